@@ -1,0 +1,19 @@
+"""The public Python surface. Every other module is internal."""
+
+from typing import TYPE_CHECKING, Any
+
+from onetask.errors import BadInput, OnetaskError, Stopped
+
+if TYPE_CHECKING:
+    from onetask.task import Result, Usage, invoke_subagent
+
+__all__ = ["BadInput", "OnetaskError", "Result", "Stopped", "Usage", "invoke_subagent"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `agents --help` does not pay for them.
+    if name in __all__:
+        from onetask import task
+
+        return getattr(task, name)
+    raise AttributeError(f"module 'onetask' has no attribute '{name}'")

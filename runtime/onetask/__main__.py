@@ -1,0 +1,3 @@
+from onetask.cli import main
+
+main()

@@ -1,0 +1,113 @@
+"""Each kind of check: how a workflow writes it, and what runs it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from onetask.checks import data, prose
+from onetask.checks.data import Compared as Compared
+from onetask.errors import BadInput, Problem
+from onetask.project import limits
+from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
+from onetask.sandbox import run_shell
+from onetask.schema import Schema, faults, fields
+
+COMPARANDS = ("among", "all", "equals", "min", "max")
+_TEXT = {"type": "string", "minLength": 1}
+_VALUES = {"type": ["string", "array"]}
+_AMOUNT = {"type": ["string", "number", "array"]}
+_WORDS = {"type": "integer", "minimum": 0}
+_ON_DATA = {"field": _TEXT, "each": _TEXT, "hint": _TEXT}
+CHECK: Schema = {
+    **fields(
+        sections={"type": "array", "items": _TEXT},
+        forbid={"type": "array", "items": _TEXT},
+        length={**fields(min=_WORDS, max=_WORDS), "minProperties": 1},
+        links={"const": True},
+        run=_TEXT,
+        unique={**fields("field", **_ON_DATA), "type": ["string", "object"]},
+        resolve=fields("field", "among", **_ON_DATA, among=_VALUES),
+        cover=fields("field", "all", **_ON_DATA, all=_VALUES),
+        sum={**fields("field", **_ON_DATA, equals=_AMOUNT, min=_AMOUNT, max=_AMOUNT), "minProperties": 2},
+    ),
+    "minProperties": 1,
+}
+_DATA_CHECKS = {"unique": data.unique, "resolve": data.resolve, "cover": data.cover, "sum": data.total}
+_MOST_PROBLEMS = 30
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check with its templates filled in. For `run`, the settings alternate between shell text and values."""
+
+    kind: str
+    settings: Any
+
+
+def file_problems(
+    content: Content, schema: Schema | None, checks: Sequence[Check], exists: Callable[[str], bool], strict: bool
+) -> list[Problem]:
+    """With `strict`, a check that names a field which the data lacks raises NoSuchField."""
+    if content.text is None:
+        return [Problem(content.path, None, "is not a text file", "Save it as UTF-8.")] if schema else []
+    found: list[Problem] = []
+    try:
+        for fault in faults(content.data, schema)[:_MOST_PROBLEMS] if schema else ():
+            found.append(Problem(content.path, content.line(fault.where), fault.message, fault.hint))
+        for check in checks:
+            found += [
+                problem for _, problem in zip(range(_MOST_PROBLEMS), _run(check, content, exists, strict), strict=False)
+            ]
+    except BadInput as error:
+        found += [cause for cause in error.causes if isinstance(cause, Problem)]
+    return found
+
+
+def _run(check: Check, content: Content, exists: Callable[[str], bool], strict: bool) -> Iterator[Problem]:
+    match check.kind:
+        case "sections":
+            yield from prose.sections(content, check.settings)
+        case "forbid":
+            yield from prose.forbid(content, check.settings)
+        case "length":
+            yield from prose.length(content, check.settings)
+        case "links":
+            yield from prose.links(content, exists)
+        case kind if kind in _DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
+            settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
+            whole = Found(content.data)
+            for part in spread(select(whole, settings["each"], strict)) if "each" in settings else [whole]:
+                yield from _DATA_CHECKS[kind](data.Subject(content, part, settings, strict))
+
+
+async def command_problems(checks: Sequence[Check], folder: Path, blamed: str) -> list[Problem]:
+    found = []
+    for check in (check for check in checks if check.kind == "run"):
+        code, output = await run_shell(*_with_values_apart(check.settings), folder, limits.COMMAND_SECONDS)
+        if code != 0:
+            ending = f"ran past {limits.COMMAND_SECONDS} seconds" if code is None else f"exited with {code}"
+            said = output.replace(f"{folder}/", "").replace(str(folder.parents[1]), "../..")
+            found.append(Problem(blamed, None, f"the command `{''.join(check.settings)}` {ending}", said))
+    return found
+
+
+def _with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """Values travel in the environment, so the shell never parses them, whatever quotes surround them."""
+    command, values, quote = "", {}, ""
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            name = f"ONETASK_VALUE_{index}"
+            values[name] = piece
+            command += {"": '"${%s}"', '"': "${%s}", "'": "'\"${%s}\"'"}[quote] % name
+            continue
+        command += piece
+        escaped = False
+        for mark in re.findall(r"""\\|["']|[^\\"']+""", piece):
+            if not escaped and mark in ("'", '"') and quote in ("", mark):
+                quote = "" if quote else mark
+            escaped = mark == "\\" and not escaped and quote != "'"
+    return command, values

@@ -1,0 +1,61 @@
+"""Checks on a file's text."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from urllib.parse import unquote
+
+import regex
+from markdown_it import MarkdownIt
+
+from onetask.errors import Problem
+from onetask.project import limits
+from onetask.project.content import Content
+
+_MARKDOWN = MarkdownIt()
+_MOST_MATCHES = 5
+
+
+def sections(content: Content, wanted: list[str]) -> Iterator[Problem]:
+    tokens = _MARKDOWN.parse(content.body.text)
+    present = {_plain(tokens[index + 1].content) for index, token in enumerate(tokens) if token.type == "heading_open"}
+    for heading in wanted:
+        if _plain(str(heading)) not in present:
+            yield Problem(content.path, None, f"has no section '{heading}'", f"Add the heading: ## {heading}")
+
+
+def _plain(heading: str) -> str:
+    return " ".join(heading.strip("*_`: ").casefold().split())
+
+
+def forbid(content: Content, patterns: list[str]) -> Iterator[Problem]:
+    text = content.text or ""
+    for pattern in patterns:
+        try:
+            found = regex.finditer(pattern, text, regex.M, timeout=limits.PATTERN_SECONDS)
+            for _, hit in zip(range(_MOST_MATCHES), found, strict=False):
+                line = text.count("\n", 0, hit.start()) + 1
+                yield Problem(content.path, line, f"holds '{hit[0][:60]}', which is forbidden", "Replace it.")
+        except (TimeoutError, regex.error) as error:
+            yield Problem(content.path, None, f"could not be searched for '{pattern}' ({error})", "Mend the pattern.")
+
+
+def length(content: Content, bounds: dict[str, int]) -> Iterator[Problem]:
+    words = len(content.body.text.split())
+    if words < bounds.get("min", 0):
+        yield Problem(content.path, None, f"has {words} words, and needs at least {bounds['min']}", "Add to it.")
+    if words > bounds.get("max", words):
+        yield Problem(content.path, None, f"has {words} words, and may have at most {bounds['max']}", "Cut it down.")
+
+
+def links(content: Content, exists: Callable[[str], bool]) -> Iterator[Problem]:
+    for token in _MARKDOWN.parse(content.body.text):
+        for child in token.children or ():
+            address = str(child.attrs.get("href") or child.attrs.get("src") or "")
+            path = unquote(re.split(r"[#?]", address)[0])
+            is_local = path and not re.match(r"[a-zA-Z][\w+.-]*:|//", path)
+            if is_local and not exists(posixpath.normpath(posixpath.join(posixpath.dirname(content.path), path))):
+                line = content.body.first_line + (token.map or [0])[0]
+                yield Problem(content.path, line, f"links to '{path}', which does not exist", "Mend it, or remove it.")

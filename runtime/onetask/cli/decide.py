@@ -1,0 +1,77 @@
+"""`agents approve`, `reject` and `comment`."""
+
+from __future__ import annotations
+
+import getpass
+import os
+from contextlib import suppress
+
+import click
+
+from onetask.cli.progress import Progress
+from onetask.cli.shared import Shared, common_options, say, until_stopped
+from onetask.task import Session
+from onetask.workflow.decisions import Decisions, Target
+from onetask.workflow.opening import reopen
+from onetask.workflow.report import run_command
+from onetask.workflow.rows import Row
+from onetask.workflow.state import State
+
+
+@click.command()
+@click.argument("address")
+@click.option("-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept with the decision.")
+@click.option("--waive", is_flag=True, help="ADDRESS is a file: let it stand despite its failed checks. Needs -m.")
+@common_options
+@click.pass_obj
+def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
+    """Approve a gate's files exactly as they are now.
+
+    ADDRESS is WORKSPACE/GATE, or WORKSPACE/GATE/ITEM.
+    """
+    state, target, decisions = _open(shared, address)
+    row = decisions.waive(target, note) if waive else until_stopped(decisions.approve(target, note))
+    _confirm(shared, state, row, f"{target.name} stands despite its checks." if waive else f"Approved {target.name}.")
+
+
+@click.command()
+@click.argument("address")
+@click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What the writers should change.")
+@click.option("--file", "files", metavar="PATH", multiple=True, help="Send back only this file. May be repeated.")
+@common_options
+@click.pass_obj
+def reject(shared: Shared, address: str, note: str, files: tuple[str, ...]) -> None:
+    """Send a gate's files back to their writers with a note."""
+    state, target, decisions = _open(shared, address)
+    _confirm(
+        shared, state, decisions.reject(target, note, files), f"Rejected {target.name}; its writers will get the note."
+    )
+
+
+@click.command()
+@click.argument("file")
+@click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What to change.")
+@common_options
+@click.pass_obj
+def comment(shared: Shared, file: str, note: str) -> None:
+    """Leave a note for a file's writer. Given a gate's address, leave it for the judge."""
+    state, target, decisions = _open(shared, file)
+    reader = "writer" if target.is_file else "judge"
+    _confirm(shared, state, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.")
+
+
+def _open(shared: Shared, given: str) -> tuple[State, Target, Decisions]:
+    target = Target.named(shared.project(), given)
+    state = reopen(Session(shared.project(), Progress()), target.workspace)
+    return state, target, Decisions(state, _author())
+
+
+def _author() -> str:
+    with suppress(OSError, KeyError):  # a container's user may have no name
+        return os.environ.get("ONETASK_AUTHOR") or getpass.getuser()
+    return ""
+
+
+def _confirm(shared: Shared, state: State, row: Row, done: str) -> None:
+    say(done)
+    say(f"Next: {shared.command(run_command(state, row.unit.entry.milestone))}")

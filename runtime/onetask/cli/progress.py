@@ -1,0 +1,129 @@
+"""Progress on standard error: a live panel in a terminal, and plain lines in a pipe."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from onetask import events
+from onetask.cli.shared import complain, count, dollars, harmless
+from onetask.models import Usage
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_MOST_ROWS = 12
+
+
+class Progress:
+    """The sink for a pipe."""
+
+    def __init__(self) -> None:
+        self.usage, self.calls = Usage(), 0
+        self._by_unit: dict[str, Usage] = {}
+        self._tenths: dict[str, int] = {}
+
+    def __call__(self, event: events.Event) -> None:
+        match event:
+            case events.Spent(who, tokens, usd):
+                spent = Usage(tokens, usd=usd)
+                self.usage, self.calls = self.usage + spent, self.calls + 1
+                self._by_unit[who] = self._by_unit.get(who, Usage()) + spent
+            case events.Finished(who, outcome, good):
+                cost = self._by_unit.pop(who, None)
+                self.line(f"{who}: {outcome}" + (f" ({_cost(cost)})" if cost else ""), "green" if good else "yellow")
+            case events.Retrying(who, why, seconds):
+                self.line(f"{who}: {why}; trying again in {seconds:.1f} s", "yellow")
+            case events.ToolUsed(who, tool, target):
+                self.line(f"{who}: {tool} {target}", "dim")
+            case events.Notice(text):
+                self.line(text, "cyan")
+            case _:
+                self.passing(event)
+
+    def line(self, text: str, style: str) -> None:
+        complain(" ".join(text.split("\n")))
+
+    def passing(self, event: events.Started | events.Advanced | events.Downloading) -> None:
+        if isinstance(event, events.Started):
+            self.line(f"{event.who}: {event.doing}", "")
+        elif isinstance(event, events.Downloading):
+            tenths = event.done * 10 // event.total
+            if self._tenths.get(event.name) != tenths:
+                self._tenths[event.name] = tenths
+                self.line(
+                    f"[{'#' * tenths:<10}] {event.done / 1e6:,.0f} of {event.total / 1e6:,.0f} MB {event.name}", ""
+                )
+
+
+class LiveProgress(Progress):
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.spinner import Spinner
+
+        super().__init__()
+        self._at_work: dict[str, tuple[str, float]] = {}
+        self._downloads: dict[str, events.Downloading] = {}
+        self._milestone = ""
+        self._spinner = Spinner("dots")
+        self.live = Live(
+            console=Console(stderr=True), get_renderable=self._panel, transient=True, redirect_stdout=False
+        )
+
+    def __call__(self, event: events.Event) -> None:
+        if isinstance(event, events.Finished):
+            self._at_work.pop(event.who, None)
+        super().__call__(event)
+
+    def line(self, text: str, style: str) -> None:
+        self.live.console.print(
+            harmless(" ".join(text.split("\n"))),
+            style=style,
+            markup=False,
+            highlight=False,
+            emoji=False,
+            soft_wrap=True,
+        )
+
+    def passing(self, event: events.Started | events.Advanced | events.Downloading) -> None:
+        if isinstance(event, events.Started):
+            self._at_work[event.who] = event.doing, time.monotonic()
+        elif isinstance(event, events.Downloading):
+            self._downloads[event.name] = event
+        else:
+            self._milestone = f"{event.milestone}: {event.closed} of {event.total} closed, "
+
+    def _panel(self) -> RenderableType:
+        """Called from rich's thread, so it works on copies."""
+        from rich.console import Group
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        table, now, at_work = Table.grid(padding=(0, 1)), time.monotonic(), list(self._at_work.items())
+        for who, (doing, since) in at_work[:_MOST_ROWS]:
+            what = Text(harmless(doing), no_wrap=True, overflow="ellipsis")
+            table.add_row(self._spinner.render(now), Text(who, "bold"), what, f"{now - since:.0f} s")
+        for one in (one for one in list(self._downloads.values()) if one.done < one.total):
+            size = f"{one.done / 1e6:,.0f} of {one.total / 1e6:,.0f} MB"
+            table.add_row("", Text(one.name.rpartition("/")[2]), ProgressBar(one.total, one.done, width=24), size)
+        more = f"{len(at_work) - _MOST_ROWS} more at work, " if at_work[_MOST_ROWS:] else ""
+        return Group(table, Text(f"{self._milestone}{more}{count(self.calls, 'call')}, {_cost(self.usage)}", "bold"))
+
+
+def _cost(usage: Usage) -> str:
+    return f"{count(usage.tokens, 'token')}, {dollars(usage.usd)}"
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield Progress()
+        return
+    progress = LiveProgress()
+    with progress.live:
+        yield progress

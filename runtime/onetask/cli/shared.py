@@ -1,0 +1,100 @@
+"""What every command has: -C and --debug, a way to print, and a way to run until it is told to stop."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import math
+import re
+import shlex
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import click
+
+from onetask.project.layout import Project
+
+T = TypeVar("T")
+Command = TypeVar("Command", bound=Callable[..., Any])
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass
+class Shared:
+    folder: str | None = None
+    debug: bool = False
+
+    def project(self) -> Project:
+        return Project.find(self.folder)
+
+    def command(self, rest: str) -> str:
+        """A command that works from where the user is."""
+        return f"agents -C {shlex.quote(self.folder)} {rest}" if self.folder else f"agents {rest}"
+
+
+def common_options(command: Command) -> Command:
+    """They are accepted before a command's name and after it."""
+
+    def keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value:
+            setattr(context.ensure_object(Shared), str(parameter.name), value)
+
+    folder = click.option(
+        "-C", "folder", metavar="DIR", expose_value=False, callback=keep, help="The project's folder."
+    )
+    debug = click.option("--debug", is_flag=True, expose_value=False, callback=keep, help="Show tracebacks.")
+    return folder(debug(command))
+
+
+def amount(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not (math.isfinite(value) and value >= 0):
+        raise click.BadParameter("it must be a number, 0 or more")
+    return value
+
+
+model_option = click.option(
+    "--model", metavar="M", help="sonnet, opus, haiku, fable, an id, openai:NAME, local, local:REPO_OR_FILE or tiny."
+)
+budget_option = click.option("--budget", metavar="USD", type=float, callback=amount, help="Stop at this spend.")
+
+
+def harmless(text: str) -> str:
+    """Without the control characters by which a model's words could drive a terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(text: str = "") -> None:
+    click.echo(harmless(text))
+
+
+def complain(text: str) -> None:
+    click.echo(harmless(text), err=True)
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def dollars(usd: float | None) -> str:
+    return "price unknown" if usd is None else f"${usd:.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
+
+
+def until_stopped(work: Coroutine[Any, Any, T]) -> T:
+    """Run it, and let SIGTERM and a closed terminal unwind it as Ctrl-C does."""
+
+    async def guarded() -> T:
+        task = asyncio.current_task()
+        if task and sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                with contextlib.suppress(RuntimeError):  # not the main thread
+                    if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+                        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        return await work
+
+    try:
+        return asyncio.run(guarded())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,130 @@
+"""Where a workspace stands, in words: for the end of a run, a dry run and `status`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from onetask.cli.shared import Shared, count, dollars, say
+from onetask.models import Usage
+from onetask.project.lines import Line
+from onetask.workflow.report import comment_command, remedies, run_command
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Row
+from onetask.workflow.spec import Gate
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+
+_TO_DO = {Move.WRITE: "to write", Move.CHECK: "to check", Move.JUDGE: "to judge", Move.SEND_BACK: "to send back"}
+_MOST_PROBLEMS = 5
+
+
+def standing(row: Row) -> tuple[str, str]:
+    """A word for the row's state, and the reason."""
+    if row.waits_for and (row.move in (Move.PAUSE, Move.FAIL) or row.unit.is_list):
+        return "waiting", f"for {_some(row.waits_for)}"
+    if row.job:
+        after = f"; after {_some(row.waits_for)}" if row.waits_for else ""
+        return _TO_DO.get(row.move, "to retire"), row.reason + after
+    if row.kept:
+        return row.move.value, f"{_some(row.kept)} changed, but the file is a person's or approved, and is kept"
+    return row.move.value, "" if row.move in (Move.DONE, Move.PASSED, Move.APPROVED) else row.reason
+
+
+def score_of(row: Row) -> float | None:
+    gate = row.unit.entry
+    return (
+        gate.rubric.total(row.verdict.scores) if isinstance(gate, Gate) and row.verdict and row.verdict.passes else None
+    )
+
+
+def worth_showing(rows: Sequence[Row]) -> list[Row]:
+    """A list has a row of its own only while its items are not known."""
+    with_items = {row.unit.entry for row in rows if not row.unit.is_list}
+    return [
+        row
+        for row in rows
+        if not row.unit.is_list or row.job or not row.unit.is_whole or not (row.closed or row.unit.entry in with_items)
+    ]
+
+
+def say_rows(rows: Sequence[Row]) -> None:
+    width, milestone = max((len(row.key) for row in rows), default=0), None
+    for row in rows:
+        if row.unit.entry.milestone != milestone:
+            milestone = row.unit.entry.milestone
+            say(f"  {milestone}")
+        word, reason = standing(row)
+        score = "" if (total := score_of(row)) is None else f"{total:.3g} of 10"
+        say(
+            f"    {row.key:<{width}}  {word:<12}  {', '.join(filter(None, (score, reason.split(chr(10))[0])))}".rstrip()
+        )
+
+
+def say_made(state: State, lines: Sequence[Line]) -> None:
+    files = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["files"]))
+    verdicts = {line["who"]: line for line in lines if line["kind"] == "judged"}
+    if files:
+        say(f"Made {count(len(files), 'file')} in {state.workspace.file_name('')}")
+        for path in files:
+            say(f"  {path}")
+    if verdicts:
+        say(f"Verdicts, in comments/gates/{state.workspace.name}/")
+        width = max(map(len, verdicts))
+        for key, line in verdicts.items():
+            score = "" if line["score"] is None else f", {line['score']:.3g} of 10"
+            say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}")
+    if not files and not verdicts:
+        say("Made nothing new.")
+
+
+def say_cost(state: State, lines: Sequence[Line] | None = None) -> None:
+    record, budget = state.record, state.settings.budget
+    whole = f"{_cost(record.usage, len(record.calls))}{'' if budget is None else f', of a budget of ${budget:g}'}"
+    if lines is None:
+        say(f"Cost so far: {whole}.")
+        return
+    spent = [Usage(**line["usage"]) for line in lines if line["kind"] == "spent"]
+    in_all = "" if len(spent) == len(record.calls) and budget is None else f" In all: {whole}."
+    say(f"Cost: {_cost(sum(spent, Usage()), len(spent))}.{in_all}")
+
+
+def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) -> None:
+    """What is kept though stale, what a draft leaves open, and what waits for a person."""
+    for row in (row for row in rows if row.kept and not row.waits_for):
+        say(f"Kept {_some(row.unit.writes)}: it is a person's or approved, though {_some(row.kept)} changed.")
+        say(f"  To have it revised: {shared.command(comment_command(state, row.unit.writes[0]))}")
+    if left_open := [row for row in rows if row.move is Move.OPEN and not row.waits_for]:
+        say("Open, since a draft revises nothing:")
+        for row in left_open:
+            why = row.reason.removesuffix(", and this is a draft")
+            where = f"; see comments/{state.workspace.file_name(row.unit.writes[0])}" if row.problems else ""
+            say(f"  {row.key}: {why}{where}")
+    for row in (row for row in rows if row.needs_a_person):
+        say(f"{'Failed' if row.move is Move.FAIL else 'Waiting for you'} at {row.key}: {row.reason.rstrip('.')}.")
+        for problem in row.problems[:_MOST_PROBLEMS]:
+            say(f"  {problem}")
+        if row.verdict:
+            say(f"  Read {row.verdict.name}")
+        for index, command in enumerate(remedies(state, survey, row)):
+            say(f"  {'  or' if index else 'Type'}: {shared.command(command)}")
+
+
+def say_next(shared: Shared, state: State, survey: Survey, target: str | None, more: str = "") -> None:
+    """`target` is the milestone that was asked for, if one was."""
+    milestones = state.workflow.up_to(target)
+    rows = survey.within(milestones)
+    if not all(row.closed and row.move in (Move.DONE, Move.PASSED, Move.APPROVED) for row in rows):
+        lead = "Then" if any(row.needs_a_person for row in rows) else "Next"
+        say(f"{lead}: {shared.command(run_command(state, target))}{more}")
+    elif later := [row.unit.entry.milestone for row in survey.rows.values() if not row.closed]:
+        say(f"Next: {shared.command(run_command(state, later[0]))}{more}")
+    else:
+        say(f"Every milestone is closed. To look it over: {shared.command(f'status {state.workspace.name}')}")
+
+
+def _cost(usage: Usage, calls: int) -> str:
+    return f"{dollars(usage.usd)} for {count(calls, 'call')} and {count(usage.tokens, 'token')}"
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

@@ -1,0 +1,57 @@
+"""A project's copies of the built-in files: making them, and noticing when the originals move on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from onetask.errors import BadInput, Problem
+from onetask.library.library import Library
+from onetask.project.files import FORMAT, digest_file, read_text, require_known_format, write_atomic
+from onetask.project.layout import BRIEF, starter_folder
+from onetask.project.paths import walk
+from onetask.project.source import Source, dump
+
+ORIGINS = "prompts/.origins.yaml"
+_PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `agents check` compares them.\n"
+
+
+def lay_out(library: Library) -> tuple[list[str], list[str]]:
+    """Copy each starter file that the project lacks. Returns those made and those kept."""
+    root, starter, origins = library.project.root, starter_folder(), _origins(library)
+    prompts = [f"prompts/{name}" for name in walk(library.built_in)]
+    briefs = [f"workspaces/{path.stem}/{BRIEF}" for path in sorted(library.built_in.glob("workflows/*.yaml"))]
+    made, kept = [], []
+    for name in (*prompts, *briefs, "gates/README.md", "comments/README.md"):
+        if (root / name).exists() or (root / name).is_symlink():
+            kept.append(name)
+        elif (starter / name).is_file():
+            write_atomic(root / name, (starter / name).read_bytes())
+            made.append(name)
+    if copied := {name: digest_file(starter / name) for name in made if name in prompts}:
+        write_atomic(root / ORIGINS, _PREAMBLE + dump({"format": FORMAT, "copies": {**origins, **copied}}))
+    return made, kept
+
+
+def outdated(library: Library) -> list[Problem]:
+    found = []
+    for name, copied in _origins(library).items():
+        original: Path = starter_folder() / name
+        latest, own = digest_file(original), digest_file(library.project.root / name)
+        if own is None or latest in (None, copied, own):
+            continue
+        if own == copied:
+            hint = "You have not edited your copy: delete it and run `agents init` to take the new one."
+        else:
+            hint = f"Compare yours with {original}, then set its line in {ORIGINS} to {latest}."
+        found.append(Problem(name, None, "the built-in file has changed since this copy was made", hint))
+    return found
+
+
+def _origins(library: Library) -> dict[str, str]:
+    path = library.project.root / ORIGINS
+    stored = Source(ORIGINS, read_text(path, ORIGINS)).load() if path.is_file() else {"copies": {}}
+    if isinstance(stored, dict):
+        require_known_format(stored.get("format"), ORIGINS)
+    if not isinstance(stored, dict) or not isinstance(stored.get("copies"), dict):
+        raise BadInput(Problem(ORIGINS, 1, "has no map of copies", "Restore it from git, or delete it."))
+    return {name: str(value) for name, value in stored["copies"].items()}

@@ -1,0 +1,137 @@
+"""A prompt's frontmatter, read key by key so that one loose line cannot hide the others."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from onetask.errors import BadInput, Problem, nearest
+from onetask.project.source import Source
+from onetask.schema import faults
+
+_TEXT = {"type": "string"}
+_COUNT = {"type": "integer", "minimum": 1}
+_NAMES = {"type": ["string", "array", "object", "null"], "items": _TEXT, "additionalProperties": {"type": "boolean"}}
+KEYS: dict[str, dict[str, Any]] = {
+    "name": {},
+    "description": {},
+    "model": {"type": ["string", "array", "null"], "items": _TEXT},
+    "tools": _NAMES,
+    "disallowedTools": _NAMES,
+    "max_tokens": _COUNT,
+    "max_turns": _COUNT,
+    "effort": {"enum": ["low", "medium", "high", "xhigh", "max"]},
+    "skills": {},
+    "mcp_servers": {},
+    "extends": _TEXT,
+    "inputs": {"type": "object"},
+    "output": {"type": ["object", "string"]},
+    "threshold": {},
+    "criteria": {},
+}
+_PROSE = ("name", "description")
+_FOREIGN = ("color", "mode", "argument-hint", "allowed-tools", "maxTurns", "mcpServers", "hooks", "allowedTools")
+_DIALOGUE = ("user", "assistant", "context", "example", "examples", "commentary")
+_KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*)\1[ \t]*:""")
+
+
+@dataclass
+class Header:
+    values: dict[str, Any] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)  # for each key, YAML that holds it
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def read_header(source: Source) -> Header:
+    header = _whole(source) or _key_by_key(source)
+    problems = [
+        header.sources[str(fault.where[0])].problem(fault.where, fault.message, fault.hint)
+        for fault in faults(header.values, {"properties": KEYS})
+    ]
+    for key in sorted(header.values.keys() - {*KEYS, *_FOREIGN}):
+        if close := nearest(key, KEYS, 0.8):
+            slip = header.sources[key].problem([key], f"'{key}' is not a known key", f"Did you mean '{close}'?")
+            # Ignoring a misspelt tool list would hand the agent every tool.
+            limits_tools = close in ("tools", "disallowedTools") and close not in header.values
+            (problems if limits_tools else header.warnings).append(slip)
+    if problems:
+        raise BadInput(*problems)
+    return header
+
+
+def _whole(source: Source) -> Header | None:
+    try:
+        values = source.load()
+    except BadInput:
+        return None
+    if not isinstance(values, dict) or any(key.lower() in _DIALOGUE for key in values):
+        return None
+    for chunk in _chunks(source):
+        key, raw = _key_and_text(chunk)
+        if key == "description" and " #" in raw and raw[0] not in "\"'|>":  # YAML takes the rest for a comment
+            values[key] = raw
+    return Header(values, dict.fromkeys(values, source))
+
+
+def _key_by_key(source: Source) -> Header:
+    header = Header()
+    for chunk in _chunks(source):
+        key, raw = _key_and_text(chunk)
+        if not key:
+            if any(line.strip() and not line.lstrip().startswith("#") for line in chunk.text.split("\n")):
+                source.load()
+                raise BadInput(chunk.problem([], "the frontmatter is not a set of keys", "Write lines of key: value."))
+            continue
+        if key in header.values and key in KEYS:
+            raise BadInput(chunk.problem([], f"the key '{key}' is repeated", "Keep one of the two."))
+        header.values[key], header.sources[key] = _value(chunk, key, raw), chunk
+        for offset, line in enumerate(chunk.text.split("\n")[1:], 1):
+            if isinstance(header.values[key], str) and re.match(r"\s+(tools|disallowedTools)\s*:", line):
+                message = f"'{line.strip()}' is indented, so it would be read as part of '{key}'"
+                raise BadInput(Problem(chunk.name, chunk.first_line + offset, message, "Start it at the margin."))
+    return header
+
+
+def _value(chunk: Source, key: str, raw: str) -> Any:
+    if key in _PROSE and not raw.startswith(('"', "'", "|", ">")):
+        return raw
+    try:
+        loaded = chunk.load()
+    except BadInput:
+        if key in KEYS and key not in _PROSE and (key, raw) != ("tools", "*"):
+            raise
+        return raw
+    if isinstance(loaded, dict) and list(loaded) == [key]:
+        return loaded[key]
+    if key in KEYS and key not in _PROSE:
+        raise BadInput(chunk.problem([], f"'{key}' cannot be read", f"Write it as '{key}: value', with a space."))
+    return raw
+
+
+def _chunks(source: Source) -> list[Source]:
+    """Each top-level key with its lines. A description runs on over dialogue, up to the next other key."""
+    rows, starts, current = source.text.split("\n"), [0], ""
+    for index, row in enumerate(rows):
+        found = _KEY_LINE.match(row)
+        if found and not (current == "description" and found[2].lower() in _DIALOGUE):
+            starts.append(index)
+            current = found[2]
+    ends = [*starts[1:], len(rows)]
+    return [Source(source.name, "\n".join(rows[a:b]), source.first_line + a) for a, b in zip(starts, ends, strict=True)]
+
+
+def _key_and_text(chunk: Source) -> tuple[str, str]:
+    found = _KEY_LINE.match(chunk.text)
+    return (found[2], chunk.text[found.end() :].strip()) if found else ("", "")
+
+
+def tool_names(value: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
+    """The tools that a list grants (None: all of them), and those that a map of booleans withholds."""
+    if isinstance(value, dict):
+        withheld = tuple(name for name, granted in value.items() if not granted)
+        if "*" in withheld or not withheld:
+            return tuple(name for name, granted in value.items() if granted), ()
+        return None, withheld
+    names = re.findall(r"[^\s,(]+(?:\([^)]*\)?)?", value) if isinstance(value, str) else value or []
+    return (None if "*" in names else tuple(names)), ()

@@ -1,0 +1,165 @@
+"""A project's `prompts/`, laid file by file over the built-in one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput, Problem, suggest
+from onetask.library import templates
+from onetask.library.header import Header, read_header
+from onetask.library.prompt import Part, Prompt
+from onetask.project.files import read_text
+from onetask.project.layout import Project, starter_folder
+from onetask.project.paths import tidy, walk
+from onetask.project.source import Source
+from onetask.schema import Schema, faults, mistakes
+
+Blame = Callable[[str, str], Problem | str]  # makes a message and a hint into an error at the place that named a file
+MESSAGES = "runtime/messages.yaml"
+
+
+def _unplaced(message: str, hint: str) -> str:
+    return f"{message[0].upper()}{message[1:]}. {hint}".strip()
+
+
+class Library:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.own, self.built_in = project.root / "prompts", starter_folder() / "prompts"
+        self._prompts: dict[Path, Prompt] = {}
+        self._tables: dict[str, dict[str, Any]] = {}
+
+    def files(self) -> list[str]:
+        return sorted({*walk(self.own), *walk(self.built_in)})
+
+    def prompt_names(self) -> list[str]:
+        return [name[:-3] for name in self.files() if name.endswith(".md") and Path(name).name != "README.md"]
+
+    def workflow_names(self) -> list[str]:
+        return [Path(name).stem for name in self.files() if name.startswith("workflows/") and _is_yaml(name)]
+
+    def source(self, name: str, blame: Blame = _unplaced) -> Source:
+        if not (path := self._locate(name.removeprefix("prompts/"))):
+            alike = [known for known in self.files() if Path(known).parent == Path(name).parent]
+            raise BadInput(blame(f"there is no '{name}' under prompts/", suggest(name, alike or self.files())))
+        return self._read(path)
+
+    def workflow_source(self, name: str) -> Source:
+        if not (path := self._locate(f"workflows/{name}.yaml") or self._locate(f"workflows/{name}.yml")):
+            raise BadInput(
+                f"There is no workflow '{name}' in prompts/workflows/. {suggest(name, self.workflow_names())}"
+            )
+        return self._read(path)
+
+    def prompt(self, name: str, blame: Blame = _unplaced, folders: Iterable[Path] = ()) -> Prompt:
+        """By its name under `prompts/`, or by a path from one of `folders` or from the project."""
+        return self._load(self._find(name, blame, folders), ())
+
+    def table(self, name: str, entry: Schema) -> dict[str, Any]:
+        """A built-in YAML map with the project's entries laid over it, so that an old copy misses no new entry."""
+        if name not in self._tables:
+            merged = dict(self._read(self.built_in / name).load())
+            if (self.own / name).is_file():
+                source = self._read(self.own / name)
+                own = source.load() or {}
+                if found := faults(own, {"type": "object", "additionalProperties": entry}):
+                    raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
+                merged |= own
+            self._tables[name] = merged
+        return self._tables[name]
+
+    def message(self, name: str, /, **values: Any) -> str:
+        """Words that the runtime itself says to a model."""
+        try:
+            return templates.render(self.table(MESSAGES, {"type": "string"})[name], values).strip()
+        except templates.TemplateMistake as mistake:
+            raise BadInput(self.source(MESSAGES).problem([name], mistake.message, mistake.hint)) from mistake
+
+    def vet_messages(self) -> None:
+        """A project's own wording may use only the names that the built-in wording does."""
+        built_in = self._read(self.built_in / MESSAGES).load()
+        for name, text in self.table(MESSAGES, {"type": "string"}).items():
+            try:
+                if name not in built_in:
+                    raise templates.TemplateMistake(f"there is no message '{name}'", suggest(name, built_in))
+                if text != built_in[name]:
+                    templates.vet(text, templates.names_in(built_in[name]))
+            except templates.TemplateMistake as mistake:
+                raise BadInput(self.source(MESSAGES).problem([name], mistake.message, mistake.hint)) from mistake
+
+    def _locate(self, name: str) -> Path | None:
+        places = (self.own / name, self.built_in / name) if tidy(name) else ()
+        return next(filter(_is_file, places), None)
+
+    def _read(self, path: Path) -> Source:
+        built_in = path.is_relative_to(self.built_in)
+        name = f"prompts/{path.relative_to(self.built_in).as_posix()}" if built_in else self.project.name_of(path)
+        return Source(name, read_text(path, name))
+
+    def _find(self, name: str, blame: Blame, folders: Iterable[Path]) -> Path:
+        by_name = self._locate(f"{name.removeprefix('prompts/').removesuffix('.md')}.md")
+        by_path = next(filter(_is_file, (folder / name for folder in (*folders, self.project.root))), None)
+        if path := (by_path or by_name) if name.endswith(".md") else (by_name or by_path):
+            return path
+        hint = suggest(name, self.prompt_names())
+        raise BadInput(blame(f"there is no prompt '{name}', under prompts/ or as a file", hint))
+
+    def _load(self, path: Path, heirs: tuple[Path, ...]) -> Prompt:
+        if path in self._prompts:
+            return self._prompts[path]
+        source = self._read(path)
+        head, body = source.split()
+        own = read_header(head) if head else Header()
+        parent = self._parent(own, path, heirs)
+        header = _inherit(parent.header, own) if parent else own
+        part = Part(body, "inputs" in header.values)
+        if part.is_template:
+            with part.blamed():
+                templates.vet(body.text, header.values["inputs"])
+        name = str(own.values.get("name") or (path.parent.name if path.name == "SKILL.md" else path.stem))
+        parts = (*(parent.parts if parent else ()), part)
+        self._prompts[path] = Prompt(name, source.name, header, parts, self._output(header))
+        return self._prompts[path]
+
+    def _parent(self, own: Header, path: Path, heirs: tuple[Path, ...]) -> Prompt | None:
+        if "extends" not in own.values:
+            return None
+
+        def blame(message: str, hint: str) -> Problem:
+            return own.sources["extends"].problem(["extends"], message, hint)
+
+        parent = self._find(own.values["extends"], blame, [path.parent])
+        if parent.resolve() in (one.resolve() for one in (*heirs, path)):
+            raise BadInput(blame(f"extending '{own.values['extends']}' leads back to this prompt", "Remove one link."))
+        return self._load(parent, (*heirs, path))
+
+    def _output(self, header: Header) -> Schema | None:
+        if "output" not in header.values:
+            return None
+        schema, source, where = header.values["output"], header.sources["output"], ["output"]
+        if isinstance(schema, str):
+            source, where = self.source(schema, lambda *words: header.sources["output"].problem(["output"], *words)), []
+            schema = source.load()
+        if found := mistakes(schema):
+            raise BadInput(*(source.problem([*where, *fault.where], fault.message, fault.hint) for fault in found))
+        return dict(schema)
+
+
+def _inherit(parent: Header, own: Header) -> Header:
+    values = {**parent.values, **own.values}
+    if "inputs" in values:  # the parent's body still needs the parent's inputs
+        values["inputs"] = {**parent.values.get("inputs", {}), **own.values.get("inputs", {})}
+    return Header(values, {**parent.sources, **own.sources}, [*parent.warnings, *own.warnings])
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a task typed where the name belongs may be too long for a path
+        return False
+
+
+def _is_yaml(name: str) -> bool:
+    return name.endswith((".yaml", ".yml"))

@@ -1,0 +1,104 @@
+"""An agent, as read from its markdown file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from onetask.errors import BadInput, Problem, suggest
+from onetask.library import templates
+from onetask.library.header import Header, tool_names
+from onetask.project.files import digest
+from onetask.project.source import Source, Where
+from onetask.schema import Schema
+
+DEFAULT_MAX_TOKENS = 16_000
+DEFAULT_MAX_TURNS = 100
+_TASK_MARK = "$ARGUMENTS"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file's body. A prompt has several when it extends another."""
+
+    source: Source
+    is_template: bool
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except templates.TemplateMistake as mistake:
+            line = self.source.first_line + mistake.line - 1
+            raise BadInput(Problem(self.source.name, line, mistake.message, mistake.hint)) from mistake
+
+    def render(self, values: Mapping[str, Any], task: str) -> str:
+        with self.blamed():
+            pieces = templates.pieces(self.source.text, values) if self.is_template else [self.source.text]
+        return "".join(text if index % 2 else text.replace(_TASK_MARK, task) for index, text in enumerate(pieces))
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    file: str
+    header: Header  # with the keys of what it extends
+    parts: tuple[Part, ...]
+    output: Schema | None
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = self.header.values.get(key)
+        return default if value is None else value
+
+    @property
+    def model(self) -> str | None:
+        named = self.get("model")
+        return (named[0] if isinstance(named, list) else named) if named else None
+
+    @property
+    def tools(self) -> tuple[str, ...] | None:
+        """None, where the file lists none, means every tool."""
+        return tool_names(self.header.values.get("tools", "*"))[0]
+
+    @property
+    def withheld_tools(self) -> tuple[str, ...]:
+        named = tool_names(self.get("disallowedTools"))[0]
+        return (*(("*",) if named is None else named), *tool_names(self.get("tools"))[1])
+
+    @property
+    def max_tokens(self) -> int:
+        return int(self.get("max_tokens", DEFAULT_MAX_TOKENS))
+
+    @property
+    def max_turns(self) -> int:
+        return int(self.get("max_turns", DEFAULT_MAX_TURNS))
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return dict(self.get("inputs", {}))
+
+    @property
+    def body(self) -> str:
+        return "\n\n".join(filter(None, (part.source.text.strip() for part in self.parts)))
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers what shapes a good reply. Limits and descriptions do not, so changing them buys nothing again."""
+        return digest([self.body, self.tools, self.withheld_tools, self.get("effort"), self.inputs])
+
+    def system(self, inputs: Mapping[str, Any], task: str) -> str:
+        for name in sorted(inputs.keys() - self.inputs.keys()):
+            hint = suggest(name, self.inputs) or f"Declare it in the frontmatter: inputs: {{{name}: null}}"
+            raise BadInput(self.problem(["inputs"], f"has no input '{name}'", hint))
+        values = {**self.inputs, **inputs}
+        for name in (name for name in values if values[name] is None):
+            hint = f"Pass it (--set {name}=VALUE, or as an option of the workflow), or give it a default."
+            raise BadInput(self.problem(["inputs", name], f"needs the input '{name}'", hint))
+        return "\n\n".join(filter(None, (part.render(values, task).strip() for part in self.parts)))
+
+    def problem(self, where: Where, message: str, hint: str) -> Problem:
+        source = self.header.sources.get(str(where[0]))
+        return source.problem(where, message, hint) if source else Problem(self.file, 1, message, hint)

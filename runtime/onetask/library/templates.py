@@ -1,0 +1,121 @@
+"""Sandboxed, strict Jinja. A value put into a template is never rendered again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from onetask.errors import suggest
+from onetask.project.source import Where, dump
+
+_ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}|\{\{).)*)\}\}\s*", re.S)
+_MARK = "\0"  # no text file holds it, and it is removed from every value
+
+
+class TemplateMistake(Exception):
+    """`line` counts from 1 within the template, and `where` leads to the template within some data."""
+
+    def __init__(self, message: str, hint: str, line: int = 1, where: Where = ()) -> None:
+        super().__init__(message)
+        self.message, self.hint, self.line, self.where = message, hint, line, where
+
+
+class _Missing(jinja2.StrictUndefined):
+    @property
+    def _undefined_message(self) -> str:
+        known = self._undefined_obj if isinstance(self._undefined_obj, dict) else ()
+        return f"{self._undefined_hint or f'there is no {self._undefined_name!r}'}{_MARK}" + suggest(
+            self._undefined_name, known
+        )
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # `item.items` and `item.values` are the user's fields before they are a dict's methods.
+        return obj[attribute] if isinstance(obj, dict) and attribute in obj else super().getattr(obj, attribute)
+
+
+def _marked(value: Any) -> str:
+    text = dump(value).rstrip("\n") if isinstance(value, dict | list) else "" if value is None else str(value)
+    return f"{_MARK}{text.replace(_MARK, '')}{_MARK}"
+
+
+_ENVIRONMENT = _Environment(undefined=_Missing, trim_blocks=True, lstrip_blocks=True)
+_ENVIRONMENT.filters["yaml"] = lambda value: dump(value).rstrip("\n")
+_MARKING = _ENVIRONMENT.overlay(finalize=_marked)
+_template = lru_cache(maxsize=1024)(_MARKING.from_string)
+_expression = lru_cache(maxsize=1024)(lambda text: _ENVIRONMENT.compile_expression(text, undefined_to_none=False))
+
+
+def names_in(text: str) -> set[str]:
+    return meta.find_undeclared_variables(_ENVIRONMENT.parse(text))
+
+
+def vet(text: str, names: Collection[str]) -> None:
+    """Raise unless the template compiles and uses only these names."""
+    if "{" not in text:
+        return
+    try:
+        unknown = names_in(text) - set(names)
+    except jinja2.TemplateSyntaxError as error:
+        hint = "Close each {{ and {%, or wrap literal marks in {% raw %} and {% endraw %}."
+        raise TemplateMistake(f"the template is broken: {error.message}", hint, error.lineno) from error
+    for name in sorted(unknown):
+        used = re.search(rf"\{{[{{%][^}}]*?\b{name}\b", text)
+        line = text.count("\n", 0, used.end() if used else 0) + 1
+        raise TemplateMistake(f"the template uses '{name}', which is unknown here", suggest(name, names), line)
+
+
+def pieces(text: str, variables: Mapping[str, Any]) -> list[str]:
+    """The rendered text, cut so that the author's words have the even indexes and values the odd ones."""
+    if "{" not in text:
+        return [text]
+    rendered: str = _attempt(lambda: _template(text).render(variables))
+    return rendered.split(_MARK)
+
+
+def render(text: str, variables: Mapping[str, Any]) -> str:
+    return "".join(pieces(text, variables))
+
+
+def fill(data: Any, variables: Mapping[str, Any], where: Where = ()) -> Any:
+    """Render every text within some data. One that is a single `{{ expression }}` becomes its value: a list, say."""
+    if isinstance(data, dict):
+        return {key: fill(value, variables, (*where, key)) for key, value in data.items()}
+    if isinstance(data, list):
+        return [fill(value, variables, (*where, index)) for index, value in enumerate(data)]
+    if not isinstance(data, str):
+        return data
+    try:
+        if whole := _ONE_EXPRESSION.fullmatch(data):
+            return _attempt(lambda: _plain(_expression(whole[1])(variables)))
+        return render(data, variables)
+    except TemplateMistake as mistake:
+        mistake.where = where
+        raise
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, jinja2.Undefined):
+        return str(value)  # raises, and names what is missing
+    if isinstance(value, Mapping):
+        return {str(key): _plain(inner) for key, inner in value.items()}
+    return value if value is None or isinstance(value, str | int | float) else [_plain(inner) for inner in value]
+
+
+def _attempt(action: Callable[[], Any]) -> Any:
+    try:
+        return action()
+    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        message, _, hint = str(error).partition(_MARK)
+        line, frame = getattr(error, "lineno", 1), error.__traceback__
+        while frame:
+            line = frame.tb_lineno if frame.tb_frame.f_code.co_filename == "<template>" else line
+            frame = frame.tb_next
+        raise TemplateMistake(f"the template fails: {message}", hint or "Check its names and filters.", line) from error

@@ -1,0 +1,99 @@
+"""What a model's name means: its back end, its id and its price."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from onetask.errors import BadInput, nearest
+from onetask.models.protocol import Usage
+from onetask.schema import fields
+
+DEFAULT = "sonnet"
+_PRICE = {"type": "number", "minimum": 0}
+_COUNT = {"type": "integer", "minimum": 1}
+_RATES = {"input": _PRICE, "output": _PRICE, "cache_read": _PRICE, "cache_write": _PRICE}
+MODEL_ENTRY = fields(
+    id={"type": "string"},
+    price=fields("input", "output", **_RATES, long=fields("over", "times", over=_COUNT, times=_PRICE)),
+    window=_COUNT,
+    longest_text=_COUNT,
+    server_arguments={"type": "array", "items": {"type": "string"}},
+)
+_WAYS = """Choose one of these:
+  Claude:           export ANTHROPIC_API_KEY=...
+  your own server:  export OPENAI_BASE_URL=http://127.0.0.1:11434/v1, and add --model openai:NAME
+  no key:           add --model local, which downloads a model and runs it here (--model tiny is a smoke test)"""
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # as the user wrote it
+    backend: Literal["claude", "openai", "embedded"]
+    id: str
+    price: Mapping[str, Any] | None = None
+    window: int | None = None
+    longest_text: int | None = None
+    server_arguments: list[str] = field(default_factory=list)
+
+    def priced(self, usage: Usage) -> Usage:
+        if self.price is None:
+            return replace(usage, usd=0.0 if self.backend == "embedded" else None)
+        rates, long = self.price, self.price.get("long")
+        millionths = (
+            usage.input_tokens * rates["input"]
+            + usage.output_tokens * rates["output"]
+            + usage.cache_read_tokens * rates.get("cache_read", rates["input"])
+            + usage.cache_write_tokens * rates.get("cache_write", rates["input"] * 1.25)
+        )
+        times = long["times"] if long and usage.tokens - usage.output_tokens > long["over"] else 1
+        return replace(usage, usd=round(millionths * times / 1e6, 8))
+
+    def require_reachable(self) -> None:
+        """Raise if this machine plainly has no way to the model."""
+        if self.backend == "claude" and not has_claude_credentials():
+            raise BadInput(f"There is no key with which to reach the model '{self.name}'. {_WAYS}")
+        if self.backend == "openai" and not (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")):
+            raise BadInput(f"OPENAI_BASE_URL is not set, so '{self.name}' cannot be reached. {_WAYS}")
+        if self.backend == "embedded" and not all(
+            map(importlib.util.find_spec, ("gguf", "huggingface_hub", "rattler"))
+        ):
+            raise BadInput(f"The model '{self.name}' needs the extra 'local'. Install it: pip install 'onetask[local]'")
+
+
+class UnknownModel(BadInput):
+    def __init__(self, name: str, hint: str) -> None:
+        self.message, self.hint = f"there is no model '{name}'", hint
+        super().__init__(f"There is no model '{name}'. {hint}")
+
+
+class Catalog:
+    def __init__(self, entries: Mapping[str, Mapping[str, Any]]) -> None:
+        self._entries = entries
+
+    def find(self, name: str | None) -> Model:
+        name = DEFAULT if name in (None, "inherit") else str(name)
+        by_id = (entry for entry in self._entries.values() if entry.get("id") == name)
+        entry = dict(self._entries.get(name) or next(by_id, {}))
+        target = entry.pop("id", name)
+        kind, _, rest = target.partition(":")
+        if kind in ("openai", "local") and rest:
+            return Model(name, "openai" if kind == "openai" else "embedded", rest, **entry)
+        if target.startswith("claude-") or (name in self._entries and target != name):
+            return Model(name, "claude", target, **entry)
+        close = nearest(name, self._entries)
+        choices = f"Use {', '.join(self._entries)}, a claude-... id, openai:NAME or local:REPO_OR_FILE."
+        raise UnknownModel(name, f"Did you mean '{close}'?" if close else choices)
+
+
+def has_claude_credentials() -> bool:
+    """Whether the SDK has anything to sign in with. Asking the SDK itself would cost seconds."""
+    names = ("API_KEY", "AUTH_TOKEN", "PROFILE", "CONFIG_DIR", "FEDERATION_RULE_ID", "CUSTOM_HEADERS")
+    profiles = (
+        Path(os.environ["APPDATA"], "Anthropic") if "APPDATA" in os.environ else Path.home() / ".config/anthropic"
+    )
+    return any(os.environ.get(f"ANTHROPIC_{name}") for name in names) or profiles.is_dir()

@@ -1,0 +1,140 @@
+"""Claude, through the anthropic SDK."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import anthropic
+
+from onetask.errors import BadInput
+from onetask.models.faults import Provider
+from onetask.models.protocol import Block, Reply, Request, Transient, Usage
+from onetask.schema import Schema, for_claude
+
+_PROVIDER = Provider(
+    "Anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "Add credit or raise the limit in the Claude Console."
+)
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+_DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
+_USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class Claude:
+    def __init__(self) -> None:
+        try:
+            self._client = anthropic.AsyncAnthropic(max_retries=0)  # the gateway is the only layer that retries
+        except anthropic.AnthropicError as error:
+            raise _no_credentials(error) from error
+
+    def needs_schema_in_prompt(self, schema: Schema, with_tools: bool) -> bool:
+        return for_claude(schema) is None
+
+    async def send(self, request: Request, began: Callable[[], None]) -> Reply:
+        stream = _Assembly()
+        try:
+            return await self._read(request, stream, began)
+        except Transient as fault:
+            fault.usage = stream.usage
+            raise
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _read(self, request: Request, stream: _Assembly, began: Callable[[], None]) -> Reply:
+        try:
+            # Events as plain dicts: they cost least, and the SDK's own assembly hides a stream that ends early.
+            events = await self._client.post(
+                "/v1/messages",
+                body=_body(request),
+                cast_to=object,
+                stream=True,
+                stream_cls=anthropic.AsyncStream[object],
+            )
+            async with events:
+                async for event in events:
+                    began()
+                    stream.take(event)
+            return stream.reply()
+        except anthropic.APIStatusError as error:
+            key = self._client.api_key or self._client.auth_token
+            raise _PROVIDER.fault(error.status_code, error.body, error.response.headers, request.model, key) from error
+        except anthropic.APIConnectionError as error:
+            raise Transient(
+                f"the connection to Anthropic failed ({type(error.__cause__ or error).__name__})"
+            ) from error
+        except (anthropic.AnthropicError, TypeError, ValueError, LookupError, AttributeError) as error:
+            if isinstance(error, anthropic.AnthropicError) or "authentication" in str(error):
+                raise _no_credentials(error) from error
+            raise Transient("the reply was garbled") from error
+
+
+def _no_credentials(error: Exception) -> BadInput:
+    return BadInput(f"The anthropic SDK cannot sign in: {str(error).rstrip('.')}. Set ANTHROPIC_API_KEY.")
+
+
+def _body(request: Request) -> dict[str, Any]:
+    messages = list(request.messages)
+    body: dict[str, Any] = {"model": request.model, "max_tokens": request.max_tokens, "stream": True}
+    if request.system:
+        body["system"] = [
+            {"type": "text", "text": request.system, **({} if request.shared_blocks is None else _CACHED)}
+        ]
+    if request.shared_blocks:
+        opening = list(messages[0]["content"])
+        opening[request.shared_blocks - 1] = {**opening[request.shared_blocks - 1], **_CACHED}
+        messages[0] = {"role": "user", "content": opening}
+    if request.tools:
+        body |= {"tools": [asdict(tool) for tool in request.tools], **_CACHED}
+    config: dict[str, Any] = {"effort": request.effort} if request.effort else {}
+    if request.schema and (reduced := for_claude(request.schema)):
+        config["format"] = {"type": "json_schema", "schema": reduced}
+    return {**body, "messages": messages, **({"output_config": config} if config else {})}
+
+
+class _Assembly:
+    """Builds a reply from stream events, and knows whether it is whole."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, Block] = {}
+        self._deltas: dict[tuple[int, str], list[str]] = {}
+        self._counts: dict[str, int] = {}
+        self._stop: str | None = None
+        self._ended = False
+
+    @property
+    def usage(self) -> Usage:
+        fresh, written, cache_read, cache_write = (self._counts.get(name, 0) for name in _USAGE_FIELDS)
+        return Usage(fresh, written, cache_read, cache_write)
+
+    def take(self, event: Any) -> None:
+        match event["type"]:
+            case "content_block_delta":
+                for name in _DELTA_FIELDS:
+                    if name in event["delta"]:
+                        self._deltas.setdefault((event["index"], name), []).append(event["delta"][name])
+            case "content_block_start":
+                self._blocks[event["index"]] = event["content_block"]
+            case "message_start":
+                self._count(event["message"])
+            case "message_delta":
+                self._stop = event["delta"].get("stop_reason")
+                self._count(event)
+            case "message_stop":
+                self._ended = True
+
+    def reply(self) -> Reply:
+        if not self._ended:
+            raise Transient("the reply ended early" if self._counts else "the server sent no reply")
+        for (index, name), pieces in self._deltas.items():
+            block, joined = self._blocks[index], "".join(pieces)
+            if name != "partial_json":
+                block[name] = (block.get(name) or "") + joined
+            elif self._stop in ("tool_use", "pause_turn"):  # under any other stop, the call may be cut short
+                block["input"] = json.loads(joined or "{}")
+        return Reply(list(self._blocks.values()), self._stop or "none", self.usage)
+
+    def _count(self, holder: Any) -> None:
+        self._counts |= {name: count for name, count in (holder.get("usage") or {}).items() if isinstance(count, int)}

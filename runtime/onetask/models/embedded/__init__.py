@@ -1,0 +1,1 @@
+"""A model served on this machine by llama.cpp, for a user with no key."""

@@ -1,0 +1,60 @@
+"""Sorting a server's refusals by who must act."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from onetask.errors import BadInput, OnetaskError, Stopped
+from onetask.models.protocol import TooLong, Transient
+
+_MONEY = re.compile(
+    r"spend_limit_reached|reached your specified|credit balance is too low|billing_error|insufficient_quota", re.I
+)
+_TOO_LONG = re.compile(r"prompt is too long|context.(length|size|window|limit)|maximum model length", re.I)
+# An error inside a stream arrives under status 200, so its type stands in for the status.
+_STATUS_OF_TYPE = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
+}
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    key_variable: str
+    url_variable: str
+    billing: str
+
+    def fault(self, status: int, body: Any, headers: Mapping[str, str], model: str, key: str | None) -> Exception:
+        error = body.get("error", body) if isinstance(body, dict) else body
+        details = error if isinstance(error, dict) else {"message": error}
+        said = " ".join(str(details.get("message") or details.get("type") or "no reason given").split()).rstrip(".")
+        said = (said.replace(key, "[key]") if key and len(key) > 7 else said)[:300]
+        if status < 300:
+            code = details.get("code")
+            status = code if isinstance(code, int) else _STATUS_OF_TYPE.get(str(details.get("type")), 500)
+        if status == 402 or _MONEY.search(str(body)):
+            return Stopped("billing", f"{self.name} refused for want of credit: {said}. {self.billing}")
+        if status in (401, 403):
+            return BadInput(f"{self.name} did not accept the credentials: {said}. Check {self.key_variable}.")
+        if status == 413 or (status == 400 and _TOO_LONG.search(str(body))):
+            sizes = re.search(r"(\d+) tokens > (\d+)", said)
+            return TooLong(said, int(sizes[1]) / max(int(sizes[2]), 1) if sizes else None)
+        if status in (408, 409, 429) or status >= 500:
+            return Transient(f"{status} {said}", crowded=status in (429, 529), retry_after=_retry_after(headers))
+        if status == 404:
+            return BadInput(f"{self.name} has no model '{model}': {said}. Check the name, and {self.url_variable}.")
+        return OnetaskError(f"{self.name} refused the request ({status}): {said}. Check the prompt's frontmatter.")
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    seconds = headers.get("retry-after", "")
+    return float(seconds) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", seconds) else 0.0

@@ -1,0 +1,1 @@
+"""A project on disk: where things are, and how its files are read and written."""

@@ -1,0 +1,122 @@
+"""A file's content as text or data, and selectors such as `outline.yaml#chapters[c1].title` into that data."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from onetask.errors import BadInput, Problem, suggest
+from onetask.project.files import decode, digest_bytes
+from onetask.project.source import Source, Where, dump, join
+
+DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
+_STEP = re.compile(r"\[([^\]]*)\]|([^.\[\]]+)")
+
+
+@dataclass(frozen=True)
+class Content:
+    path: str
+    raw: bytes
+
+    @cached_property
+    def text(self) -> str | None:
+        return decode(self.raw)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_bytes(self.raw)
+
+    @cached_property
+    def data(self) -> Any:
+        """By the file's ending. Markdown is its frontmatter, with the text under `body`."""
+        source = Source(self.path, self.text or "")
+        if self.path.endswith(".json"):
+            return _load_json(source)
+        if self.path.endswith((".yaml", ".yml")):
+            return source.load()
+        header, body = source.split()
+        fields = (header.load() if header else None) or {}
+        if not isinstance(fields, dict):
+            raise BadInput(Problem(self.path, 1, "its frontmatter is not a set of keys", "Write lines of key: value."))
+        return {**fields, "body": body.text.strip()} if body.text.strip() else fields
+
+    @cached_property
+    def body(self) -> Source:
+        """The prose: markdown without its frontmatter, or all of any other text."""
+        source = Source(self.path, self.text or "")
+        try:
+            return source.split()[1] if self.path.endswith(".md") else source
+        except BadInput:
+            return source
+
+    def line(self, where: Where) -> int | None:
+        if self.path.endswith(".json"):
+            return None
+        source = Source(self.path, self.text or "")
+        if not self.path.endswith(".md"):
+            return source.line(where)
+        header, body = source.split()
+        return header.line(where) if header and tuple(where[:1]) != ("body",) else body.first_line
+
+
+def _load_json(source: Source) -> Any:
+    try:
+        return json.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        problem = f"is not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
+        hint = "Check its commas, quotes and brackets."
+        raise BadInput(Problem(source.name, getattr(error, "lineno", None), problem, hint)) from error
+
+
+def serialize(path: str, data: Any) -> str:
+    """The text of a file that holds this data: the reverse of `Content.data`."""
+    if path.endswith(".json"):
+        return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    if not path.endswith(".md"):
+        return dump(data)
+    header, body = {key: value for key, value in data.items() if key != "body"}, str(data.get("body", ""))
+    return join(header, body) if header or body.lstrip().startswith("---") else body.strip() + "\n"
+
+
+class NoSuchField(LookupError):
+    def __init__(self, what: str, field: str, known: list[str]) -> None:
+        super().__init__(f"has no {what} '{field}'")
+        self.hint = suggest(field, known)
+
+
+@dataclass(frozen=True)
+class Found:
+    value: Any
+    where: tuple[str | int, ...] = ()
+
+    def members(self) -> list[Found]:
+        """The members of a list, or else the value itself."""
+        if not isinstance(self.value, list):
+            return [self]
+        return [Found(value, (*self.where, index)) for index, value in enumerate(self.value)]
+
+
+def select(start: Found, selector: str, strict: bool = True) -> list[Found]:
+    """Follow `a.b` through maps and across lists; `a[x]` keeps the member of list `a` whose id is x.
+
+    A field that none of the values has is an error if `strict`, and else selects nothing.
+    """
+    found = [start]
+    for wanted_id, field in _STEP.findall(selector):
+        members = [member for one in found for member in one.members()]
+        maps = [member for member in members if isinstance(member.value, dict)]
+        if field:
+            found = [Found(one.value[field], (*one.where, field)) for one in maps if field in one.value]
+        else:
+            found = [one for one in maps if str(one.value.get("id")) == wanted_id]
+        if strict and members and not found:
+            known = [key for one in maps for key in (one.value if field else [str(one.value.get("id"))])]
+            raise NoSuchField("field" if field else "member", field or wanted_id, list(dict.fromkeys(known)))
+    return found
+
+
+def spread(found: list[Found]) -> list[Found]:
+    return [member for one in found for member in one.members()]

@@ -1,0 +1,137 @@
+"""Reading text however it was saved, digests that ignore how it was saved, and atomic writes."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import json
+import os
+import secrets
+import shutil
+import stat
+from datetime import UTC, datetime
+from pathlib import Path
+
+from onetask.errors import BadInput, Problem
+from onetask.project import limits
+
+FORMAT = 1  # the version of every stored format
+
+_MARKS = (  # UTF-32's mark begins with UTF-16's, so it is tried first
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_IMAGES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF87a": "image/gif", b"GIF89a": "image/gif"}
+
+
+def image_type(raw: bytes) -> str | None:
+    if raw[:4] == b"RIFF" and raw[8:12] == b"WEBP":
+        return "image/webp"
+    return next((kind for magic, kind in _IMAGES.items() if raw.startswith(magic)), None)
+
+
+def encoding_of(raw: bytes) -> str | None:
+    """The codec that reads these bytes, or None if they are not text."""
+    if image_type(raw) or raw.startswith((b"%PDF-", b"PK\x03\x04")):
+        return None
+    guesses = [name for mark, name in _MARKS if raw.startswith(mark)]
+    if not guesses and b"\0" in raw:  # UTF-16 with no mark has its zeros on one side
+        even, odd = raw[::2].count(0), raw[1::2].count(0)
+        if max(even, odd) < len(raw) / 20:
+            return None
+        guesses = ["utf-16-le" if odd > even else "utf-16-be"]
+    for name in guesses or ["utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else "utf-8", "cp1252"]:
+        try:
+            return None if "\0" in raw.decode(name) else name
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def decode(raw: bytes) -> str | None:
+    encoding = encoding_of(raw)
+    return None if encoding is None else plain_newlines(raw.decode(encoding).lstrip("\ufeff"))
+
+
+def plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def storable(text: str) -> str:
+    """Text from a model or a command line, without the NULs and lone surrogates that no text file can hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+
+
+def read_bytes(path: Path, name: str) -> bytes:
+    """The file's bytes. `name` is what an error calls it."""
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            raw = b"" if size > limits.FILE_BYTES else file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        hint = "Check the path and its permissions."
+        raise BadInput(Problem(name, None, f"cannot be read ({error.strerror})", hint)) from error
+    if max(size, len(raw)) > limits.FILE_BYTES:
+        message = f"is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
+        raise BadInput(Problem(name, None, message, "Split it, or cut it down."))
+    return raw
+
+
+def read_text(path: Path, name: str) -> str:
+    text = decode(read_bytes(path, name))
+    if text is None:
+        raise BadInput(Problem(name, None, "is not a text file", "Save it as plain text or markdown, in UTF-8."))
+    return text
+
+
+def digest(value: object) -> str:
+    """A short fingerprint of text or JSON data. Newlines at the end of text do not count."""
+    text = value.rstrip("\n") if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+
+
+def digest_bytes(raw: bytes) -> str:
+    """The same for a text in any encoding, with any line ends."""
+    text = decode(raw)
+    return hashlib.sha256(raw).hexdigest()[:16] if text is None else digest(text)
+
+
+def digest_file(path: Path) -> str | None:
+    return digest_bytes(path.read_bytes()) if path.is_file() else None
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """A reader, or a crash, sees the old file or the new one and never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def fingerprint(path: Path) -> tuple[int, int, int] | None:
+    """What changes when a regular file is saved, at the cost of one stat."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return (found.st_ino, found.st_ctime_ns, found.st_size) if stat.S_ISREG(found.st_mode) else None
+
+
+def require_known_format(version: object, name: str) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        message = f"is in format {version}, and this release reads up to format {FORMAT}"
+        raise BadInput(Problem(name, None, message, "Upgrade onetask."))
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,97 @@
+"""Where a project keeps each thing."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from onetask.errors import BadInput
+from onetask.project.files import write_atomic
+from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
+
+BRIEF = "brief.md"
+_RECORD_ENDING = ".record.jsonl"
+
+
+def starter_folder() -> Path:
+    """The built-in project: packed into an installed wheel, or else the checkout itself."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "starter" if (package / "starter").is_dir() else package.parents[1]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "onetask"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+
+    @classmethod
+    def find(cls, given: str | os.PathLike[str] | None = None) -> Project:
+        """The given folder, else the nearest upward that has `workspaces/`, else the current one."""
+        if given is not None:
+            if not Path(given).is_dir():
+                raise BadInput(f"There is no folder {given}. Check the path, or start a project: agents init {given}")
+            return cls(Path(given).resolve())
+        here = Path.cwd().resolve()
+        return cls(next((folder for folder in (here, *here.parents) if (folder / "workspaces").is_dir()), here))
+
+    def workspace(self, name: str) -> Workspace:
+        if not is_safe_name(name) or name.endswith(_RECORD_ENDING):
+            raise BadInput(f"'{name}' cannot name a workspace. {SAFE_NAME_RULE}")
+        return Workspace(self, name)
+
+    def workspace_names(self) -> list[str]:
+        return sorted(p.name for p in (self.root / "workspaces").glob("*") if p.is_dir() and is_safe_name(p.name))
+
+    def private(self, *parts: str) -> Path:
+        """A path under `.onetask/`, which keeps itself out of git."""
+        folder = self.root / ".onetask"
+        if not (folder / ".gitignore").exists():
+            write_atomic(folder / ".gitignore", "*\n")
+        return folder.joinpath(*parts)
+
+    def lock(self, name: str) -> BaseFileLock:
+        """A lock between processes, which dies with its holder."""
+        return FileLock(self.private("locks", f"{name}.lock"))
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+
+    def is_guarded(self, path: Path) -> bool:
+        """Whether this resolved path holds verdicts, approvals or records, which no agent may write."""
+        folded = Path(str(path).casefold())  # some file systems ignore case
+
+        def under(name: str) -> bool:
+            return folded.is_relative_to(os.path.realpath(self.root / name).casefold())
+
+        is_record = under("workspaces") and folded.name.endswith(_RECORD_ENDING)
+        return is_record or any(map(under, ("gates", "comments", ".onetask")))
+
+
+@dataclass(frozen=True)
+class Workspace:
+    project: Project
+    name: str
+
+    @property
+    def folder(self) -> Path:
+        return self.project.root / "workspaces" / self.name
+
+    @property
+    def record_file(self) -> Path:
+        return self.folder.with_name(self.name + _RECORD_ENDING)
+
+    def file_name(self, path: str) -> str:
+        """A workspace file, as the project calls it."""
+        return f"workspaces/{self.name}/{path}"
+
+    def address(self, gate: str) -> str:
+        return f"{self.name}/{gate}"
+
+    def gate_name(self, gate: str) -> str:
+        return f"gates/{self.address(gate)}.md"

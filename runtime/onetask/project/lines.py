@@ -1,0 +1,68 @@
+"""Append-only files of JSON lines that survive a crash in mid-write."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput, Problem
+from onetask.project.files import FORMAT, require_known_format
+
+Line = dict[str, Any]
+
+
+class Lines:
+    """Two processes that append to one file must share a lock, and `read` under it first."""
+
+    def __init__(self, path: Path, name: str, mend: str) -> None:
+        self.path, self.name, self.mend = path, name, mend
+        self._offset = self._count = 0
+        self._ends_a_line = True
+
+    def read(self) -> list[Line]:
+        """The lines added since the last call. A torn last line is left out, and the next append replaces it."""
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self._offset)
+                pieces = file.readlines()
+        except FileNotFoundError:
+            return []
+        found = []
+        for piece in pieces:
+            line = _parse(piece)
+            if line is None and not piece.endswith(b"\n"):
+                break
+            if line is None and piece.strip():
+                raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self.mend))
+            if line is not None:
+                require_known_format(line.get("format"), self.name)
+                found.append(line)
+            self._passed(piece)
+        return found
+
+    def append(self, line: Line) -> None:
+        piece = json.dumps({"format": FORMAT, **line}, separators=(",", ":")).encode() + b"\n"
+        piece = piece if self._ends_a_line else b"\n" + piece
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("ab") as file:
+            if file.tell() > self._offset:
+                file.truncate(self._offset)
+            file.write(piece)
+            file.flush()
+            os.fsync(file.fileno())
+        self._passed(piece)
+
+    def _passed(self, piece: bytes) -> None:
+        self._offset += len(piece)
+        self._count += piece.count(b"\n")
+        self._ends_a_line = piece.endswith(b"\n")
+
+
+def _parse(piece: bytes) -> Line | None:
+    try:
+        line = json.loads(piece)
+    except ValueError:
+        return None
+    return line if isinstance(line, dict) and isinstance(line.get("kind"), str) else None

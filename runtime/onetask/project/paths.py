@@ -1,0 +1,78 @@
+"""Names and patterns that stay inside a folder."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+SAFE_NAME_RULE = "Use up to 60 letters, digits, '-', '_' and inner dots or spaces."
+_SAFE_NAME = re.compile(r"\w(?:[\w .-]{0,58}[\w-])?")
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+
+
+def is_safe_name(name: str) -> bool:
+    return bool(_SAFE_NAME.fullmatch(name)) and not _RESERVED_ON_WINDOWS.fullmatch(name) and ".." not in name
+
+
+def tidy(path: str) -> str | None:
+    """The path in its plain relative form, with a folder's last slash kept; None if it leads out."""
+    plain = posixpath.normpath(path)
+    if plain.split("/")[0] in ("", ".", "..") or re.search(r"[\\\x00-\x1f]|^\w:", plain):
+        return None
+    return plain + "/" if path.endswith("/") else plain
+
+
+def inside(root: Path, path: str | Path) -> Path | None:
+    """Where the path really leads, links followed, if that is within the resolved `root`."""
+    real = Path(os.path.realpath(root / path))
+    return real if real.is_relative_to(root) else None
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path or path.endswith("/")
+
+
+@lru_cache(maxsize=4096)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    meanings = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern + "**" * pattern.endswith("/")))
+    return re.compile("".join(meanings.get(piece) or re.escape(piece) for piece in pieces))
+
+
+def matches(pattern: str, path: str) -> bool:
+    """`*` and `?` stay within a name, `**` crosses folders, and `folder/` is all that it holds."""
+    return bool(_compiled(pattern).fullmatch(path))
+
+
+def overlap(first: str, second: str) -> bool:
+    """Whether some path might match both patterns. It errs towards yes."""
+    ones, others = ((pattern + "**" * pattern.endswith("/")).split("/") for pattern in (first, second))
+    for one, other in zip(ones, others, strict=False):
+        if "**" in one or "**" in other:
+            return True
+        if not (is_glob(one) and is_glob(other)):
+            if not (matches(one, other) or matches(other, one)):
+                return False
+            continue
+        a, b = re.split(r"[*?]", one), re.split(r"[*?]", other)
+        if not (a[0].startswith(b[0]) or b[0].startswith(a[0])) or not (a[-1].endswith(b[-1]) or b[-1].endswith(a[-1])):
+            return False
+    return len(ones) == len(others)
+
+
+def walk(root: Path) -> Iterator[str]:
+    """Every file under `root`, relative to it, but for hidden ones and editors' backups. Linked folders are skipped."""
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        prefix = Path(folder).relative_to(root)
+        visible = (name for name in names if not name.startswith((".", "~$")) and not name.endswith("~"))
+        yield from ((prefix / name).as_posix() for name in sorted(visible))
+
+
+def natural_order(name: str) -> list[str | int]:
+    """Sorts u2 before u10."""
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"([0-9]{1,18})", name))]

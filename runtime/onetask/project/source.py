@@ -1,0 +1,195 @@
+"""YAML and frontmatter, read within limits and with the line of every value at hand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from onetask.errors import BadInput, Problem
+from onetask.project import limits
+
+Where = Sequence[str | int]  # the keys and indexes that lead to a value
+
+_TAG = "tag:yaml.org,2002:"
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class _Loader(_SafeLoader):  # type: ignore[misc]
+    """Reads only what JSON can hold, as a person means it: `no`, `1:30`, `007` and dates stay text."""
+
+    yaml_implicit_resolvers: dict[str, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(problem="a key must be text", problem_mark=key.start_mark)
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"the key '{key.value}' is repeated", problem_mark=key.start_mark)
+            seen.add(key.value)
+        self.flatten_mapping(node)
+        return {key.value: self.construct_object(value, deep=deep) for key, value in node.value}
+
+
+for _kind, _pattern, _first in (
+    ("bool", "true|True|TRUE|false|False|FALSE", "tTfF"),
+    ("int", "-?(?:0|[1-9][0-9]{0,17})", "-0123456789"),
+    ("float", r"-?[0-9]{1,20}\.[0-9]+(?:e[-+][0-9]{1,2})?", "-0123456789"),
+    ("null", "~|null|Null|NULL|", ["~", "n", "N", ""]),
+    ("merge", "<<", "<"),
+):
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"^(?:{_pattern})$"), list(_first))
+
+
+_Loader.yaml_constructors = {
+    tag: build
+    for tag, build in _SafeLoader.yaml_constructors.items()
+    if tag is None or tag.removeprefix(_TAG) in ("null", "bool", "int", "float", "str", "seq", "map")
+}
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        odd_breaks = re.search("[\x85\u2028\u2029]", text)  # only escapes bring these back unchanged
+        return self.represent_scalar(_TAG + "str", text, style='"' if odd_breaks else "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def dump(data: object) -> str:
+    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6)
+    return text.removesuffix("...\n") if text.endswith("\n...\n") else text
+
+
+def join(header: dict[str, Any], body: str) -> str:
+    """A markdown file with frontmatter."""
+    return f"---\n{dump(header)}---\n\n{body.strip()}".rstrip() + "\n"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Text that begins on `first_line` of the file that errors call `name`."""
+
+    name: str
+    text: str
+    first_line: int = 1
+
+    def load(self) -> Any:
+        try:
+            self._refuse_excess()
+            return yaml.load(self.text, Loader=_Loader)
+        except (yaml.YAMLError, ValueError, KeyError) as error:
+            raise BadInput(self._syntax_problem(error)) from error
+
+    def split(self) -> tuple[Source | None, Source]:
+        """The frontmatter, if there is any, and the body."""
+        handler, text = YAMLHandler(), self.text.lstrip()
+        if not handler.detect(text):
+            return None, self
+        try:
+            header, body = handler.split(text)
+        except ValueError:
+            hint = "Add a line of three dashes (---) after its last key."
+            raise BadInput(Problem(self.name, self.first_line, "the frontmatter is never closed", hint)) from None
+        header_at = self.text.index(header, self.text.index("---") + 3)
+        return self._part(header, header_at), self._part(body, len(self.text) - len(body))
+
+    def line(self, where: Where) -> int:
+        """The line of a value, or of the nearest one above it that exists."""
+        try:
+            node = yaml.compose(self.text, Loader=_Loader)
+        except yaml.YAMLError:
+            return self.first_line
+        mark = node
+        for step in where:
+            if isinstance(node, yaml.MappingNode) and (pairs := [p for p in node.value if p[0].value == step]):
+                mark, node = pairs[0]
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                mark = node = node.value[step]
+            else:
+                break
+        return self.first_line + (int(mark.start_mark.line) if mark else 0)
+
+    def problem(self, where: Where, message: str, hint: str = "") -> Problem:
+        return Problem(self.name, self.line(where), message, hint)
+
+    def _part(self, text: str, start: int) -> Source:
+        return Source(self.name, text, self.first_line + self.text.count("\n", 0, start))
+
+    def _refuse_excess(self) -> None:
+        """Count from the parser's events, before anything is built: deep nesting overflows the C composer."""
+        opened: list[_Collection] = []
+        anchors: dict[str | None, tuple[int, int]] = {}  # the values under each, and their depth
+        values = aliases = 0
+        for event in yaml.parse(self.text, Loader=_Loader):
+            size, depth = 1, 0
+            if isinstance(event, yaml.CollectionEndEvent):
+                done = opened.pop()
+                size, depth = 0, done.depth + 1
+                anchors[done.anchor] = values - done.values_before, depth
+            elif not isinstance(event, yaml.NodeEvent):
+                continue
+            elif isinstance(event, yaml.AliasEvent):
+                aliases += 1
+                size, depth = anchors.get(event.anchor, (1, 0))
+            elif isinstance(event, yaml.ScalarEvent):
+                size += len(event.value) // 1000  # a long text, aliased often, is a bomb too
+                anchors[event.anchor] = size, 0
+            if opened:
+                opened[-1].items += bool(size and opened[-1].is_list)
+                opened[-1].depth = max(opened[-1].depth, depth)
+            items = opened[-1].items if opened else 0
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append(_Collection(event.anchor, isinstance(event, yaml.SequenceStartEvent), values))
+                anchors[event.anchor] = limits.YAML_VALUES + 1, 0  # an alias inside its own anchor never ends
+            values += size
+            self._within(event, len(opened) + depth, aliases, values, items)
+
+    def _within(self, event: Any, *counts: int) -> None:
+        for count, (most, what) in zip(counts, _LIMITS, strict=True):
+            if count > most:
+                line = self.first_line + event.start_mark.line
+                raise BadInput(Problem(self.name, line, f"has more than {most:,} {what}", "Simplify it, or split it."))
+
+    def _syntax_problem(self, error: Exception) -> Problem:
+        mark = getattr(error, "problem_mark", None)
+        problem = str(getattr(error, "problem", None) or str(error).split("\n")[0])
+        if "expected" in problem and "block" not in str(getattr(error, "context", "")):
+            mark = getattr(error, "context_mark", None) or mark  # an unclosed bracket or quote: where it opens
+        rows = self.text.split("\n")
+        row = min(mark.line, len(rows) - 1) if mark else self.text.count("\n", 0, getattr(error, "position", 0))
+        if "repeated" in problem:
+            hint = "Keep one of the two."
+        elif "\t" in rows[row]:
+            hint = "Indent with spaces, not tabs."
+        elif "{{" in rows[row]:
+            hint = 'Put quotes around a value that holds a template: "{{ name }}".'
+        else:
+            hint = "Check the indentation, brackets and quotes, and put quotes around text that holds a colon."
+        return Problem(self.name, self.first_line + row, f"is not valid YAML: {problem}", hint)
+
+
+@dataclass
+class _Collection:
+    anchor: str | None
+    is_list: bool
+    values_before: int
+    items: int = 0
+    depth: int = 0
+
+
+_LIMITS = (
+    (limits.YAML_DEPTH, "levels of nesting"),
+    (limits.YAML_ALIASES, "aliases"),
+    (limits.YAML_VALUES, "values, counting what its aliases expand to"),
+    (limits.LIST_ITEMS, "items in one list"),
+)

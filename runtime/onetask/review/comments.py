@@ -1,0 +1,124 @@
+"""`comments/<path>/<id>-<author>.md`: notes, decisions, verdicts and the linter's findings."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput, Problem
+from onetask.project.content import Content
+from onetask.project.files import (
+    FORMAT,
+    digest,
+    fingerprint,
+    now,
+    read_text,
+    require_known_format,
+    storable,
+    write_atomic,
+)
+from onetask.project.layout import Project
+from onetask.project.paths import natural_order
+from onetask.project.source import join
+
+_NAME = re.compile(r"(\d{3,9})-(.+)\.md")
+_KINDS = ("note", "approval", "rejection", "waiver", "verdict", "linter")
+_RUNTIME_AUTHORS = {"verdict": "judge", "linter": "linter"}
+
+
+@dataclass(frozen=True)
+class Comment:
+    name: str  # its file, from the project
+    kind: str
+    author: str
+    header: dict[str, Any]
+    text: str
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when the comment is edited, so that it is heard again."""
+        return digest([self.name.split("/", 3)[-1], self.text])
+
+    @property
+    def is_persons(self) -> bool:
+        return self.kind not in _RUNTIME_AUTHORS
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The digests of the files that a decision is about."""
+        return dict(self.header.get("files", {}))
+
+
+class Comments:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._read: dict[Path, tuple[object, Comment]] = {}
+
+    def on(self, target: str) -> list[Comment]:
+        """Those on the project's file `target`, oldest first. Files with no id come last."""
+        folder = self._project.root / "comments" / target
+        found = (self._load(folder / name) for name in sorted(_names(folder), key=_order))
+        return [comment for comment in found if comment and (comment.text or comment.kind != "note")]
+
+    def add(self, target: str, kind: str, text: str, author: str = "", **header: Any) -> str:
+        """Returns the new comment's file."""
+        author = _RUNTIME_AUTHORS.get(kind) or _signature(author)
+        content = join({"format": FORMAT, "kind": kind, "author": author, "at": now(), **header}, storable(text))
+        folder = self._project.root / "comments" / target
+        with self._project.lock("comments"):  # a person and a run may both be taking the next id
+            last = max((int(found[1]) for name in _names(folder) if (found := _NAME.fullmatch(name))), default=0)
+            path = folder / f"{last + 1:03}-{author}.md"
+            write_atomic(path, content)
+        return self._project.name_of(path)
+
+    def _load(self, path: Path) -> Comment | None:
+        if (mark := fingerprint(path)) is None:
+            return None
+        if path not in self._read or self._read[path][0] != mark:
+            name = self._project.name_of(path)
+            self._read[path] = mark, _parse(name, read_text(path, name))
+        return self._read[path][1]
+
+
+def _parse(name: str, text: str) -> Comment:
+    named = _NAME.fullmatch(Path(name).name)
+    author = named[2] if named else "a person"
+    try:
+        header = Content(name.lower(), text.encode()).data
+    except BadInput:
+        header = {}
+    if "format" in header and "kind" in header:
+        require_known_format(header["format"], name)
+        if header["kind"] in _KINDS and isinstance(header.get("files", {}), dict):
+            return Comment(name, header["kind"], author, header, str(header.pop("body", "")))
+    # What the runtime stored must never be mistaken for a person's note, which would release a file for rewriting.
+    if author in _RUNTIME_AUTHORS.values() or re.match(r"\s*---\s*\nformat: \d+\nkind:", text):
+        raise damaged(name)
+    return Comment(name, "note", author, {}, text.strip())
+
+
+def damaged(name: str) -> BadInput:
+    return BadInput(Problem(name, 1, "its frontmatter is damaged", "Restore it from git, or delete the file."))
+
+
+def _names(folder: Path) -> list[str]:
+    names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+    return [name for name in names if name.lower().endswith(".md") and not name.startswith((".", "~$"))]
+
+
+def _order(name: str) -> tuple[bool, list[str | int]]:
+    return not _NAME.fullmatch(name), natural_order(name)
+
+
+def _signature(author: str) -> str:
+    plain = re.sub(r"\W+", "-", author.lower())[:40].strip("-") or "person"
+    return f"{plain}-person" if plain in _RUNTIME_AUTHORS.values() else plain
+
+
+def as_text(words: str) -> str:
+    """A model's words on one line of markdown, where they can make no link, image, heading or HTML."""
+    return re.sub(r"[\\<\[`]|^[#>]", r"\\\g<0>", " ".join(words.split()))

@@ -1,0 +1,118 @@
+"""What is wrong with some data, or with a schema, in words that a teacher or a model can act on."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.exceptions import best_match
+from referencing import Registry
+
+from onetask.errors import nearest, suggest
+from onetask.schema.walk import Schema as Schema
+from onetask.schema.walk import Where, descend, target
+
+_KEYWORDS = {
+    *Draft202012Validator.VALIDATORS,
+    *("$schema", "$id", "$defs", "$comment", "definitions", "title", "description", "default", "examples"),
+    *("then", "else", "minContains", "maxContains", "deprecated", "readOnly", "writeOnly"),
+}
+_KINDS = {"object": "a set of keys", "array": "a list", "string": "text", "integer": "a whole number"}
+_KINDS |= {"number": "a number", "boolean": "true or false", "null": "empty"}
+_BOUNDS = {
+    "minLength": "has {size} characters, and needs at least {bound}",
+    "maxLength": "has {size} characters, and may have at most {bound}",
+    "minItems": "has {size} items, and needs at least {bound}",
+    "maxItems": "has {size} items, and may have at most {bound}",
+    "minProperties": "has {size} keys, and needs at least {bound}",
+    "minimum": "is {value}, and must be at least {bound}",
+    "maximum": "is {value}, and must be at most {bound}",
+    "exclusiveMinimum": "is {value}, and must be more than {bound}",
+    "const": "is {value}, and must be {bound}",
+    "pattern": "is {value}, and must match {bound}",
+    "uniqueItems": "has the same item twice",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    where: Where
+    problem: str
+    hint: str = ""
+
+    @property
+    def message(self) -> str:
+        place = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in self.where)
+        return f"{place.lstrip('.') or 'it'} {self.problem}"
+
+
+def fields(*required: str, **properties: Schema) -> Schema:
+    """The schema of an object with just these keys."""
+    return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
+
+
+def faults(data: Any, schema: Schema) -> list[Fault]:
+    # An empty registry: a schema never makes the runtime fetch an address.
+    errors = Draft202012Validator(schema, registry=Registry()).iter_errors(data)
+    return list(dict.fromkeys(fault for error in errors for fault in _explain(error)))
+
+
+def mistakes(schema: Any, templated: bool = False) -> list[Fault]:
+    """What is wrong with the schema itself. A misspelt keyword counts, since it would silently check nothing.
+
+    With `templated`, a value that holds a template is let be: it can be judged only once it is filled.
+    """
+    if not isinstance(schema, dict):
+        return [Fault((), "is not a JSON Schema", "Begin with 'type: object'.")]
+    meta = Draft202012Validator(Draft202012Validator.META_SCHEMA, format_checker=Draft202012Validator.FORMAT_CHECKER)
+    found = [fault for error in meta.iter_errors(schema) for fault in _explain(error)]
+    found = [fault for fault in found if not (templated and "{{" in fault.problem)]
+    for where, part in descend(schema):
+        for key in part:
+            if key not in _KEYWORDS and (close := nearest(key, _KEYWORDS, 0.75)):
+                found.append(Fault((*where, key), "is not a JSON Schema keyword", f"Did you mean '{close}'?"))
+        if isinstance(part.get("$ref"), str) and target(schema, part["$ref"]) in (None, part):
+            found.append(Fault((*where, "$ref"), "leads nowhere in this file", "Use '#/$defs/NAME', and define NAME."))
+        known, required = part.get("properties"), part.get("required")
+        if known and isinstance(known, dict) and isinstance(required, list):
+            strays = [name for name in required if isinstance(name, str) and name not in known]
+            found += [
+                Fault((*where, "required"), f"names '{n}', which is no property", suggest(n, known)) for n in strays
+            ]
+    return list(dict.fromkeys(found))
+
+
+def _explain(error: ValidationError) -> Iterator[Fault]:
+    if error.context:
+        fitting = [one for one in error.context if one.validator != "type" or one.relative_path]
+        yield from _explain(best_match(fitting or error.context))
+        return
+    where, keyword = tuple(error.absolute_path), str(error.validator)
+    value: Any = error.instance
+    bound: Any = error.validator_value
+    if keyword == "required":
+        yield from (Fault(where, f"lacks '{name}'", "Add it.") for name in bound if name not in value)
+    elif keyword == "additionalProperties" and isinstance(error.schema, dict):
+        known = error.schema.get("properties", {})
+        yield from (
+            Fault((*where, key), "is not a known key", suggest(key, known)) for key in value if key not in known
+        )
+    elif keyword == "enum":
+        yield Fault(where, f"cannot be {_brief(value)}", suggest(value, map(str, bound)))
+    elif keyword == "type":
+        kinds = " or ".join(_KINDS[kind] for kind in ([bound] if isinstance(bound, str) else bound))
+        hint = "Put it in quotes." if kinds == "text" and value is not None else f"Make it {kinds}."
+        yield Fault(where, f"must be {kinds}, not {_brief(value)}", hint)
+    elif keyword in _BOUNDS:
+        size = len(value) if isinstance(value, str | list | dict) else 0
+        yield Fault(where, _BOUNDS[keyword].format(size=size, value=_brief(value), bound=_brief(bound)))
+    else:
+        yield Fault(where, f"breaks the rule '{keyword}: {_brief(bound)}' with {_brief(value)}")
+
+
+def _brief(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:57] + "..."

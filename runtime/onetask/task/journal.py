@@ -1,0 +1,24 @@
+"""One conversation on disk: its opening, then each reply and tool result, written before it is acted on."""
+
+from __future__ import annotations
+
+from collections import deque
+from pathlib import Path
+
+from onetask.project.lines import Line, Lines
+
+
+class Journal:
+    """With no path it keeps nothing."""
+
+    def __init__(self, path: Path | None, name: str) -> None:
+        self._lines = Lines(path, name, "Delete the file; its calls will be made again.") if path else None
+        self._past = deque(self._lines.read() if self._lines else ())
+
+    def replay(self, kind: str) -> Line | None:
+        """The next line that an earlier process left, if it is of this kind."""
+        return self._past.popleft() if self._past and self._past[0]["kind"] == kind else None
+
+    def write(self, kind: str, **values: object) -> None:
+        if self._lines:
+            self._lines.append({"kind": kind, **values})

@@ -1,0 +1,51 @@
+"""The first message: files, each marked as data, and then the task."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from onetask.library import Library
+from onetask.models import Block
+from onetask.project.files import digest, storable
+from onetask.tools import image_block
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    text: str
+    image: bytes | None = None
+    shared: bool = False  # its siblings are shown the same, so it goes first and is cached
+    essential: bool = False  # it is being judged or revised, and is never shortened
+    cut: int = 0  # characters left out
+
+
+def lay_out(library: Library, files: Sequence[Attachment], words: Sequence[str]) -> list[Block]:
+    blocks: list[Block] = []
+    for file in sorted(files, key=lambda file: not file.shared):
+        # Text that holds the closing tag gets a tag that it cannot hold: one made from its own digest.
+        tag = f"file-{digest(file.text)}" if "</file" in file.text.lower() else "file"
+        marked = library.message("file", tag=tag, path=file.name, text=file.text.rstrip("\n"), cut=file.cut)
+        blocks += [{"type": "text", "text": marked}, *([image_block(file.image)] if file.image else [])]
+    said = [*([library.message("files_are_data")] if files else []), *words]
+    text = "\n\n".join(one.strip() for one in said if one.strip()) or library.message("no_task")
+    return [*blocks, {"type": "text", "text": storable(text)}]
+
+
+def shared_blocks(files: Sequence[Attachment]) -> int:
+    return sum(2 if file.image else 1 for file in files if file.shared)
+
+
+def shorten(files: Sequence[Attachment], characters: int) -> list[Attachment] | None:
+    """Cut that many characters from the ends of the longest files that are merely read. None if none is left."""
+    sizes = [len(file.text) for file in files if not file.essential]
+    if not any(sizes):
+        return None
+    cap = max(sizes)
+    while cap and sum(max(size - cap, 0) for size in sizes) < max(characters, 1):
+        cap = cap * 19 // 20
+    return [
+        file if file.essential else replace(file, text=file.text[:cap], cut=file.cut + max(len(file.text) - cap, 0))
+        for file in files
+    ]

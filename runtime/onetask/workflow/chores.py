@@ -1,0 +1,70 @@
+"""The jobs that call no model: checking files, sending findings back, and retiring items."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from onetask.checks import command_problems, file_problems
+from onetask.errors import Problem
+from onetask.events import Finished, Notice
+from onetask.project.content import Content, NoSuchField
+from onetask.project.paths import inside, matches
+from onetask.record import keep_version
+from onetask.workflow.rows import Lint, Retire, SendBack
+from onetask.workflow.state import State
+from onetask.workflow.survey_gate import verdict_id
+from onetask.workflow.unit import Unit
+
+
+async def lint(state: State, unit: Unit, job: Lint) -> Finished | None:
+    problems = [problem for content in job.contents for problem in _problems(state, unit, content)]
+    problems += await command_problems(unit.checks, state.files.root, unit.writes[0])
+    is_new = state.record.checked.get(unit.key) != (job.of, problems)
+    if is_new:
+        state.record.add("checked", who=unit.key, of=job.of, problems=[asdict(problem) for problem in problems])
+    if state.rechecked is not None:
+        state.rechecked.add(unit.key)
+    more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
+    return Finished(unit.key, f"fails its checks: {problems[0]}{more}", good=False) if problems and is_new else None
+
+
+def _problems(state: State, unit: Unit, content: Content) -> list[Problem]:
+    def exists(path: str) -> bool:
+        is_planned = any(
+            matches(one, path) for entry in state.workflow.entries for one in entry.write_patterns if "*" not in one
+        )
+        return is_planned or bool((real := inside(state.files.root, path)) and real.exists())
+
+    if content.path in unit.writes and content.text is not None and not content.text.strip():
+        return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]
+    try:
+        return file_problems(content, unit.schema, unit.checks, exists, strict=unit.schema is None)
+    except NoSuchField as error:
+        return [Problem(content.path, None, str(error), error.hint or "Add it.")]
+
+
+def send_back(state: State, unit: Unit, job: SendBack) -> Finished:
+    feedback = {writer: [asdict(note) for note in notes] for writer, notes in job.feedback.items()}
+    state.record.add("sent", who=unit.key, verdict=verdict_id(job.verdict), feedback=feedback)
+    return Finished(unit.key, f"sent back to {', '.join(feedback)}", good=False)
+
+
+def retire(state: State, unit: Unit, job: Retire) -> Finished:
+    """Move to history what items that have left their list made, unless it is a person's."""
+    workspace, record = state.workspace, state.record
+    for key in job.keys:
+        names, moved = [workspace.gate_name(key)], []
+        for path in record.wrote[key].files if key in record.wrote else ():
+            content = state.files.latest(path)
+            is_taken_over = any(path in turn.files for other, turn in record.wrote.items() if other not in job.keys)
+            if content and (why := state.protection(content)):
+                state.session.sink(Notice(f"{key} has left its list, but {path} is {why}, and is kept"))
+            elif content and not is_taken_over:
+                names.append(workspace.file_name(path))
+                moved.append(path)
+        for name in names:
+            if (file := workspace.project.root / name).is_file():
+                keep_version(workspace.project, name, file.read_bytes())
+                file.unlink()
+        record.add("retired", who=key, files=moved)
+    return Finished(unit.key, f"retired {', '.join(job.keys)}, no longer in the list")

@@ -1,0 +1,59 @@
+"""A read-only view of a workspace's files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from onetask.errors import BadInput, Problem
+from onetask.project.content import Content
+from onetask.project.files import fingerprint, read_bytes
+from onetask.project.layout import Workspace
+from onetask.project.paths import inside, walk
+
+
+class Files(Protocol):
+    def names(self) -> Sequence[str]: ...
+
+    def get(self, path: str) -> Content | None: ...
+
+
+class DiskFiles:
+    """Each file keeps the content that was first seen, until `refresh`; so one survey sees one state."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self.root = workspace, workspace.folder.resolve()
+        self._names: list[str] | None = None
+        self._seen: dict[str, Content | None] = {}
+        self._read: dict[str, tuple[object, Content]] = {}
+
+    def refresh(self) -> None:
+        self._names, self._seen = None, {}
+
+    def suppose(self, content: Content) -> None:
+        """See this content until the next refresh, though it is not on disk."""
+        self._seen[content.path] = content
+
+    def names(self) -> Sequence[str]:
+        if self._names is None:
+            self._names = list(walk(self.root))
+        return self._names
+
+    def get(self, path: str) -> Content | None:
+        if path not in self._seen:
+            self._seen[path] = self.latest(path)
+        return self._seen[path]
+
+    def latest(self, path: str) -> Content | None:
+        """The file as it is at this moment."""
+        if (mark := fingerprint(self.root / path)) is None:
+            return None
+        if path not in self._read or self._read[path][0] != mark:
+            self.require_inside(path)
+            self._read[path] = mark, Content(path, read_bytes(self.root / path, self._workspace.file_name(path)))
+        return self._read[path][1]
+
+    def require_inside(self, path: str) -> None:
+        if not inside(self.root, path):
+            name = self._workspace.file_name(path)
+            raise BadInput(Problem(name, None, "leads out of the workspace by a link", "Put a copy there instead."))

@@ -1,0 +1,76 @@
+"""One verdict: independent passes of a gate's judge, added up by code."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import asdict, replace
+from typing import Any
+
+from onetask.events import Finished
+from onetask.library.header import Header
+from onetask.library.prompt import Part, Prompt
+from onetask.project.source import Source
+from onetask.schema import read_reply
+from onetask.task import invoke_subagent
+from onetask.task.result import FINISHED
+from onetask.workflow.calls import assignment
+from onetask.workflow.routing import JUDGE_TRIES
+from onetask.workflow.rows import Judge
+from onetask.workflow.spec import Gate
+from onetask.workflow.state import State
+from onetask.workflow.unit import Unit
+
+
+class Panel:
+    def __init__(self, state: State, unit: Unit, job: Judge) -> None:
+        assert isinstance(unit.entry, Gate)
+        self.state, self.unit, self.gate, self.job = state, unit, unit.entry, job
+        self._say = state.session.library.message
+        self._shortened: list[str] = []
+        self._last_fault = ""
+
+    async def run(self) -> Finished:
+        state, rubric = self.state, self.gate.rubric
+        # A pass that fails must not cancel its fellows, whose calls are already paid for.
+        outcomes = await asyncio.gather(*map(self._pass, range(self.gate.passes)), return_exceptions=True)
+        for error in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
+            raise error
+        replies = [outcome for outcome in outcomes if isinstance(outcome, dict)]
+        blank = replace(self.job.blank, dropped=len(outcomes) - len(replies), shortened=sorted(set(self._shortened)))
+        verdict = blank.with_replies(replies, rubric) if replies else replace(blank, summary=self._last_fault)
+        name = verdict.store(state.comments, state.workspace.gate_name(self.unit.key), rubric)
+        outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if replies else None
+        state.record.add("judged", who=self.unit.key, comment=name, verdict=outcome, score=score, round=verdict.round)
+        return Finished(self.unit.key, outcome + ("" if score is None else f", {score:.3g} of 10"), outcome == "pass")
+
+    async def _pass(self, number: int) -> dict[str, Any] | None:
+        unit, job, rubric = self.unit, self.job, self.gate.rubric
+        paths = list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads)))
+        judged = [shown.attached(essential=True) for shown in unit.judged]
+        request = self._say(
+            "judge",
+            judged=list(job.blank.judged),
+            has_reads=bool(unit.reads),
+            findings=[asdict(finding) for finding in job.last.findings] if job.last else [],
+            comments=[{"author": comment.author, "text": comment.text} for comment in job.comments],
+        )
+        problems: tuple[str, ...] = ()
+        for attempt in range(JUDGE_TRIES):
+            notes = [request, self._say("judge_again", problems=list(problems))]
+            asked = assignment(self.state, unit, f"{job.journal}-{number}-{attempt}", judged, notes)
+            asked = replace(asked, schema=rubric.reply_schema(paths), shortened=self._shortened.extend)
+            model = self.state.settings.model
+            result = await invoke_subagent(self._agent(), unit.task, inputs=unit.inputs, model=model, _assignment=asked)
+            # A finding that names its file loosely does not spoil a reply.
+            reply = result.data or read_reply(result.text, rubric.reply_schema())[0]
+            if reply and result.stop_reason in FINISHED:
+                return dict(reply)
+            problems, self._last_fault = result.problems, " ".join(result.problems)
+        return None
+
+    def _agent(self) -> Prompt:
+        """The gate's prompt with its criteria after it, and with no tool that it does not list."""
+        agent = self.gate.agent
+        criteria = Part(Source(agent.file, self._say("criteria", criteria=self.gate.rubric.as_told)), is_template=False)
+        header = Header({"tools": [], **agent.header.values}, agent.header.sources, agent.header.warnings)
+        return replace(agent, header=header, parts=(*agent.parts, criteria))

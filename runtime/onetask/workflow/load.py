@@ -1,0 +1,224 @@
+"""Reading a workflow file, and finding every mistake that can be seen in it and in the files that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import regex
+
+from onetask.checks import CHECK
+from onetask.errors import BadInput, Problem, suggest
+from onetask.library import Library, Prompt, templates
+from onetask.project.content import DATA_ENDINGS
+from onetask.project.layout import BRIEF
+from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name, overlap, tidy
+from onetask.review import Rubric
+from onetask.review.rubric import SCORE
+from onetask.schema import Schema, faults, fields, mistakes
+from onetask.tools import can_write
+from onetask.workflow.spec import FUNCTION_NAMES, ITEM_NAMES, Entry, Gate, Placed, Step, Workflow, pattern_of
+
+RUN_FLAGS = ("milestone", "workspace", "model", "draft", "dry_run", "review", "jobs", "budget", "patience", "brief")
+_RESERVED = (*RUN_FLAGS, "only", "redo", "keep", "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
+_TEXT = {"type": "string", "minLength": 1}
+_PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
+_SOME_PATHS = {**_PATHS, "minItems": 1}
+_COUNT = {"type": "integer", "minimum": 1, "maximum": 100}
+_COMMON: dict[str, Schema] = {"each": _TEXT, "task": {"type": "string"}, "reads": _PATHS}
+_STEP = fields(
+    *("step", "agent", "writes"),
+    step=_TEXT,
+    agent=_TEXT,
+    **_COMMON,
+    writes=_SOME_PATHS,
+    schema={"type": ["string", "object"]},
+    attempts=_COUNT,
+    checks={"type": "array", "items": CHECK},
+)
+_GATE = fields(
+    *("gate", "judges"),
+    gate=_TEXT,
+    **_COMMON,
+    judges=_SOME_PATHS,
+    rounds=_COUNT,
+    passes=_COUNT,
+    threshold=SCORE,
+    human={"enum": ["on-fail", "always", "never"]},
+)
+_FILE = fields(
+    "milestones",
+    description={"type": "string"},
+    options={"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
+    shared={},  # a place for YAML anchors
+    milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
+)
+
+
+def load_workflow(library: Library, name: str) -> Workflow:
+    source = library.workflow_source(name)
+    whole = Placed(source, (), source.load())
+    _require(whole, _FILE)
+    options = whole.value.get("options", {})
+    problems: list[Problem | str] = [
+        whole.problem(f"'{option}' cannot name an option", "Use another word, of letters and '_'.", ["options", option])
+        for option in options
+        if option in _RESERVED or not option.isidentifier()
+    ]
+    entries: dict[str, Entry] = {}
+    for milestone in whole.value["milestones"]:
+        for placed in whole.at("milestones").each(milestone):
+            with collecting(problems):
+                entry = _entry(library, placed, milestone, options)
+                if entries.setdefault(entry.name.casefold(), entry) is not entry:
+                    raise BadInput(placed.problem(f"the name '{entry.name}' is used twice", "Give each entry its own."))
+    if problems:
+        raise BadInput(*problems)
+    return Workflow(name, options, list(whole.value["milestones"]), _writers_first(list(entries.values())))
+
+
+@contextmanager
+def collecting(problems: list[Problem | str]) -> Iterator[None]:
+    """Note a mistake and go on, so that one run of `check` reports them all."""
+    try:
+        yield
+    except BadInput as error:
+        problems += error.causes
+
+
+def _require(placed: Placed, schema: Schema) -> None:
+    found = faults(placed.value, schema)
+    slips = {fault.hint for fault in found}  # a misspelt key is also a missing one; say it once
+    found = [f for f in found if f"Did you mean {f.problem.removeprefix('lacks ')}?" not in slips]
+    if found:
+        raise BadInput(*(placed.problem(fault.message, fault.hint, fault.where) for fault in found))
+
+
+def _entry(library: Library, placed: Placed, milestone: str, options: dict[str, Any]) -> Entry:
+    keys = placed.value if isinstance(placed.value, dict) else {}
+    kind = "step" if "step" in keys or not keys.keys() & {"gate", "judges"} else "gate"
+    _require(placed, _STEP if kind == "step" else _GATE)
+    name = keys[kind]
+    if not is_safe_name(name):
+        raise BadInput(placed.problem(f"'{name}' cannot name a {kind}", SAFE_NAME_RULE))
+    names = [*options, *(ITEM_NAMES if "each" in keys else ()), *FUNCTION_NAMES]
+    _vet_templates(placed, names)
+    _vet_paths(placed)
+    named = placed.at("agent" if kind == "step" else "gate")
+    agent = library.prompt(named.value if kind == "step" else f"gates/{name}", named.problem)
+    for needed in (key for key, default in agent.inputs.items() if default is None and key not in names):
+        hint = f"Add it to the workflow's options, or give it a default in {agent.file}."
+        raise BadInput(named.problem(f"{agent.file} needs the input '{needed}'", hint))
+    if kind == "gate":
+        return Gate(name, milestone, placed, agent, Rubric.of(agent, keys.get("threshold")))
+    step = Step(name, milestone, placed, agent, _schema(library, placed, agent, names), can_write(agent))
+    _vet_delivery(step)
+    _vet_checks(placed)
+    return step
+
+
+def _vet_templates(placed: Placed, names: list[str]) -> None:
+    if isinstance(placed.value, dict | list):
+        for key in placed.value if isinstance(placed.value, dict) else range(len(placed.value)):
+            _vet_templates(placed.at(key), names)
+    elif isinstance(placed.value, str):
+        try:
+            templates.vet(placed.value, names)
+        except templates.TemplateMistake as mistake:
+            lacks_each = any(f"uses '{name}'" in mistake.message for name in ITEM_NAMES)
+            hint = "Only an entry with 'each' has items." if lacks_each else mistake.hint
+            raise BadInput(placed.problem(mistake.message, hint)) from mistake
+
+
+def _vet_paths(placed: Placed) -> None:
+    for key in ("each", "reads", "judges", "writes"):
+        for one in placed.each(key):
+            pattern = pattern_of(one.value, placed.value.get("each", ""))
+            literal = regex.sub(r"(?s)\{[{%].*?[}%]\}", "x", one.value)
+            if not tidy(pattern):
+                raise BadInput(
+                    one.problem(f"'{one.value}' leads out of the workspace", "Use a path inside it, with '/'.")
+                )
+            if key == "each" and ("{" in one.value or not ("#" in literal or is_glob(literal))):
+                hint = "Write FILE#LIST, or a pattern such as notes/*.md, with no template."
+                raise BadInput(one.problem(f"'{one.value}' is not a list to run over", hint))
+            if key in ("writes", "judges") and "#" in literal:
+                raise BadInput(one.problem(f"'{key}' takes whole files", "Remove the part after '#'."))
+            if key == "writes" and (is_glob(literal.rstrip("/")) or pattern == BRIEF):
+                hint = f"Name a file other than {BRIEF}, or a folder with '/' at its end."
+                raise BadInput(one.problem(f"a step cannot write '{one.value}'", hint))
+            if key == "writes" and "each" in placed.value and "{" not in one.value:
+                hint = "Put {{ item.id }} in the path."
+                raise BadInput(one.problem(f"every item would write '{one.value}'", hint))
+
+
+def _schema(library: Library, placed: Placed, agent: Prompt, names: list[str]) -> Placed | None:
+    if "schema" not in placed.value:
+        return Placed(agent.header.sources["output"], ("output",), agent.output) if agent.output else None
+    schema = placed.at("schema")
+    if isinstance(schema.value, str):
+        source = library.source(schema.value, schema.problem)
+        schema = Placed(source, (), source.load())
+    _vet_templates(schema, names)
+    if found := mistakes(schema.value, templated=True):
+        raise BadInput(*(schema.problem(fault.message, fault.hint, fault.where) for fault in found))
+    return schema
+
+
+def _vet_delivery(step: Step) -> None:
+    patterns, writes = step.write_patterns, step.placed.at("writes")
+    is_one_file = len(patterns) == 1 and not patterns[0].endswith("/")
+    if not is_one_file and not step.uses_tools:
+        message = f"{step.agent.file} has no tool that writes, so its reply can be only one file"
+        raise BadInput(writes.problem(message, "Name one file, or give the agent the Write tool."))
+    if step.schema and not (is_one_file and patterns[0].endswith((*DATA_ENDINGS, "*"))):
+        raise BadInput(writes.problem("a step with a schema writes one file of data", suggest("", DATA_ENDINGS)))
+    if step.schema and patterns[0].endswith(".md") and step.schema.value.get("type") != "object":
+        raise BadInput(step.schema.problem("the schema of a markdown file must be an object", "Add 'type: object'."))
+
+
+def _vet_checks(placed: Placed) -> None:
+    for check in placed.each("checks"):
+        for pattern in check.each("forbid"):
+            try:
+                regex.compile(regex.sub(r"\{\{.*?\}\}", "x", pattern.value))
+            except regex.error as error:
+                hint = "Put a backslash before a literal ( [ * + or ?."
+                raise BadInput(pattern.problem(f"'{pattern.value}' is no regular expression: {error}", hint)) from error
+
+
+def _writers_first(entries: list[Entry]) -> list[Entry]:
+    """The entries in their listed order, but with a writer brought ahead of an entry of its milestone that reads it."""
+    needs: dict[Entry, list[Entry]] = {entry: [] for entry in entries}
+
+    def depends(one: Entry, on: Entry) -> bool:
+        reached = [one]
+        for entry in reached:
+            reached += [need for need in needs[entry] if need not in reached]
+        return on in reached
+
+    links = [
+        (entries.index(writer) > index, reader, shown, writer)
+        for index, reader in enumerate(entries)
+        for shown in reader.shown
+        for writer in entries
+        if writer is not reader and any(overlap(reader.pattern(shown), one) for one in writer.write_patterns)
+    ]
+    for is_later, reader, shown, writer in sorted(links, key=lambda link: link[0]):
+        if not is_later or (writer.milestone == reader.milestone and not depends(writer, reader)):
+            needs[reader].append(writer)
+        elif reader.pattern(shown) in writer.write_patterns and "*" not in shown.value:
+            message = f"'{shown.value}' is written by '{writer.name}', which can run only after '{reader.name}'"
+            raise BadInput(shown.problem(message, "Read another file, or move the writer ahead."))
+    ordered: list[Entry] = []
+
+    def place(entry: Entry) -> None:
+        if entry not in ordered:
+            for need in needs[entry]:
+                place(need)
+            ordered.append(entry)
+
+    for entry in entries:
+        place(entry)
+    return ordered

@@ -1,0 +1,105 @@
+"""The one loop: survey, start what is ready, wait for something to finish, and survey again."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from onetask.errors import OnetaskError
+from onetask.events import Advanced, Finished, Started
+from onetask.workflow import chores, report
+from onetask.workflow.judge import Panel
+from onetask.workflow.rows import Judge, Lint, Retire, Row, SendBack, Write
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+from onetask.workflow.writer import Writer
+
+_LOOK_AGAIN_SECONDS = 1.0  # how soon a live run notices that a person has ended a pause
+
+
+@dataclass
+class Run:
+    state: State
+    error: Exception | None = None
+    review_after: str | None = None
+    _running: dict[str, asyncio.Task[Finished | None]] = field(default_factory=dict)
+
+    async def reach(self, milestones: Sequence[str], review: bool = False) -> Survey:
+        """Do all that can be done. After an error, calls in flight are still finished, since they are paid for."""
+        self.state.rechecked = set()
+        self.state.session.gateway.spent = self.state.record.known_usd
+        for count, milestone in enumerate(milestones, 1):
+            calls = len(self.state.record.calls)
+            survey = await self._drive(milestones[:count])
+            if self.error or not all(row.closed for row in survey.within(milestones[:count])):
+                break
+            if review and count < len(milestones) and len(self.state.record.calls) > calls:
+                self.review_after = milestone
+                break
+        return survey
+
+    async def _drive(self, milestones: Sequence[str]) -> Survey:
+        try:
+            while True:
+                survey = self._survey(milestones)
+                rows = survey.within(milestones)
+                for row in rows:
+                    if row.job and not (row.waits_for or self.error or row.key in self._running):
+                        self._running[row.key] = asyncio.create_task(self._do(row))
+                if not self._running:
+                    return survey
+                patience = _LOOK_AGAIN_SECONDS if any(row.needs_a_person for row in rows) else None
+                await asyncio.wait(self._running.values(), timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+                self._reap()
+        except Exception as error:
+            self._fail(error)
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+            raise
+        finally:
+            for task in self._running.values():
+                task.cancel()
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    def _survey(self, milestones: Sequence[str]) -> Survey:
+        self.state.refresh()
+        survey = Survey(self.state, self._running)
+        report.publish(self.state, survey)
+        rows = [row for row in survey.within(milestones[-1:]) if not row.unit.is_list]
+        self.state.session.sink(Advanced(milestones[-1], sum(row.closed for row in rows), len(rows)))
+        return survey
+
+    def _reap(self) -> None:
+        for key in [key for key, task in self._running.items() if task.done()]:
+            try:
+                finished = self._running.pop(key).result()
+            except Exception as error:
+                self._fail(error)
+                finished = Finished(key, "stopped", good=False)
+            if finished:
+                self.state.session.sink(finished)
+
+    def _fail(self, error: Exception) -> None:
+        self.error = self.error or error
+        gateway = self.state.session.gateway
+        gateway.halted = gateway.halted or OnetaskError("The run has stopped.")
+
+    async def _do(self, row: Row) -> Finished | None:
+        state, unit = self.state, row.unit
+        match job := row.job:
+            case Write():
+                again = f" (attempt {job.turn.attempt})" if job.turn.attempt > 1 else ""
+                state.session.sink(
+                    Started(unit.key, "writing" if row.rule == "new" else f"rewriting{again}: {row.reason}")
+                )
+                return await Writer(state, unit, job).run()
+            case Judge():
+                state.session.sink(Started(unit.key, f"judging, round {job.blank.round}"))
+                return await Panel(state, unit, job).run()
+            case Lint():
+                return await chores.lint(state, unit, job)
+            case SendBack():
+                return chores.send_back(state, unit, job)
+            case Retire():
+                return chores.retire(state, unit, job)
+        return None

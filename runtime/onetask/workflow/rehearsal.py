@@ -1,0 +1,104 @@
+"""Going through a workflow with example data made from its schemas, to meet its mistakes before a call is paid for."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from onetask.checks import file_problems
+from onetask.errors import BadInput, Problem, nearest
+from onetask.project.content import Content, NoSuchField, serialize
+from onetask.project.layout import BRIEF
+from onetask.project.paths import matches, overlap
+from onetask.schema import Anything, example
+from onetask.workflow.files import Files
+from onetask.workflow.fill import Lacks
+from onetask.workflow.load import collecting
+from onetask.workflow.plan import Plan
+from onetask.workflow.spec import Workflow
+from onetask.workflow.unit import Unit
+
+_ABOUT_AN_EXAMPLE = re.compile(
+    r"\bx\d+\b|there is no \d|has no member|used twice|no file to judge"
+)  # real data may well differ
+
+
+class _Unknown(Content):
+    """A file that will exist, but whose data cannot be foreseen."""
+
+    @property
+    def data(self) -> Any:
+        raise Lacks(self.path)
+
+
+class _Stage:
+    def __init__(self, given: Files | None, written: Sequence[str]) -> None:
+        self.made: dict[str, Content] = {}
+        self._given, self._written = given, written
+
+    def names(self) -> Sequence[str]:
+        return [name for name in (self._given.names() if self._given else ()) if not self._is_written(name)]
+
+    def get(self, path: str) -> Content:
+        real = self._given.get(path) if self._given and not self._is_written(path) else None
+        return self.made.get(path) or real or _Unknown(path, b"")
+
+    def _is_written(self, path: str) -> bool:
+        return path != BRIEF and any(matches(pattern, path) for pattern in self._written)
+
+
+def rehearse(workflow: Workflow, options: Mapping[str, Any], given: Files | None) -> None:
+    """`given` holds the files that a person supplies; without it, only a path that looks like a slip is a mistake."""
+    written = [pattern for entry in workflow.entries for pattern in entry.write_patterns]
+    stage, numbers = _Stage(given, written), itertools.count()
+    problems: list[Problem | str] = list(_unwritten(workflow, written, given))
+    for unit in Plan(workflow, options, stage).units():
+        problems += [_at_its_cause(unit, problem, stage) for problem in unit.problems]
+        if not unit.is_whole or unit.is_list:
+            continue
+        with collecting(problems):
+            unit.entry.agent.system(unit.inputs, unit.task)
+        if unit.schema:
+            with suppress(Anything), collecting(problems):
+                path = unit.writes[0]
+                stage.made[path] = Content(path, serialize(path, example(unit.schema, numbers)).encode())
+                _try_checks(unit, stage.made[path])
+    certain = [one for one in problems if isinstance(one, Problem) and not _is_doubtful(one, stage)]
+    if certain:
+        raise BadInput(*{(one.file, one.line): one for one in certain}.values())
+
+
+def _is_doubtful(problem: Problem, stage: _Stage) -> bool:
+    return problem.file not in stage.names() and bool(_ABOUT_AN_EXAMPLE.search(problem.message))
+
+
+def _at_its_cause(unit: Unit, problem: Problem | str, stage: _Stage) -> Problem | str:
+    """An example's fault is the fault of the line that asked for a list there."""
+    if not (isinstance(problem, Problem) and problem.file in stage.made):
+        return problem
+    return unit.entry.placed.problem(f"by its schema: {problem.message}", problem.hint, ["each"])
+
+
+def _try_checks(unit: Unit, content: Content) -> None:
+    places = [one.at(kind) for one in unit.entry.placed.each("checks") for kind in one.value]
+    for placed, check in zip(places, unit.checks, strict=True):
+        try:
+            file_problems(content, None, [check], lambda path: True, strict=True)
+        except NoSuchField as error:
+            raise BadInput(placed.problem(f"by its schema, the file {error}", error.hint)) from error
+
+
+def _unwritten(workflow: Workflow, written: Sequence[str], given: Files | None) -> Iterator[Problem]:
+    known = {BRIEF: BRIEF} | {e.pattern(o): o.value for e in workflow.entries for o in e.placed.each("writes")}
+    for shown, pattern in ((one, entry.pattern(one)) for entry in workflow.entries for one in entry.shown):
+        if pattern == BRIEF or any(overlap(pattern, one) for one in written):
+            continue
+        if given and (given.get(pattern) or any(matches(pattern, name) for name in given.names())):
+            continue
+        close, is_optional = nearest(pattern, known, 0.85), "reads" in shown.where and "*" in shown.value
+        if close or (given and not is_optional):
+            hint = f"Did you mean '{known[close]}'?" if close else "Put the file in the workspace, or mend the path."
+            yield shown.problem(f"no step writes '{shown.value}', and the workspace has no such file", hint)

@@ -1,0 +1,96 @@
+"""Telling people where things stand: gate files, the linter's comments, and the command that ends each pause."""
+
+from __future__ import annotations
+
+import shlex
+
+from onetask.events import Notice
+from onetask.project.files import digest
+from onetask.record import keep_version
+from onetask.review.comments import as_text
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Row
+from onetask.workflow.spec import Gate
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+
+_STATUS = {Move.PASSED: "passed", Move.APPROVED: "approved", Move.PAUSE: "paused", Move.FAIL: "paused"}
+
+
+def remedies(state: State, survey: Survey, row: Row) -> list[str]:
+    """The commands, after the word `agents`, of which any one moves a paused row on."""
+    workspace = state.workspace
+    if row.rule == "broken":
+        return []
+    if not isinstance(row.unit.entry, Gate):
+        contents = state.outputs(row.unit)
+        can_waive = contents and not any(map(row.unit.bad_ids, contents))
+        waive = f'approve {shlex.quote(workspace.file_name(row.unit.writes[0]))} --waive -m "why it may stand"'
+        return [comment_command(state, row.unit.writes[0]), *([waive] if can_waive else [])]
+    writers = survey.writers_under(row.unit)
+    if any(writer.problems for writer in writers):
+        return []
+    address = shlex.quote(workspace.address(row.key))
+    found = [comment_command(state, path) for path in row.blamed if survey.writer_of(path)]
+    found += [f"approve {address}", *([f'reject {address} -m "what to change"'] if writers else [])]
+    if row.rule in ("error", "escalated"):
+        found.append(f'comment {address} -m "a word to the judge, who then tries again"')
+    return found
+
+
+def publish(state: State, survey: Survey) -> None:
+    """Bring the gate files and the linter's comments into line with the survey."""
+    existing = set(state.gate_files.keys())
+    for row in survey.rows.values():
+        if isinstance(row.unit.entry, Gate) and (row.key in existing or state.gate_comments.get(row.key)):
+            _publish_gate(state, survey, row, row.unit.entry)
+        elif row.problems and row.move in (Move.PAUSE, Move.OPEN) and not row.waits_for:
+            _publish_problems(state, row)
+
+
+def _publish_gate(state: State, survey: Survey, row: Row, gate: Gate) -> None:
+    workspace, verdict = state.workspace, row.verdict
+    writers = survey.writers_under(row.unit)
+    status, reason = _STATUS.get(row.move, "revising"), row.reason
+    if row.rule == "broken" or (status != "approved" and any(writer.move is Move.WRITE for writer in writers)):
+        status, reason = "revising", "its files are being written"
+    elif any(writer.problems for writer in writers):
+        status, reason = "revising", "its files fail their checks"
+    judged = {shown.label: shown.digest for shown in row.unit.judged}
+    digests = {"judged": judged, **({"read": verdict.read, "prompt": verdict.prompt} if verdict else {})}
+    body = [f"# {workspace.address(row.key)}: {status}", f"{reason[0].upper()}{as_text(reason)[1:]}."]
+    if verdict:
+        score = f", which scores {gate.rubric.total(verdict.scores):.3g} of 10" if verdict.passes else ""
+        body.append(f"The verdict is `{verdict.name}`{score}.")
+    if status == "paused":
+        body.append("Read the files, and edit them or type one of these:")
+        body.append("\n".join(f"    agents {command}" for command in remedies(state, survey, row)))
+    if status in ("paused", "revising"):
+        body += ["To go on:", f"    agents {run_command(state, gate.milestone)}"]
+    else:
+        body.append("Nothing is needed. The gate opens again if its files change.")
+    header = {"status": status, "reason": reason, "digests": digests}
+    if edited := state.gate_files.write(row.key, header, "\n\n".join(body)):
+        name = workspace.gate_name(row.key)
+        copy = keep_version(workspace.project, name, edited)
+        state.session.sink(
+            Notice(f"{name} only reports; use `agents approve` or `reject`. Your edit is kept in {copy}")
+        )
+
+
+def _publish_problems(state: State, row: Row) -> None:
+    path, files = row.unit.writes[0], {content.path: content.digest for content in state.outputs(row.unit)}
+    of = digest([files, list(map(str, row.problems))])
+    if not any(comment.header.get("of") == of for comment in state.comments_on(path)):
+        body = "\n".join(["# The checks fail", "", *(f"- {as_text(str(problem))}" for problem in row.problems)])
+        state.comments.add(state.workspace.file_name(path.rstrip("/")), "linter", body, of=of, files=files)
+
+
+def comment_command(state: State, path: str) -> str:
+    return f'comment {shlex.quote(state.workspace.file_name(path))} -m "what to change"'
+
+
+def run_command(state: State, milestone: str | None) -> str:
+    words = ["run", state.workflow.name]
+    words += ["--workspace", state.workspace.name] if state.workspace.name != state.workflow.name else []
+    return shlex.join([*words, *(["--milestone", milestone] if milestone else [])])

@@ -1,0 +1,137 @@
+"""The state machine: two tables from facts to moves. The first row that applies decides. There is no I/O here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Generic, TypeVar
+
+JUDGE_TRIES = 4  # a pass whose reply is unusable is tried three times more, and then dropped
+# Rounds start afresh at each pass, so gates that keep reopening one another need an end of their own:
+# this many times a gate's rounds, with no word from a person.
+ROUNDS_WITHOUT_A_WORD = 4
+
+
+class Move(Enum):
+    WRITE = "write"
+    CHECK = "check"
+    JUDGE = "judge"
+    SEND_BACK = "send back"
+    DONE = "done"
+    PASSED = "passed"
+    APPROVED = "approved"
+    OPEN = "open"  # a draft reports it, and goes on
+    PAUSE = "paused"
+    FAIL = "failed"
+
+
+@dataclass(frozen=True)
+class StepFacts:
+    draft: bool = False
+    unfinished: bool = False  # its writer was stopped after it had begun to change files
+    missed: bool = False  # its last reply could not be used, and nothing has changed since
+    attempts_left: bool = True
+    word: bool = False  # a person's comment or rejection has not reached the writer yet
+    missing: bool = False
+    feedback: bool = False  # a gate has sent findings back
+    stale: bool = False
+    protected: bool = False  # the file is a person's, or approved
+    checked: bool = True
+    clean: bool = True
+    waived: bool = False
+    usable: bool = True  # the ids in its lists can name files
+
+    @property
+    def rewritable(self) -> bool:
+        return not (self.protected or self.missed)
+
+
+@dataclass(frozen=True)
+class GateFacts:
+    draft: bool = False
+    human: str = "on-fail"
+    clean: bool = True  # its files pass their checks; only a draft reaches a gate without that
+    approved: bool = False  # for the judged files exactly as they are
+    rejected: bool = False  # likewise
+    outcome: str | None = None  # of the verdict that holds for the files, the prompt and the model
+    answered: bool = False  # a person has commented on the gate since its last verdict
+    upstream: bool = False  # a critical finding is on a file that the gate only reads
+    sent: bool = False  # this verdict has gone back already
+    rounds_left: bool = True
+    looping: bool = False
+    untouchable: bool = False  # a file that would go back may not be rewritten
+
+
+Facts = TypeVar("Facts")
+
+
+@dataclass(frozen=True)
+class Rule(Generic[Facts]):
+    name: str
+    when: Callable[[Facts], bool]
+    move: Move
+    reason: str
+
+
+STEPS: Sequence[Rule[StepFacts]] = (
+    Rule("resume", lambda f: f.unfinished and not f.protected, Move.WRITE, "its writer was interrupted"),
+    Rule("again", lambda f: f.missed and f.attempts_left, Move.WRITE, "its last reply could not be used"),
+    Rule("no-reply", lambda f: f.missed and not f.waived, Move.PAUSE, "no reply could be used"),
+    Rule("word", lambda f: f.word and not f.missed, Move.WRITE, "a person commented on it"),
+    Rule("new", lambda f: f.missing, Move.WRITE, "it is not written yet"),
+    Rule("feedback", lambda f: f.feedback and f.rewritable and not f.draft, Move.WRITE, "a gate sent it back"),
+    Rule("stale", lambda f: f.stale and f.rewritable, Move.WRITE, "what it was made from changed"),
+    Rule("unchecked", lambda f: not f.checked, Move.CHECK, "it is not checked as it stands"),
+    Rule("clean", lambda f: f.usable and (f.clean or f.waived), Move.DONE, "it passes its checks, or they are waived"),
+    Rule("reported", lambda f: f.usable and f.draft, Move.OPEN, "it fails its checks, and this is a draft"),
+    Rule("protected", lambda f: f.protected, Move.PAUSE, "it fails its checks, and is a person's or approved"),
+    Rule("mend", lambda f: f.attempts_left, Move.WRITE, "it fails its checks"),
+    Rule("spent", lambda f: True, Move.PAUSE, "it still fails its checks, with no attempts left"),
+)
+
+GATES: Sequence[Rule[GateFacts]] = (
+    Rule(
+        "unclean", lambda f: not f.clean and (f.approved or bool(f.outcome)), Move.OPEN, "its files fail their checks"
+    ),
+    Rule("approved", lambda f: f.approved, Move.APPROVED, "a person approved these files"),
+    Rule("rejected", lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"),
+    Rule("unjudged", lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
+    Rule("answered", lambda f: f.answered and f.outcome != "pass", Move.JUDGE, "a person commented on the gate"),
+    Rule("error", lambda f: f.outcome == "error", Move.PAUSE, "no reply of the judge's could be used"),
+    Rule("upstream", lambda f: f.upstream, Move.PAUSE, "a critical finding is on a file that the gate only reads"),
+    Rule("escalated", lambda f: f.outcome == "escalate", Move.PAUSE, "the judge asks for a person"),
+    Rule(
+        "sign-off", lambda f: f.outcome == "pass" and f.human == "always", Move.PAUSE, "it passed, and awaits sign-off"
+    ),
+    Rule("passed", lambda f: f.outcome == "pass", Move.PASSED, "the verdict passes"),
+    Rule("unchanged", lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
+    Rule("failed", lambda f: f.human == "never" and (f.looping or not f.rounds_left), Move.FAIL, "no rounds are left"),
+    Rule("spent", lambda f: not f.rounds_left, Move.PAUSE, "the verdict fails, with no rounds left"),
+    Rule("looping", lambda f: f.looping, Move.PAUSE, "it has sent files back many times with no word from a person"),
+    Rule("untouchable", lambda f: f.untouchable, Move.PAUSE, "the verdict fails on a file that may not be rewritten"),
+    Rule("reported", lambda f: f.draft, Move.OPEN, "the verdict fails, and this is a draft"),
+    Rule("revise", lambda f: True, Move.SEND_BACK, "the verdict fails"),
+)
+
+
+def route(table: Sequence[Rule[Facts]], facts: Facts) -> Rule[Facts]:
+    return next(rule for rule in table if rule.when(facts))
+
+
+def is_closed(move: Move, is_gate: bool, draft: bool) -> bool:
+    """Whether what depends on it may go ahead. In a draft, no verdict holds anything back."""
+    if move in (Move.PAUSE, Move.FAIL):
+        return is_gate and draft
+    return move in (Move.DONE, Move.PASSED, Move.APPROVED, Move.OPEN)
+
+
+def next_round(last_round: int | None, last_passed: bool, word_since: bool) -> int:
+    """Rounds count the verdicts since the last pass or a person's last word."""
+    return 1 if last_round is None or last_passed or word_since else last_round + 1
+
+
+def sent_back(judged: Sequence[str], findings: Sequence[tuple[str, str]]) -> tuple[list[str], bool]:
+    """The files that go back for these (file, severity) findings, and whether that is because none was named."""
+    named = [path for path in judged if (path, "critical") in findings or (path, "major") in findings]
+    return named or list(judged), not named

@@ -1,0 +1,78 @@
+"""What a survey finds: a row for each unit, with the job that would move it on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from onetask.errors import Problem
+from onetask.project.content import Content
+from onetask.record import Feedback, Try
+from onetask.review import Comment, Verdict
+from onetask.workflow.routing import Move
+from onetask.workflow.unit import Unit
+
+
+@dataclass(frozen=True)
+class Write:
+    turn: Try  # what the record will say of it; its files are those that stand now
+    journal: str
+    current: list[Content]  # shown to the writer to revise; none when it starts afresh
+    keep: set[str]  # its files that it may not touch
+    approved: set[str]
+    notes: list[tuple[str, Comment]]
+    guidance: list[tuple[str, Comment]]
+    feedback: list[Feedback]
+    problems: list[str]
+    changed: list[str]
+    missed_reply: str | None
+
+
+@dataclass(frozen=True)
+class Lint:
+    of: str  # the digest of the files and the rules
+    contents: list[Content]
+
+
+@dataclass(frozen=True)
+class Judge:
+    blank: Verdict
+    journal: str
+    last: Verdict | None
+    comments: list[Comment]
+
+
+@dataclass(frozen=True)
+class SendBack:
+    verdict: Verdict
+    feedback: dict[str, list[Feedback]]
+
+
+@dataclass(frozen=True)
+class Retire:
+    keys: list[str]
+
+
+Job = Write | Lint | Judge | SendBack | Retire
+
+
+@dataclass
+class Row:
+    unit: Unit
+    move: Move
+    rule: str
+    reason: str
+    job: Job | None = None
+    problems: list[Problem] = field(default_factory=list)  # failed checks
+    kept: list[str] = field(default_factory=list)  # what changed under a file that may not be rewritten
+    verdict: Verdict | None = None
+    blamed: list[str] = field(default_factory=list)  # files to comment on, where the fault lies upstream
+    waits_for: list[str] = field(default_factory=list)
+    closed: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.unit.key
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self.move in (Move.PAUSE, Move.FAIL) and not self.waits_for

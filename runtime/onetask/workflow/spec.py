@@ -1,0 +1,124 @@
+"""A workflow, as its file states it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from onetask.errors import BadInput, Problem
+from onetask.library import Prompt
+from onetask.project.source import Source, Where
+from onetask.review import Rubric
+from onetask.schema import Schema
+
+ITEM_NAMES = ("item", "previous", "parent")
+FUNCTION_NAMES = ("value", "values", "ids")
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A value, and where it stands in its file."""
+
+    source: Source
+    where: tuple[str | int, ...]
+    value: Any
+
+    def at(self, *steps: str | int) -> Placed:
+        value = self.value
+        for step in steps:
+            value = value[step]
+        return Placed(self.source, (*self.where, *steps), value)
+
+    def each(self, key: str) -> list[Placed]:
+        """The members under a key that holds one value or a list of them."""
+        given = self.value.get(key, [])
+        return [self.at(key, index) for index in range(len(given))] if isinstance(given, list) else [self.at(key)]
+
+    def problem(self, message: str, hint: str = "", below: Where = ()) -> Problem:
+        return self.source.problem((*self.where, *below), message, hint)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    milestone: str
+    placed: Placed
+    agent: Prompt
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.placed.value.get(key, default)
+
+    def pattern(self, reference: Placed) -> str:
+        return pattern_of(reference.value, self.get("each", ""))
+
+    @cached_property
+    def shown(self) -> list[Placed]:
+        """Every file reference that it waits for."""
+        return [one for key in ("each", "reads", "judges") for one in self.placed.each(key)]
+
+    @cached_property
+    def write_patterns(self) -> list[str]:
+        return [self.pattern(one) for one in self.placed.each("writes")]
+
+    @cached_property
+    def judge_patterns(self) -> list[str]:
+        return [self.pattern(one) for one in self.placed.each("judges")]
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Entry):
+    schema: Placed | None
+    uses_tools: bool  # else its reply is the file
+
+    @property
+    def attempts(self) -> int:
+        return int(self.get("attempts", 3))
+
+
+@dataclass(frozen=True, eq=False)
+class Gate(Entry):
+    rubric: Rubric
+
+    @property
+    def rounds(self) -> int:
+        return int(self.get("rounds", 3))
+
+    @property
+    def passes(self) -> int:
+        return int(self.get("passes", 1))
+
+    @property
+    def human(self) -> str:
+        return str(self.get("human", "on-fail"))
+
+
+@dataclass(frozen=True)
+class Workflow:
+    name: str
+    options: Schema
+    milestones: list[str]
+    entries: list[Entry]  # each after the writers of what it reads
+
+    def up_to(self, milestone: str | None) -> list[str]:
+        if milestone is None:
+            return self.milestones
+        if milestone not in self.milestones:
+            listing = f"Its milestones are {', '.join(self.milestones)}."
+            raise BadInput(f"The workflow '{self.name}' has no milestone '{milestone}'. {listing}")
+        return self.milestones[: self.milestones.index(milestone) + 1]
+
+
+@lru_cache(maxsize=1024)
+def pattern_of(reference: str, each: str = "") -> str:
+    """A pattern for every file that a templated reference could name, in an entry that runs over `each`."""
+    if re.search(r"\{%-?\s*el", reference):
+        return "**"
+    source = each.partition("#")[0]
+    places = {"parent.folder": posixpath.dirname(source) or ".", "parent.path": source}
+    places |= {} if "#" in each else {"item.path": source}
+    plain = re.sub(r"\{%.*?%\}", "", reference, flags=re.S)
+    plain = re.sub(r"\{\{(.*?)\}\}", lambda found: places.get(found[1].strip(), "*"), plain, flags=re.S)
+    return re.sub(r"^(\./)+", "", plain.partition("#")[0].strip())

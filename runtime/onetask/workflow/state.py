@@ -1,0 +1,96 @@
+"""All that is known of a workspace, for a survey to read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from onetask.models import Model
+from onetask.project.content import Content
+from onetask.project.layout import Workspace
+from onetask.record import Record, Settings
+from onetask.review import Comment, Comments, GateFiles
+from onetask.task import Session
+from onetask.workflow.files import DiskFiles
+from onetask.workflow.spec import Entry, Workflow
+from onetask.workflow.unit import Unit
+
+
+@dataclass
+class State:
+    session: Session
+    workspace: Workspace
+    workflow: Workflow
+    settings: Settings
+    record: Record
+    draft: bool = False
+    # A run trusts a stored failure only once it has seen it itself: a command may have been mended since.
+    rechecked: set[str] | None = None
+    gate_comments: dict[str, list[Comment]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.files = DiskFiles(self.workspace)
+        self.comments = Comments(self.workspace.project)
+        self.gate_files = GateFiles(self.workspace)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.files.refresh()
+        self.record.refresh()
+        folder = self.workspace.project.root / "comments/gates" / self.workspace.name
+        places = (path for pattern in ("*.md", "*/*.md") for path in folder.glob(pattern) if path.is_dir())
+        keys = sorted(path.relative_to(folder).as_posix().removesuffix(".md") for path in places)
+        self.gate_comments = {key: self.comments.on(self.workspace.gate_name(key)) for key in keys}
+        self._approved: set[tuple[str, str]] = set()
+        self._rejections: dict[str, list[tuple[Comment, bool]]] = {}
+        for comments in self.gate_comments.values():
+            self._note_decisions(comments)
+
+    def model_of(self, entry: Entry) -> Model:
+        return self.session.model_for(entry.agent, self.settings.model)
+
+    def outputs(self, unit: Unit) -> list[Content]:
+        """The unit's files that exist."""
+        paths = [
+            path
+            for place in unit.writes
+            for path in ([n for n in self.files.names() if n.startswith(place)] if place.endswith("/") else [place])
+        ]
+        return [content for path in paths if (content := self.files.get(path))]
+
+    def comments_on(self, path: str) -> list[Comment]:
+        return self.comments.on(self.workspace.file_name(path.rstrip("/")))
+
+    def notes_on(self, path: str) -> list[Comment]:
+        """What people have asked of this file's writer, but for rejections that an approval withdrew in time."""
+        rejections = [
+            comment
+            for comment, withdrawn in self._rejections.get(path, ())
+            if not withdrawn or note_id(path, comment) in self.record.answered
+        ]
+        notes = [comment for comment in self.comments_on(path) if comment.kind == "note"]
+        return sorted([*rejections, *notes], key=lambda comment: str(comment.header.get("at", "~")))
+
+    def protection(self, content: Content) -> str | None:
+        """Why the file may not be rewritten without a person's word."""
+        if not self.record.is_own(content.path, content.digest):
+            return "a person's"
+        return "approved" if self.is_approved(content) else None
+
+    def is_approved(self, content: Content) -> bool:
+        return (content.path, content.digest) in self._approved
+
+    def _note_decisions(self, comments: list[Comment]) -> None:
+        approved: set[tuple[str, str]] = set()
+        for index, comment in enumerate(comments):
+            if comment.kind == "approval":
+                approved |= comment.files.items()
+            elif comment.kind == "rejection":
+                approved -= comment.files.items()
+                withdrawn = any(later.kind == "approval" for later in comments[index:])
+                for path in comment.files:
+                    self._rejections.setdefault(path, []).append((comment, withdrawn))
+        self._approved |= approved
+
+
+def note_id(path: str, comment: Comment) -> str:
+    return f"{path}@{comment.key}"

@@ -1,0 +1,81 @@
+"""Where every step and gate stands, and what comes next. It changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from itertools import product
+
+from onetask.project.paths import overlap
+from onetask.workflow import routing
+from onetask.workflow.plan import Plan
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Retire, Row
+from onetask.workflow.spec import Gate, Step
+from onetask.workflow.state import State
+from onetask.workflow.survey_gate import GateSurvey
+from onetask.workflow.survey_step import StepSurvey
+from onetask.workflow.unit import Unit
+
+
+class Survey:
+    def __init__(self, state: State, running: Collection[str] = ()) -> None:
+        self._state, self._plan = state, Plan(state.workflow, state.settings.options, state.files)
+        self._units = list(self._plan.units())
+        self._gates_over: dict[str, list[Row]] = {}
+        self._open_lists: list[Row] = []
+        self._open_milestones: dict[str, None] = {}
+        self.rows: dict[str, Row] = {}
+        for unit in self._units:
+            row = self.rows[unit.key] = self._row(unit)
+            row.waits_for = self._waits(unit)
+            is_free = not row.waits_for and unit.key not in running and row.job is None
+            row.closed = is_free and routing.is_closed(row.move, row.verdict is not None, state.draft)
+            for path in unit.will_judge:
+                self._gates_over.setdefault(path, []).append(row)
+            if not row.closed:
+                self._open_milestones[unit.entry.milestone] = None
+                self._open_lists += [row] if unit.is_list else []
+
+    def within(self, milestones: Collection[str]) -> list[Row]:
+        return [row for row in self.rows.values() if row.unit.entry.milestone in milestones]
+
+    def writer_of(self, path: str) -> Row | None:
+        unit = self._plan.writer_of(path)
+        return self.rows.get(unit.key) if unit else None
+
+    def writers_under(self, gate: Unit) -> list[Row]:
+        """The steps that write what a gate judges."""
+        return list({row.key: row for path in gate.will_judge if (row := self.writer_of(path))}.values())
+
+    def _row(self, unit: Unit) -> Row:
+        if unit.problems:
+            return Row(unit, Move.PAUSE, "broken", "\n".join(map(str, unit.problems)))
+        if unit.lacks:
+            return Row(
+                unit, Move.PAUSE, "broken", f"it needs {self._state.workspace.file_name(unit.lacks)}, which is missing"
+            )
+        if unit.is_list:
+            gone = self._departed(unit)
+            return Row(unit, Move.DONE, "list", "items have left its list" * bool(gone), Retire(gone) if gone else None)
+        if isinstance(unit.entry, Gate):
+            clean = not any(writer.problems for writer in self.writers_under(unit))
+            return GateSurvey(self._state, unit, unit.entry, self._plan.writer_of).row(clean)
+        assert isinstance(unit.entry, Step)
+        return StepSurvey(self._state, unit, unit.entry).row()
+
+    def _departed(self, listing: Unit) -> list[str]:
+        record, present = self._state.record, {unit.key for unit in self._units}
+        known = self._state.gate_files.keys() if isinstance(listing.entry, Gate) else {*record.wrote, *record.missed}
+        return sorted(key for key in known if key.startswith(f"{listing.entry.name}/") and key not in present)
+
+    def _waits(self, unit: Unit) -> list[str]:
+        """The open milestone before its own; else the open writers of its files, and earlier gates over them."""
+        if (first := next(iter(self._open_milestones), None)) not in (None, unit.entry.milestone):
+            return [str(first)]
+        before = [row for path in sorted(unit.needs) for row in (self.writer_of(path), *self._gates_over.get(path, ()))]
+        for row in (row for row in self._open_lists if row.unit.entry is not unit.entry):
+            # An unsettled list may yet add a writer of what this reads, or a gate over it.
+            entry = row.unit.entry
+            pairs = (*product(unit.patterns, entry.write_patterns), *product(unit.needs, entry.judge_patterns))
+            before += [row] if any(overlap(*pair) for pair in pairs) else []
+        return list(dict.fromkeys(row.key for row in before if row and row.unit is not unit and not row.closed))

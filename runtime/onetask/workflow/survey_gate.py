@@ -1,0 +1,136 @@
+"""The facts of one gate, and the job that its rule calls for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from onetask.project.files import digest
+from onetask.record import Feedback
+from onetask.review import Verdict
+from onetask.workflow import routing
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Judge, Row, SendBack
+from onetask.workflow.spec import Gate
+from onetask.workflow.state import State
+from onetask.workflow.unit import Shown, Unit
+
+
+class GateSurvey:
+    def __init__(self, state: State, unit: Unit, gate: Gate, writer_of: Callable[[str], Unit | None]) -> None:
+        self.state, self.unit, self.gate, self.writer_of = state, unit, gate, writer_of
+        self.comments = state.gate_comments.get(unit.key, [])
+        self.verdicts = [Verdict.stored(comment) for comment in self.comments if comment.kind == "verdict"]
+        self.last = self.verdicts[-1] if self.verdicts else None
+        on_files = [comment for shown in unit.judged for comment in state.comments_on(shown.label)]
+        self.words = [comment for comment in (*on_files, *self.comments) if comment.is_persons]
+        self.heard = sorted(comment.key for comment in self.words)
+        self.unheard = [comment for comment in self.words if self.last and comment.key not in self.last.heard]
+        self.blank = Verdict(
+            routing.next_round(
+                self.last.round if self.last else None,
+                last_passed=bool(self.last and self.last.outcome(gate.rubric) == "pass"),
+                word_since=bool(self.unheard),
+            ),
+            state.model_of(gate).name,
+            digest([gate.agent.digest, gate.rubric.as_told, unit.task, unit.inputs]),
+            {shown.label: shown.digest for shown in unit.judged},
+            {shown.label: shown.digest for shown in unit.reads},
+            self.heard,
+        )
+        self.verdict = next((one for one in reversed(self.verdicts) if not self._changes_since(one)), None)
+
+    def row(self, clean: bool) -> Row:
+        verdict, gate, sent = self.verdict, self.gate, self.state.record.sent.get(self.unit.key, [])
+        decision = self._decision()
+        untouchable = self._untouchable(verdict) if verdict else {}
+        unheeded = [one for one in self.verdicts if verdict_id(one) in sent and set(self.heard) <= set(one.heard)]
+        facts = routing.GateFacts(
+            draft=self.state.draft,
+            human=gate.human,
+            clean=clean,
+            approved=decision == "approval",
+            rejected=decision == "rejection",
+            outcome=verdict.outcome(gate.rubric) if verdict else None,
+            answered=any(comment.kind == "note" and comment in self.comments for comment in self.unheard),
+            upstream=bool(verdict and verdict.upstream),
+            sent=bool(verdict and verdict_id(verdict) in sent),
+            rounds_left=bool(verdict and verdict.round < gate.rounds),
+            looping=len(unheeded) >= gate.rounds * routing.ROUNDS_WITHOUT_A_WORD,
+            untouchable=bool(untouchable),
+        )
+        rule = routing.route(routing.GATES, facts)
+        row = Row(self.unit, rule.move, rule.name, rule.reason, verdict=verdict)
+        if rule.move is Move.JUDGE:
+            row.job = self._judge()
+            if rule.name == "unjudged" and self.last:
+                row.reason = f"{', '.join(self._changes_since(self.last))} changed"
+        elif rule.move is Move.SEND_BACK and verdict:
+            row.job = SendBack(verdict, self._feedback(verdict))
+        elif rule.name == "upstream" and verdict:
+            row.blamed = list(dict.fromkeys(finding.file for finding in verdict.upstream))
+            row.reason = f"a critical finding is on {', '.join(row.blamed)}, which the gate only reads"
+        elif rule.name == "untouchable":
+            row.blamed = list(untouchable)
+            row.reason = f"the verdict fails, and {'; '.join(f'{path} is {why}' for path, why in untouchable.items())}"
+        return row
+
+    def _changes_since(self, verdict: Verdict) -> list[str]:
+        def basis(one: Verdict) -> dict[str, object]:
+            judged = {path: ("judged", value) for path, value in one.judged.items()}
+            return {**one.read, **judged, self.gate.agent.file: one.prompt, "the model": one.model}
+
+        then, now = basis(verdict), basis(self.blank)
+        return [name for name in {**then, **now} if then.get(name) != now.get(name)]
+
+    def _decision(self) -> str | None:
+        """A person's last decision on the judged files as they now stand."""
+        now = self.blank.judged
+        for comment in reversed(self.comments):
+            if comment.kind == "approval" and comment.files == now:
+                return comment.kind
+            if comment.kind == "rejection" and comment.files.items() <= now.items():
+                return comment.kind
+        return None
+
+    def _returned(self, verdict: Verdict) -> tuple[list[Shown], bool]:
+        paths, none_named = routing.sent_back(list(verdict.judged), [(f.file, f.severity) for f in verdict.findings])
+        return [shown for shown in self.unit.judged if shown.label in paths], none_named
+
+    def _untouchable(self, verdict: Verdict) -> dict[str, str]:
+        reasons = {shown.label: self._why_untouchable(shown) for shown in self._returned(verdict)[0]}
+        return {path: why for path, why in reasons.items() if why}
+
+    def _why_untouchable(self, shown: Shown) -> str | None:
+        if (writer := self.writer_of(shown.label)) is None:
+            return "written by no step"
+        if writer.entry.milestone != self.gate.milestone:
+            return "of an earlier milestone"
+        if shown.label in self.unit.lists:
+            return "the list that the gate runs over"
+        in_a_folder = shown.label not in writer.writes
+        return (
+            None if in_a_folder and not self.state.is_approved(shown.content) else self.state.protection(shown.content)
+        )
+
+    def _feedback(self, verdict: Verdict) -> dict[str, list[Feedback]]:
+        returned, none_named = self._returned(verdict)
+        by_writer: dict[str, list[Feedback]] = {}
+        for shown in returned:
+            own = [
+                f for f in verdict.findings if f.file == shown.label or (none_named and f.file not in verdict.judged)
+            ]
+            note = Feedback(self.gate.name, shown.label, verdict.summary if none_named else "", list(map(asdict, own)))
+            if writer := self.writer_of(shown.label):
+                by_writer.setdefault(writer.key, []).append(note)
+        return by_writer
+
+    def _judge(self) -> Judge:
+        turn = [self.unit.key, self.state.record.turns[self.unit.key], len(self.verdicts)]
+        last = self.last if self.last and self.last.outcome(self.gate.rubric) != "pass" else None
+        return Judge(self.blank, digest([turn, asdict(self.blank)]), last, [one for one in self.words if one.text])
+
+
+def verdict_id(verdict: Verdict) -> str:
+    """Its number alone could be taken again, by a new verdict after this one's file is deleted."""
+    return f"{verdict.name.rpartition('/')[2]}@{digest([verdict.judged, verdict.read, verdict.summary])}"

@@ -1,0 +1,130 @@
+"""The facts of one step, and the job that its rule calls for."""
+
+from __future__ import annotations
+
+from onetask.errors import Problem
+from onetask.project.files import digest
+from onetask.record import Try
+from onetask.workflow import routing
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Lint, Row, Write
+from onetask.workflow.spec import Step
+from onetask.workflow.state import State, note_id
+from onetask.workflow.unit import Unit
+
+_MODEL = "the model"
+
+
+class StepSurvey:
+    def __init__(self, state: State, unit: Unit, step: Step) -> None:
+        self.state, self.unit, self.step, record = state, unit, step, state.record
+        self.contents = state.outputs(unit)
+        self.digests = {content.path: content.digest for content in self.contents}
+        # A folder is worked on in place, so a person's changes there do not hold its writer back.
+        self.protected = {
+            content.path
+            for content in self.contents
+            if state.is_approved(content) or (content.path in unit.writes and state.protection(content))
+        }
+        self.inputs = {
+            step.agent.file: digest([step.agent.digest, unit.inputs]),
+            "the schema": digest(unit.schema),
+            "the task": digest(unit.task),
+            _MODEL: state.model_of(step).name,
+            **{shown.label: shown.digest for shown in unit.reads},
+        }
+        checks = digest([unit.schema, repr(unit.checks)])
+        self.rules = digest([checks, step.agent.max_tokens, step.agent.max_turns])  # new rules bring new attempts
+        self.checked_of = digest([checks, self.digests])
+        self.last = record.wrote.get(unit.key)
+        before = self.last.inputs if self.last else {}
+        self.changed = [name for name in {**before, **self.inputs} if before.get(name) != self.inputs.get(name)]
+        said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in state.notes_on(path)]
+        self.notes = [pair for pair in said if note_id(*pair) not in record.answered]
+        self.guidance = [pair for pair in said if pair not in self.notes]
+        self.note_ids = sorted(note_id(*pair) for pair in self.notes)
+        self.feedback = [one for one in record.feedback.get(unit.key, ()) if one.file not in self.protected]
+        self.missed = self._standing_miss()
+        self.bad_ids = [problem for content in self.contents for problem in unit.bad_ids(content)]
+        self.stored = self._stored_problems()
+
+    def row(self) -> Row:
+        latest = self.missed or self.last
+        used = latest.attempt if latest and latest.rules == self.rules else 0
+        facts = routing.StepFacts(
+            draft=self.state.draft,
+            unfinished=self.unit.key in self.state.record.unfinished,
+            missed=self.missed is not None,
+            attempts_left=used < self.step.attempts,
+            word=bool(self.notes),
+            missing=bool(absent(self.unit, self.digests)),
+            feedback=bool(self.feedback),
+            stale=bool(self.changed),
+            protected=bool(self.protected),
+            checked=self.stored is not None,
+            clean=not self.stored,
+            waived=self.is_waived(),
+            usable=not self.bad_ids,
+        )
+        rule = routing.route(routing.STEPS, facts)
+        row = Row(self.unit, rule.move, rule.name, rule.reason)
+        if rule.name in ("again", "no-reply") and self.missed:
+            row.problems = [Problem(self.unit.writes[0], None, problem) for problem in self.missed.problems]
+        elif rule.name in ("reported", "protected", "mend", "spent"):
+            row.problems = list(dict.fromkeys([*self.bad_ids, *(self.stored or ())]))
+        if rule.move is Move.WRITE:
+            attempt = used + 1 if rule.name in ("again", "mend") else 1
+            row.job = self._write(self.state.record.unfinished[self.unit.key] if rule.name == "resume" else attempt)
+        elif self.protected and self.last:
+            row.kept = self.changed
+        if rule.move is Move.CHECK:
+            row.job = Lint(self.checked_of, self.contents)
+        if rule.name == "stale":
+            row.reason = f"{', '.join(self.changed)} changed" if self.last else "it was not made by this step"
+        return row
+
+    def _standing_miss(self) -> Try | None:
+        miss = self.state.record.missed.get(self.unit.key)
+        now = (self.inputs, self.rules, self.digests, self.note_ids)
+        return miss if miss and (miss.inputs, miss.rules, miss.files, miss.notes) == now else None
+
+    def _stored_problems(self) -> list[Problem] | None:
+        of, problems = self.state.record.checked.get(self.unit.key, ("", []))
+        doubted = problems and self.state.rechecked is not None and self.unit.key not in self.state.rechecked
+        return problems if of == self.checked_of and not doubted else None
+
+    def is_waived(self) -> bool:
+        comments = (comment for path in self.unit.writes for comment in self.state.comments_on(path))
+        return any(comment.kind == "waiver" and comment.files == self.digests for comment in comments)
+
+    def _write(self, attempt: int) -> Write:
+        record, key = self.state.record, self.unit.key
+        released = {path for path, _ in self.notes}
+        afresh = _MODEL in self.changed and self.last is not None and not (self.notes or self.protected)
+        of, failed = record.checked.get(key, ("", []))
+        standing = (
+            [] if afresh else [*self.bad_ids, *(failed if of == self.checked_of and not self.is_waived() else ())]
+        )
+        return Write(
+            turn=Try(self.inputs, self.rules, attempt, self.digests, self.note_ids),
+            # Nothing in this name changes while the writer works, so a resumed run finds the same journal.
+            journal=digest([key, record.turns[key], self.inputs, self.note_ids, len(record.feedback.get(key, ()))]),
+            current=[] if afresh else [content for content in self.contents if content.path in self.unit.writes],
+            keep={path for path in self.protected if not any(path.startswith(one) for one in released)},
+            approved={content.path for content in self.contents if self.state.is_approved(content)},
+            notes=self.notes,
+            guidance=self.guidance,
+            feedback=[] if afresh else self.feedback,
+            problems=[*dict.fromkeys(map(str, standing)), *(self.missed.problems if self.missed else ())],
+            changed=self.changed if self.last and not afresh else [],
+            missed_reply=self.missed.reply if self.missed else None,
+        )
+
+
+def absent(unit: Unit, present: dict[str, str]) -> list[str]:
+    """The unit's outputs that do not exist. A folder exists once it holds a file."""
+    return [
+        place
+        for place in unit.writes
+        if place not in present and not (place.endswith("/") and any(path.startswith(place) for path in present))
+    ]

@@ -1,0 +1,67 @@
+"""A step or gate for one item, with its templates filled in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from onetask.checks import Check, id_problems
+from onetask.errors import Problem
+from onetask.project.content import Content
+from onetask.project.files import image_type
+from onetask.schema import Schema
+from onetask.task import Attachment
+from onetask.workflow.spec import Entry
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A file, or the part of one that a selector picks, as an agent sees it."""
+
+    label: str
+    content: Content
+    text: str
+    digest: str
+    shared: bool = False
+
+    @classmethod
+    def whole(cls, content: Content, shared: bool = False) -> Shown:
+        return cls(content.path, content, content.text or "", content.digest, shared)
+
+    def attached(self, essential: bool = False) -> Attachment:
+        image = self.content.raw if image_type(self.content.raw) else None
+        return Attachment(self.label, self.text, image, self.shared, essential)
+
+
+@dataclass
+class Unit:
+    """Its key is the entry's name, or `name/item`. The key `name/*` stands for the entry's list itself."""
+
+    key: str
+    entry: Entry
+    needs: set[str] = field(default_factory=set)  # the paths whose writers and earlier gates it waits for
+    patterns: set[str] = field(default_factory=set)  # what it reads that a list may yet add to
+    lists: set[str] = field(default_factory=set)  # the files that its item comes from
+    writes: list[str] = field(default_factory=list)
+    reads: list[Shown] = field(default_factory=list)
+    judged: list[Shown] = field(default_factory=list)
+    will_judge: list[str] = field(default_factory=list)  # known even while those files are missing
+    task: str = ""
+    inputs: dict[str, Any] = field(default_factory=dict)
+    schema: Schema | None = None
+    checks: list[Check] = field(default_factory=list)
+    feeds: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # lists in its file, and ids already taken
+    lacks: str | None = None  # a file without which it cannot be filled in
+    problems: list[Problem | str] = field(default_factory=list)
+
+    @property
+    def is_list(self) -> bool:
+        return self.key.endswith("/*")
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.lacks or self.problems)
+
+    def bad_ids(self, content: Content) -> list[Problem]:
+        found = (problem for selector, taken in self.feeds for problem in id_problems(content, selector, taken)[1])
+        return list(dict.fromkeys(found))

@@ -1,0 +1,135 @@
+"""One turn of a step's writer: asking it, and delivering what it made without losing anything of a person's."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, replace
+
+from onetask.events import Finished
+from onetask.project.content import Content, serialize
+from onetask.project.files import digest_bytes, write_atomic
+from onetask.record import Try, keep_version
+from onetask.task import Attachment, Result, invoke_subagent
+from onetask.task.result import FINISHED
+from onetask.tools import Refused, Scope
+from onetask.workflow.calls import assignment
+from onetask.workflow.rows import Write
+from onetask.workflow.spec import Step
+from onetask.workflow.state import State
+from onetask.workflow.survey_step import absent
+from onetask.workflow.unit import Shown, Unit
+
+
+class Writer:
+    def __init__(self, state: State, unit: Unit, job: Write) -> None:
+        assert isinstance(unit.entry, Step)
+        self.state, self.unit, self.step, self.job = state, unit, unit.entry, job
+
+    async def run(self) -> Finished:
+        state, unit = self.state, self.unit
+        for place in unit.writes:
+            state.files.require_inside(place)
+        asked = assignment(state, unit, self.job.journal, self._own_files(), self._notes())
+        if self.step.uses_tools:
+            for folder in (place for place in unit.writes if place.endswith("/")):
+                (state.files.root / folder).mkdir(parents=True, exist_ok=True)
+            asked = replace(asked, scope=Scope(state.files.root, self._may_write, self._claim))
+        else:
+            asked = replace(asked, schema=unit.schema)
+        agent = replace(self.step.agent, output=None)
+        result = await invoke_subagent(
+            agent, unit.task, inputs=unit.inputs, model=state.settings.model, _assignment=asked
+        )
+        state.refresh()  # a person may have edited or approved meanwhile
+        return self._collect(result) if self.step.uses_tools else self._deliver(result)
+
+    def _own_files(self) -> list[Attachment]:
+        files = [Shown.whole(content).attached(essential=True) for content in self.job.current]
+        missed = self.state.workspace.project.root / (self.job.missed_reply or "")
+        if missed.is_file() and missed.resolve().is_relative_to(self.state.workspace.project.private("history")):
+            label = self.state.session.library.message("missed_reply")
+            files.append(Attachment(label, missed.read_text(encoding="utf-8")))
+        return files
+
+    def _notes(self) -> list[str]:
+        job, unit, say = self.job, self.unit, self.state.session.library.message
+        revision = say(
+            "revise",
+            files=[content.path for content in job.current],
+            changed=job.changed,
+            problems=job.problems,
+            feedback=[asdict(one) for one in job.feedback],
+            notes=[{"file": path, "author": one.author, "text": one.text} for path, one in job.notes],
+            guidance=[{"file": path, "author": one.author, "text": one.text} for path, one in job.guidance],
+        )
+        if not self.step.uses_tools:
+            return [revision, say("deliver_data" if unit.schema else "deliver_text", path=unit.writes[0])]
+        schema = json.dumps(unit.schema, ensure_ascii=False) if unit.schema else ""
+        return [revision, say("deliver_with_tools", paths=unit.writes, keep=sorted(job.keep), schema=schema)]
+
+    def _deliver(self, result: Result) -> Finished:
+        """The reply is the file."""
+        path = self.unit.writes[0]
+        if not result.ok or not result.text.strip():
+            kept = self._keep(path, result.text.encode()) if result.text.strip() else None
+            problems = list(result.problems) or ["The reply was empty."]
+            return self._miss(problems, kept if result.stop_reason in FINISHED else None)
+        text = serialize(path, result.data) if self.unit.schema else result.text.strip("\n") + "\n"
+        content = Content(path, text.encode())
+        if bad_ids := self.unit.bad_ids(content):
+            problems = [f"In the reply, {problem.message}. {problem.hint}" for problem in bad_ids]
+            return self._miss(problems, self._keep(path, result.text.encode()))
+        kept = self._keep(path, content.raw)
+        try:
+            self._claim(path, content.raw)
+        except Refused:
+            self._end("yielded", replace(self.job.turn, files={}))
+            return Finished(self.unit.key, f"a person changed or approved {path} meanwhile; the reply is in {kept}")
+        if (old := self.state.files.latest(path)) is None or old.digest != content.digest:
+            write_atomic((self.state.files.root / path).resolve(), content.raw)
+        return self._wrote({path: content.digest})
+
+    def _collect(self, result: Result) -> Finished:
+        """The agent wrote with its tools."""
+        contents = self.state.outputs(self.unit)
+        digests = {content.path: content.digest for content in contents}
+        filled = {content.path: content.digest for content in contents if content.raw.strip()}
+        problems = [f"{place} is missing or empty. Write it." for place in absent(self.unit, filled)]
+        if problems or not result.ok:
+            return self._miss([*result.problems, *problems], None, digests)
+        return self._wrote({c.path: c.digest for c in contents if c.path not in self.job.keep and self._is_unmoved(c)})
+
+    def _may_write(self, path: str) -> bool:
+        declared = any(path == place or (place.endswith("/") and path.startswith(place)) for place in self.unit.writes)
+        return declared and path not in self.job.keep
+
+    def _is_unmoved(self, content: Content) -> bool:
+        """Whether the file is as this turn found it, or as this turn left it."""
+        found = self.job.turn.files.get(content.path)
+        return content.digest == found or self.state.record.is_own(content.path, content.digest)
+
+    def _claim(self, path: str, raw: bytes) -> None:
+        """Before a file is replaced: keep the old one, and record that the new one is the runtime's."""
+        if old := self.state.files.latest(path):
+            if not self._is_unmoved(old) or (self.state.is_approved(old) and path not in self.job.approved):
+                raise Refused("tool_edited_meanwhile", path=path)
+            self._keep(path, old.raw)
+        claim = {"path": path, "digest": digest_bytes(raw), "attempt": self.job.turn.attempt}
+        self.state.record.add("claimed", who=self.unit.key, **claim)
+
+    def _keep(self, path: str, raw: bytes) -> str:
+        return keep_version(self.state.workspace.project, self.state.workspace.file_name(path), raw)
+
+    def _wrote(self, files: dict[str, str]) -> Finished:
+        changed = [path for path, digest in files.items() if digest != self.job.turn.files.get(path)]
+        self._end("wrote", replace(self.job.turn, files=files))
+        more = f" and {len(changed) - 3} more" if changed[3:] else ""
+        return Finished(self.unit.key, f"wrote {', '.join(changed[:3])}{more}" if changed else "changed nothing")
+
+    def _miss(self, problems: list[str], reply: str | None, files: dict[str, str] | None = None) -> Finished:
+        files = self.job.turn.files if files is None else files
+        self._end("missed", replace(self.job.turn, files=files, problems=problems, reply=reply))
+        return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
+
+    def _end(self, kind: str, turn: Try) -> None:
+        self.state.record.add(kind, who=self.unit.key, **asdict(turn))
