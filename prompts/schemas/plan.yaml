@@ -1,0 +1,50 @@
+type: object
+additionalProperties: false
+required: [objectives, misconceptions, modules, body]
+properties:
+  objectives:
+    type: array
+    minItems: 1
+    maxItems: 8
+    items:
+      type: object
+      additionalProperties: false
+      required: [id, statement, big_idea, evidence]
+      properties:
+        id: {type: string, enum: "{{ ids(item.id ~ '-o', 8) }}"}
+        statement: {type: string, minLength: 10, maxLength: 400}
+        big_idea: {type: string, enum: "{{ item.big_ideas }}"}
+        evidence: {type: string, enum: [task, quiz, both], description: Which assessment must show it.}
+  misconceptions:
+    type: array
+    minItems: 1
+    maxItems: 8
+    items:
+      type: object
+      additionalProperties: false
+      required: [belief, remedy]
+      properties:
+        belief: {type: string, minLength: 10, maxLength: 400}
+        remedy: {type: string, minLength: 10, maxLength: 700, description: "What is true, and the experience that shows it."}
+  modules:
+    type: array
+    minItems: 1
+    maxItems: 20
+    description: One for each class session, in order.
+    items:
+      type: object
+      additionalProperties: false
+      required: [id, title, summary, objectives, minutes]
+      properties:
+        id: {type: string, enum: "{{ ids(item.id ~ '-m', 20) }}"}
+        title: {type: string, minLength: 3, maxLength: 120}
+        summary: {type: string, minLength: 10, maxLength: 900}
+        objectives: {type: array, minItems: 1, maxItems: 8, items: {type: string, enum: "{{ ids(item.id ~ '-o', 8) }}"}}
+        minutes: {type: integer, minimum: 5, maximum: "{{ [item.minutes, 5] | max }}"}
+  body:
+    type: string
+    minLength: 20
+    maxLength: 4000
+    description: >-
+      Markdown, for the teacher: how the unit builds, what the performance task will be, and in which modules the
+      task and the quiz are done, with their minutes.

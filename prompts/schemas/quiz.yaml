@@ -1,0 +1,25 @@
+type: object
+additionalProperties: false
+required: [title, minutes, questions]
+properties:
+  title: {type: string, minLength: 3, maxLength: 120}
+  minutes: {type: integer, minimum: 1, maximum: "{{ [item.minutes, 1] | max }}"}
+  questions:
+    type: array
+    minItems: 2
+    maxItems: 20
+    items:
+      type: object
+      additionalProperties: false
+      required: [id, objective, question, options, explanation, answer]
+      properties:
+        id: {type: string, enum: "{{ ids('q', 20) }}"}
+        objective: {type: string, enum: "{{ values('units/' ~ item.id ~ '/plan.md#objectives.id') }}"}
+        question: {type: string, minLength: 10, maxLength: 900}
+        options: {type: array, minItems: 3, maxItems: 5, items: {type: string, minLength: 1, maxLength: 300}}
+        explanation:
+          type: string
+          minLength: 10
+          maxLength: 900
+          description: "For the teacher: the working, and what each wrong option reveals."
+        answer: {type: string, minLength: 1, maxLength: 300, description: "The right option's text, copied exactly."}

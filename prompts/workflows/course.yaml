@@ -1,0 +1,204 @@
+description: "A course by backward design: results, then evidence, then lessons."
+
+shared:
+  - &no-placeholders
+    forbid:
+      - '\b(TODO|TBD|FIXME)\b'
+      - '(?i)lorem ipsum'
+      - '(?i)[\[<](insert|placeholder|your \w+ here|add \w+ here|teacher name|date)\b[^\]>\n]*[\]>]'
+
+milestones:
+  m1: # What should learners understand?
+    - step: outline
+      agent: planner
+      task: Outline the course that the brief asks for. The units' minutes add up to the course's.
+      reads: [brief.md]
+      writes: outline.yaml
+      schema: schemas/outline.yaml
+      checks:
+        - *no-placeholders
+        - unique: big_ideas.id
+        - resolve: {field: units.big_ideas, among: "#big_ideas.id"}
+        - cover: {field: units.big_ideas, all: "#big_ideas.id", hint: Every Big Idea must be carried by a unit.}
+        - sum: {field: units.minutes, equals: "#minutes"}
+
+    - gate: outline-to-structure
+      judges: [outline.yaml]
+      reads: [brief.md]
+
+  m2: # What will they be able to do, and in what order?
+    - step: plan
+      each: outline.yaml#units
+      agent: planner
+      task: >-
+        Plan unit {{ item.id }}. Its modules' minutes add up to {{ item.minutes }}, and include the time for its
+        performance task and its quiz.
+      reads: [brief.md, outline.yaml]
+      writes: "units/{{ item.id }}/plan.md"
+      schema: schemas/plan.yaml
+      checks:
+        - *no-placeholders
+        - unique: objectives.id
+        - resolve: {field: modules.objectives, among: "#objectives.id"}
+        - cover: {field: modules.objectives, all: "#objectives.id", hint: Every objective must be taught in a module.}
+        - cover:
+            field: objectives.big_idea
+            all: "{{ item.big_ideas }}"
+            hint: Each of the unit's Big Ideas needs an objective.
+        - sum: {field: modules.minutes, equals: "{{ item.minutes }}"}
+
+    - step: glossary
+      agent: planner
+      task: Write the course's glossary, with each term that learners need in order to meet these objectives.
+      reads: [brief.md, "units/*/plan.md"]
+      writes: glossary.yaml
+      schema: schemas/glossary.yaml
+      checks:
+        - *no-placeholders
+        - unique: terms.term
+
+    - gate: planning-to-generation
+      judges: ["units/*/plan.md", glossary.yaml]
+      reads: [brief.md, outline.yaml]
+
+  m3: # What would prove it?
+    - step: task
+      each: outline.yaml#units
+      agent: generator
+      task: >-
+        Write the performance task of unit {{ item.id }}, with its rubric, for the minutes that the plan gives it.
+        Set it in a case that is new to the learners and cannot be solved without the Big Ideas. The rubric covers
+        each objective whose evidence is task or both, and its levels differ in what the work contains.
+      reads: &for-an-assessment [brief.md, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
+      writes: "units/{{ item.id }}/task.md"
+      schema: schemas/task.yaml
+      checks:
+        - *no-placeholders
+        - unique: rubric.criterion
+        - sum: {field: rubric.weight, equals: 100}
+        - cover:
+            field: rubric.objectives
+            all: >-
+              {{ values('units/' ~ item.id ~ '/plan.md#objectives')
+              | rejectattr('evidence', 'eq', 'quiz') | map(attribute='id') }}
+            hint: The plan says that the task assesses this objective.
+
+    - step: quiz
+      each: outline.yaml#units
+      agent: generator
+      task: >-
+        Write the quiz of unit {{ item.id }}, with its key, for the minutes that the plan gives it. Cover each
+        objective whose evidence is quiz or both. Each question has one right option, whose length and place do not
+        give it away; the wrong ones come from real misconceptions.
+      reads: *for-an-assessment
+      writes: "units/{{ item.id }}/quiz.yaml"
+      schema: schemas/quiz.yaml
+      checks:
+        - *no-placeholders
+        - unique: questions.id
+        - unique: {each: questions, field: options}
+        - resolve: {each: questions, field: answer, among: "#options"}
+        - cover:
+            field: questions.objective
+            all: >-
+              {{ values('units/' ~ item.id ~ '/plan.md#objectives')
+              | rejectattr('evidence', 'eq', 'task') | map(attribute='id') }}
+            hint: The plan says that the quiz assesses this objective.
+
+    - gate: unit-closure-m3
+      each: outline.yaml#units
+      judges: ["units/{{ item.id }}/task.md", "units/{{ item.id }}/quiz.yaml"]
+      reads: [brief.md, "outline.yaml#big_ideas", "units/{{ item.id }}/plan.md"]
+
+    - gate: all-units-closure-m3
+      judges: ["units/*/task.md", "units/*/quiz.yaml"]
+      reads: [outline.yaml, glossary.yaml]
+
+  m4: # How will they get there?
+    - step: lesson
+      each: units/*/plan.md#modules
+      agent: generator
+      task: >-
+        Write the lesson plan of module {{ item.id }}. Its activities add up to {{ item.minutes }} minutes. It
+        prepares for the unit's task and quiz without using their cases; where the plan puts one of them in this
+        module, it is an activity, and you need not copy it out. Use these headings exactly: Preparation; Steps (what
+        the teacher says and asks, and what learners do); Check for understanding; Support and extension; Answers.
+        The student handout will be made from your plan alone, so give each of its exercises in full, numbered, and
+        its answer under Answers.
+      reads:
+        - brief.md
+        - outline.yaml
+        - glossary.yaml
+        - "{{ parent.folder }}/plan.md"
+        - "{{ parent.folder }}/task.md"
+        - "{{ parent.folder }}/quiz.yaml"
+      writes: "{{ parent.folder }}/{{ item.id }}/lesson.md"
+      schema: schemas/lesson.yaml
+      checks:
+        - *no-placeholders
+        - sections: [Preparation, Steps, Check for understanding, Support and extension, Answers]
+        - links: true
+        - sum: {field: activities.minutes, equals: "{{ item.minutes }}"}
+        - cover:
+            field: activities.objectives
+            all: "{{ item.objectives }}"
+            hint: The plan says that this module teaches this objective.
+
+    - step: materials
+      each: units/*/plan.md#modules
+      agent: generator
+      task: >-
+        Write the student handout of module {{ item.id }}: all that the lesson plan has learners read or fill in, in
+        its order and with its numbering, with room to work and no answers. The unit's task and quiz are handed out
+        separately.
+      reads: [brief.md, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
+      writes: "{{ parent.folder }}/{{ item.id }}/materials.md"
+      schema: schemas/document.yaml
+      checks:
+        - *no-placeholders
+        - links: true
+
+    - gate: between-modules
+      each: units/*/plan.md#modules
+      task: This is module {{ item.id }}.
+      judges: ["{{ parent.folder }}/{{ item.id }}/lesson.md", "{{ parent.folder }}/{{ item.id }}/materials.md"]
+      reads:
+        - brief.md
+        - outline.yaml
+        - glossary.yaml
+        - "{{ parent.folder }}/plan.md"
+        - "{% if previous %}{{ parent.folder }}/{{ previous.id }}/lesson.md{% endif %}"
+
+    - gate: unit-closure-m4
+      each: outline.yaml#units
+      judges: ["units/{{ item.id }}/*/lesson.md", "units/{{ item.id }}/*/materials.md"]
+      reads:
+        - brief.md
+        - outline.yaml#big_ideas
+        - "units/{{ item.id }}/plan.md"
+        - "units/{{ item.id }}/task.md"
+        - "units/{{ item.id }}/quiz.yaml"
+
+    - gate: all-units-closure-m4
+      judges: ["units/*/*/lesson.md", "units/*/*/materials.md"]
+      reads: [outline.yaml, glossary.yaml]
+
+  m5: # What do we tell the learners?
+    - step: syllabus
+      agent: generator
+      task: >-
+        Write the syllabus, for learners and their families. Use these headings exactly: Overview; What you will
+        learn; Schedule; Assessment; What you need. Use no ids, give away no answers, and invent no dates, grade
+        weights or school policies.
+      reads: &the-course [brief.md, outline.yaml, "units/*/plan.md", "units/*/task.md", "units/*/quiz.yaml#minutes"]
+      writes: syllabus.md
+      schema: schemas/document.yaml
+      checks:
+        - *no-placeholders
+        - sections: [Overview, What you will learn, Schedule, Assessment, What you need]
+        - links: true
+
+    - gate: final-sign-off
+      judges: [syllabus.md]
+      reads: *the-course
+      human: always
