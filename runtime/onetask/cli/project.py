@@ -18,12 +18,12 @@ from onetask.workflow.load import collecting
 
 
 @click.command()
-@click.argument("folder", required=False)
+@click.argument("place", metavar="[FOLDER]", required=False)
 @common_options
 @click.pass_obj
-def init(shared: Shared, folder: str | None) -> None:
+def init(shared: Shared, place: str | None) -> None:
     """Lay out a project, with the built-in prompts and a sample brief. It overwrites nothing."""
-    shared.folder = folder or shared.folder
+    shared.folder = place or shared.folder
     if shared.folder:
         Path(shared.folder).mkdir(parents=True, exist_ok=True)
     library = Library(shared.project())
