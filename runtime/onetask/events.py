@@ -1,4 +1,4 @@
-"""Progress, as typed events to one sink. `who` is a step or gate, such as `quiz/u1`."""
+"""Progress, as typed events to one sink. `who` is a step or gate, such as `chapter/c1`."""
 
 from __future__ import annotations
 

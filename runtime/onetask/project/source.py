@@ -39,7 +39,7 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
 for _kind, _pattern, _first in (
     ("bool", "true|True|TRUE|false|False|FALSE", "tTfF"),
     ("int", "-?(?:0|[1-9][0-9]{0,17})", "-0123456789"),
-    ("float", r"-?[0-9]{1,20}\.[0-9]+(?:e[-+][0-9]{1,2})?", "-0123456789"),
+    ("float", r"-?[0-9]{1,20}\.[0-9]+(?:e[-+][0-9]{1,3})?", "-0123456789"),
     ("null", "~|null|Null|NULL|", ["~", "n", "N", ""]),
     ("merge", "<<", "<"),
 ):
@@ -157,16 +157,20 @@ class Source:
     def _within(self, event: Any, *counts: int) -> None:
         for count, (most, what) in zip(counts, _LIMITS, strict=True):
             if count > most:
-                line = self.first_line + event.start_mark.line
-                raise BadInput(Problem(self.name, line, f"has more than {most:,} {what}", "Simplify it, or split it."))
+                raise BadInput(self._excess(event.start_mark.line, most, what))
+
+    def _excess(self, row: int, most: int, what: str) -> Problem:
+        return Problem(self.name, self.first_line + row, f"has more than {most:,} {what}", "Simplify it, or split it.")
 
     def _syntax_problem(self, error: Exception) -> Problem:
         mark = getattr(error, "problem_mark", None)
         problem = str(getattr(error, "problem", None) or str(error).split("\n")[0])
         if "expected" in problem and "block" not in str(getattr(error, "context", "")):
             mark = getattr(error, "context_mark", None) or mark  # an unclosed bracket or quote: where it opens
-        rows = self.text.split("\n")
-        row = min(mark.line, len(rows) - 1) if mark else self.text.count("\n", 0, getattr(error, "position", 0))
+        rows = self.text.rstrip().split("\n")
+        row = min(mark.line if mark else self.text.count("\n", 0, getattr(error, "position", 0)), len(rows) - 1)
+        if "nesting depth" in problem:  # newer parsers stop on a run of brackets before they give any event
+            return self._excess(row, *_LIMITS[0])
         if "repeated" in problem:
             hint = "Keep one of the two."
         elif "\t" in rows[row]:

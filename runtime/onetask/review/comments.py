@@ -121,4 +121,6 @@ def _signature(author: str) -> str:
 
 def as_text(words: str) -> str:
     """A model's words on one line of markdown, where they can make no link, image, heading or HTML."""
-    return re.sub(r"[\\<\[`]|^[#>]", r"\\\g<0>", " ".join(words.split()))
+    return re.sub(
+        r"[\\<\[`]|^[#>]|^[-=_*~](?=[-=_*~])", r"\\\g<0>", " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", words).split())
+    )

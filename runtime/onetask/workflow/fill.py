@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 from onetask.checks import COMPARANDS, Check, Compared
@@ -15,7 +15,7 @@ from onetask.project.content import Content, Found, NoSuchField, select, spread
 from onetask.project.files import digest, image_type
 from onetask.project.paths import is_glob, overlap, tidy
 from onetask.project.source import dump
-from onetask.schema import mistakes
+from onetask.schema import Fault, mistakes
 from onetask.workflow.spec import ITEM_NAMES, Gate, Placed, Step
 from onetask.workflow.unit import Shown, Unit
 
@@ -43,6 +43,15 @@ def _ids(prefix: str, count: int) -> list[str]:
     if not isinstance(count, int) or not 0 < count <= limits.EACH_ITEMS:
         raise ValueError(f"ids() counts from 1 to at most {limits.EACH_ITEMS:,}, and was given {count!r}")
     return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def _from_a_template(schema: Placed, fault: Fault) -> Problem:
+    """The schema was sound before it was filled, so the fault is in a value that one of its templates fetched."""
+    for depth in range(len(fault.where), 0, -1):
+        with suppress(LookupError, TypeError):
+            if "{{" in str(template := schema.at(*fault.where[:depth]).value) and isinstance(template, str):
+                return schema.problem(fault.message, f"Mend the value where it comes from: {template}", fault.where)
+    return schema.problem(fault.message, fault.hint, fault.where)
 
 
 class Filler:
@@ -145,7 +154,7 @@ class Filler:
             schema = templates.fill(placed.value, self._variables)
         if (key := digest(schema)) not in _sound_schemas:
             if found := mistakes(schema):
-                raise BadInput(*(placed.problem(fault.message, fault.hint, fault.where) for fault in found))
+                raise BadInput(*(_from_a_template(placed, fault) for fault in found))
             _sound_schemas.add(key)
         return schema
 

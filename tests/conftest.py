@@ -1,0 +1,49 @@
+import os
+
+import pytest
+import respx
+from hypothesis import settings
+
+from onetask.models import gateway
+from support.home import KEY, Home
+from support.wire import Httpcore2Mocker, mount
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_live_model(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    made = Home(tmp_path / "project")
+    monkeypatch.chdir(made.root)
+    for name, value in {"HOME": tmp_path, "XDG_CACHE_HOME": tmp_path / "cache", "ONETASK_AUTHOR": "ana"}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setattr(gateway, "_BACKOFF", lambda state: 0.01)
+    with respx.mock(using=Httpcore2Mocker.name, assert_all_called=False) as made.router:
+        mount(made.router, made.answer)
+        yield made
+    for process in made.processes:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture
+def llama_server(home, tmp_path, monkeypatch):
+    """A program on PATH that notes how it was started and then idles. respx answers in its place."""
+    program, noted = tmp_path / "bin/llama-server", tmp_path / "llama-server.txt"
+    program.parent.mkdir()
+    program.write_text(
+        f'#!/bin/sh\necho "$$ $LLAMA_API_KEY ${{ANTHROPIC_API_KEY:-none}} $*" > {noted}\nexec sleep 600\n'
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    home.write("weights.gguf", "GGUF")
+    return noted

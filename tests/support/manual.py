@@ -1,0 +1,35 @@
+"""The parts of docs/ that are drawn from the code. Run as a script, it rewrites them."""
+
+import re
+from pathlib import Path
+
+import click
+
+from onetask.cli import agents
+from onetask.workflow import routing
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def table(rules):
+    rows = [f"| {rule.reason} | {rule.move.value} |" for rule in rules]
+    return "\n".join(["| If | Then |", "|---|---|", *rows])
+
+
+def commands():
+    sections = []
+    for name, command in agents.commands.items():
+        text = command.get_help(click.Context(command, info_name=f"agents {name}", terminal_width=110))
+        sections.append(re.sub(r"\n  (-C DIR|--debug|-h, --help|--help) .*", "", text).removesuffix("\n\nOptions:"))
+    return "\n\n".join(f"```\n{section}\n```" for section in sections)
+
+
+def refreshed(text):
+    parts = {"steps": table(routing.STEPS), "gates": table(routing.GATES), "commands": commands()}
+    generated = r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
+    return re.sub(generated, lambda found: f"{found[1]}{parts[found[2]]}\n{found[3]}", text)
+
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        page.write_text(refreshed(page.read_text()))

@@ -1,0 +1,119 @@
+"""The real course workflow, against a scripted model."""
+
+import re
+from collections import Counter
+
+import frontmatter
+import pytest
+
+from support import course
+from support.home import REPOSITORY, finding, verdict
+from support.wire import data
+
+GATES = sorted(path.stem for path in (REPOSITORY / "prompts/gates").glob("*.md"))
+QUIZ, LESSON = "units/u2/quiz.yaml", "units/u1/u1-m2/lesson.md"
+
+
+@pytest.fixture
+def home(home):
+    home.write("workspaces/course/brief.md", (REPOSITORY / "workspaces/course/brief.md").read_text())
+    home.scripts[""] = course.sound
+    return home
+
+
+def test_to_m5_through_all_eight_gates_with_a_linter_failure_a_revision_and_a_pause(home):
+    written, judged = Counter(), Counter()
+
+    def script(asked, number):
+        if path := course.target(asked):
+            written[path] += 1
+            content = course.content(path)
+            if path == "units/u1/task.md" and written[path] == 1:
+                content["rubric"][0]["weight"] = 50
+            return data({**content, "title": f"Take {written[path]}"} if "title" in content else content)
+        files = re.search(r"Judge: (\S+(?:, \S+)*)\.", asked.text)[1]
+        judged[files] += 1
+        if files == f"units/u2/task.md, {QUIZ}" and judged[files] == 1:
+            return verdict(asked, 8, finding(QUIZ, "The key of q2 is wrong.", "critical"))
+        return verdict(asked, 9, needs_human=files.startswith(LESSON) and files.count(",") == 1)
+
+    home.scripts[""] = script
+    home.agents("run", "course", exits=3)
+    again = {course.target(asked): asked.text for asked in home.sent if "You are revising" in asked.text}
+    assert again.keys() == {"units/u1/task.md", QUIZ}
+    assert "adds up to 90, and must be exactly 100" in again["units/u1/task.md"]
+    assert "The key of q2 is wrong." in again[QUIZ]
+    assert [one["verdict"] for one in home.verdicts("course/unit-closure-m3/u2")] == ["revise", "pass"]
+    assert home.gate("course/between-modules/u1-m2")["status"] == "paused"
+    assert home.gate("course/unit-closure-m4/u2")["status"] == "passed", "a pause holds back only its own unit"
+    assert not home.verdicts("course/unit-closure-m4/u1")
+
+    home.agents("approve", "course/between-modules/u1-m2")
+    assert len(home.agents("run", "course", exits=3)) == 4
+    assert home.verdicts("course/final-sign-off")[0]["verdict"] == "pass"
+    assert "agents approve course/final-sign-off" in home.out
+    home.agents("approve", "course/final-sign-off")
+    assert home.agents("run", "course") == []
+    assert sorted(path.stem for path in (home.root / "comments/gates/course").iterdir()) == GATES
+    assert len(written) == 17 and all((home.root / "workspaces/course" / path).is_file() for path in written)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "complaint"),
+    [
+        ("outline.yaml", "  - b2\n", "  - b1\n", "Every Big Idea must be carried"),
+        ("outline.yaml", "  - b2\n", "  - b2\n  - b3\n", "'b3', which is not among"),
+        ("outline.yaml", "id: b2", "id: b1", "'b1' more than once"),
+        ("outline.yaml", "minutes: 90", "minutes: 80", "adds up to 170, and must be exactly 180"),
+        ("outline.yaml", "minutes: 180", "minutes: 170", "must be at least 180"),
+        ("units/u1/plan.md", "  - u1-o2\n", "  - u1-o1\n", "Every objective must be taught"),
+        ("units/u1/plan.md", "big_idea: b1", "big_idea: b2", 'cannot be "b2"'),
+        ("units/u1/plan.md", "minutes: 45", "minutes: 50", "must be exactly 90"),
+        ("units/u1/plan.md", "id: u1-m2", "id: u1-m1", "used twice"),
+        ("glossary.yaml", "term: ray", "term: shadow", "more than once"),
+        ("units/u1/task.md", "    advanced:", "    expert:", "lacks 'advanced'"),
+        ("units/u1/task.md", "title: Puppets", "title: TBD", "forbidden"),
+        ("units/u1/task.md", "title: Puppets", "title: By [Insert name]", "forbidden"),
+        (QUIZ, "answer: Behind", "answer: Below", "'Below', which is not among options"),
+        (QUIZ, "objective: u2-o2", "objective: u2-o1", "the quiz assesses this objective"),
+        (QUIZ, "- Above", "- Behind", "more than once"),
+        (LESSON, "## Answers", "Answers", "no section 'Answers'"),
+        (LESSON, "minutes: 15", "minutes: 20", "must be exactly 45"),
+        ("syllabus.md", "## Schedule", "## When", "no section 'Schedule'"),
+    ],
+)
+def test_the_linter_takes_what_is_structural(home, path, old, new, complaint):
+    milestone = "m5" if path in (LESSON, "syllabus.md") else "m3"
+    home.agents("run", "course", "--milestone", milestone, exits=None)
+    home.edit(f"workspaces/course/{path}", old, new)
+    home.agents("run", "course", exits=3)
+    assert complaint in home.out
+    assert not any(re.search(rf"Judge: .*{path}", asked.text) for asked in home.sent)
+
+
+def test_a_brief_needs_no_frontmatter_and_a_bad_one_is_explained(home):
+    home.agents("run", "course", "Three hours on shadows.", "--workspace", "plain", "--milestone", "m1")
+    home.edit("workspaces/course/brief.md", "minutes: 180", "minutes: three hours")
+    assert home.agents("run", "course", exits=2) == []
+    assert "three hours" in home.err and "brief.md#minutes" in home.err
+
+
+@pytest.mark.parametrize("name", GATES)
+def test_each_gate_extends_the_evaluator_and_anchors_its_own_criteria(name):
+    header, body = frontmatter.parse((REPOSITORY / f"prompts/gates/{name}.md").read_text())
+    assert len(GATES) == 8 and header["extends"] == "evaluator" and body
+    assert all(list(criterion["anchors"]) == [3, 6, 9] for criterion in header["criteria"].values())
+
+
+def test_a_judge_is_given_the_anchors_and_asked_for_evidence_first(home):
+    home.agents("run", "course", "--milestone", "m1")
+    judge = home.sent[-1]
+    assert "- 9: Every wish and constraint has a home" in judge.system
+    assert list(judge.schema["properties"]) == ["summary", "findings", "scores", "needs_human"]
+    assert all(asked.schema for asked in home.sent), "Claude can enforce every schema"
+
+
+def test_the_core_has_no_word_of_the_course():
+    core = [path for path in (REPOSITORY / "runtime/onetask").rglob("*.py") if "cli" not in path.parts]
+    subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea)")
+    assert [path.name for path in core if subject.search(path.read_text())] == []

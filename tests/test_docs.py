@@ -1,0 +1,65 @@
+"""The manual's tables, limits, links and examples are the product's."""
+
+import re
+import subprocess
+
+import pytest
+
+import onetask
+from onetask.project import limits
+from support.home import REPOSITORY, verdict
+from support.manual import DOCS, refreshed
+from support.wire import Say, data
+
+PAGES = sorted([*DOCS.glob("*.md"), *(REPOSITORY / name / "README.md" for name in (".", "gates", "comments"))])
+
+
+def examples(page, language):
+    return re.findall(rf"(?sm)^```{language}\n(.*?)^```", (DOCS / page).read_text())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY)))
+def test_generated_parts_are_current_and_links_lead_somewhere(page):
+    text = page.read_text()
+    assert refreshed(text) == text, "run: make docs"
+    assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
+
+
+def test_every_limit_is_stated():
+    stated = (DOCS / "limits.md").read_text()
+    assert [name for name, most in vars(limits).items() if name.isupper() and f"| {most:,} " not in stated] == []
+
+
+def test_the_public_surface_is_named():
+    assert all(f"`{name}" in (DOCS / "agents.md").read_text() for name in onetask.__all__)
+
+
+def test_the_agent_and_python_examples_run(home, capsys):
+    home.write("prompts/explainer.md", examples("agents.md", "markdown")[0])
+    home.scripts[""] = lambda asked, number: Say("The Moon pulls.")
+    exec(examples("agents.md", "python")[0], {})
+    assert "The Moon pulls." in capsys.readouterr().out and "a nine-year-old" in home.requests[0].system
+
+
+def test_the_workflow_and_gate_examples_run(home):
+    def script(asked, number):
+        if asked.schema is None:
+            return Say("## Summary\n\nThe sea rises.")
+        outline = {"chapters": [{"id": "c1", "title": "Tides"}]}
+        return verdict(asked, 9) if "scores" in asked.schema["properties"] else data(outline)
+
+    home.write("prompts/workflows/book.yaml", examples("workflows.md", "yaml")[0])
+    home.write("prompts/gates/chapter-closure.md", examples("gates.md", "markdown")[0])
+    home.scripts[""] = script
+    assert len(home.agents("run", "book", "On tides.", "--language", "French")) == 3
+    assert "in French" in home.sent[0].text
+
+
+def test_git_ignores_what_a_run_in_the_checkout_makes():
+    made = ["workspaces/course/outline.yaml", "workspaces/course.record.jsonl", "workspaces/other/brief.md"]
+    made += ["gates/course/a.md", "comments/gates/course/a.md/001-judge.md", ".onetask/locks/a"]
+    kept = ["workspaces/course/brief.md", "gates/README.md", "comments/README.md"]
+    if not (REPOSITORY / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    asked = subprocess.run(["git", "check-ignore", "--no-index", *made, *kept], cwd=REPOSITORY, capture_output=True)
+    assert asked.stdout.decode().split() == made

@@ -1,0 +1,65 @@
+"""The product as users get it: installed outside the checkout, and on a real model. These need the network."""
+
+import asyncio
+import os
+import subprocess
+import sys
+
+import frontmatter
+import pytest
+
+from onetask import invoke_subagent
+from support import course
+from support.home import REPOSITORY
+from support.wire import serving
+
+pytestmark = pytest.mark.slow
+GATES_TO_M3 = {"outline-to-structure", "planning-to-generation", "unit-closure-m3", "all-units-closure-m3"}
+
+
+def call(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def verdicts(project):
+    folder = project / "comments/gates/course"
+    found = {path.relative_to(folder): frontmatter.parse(path.read_text())[0] for path in folder.rglob("*-judge.md")}
+    assert {path.parts[0].removesuffix(".md") for path in found} == GATES_TO_M3
+    assert len(list(project.glob("workspaces/course/units/*/*"))) == 6
+    return list(found.values())
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
+    package = f"git+{REPOSITORY.as_uri()}"
+    if way == "wheel":
+        call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, REPOSITORY)
+        [package] = tmp_path.glob("*.whl")
+    call(sys.executable, "-m", "venv", tmp_path / "venv")
+    call(tmp_path / "venv/bin/pip", "install", "--constraint", REPOSITORY / "constraints.txt", package)
+    agents, project = tmp_path / "venv/bin/agents", tmp_path / "project"
+    call(agents, "init", project)
+    with serving(course.sound) as url:
+        env = {**os.environ, "ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "any"}
+        call(agents, "run", "course", "--milestone", "m3", cwd=project, env=env)
+    assert {verdict["verdict"] for verdict in verdicts(project)} == {"pass"}
+    without_extra = subprocess.run([agents, "run", "course", "--model", "tiny"], cwd=project, capture_output=True)
+    assert without_extra.returncode == 2 and b"'local'" in without_extra.stderr
+
+
+def test_the_main_job_on_the_tiny_model(tmp_path):
+    agents = (sys.executable, "-m", "onetask", "-C", tmp_path)
+    call(*agents, "init")
+    call(*agents, "run", "course", "--milestone", "m3", "--model", "tiny", "--draft")
+    assert all(verdict["model"] == "tiny" and verdict["passes"] == 1 for verdict in verdicts(tmp_path))
+
+
+def test_the_converted_model_still_knows_what_it_was_taught(tmp_path):
+    (tmp_path / "prompts").mkdir()
+    (tmp_path / "prompts/plain.md").write_text("---\ntools: []\nmax_tokens: 30\n---\n")
+    greedy = "tiny: {id: 'local:HuggingFaceTB/SmolLM2-135M-Instruct', window: 512, server_arguments: [--temp, '0']}"
+    (tmp_path / "prompts/models.yaml").write_text(greedy)
+    result = asyncio.run(invoke_subagent("plain", "What is the capital of France?", model="tiny", project=tmp_path))
+    assert "Paris" in result.text
