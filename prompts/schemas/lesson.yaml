@@ -1,6 +1,6 @@
 type: object
 additionalProperties: false
-required: [title, activities, body]
+required: [title, activities, body, equipment, handoff]
 properties:
   title: {type: string, minLength: 3, maxLength: 120}
   activities:
@@ -17,3 +17,11 @@ properties:
         minutes: {type: integer, minimum: 1, maximum: "{{ item.minutes }}"}
         objectives: {type: array, maxItems: 8, items: {type: string, enum: "{{ values(parent.path ~ '#objectives.id') }}"}}
   body: {type: string, minLength: 40, maxLength: 20000, description: "The lesson plan, in markdown."}
+  equipment: {type: array, maxItems: 30, items: {type: string, minLength: 1, maxLength: 160}}
+  handoff:
+    type: string
+    minLength: 10
+    maxLength: 1200
+    description: >-
+      For the writer of the next lesson: the terms and cases that learners have now met, the closing question, and
+      anything promised for next time. In a revision, keep it word for word unless it has become untrue.

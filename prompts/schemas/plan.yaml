@@ -46,5 +46,5 @@ properties:
     minLength: 20
     maxLength: 4000
     description: >-
-      Markdown, for the teacher: how the unit builds, what the performance task will be, and in which modules the
-      task and the quiz are done, with their minutes.
+      Markdown, for the teacher: how the unit builds, what the performance task must show (its setting is left to
+      its writer), and in which modules the task and the quiz are done, with their minutes.

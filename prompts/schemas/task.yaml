@@ -29,7 +29,9 @@ properties:
         levels:
           type: object
           additionalProperties: false
-          description: What can be seen in work at each level.
+          description: >-
+            What can be seen in work at each level. In every unit, developing is partly right or right with no reason,
+            proficient is right with a reason from the Big Idea, and advanced carries that reasoning further.
           required: [beginning, developing, proficient, advanced]
           properties:
             beginning: &level {type: string, minLength: 10, maxLength: 500}

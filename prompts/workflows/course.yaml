@@ -32,7 +32,8 @@ milestones:
       agent: planner
       task: >-
         Plan unit {{ item.id }}. Its modules' minutes add up to {{ item.minutes }}, and include the time for its
-        performance task and its quiz.
+        performance task and its quiz. Leave time to practise each objective before it is assessed; in a short unit,
+        keep both assessments brief, and assess most objectives one way only.
       reads: [brief.md, outline.yaml]
       writes: "units/{{ item.id }}/plan.md"
       schema: schemas/plan.yaml
@@ -69,7 +70,7 @@ milestones:
         Write the performance task of unit {{ item.id }}, with its rubric, for the minutes that the plan gives it.
         Set it in a case that is new to the learners and cannot be solved without the Big Ideas. The rubric covers
         each objective whose evidence is task or both, and its levels differ in what the work contains.
-      reads: &for-an-assessment [brief.md, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
+      reads: [brief.md, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
       writes: "units/{{ item.id }}/task.md"
       schema: schemas/task.yaml
       checks:
@@ -89,8 +90,13 @@ milestones:
       task: >-
         Write the quiz of unit {{ item.id }}, with its key, for the minutes that the plan gives it. Cover each
         objective whose evidence is quiz or both. Each question has one right option, whose length and place do not
-        give it away; the wrong ones come from real misconceptions.
-      reads: *for-an-assessment
+        give it away; the wrong ones come from real misconceptions. Do not reuse or give away the task's case.
+      reads:
+        - brief.md
+        - outline.yaml#big_ideas
+        - glossary.yaml
+        - "units/{{ item.id }}/plan.md"
+        - "units/{{ item.id }}/task.md#body"
       writes: "units/{{ item.id }}/quiz.yaml"
       schema: schemas/quiz.yaml
       checks:
@@ -108,7 +114,7 @@ milestones:
     - gate: unit-closure-m3
       each: outline.yaml#units
       judges: ["units/{{ item.id }}/task.md", "units/{{ item.id }}/quiz.yaml"]
-      reads: [brief.md, "outline.yaml#big_ideas", "units/{{ item.id }}/plan.md"]
+      reads: [brief.md, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
 
     - gate: all-units-closure-m3
       judges: ["units/*/task.md", "units/*/quiz.yaml"]
@@ -121,10 +127,11 @@ milestones:
       task: >-
         Write the lesson plan of module {{ item.id }}. Its activities add up to {{ item.minutes }} minutes. It
         prepares for the unit's task and quiz without using their cases; where the plan puts one of them in this
-        module, it is an activity, and you need not copy it out. Use these headings exactly: Preparation; Steps (what
-        the teacher says and asks, and what learners do); Check for understanding; Support and extension; Answers.
-        The student handout will be made from your plan alone, so give each of its exercises in full, numbered, and
-        its answer under Answers.
+        module, it is an activity, and you need not copy it out. Take up where the last lesson left off, and put to
+        the learners the essential question that this lesson serves. Use exactly these headings: "Preparation",
+        "Steps", "Check for understanding", "Support and extension", "Answers". Steps holds what the teacher says and
+        asks, and what learners do. The student handout will be made from your plan alone, so give each of its
+        exercises in full, numbered, and its answer under Answers.
       reads:
         - brief.md
         - outline.yaml
@@ -132,6 +139,8 @@ milestones:
         - "{{ parent.folder }}/plan.md"
         - "{{ parent.folder }}/task.md"
         - "{{ parent.folder }}/quiz.yaml"
+        # Only this part, so that revising a lesson seldom makes the next one stale.
+        - "{% if previous %}{{ parent.folder }}/{{ previous.id }}/lesson.md#handoff{% endif %}"
       writes: "{{ parent.folder }}/{{ item.id }}/lesson.md"
       schema: schemas/lesson.yaml
       checks:
@@ -187,10 +196,10 @@ milestones:
     - step: syllabus
       agent: generator
       task: >-
-        Write the syllabus, for learners and their families. Use these headings exactly: Overview; What you will
-        learn; Schedule; Assessment; What you need. Use no ids, give away no answers, and invent no dates, grade
-        weights or school policies.
-      reads: &the-course [brief.md, outline.yaml, "units/*/plan.md", "units/*/task.md", "units/*/quiz.yaml#minutes"]
+        Write the syllabus, for learners and their families. Use exactly these headings: "Overview", "What you will
+        learn", "Schedule", "Assessment", "What you need". Use no ids, give away no answers, and invent no dates,
+        grade weights or school policies.
+      reads: &the-course [brief.md, outline.yaml, "units/*/plan.md", "units/*/task.md", "units/*/*/lesson.md#equipment"]
       writes: syllabus.md
       schema: schemas/document.yaml
       checks:

@@ -62,7 +62,7 @@ def lesson(module):
         {"name": name, "minutes": minutes, "objectives": [module.replace("m", "o")]} for name, minutes in parts
     ]
     body = headed("Preparation", "Steps", "Check for understanding", "Support and extension", "Answers")
-    return {"title": "Torches", "activities": activities, "body": body}
+    return {"title": "Torches", "activities": activities, "body": body, "equipment": ["Torch"], "handoff": WORDS}
 
 
 def content(path):
