@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.home import FLOW, P1_FILE, first, is_gone, pages, wait_until
+from support.home import FLOW, P1_FILE, first, is_gone, page, pages, wait_until
 
 DATA = """\
 size: 10
@@ -80,3 +80,12 @@ def test_a_mended_command_ends_its_pause_at_no_cost(home):
     assert [path.name for path in (home.root / "comments" / P1_FILE).iterdir()] == ["001-linter.md"]
     home.write("workspaces/guide/ready", "")
     assert home.run() == ["critic p1", "critic p2", "editor"]
+
+
+def test_a_link_may_lead_to_a_file_that_is_yet_to_be_written(home):
+    home.edit(FLOW, "sections: [Steps]", "links: true")
+    home.scripts = {
+        "scribe p1": first(page("[Next](p2.md)")),
+        "scribe p2": lambda asked, n: page("Half", stop="max_tokens"),
+    }
+    assert home.run(exits=3).count("scribe p1") == 1

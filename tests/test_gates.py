@@ -194,3 +194,10 @@ def test_a_misaddressed_word_is_refused_with_advice(home, arguments, advice):
     home.run()
     home.agents(*arguments, exits=2)
     assert advice in home.err and not list(home.root.rglob("*-ana.md"))
+
+
+def test_a_pass_with_a_major_finding_says_so(home):
+    home.scripts["editor"] = lambda asked, number: verdict(asked, 8, finding("pages/p1.md"))
+    for command in (["run", "guide"], ["status"]):
+        home.agents(*command)
+        assert "1 major finding" in home.out

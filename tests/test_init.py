@@ -39,3 +39,12 @@ def test_check_says_when_the_built_in_behind_a_copy_has_changed(home, tmp_path, 
     home.agents("init")
     home.agents("check")
     assert "generator.md" not in home.err
+
+
+def test_init_lays_out_the_current_folder_unless_that_is_part_of_a_project(home, monkeypatch):
+    (home.root / "other").mkdir()
+    for folder, made_in in (("other", "other"), ("workspaces/guide", ".")):
+        assert not (home.root / "prompts/planner.md").exists()
+        monkeypatch.chdir(home.root / folder)
+        home.agents("init")
+        assert (home.root / made_in / "prompts/planner.md").is_file()

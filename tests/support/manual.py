@@ -12,14 +12,16 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def table(rules):
-    rows = [f"| {rule.reason} | {rule.move.value} |" for rule in rules]
-    return "\n".join(["| If | Then |", "|---|---|", *rows])
+    rows = [f"| {rule.reason} | {rule.provided} | {rule.move.value} |" for rule in rules]
+    return "\n".join(["| If | And | Then |", "|---|---|---|", *rows])
 
 
 def commands():
     sections = []
     for name, command in agents.commands.items():
-        text = command.get_help(click.Context(command, info_name=f"agents {name}", terminal_width=110))
+        text = command.get_help(
+            click.Context(command, info_name=f"agents {name}", terminal_width=110, help_option_names=[])
+        )
         sections.append(re.sub(r"\n  (-C DIR|--debug|-h, --help|--help) .*", "", text).removesuffix("\n\nOptions:"))
     return "\n\n".join(f"```\n{section}\n```" for section in sections)
 

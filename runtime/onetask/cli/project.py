@@ -11,7 +11,7 @@ from onetask.cli.shared import Shared, common_options, complain, count, say
 from onetask.errors import BadInput, Problem
 from onetask.library import Library, copies
 from onetask.models import has_claude_credentials
-from onetask.project.layout import BRIEF
+from onetask.project.layout import BRIEF, Project
 from onetask.task import Session
 from onetask.workflow.audit import audit
 from onetask.workflow.load import collecting
@@ -26,7 +26,9 @@ def init(shared: Shared, place: str | None) -> None:
     shared.folder = place or shared.folder
     if shared.folder:
         Path(shared.folder).mkdir(parents=True, exist_ok=True)
-    library = Library(shared.project())
+    project, here = shared.project(), Path.cwd().resolve()
+    # A folder far above that happens to have workspaces/ must not be filled with prompts.
+    library = Library(project if shared.folder or _is_part_of(project, here) else Project(here))
     made, kept = copies.lay_out(library)
     also = f", and kept the {len(kept)} that were there" if kept else ""
     say(f"Made {count(len(made), 'file')} in {library.project.root}{also}.")
@@ -35,6 +37,11 @@ def init(shared: Shared, place: str | None) -> None:
         if not has_claude_credentials():
             say("Set ANTHROPIC_API_KEY, or add --model local to run with no key.")
         say(f"Next: {shared.command(f'run {Path(name).parent.name} --review')}")
+
+
+def _is_part_of(project: Project, folder: Path) -> bool:
+    parts = (project.root / name for name in ("prompts", "workspaces", "gates", "comments"))
+    return any(map(folder.is_relative_to, parts)) and (project.root / "prompts").is_dir()
 
 
 @click.command()

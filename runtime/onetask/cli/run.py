@@ -75,7 +75,7 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
         earlier, attempt = len(state.record.lines), Run(state)
         survey = until_stopped(_reach(attempt, milestones, flags["review"]))
     rows = survey.within(milestones)
-    summary.say_made(state, state.record.lines[earlier:])
+    summary.say_made(state, survey, state.record.lines[earlier:])
     summary.say_cost(state, state.record.lines[earlier:])
     summary.say_open(shared, state, survey, rows)
     if attempt.review_after:
@@ -112,9 +112,12 @@ def _flags_to_add(attempt: Run) -> str:
 
 
 def _dry_run(state: State, milestones: list[str]) -> int:
-    rows = [row for row in summary.worth_showing(Survey(state).within(milestones)) if not row.closed]
+    unsettled = [row for row in summary.worth_showing(Survey(state).within(milestones)) if not row.closed]
+    rows = [row for row in unsettled if row.job or row.unit.is_list or row.move in (Move.PAUSE, Move.FAIL)]
     say(f"A run would take up these, in {state.workspace.name}:" if rows else f"Nothing to do up to {milestones[-1]}.")
     summary.say_rows(rows)
+    if later := len(unsettled) - len(rows):
+        say(f"After those, {later} more would be redone only if what they read or judge comes out changed.")
     return 0
 
 

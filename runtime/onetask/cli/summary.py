@@ -27,7 +27,15 @@ def standing(row: Row) -> tuple[str, str]:
         return _TO_DO.get(row.move, "to retire"), row.reason + after
     if row.kept:
         return row.move.value, f"{_some(row.kept)} changed, but the file is a person's or approved, and is kept"
+    if row.move is Move.PASSED and (majors := _majors(row)):
+        return row.move.value, majors
     return row.move.value, "" if row.move in (Move.DONE, Move.PASSED, Move.APPROVED) else row.reason
+
+
+def _majors(row: Row | None) -> str:
+    """A verdict can pass with these, and a person should still know of them."""
+    number = sum(finding.severity == "major" for finding in row.verdict.findings) if row and row.verdict else 0
+    return count(number, "major finding") if number else ""
 
 
 def score_of(row: Row) -> float | None:
@@ -60,7 +68,7 @@ def say_rows(rows: Sequence[Row]) -> None:
         )
 
 
-def say_made(state: State, lines: Sequence[Line]) -> None:
+def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
     files = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["files"]))
     verdicts = {line["who"]: line for line in lines if line["kind"] == "judged"}
     if files:
@@ -72,7 +80,8 @@ def say_made(state: State, lines: Sequence[Line]) -> None:
         width = max(map(len, verdicts))
         for key, line in verdicts.items():
             score = "" if line["score"] is None else f", {line['score']:.3g} of 10"
-            say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}")
+            majors = f", {majors}" if (majors := _majors(survey.rows.get(key))) else ""
+            say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}{majors}")
     if not files and not verdicts:
         say("Made nothing new.")
 

@@ -29,8 +29,8 @@ def _reduce(part: Schema) -> Schema:
         part["anyOf"] = part.pop("oneOf")
     kept = {key: value for key, value in part.items() if key in _CLAUDE_KEEPS}
     dropped = {key: value for key, value in part.items() if key not in _CLAUDE_KEEPS | _SAYS_NOTHING}
-    if dropped.get("minItems"):
-        kept["minItems"] = 1
+    if dropped.get("minItems") == 1:  # the only bound that the API takes
+        kept["minItems"] = dropped.pop("minItems")
     if dropped:
         kept["description"] = f"{kept.get('description', '')} {json.dumps(dropped, ensure_ascii=False)}".strip()
     if is_a(part, "object"):

@@ -8,16 +8,17 @@ from onetask.checks import command_problems, file_problems
 from onetask.errors import Problem
 from onetask.events import Finished, Notice
 from onetask.project.content import Content, NoSuchField
-from onetask.project.paths import inside, matches
+from onetask.project.paths import inside
 from onetask.record import keep_version
 from onetask.workflow.rows import Lint, Retire, SendBack
 from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
 from onetask.workflow.survey_gate import verdict_id
 from onetask.workflow.unit import Unit
 
 
-async def lint(state: State, unit: Unit, job: Lint) -> Finished | None:
-    problems = [problem for content in job.contents for problem in _problems(state, unit, content)]
+async def lint(state: State, survey: Survey, unit: Unit, job: Lint) -> Finished | None:
+    problems = [problem for content in job.contents for problem in _problems(state, survey, unit, content)]
     problems += await command_problems(unit.checks, state.files.root, unit.writes[0])
     is_new = state.record.checked.get(unit.key) != (job.of, problems)
     if is_new:
@@ -28,12 +29,10 @@ async def lint(state: State, unit: Unit, job: Lint) -> Finished | None:
     return Finished(unit.key, f"fails its checks: {problems[0]}{more}", good=False) if problems and is_new else None
 
 
-def _problems(state: State, unit: Unit, content: Content) -> list[Problem]:
+def _problems(state: State, survey: Survey, unit: Unit, content: Content) -> list[Problem]:
     def exists(path: str) -> bool:
-        is_planned = any(
-            matches(one, path) for entry in state.workflow.entries for one in entry.write_patterns if "*" not in one
-        )
-        return is_planned or bool((real := inside(state.files.root, path)) and real.exists())
+        is_planned = (writer := survey.writer_of(path)) and path in writer.unit.writes
+        return bool(is_planned or ((real := inside(state.files.root, path)) and real.exists()))
 
     if content.path in unit.writes and content.text is not None and not content.text.strip():
         return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]

@@ -135,7 +135,7 @@ class Decisions:
         assert isinstance(unit.entry, Step)
         step = StepSurvey(state, unit, unit.entry)
         if step.stored != []:
-            await chores.lint(state, unit, Lint(step.checked_of, step.contents))
+            await chores.lint(state, self._survey, unit, Lint(step.checked_of, step.contents))
         if problems := [*step.bad_ids, *([] if step.is_waived() else state.record.checked[unit.key][1])]:
             name = state.workspace.file_name(unit.writes[0])
             hint = f'Mend it, or let it stand first: agents approve {name} --waive -m "why"'

@@ -46,7 +46,7 @@ class Run:
                 rows = survey.within(milestones)
                 for row in rows:
                     if row.job and not (row.waits_for or self.error or row.key in self._running):
-                        self._running[row.key] = asyncio.create_task(self._do(row))
+                        self._running[row.key] = asyncio.create_task(self._do(survey, row))
                 if not self._running:
                     return survey
                 patience = _LOOK_AGAIN_SECONDS if any(row.needs_a_person for row in rows) else None
@@ -84,7 +84,7 @@ class Run:
         gateway = self.state.session.gateway
         gateway.halted = gateway.halted or OnetaskError("The run has stopped.")
 
-    async def _do(self, row: Row) -> Finished | None:
+    async def _do(self, survey: Survey, row: Row) -> Finished | None:
         state, unit = self.state, row.unit
         match job := row.job:
             case Write():
@@ -97,7 +97,7 @@ class Run:
                 state.session.sink(Started(unit.key, f"judging, round {job.blank.round}"))
                 return await Panel(state, unit, job).run()
             case Lint():
-                return await chores.lint(state, unit, job)
+                return await chores.lint(state, survey, unit, job)
             case SendBack():
                 return chores.send_back(state, unit, job)
             case Retire():

@@ -72,41 +72,86 @@ class Rule(Generic[Facts]):
     when: Callable[[Facts], bool]
     move: Move
     reason: str
+    provided: str = ""  # for the manual: what `when` asks that the reason does not say
 
 
 STEPS: Sequence[Rule[StepFacts]] = (
-    Rule("resume", lambda f: f.unfinished and not f.protected, Move.WRITE, "its writer was interrupted"),
-    Rule("again", lambda f: f.missed and f.attempts_left, Move.WRITE, "its last reply could not be used"),
+    Rule(
+        "resume",
+        lambda f: f.unfinished and not f.protected,
+        Move.WRITE,
+        "its writer was interrupted",
+        "the file is not a person's or approved",
+    ),
+    Rule(
+        "again",
+        lambda f: f.missed and f.attempts_left,
+        Move.WRITE,
+        "its last reply could not be used",
+        "attempts are left",
+    ),
     Rule("no-reply", lambda f: f.missed and not f.waived, Move.PAUSE, "no reply could be used"),
     Rule("word", lambda f: f.word and not f.missed, Move.WRITE, "a person commented on it"),
     Rule("new", lambda f: f.missing, Move.WRITE, "it is not written yet"),
-    Rule("feedback", lambda f: f.feedback and f.rewritable and not f.draft, Move.WRITE, "a gate sent it back"),
-    Rule("stale", lambda f: f.stale and f.rewritable, Move.WRITE, "what it was made from changed"),
+    Rule(
+        "feedback",
+        lambda f: f.feedback and f.rewritable and not f.draft,
+        Move.WRITE,
+        "a gate sent it back",
+        "this is no draft, and the file is not a person's or approved",
+    ),
+    Rule(
+        "stale",
+        lambda f: f.stale and f.rewritable,
+        Move.WRITE,
+        "what it was made from changed",
+        "the file is not a person's or approved",
+    ),
     Rule("unchecked", lambda f: not f.checked, Move.CHECK, "it is not checked as it stands"),
     Rule("clean", lambda f: f.usable and (f.clean or f.waived), Move.DONE, "it passes its checks, or they are waived"),
     Rule("reported", lambda f: f.usable and f.draft, Move.OPEN, "it fails its checks, and this is a draft"),
     Rule("protected", lambda f: f.protected, Move.PAUSE, "it fails its checks, and is a person's or approved"),
-    Rule("mend", lambda f: f.attempts_left, Move.WRITE, "it fails its checks"),
+    Rule("mend", lambda f: f.attempts_left, Move.WRITE, "it fails its checks", "attempts are left"),
     Rule("spent", lambda f: True, Move.PAUSE, "it still fails its checks, with no attempts left"),
 )
 
 GATES: Sequence[Rule[GateFacts]] = (
     Rule(
-        "unclean", lambda f: not f.clean and (f.approved or bool(f.outcome)), Move.OPEN, "its files fail their checks"
+        "unclean",
+        lambda f: not f.clean and (f.approved or bool(f.outcome)),
+        Move.OPEN,
+        "its files fail their checks",
+        "a draft has judged them",
     ),
     Rule("approved", lambda f: f.approved, Move.APPROVED, "a person approved these files"),
     Rule("rejected", lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"),
     Rule("unjudged", lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
-    Rule("answered", lambda f: f.answered and f.outcome != "pass", Move.JUDGE, "a person commented on the gate"),
+    Rule(
+        "answered",
+        lambda f: f.answered and f.outcome != "pass",
+        Move.JUDGE,
+        "a person commented on the gate",
+        "its verdict did not pass",
+    ),
     Rule("error", lambda f: f.outcome == "error", Move.PAUSE, "no reply of the judge's could be used"),
     Rule("upstream", lambda f: f.upstream, Move.PAUSE, "a critical finding is on a file that the gate only reads"),
     Rule("escalated", lambda f: f.outcome == "escalate", Move.PAUSE, "the judge asks for a person"),
     Rule(
-        "sign-off", lambda f: f.outcome == "pass" and f.human == "always", Move.PAUSE, "it passed, and awaits sign-off"
+        "sign-off",
+        lambda f: f.outcome == "pass" and f.human == "always",
+        Move.PAUSE,
+        "it passed, and awaits sign-off",
+        "`human` is `always`",
     ),
     Rule("passed", lambda f: f.outcome == "pass", Move.PASSED, "the verdict passes"),
     Rule("unchanged", lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
-    Rule("failed", lambda f: f.human == "never" and (f.looping or not f.rounds_left), Move.FAIL, "no rounds are left"),
+    Rule(
+        "failed",
+        lambda f: f.human == "never" and (f.looping or not f.rounds_left),
+        Move.FAIL,
+        "no rounds are left",
+        "`human` is `never`",
+    ),
     Rule("spent", lambda f: not f.rounds_left, Move.PAUSE, "the verdict fails, with no rounds left"),
     Rule("looping", lambda f: f.looping, Move.PAUSE, "it has sent files back many times with no word from a person"),
     Rule("untouchable", lambda f: f.untouchable, Move.PAUSE, "the verdict fails on a file that may not be rewritten"),

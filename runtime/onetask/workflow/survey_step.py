@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
+
 from onetask.errors import Problem
 from onetask.project.files import digest
 from onetask.record import Try
@@ -33,7 +35,7 @@ class StepSurvey:
             _MODEL: state.model_of(step).name,
             **{shown.label: shown.digest for shown in unit.reads},
         }
-        checks = digest([unit.schema, repr(unit.checks)])
+        checks = digest([unit.schema, [asdict(check) for check in unit.checks]])
         self.rules = digest([checks, step.agent.max_tokens, step.agent.max_turns])  # new rules bring new attempts
         self.checked_of = digest([checks, self.digests])
         self.last = record.wrote.get(unit.key)

@@ -1,0 +1,5 @@
+pages:
+- id: p1
+  title: Knots
+- id: p2
+  title: Knots

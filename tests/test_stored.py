@@ -1,0 +1,31 @@
+"""What an earlier release stored opens whole. `stored/` holds a project in each format; never regenerate one."""
+
+import json
+import shutil
+from pathlib import Path
+
+from support.home import P1_FILE, in_turn, page
+from support.wire import Say
+
+
+def test_a_project_in_format_1_goes_on_where_it_stopped(home):
+    shutil.rmtree(home.root / "workspaces")
+    shutil.copytree(Path(__file__).parent / "stored/format-1", home.root, dirs_exist_ok=True)
+    (home.root / "private").rename(home.root / ".onetask")
+    home.agents("status", "--json")
+    status = json.loads(home.out)
+    assert {entry["name"]: entry["state"] for entry in status["entries"]} == {
+        **dict.fromkeys(("list", "page/p1", "page/p2"), "done"),
+        "page-review/p1": "approved",
+        "page-review/p2": "passed",
+        "whole-review": "passed",
+        "index": "to write",
+    }
+    assert (status["usage"]["output_tokens"], status["budget"]) == (1400, 5)
+    home.scripts["indexer"] = in_turn(Say("Done."))
+    assert home.run() == ["indexer"]
+    assert home.sent[0].result_texts == ["Saved index.md."]
+    home.scripts["scribe"] = in_turn(page("Shorter now."))
+    home.agents("comment", P1_FILE, "-m", "Shorter.")
+    home.run("--milestone", "m2")
+    assert "Name the rope." in home.asked("scribe p1")[0].text
