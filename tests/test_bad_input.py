@@ -29,6 +29,8 @@ ENCODINGS = {
         (FLOW, "rounds: 2", "human: allways", "Did you mean 'always'?"),
         (FLOW, "rounds: 2", "rounds: [2", "brackets"),
         (FLOW, "      rounds: 2", "\trounds: 2", "not tabs"),
+        (FLOW, "milestones:", "```yaml\nmilestones:", "code fence"),
+        (FLOW, "gate: whole-review", "gate: whole-review: \xa0", "non-breaking space"),
         (FLOW, "rounds: 2", "task: again", "Keep one"),
         (FLOW, "sections: [Steps]", "section: [Steps]", "Did you mean 'sections'?"),
         (FLOW, "sections: [Steps]", "forbid: ['(']", "backslash"),

@@ -43,7 +43,8 @@ def test_a_terminal_gets_a_live_panel_with_the_spend(home):
     assert release.is_set() and b"\x1b[" in screen and b"\x1b[" not in process.stdout.read()
 
 
-def test_a_moved_project_with_other_line_ends_and_no_private_folder_costs_nothing(home, monkeypatch):
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_a_moved_project_with_other_line_ends_and_no_private_folder_costs_nothing(home, monkeypatch, line_end):
     home.run()
     stored = b"".join(path.read_bytes() for path in home.root.rglob("*") if path.is_file())
     assert KEY.encode() not in stored and bytes(home.root) not in stored
@@ -51,9 +52,9 @@ def test_a_moved_project_with_other_line_ends_and_no_private_folder_costs_nothin
     home.root = home.root.rename(home.root.with_name("moved"))
     monkeypatch.chdir(home.root / "workspaces/guide")
     for path in (path for path in home.root.rglob("*") if path.is_file()):
-        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+        path.write_bytes(path.read_bytes().replace(b"\n", line_end))
     assert home.run() == []
-    assert "Your edit" not in home.err
+    assert "Your edit" not in home.err and "In all: $0.0180" in home.out
 
 
 def test_status_and_a_dry_run_say_what_is_stale_and_change_nothing(home):

@@ -11,6 +11,7 @@ from onetask.errors import BadInput, Problem
 from onetask.project.files import FORMAT, require_known_format
 
 Line = dict[str, Any]
+_LINE_ENDS = (b"\n", b"\r")
 
 
 class Lines:
@@ -26,13 +27,13 @@ class Lines:
         try:
             with self.path.open("rb") as file:
                 file.seek(self._offset)
-                pieces = file.readlines()
+                pieces = file.read().splitlines(keepends=True)
         except FileNotFoundError:
             return []
         found = []
         for piece in pieces:
             line = _parse(piece)
-            if line is None and not piece.endswith(b"\n"):
+            if line is None and not piece.endswith(_LINE_ENDS):
                 break
             if line is None and piece.strip():
                 raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self.mend))
@@ -57,7 +58,7 @@ class Lines:
     def _passed(self, piece: bytes) -> None:
         self._offset += len(piece)
         self._count += piece.count(b"\n")
-        self._ends_a_line = piece.endswith(b"\n")
+        self._ends_a_line = piece.endswith(_LINE_ENDS)
 
 
 def _parse(piece: bytes) -> Line | None:

@@ -175,6 +175,10 @@ class Source:
             hint = "Keep one of the two."
         elif "\t" in rows[row]:
             hint = "Indent with spaces, not tabs."
+        elif rows[row].startswith("```"):
+            hint = "Remove the code fence around it."
+        elif "\xa0" in self.text:
+            hint = "It holds a non-breaking space, as text pasted from a page does. Type a plain space there."
         elif "{{" in rows[row]:
             hint = 'Put quotes around a value that holds a template: "{{ name }}".'
         else:
