@@ -5,7 +5,9 @@
 file: |
   <{{ tag }} path="{{ path }}">
   {{ text }}
-  {% if cut %}
+  {% if unreadable %}
+  [this file is neither text nor an image, and is not shown]
+  {% elif cut %}
   [shortened for a draft: {{ cut }} more characters are not shown]
   {% endif %}
   </{{ tag }}>
@@ -20,7 +22,7 @@ reply_schema: |
 missed_reply: your last reply, which could not be used
 revise: |
   {% if files %}
-  You are revising {{ files | join(', ') }}, shown above. Change what is called for, and keep the rest as it is.
+  You are revising {{ files | join(', ') }}, shown above, which was written to the instruction that you have just read. Change what is called for, and keep the rest as it is.
   {% endif %}
   {% if changed %}
   Since it was written, these have changed: {{ changed | join(', ') }}. Bring it into line with them.
@@ -34,7 +36,7 @@ revise: |
   {% endif %}
   {% for one in feedback %}
 
-  The reviewer at {{ one.gate }} sent {{ one.file }} back.{{ ' Its summary: ' ~ one.summary if one.summary }}
+  The reviewer at {{ one.gate }} found fault with {{ one.file }}.{{ ' Its summary: ' ~ one.summary if one.summary }}
   {% for finding in one.findings %}
   - {{ finding.severity }}: {{ finding.problem }} Suggested fix: {{ finding.fix }}
   {% endfor %}
@@ -48,7 +50,7 @@ revise: |
   {% endif %}
   {% if notes %}
 
-  A person asks for this now. It outranks any reviewer:
+  The person in charge of this work asks for this now. It outranks any reviewer:
   {% for one in notes %}
   - {{ one.author }}, on {{ one.file }}: {{ one.text }}
   {% endfor %}
@@ -79,16 +81,17 @@ judge: |
   Judge: {{ judged | join(', ') }}.{{ ' The other files are for reference.' if has_reads }}
   {% if findings %}
 
-  You found these in the last round. Say of each whether it is mended, report again any that is not, and look for what the revision broke:
+  You found these in the last round. Changed since then: {{ changed | join(', ') or 'none of the files you judge' }}.
+  Begin `summary` with a line on whether each is mended, report again any that is not, and read the changed files afresh:
   {% for finding in findings %}
   - {{ finding.severity }}, {{ finding.file }}: {{ finding.problem }}
   {% endfor %}
   {% endif %}
   {% if comments %}
 
-  People have said this of the work. Hold it to their wishes:
+  People have said this of the work. A wish that is not met is a major finding:
   {% for one in comments %}
-  - {{ one.author }}: {{ one.text }}
+  - {{ one.author }}{{ ', on ' ~ one.about if one.about }}: {{ one.text }}
   {% endfor %}
   {% endif %}
 
@@ -106,10 +109,10 @@ about_write: Create a file, or replace all of one. Folders are made as needed. T
 about_edit: >-
   Replace `old_string` with `new_string` in a file. `old_string` must match exactly, without the line numbers that
   Read adds, and only once unless `replace_all` is true.
-about_glob: List the files under `path` that match a pattern such as `*.md` or `**/*.{yaml,json}`. Hidden files are left out.
+about_glob: List the files under `path` that match a pattern such as `*.md` or `**/*.{yaml,json}`. Hidden files are left out unless it names them.
 about_grep: >-
-  Search the files under `path` for a regular expression, and show each matching line as file:line:text.
-  `glob` narrows the files, and `-i` ignores case.
+  Search the files under `path` for a regular expression, and by default show each matching line as file:line:text.
+  `glob` narrows the files, `-i` ignores case, `-C` adds lines around each match, and `head_limit` caps the lines.
 tool_read: |
   {{ listing }}
   {% if not listing %}

@@ -23,5 +23,5 @@ properties:
     minLength: 10
     maxLength: 1200
     description: >-
-      For the writer of the next lesson: the terms and cases that learners have now met, the closing question, and
+      For the writer of the next lesson, if there is one: the terms and cases that learners have now met, the closing question, and
       anything promised for next time. In a revision, keep it word for word unless it has become untrue.

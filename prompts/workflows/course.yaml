@@ -32,7 +32,7 @@ milestones:
       agent: planner
       task: >-
         Plan unit {{ item.id }}. Its modules' minutes add up to {{ item.minutes }}, and include the time for its
-        performance task and its quiz. Leave time to practise each objective before it is assessed; in a short unit,
+        performance task and its multiple-choice quiz. Leave time to practise each objective before it is assessed; in a short unit,
         keep both assessments brief, and assess most objectives one way only.
       reads: [brief.md, outline.yaml]
       writes: "units/{{ item.id }}/plan.md"
@@ -51,7 +51,7 @@ milestones:
     - step: glossary
       agent: planner
       task: Write the course's glossary, with each term that learners need in order to meet these objectives.
-      reads: [brief.md, "units/*/plan.md"]
+      reads: [brief.md, outline.yaml#learners, "units/*/plan.md"]
       writes: glossary.yaml
       schema: schemas/glossary.yaml
       checks:
@@ -118,7 +118,7 @@ milestones:
 
     - gate: all-units-closure-m3
       judges: ["units/*/task.md", "units/*/quiz.yaml"]
-      reads: [outline.yaml, glossary.yaml]
+      reads: [outline.yaml, glossary.yaml, "units/*/plan.md#objectives"]
 
   m4: # How will they get there?
     - step: lesson
@@ -128,10 +128,10 @@ milestones:
         Write the lesson plan of module {{ item.id }}. Its activities add up to {{ item.minutes }} minutes. It
         prepares for the unit's task and quiz without using their cases; where the plan puts one of them in this
         module, it is an activity, and you need not copy it out. Take up where the last lesson left off, and put to
-        the learners the essential question that this lesson serves. Use exactly these headings: "Preparation",
+        the learners the essential question that this lesson serves. Use exactly these ## headings: "Preparation",
         "Steps", "Check for understanding", "Support and extension", "Answers". Steps holds what the teacher says and
         asks, and what learners do. The student handout will be made from your plan alone, so give each of its
-        exercises in full, numbered, and its answer under Answers.
+        exercises in full under Steps, numbered, and its answer under Answers.
       reads:
         - brief.md
         - outline.yaml
@@ -196,10 +196,10 @@ milestones:
     - step: syllabus
       agent: generator
       task: >-
-        Write the syllabus, for learners and their families. Use exactly these headings: "Overview", "What you will
+        Write the syllabus, for learners and, if they are children, their families. Use exactly these headings: "Overview", "What you will
         learn", "Schedule", "Assessment", "What you need". Use no ids, give away no answers, and invent no dates,
         grade weights or school policies.
-      reads: &the-course [brief.md, outline.yaml, "units/*/plan.md", "units/*/task.md", "units/*/*/lesson.md#equipment"]
+      reads: [brief.md, outline.yaml, "units/*/plan.md", "units/*/task.md", "units/*/*/lesson.md#equipment"]
       writes: syllabus.md
       schema: schemas/document.yaml
       checks:
@@ -208,6 +208,7 @@ milestones:
         - links: true
 
     - gate: final-sign-off
-      judges: [syllabus.md]
-      reads: *the-course
+      # Every file, so that a signature holds for the course as it was signed.
+      judges: [syllabus.md, outline.yaml, glossary.yaml, "units/**"]
+      reads: [brief.md]
       human: always
