@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 
+import httpx
 import pytest
 
 from onetask import BadInput, OnetaskError, Stopped, invoke_subagent
@@ -106,6 +107,7 @@ def test_max_turns_ends_a_loop(home, ask):
         (Refuse(400, message="Your credit balance is too low"), Stopped, "Add credit"),
         (Refuse(401), BadInput, "_API_KEY"),
         (Refuse(403), BadInput, "_API_KEY"),
+        (Refuse(500, message="tools param requires --jinja flag"), OnetaskError, "--jinja"),
         (Refuse(404), BadInput, "Check the name"),
         (Refuse(400, message="prompt is too long: 9 tokens > 8 maximum"), BadInput, "too long for the model"),
         (Refuse(400, message="effort is not supported"), OnetaskError, "effort is not supported"),
@@ -189,3 +191,67 @@ def test_with_no_way_to_a_model_the_ways_are_named(home, monkeypatch):
     home.run(exits=2)
     assert all(way in home.err for way in ("ANTHROPIC_API_KEY", "OPENAI_BASE_URL", "--model local"))
     assert not (home.root / "workspaces/guide.record.jsonl").exists()
+
+
+def test_a_refusal_in_mid_conversation_ends_the_turn_and_is_not_replayed(home, ask):
+    result = ask(in_turn(use("Glob", pattern="*"), Refuse(400, message="no images")), "tools: Glob")
+    assert (result.ok, result.stop_reason, result.usage.input_tokens) == (False, "request_refused", 1000)
+
+
+@openai_only
+@pytest.mark.parametrize("usage", [{}, {"usage": {"prompt_tokens": None, "completion_tokens": None}}])
+def test_a_server_that_neither_streams_nor_counts_is_understood_and_estimated(home, ask, usage):
+    call = {"id": "a", "function": {"name": "Glob", "arguments": {"pattern": "*/*/brief.md"}}}
+    messages = iter([{"tool_calls": [call]}, {"content": "<think>Hm.</think>\nDone."}])
+
+    def whole(request):
+        home.requests.append(request.content)
+        return httpx.Response(200, json={"choices": [{"message": next(messages), "finish_reason": "eos"}], **usage})
+
+    home.router["chat"].mock(side_effect=whole)
+    result = ask(None, "tools: Glob")
+    assert result.text == "Done." and b"workspaces/guide/brief.md" in home.requests[1]
+    assert result.usage.input_tokens > 0 < result.usage.output_tokens
+
+
+@openai_only
+def test_max_tokens_is_fitted_to_the_window(home, ask):
+    said = "This model's maximum context length is 8192 tokens. You requested 16100 tokens (100 in the messages)"
+    assert ask(in_turn(Refuse(400, message=said), Say("Fits."), Say("Fits."))).ok
+    home.write("prompts/models.yaml", '"openai:any": {window: 1000}')
+    assert ask(home.scripts["agent"]).ok
+    assert [asked.body["max_tokens"] for asked in home.requests] == [16000, 8092, 994]
+
+
+@openai_only
+def test_a_grammar_is_spared_what_it_cannot_compile(home, ask):
+    shape = "{type: array, maxItems: 5000, minItems: 1, items: {type: string, pattern: a, maxLength: 9}}"
+    assert not ask(in_turn(data(["b"])), f"tools: []\noutput: {shape}").ok
+    assert home.requests[0].schema == {"type": "array", "minItems": 1, "items": {"type": "string", "maxLength": 9}}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ANTHROPIC_API_KEY", "key\r"),
+        ("ANTHROPIC_API_KEY", "“key”"),
+        ("ANTHROPIC_BASE_URL", "127.0.0.1:9"),
+        ("ANTHROPIC_BASE_URL", "http://127.0.0.1:port"),
+    ],
+)
+def test_a_mangled_key_or_address_is_not_taken_for_an_outage(home, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    assert home.run(exits=2) == []
+    assert name in home.err
+
+
+def test_a_project_can_change_just_a_price(home):
+    home.write("prompts/models.yaml", "sonnet: {price: {input: 1000, output: 0}}")
+    home.run("--milestone", "m1")
+    assert "Cost: $1.00" in home.out and home.sent[0].body["model"] == "claude-sonnet-5-6"
+
+
+def test_python_is_warned_of_a_tool_that_does_not_exist(home):
+    home.write("prompts/agent.md", "---\ntools: Reed\n---\n")
+    with pytest.warns(UserWarning, match="Did you mean 'Read'"):
+        asyncio.run(invoke_subagent("agent"))

@@ -41,6 +41,13 @@ ENCODINGS = {
             "checks: [unique: pages.di]\n      schema: schemas/pages.yaml",
             "id, title",
         ),
+        (FLOW, "sections: [Steps]", "length: {min: 9, max: 1}", "nothing can pass"),
+        (FLOW, "sections: [Steps]", "sections: '{{ item.title | length }}'", "must be a list"),
+        (SCHEMA, "maxLength: 200", "maxLength: 2, minLength: 3", "nothing can fit"),
+        (SCHEMA, "type: array", "size: {type: integer}\n    type: array", "under 'properties'"),
+        (SCHEMA, "{type: string}", "{type: [string, null]}", "in quotes"),
+        (SCHEMA, "required: [pages]", "$defs: {a: {$ref: '#/$defs/b'}, b: {$ref: '#/$defs/a'}}", "leads nowhere"),
+        (FLOW, "on {{ item.title }}", "after {{ previous.id }}", "if previous"),
         (FLOW, "item.title", "item.titel", "Did you mean 'title'?"),
         (FLOW, "item.title", "itme.title", "Did you mean 'item'?"),
         (FLOW, "item.title }}", "item.title", "Close each"),
@@ -188,3 +195,45 @@ def test_any_markdown_dropped_among_the_comments_is_a_note(home):
     home.write(f"comments/{P1_FILE}/empty.md", "")
     assert "scribe p1" in home.run()
     assert "s'il vous plaît" in home.sent[0].text
+
+
+OPEN_PARTS = "title: {type: string}\n        meta: {}\n        note: {anyOf: [{type: string}, {type: 'null'}]}"
+
+
+def test_an_open_part_of_a_schema_hides_no_slip_about_the_rest(home):
+    home.edit(SCHEMA, "title: {type: string, maxLength: 200}", OPEN_PARTS)
+    home.edit(FLOW, "{{ item.title }}", "{% set a, b = item.title.split('-') %}")
+    home.agents("check")
+    home.edit(FLOW, "{% set a, b = item.title.split('-') %}", "{{ item.meta.anything }}")
+    home.agents("check")
+    home.edit(FLOW, "item.meta.anything", "item.titel")
+    home.agents("check", exits=2)
+
+
+def test_a_schema_may_require_in_a_branch_what_its_parent_defines(home):
+    home.edit(SCHEMA, "required: [pages]", "oneOf: [{properties: {kind: {const: a}}, required: [pages]}]")
+    home.run("--milestone", "m1")
+    assert home.sent[0].schema is None and '"oneOf"' in home.sent[0].text
+
+
+@pytest.mark.parametrize(("command", "calls"), [("./spell.sh", 0), ("no-such-speller a", 3)])
+def test_a_missing_program_is_not_the_writers_fault(home, command, calls):
+    home.edit(FLOW, "sections: [Steps]", f"run: {command}")
+    assert len(home.run(exits=2)) <= calls
+    assert command.split()[0] in home.err
+
+
+def test_a_supplied_file_is_not_taken_for_a_slip_but_a_misspelt_folder_is(home):
+    home.write("workspaces/guide/page.yaml", "a: 1")
+    home.write("workspaces/guide/notes/a.md", "A note.")
+    home.edit(FLOW, "reads: [pages.yaml]", "reads: [page.yaml, notes/*.md, optional/*.md]")
+    home.agents("check")
+    home.edit(FLOW, "notes/", "notez/")
+    home.run(exits=2)
+    assert "Did you mean 'notes/*.md'?" in home.err
+
+
+def test_a_pasted_byte_does_not_garble_the_rest(home):
+    home.write("workspaces/guide/brief.md", "Größe für ".encode() + "5 €".encode("cp1252"))
+    home.run("--milestone", "m1")
+    assert "Größe für 5 €" in home.sent[0].text

@@ -20,6 +20,8 @@ parts:
         ("sections: [Steps]", "```\n## Steps\n```\n", "has no section 'Steps'"),
         ("forbid: ['T.DO']", "Fine.\nA TODO.\n", "a.md:2: holds 'TODO'"),
         ("length: {min: 2, max: 3}", "---\na: b c d\n---\nOne two three\n", None),
+        ("length: {max: '{{ 1 + 1 }}'}", "One two three\n", "at most 2"),
+        ("forbid: ['{{ 1999 }}']", "In 1999.\n", "holds '1999'"),
         ("length: {max: 2}", "One two three\n", "has 3 words, and may have at most 2"),
         ("length: {min: 4}", "One two three\n", "needs at least 4"),
         ("links: true", "[a](brief.md#top) [b](https://example.org) [c](#here)\n", None),
@@ -89,3 +91,12 @@ def test_a_link_may_lead_to_a_file_that_is_yet_to_be_written(home):
         "scribe p2": lambda asked, n: page("Half", stop="max_tokens"),
     }
     assert home.run(exits=3).count("scribe p1") == 1
+
+
+def test_a_link_is_checked_again_when_its_target_goes(home):
+    home.edit(FLOW, "sections: [Steps]", "links: true")
+    home.write("workspaces/guide/rope.txt", "A rope.")
+    home.write(P1_FILE, "[See](../rope.txt)")
+    home.run()
+    (home.root / "workspaces/guide/rope.txt").unlink()
+    assert home.run(exits=3) == []

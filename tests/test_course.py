@@ -1,5 +1,6 @@
 """The real course workflow, against a scripted model."""
 
+import json
 import re
 from collections import Counter
 
@@ -95,7 +96,39 @@ def test_a_brief_needs_no_frontmatter_and_a_bad_one_is_explained(home):
     home.agents("run", "course", "Three hours on shadows.", "--workspace", "plain", "--milestone", "m1")
     home.edit("workspaces/course/brief.md", "minutes: 180", "minutes: three hours")
     assert home.agents("run", "course", exits=2) == []
-    assert "three hours" in home.err and "brief.md#minutes" in home.err
+    assert 'brief.md:4: minutes must be a number, not "three hours"' in home.err
+    home.edit("workspaces/course/brief.md", "three hours", "-5")
+    assert home.agents("run", "course", exits=2) == []
+    assert "brief.md:4: " in home.err
+    home.agents("run", "course", "---\nShadows, after a rule.", "--workspace", "ruled", "--milestone", "m1")
+
+
+@pytest.mark.parametrize("touch", ["edit", "approve"])
+def test_a_unit_taken_out_of_the_outline_is_built_no_further(home, touch):
+    home.agents("run", "course", "--milestone", "m3")
+    if touch == "edit":
+        home.edit("workspaces/course/units/u2/plan.md", "Torches", "Lamps")
+    else:
+        home.agents("approve", "course/all-units-closure-m3")
+    outline = course.outline()
+    for path, old, new in (("brief.md", "units: 2", "units: 1"), ("brief.md", "minutes: 180", "minutes: 90")):
+        home.edit(f"workspaces/course/{path}", old, new)
+    outline |= {"minutes": 90, "big_ideas": outline["big_ideas"][:1], "units": outline["units"][:1]}
+    home.write("workspaces/course/outline.yaml", json.dumps(outline))
+    home.agents("run", "course", exits=3)
+    assert "Waiting for you at final-sign-off" in home.out
+    assert not any("units/u2" in asked.text.partition("The files above")[0] for asked in home.sent)
+    left = [path.name for path in home.root.glob("workspaces/course/units/u2/*")]
+    assert left == (["plan.md"] if touch == "edit" else [])
+
+
+def test_a_signature_holds_only_for_the_course_that_was_signed(home):
+    home.agents("run", "course", exits=3)
+    assert "agents reject course/final-sign-off --file syllabus.md" in home.out
+    home.agents("approve", "course/final-sign-off")
+    home.edit("workspaces/course/units/u1/u1-m2/materials.md", "Light", "Sound")
+    home.agents("run", "course", exits=3)
+    assert home.gate("course/final-sign-off")["status"] == "paused"
 
 
 @pytest.mark.parametrize("name", GATES)

@@ -48,6 +48,7 @@ def test_the_workflow_and_gate_examples_run(home):
         outline = {"chapters": [{"id": "c1", "title": "Tides"}]}
         return verdict(asked, 9) if "scores" in asked.schema["properties"] else data(outline)
 
+    home.write("prompts/author.md", examples("workflows.md", "markdown")[0])
     home.write("prompts/workflows/book.yaml", examples("workflows.md", "yaml")[0])
     home.write("prompts/gates/chapter-closure.md", examples("gates.md", "markdown")[0])
     home.scripts[""] = script

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from support.home import EVERYONE, FLOW, MINE, P1, P1_FILE, failing, finding, first, page, verdict
-from support.wire import Say
+from support.wire import Refuse, Say
 
 
 def test_a_failed_verdict_goes_back_and_pauses_after_its_rounds(home):
@@ -201,3 +201,20 @@ def test_a_pass_with_a_major_finding_says_so(home):
     for command in (["run", "guide"], ["status"]):
         home.agents(*command)
         assert "1 major finding" in home.out
+
+
+def test_another_model_starts_its_own_rounds(home):
+    home.scripts["critic p1"] = lambda asked, number: failing(asked, number) if number < 3 else None
+    home.run("--draft", "--model", "haiku")
+    home.run("--model", "sonnet")
+    assert [one["round"] for one in home.verdicts(P1)] == [1, 1, 2]
+    assert "Complaint 1." not in home.asked("critic p1")[1].text
+
+
+def test_findings_are_no_longer_owed_once_their_verdict_passes(home):
+    home.scripts = {"critic p1": failing, "scribe p1": lambda asked, number: Refuse(402) if number > 1 else None}
+    home.run(exits=4)
+    assert "scribe p1" not in home.run("--draft")
+    assert "changed nothing" not in home.out
+    home.edit(FLOW, "rounds: 2", "threshold: 4")
+    assert home.run() == []

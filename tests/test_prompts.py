@@ -39,6 +39,7 @@ def test_a_header_is_read_as_its_author_meant_it(home, header, description, tool
         ("name: x", ["Read", "Write", "Edit", "Glob", "Grep"]),
         ("tools: {write: false, edit: false}", ["Read", "Glob", "Grep"]),
         ("disallowedTools: Write, Edit(src/*)", ["Read", "Glob", "Grep"]),
+        ("disallowedTools: [Wirte, Edit, WebRead]", ["Read", "Glob", "Grep"]),
         ("tools: Read, Write(docs/*), WebFetch", ["Read"]),
     ],
 )
@@ -122,3 +123,11 @@ def test_a_budget_stops_a_loop(home):
     home.write("prompts/doer.md", "ROLE=doer")
     home.scripts["doer"] = lambda asked, number: use("Glob", pattern="*")
     assert len(home.agents("invoke", "doer", "--budget", "0.005", exits=4)) == 2
+
+
+def test_an_input_has_the_type_of_its_default(home):
+    home.write(
+        "prompts/typed.md", "---\ninputs: {loud: true, n: 1, code: a}\n---\n{{ not loud }} {{ n * 2 }} {{ code }}"
+    )
+    home.agents("invoke", "typed", "--set", "loud=false", "--set", "n=5", "--set", "code=007")
+    assert home.sent[0].system == "True 10 007"

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from onetask import Stopped
 from onetask.models import Gateway, Reply
 from onetask.project.content import Content, serialize
 from onetask.project.paths import matches, overlap
@@ -100,7 +101,9 @@ class World:
         assert self.calls < MOST_CALLS, "the run does not end"
         for _ in range(self.random.randint(0, 6)):
             await asyncio.sleep(0)
-        if self.random.random() < 0.1:
+        if self.random.random() < 0.05:
+            raise Stopped("billing", "Out of credit.")
+        if self.random.random() < 0.15:
             return Reply([{"type": "text", "text": "Half"}], "max_tokens")
         text = (
             self._judge(request) if request.schema else self.random.choice(["BAD", "Same", *[f"Take {self.calls}"] * 5])
@@ -139,6 +142,7 @@ class World:
             home.agents("approve" if act > 3 else "reject", f"guide/{name}", "-m", "So.", exits=None)
             if home.code == 0 and act > 3:
                 self.approved.add((name, self.contents(gate["judges"])))
+                self.persons |= dict(self.contents(gate["judges"]))
             elif home.code == 0:
                 self.approved.discard((name, self.contents(gate["judges"])))
                 self.released.update(gate["judges"])
@@ -157,7 +161,7 @@ def test_a_run_always_ends_and_passes_only_what_was_judged_or_approved(home, mon
         flags = ["--draft"] if world.random.random() < 0.2 else []
         home.run(*flags, exits=None)
         code, calls = home.code, world.calls
-        assert code in (0, 3) or "Failed at" in home.out, home.err
+        assert code in (0, 3, 4) or "Failed at" in home.out, home.err
         for name in world.gates:
             closed = (home.root / f"gates/guide/{name}.md").exists() and home.gate(f"guide/{name}")["status"]
             if closed in ("passed", "approved") or (code == 0 and not flags):
@@ -166,8 +170,9 @@ def test_a_run_always_ends_and_passes_only_what_was_judged_or_approved(home, mon
             assert "BAD" not in dict(world.contents(world.files)).values()
         kept = world.persons.keys() - world.released
         assert world.contents(kept) == {(path, world.persons[path]) for path in kept}
-        home.run(*flags, exits=code)
-        assert world.calls == calls, "the same command again costs nothing"
+        if code != 4:
+            home.run(*flags, exits=code)
+            assert world.calls == calls, "the same command again costs nothing"
         world.a_person_acts()
 
 

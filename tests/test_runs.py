@@ -281,3 +281,40 @@ def test_a_live_run_notices_an_approval(home):
         wait_until(lambda: home.asked("editor"))
         release.set()
         assert process.wait(60) == 0
+
+
+def test_a_steps_old_file_is_put_away_when_its_path_changes(home):
+    home.run()
+    for _ in range(2):
+        home.edit(FLOW, "pages/{{ item.id }}.md", "pages/on-{{ item.id }}.md")
+    home.run()
+    assert sorted(path.name for path in home.root.glob("workspaces/guide/pages/*")) == ["on-p1.md", "on-p2.md"]
+
+
+def test_the_next_command_keeps_review_and_raises_a_spent_budget(home):
+    home.run("--budget", "0", "--review", exits=4)
+    assert "Next: agents run guide --budget 1 --review" in home.out
+    home.agents("status")
+    assert "--budget 1" in home.out
+    assert home.run("--budget", "none") == EVERYONE
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        (["--fun", "false", "--size", "9"], "False 18"),
+        (["--no-fun", "--size=1"], "False 2"),
+        (["--fun", "--size", "2"], "True 4"),
+    ],
+)
+def test_switches_and_numbers_mean_what_they_say(home, flags, told):
+    home.edit(FLOW, "milestones:", "options: {fun: true, size: null}\nmilestones:")
+    home.edit(FLOW, "agent: lister", "agent: lister\n      task: So {{ fun }} {{ size * 2 }}.")
+    home.run("--workspace", "गणित", *flags, "- Hitches\n- Cords", "--milestone", "m1")
+    assert f"So {told}." in home.sent[0].text and home.read("workspaces/गणित/brief.md") == "- Hitches\n- Cords\n"
+
+
+def test_a_fence_around_a_whole_reply_is_not_part_of_the_file(home):
+    home.scripts["scribe p1"] = first(Say("```markdown\n## Steps\n\n```sh\ntie\n```\n```"))
+    home.run()
+    assert home.read(P1_FILE) == "## Steps\n\n```sh\ntie\n```\n"

@@ -49,6 +49,16 @@ def test_glob_and_grep_stay_inside(home, call):
     assert call("Grep", pattern="needle", glob="*.md", **{"-i": True})[0] == "notes/a.md:2:Needle"
 
 
+def test_patterns_and_arguments_that_models_are_used_to(home, call):
+    home.write("notes/.hidden/a1.yml", "one\ntwo\nthree\nfour\n")
+    home.write("notes/a2.py", "two\n")
+    assert call("Glob", pattern="{notes,none}/a[0-9].{py,md}")[0] == "notes/a2.py"
+    assert call("Glob", pattern="notes/.hidden/*")[0] == "notes/.hidden/a1.yml"
+    found = call("Grep", pattern="two", path="notes/.hidden", glob="!*.py", head_limit=2, **{"-C": 1, "-n": True})[0]
+    assert found == "notes/.hidden/a1.yml:1:one\nnotes/.hidden/a1.yml:2:two"
+    assert call("Read", file_path="notes/a2.py", offset=None) == ("1\ttwo", False)
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
@@ -63,6 +73,7 @@ def test_glob_and_grep_stay_inside(home, call):
         ("Write", {"file_path": "prompts/../Comments/a.md", "content": "x"}),
         ("Write", {"file_path": "workspaces/guide.record.jsonl", "content": "x"}),
         ("Write", {"file_path": ".git/hooks/pre-commit", "content": "x"}),
+        ("Write", {"file_path": "new/", "content": "x"}),
         ("Grep", {"pattern": "("}),
         ("Glob", {"pattern": "*", "path": ".."}),
         ("Bash", {"command": "true"}),

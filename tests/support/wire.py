@@ -177,7 +177,7 @@ def mount(router, answer):
     def tokenize(request):
         return httpx.Response(200, json={"tokens": [0] * (len(json.loads(request.content)["content"]) // 4)})
 
-    router.post(host="127.0.0.1", path__regex=r"/v1/(messages|chat/completions)$").mock(side_effect=chat)
+    router.post(host="127.0.0.1", path__regex=r"/v1/(messages|chat/completions)$", name="chat").mock(side_effect=chat)
     router.post(host="127.0.0.1", path="/apply-template").mock(side_effect=lay_out)
     router.post(host="127.0.0.1", path="/tokenize").mock(side_effect=tokenize)
     router.get(host="127.0.0.1", path="/props", name="props").respond(json={"modalities": {"vision": True}})

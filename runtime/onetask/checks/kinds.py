@@ -14,18 +14,19 @@ from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
 from onetask.sandbox import run_shell
-from onetask.schema import Schema, faults, fields
+from onetask.schema import Fault, Schema, faults, fields
 
 COMPARANDS = ("among", "all", "equals", "min", "max")
 _TEXT = {"type": "string", "minLength": 1}
+_TEXTS = {"type": "array", "items": {"type": ["string", "number"], "minLength": 1}}
 _VALUES = {"type": ["string", "array"]}
 _AMOUNT = {"type": ["string", "number", "array"]}
 _WORDS = {"type": "integer", "minimum": 0}
 _ON_DATA = {"field": _TEXT, "each": _TEXT, "hint": _TEXT}
 CHECK: Schema = {
     **fields(
-        sections={"type": "array", "items": _TEXT},
-        forbid={"type": "array", "items": _TEXT},
+        sections=_TEXTS,
+        forbid=_TEXTS,
         length={**fields(min=_WORDS, max=_WORDS), "minProperties": 1},
         links={"const": True},
         run=_TEXT,
@@ -36,7 +37,7 @@ CHECK: Schema = {
     ),
     "minProperties": 1,
 }
-_DATA_CHECKS = {"unique": data.unique, "resolve": data.resolve, "cover": data.cover, "sum": data.total}
+DATA_CHECKS = {"unique": data.unique, "resolve": data.resolve, "cover": data.cover, "sum": data.total}
 _MOST_PROBLEMS = 30
 
 
@@ -48,6 +49,15 @@ class Check:
     settings: Any
 
 
+def check_mistakes(kind: str, settings: Any) -> list[Fault]:
+    """What is wrong with a check once its templates are filled."""
+    found = faults({kind: settings}, CHECK)
+    least, most = (settings.get(key) if isinstance(settings, dict) else None for key in ("min", "max"))
+    if isinstance(least, int | float) and isinstance(most, int | float) and least > most:
+        found.append(Fault((kind,), "has a min above its max, so nothing can pass", "Change one of them."))
+    return found
+
+
 def file_problems(
     content: Content, schema: Schema | None, checks: Sequence[Check], exists: Callable[[str], bool], strict: bool
 ) -> list[Problem]:
@@ -56,7 +66,8 @@ def file_problems(
         return [Problem(content.path, None, "is not a text file", "Save it as UTF-8.")] if schema else []
     found: list[Problem] = []
     try:
-        for fault in faults(content.data, schema)[:_MOST_PROBLEMS] if schema else ():
+        must_parse = schema is not None or content.path.endswith(".json")
+        for fault in faults(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
             found.append(Problem(content.path, content.line(fault.where), fault.message, fault.hint))
         for check in checks:
             found += [
@@ -77,17 +88,20 @@ def _run(check: Check, content: Content, exists: Callable[[str], bool], strict: 
             yield from prose.length(content, check.settings)
         case "links":
             yield from prose.links(content, exists)
-        case kind if kind in _DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
+        case kind if kind in DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
             settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
             whole = Found(content.data)
             for part in spread(select(whole, settings["each"], strict)) if "each" in settings else [whole]:
-                yield from _DATA_CHECKS[kind](data.Subject(content, part, settings, strict))
+                yield from DATA_CHECKS[kind](data.Subject(content, part, settings, strict))
 
 
 async def command_problems(checks: Sequence[Check], folder: Path, blamed: str) -> list[Problem]:
     found = []
     for check in (check for check in checks if check.kind == "run"):
         code, output = await run_shell(*_with_values_apart(check.settings), folder, limits.COMMAND_SECONDS)
+        program = re.escape("".join(check.settings).split(maxsplit=1)[0]) if code in (126, 127) else None
+        if program and re.search(rf"{program}: (command not found|not found|Permission denied|No such file)", output):
+            raise BadInput(f"A check on {blamed} cannot run: {output}. Install that program, or mend the workflow.")
         if code != 0:
             ending = f"ran past {limits.COMMAND_SECONDS} seconds" if code is None else f"exited with {code}"
             said = output.replace(f"{folder}/", "").replace(str(folder.parents[1]), "../..")

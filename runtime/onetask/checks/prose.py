@@ -32,7 +32,7 @@ def _plain(heading: str) -> str:
 
 def forbid(content: Content, patterns: list[str]) -> Iterator[Problem]:
     text = content.text or ""
-    for pattern in patterns:
+    for pattern in map(str, patterns):
         try:
             found = regex.finditer(pattern, text, regex.M, timeout=limits.PATTERN_SECONDS)
             for _, hit in zip(range(_MOST_MATCHES), found, strict=False):

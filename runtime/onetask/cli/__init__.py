@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import sys
 import traceback
 
@@ -36,6 +37,8 @@ for _command in (
 
 def execute(arguments: list[str]) -> int:
     shared = Shared()
+    # Text that opens with a bullet or a rule is no bundle of flags; a space in front tells click so.
+    arguments = [f" {word}" if re.match(r"-+\s", word) else word for word in arguments]
     try:
         return int(agents.main(arguments, "agents", standalone_mode=False, obj=shared) or 0)
     except click.ClickException as error:

@@ -31,7 +31,11 @@ def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
     """
     state, target, decisions = _open(shared, address)
     row = decisions.waive(target, note) if waive else until_stopped(decisions.approve(target, note))
-    _confirm(shared, state, row, f"{target.name} stands despite its checks." if waive else f"Approved {target.name}.")
+    done = f"{target.name} stands despite its checks." if waive else f"Approved {target.name}."
+    for name in dict.fromkeys(one.name for shown in row.unit.judged for one in state.unanswered(shown.label)):
+        done += f"\nBut {name} has not reached its writer yet, so the next run will revise what you approved."
+        done += " To withdraw it, delete that file."
+    _confirm(shared, state, row, done)
 
 
 @click.command()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import secrets
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from pathlib import Path
 import click
 from filelock import FileLock, Timeout
 
+from onetask.cli.options import typed
 from onetask.cli.progress import showing_progress
 from onetask.cli.shared import (
     Shared,
@@ -57,10 +59,11 @@ def invoke(
     """
     for setting in (setting for setting in settings if "=" not in setting):
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
-    inputs = dict(storable(setting).split("=", 1) for setting in settings)
     session = Session(shared.project())
-    session.gateway.budget = budget
+    session.gateway.budget = None if budget == math.inf else budget
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
+    given = dict(setting.split("=", 1) for setting in settings)
+    inputs = {name: typed(name, value, agent.inputs.get(name)) for name, value in given.items()}
     result = until_stopped(_ask(session, agent, storable(task), inputs, model))
     if as_json:
         click.echo(json.dumps(asdict(result)))
@@ -75,7 +78,7 @@ def invoke(
     return 0
 
 
-async def _ask(session: Session, agent: Prompt, task: str, inputs: dict[str, str], model: str | None) -> Result:
+async def _ask(session: Session, agent: Prompt, task: str, inputs: dict[str, object], model: str | None) -> Result:
     chosen = session.model_for(agent, model)
     key = digest([str(Path.cwd()), agent.digest, agent.output, agent.system(inputs, task), task, chosen.id])
     session.gateway.vet(chosen)

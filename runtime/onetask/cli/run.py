@@ -9,19 +9,19 @@ from typing import Any
 import click
 
 from onetask.cli import summary
+from onetask.cli.options import split_options
 from onetask.cli.progress import showing_progress
 from onetask.cli.shared import Shared, amount, budget_option, common_options, model_option, say, until_stopped
-from onetask.errors import BadInput, Stopped, nearest
+from onetask.errors import BadInput
 from onetask.models import has_claude_credentials
 from onetask.project.files import plain_newlines, read_text, storable
 from onetask.record import Settings
 from onetask.task.session import DEFAULT_JOBS, DEFAULT_PATIENCE, Session
 from onetask.workflow import opening
-from onetask.workflow.load import RUN_FLAGS, load_workflow
+from onetask.workflow.load import load_workflow
 from onetask.workflow.orchestrator import Run
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
-from onetask.workflow.spec import Workflow
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
@@ -56,12 +56,13 @@ _FAILED, _BAD_INPUT, _WAITING = 1, 2, 3
 def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> int:
     """Bring a workspace up to a milestone, doing only what is out of date.
 
-    Each of the workflow's options is a flag too. The workspace remembers them, --model and --budget.
+    Each of the workflow's options is a flag too: `reading_level` is --reading-level. The workspace remembers them,
+    --model and --budget.
     """
     session = Session(shared.project(), jobs=flags["jobs"], patience=flags["patience"])
     workflow = load_workflow(session.library, name)
     milestones = workflow.up_to(flags["milestone"])
-    words, options = _split(workflow, list(rest))
+    words, options = split_options(workflow, list(rest))
     brief = _brief(words, flags["brief"])
     workspace = session.project.workspace(workflow.name if flags["workspace"] is None else flags["workspace"])
     state = opening.prepare(
@@ -80,7 +81,7 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     summary.say_open(shared, state, survey, rows)
     if attempt.review_after:
         say(f"Paused after {attempt.review_after}, for your review.")
-    summary.say_next(shared, state, survey, flags["milestone"], _flags_to_add(attempt))
+    summary.say_next(shared, state, survey, flags["milestone"], _flags_to_add(attempt, flags["review"]))
     if attempt.error:
         sys.stdout.flush()
         raise attempt.error
@@ -100,12 +101,10 @@ def _exit_code(rows: list[Row]) -> int:
     return 0 if not held else _FAILED if any(row.move is Move.FAIL for row in held) else _WAITING
 
 
-def _flags_to_add(attempt: Run) -> str:
+def _flags_to_add(attempt: Run, review: bool) -> str:
     state = attempt.state
-    if isinstance(attempt.error, Stopped) and attempt.error.reason == "budget":
-        return f" --budget {max(round(2 * state.record.known_usd, 2), 1):g}" + " --draft" * state.draft
-    if attempt.error or attempt.review_after:
-        return " --draft" * state.draft + " --review" * bool(attempt.review_after)
+    if attempt.error or review:
+        return " --draft" * (state.draft and bool(attempt.error or attempt.review_after)) + " --review" * review
     if state.settings.model == "tiny" and state.draft and not has_claude_credentials():
         return " --model local\n  tiny writes nonsense. With ANTHROPIC_API_KEY set, leave out --model to use Claude."
     return ""
@@ -121,37 +120,6 @@ def _dry_run(state: State, milestones: list[str]) -> int:
     return 0
 
 
-def _split(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any]]:
-    """The words that are no flag, and the workflow's own options."""
-    words, options = [], {}
-    flags = {f"--{name.replace('_', '-')}": name for name in workflow.options}
-    while rest:
-        word = rest.pop(0)
-        flag, has_value, value = word.partition("=")
-        if not flag.startswith("-") or len(flag.split()) != 1:
-            words.append(word)
-        elif flag in flags:
-            default = workflow.options[flags[flag]]
-            if not has_value and not isinstance(default, bool) and (not rest or rest[0].startswith("--")):
-                raise BadInput(f"{flag} needs a value.")
-            value = value if has_value else "true" if isinstance(default, bool) else rest.pop(0)
-            options[flags[flag]] = _typed(flag, storable(value), default)
-        else:
-            close = nearest(flag, [*flags, *(f"--{name.replace('_', '-')}" for name in RUN_FLAGS)])
-            hint = f"Did you mean {close}?" if close else "See: agents run --help"
-            raise BadInput(f"Neither `run` nor the workflow '{workflow.name}' has the option {flag}. {hint}")
-    return words, options
-
-
-def _typed(flag: str, value: str, default: object) -> object:
-    if default is None or isinstance(default, str):
-        return value
-    try:
-        return click.types.convert_type(type(default)).convert(value, None, None)
-    except click.BadParameter as error:
-        raise BadInput(f"{flag}: {error.message} Give a value like its default, {default}.") from error
-
-
 def _brief(words: list[str], file: str | None) -> str | None:
     if len(words) + (file is not None) > 1:
         raise BadInput("Give one brief: either one text, in quotes, or --brief FILE.")
@@ -159,7 +127,7 @@ def _brief(words: list[str], file: str | None) -> str | None:
         return read_text(Path(file), file)
     if words and _looks_like_a_file(words[0]):
         raise BadInput(f"'{words[0]}' looks like a file's name. To use its text, write: --brief {words[0]}")
-    return plain_newlines(storable(words[0])) if words else None
+    return plain_newlines(storable(words[0].strip())) if words else None
 
 
 def _looks_like_a_file(word: str) -> bool:

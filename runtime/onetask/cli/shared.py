@@ -55,10 +55,19 @@ def amount(context: click.Context, parameter: click.Parameter, value: float | No
     return value
 
 
+def _budget(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+    if value is None or value == "none":
+        return None if value is None else math.inf
+    try:
+        return amount(context, parameter, float(value.removeprefix("$")))
+    except ValueError:
+        raise click.BadParameter("it must be a number of dollars, such as 2.50, or `none`") from None
+
+
 model_option = click.option(
     "--model", metavar="M", help="sonnet, opus, haiku, fable, an id, openai:NAME, local, local:REPO_OR_FILE or tiny."
 )
-budget_option = click.option("--budget", metavar="USD", type=float, callback=amount, help="Stop at this spend.")
+budget_option = click.option("--budget", metavar="USD", callback=_budget, help="Stop at this spend; `none` lifts it.")
 
 
 def harmless(text: str) -> str:

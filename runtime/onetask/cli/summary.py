@@ -26,16 +26,21 @@ def standing(row: Row) -> tuple[str, str]:
         after = f"; after {_some(row.waits_for)}" if row.waits_for else ""
         return _TO_DO.get(row.move, "to retire"), row.reason + after
     if row.kept:
-        return row.move.value, f"{_some(row.kept)} changed, but the file is a person's or approved, and is kept"
-    if row.move is Move.PASSED and (majors := _majors(row)):
-        return row.move.value, majors
+        return row.move.value, f"{_some(row.changed)} changed, but the file is a person's or approved, and is kept"
+    if row.move is Move.PASSED and (caveats := _caveats(row)):
+        return row.move.value, caveats
     return row.move.value, "" if row.move in (Move.DONE, Move.PASSED, Move.APPROVED) else row.reason
 
 
-def _majors(row: Row | None) -> str:
-    """A verdict can pass with these, and a person should still know of them."""
-    number = sum(finding.severity == "major" for finding in row.verdict.findings) if row and row.verdict else 0
-    return count(number, "major finding") if number else ""
+def _caveats(row: Row | None) -> str:
+    """What a person should know of a verdict, even of one that passes."""
+    if not (row and row.verdict):
+        return ""
+    majors = sum(finding.severity == "major" for finding in row.verdict.findings)
+    said = [count(majors, "major finding")] * bool(majors) + ["on a draft's shortened reading"] * bool(
+        row.verdict.shortened
+    )
+    return ", ".join(said)
 
 
 def score_of(row: Row) -> float | None:
@@ -69,7 +74,8 @@ def say_rows(rows: Sequence[Row]) -> None:
 
 
 def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
-    files = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["files"]))
+    files = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["changed"]))
+    same = [line["who"] for line in lines if line["kind"] == "wrote" and line["notes"] and not line["changed"]]
     verdicts = {line["who"]: line for line in lines if line["kind"] == "judged"}
     if files:
         say(f"Made {count(len(files), 'file')} in {state.workspace.file_name('')}")
@@ -80,8 +86,10 @@ def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
         width = max(map(len, verdicts))
         for key, line in verdicts.items():
             score = "" if line["score"] is None else f", {line['score']:.3g} of 10"
-            majors = f", {majors}" if (majors := _majors(survey.rows.get(key))) else ""
-            say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}{majors}")
+            caveats = f", {caveats}" if (caveats := _caveats(survey.rows.get(key))) else ""
+            say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}{caveats}")
+    if same:
+        say(f"The comment changed nothing in {_some(same)}: the writer gave back the same text.")
     if not files and not verdicts:
         say("Made nothing new.")
 
@@ -100,8 +108,8 @@ def say_cost(state: State, lines: Sequence[Line] | None = None) -> None:
 def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) -> None:
     """What is kept though stale, what a draft leaves open, and what waits for a person."""
     for row in (row for row in rows if row.kept and not row.waits_for):
-        say(f"Kept {_some(row.unit.writes)}: it is a person's or approved, though {_some(row.kept)} changed.")
-        say(f"  To have it revised: {shared.command(comment_command(state, row.unit.writes[0]))}")
+        say(f"Kept {_some(row.kept)}: it is a person's or approved, though {_some(row.changed)} changed.")
+        say(f"  To have it revised: {shared.command(comment_command(state, row.kept[0]))}")
     if left_open := [row for row in rows if row.move is Move.OPEN and not row.waits_for]:
         say("Open, since a draft revises nothing:")
         for row in left_open:
@@ -121,7 +129,9 @@ def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) 
 def say_next(shared: Shared, state: State, survey: Survey, target: str | None, more: str = "") -> None:
     """`target` is the milestone that was asked for, if one was."""
     milestones = state.workflow.up_to(target)
-    rows = survey.within(milestones)
+    rows, budget, spent = survey.within(milestones), state.settings.budget, state.record.known_usd
+    if budget is not None and spent >= budget and any(row.job for row in survey.rows.values()):
+        more = f" --budget {max(round(2 * spent, 2), 1):g}{more}"
     if not all(row.closed and row.move in (Move.DONE, Move.PASSED, Move.APPROVED) for row in rows):
         lead = "Then" if any(row.needs_a_person for row in rows) else "Next"
         say(f"{lead}: {shared.command(run_command(state, target))}{more}")

@@ -66,7 +66,9 @@ class Library:
                 own = source.load() or {}
                 if found := faults(own, {"type": "object", "additionalProperties": entry}):
                     raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
-                merged |= own
+                for key, value in own.items():  # an entry that names no other id only amends the built-in one
+                    amends = isinstance(value, dict) and "id" not in value
+                    merged[key] = {**merged.get(key, {}), **value} if amends else value
             self._tables[name] = merged
         return self._tables[name]
 

@@ -60,8 +60,8 @@ class Prompt:
 
     @property
     def tools(self) -> tuple[str, ...] | None:
-        """None, where the file lists none, means every tool."""
-        return tool_names(self.header.values.get("tools", "*"))[0]
+        """None means every tool, which is what listing none gives an agent; a judge has only those that it lists."""
+        return tool_names(self.header.values.get("tools", [] if "criteria" in self.header.values else "*"))[0]
 
     @property
     def withheld_tools(self) -> tuple[str, ...]:

@@ -29,6 +29,8 @@ class TemplateMistake(Exception):
 class _Missing(jinja2.StrictUndefined):
     @property
     def _undefined_message(self) -> str:
+        if self._undefined_obj is None:
+            return f"there is no {self._undefined_name!r} in an empty value{_MARK}Test it first: {{% if previous %}}"
         known = self._undefined_obj if isinstance(self._undefined_obj, dict) else ()
         return f"{self._undefined_hint or f'there is no {self._undefined_name!r}'}{_MARK}" + suggest(
             self._undefined_name, known

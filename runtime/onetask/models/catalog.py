@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -55,6 +56,8 @@ class Model:
 
     def require_reachable(self) -> None:
         """Raise if this machine plainly has no way to the model."""
+        if self.backend != "embedded":
+            _vet_environment("ANTHROPIC" if self.backend == "claude" else "OPENAI")
         if self.backend == "claude" and not has_claude_credentials():
             raise BadInput(f"There is no key with which to reach the model '{self.name}'. {_WAYS}")
         if self.backend == "openai" and not (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")):
@@ -62,7 +65,9 @@ class Model:
         if self.backend == "embedded" and not all(
             map(importlib.util.find_spec, ("gguf", "huggingface_hub", "rattler"))
         ):
-            raise BadInput(f"The model '{self.name}' needs the extra 'local'. Install it: pip install 'onetask[local]'")
+            raise BadInput(
+                f"The model '{self.name}' needs the extra 'local'. Install onetask again, with [local] after it."
+            )
 
 
 class UnknownModel(BadInput):
@@ -85,9 +90,24 @@ class Catalog:
             return Model(name, "openai" if kind == "openai" else "embedded", rest, **entry)
         if target.startswith("claude-") or (name in self._entries and target != name):
             return Model(name, "claude", target, **entry)
+        if name in self._entries:
+            raise UnknownModel(name, "Give its entry in prompts/models.yaml an id.")
         close = nearest(name, self._entries)
         choices = f"Use {', '.join(self._entries)}, a claude-... id, openai:NAME or local:REPO_OR_FILE."
         raise UnknownModel(name, f"Did you mean '{close}'?" if close else choices)
+
+
+def _vet_environment(prefix: str) -> None:
+    """These would otherwise look like a network fault, and be retried."""
+    if not re.fullmatch(r"[ -~]*(?<! )", os.environ.get(f"{prefix}_API_KEY", "")):
+        raise BadInput(
+            f"{prefix}_API_KEY holds a line end, a space or a curly quote. Set it again, with the key alone."
+        )
+    address = os.environ.get(f"{prefix}_BASE_URL")
+    if address and not re.fullmatch(r"https?://([^/@\s]*@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/\S*)?", address):
+        raise BadInput(
+            f"{prefix}_BASE_URL is not an address. Write it like http://127.0.0.1:8080, with any path after it."
+        )
 
 
 def has_claude_credentials() -> bool:

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from onetask.errors import BadInput, OnetaskError, Stopped
-from onetask.models.protocol import TooLong, Transient
+from onetask.errors import BadInput, Stopped
+from onetask.models.protocol import TooLong, Transient, Unacceptable
 
 _MONEY = re.compile(
     r"spend_limit_reached|reached your specified|credit balance is too low|billing_error|insufficient_quota", re.I
 )
 _TOO_LONG = re.compile(r"prompt is too long|context.(length|size|window|limit)|maximum model length", re.I)
+_SET_UP = re.compile(r"requires --|is not supported|does not support", re.I)  # llama.cpp gives these status 500
 # An error inside a stream arrives under status 200, so its type stands in for the status.
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,
@@ -36,7 +37,9 @@ class Provider:
     def fault(self, status: int, body: Any, headers: Mapping[str, str], model: str, key: str | None) -> Exception:
         error = body.get("error", body) if isinstance(body, dict) else body
         details = error if isinstance(error, dict) else {"message": error}
-        said = " ".join(str(details.get("message") or details.get("type") or "no reason given").split()).rstrip(".")
+        said = " ".join(
+            str(details.get("message") or details.get("detail") or details.get("type") or "no reason given").split()
+        ).rstrip(".")
         said = (said.replace(key, "[key]") if key and len(key) > 7 else said)[:300]
         if status < 300:
             code = details.get("code")
@@ -48,11 +51,13 @@ class Provider:
         if status == 413 or (status == 400 and _TOO_LONG.search(str(body))):
             sizes = re.search(r"(\d+) tokens > (\d+)", said)
             return TooLong(said, int(sizes[1]) / max(int(sizes[2]), 1) if sizes else None)
-        if status in (408, 409, 429) or status >= 500:
+        if status in (408, 409, 429) or (status >= 500 and not _SET_UP.search(said)):
             return Transient(f"{status} {said}", crowded=status in (429, 529), retry_after=_retry_after(headers))
         if status == 404:
             return BadInput(f"{self.name} has no model '{model}': {said}. Check the name, and {self.url_variable}.")
-        return OnetaskError(f"{self.name} refused the request ({status}): {said}. Check the prompt's frontmatter.")
+        return Unacceptable(
+            f"{self.name} refused the request ({status}): {said}. Mend the prompt, or try another model."
+        )
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

@@ -22,7 +22,6 @@ from onetask.project.files import digest
 
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=30)
 _SMALLEST_CACHED = 2000  # characters; the API caches nothing under 512 tokens
-_CHARACTERS_PER_TOKEN = 3
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Gateway:
 
     async def call(self, model: Model, request: Request, who: str, wasted: Callable[[Usage], None]) -> Reply:
         """A whole reply, with its cost. `wasted` hears what each broken attempt cost."""
-        _require_room(model, request)
+        request = _within_window(model, request)
         deadline: float | None = None
 
         def out_of_patience(state: tenacity.RetryCallState) -> bool:
@@ -152,11 +151,10 @@ def _fault(state: tenacity.RetryCallState) -> Transient:
     return fault
 
 
-def _require_room(model: Model, request: Request) -> None:
+def _within_window(model: Model, request: Request) -> Request:
     """Some servers cut a long prompt in silence, so a window that the catalog states is checked here, by estimate."""
     if model.window is None or model.backend == "embedded":
-        return
-    blocks = [inner for message in request.messages for b in message["content"] for inner in b.get("content", [b])]
-    tokens = (len(request.system) + sum(len(block.get("text", "")) for block in blocks)) // _CHARACTERS_PER_TOKEN
-    if tokens > model.window:
+        return request
+    if (tokens := request.estimated_tokens) >= model.window:
         raise TooLong(f"about {tokens:,} tokens, and its window is {model.window:,}", tokens / model.window)
+    return replace(request, max_tokens=min(request.max_tokens, model.window - tokens))

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import json
-import secrets
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 import httpx2
 
 from onetask.errors import BadInput
+from onetask.models.chat_stream import ChatStream, json_or_text
 from onetask.models.faults import Provider
-from onetask.models.protocol import Block, Message, Reply, Request, Transient, Usage
+from onetask.models.protocol import Block, Message, Reply, Request, Transient
+from onetask.project.files import digest
 from onetask.schema import Schema, for_grammar
 
 _PROVIDER = Provider("The model server", "OPENAI_API_KEY", "OPENAI_BASE_URL", "Add credit or raise the limit there.")
-_STOPS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
+_SMALLEST_REPLY = 256
 _IDLE_SECONDS = 1800  # a small machine reads a long prompt slowly, and sends nothing meanwhile
 
 
 class OpenAICompatible:
     def __init__(self, base_url: str, key: str | None, *, trust_env: bool = True) -> None:
-        if not base_url.startswith(("http://", "https://")):
-            raise BadInput("OPENAI_BASE_URL must be an address such as http://127.0.0.1:11434/v1.")
         self._key = key
         self._answered = False
+        self._room: dict[str, int] = {}  # by conversation: what the server said is left of its window for a reply
         self.client = httpx2.AsyncClient(
             base_url=base_url,
             headers={"authorization": f"Bearer {key}"} if key else {},
@@ -36,7 +37,8 @@ class OpenAICompatible:
         return True  # these servers make a grammar of it, and the model never sees its descriptions
 
     async def send(self, request: Request, began: Callable[[], None]) -> Reply:
-        stream, body = _Assembly(), chat_body(request)
+        stream, body, conversation = ChatStream(request), chat_body(request), digest([request.system, request.messages])
+        body["max_tokens"] = self._room.get(conversation, request.max_tokens)
         if self.client.base_url.host == "api.openai.com":  # which refuses the older name
             body["max_completion_tokens"] = body.pop("max_tokens")
         try:
@@ -44,12 +46,10 @@ class OpenAICompatible:
                 self._answered = True
                 if response.status_code >= 300:
                     await response.aread()
-                    raise self._fault(response, _json_or_text(response.text), request)
-                async for event in httpx2.EventSource(response):
+                    self._make_room(conversation, response.text)
+                    raise self._fault(response, json_or_text(response.text), request)
+                async for chunk in _chunks(response):
                     began()
-                    if event.data in ("", "[DONE]"):
-                        continue
-                    chunk = json.loads(event.data)
                     if chunk.get("error"):
                         raise self._fault(response, chunk, request)
                     stream.take(chunk)
@@ -64,8 +64,26 @@ class OpenAICompatible:
     async def close(self) -> None:
         await self.client.aclose()
 
+    def _make_room(self, conversation: str, refusal: str) -> None:
+        """vLLM and OpenAI refuse when the prompt and max_tokens together pass the window, and give both sizes."""
+        window = re.search(r"maximum context length is (\d+)", refusal)
+        used = re.search(r"(\d+) (?:in the messages|input tokens)", refusal)
+        room = int(window[1]) - int(used[1]) if window and used else 0
+        if room >= _SMALLEST_REPLY and conversation not in self._room:
+            self._room[conversation] = room
+            raise Transient(f"the model's window has room for a reply of only {room:,} tokens")
+
     def _fault(self, response: httpx2.Response, body: Any, request: Request) -> Exception:
         return _PROVIDER.fault(response.status_code, body, response.headers, request.model, self._key)
+
+
+async def _chunks(response: httpx2.Response) -> AsyncIterator[Any]:
+    if "json" in response.headers.get("content-type", ""):  # a server that does not stream
+        yield json.loads(await response.aread())
+        return
+    async for event in httpx2.EventSource(response):
+        if event.data not in ("", "[DONE]"):
+            yield json.loads(event.data)
 
 
 def chat_body(request: Request) -> dict[str, Any]:
@@ -117,52 +135,3 @@ def _part(block: Block) -> dict[str, Any]:
         return {"type": "text", "text": block["text"]}
     source = block["source"]
     return {"type": "image_url", "image_url": {"url": f"data:{source['media_type']};base64,{source['data']}"}}
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
-
-
-class _Assembly:
-    def __init__(self) -> None:
-        self._text: list[str] = []
-        self._calls: dict[object, dict[str, str]] = {}
-        self._finish: str | None = None
-        self._refused = False
-        self._usage = Usage()
-
-    def take(self, chunk: Any) -> None:
-        if counts := chunk.get("usage"):
-            cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-            self._usage = Usage(counts.get("prompt_tokens", 0) - cached, counts.get("completion_tokens", 0), cached)
-        for choice in chunk.get("choices") or []:
-            delta = choice.get("delta") or {}
-            self._finish = choice.get("finish_reason") or self._finish
-            self._refused |= bool(delta.get("refusal"))
-            self._text.append(delta.get("content") or delta.get("refusal") or "")
-            for piece in delta.get("tool_calls") or []:
-                self._take_call(piece)
-
-    def _take_call(self, piece: Any) -> None:
-        index, function = piece.get("index"), piece.get("function") or {}
-        earlier = self._calls.get(index)
-        if earlier and piece.get("id") not in (None, "", earlier["id"]):  # some servers number every call 0
-            self._calls = {object() if key == index else key: call for key, call in self._calls.items()}
-        new = {"id": piece.get("id") or f"call_{secrets.token_hex(6)}", "name": "", "arguments": ""}
-        call = self._calls.setdefault(index, new)
-        call["name"] = function.get("name") or call["name"]
-        call["arguments"] += function.get("arguments") or ""
-
-    def reply(self) -> Reply:
-        if self._finish is None:
-            raise Transient("the reply ended early")
-        stop = "refusal" if self._refused else _STOPS.get(self._finish, self._finish)
-        blocks: list[Block] = [{"type": "text", "text": "".join(self._text)}]
-        for call in self._calls.values():
-            arguments = _json_or_text(call["arguments"] or "{}")  # broken arguments become a tool error
-            usable = arguments if isinstance(arguments, dict) else {}
-            blocks.append({"type": "tool_use", "id": call["id"], "name": call["name"], "input": usable})
-        return Reply(blocks, "tool_use" if self._calls and stop == "end_turn" else stop, self._usage)

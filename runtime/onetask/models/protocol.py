@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypedDict
 
+from onetask.errors import OnetaskError
 from onetask.schema import Schema
 
 Block = dict[str, Any]
+CHARACTERS_PER_TOKEN = 3  # for estimates, which should err towards more tokens
 
 
 class Message(TypedDict):
@@ -65,6 +67,11 @@ class Request:
     effort: str | None = None
     shared_blocks: int | None = None  # siblings share the system prompt and this many blocks of the first message
 
+    @property
+    def estimated_tokens(self) -> int:
+        blocks = [inner for message in self.messages for b in message["content"] for inner in b.get("content", [b])]
+        return (len(self.system) + sum(len(block.get("text", "")) for block in blocks)) // CHARACTERS_PER_TOKEN
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -97,6 +104,10 @@ class TooLong(Exception):
     def __init__(self, detail: str, excess: float | None = None) -> None:
         super().__init__(detail)
         self.excess = excess
+
+
+class Unacceptable(OnetaskError):
+    """The server will not take this request, though it may take others."""
 
 
 class Backend(Protocol):

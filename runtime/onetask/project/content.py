@@ -13,6 +13,7 @@ from onetask.project.files import decode, digest_bytes
 from onetask.project.source import Source, Where, dump, join
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
+_OPENS_WITH_A_RULE = re.compile(r"\s*-{3,}\s*\n(?=\w)(?![^\n]*:)")  # prose follows, and no key
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[\]]+)")
 
 
@@ -33,10 +34,10 @@ class Content:
     def data(self) -> Any:
         """By the file's ending. Markdown is its frontmatter, with the text under `body`."""
         source = Source(self.path, self.text or "")
-        if self.path.endswith(".json"):
-            return _load_json(source)
-        if self.path.endswith((".yaml", ".yml")):
+        if self.path.endswith((".yaml", ".yml", ".json")):
             return source.load()
+        if _OPENS_WITH_A_RULE.match(source.text):
+            return {"body": source.text.strip()}
         header, body = source.split()
         fields = (header.load() if header else None) or {}
         if not isinstance(fields, dict):
@@ -58,17 +59,10 @@ class Content:
         source = Source(self.path, self.text or "")
         if not self.path.endswith(".md"):
             return source.line(where)
+        if _OPENS_WITH_A_RULE.match(source.text):
+            return 1
         header, body = source.split()
         return header.line(where) if header and tuple(where[:1]) != ("body",) else body.first_line
-
-
-def _load_json(source: Source) -> Any:
-    try:
-        return json.loads(source.text)
-    except (ValueError, RecursionError) as error:
-        problem = f"is not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
-        hint = "Check its commas, quotes and brackets."
-        raise BadInput(Problem(source.name, getattr(error, "lineno", None), problem, hint)) from error
 
 
 def serialize(path: str, data: Any) -> str:

@@ -6,6 +6,7 @@ import codecs
 import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -23,6 +24,7 @@ _MARKS = (  # UTF-32's mark begins with UTF-16's, so it is tried first
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_STRAY = re.compile("[\udc80-\udcff]")
 _IMAGES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF87a": "image/gif", b"GIF89a": "image/gif"}
 
 
@@ -51,8 +53,15 @@ def encoding_of(raw: bytes) -> str | None:
 
 
 def decode(raw: bytes) -> str | None:
-    encoding = encoding_of(raw)
-    return None if encoding is None else plain_newlines(raw.decode(encoding).lstrip("\ufeff"))
+    if (encoding := encoding_of(raw)) is None:
+        return None
+    text = raw.decode(encoding)
+    if encoding == "cp1252":  # or UTF-8 into which a few bytes of that were pasted
+        mixed = raw.decode("utf-8", "surrogateescape")
+        strays = len(_STRAY.findall(mixed))
+        if sum(not letter.isascii() for letter in mixed) > 2 * strays:
+            text = _STRAY.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252"), mixed)
+    return plain_newlines(text.lstrip("\ufeff"))
 
 
 def plain_newlines(text: str) -> str:

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+import regex
+
 SAFE_NAME_RULE = "Use up to 60 letters, digits, '-', '_' and inner dots or spaces."
-_SAFE_NAME = re.compile(r"\w(?:[\w .-]{0,58}[\w-])?")
+_SAFE_NAME = regex.compile(r"\w(?:[\w .-]{0,58}[\w-])?")  # unlike `re`, its \w takes the vowel signs of Indic scripts
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
@@ -64,12 +66,13 @@ def overlap(first: str, second: str) -> bool:
     return len(ones) == len(others)
 
 
-def walk(root: Path) -> Iterator[str]:
-    """Every file under `root`, relative to it, but for hidden ones and editors' backups. Linked folders are skipped."""
+def walk(root: Path, hidden: bool = False) -> Iterator[str]:
+    """Every file under `root`, relative to it, but for editors' backups. Linked folders are skipped."""
+    skipped = ("~$",) if hidden else ("~$", ".")
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not name.startswith(skipped))
         prefix = Path(folder).relative_to(root)
-        visible = (name for name in names if not name.startswith((".", "~$")) and not name.endswith("~"))
+        visible = (name for name in names if not name.startswith(skipped) and not name.endswith("~"))
         yield from ((prefix / name).as_posix() for name in sorted(visible))
 
 

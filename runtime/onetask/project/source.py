@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -84,6 +85,8 @@ class Source:
     first_line: int = 1
 
     def load(self) -> Any:
+        if self.name.endswith(".json"):
+            return self._load_json()
         try:
             self._refuse_excess()
             return yaml.load(self.text, Loader=_Loader)
@@ -121,6 +124,14 @@ class Source:
 
     def problem(self, where: Where, message: str, hint: str = "") -> Problem:
         return Problem(self.name, self.line(where), message, hint)
+
+    def _load_json(self) -> Any:
+        try:
+            return json.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            problem = f"is not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
+            hint = "Check its commas, quotes and brackets."
+            raise BadInput(Problem(self.name, getattr(error, "lineno", None), problem, hint)) from error
 
     def _part(self, text: str, start: int) -> Source:
         return Source(self.name, text, self.first_line + self.text.count("\n", 0, start))

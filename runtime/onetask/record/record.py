@@ -43,7 +43,7 @@ class Try:
 class Feedback:
     """What a verdict tells the writer of one file."""
 
-    gate: str
+    gate: str  # its key, with the item
     file: str
     summary: str
     findings: list[dict[str, str]]
@@ -59,7 +59,10 @@ class Record:
         self.owned: dict[str, set[str]] = {}  # for each path, the digests that are the runtime's own
         self.wrote: dict[str, Try] = {}
         self.missed: dict[str, Try] = {}
-        self.unfinished: dict[str, int] = {}  # the attempt of each writer that has begun to change its files
+        self.unfinished: dict[str, tuple[int, str]] = {}  # the attempt and journal of a writer that began to save
+        self.found_with: dict[str, dict[str, str]] = {}  # the inputs when a file that no writer made was first checked
+        self._found_files: dict[str, list[str]] = {}
+        self.left_behind: set[str] = set()  # people's files of items that have left their list
         self.turns: Counter[str] = Counter()
         self.answered: set[str] = set()
         self.feedback: dict[str, list[Feedback]] = defaultdict(list)
@@ -92,6 +95,9 @@ class Record:
         if call not in self.calls:
             self.add("spent", who=who, call=call, model=model.name, usage=asdict(usage))
 
+    def files_of(self, who: str) -> list[str]:
+        return list(self.wrote[who].files) if who in self.wrote else self._found_files.get(who, [])
+
     def is_own(self, path: str, digest: str) -> bool:
         return digest in self.owned.get(path, ())
 
@@ -108,11 +114,11 @@ class Record:
                 self.known_usd += line["usage"]["usd"] or 0
             case "claimed":
                 self.owned.setdefault(line["path"], set()).add(line["digest"])
-                self.unfinished[who] = line["attempt"]
+                self.unfinished[who] = line["attempt"], line["journal"]
             case "wrote" | "missed" | "yielded":
                 self._end_turn(who, line)
             case "checked":
-                self.checked[who] = line["of"], [Problem(**problem) for problem in line["problems"]]
+                self._note_checks(who, line)
             case "judged":
                 self.turns[who] += 1
             case "sent":
@@ -121,6 +127,12 @@ class Record:
                     self.feedback[writer] += [Feedback(**note) for note in notes]
             case "retired":
                 self._forget(who, line["files"])
+                self.left_behind.update(line["kept"])
+
+    def _note_checks(self, who: str, line: Line) -> None:
+        self.checked[who] = line["of"], [Problem(**problem) for problem in line["problems"]]
+        if "inputs" in line:
+            self.found_with[who], self._found_files[who] = dict(line["inputs"]), list(line["files"])
 
     def _end_turn(self, who: str, line: Line) -> None:
         self.turns[who] += 1
@@ -137,7 +149,7 @@ class Record:
             self.owned |= {path: {digest} for path, digest in done.files.items()}
 
     def _forget(self, who: str, paths: list[str]) -> None:
-        for state in (self.wrote, self.missed, self.unfinished, self.feedback, self.checked):
+        for state in (self.wrote, self.missed, self.unfinished, self.feedback, self.checked, self.found_with):
             state.pop(who, None)
         for path in paths:
             self.owned.pop(path, None)

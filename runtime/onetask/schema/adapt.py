@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 
 from onetask.schema.walk import Schema, descend, is_a, rebuild, target
 
@@ -11,6 +12,7 @@ _CLAUDE_KEEPS = {"type", "properties", "required", "items", "enum", "const", "an
 _CLAUDE_KEEPS |= {"definitions", "description", "title"}
 _SAYS_NOTHING = {"$schema", "$id", "$comment", "additionalProperties"}
 _MOST_OPTIONAL, _MOST_UNIONS = 24, 16
+_SIZES = ("minLength", "maxLength", "minItems", "maxItems")
 _LONGEST_IN_A_GRAMMAR = 1000  # llama.cpp unrolls a bound into that many rules, and refuses large ones
 
 
@@ -42,7 +44,7 @@ def _is_open(part: Schema) -> bool:
     """A free-form map, list or value: closing it, as the API demands, would leave the model nothing to say."""
     if is_a(part, "object"):
         is_map = isinstance(part.get("additionalProperties"), dict) or "patternProperties" in part
-        return is_map or "allOf" in part or not part.get("properties")
+        return is_map or bool(part.keys() & {"allOf", "anyOf", "oneOf"}) or not part.get("properties")
     if is_a(part, "array"):
         return not isinstance(part.get("items"), dict) or "prefixItems" in part
     return not part.keys() & {"type", "enum", "const", "anyOf", "oneOf", "$ref"}
@@ -57,8 +59,10 @@ def for_grammar(schema: Schema) -> Schema:
     """For a server that compiles the schema into a grammar."""
 
     def loosen(part: Schema) -> Schema:
-        bounds = [key for key in ("minLength", "maxLength") if part.get(key, 0) > _LONGEST_IN_A_GRAMMAR]
-        return {key: value for key, value in part.items() if key not in (*bounds, "uniqueItems")}
+        bounds = [key for key in _SIZES if part.get(key, 0) > _LONGEST_IN_A_GRAMMAR]
+        is_anchored = re.fullmatch(r"\^.*\$", part.get("pattern", "^$"))  # llama.cpp takes no other kind
+        dropped = (*bounds, "uniqueItems", *(() if is_anchored else ("pattern",)))
+        return {key: value for key, value in part.items() if key not in dropped}
 
     loosened: Schema = rebuild(schema, loosen)
     return loosened

@@ -2,41 +2,38 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from onetask.schema.walk import Schema, is_a, target
 
-
-class Anything(Exception):
-    """The schema leaves its shape open, so nothing can be concluded from an example."""
+_COMBINING = {"allOf", "anyOf", "oneOf", "patternProperties", "then"}
+_UNFORESEEN = {"x0": "x0"}  # stands for whatever a schema leaves open
 
 
 def example(schema: Schema, numbers: Iterator[int]) -> Any:
-    """Every property is present and every list has two members. No two texts are alike, as `numbers` counts them."""
+    """Every property is present and every list has two members. Each text is x and the next of `numbers`."""
 
     def make(part: Any, position: int, depth: int) -> Any:
-        if not isinstance(part, dict) or depth > 12:
-            raise Anything
-        if "const" in part or part.get("enum"):
-            return (
-                part["const"]
-                if "const" in part
-                else next(itertools.islice(itertools.cycle(part["enum"]), position, None))
-            )
+        if not isinstance(part, dict) or depth > 8:
+            return _UNFORESEEN
+        if choices := [part["const"]] if "const" in part else part.get("enum"):
+            return choices[position % len(choices)]
         if "$ref" in part:
             return make(target(schema, part["$ref"]), position, depth + 1)
-        if is_a(part, "object") and part.get("properties") and not part.get("additionalProperties"):
-            return {name: make(inner, position, depth + 1) for name, inner in part["properties"].items()}
+        if is_a(part, "object"):
+            is_open = not part.get("properties") or part.get("additionalProperties") or part.keys() & _COMBINING
+            made = {name: make(inner, position, depth + 1) for name, inner in part.get("properties", {}).items()}
+            return {**(_UNFORESEEN if is_open else {}), **made}
         if is_a(part, "array"):
             return [make(part.get("items"), index, depth + 1) for index in range(2)]
         if is_a(part, "string"):
             return f"x{next(numbers)}"
         if is_a(part, "integer") or is_a(part, "number"):
-            return next(numbers) + 1
+            return max(part.get("minimum", 1), min(part.get("maximum", 100), 100))
         if is_a(part, "boolean"):
-            return True
-        raise Anything
+            return position == 0
+        branches = [one for one in (*part.get("anyOf", ()), *part.get("oneOf", ())) if one != {"type": "null"}]
+        return make(branches[0], position, depth + 1) if len(branches) == 1 else _UNFORESEEN
 
     return make(schema, 0, 0)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.exceptions import best_match
 from referencing import Registry
 
 from onetask.errors import nearest, suggest
@@ -71,24 +70,48 @@ def mistakes(schema: Any, templated: bool = False) -> list[Fault]:
     found = [fault for error in meta.iter_errors(schema) for fault in _explain(error)]
     found = [fault for fault in found if not (templated and "{{" in fault.problem)]
     for where, part in descend(schema):
-        for key in part:
-            if key not in _KEYWORDS and (close := nearest(key, _KEYWORDS, 0.75)):
-                found.append(Fault((*where, key), "is not a JSON Schema keyword", f"Did you mean '{close}'?"))
-        if isinstance(part.get("$ref"), str) and target(schema, part["$ref"]) in (None, part):
-            found.append(Fault((*where, "$ref"), "leads nowhere in this file", "Use '#/$defs/NAME', and define NAME."))
-        known, required = part.get("properties"), part.get("required")
-        if known and isinstance(known, dict) and isinstance(required, list):
-            strays = [name for name in required if isinstance(name, str) and name not in known]
-            found += [
-                Fault((*where, "required"), f"names '{n}', which is no property", suggest(n, known)) for n in strays
-            ]
+        found += [Fault((*where, key), problem, hint) for key, problem, hint in _slips(part, schema)]
     return list(dict.fromkeys(found))
+
+
+def _slips(part: Schema, root: Schema) -> Iterator[tuple[str, str, str]]:
+    """What is valid JSON Schema but cannot be what was meant: the keyword, the problem and the mend."""
+    for key in (key for key in part if key not in _KEYWORDS):
+        if close := nearest(key, _KEYWORDS, 0.75):
+            yield key, "is not a JSON Schema keyword", f"Did you mean '{close}'?"
+        elif isinstance(part[key], dict) and "type" in part[key] and not key.startswith("x-"):
+            yield key, "is not a JSON Schema keyword", "Put an object's fields under 'properties'."
+    if isinstance(part.get("$ref"), str) and not _leads_somewhere(part, root):
+        yield "$ref", "leads nowhere in this file", "Use '#/$defs/NAME', and define NAME."
+    known, required = part.get("properties"), part.get("required")
+    for name in required if isinstance(known, dict) and isinstance(required, list) else ():
+        if (
+            known
+            and str(name) not in known
+            and (part.get("additionalProperties") is False or nearest(name, known, 0.75))
+        ):
+            yield "required", f"names '{name}', which is no property", suggest(name, known)
+    for least, most in (("minimum", "maximum"), ("minLength", "maxLength"), ("minItems", "maxItems")):
+        if all(isinstance(part.get(key), int | float) for key in (least, most)) and part[least] > part[most]:
+            yield (
+                most,
+                f"is {part[most]}, under the {least} of {part[least]}, so nothing can fit",
+                "Change one of them.",
+            )
+
+
+def _leads_somewhere(part: Any, root: Schema) -> bool:
+    seen = set()
+    while isinstance(part, dict) and isinstance(part.get("$ref"), str) and part["$ref"] not in seen:
+        seen.add(part["$ref"])
+        part = target(root, part["$ref"])
+    return isinstance(part, bool) or (isinstance(part, dict) and "$ref" not in part)
 
 
 def _explain(error: ValidationError) -> Iterator[Fault]:
     if error.context:
         fitting = [one for one in error.context if one.validator != "type" or one.relative_path]
-        yield from _explain(best_match(fitting or error.context))
+        yield from _explain(max(fitting or error.context, key=lambda one: len(one.relative_path)))
         return
     where, keyword = tuple(error.absolute_path), str(error.validator)
     value: Any = error.instance
@@ -101,7 +124,8 @@ def _explain(error: ValidationError) -> Iterator[Fault]:
             Fault((*where, key), "is not a known key", suggest(key, known)) for key in value if key not in known
         )
     elif keyword == "enum":
-        yield Fault(where, f"cannot be {_brief(value)}", suggest(value, map(str, bound)))
+        hint = 'Put it in quotes: "null".' if value is None and "null" in bound else suggest(value, map(str, bound))
+        yield Fault(where, f"cannot be {_brief(value)}", hint)
     elif keyword == "type":
         kinds = " or ".join(_KINDS[kind] for kind in ([bound] if isinstance(bound, str) else bound))
         hint = "Put it in quotes." if kinds == "text" and value is not None else f"Make it {kinds}."

@@ -12,6 +12,7 @@ from onetask.errors import BadInput
 from onetask.events import Notice, Spent, ToolUsed
 from onetask.library import Prompt
 from onetask.models import Block, Message, Model, Reply, Request, ToolCall, TooLong, Usage
+from onetask.models.protocol import Unacceptable
 from onetask.project.files import digest_file, plain_newlines, storable
 from onetask.schema import read_reply
 from onetask.task import opening
@@ -109,6 +110,9 @@ class Conversation:
             return await self._send()
         except TooLong:  # the agent's own turns have filled the window
             return Reply([], "model_context_window_exceeded")
+        except Unacceptable as error:  # such as an image that it read; to resume would be to send that again for ever
+            self._job.session.sink(Notice(f"{self._job.who}: {error}"))
+            return Reply([], "request_refused")
 
     async def _send(self) -> Reply:
         return await self._job.session.gateway.call(self._model, self._request, self._job.who, self._wasted)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from onetask.events import Event, Notice
 from onetask.library import Prompt
 from onetask.project.layout import Project
 from onetask.task.conversation import Conversation
@@ -30,9 +32,9 @@ async def invoke_subagent(
     and Stopped when the provider cannot go on.
     """
     if _assignment is None:
-        async with Session(Project.find(project)) as session:
+        async with Session(Project.find(project), _warn) as session:
             alone = Assignment(session, "The agent", session.open_folder(Path.cwd()))
-            return await invoke_subagent(prompt, task, inputs=inputs, model=model, _assignment=alone)
+            return await invoke_subagent(prompt, task or "", inputs=inputs, model=model, _assignment=alone)
 
     session = _assignment.session
     agent = prompt if isinstance(prompt, Prompt) else session.library.prompt(os.fspath(prompt), folders=[Path.cwd()])
@@ -47,3 +49,8 @@ async def invoke_subagent(
         else:
             return conversation.result(reply.text, reply.stop)
     return conversation.result("", "max_turns")
+
+
+def _warn(event: Event) -> None:
+    if isinstance(event, Notice) and event.text.startswith("warning: "):
+        warnings.warn(event.text.removeprefix("warning: "), stacklevel=2)

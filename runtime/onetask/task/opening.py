@@ -18,6 +18,7 @@ class Attachment:
     image: bytes | None = None
     shared: bool = False  # its siblings are shown the same, so it goes first and is cached
     essential: bool = False  # it is being judged or revised, and is never shortened
+    unreadable: bool = False  # it is neither text nor an image, so only its name is shown
     cut: int = 0  # characters left out
 
 
@@ -26,7 +27,9 @@ def lay_out(library: Library, files: Sequence[Attachment], words: Sequence[str])
     for file in sorted(files, key=lambda file: not file.shared):
         # Text that holds the closing tag gets a tag that it cannot hold: one made from its own digest.
         tag = f"file-{digest(file.text)}" if "</file" in file.text.lower() else "file"
-        marked = library.message("file", tag=tag, path=file.name, text=file.text.rstrip("\n"), cut=file.cut)
+        marked = library.message(
+            "file", tag=tag, path=file.name, text=file.text.rstrip("\n"), cut=file.cut, unreadable=file.unreadable
+        )
         blocks += [{"type": "text", "text": marked}, *([image_block(file.image)] if file.image else [])]
     said = [*([library.message("files_are_data")] if files else []), *words]
     text = "\n\n".join(one.strip() for one in said if one.strip()) or library.message("no_task")

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import regex
+from wcmatch import glob as wcglob
 
 from onetask.errors import BadInput
 from onetask.project import limits
 from onetask.project.files import decode, encoding_of, image_type, plain_newlines, read_bytes
-from onetask.project.paths import inside, matches, walk
+from onetask.project.paths import inside, walk
 from onetask.tools.scope import Refused, Scope
 
 _DEFAULT_LINES = 2000
@@ -42,7 +43,7 @@ def read(scope: Scope, file_path: str, offset: int = 1, limit: int = _DEFAULT_LI
 
 def write(scope: Scope, file_path: str, content: str) -> Outcome:
     real, name = scope.locate_writable(file_path)
-    if real.exists() and not real.is_file():
+    if file_path.endswith("/") or (real.exists() and not real.is_file()):
         raise Refused("tool_no_file", path=file_path)
     return Outcome("tool_wrote", {"path": name}, change=(name, content.encode()))
 
@@ -68,42 +69,46 @@ def glob(scope: Scope, pattern: str, path: str = ".") -> Outcome:
     return Outcome("tool_found", {"listing": "\n".join(name for name, _ in _files(scope, path, pattern))})
 
 
-def grep(
-    scope: Scope, pattern: str, path: str = ".", glob: str = "**", output_mode: str = "content", **flags: bool
-) -> Outcome:
+def grep(scope: Scope, pattern: str, path: str = ".", glob: str = "**", **options: Any) -> Outcome:
     found: list[str] = []
     try:
-        wanted = regex.compile(pattern, regex.M | (regex.I if flags.get("-i") else 0))
-        for name, real in _files(scope, path, glob if "/" in glob else f"**/{glob}"):
+        wanted = regex.compile(pattern, regex.I if options.get("-i") else 0)
+        for name, real in _files(scope, path, glob, wcglob.MATCHBASE):
             with contextlib.suppress(Refused):
-                rows = enumerate(_text(_bytes(real, name), name).split("\n"), 1)
-                hits = [
-                    f"{name}:{n}:{row[:500]}" for n, row in rows if wanted.search(row, timeout=limits.PATTERN_SECONDS)
-                ]
-                modes = {"content": hits, "files_with_matches": [name], "count": [f"{name}:{len(hits)}"]}
-                found += modes[output_mode] if hits else []
+                found += _hits(name, _text(_bytes(real, name), name).split("\n"), wanted, options)
     except (regex.error, TimeoutError) as error:
         raise Refused("tool_bad_pattern", why=str(error)) from error
-    return Outcome("tool_found", {"listing": "\n".join(found)})
+    return Outcome("tool_found", {"listing": "\n".join(found[: int(options.get("head_limit", 0)) or None])})
 
 
-def _files(scope: Scope, path: str, pattern: str) -> Iterator[tuple[str, Path]]:
+def _hits(name: str, rows: list[str], wanted: regex.Pattern[str], options: dict[str, Any]) -> list[str]:
+    hits = [index for index, row in enumerate(rows) if wanted.search(row, timeout=limits.PATTERN_SECONDS)]
+    around = min(int(options.get("-C", 0)), 100)
+    shown = sorted({near for hit in hits for near in range(max(hit - around, 0), min(hit + around + 1, len(rows)))})
+    modes = {
+        "content": [f"{name}:{index + 1}:{rows[index][:500]}" for index in shown],
+        "files_with_matches": [name],
+        "count": [f"{name}:{len(hits)}"],
+    }
+    return modes[options.get("output_mode", "content")] if hits else []
+
+
+def _files(scope: Scope, path: str, pattern: str, flags: int = 0) -> Iterator[tuple[str, Path]]:
     start, name = scope.locate(path)
     if start.is_file():
         yield name, start
         return
     if not start.is_dir():
         raise Refused("tool_no_file", path=path)
-    patterns = _without_braces(pattern)
-    for below in walk(start):
-        if any(matches(one, below) for one in patterns) and (real := inside(scope.root, start / below)):
+    try:
+        wanted = wcglob.compile(
+            pattern, flags=wcglob.GLOBSTAR | wcglob.BRACE | wcglob.NEGATE | wcglob.NEGATEALL | flags
+        )
+    except Exception as error:  # braces that expand too far; the error's class is private
+        raise Refused("tool_bad_pattern", why=str(error)) from error
+    for below in walk(start, hidden=bool(re.search(r"(^|[/{,])\.\w", pattern))):
+        if wanted.match(below) and (real := inside(scope.root, start / below)):
             yield (start / below).relative_to(scope.root).as_posix(), real
-
-
-def _without_braces(pattern: str) -> list[str]:
-    """`*.{md,txt}` as `*.md` and `*.txt`."""
-    group = re.search(r"\{([^{}]*)\}", pattern)
-    return [pattern.replace(group[0], choice, 1) for choice in group[1].split(",")] if group else [pattern]
 
 
 def _bytes(real: Path, name: str) -> bytes:

@@ -12,11 +12,13 @@ from onetask.library import Library, Prompt
 from onetask.models import Block, ToolCall, ToolSpec
 from onetask.project import limits
 from onetask.project.files import digest_bytes, image_type, storable, write_atomic
-from onetask.schema import faults, fields
+from onetask.schema import Schema, faults, fields
 from onetask.tools import files
 from onetask.tools.scope import Refused, Scope
 
-_TEXT, _FLAG, _NUMBER = {"type": "string"}, {"type": "boolean"}, {"type": "integer", "minimum": 0}
+_TEXT: Schema = {"type": "string"}
+_FLAG: Schema = {"type": "boolean"}
+_NUMBER: Schema = {"type": "integer", "minimum": 0}
 _MODES = {"enum": ["content", "files_with_matches", "count"]}
 _TOOLS: dict[str, tuple[Callable[..., files.Outcome], dict[str, Any]]] = {
     "Read": (files.read, fields("file_path", file_path=_TEXT, offset=_NUMBER, limit=_NUMBER)),
@@ -32,7 +34,18 @@ _TOOLS: dict[str, tuple[Callable[..., files.Outcome], dict[str, Any]]] = {
         ),
     ),
     "Glob": (files.glob, fields("pattern", pattern=_TEXT, path=_TEXT)),
-    "Grep": (files.grep, fields("pattern", pattern=_TEXT, path=_TEXT, glob=_TEXT, output_mode=_MODES, **{"-i": _FLAG})),
+    "Grep": (
+        files.grep,
+        fields(
+            "pattern",
+            pattern=_TEXT,
+            path=_TEXT,
+            glob=_TEXT,
+            output_mode=_MODES,
+            head_limit=_NUMBER,
+            **{"-i": _FLAG, "-n": _FLAG, "-C": _NUMBER},
+        ),
+    ),
 }
 _WRITERS = ("Write", "Edit")
 
@@ -40,8 +53,14 @@ _WRITERS = ("Write", "Edit")
 def granted(agent: Prompt) -> list[str]:
     """A limited form such as `Write(docs/*)` grants nothing, and withholds the whole tool."""
     listed = {name.lower() for name in (_TOOLS if agent.tools is None else agent.tools)}
-    withheld = {name.partition("(")[0].lower() for name in agent.withheld_tools}
+    named = (name.partition("(")[0] for name in agent.withheld_tools)
+    withheld = {(_misspelt(name) or name).lower() for name in named}  # so does a misspelt name
     return [name for name in _TOOLS if name.lower() in listed - withheld and "*" not in withheld]
+
+
+def _misspelt(name: str) -> str | None:
+    close = nearest(name, _TOOLS, 0.7)
+    return close if close and abs(len(close) - len(name)) <= 1 else None
 
 
 def can_write(agent: Prompt) -> bool:
@@ -90,9 +109,11 @@ class Toolbox:
         if call.name not in self._names:
             raise Refused("tool_unknown", name=call.name, known=", ".join(self._names))
         function, schema = _TOOLS[call.name]
-        if wrong := faults(call.arguments, schema):
+        arguments = {
+            name: storable(v) if isinstance(v, str) else v for name, v in call.arguments.items() if v is not None
+        }
+        if wrong := faults(arguments, schema):
             raise Refused("tool_bad_arguments", why="; ".join(fault.message for fault in wrong))
-        arguments = {name: storable(v) if isinstance(v, str) else v for name, v in call.arguments.items()}
         return function(self._scope, **arguments)
 
     def _result(self, call: ToolCall, outcome: files.Outcome) -> Block:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onetask.errors import BadInput, Problem
 from onetask.library import copies
+from onetask.project.paths import walk
 from onetask.review import Rubric
 from onetask.schema import mistakes
 from onetask.task import Session
@@ -30,10 +31,15 @@ def audit(session: Session) -> tuple[list[Problem | str], list[Problem]]:
                 source = library.source(name)
                 if found := mistakes(source.load(), templated=True):
                     raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
+    present = [
+        path for name in session.project.workspace_names() for path in walk(session.project.workspace(name).folder)
+    ]
     for name in library.workflow_names():
         with collecting(problems):
             workflow = load_workflow(library, name)
-            rehearse(workflow, {name: "x0" for name, default in workflow.options.items() if default is None}, None)
+            rehearse(
+                workflow, {name: "x0" for name, default in workflow.options.items() if default is None}, None, present
+            )
     with collecting(problems):
         library.vet_messages()
     with collecting(problems):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import asdict
 
 from onetask.checks import command_problems, file_problems
 from onetask.errors import Problem
 from onetask.events import Finished, Notice
 from onetask.project.content import Content, NoSuchField
+from onetask.project.files import image_type
 from onetask.project.paths import inside
 from onetask.record import keep_version
 from onetask.workflow.rows import Lint, Retire, SendBack
@@ -22,7 +24,8 @@ async def lint(state: State, survey: Survey, unit: Unit, job: Lint) -> Finished 
     problems += await command_problems(unit.checks, state.files.root, unit.writes[0])
     is_new = state.record.checked.get(unit.key) != (job.of, problems)
     if is_new:
-        state.record.add("checked", who=unit.key, of=job.of, problems=[asdict(problem) for problem in problems])
+        found_with = {"inputs": job.found_with, "files": [c.path for c in job.contents]} if job.found_with else {}
+        state.record.add("checked", who=unit.key, of=job.of, problems=list(map(asdict, problems)), **found_with)
     if state.rechecked is not None:
         state.rechecked.add(unit.key)
     more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
@@ -36,6 +39,8 @@ def _problems(state: State, survey: Survey, unit: Unit, content: Content) -> lis
 
     if content.path in unit.writes and content.text is not None and not content.text.strip():
         return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]
+    if content.path in unit.writes and content.text is None and not image_type(content.raw):
+        return [Problem(content.path, None, "is not a text file", "Save it as plain text, in UTF-8.")]
     try:
         return file_problems(content, unit.schema, unit.checks, exists, strict=unit.schema is None)
     except NoSuchField as error:
@@ -49,21 +54,29 @@ def send_back(state: State, unit: Unit, job: SendBack) -> Finished:
 
 
 def retire(state: State, unit: Unit, job: Retire) -> Finished:
-    """Move to history what items that have left their list made, unless it is a person's."""
-    workspace, record = state.workspace, state.record
     for key in job.keys:
-        names, moved = [workspace.gate_name(key)], []
-        for path in record.wrote[key].files if key in record.wrote else ():
-            content = state.files.latest(path)
-            is_taken_over = any(path in turn.files for other, turn in record.wrote.items() if other not in job.keys)
-            if content and (why := state.protection(content)):
-                state.session.sink(Notice(f"{key} has left its list, but {path} is {why}, and is kept"))
-            elif content and not is_taken_over:
-                names.append(workspace.file_name(path))
-                moved.append(path)
-        for name in names:
-            if (file := workspace.project.root / name).is_file():
-                keep_version(workspace.project, name, file.read_bytes())
-                file.unlink()
-        record.add("retired", who=key, files=moved)
+        _move_to_history(state, state.workspace.gate_name(key))
+        put_away(state, key, state.record.files_of(key))
     return Finished(unit.key, f"retired {', '.join(job.keys)}, no longer in the list")
+
+
+def put_away(state: State, key: str, paths: Collection[str]) -> None:
+    """Move to history files that their step no longer writes. A person's stay, but no pattern matches them."""
+    moved, kept = [], []
+    for path in paths:
+        content = state.files.latest(path)
+        if content is None or any(path in turn.files for other, turn in state.record.wrote.items() if other != key):
+            continue
+        if state.record.is_own(path, content.digest):
+            _move_to_history(state, state.workspace.file_name(path))
+            moved.append(path)
+        else:
+            state.session.sink(Notice(f"{path} is no longer part of the work. It is a person's, so it is left alone"))
+            kept.append(path)
+    state.record.add("retired", who=key, files=moved, kept=kept)
+
+
+def _move_to_history(state: State, name: str) -> None:
+    if (file := state.workspace.project.root / name).is_file():
+        keep_version(state.workspace.project, name, file.read_bytes())
+        file.unlink()

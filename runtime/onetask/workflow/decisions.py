@@ -27,11 +27,12 @@ class Target:
     @classmethod
     def named(cls, project: Project, given: str) -> Target:
         """An address, a gate's file, or a workspace's file by its path from here, the project or its workspace."""
-        for path in ((Path.cwd() / given).resolve(), (project.root / given).resolve()):
+        here = (Path.cwd() / given).resolve()
+        for path in (*([here] if here.exists() else []), (project.root / given).resolve()):
             match path.relative_to(project.root).parts if path.is_relative_to(project.root) else ():
                 case ("gates", workspace, *rest) | ("comments", "gates", workspace, *rest) if rest:
                     return cls(workspace, "/".join(rest).removesuffix(".md"), is_file=False)
-                case ("workspaces", workspace, *rest) if rest and (path.exists() or given.startswith("workspaces/")):
+                case ("workspaces", workspace, *rest) if rest:
                     return cls(workspace, "/".join(rest), is_file=True)
         names = project.workspace_names()
         first, _, rest_of_it = given.strip("/").partition("/")
@@ -121,7 +122,8 @@ class Decisions:
         return row
 
     def _writer(self, target: Target) -> Row:
-        if row := self._survey.writer_of(target.name) or self._survey.writer_of(f"{target.name}/"):
+        row = self._survey.writer_of(target.name) or self._survey.writer_of(f"{target.name}/")
+        if row and ({target.name, f"{target.name}/"} & {*row.unit.writes} or self._state.files.get(target.name)):
             return row
         if self._state.files.get(target.name):
             raise BadInput(f"No step writes {target.name}, so no writer can take this. Edit the file yourself.")

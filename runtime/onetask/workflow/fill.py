@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
-from onetask.checks import COMPARANDS, Check, Compared
+from onetask.checks import COMPARANDS, Check, Compared, check_mistakes
 from onetask.errors import BadInput, Problem
 from onetask.library import templates
 from onetask.project import limits
@@ -21,7 +21,7 @@ from onetask.workflow.unit import Shown, Unit
 
 _REQUIRED = object()
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
-_sound_schemas: set[str] = set()  # checking a schema is slow, and every survey fills the same ones
+_sound: set[str] = set()  # digests of schemas and checks: vetting one is slow, and every survey fills the same ones
 
 
 class Lacks(Exception):
@@ -45,19 +45,11 @@ def _ids(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def _from_a_template(schema: Placed, fault: Fault) -> Problem:
-    """The schema was sound before it was filled, so the fault is in a value that one of its templates fetched."""
-    for depth in range(len(fault.where), 0, -1):
-        with suppress(LookupError, TypeError):
-            if "{{" in str(template := schema.at(*fault.where[:depth]).value) and isinstance(template, str):
-                return schema.problem(fault.message, f"Mend the value where it comes from: {template}", fault.where)
-    return schema.problem(fault.message, fault.hint, fault.where)
-
-
 class Filler:
     def __init__(self, unit: Unit, variables: dict[str, Any], earlier: Earlier) -> None:
         self._unit, self._placed, self._earlier = unit, unit.entry.placed, earlier
         self._variables = {**variables, "value": self._value, "values": self._values, "ids": _ids}
+        self._fetched: dict[str, tuple[Content, Found]] = {}
         unit.inputs = {name: variables[name] for name in unit.entry.agent.inputs if variables.get(name) is not None}
 
     def fill_writes(self) -> None:
@@ -75,7 +67,7 @@ class Filler:
         for key, into in (("judges", unit.judged), ("reads", unit.reads)):
             for (placed, _, selector), matched in zip(wanted[key], paths[key], strict=True):
                 for path in matched:
-                    shown = None if path in seen else self._shown(placed, path, selector, must_be_text=key == "reads")
+                    shown = None if path in seen else self._shown(placed, path, selector)
                     if shown and shown.label not in seen:
                         seen.add(shown.label)
                         into.append(shown)
@@ -107,12 +99,11 @@ class Filler:
             self._unit.needs.update(folder for folder in self._earlier.folders() if overlap(path, folder))
         return paths
 
-    def _shown(self, placed: Placed, path: str, selector: str, must_be_text: bool) -> Shown | None:
+    def _shown(self, placed: Placed, path: str, selector: str) -> Shown:
         content = self._earlier.require(path)
         shared = not _PER_ITEM.search(placed.value)
-        if content.text is None and not image_type(content.raw):
-            if path not in placed.value or not must_be_text:  # a pattern may match anything
-                return None
+        is_named = not is_glob(re.sub(r"\{[{%].*?[}%]\}", "x", placed.value).partition("#")[0])
+        if is_named and content.text is None and not image_type(content.raw):
             raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
         if not selector:
             return Shown.whole(content, shared)
@@ -145,6 +136,8 @@ class Filler:
         found = self._select(reference, default is _REQUIRED)
         if not found and default is _REQUIRED:
             raise ValueError(f"'{reference}' selects nothing")
+        if found and not is_glob(path := tidy(reference.partition("#")[0]) or ""):
+            self._fetched[reference] = self._earlier.require(path), found[0]
         return found[0].value if found else default
 
     def _schema(self, placed: Placed) -> Any:
@@ -152,11 +145,25 @@ class Filler:
             return placed.value
         with self._blaming(placed):
             schema = templates.fill(placed.value, self._variables)
-        if (key := digest(schema)) not in _sound_schemas:
-            if found := mistakes(schema):
-                raise BadInput(*(_from_a_template(placed, fault) for fault in found))
-            _sound_schemas.add(key)
+        self._vet(placed, schema, mistakes)
         return schema
+
+    def _vet(self, placed: Placed, filled: Any, find: Callable[[Any], list[Fault]]) -> None:
+        if (key := digest(filled)) not in _sound:
+            if found := find(filled):
+                raise BadInput(*(self._at_its_origin(placed, fault) for fault in found))
+            _sound.add(key)
+
+    def _at_its_origin(self, placed: Placed, fault: Fault) -> Problem:
+        """It was sound before it was filled, so the fault lies in a value that a template fetched, if one did."""
+        with suppress(LookupError, TypeError):
+            for reference, (content, found) in self._fetched.items():
+                if reference in str(placed.at(*fault.where).value):
+                    hint = f"Mend it: {placed.source.name} uses it as a {fault.where[-1]}."
+                    return Problem(
+                        content.path, content.line(found.where), Fault(found.where, fault.problem).message, hint
+                    )
+        return placed.problem(fault.message, fault.hint, fault.where)
 
     def _check(self, check: Placed, kind: str) -> Check:
         placed = check.at(kind)
@@ -164,6 +171,7 @@ class Filler:
             if kind == "run":
                 return Check(kind, templates.pieces(placed.value, self._variables))
             settings = templates.fill(placed.value, self._variables)
+            self._vet(check, {kind: settings}, lambda filled: check_mistakes(kind, settings))
             for key in (key for key in COMPARANDS if isinstance(settings, dict) and isinstance(settings.get(key), str)):
                 if "#" not in settings[key]:
                     hint = "Write '#field' for this file, 'FILE#field' for another, or a list or a number."

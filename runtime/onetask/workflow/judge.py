@@ -7,9 +7,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from onetask.events import Finished
-from onetask.library.header import Header
 from onetask.library.prompt import Part, Prompt
 from onetask.project.source import Source
+from onetask.review import Comment
 from onetask.schema import read_reply
 from onetask.task import invoke_subagent
 from onetask.task.result import FINISHED
@@ -52,7 +52,8 @@ class Panel:
             judged=list(job.blank.judged),
             has_reads=bool(unit.reads),
             findings=[asdict(finding) for finding in job.last.findings] if job.last else [],
-            comments=[{"author": comment.author, "text": comment.text} for comment in job.comments],
+            changed=[path for path, now in job.blank.judged.items() if job.last and job.last.judged.get(path) != now],
+            comments=[{"author": one.author, "about": self._about(one), "text": one.text} for one in job.comments],
         )
         problems: tuple[str, ...] = ()
         for attempt in range(JUDGE_TRIES):
@@ -68,9 +69,12 @@ class Panel:
             problems, self._last_fault = result.problems, " ".join(result.problems)
         return None
 
+    def _about(self, comment: Comment) -> str:
+        on_file = comment.name.removeprefix(f"comments/{self.state.workspace.file_name('')}").rpartition("/")[0]
+        return ", ".join(comment.files) or (on_file if on_file in self.job.blank.judged else "")
+
     def _agent(self) -> Prompt:
-        """The gate's prompt with its criteria after it, and with no tool that it does not list."""
+        """The gate's prompt with its criteria after it."""
         agent = self.gate.agent
         criteria = Part(Source(agent.file, self._say("criteria", criteria=self.gate.rubric.as_told)), is_template=False)
-        header = Header({"tools": [], **agent.header.values}, agent.header.sources, agent.header.warnings)
-        return replace(agent, header=header, parts=(*agent.parts, criteria))
+        return replace(agent, parts=(*agent.parts, criteria))

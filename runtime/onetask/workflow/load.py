@@ -8,7 +8,7 @@ from typing import Any
 
 import regex
 
-from onetask.checks import CHECK
+from onetask.checks import CHECK, DATA_CHECKS
 from onetask.errors import BadInput, Problem, suggest
 from onetask.library import Library, Prompt, templates
 from onetask.project.content import DATA_ENDINGS
@@ -89,6 +89,7 @@ def collecting(problems: list[Problem | str]) -> Iterator[None]:
 
 def _require(placed: Placed, schema: Schema) -> None:
     found = faults(placed.value, schema)
+    found = [f for f in found if not ("checks" in f.where and "{{" in f.problem)]  # judged once it is filled
     slips = {fault.hint for fault in found}  # a misspelt key is also a missing one; say it once
     found = [f for f in found if f"Did you mean {f.problem.removeprefix('lacks ')}?" not in slips]
     if found:
@@ -114,7 +115,7 @@ def _entry(library: Library, placed: Placed, milestone: str, options: dict[str, 
         return Gate(name, milestone, placed, agent, Rubric.of(agent, keys.get("threshold")))
     step = Step(name, milestone, placed, agent, _schema(library, placed, agent, names), can_write(agent))
     _vet_delivery(step)
-    _vet_checks(placed)
+    _vet_checks(step)
     return step
 
 
@@ -176,13 +177,25 @@ def _vet_delivery(step: Step) -> None:
         raise BadInput(writes.problem("a step with a schema writes one file of data", suggest("", DATA_ENDINGS)))
     if step.schema and patterns[0].endswith(".md") and step.schema.value.get("type") != "object":
         raise BadInput(step.schema.problem("the schema of a markdown file must be an object", "Add 'type: object'."))
+    body = step.schema.value.get("properties", {}).get("body") if step.schema else None
+    if (
+        step.schema
+        and patterns[0].endswith(".md")
+        and isinstance(body, dict)
+        and body.get("type", "string") != "string"
+    ):
+        message = "'body' is the text of a markdown file"
+        raise BadInput(step.schema.problem(message, "Make it 'type: string', or rename it.", ["properties", "body"]))
 
 
-def _vet_checks(placed: Placed) -> None:
-    for check in placed.each("checks"):
+def _vet_checks(step: Step) -> None:
+    has_data = any(pattern.endswith((*DATA_ENDINGS, "*", "/")) for pattern in step.write_patterns)
+    for check in step.placed.each("checks"):
+        if not has_data and check.value.keys() & DATA_CHECKS.keys():
+            raise BadInput(check.problem("this check needs a file of data", suggest("", DATA_ENDINGS)))
         for pattern in check.each("forbid"):
             try:
-                regex.compile(regex.sub(r"\{\{.*?\}\}", "x", pattern.value))
+                regex.compile(regex.sub(r"\{\{.*?\}\}", "x", str(pattern.value)))
             except regex.error as error:
                 hint = "Put a backslash before a literal ( [ * + or ?."
                 raise BadInput(pattern.problem(f"'{pattern.value}' is no regular expression: {error}", hint)) from error

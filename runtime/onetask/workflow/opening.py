@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -49,6 +50,7 @@ def prepare(session: Session, workspace: Workspace, workflow: Workflow, given: S
         )  # no absolute path is stored
     state = State(session, workspace, workflow, _settled(workflow, record.settings or given, given), record)
     _vet_brief(state, brief)
+    _refuse_leftovers(state)
     if brief is not None:
         state.files.suppose(Content(BRIEF, brief.encode()))
     problems: list[Problem | str] = []
@@ -95,13 +97,23 @@ def holding(state: State, brief: str | None) -> Iterator[None]:
 def _settled(workflow: Workflow, remembered: Settings, given: Settings) -> Settings:
     gives_way = remembered.model == "tiny" and has_claude_credentials()
     model = given.model or (None if gives_way else remembered.model)
+    budget = remembered.budget if given.budget is None else given.budget
     options = {**remembered.options, **given.options}
     return Settings(
         workflow.name,
         None if model == "inherit" else model,
-        remembered.budget if given.budget is None else given.budget,
+        None if budget == math.inf else budget,
         {name: value for name, value in options.items() if name in workflow.options},
     )
+
+
+def _refuse_leftovers(state: State) -> None:
+    """A deleted workspace's verdicts and rejections would be taken for those of a new one with its name."""
+    name = state.workspace.name
+    if not state.record.lines and set(state.files.names()) <= {BRIEF} and any(state.gate_comments.values()):
+        places = f"gates/{name}/, comments/gates/{name}/ and comments/workspaces/{name}/"
+        hint = f"Delete or move {places}, or choose another name with --workspace."
+        raise BadInput(f"Verdicts of an earlier workspace called '{name}' are still here. {hint}")
 
 
 def _stored_brief(workspace: Workspace) -> str:

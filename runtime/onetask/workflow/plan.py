@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Any
@@ -19,8 +19,10 @@ from onetask.workflow.unit import Unit
 
 
 class Plan:
-    def __init__(self, workflow: Workflow, options: Mapping[str, Any], files: Files) -> None:
-        self.workflow, self.files = workflow, files
+    def __init__(
+        self, workflow: Workflow, options: Mapping[str, Any], files: Files, left_behind: Collection[str] = ()
+    ) -> None:
+        self.workflow, self.files, self._left_behind = workflow, files, left_behind
         self._options = {**workflow.options, **options}
         self._writers: dict[str, Unit] = {}  # by file, or by folder with its last slash
         self._later: list[str] = []
@@ -47,12 +49,12 @@ class Plan:
     def matching(self, pattern: str) -> list[str]:
         """Files that earlier units write, whether they exist yet or not, and files that no step writes."""
         planned = [path for path in self._writers if matches(pattern, path) and not path.endswith("/")]
-        present = [
-            path
-            for path in self.files.names()
-            if matches(pattern, path) and (self.writer_of(path) or not any(matches(one, path) for one in self._later))
-        ]
+        present = [path for path in self.files.names() if matches(pattern, path) and self._is_in_play(path)]
         return sorted({*planned, *present}, key=natural_order)
+
+    def _is_in_play(self, path: str) -> bool:
+        is_apart = path in self._left_behind or any(matches(pattern, path) for pattern in self._later)
+        return self.writer_of(path) is not None or not is_apart
 
     def folders(self) -> list[str]:
         return [path for path in self._writers if path.endswith("/")]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from onetask.checks import file_problems
@@ -13,7 +13,7 @@ from onetask.errors import BadInput, Problem, nearest
 from onetask.project.content import Content, NoSuchField, serialize
 from onetask.project.layout import BRIEF
 from onetask.project.paths import matches, overlap
-from onetask.schema import Anything, example
+from onetask.schema import example
 from onetask.workflow.files import Files
 from onetask.workflow.fill import Lacks
 from onetask.workflow.load import collecting
@@ -21,9 +21,10 @@ from onetask.workflow.plan import Plan
 from onetask.workflow.spec import Workflow
 from onetask.workflow.unit import Unit
 
+# A complaint that quotes example data, or that depends on the values and not the shape, may not hold for real data.
 _ABOUT_AN_EXAMPLE = re.compile(
-    r"\bx\d+\b|there is no \d|has no member|used twice|no file to judge"
-)  # real data may well differ
+    r"\bx\d+\b|has no member|used twice|no file to judge|template fails: (?!there is no '|No \w+ named|ids|')"
+)
 
 
 class _Unknown(Content):
@@ -50,11 +51,14 @@ class _Stage:
         return path != BRIEF and any(matches(pattern, path) for pattern in self._written)
 
 
-def rehearse(workflow: Workflow, options: Mapping[str, Any], given: Files | None) -> None:
-    """`given` holds the files that a person supplies; without it, only a path that looks like a slip is a mistake."""
+def rehearse(workflow: Workflow, options: Mapping[str, Any], given: Files | None, present: Sequence[str] = ()) -> None:
+    """`given` is the workspace of a run. Without one, a path is a mistake only if it is not among the files that are
+    `present` in any workspace, and looks like a slip.
+    """
     written = [pattern for entry in workflow.entries for pattern in entry.write_patterns]
     stage, numbers = _Stage(given, written), itertools.count()
-    problems: list[Problem | str] = list(_unwritten(workflow, written, given))
+    problems: list[Problem | str] = [*_unwritten(workflow, written, given, given.names() if given else present)]
+    problems += _missing_programs(workflow, written, given) if given else ()
     for unit in Plan(workflow, options, stage).units():
         problems += [_at_its_cause(unit, problem, stage) for problem in unit.problems]
         if not unit.is_whole or unit.is_list:
@@ -62,7 +66,7 @@ def rehearse(workflow: Workflow, options: Mapping[str, Any], given: Files | None
         with collecting(problems):
             unit.entry.agent.system(unit.inputs, unit.task)
         if unit.schema:
-            with suppress(Anything), collecting(problems):
+            with collecting(problems):
                 path = unit.writes[0]
                 stage.made[path] = Content(path, serialize(path, example(unit.schema, numbers)).encode())
                 _try_checks(unit, stage.made[path])
@@ -72,7 +76,7 @@ def rehearse(workflow: Workflow, options: Mapping[str, Any], given: Files | None
 
 
 def _is_doubtful(problem: Problem, stage: _Stage) -> bool:
-    return problem.file not in stage.names() and bool(_ABOUT_AN_EXAMPLE.search(problem.message))
+    return problem.file not in stage.names() and bool(_ABOUT_AN_EXAMPLE.search(f"{problem.message} {problem.hint}"))
 
 
 def _at_its_cause(unit: Unit, problem: Problem | str, stage: _Stage) -> Problem | str:
@@ -91,14 +95,32 @@ def _try_checks(unit: Unit, content: Content) -> None:
             raise BadInput(placed.problem(f"by its schema, the file {error}", error.hint)) from error
 
 
-def _unwritten(workflow: Workflow, written: Sequence[str], given: Files | None) -> Iterator[Problem]:
+def _unwritten(
+    workflow: Workflow, written: Sequence[str], given: Files | None, present: Sequence[str]
+) -> Iterator[Problem]:
     known = {BRIEF: BRIEF} | {e.pattern(o): o.value for e in workflow.entries for o in e.placed.each("writes")}
     for shown, pattern in ((one, entry.pattern(one)) for entry in workflow.entries for one in entry.shown):
         if pattern == BRIEF or any(overlap(pattern, one) for one in written):
             continue
-        if given and (given.get(pattern) or any(matches(pattern, name) for name in given.names())):
+        if (given and given.get(pattern)) or any(matches(pattern, name) for name in present):
             continue
-        close, is_optional = nearest(pattern, known, 0.85), "reads" in shown.where and "*" in shown.value
+        beside = {posixpath.join(posixpath.dirname(name), posixpath.basename(pattern)) for name in present}
+        near = known | {name: name for name in (beside - {pattern} if "*" in pattern else present)}
+        close, is_optional = nearest(pattern, near, 0.85), "reads" in shown.where and "*" in shown.value
         if close or (given and not is_optional):
-            hint = f"Did you mean '{known[close]}'?" if close else "Put the file in the workspace, or mend the path."
+            hint = f"Did you mean '{near[close]}'?" if close else "Put the file in the workspace, or mend the path."
             yield shown.problem(f"no step writes '{shown.value}', and the workspace has no such file", hint)
+
+
+def _missing_programs(workflow: Workflow, written: Sequence[str], given: Files) -> Iterator[Problem]:
+    for check in (one for entry in workflow.entries for one in entry.placed.each("checks") if "run" in one.value):
+        program = re.match(r"\s*\./([\w./-]+)(\s|$)", check.value["run"])
+        if (
+            program
+            and ".." not in program[1]
+            and not any(matches(one, program[1]) for one in written)
+            and not given.get(program[1])
+        ):
+            yield check.problem(
+                f"the workspace has no program ./{program[1]}", "A command starts in the workspace; put it there."
+            )

@@ -32,7 +32,10 @@ def remedies(state: State, survey: Survey, row: Row) -> list[str]:
         return []
     address = shlex.quote(workspace.address(row.key))
     found = [comment_command(state, path) for path in row.blamed if survey.writer_of(path)]
-    found += [f"approve {address}", *([f'reject {address} -m "what to change"'] if writers else [])]
+    # A rejection goes to every writer, so where those reach back to earlier milestones, it is offered for one file.
+    own = [w.unit.writes[0] for w in writers if w.unit.entry.milestone == row.unit.entry.milestone]
+    only = f" --file {shlex.quote(own[0])}" if own and len(own) < len(writers) and own[0] in row.unit.will_judge else ""
+    found += [f"approve {address}", *([f'reject {address}{only} -m "what to change"'] if writers else [])]
     if row.rule in ("error", "escalated"):
         found.append(f'comment {address} -m "a word to the judge, who then tries again"')
     return found

@@ -30,13 +30,14 @@ class Move(Enum):
 class StepFacts:
     draft: bool = False
     unfinished: bool = False  # its writer was stopped after it had begun to change files
-    missed: bool = False  # its last reply could not be used, and nothing has changed since
+    missed: bool = False  # its last reply could not be used, and what it was asked for is still wanted
     attempts_left: bool = True
     word: bool = False  # a person's comment or rejection has not reached the writer yet
     missing: bool = False
     feedback: bool = False  # a gate has sent findings back
     stale: bool = False
-    protected: bool = False  # the file is a person's, or approved
+    protected: bool = False  # each of its files is a person's, or approved
+    beyond_its_writer: bool = False  # a check fails on such a file
     checked: bool = True
     clean: bool = True
     waived: bool = False
@@ -110,7 +111,12 @@ STEPS: Sequence[Rule[StepFacts]] = (
     Rule("unchecked", lambda f: not f.checked, Move.CHECK, "it is not checked as it stands"),
     Rule("clean", lambda f: f.usable and (f.clean or f.waived), Move.DONE, "it passes its checks, or they are waived"),
     Rule("reported", lambda f: f.usable and f.draft, Move.OPEN, "it fails its checks, and this is a draft"),
-    Rule("protected", lambda f: f.protected, Move.PAUSE, "it fails its checks, and is a person's or approved"),
+    Rule(
+        "protected",
+        lambda f: f.protected or f.beyond_its_writer,
+        Move.PAUSE,
+        "it fails its checks, and is a person's or approved",
+    ),
     Rule("mend", lambda f: f.attempts_left, Move.WRITE, "it fails its checks", "attempts are left"),
     Rule("spent", lambda f: True, Move.PAUSE, "it still fails its checks, with no attempts left"),
 )

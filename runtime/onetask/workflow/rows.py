@@ -31,6 +31,7 @@ class Write:
 class Lint:
     of: str  # the digest of the files and the rules
     contents: list[Content]
+    found_with: dict[str, str] | None = None  # the inputs, if no writer made these files
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Row:
     reason: str
     job: Job | None = None
     problems: list[Problem] = field(default_factory=list)  # failed checks
-    kept: list[str] = field(default_factory=list)  # what changed under a file that may not be rewritten
+    kept: list[str] = field(default_factory=list)  # stale files that may not be rewritten
+    changed: list[str] = field(default_factory=list)  # what made them stale
     verdict: Verdict | None = None
     blamed: list[str] = field(default_factory=list)  # files to comment on, where the fault lies upstream
     waits_for: list[str] = field(default_factory=list)

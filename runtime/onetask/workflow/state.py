@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from onetask.models import Model
 from onetask.project.content import Content
 from onetask.project.layout import Workspace
-from onetask.record import Record, Settings
-from onetask.review import Comment, Comments, GateFiles
+from onetask.record import Feedback, Record, Settings
+from onetask.review import Comment, Comments, GateFiles, Verdict
 from onetask.task import Session
 from onetask.workflow.files import DiskFiles
-from onetask.workflow.spec import Entry, Workflow
+from onetask.workflow.spec import Entry, Gate, Workflow
 from onetask.workflow.unit import Unit
 
 
@@ -69,6 +69,28 @@ class State:
         ]
         notes = [comment for comment in self.comments_on(path) if comment.kind == "note"]
         return sorted([*rejections, *notes], key=lambda comment: str(comment.header.get("at", "~")))
+
+    def unanswered(self, path: str) -> list[Comment]:
+        return [comment for comment in self.notes_on(path) if note_id(path, comment) not in self.record.answered]
+
+    def failing_verdict(self, gate: str) -> Verdict | None:
+        """The gate's last verdict, unless it passes by today's threshold and weights."""
+        entry = next((one for one in self.workflow.entries if one.name == gate.partition("/")[0]), None)
+        verdicts = [comment for comment in self.gate_comments.get(gate, ()) if comment.kind == "verdict"]
+        if not isinstance(entry, Gate) or not verdicts:
+            return None
+        return last if (last := Verdict.stored(verdicts[-1])).outcome(entry.rubric) != "pass" else None
+
+    def open_findings(self, contents: list[Content]) -> list[Feedback]:
+        """What failing verdicts say of these files as they now stand."""
+        verdicts = {gate: verdict for gate in self.gate_comments if (verdict := self.failing_verdict(gate))}
+        return [
+            Feedback(gate, content.path, "", found)
+            for gate, verdict in verdicts.items()
+            for content in contents
+            if content.digest in (verdict.judged.get(content.path), verdict.read.get(content.path))
+            and (found := [asdict(one) for one in verdict.findings if one.file == content.path])
+        ]
 
     def protection(self, content: Content) -> str | None:
         """Why the file may not be rewritten without a person's word."""

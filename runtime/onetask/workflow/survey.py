@@ -19,7 +19,8 @@ from onetask.workflow.unit import Unit
 
 class Survey:
     def __init__(self, state: State, running: Collection[str] = ()) -> None:
-        self._state, self._plan = state, Plan(state.workflow, state.settings.options, state.files)
+        self._state = state
+        self._plan = Plan(state.workflow, state.settings.options, state.files, state.record.left_behind)
         self._units = list(self._plan.units())
         self._gates_over: dict[str, list[Row]] = {}
         self._open_lists: list[Row] = []
@@ -65,7 +66,8 @@ class Survey:
 
     def _departed(self, listing: Unit) -> list[str]:
         record, present = self._state.record, {unit.key for unit in self._units}
-        known = self._state.gate_files.keys() if isinstance(listing.entry, Gate) else {*record.wrote, *record.missed}
+        steps = {*record.wrote, *record.missed, *record.checked}
+        known = self._state.gate_files.keys() if isinstance(listing.entry, Gate) else steps
         return sorted(key for key in known if key.startswith(f"{listing.entry.name}/") and key not in present)
 
     def _waits(self, unit: Unit) -> list[str]:

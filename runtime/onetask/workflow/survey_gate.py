@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from onetask.project.files import digest
 from onetask.record import Feedback
-from onetask.review import Verdict
+from onetask.review import Comment, Verdict
 from onetask.workflow import routing
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Judge, Row, SendBack
@@ -21,18 +21,21 @@ class GateSurvey:
         self.state, self.unit, self.gate, self.writer_of = state, unit, gate, writer_of
         self.comments = state.gate_comments.get(unit.key, [])
         self.verdicts = [Verdict.stored(comment) for comment in self.comments if comment.kind == "verdict"]
-        self.last = self.verdicts[-1] if self.verdicts else None
-        on_files = [comment for shown in unit.judged for comment in state.comments_on(shown.label)]
-        self.words = [comment for comment in (*on_files, *self.comments) if comment.is_persons]
-        self.heard = sorted(comment.key for comment in self.words)
-        self.unheard = [comment for comment in self.words if self.last and comment.key not in self.last.heard]
+        model = state.model_of(gate).name
+        self.latest = self.verdicts[-1] if self.verdicts else None
+        # Another model's rounds and findings, such as a draft's on `tiny`, are not this judge's.
+        self.last = self.latest if self.latest and self.latest.model == model else None
+        self.words = [comment for comment in (*self._on(unit.judged), *self.comments) if comment.is_persons]
+        every_word = [*self.words, *(comment for comment in self._on(unit.reads) if comment.is_persons)]
+        self.heard = sorted({comment.key for comment in every_word})
+        self.unheard = [comment for comment in every_word if self.last and comment.key not in self.last.heard]
         self.blank = Verdict(
             routing.next_round(
                 self.last.round if self.last else None,
                 last_passed=bool(self.last and self.last.outcome(gate.rubric) == "pass"),
                 word_since=bool(self.unheard),
             ),
-            state.model_of(gate).name,
+            model,
             digest([gate.agent.digest, gate.rubric.as_told, unit.task, unit.inputs]),
             {shown.label: shown.digest for shown in unit.judged},
             {shown.label: shown.digest for shown in unit.reads},
@@ -40,11 +43,15 @@ class GateSurvey:
         )
         self.verdict = next((one for one in reversed(self.verdicts) if not self._changes_since(one)), None)
 
+    def _on(self, files: list[Shown]) -> list[Comment]:
+        return [comment for shown in files for comment in self.state.comments_on(shown.content.path)]
+
     def row(self, clean: bool) -> Row:
         verdict, gate, sent = self.verdict, self.gate, self.state.record.sent.get(self.unit.key, [])
         decision = self._decision()
         untouchable = self._untouchable(verdict) if verdict else {}
         unheeded = [one for one in self.verdicts if verdict_id(one) in sent and set(self.heard) <= set(one.heard)]
+        is_owed = any(one.gate == self.unit.key for notes in self.state.record.feedback.values() for one in notes)
         facts = routing.GateFacts(
             draft=self.state.draft,
             human=gate.human,
@@ -54,7 +61,7 @@ class GateSurvey:
             outcome=verdict.outcome(gate.rubric) if verdict else None,
             answered=any(comment.kind == "note" and comment in self.comments for comment in self.unheard),
             upstream=bool(verdict and verdict.upstream),
-            sent=bool(verdict and verdict_id(verdict) in sent),
+            sent=bool(verdict and verdict_id(verdict) in sent and not (self.state.draft and is_owed)),
             rounds_left=bool(verdict and verdict.round < gate.rounds),
             looping=len(unheeded) >= gate.rounds * routing.ROUNDS_WITHOUT_A_WORD,
             untouchable=bool(untouchable),
@@ -63,8 +70,8 @@ class GateSurvey:
         row = Row(self.unit, rule.move, rule.name, rule.reason, verdict=verdict)
         if rule.move is Move.JUDGE:
             row.job = self._judge()
-            if rule.name == "unjudged" and self.last:
-                row.reason = f"{', '.join(self._changes_since(self.last))} changed"
+            if rule.name == "unjudged" and self.latest:
+                row.reason = f"{', '.join(self._changes_since(self.latest))} changed"
         elif rule.move is Move.SEND_BACK and verdict:
             row.job = SendBack(verdict, self._feedback(verdict))
         elif rule.name == "upstream" and verdict:
@@ -120,7 +127,7 @@ class GateSurvey:
             own = [
                 f for f in verdict.findings if f.file == shown.label or (none_named and f.file not in verdict.judged)
             ]
-            note = Feedback(self.gate.name, shown.label, verdict.summary if none_named else "", list(map(asdict, own)))
+            note = Feedback(self.unit.key, shown.label, verdict.summary if none_named else "", list(map(asdict, own)))
             if writer := self.writer_of(shown.label):
                 by_writer.setdefault(writer.key, []).append(note)
         return by_writer

@@ -28,6 +28,8 @@ class StepSurvey:
             for content in self.contents
             if state.is_approved(content) or (content.path in unit.writes and state.protection(content))
         }
+        free = [one for one in self.contents if one.path not in self.protected and record.is_own(one.path, one.digest)]
+        self.all_protected = bool(self.protected) and not free
         self.inputs = {
             step.agent.file: digest([step.agent.digest, unit.inputs]),
             "the schema": digest(unit.schema),
@@ -39,13 +41,14 @@ class StepSurvey:
         self.rules = digest([checks, step.agent.max_tokens, step.agent.max_turns])  # new rules bring new attempts
         self.checked_of = digest([checks, self.digests])
         self.last = record.wrote.get(unit.key)
-        before = self.last.inputs if self.last else {}
+        before = self.last.inputs if self.last else record.found_with.get(unit.key, {})
         self.changed = [name for name in {**before, **self.inputs} if before.get(name) != self.inputs.get(name)]
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in state.notes_on(path)]
         self.notes = [pair for pair in said if note_id(*pair) not in record.answered]
         self.guidance = [pair for pair in said if pair not in self.notes]
         self.note_ids = sorted(note_id(*pair) for pair in self.notes)
-        self.feedback = [one for one in record.feedback.get(unit.key, ()) if one.file not in self.protected]
+        sent = record.feedback.get(unit.key, ())
+        self.feedback = [one for one in sent if one.file not in self.protected and state.failing_verdict(one.gate)]
         self.missed = self._standing_miss()
         self.bad_ids = [problem for content in self.contents for problem in unit.bad_ids(content)]
         self.stored = self._stored_problems()
@@ -62,7 +65,8 @@ class StepSurvey:
             missing=bool(absent(self.unit, self.digests)),
             feedback=bool(self.feedback),
             stale=bool(self.changed),
-            protected=bool(self.protected),
+            protected=self.all_protected,
+            beyond_its_writer=any(problem.file in self.protected for problem in self.stored or ()),
             checked=self.stored is not None,
             clean=not self.stored,
             waived=self.is_waived(),
@@ -74,32 +78,35 @@ class StepSurvey:
             row.problems = [Problem(self.unit.writes[0], None, problem) for problem in self.missed.problems]
         elif rule.name in ("reported", "protected", "mend", "spent"):
             row.problems = list(dict.fromkeys([*self.bad_ids, *(self.stored or ())]))
+        has_past = self.last is not None or self.unit.key in self.state.record.found_with
         if rule.move is Move.WRITE:
-            attempt = used + 1 if rule.name in ("again", "mend") else 1
-            row.job = self._write(self.state.record.unfinished[self.unit.key] if rule.name == "resume" else attempt)
-        elif self.protected and self.last:
-            row.kept = self.changed
+            row.job = self._write(used + 1 if rule.name in ("again", "mend") else 1, rule.name == "resume")
+        elif self.changed and has_past:
+            row.kept, row.changed = sorted(self.protected), self.changed
         if rule.move is Move.CHECK:
-            row.job = Lint(self.checked_of, self.contents)
+            row.job = Lint(self.checked_of, self.contents, None if has_past else self.inputs)
         if rule.name == "stale":
             row.reason = f"{', '.join(self.changed)} changed" if self.last else "it was not made by this step"
         return row
 
     def _standing_miss(self) -> Try | None:
         miss = self.state.record.missed.get(self.unit.key)
+        if self.all_protected and not self.notes and not absent(self.unit, self.digests):
+            return None  # a person has approved what the revision would have replaced
         now = (self.inputs, self.rules, self.digests, self.note_ids)
         return miss if miss and (miss.inputs, miss.rules, miss.files, miss.notes) == now else None
 
     def _stored_problems(self) -> list[Problem] | None:
         of, problems = self.state.record.checked.get(self.unit.key, ("", []))
-        doubted = problems and self.state.rechecked is not None and self.unit.key not in self.state.rechecked
+        may_differ = problems or any(check.kind == "links" for check in self.unit.checks)
+        doubted = may_differ and self.state.rechecked is not None and self.unit.key not in self.state.rechecked
         return problems if of == self.checked_of and not doubted else None
 
     def is_waived(self) -> bool:
         comments = (comment for path in self.unit.writes for comment in self.state.comments_on(path))
         return any(comment.kind == "waiver" and comment.files == self.digests for comment in comments)
 
-    def _write(self, attempt: int) -> Write:
+    def _write(self, attempt: int, resuming: bool) -> Write:
         record, key = self.state.record, self.unit.key
         released = {path for path, _ in self.notes}
         afresh = _MODEL in self.changed and self.last is not None and not (self.notes or self.protected)
@@ -107,16 +114,21 @@ class StepSurvey:
         standing = (
             [] if afresh else [*self.bad_ids, *(failed if of == self.checked_of and not self.is_waived() else ())]
         )
+        # A resumed run finds the same journal, unless the request or a person's file has changed meanwhile.
+        request = digest([key, record.turns[key], self.inputs, self.note_ids, len(record.feedback.get(key, ()))])
+        journal = f"{request}-{digest({path: self.digests[path] for path in self.protected})[:6]}"
+        if resuming and record.unfinished[key][1].startswith(request):
+            attempt, journal = record.unfinished[key]
         return Write(
             turn=Try(self.inputs, self.rules, attempt, self.digests, self.note_ids),
-            # Nothing in this name changes while the writer works, so a resumed run finds the same journal.
-            journal=digest([key, record.turns[key], self.inputs, self.note_ids, len(record.feedback.get(key, ()))]),
+            journal=journal,
             current=[] if afresh else [content for content in self.contents if content.path in self.unit.writes],
             keep={path for path in self.protected if not any(path.startswith(one) for one in released)},
             approved={content.path for content in self.contents if self.state.is_approved(content)},
             notes=self.notes,
             guidance=self.guidance,
-            feedback=[] if afresh else self.feedback,
+            # A person's note, such as "fix the key", may lean on the findings that they were reading.
+            feedback=[] if afresh else self.feedback or (self.state.open_findings(self.contents) if self.notes else []),
             problems=[*dict.fromkeys(map(str, standing)), *(self.missed.problems if self.missed else ())],
             changed=self.changed if self.last and not afresh else [],
             missed_reply=self.missed.reply if self.missed else None,

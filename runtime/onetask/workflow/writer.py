@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import asdict, replace
 
 from onetask.events import Finished
@@ -13,6 +14,7 @@ from onetask.task import Attachment, Result, invoke_subagent
 from onetask.task.result import FINISHED
 from onetask.tools import Refused, Scope
 from onetask.workflow.calls import assignment
+from onetask.workflow.chores import put_away
 from onetask.workflow.rows import Write
 from onetask.workflow.spec import Step
 from onetask.workflow.state import State
@@ -70,21 +72,22 @@ class Writer:
     def _deliver(self, result: Result) -> Finished:
         """The reply is the file."""
         path = self.unit.writes[0]
+        if self._is_overtaken(path):
+            return self._yield(result)
         if not result.ok or not result.text.strip():
-            kept = self._keep(path, result.text.encode()) if result.text.strip() else None
+            kept = self._keep_reply(result)
             problems = list(result.problems) or ["The reply was empty."]
             return self._miss(problems, kept if result.stop_reason in FINISHED else None)
-        text = serialize(path, result.data) if self.unit.schema else result.text.strip("\n") + "\n"
+        text = serialize(path, result.data) if self.unit.schema else _unfenced(path, result.text)
         content = Content(path, text.encode())
         if bad_ids := self.unit.bad_ids(content):
             problems = [f"In the reply, {problem.message}. {problem.hint}" for problem in bad_ids]
-            return self._miss(problems, self._keep(path, result.text.encode()))
-        kept = self._keep(path, content.raw)
+            return self._miss(problems, self._keep_reply(result))
+        self._keep(path, content.raw)
         try:
             self._claim(path, content.raw)
-        except Refused:
-            self._end("yielded", replace(self.job.turn, files={}))
-            return Finished(self.unit.key, f"a person changed or approved {path} meanwhile; the reply is in {kept}")
+        except Refused:  # a person saved it within the last instant
+            return self._yield(result)
         if (old := self.state.files.latest(path)) is None or old.digest != content.digest:
             write_atomic((self.state.files.root / path).resolve(), content.raw)
         return self._wrote({path: content.digest})
@@ -95,34 +98,62 @@ class Writer:
         digests = {content.path: content.digest for content in contents}
         filled = {content.path: content.digest for content in contents if content.raw.strip()}
         problems = [f"{place} is missing or empty. Write it." for place in absent(self.unit, filled)]
+        if problems and result.ok and not self.state.record.unfinished.get(self.unit.key):
+            problems.append(
+                f"It answered without writing. For a reply to be the file, {self.step.agent.file} needs `tools: []`."
+            )
         if problems or not result.ok:
             return self._miss([*result.problems, *problems], None, digests)
         return self._wrote({c.path: c.digest for c in contents if c.path not in self.job.keep and self._is_unmoved(c)})
 
+    def _is_declared(self, path: str) -> bool:
+        return any(path == place or (place.endswith("/") and path.startswith(place)) for place in self.unit.writes)
+
     def _may_write(self, path: str) -> bool:
-        declared = any(path == place or (place.endswith("/") and path.startswith(place)) for place in self.unit.writes)
-        return declared and path not in self.job.keep
+        return self._is_declared(path) and path not in self.job.keep
 
     def _is_unmoved(self, content: Content) -> bool:
         """Whether the file is as this turn found it, or as this turn left it."""
         found = self.job.turn.files.get(content.path)
         return content.digest == found or self.state.record.is_own(content.path, content.digest)
 
+    def _is_overtaken(self, path: str) -> bool:
+        """Whether a person has edited or approved the file since this turn began."""
+        if (now := self.state.files.latest(path)) is None:
+            return False
+        is_newly_approved = self.state.is_approved(now) and path not in self.job.approved
+        return path in self.job.keep or is_newly_approved or not self._is_unmoved(now)
+
     def _claim(self, path: str, raw: bytes) -> None:
         """Before a file is replaced: keep the old one, and record that the new one is the runtime's."""
+        if self._is_overtaken(path):
+            raise Refused("tool_edited_meanwhile", path=path)
         if old := self.state.files.latest(path):
-            if not self._is_unmoved(old) or (self.state.is_approved(old) and path not in self.job.approved):
-                raise Refused("tool_edited_meanwhile", path=path)
             self._keep(path, old.raw)
-        claim = {"path": path, "digest": digest_bytes(raw), "attempt": self.job.turn.attempt}
+        claim = {
+            "path": path,
+            "digest": digest_bytes(raw),
+            "attempt": self.job.turn.attempt,
+            "journal": self.job.journal,
+        }
         self.state.record.add("claimed", who=self.unit.key, **claim)
 
     def _keep(self, path: str, raw: bytes) -> str:
         return keep_version(self.state.workspace.project, self.state.workspace.file_name(path), raw)
 
+    def _keep_reply(self, result: Result) -> str | None:
+        return self._keep(self.unit.writes[0], result.text.encode()) if result.text.strip() else None
+
+    def _yield(self, result: Result) -> Finished:
+        self._end("yielded", replace(self.job.turn, files={}))
+        where = f"; the reply is in {kept}" if (kept := self._keep_reply(result)) else ""
+        return Finished(self.unit.key, f"a person edited or approved it meanwhile, and that stands{where}")
+
     def _wrote(self, files: dict[str, str]) -> Finished:
+        if former := [path for path in self.state.record.files_of(self.unit.key) if not self._is_declared(path)]:
+            put_away(self.state, self.unit.key, former)
         changed = [path for path, digest in files.items() if digest != self.job.turn.files.get(path)]
-        self._end("wrote", replace(self.job.turn, files=files))
+        self._end("wrote", replace(self.job.turn, files=files), changed=changed)
         more = f" and {len(changed) - 3} more" if changed[3:] else ""
         return Finished(self.unit.key, f"wrote {', '.join(changed[:3])}{more}" if changed else "changed nothing")
 
@@ -131,5 +162,12 @@ class Writer:
         self._end("missed", replace(self.job.turn, files=files, problems=problems, reply=reply))
         return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
 
-    def _end(self, kind: str, turn: Try) -> None:
-        self.state.record.add(kind, who=self.unit.key, **asdict(turn))
+    def _end(self, kind: str, turn: Try, **more: object) -> None:
+        self.state.record.add(kind, who=self.unit.key, **asdict(turn), **more)
+
+
+def _unfenced(path: str, reply: str) -> str:
+    """Models wrap a whole file in a code fence even when told not to. In markdown, only a `markdown` fence is that."""
+    fenced = re.fullmatch(r"\s*(`{3,})(\w*)[ \t]*\n(.*)\n\1\s*", reply, re.S)
+    is_wrapping = fenced and (not path.endswith(".md") or fenced[2] in ("markdown", "md"))
+    return (fenced[3] if fenced and is_wrapping else reply).strip("\n") + "\n"

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import httpx2
 
-from onetask.errors import BadInput, OnetaskError
+from onetask.errors import OnetaskError
 from onetask.events import Notice, Sink
 from onetask.models.catalog import Model
 from onetask.models.embedded import fetch
 from onetask.models.openai import OpenAICompatible, chat_body
-from onetask.models.protocol import Reply, Request, TooLong, Transient
+from onetask.models.protocol import Reply, Request, TooLong, Transient, Unacceptable
 from onetask.sandbox import Tethered
 from onetask.schema import Schema, tighten
 
@@ -99,7 +99,7 @@ class Embedded:
     async def _measure(self, chat: OpenAICompatible, request: Request) -> int:
         body, address = chat_body(replace(request, schema=None)), chat.client.base_url.join
         if not self._sees_images and any(isinstance(turn["content"], list) for turn in body["messages"]):
-            raise BadInput(f"The model '{self._model.name}' cannot see images. Choose one that can, with --model.")
+            raise Unacceptable(f"The model '{self._model.name}' cannot see images. Choose one that can, with --model.")
         try:
             laid_out = (await chat.client.post(address("/apply-template"), json=body)).json()
             if "prompt" not in laid_out:

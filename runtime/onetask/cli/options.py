@@ -1,0 +1,63 @@
+"""Values that a workflow or a prompt declares, as typed on the command line."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import click
+
+from onetask.errors import BadInput, nearest
+from onetask.project.files import storable
+from onetask.workflow.load import RUN_FLAGS
+from onetask.workflow.spec import Workflow
+
+_YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
+
+
+def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """The words that are no flag, and the workflow's own options."""
+    words, options = [], {}
+    flags = {_flag(name): name for name in workflow.options}
+    switches = {_flag(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
+    while rest:
+        word = rest.pop(0)
+        flag, has_value, value = word.partition("=")
+        if not flag.startswith("-") or len(flag.split()) != 1:
+            words.append(word)
+        elif flag in flags:
+            default = workflow.options[flags[flag]]
+            options[flags[flag]] = typed(flag, value if has_value else _next_value(flag, default, rest), default)
+        elif word in switches:
+            options[switches[word]] = False
+        else:
+            close = nearest(flag, [*flags, *map(_flag, RUN_FLAGS)])
+            hint = f"Did you mean {close}?" if close else f"The workflow's own are: {', '.join(flags) or 'none'}."
+            raise BadInput(f"Neither `run` nor the workflow '{workflow.name}' has the option {flag}. {hint}")
+    return words, options
+
+
+def typed(name: str, value: str, default: object) -> object:
+    """Of its default's type. With no default, a plain whole number is a number and all else is text."""
+    if default is None and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value):
+        return int(value)
+    if not isinstance(default, bool | int | float):
+        return storable(value)
+    if not isinstance(default, bool) and re.fullmatch(r"-?[0-9]+\.[0-9]+", value):
+        return float(value)
+    try:
+        return click.types.convert_type(type(default)).convert(value, None, None)
+    except click.BadParameter as error:
+        raise BadInput(f"{name}: {error.message} Give a value like its default, {default}.") from error
+
+
+def _next_value(flag: str, default: object, rest: list[str]) -> str:
+    if isinstance(default, bool):
+        return rest.pop(0) if rest and rest[0].lower() in _YES_OR_NO else "true"
+    if not rest or rest[0].startswith("--"):
+        raise BadInput(f"{flag} needs a value.")
+    return rest.pop(0)
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
