@@ -95,10 +95,12 @@ async def _reach(attempt: Run, milestones: list[str], review: bool) -> Survey:
 
 
 def _exit_code(rows: list[Row]) -> int:
-    held = [row for row in rows if not row.closed]
-    if any(row.needs_a_person and row.rule == "broken" for row in held):
+    causes = [row for row in rows if row.needs_a_person and not row.closed]
+    if any(row.rule == "broken" for row in causes):
         return _BAD_INPUT
-    return 0 if not held else _FAILED if any(row.move is Move.FAIL for row in held) else _WAITING
+    if any(row.move is Move.FAIL for row in causes):
+        return _FAILED
+    return 0 if all(row.closed for row in rows) else _WAITING
 
 
 def _flags_to_add(attempt: Run, review: bool) -> str:
