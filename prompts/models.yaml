@@ -25,6 +25,6 @@ tiny:
   window: 8192
   # It rambles until a bound stops it, so each text in a schema is held to this many characters, and each list to
   # its least length.
-  longest_text: 60
+  longest_text: 40
   # On a build of llama.cpp without AVX, these write five times as fast as the defaults.
   server_arguments: [--flash-attn, "off", --cache-type-k, f32, --cache-type-v, f32]

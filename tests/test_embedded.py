@@ -5,6 +5,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from onetask.cli.progress import LiveProgress, Progress
 from onetask.models.embedded import fetch
 from support.home import FLOW, is_gone, page, wait_until
 from support.wire import Refuse
@@ -85,7 +86,7 @@ def test_a_remembered_tiny_gives_way_once_there_is_a_key(home, started, monkeypa
     monkeypatch.setattr(fetch, "weights", lambda name, root, sink: root / "weights.gguf")
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     home.run("--milestone", "m1", "--model", "tiny")
-    assert home.sent[0].schema["properties"]["pages"]["items"]["properties"]["title"]["maxLength"] == 60
+    assert home.sent[0].schema["properties"]["pages"]["items"]["properties"]["title"]["maxLength"] == 40
     assert home.run("--milestone", "m1") == []
     monkeypatch.setenv("ANTHROPIC_API_KEY", "a-key")
     home.run("--milestone", "m1")
@@ -98,3 +99,17 @@ def test_a_repository_gives_its_4_bit_file(monkeypatch):
     monkeypatch.setattr(fetch.huggingface_hub, "list_repo_files", lambda repository: names)
     monkeypatch.setattr(fetch.huggingface_hub, "hf_hub_download", lambda repository, file, **_: file)
     assert fetch.weights("someone/a-GGUF", Path(), print) == Path("a-Q4_K_M.gguf")
+
+
+def test_a_download_has_a_bar_in_a_pipe_and_in_a_terminal(capsys, monkeypatch):
+    def download(repository, file, tqdm_class):
+        with tqdm_class(total=80_000_000, mininterval=0) as bar:
+            bar.update(20_000_000)
+        return file
+
+    monkeypatch.setattr(fetch.huggingface_hub, "hf_hub_download", download)
+    for progress in (Progress(), live := LiveProgress()):
+        fetch.weights("someone/a-GGUF/a.gguf", Path(), progress)
+    live.live.console.print(live.live.get_renderable())
+    piped, panel = capsys.readouterr().err.split("a-GGUF/a.gguf\n")[-2:]
+    assert "[##        ] 20 of 80 MB" in piped and "━━━" in panel and "20 of 80 MB" in panel
