@@ -172,7 +172,7 @@ def test_a_server_that_says_stop_after_tool_calls_is_understood(home, ask):
 @openai_only
 def test_a_stated_window_guards_a_server_that_would_cut_in_silence(home, ask):
     home.write("prompts/models.yaml", '"openai:any": {window: 3}')
-    with pytest.raises(BadInput, match="its window is 3"):
+    with pytest.raises(BadInput, match="its window of 3"):
         ask(in_turn())
     assert home.requests == []
 
@@ -193,9 +193,12 @@ def test_with_no_way_to_a_model_the_ways_are_named(home, monkeypatch):
     assert not (home.root / "workspaces/guide.record.jsonl").exists()
 
 
-def test_a_refusal_in_mid_conversation_ends_the_turn_and_is_not_replayed(home, ask):
-    result = ask(in_turn(use("Glob", pattern="*"), Refuse(400, message="no images")), "tools: Glob")
-    assert (result.ok, result.stop_reason, result.usage.input_tokens) == (False, "request_refused", 1000)
+def test_a_refused_image_ends_the_turn_and_any_other_refusal_stops_the_call(home, ask):
+    home.write("knot.png", PNG)
+    script = in_turn(use("Read", file_path="knot.png"), Refuse(400), use("Glob", pattern="*"), Refuse(400))
+    assert ask(script, "tools: Read, Glob").stop_reason == "request_refused"
+    with pytest.raises(OnetaskError, match="refused the request"):
+        ask(script, "tools: Read, Glob")
 
 
 @openai_only

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from onetask.project import limits
-from support.home import FLOW, P1, P1_FILE, pages
+from support.home import FLOW, P1, P1_FILE, in_turn, pages
+from support.wire import Say
 
 SCHEMA, CRITIC = "prompts/schemas/pages.yaml", "prompts/gates/page-review.md"
 ENCODINGS = {
@@ -41,6 +42,8 @@ ENCODINGS = {
             "checks: [unique: pages.di]\n      schema: schemas/pages.yaml",
             "id, title",
         ),
+        (FLOW, "sections: [Steps]", "'{{ item.id }} wc'", "a set of keys"),
+        (FLOW, "sections: [Steps]", "run: [wc, '{{ item.id }}']", "must be text"),
         (FLOW, "sections: [Steps]", "length: {min: 9, max: 1}", "nothing can pass"),
         (FLOW, "sections: [Steps]", "sections: '{{ item.title | length }}'", "must be a list"),
         (SCHEMA, "maxLength: 200", "maxLength: 2, minLength: 3", "nothing can fit"),
@@ -237,3 +240,23 @@ def test_a_pasted_byte_does_not_garble_the_rest(home):
     home.write("workspaces/guide/brief.md", "Größe für ".encode() + "5 €".encode("cp1252"))
     home.run("--milestone", "m1")
     assert "Größe für 5 €" in home.sent[0].text
+
+
+def test_example_numbers_hide_no_slip_and_refuse_nothing_sound(home):
+    home.edit(SCHEMA, "id: {type: string}", "id: {type: integer}")
+    home.edit(FLOW, "sections: [Steps]", "length: {min: 200, max: '{{ item.id }}'}")
+    home.agents("check")
+    home.edit(FLOW, "item.title", "item.titel")
+    home.agents("check", exits=2)
+
+
+def test_an_optional_pattern_is_still_fine_once_files_lie_beside_it(home):
+    home.edit(FLOW, "reads: [pages.yaml]", "reads: ['*/*.png']")
+    home.run()
+    assert home.run() == []
+
+
+def test_a_program_that_the_writers_own_script_lacks_is_its_to_mend(home):
+    home.write(FLOW, "milestones: {m1: [{step: s, agent: scribe, writes: job.sh, checks: [run: sh job.sh]}]}")
+    home.scripts["scribe"] = in_turn(Say("./setup.sh"), Say("true"))
+    assert home.run() == ["scribe", "scribe"]

@@ -5,6 +5,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from onetask import OnetaskError
 from onetask.cli.progress import LiveProgress, Progress
 from onetask.models.embedded import fetch
 from support.home import FLOW, is_gone, page, wait_until
@@ -113,3 +114,21 @@ def test_a_download_has_a_bar_in_a_pipe_and_in_a_terminal(capsys, monkeypatch):
     live.live.console.print(live.live.get_renderable())
     piped, panel = capsys.readouterr().err.split("a-GGUF/a.gguf\n")[-2:]
     assert "[##        ] 20 of 80 MB" in piped and "━━━" in panel and "20 of 80 MB" in panel
+
+
+def test_llama_cpp_is_installed_once_and_a_failure_says_what_to_do(home, monkeypatch):
+    installs = []
+
+    async def install(folder):
+        installs.append(folder)
+        (folder / "bin").mkdir(exist_ok=True)
+        (folder / "bin/llama-server").touch()
+        if len(installs) == 1:
+            raise RuntimeError("the download broke off")
+
+    monkeypatch.setattr(fetch, "_install", install)
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(OnetaskError, match=r"broke off.*put llama-server on PATH"):
+        fetch.server_program(print)
+    assert fetch.server_program(print) == fetch.server_program(print) == installs[0] / "bin/llama-server"
+    assert len(installs) == 2

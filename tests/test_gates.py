@@ -218,3 +218,13 @@ def test_findings_are_no_longer_owed_once_their_verdict_passes(home):
     assert "changed nothing" not in home.out
     home.edit(FLOW, "rounds: 2", "threshold: 4")
     assert home.run() == []
+
+
+def test_an_earlier_verdict_that_holds_again_is_sent_back(home):
+    home.edit(FLOW, "rounds: 2", "reads: [rules.md]")
+    home.scripts["critic p1"] = first(failing)
+    for rules in ("Strict.", "Loose."):
+        home.write("workspaces/guide/rules.md", rules)
+        home.run("--draft")
+    home.write("workspaces/guide/rules.md", "Strict.")
+    assert "scribe p1" in home.run()

@@ -93,6 +93,9 @@ def test_an_edit_to_one_of_a_steps_files_does_not_freeze_the_other(home):
     home.write("workspaces/guide/a.md", MINE)
     home.run()
     assert (home.read("workspaces/guide/a.md"), home.read("workspaces/guide/b.md")) == (MINE, "v3")
+    home.edit("prompts/doer.md", "doer", "doer Be brief.")
+    home.run()
+    assert "Kept a.md" in home.out and home.read("workspaces/guide/b.md") == "v5"
 
 
 def test_a_file_that_a_person_supplied_is_named_once_it_is_stale(home):

@@ -15,7 +15,8 @@ from onetask.models import Gateway, Reply
 from onetask.project.content import Content, serialize
 from onetask.project.paths import matches, overlap
 from onetask.workflow.routing import GATES, STEPS, GateFacts, Move, StepFacts, route
-from support.home import FLOW, finding, verdict
+from support.home import FLOW, finding, pages, verdict
+from support.wire import Refuse, Say, use
 
 MOST_CALLS = 2000
 
@@ -174,6 +175,54 @@ def test_a_run_always_ends_and_passes_only_what_was_judged_or_approved(home, mon
             home.run(*flags, exits=code)
             assert world.calls == calls, "the same command again costs nothing"
         world.a_person_acts()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_so_does_one_over_a_changing_list_of_items_with_two_files_each(home, seed):
+    chance, vouched, persons, released = random.Random(seed), set(), {}, set()
+    home.edit("prompts/scribe.md", "tools: []", "tools: Write")
+    both = '["pages/{{ item.id }}.md", "pages/{{ item.id }}-key.md"]'
+    home.edit(FLOW, '["pages/{{ item.id }}.md"]', both)
+    home.edit(FLOW, 'writes: "pages/{{ item.id }}.md"', f"writes: {both}")
+
+    def files(item):
+        return [f"pages/{item}.md", f"pages/{item}-key.md"]
+
+    def texts(item):
+        return tuple(home.read(f"workspaces/guide/{path}").strip() for path in files(item))
+
+    def scribe(asked, number):
+        assert number < MOST_CALLS, "the run does not end"
+        if asked.results or chance.random() < 0.1:
+            return Refuse(402) if chance.random() < 0.05 else Say("Done.")
+        content = chance.choice(["No heading", *[f"## Steps\n{asked.who} {number}"] * 5])
+        writes = [use("Write", file_path=path, content=content) for path in files(asked.who.split()[1])]
+        return Say(stop="tool_use", calls=[write.calls[0] for write in writes])
+
+    def judge(asked, number):
+        shown = dict(re.findall(r'(?s)<file path="(pages/.+?)">\n(.*?)\n</file>', asked.text))
+        if chance.random() < 0.3:
+            return verdict(asked, 3, finding(chance.choice(list(shown))))
+        vouched.add(tuple(shown.values()))
+        return verdict(asked, 9)
+
+    home.scripts = {"scribe": scribe, "critic": judge, "editor": judge}
+    home.scripts["lister"] = lambda asked, number: pages(*chance.sample("abc", chance.randint(1, 3)))
+    for turn in range(6):
+        home.run("--jobs", "1", exits=None)
+        assert home.code in (0, 3, 4), home.out + home.err
+        items = re.findall(r"id: (\w)", home.read("workspaces/guide/pages.yaml"))
+        assert home.code != 0 or all(texts(item) in vouched for item in items)
+        assert all(home.read(path) == text for path, text in persons.items() if path not in released)
+        assert home.code == 4 or home.run(exits=home.code) == []
+        path = f"workspaces/guide/{chance.choice(files(chance.choice(items)))}"
+        if (act := chance.randrange(4)) == 0:
+            home.write(path, persons.setdefault(path, f"## Steps\nMine {turn}"))
+        elif act == 1:
+            released.add(path)
+            home.agents("comment", path, "-m", "More.")
+        else:
+            home.write("workspaces/guide/brief.md", f"Brief {turn}")
 
 
 def test_gates_that_keep_reopening_each_other_still_end(home, monkeypatch):

@@ -283,12 +283,13 @@ def test_a_live_run_notices_an_approval(home):
         assert process.wait(60) == 0
 
 
-def test_a_steps_old_file_is_put_away_when_its_path_changes(home):
+def test_a_steps_old_file_stays_when_its_path_changes_but_is_judged_no_more(home):
     home.run()
     for _ in range(2):
         home.edit(FLOW, "pages/{{ item.id }}.md", "pages/on-{{ item.id }}.md")
     home.run()
-    assert sorted(path.name for path in home.root.glob("workspaces/guide/pages/*")) == ["on-p1.md", "on-p2.md"]
+    assert (home.root / P1_FILE).exists() and "no longer writes pages/p1.md" in home.err
+    assert list(home.verdicts("guide/whole-review")[-1]["digests"]["judged"]) == ["pages/on-p1.md", "pages/on-p2.md"]
 
 
 def test_the_next_command_keeps_review_and_raises_a_spent_budget(home):
@@ -316,5 +317,8 @@ def test_switches_and_numbers_mean_what_they_say(home, flags, told):
 
 def test_a_fence_around_a_whole_reply_is_not_part_of_the_file(home):
     home.scripts["scribe p1"] = first(Say("```markdown\n## Steps\n\n```sh\ntie\n```\n```"))
+    two_blocks = "```markdown\n*a*\n```\n## Steps\n```html\n<i>a</i>\n```\n"
+    home.scripts["scribe p2"] = first(Say(two_blocks))
     home.run()
     assert home.read(P1_FILE) == "## Steps\n\n```sh\ntie\n```\n"
+    assert home.read("workspaces/guide/pages/p2.md") == two_blocks

@@ -3,7 +3,10 @@ additionalProperties: false
 required: [title, minutes, questions]
 properties:
   title: {type: string, minLength: 3, maxLength: 120}
-  minutes: {type: integer, minimum: 1, maximum: "{{ [item.minutes, 1] | max }}"}
+  minutes:
+    type: integer
+    minimum: 1
+    maximum: "{{ [item.minutes - value('units/' ~ item.id ~ '/task.md#minutes', 0), 1] | max }}"
   questions:
     type: array
     minItems: 2

@@ -5,7 +5,8 @@ shared:
     forbid:
       - '\b(TODO|TBD|FIXME)\b'
       - '(?i)lorem ipsum'
-      - '(?i)[\[<](insert|placeholder|your \w+ here|add \w+ here|teacher name|date)\b[^\]>\n]*[\]>]'
+      - '(?i)[\[<](insert|placeholder|your \w+ here|add \w+ here|to be \w+|date)\b[^\]>\n]*[\]>](?!\()'
+      - '(?i)\[(your|teacher|school|student|course|instructor)\S{0,2} name\]'
 
 milestones:
   m1: # What should learners understand?

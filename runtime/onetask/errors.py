@@ -18,7 +18,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        return f"{place}: {self.message.rstrip('.')}. {self.hint}".rstrip()
+        return f"{place}: {self.message}{'' if self.message.endswith(('.', '?')) else '.'} {self.hint}".rstrip()
 
 
 class OnetaskError(Exception):

@@ -13,6 +13,7 @@ from onetask.checks.data import Compared as Compared
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
+from onetask.project.paths import matches
 from onetask.sandbox import run_shell
 from onetask.schema import Fault, Schema, faults, fields
 
@@ -95,18 +96,26 @@ def _run(check: Check, content: Content, exists: Callable[[str], bool], strict: 
                 yield from DATA_CHECKS[kind](data.Subject(content, part, settings, strict))
 
 
-async def command_problems(checks: Sequence[Check], folder: Path, blamed: str) -> list[Problem]:
-    found = []
+async def command_problems(checks: Sequence[Check], folder: Path, writes: Sequence[str]) -> list[Problem]:
+    found, blamed = [], writes[0]
     for check in (check for check in checks if check.kind == "run"):
         code, output = await run_shell(*_with_values_apart(check.settings), folder, limits.COMMAND_SECONDS)
-        program = re.escape("".join(check.settings).split(maxsplit=1)[0]) if code in (126, 127) else None
-        if program and re.search(rf"{program}: (command not found|not found|Permission denied|No such file)", output):
+        if code in (126, 127) and _lacks_its_program("".join(check.settings), output, writes):
             raise BadInput(f"A check on {blamed} cannot run: {output}. Install that program, or mend the workflow.")
         if code != 0:
             ending = f"ran past {limits.COMMAND_SECONDS} seconds" if code is None else f"exited with {code}"
             said = output.replace(f"{folder}/", "").replace(str(folder.parents[1]), "../..")
             found.append(Problem(blamed, None, f"the command `{''.join(check.settings)}` {ending}", said))
     return found
+
+
+def _lacks_its_program(command: str, output: str, writes: Sequence[str]) -> bool:
+    """Whether the shell could not start the command itself, and that is not for the step's writer to mend."""
+    program = command.split()[0]
+    complaint = rf"(^|: ){re.escape(program)}: (command not found|not found|Permission denied|No such file)"
+    return bool(re.search(complaint, output, re.M)) and not any(
+        matches(one, program.removeprefix("./")) for one in writes
+    )
 
 
 def _with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:

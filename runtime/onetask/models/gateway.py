@@ -17,7 +17,7 @@ from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.events import Retrying, Sink
 from onetask.models.catalog import Model
 from onetask.models.limiter import Limiter
-from onetask.models.protocol import Backend, Reply, Request, TooLong, Transient, Usage
+from onetask.models.protocol import Backend, Reply, Request, Transient, Usage
 from onetask.project.files import digest
 
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=30)
@@ -49,7 +49,8 @@ class Gateway:
 
     async def call(self, model: Model, request: Request, who: str, wasted: Callable[[Usage], None]) -> Reply:
         """A whole reply, with its cost. `wasted` hears what each broken attempt cost."""
-        request = _within_window(model, request)
+        if model.window and model.backend != "embedded":  # some servers would cut a long prompt in silence
+            request = request.within(model.window, request.estimated_tokens)
         deadline: float | None = None
 
         def out_of_patience(state: tenacity.RetryCallState) -> bool:
@@ -149,12 +150,3 @@ def _fault(state: tenacity.RetryCallState) -> Transient:
     fault = state.outcome.exception() if state.outcome else None
     assert isinstance(fault, Transient)
     return fault
-
-
-def _within_window(model: Model, request: Request) -> Request:
-    """Some servers cut a long prompt in silence, so a window that the catalog states is checked here, by estimate."""
-    if model.window is None or model.backend == "embedded":
-        return request
-    if (tokens := request.estimated_tokens) >= model.window:
-        raise TooLong(f"about {tokens:,} tokens, and its window is {model.window:,}", tokens / model.window)
-    return replace(request, max_tokens=min(request.max_tokens, model.window - tokens))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, TypedDict
 
 from onetask.errors import OnetaskError
@@ -71,6 +71,14 @@ class Request:
     def estimated_tokens(self) -> int:
         blocks = [inner for message in self.messages for b in message["content"] for inner in b.get("content", [b])]
         return (len(self.system) + sum(len(block.get("text", "")) for block in blocks)) // CHARACTERS_PER_TOKEN
+
+    def within(self, window: int, tokens: int) -> Request:
+        """This request of that many tokens, with its reply held to the window; a quarter of that is kept for it."""
+        room = window - min(self.max_tokens, window // 4)
+        if tokens > room:
+            detail = f"about {tokens:,} tokens, and its window of {window:,} has room for {room:,} beside a reply"
+            raise TooLong(detail, tokens / room)
+        return replace(self, max_tokens=min(self.max_tokens, window - tokens))
 
 
 @dataclass(frozen=True)

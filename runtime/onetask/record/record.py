@@ -44,6 +44,7 @@ class Feedback:
     """What a verdict tells the writer of one file."""
 
     gate: str  # its key, with the item
+    verdict: str  # its comment's file
     file: str
     summary: str
     findings: list[dict[str, str]]
@@ -61,6 +62,8 @@ class Record:
         self.missed: dict[str, Try] = {}
         self.unfinished: dict[str, tuple[int, str]] = {}  # the attempt and journal of a writer that began to save
         self.found_with: dict[str, dict[str, str]] = {}  # the inputs when a file that no writer made was first checked
+        # For each step, the files that its writer had to leave alone, and the inputs that they were made from.
+        self.kept: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
         self._found_files: dict[str, list[str]] = {}
         self.left_behind: set[str] = set()  # people's files of items that have left their list
         self.turns: Counter[str] = Counter()
@@ -96,7 +99,9 @@ class Record:
             self.add("spent", who=who, call=call, model=model.name, usage=asdict(usage))
 
     def files_of(self, who: str) -> list[str]:
-        return list(self.wrote[who].files) if who in self.wrote else self._found_files.get(who, [])
+        if who not in self.wrote:
+            return self._found_files.get(who, [])
+        return [*self.wrote[who].files, *self.kept[who]]
 
     def is_own(self, path: str, digest: str) -> bool:
         return digest in self.owned.get(path, ())
@@ -145,11 +150,21 @@ class Record:
         self.answered.update(done.notes)
         self.feedback.pop(who, None)
         if line["kind"] == "wrote":
+            before = self.wrote[who].inputs if who in self.wrote else done.inputs
+            self.kept[who] = {path: self.kept[who].get(path, before) for path in line["kept"]}
             self.wrote[who] = done
             self.owned |= {path: {digest} for path, digest in done.files.items()}
 
     def _forget(self, who: str, paths: list[str]) -> None:
-        for state in (self.wrote, self.missed, self.unfinished, self.feedback, self.checked, self.found_with):
+        for state in (
+            self.wrote,
+            self.missed,
+            self.unfinished,
+            self.feedback,
+            self.checked,
+            self.found_with,
+            self.kept,
+        ):
             state.pop(who, None)
         for path in paths:
             self.owned.pop(path, None)

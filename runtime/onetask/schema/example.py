@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,7 +31,8 @@ def example(schema: Schema, numbers: Iterator[int]) -> Any:
         if is_a(part, "string"):
             return f"x{next(numbers)}"
         if is_a(part, "integer") or is_a(part, "number"):
-            return max(part.get("minimum", 1), min(part.get("maximum", 100), 100))
+            least, most = part.get("minimum", 1), part.get("maximum", math.inf)
+            return min(max(least, min(most - 1, 100)) + position, most)  # the two members of a list differ
         if is_a(part, "boolean"):
             return position == 0
         branches = [one for one in (*part.get("anyOf", ()), *part.get("oneOf", ())) if one != {"type": "null"}]

@@ -110,7 +110,12 @@ class Conversation:
             return await self._send()
         except TooLong:  # the agent's own turns have filled the window
             return Reply([], "model_context_window_exceeded")
-        except Unacceptable as error:  # such as an image that it read; to resume would be to send that again for ever
+        except Unacceptable as error:
+            if not any(
+                inner["type"] == "image" for b in self._messages[-1]["content"] for inner in b.get("content", ())
+            ):
+                raise
+            # The image is in the journal, so to stop and resume would be to send it again for ever.
             self._job.session.sink(Notice(f"{self._job.who}: {error}"))
             return Reply([], "request_refused")
 

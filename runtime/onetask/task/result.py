@@ -13,7 +13,7 @@ _FAULTS = {
     "model_context_window_exceeded": "The reply was cut short where the model's window ended. It must be shorter.",
     "refusal": "The model declined the task.",
     "schema_enforcement_failed": "The reply could not be held to its schema, and was discarded.",
-    "request_refused": "The server refused to go on. A tool's result, such as an image, may be why.",
+    "request_refused": "The server refused an image that the agent read. It must do without that image.",
     "max_turns": "The agent was still at work after max_turns. It must take fewer, or the prompt must allow more.",
 }
 

@@ -21,7 +21,7 @@ from onetask.workflow.unit import Unit
 
 async def lint(state: State, survey: Survey, unit: Unit, job: Lint) -> Finished | None:
     problems = [problem for content in job.contents for problem in _problems(state, survey, unit, content)]
-    problems += await command_problems(unit.checks, state.files.root, unit.writes[0])
+    problems += await command_problems(unit.checks, state.files.root, unit.writes)
     is_new = state.record.checked.get(unit.key) != (job.of, problems)
     if is_new:
         found_with = {"inputs": job.found_with, "files": [c.path for c in job.contents]} if job.found_with else {}
@@ -56,12 +56,12 @@ def send_back(state: State, unit: Unit, job: SendBack) -> Finished:
 def retire(state: State, unit: Unit, job: Retire) -> Finished:
     for key in job.keys:
         _move_to_history(state, state.workspace.gate_name(key))
-        put_away(state, key, state.record.files_of(key))
+        _put_away(state, key, state.record.files_of(key))
     return Finished(unit.key, f"retired {', '.join(job.keys)}, no longer in the list")
 
 
-def put_away(state: State, key: str, paths: Collection[str]) -> None:
-    """Move to history files that their step no longer writes. A person's stay, but no pattern matches them."""
+def _put_away(state: State, key: str, paths: Collection[str]) -> None:
+    """Move to history the files of an item that has left its list. A person's stay, but no pattern matches them."""
     moved, kept = [], []
     for path in paths:
         content = state.files.latest(path)

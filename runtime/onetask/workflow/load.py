@@ -8,12 +8,13 @@ from typing import Any
 
 import regex
 
-from onetask.checks import CHECK, DATA_CHECKS
+from onetask.checks import CHECK, DATA_CHECKS, check_mistakes
 from onetask.errors import BadInput, Problem, suggest
 from onetask.library import Library, Prompt, templates
 from onetask.project.content import DATA_ENDINGS
 from onetask.project.layout import BRIEF
 from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name, overlap, tidy
+from onetask.project.source import Where
 from onetask.review import Rubric
 from onetask.review.rubric import SCORE
 from onetask.schema import Schema, faults, fields, mistakes
@@ -88,12 +89,17 @@ def collecting(problems: list[Problem | str]) -> Iterator[None]:
 
 
 def _require(placed: Placed, schema: Schema) -> None:
-    found = faults(placed.value, schema)
-    found = [f for f in found if not ("checks" in f.where and "{{" in f.problem)]  # judged once it is filled
+    found = [fault for fault in faults(placed.value, schema) if not _awaits_filling(placed, fault.where)]
     slips = {fault.hint for fault in found}  # a misspelt key is also a missing one; say it once
     found = [f for f in found if f"Did you mean {f.problem.removeprefix('lacks ')}?" not in slips]
     if found:
         raise BadInput(*(placed.problem(fault.message, fault.hint, fault.where) for fault in found))
+
+
+def _awaits_filling(entry: Placed, where: Where) -> bool:
+    """Whether this is a check's setting that a template will make into a number or a list."""
+    value = entry.at(*where).value if len(where) >= 3 and where[0] == "checks" else None
+    return isinstance(value, str) and value.lstrip().startswith("{{") and where[2] in CHECK["properties"]
 
 
 def _entry(library: Library, placed: Placed, milestone: str, options: dict[str, Any]) -> Entry:
@@ -193,6 +199,9 @@ def _vet_checks(step: Step) -> None:
     for check in step.placed.each("checks"):
         if not has_data and check.value.keys() & DATA_CHECKS.keys():
             raise BadInput(check.problem("this check needs a file of data", suggest("", DATA_ENDINGS)))
+        for kind in (kind for kind in check.value if "{{" not in str(check.value[kind])):
+            for fault in check_mistakes(kind, check.value[kind]):
+                raise BadInput(check.problem(fault.message, fault.hint, fault.where))
         for pattern in check.each("forbid"):
             try:
                 regex.compile(regex.sub(r"\{\{.*?\}\}", "x", str(pattern.value)))

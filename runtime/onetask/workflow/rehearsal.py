@@ -23,7 +23,8 @@ from onetask.workflow.unit import Unit
 
 # A complaint that quotes example data, or that depends on the values and not the shape, may not hold for real data.
 _ABOUT_AN_EXAMPLE = re.compile(
-    r"\bx\d+\b|has no member|used twice|no file to judge|template fails: (?!there is no '|No \w+ named|ids|')"
+    r"\bx\d+\b|has no member|used twice|no file to judge|so nothing can"
+    r"|template fails: (?!there is no '|No \w+ named|ids|')"
 )
 
 
@@ -58,7 +59,7 @@ def rehearse(workflow: Workflow, options: Mapping[str, Any], given: Files | None
     written = [pattern for entry in workflow.entries for pattern in entry.write_patterns]
     stage, numbers = _Stage(given, written), itertools.count()
     problems: list[Problem | str] = [*_unwritten(workflow, written, given, given.names() if given else present)]
-    problems += _missing_programs(workflow, written, given) if given else ()
+    problems += _missing_program(workflow, written, given) if given else ()
     for unit in Plan(workflow, options, stage).units():
         problems += [_at_its_cause(unit, problem, stage) for problem in unit.problems]
         if not unit.is_whole or unit.is_list:
@@ -105,22 +106,17 @@ def _unwritten(
         if (given and given.get(pattern)) or any(matches(pattern, name) for name in present):
             continue
         beside = {posixpath.join(posixpath.dirname(name), posixpath.basename(pattern)) for name in present}
-        near = known | {name: name for name in (beside - {pattern} if "*" in pattern else present)}
+        near = known | {name: name for name in (beside if "*" in pattern else present) if not overlap(pattern, name)}
         close, is_optional = nearest(pattern, near, 0.85), "reads" in shown.where and "*" in shown.value
         if close or (given and not is_optional):
             hint = f"Did you mean '{near[close]}'?" if close else "Put the file in the workspace, or mend the path."
             yield shown.problem(f"no step writes '{shown.value}', and the workspace has no such file", hint)
 
 
-def _missing_programs(workflow: Workflow, written: Sequence[str], given: Files) -> Iterator[Problem]:
-    for check in (one for entry in workflow.entries for one in entry.placed.each("checks") if "run" in one.value):
-        program = re.match(r"\s*\./([\w./-]+)(\s|$)", check.value["run"])
-        if (
-            program
-            and ".." not in program[1]
-            and not any(matches(one, program[1]) for one in written)
-            and not given.get(program[1])
-        ):
-            yield check.problem(
-                f"the workspace has no program ./{program[1]}", "A command starts in the workspace; put it there."
-            )
+def _missing_program(workflow: Workflow, written: Sequence[str], given: Files) -> Iterator[Problem]:
+    """Only the first command can be known to lack its program: any command may build one for the next."""
+    commands = [one for entry in workflow.entries for one in entry.placed.each("checks") if "run" in one.value]
+    program = re.match(r"\s*\./(\w[\w.-]*)(\s|$)", commands[0].value["run"]) if commands else None
+    if program and program[1] not in given.names() and not any(matches(one, program[1]) for one in written):
+        hint = "A command starts in the workspace; put it there."
+        yield commands[0].problem(f"the workspace has no program ./{program[1]}", hint)

@@ -73,10 +73,12 @@ class State:
     def unanswered(self, path: str) -> list[Comment]:
         return [comment for comment in self.notes_on(path) if note_id(path, comment) not in self.record.answered]
 
-    def failing_verdict(self, gate: str) -> Verdict | None:
-        """The gate's last verdict, unless it passes by today's threshold and weights."""
+    def failing_verdict(self, gate: str, name: str | None = None) -> Verdict | None:
+        """The gate's verdict of that name, or else its last, unless it passes by today's threshold and weights."""
         entry = next((one for one in self.workflow.entries if one.name == gate.partition("/")[0]), None)
-        verdicts = [comment for comment in self.gate_comments.get(gate, ()) if comment.kind == "verdict"]
+        verdicts = [
+            one for one in self.gate_comments.get(gate, ()) if one.kind == "verdict" and name in (None, one.name)
+        ]
         if not isinstance(entry, Gate) or not verdicts:
             return None
         return last if (last := Verdict.stored(verdicts[-1])).outcome(entry.rubric) != "pass" else None
@@ -85,7 +87,7 @@ class State:
         """What failing verdicts say of these files as they now stand."""
         verdicts = {gate: verdict for gate in self.gate_comments if (verdict := self.failing_verdict(gate))}
         return [
-            Feedback(gate, content.path, "", found)
+            Feedback(gate, verdict.name, content.path, "", found)
             for gate, verdict in verdicts.items()
             for content in contents
             if content.digest in (verdict.judged.get(content.path), verdict.read.get(content.path))

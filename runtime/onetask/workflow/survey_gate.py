@@ -127,7 +127,9 @@ class GateSurvey:
             own = [
                 f for f in verdict.findings if f.file == shown.label or (none_named and f.file not in verdict.judged)
             ]
-            note = Feedback(self.unit.key, shown.label, verdict.summary if none_named else "", list(map(asdict, own)))
+            note = Feedback(
+                self.unit.key, verdict.name, shown.label, verdict.summary if none_named else "", list(map(asdict, own))
+            )
             if writer := self.writer_of(shown.label):
                 by_writer.setdefault(writer.key, []).append(note)
         return by_writer

@@ -42,13 +42,15 @@ class StepSurvey:
         self.checked_of = digest([checks, self.digests])
         self.last = record.wrote.get(unit.key)
         before = self.last.inputs if self.last else record.found_with.get(unit.key, {})
-        self.changed = [name for name in {**before, **self.inputs} if before.get(name) != self.inputs.get(name)]
+        self.changed = self._changes_since(before)
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in state.notes_on(path)]
         self.notes = [pair for pair in said if note_id(*pair) not in record.answered]
         self.guidance = [pair for pair in said if pair not in self.notes]
         self.note_ids = sorted(note_id(*pair) for pair in self.notes)
         sent = record.feedback.get(unit.key, ())
-        self.feedback = [one for one in sent if one.file not in self.protected and state.failing_verdict(one.gate)]
+        self.feedback = [
+            one for one in sent if one.file not in self.protected and state.failing_verdict(one.gate, one.verdict)
+        ]
         self.missed = self._standing_miss()
         self.bad_ids = [problem for content in self.contents for problem in unit.bad_ids(content)]
         self.stored = self._stored_problems()
@@ -81,13 +83,22 @@ class StepSurvey:
         has_past = self.last is not None or self.unit.key in self.state.record.found_with
         if rule.move is Move.WRITE:
             row.job = self._write(used + 1 if rule.name in ("again", "mend") else 1, rule.name == "resume")
-        elif self.changed and has_past:
-            row.kept, row.changed = sorted(self.protected), self.changed
+        elif has_past:
+            made_from = self.state.record.kept[self.unit.key]
+            stale = {
+                path: self._changes_since(made_from[path]) if path in made_from else self.changed
+                for path in self.protected
+            }
+            row.kept = sorted(path for path in stale if stale[path])
+            row.changed = stale[row.kept[0]] if row.kept else []
         if rule.move is Move.CHECK:
             row.job = Lint(self.checked_of, self.contents, None if has_past else self.inputs)
         if rule.name == "stale":
             row.reason = f"{', '.join(self.changed)} changed" if self.last else "it was not made by this step"
         return row
+
+    def _changes_since(self, before: dict[str, str]) -> list[str]:
+        return [name for name in {**before, **self.inputs} if before.get(name) != self.inputs.get(name)]
 
     def _standing_miss(self) -> Try | None:
         miss = self.state.record.missed.get(self.unit.key)

@@ -6,7 +6,7 @@ import json
 import re
 from dataclasses import asdict, replace
 
-from onetask.events import Finished
+from onetask.events import Finished, Notice
 from onetask.project.content import Content, serialize
 from onetask.project.files import digest_bytes, write_atomic
 from onetask.record import Try, keep_version
@@ -14,7 +14,6 @@ from onetask.task import Attachment, Result, invoke_subagent
 from onetask.task.result import FINISHED
 from onetask.tools import Refused, Scope
 from onetask.workflow.calls import assignment
-from onetask.workflow.chores import put_away
 from onetask.workflow.rows import Write
 from onetask.workflow.spec import Step
 from onetask.workflow.state import State
@@ -104,7 +103,9 @@ class Writer:
             )
         if problems or not result.ok:
             return self._miss([*result.problems, *problems], None, digests)
-        return self._wrote({c.path: c.digest for c in contents if c.path not in self.job.keep and self._is_unmoved(c)})
+        # A file that a person added to a folder stays theirs; one that they released by a comment does not.
+        own = [c for c in contents if c.path in self.unit.writes or self.state.record.is_own(c.path, c.digest)]
+        return self._wrote({c.path: c.digest for c in own if c.path not in self.job.keep and self._is_unmoved(c)})
 
     def _is_declared(self, path: str) -> bool:
         return any(path == place or (place.endswith("/") and path.startswith(place)) for place in self.unit.writes)
@@ -150,10 +151,13 @@ class Writer:
         return Finished(self.unit.key, f"a person edited or approved it meanwhile, and that stands{where}")
 
     def _wrote(self, files: dict[str, str]) -> Finished:
-        if former := [path for path in self.state.record.files_of(self.unit.key) if not self._is_declared(path)]:
-            put_away(self.state, self.unit.key, former)
+        record = self.state.record
+        if former := [path for path in record.files_of(self.unit.key) if not self._is_declared(path)]:
+            said = f"{self.unit.key} no longer writes {', '.join(former)}; it is left there, but no pattern matches it"
+            self.state.session.sink(Notice(said))
+            record.add("retired", who=self.unit.key, files=[], kept=former)
         changed = [path for path, digest in files.items() if digest != self.job.turn.files.get(path)]
-        self._end("wrote", replace(self.job.turn, files=files), changed=changed)
+        self._end("wrote", replace(self.job.turn, files=files), changed=changed, kept=sorted(self.job.keep))
         more = f" and {len(changed) - 3} more" if changed[3:] else ""
         return Finished(self.unit.key, f"wrote {', '.join(changed[:3])}{more}" if changed else "changed nothing")
 
@@ -169,5 +173,8 @@ class Writer:
 def _unfenced(path: str, reply: str) -> str:
     """Models wrap a whole file in a code fence even when told not to. In markdown, only a `markdown` fence is that."""
     fenced = re.fullmatch(r"\s*(`{3,})(\w*)[ \t]*\n(.*)\n\1\s*", reply, re.S)
-    is_wrapping = fenced and (not path.endswith(".md") or fenced[2] in ("markdown", "md"))
-    return (fenced[3] if fenced and is_wrapping else reply).strip("\n") + "\n"
+    if not fenced or (path.endswith(".md") and fenced[2] not in ("markdown", "md")):
+        return reply.strip("\n") + "\n"
+    first_inner = re.search(rf"(?m)^{fenced[1]}(\w*)", fenced[3])
+    closes_early = first_inner and not first_inner[1]  # so the reply is several blocks, and not one around it all
+    return (reply if closes_early else fenced[3]).strip("\n") + "\n"

@@ -18,7 +18,7 @@ from onetask.events import Notice, Sink
 from onetask.models.catalog import Model
 from onetask.models.embedded import fetch
 from onetask.models.openai import OpenAICompatible, chat_body
-from onetask.models.protocol import Reply, Request, TooLong, Transient, Unacceptable
+from onetask.models.protocol import Reply, Request, Transient, Unacceptable
 from onetask.sandbox import Tethered
 from onetask.schema import Schema, tighten
 
@@ -45,11 +45,7 @@ class Embedded:
         if request.schema and self._model.longest_text:
             request = replace(request, schema=tighten(request.schema, self._model.longest_text))
         tokens = await self._measure(chat, request)
-        room = self._window - min(request.max_tokens, self._window // 4)
-        if tokens > room:
-            detail = f"{tokens:,} tokens, and its window of {self._window:,} has room for {room:,} beside a reply"
-            raise TooLong(detail, tokens / room)
-        return await chat.send(replace(request, max_tokens=min(request.max_tokens, self._window - tokens)), began)
+        return await chat.send(request.within(self._window, tokens), began)
 
     async def close(self) -> None:
         if self._server:
