@@ -25,7 +25,7 @@ revise: |
   You are revising {{ files | join(', ') }}, shown above, which was written to the instruction that you have just read. Change what is called for, and keep the rest as it is.
   {% endif %}
   {% if changed %}
-  Since it was written, these have changed: {{ changed | join(', ') }}. Bring it into line with them.
+  Since it was written, these have changed: {{ changed | join(', ') }}. Bring it into line with them. If it already is, give it back unchanged.
   {% endif %}
   {% if problems %}
 
@@ -36,7 +36,7 @@ revise: |
   {% endif %}
   {% for one in feedback %}
 
-  The reviewer at {{ one.gate }} found fault with {{ one.file }}.{{ ' Its summary: ' ~ one.summary if one.summary }}
+  A reviewer found fault with {{ one.file }}. Mend each finding.{{ ' Its summary: ' ~ one.summary if one.summary }}
   {% for finding in one.findings %}
   - {{ finding.severity }}: {{ finding.problem }} Suggested fix: {{ finding.fix }}
   {% endfor %}
@@ -82,7 +82,7 @@ judge: |
   {% if findings %}
 
   You found these in the last round. Changed since then: {{ changed | join(', ') or 'none of the files you judge' }}.
-  Begin `summary` with a line on whether each is mended, report again any that is not, and read the changed files afresh:
+  Begin `summary` with one line for each, saying whether it is mended, report again any that is not, and read the changed files afresh:
   {% for finding in findings %}
   - {{ finding.severity }}, {{ finding.file }}: {{ finding.problem }}
   {% endfor %}
