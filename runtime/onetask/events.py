@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from onetask.errors import Problem
+
 
 @dataclass(frozen=True)
 class Started:
@@ -63,7 +65,12 @@ class Notice:
     text: str
 
 
-Event = Started | Finished | Advanced | Spent | ToolUsed | Retrying | Downloading | Notice
+@dataclass(frozen=True)
+class Warned:
+    problem: Problem
+
+
+Event = Started | Finished | Advanced | Spent | ToolUsed | Retrying | Downloading | Notice | Warned
 Sink = Callable[[Event], None]
 
 

@@ -10,7 +10,7 @@ import click
 from onetask.errors import BadInput, nearest
 from onetask.project.files import storable
 from onetask.workflow.load import RUN_FLAGS
-from onetask.workflow.spec import Workflow
+from onetask.workflow.spec import Workflow, flag_of
 
 _YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
 
@@ -18,8 +18,8 @@ _YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
 def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any]]:
     """The words that are no flag, and the workflow's own options."""
     words, options = [], {}
-    flags = {_flag(name): name for name in workflow.options}
-    switches = {_flag(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
+    flags = {flag_of(name): name for name in workflow.options}
+    switches = {flag_of(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
     while rest:
         word = rest.pop(0)
         flag, has_value, value = word.partition("=")
@@ -31,7 +31,7 @@ def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[
         elif word in switches:
             options[switches[word]] = False
         else:
-            close = nearest(flag, [*flags, *map(_flag, RUN_FLAGS)])
+            close = nearest(flag, [*flags, *map(flag_of, RUN_FLAGS)])
             hint = f"Did you mean {close}?" if close else f"The workflow's own are: {', '.join(flags) or 'none'}."
             raise BadInput(f"Neither `run` nor the workflow '{workflow.name}' has the option {flag}. {hint}")
     return words, options
@@ -57,7 +57,3 @@ def _next_value(flag: str, default: object, rest: list[str]) -> str:
     if not rest or rest[0].startswith("--"):
         raise BadInput(f"{flag} needs a value.")
     return rest.pop(0)
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"

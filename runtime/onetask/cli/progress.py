@@ -41,6 +41,8 @@ class Progress:
                 self.line(f"{who}: {tool} {target}", "dim")
             case events.Notice(text):
                 self.line(text, "cyan")
+            case events.Warned(problem):
+                self.line(f"warning: {problem}", "cyan")
             case _:
                 self.passing(event)
 

@@ -37,9 +37,9 @@ def _caveats(row: Row | None) -> str:
     if not (row and row.verdict):
         return ""
     majors = sum(finding.severity == "major" for finding in row.verdict.findings)
-    said = [count(majors, "major finding")] * bool(majors) + ["on a draft's shortened reading"] * bool(
-        row.verdict.shortened
-    )
+    said = [count(majors, "major finding")] if majors else []
+    if row.verdict.shortened:
+        said.append("on a draft's shortened reading")
     return ", ".join(said)
 
 

@@ -37,8 +37,9 @@ class OpenAICompatible:
         return True  # these servers make a grammar of it, and the model never sees its descriptions
 
     async def send(self, request: Request, began: Callable[[], None]) -> Reply:
-        stream, body, conversation = ChatStream(request), chat_body(request), digest([request.system, request.messages])
-        body["max_tokens"] = self._room.get(conversation, request.max_tokens)
+        stream, body = ChatStream(request), chat_body(request)
+        if self._room:
+            body["max_tokens"] = self._room.get(_conversation(request), request.max_tokens)
         if self.client.base_url.host == "api.openai.com":  # which refuses the older name
             body["max_completion_tokens"] = body.pop("max_tokens")
         try:
@@ -46,7 +47,7 @@ class OpenAICompatible:
                 self._answered = True
                 if response.status_code >= 300:
                     await response.aread()
-                    self._make_room(conversation, response.text)
+                    self._make_room(_conversation(request), response.text)
                     raise self._fault(response, json_or_text(response.text), request)
                 async for chunk in _chunks(response):
                     began()
@@ -75,6 +76,10 @@ class OpenAICompatible:
 
     def _fault(self, response: httpx2.Response, body: Any, request: Request) -> Exception:
         return _PROVIDER.fault(response.status_code, body, response.headers, request.model, self._key)
+
+
+def _conversation(request: Request) -> str:
+    return digest([request.system, request.messages])
 
 
 async def _chunks(response: httpx2.Response) -> AsyncIterator[Any]:

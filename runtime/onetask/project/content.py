@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.project.files import decode, digest_bytes
+from onetask.project.files import decode, digest_bytes, image_type
 from onetask.project.source import Source, Where, dump, join
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
@@ -25,6 +25,11 @@ class Content:
     @cached_property
     def text(self) -> str | None:
         return decode(self.raw)
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Neither text nor an image, so no model can be shown it."""
+        return self.text is None and not image_type(self.raw)
 
     @cached_property
     def digest(self) -> str:

@@ -61,11 +61,11 @@ class Record:
         self.wrote: dict[str, Try] = {}
         self.missed: dict[str, Try] = {}
         self.unfinished: dict[str, tuple[int, str]] = {}  # the attempt and journal of a writer that began to save
-        self.found_with: dict[str, dict[str, str]] = {}  # the inputs when a file that no writer made was first checked
+        # For a step whose files no writer made: its inputs, and those files, when they were first checked.
+        self.found: dict[str, tuple[dict[str, str], list[str]]] = {}
         # For each step, the files that its writer had to leave alone, and the inputs that they were made from.
         self.kept: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
-        self._found_files: dict[str, list[str]] = {}
-        self.left_behind: set[str] = set()  # people's files of items that have left their list
+        self.left_behind: set[str] = set()  # files that stay on disk though no step writes them any more
         self.turns: Counter[str] = Counter()
         self.answered: set[str] = set()
         self.feedback: dict[str, list[Feedback]] = defaultdict(list)
@@ -100,7 +100,7 @@ class Record:
 
     def files_of(self, who: str) -> list[str]:
         if who not in self.wrote:
-            return self._found_files.get(who, [])
+            return self.found[who][1] if who in self.found else []
         return [*self.wrote[who].files, *self.kept[who]]
 
     def is_own(self, path: str, digest: str) -> bool:
@@ -137,7 +137,7 @@ class Record:
     def _note_checks(self, who: str, line: Line) -> None:
         self.checked[who] = line["of"], [Problem(**problem) for problem in line["problems"]]
         if "inputs" in line:
-            self.found_with[who], self._found_files[who] = dict(line["inputs"]), list(line["files"])
+            self.found[who] = dict(line["inputs"]), list(line["files"])
 
     def _end_turn(self, who: str, line: Line) -> None:
         self.turns[who] += 1
@@ -162,7 +162,7 @@ class Record:
             self.unfinished,
             self.feedback,
             self.checked,
-            self.found_with,
+            self.found,
             self.kept,
         ):
             state.pop(who, None)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from onetask.events import Event, Notice
+from onetask.events import Event, Warned
 from onetask.library import Prompt
 from onetask.project.layout import Project
 from onetask.task.conversation import Conversation
@@ -52,5 +52,5 @@ async def invoke_subagent(
 
 
 def _warn(event: Event) -> None:
-    if isinstance(event, Notice) and event.text.startswith("warning: "):
-        warnings.warn(event.text.removeprefix("warning: "), stacklevel=2)
+    if isinstance(event, Warned):
+        warnings.warn(str(event.problem), stacklevel=2)

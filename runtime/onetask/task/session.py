@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from onetask.errors import BadInput
-from onetask.events import Notice, Sink, ignore
+from onetask.errors import BadInput, Problem
+from onetask.events import Sink, Warned, ignore
 from onetask.library import Library, Prompt
 from onetask.models import MODEL_ENTRY, Catalog, Gateway, Model, Usage
 from onetask.models.catalog import UnknownModel
@@ -29,7 +29,7 @@ class Session:
         self.project, self.sink = project, sink
         self.library = Library(project)
         self.gateway = Gateway(sink, project.root, jobs, patience)
-        self._said: set[str] = set()
+        self._warned: set[Problem] = set()
 
     async def __aenter__(self) -> Session:
         return self
@@ -55,12 +55,9 @@ class Session:
 
     def warn_about(self, agent: Prompt) -> None:
         for warning in (*agent.header.warnings, *unknown_tools(agent)):
-            self.say_once(f"warning: {warning}")
-
-    def say_once(self, text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
-            self.sink(Notice(text))
+            if warning not in self._warned:
+                self._warned.add(warning)
+                self.sink(Warned(warning))
 
     def open_folder(self, folder: Path) -> Scope:
         """All of a folder, but for git's own files and for what only people and the runtime may write."""

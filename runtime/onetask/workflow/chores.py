@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import asdict
 
 from onetask.checks import command_problems, file_problems
 from onetask.errors import Problem
 from onetask.events import Finished, Notice
 from onetask.project.content import Content, NoSuchField
-from onetask.project.files import image_type
 from onetask.project.paths import inside
 from onetask.record import keep_version
 from onetask.workflow.rows import Lint, Retire, SendBack
@@ -39,7 +37,7 @@ def _problems(state: State, survey: Survey, unit: Unit, content: Content) -> lis
 
     if content.path in unit.writes and content.text is not None and not content.text.strip():
         return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]
-    if content.path in unit.writes and content.text is None and not image_type(content.raw):
+    if content.path in unit.writes and content.is_unreadable:
         return [Problem(content.path, None, "is not a text file", "Save it as plain text, in UTF-8.")]
     try:
         return file_problems(content, unit.schema, unit.checks, exists, strict=unit.schema is None)
@@ -56,14 +54,14 @@ def send_back(state: State, unit: Unit, job: SendBack) -> Finished:
 def retire(state: State, unit: Unit, job: Retire) -> Finished:
     for key in job.keys:
         _move_to_history(state, state.workspace.gate_name(key))
-        _put_away(state, key, state.record.files_of(key))
+        _put_away(state, key)
     return Finished(unit.key, f"retired {', '.join(job.keys)}, no longer in the list")
 
 
-def _put_away(state: State, key: str, paths: Collection[str]) -> None:
+def _put_away(state: State, key: str) -> None:
     """Move to history the files of an item that has left its list. A person's stay, but no pattern matches them."""
     moved, kept = [], []
-    for path in paths:
+    for path in state.record.files_of(key):
         content = state.files.latest(path)
         if content is None or any(path in turn.files for other, turn in state.record.wrote.items() if other != key):
             continue

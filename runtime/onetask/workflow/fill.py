@@ -12,11 +12,11 @@ from onetask.errors import BadInput, Problem
 from onetask.library import templates
 from onetask.project import limits
 from onetask.project.content import Content, Found, NoSuchField, select, spread
-from onetask.project.files import digest, image_type
+from onetask.project.files import digest
 from onetask.project.paths import is_glob, overlap, tidy
 from onetask.project.source import dump
 from onetask.schema import Fault, mistakes
-from onetask.workflow.spec import ITEM_NAMES, Gate, Placed, Step
+from onetask.workflow.spec import ITEM_NAMES, Gate, Placed, Step, without_templates
 from onetask.workflow.unit import Shown, Unit
 
 _REQUIRED = object()
@@ -102,8 +102,7 @@ class Filler:
     def _shown(self, placed: Placed, path: str, selector: str) -> Shown:
         content = self._earlier.require(path)
         shared = not _PER_ITEM.search(placed.value)
-        is_named = not is_glob(re.sub(r"\{[{%].*?[}%]\}", "x", placed.value).partition("#")[0])
-        if is_named and content.text is None and not image_type(content.raw):
+        if content.is_unreadable and not is_glob(without_templates(placed.value).partition("#")[0]):
             raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
         if not selector:
             return Shown.whole(content, shared)

@@ -19,7 +19,17 @@ from onetask.review import Rubric
 from onetask.review.rubric import SCORE
 from onetask.schema import Schema, faults, fields, mistakes
 from onetask.tools import can_write
-from onetask.workflow.spec import FUNCTION_NAMES, ITEM_NAMES, Entry, Gate, Placed, Step, Workflow, pattern_of
+from onetask.workflow.spec import (
+    FUNCTION_NAMES,
+    ITEM_NAMES,
+    Entry,
+    Gate,
+    Placed,
+    Step,
+    Workflow,
+    pattern_of,
+    without_templates,
+)
 
 RUN_FLAGS = ("milestone", "workspace", "model", "draft", "dry_run", "review", "jobs", "budget", "patience", "brief")
 _RESERVED = (*RUN_FLAGS, "only", "redo", "keep", "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
@@ -142,7 +152,7 @@ def _vet_paths(placed: Placed) -> None:
     for key in ("each", "reads", "judges", "writes"):
         for one in placed.each(key):
             pattern = pattern_of(one.value, placed.value.get("each", ""))
-            literal = regex.sub(r"(?s)\{[{%].*?[}%]\}", "x", one.value)
+            literal = without_templates(one.value)
             if not tidy(pattern):
                 raise BadInput(
                     one.problem(f"'{one.value}' leads out of the workspace", "Use a path inside it, with '/'.")
@@ -181,17 +191,17 @@ def _vet_delivery(step: Step) -> None:
         raise BadInput(writes.problem(message, "Name one file, or give the agent the Write tool."))
     if step.schema and not (is_one_file and patterns[0].endswith((*DATA_ENDINGS, "*"))):
         raise BadInput(writes.problem("a step with a schema writes one file of data", suggest("", DATA_ENDINGS)))
-    if step.schema and patterns[0].endswith(".md") and step.schema.value.get("type") != "object":
-        raise BadInput(step.schema.problem("the schema of a markdown file must be an object", "Add 'type: object'."))
-    body = step.schema.value.get("properties", {}).get("body") if step.schema else None
-    if (
-        step.schema
-        and patterns[0].endswith(".md")
-        and isinstance(body, dict)
-        and body.get("type", "string") != "string"
-    ):
+    if step.schema and patterns[0].endswith(".md"):
+        _vet_markdown_schema(step.schema)
+
+
+def _vet_markdown_schema(schema: Placed) -> None:
+    if schema.value.get("type") != "object":
+        raise BadInput(schema.problem("the schema of a markdown file must be an object", "Add 'type: object'."))
+    body = schema.value.get("properties", {}).get("body")
+    if isinstance(body, dict) and body.get("type", "string") != "string":
         message = "'body' is the text of a markdown file"
-        raise BadInput(step.schema.problem(message, "Make it 'type: string', or rename it.", ["properties", "body"]))
+        raise BadInput(schema.problem(message, "Make it 'type: string', or rename it.", ["properties", "body"]))
 
 
 def _vet_checks(step: Step) -> None:

@@ -21,7 +21,7 @@ from onetask.record import Record, Settings
 from onetask.task import Session
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.rehearsal import rehearse
-from onetask.workflow.spec import Workflow
+from onetask.workflow.spec import Workflow, flag_of
 from onetask.workflow.state import State
 
 
@@ -55,7 +55,7 @@ def prepare(session: Session, workspace: Workspace, workflow: Workflow, given: S
         state.files.suppose(Content(BRIEF, brief.encode()))
     problems: list[Problem | str] = []
     for name in (name for name, value in {**workflow.options, **state.settings.options}.items() if value is None):
-        problems.append(f"The workflow '{workflow.name}' needs --{name.replace('_', '-')} VALUE.")
+        problems.append(f"The workflow '{workflow.name}' needs {flag_of(name)} VALUE.")
     for entry in workflow.entries:
         with collecting(problems):
             state.model_of(entry)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from onetask.errors import Problem
@@ -78,3 +79,8 @@ class Row:
     @property
     def needs_a_person(self) -> bool:
         return self.move in (Move.PAUSE, Move.FAIL) and not self.waits_for
+
+
+def differing(before: Mapping[str, object], now: Mapping[str, object]) -> list[str]:
+    """The names whose values changed, came or went."""
+    return [name for name in {**before, **now} if before.get(name) != now.get(name)]

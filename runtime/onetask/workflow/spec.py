@@ -122,3 +122,12 @@ def pattern_of(reference: str, each: str = "") -> str:
     plain = re.sub(r"\{%.*?%\}", "", reference, flags=re.S)
     plain = re.sub(r"\{\{(.*?)\}\}", lambda found: places.get(found[1].strip(), "*"), plain, flags=re.S)
     return re.sub(r"^(\./)+", "", plain.partition("#")[0].strip())
+
+
+def without_templates(reference: str) -> str:
+    """The author's own marks, with a plain letter where each template tag stood."""
+    return re.sub(r"(?s)\{[{%].*?[}%]\}", "x", reference)
+
+
+def flag_of(option: str) -> str:
+    return f"--{option.replace('_', '-')}"

@@ -10,7 +10,7 @@ from onetask.record import Feedback
 from onetask.review import Comment, Verdict
 from onetask.workflow import routing
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import Judge, Row, SendBack
+from onetask.workflow.rows import Judge, Row, SendBack, differing
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.unit import Shown, Unit
@@ -51,7 +51,6 @@ class GateSurvey:
         decision = self._decision()
         untouchable = self._untouchable(verdict) if verdict else {}
         unheeded = [one for one in self.verdicts if verdict_id(one) in sent and set(self.heard) <= set(one.heard)]
-        is_owed = any(one.gate == self.unit.key for notes in self.state.record.feedback.values() for one in notes)
         facts = routing.GateFacts(
             draft=self.state.draft,
             human=gate.human,
@@ -61,7 +60,7 @@ class GateSurvey:
             outcome=verdict.outcome(gate.rubric) if verdict else None,
             answered=any(comment.kind == "note" and comment in self.comments for comment in self.unheard),
             upstream=bool(verdict and verdict.upstream),
-            sent=bool(verdict and verdict_id(verdict) in sent and not (self.state.draft and is_owed)),
+            sent=bool(verdict and verdict_id(verdict) in sent and not (self.state.draft and self._is_owed())),
             rounds_left=bool(verdict and verdict.round < gate.rounds),
             looping=len(unheeded) >= gate.rounds * routing.ROUNDS_WITHOUT_A_WORD,
             untouchable=bool(untouchable),
@@ -82,13 +81,16 @@ class GateSurvey:
             row.reason = f"the verdict fails, and {'; '.join(f'{path} is {why}' for path, why in untouchable.items())}"
         return row
 
+    def _is_owed(self) -> bool:
+        """Whether findings that this gate sent back have yet to reach a writer."""
+        return any(one.gate == self.unit.key for notes in self.state.record.feedback.values() for one in notes)
+
     def _changes_since(self, verdict: Verdict) -> list[str]:
         def basis(one: Verdict) -> dict[str, object]:
             judged = {path: ("judged", value) for path, value in one.judged.items()}
             return {**one.read, **judged, self.gate.agent.file: one.prompt, "the model": one.model}
 
-        then, now = basis(verdict), basis(self.blank)
-        return [name for name in {**then, **now} if then.get(name) != now.get(name)]
+        return differing(basis(verdict), basis(self.blank))
 
     def _decision(self) -> str | None:
         """A person's last decision on the judged files as they now stand."""

@@ -9,7 +9,7 @@ from onetask.project.files import digest
 from onetask.record import Try
 from onetask.workflow import routing
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import Lint, Row, Write
+from onetask.workflow.rows import Lint, Row, Write, differing
 from onetask.workflow.spec import Step
 from onetask.workflow.state import State, note_id
 from onetask.workflow.unit import Unit
@@ -41,8 +41,8 @@ class StepSurvey:
         self.rules = digest([checks, step.agent.max_tokens, step.agent.max_turns])  # new rules bring new attempts
         self.checked_of = digest([checks, self.digests])
         self.last = record.wrote.get(unit.key)
-        before = self.last.inputs if self.last else record.found_with.get(unit.key, {})
-        self.changed = self._changes_since(before)
+        before = self.last.inputs if self.last else record.found.get(unit.key, ({}, []))[0]
+        self.changed = differing(before, self.inputs)
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in state.notes_on(path)]
         self.notes = [pair for pair in said if note_id(*pair) not in record.answered]
         self.guidance = [pair for pair in said if pair not in self.notes]
@@ -80,13 +80,13 @@ class StepSurvey:
             row.problems = [Problem(self.unit.writes[0], None, problem) for problem in self.missed.problems]
         elif rule.name in ("reported", "protected", "mend", "spent"):
             row.problems = list(dict.fromkeys([*self.bad_ids, *(self.stored or ())]))
-        has_past = self.last is not None or self.unit.key in self.state.record.found_with
+        has_past = self.last is not None or self.unit.key in self.state.record.found
         if rule.move is Move.WRITE:
             row.job = self._write(used + 1 if rule.name in ("again", "mend") else 1, rule.name == "resume")
         elif has_past:
             made_from = self.state.record.kept[self.unit.key]
             stale = {
-                path: self._changes_since(made_from[path]) if path in made_from else self.changed
+                path: differing(made_from[path], self.inputs) if path in made_from else self.changed
                 for path in self.protected
             }
             row.kept = sorted(path for path in stale if stale[path])
@@ -96,9 +96,6 @@ class StepSurvey:
         if rule.name == "stale":
             row.reason = f"{', '.join(self.changed)} changed" if self.last else "it was not made by this step"
         return row
-
-    def _changes_since(self, before: dict[str, str]) -> list[str]:
-        return [name for name in {**before, **self.inputs} if before.get(name) != self.inputs.get(name)]
 
     def _standing_miss(self) -> Try | None:
         miss = self.state.record.missed.get(self.unit.key)

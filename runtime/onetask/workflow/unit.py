@@ -30,7 +30,7 @@ class Shown:
 
     def attached(self, essential: bool = False) -> Attachment:
         image = self.content.raw if image_type(self.content.raw) else None
-        return Attachment(self.label, self.text, image, self.shared, essential, self.content.text is None and not image)
+        return Attachment(self.label, self.text, image, self.shared, essential, self.content.is_unreadable)
 
 
 @dataclass

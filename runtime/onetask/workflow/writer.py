@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from onetask.events import Finished, Notice
 from onetask.project.content import Content, serialize
 from onetask.project.files import digest_bytes, write_atomic
+from onetask.project.paths import matches
 from onetask.record import Try, keep_version
 from onetask.task import Attachment, Result, invoke_subagent
 from onetask.task.result import FINISHED
@@ -108,7 +109,7 @@ class Writer:
         return self._wrote({c.path: c.digest for c in own if c.path not in self.job.keep and self._is_unmoved(c)})
 
     def _is_declared(self, path: str) -> bool:
-        return any(path == place or (place.endswith("/") and path.startswith(place)) for place in self.unit.writes)
+        return any(matches(place, path) for place in self.unit.writes)
 
     def _may_write(self, path: str) -> bool:
         return self._is_declared(path) and path not in self.job.keep
