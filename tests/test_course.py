@@ -150,6 +150,7 @@ def test_a_judge_is_given_the_anchors_and_asked_for_evidence_first(home):
 
 
 def test_the_core_has_no_word_of_the_course():
-    core = [path for path in (REPOSITORY / "runtime/onetask").rglob("*.py") if "cli" not in path.parts]
+    edges = {"cli", "exports"}  # QTI and GIFT are formats for quizzes
+    core = [path for path in (REPOSITORY / "runtime/onetask").rglob("*.py") if not edges & set(path.parts)]
     subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea)")
     assert [path.name for path in core if subject.search(path.read_text())] == []

@@ -2,7 +2,7 @@ type: object
 additionalProperties: false
 required: [title, activities, body, equipment, handoff]
 properties:
-  title: {type: string, minLength: 3, maxLength: 120}
+  title: {type: string, minLength: 1, maxLength: 120}
   activities:
     type: array
     minItems: 2
@@ -13,14 +13,14 @@ properties:
       additionalProperties: false
       required: [name, minutes, objectives]
       properties:
-        name: {type: string, minLength: 3, maxLength: 160}
+        name: {type: string, minLength: 1, maxLength: 160}
         minutes: {type: integer, minimum: 1, maximum: "{{ item.minutes }}"}
         objectives: {type: array, maxItems: 8, items: {type: string, enum: "{{ values(parent.path ~ '#objectives.id') }}"}}
   body: {type: string, minLength: 40, maxLength: 20000, description: "The lesson plan, in markdown."}
   equipment: {type: array, maxItems: 30, items: {type: string, minLength: 1, maxLength: 160}}
   handoff:
     type: string
-    minLength: 10
+    minLength: 4
     maxLength: 1200
     description: >-
       For the writer of the next lesson, if there is one: the terms and cases that learners have now met, the closing question, and

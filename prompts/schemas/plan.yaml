@@ -12,9 +12,14 @@ properties:
       required: [id, statement, big_idea, evidence]
       properties:
         id: {type: string, enum: "{{ ids(item.id ~ '-o', 8) }}"}
-        statement: {type: string, minLength: 10, maxLength: 400}
+        statement: {type: string, minLength: 4, maxLength: 400}
         big_idea: {type: string, enum: "{{ item.big_ideas }}"}
         evidence: {type: string, enum: [task, quiz, both], description: Which assessment must show it.}
+        standards:
+          type: array
+          maxItems: 10
+          description: The codes of the outline's standards that it serves.
+          items: {type: string, minLength: 1, maxLength: 80}
   misconceptions:
     type: array
     minItems: 1
@@ -24,8 +29,8 @@ properties:
       additionalProperties: false
       required: [belief, remedy]
       properties:
-        belief: {type: string, minLength: 10, maxLength: 400}
-        remedy: {type: string, minLength: 10, maxLength: 700, description: "What is true, and the experience that shows it."}
+        belief: {type: string, minLength: 4, maxLength: 400}
+        remedy: {type: string, minLength: 4, maxLength: 700, description: "What is true, and the experience that shows it."}
   modules:
     type: array
     minItems: 1
@@ -37,8 +42,8 @@ properties:
       required: [id, title, summary, objectives, minutes]
       properties:
         id: {type: string, enum: "{{ ids(item.id ~ '-m', 20) }}"}
-        title: {type: string, minLength: 3, maxLength: 120}
-        summary: {type: string, minLength: 10, maxLength: 900}
+        title: {type: string, minLength: 1, maxLength: 120}
+        summary: {type: string, minLength: 4, maxLength: 900}
         objectives: {type: array, minItems: 1, maxItems: 8, items: {type: string, enum: "{{ ids(item.id ~ '-o', 8) }}"}}
         minutes: {type: integer, minimum: 5, maximum: "{{ [item.minutes, 5] | max }}"}
   body:
@@ -46,5 +51,5 @@ properties:
     minLength: 20
     maxLength: 4000
     description: >-
-      Markdown, for the teacher: how the unit builds, what the performance task must show (its setting is left to
-      its writer), and in which modules the task and the quiz are done, with their minutes.
+      Markdown, for the teacher: how the unit builds; what the performance task must show, and its setting from the
+      outline (the details are left to its writer); and in which lessons the task and the quiz are done, with their minutes.

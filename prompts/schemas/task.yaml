@@ -2,13 +2,15 @@ type: object
 additionalProperties: false
 required: [title, minutes, body, strong_answer, rubric]
 properties:
-  title: {type: string, minLength: 3, maxLength: 120}
+  title: {type: string, minLength: 1, maxLength: 120}
   minutes: {type: integer, minimum: 5, maximum: "{{ [item.minutes, 5] | max }}"}
   body:
     type: string
     minLength: 40
     maxLength: 10000
-    description: "Markdown, as learners get it: the situation, all the data they need, and what to hand in."
+    description: >-
+      Markdown, as learners get it: a line for their name, the situation, all the data they need, what to hand in, and
+      a short list of what good work includes. They never see the rubric.
   strong_answer: {type: string, minLength: 20, maxLength: 4000, description: "For the teacher: a worked, strong answer."}
   rubric:
     type: array
@@ -19,7 +21,7 @@ properties:
       additionalProperties: false
       required: [criterion, objectives, weight, levels]
       properties:
-        criterion: {type: string, minLength: 3, maxLength: 160}
+        criterion: {type: string, minLength: 1, maxLength: 160}
         objectives:
           type: array
           minItems: 1
@@ -34,7 +36,7 @@ properties:
             proficient is right with a reason from the Big Idea, and advanced carries that reasoning further.
           required: [beginning, developing, proficient, advanced]
           properties:
-            beginning: &level {type: string, minLength: 10, maxLength: 500}
+            beginning: &level {type: string, minLength: 4, maxLength: 500}
             developing: *level
             proficient: *level
             advanced: *level

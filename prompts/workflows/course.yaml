@@ -3,21 +3,33 @@ description: "A course by backward design: results, then evidence, then lessons.
 shared:
   - &no-placeholders
     forbid:
-      - '\b(TODO|TBD|FIXME)\b'
+      - '\b(TBD|FIXME)\b|\bTODO\b(?= *([:\])]|$))' # in Spanish and Portuguese, TODO is a word
       - '(?i)lorem ipsum'
       - '(?i)[\[<](insert|placeholder|your \w+ here|add \w+ here|to be \w+|date)\b[^\]>\n]*[\]>](?!\()'
       - '(?i)\[(your|teacher|school|student|course|instructor)\S{0,2} name\]'
+  - &no-invented-codes
+    quote: &codes
+      pattern: '\b(?=[A-Z\d.-]{0,40}[A-Z]{2})[A-Z\d]+([.-])(?:[A-Z\d]+\1){1,5}\d{1,2}[a-z]?\b' # as 7.SP.A.1 or MS-LS2-3
+      in: [brief.md, sources/]
+      hint: Cite a standard's code only if it is there. Otherwise say it in words.
 
 milestones:
   m1: # What should learners understand?
     - step: outline
       agent: planner
       task: Outline the course that the brief asks for. The units' minutes add up to the course's.
-      reads: [brief.md]
+      reads: [brief.md, sources/]
       writes: outline.yaml
       schema: schemas/outline.yaml
       checks:
         - *no-placeholders
+        - quote:
+            each: standards
+            field: code
+            unless: unverified
+            in: [brief.md, sources/]
+            hint: Copy the code exactly as it stands there, or mark it unverified.
+        - quote: {<<: *codes, in: [brief.md, sources/, "#standards.code"], hint: List it under standards as unverified.}
         - unique: big_ideas.id
         - resolve: {field: units.big_ideas, among: "#big_ideas.id"}
         - cover: {field: units.big_ideas, all: "#big_ideas.id", hint: Every Big Idea must be carried by a unit.}
@@ -25,7 +37,7 @@ milestones:
 
     - gate: outline-to-structure
       judges: [outline.yaml]
-      reads: [brief.md]
+      reads: [brief.md, sources/]
 
   m2: # What will they be able to do, and in what order?
     - step: plan
@@ -33,13 +45,17 @@ milestones:
       agent: planner
       task: >-
         Plan unit {{ item.id }}. Its modules' minutes add up to {{ item.minutes }}, and include the time for its
-        performance task and its multiple-choice quiz. Leave time to practise each objective before it is assessed; in a short unit,
-        keep both assessments brief, and assess most objectives one way only.
-      reads: [brief.md, outline.yaml]
+        performance task and its multiple-choice quiz. Each objective is practised, with feedback, before it is
+        assessed, and on an earlier day if the unit has one. In a short unit, have few objectives, keep both
+        assessments brief, and assess most objectives one way only. A multiple-choice quiz cannot show that a learner
+        can explain, write or make something.
+      reads: [brief.md, sources/, outline.yaml]
       writes: "units/{{ item.id }}/plan.md"
       schema: schemas/plan.yaml
       checks:
         - *no-placeholders
+        - quote: {<<: *codes, in: [brief.md, sources/, outline.yaml]}
+        - resolve: {field: objectives.standards, among: "{{ values('outline.yaml#standards.code', []) }}"}
         - unique: objectives.id
         - resolve: {field: modules.objectives, among: "#objectives.id"}
         - cover: {field: modules.objectives, all: "#objectives.id", hint: Every objective must be taught in a module.}
@@ -51,8 +67,10 @@ milestones:
 
     - step: glossary
       agent: planner
-      task: Write the course's glossary, with each term that learners need in order to meet these objectives.
-      reads: [brief.md, outline.yaml#learners, "units/*/plan.md"]
+      task: >-
+        Write the course's glossary: the terms that learners must learn in order to meet these objectives, which is
+        seldom more than three for a lesson. Each definition is true wherever the plans use the term.
+      reads: [brief.md, sources/, outline.yaml#learners, "units/*/plan.md"]
       writes: glossary.yaml
       schema: schemas/glossary.yaml
       checks:
@@ -61,7 +79,7 @@ milestones:
 
     - gate: planning-to-generation
       judges: ["units/*/plan.md", glossary.yaml]
-      reads: [brief.md, outline.yaml]
+      reads: [brief.md, sources/, outline.yaml]
 
   m3: # What would prove it?
     - step: task
@@ -69,13 +87,16 @@ milestones:
       agent: generator
       task: >-
         Write the performance task of unit {{ item.id }}, with its rubric, for the minutes that the plan gives it.
-        Set it in a case that is new to the learners and cannot be solved without the Big Ideas. The rubric covers
-        each objective whose evidence is task or both, and its levels differ in what the work contains.
-      reads: [brief.md, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
+        In the setting that the plan names, someone needs a decision or a piece of work from the learner, who cannot
+        supply it without the Big Ideas: reciting a definition or a taught procedure must not reach proficient. Offer
+        sentence starters that leave the thinking to the learner. The rubric covers each objective whose evidence is
+        task or both. Its levels differ in what the work contains, and each can be reached by doing what the sheet asks.
+      reads: [brief.md, sources/, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
       writes: "units/{{ item.id }}/task.md"
       schema: schemas/task.yaml
       checks:
         - *no-placeholders
+        - *no-invented-codes
         - unique: rubric.criterion
         - sum: {field: rubric.weight, equals: 100}
         - cover:
@@ -91,9 +112,11 @@ milestones:
       task: >-
         Write the quiz of unit {{ item.id }}, with its key, for the minutes that the plan gives it. Cover each
         objective whose evidence is quiz or both. Each question has one right option, whose length and place do not
-        give it away; the wrong ones come from real misconceptions. Do not reuse or give away the task's case.
+        give it away; the wrong ones come from real misconceptions. Each question stands alone, in any order, and gives
+        away no other. Do not reuse or give away the task's case.
       reads:
         - brief.md
+        - sources/
         - outline.yaml#big_ideas
         - glossary.yaml
         - "units/{{ item.id }}/plan.md"
@@ -102,6 +125,7 @@ milestones:
       schema: schemas/quiz.yaml
       checks:
         - *no-placeholders
+        - *no-invented-codes
         - unique: questions.id
         - unique: {each: questions, field: options}
         - resolve: {each: questions, field: answer, among: "#options"}
@@ -115,7 +139,7 @@ milestones:
     - gate: unit-closure-m3
       each: outline.yaml#units
       judges: ["units/{{ item.id }}/task.md", "units/{{ item.id }}/quiz.yaml"]
-      reads: [brief.md, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
+      reads: [brief.md, sources/, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
 
     - gate: all-units-closure-m3
       judges: ["units/*/task.md", "units/*/quiz.yaml"]
@@ -128,13 +152,22 @@ milestones:
       task: >-
         Write the lesson plan of module {{ item.id }}. Its activities add up to {{ item.minutes }} minutes. It
         prepares for the unit's task and quiz without using their cases; where the plan puts one of them in this
-        module, it is an activity, and you need not copy it out. Take up where the last lesson left off, and put to
-        the learners the essential question that this lesson serves. Use exactly these ## headings: "Preparation",
-        "Steps", "Check for understanding", "Support and extension", "Answers". Steps holds what the teacher says and
-        asks, and what learners do. The student handout will be made from your plan alone, so give each of its
-        exercises in full under Steps, numbered, and its answer under Answers.
+        module, it is an activity with a few minutes around it to hand out and collect, and you need not copy it out.
+        Take up where the last lesson left off, and put to the learners the essential question that this lesson serves.
+        A unit's last lesson promises nothing for next time.
+
+
+        Use exactly these ## headings: {% for one in ['Preparation', 'Steps', 'Check for understanding', 'Support and extension', 'Answers'] %}"{{ value('glossary.yaml#labels.' ~ one, one) }}"{{ '.' if loop.last else ',' }} {% endfor %}
+        The second has a ### heading for each activity, with its minutes, and under it in short points what the teacher
+        says and asks, and what learners do. Say what to cut if time runs short. Before the lesson ends, each learner
+        answers something alone, the teacher sees it uncorrected, and you say what to do about each kind of mistake.
+
+
+        The student handout will be made from your plan alone. So give each of its exercises in full among the steps,
+        numbered, with its answer under the last heading, and plan no more of them than fit its sides.
       reads:
         - brief.md
+        - sources/
         - outline.yaml
         - glossary.yaml
         - "{{ parent.folder }}/plan.md"
@@ -142,11 +175,22 @@ milestones:
         - "{{ parent.folder }}/quiz.yaml"
         # Only this part, so that revising a lesson seldom makes the next one stale.
         - "{% if previous %}{{ parent.folder }}/{{ previous.id }}/lesson.md#handoff{% endif %}"
+        # A unit's first lesson gets the plan of the unit before, and need not wait for its lessons.
+        - >-
+          {% for unit in values('outline.yaml#units.id') %}
+          {% if not (previous or loop.first) and parent.folder == 'units/' ~ unit %}
+          units/{{ loop.previtem }}/plan.md#modules {% endif %}{% endfor %}
       writes: "{{ parent.folder }}/{{ item.id }}/lesson.md"
       schema: schemas/lesson.yaml
       checks:
         - *no-placeholders
-        - sections: [Preparation, Steps, Check for understanding, Support and extension, Answers]
+        - *no-invented-codes
+        - sections:
+            - "{{ value('glossary.yaml#labels.Preparation', 'Preparation') }}"
+            - "{{ value('glossary.yaml#labels.Steps', 'Steps') }}"
+            - "{{ value('glossary.yaml#labels.Check for understanding', 'Check for understanding') }}"
+            - "{{ value('glossary.yaml#labels.Support and extension', 'Support and extension') }}"
+            - "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"
         - links: true
         - sum: {field: activities.minutes, equals: "{{ item.minutes }}"}
         - cover:
@@ -159,13 +203,14 @@ milestones:
       agent: generator
       task: >-
         Write the student handout of module {{ item.id }}: all that the lesson plan has learners read or fill in, in
-        its order and with its numbering, with room to work and no answers. The unit's task and quiz are handed out
-        separately.
-      reads: [brief.md, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
+        its order and with its numbering, with room to work and no answers. Open with its title as a # heading, and a
+        line for the learner's name. The unit's task and quiz are handed out separately.
+      reads: [brief.md, sources/, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
       writes: "{{ parent.folder }}/{{ item.id }}/materials.md"
       schema: schemas/document.yaml
       checks:
         - *no-placeholders
+        - *no-invented-codes
         - links: true
 
     - gate: between-modules
@@ -174,6 +219,7 @@ milestones:
       judges: ["{{ parent.folder }}/{{ item.id }}/lesson.md", "{{ parent.folder }}/{{ item.id }}/materials.md"]
       reads:
         - brief.md
+        - sources/
         - outline.yaml
         - glossary.yaml
         - "{{ parent.folder }}/plan.md"
@@ -184,6 +230,7 @@ milestones:
       judges: ["units/{{ item.id }}/*/lesson.md", "units/{{ item.id }}/*/materials.md"]
       reads:
         - brief.md
+        - sources/
         - outline.yaml#big_ideas
         - "units/{{ item.id }}/plan.md"
         - "units/{{ item.id }}/task.md"
@@ -197,19 +244,30 @@ milestones:
     - step: syllabus
       agent: generator
       task: >-
-        Write the syllabus, for learners and, if they are children, their families. Use exactly these headings: "Overview", "What you will
-        learn", "Schedule", "Assessment", "What you need". Use no ids, give away no answers, and invent no dates,
-        grade weights or school policies.
-      reads: [brief.md, outline.yaml, "units/*/plan.md", "units/*/task.md", "units/*/*/lesson.md#equipment"]
+        Write the syllabus, for learners and, if they are children, their families. Use exactly these ## headings:
+        {% for one in ['Overview', 'What you will learn', 'Schedule', 'Assessment', 'What you need'] %}"{{ value('glossary.yaml#labels.' ~ one, one) }}"{{ '.' if loop.last else ',' }} {% endfor %}
+        Say what good work looks like, give away no answers, and invent no dates, grade weights or school policies.
+      reads:
+        - brief.md
+        - outline.yaml
+        - "units/*/plan.md"
+        - "units/*/task.md"
+        - "units/*/*/lesson.md#equipment"
       writes: syllabus.md
       schema: schemas/document.yaml
       checks:
         - *no-placeholders
-        - sections: [Overview, What you will learn, Schedule, Assessment, What you need]
+        - *no-invented-codes
+        - sections:
+            - "{{ value('glossary.yaml#labels.Overview', 'Overview') }}"
+            - "{{ value('glossary.yaml#labels.What you will learn', 'What you will learn') }}"
+            - "{{ value('glossary.yaml#labels.Schedule', 'Schedule') }}"
+            - "{{ value('glossary.yaml#labels.Assessment', 'Assessment') }}"
+            - "{{ value('glossary.yaml#labels.What you need', 'What you need') }}"
         - links: true
 
     - gate: final-sign-off
       # Every file, so that a signature holds for the course as it was signed.
       judges: [syllabus.md, outline.yaml, glossary.yaml, "units/**"]
-      reads: [brief.md]
+      reads: [brief.md, sources/]
       human: always

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-from onetask.checks import data, prose
+from onetask.checks import data, prose, quotes
 from onetask.checks.data import Compared as Compared
 from onetask.errors import BadInput, Problem
 from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
@@ -29,6 +30,7 @@ CHECK: Schema = {
         unique={**fields("field", **_ON_DATA), "type": ["string", "object"]},
         resolve=fields("field", "among", **_ON_DATA, among=_VALUES),
         cover=fields("field", "all", **_ON_DATA, all=_VALUES),
+        quote=fields("in", **_ON_DATA, pattern=_TEXT, unless=_TEXT, **{"in": {**_VALUES, "items": _TEXT}}),
         sum={**fields("field", **_ON_DATA, equals=_AMOUNT, min=_AMOUNT, max=_AMOUNT), "minProperties": 2},
     ),
     "minProperties": 1,
@@ -51,11 +53,18 @@ def check_mistakes(kind: str, settings: Any) -> list[Fault]:
     least, most = (settings.get(key) if isinstance(settings, dict) else None for key in ("min", "max"))
     if isinstance(least, int | float) and isinstance(most, int | float) and least > most:
         found.append(Fault((kind,), "has a min above its max, so nothing can pass", "Change one of them."))
+    if kind == "quote" and isinstance(settings, dict) and not settings.keys() & {"field", "pattern"}:
+        found.append(Fault((kind,), "does not say what is cited", "Give it a field or a pattern."))
     return found
 
 
 def file_problems(
-    content: Content, schema: Schema | None, checks: Sequence[Check], exists: Callable[[str], bool], strict: bool
+    content: Content,
+    schema: Schema | None,
+    checks: Sequence[Check],
+    exists: Callable[[str], bool],
+    read: Callable[[str], Content | None],
+    strict: bool,
 ) -> list[Problem]:
     """With `strict`, a check that names a field which the data lacks raises NoSuchField."""
     if content.text is None:
@@ -66,9 +75,7 @@ def file_problems(
         for fault in faults(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
             found.append(Problem(content.path, content.line(fault.where), fault.message, fault.hint))
         for check in checks:
-            found += [
-                problem for _, problem in zip(range(_MOST_PROBLEMS), _run(check, content, exists, strict), strict=False)
-            ]
+            found += islice(_run(check, content, exists, read, strict), _MOST_PROBLEMS)
     except BadInput as error:
         found += [cause for cause in error.causes if isinstance(cause, Problem)]
     return found
@@ -79,7 +86,9 @@ def depends_on_other_files(checks: Sequence[Check], contents: Sequence[Content])
     return any(check.kind == "links" for check in checks) and any(map(prose.may_have_links, contents))
 
 
-def _run(check: Check, content: Content, exists: Callable[[str], bool], strict: bool) -> Iterator[Problem]:
+def _run(
+    check: Check, content: Content, exists: Callable[[str], bool], read: Callable[[str], Content | None], strict: bool
+) -> Iterator[Problem]:
     match check.kind:
         case "sections":
             yield from prose.sections(content, check.settings)
@@ -89,6 +98,8 @@ def _run(check: Check, content: Content, exists: Callable[[str], bool], strict: 
             yield from prose.length(content, check.settings)
         case "links":
             yield from prose.links(content, exists)
+        case "quote":
+            yield from quotes.quote(content, check.settings, read, strict)
         case kind if kind in DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
             settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
             whole = Found(content.data)

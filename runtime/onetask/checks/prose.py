@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import regex
 
-from onetask.errors import Problem
+from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.content import Content
 
@@ -37,19 +39,27 @@ def sections(content: Content, wanted: list[str]) -> Iterator[Problem]:
 
 
 def _plain(heading: str) -> str:
-    return " ".join(heading.strip("*_`: ").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", heading).strip("*_`: ").casefold().split())
 
 
 def forbid(content: Content, patterns: list[str]) -> Iterator[Problem]:
-    text = content.text or ""
     for pattern in map(str, patterns):
         try:
-            found = regex.finditer(pattern, text, regex.M, timeout=limits.PATTERN_SECONDS)
-            for _, hit in zip(range(_MOST_MATCHES), found, strict=False):
-                line = text.count("\n", 0, hit.start()) + 1
-                yield Problem(content.path, line, f"holds '{hit[0][:60]}', which is forbidden", "Replace it.")
-        except (TimeoutError, regex.error) as error:
-            yield Problem(content.path, None, f"could not be searched for '{pattern}' ({error})", "Mend the pattern.")
+            for words, line in islice(matches(content, pattern), _MOST_MATCHES):
+                yield Problem(content.path, line, f"holds '{words[:60]}', which is forbidden", "Replace it.")
+        except BadInput as error:
+            yield from (cause for cause in error.causes if isinstance(cause, Problem))
+
+
+def matches(content: Content, pattern: str) -> Iterator[tuple[str, int]]:
+    """Each match, and its line."""
+    text = content.text or ""
+    try:
+        for hit in regex.finditer(pattern, text, regex.M, timeout=limits.PATTERN_SECONDS):
+            yield hit[0], text.count("\n", 0, hit.start()) + 1
+    except (TimeoutError, regex.error) as error:
+        message = f"could not be searched for '{pattern}' ({error})"
+        raise BadInput(Problem(content.path, None, message, "Mend the pattern.")) from error
 
 
 def length(content: Content, bounds: dict[str, int]) -> Iterator[Problem]:

@@ -15,7 +15,7 @@ from onetask.errors import OnetaskError
 from onetask.project.collector import importing
 
 _INTERRUPTED = 130
-_MODULES = {"run": "run", "invoke": "invoke", "status": "status", "log": "log"}
+_MODULES = {"run": "run", "invoke": "invoke", "status": "status", "log": "log", "serve": "serve", "export": "export"}
 _MODULES |= dict.fromkeys(("approve", "reject", "comment"), "decide")
 _MODULES |= dict.fromkeys(("init", "check", "show"), "project")
 

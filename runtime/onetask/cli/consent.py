@@ -17,7 +17,7 @@ _FLAGS = {
 }
 
 
-class _Listed(click.Option):
+class Listed(click.Option):
     """It is in the help, and is left among the unknown words, where a workflow's option of that name comes first."""
 
     def add_to_parser(self, *_: Any, **__: Any) -> None:
@@ -27,7 +27,7 @@ class _Listed(click.Option):
 def consent_options(is_parsed: bool) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
         for flag, text in reversed(_FLAGS.items()):
-            kind = click.Option if is_parsed else _Listed
+            kind = click.Option if is_parsed else Listed
             command = click.option(flag, cls=kind, is_flag=True, expose_value=is_parsed, help=text)(command)
         return command
 

@@ -1,4 +1,4 @@
-"""What work has cost and would cost, in words and as data."""
+"""What work has cost, as a table and as data."""
 
 from __future__ import annotations
 
@@ -6,17 +6,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from onetask.cli.shared import count, dollars, say, some
+from onetask.cli.shared import say
+from onetask.words import count
+from onetask.workflow.estimates import price
 from onetask.workflow.forecast import Forecast
 from onetask.workflow.ledger import Cost, Ledger, entry_of
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
-
-
-def price(cost: Cost) -> str:
-    if cost.usage.usd is None and cost.known_usd:
-        return f"{dollars(cost.known_usd)} and an unknown amount"
-    return dollars(cost.usage.usd)
 
 
 def say_cost(state: State, calls_before: int | None = None) -> None:
@@ -51,31 +47,9 @@ def breakdown_as_data(state: State) -> dict[str, Any]:
     }
 
 
-def estimate(state: State, coming: Forecast) -> list[str]:
-    """No lines, if no call is foreseen."""
-    due, possible, lines = coming.due, coming.possible, []
-    if due.calls:
-        lines.append(f"Estimate: {roughly(due)}, if nothing is sent back.")
-    if possible.calls:
-        lines.append(f"  If what is rewritten comes out changed, up to {roughly(possible, 'more call')}.")
-    if coming.held.calls:
-        lines.append(f"{'  ' if lines else 'Estimate: '}{roughly(coming.held)}, once a person has ended the pause.")
-    if coming.unknown:
-        lines.append(f"  Not counted, since their items are not all known yet: {some(coming.unknown)}.")
-    budget, spent = state.settings.budget, state.ledger.total.known_usd
-    if budget is not None and due.known_usd > max(budget - spent, 0):
-        lines.append(f"  The budget has {dollars(max(budget - spent, 0))} left, so the run may stop before its end.")
-    return lines if due.calls or coming.held.calls else []
-
-
 def estimate_as_data(coming: Forecast) -> dict[str, Any]:
     parts = {"due": coming.due, "possible": coming.possible, "after_pause": coming.held}
     return {**{k: {"calls": v.calls, "usd": v.usage.usd} for k, v in parts.items()}, "not_counted": coming.unknown}
-
-
-def roughly(cost: Cost, what: str = "call") -> str:
-    amount = "at an unknown price" if cost.usage.usd is None else f"for about {dollars(cost.usage.usd)}"
-    return f"{count(cost.calls, what)} {amount}"
 
 
 def _breakdown(state: State) -> dict[str, dict[str, Cost]]:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import click
 
 from onetask.cli.progress import Progress
-from onetask.cli.shared import Shared, author, common_options, say
+from onetask.cli.shared import Shared, common_options, say
 from onetask.cli.stopping import until_stopped
+from onetask.review.comments import local_author
 from onetask.task import Session
 from onetask.workflow.decisions import Decisions, Target
 from onetask.workflow.opening import reopen
+from onetask.workflow.readiness import Readiness
 from onetask.workflow.report import run_command
 from onetask.workflow.rows import Row
 from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
 
 
 @click.command()
@@ -32,6 +35,7 @@ def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
     for name in dict.fromkeys(one.name for shown in row.unit.judged for one in state.unanswered(shown.label)):
         done += f"\nBut {name} has not reached its writer yet, so the next run will revise what you approved."
         done += " To withdraw it, delete that file."
+    done += "".join(f"\n  {point}" for point in Readiness(state, Survey(state)).before_signing(row))
     _confirm(shared, state, row, done)
 
 
@@ -64,7 +68,7 @@ def comment(shared: Shared, file: str, note: str) -> None:
 def _open(shared: Shared, given: str) -> tuple[State, Target, Decisions]:
     target = Target.named(shared.project(), given)
     state = reopen(Session(shared.project(), Progress()), target.workspace)
-    return state, target, Decisions(state, author())
+    return state, target, Decisions(state, local_author())
 
 
 def _confirm(shared: Shared, state: State, row: Row, done: str) -> None:

@@ -9,13 +9,15 @@ from typing import Any
 
 from onetask.cli import costs, question, summary
 from onetask.cli.consent import as_flags
-from onetask.cli.shared import Shared, say, some
+from onetask.cli.shared import Shared, say
 from onetask.errors import BadInput
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project.collector import importing
+from onetask.words import some
 from onetask.workflow import choices, holding, opening, report
 from onetask.workflow.forecast import forecast
+from onetask.workflow.intake import Intake, warn_of_unreadable
 from onetask.workflow.rehearsal import rehearse
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
@@ -30,7 +32,7 @@ class Errand:
         self._shared, self._state, self._milestones, self._flags = shared, state, milestones, flags
         self._redo: set[str] = set()
 
-    def run(self, brief: str | None) -> int:
+    def run(self, intake: Intake) -> int:
         state, flags = self._state, self._flags
         is_vetted = flags["dry_run"] or flags["only"] or flags["redo"] or state.record.settings is None
         if is_vetted:  # before a new workspace is made
@@ -44,7 +46,7 @@ class Errand:
             say_it(self._shared, state, self._choose(flags["keep"], self._redo), self._milestones)
             return 0
         opening.require_models(state, self._milestones)
-        with holding.holding(state, brief):
+        with holding.holding(state, intake):
             survey = self._choose(flags["keep"], self._redo)
             rows = survey.within(self._milestones)
             if not is_vetted and any(row.job or row.rule == "broken" for row in rows):
@@ -61,7 +63,7 @@ class Errand:
     def _ask(self, survey: Survey) -> Survey | None:
         """The survey to go on from, unless the answer is no. What cannot be kept is asked about again."""
         state, answer = self._state, "keep"
-        while answer == "keep" and question.is_much(coming := forecast(state, survey, survey.within(self._milestones))):
+        while answer == "keep" and (coming := forecast(state, survey, survey.within(self._milestones))).is_much:
             answer = question.ask(coming, can_keep=bool(self._keepable(survey).keys))
             state.refresh()  # the answer may have been long in coming
             survey = self._choose(answer == "keep", set())
@@ -151,6 +153,7 @@ def _vet(state: State) -> None:
     """Meet the mistakes that can be met before a call is paid for."""
     state.session.library.vet_messages()
     opening.warn_of_shadows(state.session, state.workflow)
+    warn_of_unreadable(state)
     rehearse(state.workflow, state.settings.options, state.files)
 
 

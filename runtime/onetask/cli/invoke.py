@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 from onetask.cli.consent import consent_options
-from onetask.cli.options import typed
 from onetask.cli.piped import read_piped
 from onetask.cli.progress import Progress, showing_progress
 from onetask.cli.shared import (
@@ -35,6 +34,7 @@ from onetask.task.invoke import invoke_subagent
 from onetask.task.result import FINISHED
 from onetask.task.saved import Saved, Shelf, holding
 from onetask.tools.folder import Folder
+from onetask.workflow.options import option_value
 
 
 @click.command()
@@ -64,7 +64,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     if shadowed := session.library.shadowed(prompt):
         session.warn(shadowed)
     given = dict(setting.split("=", 1) for setting in settings)
-    inputs = {name: typed(name, value, agent.inputs.get(name)) for name, value in given.items()}
+    inputs = {name: option_value(name, value, agent.inputs.get(name)) for name, value in given.items()}
     task, piped = "" if task == "-" else storable(task), read_piped(flags["stdin"] or task == "-")
     task, piped = (task, piped) if task.strip() else (piped, "")
     asked = Saved(agent.name, "", task, piped, task, inputs, flags["model"])

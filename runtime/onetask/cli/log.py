@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from onetask.cli.shared import Shared, author, chosen_workspaces, common_options, count, say, some, tokens_and_dollars
+from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, tokens_and_dollars
 from onetask.cli.tree import tree_lines
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
@@ -18,8 +18,10 @@ from onetask.project.lines import Line
 from onetask.project.paths import tidy, walk
 from onetask.record import Record
 from onetask.review import Comments
+from onetask.review.comments import local_author
 from onetask.task.journal import Bill
 from onetask.task.saved import Shelf
+from onetask.words import count, some
 from onetask.workflow.decisions import Target
 from onetask.workflow.versions import Versions
 
@@ -99,7 +101,7 @@ def _say_diff(versions: Versions, given: str) -> None:
 
 
 def _restore(versions: Versions, number: int) -> None:
-    if not versions.restore(number, author()):
+    if not versions.restore(number, local_author()):
         say(f"{versions.name} is version {number} already.")
         return
     say(f"Restored version {number} of {versions.name}. What it replaced is kept.")

@@ -1,16 +1,13 @@
-"""Values that a workflow or a prompt declares, as typed on the command line."""
+"""The flags that `run` has only because its workflow does."""
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
-import click
-
 from onetask.errors import BadInput, nearest
-from onetask.project.files import storable
 from onetask.sandbox import Consent
 from onetask.workflow.load import RUN_FLAGS
+from onetask.workflow.options import option_value
 from onetask.workflow.spec import Workflow, flag_of
 
 _YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
@@ -24,9 +21,9 @@ def _switches(workflow: Workflow) -> dict[str, str]:
     return {flag_of(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
 
 
-def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any]]:
-    """The words that are no flag, and the workflow's own options."""
-    words, options = [], {}
+def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any], list[str]]:
+    """The words that are no flag, the workflow's own options, and the files of --source unless that is one of them."""
+    words, options, sources = [], {}, []
     flags = {flag_of(name): name for name in workflow.options}
     switches = _switches(workflow)
     while rest:
@@ -36,28 +33,16 @@ def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[
             words.append(word)
         elif flag in flags:
             default = workflow.options[flags[flag]]
-            options[flags[flag]] = typed(flag, value if has_value else _next_value(flag, default, rest), default)
+            options[flags[flag]] = option_value(flag, value if has_value else _next_value(flag, default, rest), default)
         elif word in switches:
             options[switches[word]] = False
+        elif flag == "--source":
+            sources.append(value if has_value else _next_value(flag, "", rest))
         else:
-            close = nearest(flag, [*flags, *map(flag_of, (*RUN_FLAGS, *vars(Consent())))])
+            close = nearest(flag, [*flags, *map(flag_of, (*RUN_FLAGS, "source", *vars(Consent())))])
             hint = f"Did you mean {close}?" if close else f"The workflow's own are: {', '.join(flags) or 'none'}."
             raise BadInput(f"Neither `run` nor the workflow '{workflow.name}' has the option {flag}. {hint}")
-    return words, options
-
-
-def typed(name: str, value: str, default: object) -> object:
-    """Of its default's type. With no default, a plain whole number is a number and all else is text."""
-    if default is None and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value):
-        return int(value)
-    if not isinstance(default, bool | int | float):
-        return storable(value)
-    if not isinstance(default, bool) and re.fullmatch(r"-?[0-9]+\.[0-9]+", value):
-        return float(value)
-    try:
-        return click.types.convert_type(type(default)).convert(value, None, None)
-    except click.BadParameter as error:
-        raise BadInput(f"{name}: {error.message} Give a value like its default, {default}.") from error
+    return words, options, sources
 
 
 def _next_value(flag: str, default: object, rest: list[str]) -> str:

@@ -8,10 +8,11 @@ import stat
 import sys
 from contextlib import suppress
 
-from onetask.cli.shared import complain, count
+from onetask.cli.shared import complain
 from onetask.errors import BadInput
 from onetask.project import limits
 from onetask.project.files import decode, storable
+from onetask.words import count
 
 _WAIT_SECONDS = 3
 

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from onetask import events
-from onetask.cli.shared import complain, count, harmless, tokens_and_dollars
+from onetask.cli.shared import complain, harmless, tokens_and_dollars
 from onetask.models import Usage
+from onetask.words import count
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -9,13 +9,15 @@ from pathlib import Path
 import click
 
 from onetask.cli.progress import Progress
-from onetask.cli.shared import Shared, common_options, complain, count, say
+from onetask.cli.shared import Shared, common_options, complain, say
 from onetask.errors import BadInput, Problem
 from onetask.library import Library, Prompt, copies
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
 from onetask.project.layout import BRIEF, Project
 from onetask.task import Session
+from onetask.views.reader import vet as vet_view
+from onetask.words import count
 from onetask.workflow.audit import audit
 from onetask.workflow.load import collecting
 
@@ -54,6 +56,9 @@ def check(shared: Shared) -> None:
     """Check every prompt, schema and workflow. No model is called."""
     session = Session(shared.project())
     problems, warnings = audit(session)
+    for name in (name for name in session.library.files() if name.startswith("views/")):
+        with collecting(problems):
+            vet_view(session.library, name.removeprefix("views/"))
     for warning in warnings:
         complain(f"warning: {warning}")
     if problems:

@@ -8,16 +8,12 @@ from collections import Counter
 
 import click
 
-from onetask.cli import costs
-from onetask.cli.shared import complain, count
+from onetask.cli.shared import complain
+from onetask.words import count
+from onetask.workflow.estimates import roughly
 from onetask.workflow.forecast import Forecast
 
-MUCH_CALLS, MUCH_USD = 10, 1.0  # of finished work, from which a terminal asks first
 _MOST_REASONS = 5
-
-
-def is_much(coming: Forecast) -> bool:
-    return coming.finished.calls >= MUCH_CALLS or coming.finished.known_usd >= MUCH_USD
 
 
 def can_ask() -> bool:
@@ -32,7 +28,7 @@ def can_ask() -> bool:
 
 def ask(coming: Forecast, can_keep: bool) -> str:
     """Returns `yes`, `keep` or `no`."""
-    complain(f"This may redo finished work: up to {costs.roughly(coming.finished)}.")
+    complain(f"This may redo finished work: up to {roughly(coming.finished)}.")
     reasons = Counter(row.reason for row in coming.stale)
     for reason, times in reasons.most_common(_MOST_REASONS):
         example = next(row.key for row in coming.stale if row.reason == reason)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from onetask.cli.consent import consent_options, take_consent
+from onetask.cli.consent import Listed, consent_options, take_consent
 from onetask.cli.errand import Errand
 from onetask.cli.options import own_flags, split_options
 from onetask.cli.progress import Progress
@@ -19,17 +19,25 @@ from onetask.cli.shared import (
     model_option,
 )
 from onetask.errors import BadInput
-from onetask.project.files import plain_newlines, read_text, storable
+from onetask.project.files import plain_newlines, read_bytes, storable
 from onetask.record import Settings
 from onetask.task.session import DEFAULT_JOBS, DEFAULT_PATIENCE, Session
 from onetask.workflow import opening
+from onetask.workflow.intake import Intake, source, words_of
 from onetask.workflow.load import load_workflow
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("name", metavar="WORKFLOW")
 @click.argument("rest", metavar="[BRIEF]", nargs=-1, type=click.UNPROCESSED)
-@click.option("--brief", metavar="FILE", help="Read the brief from a file.")
+@click.option("--brief", metavar="FILE", help="Read the brief from a file: text, .docx or PDF.")
+@click.option(
+    "--source",
+    cls=Listed,
+    metavar="FILE",
+    expose_value=False,
+    help="Copy a supporting file, such as standards or a reading, into sources/. May be repeated.",
+)
 @click.option("--milestone", metavar="M", help="Stop after this milestone.  [default: the last]")
 @click.option("--workspace", metavar="NAME", help="The folder under workspaces/.  [default: the workflow's name]")
 @model_option
@@ -72,21 +80,21 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     workflow = load_workflow(session.library, name)
     milestones = workflow.up_to(flags["milestone"])
     session.consent, others = take_consent(list(rest), own_flags(workflow))
-    words, options = split_options(workflow, others)
-    brief = _brief(words, flags["brief"])
+    words, options, files = split_options(workflow, others)
+    intake = Intake(_brief(words, flags["brief"]), [source(name, read_bytes(Path(name), name)) for name in files])
     workspace = session.project.workspace(workflow.name if flags["workspace"] is None else flags["workspace"])
     state = opening.prepare(
-        session, workspace, workflow, Settings(name, flags["model"], flags["budget"], options), brief
+        session, workspace, workflow, Settings(name, flags["model"], flags["budget"], options), intake
     )
     state.draft = flags["draft"]
-    return Errand(shared, state, milestones, flags).run(brief)
+    return Errand(shared, state, milestones, flags).run(intake)
 
 
 def _brief(words: list[str], file: str | None) -> str | None:
     if len(words) + (file is not None) > 1:
         raise BadInput("Give one brief: either one text, in quotes, or --brief FILE.")
     if file is not None:
-        return read_text(Path(file), file)
+        return words_of(file, read_bytes(Path(file), file))
     if words and _looks_like_a_file(words[0]):
         raise BadInput(f"'{words[0]}' looks like a file's name. To use its text, write: --brief {words[0]}")
     return plain_newlines(storable(words[0].strip())) if words else None

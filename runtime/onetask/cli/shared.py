@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import getpass
 import math
-import os
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +14,7 @@ import click
 
 from onetask.errors import BadInput, suggest
 from onetask.project.layout import Project, Workspace
+from onetask.words import count, dollars
 
 if TYPE_CHECKING:
     from onetask.models import Usage
@@ -81,10 +80,16 @@ def chosen_workspaces(project: Project, name: str | None) -> list[Workspace]:
     return [project.workspace(one) for one in ([name] if name else names)]
 
 
-def author() -> str:
-    with contextlib.suppress(OSError, KeyError):  # a container's user may have no name
-        return os.environ.get("ONETASK_AUTHOR") or getpass.getuser()
-    return ""
+@contextlib.contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """For the imports of a command whose libraries are optional."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        install = f"pip install '/path/to/onetask[{extra}]'"
+        raise BadInput(
+            f"This command needs the extra `{extra}`, and {error.name} is missing. Add it: {install}"
+        ) from error
 
 
 def harmless(text: str) -> str:
@@ -98,18 +103,6 @@ def say(text: str = "") -> None:
 
 def complain(text: str) -> None:
     click.echo(harmless(text), err=True)
-
-
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-
-
-def dollars(usd: float | None) -> str:
-    return "price unknown" if usd is None else f"${usd:.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
 
 
 def tokens_and_dollars(usage: Usage) -> str:

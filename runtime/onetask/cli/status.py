@@ -9,14 +9,17 @@ from typing import Any
 import click
 
 from onetask.cli import costs, summary
+from onetask.cli.readiness import readiness_as_data, say_readiness
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, complain, say
 from onetask.errors import BadInput
 from onetask.task import Session
+from onetask.workflow.estimates import estimate
 from onetask.workflow.forecast import forecast
 from onetask.workflow.ledger import Cost
 from onetask.workflow.opening import reopen
 from onetask.workflow.report import remedies
 from onetask.workflow.spec import Gate
+from onetask.workflow.standing import score_of, standing, worth_showing
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
@@ -24,16 +27,20 @@ from onetask.workflow.survey import Survey
 @click.command()
 @click.argument("workspace", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each workspace.")
+@click.option("--readiness", is_flag=True, help="Say what edits have reopened, and what stands before sign-off.")
 @common_options
 @click.pass_obj
-def status(shared: Shared, workspace: str | None, as_json: bool) -> int:
+def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool) -> int:
     """Show what is done, what is stale and why, what waits for whom, and what it cost."""
     session, code = Session(shared.project()), 0
     for one in chosen_workspaces(session.project, workspace):
         try:
             if one.record_file.exists():
                 state = reopen(session, one.name)
-                click.echo(json.dumps(_as_data(shared, state))) if as_json else _say_status(shared, state)
+                if as_json:
+                    click.echo(json.dumps(_as_data(shared, state, readiness)))
+                else:
+                    (say_readiness if readiness else _say_status)(shared, state)
             elif as_json:
                 click.echo(json.dumps({"workspace": one.name, "workflow": None, "entries": []}))
             else:
@@ -47,13 +54,13 @@ def status(shared: Shared, workspace: str | None, as_json: bool) -> int:
 
 def _say_status(shared: Shared, state: State) -> None:
     survey = Survey(state)
-    rows = summary.worth_showing(list(survey.rows.values()))
+    rows = worth_showing(list(survey.rows.values()))
     model = f", on {state.settings.model}" if state.settings.model else ""
     say(f"{state.workspace.name} (workflow {state.workflow.name}{model})")
     summary.say_rows(rows)
     costs.say_cost(state)
     costs.say_breakdown(state)
-    for line in costs.estimate(state, forecast(state, survey, list(survey.rows.values()))):
+    for line in estimate(state, forecast(state, survey, list(survey.rows.values()))):
         say(line)
     if stop := state.record.stopped:
         say(f"The last run stopped ({stop['reason']}). Nothing is lost, and it can go on.")
@@ -61,7 +68,7 @@ def _say_status(shared: Shared, state: State) -> None:
     summary.say_next(shared, state, survey, next((row.unit.entry.milestone for row in rows if not row.closed), None))
 
 
-def _as_data(shared: Shared, state: State) -> dict[str, Any]:
+def _as_data(shared: Shared, state: State, readiness: bool) -> dict[str, Any]:
     survey, ledger = Survey(state), state.ledger
     by_unit = ledger.by(lambda call: call.who)
     entries = [
@@ -69,14 +76,14 @@ def _as_data(shared: Shared, state: State) -> dict[str, Any]:
             "name": row.key,
             "kind": "gate" if isinstance(row.unit.entry, Gate) else "step",
             "milestone": row.unit.entry.milestone,
-            **dict(zip(("state", "reason"), summary.standing(row), strict=True)),
+            **dict(zip(("state", "reason"), standing(row), strict=True)),
             "files": row.unit.writes or row.unit.will_judge,
-            "score": summary.score_of(row),
+            "score": score_of(row),
             "waits_for": row.waits_for,
             "commands": [shared.command(one) for one in remedies(state, survey, row)] if row.needs_a_person else [],
             "usage": asdict(by_unit.get(row.key, Cost()).usage),
         }
-        for row in summary.worth_showing(list(survey.rows.values()))
+        for row in worth_showing(list(survey.rows.values()))
     ]
     facts = {"workspace": state.workspace.name, "workflow": state.workflow.name, "model": state.settings.model}
     return {
@@ -87,4 +94,5 @@ def _as_data(shared: Shared, state: State) -> dict[str, Any]:
         "estimate": costs.estimate_as_data(forecast(state, survey, list(survey.rows.values()))),
         "stopped": state.record.stopped and state.record.stopped["reason"],
         "entries": entries,
+        **({"readiness": readiness_as_data(state, survey)} if readiness else {}),
     }

@@ -4,59 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from onetask.cli.shared import Shared, count, say, some
+from onetask.cli.shared import Shared, say
 from onetask.project.lines import Line
+from onetask.words import count, some
+from onetask.workflow.readiness import Readiness
 from onetask.workflow.report import comment_command, remedies, run_command
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
-from onetask.workflow.spec import Gate
+from onetask.workflow.standing import caveats_of, score_of, standing
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
-_TO_DO = {Move.WRITE: "to write", Move.CHECK: "to check", Move.JUDGE: "to judge", Move.SEND_BACK: "to send back"}
 _MOST_PROBLEMS = 5
-
-
-def standing(row: Row) -> tuple[str, str]:
-    """A word for the row's state, and the reason."""
-    if row.waits_for and (row.move in (Move.PAUSE, Move.FAIL) or row.unit.is_list):
-        return "waiting", f"for {some(row.waits_for)}"
-    if row.job:
-        after = f"; after {some(row.waits_for)}" if row.waits_for else ""
-        return _TO_DO.get(row.move, "to retire"), row.reason + after
-    if row.kept:
-        return row.move.value, f"{some(row.changed)} changed, but the file is a person's or approved, and is kept"
-    if row.move is Move.PASSED and (caveats := _caveats(row)):
-        return row.move.value, caveats
-    return row.move.value, "" if row.move in (Move.DONE, Move.PASSED, Move.APPROVED) else row.reason
-
-
-def _caveats(row: Row | None) -> str:
-    """What a person should know of a verdict, even of one that passes."""
-    if not (row and row.verdict):
-        return ""
-    majors = sum(finding.severity == "major" for finding in row.verdict.findings)
-    said = [count(majors, "major finding")] if majors else []
-    if row.verdict.shortened:
-        said.append("on a draft's shortened reading")
-    return ", ".join(said)
-
-
-def score_of(row: Row) -> float | None:
-    gate = row.unit.entry
-    return (
-        gate.rubric.total(row.verdict.scores) if isinstance(gate, Gate) and row.verdict and row.verdict.passes else None
-    )
-
-
-def worth_showing(rows: Sequence[Row]) -> list[Row]:
-    """A list has a row of its own only while its items are not known."""
-    with_items = {row.unit.entry for row in rows if not row.unit.is_list}
-    return [
-        row
-        for row in rows
-        if not row.unit.is_list or row.job or not row.unit.is_whole or not (row.closed or row.unit.entry in with_items)
-    ]
 
 
 def say_rows(rows: Sequence[Row]) -> None:
@@ -85,7 +44,7 @@ def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
         width = max(map(len, verdicts))
         for key, line in verdicts.items():
             score = "" if line["score"] is None else f", {line['score']:.3g} of 10"
-            caveats = f", {caveats}" if (caveats := _caveats(survey.rows.get(key))) else ""
+            caveats = f", {caveats}" if (caveats := caveats_of(survey.rows.get(key))) else ""
             say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}{caveats}")
     if same:
         say(f"The comment changed nothing in {some(same)}: the writer gave back the same text.")
@@ -108,10 +67,16 @@ def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) 
             why = row.reason.removesuffix(", and this is a draft")
             where = f"; see comments/{state.workspace.file_name(row.unit.writes[0])}" if row.problems else ""
             say(f"  {row.key}: {why}{where}")
+    say_waiting(shared, state, survey, rows)
+
+
+def say_waiting(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) -> None:
     for row in (row for row in rows if row.needs_a_person):
         say(f"{'Failed' if row.move is Move.FAIL else 'Waiting for you'} at {row.key}: {row.reason.rstrip('.')}.")
         for problem in row.problems[:_MOST_PROBLEMS]:
             say(f"  {problem}")
+        for point in Readiness(state, survey).before_signing(row):
+            say(f"  {point}")
         if row.verdict:
             say(f"  Read {row.verdict.name}")
         for index, command in enumerate(remedies(state, survey, row)):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from onetask.cli.shared import count, tokens_and_dollars
+from onetask.cli.shared import tokens_and_dollars
 from onetask.models import Usage
 from onetask.task.journal import Bill
+from onetask.words import count
 
 
 def tree_lines(name: str, bills: Sequence[Bill], depth: int = 0, lead: str = "", indent: str = "") -> Iterator[str]:

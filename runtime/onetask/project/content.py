@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
+from onetask.project.documents import document_text, is_document
 from onetask.project.files import decode, digest_bytes, image_type
 from onetask.project.source import Source, Where, dump, dump_file, join
 
@@ -27,9 +29,23 @@ class Content:
         return decode(self.raw)
 
     @property
+    def is_image(self) -> bool:
+        return image_type(self.raw) is not None
+
+    def words(self) -> str | None:
+        """Its text, or what a Word file or a PDF says. One that says nothing is an error."""
+        return document_text(self.raw, self.path) if self.text is None and is_document(self.raw) else self.text
+
+    @cached_property
+    def shown_text(self) -> str:
+        with suppress(BadInput):
+            return self.words() or ""
+        return ""
+
+    @property
     def is_unreadable(self) -> bool:
-        """Neither text nor an image, so no model can be shown it."""
-        return self.text is None and not image_type(self.raw)
+        """It has no words and is no image, so no model can be shown it."""
+        return self.text is None and not self.is_image and not self.shown_text
 
     @cached_property
     def digest(self) -> str:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 BRIEF = "brief.md"
+SOURCES = "sources/"
 GUARDED = ("gates", "comments", ".onetask")
 _RECORD_ENDING = ".record.jsonl"
 

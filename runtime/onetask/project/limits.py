@@ -1,6 +1,8 @@
 """What input is refused as too large. docs/limits.md lists these, and a test holds it to them."""
 
 FILE_BYTES = 10_000_000
+UNPACKED_BYTES = 100_000_000  # of a Word file
+UPLOAD_BYTES = 50_000_000  # in one request to the page
 YAML_DEPTH = 50
 YAML_ALIASES = 1_000
 YAML_VALUES = 200_000  # counted with every alias expanded

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import getpass
 import os
 import re
 from dataclasses import dataclass
@@ -129,6 +131,13 @@ def _names(folder: str | Path) -> list[str]:
 
 def _order(name: str) -> tuple[bool, list[str | int]]:
     return not _NAME.fullmatch(name), natural_order(name)
+
+
+def local_author() -> str:
+    """Whoever is at this machine."""
+    with contextlib.suppress(OSError, KeyError):  # a container's user may have no name
+        return os.environ.get("ONETASK_AUTHOR") or getpass.getuser()
+    return ""
 
 
 def _signature(author: str) -> str:

@@ -26,7 +26,7 @@ async def lint(state: State, survey: Survey, unit: Unit, job: Lint) -> Finished 
     failures, given = list[Problem](), job
     if any(check.kind == "run" for check in unit.checks):
         failures, job = await run_commands(state, unit, job)
-    problems = [problem for content in job.contents for problem in _problems(state, survey, unit, content)] + failures
+    problems = [problem for content in job.contents for problem in problems_of(state, survey, unit, content)] + failures
     if problems and job.of != given.of and state.record.checked.get(unit.key, ("",))[0] == given.of:
         take_back(state, unit, job := given)  # a report that differs each time would void a waiver or a verdict
     is_new = state.record.checked.get(unit.key) != (job.of, problems)
@@ -47,17 +47,19 @@ async def lint_if_due(state: State, survey: Survey, unit: Unit) -> Finished | No
     return await lint(state, survey, unit, job) if isinstance(job, Lint) else None
 
 
-def _problems(state: State, survey: Survey, unit: Unit, content: Content) -> list[Problem]:
+def problems_of(state: State, survey: Survey, unit: Unit, content: Content) -> list[Problem]:
+    """By every check but `run`. It changes nothing."""
+
     def exists(path: str) -> bool:
         is_planned = (writer := survey.writer_of(path)) and path in writer.unit.writes
         return bool(is_planned or ((real := inside(state.files.root, path)) and real.exists()))
 
     if content.path in unit.writes and content.text is not None and not content.text.strip():
         return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]
-    if content.path in unit.writes and content.is_unreadable:
+    if content.path in unit.writes and content.text is None and not content.is_image:
         return [Problem(content.path, None, "is not a text file", "Save it as plain text, in UTF-8.")]
     try:
-        return file_problems(content, unit.schema, unit.checks, exists, strict=unit.schema is None)
+        return file_problems(content, unit.schema, unit.checks, exists, state.files.get, strict=unit.schema is None)
     except NoSuchField as error:
         return [Problem(content.path, None, str(error), error.hint or "Add it.")]
 

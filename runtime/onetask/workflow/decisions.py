@@ -50,9 +50,9 @@ class Target:
 class Decisions:
     """Each method returns the row that it was about."""
 
-    def __init__(self, state: State, author: str) -> None:
+    def __init__(self, state: State, author: str, survey: Survey | None = None) -> None:
         self._state, self._author = state, author
-        self._survey = Survey(state)
+        self._survey = survey or Survey(state)
 
     async def approve(self, target: Target, note: str) -> Row:
         row = self._gate(target)

@@ -35,6 +35,7 @@ class DiskFiles:
     def suppose(self, content: Content) -> None:
         """See this content until the next refresh, though it is not on disk."""
         self._seen[content.path] = content
+        self._names = sorted({*self.names(), content.path})
 
     def names(self) -> Sequence[str]:
         if self._names is None:

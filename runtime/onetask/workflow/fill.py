@@ -100,7 +100,8 @@ class Filler:
     def _shown(self, placed: Placed, path: str, selector: str) -> Shown:
         content = self._earlier.require(path)
         shared = not is_per_item(placed.value)
-        if content.is_unreadable and not is_glob(without_templates(placed.value).partition("#")[0]):
+        is_named = not is_glob(without_templates(placed.value).partition("#")[0])
+        if is_named and not content.is_image and content.words() is None:
             raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
         if not selector:
             return Shown.whole(content, shared)
@@ -165,6 +166,8 @@ class Filler:
                 return Check(kind, templates.pieces(placed.value, self._variables))
             settings = copy(templates.fill(placed.value, placed.templated, self._variables))
             self._vet(check, {kind: settings}, lambda filled: check_mistakes(kind, settings))
+            if kind == "quote":
+                settings["in"] = self._sources(settings["in"])
             for key in (key for key in COMPARANDS if isinstance(settings, dict) and isinstance(settings.get(key), str)):
                 if "#" not in settings[key]:
                     hint = "Write '#field' for this file, 'FILE#field' for another, or a list or a number."
@@ -172,6 +175,18 @@ class Filler:
                 if not settings[key].startswith("#"):
                     settings[key] = Compared(self._values(settings[key]), settings[key])
         return Check(kind, settings)
+
+    def _sources(self, given: str | list[str]) -> dict[str, str]:
+        """With their digests, so that the check runs again when one changes."""
+        found: dict[str, str] = {}
+        for place in [given] if isinstance(given, str) else given:
+            if place.startswith("#"):
+                found[place] = ""
+            elif (plain := tidy(place)) and "#" not in plain:
+                found |= {path: self._earlier.require(path).digest for path in self._paths(plain)}
+            else:
+                raise ValueError(f"'{place}' is neither a file or pattern within the workspace, nor '#field'")
+        return found
 
     @contextmanager
     def _blaming(self, placed: Placed, path: str = "") -> Iterator[None]:

@@ -16,6 +16,7 @@ from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 from onetask.workflow.unit import Unit
 
+MUCH_CALLS, MUCH_USD = 10, 1.0  # of finished work, from which a person is asked first
 _CHARACTERS_PER_TOKEN = 3.5
 _RUNTIME_WORDS = 500  # characters that the runtime adds to a task
 _FILE_TOKENS = 2000  # guesses, for an entry that has never been called
@@ -32,6 +33,10 @@ class Forecast:
     )  # the part of the first two that is work done before, which nobody asked for
     stale: list[Row] = field(default_factory=list)  # the rows of that part that are due
     unknown: list[str] = field(default_factory=list)  # entries whose items are not known yet, and are not counted
+
+    @property
+    def is_much(self) -> bool:
+        return self.finished.calls >= MUCH_CALLS or self.finished.known_usd >= MUCH_USD
 
 
 def forecast(state: State, survey: Survey, rows: Sequence[Row]) -> Forecast:

@@ -11,18 +11,18 @@ from filelock import Timeout
 
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.project.layout import BRIEF
-from onetask.workflow.opening import store_brief
+from onetask.workflow.intake import Intake
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
 
 @contextmanager
-def holding(state: State, brief: str | None) -> Iterator[None]:
-    """Hold the workspace for one run, and store its brief."""
+def holding(state: State, intake: Intake) -> Iterator[None]:
+    """Hold the workspace for one run, and store what is handed in."""
     workspace = state.workspace
     lock = workspace.project.lock(f"runs/{workspace.name}")
     try:
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=0.5)  # `is_held` takes it for an instant
     except Timeout:
         hint = f"Wait for it to end, or follow it: agents status {workspace.name}"
         raise BadInput(f"Another run is at work in the workspace '{workspace.name}'. {hint}") from None
@@ -31,7 +31,7 @@ def holding(state: State, brief: str | None) -> Iterator[None]:
         began = mark.stat().st_mtime if mark.exists() else None
         if began is None:
             mark.touch()
-        store_brief(state, brief)
+        intake.store(state)
         state.refresh()
         state.rechecked = set()
         if began is not None:
@@ -42,6 +42,18 @@ def holding(state: State, brief: str | None) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_held(state: State) -> bool:
+    """Whether a run is at work there."""
+    workspace = state.workspace
+    if not (workspace.project.root / ".onetask").is_dir() or not _mark(state).exists():
+        return False
+    try:
+        with workspace.project.lock(f"runs/{workspace.name}").acquire(timeout=0.1):
+            return False
+    except Timeout:
+        return True
 
 
 def begin(state: State, survey: Survey) -> None:

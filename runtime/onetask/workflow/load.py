@@ -219,7 +219,8 @@ def _vet_checks(step: Step) -> None:
         for kind in (kind for kind in check.value if "{{" not in str(check.value[kind])):
             for fault in check_mistakes(kind, check.value[kind]):
                 raise BadInput(check.problem(fault.message, fault.hint, fault.where))
-        for pattern in check.each("forbid"):
+        cited = check.at("quote").each("pattern") if isinstance(check.value.get("quote"), dict) else []
+        for pattern in (*check.each("forbid"), *cited):
             try:
                 regex.compile(regex.sub(r"\{\{.*?\}\}", "x", str(pattern.value)))
             except regex.error as error:

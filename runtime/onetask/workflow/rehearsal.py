@@ -11,7 +11,7 @@ from typing import Any
 from onetask.checks import file_problems
 from onetask.errors import BadInput, Problem, nearest
 from onetask.project.content import Content, NoSuchField, serialize
-from onetask.project.layout import BRIEF
+from onetask.project.layout import BRIEF, SOURCES
 from onetask.project.paths import matches, overlap
 from onetask.schema import example
 from onetask.workflow.files import Files
@@ -92,7 +92,7 @@ def _try_checks(unit: Unit, content: Content) -> None:
     places = [one.at(kind) for one in unit.entry.placed.each("checks") for kind in one.value]
     for placed, check in zip(places, unit.checks, strict=True):
         try:
-            file_problems(content, None, [check], lambda path: True, strict=True)
+            file_problems(content, None, [check], lambda path: True, lambda path: None, strict=True)
         except NoSuchField as error:
             raise BadInput(placed.problem(f"by its schema, the file {error}", error.hint)) from error
 
@@ -102,7 +102,7 @@ def _unwritten(
 ) -> Iterator[Problem]:
     known = {BRIEF: BRIEF} | {e.pattern(o): o.value for e in workflow.entries for o in e.placed.each("writes")}
     for shown, pattern in ((one, entry.pattern(one)) for entry in workflow.entries for one in entry.shown):
-        if pattern == BRIEF or any(overlap(pattern, one) for one in written):
+        if pattern in (BRIEF, SOURCES) or any(overlap(pattern, one) for one in written):
             continue
         if (given and given.get(pattern)) or any(matches(pattern, name) for name in present):
             continue

@@ -8,6 +8,7 @@ from onetask.events import Notice
 from onetask.project.files import digest
 from onetask.record import keep_version
 from onetask.review.comments import as_text
+from onetask.workflow.readiness import Readiness
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
 from onetask.workflow.spec import Gate
@@ -66,6 +67,8 @@ def _publish_gate(state: State, survey: Survey, row: Row, gate: Gate) -> None:
     if verdict:
         score = f", which scores {gate.rubric.total(verdict.scores):.3g} of 10" if verdict.passes else ""
         body.append(f"The verdict is `{verdict.name}`{score}.")
+    if gate.human == "always" and (points := Readiness(state, survey).before_signing(row)):
+        body += ["Whoever signs should know:", "\n".join(f"- {as_text(point)}" for point in points)]
     if status == "paused":
         body.append("Read the files, and edit them or type one of these:")
         body.append("\n".join(f"    agents {command}" for command in remedies(state, survey, row)))

@@ -70,7 +70,7 @@ class Row:
     job: Job | None = None
     problems: list[Problem] = field(default_factory=list)  # failed checks
     kept: list[str] = field(default_factory=list)  # stale files that may not be rewritten
-    changed: list[str] = field(default_factory=list)  # what made them stale
+    changed: list[str] = field(default_factory=list)  # what made them, the step or the gate stale
     verdict: Verdict | None = None
     blamed: list[str] = field(default_factory=list)  # files to comment on, where the fault lies upstream
     waits_for: list[str] = field(default_factory=list)

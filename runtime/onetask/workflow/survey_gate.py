@@ -112,9 +112,11 @@ class GateSurvey:
         if rule.move is Move.JUDGE:
             row.job = self._judge()
             if rule.name == "unjudged" and self.latest:
-                changes = self._changes_since(self._as_upheld(self.latest))
+                row.changed = self._changes_since(self._as_upheld(self.latest))
                 row.is_asked_for = self._is_disowned(self.latest)
-                row.reason = "--redo asks for a new verdict" if row.is_asked_for else changed(changes)
+                row.reason = "--redo asks for a new verdict" if row.is_asked_for else changed(row.changed)
+            elif approvals := [one for one in self.comments if one.kind == "approval"]:
+                row.changed = differing(approvals[-1].files, self.blank.judged)
         elif rule.move is Move.SEND_BACK and verdict:
             row.job = SendBack(verdict, self._feedback(verdict))
         elif rule.name == "upstream" and verdict:

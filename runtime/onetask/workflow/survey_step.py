@@ -97,6 +97,7 @@ class StepSurvey:
         if rule.move is Move.CHECK:
             row.job = Lint(self.checked_of, self.contents, None if has_past else self.inputs)
         if rule.name == "stale":
+            row.changed = self.changed if self.last else []
             row.reason = changed(self.changed) if self.last else "it was not made by this step"
         return row
 

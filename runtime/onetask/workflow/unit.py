@@ -10,7 +10,7 @@ from typing import Any
 from onetask.checks import Check, id_problems
 from onetask.errors import Problem
 from onetask.project.content import Content
-from onetask.project.files import digest, image_type
+from onetask.project.files import digest
 from onetask.schema import Schema
 from onetask.task import Attachment
 from onetask.workflow.spec import Entry, Gate
@@ -22,16 +22,20 @@ class Shown:
 
     label: str
     content: Content
-    text: str
+    part: str | None
     digest: str
     shared: bool = False
 
+    @property
+    def text(self) -> str:
+        return self.content.shown_text if self.part is None else self.part
+
     @classmethod
     def whole(cls, content: Content, shared: bool = False) -> Shown:
-        return cls(content.path, content, content.text or "", content.digest, shared)
+        return cls(content.path, content, None, content.digest, shared)
 
     def attached(self, essential: bool = False) -> Attachment:
-        image = self.content.raw if image_type(self.content.raw) else None
+        image = self.content.raw if self.content.is_image else None
         unreadable = self.content.is_unreadable
         return Attachment(self.label, self.text, image, shared=self.shared, essential=essential, unreadable=unreadable)
 

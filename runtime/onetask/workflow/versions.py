@@ -19,6 +19,10 @@ from onetask.workflow.rows import MODEL, changed, differing
 _PERSON = "a person"
 
 
+class Overtaken(BadInput):
+    """The work is no longer as it was when a person looked at it."""
+
+
 @dataclass(frozen=True)
 class Version:
     digest: str
@@ -39,7 +43,7 @@ class Versions:
         self._file, self._record = file, Record(workspace)
         story = _Story(workspace, path, self._record.lines)
         copies = kept_versions(workspace.project, self.name)
-        now = self._now()
+        self.now = now = self._now()
         told = story.versions
         if now and all(one.digest != now.digest for one in told):
             told.append(Version(now.digest, moment(file.stat().st_mtime), _PERSON, "saved it"))
@@ -65,15 +69,29 @@ class Versions:
 
     def restore(self, number: int, author: str) -> bool:
         """Returns whether that changed the file. What it replaces is kept."""
-        wanted, now = self.content(number), self._now()
-        if now and now.digest == wanted.digest:
+        wanted = self.content(number)
+        if self.now and self.now.digest == wanted.digest:
             return False
-        if now:
-            self._record.save_edit(now)
-            keep_version(self._workspace.project, self.name, now.raw)
-        write_atomic(self._file, wanted.raw)
+        self._replace(wanted)
         self._record.add("restored", path=self._path, digest=wanted.digest, version=number, author=author)
         return True
+
+    def save(self, raw: bytes) -> None:
+        """As a person's edit. What it replaces is kept."""
+        self._replace(edit := Content(self._path, raw))
+        if self._record.settings:
+            self._record.save_edit(edit)
+
+    def _replace(self, new: Content) -> None:
+        def last_look() -> None:
+            if self._now() != self.now:
+                raise Overtaken(f"{self.name} was changed at that very moment, and is left as it is. Try again.")
+
+        if self.now:
+            keep_version(self._workspace.project, self.name, self.now.raw)
+        if self.now and self._record.settings:
+            self._record.save_edit(self.now)
+        write_atomic(self._file, new.raw, last_look)
 
     def _now(self) -> Content | None:
         return Content(self._path, read_bytes(self._file, self.name)) if self._file.is_file() else None

@@ -1,0 +1,26 @@
+# How `agents serve` and `agents export` show a course. No model reads this, so changing it costs nothing.
+noun: course
+brief: >-
+  Say who the learners are, how many lessons you have and how long they are, what the class should learn, and what
+  you have to teach with. Write in the language of the course.
+title: outline.yaml#title
+credit: brief.md#credit
+language: outline.yaml#language
+labels: glossary.yaml#labels
+milestones:
+  m1: What should learners understand?
+  m2: What will they be able to do, and in what order?
+  m3: What would prove it?
+  m4: How will they get there?
+  m5: What do we tell the learners?
+files:
+  brief.md: course/brief.html
+  outline.yaml: course/outline.html
+  glossary.yaml: course/glossary.html
+  syllabus.md: course/syllabus.html
+  units/*/plan.md: course/plan.html
+  units/*/task.md: course/task.html
+  units/*/quiz.yaml: course/quiz.html
+  units/*/*/lesson.md: course/lesson.html
+  units/*/*/materials.md: course/materials.html
+book: course/book.html

@@ -1,0 +1,138 @@
+"""Binding a workspace's files into a book, as the workflow's `book` view lays it out."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+from markupsafe import escape
+
+from onetask.errors import BadInput, Problem
+from onetask.exports.book import Book, NothingYet, Page, Question, Quiz
+from onetask.project.content import Content
+from onetask.schema import faults
+from onetask.views import Reader
+from onetask.views.markup import language_of, markdown, writable
+from onetask.workflow.readiness import Readiness
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+
+
+def bind(state: State, is_teachers: bool) -> Book:
+    reader, name = Reader(state.session.library, state.workflow.name, state.files), state.workflow.name
+    if "book" not in reader.settings:
+        raise BadInput(
+            f"The workflow '{name}' does not say how to export it. Name a `book` in prompts/views/{name}.yaml."
+        )
+    survey = Survey(state)
+    binder, points = _Binder(state, survey, reader, is_teachers), Readiness(state, survey).open_points()
+    reader.run(
+        reader.settings["book"],
+        teacher=is_teachers,
+        open_points=points,
+        credit=(credit := _line(reader.said("credit"))),
+        **{"has": binder.has, "part": reader.part, "cover": binder.cover, "page": binder.page},
+    )
+    if not binder.pages:
+        go_on = f"agents run {name} --workspace {state.workspace.name}"
+        edition = "teacher's" if is_teachers else "student's"
+        raise NothingYet(
+            f"There is nothing for the {edition} edition in '{state.workspace.name}' yet. Go on first: {go_on}"
+        )
+    language, is_rtl = language_of(reader.said("language"))
+    return Book(
+        state.workspace.name,
+        _line(reader.said("title")) or state.workspace.name,
+        _line(reader.label("Teacher's edition" if is_teachers else "Student's edition")),
+        is_teachers,
+        language,
+        is_rtl,
+        binder.front,
+        _line(reader.label("Contents")),
+        _line(reader.label("Everything on one page, for printing")),
+        binder.pages,
+        list(map(_line, points)),
+        credit,
+    )
+
+
+class _Binder:
+    """What the `book` view calls."""
+
+    def __init__(self, state: State, survey: Survey, reader: Reader, is_teachers: bool) -> None:
+        self._state, self._survey, self._reader, self._is_teachers = state, survey, reader, is_teachers
+        self.pages: list[Page] = []
+        self.front = ""
+
+    def has(self, path: str) -> bool:
+        """A file that has lost its shape stops the export: its view could leave a part out, or show a hidden one."""
+        writer, content = self._survey.writer_of(path), self._state.files.get(path)
+        if content is None:
+            return False
+        if writer and (problems := self._misshapen(content, writer.unit.schema or {})):
+            raise BadInput(*problems)
+        return True
+
+    def cover(self, caller: Callable[[], str]) -> str:
+        self.front = writable(caller())
+        return ""
+
+    def page(
+        self,
+        name: str,
+        title: str,
+        caller: Callable[[], str],
+        section: str = "",
+        teacher: bool = False,
+        wide: bool = False,
+        quiz: str | None = None,
+    ) -> str:
+        if teacher and not self._is_teachers:
+            return ""
+        taken, plain = (
+            {page.name for page in self.pages} | {"index", "all"},
+            re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-"),
+        )
+        unique = next(
+            one for n in range(1, len(taken) + 2) if (one := f"{plain or 'page'}{f'-{n}' * (n > 1)}") not in taken
+        )
+        key = self._quiz(quiz, _line(title)) if quiz and self._is_teachers else None
+        self.pages.append(Page(unique, _line(title), _line(section), writable(caller()), teacher, wide, key))
+        return ""
+
+    def _misshapen(self, content: Content, schema: dict[str, Any]) -> list[Problem]:
+        name = self._state.workspace.file_name(content.path)
+        if content.text is None:
+            return [Problem(name, None, "is not a text file", "Save it as plain text, in UTF-8.")]
+        found = faults(content.data, _shape(schema))[:5]
+        return [Problem(name, content.line(fault.where), fault.message, fault.hint) for fault in found]
+
+    def _quiz(self, path: str, title: str) -> Quiz:
+        questions = []
+        for number, one in enumerate(self._reader.values(f"{path}#questions"), 1):
+            options = [_line(option) for option in one["options"]]
+            if options.count(_line(one["answer"])) != 1 or len(options) < 2:
+                message = f"the answer to question {number} is not just one of its options"
+                raise BadInput(
+                    Problem(self._state.workspace.file_name(path), None, message, "Mend it, so that it has a key.")
+                )
+            answer = options.index(_line(one["answer"]))
+            shown = [f"<p>{escape(option)}</p>" for option in options]
+            questions.append(Question(markdown(one["question"]), shown, answer, markdown(one.get("explanation"))))
+        return Quiz(title, questions)
+
+
+def _shape(schema: Any) -> dict[str, Any]:
+    """Its structure, without the bounds that a person may have waived."""
+    if not isinstance(schema, dict):
+        return {}
+    kept = {key: schema[key] for key in ("required",) if key in schema}
+    kept |= {"type": schema["type"]} if schema.get("type") in ("object", "array") else {}
+    kept |= {"items": _shape(schema["items"])} if "items" in schema else {}
+    return kept | {"properties": {name: _shape(inner) for name, inner in schema.get("properties", {}).items()}}
+
+
+def _line(value: object) -> str:
+    return " ".join(unicodedata.normalize("NFC", writable(str(value))).split())

@@ -1,0 +1,35 @@
+"""A book as web pages that need no server, no script and no network."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from onetask.exports.book import Book, Page
+from onetask.views import STYLE
+
+
+def write(book: Book) -> dict[str, bytes]:
+    files = {"index.html": _render(book, [], has_cover=True), "all.html": _render(book, book.pages, has_cover=True)}
+    for before, page, after in zip([None, *book.pages], book.pages, [*book.pages[1:], None], strict=False):
+        files[f"{page.name}.html"] = _render(book, [page], before=before, after=after)
+    return files
+
+
+def alone(book: Book, page: Page | None) -> bytes:
+    """One page, or else the cover, with no link to any other."""
+    return _render(book, [page] if page else [], has_cover=page is None, is_alone=True)
+
+
+def _render(book: Book, pages: list[Page], **more: object) -> bytes:
+    return _template().render(book=book, pages=pages, **more).encode()
+
+
+@cache
+def _template() -> jinja2.Template:
+    here = Path(__file__).parent
+    style = STYLE.read_text(encoding="utf-8") + (here / "site.css").read_text(encoding="utf-8")
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(here), autoescape=True, trim_blocks=True)
+    return environment.get_template("site.html", globals={"style": style})

@@ -1,0 +1,166 @@
+"""A workflow's views, applied to one workspace's files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from onetask.errors import BadInput, Problem
+from onetask.library import Library
+from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
+from onetask.project.layout import Project
+from onetask.project.paths import among, matches, natural_order, tidy
+from onetask.schema import faults, fields
+from onetask.views import markup
+from onetask.workflow.files import Files
+
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "object", "additionalProperties": _TEXT}
+_SETTINGS = fields(
+    **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book"), _TEXT),
+    milestones=_TEXTS,
+    files=_TEXTS,
+)
+_PLAIN = "plain.html"
+
+
+def settings_of(library: Library, workflow: str) -> dict[str, Any]:
+    """What `prompts/views/<workflow>.yaml` says, if there is one."""
+    if (name := f"views/{workflow}.yaml") not in library.files():
+        return {}
+    source = library.source(name)
+    if found := faults(settings := source.load(), _SETTINGS):
+        raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
+    return dict(settings)
+
+
+def vet(library: Library, name: str) -> None:
+    """Raise unless this file under `prompts/views/` can be read."""
+    if name.endswith(".yaml"):
+        settings = settings_of(library, name.removesuffix(".yaml"))
+        for view in filter(None, (*settings.get("files", {}).values(), settings.get("book"))):
+            library.source(f"views/{view}")
+    elif name.endswith(".html"):
+        with _blaming(name, name):
+            _environment(library.project).get_template(name)
+
+
+class Reader:
+    def __init__(self, library: Library, workflow: str, files: Files) -> None:
+        self.settings, self.files = settings_of(library, workflow), files
+        self._environment = _environment(library.project)
+
+    def values(self, reference: str) -> list[Any]:
+        """What `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
+        pattern, _, selector = str(reference).partition("#")
+        found: list[Found] = []
+        for path in sorted(among(tidy(pattern) or "\0", self.files.names()), key=natural_order):
+            with suppress(BadInput):
+                found += select(Found(content.data), selector, False) if (content := self.files.get(path)) else ()
+        return [one.value for one in spread(found)]
+
+    def value(self, reference: str, default: Any = "") -> Any:
+        return next(iter(self.values(reference)), default)
+
+    def said(self, key: str) -> Any:
+        """The value that a setting such as `title` points to."""
+        return self.value(self.settings[key]) if key in self.settings else ""
+
+    def label(self, english: str) -> str:
+        return str(self._labels.get(english) or english)
+
+    def title(self, path: str) -> str:
+        content = self.files.get(path) or Content(path, b"")
+        with suppress(BadInput):
+            if view := self.view_of(path):
+                return Markup(self._call(view, "title", content)).striptags() or path
+        return path
+
+    def html(self, content: Content) -> Markup:
+        """For whoever reviews it: a file that its view cannot show whole is shown plainly."""
+        with suppress(BadInput):
+            if view := self.view_of(content.path):
+                return self._call(view, "body", content)
+        return self.plainly(content)
+
+    def plainly(self, content: Content) -> Markup:
+        data: Any = None
+        with suppress(BadInput):
+            data = content.data if content.text is not None and content.path.endswith(DATA_ENDINGS) else None
+        module = self._environment.get_template(_PLAIN).module
+        return Markup(vars(module)["show"](data, content.shown_text, content.path.endswith(".md")))
+
+    def part(self, path: str, macro: str = "body", **arguments: Any) -> Markup:
+        """One macro of a file's view, with no falling back: the plain file would show all that it holds."""
+        content, view = self.files.get(path), self.view_of(path)
+        if content is None or view is None:
+            raise BadInput(f"{path} is missing, or has no view under prompts/views/.")
+        return self._call(view, macro, content, **arguments)
+
+    def run(self, view: str, **variables: Any) -> None:
+        with _blaming(view, "the work"):
+            self._environment.get_template(view).render(**self._functions, **variables)
+
+    def view_of(self, path: str) -> str | None:
+        return next((view for pattern, view in self.settings.get("files", {}).items() if matches(pattern, path)), None)
+
+    @cached_property
+    def _labels(self) -> dict[str, Any]:
+        return labels if isinstance(labels := self.said("labels"), dict) else {}
+
+    @cached_property
+    def _functions(self) -> dict[str, Any]:
+        return {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
+
+    def _call(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
+        place = {"file": content.data or {}, "path": content.path, "folders": PurePosixPath(content.path).parent.parts}
+        with _blaming(view, content.path):
+            module = self._environment.get_template(view).make_module({**self._functions, **place})
+            return Markup(markup.writable(vars(module)[macro](**arguments)))
+
+
+@contextmanager
+def _blaming(view: str, shown: str) -> Iterator[None]:
+    try:
+        yield
+    except jinja2.TemplateSyntaxError as error:
+        name = f"prompts/views/{error.name or view}"
+        raise BadInput(Problem(name, error.lineno, f"the template is broken: {error.message}", "Mend it.")) from error
+    except (jinja2.TemplateError, TypeError, ValueError, LookupError, AttributeError, RecursionError) as error:
+        hint = "Mend the file, so that it passes its checks, or else the view."
+        raise BadInput(Problem(f"prompts/views/{view}", None, f"cannot show {shown} ({error})", hint)) from error
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # `file.title` is a field or is missing, and is never a method of a dict or of a string.
+        if type(obj) in (dict, str):
+            return obj[attribute] if isinstance(obj, dict) and attribute in obj else self.undefined(name=attribute)
+        return super().getattr(obj, attribute)
+
+
+@lru_cache(maxsize=8)
+def _environment(project: Project) -> jinja2.Environment:
+    library = Library(project)
+
+    def load(name: str) -> tuple[str, None, Any]:
+        text = library.source(f"views/{name}").text
+        return text, None, lambda: library.source(f"views/{name}").text == text
+
+    environment = _Environment(
+        loader=jinja2.FunctionLoader(load),
+        autoescape=True,
+        undefined=jinja2.ChainableUndefined,
+        finalize=lambda value: "" if value is None else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"markdown": markup.markdown, "heading": markup.heading}
+    return environment

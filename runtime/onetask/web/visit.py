@@ -1,0 +1,180 @@
+"""One request's look at a workspace, and the names by which a person knows its parts."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import Any
+
+from flask import abort, current_app, redirect, request, url_for
+from markupsafe import Markup
+from werkzeug import Response
+
+from onetask.errors import BadInput, OnetaskError
+from onetask.project.content import Content
+from onetask.project.files import plain_newlines, storable
+from onetask.project.layout import SOURCES, Project
+from onetask.project.paths import inside
+from onetask.record import Settings
+from onetask.review.comments import local_author
+from onetask.review.verdict import Finding
+from onetask.task import Session
+from onetask.views import Reader
+from onetask.views.markup import language_of
+from onetask.web.runs import Runs
+from onetask.workflow import opening
+from onetask.workflow.decisions import Decisions
+from onetask.workflow.intake import Intake
+from onetask.workflow.load import load_workflow
+from onetask.workflow.readiness import Readiness
+from onetask.workflow.rows import Row
+from onetask.workflow.spec import Gate
+from onetask.workflow.standing import standing, worth_showing
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+from onetask.workflow.versions import Overtaken
+
+_PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
+
+
+def project() -> Project:
+    found: Project = current_app.config["PROJECT"]
+    return found
+
+
+def runs() -> Runs:
+    found: Runs = current_app.config["RUNS"]
+    return found
+
+
+def typed(name: str) -> str:
+    return plain_newlines(storable(request.form.get(name, "")))
+
+
+def require_fresh(seen: str, what: str) -> None:
+    if request.form.get("seen") != seen:
+        raise Overtaken(f"Nothing was done: {what} changed after you opened this page. What you typed is kept below.")
+
+
+def code_of(error: OnetaskError | None) -> int:
+    return 200 if error is None else 409 if isinstance(error, Overtaken) else 400
+
+
+def go_to(page: str, **values: Any) -> Response:
+    return redirect(url_for(page, **values), 303)
+
+
+class Visit:
+    def __init__(self, name: str) -> None:
+        self.name, self.state = name, _open(name)
+        self.survey = Survey(self.state)
+        self.rows = worth_showing(list(self.survey.rows.values()))
+        self.readiness = Readiness(self.state, self.survey)
+        self.reader = Reader(self.state.session.library, self.state.workflow.name, self.state.files)
+        self._titles: dict[str, str] = {}
+
+    @cached_property
+    def is_running(self) -> bool:
+        return runs().is_at_work(self.state)
+
+    @property
+    def title(self) -> str:
+        return str(self.reader.said("title") or self.name)
+
+    @property
+    def language(self) -> tuple[str, bool]:
+        return language_of(self.reader.said("language"))
+
+    @property
+    def waiting(self) -> list[Row]:
+        return [row for row in self.rows if row.needs_a_person]
+
+    @property
+    def can_go_on(self) -> bool:
+        return not self.is_running and any(row.job and not row.waits_for for row in self.survey.rows.values())
+
+    @property
+    def sources(self) -> list[str]:
+        return [path for path in self.state.files.names() if path.startswith(SOURCES)]
+
+    def decisions(self) -> Decisions:
+        """Over the very survey that a page's freshness is checked against."""
+        return Decisions(self.state, local_author(), self.survey)
+
+    def file(self, path: str) -> Content | None:
+        """Only a file that the workspace lists, or that a step is to write: no other path is ever opened."""
+        writer = self.survey.writer_of(path)
+        if path not in self.state.files.names() and not (writer and path in writer.unit.writes):
+            abort(404)
+        return self.state.files.get(path)
+
+    def html(self, content: Content) -> Markup:
+        if content.is_image:
+            return Markup('<img src="{}" alt="{}">').format(
+                url_for("files.picture", name=self.name, path=content.path), content.path
+            )
+        return self.reader.html(content)
+
+    def title_of(self, path: str) -> str:
+        if path not in self._titles:
+            self._titles[path] = self.reader.title(path)
+        return self._titles[path]
+
+    def plainly(self, text: str) -> str:
+        """The runtime's words, with files called by their titles."""
+
+        def title(found: re.Match[str]) -> str:
+            path = found[0].partition("#")[0]
+            return self.title_of(path) if self.reader.view_of(path) else found[0]
+
+        return _PATH.sub(title, text)
+
+    def findings_on(self, content: Content) -> list[Finding]:
+        """What each gate's last verdict says of the file as it now stands."""
+        last = [verdicts[-1] for gate in self.survey.rows if (verdicts := self.state.verdicts(gate))]
+        current = (one for one in last if content.digest in (one.judged.get(content.path), one.read.get(content.path)))
+        return list(dict.fromkeys(one for verdict in current for one in verdict.findings if one.file == content.path))
+
+    def is_gate(self, row: Row) -> bool:
+        return isinstance(row.unit.entry, Gate)
+
+    def label(self, row: Row) -> str:
+        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
+        name = entry.name.replace("-", " ").capitalize()
+        if not self.is_gate(row):
+            return self.title_of(row.unit.writes[0]) if row.unit.writes else name
+        title = self.reader.value(f"{entry.get('each')}[{item}].title", item) if item else ""
+        return f"{title}: " * bool(title) + str(entry.agent.get("description") or name)
+
+    def link(self, row: Row) -> str | None:
+        if self.is_gate(row):
+            return (
+                url_for("gates.show", name=self.name, key=row.key)
+                if row.unit.is_whole and not row.unit.is_list
+                else None
+            )
+        paths = [content.path for content in self.state.outputs(row.unit)]
+        paths += [path for path in row.unit.writes if row.needs_a_person and not path.endswith("/")]
+        return url_for("files.show", name=self.name, path=paths[0]) if paths else None
+
+    def standing(self, row: Row) -> tuple[str, str]:
+        if row.needs_a_person:
+            return "needs you", self.plainly(row.reason)
+        if row.job and not row.waits_for and self.is_running:
+            return "at work", ""
+        word, reason = standing(row)
+        if row.waits_for and not row.done_before:
+            return "later", ""
+        return "stale" if row.kept and not row.job else word, self.plainly(reason.partition("; after ")[0])
+
+
+def _open(name: str) -> State:
+    session = Session(project())
+    if name not in session.project.workspace_names():
+        abort(404)
+    workspace = session.project.workspace(name)
+    if not inside(session.project.root, workspace.folder):
+        raise BadInput(f"workspaces/{name} leads out of the project by a link. Put a copy there instead.")
+    if workspace.record_file.exists() or name not in session.library.workflow_names():
+        return opening.reopen(session, name)
+    return opening.prepare(session, workspace, load_workflow(session.library, name), Settings(name), Intake())

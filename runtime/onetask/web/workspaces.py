@@ -1,0 +1,81 @@
+"""A workspace's map, its runs, its supporting files and its downloads."""
+
+from __future__ import annotations
+
+import io
+import math
+
+from flask import Blueprint, abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from onetask.errors import BadInput, OnetaskError
+from onetask.exports import EDITIONS, FORMATS
+from onetask.exports.binding import bind
+from onetask.exports.delivery import make
+from onetask.project.layout import SOURCES
+from onetask.web.start import typed_budget, uploaded_sources
+from onetask.web.visit import Visit, code_of, go_to, runs, typed
+from onetask.workflow import choices
+from onetask.workflow.estimates import estimate, price, roughly
+from onetask.workflow.forecast import forecast
+from onetask.workflow.intake import Intake, is_read
+from onetask.workflow.versions import Overtaken
+
+pages = Blueprint("workspaces", __name__, url_prefix="/w/<name>")
+
+
+@pages.route("/", methods=["GET", "POST"])
+def show(name: str) -> ResponseReturnValue:
+    visit, error = Visit(name), None
+    if request.method == "POST":
+        try:
+            _act(visit, typed("do"))
+            return go_to(".show", name=name, review=typed("review") or None)
+        except OnetaskError as refusal:
+            error = refusal
+    state, rows = visit.state, list(visit.survey.rows.values())
+    coming = forecast(state, visit.survey, rows)
+    return render_template(
+        "workspace.html",
+        visit=visit,
+        error=error,
+        runs=runs(),
+        spent=price(state.ledger.total),
+        estimate=estimate(state, coming),
+        redone=roughly(coming.finished) if coming.is_much else "",
+        can_keep=bool(coming.finished.calls and choices.keepable(state, visit.survey, rows, set()).keys),
+        takes_sources=is_read(state, f"{SOURCES}a.pdf"),
+        formats=FORMATS if "book" in visit.reader.settings and state.record.wrote else {},
+    ), code_of(error)
+
+
+def _act(visit: Visit, action: str) -> None:
+    if action == "stop":
+        runs().stop(visit.name)
+    elif action == "add":
+        if not (sources := uploaded_sources()):
+            raise BadInput("Choose a file to add.")
+        Intake(None, sources).store(visit.state)
+    elif action in ("run", "keep"):
+        _run(visit, keep=action == "keep")
+    else:
+        abort(400)
+
+
+def _run(visit: Visit, keep: bool) -> None:
+    state, survey = visit.state, visit.survey
+    if visit.is_running:
+        raise Overtaken("A run is already at work here.")
+    milestones, budget = state.workflow.up_to(typed("milestone") or None), typed_budget()
+    if not keep and not typed("agreed") and forecast(state, survey, survey.within(milestones)).is_much:
+        raise Overtaken("Nothing was done: going on would now redo much finished work. See the estimate below.")
+    flags = [f"--milestone={milestones[-1]}", f"--budget={'none' if budget == math.inf else budget}"]
+    runs().start(state, [*flags, *["--keep"] * keep, *["--review"] * bool(typed("review"))])
+
+
+@pages.get("/export/<edition>/<kind>")
+def export(name: str, edition: str, kind: str) -> ResponseReturnValue:
+    if edition not in EDITIONS or kind not in FORMATS:
+        abort(404)
+    file, raw = make(bind(Visit(name).state, edition == "teacher"), kind).as_one_file()
+    return send_file(io.BytesIO(raw), as_attachment=True, download_name=file)

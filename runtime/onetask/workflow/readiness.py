@@ -1,0 +1,112 @@
+"""What people's edits have reopened, and what stands between the work and its last gate. It changes nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from onetask.errors import Problem
+from onetask.project.paths import natural_order
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Lint, Row
+from onetask.workflow.spec import Gate
+from onetask.workflow.standing import worth_showing
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    reopened: list[Row]  # those that were done, and now are not or are stale, because this file changed
+    is_deleted: bool = False
+
+
+@dataclass(frozen=True)
+class Stale:
+    path: str
+    approved: bool  # or else a person wrote it
+    changed: list[str]
+
+
+class Readiness:
+    def __init__(self, state: State, survey: Survey) -> None:
+        self._state, self._survey = state, survey
+        self._rows = worth_showing(list(survey.rows.values()))
+
+    @property
+    def is_done(self) -> bool:
+        return all(row.closed for row in self._rows)
+
+    @property
+    def sign_off(self) -> Row | None:
+        """The last gate, if a person must always approve it."""
+        gate = next((row for row in reversed(self._rows) if isinstance(row.unit.entry, Gate)), None)
+        return gate if gate and gate.unit.entry.get("human") == "always" else None
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether at most the signature is missing."""
+        last = self.sign_off
+        is_judged = last is None or last.closed or last.rule == "sign-off"
+        return is_judged and all(row.closed for row in self._rows if row is not last)
+
+    @property
+    def summary(self) -> str:
+        if self.is_done:
+            return "signed off." if self.sign_off else "finished."
+        if self.is_ready:
+            return "ready for sign-off."
+        return "not ready for sign-off." if self.sign_off else "not finished."
+
+    def in_the_way(self) -> list[Row]:
+        """Those that need work of their own, and not those that only wait their turn to be found unchanged."""
+        settled = (Move.DONE, Move.PASSED, Move.APPROVED)
+        return [row for row in self._rows if (row.job or row.move not in settled) and row.rule != "sign-off"]
+
+    def stale(self) -> list[Stale]:
+        """Files that are kept, though what they were made from has changed."""
+        files, is_approved = self._state.files, self._state.is_approved
+        kept = ((row, content) for row in self._rows for path in row.kept if (content := files.get(path)))
+        return [Stale(content.path, is_approved(content), row.changed) for row, content in kept]
+
+    def edits(self) -> list[Edit]:
+        state, reopened = self._state, dict[str, list[Row]]()
+        for row in self._rows:
+            for path in dict.fromkeys(label.partition("#")[0] for label in row.changed):
+                reopened.setdefault(path, []).append(row)
+        outputs = (content.path for row in self._rows for content in state.outputs(row.unit))
+        edits = [Edit(path, reopened.get(path, [])) for path in {*reopened, *outputs} if self._is_a_persons(path)]
+        for row in (row for row in self._rows if row.rule == "new" and row.key in state.record.wrote):
+            gone = (path for path in state.record.wrote[row.key].files if path in row.unit.writes)
+            edits += [Edit(path, [row], is_deleted=True) for path in gone if not state.files.get(path)]
+        return sorted(edits, key=lambda edit: natural_order(edit.path))
+
+    def _is_a_persons(self, path: str) -> bool:
+        if content := self._state.files.get(path):
+            return not self._state.record.is_own(path, content.digest)
+        return any(entry.agent.file == path for entry in self._state.workflow.entries)
+
+    def problems(self, row: Row) -> list[Problem]:
+        """Failed checks, even of a file that no run has seen yet. Only a run tries a `run` check."""
+        if not isinstance(row.job, Lint):
+            return row.problems
+        from onetask.workflow.chores import problems_of  # on first use: it brings asyncio, which `status` does without
+
+        found = (problems_of(self._state, self._survey, row.unit, content) for content in row.job.contents)
+        return [problem for problems in found for problem in problems]
+
+    def open_points(self, but: Row | None = None) -> list[str]:
+        """What whoever signs or hands out the work should know. None of it quotes the work."""
+        gates = (
+            row
+            for row in self._rows
+            if isinstance(row.unit.entry, Gate) and row.move not in (Move.PASSED, Move.APPROVED)
+        )
+        points = [f"The gate {row.key.removesuffix('/*')} is open." for row in gates if row is not but]
+        for one in self.stale():
+            whose = "was approved" if one.approved else "was edited by a person"
+            points.append(f"{one.path} {whose}, and has gone stale: {', '.join(one.changed[:3])} changed since.")
+        return points
+
+    def before_signing(self, row: Row) -> list[str]:
+        return self.open_points(but=row) if self.sign_off and row.key == self.sign_off.key else []

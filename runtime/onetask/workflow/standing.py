@@ -1,0 +1,54 @@
+"""A row's state in words, the same wherever a person reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from onetask.words import count, some
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import Row
+from onetask.workflow.spec import Gate
+
+_TO_DO = {Move.WRITE: "to write", Move.CHECK: "to check", Move.JUDGE: "to judge", Move.SEND_BACK: "to send back"}
+
+
+def standing(row: Row) -> tuple[str, str]:
+    """A word for the row's state, and the reason."""
+    if row.waits_for and (row.move in (Move.PAUSE, Move.FAIL) or row.unit.is_list):
+        return "waiting", f"for {some(row.waits_for)}"
+    if row.job:
+        after = f"; after {some(row.waits_for)}" if row.waits_for else ""
+        return _TO_DO.get(row.move, "to retire"), row.reason + after
+    if row.kept:
+        return row.move.value, f"{some(row.changed)} changed, but the file is a person's or approved, and is kept"
+    if row.move is Move.PASSED and (caveats := caveats_of(row)):
+        return row.move.value, caveats
+    return row.move.value, "" if row.move in (Move.DONE, Move.PASSED, Move.APPROVED) else row.reason
+
+
+def caveats_of(row: Row | None) -> str:
+    """What a person should know of a verdict, even of one that passes."""
+    if not (row and row.verdict):
+        return ""
+    majors = sum(finding.severity == "major" for finding in row.verdict.findings)
+    said = [count(majors, "major finding")] if majors else []
+    if row.verdict.shortened:
+        said.append("on a draft's shortened reading")
+    return ", ".join(said)
+
+
+def score_of(row: Row) -> float | None:
+    gate = row.unit.entry
+    return (
+        gate.rubric.total(row.verdict.scores) if isinstance(gate, Gate) and row.verdict and row.verdict.passes else None
+    )
+
+
+def worth_showing(rows: Sequence[Row]) -> list[Row]:
+    """A list has a row of its own only while its items are not known."""
+    with_items = {row.unit.entry for row in rows if not row.unit.is_list}
+    return [
+        row
+        for row in rows
+        if not row.unit.is_list or row.job or not row.unit.is_whole or not (row.closed or row.unit.entry in with_items)
+    ]
