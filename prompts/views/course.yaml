@@ -13,6 +13,20 @@ milestones:
   m3: What would prove it?
   m4: How will they get there?
   m5: What do we tell the learners?
+names:
+  outline-to-structure: Review of the outline
+  planning-to-generation: Review of the plans and the glossary
+  unit-closure-m3: Review of a unit's task and quiz
+  all-units-closure-m3: Review of all the assessments together
+  between-modules: Review of a lesson
+  unit-closure-m4: Review of a unit's lessons
+  all-units-closure-m4: Review of all the lessons together
+  final-sign-off: Sign-off
+  plan: Unit plans
+  task: Tasks
+  quiz: Quizzes
+  lesson: Lessons
+  materials: Handouts
 files:
   brief.md: course/brief.html
   outline.yaml: course/outline.html

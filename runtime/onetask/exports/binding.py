@@ -15,6 +15,7 @@ from onetask.project.content import Content
 from onetask.schema import faults
 from onetask.views import Reader
 from onetask.views.markup import language_of, markdown, writable
+from onetask.views.names import Names
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
@@ -27,7 +28,7 @@ def bind(state: State, is_teachers: bool) -> Book:
             f"The workflow '{name}' does not say how to export it. Name a `book` in prompts/views/{name}.yaml."
         )
     survey = Survey(state)
-    binder, points = _Binder(state, survey, reader, is_teachers), Readiness(state, survey).open_points()
+    binder, points = _Binder(state, survey, reader, is_teachers), Readiness(state, survey).open_points(Names(reader))
     reader.run(
         reader.settings["book"],
         teacher=is_teachers,

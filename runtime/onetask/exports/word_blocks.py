@@ -132,8 +132,7 @@ class Blocks:
         table.autofit = False
         if self._is_rtl:
             table._tbl.bidiVisual_val = True
-        shares = [_share([row[index] for row in rows if row[index:]]) for index in range(count)]
-        widths = [Emu(int(self.width * share / sum(shares))) for share in shares]
+        widths = _widths([[row[index] for row in rows if row[index:]] for index in range(count)], self.width)
         for column, width in zip(table.columns, widths, strict=True):
             column.width = width
         for row, given in zip(table.rows, rows, strict=True):
@@ -203,8 +202,12 @@ class Blocks:
             font.name = "Courier New"
 
 
-def _share(cells: list[HtmlElement]) -> float:
-    """Of a table's width. A column of long texts gets more, and an empty one gets room to write in."""
-    texts = [cell.text_content().strip() for cell in cells]
-    longest_word = max((len(word) for text in texts for word in text.split()), default=0)
-    return max(float(max(map(len, texts))) ** 0.7, min(longest_word, 16) * 0.8, 4 if all(texts) else 9)
+def _widths(columns: list[list[HtmlElement]], whole: int) -> list[Emu]:
+    """Each column has room for its longest word. Long texts, and cells to write in, share the rest."""
+    texts = [[cell.text_content().strip() for cell in column] for column in columns]
+    words = [max((len(word) for text in column for word in text.split()), default=0) for column in texts]
+    least = [Pt(12 + 6.5 * min(longest, 14)) for longest in words]
+    wants = [max(*map(len, column), 1 if all(column) else 20) ** 0.8 for column in texts]
+    spare = max(whole - sum(least), 0)
+    widths = [one + spare * want / sum(wants) for one, want in zip(least, wants, strict=True)]
+    return [Emu(int(whole * width / sum(widths))) for width in widths]

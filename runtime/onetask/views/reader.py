@@ -26,6 +26,7 @@ _TEXTS = {"type": "object", "additionalProperties": _TEXT}
 _SETTINGS = fields(
     **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book"), _TEXT),
     milestones=_TEXTS,
+    names=_TEXTS,
     files=_TEXTS,
 )
 _PLAIN = "plain.html"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +20,7 @@ from onetask.review.verdict import Finding
 from onetask.task import Session
 from onetask.views import Reader
 from onetask.views.markup import language_of
+from onetask.views.names import Names
 from onetask.web.runs import Runs
 from onetask.workflow import opening
 from onetask.workflow.decisions import Decisions
@@ -33,8 +33,6 @@ from onetask.workflow.standing import standing, worth_showing
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 from onetask.workflow.versions import Overtaken
-
-_PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
 
 
 def project() -> Project:
@@ -71,7 +69,7 @@ class Visit:
         self.rows = worth_showing(list(self.survey.rows.values()))
         self.readiness = Readiness(self.state, self.survey)
         self.reader = Reader(self.state.session.library, self.state.workflow.name, self.state.files)
-        self._titles: dict[str, str] = {}
+        self.names = Names(self.reader)
 
     @cached_property
     def is_running(self) -> bool:
@@ -115,20 +113,6 @@ class Visit:
             )
         return self.reader.html(content)
 
-    def title_of(self, path: str) -> str:
-        if path not in self._titles:
-            self._titles[path] = self.reader.title(path)
-        return self._titles[path]
-
-    def plainly(self, text: str) -> str:
-        """The runtime's words, with files called by their titles."""
-
-        def title(found: re.Match[str]) -> str:
-            path = found[0].partition("#")[0]
-            return self.title_of(path) if self.reader.view_of(path) else found[0]
-
-        return _PATH.sub(title, text)
-
     def findings_on(self, content: Content) -> list[Finding]:
         """What each gate's last verdict says of the file as it now stands."""
         last = [verdicts[-1] for gate in self.survey.rows if (verdicts := self.state.verdicts(gate))]
@@ -137,14 +121,6 @@ class Visit:
 
     def is_gate(self, row: Row) -> bool:
         return isinstance(row.unit.entry, Gate)
-
-    def label(self, row: Row) -> str:
-        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
-        name = entry.name.replace("-", " ").capitalize()
-        if not self.is_gate(row):
-            return self.title_of(row.unit.writes[0]) if row.unit.writes else name
-        title = self.reader.value(f"{entry.get('each')}[{item}].title", item) if item else ""
-        return f"{title}: " * bool(title) + str(entry.agent.get("description") or name)
 
     def link(self, row: Row) -> str | None:
         if self.is_gate(row):
@@ -159,13 +135,13 @@ class Visit:
 
     def standing(self, row: Row) -> tuple[str, str]:
         if row.needs_a_person:
-            return "needs you", self.plainly(row.reason)
+            return "needs you", self.names.plainly(row.reason)
         if row.job and not row.waits_for and self.is_running:
             return "at work", ""
         word, reason = standing(row)
         if row.waits_for and not row.done_before:
             return "later", ""
-        return "stale" if row.kept and not row.job else word, self.plainly(reason.partition("; after ")[0])
+        return "stale" if row.kept and not row.job else word, self.names.plainly(reason.partition("; after ")[0])
 
 
 def _open(name: str) -> State:

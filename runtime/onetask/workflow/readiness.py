@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from onetask.errors import Problem
 from onetask.project.paths import natural_order
+from onetask.words import some
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Lint, Row
 from onetask.workflow.spec import Gate
 from onetask.workflow.standing import worth_showing
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
+
+
+class Naming(Protocol):
+    def of_row(self, row: Row) -> str: ...
+
+    def plainly(self, text: str) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -95,18 +103,19 @@ class Readiness:
         found = (problems_of(self._state, self._survey, row.unit, content) for content in row.job.contents)
         return [problem for problems in found for problem in problems]
 
-    def open_points(self, but: Row | None = None) -> list[str]:
+    def open_points(self, names: Naming | None = None, but: Row | None = None) -> list[str]:
         """What whoever signs or hands out the work should know. None of it quotes the work."""
-        gates = (
-            row
-            for row in self._rows
-            if isinstance(row.unit.entry, Gate) and row.move not in (Move.PASSED, Move.APPROVED)
-        )
-        points = [f"The gate {row.key.removesuffix('/*')} is open." for row in gates if row is not but]
+        points = []
+        for row in (row for row in self._rows if isinstance(row.unit.entry, Gate) and row is not but):
+            if row.move not in (Move.PASSED, Move.APPROVED):
+                key = row.key.removesuffix("/*")
+                points.append(f"{names.of_row(row)} (the gate {key}) is open." if names else f"The gate {key} is open.")
         for one in self.stale():
             whose = "was approved" if one.approved else "was edited by a person"
-            points.append(f"{one.path} {whose}, and has gone stale: {', '.join(one.changed[:3])} changed since.")
+            point = f"{one.path} {whose}, and has gone stale: {some(one.changed)} changed since."
+            points.append(names.plainly(point) if names else point)
         return points
 
-    def before_signing(self, row: Row) -> list[str]:
-        return self.open_points(but=row) if self.sign_off and row.key == self.sign_off.key else []
+    def before_signing(self, row: Row, names: Naming | None = None) -> list[str]:
+        last = self.sign_off
+        return self.open_points(names, but=last) if last and row.key == last.key else []
