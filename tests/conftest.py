@@ -6,9 +6,11 @@ import respx
 from hypothesis import settings
 
 from onetask.models import gateway
-from support.home import FLOW, KEY, Home, by_results
+from support import course
+from support.home import FLOW, KEY, REPOSITORY, Home, by_results
 from support.wire import Httpcore2Mocker, mount
 
+_MADE = {}
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -34,6 +36,21 @@ def home(tmp_path, monkeypatch):
     for process in made.processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def made(home):
+    """A scripted course, at its sign-off. It is run once in each process, and copied."""
+    home.scripts[""] = course.sound
+    if not _MADE:
+        home.write("workspaces/course/brief.md", (REPOSITORY / "workspaces/course/brief.md").read_text())
+        home.agents("run", "course", exits=3)
+        _MADE.update(
+            {path.relative_to(home.root): path.read_bytes() for path in home.root.rglob("*") if path.is_file()}
+        )
+    for path, raw in _MADE.items():
+        home.write(path, raw)
+    return home
 
 
 @pytest.fixture

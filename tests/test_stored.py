@@ -29,3 +29,13 @@ def test_a_project_in_format_1_goes_on_where_it_stopped(home):
     home.agents("comment", P1_FILE, "-m", "Shorter.")
     home.run("--milestone", "m2")
     assert "Name the rope." in home.asked("scribe p1")[0].text
+
+
+def test_a_course_made_by_earlier_built_in_prompts_is_kept_at_no_cost_and_exports(home):
+    shutil.rmtree(home.root / "workspaces")
+    shutil.copytree(Path(__file__).parent / "stored/format-1-course", home.root, dirs_exist_ok=True)
+    assert home.agents("run", "course", "--keep") == []
+    assert "Every milestone is closed" in home.out
+    home.agents("export")
+    assert "Still open" not in home.out
+    assert "Where is the shadow?" in home.read("exports/course/course-student-site/u2-quiz.html")

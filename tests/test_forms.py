@@ -1,0 +1,92 @@
+"""Editing a file on the review page."""
+
+import pytest
+import yaml
+
+from onetask.project.content import Content
+from support.home import P1_FILE
+from support.page import Site
+
+QUIZ, TASK = "units/u1/quiz.yaml", "units/u1/task.md"
+
+
+def editing(home, path):
+    return Site(home.root).open(f"w/course/edit/{path}")
+
+
+def data_of(home, path):
+    return Content(path, (home.root / "workspaces/course" / path).read_bytes()).data
+
+
+def test_saving_an_untouched_form_changes_no_file(made):
+    made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "# My remark.\ntitle: Quiz")
+    folder = made.root / "workspaces"
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    for path in (folder / "course").rglob("*.*"):
+        editing(made, path.relative_to(folder / "course").as_posix()).press("Save")
+    assert {path: path.read_bytes() for path in before} == before
+
+
+@pytest.mark.parametrize(
+    "typed", ["No", "1:30", "007", "3.50", "null", "a: b # c", "- x", "{{ 1 }}", "½ 🙂 שלום", "'\""]
+)
+def test_the_key_follows_its_option_and_typed_text_stays_that_text(made, typed):
+    before = data_of(made, QUIZ)
+    editing(made, QUIZ).fill("Option 1", typed).press("Save")
+    before["questions"][0] |= {"options": [typed, "In front", "Above"], "answer": typed}
+    assert data_of(made, QUIZ) == before
+
+
+def test_a_question_is_added_and_removed_and_nothing_is_saved_until_asked(made):
+    before = data_of(made, QUIZ)
+    tab = editing(made, QUIZ).fill("Title", "Mine").press("Remove question 1").press("Add to questions")
+    assert data_of(made, QUIZ) == before and tab.all("//*[@autofocus]/@id") == [tab.field("Objective", 1).get("id")]
+    for label, text in {"Objective": "u1-o1", "Question": "Why?\nSay.", "Explanation": "Because."}.items():
+        tab.fill(label, text, nth=1)
+    for number, text in enumerate(("Sun", "Moon", "Lamp"), 1):
+        tab.fill(f"Option {number}", text, nth=1)
+    tab.tree.xpath("//input[@aria-label='Option 3 is the answer']")[1].checked = True
+    assert "Saved." in tab.press("Save").text
+    added = {"id": "q1", "objective": "u1-o1", "question": "Why?\nSay.", "options": ["Sun", "Moon", "Lamp"]}
+    added |= {"explanation": "Because.", "answer": "Lamp"}
+    assert data_of(made, QUIZ) == before | {"title": "Mine", "questions": [before["questions"][1], added]}
+    assert yaml.safe_dump(before, sort_keys=False) in made.history()
+
+
+def test_the_linter_is_at_hand_before_and_after_saving_a_rubric(made):
+    tab = editing(made, TASK).fill("Weight", "50").fill("Advanced", "Predicts a new case.").press("Check")
+    assert "adds up to 90, and must be exactly 100" in tab.all("//*[@id='checks']")[0]
+    assert tab.all("//*[@aria-invalid]/@id") == [tab.field("Weight").get("id")]
+    assert data_of(made, TASK)["rubric"][0]["weight"] == 60
+    tab = tab.fill("Weight", "sixty").press("Save")
+    assert "Saved." in tab.text and 'must be a whole number, not "sixty"' in tab.text
+    tab.fill("Weight", "60").press("Save")
+    assert data_of(made, TASK)["rubric"][0]["levels"]["advanced"] == "Predicts a new case."
+    made.edit("workspaces/course/units/u1/plan.md", "Torches", "Lamps")
+    made.agents("run", "course", "--milestone", "m3")
+    assert f"Kept {TASK}" in made.out
+
+
+def test_a_field_that_the_schema_lacks_is_kept(made):
+    made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: Quiz\nmine: {list: [1, true, null], empty: []}")
+    editing(made, QUIZ).fill("Title", "New").press("Save")
+    assert data_of(made, QUIZ)["mine"] == {"list": [1, True, None], "empty": []}
+
+
+def test_an_edit_on_a_stale_page_is_refused_even_after_a_check_and_nothing_is_lost(made):
+    tab = editing(made, QUIZ).fill("Question", "Where is my shadow?")
+    made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: Theirs")
+    again = tab.press("Check").press("Save", 409)
+    assert data_of(made, QUIZ)["title"] == "Theirs" and again.field("Question").value.strip() == "Where is my shadow?"
+    assert "Theirs" in again.all("//ins")
+    again.press("Save")
+    assert data_of(made, QUIZ)["questions"][0]["question"] == "Where is my shadow?"
+    assert any("title: Theirs" in text for text in made.history())
+
+
+def test_a_file_with_no_schema_is_edited_as_text(home):
+    home.run()
+    tab = Site(home.root).open("w/guide/edit/pages/p1.md").fill("Text", "No steps.").press("Check")
+    assert "has no section 'Steps'" in tab.text
+    tab.fill("Text", "## Steps\n\n</textarea> Pull.").press("Save")
+    assert (home.root / P1_FILE).read_bytes() == b"## Steps\n\n</textarea> Pull.\n"
