@@ -5,7 +5,9 @@ import pytest
 import respx
 from hypothesis import settings
 
+from onetask.library import copies
 from onetask.models import gateway
+from onetask.project.layout import Project
 from support import course
 from support.home import FLOW, KEY, REPOSITORY, Home, by_results
 from support.wire import Httpcore2Mocker, mount
@@ -51,6 +53,28 @@ def made(home):
     for path, raw in _MADE.items():
         home.write(path, raw)
     return home
+
+
+@pytest.fixture
+def example(home):
+    copies.lay_out_example(Project(home.root))
+    return home
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from support.browser import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def gift_parser(tmp_path_factory):
+    from support.outside import install_gift_parser
+
+    install_gift_parser(folder := tmp_path_factory.mktemp("gift"))
+    return folder
 
 
 @pytest.fixture

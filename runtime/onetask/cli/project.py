@@ -24,9 +24,10 @@ from onetask.workflow.load import collecting
 
 @click.command()
 @click.argument("place", metavar="[FOLDER]", required=False)
+@click.option("--example", is_flag=True, help="Add a finished, model-authored course, as the workspace `example`.")
 @common_options
 @click.pass_obj
-def init(shared: Shared, place: str | None) -> None:
+def init(shared: Shared, place: str | None, example: bool) -> None:
     """Lay out a project, with the built-in prompts and a sample brief. It overwrites nothing."""
     shared.folder = place or shared.folder
     if shared.folder:
@@ -37,6 +38,9 @@ def init(shared: Shared, place: str | None) -> None:
     made, kept = copies.lay_out(library)
     also = f", and kept the {len(kept)} that were there" if kept else ""
     say(f"Made {count(len(made), 'file')} in {library.project.root}{also}.")
+    if example:
+        is_new = copies.lay_out_example(library.project)
+        say(f"{'Added' if is_new else 'There already is'} a workspace `example`. To read it: {shared.command('serve')}")
     for name in (name for name in (*made, *kept) if name.endswith(f"/{BRIEF}")):
         say(f"Put your own brief in {name}, and edit prompts/ to change how the agents work.")
         if not has_claude_credentials():

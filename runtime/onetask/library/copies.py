@@ -7,11 +7,12 @@ from pathlib import Path
 from onetask.errors import BadInput, Problem
 from onetask.library.library import Library
 from onetask.project.files import FORMAT, digest_file, read_text, require_known_format, write_atomic
-from onetask.project.layout import BRIEF, starter_folder
+from onetask.project.layout import BRIEF, Project, starter_folder
 from onetask.project.paths import walk
 from onetask.project.source import Source, dump
 
 ORIGINS = "prompts/.origins.yaml"
+_EXAMPLE = ("workspaces/example/", "workspaces/example.record.jsonl", "gates/example/", "comments/gates/example/")
 _PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `agents check` compares them.\n"
 
 
@@ -30,6 +31,19 @@ def lay_out(library: Library) -> tuple[list[str], list[str]]:
     if copied := {name: digest_file(starter / name) for name in made if name in prompts}:
         write_atomic(root / ORIGINS, _PREAMBLE + dump({"format": FORMAT, "copies": {**origins, **copied}}))
     return made, kept
+
+
+def lay_out_example(project: Project) -> list[str]:
+    """Copy the finished workspace with its record and verdicts, unless the project has any part of it."""
+    starter = starter_folder()
+    if any((project.root / place).exists() for place in _EXAMPLE):
+        return []
+    names = [
+        f"{place}{name}" for place in _EXAMPLE for name in (walk(starter / place) if place.endswith("/") else [""])
+    ]
+    for name in names:
+        write_atomic(project.root / name, (starter / name).read_bytes(), synced=False)
+    return names
 
 
 def outdated(library: Library) -> list[Problem]:

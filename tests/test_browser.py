@@ -1,0 +1,160 @@
+"""The review page in Chromium, with real runs behind it."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from support import course
+from support.browser import watched
+from support.documents import pdf, word
+from support.home import finding, processes_with, verdict, wait_until
+from support.outside import text_of, word_as_html
+from support.wire import Refuse, data, serving
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=90_000)
+QUIZ = "units/u1/quiz.yaml"
+
+
+@pytest.fixture
+def link(home):
+    with serving(home.answer) as url:
+        yield home.start(url, "serve").stdout.readline().decode().strip()
+        home.processes[0].terminate()
+        assert home.processes[0].wait() == 0
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).first.click()
+
+
+def begin(page, link):
+    page.goto(link)
+    page.get_by_role("link", name="Start from a brief").click()
+    page.get_by_label("Short name").fill("Shadows")
+    page.get_by_label("Brief", exact=True).fill("Three hours.")
+
+
+def test_from_a_brief_through_a_pause_to_sign_off_and_a_download(home, browser, link, tmp_path):
+    may_plan = threading.Event()
+
+    def script(asked, number):
+        if course.target(asked) == "units/u2/plan.md":
+            may_plan.wait(120)
+        if f"Judge: units/u1/task.md, {QUIZ}." in asked.text and "Under it" not in asked.text:
+            return verdict(asked, 5, finding(QUIZ, "The key of question 1 is wrong.", "critical"), needs_human=True)
+        return course.sound(asked)
+
+    home.scripts[""] = script
+    (tmp_path / "brief.docx").write_bytes(word("Shadows, for ten-year-olds."))
+    (tmp_path / "standards.pdf").write_bytes(pdf("SC.5.1 Light travels straight."))
+    with watched(browser, link) as page:
+        begin(page, link)
+        page.get_by_label("Or a file that holds it").set_input_files(tmp_path / "brief.docx")
+        page.get_by_label("Supporting files").set_input_files(tmp_path / "standards.pdf")
+        press(page, "Start")
+
+        # The map follows the run, and is never reloaded.
+        expect(page.locator("#map [data-key='plan/u1'] .badge")).to_have_text("done")
+        expect(page.locator("#map [data-key='plan/u2'] .badge")).to_have_text("at work")
+        assert all(words in home.requests[0].text for words in ("ten-year-olds", "Three hours.", "SC.5.1 Light"))
+        may_plan.set()
+        expect(page.locator("#summary")).to_have_text("Not ready for sign-off.")
+
+        page.get_by_role("link", name="Inbox").click()
+        page.get_by_role("link", name="Review of a unit's task and quiz").click()
+        quiz = page.locator("details.file", has_text="The key of question 1 is wrong.")
+        quiz.get_by_role("link", name="Edit").click()
+        page.get_by_label("Option 2", exact=True).first.fill("Under it")
+        page.get_by_label("Option 2 is the answer").first.check()
+        press(page, "Save")
+        expect(page.locator("li.key").first).to_have_text("Under it ✓")
+        page.get_by_role("link", name="Go on from the map").click()
+        press(page, "Go on with the run")
+        expect(page.locator("#summary")).to_have_text("Ready for sign-off.")
+
+        page.locator("#now").get_by_role("link", name="Sign-off").click()
+        page.get_by_label("Note").fill("Mention the torches.")
+        press(page, "Send back")
+        home.scripts[""] = lambda asked, number: (
+            data({"body": course.content("syllabus.md")["body"] + " Bring a torch."})
+            if "Mention the torches." in asked.text and course.target(asked)
+            else course.sound(asked)
+        )
+        press(page, "Go on with the run")
+        expect(page.locator("#summary")).to_have_text("Ready for sign-off.")
+        page.locator("#now").get_by_role("link", name="Sign-off").click()
+        expect(page.locator("ins")).to_have_text(" Bring a torch.")
+        press(page, "Approve and sign off")
+        expect(page.locator("#summary")).to_have_text("Signed off.")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Word file, teacher's edition").click()
+        download.value.save_as(saved := tmp_path / download.value.suggested_filename)
+    text = text_of(word_as_html(saved))
+    assert saved.name == "shadows-teacher.docx" and "Answer key: Under it" in text and "Still open" not in text
+    assert home.agents("run", "course", "--workspace", "shadows") == []
+
+
+def test_a_run_says_why_it_stopped_and_ends_when_asked_or_with_the_page(home, browser, link):
+    home.scripts[""] = lambda asked, number: Refuse(402, "billing_error", "No credit.")
+    with watched(browser, link) as page:
+        begin(page, link)
+        press(page, "Start")
+        expect(page.locator("#now .alert")).to_contain_text("No credit.")
+        release, run = threading.Event(), f"{home.root}\0run"
+        home.scripts[""] = lambda asked, number: release.wait(120) and course.sound(asked)
+        press(page, "Go on with the run")
+        wait_until(lambda: len(home.requests) == 2)
+        press(page, "Stop the run")
+        assert not processes_with(run)
+        press(page, "Go on with the run")
+        wait_until(lambda: len(home.requests) == 3)
+        assert processes_with(run)
+        home.processes[0].terminate()
+        expect(page.locator("#offline")).to_be_visible()
+        wait_until(lambda: not processes_with(run))
+        release.set()
+
+
+def test_a_gate_is_decided_by_keyboard_alone_with_no_script(made, browser, link):
+    def tab_to(words):
+        for _ in range(150):
+            page.keyboard.press("Tab")
+            if page.locator(":focus").count() and page.locator(":focus").inner_text().startswith(words):
+                return
+        pytest.fail(f"Tab never reaches '{words}'")
+
+    with watched(browser, link, java_script_enabled=False) as page:
+        page.goto(link)
+        tab_to("Sign-off")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        tab_to("Go to your decision")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+        page.keyboard.type("By keys.")
+        tab_to("Approve")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        assert "By keys." in made.read("comments/gates/course/final-sign-off.md/002-ana.md")
+
+        page.goto(f"{link}w/course/edit/{QUIZ}")
+        with page.expect_navigation():
+            page.get_by_label("Option 1", exact=True).first.press("Enter")
+        expect(page.get_by_text("Not saved yet.")).to_be_visible()
+        expect(page.get_by_label("Option 3", exact=True)).to_have_count(2)
+
+
+def test_every_kind_of_page_fits_a_phone_and_names_its_controls(example, browser, link):
+    pages = ["", "new", "w/example/", "w/example/gate/unit-closure-m3/u1", "w/example/gate/final-sign-off"]
+    files = ("outline.yaml", "units/u1/task.md", QUIZ, "units/u2/u2-m1/materials.md")
+    pages += [f"w/example/{kind}/{path}" for kind in ("file", "edit") for path in files]
+    unnamed = """[...document.querySelectorAll('input:not([type=hidden]), textarea, select')]
+        .filter(one => !one.labels.length && !one.ariaLabel).map(one => one.name)"""
+    with watched(browser, link, viewport={"width": 340, "height": 700}, is_mobile=True) as page:
+        for path in pages:
+            assert page.goto(link + path).ok
+            assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
+            assert page.evaluate(unnamed) == [], path
