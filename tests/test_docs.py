@@ -58,8 +58,9 @@ def test_the_workflow_and_gate_examples_run(home):
 
 def test_git_ignores_what_a_run_in_the_checkout_makes():
     made = ["workspaces/course/outline.yaml", "workspaces/course.record.jsonl", "workspaces/other/brief.md"]
-    made += ["gates/course/a.md", "comments/gates/course/a.md/001-judge.md", ".onetask/locks/a"]
-    kept = ["workspaces/course/brief.md", "gates/README.md", "comments/README.md"]
+    made += ["gates/course/a.md", "comments/gates/course/a.md/001-judge.md", ".onetask/locks/a", "exports/a/a.docx"]
+    kept = ["workspaces/course/brief.md", "gates/README.md", "comments/README.md", "workspaces/example.record.jsonl"]
+    kept += ["workspaces/example/outline.yaml", "gates/example/a.md", "comments/gates/example/a.md/001-judge.md"]
     if not (REPOSITORY / ".git").exists():
         pytest.skip("this is not a git checkout")
     asked = subprocess.run(["git", "check-ignore", "--no-index", *made, *kept], cwd=REPOSITORY, capture_output=True)

@@ -7,7 +7,8 @@ import pytest
 import yaml
 from lxml import html
 
-from onetask.views.markup import markdown
+from onetask.views.direction import language_of, sums_left_to_right
+from onetask.views.markup import markdown, phrase
 from support import course
 from support.home import REPOSITORY
 from support.outside import Cartridge, gift_questions, text_of, unzipped, word_as_html
@@ -112,6 +113,7 @@ def test_an_export_replaces_only_what_an_export_wrote(made):
     [
         ("quiz.yaml", "answer: Behind", "answer: Below", "the answer to question 1 is not just one of its options"),
         ("quiz.yaml", "options:", "choices:", "lacks 'options'"),
+        ("quiz.yaml", "- Above", "- 1.50", "must be text"),
         ("quiz.yaml", "title: Quiz", "title: [", "is not valid YAML"),
         ("task.md", "---\n", "", "units/u1/task.md"),  # all of it is now the text that learners would get
         ("plan.md", "modules:", "lessons:", "lacks 'modules'"),
@@ -157,6 +159,7 @@ def test_a_projects_own_view_is_used_and_checked(made):
     [
         ("(______) or (______)", "<p>(______) or (______)</p>"),
         ("2*3*4 and *so*", "<p>2*3*4 and <em>so</em></p>"),
+        ("l*w*h, 2**3 + x**y, __init__, **so**", "<p>l*w*h, 2**3 + x**y, __init__, <strong>so</strong></p>"),
         ("[Name]: Ana", "<p>[Name]: Ana</p>"),
         ("[a](../task.md) ![b](https://x.test/b.png)", "<p>a [b]</p>"),
         ("a\n\n___", '<p>a</p>\n<hr class="write">'),
@@ -165,6 +168,35 @@ def test_a_projects_own_view_is_used_and_checked(made):
 )
 def test_markdown_loses_no_words_and_loads_nothing(written, shown):
     assert markdown(written).strip() == shown
+
+
+@pytest.mark.parametrize("written", ["- 5 + 3 = ?", "> or <", "# of sides", "345\n+ 123\n---", "1. A", r"\(x\) &lt;"])
+def test_a_quiz_reads_as_it_was_written(written):
+    assert html.fromstring(phrase(written)).text_content() == written
+
+
+def test_options_keep_their_lines_and_an_empty_quiz_is_no_assessment(made):
+    quiz = course.quiz("u1")
+    quiz["questions"][0] |= {"options": ["0 1", "0\n1", "`1`"], "answer": "0\n1"}
+    made.write(f"{UNIT}/quiz.yaml", yaml.safe_dump(quiz))
+    made.write("workspaces/course/units/u2/quiz.yaml", yaml.safe_dump(quiz | {"questions": []}))
+    made.agents("export", "--edition", "teacher")
+    gift = made.read(f"{OUT}/course-teacher.gift.txt")
+    assert "~<p>0 1</p>\n  =<p>0<br>\\n1</p>\n  ~<p><code>1</code></p>" in gift and gift.count("$CATEGORY") == 1
+    Cartridge(made.root / OUT / "course-teacher.imscc").validate()
+
+
+def test_a_sum_runs_from_left_to_right_in_a_hebrew_course(made):
+    assert language_of("", "צל") == ("und", True) and language_of("", "Shade") == ("en", False)
+    untouched = '<a href="1-2">ב-5</a> ٨ - ٣ <code>1+1</code> e-mail MS-LS2-3'
+    assert sums_left_to_right(untouched) == untouched
+    made.edit("workspaces/course/outline.yaml", "title: Shadows", "title: צל")
+    made.edit(f"{UNIT}/quiz.yaml", "Where", "כמה (8 - 3) < -5")
+    made.agents("export", "--edition", "teacher")
+    turned = '<span dir="ltr">(8 - 3) &lt; -5</span>'
+    assert turned in made.read(f"{OUT}/course-teacher-site/u1-quiz.html")
+    assert f'<div dir="rtl"><p>כמה {turned}' in made.read(f"{OUT}/course-teacher.gift.txt").replace("\\=", "=")
+    assert "\u200e(8 - 3) &lt; -5\u200e" in word_as_html(made.root / OUT / "course-teacher.docx")
 
 
 def test_every_heading_in_the_views_is_one_that_the_glossary_translates():

@@ -90,3 +90,32 @@ def test_a_file_with_no_schema_is_edited_as_text(home):
     assert "has no section 'Steps'" in tab.text
     tab.fill("Text", "## Steps\n\n</textarea> Pull.").press("Save")
     assert (home.root / P1_FILE).read_bytes() == b"## Steps\n\n</textarea> Pull.\n"
+
+
+@pytest.mark.parametrize("settles", [True, False])
+def test_an_edit_settles_a_waiting_comment_unless_told_not_to(home, settles):
+    home.run()
+    home.agents("comment", P1_FILE, "-m", "Name the rope.")
+    tab = Site(home.root).open("w/guide/edit/pages/p1.md").fill("Text", "## Steps\n\nPull the sheet.")
+    assert "Name the rope." in tab.text
+    said = tab.press("Save", **({} if settles else {"settles": []})).text
+    assert ("is not rewritten" if settles else "its writer will revise your version") in said
+    home.run()
+    assert ("Pull the sheet." in home.read(P1_FILE)) is settles
+
+
+def test_the_form_mends_what_was_mistyped_in_the_file(made):
+    made.edit(f"workspaces/course/{QUIZ}", "- Above", "- 12")
+    made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: Quiz\nremark: mine")
+    editing(made, QUIZ).fill("Remark", "").press("Save")
+    assert "remark" not in data_of(made, QUIZ) and data_of(made, QUIZ)["questions"][0]["options"][2] == "12"
+    made.edit(f"workspaces/course/{TASK}", "objectives:", "aims:")
+    assert "lacks 'objectives'" in editing(made, TASK).text
+    tab = editing(made, "outline.yaml").fill("Language", "Spanish").press("Check")
+    assert 'is "Spanish", which is not in the right form' in tab.text and "b8" not in tab.text
+    assert "No check fails" in tab.fill("Language", "").press("Check").text
+
+
+def test_a_file_that_cannot_be_checked_is_not_said_to_pass(made):
+    (made.root / "workspaces/course/glossary.yaml").unlink()
+    assert "It cannot be checked yet" in editing(made, QUIZ).text

@@ -1,13 +1,16 @@
 """Briefs and supporting files in Word and PDF, the codes that are cited from them, and other languages."""
 
 import io
+import re
 import zipfile
 
 import pytest
 import yaml
 from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from onetask.checks.quotes import is_quoted
+from onetask.project.documents import document_text
 from support import course
 from support.documents import pdf, word
 from support.home import FLOW, REPOSITORY
@@ -49,6 +52,31 @@ def test_a_brief_in_word_keeps_its_headings_lists_and_tables_and_marks_what_is_l
     ):
         assert part in brief and part in home.sent[0].text
     assert home.agents("run", "course", "--brief", "in/My brief.DOCX", "--milestone", "m1") == []
+
+
+def test_a_word_file_keeps_its_ticks_margins_fields_and_columns():
+    def more(document):
+        document.sections[0].header.paragraphs[0].text = "Year 5 & 6"
+        run = "<w:r><w:t>{}</w:t></w:r>".format
+        box = '<w:sdt><w:sdtPr><w14:checkbox><w14:checked w14:val="{}"/></w14:checkbox></w:sdtPr>'
+        box += "<w:sdtContent>{}</w:sdtContent></w:sdt>"
+        for inner in (
+            box.format(1, run("x")) + run("Lamp") + box.format(0, run("o")) + run("Laptop"),
+            f'<w:fldSimple w:instr="TITLE">{run("Field")}</w:fldSimple><w:dir w:val="rtl">{run("ظل")}</w:dir>',
+            f"<w:r><w:ruby><w:rt>{run('かげ')}</w:rt><w:rubyBase>{run('影')}</w:rubyBase></w:ruby></w:r>",
+        ):
+            document.add_paragraph()._p.extend(parse_xml(f"<w:p {nsdecls('w', 'w14')}>{inner}</w:p>"))
+        table = document.add_table(3, 2)
+        table.cell(1, 0).merge(table.cell(2, 0)).text, table.cell(2, 1).text = "Tall", "|x|"
+
+    lines = document_text(word(then=more), "brief").split("\n")
+    assert {"[x]Lamp[ ]Laptop", "Fieldظل", "影", "| Tall |  |", "|  | \\|x\\| |", "[header: Year 5 & 6]"} <= {*lines}
+
+
+def test_supporting_files_that_will_cost_much_are_warned_of(home):
+    home.write("in/novel.txt", "Call me. " * 10_000)
+    start(home, "--source", "in/novel.txt", "--dry-run")
+    assert "sources/: holds 90,000 characters, and each call that reads them pays for them" in home.err
 
 
 def test_the_planner_and_its_judge_read_supporting_files_and_a_new_one_makes_the_outline_stale(home):
@@ -114,7 +142,17 @@ def test_source_is_refused_where_nothing_reads_it_and_gives_way_to_an_option_of_
     ("code", "text", "is_there"),
     [
         ("SC.5.1", "See SC.5.1.", True),
-        ("SC.5.1", "SC.5.12 and SC.5.1.2 and ESC.5.1", False),
+        ("SC.5.1", "SC.5.12 and ESC.5.1", False),
+        ("SC.5.1", "SC.5.1.2", True),
+        ("7.SP.C.7", "7.SP.C.7a", True),
+        ("7.SP.C.7a", "7.SP.C.7.A", True),
+        ("7.SP.A.1", "**7.SP.**A.1", True),
+        ("7.SP.A.2", "7.SP.A.1-3", True),
+        ("7.SP.A.3", "7.SP.A.1 \u2013 7.SP.A.4", True),
+        ("7.SP.A.4", "7.SP.A.1-3", False),
+        ("7.SP.A.2", "7.SP.A.1 - 3 lessons", False),
+        ("7.SP.A.1a", "7.SP.A.1 A sample", False),
+        ("7.SP.A.12", "7.SP.A.1\n2 lessons", False),
         ("MS-LS2-3", "ms\u2013LS2-\n3:", True),
         ("7.SP.A.1", "CCSS.Math.Content.7.SP.A.1", True),
         ("A.1", "标准Ａ．１要求", True),  # noqa: RUF001
@@ -141,24 +179,41 @@ def test_a_code_that_is_in_no_source_goes_back_until_it_is_marked_unverified(hom
         home,
         "outline.yaml",
         {"standards": listed("SC.5.1", "ACSSU080")},
-        {"standards": ["5-ESS1-2: Patterns of shadows."]},
+        {"standards": ["5-ESS1-2: Patterns of shadows.", "SC.5.7 Light bends."]},
         {"standards": listed("SC.5.1") + listed("5-ESS1-2", unverified=True)},
     )
     start(home, "--source", "in/standards.pdf")
     _, second, third, judge = (asked.text.rpartition("failed these checks")[2] for asked in home.sent)
     assert "cites 'ACSSU080', which is not in brief.md or sources/standards.pdf" in second and "SC.5.1'" not in second
-    assert "cites '5-ESS1-2'" in third and "Judge: outline.yaml" in judge
+    assert "cites '5-ESS1-2'" in third and "cites 'SC.5.7'" in third and "Judge: outline.yaml" in judge
     home.agents("export", "course", "--format", "site", "--edition", "teacher")
     shown = home.read("exports/course/course-teacher-site/outline.html")
     assert shown.count("(unverified)") == 1 and '5-ESS1-2 <em class="flag">(unverified)' in shown
 
 
 def test_a_later_file_cites_no_invented_code(home):
-    words = "Meets {}. SARS-CoV-2, H2O, 2024-10-12, u1-o1 and 1.2.3 are no codes. Lee TODO el texto."
-    citing(home, "units/u1/task.md", {"body": words.format("SC.5.7")}, {"body": words.format("SC.5.1-SC.5.12")})
-    start(home, "--source", "in/standards.pdf", milestone="m3")
+    invented = ["7.SP.A.9", "8.F.A.9", "RL.9-10.14", "W.5.22", "MS-LS2-9", "AC9M7ST99", "ACSSU080"]
+    words = "Meets {}. SARS-COV-2, III.1.56, LOT-A-12, ISO-8859-1, ACT 3,"
+    words += " 2024-10-12, u1-o1 and 1.2.3 are no codes. Lee TODO el texto."
+    citing(home, "units/u1/task.md", {"body": words.format(", ".join(invented))}, {"body": words.format("7.SP.A.2")})
+    home.agents("run", "course", "Teach 7.SP.A.1-2.", "--milestone", "m3")
     [again] = [asked.text for asked in home.sent if "failed these checks" in asked.text]
-    assert again.count("cites '") == 1 and "cites 'SC.5.7'" in again and "forbidden" not in again
+    assert re.findall(r"cites '(.+?)'", again) == invented and "forbidden" not in again
+
+
+def test_a_plan_cites_only_the_outlines_standards_and_its_schema_may_lack_them(home):
+    objectives = course.content("units/u1/plan.md")["objectives"]
+    citing(home, "outline.yaml", {"standards": ["SC.5.1: Light."]})
+    start(home, "--source", "in/standards.pdf")
+    takes = ({"objectives": [one | {"standards": [code]} for one in objectives]} for code in ("SC.5.12", "SC.5.1"))
+    citing(home, "units/u1/plan.md", *takes)
+    start(home, milestone="m2")
+    assert sum("cites 'SC.5.12', which is not in outline.yaml" in one.text for one in home.sent) == 1
+    schema = yaml.safe_load((REPOSITORY / "prompts/schemas/plan.yaml").read_text())
+    del schema["properties"]["objectives"]["items"]["properties"]["standards"]
+    home.write("prompts/schemas/plan.yaml", yaml.safe_dump(schema))
+    home.scripts[""] = course.sound
+    assert start(home, "--workspace=other", milestone="m2")
 
 
 def test_a_course_in_another_language_has_its_own_headings_in_files_and_exports(home):

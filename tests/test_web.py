@@ -124,7 +124,11 @@ def test_a_gate_shows_files_as_they_are_read_with_findings_scores_and_changes(pa
         "Advanced",
     ]
     [quiz] = gate.tree.xpath("//details[contains(summary, 'Quiz 1')]")
-    assert [one.text_content() for one in quiz.xpath(".//ol[@type='A']/li")][:3] == ["Behind", "In front", "Above ✓"]
+    assert [one.text_content().strip() for one in quiz.xpath(".//ol[@type='A']/li")][:3] == [
+        "Behind",
+        "In front",
+        "Above ✓",
+    ]
     assert "The key is wrong." in quiz.xpath(".//aside")[0].text_content()
     assert gate.all("//tfoot//strong") == ["4", "5", "6"]
     assert "In front" in " ".join(gate.all("//del")) and "Above" in " ".join(gate.all("//ins"))
@@ -142,13 +146,16 @@ def test_sending_back_and_approving_store_what_the_commands_store(paused, site):
 
 
 @pytest.mark.parametrize("button", ["Approve", "Send back"])
-@pytest.mark.parametrize("meanwhile", ["edit", "decision"])
+@pytest.mark.parametrize("meanwhile", ["edit", "decision", "comment", "brief"])
 def test_a_decision_on_a_stale_page_is_refused_and_its_note_kept(made, site, button, meanwhile):
     tab = site.open(GATE).fill("Note", "My <long> note.")
     if meanwhile == "edit":
         made.edit(f"workspaces/course/{QUIZ}", "Where", "Whither")
+    elif meanwhile == "brief":
+        made.edit("workspaces/course/brief.md", "torches", "lamps")
     else:
-        made.agents("comment", "course/unit-closure-m3/u1", "-m", "Look again.")
+        about = "course/unit-closure-m3/u1" if meanwhile == "decision" else f"workspaces/course/{QUIZ}"
+        made.agents("comment", about, "-m", "Look again.")
     again = tab.press(button, 409, file=QUIZ)
     assert "Nothing was done" in again.text and again.field("Note").value.strip() == "My <long> note."
     assert len(comments(made, "gates/course/unit-closure-m3/u1.md")) == (meanwhile == "decision")
@@ -164,8 +171,9 @@ def test_a_note_is_kept_even_if_its_gate_has_gone(made, site):
 
 def test_a_comment_reaches_the_writer_and_an_earlier_version_comes_back(home, site):
     home.run()
-    tab = site.open("w/guide/file/pages/p1.md").fill("Comment", "Name the rope.").press("Leave the comment")
-    assert "has not reached the writer yet" in tab.text
+    first = site.open("w/guide/file/pages/p1.md").fill("Comment", "Name the rope.")
+    tab = [first.press("Leave the comment") for _ in "twice"][-1]
+    assert tab.text.count("has not reached the writer yet") == 1
     home.run()
     assert "Name the rope." in home.asked("scribe p1")[-1].text
     tab.fill("Comment", "Late.").press("Leave the comment", 409)
@@ -178,7 +186,8 @@ def test_a_comment_reaches_the_writer_and_an_earlier_version_comes_back(home, si
 
 def test_a_file_that_fails_its_checks_holds_back_approval_until_it_is_let_stand(made, site):
     made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: TBD")
-    assert "cannot be approved while its files fail" in site.open(GATE).press("Approve", 400).text
+    refusal = site.open(GATE).press("Approve", 400).all("//*[@role='alert']")[0]
+    assert "cannot be approved while its files fail" in refusal and "agents" not in refusal
     site.open(f"w/course/file/{QUIZ}").fill("Comment", "It is a joke.").press("Let it stand")
     site.open(GATE).press("Approve")
     assert made.gate("course/unit-closure-m3/u1")["status"] == "approved"
@@ -269,3 +278,38 @@ def test_going_on_asks_before_much_finished_work_is_redone(made, site):
     assert "This may redo finished work" in again.text and not site.runs.asked
     again.press("Go on, but keep")
     assert site.runs.asked == [("course", "--milestone=m5", "--budget=3.0", "--keep")]
+
+
+def test_agreeing_to_redo_some_work_is_no_agreement_to_redo_more(made, site):
+    made.edit(f"workspaces/course/{QUIZ}", "Where", "Whither")
+    tab = site.open("w/course/")
+    assert "This may redo finished work" in tab.text
+    made.edit("workspaces/course/brief.md", "torches", "lamps")
+    tab.press("Go on with the run", 409).press("Go on with the run")
+    assert len(site.runs.asked) == 1
+
+
+def test_pausing_after_each_milestone_is_remembered(home, site):
+    home.run("--review", exits=3)
+    assert "Look over what is done so far" in site.open().text
+    site.open("w/guide/").press("Go on with the run")
+    assert site.runs.asked[0][-1] == "--review"
+    home.agents("comment", "workspaces/guide/pages.yaml", "-m", "Again.")
+    home.run("--milestone", "m1")
+    assert not site.open("w/guide/").all("//input[@name='review']/@checked")
+
+
+def test_stale_files_can_be_taken_as_still_right(home, site):
+    home.run("--budget", "9")
+    home.edit(P1_FILE, "Version 1", "Mine")
+    home.edit("workspaces/guide/brief.md", "\n", " Again.\n")
+    home.run()
+    site.open("w/guide/").press("They are still right")
+    assert site.runs.asked == [("guide", "--milestone=m2", "--keep")]
+    assert home.run("--keep") == [] and "Nothing waits for you" in site.open().text
+
+
+def test_a_supporting_file_is_removed_and_a_copy_kept(made, site):
+    made.write("workspaces/course/sources/old.txt", "Old standards.")
+    site.open("w/course/").follow("old.txt").press("Remove")
+    assert not (made.root / "workspaces/course/sources/old.txt").exists() and "Old standards." in made.history()

@@ -9,7 +9,14 @@ shared:
       - '(?i)\[(your|teacher|school|student|course|instructor)\S{0,2} name\]'
   - &no-invented-codes
     quote: &codes
-      pattern: '\b(?=[A-Z\d.-]{0,40}[A-Z]{2})[A-Z\d]+([.-])(?:[A-Z\d]+\1){1,5}\d{1,2}[a-z]?\b' # as 7.SP.A.1 or MS-LS2-3
+      # Only well-known families, since in prose III.1.56 is a line of Hamlet, and each false alarm is paid for.
+      pattern: |-
+        (?x)(?<![A-Za-z\d])(?:
+          (?:[K1-8]|HS[NAFGS])\.[A-Z]{1,3}\.(?:[A-D]\.)?\d{1,2}[a-z]?     # Common Core mathematics: 7.SP.A.1
+          | (?:RL|RI|RF|RH|RST|WHST|SL|W|L)\.(?:K|\d{1,2}(?:-\d{1,2})?)\.\d{1,2}[a-z]?  # and English: RL.9-10.4
+          | (?:K|[1-5]|MS|HS|K-2|3-5)-(?:PS|LS|ESS|ETS)\d-\d{1,2}         # NGSS: MS-LS2-3
+          | AC9[A-Z]{1,4}\d[A-Z\d]{3,6} | AC[A-Z]{3}\d{3}                 # the Australian Curriculum
+        )(?![A-Za-z\d])
       in: [brief.md, sources/]
       hint: Cite a standard's code only if it is there. Otherwise say it in words.
 
@@ -29,7 +36,9 @@ milestones:
             unless: unverified
             in: [brief.md, sources/]
             hint: Copy the code exactly as it stands there, or mark it unverified.
-        - quote: {<<: *codes, in: [brief.md, sources/, "#standards.code"], hint: List it under standards as unverified.}
+        - quote: &listed {<<: *codes, in: [brief.md, sources/, "#standards.code"], hint: List it under standards as unverified.}
+        # In a standard that is given as plain text, whatever looks like a code is one.
+        - quote: {<<: *listed, field: standards, pattern: '\b(?=[\w.-]*[A-Z])(?:[A-Z\d]+[.-]){2,6}\d{1,2}[a-z]?\b'}
         - unique: big_ideas.id
         - resolve: {field: units.big_ideas, among: "#big_ideas.id"}
         - cover: {field: units.big_ideas, all: "#big_ideas.id", hint: Every Big Idea must be carried by a unit.}
@@ -55,7 +64,7 @@ milestones:
       checks:
         - *no-placeholders
         - quote: {<<: *codes, in: [brief.md, sources/, outline.yaml]}
-        - resolve: {field: objectives.standards, among: "{{ values('outline.yaml#standards.code', []) }}"}
+        - quote: {field: objectives.standards, optional: true, in: [outline.yaml], hint: Cite only the outline's standards.}
         - unique: objectives.id
         - resolve: {field: modules.objectives, among: "#objectives.id"}
         - cover: {field: modules.objectives, all: "#objectives.id", hint: Every objective must be taught in a module.}

@@ -20,6 +20,12 @@ _VALUES = {"type": ["string", "array"]}
 _AMOUNT = {"type": ["string", "number", "array"]}
 _WORDS = {"type": "integer", "minimum": 0}
 _ON_DATA = {"field": _TEXT, "each": _TEXT, "hint": _TEXT}
+_ON_QUOTES: dict[str, Schema] = {
+    "in": {**_VALUES, "items": _TEXT},
+    "pattern": _TEXT,
+    "unless": _TEXT,
+    "optional": {"type": "boolean"},
+}
 CHECK: Schema = {
     **fields(
         sections=_TEXTS,
@@ -30,7 +36,7 @@ CHECK: Schema = {
         unique={**fields("field", **_ON_DATA), "type": ["string", "object"]},
         resolve=fields("field", "among", **_ON_DATA, among=_VALUES),
         cover=fields("field", "all", **_ON_DATA, all=_VALUES),
-        quote=fields("in", **_ON_DATA, pattern=_TEXT, unless=_TEXT, **{"in": {**_VALUES, "items": _TEXT}}),
+        quote=fields("in", **_ON_DATA, **_ON_QUOTES),
         sum={**fields("field", **_ON_DATA, equals=_AMOUNT, min=_AMOUNT, max=_AMOUNT), "minProperties": 2},
     ),
     "minProperties": 1,

@@ -17,7 +17,7 @@ from onetask.project.collector import importing
 from onetask.words import some
 from onetask.workflow import choices, holding, opening, report
 from onetask.workflow.forecast import forecast
-from onetask.workflow.intake import Intake, warn_of_unreadable
+from onetask.workflow.intake import Intake, doubts
 from onetask.workflow.rehearsal import rehearse
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
@@ -94,7 +94,7 @@ class Errand:
 
     def _carry_out(self, survey: Survey) -> int:
         shared, state, flags = self._shared, self._state, self._flags
-        holding.begin(state, survey)
+        holding.begin(state, survey, self._flags["review"])
         lines_before, calls_before = len(state.record.lines), len(state.record.calls)
 
         def say_made() -> None:
@@ -153,7 +153,8 @@ def _vet(state: State) -> None:
     """Meet the mistakes that can be met before a call is paid for."""
     state.session.library.vet_messages()
     opening.warn_of_shadows(state.session, state.workflow)
-    warn_of_unreadable(state)
+    for doubt in doubts(state):
+        state.session.warn(doubt)
     rehearse(state.workflow, state.settings.options, state.files)
 
 

@@ -7,14 +7,12 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from markupsafe import escape
-
 from onetask.errors import BadInput, Problem
 from onetask.exports.book import Book, NothingYet, Page, Question, Quiz
 from onetask.project.content import Content
 from onetask.schema import faults
 from onetask.views import Reader
-from onetask.views.markup import language_of, markdown, writable
+from onetask.views.markup import phrase, writable
 from onetask.views.names import Names
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.state import State
@@ -42,7 +40,7 @@ def bind(state: State, is_teachers: bool) -> Book:
         raise NothingYet(
             f"There is nothing for the {edition} edition in '{state.workspace.name}' yet. Go on first: {go_on}"
         )
-    language, is_rtl = language_of(reader.said("language"))
+    language, is_rtl = reader.language
     return Book(
         state.workspace.name,
         _line(reader.said("title")) or state.workspace.name,
@@ -100,7 +98,8 @@ class _Binder:
             one for n in range(1, len(taken) + 2) if (one := f"{plain or 'page'}{f'-{n}' * (n > 1)}") not in taken
         )
         key = self._quiz(quiz, _line(title)) if quiz and self._is_teachers else None
-        self.pages.append(Page(unique, _line(title), _line(section), writable(caller()), teacher, wide, key))
+        html = self._reader.directed(writable(caller()))
+        self.pages.append(Page(unique, _line(title), _line(section), html, teacher, wide, key))
         return ""
 
     def _misshapen(self, content: Content, schema: dict[str, Any]) -> list[Problem]:
@@ -110,19 +109,23 @@ class _Binder:
         found = faults(content.data, _shape(schema))[:5]
         return [Problem(name, content.line(fault.where), fault.message, fault.hint) for fault in found]
 
-    def _quiz(self, path: str, title: str) -> Quiz:
+    def _quiz(self, path: str, title: str) -> Quiz | None:
         questions = []
         for number, one in enumerate(self._reader.values(f"{path}#questions"), 1):
-            options = [_line(option) for option in one["options"]]
-            if options.count(_line(one["answer"])) != 1 or len(options) < 2:
+            options = [_exactly(option) for option in one["options"]]
+            if options.count(_exactly(one["answer"])) != 1 or len(options) < 2:
                 message = f"the answer to question {number} is not just one of its options"
                 raise BadInput(
                     Problem(self._state.workspace.file_name(path), None, message, "Mend it, so that it has a key.")
                 )
-            answer = options.index(_line(one["answer"]))
-            shown = [f"<p>{escape(option)}</p>" for option in options]
-            questions.append(Question(markdown(one["question"]), shown, answer, markdown(one.get("explanation"))))
-        return Quiz(title, questions)
+            question, why, *shown = map(self._alone, (one["question"], one.get("explanation"), *options))
+            questions.append(Question(question, shown, options.index(_exactly(one["answer"])), why))
+        return Quiz(title, questions) if questions else None
+
+    def _alone(self, text: object) -> str:
+        """HTML for an LMS, whose own page may run the other way."""
+        html = str(self._reader.directed(phrase(text))).strip()
+        return f'<div dir="rtl">{html}</div>' if html and self._reader.language[1] else html
 
 
 def _shape(schema: Any) -> dict[str, Any]:
@@ -130,9 +133,13 @@ def _shape(schema: Any) -> dict[str, Any]:
     if not isinstance(schema, dict):
         return {}
     kept = {key: schema[key] for key in ("required",) if key in schema}
-    kept |= {"type": schema["type"]} if schema.get("type") in ("object", "array") else {}
+    kept |= {"type": schema["type"]} if schema.get("type") in ("object", "array", "string") else {}
     kept |= {"items": _shape(schema["items"])} if "items" in schema else {}
     return kept | {"properties": {name: _shape(inner) for name, inner in schema.get("properties", {}).items()}}
+
+
+def _exactly(value: object) -> str:
+    return unicodedata.normalize("NFC", str(value)).strip()
 
 
 def _line(value: object) -> str:

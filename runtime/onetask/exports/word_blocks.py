@@ -17,10 +17,12 @@ from docx.text.paragraph import Paragraph
 from lxml import html
 from lxml.html import HtmlElement
 
+from onetask.views.direction import RIGHT_TO_LEFT
+
 _HEADINGS = {f"h{level}": f"Heading {min(level, 4)}" for level in range(1, 7)}
 _BLOCKS = {"p", "ul", "ol", "table", "pre", "blockquote", "hr", "div", "dl", "dt", "dd", "section", *_HEADINGS}
 _STEP = 21  # points of indent for each level
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
+_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 def element(tag: str, /, *children: Any, **attributes: str) -> Any:
@@ -99,7 +101,7 @@ class Blocks:
         number = self._numbering(kind, node.get("start", "1"), inner.depth)
         for item in node.findall("li"):
             self._marker, first = number, len(self._made)
-            self._inside(item, inner)
+            self._inside(item, replace(inner, is_bold=inner.is_bold or "key" in item.classes))
             if self._marker is not None:
                 self._paragraph(inner)
             if "questions" in node.classes:
@@ -185,7 +187,8 @@ class Blocks:
         if node.tag == "br":
             paragraph.add_run().add_break()
         before, inner = len(paragraph.runs), marks | {str(node.tag), *node.classes}
-        for part in (node.text, *(one for child in node for one in (child, child.tail))):
+        edge = _LEFT_TO_RIGHT_MARK if node.get("dir") == "ltr" else None
+        for part in (edge, node.text, *(one for child in node for one in (child, child.tail)), edge):
             if part is not None:
                 self._inline(paragraph, part, inner)
         if node.tag == "a" and node.get("href"):
@@ -197,7 +200,7 @@ class Blocks:
         font = paragraph.add_run(text).font
         font.bold = font.cs_bold = ("strong" in marks and "note" not in marks) or None
         font.italic, font.underline = "em" in marks or None, "a" in marks or None
-        font.rtl = bool(_RIGHT_TO_LEFT.search(text)) or None
+        font.rtl = bool(RIGHT_TO_LEFT.search(text)) or None
         if "code" in marks:
             font.name = "Courier New"
 

@@ -2,6 +2,7 @@
 
 FILE_BYTES = 10_000_000
 UNPACKED_BYTES = 100_000_000  # of a Word file
+SOURCE_CHARACTERS = 80_000  # in all supporting files. More is only warned of
 UPLOAD_BYTES = 50_000_000  # in one request to the page
 YAML_DEPTH = 50
 YAML_ALIASES = 1_000

@@ -83,6 +83,7 @@ class Facts:
         self.also_current: dict[str, list[dict[str, str]]] = defaultdict(list)  # a step's inputs before each `--keep`
         self.upheld: dict[str, dict[str, Any]] = {}  # for a gate: a verdict, and what else it is taken to hold for
         self.stopped: Line | None = None  # why the last run did not come to its end
+        self.reviewing = False  # whether the last run was to pause after each milestone
         self.decisions = 0
 
     def files_of(self, who: str) -> list[str]:
@@ -142,6 +143,15 @@ class Facts:
             case "decided":
                 self.decisions += 1
                 self._withdraw_redo(line["approved"])
+            case "settled":
+                self.answered.update(line["notes"])
+            case _:
+                self._note_runs_choices(line)
+
+    def _note_runs_choices(self, line: Line) -> None:
+        match line["kind"]:
+            case "review":
+                self.reviewing = line["on"]
             case "redo":
                 self._note_redo(line)
             case "kept":

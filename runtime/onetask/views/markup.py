@@ -13,11 +13,12 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # no XML file can hold these
-_NO_EMPHASIS = re.compile(r"_{3,}|(?<=[0-9a-z)])\*(?=[0-9(])|(?<=[0-9)])\*(?=[a-z])")  # room to write, and 3*4*5
+_NO_EMPHASIS = re.compile(  # room to write, __init__, l*w*h, 2**3 and x**y
+    r"_{2,}|(?<=[\w)])\*(?=[\w(])|(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A
+)
 _BREAK = re.compile(r"(?i)<br ?/?>")  # the only way to break a line in a table's cell
 _WEB = re.compile(r"(?i)https?://|mailto:")
 _HEADING = re.compile(r"\s*# +(.+?)[ #]*(\n|$)")
-_RTL = {"ar", "ckb", "dv", "fa", "he", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
 
 
 def writable(text: str) -> str:
@@ -40,6 +41,15 @@ def markdown(text: object, top: int = 2, title: str = "") -> Markup:
     levels = sorted({token.tag for token in headings})
     for token in headings:
         token.tag = f"h{min(levels.index(token.tag) + top, 6)}"
+    return _rendered(tokens)
+
+
+def phrase(text: object) -> Markup:
+    """For a question or an option, in which a leading -, > or #, a backslash and an & are what they look like."""
+    return _rendered(_parser(is_phrase=True).parse(writable("" if text is None else str(text))))
+
+
+def _rendered(tokens: list[Token]) -> Markup:
     for token in tokens:
         if str(token.attrs.pop("style", "")).endswith(("right", "center")):  # pages allow no inline style
             token.attrSet("class", "centered")
@@ -83,19 +93,12 @@ def _rule(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(is_phrase: bool = False) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "xhtmlOut": False}).enable("table")
     parser.disable("reference")  # `[name]: Ana` is a line of text, and would vanish
+    parser.disable("lheading")  # dashes under a line are the rule of a sum, and make no heading
+    parser.disable(["list", "blockquote", "heading", "hr", "code", "escape", "entity"] if is_phrase else [])
     parser.inline.ruler.before("emphasis", "literal", _literal)
     parser.add_render_rule("image", _picture)
     parser.add_render_rule("hr", _rule)
     return parser
-
-
-def language_of(tag: object) -> tuple[str, bool]:
-    """A tag that is safe to state, and whether its script runs from right to left."""
-    plain = str(tag).strip().replace("_", "-")
-    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}", plain):
-        return "en", False
-    parts = set(plain.lower().split("-")[1:])
-    return plain, bool(parts & {"arab", "hebr"}) or (plain.lower().split("-")[0] in _RTL and "latn" not in parts)

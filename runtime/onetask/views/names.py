@@ -8,6 +8,7 @@ from onetask.views.reader import Reader
 from onetask.workflow.rows import Row
 from onetask.workflow.spec import Gate
 
+_COMMAND = re.compile(r"\s*[^.\n]*: agents [a-z]+ .*")  # as in "Go on first: agents run ..."
 _PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
 
 
@@ -30,10 +31,14 @@ class Names:
         return f"{name}: {title}" if title else name
 
     def plainly(self, text: str) -> str:
-        """The runtime's words, with files called by their titles."""
+        """The runtime's words, with files called by their titles, and no advice that needs a terminal."""
 
         def title(found: re.Match[str]) -> str:
             path = found[0].partition("#")[0]
             return self.of_file(path) if self._reader.view_of(path) else found[0]
 
-        return _PATH.sub(title, text)
+        return _PATH.sub(title, without_commands(text))
+
+
+def without_commands(text: str) -> str:
+    return _COMMAND.sub("", text).replace("Raise it with --budget.", "Raise the spending limit to go on.")

@@ -18,7 +18,7 @@ from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
 from onetask.project.layout import Project
 from onetask.project.paths import among, matches, natural_order, tidy
 from onetask.schema import faults, fields
-from onetask.views import markup
+from onetask.views import direction, markup
 from onetask.workflow.files import Files
 
 _TEXT = {"type": "string"}
@@ -74,6 +74,14 @@ class Reader:
         """The value that a setting such as `title` points to."""
         return self.value(self.settings[key]) if key in self.settings else ""
 
+    @cached_property
+    def language(self) -> tuple[str, bool]:
+        """Its tag, and whether it runs from right to left."""
+        return direction.language_of(self.said("language"), self.said("title"))
+
+    def directed(self, html: str) -> Markup:
+        return direction.sums_left_to_right(html) if self.language[1] else Markup(html)
+
     def label(self, english: str) -> str:
         return str(self._labels.get(english) or english)
 
@@ -88,7 +96,7 @@ class Reader:
         """For whoever reviews it: a file that its view cannot show whole is shown plainly."""
         with suppress(BadInput):
             if view := self.view_of(content.path):
-                return self._call(view, "body", content)
+                return self.directed(self._call(view, "body", content))
         return self.plainly(content)
 
     def plainly(self, content: Content) -> Markup:
@@ -163,5 +171,5 @@ def _environment(project: Project) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"markdown": markup.markdown, "heading": markup.heading}
+    environment.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
     return environment

@@ -12,12 +12,13 @@ from onetask.errors import OnetaskError
 from onetask.project import limits
 from onetask.project.layout import Project
 from onetask.views import STYLE, markup
+from onetask.views.names import without_commands
 from onetask.web import editor, files, gates, inbox, start, workspaces
 from onetask.web.runs import Runs
 from onetask.words import count
 from onetask.workflow.standing import score_of
 
-_NOT_TYPED = ("seen", "base", "do", "version", "file", "workflow", "milestone", "agreed")
+_NOT_TYPED = ("seen", "base", "do", "version", "file", "workflow", "milestone", "agreed", "settles")
 _REFUSALS = {
     404: "There is no such page. What it showed may have been renamed or removed.",
     413: f"That is more than the limit of {limits.UPLOAD_BYTES // 10**6} MB. Go back, and send less at once.",
@@ -62,7 +63,7 @@ def _explain(error: Any) -> tuple[str, int]:
     elif isinstance(error, OSError):
         code, message = 500, f"A file could not be read or written: {error.strerror}. Mend that, and try again."
     else:
-        code, message = 400, str(error)
+        code, message = 400, without_commands(str(error))
     typed = (
         [] if code == 413 else [text for name, text in request.form.items() if name not in _NOT_TYPED and text.strip()]
     )

@@ -53,6 +53,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         error=error,
         seen=seen,
         focus=focus,
+        cannot_check=writer.reason if writer and not writer.unit.is_whole else None,
         problems=[(problem, _field_of(problem, draft, form)) for problem in problems],
         findings=visit.findings_on(content),
         meanwhile=changes(visit.reader, _opened(visit, draft), content) if isinstance(error, Overtaken) else None,
@@ -88,6 +89,7 @@ def _save(visit: Visit, draft: Content) -> None:
         raise BadInput(f"That is more than a file's limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
     if versions.now is None or versions.now.digest != draft.digest:
         versions.save(draft.raw)
+        visit.decisions().settle(draft.path, request.form.getlist("settles"))
 
 
 def _opened(visit: Visit, draft: Content) -> Content:

@@ -25,6 +25,9 @@ def show(name: str, path: str) -> ResponseReturnValue:
     if request.method == "POST":
         try:
             require_fresh(seen, "this file")
+            if typed("do") == "remove" and path in visit.sources:
+                Versions(state.workspace, path).remove()
+                return go_to("workspaces.show", name=name, done="remove")
             _say(visit, Target(name, path, is_file=True), typed("do"), typed("note"))
             return go_to(".show", name=name, path=path, done=typed("do"))
         except OnetaskError as refusal:
@@ -49,7 +52,10 @@ def _say(visit: Visit, file: Target, action: str, note: str) -> None:
         abort(400)
     if not note.strip():
         raise BadInput("Write what should change." if action == "note" else "Write why it may stand as it is.")
-    (visit.decisions().comment if action == "note" else visit.decisions().waive)(file, note)
+    if action == "waive":
+        visit.decisions().waive(file, note)
+    elif all(one.text != note.strip() for one in visit.state.unanswered(file.name)):  # as after a double click
+        visit.decisions().comment(file, note)
 
 
 @pages.route("/version/<int:number>/<path:path>", methods=["GET", "POST"])

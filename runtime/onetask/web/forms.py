@@ -33,11 +33,20 @@ class Field:
     schema: dict[str, Any]
     members: list[Field] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)  # each value by its text
+    is_spare: bool = False  # its group may do without it, or has no place for it
     pick: Field | None = None  # of a list: the field beside it, whose value is one of its members
 
     @property
     def text(self) -> str:
         return _text(self.value)
+
+    def plainly(self, message: str) -> str:
+        """A check's words about this field, less the path that its label stands in for."""
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.where).lstrip(".")
+        rest = message.removeprefix(f"{path} ")
+        return re.sub(
+            r"^has 0 characters.*", "is empty", re.sub(r", and must match .*", ", which is not in the right form", rest)
+        )
 
 
 class Form:
@@ -61,6 +70,8 @@ class Form:
         for one in self.leaves():
             if one.kind != "pick" and (value := _typed(one, posted)) != one.value:
                 self._set(one.where, value)
+                if value == "" and one.is_spare:
+                    del self._get(one.where[:-1])[one.where[-1]]
         for one in _within(self.root):
             if one.pick and (chosen := posted.get(one.pick.name)) in [member.name for member in one.members]:
                 self._set(one.pick.where, self._get(next(m.where for m in one.members if m.name == chosen)))
@@ -77,6 +88,13 @@ class Form:
         self._draw()
         begun = next((one for one in _within(self.root) if one.name == focus), None)
         return next((one.name for one in _within(begun) if one.kind not in ("group", "list")), focus) if begun else None
+
+    def offered(self, one: Field) -> dict[str, Any]:
+        """Its choices, less ids that stand for nothing."""
+        held = map(_text, one.value or ()) if one.kind == "choices" else [one.text]
+        real = {text for text in one.choices if self.meaning(text) != text}
+        wanted = {*real, *held} if real else one.choices
+        return {text: value for text, value in one.choices.items() if text in wanted}
 
     def meaning(self, choice: str) -> str:
         """An id is shown with the words that it stands for, in this file or in one that its writer reads."""
@@ -117,6 +135,7 @@ class Form:
             if not is_unused and not (key == "id" and value.get(key) in rule.get("enum", ())):
                 label = key.replace("_", " ").capitalize()
                 members[key] = self._field(f"{group.name}-{index}", (*group.where, key), label, value.get(key), rule)
+                members[key].is_spare = bool(known) and key not in group.schema.get("required", ())
         each = ".".join(step for step in group.where if isinstance(step, str))
         for key, among in members.items():
             pick = members.get(self._picks.get((each, key), ""))
@@ -183,11 +202,17 @@ def _typed(one: Field, posted: MultiDict[str, str]) -> Any:
         ticked = [value for text, value in one.choices.items() if text in posted.getlist(one.name)]
         return one.value if set(map(_text, ticked)) == set(map(_text, one.value or ())) else ticked
     text = plain_newlines(storable(posted.get(one.name, one.text))).rstrip()
-    if text == plain_newlines(one.text).rstrip():
+    if text == plain_newlines(one.text).rstrip() and not (
+        text and one.schema.get("type") == "string" and _is_number(one.value)
+    ):
         return one.value
     if one.kind == "number" and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,15})?", text.strip()):
         return float(text) if "." in text else int(text)
     return one.choices.get(text, text)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
 
 
 def _like(members: list[Any]) -> dict[str, Any]:

@@ -29,7 +29,9 @@ def show(name: str, key: str) -> ResponseReturnValue:
     if not row.unit.is_whole:
         raise BadInput(f"There is nothing to decide on here yet: {row.reason}")
     comments, now = visit.state.gate_comments.get(key, []), {shown.label: shown.digest for shown in row.unit.judged}
-    seen = digest([now, [comment.key for comment in comments]])
+    said = [*comments, *(note for path in now for note in visit.state.unanswered(path))]
+    read = [shown.digest for shown in row.unit.reads]
+    seen = digest([now, read, [comment.key for comment in said], visit.readiness.before_signing(row)])
     if request.method == "POST":
         try:
             require_fresh(seen, "the files or their review")

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from onetask.project.layout import Project
+from onetask.views.names import without_commands
 from onetask.workflow.holding import is_held
 from onetask.workflow.state import State
 
@@ -67,7 +68,7 @@ class Runs:
             return "The run was killed."
         found = re.search(r"(?ms)^(?:error|Error): (.*)", self._tail(state))
         is_old = record.exists() and record.stat().st_mtime > os.fstat(run.log.fileno()).st_mtime
-        return found[1].strip() if found and not is_old else ""
+        return without_commands(found[1]).strip() if found and not is_old else ""
 
     def stop(self, name: str) -> None:
         if self.is_ours(name):

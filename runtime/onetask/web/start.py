@@ -20,7 +20,7 @@ from onetask.task import Session
 from onetask.views.reader import settings_of
 from onetask.web.visit import code_of, go_to, project, runs, typed
 from onetask.workflow import holding, opening
-from onetask.workflow.intake import Intake, source, words_of
+from onetask.workflow.intake import Intake, source, stored_brief, words_of
 from onetask.workflow.load import load_workflow
 from onetask.workflow.options import option_value
 from onetask.workflow.rehearsal import rehearse
@@ -37,7 +37,7 @@ def new() -> ResponseReturnValue:
     workflow = load_workflow(session.library, request.values.get("workflow") or (with_views or names)[0])
     if request.method == "POST":
         try:
-            return go_to("workspaces.show", name=_start(session, workflow), review=typed("review") or None)
+            return go_to("workspaces.show", name=_start(session, workflow))
         except OnetaskError as refusal:
             error = refusal
     about = settings_of(session.library, workflow.name)
@@ -52,10 +52,14 @@ def _start(session: Session, workflow: Workflow) -> str:
     if not name:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
     workspace = session.project.workspace(name)
-    if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
-        raise BadInput(f"The name '{name}' is taken. Choose another.")
     parts = [words_of(*file) for file in _uploads("brief_file")] + [typed("brief")]
     intake = Intake("\n\n".join(part.strip() for part in parts if part.strip()), uploaded_sources())
+    if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
+        if runs().is_ours(name) and stored_brief(workspace) == intake.brief:  # as after a double click
+            return name
+        raise BadInput(
+            f"The name '{name}' is taken. If that is this same work, it is in the inbox; else choose another."
+        )
     options: dict[str, Any] = {
         option: option_value(option, typed(f"option-{option}"), default)
         for option, default in workflow.options.items()

@@ -19,7 +19,6 @@ from onetask.review.comments import local_author
 from onetask.review.verdict import Finding
 from onetask.task import Session
 from onetask.views import Reader
-from onetask.views.markup import language_of
 from onetask.views.names import Names
 from onetask.web.runs import Runs
 from onetask.workflow import opening
@@ -78,10 +77,6 @@ class Visit:
     @property
     def title(self) -> str:
         return str(self.reader.said("title") or self.name)
-
-    @property
-    def language(self) -> tuple[str, bool]:
-        return language_of(self.reader.said("language"))
 
     @property
     def waiting(self) -> list[Row]:

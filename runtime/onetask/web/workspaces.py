@@ -18,7 +18,7 @@ from onetask.web.visit import Visit, code_of, go_to, runs, typed
 from onetask.workflow import choices
 from onetask.workflow.estimates import estimate, price, roughly
 from onetask.workflow.forecast import forecast
-from onetask.workflow.intake import Intake, is_read
+from onetask.workflow.intake import Intake, doubts, is_read
 from onetask.workflow.versions import Overtaken
 
 pages = Blueprint("workspaces", __name__, url_prefix="/w/<name>")
@@ -30,11 +30,12 @@ def show(name: str) -> ResponseReturnValue:
     if request.method == "POST":
         try:
             _act(visit, typed("do"))
-            return go_to(".show", name=name, review=typed("review") or None)
+            return go_to(".show", name=name)
         except OnetaskError as refusal:
             error = refusal
     state, rows = visit.state, list(visit.survey.rows.values())
     coming = forecast(state, visit.survey, rows)
+    is_stale = coming.finished.calls or visit.readiness.stale()
     return render_template(
         "workspace.html",
         visit=visit,
@@ -43,7 +44,9 @@ def show(name: str) -> ResponseReturnValue:
         spent=price(state.ledger.total),
         estimate=estimate(state, coming),
         redone=roughly(coming.finished) if coming.is_much else "",
-        can_keep=bool(coming.finished.calls and choices.keepable(state, visit.survey, rows, set()).keys),
+        agreed=coming.finished.calls if coming.is_much else 0,
+        can_keep=bool(is_stale and choices.keepable(state, visit.survey, rows, set()).keys),
+        doubts=list(doubts(state)),
         takes_sources=is_read(state, f"{SOURCES}a.pdf"),
         formats=FORMATS if "book" in visit.reader.settings and state.record.wrote else {},
     ), code_of(error)
@@ -67,9 +70,11 @@ def _run(visit: Visit, keep: bool) -> None:
     if visit.is_running:
         raise Overtaken("A run is already at work here.")
     milestones, budget = state.workflow.up_to(typed("milestone") or None), typed_budget()
-    if not keep and not typed("agreed") and forecast(state, survey, survey.within(milestones)).is_much:
-        raise Overtaken("Nothing was done: going on would now redo much finished work. See the estimate below.")
-    flags = [f"--milestone={milestones[-1]}", f"--budget={'none' if budget == math.inf else budget}"]
+    coming = forecast(state, survey, survey.within(milestones))
+    if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
+        raise Overtaken("Nothing was done: going on would now redo more finished work. See the estimate below.")
+    flags = [f"--milestone={milestones[-1]}"]
+    flags += [f"--budget={'none' if budget == math.inf else budget}"] if "budget" in request.form else []
     runs().start(state, [*flags, *["--keep"] * keep, *["--review"] * bool(typed("review"))])
 
 

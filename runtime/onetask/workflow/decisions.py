@@ -11,7 +11,7 @@ from onetask.project.layout import Project
 from onetask.workflow import chores, report
 from onetask.workflow.rows import Lint, Row
 from onetask.workflow.spec import Gate, Step
-from onetask.workflow.state import State
+from onetask.workflow.state import State, note_id
 from onetask.workflow.survey import Survey
 from onetask.workflow.survey_step import StepSurvey, absent
 
@@ -48,7 +48,7 @@ class Target:
 
 
 class Decisions:
-    """Each method returns the row that it was about."""
+    """A decision returns the row that it was about."""
 
     def __init__(self, state: State, author: str, survey: Survey | None = None) -> None:
         self._state, self._author = state, author
@@ -93,6 +93,11 @@ class Decisions:
         if target.is_file:
             return self._say(self._writer(target), workspace.file_name(target.name), "note", note, None)
         return self._say(self._gate(target), workspace.gate_name(target.name), "note", note, None)
+
+    def settle(self, path: str, keys: Sequence[str]) -> None:
+        """These comments no longer call for the file's writer."""
+        if notes := [note_id(path, one) for one in self._state.unanswered(path) if one.key in keys]:
+            self._state.record.add("settled", notes=notes)
 
     def _say(self, row: Row, on: str, kind: str, note: str, files: dict[str, str] | None) -> Row:
         if kind != "approval" and not note.strip():

@@ -56,12 +56,14 @@ def is_held(state: State) -> bool:
         return True
 
 
-def begin(state: State, survey: Survey) -> None:
+def begin(state: State, survey: Survey, review: bool) -> None:
     """Store the run's settings and choices, and what people have saved since the last one."""
     earlier, given = state.record.settings, state.settings
     # A model or option that is tried on one entry would make all the others stale.
     state.record.remember(replace(earlier, budget=given.budget) if earlier and state.only else given)
     state.record.confirm()
+    if review != state.record.reviewing:
+        state.record.add("review", on=review)
     outputs = (content for row in survey.rows.values() for content in state.outputs(row.unit))
     for content in filter(None, (state.files.get(BRIEF), *outputs)):
         state.record.save_edit(content)

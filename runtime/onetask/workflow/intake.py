@@ -9,7 +9,9 @@ from pathlib import PureWindowsPath
 import regex
 
 from onetask.errors import BadInput, Problem
+from onetask.project import limits
 from onetask.project.content import Content
+from onetask.project.documents import is_pdf
 from onetask.project.files import digest, read_text, write_atomic
 from onetask.project.layout import BRIEF, SOURCES, Workspace
 from onetask.project.paths import matches
@@ -49,14 +51,14 @@ class Intake:
         workspace = state.workspace
         workspace.folder.mkdir(parents=True, exist_ok=True)
         self._vet(state)  # again, now that no other run can write one
-        if self.brief is not None and not _stored_brief(workspace):
+        if self.brief is not None and not stored_brief(workspace):
             write_atomic(workspace.folder / BRIEF, self.brief.strip("\n") + "\n")
         for content in (one for one in self.sources if state.files.latest(one.path) is None):
             state.files.require_inside(content.path)
             write_atomic(workspace.folder / content.path, content.raw)
 
     def _vet(self, state: State) -> None:
-        brief, stored, name = self.brief, _stored_brief(state.workspace), state.workspace.file_name(BRIEF)
+        brief, stored, name = self.brief, stored_brief(state.workspace), state.workspace.file_name(BRIEF)
         if brief is not None and not brief.strip():
             raise BadInput("The brief is empty. Say what you want made.")
         if brief is not None and stored and digest(stored) != digest(brief.strip()):
@@ -78,24 +80,31 @@ class Intake:
             elif seen.setdefault(content.path.casefold(), content.digest) != content.digest:
                 yield f"Two supporting files would both be {name}. Rename one."
             elif there and there.digest != content.digest:
-                yield f"{name} is already there, and differs. It was not replaced: copy yours over it, or rename yours."
+                yield f"{name} is already there, and differs. Remove it first, or rename yours."
 
 
 def is_read(state: State, path: str) -> bool:
     return any(matches(entry.pattern(one), path) for entry in state.workflow.entries for one in entry.shown)
 
 
-def warn_of_unreadable(state: State) -> None:
-    """Of supporting files that were put in the folder by hand, and that no model can be shown."""
+def doubts(state: State) -> Iterator[Problem]:
+    """Supporting files that no model can be shown, that may be misread, or that will cost much."""
+    size = 0
     for path in (name for name in state.files.names() if name.startswith(SOURCES) and is_read(state, name)):
+        name = state.workspace.file_name(path)
         try:
             if (content := state.files.get(path)) and not content.is_image:
-                words_of(state.workspace.file_name(path), content.raw)
+                size += len(words := words_of(name, content.raw))
+                if is_pdf(content.raw) and regex.search(r"[\p{Arabic}\p{Hebrew}]{3}", words):
+                    message = "is a PDF with right-to-left text, whose words may be read out of order"
+                    yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
         except BadInput as error:
-            for problem in (cause for cause in error.causes if isinstance(cause, Problem)):
-                state.session.warn(problem)
+            yield from (cause for cause in error.causes if isinstance(cause, Problem))
+    if size > limits.SOURCE_CHARACTERS:
+        message = f"holds {size:,} characters, and each call that reads them pays for them"
+        yield Problem(state.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
 
 
-def _stored_brief(workspace: Workspace) -> str:
+def stored_brief(workspace: Workspace) -> str:
     path = workspace.folder / BRIEF
     return read_text(path, workspace.file_name(BRIEF)).strip() if path.exists() else ""

@@ -92,7 +92,8 @@ class Readiness:
     def _is_a_persons(self, path: str) -> bool:
         if content := self._state.files.get(path):
             return not self._state.record.is_own(path, content.digest)
-        return any(entry.agent.file == path for entry in self._state.workflow.entries)
+        is_prompt = any(entry.agent.file == path for entry in self._state.workflow.entries)
+        return is_prompt and (self._state.workspace.project.root / path).exists()  # or else it is built in
 
     def problems(self, row: Row) -> list[Problem]:
         """Failed checks, even of a file that no run has seen yet. Only a run tries a `run` check."""

@@ -82,6 +82,12 @@ class Versions:
         if self._record.settings:
             self._record.save_edit(edit)
 
+    def remove(self) -> None:
+        """A copy is kept."""
+        if self.now:
+            keep_version(self._workspace.project, self.name, self.now.raw)
+            self._file.unlink()
+
     def _replace(self, new: Content) -> None:
         def last_look() -> None:
             if self._now() != self.now:

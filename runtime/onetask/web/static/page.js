@@ -34,5 +34,10 @@ addEventListener("input", (event) => {
   event.target.dataset.typed = "";
   isDirty ||= Boolean(event.target.closest("[data-guarded]")) && event.target.name !== "file";
 });
-addEventListener("submit", () => (isDirty = false));
+let sentAt = -Infinity; // a second click would be refused as stale, though the first had worked
+addEventListener("submit", (event) => {
+  if (event.timeStamp - sentAt < 10_000) return event.preventDefault();
+  [isDirty, sentAt] = [false, event.timeStamp];
+});
+addEventListener("pageshow", () => (sentAt = -Infinity));
 addEventListener("beforeunload", (event) => isDirty && event.preventDefault());
