@@ -61,8 +61,9 @@ def example(home):
     return home
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def browser():
+    """While it lives, so does Playwright's event loop: a run must be made before it, or in another process."""
     from support.browser import chromium
 
     with chromium() as browser:

@@ -87,7 +87,7 @@ def test_from_a_brief_through_a_pause_to_sign_off_and_a_download(home, browser, 
         expect(page.locator("#summary")).to_have_text("Ready for sign-off.")
         page.locator("#now").get_by_role("link", name="Sign-off").click()
         expect(page.locator("ins")).to_have_text(" Bring a torch.")
-        press(page, "Approve and sign off")
+        page.get_by_role("button", name="Approve and sign off").dblclick()
         expect(page.locator("#summary")).to_have_text("Signed off.")
         with page.expect_download() as download:
             page.get_by_role("link", name="Word file, teacher's edition").click()

@@ -1,0 +1,124 @@
+"""The workspace `example`: it is current, its exports pass outside checks, and faults planted in it go back."""
+
+import io
+import json
+import re
+
+import pytest
+import yaml
+from pypdf import PdfReader
+
+from support import course, faults
+from support.browser import watched
+from support.home import REPOSITORY
+from support.outside import SPACES, Cartridge, gift_questions, text_of, word_as_html
+from support.wire import Refuse, data
+
+OUT = "exports/example"
+QUIZZES = [yaml.safe_load(path.read_text()) for path in sorted(REPOSITORY.glob("workspaces/example/units/*/quiz.yaml"))]
+QUESTIONS = [one for quiz in QUIZZES for one in quiz["questions"]]
+
+
+def letters(text):
+    return re.sub(r"[\W_]", "", text)
+
+
+def assert_same_questions(found):
+    assert len(QUIZZES) == 2
+    assert [(letters(stem), *rest) for stem, *rest in found] == [
+        (letters(one["question"]), one["options"], one["answer"]) for one in QUESTIONS
+    ]
+
+
+@pytest.fixture
+def exported(example):
+    example.agents("export")
+    return example.root / OUT
+
+
+def test_with_no_key_it_is_ready_to_sign_and_says_who_made_it(home, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    home.agents("init", "new")
+    assert not (home.root / "new/workspaces/example").exists()
+    home.agents("init", "new", "--example")
+    home.agents("-C", "new", "status", "example", "--readiness")
+    assert home.out.startswith("example: ready for sign-off.\nWaiting"), "run it again, or take it with --keep"
+    home.agents("-C", "new", "approve", "example/final-sign-off")
+    home.agents("-C", "new", "export", "example")
+    assert "Still open" not in home.out
+    for name in ("teacher.gift.txt", "student-site/index.html"):
+        assert "Model-authored" in home.read(f"new/{OUT}/example-{name}")
+    home.write("new/workspaces/example/syllabus.md", "Mine.")
+    home.agents("init", "new", "--example")
+    assert home.read("new/workspaces/example/syllabus.md") == "Mine."
+
+
+@pytest.mark.parametrize("edition", ["teacher", "student"])
+def test_the_cartridge_is_valid_and_every_reference_resolves(exported, edition):
+    cartridge = Cartridge(exported / f"example-{edition}.imscc")
+    assert f'xmlns="{SPACES["c"]}"'.encode() in cartridge.files["imsmanifest.xml"][:1024]
+    assert sorted(cartridge.all("//@identifierref")) == sorted(cartridge.all("//c:resource/@identifier"))
+    assert {*cartridge.all("//@href"), "imsmanifest.xml"} == cartridge.files.keys()
+    assert not any(
+        re.search(rb'(href|src)="(?!https?:)', raw) for name, raw in cartridge.files.items() if name.endswith(".html")
+    )
+    hidden = cartridge.all("//c:resource[.//lom:intendedEndUserRole/lom:value='Instructor']/@href")
+    shown = {name: raw for name, raw in cartridge.files.items() if name.endswith(".html") and name not in hidden}
+    assert {name.rpartition("-")[2] for name in shown} - {"quiz.html", "pages/index.html"} == {
+        *("pages/syllabus.html", "pages/glossary.html", "handout.html", "task.html")
+    }
+    if edition == "teacher":
+        assert_same_questions(cartridge.questions())
+        assert {"pages/u1-quiz-key.html", "pages/u2-task-key.html", "pages/u1-m1-lesson.html"} <= set(hidden)
+    else:
+        assert not hidden and not cartridge.tests
+    cartridge.validate()
+
+
+@pytest.mark.parametrize("edition", ["teacher", "student"])
+def test_the_word_file_says_all_that_the_site_does(exported, edition):
+    in_word = letters(text_of(word_as_html(exported / f"example-{edition}.docx")))
+    for page in (exported / f"example-{edition}-site").glob("*.html"):
+        if page.stem not in ("index", "all"):
+            assert letters(text_of(page.read_text().partition("</h1>")[2].partition("</main>")[0])) in in_word, (
+                page.name
+            )
+    assert [letters(one["explanation"]) in in_word for one in QUESTIONS] == [edition == "teacher"] * len(QUESTIONS)
+
+
+@pytest.mark.slow
+def test_gift_is_read_back_by_another_parser(exported, gift_parser):
+    assert_same_questions(gift_questions(exported / "example-teacher.gift.txt", gift_parser))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edition", ["teacher", "student"])
+def test_the_site_opens_from_disk_and_each_handout_prints_on_one_sheet(exported, browser, edition):
+    folder = exported / f"example-{edition}-site"
+    pages = {path.as_uri() for path in folder.iterdir()}
+    with watched(browser, folder.as_uri()) as page:
+        for address in pages:
+            page.goto(address)
+            for link in page.eval_on_selector_all("a", "links => links.map(link => link.href)"):
+                place, _, part = link.partition("#")
+                assert place in pages and (not part or page.locator(f"#{part}").count() == 1), link
+            if "handout" in address:
+                assert len(PdfReader(io.BytesIO(page.pdf())).pages) <= 2, address
+
+
+@pytest.mark.parametrize("name", faults.CASES)
+def test_a_planted_fault_passes_the_linter_and_its_recorded_verdict_reaches_the_right_writer(example, name):
+    case, reply = faults.CASES[name], json.loads((faults.FOLDER / f"{name}.json").read_text())
+    faults.plant(example.root, case)
+    example.scripts[""] = lambda asked, number: data(reply)
+    example.agents("run", "course", "--workspace=example", "--only", case["gate"], exits=None)
+    assert len(example.sent) == 1 and example.verdicts(f"example/{case['gate']}")[-1]["verdict"] == "revise"
+
+    def script(asked, number):
+        return Refuse(402, "billing_error", "Enough.") if course.target(asked) else course.sound(asked)
+
+    example.scripts[""] = script
+    example.agents("run", "course", "--workspace=example", "--keep", exits=4)  # what reads the planted file stands
+    [asked] = filter(course.target, example.sent)
+    assert course.target(asked) == case["file"]
+    assert all(one["problem"] in asked.text for one in reply["findings"] if one["file"] == case["file"])
