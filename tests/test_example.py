@@ -104,6 +104,9 @@ def test_the_site_opens_from_disk_and_each_handout_prints_on_one_sheet(exported,
                 assert place in pages and (not part or page.locator(f"#{part}").count() == 1), link
             if "handout" in address:
                 assert len(PdfReader(io.BytesIO(page.pdf())).pages) <= 2, address
+        page.goto((folder / "u1-quiz.html").as_uri())
+        page.emulate_media(media="print")
+        assert page.locator("nav").count() == 2 and page.locator("nav:visible").count() == 0
 
 
 @pytest.mark.parametrize("name", faults.CASES)
@@ -122,3 +125,9 @@ def test_a_planted_fault_passes_the_linter_and_its_recorded_verdict_reaches_the_
     [asked] = filter(course.target, example.sent)
     assert course.target(asked) == case["file"]
     assert all(one["problem"] in asked.text for one in reply["findings"] if one["file"] == case["file"])
+
+
+def test_the_table_of_objectives_drops_no_standard_that_is_cited(example):
+    example.edit("workspaces/example/units/u1/plan.md", "- 7.SP.A.1", "- 7.SP")
+    example.agents("export", "example", "--format", "site", "--edition", "teacher")
+    assert ">7.SP<" in example.read("exports/example/example-teacher-site/objectives.html")

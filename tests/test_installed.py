@@ -49,7 +49,7 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
     assert without_extra.returncode == 2 and b"'local'" in without_extra.stderr
     call(agents, "init", project, "--example")
     assert "ready for sign-off" in call(agents, "status", "example", "--readiness", cwd=project).stdout
-    for command, extra in ((["serve"], b"'web'"), (["export", "example"], b"'export'")):
+    for command, extra in ((["serve"], b"`web`"), (["export", "example"], b"`export`")):
         without_extra = subprocess.run([agents, *command], cwd=project, capture_output=True, timeout=60)
         assert without_extra.returncode == 2 and extra in without_extra.stderr
 

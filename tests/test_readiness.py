@@ -66,3 +66,9 @@ def test_the_sign_off_and_every_export_list_open_gates_and_stale_approved_files(
     made.agents("reject", "course/final-sign-off", "--file", "syllabus.md", "-m", "Again.")
     made.agents("run", "course", exits=3)
     assert stale in made.out.partition("Waiting for you at final-sign-off")[2]
+
+
+def test_a_supporting_file_that_is_gone_is_a_deletion(example):
+    (example.root / "workspaces/example/sources/standards.pdf").unlink()
+    example.agents("status", "example", "--readiness")
+    assert "Deleted: sources/standards.pdf, which reopened outline" in example.out

@@ -304,7 +304,13 @@ def test_stale_files_can_be_taken_as_still_right(home, site):
     home.edit(P1_FILE, "Version 1", "Mine")
     home.edit("workspaces/guide/brief.md", "\n", " Again.\n")
     home.run()
+    tab = site.open("w/guide/")
+    home.edit("workspaces/guide/brief.md", "Again", "Once more")
+    refused = tab.press("They are still right", 409)
+    assert not site.runs.asked
+    home.run()
     site.open("w/guide/").press("They are still right")
+    assert "changed after you opened this page" in refused.text
     assert site.runs.asked == [("guide", "--milestone=m2", "--keep")]
     assert home.run("--keep") == [] and "Nothing waits for you" in site.open().text
 

@@ -13,9 +13,14 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # no XML file can hold these
-_NO_EMPHASIS = re.compile(  # room to write, __init__, l*w*h, 2**3 and x**y
-    r"_{2,}|(?<=[\w)])\*(?=[\w(])|(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A
+_OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # not every script: some have no spaces
+_AS_WRITTEN = re.compile(  # room to write, __init__, 2*π*r, and 2[3+1](5-2), which is no link to a page or a file
+    rf"_{{2,}}|(?<=[{_OPERAND})\]])\*(?=[{_OPERAND}(])"
+    r"|\[(?=[^\[\]]*\]\((?!(?i:https?://|mailto:)|#|[^()]*\.[A-Za-z]\w+[#) ]))",
+    re.A,
 )
+_POWER = re.compile(r"(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A)
+_BOLD_BEGUN = re.compile(r"(?<![\w)])\*\*[^\s*][^*]{0,40}$")
 _BREAK = re.compile(r"(?i)<br ?/?>")  # the only way to break a line in a table's cell
 _WEB = re.compile(r"(?i)https?://|mailto:")
 _HEADING = re.compile(r"\s*# +(.+?)[ #]*(\n|$)")
@@ -73,7 +78,11 @@ def _disarm(tokens: list[Token]) -> None:
 
 
 def _literal(state: StateInline, silent: bool) -> bool:
-    if not (found := _NO_EMPHASIS.match(state.src, state.pos) or _BREAK.match(state.src, state.pos)):
+    text, at = state.src, state.pos
+    found = _POWER.match(text, at)
+    if found and _BOLD_BEGUN.search(text, max(at - 50, 0), at):  # **12**cm
+        return False
+    if not (found := found or _AS_WRITTEN.match(text, at) or _BREAK.match(text, at)):
         return False
     if not silent and found.re is _BREAK:
         state.push("hardbreak", "br", 0)

@@ -12,9 +12,10 @@ from onetask.errors import BadInput, OnetaskError
 from onetask.exports import EDITIONS, FORMATS
 from onetask.exports.binding import bind
 from onetask.exports.delivery import make
+from onetask.project.files import digest
 from onetask.project.layout import SOURCES
 from onetask.web.start import typed_budget, uploaded_sources
-from onetask.web.visit import Visit, code_of, go_to, runs, typed
+from onetask.web.visit import Visit, code_of, go_to, require_fresh, runs, typed
 from onetask.workflow import choices
 from onetask.workflow.estimates import estimate, price, roughly
 from onetask.workflow.forecast import forecast
@@ -35,7 +36,7 @@ def show(name: str) -> ResponseReturnValue:
             error = refusal
     state, rows = visit.state, list(visit.survey.rows.values())
     coming = forecast(state, visit.survey, rows)
-    is_stale = coming.finished.calls or visit.readiness.stale()
+    keepable = _keepable(visit) if coming.finished.calls or visit.readiness.stale() else None
     return render_template(
         "workspace.html",
         visit=visit,
@@ -45,11 +46,16 @@ def show(name: str) -> ResponseReturnValue:
         estimate=estimate(state, coming),
         redone=roughly(coming.finished) if coming.is_much else "",
         agreed=coming.finished.calls if coming.is_much else 0,
-        can_keep=bool(is_stale and choices.keepable(state, visit.survey, rows, set()).keys),
+        can_keep=bool(keepable and keepable.keys),
+        seen=digest(keepable and vars(keepable)),
         doubts=list(doubts(state)),
         takes_sources=is_read(state, f"{SOURCES}a.pdf"),
         formats=FORMATS if "book" in visit.reader.settings and state.record.wrote else {},
     ), code_of(error)
+
+
+def _keepable(visit: Visit) -> choices.Keepable:
+    return choices.keepable(visit.state, visit.survey, list(visit.survey.rows.values()), set())
 
 
 def _act(visit: Visit, action: str) -> None:
@@ -69,6 +75,8 @@ def _run(visit: Visit, keep: bool) -> None:
     state, survey = visit.state, visit.survey
     if visit.is_running:
         raise Overtaken("A run is already at work here.")
+    if keep:
+        require_fresh(digest(vars(_keepable(visit))), "the work")
     milestones, budget = state.workflow.up_to(typed("milestone") or None), typed_budget()
     coming = forecast(state, survey, survey.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from onetask.errors import Problem
+from onetask.project.layout import SOURCES
 from onetask.project.paths import natural_order
 from onetask.words import some
 from onetask.workflow.routing import Move
@@ -87,6 +88,8 @@ class Readiness:
         for row in (row for row in self._rows if row.rule == "new" and row.key in state.record.wrote):
             gone = (path for path in state.record.wrote[row.key].files if path in row.unit.writes)
             edits += [Edit(path, [row], is_deleted=True) for path in gone if not state.files.get(path)]
+        removed = (path for path in reopened if path.startswith(SOURCES) and not state.files.get(path))
+        edits += [Edit(path, reopened[path], is_deleted=True) for path in removed]
         return sorted(edits, key=lambda edit: natural_order(edit.path))
 
     def _is_a_persons(self, path: str) -> bool:
