@@ -127,6 +127,11 @@ def processes_with(word):
     return found
 
 
+def descendants(pid):
+    children = [one for path in Path(f"/proc/{pid}/task").glob("*/children") for one in path.read_text().split()]
+    return [*children, *(one for child in children for one in descendants(child))]
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

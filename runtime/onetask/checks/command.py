@@ -37,7 +37,7 @@ async def command_problems(
     found, blamed, folder = [], writes[0], area.root
     with closing(Shell(consent)) as shell:
         for check in (check for check in checks if check.kind == "run"):
-            written, (line, values) = "".join(check.settings), _with_values_apart(check.settings)
+            written, (line, values) = "".join(check.settings), with_values_apart(check.settings)
             area = replace(area, shown=_shown_to(line, area), has_scratch=True)
             for path in () if consent.no_sandbox else _out_of_sight(line, area):
                 warn(
@@ -56,8 +56,7 @@ async def command_problems(
             if code in (126, 127) and _lacks_its_program(written, output, writes):
                 hint = "Put that program on PATH or in the project, where the sandbox shows it, or mend the workflow."
                 raise BadInput(f"A check on {blamed} cannot run: {output.strip()}. {hint}")
-            if code == 1 and output.startswith("bwrap: "):
-                raise OnetaskError(f"The sandbox for a check on {blamed} could not be made: {output}. Run again.")
+            require_sandbox_made(code, output, f"a check on {blamed}")
             if code != 0 and _KEPT_OUT.search(output):
                 message = "the sandbox may have kept it from writing an approved file, or outside its step's files"
                 warn(Problem("a check", None, message, _SEE))
@@ -66,6 +65,12 @@ async def command_problems(
                 said = output.strip().replace(f"{folder}/", "").replace(str(folder.parents[1]), "../..")
                 found.append(Problem(blamed, None, f"the command `{written}` {ending}", said))
     return found
+
+
+def require_sandbox_made(code: int | None, output: str, what: str) -> None:
+    """That is no failure of the command's, and no writer could mend it."""
+    if code == 1 and output.startswith("bwrap: "):
+        raise OnetaskError(f"The sandbox for {what} could not be made: {output}. Run again.")
 
 
 def _shown_to(line: str, area: Area) -> list[Path]:
@@ -93,7 +98,7 @@ def _lacks_its_program(command: str, output: str, writes: Sequence[str]) -> bool
     )
 
 
-def _with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:
+def with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:
     """Values travel in the environment, so the shell never parses them, whatever quotes surround them."""
     command, values, quote = "", {}, ""
     for index, piece in enumerate(pieces):

@@ -38,6 +38,21 @@ def sections(content: Content, wanted: list[str]) -> Iterator[Problem]:
             yield Problem(content.path, None, f"has no section '{heading}'", f"Add the heading: ## {heading}")
 
 
+def section(content: Content, heading: str) -> list[str]:
+    """The lines under it that are not empty, each indented."""
+    tokens, lines = _markdown(inline=False).parse(content.body.text), content.body.text.split("\n")
+    found = [
+        (one.tag, one.map, tokens[index + 1])
+        for index, one in enumerate(tokens)
+        if one.type == "heading_open" and one.map
+    ]
+    for index, (level, (_, start), words) in enumerate(found):
+        if _plain(words.content) == _plain(heading):
+            end = next((place[0] for tag, place, _ in found[index + 1 :] if tag <= level), len(lines))
+            return [f"  {line}" for line in lines[start:end] if line.strip()]
+    return []
+
+
 def _plain(heading: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", heading).strip("*_`: ").casefold().split())
 

@@ -15,7 +15,8 @@ from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project.collector import importing
 from onetask.words import some
-from onetask.workflow import choices, holding, opening, report
+from onetask.workflow import choices, holding, keeping, opening, report
+from onetask.workflow.dossier import dossiers
 from onetask.workflow.forecast import forecast
 from onetask.workflow.intake import Intake, doubts
 from onetask.workflow.rehearsal import rehearse
@@ -35,6 +36,7 @@ class Errand:
     def run(self, intake: Intake) -> int:
         state, flags = self._state, self._flags
         is_vetted = flags["dry_run"] or flags["only"] or flags["redo"] or state.record.settings is None
+        keeping.vet(state)
         if is_vetted:  # before a new workspace is made
             _vet(state)
         if flags["only"] or flags["redo"]:
@@ -95,11 +97,14 @@ class Errand:
     def _carry_out(self, survey: Survey) -> int:
         shared, state, flags = self._shared, self._state, self._flags
         holding.begin(state, survey, self._flags["review"])
+        survey = self._set_up(survey)
         lines_before, calls_before = len(state.record.lines), len(state.record.calls)
 
-        def say_made() -> None:
-            summary.say_made(self._state, survey, self._state.record.lines[lines_before:])
-            costs.say_cost(self._state, calls_before)
+        def say_made(is_reported: bool = False) -> None:
+            if not is_reported:
+                summary.say_made(self._state, survey, self._state.record.lines[lines_before:])
+            if not is_reported or calls_before:
+                costs.say_cost(self._state, calls_before)
 
         report.publish(state, survey)
         error = review_after = None
@@ -112,7 +117,8 @@ class Errand:
             raise
         holding.end(state, error, is_midway=review_after is not None)
         rows = survey.within(self._milestones)
-        say_made()
+        keeping.hand_back(state, survey)
+        say_made(summary.say_reports(state, survey, has_worked=len(state.record.lines) > lines_before))
         summary.say_open(shared, state, survey, rows)
         if state.only:
             if len(state.record.calls) == calls_before and all(row.closed for row in rows) and not flags["keep"]:
@@ -132,6 +138,21 @@ class Errand:
             sys.stdout.flush()
             raise error
         return _exit_code(rows)
+
+    def _set_up(self, survey: Survey) -> Survey:
+        """The folders, the log and the repository of a run that has work to do."""
+        state = self._state
+        if not any(row.job for row in survey.within(self._milestones)):
+            return survey
+        if opened := dossiers(state):
+            state.record.add("began")
+        for dossier in opened:
+            dossier.open()
+        if state.workflow.repository is None:
+            return survey
+        keeping.set_up(state)
+        state.refresh()
+        return Survey(state)
 
     def _work(self, survey: Survey) -> tuple[Survey, Exception | None, str | None]:
         """The last survey, what stopped the run, and the milestone after which it paused for review."""

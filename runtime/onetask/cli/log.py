@@ -187,4 +187,10 @@ def _tell_choice(line: Line) -> str | None:
             return f"{said}: {some([*line['steps'], *line['gates']]) or 'nothing'}"
         case "ended" if line["reason"]:
             return f"the run stopped: {line['reason']}"
+        case "cloned":
+            return f"cloned a repository at {line['commit'][:12]}"
+        case "returned" if line["to"]:
+            return f"{line['who']}: went back to its best iteration ({line['to']})"
+        case "delivered":
+            return f"added the branch {line['branch']} at {line['commit'][:12]}"
     return None

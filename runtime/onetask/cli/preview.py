@@ -10,7 +10,7 @@ from onetask.project.source import dump
 from onetask.workflow.calls import first_body
 from onetask.workflow.estimates import estimate
 from onetask.workflow.forecast import forecast
-from onetask.workflow.judge import Panel
+from onetask.workflow.rounds import panel_for
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Judge, Row, Write
 from onetask.workflow.spec import Step
@@ -41,7 +41,7 @@ def say_requests(shared: Shared, state: State, survey: Survey, milestones: Seque
         lead = "It would send this." if job is row.job else "It needs no call now. With --redo it would send this."
         _comment(f"{where}. {lead if job else 'It has no request yet.'}")
         if job:
-            asker = Writer(state, row.unit, job) if isinstance(job, Write) else Panel(state, row.unit, job)
+            asker = Writer(state, row.unit, job) if isinstance(job, Write) else panel_for(state, row.unit, job)
             say(f"---\n{dump(first_body(state, row.unit, *asker.question()))}")
     for line in estimate(state, forecast(state, survey, within)):
         _comment(line)

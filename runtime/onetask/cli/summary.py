@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from onetask.cli.shared import Shared, say
 from onetask.project.lines import Line
 from onetask.words import count, some
+from onetask.workflow.dossier import dossiers
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.report import comment_command, remedies, run_command
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
+from onetask.workflow.scoreboard import Scoreboard
 from onetask.workflow.standing import caveats_of, score_of, standing
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
@@ -50,6 +52,22 @@ def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
         say(f"The comment changed nothing in {some(same)}: the writer gave back the same text.")
     if not files and not verdicts:
         say("Made nothing new.")
+
+
+def say_reports(state: State, survey: Survey, has_worked: bool) -> bool:
+    """Bring each gate's reports up to date, and say its summary. Returns whether there was one."""
+    is_reported = False
+    for dossier in dossiers(state) if not state.only else ():
+        if state.verdicts(key := dossier.gate.name):
+            board = Scoreboard(state, survey.rows[key])
+            dossier.copy_verdicts()
+            dossier.save_summary(board.as_markdown())
+            if has_worked:
+                dossier.log(f"Ended: {board.result}")
+            if place := dossier.place("summary"):
+                say("\n".join([*board.for_a_terminal(), f"This report is in {state.workspace.file_name(place)}"]))
+                is_reported = True
+    return is_reported
 
 
 def say_kept(shared: Shared, state: State, rows: Sequence[Row]) -> None:

@@ -49,6 +49,13 @@ class Model:
     def known_window(self) -> int | None:
         return self.window or (_CLAUDE_WINDOW if self.backend == "claude" else None)
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether it is known not to see images. Of a user's own server, that cannot be known."""
+        return self.backend == "embedded" and not any(
+            word.startswith(("--mmproj", "-mm")) for word in self.server_arguments
+        )
+
     def priced(self, usage: Usage, searches: int = 0) -> Usage:
         if self.price is None:
             return replace(usage, usd=0.0 if self.backend == "embedded" else None)

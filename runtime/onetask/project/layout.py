@@ -96,6 +96,11 @@ class Workspace:
         """Only a run writes there, and its lock has made `.onetask/` by then."""
         return self.project.root.joinpath(".onetask", "journals", self.name, record_id)
 
+    @property
+    def scratch(self) -> Path:
+        """For what a run needs only while it lives. The next run clears it."""
+        return self.project.root.joinpath(".onetask", "scratch", self.name)
+
     def file_name(self, path: str) -> str:
         """A workspace file, as the project calls it."""
         return f"workspaces/{self.name}/{path}"

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -33,6 +33,11 @@ def inside(root: Path, path: str | Path) -> Path | None:
     """Where the path really leads, links followed, if that is within the resolved `root`."""
     real = Path(os.path.realpath(root / path))
     return real if real.is_relative_to(root) else None
+
+
+def is_within(path: str, place: str) -> bool:
+    """`place` is a file, or a folder with its last slash. Neither is a pattern."""
+    return path == place or (place.endswith("/") and path.startswith(place))
 
 
 def is_glob(path: str) -> bool:
@@ -75,12 +80,15 @@ def among(pattern: str, names: Sequence[str]) -> list[str]:
     return list(filter(_compiled(pattern).fullmatch, alike))
 
 
-def walk(root: Path, hidden: bool = False) -> Iterator[str]:
-    """Every file under `root`, relative to it, but for editors' backups. Linked folders are skipped."""
+def walk(root: Path, hidden: bool = False, but: Collection[str] = ()) -> Iterator[str]:
+    """Every file under `root`, relative to it, but for editors' backups. Linked folders are skipped.
+
+    `but` has the whole paths of folders to leave out.
+    """
     skipped = ("~$",) if hidden else ("~$", ".")
     start = len(str(root).rstrip(os.sep)) + 1
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith(skipped))
+        folders[:] = sorted(name for name in folders if not name.startswith(skipped) and f"{folder}/{name}" not in but)
         prefix = f"{folder}/".replace(os.sep, "/")[start:].lstrip("/")
         visible = (name for name in names if not name.startswith(skipped) and not name.endswith("~"))
         yield from (prefix + name for name in sorted(visible))

@@ -85,6 +85,9 @@ class Facts:
         self.stopped: Line | None = None  # why the last run did not come to its end
         self.reviewing = False  # whether the last run was to pause after each milestone
         self.decisions = 0
+        self.base: str | None = None  # the commit that the repository was cloned at
+        self.returns: dict[str, Line] = {}  # for a gate, its last going back to an earlier iteration
+        self.delivered: Line | None = None
 
     def files_of(self, who: str) -> list[str]:
         if who not in self.wrote:
@@ -161,6 +164,20 @@ class Facts:
             case "ended":
                 self.stopped = self.written_since_keep = None
                 self.redo_under_way = self.redo_under_way if self.redo.keys() - self.missed.keys() else []
+            case _:
+                self._note_repository(line)
+
+    def _note_repository(self, line: Line) -> None:
+        match line["kind"]:
+            case "cloned":
+                self.base, self.delivered = line["commit"], None
+            case "adopted":
+                for path, digest in line["files"].items():
+                    self.owned.setdefault(path, set()).add(digest)
+            case "returning" | "returned":
+                self.returns[line["who"]] = line
+            case "delivered":
+                self.delivered = line
 
     def _withdraw_redo(self, paths: list[str], unless: str | None = None) -> None:
         for who, files in list(self.redo.items()):

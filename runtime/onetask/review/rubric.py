@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from onetask.errors import BadInput
 from onetask.library import Prompt
@@ -21,16 +22,8 @@ _CRITERION = fields(
     floor=SCORE,
     anchors={"type": "object", "additionalProperties": _TEXT},
 )
-_HEADER = {
-    "properties": {
-        "threshold": SCORE,
-        "criteria": {
-            "type": "object",
-            "minProperties": 1,
-            "additionalProperties": {**_CRITERION, "type": ["object", "string"]},
-        },
-    }
-}
+CRITERIA: Schema = {"type": "object", "additionalProperties": {**_CRITERION, "type": ["object", "string"]}}
+_HEADER = {"properties": {"threshold": SCORE, "criteria": {**CRITERIA, "minProperties": 1}}}
 
 
 @dataclass(frozen=True)
@@ -53,11 +46,16 @@ class Rubric:
             raise BadInput(judge.problem(["criteria"], "a gate's prompt needs criteria to score", hint))
         if found := faults(judge.header.values, _HEADER):
             raise BadInput(*(judge.problem(fault.where, fault.message, fault.hint) for fault in found))
-        criteria = {
-            name: Criterion(given) if isinstance(given, str) else Criterion(**given)
-            for name, given in judge.get("criteria").items()
-        }
-        return cls(judge.get("threshold", DEFAULT_THRESHOLD) if threshold is None else threshold, criteria)
+        threshold = judge.get("threshold", DEFAULT_THRESHOLD) if threshold is None else threshold
+        return cls(threshold, {}).amended(judge.get("criteria"))
+
+    def amended(self, criteria: Mapping[str, Any]) -> Rubric:
+        """By data that fits CRITERIA. What that does not say of a criterion stays as it is."""
+        merged = dict(self.criteria)
+        for name, given in criteria.items():
+            said: dict[str, Any] = {"description": given} if isinstance(given, str) else given
+            merged[name] = replace(merged.get(name, Criterion("")), **said)
+        return Rubric(self.threshold, merged)
 
     @property
     def as_told(self) -> list[dict[str, object]]:

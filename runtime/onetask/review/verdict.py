@@ -7,8 +7,12 @@ from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
-from onetask.review.comments import Comment, Comments, as_text, damaged
+from onetask.review.comments import Comment, Comments, damaged
 from onetask.review.rubric import SEVERITIES, Rubric
+from onetask.review.wording import for_a_person
+
+FAILED = "failed"
+_OPTIONAL: dict[str, Any] = {"iteration": int, "commit": str, "boot": str, "repeats": int}  # stored only if set
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)
     shortened: list[str] = field(default_factory=list)
     name: str = ""  # its file, once stored
+    iteration: int = 0  # at a gate that iterates. Unlike the round, it never starts afresh
+    commit: str = ""
+    boot: str = ""  # of an app: `loaded`, `served` where there is no browser, or `failed`, and so not judged
+    repeats: int = 0  # the iteration that had the very same files, and whose verdict this is
 
     @classmethod
     def stored(cls, comment: Comment) -> Verdict:
@@ -57,6 +65,7 @@ class Verdict:
                 [Finding(**finding) for finding in header["findings"]],
                 list(header["shortened"]),
                 comment.name,
+                **{key: kind(header[key]) for key, kind in _OPTIONAL.items() if key in header},
             )
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise damaged(comment.name) from error
@@ -92,19 +101,26 @@ class Verdict:
     def outcome(self, rubric: Rubric) -> str:
         """Recomputed from the scores each time, so that a new threshold or weight costs nothing."""
         if not self.passes:
-            return "error"
+            return "revise" if self.boot == FAILED else "error"
         if self.needs_human or self.upstream:
             return "escalate"
         return "revise" if self.objections(rubric) else "pass"
 
-    def store(self, comments: Comments, gate: str, rubric: Rubric) -> str:
+    @property
+    def request(self) -> dict[str, Any]:
+        """What names its judge's journal."""
+        return {key: value for key, value in vars(self).items() if key not in _OPTIONAL}
+
+    def store(self, comments: Comments, gate: str, rubric: Rubric, before: Verdict | None = None) -> str:
+        """With `before`, it says what has improved and regressed since."""
         return comments.add(
             gate,
             "verdict",
-            self._for_a_person(rubric),
+            for_a_person(self, rubric, before),
             verdict=self.outcome(rubric),
             score=rubric.total(self.scores) if self.passes else None,
             **{key: getattr(self, key) for key in ("scores", "passes", "dropped", "spread", "round", "needs_human")},
+            **{key: value for key in _OPTIONAL if (value := getattr(self, key))},
             model=self.model,
             summary=self.summary,
             findings=[asdict(finding) for finding in self.findings],
@@ -118,22 +134,3 @@ class Verdict:
         paths, plain = [*self.judged, *(label.partition("#")[0] for label in self.read)], named.partition("#")[0]
         alike = {path for path in paths if f"/{plain}".endswith(f"/{path}") or path.endswith(f"/{plain}")}
         return plain if plain in paths else alike.pop() if len(alike) == 1 else named
-
-    def _for_a_person(self, rubric: Rubric) -> str:
-        if not self.passes:
-            return f"# Round {self.round}: no verdict\n\nNo reply of the judge's could be used. {as_text(self.summary)}"
-        rows = [f"# Round {self.round}: {self.outcome(rubric)}, {rubric.total(self.scores):.3g} of 10", ""]
-        if objections := self.objections(rubric) + ["the judge asks for a person"] * self.needs_human:
-            rows += [f"It does not pass: {'; '.join(objections)}.", ""]
-        if self.shortened:
-            rows += [f"This was a draft. The judge saw only the start of: {', '.join(self.shortened)}.", ""]
-        rows += [f"{as_text(line)}\n" for line in self.summary.split("\n") if line.strip()]
-        rows += ["| Criterion | Score | Weight | Floor |", "|---|---|---|---|"]
-        rows += [f"| {n} | {self.scores[n]:.3g} | {c.weight:g} | {c.floor:g} |" for n, c in rubric.criteria.items()]
-        rows += ["", "## Findings", ""] if self.findings else []
-        for one in self.findings:
-            rows += [
-                f"- **{one.severity}**, {as_text(one.file)}: {as_text(one.problem)}",
-                f"  - Fix: {as_text(one.fix)}",
-            ]
-        return "\n".join(rows)

@@ -16,8 +16,14 @@ _SECRET = re.compile(r"^(ANTHROPIC|OPENAI)_|KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL
 _STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\0")
 KEPT_BYTES = 8000
 _DRAIN_SECONDS = 2  # a stray process may still hold the pipe
-# The tether runs outside the sandbox, so it is read before any agent can have changed it.
-_TETHER = [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name("tether.py").read_text()]
+
+
+def script(name: str) -> list[str]:
+    """It runs outside the sandbox, so it is read on import, before any agent can have changed it."""
+    return [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name(name).read_text()]
+
+
+_TETHER = script("tether.py")
 
 
 def tethered(command: Sequence[str], relay: bool = False, pulse: Path | None = None) -> list[str]:
@@ -86,6 +92,18 @@ class Tethered:
             async with asyncio.timeout(seconds):
                 while self.exit_code is None:
                     await asyncio.sleep(pause := min(pause * 1.5, 0.05))
+        return self.exit_code
+
+    async def first_words(self) -> str:
+        """Empty if it ends without any."""
+        while not (said := self.output.take()) and self.exit_code is None:
+            await self.wait(0.005)
+        return said
+
+    def finish(self, seconds: float) -> int | None:
+        """As `wait`, for a caller with no event loop."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
         return self.exit_code
 
     def stop(self) -> str:

@@ -68,17 +68,17 @@ class Shell:
         env = {**(environment(area.network) | places if self._is_confined else without_secrets()), **(values or {})}
         return Command(Tethered([*before, *words], env, area.root, kept_bytes, area.writable.pulse), stage)
 
-    async def share_loopback(self) -> None:
-        """So that later commands reach a server. Where that cannot be arranged, each keeps its own loopback."""
+    async def share_loopback(self) -> list[str]:
+        """So that later commands reach a server. Returns the command that enters it: none, if each keeps its own."""
         if self._loopback or not self.stages or not (nsenter := system.program("nsenter")):
-            return
+            return self._way_in
         apart = ["--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
         hold = ["/bin/sh", "-c", "echo $$; exec sleep 2147483647"]
         self._loopback = Tethered([str(system.confiner()), *apart, *hold], environment(network=False))
-        while not (said := self._loopback.output.take()) and self._loopback.exit_code is None:
-            await self._loopback.wait(0.005)
+        said = await self._loopback.first_words()
         way_in = [nsenter, "--target", said, "--user", "--net", "--preserve-credentials"]
         self._way_in = way_in if said.isdigit() and system.can_enter(way_in) else []
+        return self._way_in
 
     def close(self) -> None:
         if self._loopback:

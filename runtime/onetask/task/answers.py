@@ -11,10 +11,12 @@ from onetask.models import Block, ToolCall
 from onetask.project.files import digest_file
 from onetask.task.journal import Journal
 from onetask.task.tree import Node
+from onetask.tools.names import BROWSER
 from onetask.tools.tool import Outcome
 from onetask.tools.toolbox import Toolbox
 
 _TARGETS = ("file_path", "pattern", "command", "subagent_type", "skill", "file", "bash_id", "shell_id", "query", "url")
+_BROWSED = ("action", "path", "target", "keys")
 
 
 @dataclass
@@ -32,7 +34,8 @@ class Answers:
         return results
 
     def show(self, call: ToolCall) -> None:
-        target = " ".join(str(call.arguments[key]) for key in _TARGETS if key in call.arguments)
+        keys = _BROWSED if call.name == BROWSER else _TARGETS
+        target = " ".join(str(call.arguments[key]) for key in keys if key in call.arguments)
         self.node.job.session.sink(ToolUsed(self.node.label, call.name, target[:200]))
 
     async def _one(self, call: ToolCall, place: str) -> Block:

@@ -37,7 +37,7 @@ class Conversation:
             job.network or job.session.kit.consent.allow_network,
         )
         self._toolbox = Toolbox(
-            agent, model, node.grant, job.scope, job.session.kit, node.tree.shell, network, delegate
+            agent, model, node.grant, job.scope, job.session.kit, node.tree.shell, network, delegate, job.browser
         )
         self._journal = Journal(job.journal, job.session.project.name_of(job.journal) if job.journal else "")
         self._answers = Answers(node, self._toolbox, self._journal)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from onetask.models.gateway import Gateway
     from onetask.task.tree import Node
     from onetask.tools.kit import Kit
+    from onetask.tools.tool import Tool
 
 DEFAULT_JOBS = 8
 DEFAULT_PATIENCE = 900.0
@@ -124,6 +125,8 @@ class Assignment:
     paid: Callable[[Bill], bool] = lambda bill: True
     shortened: Callable[[list[str]], None] = lambda names: None
     network: bool = False  # for its shell
+    browser: Tool | None = None
+    withheld: Sequence[str] = ()  # tools that would be of no use here
     guide: tuple[str, str] | None = None  # the name and text of its folder's instructions
     earlier: Sequence[Message] = ()  # a conversation that it continues
     first_task: str = ""  # of that conversation, which is what $ARGUMENTS stays

@@ -70,7 +70,7 @@ class Node:
         named = self.agent.models[:1] or (["inherit"] if caller and caller.model.backend != "claude" else [])
         inherits = self.override is None and named == ["inherit"]
         self.model: Model = caller.model if caller and inherits else session.model_for(self.agent, self.override)
-        own = session.grant_of(self.agent)
+        own = session.grant_of(self.agent).without(self.job.withheld)
         self.grant: Grant = own.within(caller.grant) if caller else own
         if lost := [
             *sorted(own.listed & own.tools.keys() - self.grant.tools.keys()),

@@ -119,7 +119,7 @@ def _files(scope: Scope, path: str, pattern: str, at_any_depth: bool = False) ->
         wanted = wcglob.compile(pattern, flags=flags)
     except Exception as error:  # braces that expand too far; the error's class is private
         raise Refused("tool_bad_pattern", why=str(error)) from error
-    for below in walk(start, hidden=bool(re.search(r"(^|[/{,])\.\w", pattern))):
+    for below in walk(start, bool(re.search(r"(^|[/{,])\.\w", pattern)), scope.clutter()):
         if wanted.match(below) and (real := inside(scope.root, start / below)):
             yield (start / below).relative_to(scope.root).as_posix(), real
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from onetask.errors import Problem
 from onetask.library import Prompt
 from onetask.library.header import names_in
-from onetask.tools.names import BUILT_IN, WEB, WRITERS, Named, misspelt, read_name, server_of
+from onetask.tools.names import ALL, BUILT_IN, WRITERS, Named, misspelt, read_name, server_of
 from onetask.tools.patterns import Limit
 
 _LIMITABLE = ("Bash", "Task", "Skill", "WebFetch")
@@ -43,6 +43,9 @@ class Grant:
             *(f"{name}({within})" if within else name for name, within in limited.items()),
             *(f"mcp__{one}" for one in self.servers),
         ]
+
+    def without(self, names: Collection[str]) -> Grant:
+        return replace(self, tools={name: limits for name, limits in self.tools.items() if name not in names})
 
     def within(self, caller: Grant) -> Grant:
         return Grant(
@@ -86,7 +89,7 @@ class _Reading:
                 self._allow(named)
         if strays:
             close = misspelt(strays[0]) if strays[0].isalpha() else None
-            hint = f"Did you mean '{close}'?" if close else f"The tools are {', '.join((*BUILT_IN, *WEB))}."
+            hint = f"Did you mean '{close}'?" if close else f"The tools are {', '.join(ALL)}."
             self._warn("tools", f"runs without {', '.join(strays)}: onetask has no such tool, or no such limit", hint)
         if agent.skills:
             self._allow(Named(("Skill",), ()))
@@ -96,7 +99,7 @@ class _Reading:
         for written in _apart(names):
             bare = written.partition("(")[0].strip()
             named = read_name(written) or read_name(bare) or read_name(misspelt(bare) or "")
-            for tool in (*BUILT_IN, *WEB, "mcp__*") if written == "*" else named.tools if named else ():
+            for tool in (*ALL, "mcp__*") if written == "*" else named.tools if named else ():
                 self.denied.setdefault(tool, []).extend(named.limits if named and named.limits else ["*"])
             if named is None and "_" in bare:  # OpenCode's `server_tool`
                 self.denied[f"mcp__{bare.replace('_', '*_', 1)}"] = ["*"]
@@ -111,7 +114,7 @@ class _Reading:
         rules = _rules(self.agent.get(key, {}))
         if rules is None:
             self._warn(key, f"runs with no tools: '{key}' cannot be read", "Give each tool allow, ask or deny.")
-        for tool in (*BUILT_IN, *WEB, *(one for one in list(self.allowed) if one.startswith("mcp__")), "mcp__*"):
+        for tool in (*ALL, *(one for one in list(self.allowed) if one.startswith("mcp__")), "mcp__*"):
             own = [rule for rule in rules or () if _is_about(rule[0], tool)] if rules is not None else [("", "*", "")]
             start = max((index for index, rule in enumerate(own) if rule[1] == "*"), default=-1)
             later = own[start + 1 :]
@@ -123,7 +126,7 @@ class _Reading:
             self._warn(key, f"takes 'ask' as 'deny' for {', '.join(asking)}", "Write 'allow' to let it go ahead.")
 
     def grant(self) -> Grant:
-        tools = {name: limits for name in (*BUILT_IN, *WEB) if (limits := self._limits(name)) is not None}
+        tools = {name: limits for name in ALL if (limits := self._limits(name)) is not None}
         patterns = [name for name in self.allowed if name.startswith("mcp__")]
         named = {server_of(one): None for one in patterns if "*" not in server_of(one)}
         patterns += [f"mcp__{name}__*" for name in self.agent.servers if name not in named]

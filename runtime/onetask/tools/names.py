@@ -9,6 +9,8 @@ from onetask.errors import nearest
 
 BUILT_IN = ("Read", "Write", "Edit", "Glob", "Grep", "Bash", "Task", "Skill")
 WEB = ("WebSearch", "WebFetch")  # run by Anthropic, and only for an agent that lists them
+BROWSER = "Browser"  # only for a judge that lists it, of an app that its gate serves
+ALL = (*BUILT_IN, *WEB, BROWSER)
 WRITERS = ("Write", "Edit")
 MEANINGS = {
     ("Read",): "view readfile read/readfile read/* search/readfile fs_read",
@@ -27,7 +29,7 @@ MEANINGS = {
     ("WebSearch", "WebFetch"): "web web/*",
     (): "bashoutput killshell killbash getterminaloutput execute/getterminaloutput",  # these come with Bash
 }
-_TOOLS_OF = {name.lower(): (name,) for name in (*BUILT_IN, *WEB)} | {
+_TOOLS_OF = {name.lower(): (name,) for name in ALL} | {
     name: tools for tools, names in MEANINGS.items() for name in names.split()
 }
 _COPILOT_SETS = ("edit", "search", "read", "execute", "web", "agent", "vscode", "runcommands", "runtasks", "browser")
@@ -64,5 +66,5 @@ def server_of(pattern: str) -> str:
 
 
 def misspelt(name: str) -> str | None:
-    close = nearest(name, (*BUILT_IN, *WEB), 0.7)
+    close = nearest(name, ALL, 0.7)
     return close if close and abs(len(close) - len(name)) <= 1 else None

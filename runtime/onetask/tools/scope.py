@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,6 +41,7 @@ class Scope:
     # It is held while a command lives. Without it, a command writes nothing.
     for_command: Callable[[Launch], AbstractContextManager[Writable]] | None = None
     shown: Sequence[Path] = ()  # what a command may read beyond the root
+    clutter: Callable[[], Collection[str]] = tuple  # the whole paths of folders that a search does not go down into
     is_contested: Callable[[], bool] = lambda: False  # whether a command may be changing the folder meanwhile
 
     def locate(self, given: str) -> tuple[Path, str]:

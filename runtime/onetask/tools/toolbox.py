@@ -19,7 +19,7 @@ from onetask.tools.files import file_tools
 from onetask.tools.grant import Grant
 from onetask.tools.images import image_block
 from onetask.tools.kit import Kit
-from onetask.tools.names import WEB
+from onetask.tools.names import BROWSER, WEB
 from onetask.tools.scope import Refused, Scope
 from onetask.tools.shell import Commands
 from onetask.tools.skills import skill_tool, skills_of
@@ -50,6 +50,7 @@ class Toolbox:
     shell: Callable[[], Shell]
     network: bool
     delegate: Delegate | None  # None where no subagent may be started
+    browser: Tool | None = None
 
     def __post_init__(self) -> None:
         grant, kit, library = self.grant, self.kit, self.kit.library
@@ -70,6 +71,10 @@ class Toolbox:
             for problem in library.unreadable:
                 kit.warn(problem)
         tools += [skill_tool(self.skills, self.scope.root, library)] if self.skills else []
+        if BROWSER in grant.tools and self.browser:
+            tools.append(self.browser)
+        elif BROWSER in grant.tools:
+            kit.warn(self.agent.problem(["tools"], f"runs without {BROWSER}", "Only a gate that serves an app has it."))
         self._tools: dict[str, Tool] = {tool.spec.name: tool for tool in tools}
 
     async def connect(self) -> None:

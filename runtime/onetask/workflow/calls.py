@@ -23,7 +23,7 @@ def assignment(state: State, unit: Unit, journal: str, own: Sequence[Attachment]
     return Assignment(
         state.session,
         unit.key,
-        Scope(state.files.root),
+        Scope(state.files.root, clutter=state.files.clutter),
         files=[*(replace(shown.attached(), lasting=True) for shown in unit.reads), *own],
         notes=notes,
         has_siblings="/" in unit.key,

@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import asdict
 
 from onetask.checks import file_problems
+from onetask.checks.prose import section
 from onetask.errors import Problem
 from onetask.events import Finished, Notice
 from onetask.project.content import Content, NoSuchField
 from onetask.project.paths import inside
 from onetask.record import keep_version
 from onetask.workflow.commands import run_commands, take_back
-from onetask.workflow.rows import Lint, Retire, SendBack
+from onetask.workflow.rows import Lint, Retire, SendBack, verdict_id
 from onetask.workflow.spec import Step
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
-from onetask.workflow.survey_gate import verdict_id
 from onetask.workflow.survey_step import StepSurvey
 from onetask.workflow.unit import Unit
 
@@ -33,10 +33,20 @@ async def lint(state: State, survey: Survey, unit: Unit, job: Lint) -> Finished 
     if is_new:
         found_with = {"inputs": job.found_with, "files": [c.path for c in job.contents]} if job.found_with else {}
         state.record.add("checked", who=unit.key, of=job.of, problems=list(map(asdict, problems)), **found_with)
+    if is_new and not problems:
+        _show(state, unit, job)
     if state.rechecked is not None:
         state.rechecked.add(unit.key)
     more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
     return Finished(unit.key, f"fails its checks: {problems[0]}{more}", good=False) if problems and is_new else None
+
+
+def _show(state: State, unit: Unit, job: Lint) -> None:
+    for heading in unit.entry.get("show", ()):
+        for content in (one for one in job.contents if one.path in unit.writes):
+            if lines := section(content, heading):
+                for line in (f"{heading}, from {state.workspace.file_name(content.path)}:", *lines):
+                    state.session.sink(Notice(line))
 
 
 async def lint_if_due(state: State, survey: Survey, unit: Unit) -> Finished | None:
@@ -54,6 +64,8 @@ def problems_of(state: State, survey: Survey, unit: Unit, content: Content) -> l
         is_planned = (writer := survey.writer_of(path)) and path in writer.unit.writes
         return bool(is_planned or ((real := inside(state.files.root, path)) and real.exists()))
 
+    if content.path == unit.notes:
+        return []
     if content.path in unit.writes and content.text is not None and not content.text.strip():
         return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]
     if content.path in unit.writes and content.text is None and not content.is_image:

@@ -15,9 +15,10 @@ from onetask.project import limits
 from onetask.project.content import Content, Found, NoSuchField, select, spread
 from onetask.project.files import digest
 from onetask.project.paths import is_glob, overlap, tidy
-from onetask.schema import Fault, mistakes
+from onetask.review.rubric import CRITERIA
+from onetask.schema import Fault, faults, mistakes
 from onetask.workflow.spec import Gate, Placed, Step, is_per_item, without_templates
-from onetask.workflow.unit import Shown, Unit
+from onetask.workflow.unit import App, Shown, Unit
 
 _REQUIRED = object()
 
@@ -54,6 +55,9 @@ class Filler:
         self._unit.writes = [path for one in self._placed.each("writes") if (path := self._reference(one)[0])]
         if isinstance(self._unit.entry, Step) and not self._unit.writes:
             raise BadInput(self._placed.problem("'writes' comes out empty", "Name a file.", ["writes"]))
+        if "notes" in self._placed.value and (path := self._reference(self._placed.at("notes"))[0]):
+            self._unit.writes.append(path)
+            self._unit.notes = path
 
     def fill_the_rest(self) -> None:
         unit, entry = self._unit, self._unit.entry
@@ -77,6 +81,26 @@ class Filler:
         if isinstance(entry, Step):
             unit.schema = self._schema(entry.schema) if entry.schema else None
             unit.checks = [self._check(one, kind) for one in self._placed.each("checks") for kind in one.value]
+        elif isinstance(entry, Gate):
+            self._amend()
+            unit.app = self._app(entry.view, wanted["judges"][0][1]) if entry.view else None
+
+    def _amend(self) -> None:
+        """A file that has no such field amends nothing."""
+        for pattern, selector in map(self._reference, self._placed.each("criteria")):
+            for content in map(self._earlier.require, self._paths(pattern) if pattern else ()):
+                for found in select(Found(content.data), selector, strict=False):
+                    if wrong := faults(found.value, CRITERIA):
+                        placed = [Fault((*found.where, *one.where), one.problem, one.hint) for one in wrong]
+                        raise BadInput(
+                            *(Problem(content.path, content.line(f.where), f.message, f.hint) for f in placed)
+                        )
+                    self._unit.amended = self._unit.rubric.amended(found.value)
+
+    def _app(self, view: str, folder: str) -> App:
+        with self._blaming(placed := self._placed.at("app")):
+            build, start = (templates.pieces(placed.value.get(key, ""), self._variables) for key in ("build", "start"))
+        return App(folder, build, start, view)
 
     def _reference(self, placed: Placed) -> tuple[str, str]:
         """A path and a selector. A value can add neither a pattern nor a way out."""

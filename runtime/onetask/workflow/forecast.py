@@ -11,7 +11,7 @@ from onetask.models.protocol import WORTH_SHARING
 from onetask.workflow.ledger import Cost, entry_of
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Judge, Row, SendBack, Write
-from onetask.workflow.spec import Entry, Gate, Step
+from onetask.workflow.spec import SOURCE, Entry, Gate, Step
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 from onetask.workflow.unit import Unit
@@ -98,7 +98,8 @@ class _Pricer:
     def cost(self, row: Row) -> Cost:
         unit, entry = row.unit, row.unit.entry
         model, last = self._state.model_of(entry), self._last_turns.get(unit.key, (0, None))[1]
-        if last and last.calls > 1 and isinstance(entry, Step) and entry.uses_tools:  # a loop's input is not foreseen
+        loops = entry.uses_tools if isinstance(entry, Step) else bool(unit.app)
+        if last and last.calls > 1 and loops:  # a loop's input is not foreseen
             return Cost.of(model.priced(last.usage), last.calls)
         past = last or self._by_entry.get(entry.name)
         guess = min(_VERDICT_TOKENS if isinstance(entry, Gate) else _FILE_TOKENS, entry.agent.max_tokens)
@@ -117,9 +118,11 @@ class _Pricer:
         """The tokens that its siblings are shown too, and its own."""
         unit, entry = row.unit, row.unit.entry
         shared = len(entry.agent.body) + sum(len(shown.text) for shown in unit.reads if shown.shared)
-        shared += len(json.dumps(entry.rubric.as_told if isinstance(entry, Gate) else unit.schema))
-        own = [shown.text for shown in (*unit.judged, *(one for one in unit.reads if not one.shared))]
-        current = row.job.current if isinstance(row.job, Write) else self._state.outputs(unit)
+        shared += len(json.dumps(unit.rubric.as_told if isinstance(entry, Gate) else unit.schema))
+        judged = unit.judged if unit.app is None or unit.app.view == SOURCE else ()
+        own = [shown.text for shown in (*judged, *(one for one in unit.reads if not one.shared))]
+        named = [one for one in self._state.outputs(unit) if one.path in unit.writes]
+        current = row.job.current if isinstance(row.job, Write) else named
         characters = sum(map(len, [unit.task, *own, *(content.text or "" for content in current)])) + _RUNTIME_WORDS
         tokens = int(characters / _CHARACTERS_PER_TOKEN) + _FILE_TOKENS * _unseen(unit)
         return int(shared / _CHARACTERS_PER_TOKEN), tokens

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,6 +32,8 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
         began = mark.stat().st_mtime if mark.exists() else None
         if began is None:
             mark.touch()
+        if workspace.scratch.exists():
+            shutil.rmtree(workspace.scratch, ignore_errors=True)
         intake.store(state)
         state.refresh()
         state.rechecked = set()

@@ -16,7 +16,7 @@ from onetask.events import Notice
 from onetask.project import limits
 from onetask.project.content import Content
 from onetask.project.files import FORMAT, digest, digest_bytes, write_atomic
-from onetask.project.paths import inside
+from onetask.project.paths import inside, is_within
 from onetask.record import keep_version
 from onetask.sandbox import Writable
 from onetask.tools.scope import Launch
@@ -98,8 +98,10 @@ class InPlace:
                 continue
             self._unsaved.discard(path)
             self.state.record.save_edit(content)
-            keep_version(self.state.workspace.project, self.state.workspace.file_name(path), content.raw)
-            if not self.state.record.is_own(path, content.digest):
+            is_own = self.state.record.is_own(path, content.digest)
+            is_in_git = is_own and bool((kept := self.state.workflow.repository) and path.startswith(kept.folder))
+            keep_version(self.state.workspace.project, self.state.workspace.file_name(path), content.raw, not is_in_git)
+            if not is_own:
                 self._authored.add(path)
 
     def _changed(self) -> list[str]:
@@ -150,14 +152,18 @@ def _claim(state: State, paths: Iterable[str], claim: Mapping[str, Any]) -> set[
     return {one.path for one in new}
 
 
-def _marks(state: State, places: Iterable[str]) -> dict[str, str]:
+def _marks(state: State, places: Sequence[str]) -> dict[str, str]:
     """For each file, what changes when it is saved. Hidden folders hold caches and are passed over, but for `.git`."""
-    root, paths, marks = state.files.root, list[Path](), {}
-    for place in places:
+    root, marks, kept = state.files.root, {}, state.workflow.repository
+    listed, apart = state.files.sorted_out(), root / kept.folder if kept else None
+    paths = [
+        root / path for path in (*listed.kept, *listed.repositories) if any(is_within(path, one) for one in places)
+    ]
+    for place in (place for place in places if not (apart and (root / place).is_relative_to(apart))):
         paths += [] if place.endswith("/") else [root / place]
         for folder, folders, names in os.walk(root / place):
             paths += [Path(folder, name) for name in (*names, *{".git"}.intersection(folders))]
-            folders[:] = [name for name in folders if not name.startswith(".")]
+            folders[:] = [name for name in folders if not name.startswith(".") and Path(folder, name) != apart]
     for path in paths:
         with suppress(FileNotFoundError):
             found = path.lstat()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from onetask.events import Finished
@@ -12,8 +12,9 @@ from onetask.library.prompt import Part, Prompt
 from onetask.project.source import Source
 from onetask.review import Comment, Rubric, Verdict
 from onetask.review.rubric import FILE_RULE
+from onetask.review.verdict import FAILED
 from onetask.schema import read_reply
-from onetask.task import Assignment
+from onetask.task import Assignment, Attachment, Result
 from onetask.task.result import FINISHED
 from onetask.workflow.calls import ask, assignment
 from onetask.workflow.routing import JUDGE_TRIES
@@ -21,6 +22,17 @@ from onetask.workflow.rows import Judge
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.unit import Unit
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """What a judge is shown of the work, and what it is told that the work is."""
+
+    files: list[Attachment]
+    judged: list[str]
+    changed: list[str]
+    at_fault: list[str]  # what a finding may name
+    note: str = ""
 
 
 class Panel:
@@ -31,42 +43,49 @@ class Panel:
         self._shortened: list[str] = []
         self._last_fault = ""
 
-    async def run(self) -> Finished:
-        state, rubric = self.state, self.gate.rubric
+    async def verdict(self) -> Verdict:
         # A pass that fails must not cancel its fellows, whose calls are already paid for.
         outcomes = await asyncio.gather(*map(self._pass, range(self.gate.passes)), return_exceptions=True)
         for error in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
             raise error
         replies = [outcome for outcome in outcomes if isinstance(outcome, dict)]
         blank = replace(self.job.blank, dropped=len(outcomes) - len(replies), shortened=sorted(set(self._shortened)))
-        verdict = blank.with_replies(replies, rubric) if replies else replace(blank, summary=self._last_fault)
-        name = verdict.store(state.comments, state.workspace.gate_name(self.unit.key), rubric)
-        return record_verdict(state, self.unit.key, replace(verdict, name=name), rubric)
+        return blank.with_replies(replies, self.unit.rubric) if replies else replace(blank, summary=self._last_fault)
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
         """For that try of that pass, after a reply with these problems."""
-        unit, job = self.unit, self.job
-        paths = list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads)))
-        judged = [shown.attached(essential=True) for shown in unit.judged]
+        unit, job, exhibit = self.unit, self.job, self._exhibit()
         request = self._say(
             "judge",
-            judged=list(job.blank.judged),
+            judged=exhibit.judged,
             has_reads=bool(unit.reads),
             findings=[asdict(finding) for finding in job.last.findings] if job.last else [],
-            changed=[path for path, now in job.blank.judged.items() if job.last and job.last.judged.get(path) != now],
+            changed=exhibit.changed,
             comments=[{"author": one.author, "about": self._about(one), "text": one.text} for one in job.comments],
         )
-        notes = [request, self._say("judge_again", problems=list(problems))]
-        asked = assignment(self.state, unit, f"{job.journal}-{number}-{attempt}", judged, notes)
-        schema, varying = self.gate.rubric.reply_schema(paths), [FILE_RULE] if asked.has_siblings else []
+        notes = [exhibit.note, request, self._say("judge_again", problems=list(problems))]
+        asked = assignment(self.state, unit, f"{job.journal}-{number}-{attempt}", exhibit.files, notes)
+        schema, varying = unit.rubric.reply_schema(exhibit.at_fault), [FILE_RULE] if asked.has_siblings else []
         return self._agent(), replace(asked, schema=schema, varying=varying, shortened=self._shortened.extend)
+
+    def _exhibit(self) -> Exhibit:
+        unit, last, now = self.unit, self.job.last, self.job.blank.judged
+        return Exhibit(
+            [shown.attached(essential=True) for shown in unit.judged],
+            list(now),
+            [path for path in now if last and last.judged.get(path) != now[path]],
+            list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads))),
+        )
+
+    async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
+        return await ask(self.state, self.unit, agent, asked)
 
     async def _pass(self, number: int) -> dict[str, Any] | None:
         problems: tuple[str, ...] = ()
         for attempt in range(JUDGE_TRIES):
-            result = await ask(self.state, self.unit, *self.question(number, attempt, problems))
+            result = await self._ask(*self.question(number, attempt, problems))
             # A finding that names its file loosely does not spoil a reply.
-            reply = result.data or read_reply(result.text, self.gate.rubric.reply_schema())[0]
+            reply = result.data or read_reply(result.text, self.unit.rubric.reply_schema())[0]
             if reply and result.stop_reason in FINISHED:
                 return dict(reply)
             problems, self._last_fault = result.problems, " ".join(result.problems)
@@ -74,16 +93,20 @@ class Panel:
 
     def _about(self, comment: Comment) -> str:
         on_file = comment.name.removeprefix(f"comments/{self.state.workspace.file_name('')}").rpartition("/")[0]
-        return ", ".join(comment.files) or (on_file if on_file in self.job.blank.judged else "")
+        return (
+            "" if self.unit.app else ", ".join(comment.files) or (on_file if on_file in self.job.blank.judged else "")
+        )
 
     def _agent(self) -> Prompt:
         """The gate's prompt with its criteria after it."""
         agent = self.gate.agent
-        criteria = Part(Source(agent.file, self._say("criteria", criteria=self.gate.rubric.as_told)), is_template=False)
+        criteria = Part(Source(agent.file, self._say("criteria", criteria=self.unit.rubric.as_told)), is_template=False)
         return replace(agent, parts=(*agent.parts, criteria))
 
 
 def record_verdict(state: State, key: str, verdict: Verdict, rubric: Rubric) -> Finished:
     outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if verdict.passes else None
     state.record.add("judged", who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
+    if verdict.boot == FAILED:
+        return Finished(key, f"it does not boot. {verdict.summary}", good=False)
     return Finished(key, outcome + ("" if score is None else f", {score:.3g} of 10"), outcome == "pass")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,23 +12,24 @@ from onetask.checks import CHECK, DATA_CHECKS, check_mistakes
 from onetask.errors import BadInput, Problem, suggest
 from onetask.library import Library, Prompt, templates
 from onetask.project.content import DATA_ENDINGS
-from onetask.project.layout import BRIEF
-from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name, overlap, tidy
+from onetask.project.paths import SAFE_NAME_RULE, is_safe_name, overlap, tidy
 from onetask.project.source import Where
 from onetask.review import Rubric
-from onetask.review.rubric import SCORE
-from onetask.schema import Schema, faults, fields, mistakes
+from onetask.schema import Schema, faults, mistakes
 from onetask.tools import grant_of
+from onetask.workflow import keys
+from onetask.workflow.places import vet_paths, vet_places
+from onetask.workflow.settings import Settled
 from onetask.workflow.spec import (
     FUNCTION_NAMES,
     ITEM_NAMES,
     Entry,
     Gate,
+    Kept,
     Placed,
     Step,
     Workflow,
-    pattern_of,
-    without_templates,
+    flag_of,
 )
 
 RUN_FLAGS = (
@@ -36,50 +37,18 @@ RUN_FLAGS = (
     *("jobs", "budget", "patience", "brief"),
 )
 _RESERVED = (*RUN_FLAGS, "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
-_TEXT = {"type": "string", "minLength": 1}
-_PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
-_SOME_PATHS = {**_PATHS, "minItems": 1}
-_COUNT = {"type": "integer", "minimum": 1, "maximum": 100}
-_COMMON: dict[str, Schema] = {
-    "each": _TEXT,
-    "task": {"type": "string"},
-    "reads": _PATHS,
-    "network": {"type": "boolean"},
-}
-_STEP = fields(
-    *("step", "agent", "writes"),
-    step=_TEXT,
-    agent=_TEXT,
-    **_COMMON,
-    writes=_SOME_PATHS,
-    schema={"type": ["string", "object"]},
-    attempts=_COUNT,
-    checks={"type": "array", "items": CHECK},
-)
-_GATE = fields(
-    *("gate", "judges"),
-    gate=_TEXT,
-    **_COMMON,
-    judges=_SOME_PATHS,
-    rounds=_COUNT,
-    passes=_COUNT,
-    threshold=SCORE,
-    human={"enum": ["on-fail", "always", "never"]},
-)
-_FILE = fields(
-    "milestones",
-    description={"type": "string"},
-    options={"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
-    shared={},  # a place for YAML anchors
-    milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
-)
 
 
-def load_workflow(library: Library, name: str) -> Workflow:
+def load_workflow(library: Library, name: str, chosen: Mapping[str, Any] | None = None) -> Workflow:
+    """`chosen` has the options that a user has given."""
     source = library.workflow_source(name)
     whole = Placed(source, (), source.load())
-    _require(whole, _FILE)
-    options = whole.value.get("options", {})
+    _require(Settled(whole, {}), keys.FILE, {})
+    options, chosen = whole.value.get("options", {}), chosen or {}
+    values = {option: chosen.get(option, default) for option, default in options.items()}
+    top = Settled.of(whole, values)
+    _require(top, keys.FILE, chosen)
+    repository, has_settings, left_out = _repository(top), bool(top.options), list[tuple[Entry, str | None]]()
     problems: list[Problem | str] = [
         whole.problem(f"'{option}' cannot name an option", "Use another word, of letters and '_'.", ["options", option])
         for option in options
@@ -89,12 +58,24 @@ def load_workflow(library: Library, name: str) -> Workflow:
     for milestone in whole.value["milestones"]:
         for placed in whole.at("milestones").each(milestone):
             with collecting(problems):
-                entry = _entry(library, placed, milestone, options)
+                settled = Settled.of(placed, values)
+                entry = _entry(library, settled, milestone, options, chosen, repository)
+                has_settings |= bool(settled.options)
+                left_out += [] if entry.get("when", True) else [(entry, settled.options.get(("when",)))]
                 if entries.setdefault(entry.name.casefold(), entry) is not entry:
                     raise BadInput(placed.problem(f"the name '{entry.name}' is used twice", "Give each entry its own."))
     if problems:
         raise BadInput(*problems)
-    return Workflow(name, options, list(whole.value["milestones"]), _writers_first(list(entries.values())))
+    vet_places(top.placed, list(entries.values()))
+    ordered = [entry for entry in _writers_first(list(entries.values())) if entry.get("when", True)]
+    return Workflow(name, options, list(whole.value["milestones"]), ordered, repository, left_out, has_settings)
+
+
+def _repository(top: Settled) -> Kept | None:
+    if (given := top.placed.value.get("repository")) is None:
+        return None
+    option = top.options.get(("repository", "clone"))
+    return Kept(tidy(given["folder"]) or "", given.get("ignore", ()), given.get("clone", ""), option)
 
 
 @contextmanager
@@ -106,12 +87,13 @@ def collecting(problems: list[Problem | str]) -> Iterator[None]:
         problems += error.causes
 
 
-def _require(placed: Placed, schema: Schema) -> None:
+def _require(settled: Settled, schema: Schema, chosen: Mapping[str, Any]) -> None:
+    placed = settled.placed
     found = [fault for fault in faults(placed.value, schema) if not _awaits_filling(placed, fault.where)]
     slips = {fault.hint for fault in found}  # a misspelt key is also a missing one; say it once
     found = [f for f in found if f"Did you mean {f.problem.removeprefix('lacks ')}?" not in slips]
     if found:
-        raise BadInput(*(placed.problem(fault.message, fault.hint, fault.where) for fault in found))
+        raise BadInput(*(settled.blame(fault, chosen) for fault in found))
 
 
 def _awaits_filling(entry: Placed, where: Where) -> bool:
@@ -120,23 +102,33 @@ def _awaits_filling(entry: Placed, where: Where) -> bool:
     return isinstance(value, str) and value.lstrip().startswith("{{") and where[2] in CHECK["properties"]
 
 
-def _entry(library: Library, placed: Placed, milestone: str, options: dict[str, Any]) -> Entry:
-    keys = placed.value if isinstance(placed.value, dict) else {}
-    kind = "step" if "step" in keys or not keys.keys() & {"gate", "judges"} else "gate"
-    _require(placed, _STEP if kind == "step" else _GATE)
-    name = keys[kind]
+def _entry(
+    library: Library,
+    settled: Settled,
+    milestone: str,
+    options: Mapping[str, Any],
+    chosen: Mapping[str, Any],
+    repository: Kept | None,
+) -> Entry:
+    placed = settled.placed
+    given = placed.value if isinstance(placed.value, dict) else {}
+    kind = "step" if "step" in given or not given.keys() & {"gate", "judges"} else "gate"
+    _require(settled, keys.STEP if kind == "step" else keys.GATE, chosen)
+    name = given[kind]
     if not is_safe_name(name):
         raise BadInput(placed.problem(f"'{name}' cannot name a {kind}", SAFE_NAME_RULE))
-    names = [*options, *(ITEM_NAMES if "each" in keys else ()), *FUNCTION_NAMES]
+    names = [*options, *(ITEM_NAMES if "each" in given else ()), *FUNCTION_NAMES]
     _vet_templates(placed, names)
-    _vet_paths(placed)
+    vet_paths(placed)
     named = placed.at("agent" if kind == "step" else "gate")
     agent = library.prompt(named.value if kind == "step" else f"gates/{name}", named.problem)
     for needed in (key for key, default in agent.inputs.items() if default is None and key not in names):
         hint = f"Add it to the workflow's options, or give it a default in {agent.file}."
         raise BadInput(named.problem(f"{agent.file} needs the input '{needed}'", hint))
     if kind == "gate":
-        return Gate(name, milestone, placed, agent, Rubric.of(agent, keys.get("threshold")))
+        is_committed = bool(repository and [tidy(one.value) for one in placed.each("judges")] == [repository.folder])
+        flags = {str(where[-1]): flag_of(option) for where, option in settled.options.items() if option}
+        return Gate(name, milestone, placed, agent, Rubric.of(agent, given.get("threshold")), is_committed, flags)
     step = Step(name, milestone, placed, agent, _schema(library, placed, agent, names), grant_of(agent))
     _vet_delivery(step)
     _vet_checks(step)
@@ -154,28 +146,6 @@ def _vet_templates(placed: Placed, names: list[str]) -> None:
             lacks_each = any(f"uses '{name}'" in mistake.message for name in ITEM_NAMES)
             hint = "Only an entry with 'each' has items." if lacks_each else mistake.hint
             raise BadInput(placed.problem(mistake.message, hint)) from mistake
-
-
-def _vet_paths(placed: Placed) -> None:
-    for key in ("each", "reads", "judges", "writes"):
-        for one in placed.each(key):
-            pattern = pattern_of(one.value, placed.value.get("each", ""))
-            literal = without_templates(one.value)
-            if not tidy(pattern):
-                raise BadInput(
-                    one.problem(f"'{one.value}' leads out of the workspace", "Use a path inside it, with '/'.")
-                )
-            if key == "each" and ("{" in one.value or not ("#" in literal or is_glob(literal))):
-                hint = "Write FILE#LIST, or a pattern such as notes/*.md, with no template."
-                raise BadInput(one.problem(f"'{one.value}' is not a list to run over", hint))
-            if key in ("writes", "judges") and "#" in literal:
-                raise BadInput(one.problem(f"'{key}' takes whole files", "Remove the part after '#'."))
-            if key == "writes" and (is_glob(literal.rstrip("/")) or pattern == BRIEF):
-                hint = f"Name a file other than {BRIEF}, or a folder with '/' at its end."
-                raise BadInput(one.problem(f"a step cannot write '{one.value}'", hint))
-            if key == "writes" and "each" in placed.value and "{" not in one.value:
-                hint = "Put {{ item.id }} in the path."
-                raise BadInput(one.problem(f"every item would write '{one.value}'", hint))
 
 
 def _schema(library: Library, placed: Placed, agent: Prompt, names: list[str]) -> Placed | None:

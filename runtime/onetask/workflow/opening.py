@@ -11,11 +11,12 @@ from pathlib import Path
 from onetask.errors import BadInput, Problem, suggest
 from onetask.models import has_claude_credentials
 from onetask.project.layout import BRIEF, SOURCES, Workspace
+from onetask.project.paths import is_glob
 from onetask.record import Record, Settings
 from onetask.task import Session
 from onetask.workflow.intake import Intake
 from onetask.workflow.load import collecting, load_workflow
-from onetask.workflow.spec import Entry, Workflow, flag_of
+from onetask.workflow.spec import Entry, Gate, Workflow, flag_of
 from onetask.workflow.state import State
 
 
@@ -28,7 +29,7 @@ def reopen(session: Session, name: str) -> State:
             raise BadInput(f"The workspace '{name}' has not been run yet. Start it with `agents run`.")
         hint = suggest(name, session.project.workspace_names()) or "Start one with `agents init`."
         raise BadInput(f"There is no workspace '{name}'. {hint}")
-    workflow = load_workflow(session.library, record.settings.workflow)
+    workflow = load_workflow(session.library, record.settings.workflow, record.settings.options)
     return State(session, workspace, workflow, _settled(workflow, record.settings, Settings(workflow.name)), record)
 
 
@@ -42,9 +43,16 @@ def prepare(session: Session, workspace: Workspace, workflow: Workflow, given: S
         given = replace(
             given, model=f"local:{os.path.relpath(file, session.project.root)}"
         )  # no absolute path is stored
-    state = State(session, workspace, workflow, _settled(workflow, record.settings or given, given), record)
+    if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
+        folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), session.project.root)
+        given = replace(given, options={**given.options, option: folder})
+    settings = _settled(workflow, record.settings or given, given)
+    if workflow.has_settings:
+        workflow = load_workflow(session.library, workflow.name, settings.options)
+    state = State(session, workspace, workflow, settings, record)
     intake.suppose(state)
     _refuse_leftovers(state)
+    _require_what_is_left_out(state)
     problems: list[Problem | str] = []
     for name in (name for name, value in {**workflow.options, **state.settings.options}.items() if value is None):
         problems.append(f"The workflow '{workflow.name}' needs {flag_of(name)} VALUE.")
@@ -64,10 +72,14 @@ def require_models(state: State, milestones: Sequence[str]) -> None:
 
 
 def require_sandbox(state: State, entries: Iterable[Entry]) -> None:
-    for entry in dict.fromkeys(entries):
+    for entry in (entries := list(dict.fromkeys(entries))):
         state.session.require_sandbox_for(entry.agent)
         if any("run" in check for check in entry.get("checks", ())) and (lack := state.session.kit.sandbox_lack):
             raise BadInput(f"The step '{entry.name}' has a `run` check. {lack}")
+    if gates := [entry for entry in entries if isinstance(entry, Gate) and entry.view]:
+        from onetask.workflow.preflight import require_apps  # on first use: few gates have an app
+
+        require_apps(state, gates)
 
 
 def warn_of_shadows(session: Session, workflow: Workflow) -> None:
@@ -87,6 +99,19 @@ def _settled(workflow: Workflow, remembered: Settings, given: Settings) -> Setti
         None if budget == math.inf else budget,
         {name: value for name, value in options.items() if name in workflow.options},
     )
+
+
+def _require_what_is_left_out(state: State) -> None:
+    """A step that is left out leaves it to the user to give the files that others read."""
+    needed = {entry.pattern(one) for entry in state.workflow.entries for one in entry.shown}
+    for step, option in state.workflow.left_out:
+        for path in (path for path in step.write_patterns if path in needed and not is_glob(path)):
+            if (content := state.files.get(path)) is None or not content.raw.strip():
+                name, flag = state.workspace.file_name(path), flag_of(option) if option else "its `when`"
+                lack = f"{name} is {'empty' if content else 'missing'}, and {flag} leaves out the step that writes it."
+                is_on = option and state.settings.options.get(option) is True
+                other = f"run with {flag_of(f'no_{option}')}" if is_on else f"change {flag}"
+                raise BadInput(f"{lack} Write that file, or {other}.")
 
 
 def _refuse_leftovers(state: State) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 import click
@@ -18,7 +19,11 @@ def option_value(name: str, value: str, default: object) -> object:
         return storable(value)
     if not isinstance(default, bool) and re.fullmatch(r"-?[0-9]+\.[0-9]+", value):
         return float(value)
+    hint = f"Give a value like its default, {default}."
     try:
-        return click.types.convert_type(type(default)).convert(value, None, None)
+        converted = click.types.convert_type(type(default)).convert(value, None, None)
     except click.BadParameter as error:
-        raise BadInput(f"{name}: {error.message} Give a value like its default, {default}.") from error
+        raise BadInput(f"{name}: {error.message} {hint}") from error
+    if isinstance(converted, float) and not math.isfinite(converted):
+        raise BadInput(f"{name}: '{value}' is not a number. {hint}")
+    return converted

@@ -10,10 +10,10 @@ from time import monotonic
 
 from onetask.errors import OnetaskError
 from onetask.events import Advanced, Finished, Started
-from onetask.workflow import chores, report
+from onetask.workflow import chores, keeping, report
 from onetask.workflow.cadence import Cadence
-from onetask.workflow.judge import Panel
-from onetask.workflow.rows import Judge, Lint, Retire, Row, SendBack, Write
+from onetask.workflow.rounds import hold_round
+from onetask.workflow.rows import GoBack, Judge, Lint, Retire, Row, SendBack, Write
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 from onetask.workflow.writer import Writer
@@ -105,7 +105,9 @@ class Run:
                 return await chores.lint_if_due(state, survey, unit)
             case Judge():
                 state.session.sink(Started(unit.key, f"judging, round {job.blank.round}"))
-                return await Panel(state, unit, job).run()
+                return await hold_round(state, unit, job)
+            case GoBack():
+                return await keeping.go_back(state, unit, job)
             case Lint():
                 return await chores.lint(state, survey, unit, job)
             case SendBack():

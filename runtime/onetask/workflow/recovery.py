@@ -9,8 +9,9 @@ from onetask.project.files import sweep
 from onetask.task.journal import Journal
 from onetask.workflow.in_place import claim_what_was_left
 from onetask.workflow.judge import record_verdict
-from onetask.workflow.spec import Gate
+from onetask.workflow.keeping import repository_of
 from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
 
 _CLOCK_SLACK = 2  # seconds; some file systems keep coarse times
 
@@ -21,6 +22,8 @@ def recover(state: State, began: float) -> None:
     _settle_calls(state, began)
     claim_what_was_left(state)
     _record_verdicts(state)
+    if repository := repository_of(state):
+        repository.unlock()
 
 
 def _sweep_drafts(state: State) -> None:
@@ -41,8 +44,8 @@ def _settle_calls(state: State, began: float) -> None:
 
 def _record_verdicts(state: State) -> None:
     recorded = {line["comment"] for line in state.record.lines if line["kind"] == "judged"}
-    gates = {entry.name: entry for entry in state.workflow.entries if isinstance(entry, Gate)}
+    Survey(state)  # for criteria that come from files
     for key in state.gate_comments:
         for verdict in state.verdicts(key)[-1:]:
-            if verdict.name not in recorded and (gate := gates.get(key.partition("/")[0])):
-                record_verdict(state, key, verdict, gate.rubric)
+            if verdict.name not in recorded and (rubric := state.rubric_of(key)):
+                record_verdict(state, key, verdict, rubric)

@@ -108,7 +108,8 @@ def _unwritten(
             continue
         beside = {posixpath.join(posixpath.dirname(name), posixpath.basename(pattern)) for name in present}
         near = known | {name: name for name in (beside if "*" in pattern else present) if not overlap(pattern, name)}
-        close, is_optional = nearest(pattern, near, 0.85), "reads" in shown.where and "*" in shown.value
+        close = nearest(pattern, near, 0.85)
+        is_optional = bool({"reads", "criteria"} & {*shown.where}) and "*" in shown.value
         if close or (given and not is_optional):
             hint = f"Did you mean '{near[close]}'?" if close else "Put the file in the workspace, or mend the path."
             yield shown.problem(f"no step writes '{shown.value}', and the workspace has no such file", hint)

@@ -37,6 +37,8 @@ def remedies(state: State, survey: Survey, row: Row) -> list[str]:
     own = [w.unit.writes[0] for w in writers if w.unit.entry.milestone == row.unit.entry.milestone]
     only = f" --file {shlex.quote(own[0])}" if own and len(own) < len(writers) and own[0] in row.unit.will_judge else ""
     found += [f"approve {address}", *([f'reject {address}{only} -m "what to change"'] if writers else [])]
+    if row.rule in ("failed", "spent") and row.verdict and (flag := row.unit.entry.flags.get("rounds")):
+        found.insert(0, f"{run_command(state, None)} {flag} {min(2 * row.unit.entry.rounds + 1, 100)}")
     if row.rule in ("error", "escalated"):
         found.append(f'comment {address} -m "a word to the judge, who then tries again"')
     return found
@@ -65,7 +67,7 @@ def _publish_gate(state: State, survey: Survey, row: Row, gate: Gate) -> None:
     digests = {"judged": judged, **({"read": verdict.read, "prompt": verdict.prompt} if verdict else {})}
     body = [f"# {workspace.address(row.key)}: {status}", f"{reason[0].upper()}{as_text(reason)[1:]}."]
     if verdict:
-        score = f", which scores {gate.rubric.total(verdict.scores):.3g} of 10" if verdict.passes else ""
+        score = f", which scores {row.unit.rubric.total(verdict.scores):.3g} of 10" if verdict.passes else ""
         body.append(f"The verdict is `{verdict.name}`{score}.")
     if gate.human == "always" and (points := Readiness(state, survey).before_signing(row)):
         body += ["Whoever signs should know:", "\n".join(f"- {as_text(point)}" for point in points)]

@@ -18,6 +18,7 @@ class Move(Enum):
     CHECK = "check"
     JUDGE = "judge"
     SEND_BACK = "send back"
+    GO_BACK = "go back to the best"
     DONE = "done"
     PASSED = "passed"
     APPROVED = "approved"
@@ -68,6 +69,9 @@ class GateFacts:
     rounds_left: bool = True
     looping: bool = False
     untouchable: bool = False  # a file that would go back may not be rewritten
+    repeats: bool = False  # the gate iterates, and a turn has left files that it has judged before
+    levelled: bool = False  # by its `plateau`
+    best: str = "here"  # or `elsewhere`, if an earlier iteration was better, or `coming`, if going back was cut short
 
 
 Facts = TypeVar("Facts")
@@ -144,6 +148,7 @@ GATES: Sequence[Rule[GateFacts]] = (
     ),
     Rule("approved", lambda f: f.approved, Move.APPROVED, "a person approved these files"),
     Rule("rejected", lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"),
+    Rule("returning", lambda f: f.best == "coming", Move.GO_BACK, "going back to its best iteration was interrupted"),
     Rule("unjudged", lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
     Rule(
         "answered",
@@ -163,7 +168,29 @@ GATES: Sequence[Rule[GateFacts]] = (
         "`human` is `always`",
     ),
     Rule("passed", lambda f: f.outcome == "pass", Move.PASSED, "the verdict passes"),
+    Rule(
+        "repeated",
+        lambda f: f.repeats,
+        Move.JUDGE,
+        "these files were judged before",
+        "the gate iterates, so the turn counts, and their verdict is taken again with no call",
+    ),
     Rule("unchanged", lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
+    Rule(
+        "best",
+        lambda f: f.best == "elsewhere" and (f.levelled or f.looping or not f.rounds_left),
+        Move.GO_BACK,
+        "an earlier iteration was better",
+        "it is about to stop, and judges the repository",
+    ),
+    Rule(
+        "plateau",
+        lambda f: f.levelled and f.human == "never",
+        Move.FAIL,
+        "the score has reached a plateau",
+        "`human` is `never`",
+    ),
+    Rule("levelled", lambda f: f.levelled, Move.PAUSE, "the verdict fails, and the score has reached a plateau"),
     Rule(
         "failed",
         lambda f: f.human == "never" and (f.looping or not f.rounds_left),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from onetask.errors import Problem
 from onetask.project.content import Content
+from onetask.project.files import digest
 from onetask.record import Feedback, Try
 from onetask.review import Comment, Verdict
 from onetask.workflow.routing import Move
@@ -30,6 +31,7 @@ class Write:
     changed: list[str]
     missed_reply: str | None
     found: dict[str, str]  # its files before it began, which a resumed writer has since changed
+    is_afresh: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Judge:
     journal: str
     last: Verdict | None
     comments: list[Comment]
+    before: Verdict | None = None  # the scored one that its writer went on from
+    same: Verdict | None = None  # one that holds for these files, and is taken again
 
 
 @dataclass(frozen=True)
@@ -54,11 +58,17 @@ class SendBack:
 
 
 @dataclass(frozen=True)
+class GoBack:
+    to: Verdict | None  # None if that verdict has since been deleted
+    after: Verdict
+
+
+@dataclass(frozen=True)
 class Retire:
     keys: list[str]
 
 
-Job = Write | Lint | Judge | SendBack | Retire
+Job = Write | Lint | Judge | SendBack | GoBack | Retire
 
 
 @dataclass
@@ -86,6 +96,11 @@ class Row:
     @property
     def needs_a_person(self) -> bool:
         return self.move in (Move.PAUSE, Move.FAIL) and not self.waits_for
+
+
+def verdict_id(verdict: Verdict) -> str:
+    """Its number alone could be taken again, by a new verdict after this one's file is deleted."""
+    return f"{verdict.name.rpartition('/')[2]}@{digest([verdict.judged, verdict.read, verdict.summary])}"
 
 
 def differing(before: Mapping[str, object], now: Mapping[str, object]) -> list[str]:

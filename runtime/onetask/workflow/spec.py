@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -15,6 +16,8 @@ from onetask.review import Rubric
 from onetask.schema import Schema, varying
 from onetask.tools import Grant
 
+LIVE, PICTURES, SOURCE = VIEWS = ("playwright", "screenshot", "code-only")
+NUMBER = "NNN"  # an iteration's, in the name of a report
 ITEM_NAMES = ("item", "previous", "parent")
 FUNCTION_NAMES = ("value", "values", "ids")
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
@@ -74,11 +77,11 @@ class Entry:
     @cached_property
     def shown(self) -> list[Placed]:
         """Every file reference that it waits for."""
-        return [one for key in ("each", "reads", "judges") for one in self.placed.each(key)]
+        return [one for key in ("each", "reads", "judges", "criteria") for one in self.placed.each(key)]
 
     @cached_property
     def write_patterns(self) -> list[str]:
-        return [self.pattern(one) for one in self.placed.each("writes")]
+        return [self.pattern(one) for key in ("writes", "notes") for one in self.placed.each(key)]
 
     @cached_property
     def judge_patterns(self) -> list[str]:
@@ -111,7 +114,23 @@ class Step(Entry):
 
 @dataclass(frozen=True, eq=False)
 class Gate(Entry):
-    rubric: Rubric
+    rubric: Rubric  # a unit's may be amended by a file
+    is_committed: bool = False  # it judges the workflow's repository
+    flags: Mapping[str, str] = field(default_factory=dict)  # by key, those that set it
+
+    @property
+    def plateau(self) -> int:
+        return int(self.get("plateau", 0))
+
+    @property
+    def iterates(self) -> bool:
+        """Whether its rounds are one series of scored tries, in which every turn of the writer counts."""
+        return bool(self.is_committed or self.plateau or self.get("app") or self.get("reports"))
+
+    @property
+    def view(self) -> str | None:
+        """How its judge meets the app, if it has one."""
+        return self.get("app").get("view", LIVE) if self.get("app") else None
 
     @property
     def rounds(self) -> int:
@@ -127,11 +146,24 @@ class Gate(Entry):
 
 
 @dataclass(frozen=True)
+class Kept:
+    """The folder that a workflow keeps in git."""
+
+    folder: str
+    ignore: Sequence[str] = ()
+    clone: str = ""  # a repository's path from the project
+    clone_option: str | None = None
+
+
+@dataclass(frozen=True)
 class Workflow:
     name: str
     options: Schema
     milestones: list[str]
     entries: list[Entry]  # each after the writers of what it reads
+    repository: Kept | None = None
+    left_out: Sequence[tuple[Entry, str | None]] = ()  # by `when`, each with the option that decides it
+    has_settings: bool = False  # whether it would be read otherwise with other options
 
     def up_to(self, milestone: str | None) -> list[str]:
         if milestone is None:

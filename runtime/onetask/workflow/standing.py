@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from onetask.words import count, some
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
-from onetask.workflow.spec import Gate
 
 _TO_DO = {Move.WRITE: "to write", Move.CHECK: "to check", Move.JUDGE: "to judge", Move.SEND_BACK: "to send back"}
+_TO_DO[Move.GO_BACK] = "to go back"
 
 
 def standing(row: Row) -> tuple[str, str]:
@@ -38,10 +38,7 @@ def caveats_of(row: Row | None) -> str:
 
 
 def score_of(row: Row) -> float | None:
-    gate = row.unit.entry
-    return (
-        gate.rubric.total(row.verdict.scores) if isinstance(gate, Gate) and row.verdict and row.verdict.passes else None
-    )
+    return row.unit.rubric.total(row.verdict.scores) if row.verdict and row.verdict.passes else None
 
 
 def worth_showing(rows: Sequence[Row]) -> list[Row]:

@@ -10,7 +10,7 @@ from onetask.project.content import Content
 from onetask.project.layout import Workspace
 from onetask.project.paths import among
 from onetask.record import Feedback, Record, Settings
-from onetask.review import Comment, Comments, GateFiles, Verdict
+from onetask.review import Comment, Comments, GateFiles, Rubric, Verdict
 from onetask.task import Session
 from onetask.workflow.files import DiskFiles
 from onetask.workflow.ledger import Ledger
@@ -30,10 +30,11 @@ class State:
     # A run trusts a stored failure only once it has seen it itself: a command may have been mended since.
     rechecked: set[str] | None = None
     only: Collection[str] = ()  # the entries and units that a run is held to, if it is
+    has_browser: bool = True
     gate_comments: dict[str, list[Comment]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.files = DiskFiles(self.workspace)
+        self.files = DiskFiles(self.workspace, self.workflow.repository)
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
         self.filled: dict[str, Filled] = {}
@@ -107,11 +108,17 @@ class State:
 
     def failing_verdict(self, gate: str, name: str | None = None) -> Verdict | None:
         """The gate's verdict of that name, or else its last, unless it passes by today's threshold and weights."""
-        entry = next((one for one in self.workflow.entries if one.name == gate.partition("/")[0]), None)
         verdicts = [one for one in self.verdicts(gate) if name in (None, one.name)]
-        if not isinstance(entry, Gate) or not verdicts:
+        if not (verdicts and (rubric := self.rubric_of(gate))):
             return None
-        return verdicts[-1] if verdicts[-1].outcome(entry.rubric) != "pass" else None
+        return verdicts[-1] if verdicts[-1].outcome(rubric) != "pass" else None
+
+    def rubric_of(self, gate: str) -> Rubric | None:
+        """As the last survey found it. None if the workflow has no such gate."""
+        entry = next((one for one in self.workflow.entries if one.name == gate.partition("/")[0]), None)
+        if not isinstance(entry, Gate):
+            return None
+        return self.filled[gate].unit.rubric if gate in self.filled else entry.rubric
 
     def open_findings(self, contents: list[Content]) -> list[Feedback]:
         """What failing verdicts say of these files as they now stand."""

@@ -71,7 +71,7 @@ class Survey:
             return Row(unit, Move.DONE, ASIDE, "")
         row = self._row(unit)
         is_cut_off = not all(writer.unit.is_among(only) for writer in self.writers_under(unit))
-        if row.rule in ("revise", "unchanged") and is_cut_off:
+        if row.rule in ("revise", "unchanged", "repeated") and is_cut_off:
             return replace(row, move=Move.OPEN, rule="reported", reason="the verdict fails", job=None)
         return row
 

@@ -7,11 +7,13 @@ from dataclasses import asdict, replace
 from operator import attrgetter
 
 from onetask.project.files import digest
+from onetask.project.paths import is_within
 from onetask.record import Feedback
 from onetask.review import Comment, Verdict
 from onetask.workflow import routing
+from onetask.workflow.iterations import Iterations
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import MODEL, Judge, Row, SendBack, changed, differing
+from onetask.workflow.rows import MODEL, Judge, Row, SendBack, changed, differing, verdict_id
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.unit import Shown, Unit
@@ -34,13 +36,16 @@ class GateSurvey:
         redone = {self.redo, *(record.redone.get(shown.content.path) for shown in (*unit.judged, *unit.reads))}
         self.heard = sorted({comment.key for comment in every_word} | set(filter(None, redone)))
         self.unheard = [comment for comment in every_word if self.last and comment.key not in self.last.heard]
+        self._read = {shown.label: shown.digest for shown in unit.reads}
+        self._iterations = Iterations(state, unit, self.verdicts) if gate.iterates and self.verdicts else None
         self.blank = Verdict(
             self._round(),
             model,
             unit.judge_digest,
             {shown.label: shown.digest for shown in unit.judged},
-            {shown.label: shown.digest for shown in unit.reads},
+            self._read,
             self.heard,
+            iteration=max(len(self.verdicts), self.latest.iteration if self.latest else 0) + 1 if gate.iterates else 0,
         )
         self.verdict = next(filter(self._holds, reversed(self.verdicts)), None)
 
@@ -48,14 +53,17 @@ class GateSurvey:
         if (last := self.last) is None:
             return 1
         has_word = bool(set(self.heard) - set(last.heard))
-        number = routing.next_round(last.round, last.outcome(self.gate.rubric) == "pass", has_word)
+        if self._iterations:  # scores are compared only within a series, and only a person ends one
+            held = self._as_upheld(last)
+            has_word |= not self._iterations.is_sent or (held.prompt, held.read) != (self.unit.judge_digest, self._read)
+        number = routing.next_round(last.round, last.outcome(self.unit.rubric) == "pass", has_word)
         # Trying a judge's prompt again uses up no round, since no writer has had a turn.
         is_trial = self.state.only and verdict_id(last) not in self.state.record.sent.get(self.unit.key, ())
         return min(number, last.round) if is_trial else number
 
     def _holds(self, verdict: Verdict) -> bool:
         upheld = self._as_upheld(verdict)
-        if upheld is not verdict and self._is_current(upheld) and self.gate.rubric.is_scored_by(verdict.scores):
+        if upheld is not verdict and self._is_current(upheld) and self.unit.rubric.is_scored_by(verdict.scores):
             return True
         return self._is_current(verdict) and not self._is_disowned(verdict)
 
@@ -74,7 +82,7 @@ class GateSurvey:
 
     def to_uphold(self) -> dict[str, object] | None:
         """What `--keep` records. No verdict is upheld for content that it never judged, or criteria that it lacks."""
-        now, rubric = self.blank, self.gate.rubric
+        now, rubric = self.blank, self.unit.rubric
         fit = [one for one in self.verdicts if one.judged == now.judged and rubric.is_scored_by(one.scores)]
         if self.verdict or not fit:
             return None
@@ -89,7 +97,7 @@ class GateSurvey:
     def row(self, clean: bool) -> Row:
         verdict, gate, sent = self.verdict, self.gate, self.state.record.sent.get(self.unit.key, [])
         decision = self._decision()
-        outcome = verdict.outcome(gate.rubric) if verdict else None
+        outcome = verdict.outcome(self.unit.rubric) if verdict else None
         untouchable = self._untouchable(verdict) if verdict and outcome != "pass" else {}
         returned = [one for one in self.verdicts if sent and verdict_id(one) in sent]
         unheeded = [one for one in returned if set(self.heard) <= set(one.heard)]
@@ -107,10 +115,13 @@ class GateSurvey:
             looping=len(unheeded) >= gate.rounds * routing.ROUNDS_WITHOUT_A_WORD,
             untouchable=bool(untouchable),
         )
+        if self._iterations:
+            facts = self._iterations.amend(facts, verdict, gate)
         rule = routing.route(routing.GATES, facts)
         row = Row(self.unit, rule.move, rule.name, rule.reason, verdict=verdict, done_before=bool(self.verdicts))
         if rule.move is Move.JUDGE:
-            row.job = self._judge()
+            same = verdict if rule.name == "repeated" and verdict and verdict.passes else None
+            row.job = replace(self._judge(), same=same)
             if rule.name == "unjudged" and self.latest:
                 row.changed = self._changes_since(self._as_upheld(self.latest))
                 row.is_asked_for = self._is_disowned(self.latest)
@@ -118,7 +129,9 @@ class GateSurvey:
             elif approvals := [one for one in self.comments if one.kind == "approval"]:
                 row.changed = differing(approvals[-1].files, self.blank.judged)
         elif rule.move is Move.SEND_BACK and verdict:
-            row.job = SendBack(verdict, self._feedback(verdict))
+            row.job = SendBack(self.verdicts[-1] if self._iterations else verdict, self._feedback(verdict))
+        elif rule.move is Move.GO_BACK and self._iterations:
+            row.job = self._iterations.way_back()
         elif rule.name == "upstream" and verdict:
             row.blamed = list(dict.fromkeys(finding.file for finding in verdict.upstream))
             row.reason = f"a critical finding is on {', '.join(row.blamed)}, which the gate only reads"
@@ -170,16 +183,22 @@ class GateSurvey:
 
     def _feedback(self, verdict: Verdict) -> dict[str, list[Feedback]]:
         returned, none_named = self._returned(verdict)
-        by_writer: dict[str, list[Feedback]] = {}
-        for shown in returned:
-            own = [
-                f for f in verdict.findings if f.file == shown.label or (none_named and f.file not in verdict.judged)
-            ]
-            note = Feedback(
-                self.unit.key, verdict.name, shown.label, verdict.summary if none_named else "", list(map(asdict, own))
+        places: dict[tuple[str, str], None] = {}
+        for path, writer in ((one.label, writer) for one in returned if (writer := self.writer_of(one.label))):
+            # What is said of no file is said once for a whole folder.
+            places[writer.key, next(one for one in writer.writes if is_within(path, one)) if none_named else path] = (
+                None
             )
-            if writer := self.writer_of(shown.label):
-                by_writer.setdefault(writer.key, []).append(note)
+        summary = verdict.summary if none_named else ""
+        if self._iterations and verdict.passes:
+            summary = self._iterations.account(verdict)
+        by_writer: dict[str, list[Feedback]] = {}
+        for key, place in places:
+            own = [
+                f for f in verdict.findings if is_within(f.file, place) or (none_named and f.file not in verdict.judged)
+            ]
+            note = Feedback(self.unit.key, verdict.name, place, summary, list(map(asdict, own)))
+            by_writer.setdefault(key, []).append(note)
         return by_writer
 
     def afresh(self) -> Judge:
@@ -188,11 +207,9 @@ class GateSurvey:
 
     def _judge(self) -> Judge:
         turn = [self.unit.key, self.state.record.turns[self.unit.key], len(self.verdicts)]
-        last = self.last if self.last and self.last.outcome(self.gate.rubric) != "pass" else None
+        last = self.last if self.last and self.last.outcome(self.unit.rubric) != "pass" else None
         last = None if last and self._is_disowned(last) else last
-        return Judge(self.blank, digest([turn, vars(self.blank)]), last, [one for one in self.words if one.text])
-
-
-def verdict_id(verdict: Verdict) -> str:
-    """Its number alone could be taken again, by a new verdict after this one's file is deleted."""
-    return f"{verdict.name.rpartition('/')[2]}@{digest([verdict.judged, verdict.read, verdict.summary])}"
+        before = self._iterations.last_scored() if self._iterations and self.last else None
+        last = before if last and self._iterations else last
+        words = [one for one in self.words if one.text]
+        return Judge(self.blank, digest([turn, self.blank.request]), last, words, before)

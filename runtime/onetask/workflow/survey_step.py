@@ -120,9 +120,8 @@ class StepSurvey:
 
     def afresh(self) -> Write:
         """The job that `--redo` would give it, to be shown and not run."""
-        return replace(
-            self._write(1, False), current=[], keep=set(), feedback=[], problems=[], changed=[], missed_reply=None
-        )
+        job = replace(self._write(1, False), is_afresh=True)
+        return replace(job, current=[], keep=set(), feedback=[], problems=[], changed=[], missed_reply=None)
 
     def _write(self, attempt: int, resuming: bool) -> Write:
         record, key = self.state.record, self.unit.key
@@ -152,6 +151,7 @@ class StepSurvey:
             changed=self.changed if self.last and not afresh else [],
             missed_reply=self.missed.reply if self.missed else None,
             found=(self.last.files if self.last else {}) if resuming else self.digests,
+            is_afresh=afresh,
         )
 
 
@@ -171,5 +171,7 @@ def absent(unit: Unit, present: dict[str, str]) -> list[str]:
     return [
         place
         for place in unit.writes
-        if place not in present and not (place.endswith("/") and any(path.startswith(place) for path in present))
+        if place not in present
+        and place != unit.notes
+        and not (place.endswith("/") and any(path.startswith(place) for path in present))
     ]

@@ -11,6 +11,7 @@ from onetask.checks import Check, id_problems
 from onetask.errors import Problem
 from onetask.project.content import Content
 from onetask.project.files import digest
+from onetask.review import Rubric
 from onetask.schema import Schema
 from onetask.task import Attachment
 from onetask.workflow.spec import Entry, Gate
@@ -40,6 +41,16 @@ class Shown:
         return Attachment(self.label, self.text, image, shared=self.shared, essential=essential, unreadable=unreadable)
 
 
+@dataclass(frozen=True)
+class App:
+    """The commands alternate between shell text and values."""
+
+    folder: str
+    build: list[str]
+    start: list[str]
+    view: str
+
+
 @dataclass
 class Unit:
     """Its key is the entry's name, or `name/item`. The key `name/*` stands for the entry's list itself."""
@@ -50,6 +61,7 @@ class Unit:
     patterns: set[str] = field(default_factory=set)  # what it reads that a list may yet add to
     lists: set[str] = field(default_factory=set)  # the files that its item comes from
     writes: list[str] = field(default_factory=list)
+    notes: str | None = None  # the one of those that need not be written
     reads: list[Shown] = field(default_factory=list)
     judged: list[Shown] = field(default_factory=list)
     will_judge: list[str] = field(default_factory=list)  # known even while those files are missing
@@ -57,6 +69,8 @@ class Unit:
     inputs: dict[str, Any] = field(default_factory=dict)
     schema: Schema | None = None
     checks: list[Check] = field(default_factory=list)
+    amended: Rubric | None = None
+    app: App | None = None
     feeds: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # lists in its file, and ids already taken
     lacks: str | None = None  # a file without which it cannot be filled in
     problems: list[Problem | str] = field(default_factory=list)
@@ -68,6 +82,11 @@ class Unit:
     @property
     def is_whole(self) -> bool:
         return not (self.lacks or self.problems)
+
+    @property
+    def rubric(self) -> Rubric:
+        assert isinstance(self.entry, Gate)
+        return self.amended or self.entry.rubric
 
     def is_among(self, names: Collection[str]) -> bool:
         return self.key in names or self.entry.name in names
@@ -85,8 +104,8 @@ class Unit:
 
     @cached_property
     def judge_digest(self) -> str:
-        assert isinstance(self.entry, Gate)
-        return digest([self.entry.agent.digest, self.entry.rubric.as_told, self.task, self.inputs])
+        app = [asdict(self.app)] if self.app else []
+        return digest([self.entry.agent.digest, self.rubric.as_told, self.task, self.inputs, *app])
 
     def bad_ids(self, content: Content) -> list[Problem]:
         found = (problem for selector, taken in self.feeds for problem in id_problems(content, selector, taken)[1])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -11,11 +12,14 @@ from onetask.events import Finished, Notice
 from onetask.library import Prompt
 from onetask.project.content import Content, serialize
 from onetask.project.files import write_atomic
+from onetask.project.ignoring import is_repository
 from onetask.project.paths import matches
 from onetask.record import Try, keep_version
+from onetask.review import Comment
 from onetask.task import Assignment, Attachment, Result
 from onetask.task.result import FINISHED
 from onetask.tools import Refused, Scope
+from onetask.words import some
 from onetask.workflow.calls import ask, assignment
 from onetask.workflow.in_place import InPlace
 from onetask.workflow.rows import Write
@@ -47,7 +51,7 @@ class Writer:
         asked = assignment(self.state, self.unit, self.job.journal, self._own_files(), self._notes())
         if self.step.uses_tools or self.step.grant.writes_by_shell:
             books = self._may_write, self._claim, self._look_again, self._in_place.for_command
-            asked = replace(asked, scope=Scope(self.state.files.root, *books))
+            asked = replace(asked, scope=Scope(self.state.files.root, *books, clutter=self.state.files.clutter))
         if not self.step.uses_tools:
             # After a reply that could not be used, holding the next to the whole schema is worth more than the cache.
             asked = replace(asked, schema=self.unit.schema, varying=() if self.job.missed_reply else self.step.varying)
@@ -70,19 +74,33 @@ class Writer:
 
     def _notes(self) -> list[str]:
         job, unit, say = self.job, self.unit, self.state.session.library.message
+        begun = [one for one in unit.writes if one.endswith("/") and any(path.startswith(one) for path in job.found)]
         revision = say(
             "revise",
-            files=[content.path for content in job.current],
+            files=[content.path for content in job.current if content.path != unit.notes],
             changed=job.changed,
             problems=job.problems,
             feedback=[asdict(one) for one in job.feedback],
-            notes=[{"file": path, "author": one.author, "text": one.text} for path, one in job.notes],
-            guidance=[{"file": path, "author": one.author, "text": one.text} for path, one in job.guidance],
+            notes=self._said(job.notes),
+            guidance=self._said(job.guidance),
         )
         if not self.step.uses_tools:
             return [revision, say("deliver_data" if unit.schema else "deliver_text", path=unit.writes[0])]
         schema = json.dumps(unit.schema, ensure_ascii=False) if unit.schema else ""
-        return [revision, say("deliver_with_tools", paths=unit.writes, keep=sorted(job.keep), schema=schema)]
+        delivery = say("deliver_with_tools", paths=unit.writes, keep=sorted(job.keep), schema=schema)
+        return [
+            say("go_on_in", folders=begun, afresh=job.is_afresh),
+            revision,
+            delivery,
+            say("notes", path=unit.notes) if unit.notes else "",
+        ]
+
+    def _said(self, comments: Sequence[tuple[str, Comment]]) -> list[dict[str, str]]:
+        """A rejection is on every file of a folder, and is told once."""
+        about: dict[str, tuple[Comment, list[str]]] = {}
+        for path, comment in comments:
+            about.setdefault(comment.name, (comment, []))[1].append(path)
+        return [{"file": some(paths), "author": one.author, "text": one.text} for one, paths in about.values()]
 
     def _deliver(self, result: Result) -> Finished:
         """The reply is the file."""
@@ -128,7 +146,8 @@ class Writer:
         return any(matches(place, path) for place in self.unit.writes)
 
     def _may_write(self, path: str) -> bool:
-        return self._is_declared(path) and path not in self.job.keep
+        is_run_later = any(map(is_repository, path.split("/")))
+        return self._is_declared(path) and path not in self.job.keep and not is_run_later
 
     def _is_unmoved(self, content: Content) -> bool:
         """Whether the file is as this turn found it, or as this turn left it."""

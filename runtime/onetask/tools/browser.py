@@ -1,0 +1,215 @@
+"""The Browser tool. It reaches the app that its caller serves, and nothing else."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from onetask.library import Library
+from onetask.models import ToolSpec
+from onetask.project import limits
+from onetask.schema import fields
+from onetask.tools.scope import Refused
+from onetask.tools.tab import SIZES, Remark, Tab
+from onetask.tools.tool import FLAG, NUMBER, TEXT, Outcome, Tool
+
+if TYPE_CHECKING:
+    from playwright.async_api import Locator, Page
+
+_NEEDS = {"type": "text", "keys": "keys", "select": "text", "drag": "to"}
+_ACTIONS = (
+    "open",
+    "click",
+    "type",
+    "keys",
+    "select",
+    "hover",
+    "drag",
+    "scroll",
+    "wait",
+    "read",
+    "console",
+    "screenshot",
+)
+_MILLISECONDS = {**NUMBER, "maximum": 10_000}
+_SCHEMA = fields(
+    "action",
+    action={"type": "string", "enum": list(_ACTIONS)},
+    path=TEXT,
+    target=TEXT,
+    to=TEXT,
+    text=TEXT,
+    keys={"type": "array", "items": TEXT, "maxItems": 50},
+    ms=_MILLISECONDS,
+    size={"type": "string", "enum": list(SIZES)},
+    double=FLAG,
+    full_page=FLAG,
+)
+_POINT = re.compile(r"\s*(\d{1,5})\s*,\s*(\d{1,5})\s*")
+_SETTLE_SECONDS = 0.3
+_GLIMPSE = 6000  # characters of the page that follow an action
+_TALLEST = 4000
+_QUIET = ("log", "info", "debug", "verbose")
+
+
+def browser_spec(library: Library) -> ToolSpec:
+    return ToolSpec("Browser", library.message("about_browser"), _SCHEMA)
+
+
+async def screenshot(page: Page, full_page: bool = False) -> bytes:
+    """A long page is cut, since a model would be shown it too small to read."""
+    width = page.viewport_size["width"] if page.viewport_size else SIZES["desktop"][0]
+    timeout = limits.BROWSER_SECONDS * 1000
+    if not full_page:
+        return await page.screenshot(timeout=timeout)
+    clip = {"x": 0, "y": 0, "width": width, "height": _TALLEST}
+    return await page.screenshot(full_page=True, clip=clip, timeout=timeout)  # type: ignore[arg-type]
+
+
+@dataclass
+class Driver:
+    tab: Tab
+    keep: Callable[[bytes], None]  # is given each screenshot
+
+    def __post_init__(self) -> None:
+        self._console: list[Remark] = []
+        self._last_seen = ""
+
+    def tool(self, library: Library) -> Tool:
+        return Tool(browser_spec(library), self._run)
+
+    async def _run(self, arguments: dict[str, Any], place: str) -> Outcome:
+        from playwright.async_api import Error
+
+        action = arguments["action"]
+        if (needed := _NEEDS.get(action)) and needed not in arguments:
+            raise Refused("tool_bad_arguments", why=f"'{action}' needs '{needed}'")
+        if action != "open" and self.tab.page is None:  # as after a resume
+            raise Refused("tool_browser_closed")
+        try:
+            async with asyncio.timeout(2 * limits.BROWSER_SECONDS):
+                return await self._act(action, arguments)
+        except TimeoutError:
+            await self.tab.abandon()
+            raise Refused("tool_browser_frozen") from None
+        except Error as error:
+            lines = (line.strip(" -") for line in self.tab.plain(error.message).split("\n"))
+            raise Refused("tool_failed", why="\n".join(list(dict.fromkeys(filter(None, lines)))[:12])) from error
+
+    async def _act(self, action: str, arguments: dict[str, Any]) -> Outcome:
+        if "size" in arguments:
+            await self.tab.resize(*SIZES[arguments["size"]])
+        page = await self.tab.open(_path(arguments.get("path", "/"))) if action == "open" else self.tab.page
+        assert page
+        self.tab.answer = arguments.get("text", "") if action == "click" else ""
+        if gesture := _GESTURES.get(action):
+            await gesture(page, arguments)
+        await asyncio.sleep(arguments.get("ms", 1000) / 1000 if action == "wait" else _SETTLE_SECONDS)
+        return await self._look(action, self.tab.page or page, arguments)
+
+    async def _look(self, action: str, page: Page, arguments: dict[str, Any]) -> Outcome:
+        images, seen = [], ""
+        if action == "screenshot":
+            images = [await screenshot(page, arguments.get("full_page", False))]
+            self.keep(images[0])
+        elif action != "console":
+            seen = self.tab.plain(await page.aria_snapshot(mode="ai", timeout=limits.BROWSER_SECONDS * 1000))
+        self._console += (fresh := self.tab.remarks())
+        is_same = action not in ("open", "read") and bool(seen) and seen == self._last_seen
+        self._last_seen, shown = seen or self._last_seen, seen if action == "read" else seen[:_GLIMPSE]
+        remarks = self._console[-100:] if action == "console" else [one for one in fresh if one.kind not in _QUIET][:20]
+        values = {
+            "path": self.tab.plain(page.url) if page.url.startswith(f"{self.tab.origin}/") else "",
+            "page": "" if is_same else shown,
+            "is_same": is_same,
+            "is_cut": not is_same and shown != seen,
+            "remarks": [one._asdict() for one in remarks],
+            "is_console": action == "console",
+        }
+        return Outcome("tool_browsed", values, images)
+
+
+def _path(given: str) -> str:
+    if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", given):
+        raise Refused("tool_browser_elsewhere", path=given[:200])
+    return given
+
+
+def _element(page: Page, target: str) -> Locator:
+    reference = re.fullmatch(r"\[?(?:ref=)?((?:f\d+)?e\d+)\]?", target.strip())
+    return page.locator(f"aria-ref={reference[1]}" if reference else target)
+
+
+async def _point_at(page: Page, target: str | None) -> None:
+    if target is None:
+        raise Refused("tool_bad_arguments", why="this action needs 'target'")
+    if at := _POINT.fullmatch(target):
+        await page.mouse.move(int(at[1]), int(at[2]), steps=5)
+    else:
+        await _element(page, target).hover()
+
+
+async def _click(page: Page, arguments: dict[str, Any]) -> None:
+    target, clicks = arguments.get("target"), 2 if arguments.get("double") else 1
+    if target is None:
+        raise Refused("tool_bad_arguments", why="'click' needs 'target'")
+    if at := _POINT.fullmatch(target):
+        await page.mouse.click(int(at[1]), int(at[2]), click_count=clicks)
+    else:
+        await _element(page, target).click(click_count=clicks)
+
+
+async def _type(page: Page, arguments: dict[str, Any]) -> None:
+    if "target" in arguments:
+        await _element(page, arguments["target"]).fill(arguments["text"])
+    else:
+        await page.keyboard.type(arguments["text"])
+    await _keys(page, {"keys": arguments.get("keys", [])})
+
+
+async def _keys(page: Page, arguments: dict[str, Any]) -> None:
+    if "target" in arguments:
+        await _element(page, arguments["target"]).focus()
+    keys = arguments["keys"]
+    for key in keys:  # a game that looks once a frame would miss a key that is not held
+        await page.keyboard.press(key, delay=min(arguments.get("ms", 40), _MILLISECONDS["maximum"] / len(keys)))
+
+
+async def _select(page: Page, arguments: dict[str, Any]) -> None:
+    await _element(page, arguments.get("target", "select")).select_option(arguments["text"])
+
+
+async def _hover(page: Page, arguments: dict[str, Any]) -> None:
+    await _point_at(page, arguments.get("target"))
+
+
+async def _drag(page: Page, arguments: dict[str, Any]) -> None:
+    await _hover(page, arguments)
+    await page.mouse.down()
+    try:
+        for _ in range(2):  # a drop needs a second move over its place
+            await _point_at(page, arguments["to"])
+    finally:
+        await page.mouse.up()
+
+
+async def _scroll(page: Page, arguments: dict[str, Any]) -> None:
+    if "target" in arguments and not _POINT.fullmatch(arguments["target"]):
+        await _element(page, arguments["target"]).scroll_into_view_if_needed()
+        return
+    await _point_at(page, arguments.get("target", "190,400"))
+    await page.mouse.wheel(0, -600 if arguments.get("to") == "up" else 600)
+
+
+_GESTURES: dict[str, Callable[[Page, dict[str, Any]], Awaitable[None]]] = {
+    "click": _click,
+    "type": _type,
+    "keys": _keys,
+    "select": _select,
+    "hover": _hover,
+    "drag": _drag,
+    "scroll": _scroll,
+}

@@ -1,0 +1,133 @@
+"""The verdict on an app: the boot check, and then judges who use it, see it or read it."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from onetask.checks.boot import Boot, booting
+from onetask.events import Notice
+from onetask.library import Prompt
+from onetask.project import limits
+from onetask.project.ignoring import sort_out
+from onetask.review import Finding, Verdict
+from onetask.review.verdict import FAILED
+from onetask.sandbox import Area, Writable
+from onetask.task import Assignment, Attachment, Result
+from onetask.tools import Scope
+from onetask.tools.browser import Driver, browser_spec
+from onetask.tools.names import BROWSER
+from onetask.tools.tab import new_tab
+from onetask.tools.tool import Outcome, Tool
+from onetask.workflow.dossier import Dossier
+from onetask.workflow.judge import Exhibit, Panel
+from onetask.workflow.rows import Judge
+from onetask.workflow.spec import LIVE, PICTURES, SOURCE
+from onetask.workflow.state import State
+from onetask.workflow.unit import Shown, Unit
+
+_READERS = ("Read", "Glob", "Grep")
+_WITHHELD = {LIVE: _READERS, PICTURES: (*_READERS, BROWSER), SOURCE: (BROWSER,)}
+_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml")
+_MOST_UNSHOWN = 200
+
+
+class AppPanel(Panel):
+    """The app runs in a copy, so nothing that its build or its server writes changes the files that are judged."""
+
+    def __init__(self, state: State, unit: Unit, job: Judge) -> None:
+        super().__init__(state, unit, job)
+        assert unit.app
+        self._app, self._dossier = unit.app, Dossier(state, self.gate)
+        self._boot, self._numbers = Boot(), itertools.count(1)
+        self._root = state.files.root
+
+    async def verdict(self) -> Verdict:
+        state, app, session = self.state, self._app, self.state.session
+        session.sink(Notice(f"{self.unit.key}: building and starting {app.folder}"))
+        with self._scratch() as served, self._scratch() as self._root:
+            folder = await asyncio.to_thread(self._copy, served)
+            network = self.gate.has_network or session.consent.allow_network
+            area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
+            async with booting(app.build, app.start, area, session.consent, state.has_browser) as self._boot:
+                for name, picture in self._boot.pictures.items():
+                    self._keep(name, picture)
+                if self._boot.failure:
+                    return self._failure()
+                if app.view == LIVE:
+                    return await self._judged()
+            if app.view == SOURCE:
+                await asyncio.to_thread(self._copy, self._root)
+            return await self._judged()
+
+    def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
+        agent, asked = super().question(number, attempt, problems)
+        unopened = Tool(browser_spec(self.state.session.library), lambda *_: Outcome("tool_browser_closed"))
+        return agent, replace(asked, scope=Scope(self._root), browser=unopened, withheld=_WITHHELD[self._app.view])
+
+    async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
+        """Each judge has a tab of its own, so none finds what another saved there."""
+        if not (self._app.view == LIVE and self._boot.browser):
+            return await super()._ask(agent, asked)
+        async with new_tab(self._boot.browser, self._boot.origin) as tab:
+            driver = Driver(tab, lambda picture: self._keep(f"{next(self._numbers):02}", picture))
+            return await super()._ask(agent, replace(asked, browser=driver.tool(self.state.session.library)))
+
+    async def _judged(self) -> Verdict:
+        verdict = await super().verdict()
+        findings = [replace(one, file=self._app.folder) for one in verdict.findings]
+        return replace(verdict, findings=findings, boot="loaded" if self.state.has_browser else "served")
+
+    def _failure(self) -> Verdict:
+        lead = self._say("boot_failed", why=self._boot.failure)
+        finding = Finding(self._app.folder, "critical", self._boot.words or lead, self._say("boot_fix"))
+        return replace(self.job.blank, boot=FAILED, summary=lead, findings=[finding])
+
+    def _exhibit(self) -> Exhibit:
+        folder, view, last = self._app.folder, self._app.view, self.job.last
+        files, unshown = self._source() if view == SOURCE else ([], [])
+        if view == PICTURES:
+            files = [Attachment(f"{name}.png", "", raw, essential=True) for name, raw in self._boot.pictures.items()]
+        note = self._say(
+            "judge_app", view=view, console=self._boot.words, unshown=unshown[:_MOST_UNSHOWN], count=len(unshown)
+        )
+        changed = [folder] if last and last.judged != self.job.blank.judged else []
+        return Exhibit(files, [folder], changed, [folder], note)
+
+    def _source(self) -> tuple[list[Attachment], list[str]]:
+        """What is shown, and the names of the rest. What this work has written comes before what it was given."""
+        lines = self.state.record.lines
+        written = {path for line in lines if line["kind"] == "wrote" for path in line["changed"]}
+        shown: list[Shown] = []
+        room, unshown = limits.APP_SOURCE_CHARACTERS, []
+        for one in sorted(self.unit.judged, key=lambda one: one.label not in written):
+            if one.content.text is None or one.label.endswith(_LOCK_FILES) or len(one.content.text) > room:
+                unshown.append(one.label)
+            else:
+                shown.append(one)
+                room -= len(one.content.text) + len(one.label)
+        return [one.attached(essential=True) for one in shown], unshown
+
+    def _keep(self, name: str, picture: bytes) -> None:
+        self._dossier.keep_picture(self.job.blank.iteration, name, picture)
+
+    def _copy(self, root: Path) -> Path:
+        """Only what would be committed, so what boots here boots from a clone."""
+        kept, source = self.state.workflow.repository, self.state.files.root / self._app.folder
+        (folder := root / self._app.folder).mkdir(parents=True)
+        for path in sort_out(source, kept.ignore if kept and self.gate.is_committed else ()).kept:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source / path, folder / path, follow_symlinks=False)
+        return folder
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        (parent := self.state.workspace.scratch).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+            yield Path(folder).resolve()

@@ -1,0 +1,109 @@
+"""A workflow's repository through a run: made or cloned, taken back to its best iteration, and handed back."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from onetask.errors import BadInput
+from onetask.events import Finished, Notice
+from onetask.project.paths import among
+from onetask.workflow.routing import Move
+from onetask.workflow.rows import GoBack, verdict_id
+from onetask.workflow.spec import flag_of
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+from onetask.workflow.unit import Unit
+
+if TYPE_CHECKING:
+    from onetask.record.origin import Origin
+    from onetask.record.repository import Repository
+
+
+def repository_of(state: State) -> Repository | None:
+    if (kept := state.workflow.repository) is None:
+        return None
+    from onetask.record.repository import Repository  # on first use: it brings asyncio
+
+    return Repository(state.workspace, kept.folder, kept.ignore, state.session.consent)
+
+
+def origin_of(state: State) -> Origin | None:
+    if not ((kept := state.workflow.repository) and kept.clone):
+        return None
+    from onetask.record.origin import Origin
+
+    folder = (state.workspace.project.root / kept.clone).resolve()
+    return Origin(folder, f"{flag_of(kept.clone_option) if kept.clone_option else 'The repository'} {folder}")
+
+
+def vet(state: State) -> None:
+    """It changes nothing."""
+    if not ((repository := repository_of(state)) and (origin := origin_of(state))):
+        return
+    name, other = state.workspace.file_name(repository.place), "Start other work with --workspace NAME."
+    origin.head()
+    if origin.folder.is_relative_to(state.workspace.folder.resolve()):
+        raise BadInput(f"{origin.called}: it is inside the workspace. Name a repository outside it.")
+    if _is_empty(repository):
+        return
+    if state.record.base is None:
+        raise BadInput(f"{origin.called}: {name} is already begun, and no clone replaces it. {other}")
+    if not origin.has(state.record.base):
+        raise BadInput(f"{origin.called}: {name} was cloned from another repository. {other}")
+
+
+def set_up(state: State) -> None:
+    if (repository := repository_of(state)) is None:
+        return
+    state.files.require_inside(repository.place)
+    if (origin := origin_of(state)) and _is_empty(repository):
+        state.record.add("cloned", commit=(head := origin.head()))
+        origin.clone_into(repository, head)
+        state.files.refresh()
+        contents = filter(None, map(state.files.get, among(repository.place, state.files.names())))
+        state.record.add("adopted", files={content.path: content.digest for content in contents})
+        left = " What is not committed there is not in the clone." if origin.has_uncommitted_changes() else ""
+        where = state.workspace.file_name(repository.place)
+        state.session.sink(Notice(f"Cloned {origin.folder} at {head[:12]} into {where}.{left}"))
+    repository.start()
+
+
+async def go_back(state: State, unit: Unit, job: GoBack) -> Finished:
+    """Its files are taken for the runtime's before git touches any, so a crash leaves none that looks edited."""
+    import asyncio
+
+    repository, best, record = repository_of(state), job.to, state.record
+    assert repository
+
+    def note(kind: str, to: str | None) -> None:
+        record.add(kind, who=unit.key, after=verdict_id(job.after), to=to)
+
+    if not (best and best.commit and await asyncio.to_thread(repository.resolve, f"{best.commit}^{{commit}}")):
+        note("returned", None)
+        return Finished(unit.key, "git no longer has its best iteration, so the last one stays", good=False)
+    state.files.refresh()
+    now = filter(None, map(state.files.get, among(repository.place, state.files.names())))
+    if any(job.after.judged.get(one.path) != one.digest and not record.is_own(one.path, one.digest) for one in now):
+        note("returned", None)
+        return Finished(unit.key, "a person has just edited its files, so they stay as they are")
+    record.add("adopted", files=best.judged)
+    note("returning", best.name)
+    await asyncio.to_thread(repository.go_back_to, best.commit, f"Go back to iteration {best.iteration}, the best")
+    note("returned", best.name)
+    return Finished(unit.key, f"went back to iteration {best.iteration}, the best")
+
+
+def hand_back(state: State, survey: Survey) -> None:
+    """Once the work has come to its end, good or bad, commit it, and give a clone's back as a new branch."""
+    rows = survey.rows.values()
+    has_ended = all(row.closed for row in rows) or any(row.move is Move.FAIL and row.needs_a_person for row in rows)
+    if state.draft or state.only or not has_ended or not ((repository := repository_of(state)) and repository.exists):
+        return
+    commit, base, last = repository.commit("Keep what was found"), state.record.base, state.record.delivered
+    if (origin := origin_of(state)) and base and commit != base and not (last and last["commit"] == commit):
+        branch = origin.receive(repository, base, commit, f"onetask-{state.workspace.name}")
+        state.record.add("delivered", commit=commit, branch=branch)
+
+
+def _is_empty(repository: Repository) -> bool:
+    return not (repository.folder.exists() and any(repository.folder.iterdir()))
