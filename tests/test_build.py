@@ -38,7 +38,12 @@ def test_a_pass_on_the_second_iteration(home):
     assert "Scores out of 10: design 5, originality 6" in second.text and second.text.count("It is plain.") == 1
     last = crew.asked["evaluator"][-1]
     assert last.tools == ["Browser"] and "Woolly craft." in last.system and "server.js" not in last.text
-    assert "By node" in last.outcomes[0] and 'heading "Two"' in last.outcomes[0] and '"1"' in last.outcomes[1] and images(last) == 1
+    assert (
+        "By node" in last.outcomes[0]
+        and 'heading "Two"' in last.outcomes[0]
+        and '"1"' in last.outcomes[1]
+        and images(last) == 1
+    )
     assert [(one["verdict"], one["score"]) for one in home.verdicts(GATE)] == [("revise", 5.7), ("pass", 7.2)]
     feedback = home.read(f"{HARNESS}/feedback/feedback-002.md")
     assert "Improved: design 5 to 8, craft 4 to 8" in feedback and "Regressed: originality 6 to 5, func" in feedback

@@ -11,7 +11,7 @@ from support import course
 from support.home import REPOSITORY, finding, verdict
 from support.wire import data
 
-GATES = sorted(path.stem for path in (REPOSITORY / "prompts/gates").glob("*.md"))
+GATES = sorted(re.findall(r"- gate: (\S+)", (REPOSITORY / "prompts/workflows/course.yaml").read_text()))
 QUIZ, LESSON = "units/u2/quiz.yaml", "units/u1/u1-m2/lesson.md"
 
 
@@ -149,8 +149,8 @@ def test_a_judge_is_given_the_anchors_and_asked_for_evidence_first(home):
     assert all(asked.schema for asked in home.sent), "Claude can enforce every schema"
 
 
-def test_the_core_has_no_word_of_the_course():
+def test_the_core_has_no_word_of_a_workflow():
     edges = {"cli", "exports"}  # QTI and GIFT are formats for quizzes
     core = [path for path in (REPOSITORY / "runtime/onetask").rglob("*.py") if not edges & set(path.parts)]
-    subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea)")
+    subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea|gan.harness|npm run)")
     assert [path.name for path in core if subject.search(path.read_text())] == []

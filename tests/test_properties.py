@@ -28,9 +28,8 @@ def every(facts, **choices):
 
 def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_round():
     reached = set()
-    for facts in every(
-        GateFacts, human=("on-fail", "always", "never"), outcome=(None, "pass", "revise", "escalate", "error")
-    ):
+    outcomes, humans = (None, "pass", "revise", "escalate", "error"), ("on-fail", "always", "never")
+    for facts in every(GateFacts, human=humans, outcome=outcomes, best=("here", "elsewhere", "coming")):
         rule = route(GATES, facts)
         reached.add(rule)
         if rule.move is Move.PASSED:
@@ -39,6 +38,9 @@ def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_roun
             assert facts.approved and facts.clean
         if rule.move is Move.SEND_BACK:
             assert facts.rounds_left and not (facts.draft or facts.sent or facts.untouchable or facts.looping)
+            assert not (facts.levelled or facts.repeats)
+        if rule.move is Move.FAIL:
+            assert facts.best == "here"
     assert reached == set(GATES)
 
 

@@ -5,7 +5,7 @@ properties:
     type: array
     minItems: 3
     maxItems: 12
-    description: Together they cover the spec, and add nothing to it. Order them so that each starts where the last ended.
+    description: They test what matters most in the spec, and add nothing to it.
     items:
       type: object
       additionalProperties: false
@@ -21,7 +21,7 @@ properties:
     additionalProperties: false
     required: [design, originality, craft, functionality]
     properties:
-      design: &meaning {type: string, minLength: 1, maxLength: 500}
-      originality: *meaning
-      craft: *meaning
-      functionality: *meaning
+      design: {<<: &words {type: string, minLength: 1, maxLength: 500}, description: "One whole, with a mood that suits the subject."}
+      originality: {<<: *words, description: "Decisions made for this app, and not a template's."}
+      craft: {<<: *words, description: "Spacing, contrast, focus, feedback, empty and error states, and a phone."}
+      functionality: {<<: *words, description: A newcomer can do all that the spec promises.}

@@ -9,7 +9,7 @@ options:
 repository:
   folder: app/
   clone: "{{ dir }}"
-  ignore: [node_modules/, dist/, .next/, .venv/, __pycache__/, .DS_Store]
+  ignore: [node_modules/, dist/, .next/, .venv/, __pycache__/, .shots/, .DS_Store]
 
 milestones:
   plan:
@@ -33,8 +33,11 @@ milestones:
       when: "{{ not skip_planner }}"
       agent: build/planner
       task: >-
-        Write the rubric by which an evaluator will test the app against this spec. They have the running app and a
-        browser, and about forty actions in all. You need look at no other file.
+        Write the rubric by which an evaluator will test the app against this spec: twelve requirements at most, the
+        most important first, each of a few clicks. Let each set up the values that it needs, so that one fault spoils
+        no other. The evaluator starts with empty storage, and can click, type, drag, reload, take screenshots and
+        change to a phone's width. They cannot hear, set the clock, choose a file or open a download.
+        You need look at no other file.
       reads: [brief.md, gan-harness/spec.md]
       writes: gan-harness/eval-rubric.md
       schema: schemas/eval-rubric.yaml

@@ -87,5 +87,5 @@ def repository(folder, files):
         (folder / name).write_text(text)
     git(folder, "init", "--initial-branch=trunk")
     git(folder, "add", ".")
-    git(folder, "commit", "-m", "Mine")
+    git(folder, "commit", "--allow-empty", "-m", "Mine")
     return folder

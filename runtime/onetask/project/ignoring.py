@@ -9,15 +9,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from onetask.project import limits
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from onetask.project.files import write_atomic
+from onetask.project.paths import inside, walk
 
 EXCLUDED = ".git/info/exclude"
-_Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # each with the folder that it starts from, the innermost first
+_TRACKED = ".git/info/onetask-tracked"  # files that a clone came with though they are ignored, each ended by a NUL
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    ignores: bool
+    only_folders: bool
+
+
+_Rules = tuple[tuple[str, list[_Rule]], ...]  # each with the folder that it starts from, the innermost first
 
 
 @dataclass
@@ -42,7 +50,7 @@ def sort_out(folder: Path, patterns: Sequence[str]) -> Sorted:
             path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
             if is_repository(entry.name):
                 found.repositories.append(path)
-            elif _is_ignored(path + "/" * is_folder, rules):
+            elif _is_ignored(path, is_folder, rules):
                 found.ignored.append(path)
             elif is_folder:
                 visit(f"{path}/", rules)
@@ -51,7 +59,19 @@ def sort_out(folder: Path, patterns: Sequence[str]) -> Sorted:
 
     if not folder.is_symlink():
         visit("", (("", _compiled("\n".join(outermost))),))
+        tracked = {*_text(folder / _TRACKED).split("\0")[:-1]} - {*found.kept}
+        found.kept += [
+            one for one in sorted(tracked) if inside(folder, one) == folder / one and (folder / one).is_file()
+        ]
     return found
+
+
+def note_tracked(clone: Path, patterns: Sequence[str]) -> None:
+    """Git goes on tracking a file that it has, whatever would ignore it. A fresh clone holds no other."""
+    tops = sort_out(clone, patterns).ignored
+    folders = (top for top in tops if not (clone / top).is_symlink())
+    paths = [*tops, *(f"{top}/{below}" for top in folders for below in walk(clone / top, hidden=True))]
+    write_atomic(clone / _TRACKED, b"".join(os.fsencode(path) + b"\0" for path in paths))
 
 
 def is_repository(name: str) -> bool:
@@ -64,21 +84,28 @@ def exactly(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
 
 
-def _is_ignored(path: str, rules: _Rules) -> bool:
-    verdicts = (spec.check_file(path.removeprefix(start)).include for start, spec in rules)
-    return next((one for one in verdicts if one is not None), False)
+def _is_ignored(path: str, is_folder: bool, rules: _Rules) -> bool:
+    fitting = (
+        rule
+        for start, own in rules
+        for rule in reversed(own)
+        if (is_folder or not rule.only_folders) and rule.pattern.match(path.removeprefix(start))
+    )
+    return next((rule.ignores for rule in fitting), False)
 
 
 @lru_cache(maxsize=256)
-def _compiled(text: str) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec  # on first use: most workflows have no repository
+def _compiled(text: str) -> list[_Rule]:
+    """pathspec lets `!name` bring back all that a folder holds, which git does not, so each line is read as a glob."""
+    from wcmatch import glob  # on first use: most workflows have no repository
 
-    sound = []
-    for line in text.splitlines():
-        with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
-            GitIgnoreSpec.from_lines([line])
-            sound.append(line)
-    return GitIgnoreSpec.from_lines(sound)
+    rules, flags = [], glob.GLOBSTAR | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
+    for line in (re.sub(r"(?<!\\) +$", "", line) for line in text.splitlines()):
+        body = line.removeprefix("!").removesuffix("/")
+        if body and not line.startswith("#") and not body.endswith("\\"):
+            pattern = glob.translate(body.removeprefix("/") if "/" in body else f"**/{body}", flags=flags)[0]
+            rules += [_Rule(re.compile(one), not line.startswith("!"), line.endswith("/")) for one in pattern]
+    return rules
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -100,6 +102,14 @@ class Workspace:
     def scratch(self) -> Path:
         """For what a run needs only while it lives. The next run clears it."""
         return self.project.root.joinpath(".onetask", "scratch", self.name)
+
+    @contextmanager
+    def scratch_folder(self) -> Iterator[Path]:
+        import tempfile  # on first use: `status` makes none
+
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+            yield Path(folder).resolve()
 
     def file_name(self, path: str) -> str:
         """A workspace file, as the project calls it."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import limits
+from onetask.project.ignoring import note_tracked
 from onetask.record.repository import INERT, Repository, git_command
 from onetask.sandbox.process import without_secrets
 
@@ -53,6 +54,7 @@ class Origin:
         _must(draft, *_FETCH, "--update-shallow", str(self.folder.resolve()), head)
         # Git in the sandbox has none of the user's settings, such as LFS's filters, so the files are made without them.
         _must(draft, "reset", "--quiet", "--hard", head, is_plain=True)
+        note_tracked(draft, repository.ignored)
         repository.folder.parent.mkdir(parents=True, exist_ok=True)
         draft.rename(repository.folder)
 

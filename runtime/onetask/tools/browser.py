@@ -12,6 +12,7 @@ from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
 from onetask.schema import fields
+from onetask.tools.images import slices
 from onetask.tools.scope import Refused
 from onetask.tools.tab import SIZES, Remark, Tab
 from onetask.tools.tool import FLAG, NUMBER, TEXT, Outcome, Tool
@@ -51,7 +52,7 @@ _SCHEMA = fields(
 _POINT = re.compile(r"\s*(\d{1,5})\s*,\s*(\d{1,5})\s*")
 _SETTLE_SECONDS = 0.3
 _GLIMPSE = 6000  # characters of the page that follow an action
-_TALLEST = 4000
+_TALLEST = 3 * limits.IMAGE_PIXELS
 _QUIET = ("log", "info", "debug", "verbose")
 
 
@@ -60,7 +61,6 @@ def browser_spec(library: Library) -> ToolSpec:
 
 
 async def screenshot(page: Page, full_page: bool = False) -> bytes:
-    """A long page is cut, since a model would be shown it too small to read."""
     width = page.viewport_size["width"] if page.viewport_size else SIZES["desktop"][0]
     timeout = limits.BROWSER_SECONDS * 1000
     if not full_page:
@@ -96,6 +96,9 @@ class Driver:
             await self.tab.abandon()
             raise Refused("tool_browser_frozen") from None
         except Error as error:
+            if not await self.tab.is_answering():
+                await self.tab.abandon()
+                raise Refused("tool_browser_frozen") from None
             lines = (line.strip(" -") for line in self.tab.plain(error.message).split("\n"))
             raise Refused("tool_failed", why="\n".join(list(dict.fromkeys(filter(None, lines)))[:12])) from error
 
@@ -113,10 +116,12 @@ class Driver:
     async def _look(self, action: str, page: Page, arguments: dict[str, Any]) -> Outcome:
         images, seen = [], ""
         if action == "screenshot":
-            images = [await screenshot(page, arguments.get("full_page", False))]
-            self.keep(images[0])
+            self.keep(picture := await screenshot(page, arguments.get("full_page", False)))
+            images = slices(picture)
         elif action != "console":
-            seen = self.tab.plain(await page.aria_snapshot(mode="ai", timeout=limits.BROWSER_SECONDS * 1000))
+            # It waits out all of this time for a frame that never loads.
+            seconds = limits.BROWSER_SECONDS if action == "read" else limits.BROWSER_ACTION_SECONDS
+            seen = self.tab.plain(await page.aria_snapshot(mode="ai", timeout=seconds * 1000))
         self._console += (fresh := self.tab.remarks())
         is_same = action not in ("open", "read") and bool(seen) and seen == self._last_seen
         self._last_seen, shown = seen or self._last_seen, seen if action == "read" else seen[:_GLIMPSE]

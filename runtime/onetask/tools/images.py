@@ -20,6 +20,19 @@ def image_block(raw: bytes) -> Block:
     return {"type": "image", "source": source}
 
 
+def slices(raw: bytes) -> list[bytes]:
+    """A tall PNG from its top down, in parts that need no shrinking."""
+    from PIL import Image
+
+    parts = []
+    with Image.open(io.BytesIO(raw)) as image:
+        for top in range(0, image.height, limits.IMAGE_PIXELS):
+            part = image.crop((0, top, image.width, min(top + limits.IMAGE_PIXELS, image.height)))
+            part.save(saved := io.BytesIO(), "PNG")
+            parts.append(saved.getvalue())
+    return parts
+
+
 @lru_cache(maxsize=16)  # siblings are shown the same
 def _shrunk(raw: bytes) -> bytes:
     """One that is small enough is left as it is. So is one that cannot be decoded, for the server to judge."""

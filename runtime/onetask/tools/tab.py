@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -56,6 +57,15 @@ class Tab:
         self._size = width, height
         if self.page:
             await self.page.set_viewport_size({"width": width, "height": height})
+
+    async def is_answering(self) -> bool:
+        try:
+            async with asyncio.timeout(limits.BROWSER_ACTION_SECONDS):
+                with suppress(Exception):  # a page that is being left has not frozen
+                    await (self.page.evaluate("0") if self.page else asyncio.sleep(0))
+        except TimeoutError:
+            return False
+        return True
 
     async def abandon(self) -> None:
         """For a page that no longer answers."""

@@ -5,9 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +20,7 @@ from onetask.sandbox import Area, Writable
 from onetask.task import Assignment, Attachment, Result
 from onetask.tools import Scope
 from onetask.tools.browser import Driver, browser_spec
+from onetask.tools.images import slices
 from onetask.tools.names import BROWSER
 from onetask.tools.tab import new_tab
 from onetask.tools.tool import Outcome, Tool
@@ -51,7 +50,7 @@ class AppPanel(Panel):
     async def verdict(self) -> Verdict:
         state, app, session = self.state, self._app, self.state.session
         session.sink(Notice(f"{self.unit.key}: building and starting {app.folder}"))
-        with self._scratch() as served, self._scratch() as self._root:
+        with state.workspace.scratch_folder() as served, state.workspace.scratch_folder() as self._root:
             folder = await asyncio.to_thread(self._copy, served)
             network = self.gate.has_network or session.consent.allow_network
             area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
@@ -93,7 +92,11 @@ class AppPanel(Panel):
         folder, view, last = self._app.folder, self._app.view, self.job.last
         files, unshown = self._source() if view == SOURCE else ([], [])
         if view == PICTURES:
-            files = [Attachment(f"{name}.png", "", raw, essential=True) for name, raw in self._boot.pictures.items()]
+            files = [
+                Attachment(f"{name}-{number}.png", "", part, essential=True)
+                for name, picture in self._boot.pictures.items()
+                for number, part in enumerate(slices(picture), 1)
+            ]
         note = self._say(
             "judge_app", view=view, console=self._boot.words, unshown=unshown[:_MOST_UNSHOWN], count=len(unshown)
         )
@@ -125,9 +128,3 @@ class AppPanel(Panel):
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source / path, folder / path, follow_symlinks=False)
         return folder
-
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        (parent := self.state.workspace.scratch).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
-            yield Path(folder).resolve()

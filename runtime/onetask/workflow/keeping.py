@@ -78,7 +78,7 @@ async def go_back(state: State, unit: Unit, job: GoBack) -> Finished:
     def note(kind: str, to: str | None) -> None:
         record.add(kind, who=unit.key, after=verdict_id(job.after), to=to)
 
-    if not (best and best.commit and await asyncio.to_thread(repository.resolve, f"{best.commit}^{{commit}}")):
+    if best is None or not await asyncio.to_thread(repository.has, best.commit):
         note("returned", None)
         return Finished(unit.key, "git no longer has its best iteration, so the last one stays", good=False)
     state.files.refresh()
@@ -99,7 +99,7 @@ def hand_back(state: State, survey: Survey) -> None:
     has_ended = all(row.closed for row in rows) or any(row.move is Move.FAIL and row.needs_a_person for row in rows)
     if state.draft or state.only or not has_ended or not ((repository := repository_of(state)) and repository.exists):
         return
-    commit, base, last = repository.commit("Keep what was found"), state.record.base, state.record.delivered
+    commit, base, last = repository.commit(), state.record.base, state.record.delivered
     if (origin := origin_of(state)) and base and commit != base and not (last and last["commit"] == commit):
         branch = origin.receive(repository, base, commit, f"onetask-{state.workspace.name}")
         state.record.add("delivered", commit=commit, branch=branch)

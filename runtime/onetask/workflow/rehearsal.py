@@ -107,6 +107,7 @@ def _unwritten(
         if (given and given.get(pattern)) or any(matches(pattern, name) for name in present):
             continue
         beside = {posixpath.join(posixpath.dirname(name), posixpath.basename(pattern)) for name in present}
+        beside = {one for one in beside if any(matches(one, name) for name in present)}
         near = known | {name: name for name in (beside if "*" in pattern else present) if not overlap(pattern, name)}
         close = nearest(pattern, near, 0.85)
         is_optional = bool({"reads", "criteria"} & {*shown.where}) and "*" in shown.value

@@ -76,6 +76,8 @@ class Scoreboard:
             yield f"Iteration {best.iteration} scored {self._total(best)}, but is not what is checked out."
         if final.boot == "served":
             yield "There was no browser, so the boot check did not load the page."
+        if self._gate.is_committed and (kept := state.workflow.repository):
+            yield f"Checked out in: {state.workspace.file_name(kept.folder)}"
         if (sent := state.record.delivered) and (origin := origin_of(state)):
             yield f"Branch: {sent['branch']}, in {origin.folder.name}"
         total = state.ledger.total
@@ -107,7 +109,7 @@ class Scoreboard:
 
     def _made(self) -> list[str]:
         repository = repository_of(self._state) if self._gate.is_committed else None
-        if not (repository and (base := self._state.record.base) and repository.resolve(f"{base}^{{commit}}")):
+        if not (repository and (base := self._state.record.base) and repository.has(base)):
             return [shown.label for shown in self._row.unit.judged]
         return [f"{repository.place}{path}{_CHANGES.get(how, ' (changed)')}" for how, path in repository.changes(base)]
 

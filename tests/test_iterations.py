@@ -1,0 +1,286 @@
+"""Gates that iterate, on a workflow of their own: options as settings, plateaus, criteria from a file, and git."""
+
+import itertools
+import os
+import random
+
+import pytest
+
+from onetask.project.ignoring import exactly, sort_out
+from onetask.record.repository import Repository
+from onetask.review import Rubric, Series, Verdict
+from onetask.workflow.chart import chart
+from support.app import git, repository
+from support.home import FLOW, bash, by_results, finding, verdict
+from support.wire import together, use
+
+SITE, GATE = "workspaces/guide/site", "guide/page-review"
+LOOP = """\
+    options: {most: 9, bar: 7.0, dir: ""}
+    repository: {folder: site/, clone: "{{ dir }}", ignore: [cache/]}
+    milestones:
+      m1:
+        - {step: site, agent: maker, reads: brief.md, writes: site/, notes: notes.md}
+        - gate: page-review
+          judges: site/
+          reads: brief.md
+          criteria: "out/rubric*.yaml#criteria"
+          rounds: "{{ most }}"
+          threshold: "{{ bar }}"
+          plateau: 2
+          human: never
+          reports: {feedback: out/NNN.md, summary: out/report.md}
+    """
+
+
+def write(name, text):
+    return use("Write", file_path=f"site/{name}", content=text)
+
+
+@pytest.fixture
+def loop(home):
+    """Sets the scores, and what the writer does in which turn. Otherwise it writes the turn's number."""
+    home.write(FLOW, LOOP)
+    home.write("prompts/maker.md", "---\ntools: Write, Glob, Bash\n---\nROLE=maker")
+
+    def loop(*scores, turns=()):
+        def make(asked, number):
+            turn = sum(one.turn == 0 for one in home.asked("maker"))
+            return by_results(*dict(turns).get(turn, [write("page.txt", str(turn))]))(asked, number)
+
+        home.scripts["maker"] = make
+        home.scripts["critic"] = lambda asked, number: verdict(
+            asked, scores[number - 1], finding("site/page.txt", f"Complaint {number}.", "minor")
+        )
+
+    return loop
+
+
+@pytest.mark.parametrize(
+    ("scores", "stops_at", "best"),
+    [
+        ([5, 4, 3], 3, 1),
+        ([5, 5, 5], 3, 1),
+        ([5, 4, 6, 5, 6.1, 6, 6.1], 7, 5),
+        ([1, 2, 3, 4], None, 4),
+        ([None, None, None], 3, None),
+        ([None, None, 0, None, None], 5, 3),
+    ],
+)
+def test_a_plateau_is_two_in_a_row_with_no_gain_on_the_best_from_the_third(scores, stops_at, best):
+    rubric = Rubric(7, {}).amended({"worth": ""})
+    made = [
+        Verdict(number, "", "", {}, {}, [], {} if one is None else {"worth": one}, int(one is not None))
+        for number, one in enumerate(scores, 1)
+    ]
+    levelled = [size for size in range(1, len(made) + 1) if Series(made[:size], rubric).has_levelled(2)]
+    assert next(iter(levelled), None) == stops_at
+    assert getattr(Series(made, rubric).best, "round", None) == best
+
+
+def test_it_goes_back_to_the_best_and_a_higher_limit_goes_on_from_there(home, loop):
+    later = [write("page.txt", "2"), write(".gitignore", "made/"), write("made/a", "a"), write("b[1].txt", "b")]
+    loop(6, 4, 6.5, turns={2: [together(*later)]})
+    home.run("--most", "2", exits=1)
+    assert home.read(f"{SITE}/page.txt") == "1" and not (home.root / SITE / "b[1].txt").exists()
+    assert home.read(f"{SITE}/made/a") == "a" and git(home.root / SITE, "status", "--porcelain") == ""
+    assert home.run(exits=1) == []
+    home.run("--most", "3", exits=1)
+    assert "Complaint 1." in home.sent[0].text and "Complaint 2." not in home.sent[0].text
+    assert "Since iteration 1\n\n- Improved: worth 6 to 6.5" in home.read("workspaces/guide/out/003.md")
+    assert home.run("--bar", "6.5") == [] and "guide: PASS" in home.out
+
+
+def test_a_turn_that_changes_nothing_counts_and_buys_no_verdict(home, loop):
+    loop(5, turns={2: [], 3: []})
+    assert home.run(exits=1).count("critic") == 1
+    assert [one.get("repeats") for one in home.verdicts(GATE)] == [None, 1, 1] and "plateau" in home.out
+
+
+def test_without_human_never_a_plateau_waits_for_a_person(home, loop):
+    home.edit(FLOW, "human: never", "human: on-fail")
+    loop(5, 4, 3)
+    home.run(exits=3)
+    assert home.read(f"{SITE}/page.txt") == "1" and "plateau" in home.gate(GATE)["reason"]
+    home.agents("approve", GATE)
+    assert home.run() == [] and "guide: APPROVED" in home.out
+
+
+@pytest.mark.parametrize("word", ["edit", "delete", "brief", "reject"])
+def test_a_persons_change_after_the_stop_begins_a_new_series_and_is_not_undone(home, loop, word):
+    loop(6, 4, 3, 2, turns={1: [together(write("page.txt", "1"), write("other.txt", "x"))]})
+    home.run("--most", "2", exits=1)
+    if word == "edit":
+        home.write(f"{SITE}/other.txt", "Mine.")
+    elif word == "delete":
+        (home.root / SITE / "other.txt").unlink()
+    elif word == "brief":
+        home.write("workspaces/guide/brief.md", "Other knots.")
+    else:
+        home.agents("reject", GATE, "-m", "Bluer.")
+    home.run(exits=1)
+    assert [(one["iteration"], one["round"]) for one in home.verdicts(GATE)] == [(1, 1), (2, 2), (3, 1), (4, 2)]
+    assert git(home.root / SITE, "diff", "iteration-003") == "" and "after 2 before" in home.out
+    assert word != "reject" or home.sent[0].text.count("Bluer.") == 1
+
+
+def test_it_goes_back_no_further_than_an_edit_made_during_the_run(home, loop):
+    def edit(asked):
+        home.write(f"{SITE}/mine.txt", "Mine.")
+        return write("page.txt", "2")
+
+    loop(6, 5, 4, turns={2: [edit]})
+    home.run(exits=1)
+    assert (home.read(f"{SITE}/mine.txt"), home.read(f"{SITE}/page.txt")) == ("Mine.", "2")
+    assert "Iteration 1 scored 6, but is not what is checked out" in home.out
+
+
+def test_going_back_that_is_cut_short_is_finished_with_no_call(home, loop, monkeypatch):
+    def halfway(repository, commit, message):
+        home.write(f"{SITE}/page.txt", "1")
+        home.write(f"{SITE}/.git/index.lock", "")
+        raise KeyboardInterrupt
+
+    loop(6, 4, turns={2: [together(write("page.txt", "2"), write("new.txt", "2"))]})
+    with monkeypatch.context() as patch:
+        patch.setattr(Repository, "go_back_to", halfway)
+        home.run("--most", "2", exits=130)
+    assert home.run(exits=1) == [] and git(home.root / SITE, "diff", "iteration-001") == ""
+
+
+def test_a_draft_judges_once_and_a_run_goes_on_from_it(home, loop):
+    loop(4, 8)
+    assert home.run("--draft").count("critic") == 1 and home.run("--draft") == []
+    assert home.run().count("critic") == 1 and "2 of 9" in home.out
+
+
+def test_criteria_from_a_file_amend_the_prompts(home, loop):
+    home.write(
+        "workspaces/guide/out/rubric.yaml", "criteria:\n  worth: It ties.\n  pace: {description: Brisk., floor: 9}"
+    )
+    loop(8)
+    home.run("--most", "1", exits=1)
+    assert "worth: It ties." in home.sent[-1].system and "pace: Brisk." in home.sent[-1].system
+    home.edit("workspaces/guide/out/rubric.yaml", "floor: 9", "floor: 8")
+    assert home.run() == []
+    home.edit("workspaces/guide/out/rubric.yaml", "floor: 8", "floor: high")
+    assert home.run(exits=2) == [] and "rubric.yaml:3: " in home.err + home.out
+
+
+def test_what_git_ignores_is_no_part_of_the_work(home, loop):
+    made = bash("cd site; mkdir -p cache .config; echo 1 > cache/a.txt; echo 2 > .config/b.txt; echo 3 > page.txt")
+    loop(8, turns={1: [made, use("Glob", pattern="**/*.txt")]})
+    home.run()
+    assert home.asked("maker")[-1].outcomes[1] == "site/page.txt" and "cache" not in home.read(
+        "workspaces/guide.record.jsonl"
+    ).replace("cache_", "")
+    assert list(home.verdicts(GATE)[0]["digests"]["judged"]) == ["site/.config/b.txt", "site/page.txt"]
+
+
+def test_files_are_ignored_as_git_ignores_them(tmp_path):
+    rng, names = random.Random(6), ["a", "b.log", "c d", "e[1]"]
+    patterns = ["a", "/a", "a/", "*.log", "!b.log", "!a", "a/*", "**/c d", "a/**/b.log", exactly("e[1]"), "\\", "#a"]
+    patterns += ["a/**", "/*", "!*/", "[ab]*", "[!a]", "c\\ d  ", "?", "[", "!/a/a/"]
+    for number in range(60):
+        root, files = tmp_path / str(number), {}
+        for parts in itertools.product(names, repeat=3):
+            files |= {"/".join(parts): ""} if rng.random() < 0.3 else {}
+        files |= {f"{where}.gitignore": "\n".join(rng.sample(patterns, 3)) for where in ("", "a/", "c d/a/")}
+        listed = git(repository(root, files), "ls-files", "-z").split("\0")[:-1]
+        assert sorted(sort_out(root, ()).kept) == sorted(listed), files
+
+
+def snapshot(folder):
+    ours = ("objects", "onetask-guide")
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and not any(word in str(path) for word in ours)
+    }
+
+
+def test_a_users_repository_gains_a_branch_each_time_and_nothing_else(home, loop, tmp_path):
+    theirs = repository(tmp_path / "their site", {"page.txt": "0", "cache/kept.css": "", "big.bin": "x" * 10_000_001})
+    (theirs / "link").symlink_to("/etc/hostname")
+    git(theirs, "add", "link")
+    git(theirs, "commit", "-m", "Link")
+    git(theirs, "branch", "onetask-guide")
+    (theirs / "page.txt").write_text("Not committed.")
+    before, head = snapshot(theirs), git(theirs, "rev-parse", "HEAD")
+    loop(5, 8)
+    home.run("--dir", os.path.relpath(theirs), "--most", "1", exits=1)
+    assert "What is not committed there is not in the clone" in home.err
+    assert list(home.verdicts(GATE)[0]["digests"]["judged"]) == ["site/cache/kept.css", "site/page.txt"]
+    home.run("--most", "2")
+    home.run()
+    assert snapshot(theirs) == before and git(theirs, "rev-parse", "onetask-guide") == head
+    assert git(theirs, "branch", "--format=%(refname:short)").split()[1:-1] == ["onetask-guide-2", "onetask-guide-3"]
+    assert git(theirs, "diff", "--name-only", "trunk", "onetask-guide-3") == "page.txt"
+    assert [
+        path for path in home.root.rglob("*") if path.is_file() and str(tmp_path).encode() in path.read_bytes()
+    ] == []
+
+
+def test_what_cannot_be_cloned_is_refused(home, loop, tmp_path):
+    theirs, other = (repository(tmp_path / name, {"src/a": name}) for name in ("theirs", "other"))
+    git(tmp_path, "init", "new")
+    (tmp_path / "plain").mkdir()
+    for name, complaint in (("plain", "Run git init"), ("new", "has no commit"), ("theirs/src", "only a part")):
+        assert home.run("--dir", str(tmp_path / name), exits=2) == [] and complaint in home.err
+    loop(8, 8)
+    home.run("--dir", str(theirs))
+    assert home.run("--dir", str(other), exits=2) == [] and "cloned from another repository" in home.err
+    assert home.run("--dir", str(theirs.rename(tmp_path / "moved"))) == []
+    home.write("workspaces/begun/site/mine.txt", "Mine.")
+    assert home.run("Knots.", "--workspace=begun", "--dir", str(other), exits=2) == [] and "already begun" in home.err
+
+
+def test_nothing_under_dot_git_runs_outside_the_sandbox(home, loop, tmp_path):
+    theirs, escaped = repository(tmp_path / "theirs", {"page.txt": "0"}), tmp_path / "escaped"
+    hook = f"#!/bin/sh\ntouch {escaped}\n"
+    nested = (
+        f"git init site/inner && git -C site/inner config core.fsmonitor 'touch {escaped}' && echo 1 > site/inner/a"
+    )
+
+    def plant(asked):
+        """As if an agent had found a way in."""
+        with (home.root / SITE / ".git/config").open("a") as config:
+            config.write(f'[filter "x"]\nclean = "touch {escaped}; cat"\nsmudge = "touch {escaped}; cat"\n')
+        return write(".gitattributes", "* filter=x")
+
+    tries = [write(".git/hooks/post-commit", hook), write(".GIT/config", ""), bash("echo x > site/.git/config")]
+    loop(6, 5, turns={1: [*tries, bash(nested), plant]})
+    home.run("--dir", str(theirs), "--most", "2", exits=1)
+    assert [one[0] for one in home.asked("maker")[5].outcomes[:3]] == ["!", "!", "!"] and not escaped.exists()
+    assert git(theirs, "show", "onetask-guide:inner/a") == "1"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("{{ most }}", "{{ mots }}", "Did you mean 'most'?"),
+        ("most: 9", "most: many", "guide.yaml:10: rounds"),
+        ("out/NNN.md", "out/a.md", "Put NNN where"),
+        ("out/report.md", "site/report.md", "Choose a place apart"),
+        ("out/report.md", "../report.md", "is no place for that"),
+        ("folder: site/", "folder: site", "no folder of the workspace"),
+        ("#criteria", "", "Write FILE#FIELD"),
+        ("judges: site/", "judges: site/a.html\n      app: {start: serve}", "an app is one folder"),
+    ],
+)
+def test_mistakes_in_these_keys_are_found_by_check(home, loop, old, new, complaint):
+    home.edit(FLOW, old, new)
+    home.agents("check", exits=2)
+    assert complaint in home.err
+
+
+def test_the_chart_is_drawn_to_scale():
+    assert chart({"a": [10, 5, None, 0.5]}, [1, 2, 3, 4]) == [
+        "    a",
+        "10 │██",
+        " 8 │██",
+        " 6 │██ ▄▄",
+        " 4 │██ ██",
+        " 2 │██ ██  x ▂▂",
+        "     1  2  3  4",
+    ]
