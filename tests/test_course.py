@@ -152,5 +152,5 @@ def test_a_judge_is_given_the_anchors_and_asked_for_evidence_first(home):
 def test_the_core_has_no_word_of_a_workflow():
     edges = {"cli", "exports"}  # QTI and GIFT are formats for quizzes
     core = [path for path in (REPOSITORY / "runtime/onetask").rglob("*.py") if not edges & set(path.parts)]
-    subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea|gan.harness|npm run)")
+    subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea|gan.harness|npm install)")
     assert [path.name for path in core if subject.search(path.read_text())] == []
