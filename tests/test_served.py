@@ -120,9 +120,13 @@ def test_each_action(home):
     assert [(words, got) for (_, words), got in zip(wanted, outcomes, strict=True) if words not in got] == []
 
 
-def test_a_long_page_is_shown_in_parts_that_can_be_read(home):
-    browse(home, '<p style="height: 9000px">Long</p>', ("screenshot", {"size": "phone", "full_page": True}))
-    shown = [base64.b64decode(one["source"]["data"]) for one in home.sent[-1].results[-1]["content"][1:]]
+def test_a_long_page_is_told_by_its_changes_and_shown_in_parts_that_can_be_read(home, monkeypatch):
+    monkeypatch.setattr(limits, "BROWSER_PICTURES", 3)
+    page = "<p>A sheep grazes here.</p>" * 300 + '<p hidden>Add</p><button onclick="this.textContent = 1">Add</button>'
+    shot = ("screenshot", {"size": "phone", "full_page": True})
+    clicked, _, refused = browse(home, page, ("click", {"target": "text=Add"}), shot, shot)
+    assert '\n+ button "1"' in clicked and len(clicked) < 400 and "all of your pictures" in refused
+    shown = [base64.b64decode(one["source"]["data"]) for one in home.sent[-1].results[-2]["content"][1:]]
     assert [Image.open(io.BytesIO(raw)).size for raw in shown] == [(390, 1568)] * 3
 
 

@@ -200,8 +200,8 @@ about_task: |
   {% endfor %}
 about_skill: Load a skill's instructions by its name. With `file`, read one of that skill's own files instead, from line `offset`.
 about_browser: |
-  Use the app in a real browser. It reaches that app and nothing else. An action answers with the page as a tree, in which [ref=e7] names an element, and with any new error. Calls in one reply run in order, so send several when you need not look in between.
-  A `target` is a ref such as e7, from the latest tree; a selector such as `text=Save` or `#total`; or a point such as 200,150.
+  Use the app in a real browser. It reaches that app and nothing else. An action answers with any new error, and with the page as a tree in which [ref=e7] names an element, or just the lines of it that went (-) and came (+). Calls in one reply run in order, so send several when you need not look in between.
+  A `target` is a ref such as e7, which holds until its element is replaced or the page is opened again; a selector such as `text=Save` or `#total`; or a point such as 200,150.
   - open: load `path` (default /). Again, it reloads; storage is kept.
   - click: `target`, twice with `double`. A dialog is accepted, and a prompt gets `text`.
   - type: make `text` the value of `target`, or with no target type it where the focus is. Any `keys` are then pressed.
@@ -209,7 +209,7 @@ about_browser: |
   - select: choose the option `text` in `target`.
   - hover: `target`. drag: from `target` to `to`. scroll: to `target`, or else down a screen (`to`: up).
   - wait: for `ms`. read: the whole tree. console: all that it has said.
-  - screenshot: what is on the screen, or with `full_page` all of the page.
+  - screenshot: what is on the screen, or with `full_page` the page from its top, in up to three pictures. You get twenty pictures in all.
   With any action, `size` first sets the window to desktop (1280 by 800) or phone (390 by 844), and it stays so.
 tool_browsed: |
   {{ 'At ' ~ path if path else 'The page has left the app, and nothing outside it can be reached. Use open to go back.' }}
@@ -220,11 +220,12 @@ tool_browsed: |
   The console has said nothing.
   {% endif %}
   {% endfor %}
-  {{ '[the tree is unchanged]' if is_same else page }}
+  {{ page or '[the tree is unchanged]' if is_changes else page }}
   {% if is_cut %}
   [the tree is cut here; read shows it all]
   {% endif %}
 tool_browser_closed: No page is open. Use open. If you had one, the browser has been restarted and has lost its storage, which is no fault of the app's.
+tool_no_more_pictures: You have had all of your pictures. Go on by the tree.
 tool_browser_frozen: The page stopped answering, and has been closed. Use open to go on.
 tool_browser_elsewhere: "{{ path }} is not a path of the app, and nothing else can be reached. Give a path such as / or /about."
 tool_read: |

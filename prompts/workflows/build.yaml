@@ -36,7 +36,8 @@ milestones:
         Write the rubric by which an evaluator will test the app against this spec: twelve requirements at most, the
         most important first, each of a few clicks. Let each set up the values that it needs, so that one fault spoils
         no other. The evaluator starts with empty storage, and can click, type, drag, reload, take screenshots and
-        change to a phone's width. They cannot hear, set the clock, choose a file or open a download.
+        change to a phone 390 px wide. They cannot hear, watch motion, measure, read or set the clock, choose a file or
+        open a download.
         You need look at no other file.
       reads: [brief.md, gan-harness/spec.md]
       writes: gan-harness/eval-rubric.md

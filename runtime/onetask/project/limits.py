@@ -24,6 +24,7 @@ APP_PAINT_SECONDS = 10
 APP_SOURCE_CHARACTERS = 200_000  # shown to a judge unasked
 BROWSER_SECONDS = 30  # to load, read or photograph a page
 BROWSER_ACTION_SECONDS = 5
+BROWSER_PICTURES = 20
 GIT_SECONDS = 600
 IMAGE_PIXELS = 1_568  # on the longer side
 IMAGE_BYTES = 1_000_000

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import difflib
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ _SCHEMA = fields(
 )
 _POINT = re.compile(r"\s*(\d{1,5})\s*,\s*(\d{1,5})\s*")
 _SETTLE_SECONDS = 0.3
-_GLIMPSE = 6000  # characters of the page that follow an action
+_GLIMPSE = 12_000  # characters of the page that follow an action
 _TALLEST = 3 * limits.IMAGE_PIXELS
 _QUIET = ("log", "info", "debug", "verbose")
 
@@ -76,7 +77,7 @@ class Driver:
 
     def __post_init__(self) -> None:
         self._console: list[Remark] = []
-        self._last_seen = ""
+        self._last_seen, self._pictures = list[str](), 0
 
     def tool(self, library: Library) -> Tool:
         return Tool(browser_spec(library), self._run)
@@ -116,25 +117,44 @@ class Driver:
     async def _look(self, action: str, page: Page, arguments: dict[str, Any]) -> Outcome:
         images, seen = [], ""
         if action == "screenshot":
-            self.keep(picture := await screenshot(page, arguments.get("full_page", False)))
-            images = slices(picture)
+            images = await self._photograph(page, arguments.get("full_page", False))
         elif action != "console":
             # It waits out all of this time for a frame that never loads.
             seconds = limits.BROWSER_SECONDS if action == "read" else limits.BROWSER_ACTION_SECONDS
             seen = self.tab.plain(await page.aria_snapshot(mode="ai", timeout=seconds * 1000))
         self._console += (fresh := self.tab.remarks())
-        is_same = action not in ("open", "read") and bool(seen) and seen == self._last_seen
-        self._last_seen, shown = seen or self._last_seen, seen if action == "read" else seen[:_GLIMPSE]
+        lines = seen.splitlines()
+        changes = _changes(self._last_seen, lines) if seen and action not in ("open", "read") else None
+        self._last_seen, whole = lines or self._last_seen, seen if changes is None else changes
+        shown = whole if action == "read" else whole[:_GLIMPSE]
         remarks = self._console[-100:] if action == "console" else [one for one in fresh if one.kind not in _QUIET][:20]
         values = {
             "path": self.tab.plain(page.url) if page.url.startswith(f"{self.tab.origin}/") else "",
-            "page": "" if is_same else shown,
-            "is_same": is_same,
-            "is_cut": not is_same and shown != seen,
+            "page": shown,
+            "is_changes": changes is not None,
+            "is_cut": shown != whole,
             "remarks": [one._asdict() for one in remarks],
             "is_console": action == "console",
         }
         return Outcome("tool_browsed", values, images)
+
+    async def _photograph(self, page: Page, full_page: bool) -> list[bytes]:
+        """Every picture is sent again with each turn, and an API takes a request of only so many bytes."""
+        if self._pictures >= limits.BROWSER_PICTURES:
+            raise Refused("tool_no_more_pictures")
+        if full_page:  # else what sticks to the top is drawn in the middle
+            await page.evaluate("scrollTo({top: 0, behavior: 'instant'})")
+        self.keep(picture := await screenshot(page, full_page))
+        parts = slices(picture)[: limits.BROWSER_PICTURES - self._pictures]
+        self._pictures += len(parts)
+        return parts
+
+
+def _changes(before: list[str], now: list[str]) -> str | None:
+    """None where the whole tree says as much. An element that is only drawn anew has a new ref, and so is listed."""
+    rows = list(difflib.unified_diff(before, now, n=1, lineterm=""))[2:]
+    text = "\n".join("..." if row.startswith("@@") else f"{row[0]} {row[1:].strip(' -')}" for row in rows)
+    return text if len(text) < sum(map(len, now)) / 2 else None
 
 
 def _path(given: str) -> str:
@@ -145,7 +165,7 @@ def _path(given: str) -> str:
 
 def _element(page: Page, target: str) -> Locator:
     reference = re.fullmatch(r"\[?(?:ref=)?((?:f\d+)?e\d+)\]?", target.strip())
-    return page.locator(f"aria-ref={reference[1]}" if reference else target)
+    return page.locator(f"aria-ref={reference[1]}") if reference else page.locator(target).filter(visible=True)
 
 
 async def _point_at(page: Page, target: str | None) -> None:
