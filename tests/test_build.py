@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import signal
 import sys
@@ -82,12 +83,15 @@ def test_a_plateau_leaves_the_best_checked_out_and_every_iteration_kept(home):
 
 @slow
 def test_the_limit_stops_it_and_a_higher_one_goes_on(home):
-    crew = Crew([counter("One"), counter("Two"), counter("Three")], [4, 5, 7])
+    crew = Crew([counter("One"), counter("Two"), counter("Three"), counter("Four")], [4, 5, 6, 7])
     build(home, crew, "--max-iterations", "2", "--eval-mode=code-only", exits=1)
     assert "FAIL (no rounds are left)" in home.out and "2 of 2" in home.out and "--max-iterations 5" in home.out
     assert "<h1>Two</h1>" in home.sent[-1].text and home.sent[-1].tools == ["Read", "Glob", "Grep"]
-    build(home, crew, "--max-iterations", "5")
-    assert "3 of 5" in home.out and len(crew.openings("evaluator")) == 3
+    build(home, crew, "--max-iterations", "3", exits=1)
+    assert "3 of 3" in home.out and len(crew.openings("evaluator")) == 3
+    home.agents("comment", APP, "-m", "Mend the first finding.")
+    build(home, crew)
+    assert "It is plain." in crew.openings("generator")[-1].text and "1 of 3, after 3" in home.out
 
 
 @slow
@@ -184,6 +188,14 @@ def test_a_mode_that_cannot_be_had_is_an_error_before_any_call(home, monkeypatch
     monkeypatch.setitem(sys.modules, "playwright.async_api", None)
     assert home.agents("run", "build", "Sheep.", "--eval-mode", mode, exits=2) == []
     assert "The extra `browser` is missing" in home.err and "--eval-mode code-only" in home.err
+
+
+def test_help_lists_the_workflows_flags_and_a_dry_run_needs_no_app(home):
+    home.agents("run", "build", "--help")
+    assert re.search(r"--max-iterations +\[default: 15]", home.out)
+    home.agents("run", "build", "Sheep.", "--dry-run")
+    assert "app-quality" in home.out and "Check the pattern" not in home.out
+    assert not list(home.root.glob("workspaces/build*"))
 
 
 def test_a_machine_with_no_chromium_is_told_how_to_get_one(home, monkeypatch, tmp_path):

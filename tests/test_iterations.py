@@ -3,6 +3,8 @@
 import itertools
 import os
 import random
+import re
+import shutil
 
 import pytest
 
@@ -12,6 +14,7 @@ from onetask.review import Rubric, Series, Verdict
 from onetask.workflow.chart import chart
 from support.app import git, repository
 from support.home import FLOW, bash, by_results, finding, verdict
+from support.page import Site
 from support.wire import together, use
 
 SITE, GATE = "workspaces/guide/site", "guide/page-review"
@@ -83,7 +86,8 @@ def test_it_goes_back_to_the_best_and_a_higher_limit_goes_on_from_there(home, lo
     loop(6, 4, 6.5, turns={2: [together(*later)]})
     home.run("--most", "2", exits=1)
     assert home.read(f"{SITE}/page.txt") == "1" and not (home.root / SITE / "b[1].txt").exists()
-    assert home.read(f"{SITE}/made/a") == "a" and git(home.root / SITE, "status", "--porcelain") == ""
+    assert git(home.root / SITE, "status", "--porcelain") == "" and not (home.root / SITE / "made").exists()
+    assert (home.root / re.search(r"See (\S+)", home.err)[1] / "a").read_text() == "a"
     assert home.run(exits=1) == []
     home.run("--most", "3", exits=1)
     assert "Complaint 1." in home.sent[0].text and "Complaint 2." not in home.sent[0].text
@@ -136,16 +140,80 @@ def test_it_goes_back_no_further_than_an_edit_made_during_the_run(home, loop):
 
 
 def test_going_back_that_is_cut_short_is_finished_with_no_call(home, loop, monkeypatch):
-    def halfway(repository, commit, message):
+    def halfway(*_):
         home.write(f"{SITE}/page.txt", "1")
+        (home.root / SITE / ".gitignore").unlink()
         home.write(f"{SITE}/.git/index.lock", "")
         raise KeyboardInterrupt
 
-    loop(6, 4, turns={2: [together(write("page.txt", "2"), write("new.txt", "2"))]})
+    hidden = [write(".gitignore", "made/"), bash("mkdir site/made; echo a > site/made/a")]
+    loop(6, 4, turns={2: [together(write("page.txt", "2"), write("new.txt", "2"), *hidden)]})
     with monkeypatch.context() as patch:
         patch.setattr(Repository, "go_back_to", halfway)
         home.run("--most", "2", exits=130)
     assert home.run(exits=1) == [] and git(home.root / SITE, "diff", "iteration-001") == ""
+
+
+def test_a_secret_in_a_file_that_is_ignored_later_is_never_committed_or_lost(home, loop):
+    def add_key(asked):
+        home.write(f"{SITE}/.env", "KEY=mine")
+        return write("page.txt", "3")
+
+    loop(6, 5, 4, turns={1: [write(".env", "KEY=")], 2: [write(".gitignore", ".env")], 3: [add_key]})
+    home.run(exits=1)
+    assert home.read(f"{SITE}/.env") == "KEY=" and "KEY=mine" in home.history()
+    assert "mine" not in git(home.root / SITE, "log", "--all", "--patch")
+
+
+def test_what_the_writer_stops_ignoring_is_no_edit_of_a_persons(home, loop):
+    loop(6, 5, 4, turns={1: [bash("cd site; echo a > a; echo a > .gitignore")], 2: [write(".gitignore", "b")]})
+    home.run(exits=1)
+    assert "from iteration 1" in home.out and "not what is checked out" not in home.out
+
+
+def test_files_that_keep_changing_are_not_judged_for_ever(home, loop):
+    def restless(asked, number):
+        home.write(f"{SITE}/.page.swp", str(number))
+        return verdict(asked, 4)
+
+    loop()
+    home.scripts["critic"] = restless
+    assert home.run("--most", "1", exits=3).count("critic") == 3 and "keeps changing its files" in home.out
+
+
+def test_the_limit_holds_though_the_judge_reads_the_writers_notes(home, loop):
+    home.edit(FLOW, "      reads: brief.md\n", "      reads: notes.md\n")
+    loop(1, 2, turns={n: [write("a", str(n)), use("Write", file_path="notes.md", content=str(n))] for n in (1, 2)})
+    assert home.run("--most", "2", exits=1).count("critic") == 2
+
+
+def test_a_comment_on_the_folder_reaches_the_judge_even_if_nothing_changes(home, loop):
+    loop(5, 8, turns={2: []})
+    home.run("--most", "1", exits=1)
+    home.agents("comment", SITE, "-m", "Plain is good.")
+    home.run()
+    assert "Plain is good." in home.asked("critic")[-1].text
+
+
+def test_a_lower_threshold_finds_the_iteration_that_now_passes(home, loop):
+    loop()
+    critical = finding("site/page.txt", severity="critical")
+    home.scripts["critic"] = lambda asked, number: verdict(asked, 8, critical) if number == 1 else verdict(asked, 6.5)
+    home.run("--most", "2", exits=1)
+    assert home.run("--bar", "6", "--most", "3") == [] and home.read(f"{SITE}/page.txt") == "2"
+
+
+def test_a_project_is_taken_as_it_comes_and_cloned_anew_once_its_folder_is_deleted(home, loop, tmp_path):
+    whole = repository(tmp_path / "whole", {"page.txt": "Old."})
+    repository(whole, {"page.txt": "0", "tsconfig.json": "{/* loose */}", os.fsdecode(b"caf\xe9.txt"): ""})
+    git(whole, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", whole.as_uri(), "theirs")
+    shutil.rmtree(whole)
+    loop(8, 8, turns={1: [bash("echo 1 > site/page.txt")]})
+    assert home.run("--dir", str(tmp_path / "theirs")) == ["critic", "maker", "maker"]
+    shutil.rmtree(home.root / SITE)
+    assert home.run() == ["critic", "maker", "maker"]
+    assert git(tmp_path / "theirs", "diff", "--name-only", "trunk", "onetask-guide-2") == "page.txt"
 
 
 def test_a_draft_judges_once_and_a_run_goes_on_from_it(home, loop):
@@ -221,7 +289,7 @@ def test_a_users_repository_gains_a_branch_each_time_and_nothing_else(home, loop
     ] == []
 
 
-def test_what_cannot_be_cloned_is_refused(home, loop, tmp_path):
+def test_a_clone_is_of_one_whole_repository_at_one_commit(home, loop, tmp_path):
     theirs, other = (repository(tmp_path / name, {"src/a": name}) for name in ("theirs", "other"))
     git(tmp_path, "init", "new")
     (tmp_path / "plain").mkdir()
@@ -229,6 +297,10 @@ def test_what_cannot_be_cloned_is_refused(home, loop, tmp_path):
         assert home.run("--dir", str(tmp_path / name), exits=2) == [] and complaint in home.err
     loop(8, 8)
     home.run("--dir", str(theirs))
+    git(theirs, "commit", "--allow-empty", "-m", "Later")
+    assert home.run() == [] and "has moved on since" in home.err
+    tab = Site(home.root).open(f"w/{GATE.replace('/', '/gate/')}")
+    assert tab.all("//input[@name='file']/@value") == ["site/page.txt"] and "PASS" in tab.follow("the report").text
     assert home.run("--dir", str(other), exits=2) == [] and "cloned from another repository" in home.err
     assert home.run("--dir", str(theirs.rename(tmp_path / "moved"))) == []
     home.write("workspaces/begun/site/mine.txt", "Mine.")

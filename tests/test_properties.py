@@ -29,7 +29,14 @@ def every(facts, **choices):
 def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_round():
     reached = set()
     outcomes, humans = (None, "pass", "revise", "escalate", "error"), ("on-fail", "always", "never")
-    for facts in every(GateFacts, human=humans, outcome=outcomes, best=("here", "elsewhere", "coming")):
+    plain = {"human": humans, "outcome": outcomes, "best": ["here"], "restless": [False]}
+    iterating = {
+        **plain,
+        "best": ("here", "elsewhere", "passing", "coming"),
+        "restless": (False, True),
+        "sent": [False],
+    }
+    for facts in (*every(GateFacts, **plain, repeats=[False], levelled=[False]), *every(GateFacts, **iterating)):
         rule = route(GATES, facts)
         reached.add(rule)
         if rule.move is Move.PASSED:

@@ -114,6 +114,8 @@ def test_each_action(home):
         (("read", {"size": "phone"}), "[390]"),
         (("console", {}), "[log] Asked"),
         (("click", {"target": "#none"}), "!That failed"),
+        (("click", {"target": "e99"}), "!Nothing is e99 any more"),
+        (("click", {"target": 'role=button[name="Ask"]', "text": "Cy"}), "[Cy]"),
         (("type", {}), "!The arguments are wrong"),
     ]
     outcomes = browse(home, page, *(action for action, _ in wanted))

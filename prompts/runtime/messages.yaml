@@ -201,7 +201,7 @@ about_task: |
 about_skill: Load a skill's instructions by its name. With `file`, read one of that skill's own files instead, from line `offset`.
 about_browser: |
   Use the app in a real browser. It reaches that app and nothing else. An action answers with any new error, and with the page as a tree in which [ref=e7] names an element, or just the lines of it that went (-) and came (+). Calls in one reply run in order, so send several when you need not look in between.
-  A `target` is a ref such as e7, which holds until its element is replaced or the page is opened again; a selector such as `text=Save` or `#total`; or a point such as 200,150.
+  A `target` is a ref such as e7, which holds until its element or its label changes; a selector such as `text=Save`, `role=button[name="Undo"]` or `#total`, which is safer when you send several calls; or a point such as 200,150.
   - open: load `path` (default /). Again, it reloads; storage is kept.
   - click: `target`, twice with `double`. A dialog is accepted, and a prompt gets `text`.
   - type: make `text` the value of `target`, or with no target type it where the focus is. Any `keys` are then pressed.
@@ -226,6 +226,7 @@ tool_browsed: |
   {% endif %}
 tool_browser_closed: No page is open. Use open. If you had one, the browser has been restarted and has lost its storage, which is no fault of the app's.
 tool_no_more_pictures: You have had all of your pictures. Go on by the tree.
+tool_browser_stale: "Nothing is {{ target }} any more, so nothing was done. Use a ref from the latest tree, or a selector."
 tool_browser_frozen: The page stopped answering, and has been closed. Use open to go on.
 tool_browser_elsewhere: "{{ path }} is not a path of the app, and nothing else can be reached. Give a path such as / or /about."
 tool_read: |

@@ -9,7 +9,7 @@ options:
 repository:
   folder: app/
   clone: "{{ dir }}"
-  ignore: [node_modules/, dist/, .next/, .venv/, __pycache__/, .shots/, .DS_Store]
+  ignore: [node_modules/, dist/, .next/, .venv/, __pycache__/, .shots/, .DS_Store, .idea/, "*.swp", "*~", "*.log"]
 
 milestones:
   plan:
@@ -18,11 +18,7 @@ milestones:
       agent: build/planner
       task: |-
         Write the spec. Its sections are Summary (five short lines at most, for the person who asked), Features, Look and feel, and Out of scope.
-        {% if dir %}
-        app/ holds their existing project, which the brief asks to change. Look at it first, say what it is built with, and specify the change, and what must keep working.
-        {% else %}
-        Nothing is built yet, so there is nothing to look at.
-        {% endif %}
+        Look in app/ first. If it holds an existing project, say what that is built with, and specify the change and what must keep working.
       reads: [brief.md]
       writes: gan-harness/spec.md
       checks:

@@ -71,13 +71,17 @@ def file_problems(
     exists: Callable[[str], bool],
     read: Callable[[str], Content | None],
     strict: bool,
+    is_code: bool = False,
 ) -> list[Problem]:
-    """With `strict`, a check that names a field which the data lacks raises NoSuchField."""
+    """With `strict`, a check that names a field which the data lacks raises NoSuchField.
+
+    Among code, a .json file need not be JSON: many a tool allows comments there.
+    """
     if content.text is None:
         return [Problem(content.path, None, "is not a text file", "Save it as UTF-8.")] if schema else []
     found: list[Problem] = []
     try:
-        must_parse = schema is not None or content.path.endswith(".json")
+        must_parse = schema is not None or (content.path.endswith(".json") and not is_code)
         for fault in faults(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
             found.append(Problem(content.path, content.line(fault.where), fault.message, fault.hint))
         for check in checks:

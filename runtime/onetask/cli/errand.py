@@ -10,7 +10,7 @@ from typing import Any
 from onetask.cli import costs, question, summary
 from onetask.cli.consent import as_flags
 from onetask.cli.shared import Shared, say
-from onetask.errors import BadInput
+from onetask.errors import BadInput, OnetaskError
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project.collector import importing
@@ -115,9 +115,12 @@ class Errand:
             with suppress(OSError):  # its terminal may be gone
                 say_made()
             raise
+        try:
+            keeping.hand_back(state, survey)
+        except OnetaskError as failure:  # the work is reported all the same
+            error = error or failure
         holding.end(state, error, is_midway=review_after is not None)
         rows = survey.within(self._milestones)
-        keeping.hand_back(state, survey)
         say_made(summary.say_reports(state, survey, has_worked=len(state.record.lines) > lines_before))
         summary.say_open(shared, state, survey, rows)
         if state.only:

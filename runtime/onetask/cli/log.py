@@ -160,7 +160,8 @@ def _tell(line: Line) -> str | None:
         case "spent":
             return f"{who}: called {line['model']}, {tokens_and_dollars(Usage(**line['usage']))}"
         case "wrote":
-            return f"{who}: wrote {', '.join(line['files'])} (attempt {line['attempt']})"
+            files = ", ".join(line["files"]) if len(line["files"]) <= 10 else some(line["changed"]) or "nothing new"
+            return f"{who}: wrote {files} (attempt {line['attempt']})"
         case "missed":
             return f"{who}: unusable: {line['problems'][0]}"
         case "yielded":

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from onetask.cli.shared import Shared, say
 from onetask.project.lines import Line
 from onetask.words import count, some
-from onetask.workflow.dossier import dossiers
+from onetask.workflow.dossier import Dossier, dossiers
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.report import comment_command, remedies, run_command
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
 from onetask.workflow.scoreboard import Scoreboard
+from onetask.workflow.spec import Gate
 from onetask.workflow.standing import caveats_of, score_of, standing
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
@@ -61,9 +62,8 @@ def say_reports(state: State, survey: Survey, has_worked: bool) -> bool:
         if state.verdicts(key := dossier.gate.name):
             board = Scoreboard(state, survey.rows[key])
             dossier.copy_verdicts()
-            dossier.save_summary(board.as_markdown())
-            if has_worked:
-                dossier.log(f"Ended: {board.result}")
+            if dossier.save_summary(board.as_markdown()) or has_worked:
+                dossier.log(f"Result: {board.result}")
             if place := dossier.place("summary"):
                 say("\n".join([*board.for_a_terminal(), f"This report is in {state.workspace.file_name(place)}"]))
                 is_reported = True
@@ -95,8 +95,9 @@ def say_waiting(shared: Shared, state: State, survey: Survey, rows: Sequence[Row
             say(f"  {problem}")
         for point in Readiness(state, survey).before_signing(row):
             say(f"  {point}")
-        if row.verdict:
-            say(f"  Read {row.verdict.name}")
+        if row.verdict and isinstance(gate := row.unit.entry, Gate):
+            copy = Dossier(state, gate).copy_of(row.verdict.iteration)  # it has no long list of digests
+            say(f"  Read {state.workspace.file_name(copy) if copy else row.verdict.name}")
         for index, command in enumerate(remedies(state, survey, row)):
             say(f"  {'  or' if index else 'Type'}: {shared.command(command)}")
 

@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from onetask.project import limits
-from onetask.project.files import write_atomic
-from onetask.project.paths import inside, walk
+from onetask.project.paths import inside
 
 EXCLUDED = ".git/info/exclude"
-_TRACKED = ".git/info/onetask-tracked"  # files that a clone came with though they are ignored, each ended by a NUL
+TRACKED = ".git/info/onetask-tracked"  # the paths that git had when the work began, each ended by a NUL
 
 
 class _Rule(NamedTuple):
@@ -59,19 +58,19 @@ def sort_out(folder: Path, patterns: Sequence[str]) -> Sorted:
 
     if not folder.is_symlink():
         visit("", (("", _compiled("\n".join(outermost))),))
-        tracked = {*_text(folder / _TRACKED).split("\0")[:-1]} - {*found.kept}
+        hidden = (folder / one for one in sorted(tracked_at_first(folder) - {*found.kept}))
+        present = (one for one in hidden if one.is_symlink() or one.is_file())
         found.kept += [
-            one for one in sorted(tracked) if inside(folder, one) == folder / one and (folder / one).is_file()
+            one.relative_to(folder).as_posix() for one in present if inside(folder, one.parent) == one.parent
         ]
     return found
 
 
-def note_tracked(clone: Path, patterns: Sequence[str]) -> None:
-    """Git goes on tracking a file that it has, whatever would ignore it. A fresh clone holds no other."""
-    tops = sort_out(clone, patterns).ignored
-    folders = (top for top in tops if not (clone / top).is_symlink())
-    paths = [*tops, *(f"{top}/{below}" for top in folders for below in walk(clone / top, hidden=True))]
-    write_atomic(clone / _TRACKED, b"".join(os.fsencode(path) + b"\0" for path in paths))
+def tracked_at_first(folder: Path) -> set[str]:
+    """What a person has committed stays part of the work, whatever would ignore it."""
+    with suppress(OSError):
+        return {*os.fsdecode((folder / TRACKED).read_bytes()).split("\0")[:-1]}
+    return set()
 
 
 def is_repository(name: str) -> bool:

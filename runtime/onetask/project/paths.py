@@ -21,6 +21,11 @@ def is_safe_name(name: str) -> bool:
     return bool(_SAFE_NAME.fullmatch(name)) and not _RESERVED_ON_WINDOWS.fullmatch(name) and ".." not in name
 
 
+def is_plain_name(path: str) -> bool:
+    """A name that is not UTF-8 cannot be stored, or shown to a model."""
+    return path.isascii() or not re.search("[\ud800-\udfff]", path)
+
+
 def tidy(path: str) -> str | None:
     """The path in its plain relative form, with a folder's last slash kept; None if it leads out."""
     plain = posixpath.normpath(path)

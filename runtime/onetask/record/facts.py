@@ -171,6 +171,8 @@ class Facts:
         match line["kind"]:
             case "cloned":
                 self.base, self.delivered = line["commit"], None
+                for who in line["steps"]:  # what they wrote there is gone
+                    self._forget(who, [])
             case "adopted":
                 for path, digest in line["files"].items():
                     self.owned.setdefault(path, set()).add(digest)

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import limits
-from onetask.project.ignoring import note_tracked
 from onetask.record.repository import INERT, Repository, git_command
 from onetask.sandbox.process import without_secrets
 
@@ -27,8 +26,11 @@ class Origin:
     def head(self) -> str:
         """The commit that a clone would start from."""
         if not self.folder.is_dir():
-            raise BadInput(f"{self.called}: there is no such folder. Check the path.")
-        top = _git(self.folder, "rev-parse", "--show-toplevel")
+            raise BadInput(
+                f"{self.called}: there is no such folder. Check the path, or give the new one if it has moved."
+            )
+        is_bare = _git(self.folder, "rev-parse", "--is-bare-repository").stdout.strip() == "true"
+        top = _git(self.folder, "rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel")
         if top.returncode:
             why = top.stderr.strip().split("\n")[0]
             raise BadInput(f"{self.called}: git does not take it for a repository ({why}). Run git init, and commit.")
@@ -51,10 +53,10 @@ class Origin:
         draft.mkdir(parents=True)
         kind = _git(self.folder, "rev-parse", "--show-object-format").stdout.strip()
         _must(draft, "init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={kind}")
-        _must(draft, *_FETCH, "--update-shallow", str(self.folder.resolve()), head)
+        if _git(draft, *_FETCH, "--update-shallow", str(self.folder), head).returncode:
+            _must(draft, *_FETCH, "--depth=1", str(self.folder), head)  # a partial clone lacks the files of its past
         # Git in the sandbox has none of the user's settings, such as LFS's filters, so the files are made without them.
         _must(draft, "reset", "--quiet", "--hard", head, is_plain=True)
-        note_tracked(draft, repository.ignored)
         repository.folder.parent.mkdir(parents=True, exist_ok=True)
         draft.rename(repository.folder)
 

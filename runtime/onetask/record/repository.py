@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+import secrets
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import limits
 from onetask.project.files import write_atomic
-from onetask.project.ignoring import EXCLUDED, exactly, sort_out
+from onetask.project.ignoring import EXCLUDED, TRACKED, sort_out, tracked_at_first
 from onetask.project.layout import Workspace
 from onetask.sandbox import Area, Consent, Writable, system
 from onetask.sandbox.process import KEPT_BYTES
@@ -23,7 +24,6 @@ INERT = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maint
 _OWN = (*INERT, "user.name=onetask", "user.email=onetask@localhost", "commit.gpgSign=false", "tag.gpgSign=false")
 # It is given the paths: just what the runtime takes for the work, even within a repository that an agent made there.
 _COMMIT = """
-git add --update
 git update-index --add --remove --replace -z --stdin
 at() { git rev-parse -q --verify "$1" || :; }
 tree=$(git write-tree)
@@ -63,26 +63,45 @@ class Repository:
         self.folder.mkdir(parents=True, exist_ok=True)
         if not (self.folder / ".git/HEAD").exists():
             self._run("init", "git init -q --template= --initial-branch=main")
-        self._exclude(self.ignored)
+        info = self.folder / ".git/info"
+        if info.resolve() != info or not info.parent.is_dir():
+            return
+        if not (self.folder / TRACKED).exists():
+            write_atomic(self.folder / TRACKED, self._run("ls-files", "git ls-files -z"))
+        lines = os.fsdecode(file.read_bytes()).splitlines() if (file := self.folder / EXCLUDED).is_file() else []
+        if new := [one for one in self.ignored if one not in lines]:
+            write_atomic(file, os.fsencode("\n".join([*lines, *new, ""])))
 
     def commit(self, message: str = "Keep what was found", tag: str = "") -> str:
         """With a `tag` that is new, there is a commit even if nothing changed. Returns the commit."""
         kept = sort_out(self.folder, self.ignored).kept
-        return (
-            self._run("commit", _COMMIT, message, tag, given=b"".join(os.fsencode(one) + b"\0" for one in kept))
-            .decode()
-            .strip()
-        )
+        submodules = {one for one in tracked_at_first(self.folder) - {*kept} if (self.folder / one).is_dir()}
+        if gone := self._paths("ls-files", "git ls-files -z") - {*kept} - submodules:  # deleted, or ignored since
+            self._run("update-index", "git update-index --force-remove -z --stdin", given=gone)
+        return self._run("commit", _COMMIT, message, tag, given=kept).decode().strip()
 
-    def go_back_to(self, commit: str, message: str) -> None:
-        """By a new commit, so that what came after stays in the branch. Ignored files are left as they are."""
-        self.commit()
-        listed = set(
-            os.fsdecode(self._run("read-tree", 'git read-tree --reset -u "$1"; git ls-files -z', commit)).split("\0")
-        )
-        # Only a later .gitignore hid these.
-        self._exclude([exactly(path) for path in sort_out(self.folder, self.ignored).kept if path not in listed])
+    def go_back_to(self, commit: str, message: str, ignored: Collection[str]) -> list[str]:
+        """By a new commit, so that what came after stays in the branch. It may be done again after a crash.
+
+        `ignored` is what was ignored before it began. Whatever of that would now be replaced, or become part of the
+        work, is moved to history. Returns where.
+        """
+        wanted = self._paths("ls-tree", 'git ls-tree -r -z --name-only "$1"', commit)
+        moved = self._move_away(_tops(ignored, wanted - {*sort_out(self.folder, self.ignored).kept}))
+        self._run("read-tree", 'git read-tree --reset -u "$1"', commit)
+        uncovered = {*sort_out(self.folder, self.ignored).kept} - wanted
+        moved += self._move_away(_tops(ignored, uncovered) - _tops(ignored, wanted))
         self.commit(message)
+        return moved
+
+    def _move_away(self, paths: Collection[str]) -> list[str]:
+        project, places = self.workspace.project, []
+        for path in (self.folder / one for one in sorted(paths) if os.path.lexists(self.folder / one)):
+            name = self.workspace.file_name(self.place + path.relative_to(self.folder).as_posix())
+            away = project.private("history", name, f"ignored-{secrets.token_hex(4)}")
+            away.parent.mkdir(parents=True, exist_ok=True)
+            places.append(project.name_of(path.rename(away)))
+        return places
 
     def has(self, commit: str) -> bool:
         is_plain = re.fullmatch("[0-9a-f]{40,64}", commit) and self.exists
@@ -107,10 +126,10 @@ class Repository:
             for lock in (*own.glob("*.lock"), *own.glob("refs/**/*.lock")):
                 lock.unlink()
 
-    def _run(self, name: str, script: str, *arguments: str, given: bytes = b"") -> bytes:
-        """Its standard output. `name` is what an error calls it."""
+    def _run(self, name: str, script: str, *arguments: str, given: Collection[str] = ()) -> bytes:
+        """Its standard output. `name` is what an error calls it, and `given` has paths for its input."""
         with self.workspace.scratch_folder() as scratch, closing(Shell(self.consent)) as shell:
-            (scratch / "in").write_bytes(given)
+            (scratch / "in").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in given))
             area = Area(self.folder, self.workspace.project.root, Writable([self.folder, scratch]))
             values = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index", "LC_ALL": "C"}
             whole = f'set -e; git() {{ {shlex.join(git_command(_OWN))} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
@@ -126,10 +145,10 @@ class Repository:
                 raise OnetaskError(f"`git {name}` failed in {place}: {said}\nMend that, and run again.")
             return (scratch / "out").read_bytes()
 
-    def _exclude(self, patterns: Sequence[str]) -> None:
-        file = self.folder / EXCLUDED
-        if file.resolve() != file or not (self.folder / ".git").is_dir():
-            return
-        lines = os.fsdecode(file.read_bytes()).splitlines() if file.is_file() else []
-        if new := [one for one in patterns if one not in lines]:
-            write_atomic(file, os.fsencode("\n".join([*lines, *new, ""])))
+    def _paths(self, name: str, script: str, *arguments: str) -> set[str]:
+        return {*os.fsdecode(self._run(name, script, *arguments)).split("\0")[:-1]}
+
+
+def _tops(tops: Collection[str], paths: Collection[str]) -> set[str]:
+    """Those that are among these paths, or hold one."""
+    return {*tops} & {str(above) for path in map(PurePosixPath, paths) for above in (path, *path.parents)}

@@ -23,8 +23,9 @@ class Series:
 
     @property
     def best(self) -> Verdict | None:
-        """The earliest of those that score highest."""
-        return max((one for one in self.verdicts if one.passes), key=self._total, default=None)
+        """One that passes, and else the earliest of those that score highest."""
+        scored = (one for one in self.verdicts if one.passes)
+        return max(scored, key=lambda one: (one.outcome(self.rubric) == "pass", self._total(one)), default=None)
 
     def has_levelled(self, rounds: int) -> bool:
         """Whether the last so many did no better than the best before them."""

@@ -51,6 +51,7 @@ _SCHEMA = fields(
     full_page=FLAG,
 )
 _POINT = re.compile(r"\s*(\d{1,5})\s*,\s*(\d{1,5})\s*")
+_REFERENCE = re.compile(r"\s*\[?(?:ref=)?((?:f\d+)?e\d+)\]?\s*")
 _SETTLE_SECONDS = 0.3
 _GLIMPSE = 12_000  # characters of the page that follow an action
 _TALLEST = 3 * limits.IMAGE_PIXELS
@@ -109,6 +110,9 @@ class Driver:
         page = await self.tab.open(_path(arguments.get("path", "/"))) if action == "open" else self.tab.page
         assert page
         self.tab.answer = arguments.get("text", "") if action == "click" else ""
+        for target in (arguments[key] for key in ("target", "to") if key in arguments):
+            if _REFERENCE.fullmatch(target) and not await _element(page, target).count():
+                raise Refused("tool_browser_stale", target=target)
         if gesture := _GESTURES.get(action):
             await gesture(page, arguments)
         await asyncio.sleep(arguments.get("ms", 1000) / 1000 if action == "wait" else _SETTLE_SECONDS)
@@ -164,7 +168,7 @@ def _path(given: str) -> str:
 
 
 def _element(page: Page, target: str) -> Locator:
-    reference = re.fullmatch(r"\[?(?:ref=)?((?:f\d+)?e\d+)\]?", target.strip())
+    reference = _REFERENCE.fullmatch(target)
     return page.locator(f"aria-ref={reference[1]}") if reference else page.locator(target).filter(visible=True)
 
 

@@ -16,6 +16,7 @@ from onetask.web.changes import Change, changes
 from onetask.web.visit import Visit, code_of, go_to, require_fresh, typed
 from onetask.workflow.decisions import Target
 from onetask.workflow.rows import Row
+from onetask.workflow.unit import Shown
 
 pages = Blueprint("gates", __name__, url_prefix="/w/<name>/gate")
 
@@ -56,10 +57,11 @@ def show(name: str, key: str) -> ResponseReturnValue:
         verdicts=verdicts,
         verdict=verdict,
         words=[comment for comment in comments if comment.is_persons],
+        judged=(judged := _worth_showing(visit, row)),
         before=before,
         changed={
             one.label: _since(visit, one.content, before)
-            for one in row.unit.judged
+            for one in judged
             if before and before.get(one.label) != one.digest
         },
         problems=[
@@ -67,6 +69,14 @@ def show(name: str, key: str) -> ResponseReturnValue:
         ],
         ticked=request.form.getlist("file") if error else _likely(visit, row, verdict),
     ), code_of(error)
+
+
+def _worth_showing(visit: Visit, row: Row) -> list[Shown]:
+    """Of a repository that was cloned, only what has changed since."""
+    record = visit.state.record
+    adopted = (line["files"] for line in record.lines if record.base and line["kind"] == "adopted")
+    cloned = dict[str, str](next(adopted, {}))
+    return [one for one in row.unit.judged if cloned.get(one.label) != one.digest] or row.unit.judged[:1]
 
 
 def _decide(visit: Visit, gate: Target, action: str, note: str) -> None:

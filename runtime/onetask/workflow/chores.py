@@ -70,8 +70,9 @@ def problems_of(state: State, survey: Survey, unit: Unit, content: Content) -> l
         return [Problem(content.path, None, "is empty", "Write it, or delete it to have it written.")]
     if content.path in unit.writes and content.text is None and not content.is_image:
         return [Problem(content.path, None, "is not a text file", "Save it as plain text, in UTF-8.")]
+    is_code = content.path not in unit.writes and state.workflow.holds_code(content.path)
     try:
-        return file_problems(content, unit.schema, unit.checks, exists, state.files.get, strict=unit.schema is None)
+        return file_problems(content, unit.schema, unit.checks, exists, state.files.get, unit.schema is None, is_code)
     except NoSuchField as error:
         return [Problem(content.path, None, str(error), error.hint or "Add it.")]
 

@@ -11,7 +11,7 @@ from onetask.project.content import Content
 from onetask.project.files import fingerprint, read_bytes
 from onetask.project.ignoring import Sorted, sort_out
 from onetask.project.layout import Workspace
-from onetask.project.paths import inside, walk
+from onetask.project.paths import inside, is_plain_name, walk
 from onetask.workflow.spec import Kept
 
 
@@ -42,7 +42,7 @@ class DiskFiles:
 
     def names(self) -> Sequence[str]:
         if self._names is None:
-            self._names = sorted(self._walk())
+            self._names = sorted(filter(is_plain_name, self._walk()))
         return self._names
 
     def _walk(self) -> Iterator[str]:

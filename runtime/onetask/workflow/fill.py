@@ -65,6 +65,7 @@ class Filler:
         # Note every need before the first missing file ends the filling.
         paths = {key: [self._paths(path) if path else [] for _, path, _ in wanted[key]] for key in wanted}
         unit.will_judge = [path for matched in paths["judges"] for path in matched]
+        unit.folders = [path for _, path, _ in wanted["judges"] if path.endswith("/")]
         seen = set(unit.writes)
         for key, into in (("judges", unit.judged), ("reads", unit.reads)):
             for (placed, _, selector), matched in zip(wanted[key], paths[key], strict=True):
@@ -74,6 +75,8 @@ class Filler:
                         seen.add(shown.label)
                         into.append(shown)
         if isinstance(entry, Gate) and not unit.judged:
+            for folder in (folder for folder in unit.folders if folder in self._earlier.folders()):
+                raise Lacks(folder)
             raise BadInput(self._placed.problem("there is no file to judge", "Check the pattern.", ["judges"]))
         if entry.get("task"):
             with self._blaming(self._placed.at("task")):

@@ -16,7 +16,7 @@ from onetask.events import Notice
 from onetask.project import limits
 from onetask.project.content import Content
 from onetask.project.files import FORMAT, digest, digest_bytes, write_atomic
-from onetask.project.paths import inside, is_within
+from onetask.project.paths import inside, is_plain_name, is_within
 from onetask.record import keep_version
 from onetask.sandbox import Writable
 from onetask.tools.scope import Launch
@@ -39,12 +39,14 @@ class InPlace:
         self._unsaved: set[str] = set()  # what history has no copy of, and no command made
         self._authored: set[str] = set()  # what a person or a file tool wrote last
         self._doubtful: set[str] = set()  # what appeared beside a background command, and may be a person's
+        self._hidden: set[str] = set()  # what was ignored before the agent changed a .gitignore
         self._marker = self.state.workspace.journals(self.state.record.id) / f"{digest(self.claim)}{_MARKER}"
 
     @contextmanager
     def for_command(self, launch: Launch) -> Iterator[Writable]:
         self._watched = [place for place in self.writes if place.endswith("/") or not launch.stages]
         self.state.hear_decisions()
+        self.claim_uncovered()
         if self._launches:
             self.settle()
         else:
@@ -64,6 +66,8 @@ class InPlace:
     def claim_before_saving(self, path: str, old: Content | None, raw: bytes) -> None:
         """Keep the old content and the new, and record that the new is the runtime's."""
         project, name = self.state.workspace.project, self.state.workspace.file_name(path)
+        if path.endswith("/.gitignore"):
+            self._hidden.update(self.state.files.sorted_out().ignored)
         if old:
             self.state.record.save_edit(old)
             keep_version(project, name, old.raw)
@@ -74,6 +78,13 @@ class InPlace:
             self._doubtful.remove(path)
             said = f"{path} was saved while a background command ran, and the agent has now replaced it"
             self.state.session.sink(Notice(f"{said}. If it was yours: agents log {name}"))
+
+    def claim_uncovered(self) -> None:
+        """Else what the agent has stopped ignoring would be taken for a person's edit."""
+        if tops := tuple(f"{one}/" for one in self._hidden):
+            kept = self.state.files.sorted_out().kept
+            _claim(self.state, (path for path in kept if f"{path}/".startswith(tops)), self.claim)
+            self._hidden.clear()
 
     def settle(self) -> None:
         """What changes while a command lives is its doing. But a server rarely touches a file that someone wrote."""
@@ -172,9 +183,9 @@ def _marks(state: State, places: Sequence[str]) -> dict[str, str]:
 
 
 def _read(state: State, path: str) -> Content | None:
-    """None for what history cannot keep: a file that is too large, a link out of the workspace, or a repository."""
+    """None for what history cannot keep: a file too large or oddly named, a link to outside, or a repository."""
     with suppress(BadInput):
-        return state.files.latest(path)
+        return state.files.latest(path) if is_plain_name(path) else None
     return None
 
 

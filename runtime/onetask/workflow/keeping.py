@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from onetask.errors import BadInput
 from onetask.events import Finished, Notice
-from onetask.project.paths import among
+from onetask.project.content import Content
+from onetask.project.ignoring import sort_out
+from onetask.project.paths import among, is_plain_name
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import GoBack, verdict_id
 from onetask.workflow.spec import flag_of
@@ -37,11 +39,11 @@ def origin_of(state: State) -> Origin | None:
 
 
 def vet(state: State) -> None:
-    """It changes nothing."""
+    """What is to be cloned, or was. It changes nothing."""
     if not ((repository := repository_of(state)) and (origin := origin_of(state))):
         return
     name, other = state.workspace.file_name(repository.place), "Start other work with --workspace NAME."
-    origin.head()
+    head = origin.head()
     if origin.folder.is_relative_to(state.workspace.folder.resolve()):
         raise BadInput(f"{origin.called}: it is inside the workspace. Name a repository outside it.")
     if _is_empty(repository):
@@ -50,6 +52,9 @@ def vet(state: State) -> None:
         raise BadInput(f"{origin.called}: {name} is already begun, and no clone replaces it. {other}")
     if not origin.has(state.record.base):
         raise BadInput(f"{origin.called}: {name} was cloned from another repository. {other}")
+    if head != state.record.base:
+        said = f"{origin.folder} has moved on since {name} was cloned, and the work goes on from the older commit"
+        state.session.sink(Notice(f"{said}. To start from the newer, use another --workspace."))
 
 
 def set_up(state: State) -> None:
@@ -57,11 +62,13 @@ def set_up(state: State) -> None:
         return
     state.files.require_inside(repository.place)
     if (origin := origin_of(state)) and _is_empty(repository):
-        state.record.add("cloned", commit=(head := origin.head()))
+        wrote = state.record.wrote.items()
+        steps = [who for who, turn in wrote if any(path.startswith(repository.place) for path in turn.files)]
+        state.record.add("cloned", commit=(head := origin.head()), steps=steps)
         origin.clone_into(repository, head)
+        repository.start()
         state.files.refresh()
-        contents = filter(None, map(state.files.get, among(repository.place, state.files.names())))
-        state.record.add("adopted", files={content.path: content.digest for content in contents})
+        state.record.add("adopted", files={one.path: one.digest for one in _contents(state, repository)})
         left = " What is not committed there is not in the clone." if origin.has_uncommitted_changes() else ""
         where = state.workspace.file_name(repository.place)
         state.session.sink(Notice(f"Cloned {origin.folder} at {head[:12]} into {where}.{left}"))
@@ -74,23 +81,38 @@ async def go_back(state: State, unit: Unit, job: GoBack) -> Finished:
 
     repository, best, record = repository_of(state), job.to, state.record
     assert repository
+    begun = record.returns.get(unit.key, {})
+    is_begun = begun.get("kind") == "returning" and begun["after"] == verdict_id(job.after)
+    ignored = begun["ignored"] if is_begun else sort_out(repository.folder, repository.ignored).ignored
+    tops = tuple(f"{repository.place}{one}/" for one in ignored)
 
-    def note(kind: str, to: str | None) -> None:
-        record.add(kind, who=unit.key, after=verdict_id(job.after), to=to)
+    def note(kind: str, to: str | None, **more: object) -> None:
+        record.add(kind, who=unit.key, after=verdict_id(job.after), to=to, **more)
+
+    def is_edited(one: Content) -> bool:
+        is_known = job.after.judged.get(one.path) == one.digest or record.is_own(one.path, one.digest)
+        return not (is_known or f"{one.path}/".startswith(tops))
 
     if best is None or not await asyncio.to_thread(repository.has, best.commit):
         note("returned", None)
-        return Finished(unit.key, "git no longer has its best iteration, so the last one stays", good=False)
+        return Finished(unit.key, "git no longer has its best iteration, so the files stay as they are", good=False)
     state.files.refresh()
-    now = filter(None, map(state.files.get, among(repository.place, state.files.names())))
-    if any(job.after.judged.get(one.path) != one.digest and not record.is_own(one.path, one.digest) for one in now):
+    if any(map(is_edited, _contents(state, repository))):
         note("returned", None)
         return Finished(unit.key, "a person has just edited its files, so they stay as they are")
-    record.add("adopted", files=best.judged)
-    note("returning", best.name)
-    await asyncio.to_thread(repository.go_back_to, best.commit, f"Go back to iteration {best.iteration}, the best")
+    if not is_begun:
+        await asyncio.to_thread(repository.commit)
+        record.add("adopted", files=best.judged)
+        note("returning", best.name, ignored=[one for one in ignored if is_plain_name(one)])
+    message = f"Go back to iteration {best.iteration}, the best"
+    for place in await asyncio.to_thread(repository.go_back_to, best.commit, message, ignored):
+        state.session.sink(Notice(f"Iteration {best.iteration} does not ignore all that later ones did. See {place}"))
     note("returned", best.name)
     return Finished(unit.key, f"went back to iteration {best.iteration}, the best")
+
+
+def _contents(state: State, repository: Repository) -> list[Content]:
+    return list(filter(None, map(state.files.get, among(repository.place, state.files.names()))))
 
 
 def hand_back(state: State, survey: Survey) -> None:
@@ -100,7 +122,8 @@ def hand_back(state: State, survey: Survey) -> None:
     if state.draft or state.only or not has_ended or not ((repository := repository_of(state)) and repository.exists):
         return
     commit, base, last = repository.commit(), state.record.base, state.record.delivered
-    if (origin := origin_of(state)) and base and commit != base and not (last and last["commit"] == commit):
+    known = last["commit"] if last else base
+    if (origin := origin_of(state)) and base and known and (not repository.has(known) or repository.changes(known)):
         branch = origin.receive(repository, base, commit, f"onetask-{state.workspace.name}")
         state.record.add("delivered", commit=commit, branch=branch)
 

@@ -33,6 +33,7 @@ async def hold_round(state: State, unit: Unit, job: Judge) -> Finished:
     verdict = _again(job.same, job.blank) if job.same else await panel_for(state, unit, job).verdict()
     name = verdict.store(state.comments, state.workspace.gate_name(unit.key), unit.rubric, job.before)
     finished = record_verdict(state, unit.key, replace(verdict, name=name), unit.rubric)
+    state.given[unit.key][job.moment] += 1
     Dossier(state, unit.entry).copy_verdicts()
     return finished
 

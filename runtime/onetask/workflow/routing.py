@@ -70,8 +70,10 @@ class GateFacts:
     looping: bool = False
     untouchable: bool = False  # a file that would go back may not be rewritten
     repeats: bool = False  # the gate iterates, and a turn has left files that it has judged before
+    restless: bool = False  # it iterates, and this run has judged it again and again with no turn between
     levelled: bool = False  # by its `plateau`
-    best: str = "here"  # or `elsewhere`, if an earlier iteration was better, or `coming`, if going back was cut short
+    # Or `elsewhere` or `passing`, if another iteration was better, or `coming`, if going back to it was cut short.
+    best: str = "here"
 
 
 Facts = TypeVar("Facts")
@@ -149,6 +151,13 @@ GATES: Sequence[Rule[GateFacts]] = (
     Rule("approved", lambda f: f.approved, Move.APPROVED, "a person approved these files"),
     Rule("rejected", lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"),
     Rule("returning", lambda f: f.best == "coming", Move.GO_BACK, "going back to its best iteration was interrupted"),
+    Rule(
+        "restless",
+        lambda f: f.restless and f.outcome is None,
+        Move.PAUSE,
+        "something keeps changing its files while they are judged",
+        "the gate iterates",
+    ),
     Rule("unjudged", lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
     Rule(
         "answered",
@@ -178,10 +187,10 @@ GATES: Sequence[Rule[GateFacts]] = (
     Rule("unchanged", lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
     Rule(
         "best",
-        lambda f: f.best == "elsewhere" and (f.levelled or f.looping or not f.rounds_left),
+        lambda f: f.best == "passing" or (f.best == "elsewhere" and (f.levelled or f.looping or not f.rounds_left)),
         Move.GO_BACK,
-        "an earlier iteration was better",
-        "it is about to stop, and judges the repository",
+        "another iteration was better",
+        "it judges the repository, and is about to stop or that one now passes",
     ),
     Rule(
         "plateau",

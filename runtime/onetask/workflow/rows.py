@@ -49,6 +49,7 @@ class Judge:
     comments: list[Comment]
     before: Verdict | None = None  # the scored one that its writer went on from
     same: Verdict | None = None  # one that holds for these files, and is taken again
+    moment: str = ""  # it differs after any writer's turn, or word of a person's
 
 
 @dataclass(frozen=True)

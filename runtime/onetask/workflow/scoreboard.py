@@ -32,7 +32,8 @@ class Scoreboard:
         assert isinstance(row.unit.entry, Gate)
         self._state, self._row, self._gate, self._rubric = state, row, row.unit.entry, row.unit.rubric
         self._series = Series.ending(state.verdicts(row.key), self._rubric)
-        self._final = row.verdict or self._series.verdicts[-1]
+        final = row.verdict or self._series.verdicts[-1]
+        self._final = next((one for one in self._series.verdicts if 0 < one.iteration == final.repeats), final)
         self._files = self._made()
 
     @property
@@ -40,6 +41,8 @@ class Scoreboard:
         row = self._row
         if row.waits_for or row.move not in (*_RESULTS, Move.PAUSE):
             return "UNFINISHED"
+        if row.move is Move.FAIL and self._series.best is None:
+            return "FAIL (the app did not boot in any iteration)"
         word = _RESULTS.get(row.move, "PAUSED")
         return f"{word} ({row.reason})" if row.move in (Move.FAIL, Move.PAUSE) else word
 
@@ -92,7 +95,7 @@ class Scoreboard:
         for one in self._series.verdicts:
             scores = [f"{one.scores[name]:.3g}" if name in one.scores else "-" for name in criteria]
             word = "did not boot" if one.boot == FAILED else one.outcome(self._rubric)
-            word += ", unchanged" * bool(one.repeats) + ", kept" * (one is self._row.verdict)
+            word += ", unchanged" * bool(one.repeats) + ", kept" * (one is self._final and bool(self._row.verdict))
             table.append([str(one.iteration or one.round), *scores, self._total(one), word])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         table.insert(1, ["-" * width for width in widths])

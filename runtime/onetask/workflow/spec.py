@@ -11,6 +11,7 @@ from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.library import Prompt, templates
+from onetask.project.paths import matches
 from onetask.project.source import Source, Where
 from onetask.review import Rubric
 from onetask.schema import Schema, varying
@@ -164,6 +165,10 @@ class Workflow:
     repository: Kept | None = None
     left_out: Sequence[tuple[Entry, str | None]] = ()  # by `when`, each with the option that decides it
     has_settings: bool = False  # whether it would be read otherwise with other options
+
+    def holds_code(self, path: str) -> bool:
+        apps = (pattern for entry in self.entries if entry.get("app") for pattern in entry.judge_patterns)
+        return any(matches(folder, path) for folder in (*apps, *([self.repository.folder] if self.repository else ())))
 
     def up_to(self, milestone: str | None) -> list[str]:
         if milestone is None:

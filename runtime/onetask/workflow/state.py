@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field
 
 from onetask.models import Model
@@ -38,6 +39,8 @@ class State:
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
         self.filled: dict[str, Filled] = {}
+        # The verdicts that this run has given, by their gate and the writers' turns and people's words before them.
+        self.given: dict[str, Counter[str]] = defaultdict(Counter)
         self._ledger: Ledger | None = None
         self._models: dict[Entry, Model] = {}
         self._verdicts: dict[str, tuple[Comment, Verdict]] = {}
@@ -129,7 +132,13 @@ class State:
             for content in contents
             if content.digest in (verdict.judged.get(content.path), verdict.read.get(content.path))
             and (found := [asdict(one) for one in verdict.findings if one.file == content.path])
-        ]
+        ] + list(self._open_on_folders({content.path: content.digest for content in contents}))
+
+    def _open_on_folders(self, now: dict[str, str]) -> Iterator[Feedback]:
+        for gate in self.gate_comments:
+            held = [one for one in self.verdicts(gate) if one.boot and one.judged.items() <= now.items()]
+            if held and held[-1].findings and self.failing_verdict(gate, held[-1].name):
+                yield Feedback(gate, held[-1].name, held[-1].findings[0].file, "", list(map(asdict, held[-1].findings)))
 
     def protection(self, content: Content) -> str | None:
         """Why the file may not be rewritten without a person's word."""

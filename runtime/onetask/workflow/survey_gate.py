@@ -30,14 +30,15 @@ class GateSurvey:
         self.latest = self.verdicts[-1] if self.verdicts else None
         # Another model's rounds and findings, such as a draft's on `tiny`, are not this judge's.
         self.last = self.latest if self.latest and self._as_upheld(self.latest).model == model else None
-        self.words = [comment for comment in (*self._on(unit.judged), *self.comments) if comment.is_persons]
+        on_folders = (comment for folder in unit.folders for comment in state.comments_on(folder))
+        self.words = [one for one in (*on_folders, *self._on(unit.judged), *self.comments) if one.is_persons]
         every_word = [*self.words, *(comment for comment in self._on(unit.reads) if comment.is_persons)]
         self.redo = record.rejudge.get(unit.key)
         redone = {self.redo, *(record.redone.get(shown.content.path) for shown in (*unit.judged, *unit.reads))}
         self.heard = sorted({comment.key for comment in every_word} | set(filter(None, redone)))
         self.unheard = [comment for comment in every_word if self.last and comment.key not in self.last.heard]
         self._read = {shown.label: shown.digest for shown in unit.reads}
-        self._iterations = Iterations(state, unit, self.verdicts) if gate.iterates and self.verdicts else None
+        self._iterations = Iterations(state, unit, gate, self.verdicts) if gate.iterates and self.verdicts else None
         self.blank = Verdict(
             self._round(),
             model,
@@ -53,13 +54,23 @@ class GateSurvey:
         if (last := self.last) is None:
             return 1
         has_word = bool(set(self.heard) - set(last.heard))
-        if self._iterations:  # scores are compared only within a series, and only a person ends one
-            held = self._as_upheld(last)
-            has_word |= not self._iterations.is_sent or (held.prompt, held.read) != (self.unit.judge_digest, self._read)
+        if self._iterations and not has_word and last.outcome(self.unit.rubric) != "pass":
+            return 1 if self._has_new_brief(self._as_upheld(last)) else self._iterations.next_round()
         number = routing.next_round(last.round, last.outcome(self.unit.rubric) == "pass", has_word)
         # Trying a judge's prompt again uses up no round, since no writer has had a turn.
         is_trial = self.state.only and verdict_id(last) not in self.state.record.sent.get(self.unit.key, ())
         return min(number, last.round) if is_trial else number
+
+    def _has_new_brief(self, last: Verdict) -> bool:
+        """Scores are compared only under one prompt and one set of references. The writer's own notes are none."""
+        writers = {writer.key for path in self.unit.will_judge if (writer := self.writer_of(path))}
+        changed = (self.writer_of(label.partition("#")[0]) for label in differing(last.read, self._read))
+        return last.prompt != self.unit.judge_digest or any(one is None or one.key not in writers for one in changed)
+
+    @property
+    def _moment(self) -> str:
+        record = self.state.record
+        return digest([sum(record.turns[who] for who in record.wrote), self.heard])
 
     def _holds(self, verdict: Verdict) -> bool:
         upheld = self._as_upheld(verdict)
@@ -116,11 +127,11 @@ class GateSurvey:
             untouchable=bool(untouchable),
         )
         if self._iterations:
-            facts = self._iterations.amend(facts, verdict, gate)
+            facts = self._iterations.amend(facts, verdict, self.heard, self._moment)
         rule = routing.route(routing.GATES, facts)
         row = Row(self.unit, rule.move, rule.name, rule.reason, verdict=verdict, done_before=bool(self.verdicts))
         if rule.move is Move.JUDGE:
-            same = verdict if rule.name == "repeated" and verdict and verdict.passes else None
+            same = verdict if rule.name == "repeated" and verdict and verdict.passes and not self.unheard else None
             row.job = replace(self._judge(), same=same)
             if rule.name == "unjudged" and self.latest:
                 row.changed = self._changes_since(self._as_upheld(self.latest))
@@ -212,4 +223,11 @@ class GateSurvey:
         before = self._iterations.last_scored() if self._iterations and self.last else None
         last = before if last and self._iterations else last
         words = [one for one in self.words if one.text]
-        return Judge(self.blank, digest([turn, self.blank.request]), last, words, before)
+        return Judge(
+            self.blank,
+            digest([turn, self.blank.request]),
+            last,
+            words,
+            before,
+            moment=self._moment if self.gate.iterates else "",
+        )

@@ -65,6 +65,7 @@ class Unit:
     reads: list[Shown] = field(default_factory=list)
     judged: list[Shown] = field(default_factory=list)
     will_judge: list[str] = field(default_factory=list)  # known even while those files are missing
+    folders: list[str] = field(default_factory=list)  # those that it judges whole
     task: str = ""
     inputs: dict[str, Any] = field(default_factory=dict)
     schema: Schema | None = None

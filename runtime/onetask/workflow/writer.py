@@ -43,6 +43,7 @@ class Writer:
         for folder in (place for place in unit.writes if place.endswith("/")):
             (state.files.root / folder).mkdir(parents=True, exist_ok=True)
         result = await ask(state, unit, *self.question())
+        self._in_place.claim_uncovered()
         state.files.refresh()  # a person may have edited or approved meanwhile
         state.hear_decisions()
         return self._collect(result) if self.step.uses_tools or self._has_written() else self._deliver(result)
