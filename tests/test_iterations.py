@@ -233,6 +233,8 @@ def test_criteria_from_a_file_amend_the_prompts(home, loop):
     assert home.run() == []
     home.edit("workspaces/guide/out/rubric.yaml", "floor: 8", "floor: high")
     assert home.run(exits=2) == [] and "rubric.yaml:3: " in home.err + home.out
+    home.write("workspaces/guide/out/rubric.yaml", "criteria: {worth: It ties, and then it holds fast.}\0")
+    assert home.run(exits=2) == [] and "is not a text file" in home.err + home.out
 
 
 def test_what_git_ignores_is_no_part_of_the_work(home, loop):

@@ -105,7 +105,7 @@ def test_each_action(home):
         (("type", {"target": "e2", "text": "Ana", "keys": ["Enter"]}), "[EnterAna]"),
         (("keys", {"keys": ["Backspace", "ArrowLeft"]}), "[ArrowLeftAn]"),
         (("select", {"target": "select", "text": "B"}), "[B]"),
-        (("click", {"target": "text=Ask", "text": "Bo"}), "[Bo]"),
+        (("click", {"target": 'role=button[name="Ask"]', "text": "Bo"}), "[Bo]"),
         (("click", {"target": "text=Break"}), "[uncaught] ReferenceError: oops"),
         (("wait", {"ms": 10}), "unchanged"),
         (("hover", {"target": "#from"}), "[hovered]"),
@@ -115,7 +115,6 @@ def test_each_action(home):
         (("console", {}), "[log] Asked"),
         (("click", {"target": "#none"}), "!That failed"),
         (("click", {"target": "e99"}), "!Nothing is e99 any more"),
-        (("click", {"target": 'role=button[name="Ask"]', "text": "Cy"}), "[Cy]"),
         (("type", {}), "!The arguments are wrong"),
     ]
     outcomes = browse(home, page, *(action for action, _ in wanted))

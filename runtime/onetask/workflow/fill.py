@@ -92,6 +92,10 @@ class Filler:
         """A file that has no such field amends nothing."""
         for pattern, selector in map(self._reference, self._placed.each("criteria")):
             for content in map(self._earlier.require, self._paths(pattern) if pattern else ()):
+                if content.text is None:
+                    raise BadInput(
+                        Problem(content.path, None, "is not a text file", "Save it as plain text, in UTF-8.")
+                    )
                 for found in select(Found(content.data), selector, strict=False):
                     if wrong := faults(found.value, CRITERIA):
                         placed = [Fault((*found.where, *one.where), one.problem, one.hint) for one in wrong]
