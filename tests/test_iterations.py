@@ -216,6 +216,14 @@ def test_a_project_is_taken_as_it_comes_and_cloned_anew_once_its_folder_is_delet
     assert git(tmp_path / "theirs", "diff", "--name-only", "trunk", "onetask-guide-2") == "page.txt"
 
 
+def test_a_judge_with_a_new_prompt_is_not_led_by_the_old_ones_findings(home, loop):
+    loop(5, 8)
+    home.run("--most", "1", exits=1)
+    home.edit("prompts/gates/page-review.md", "ROLE=critic", "ROLE=critic Be kind.")
+    assert home.run() == ["critic"] and "Complaint" not in home.sent[0].text
+    assert "no earlier scores" in home.read("workspaces/guide/out/002.md")
+
+
 def test_a_draft_judges_once_and_a_run_goes_on_from_it(home, loop):
     loop(4, 8)
     assert home.run("--draft").count("critic") == 1 and home.run("--draft") == []

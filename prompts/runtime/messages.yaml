@@ -149,9 +149,9 @@ judge_app: |
   {% if view == 'playwright' %}
   The app is running. Use it with the Browser tool, starting with `open`. You are not shown its source.
   {% elif view == 'screenshot' %}
-  You have only these pictures of the app as it first opens, at two widths. Nobody can use it for you: score what they show, say in `summary` what they cannot, and report no fault that you have not seen.
+  You have only these pictures of the app as it first opens, at two widths. So you cannot try it, whatever you were told: judge whether what was asked for is there and looks usable. Say in `summary` what pictures cannot show, and mark nothing down for that.
   {% else %}
-  You have only the app's source. It builds and starts, but nobody can use it for you: trace each requirement through the code, and name the file in each finding.
+  You have only the app's source. It builds and starts, but you cannot try it, whatever you were told: a requirement is met if you can trace it through the code. Name the file in each finding's `problem`.
   {% if unshown %}
   {{ count }} files are not shown; read any that you need. They include: {{ unshown | join(', ') }}
   {% endif %}

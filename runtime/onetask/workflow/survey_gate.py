@@ -221,6 +221,9 @@ class GateSurvey:
         last = self.last if self.last and self.last.outcome(self.unit.rubric) != "pass" else None
         last = None if last and self._is_disowned(last) else last
         before = self._iterations.last_scored() if self._iterations and self.last else None
+        before = (
+            before if before and self._as_upheld(before).prompt == self.blank.prompt else None
+        )  # as in another view
         last = before if last and self._iterations else last
         words = [one for one in self.words if one.text]
         return Judge(
