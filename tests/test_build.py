@@ -71,7 +71,7 @@ def test_a_pass_on_the_second_iteration(home):
 @slow
 def test_a_plateau_leaves_the_best_checked_out_and_every_iteration_kept(home):
     apps = [counter("One"), counter("Two"), {**counter("Three"), "extra.js": "//"}, counter("Four")]
-    build(home, Crew(apps, [4, 6, 6, 5]), "--eval-mode", "screenshot", exits=1)
+    build(home, Crew(apps, [4, 6, 5, 5.5]), "--eval-mode", "screenshot", exits=1)
     app = home.root / APP
     assert "build: FAIL (the score has reached a plateau)" in home.out and "4 of 15" in home.out
     assert "Final score: 6 of 10, from iteration 2" in home.out and "major: It is plain." in home.out

@@ -23,14 +23,17 @@ class Series:
 
     @property
     def best(self) -> Verdict | None:
-        """One that passes, and else the earliest of those that score highest."""
-        scored = (one for one in self.verdicts if one.passes)
-        return max(scored, key=lambda one: (one.outcome(self.rubric) == "pass", self._total(one)), default=None)
+        """One that passes, and else one that scores highest. Of equals, the latest has had the most mended."""
+        return max((one for one in reversed(self.verdicts) if one.passes), key=self._rank, default=None)
 
     def has_levelled(self, rounds: int) -> bool:
         """Whether the last so many did no better than the best before them."""
         totals = list(map(self._total, self.verdicts))
         return 0 < rounds < len(totals) and max(totals[-rounds:]) <= max(totals[:-rounds])
+
+    def _rank(self, verdict: Verdict) -> tuple[bool, float, bool]:
+        is_sound = all(finding.severity != "critical" for finding in verdict.findings)
+        return verdict.outcome(self.rubric) == "pass", self._total(verdict), is_sound
 
     def _total(self, verdict: Verdict) -> float:
         return self.rubric.total(verdict.scores) if verdict.passes else _NO_SCORE

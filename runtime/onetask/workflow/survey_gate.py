@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from operator import attrgetter
 
 from onetask.project.files import digest
-from onetask.project.paths import is_within
-from onetask.record import Feedback
 from onetask.review import Comment, Verdict
 from onetask.workflow import routing
 from onetask.workflow.iterations import Iterations
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import MODEL, Judge, Row, SendBack, changed, differing, verdict_id
+from onetask.workflow.sending import Sending
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.unit import Shown, Unit
@@ -109,7 +108,8 @@ class GateSurvey:
         verdict, gate, sent = self.verdict, self.gate, self.state.record.sent.get(self.unit.key, [])
         decision = self._decision()
         outcome = verdict.outcome(self.unit.rubric) if verdict else None
-        untouchable = self._untouchable(verdict) if verdict and outcome != "pass" else {}
+        sending = Sending(self.state, self.unit, verdict, self.writer_of) if verdict and outcome != "pass" else None
+        untouchable = sending.untouchable() if sending else {}
         returned = [one for one in self.verdicts if sent and verdict_id(one) in sent]
         unheeded = [one for one in returned if set(self.heard) <= set(one.heard)]
         facts = routing.GateFacts(
@@ -139,8 +139,9 @@ class GateSurvey:
                 row.reason = "--redo asks for a new verdict" if row.is_asked_for else changed(row.changed)
             elif approvals := [one for one in self.comments if one.kind == "approval"]:
                 row.changed = differing(approvals[-1].files, self.blank.judged)
-        elif rule.move is Move.SEND_BACK and verdict:
-            row.job = SendBack(self.verdicts[-1] if self._iterations else verdict, self._feedback(verdict))
+        elif rule.move is Move.SEND_BACK and verdict and sending:
+            account = self._iterations.account(verdict) if self._iterations and verdict.passes else ""
+            row.job = SendBack(self.verdicts[-1] if self._iterations else verdict, sending.feedback(account))
         elif rule.move is Move.GO_BACK and self._iterations:
             row.job = self._iterations.way_back()
         elif rule.name == "upstream" and verdict:
@@ -172,46 +173,6 @@ class GateSurvey:
                 return comment.kind
         return None
 
-    def _returned(self, verdict: Verdict) -> tuple[list[Shown], bool]:
-        paths, none_named = routing.sent_back(list(verdict.judged), [(f.file, f.severity) for f in verdict.findings])
-        return [shown for shown in self.unit.judged if shown.label in paths], none_named
-
-    def _untouchable(self, verdict: Verdict) -> dict[str, str]:
-        reasons = {shown.label: self._why_untouchable(shown) for shown in self._returned(verdict)[0]}
-        return {path: why for path, why in reasons.items() if why}
-
-    def _why_untouchable(self, shown: Shown) -> str | None:
-        if (writer := self.writer_of(shown.label)) is None:
-            return "written by no step"
-        if writer.entry.milestone != self.gate.milestone:
-            return "of an earlier milestone"
-        if shown.label in self.unit.lists:
-            return "the list that the gate runs over"
-        in_a_folder = shown.label not in writer.writes
-        return (
-            None if in_a_folder and not self.state.is_approved(shown.content) else self.state.protection(shown.content)
-        )
-
-    def _feedback(self, verdict: Verdict) -> dict[str, list[Feedback]]:
-        returned, none_named = self._returned(verdict)
-        places: dict[tuple[str, str], None] = {}
-        for path, writer in ((one.label, writer) for one in returned if (writer := self.writer_of(one.label))):
-            # What is said of no file is said once for a whole folder.
-            places[writer.key, next(one for one in writer.writes if is_within(path, one)) if none_named else path] = (
-                None
-            )
-        summary = verdict.summary if none_named else ""
-        if self._iterations and verdict.passes:
-            summary = self._iterations.account(verdict)
-        by_writer: dict[str, list[Feedback]] = {}
-        for key, place in places:
-            own = [
-                f for f in verdict.findings if is_within(f.file, place) or (none_named and f.file not in verdict.judged)
-            ]
-            note = Feedback(self.unit.key, verdict.name, place, summary, list(map(asdict, own)))
-            by_writer.setdefault(key, []).append(note)
-        return by_writer
-
     def afresh(self) -> Judge:
         """The job that `--redo` would give it, to be shown and not run."""
         return replace(self._judge(), last=None)
@@ -220,17 +181,10 @@ class GateSurvey:
         turn = [self.unit.key, self.state.record.turns[self.unit.key], len(self.verdicts)]
         last = self.last if self.last and self.last.outcome(self.unit.rubric) != "pass" else None
         last = None if last and self._is_disowned(last) else last
+        journal, words = digest([turn, self.blank.request]), [one for one in self.words if one.text]
+        if not self.gate.iterates:
+            return Judge(self.blank, journal, last, words)
         before = self._iterations.last_scored() if self._iterations and self.last else None
-        before = (
-            before if before and self._as_upheld(before).prompt == self.blank.prompt else None
-        )  # as in another view
-        last = before if last and self._iterations else last
-        words = [one for one in self.words if one.text]
-        return Judge(
-            self.blank,
-            digest([turn, self.blank.request]),
-            last,
-            words,
-            before,
-            moment=self._moment if self.gate.iterates else "",
-        )
+        if before and self._as_upheld(before).prompt != self.blank.prompt:  # as in another view of an app
+            before = None
+        return Judge(self.blank, journal, before if last else None, words, before, moment=self._moment)
