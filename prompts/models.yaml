@@ -5,6 +5,7 @@
 #           With `long`, a call that reads over that many tokens costs that many times as much.
 #   window  tokens. It sizes an embedded model, guards a server that would cut a long prompt in silence, and says
 #           when a long conversation is summarized.
+#   endpoint  a word such as JUDGE: this model is reached by JUDGE_BASE_URL and JUDGE_API_KEY, not the usual variables.
 # Prices are as of December 2026. The cache-read prices and Haiku's long rate are not confirmed by Anthropic's pages.
 fable:
   id: claude-fable-5-2

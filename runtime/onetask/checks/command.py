@@ -54,7 +54,7 @@ async def command_problems(
                 hint = "A check changes only what its step may. For scratch files, use $TMPDIR."
                 warn(Problem(path, None, "a check's change to it is not kept", hint))
             if code in (126, 127) and _lacks_its_program(written, output, writes):
-                hint = "Put that program on PATH or in the project, where the sandbox shows it, or mend the workflow."
+                hint = "Put that program on PATH or in the project, where the sandbox shows it, or mend the command."
                 raise BadInput(f"A check on {blamed} cannot run: {output.strip()}. {hint}")
             require_sandbox_made(code, output, f"a check on {blamed}")
             if code != 0 and _KEPT_OUT.search(output):
@@ -93,9 +93,8 @@ def _lacks_its_program(command: str, output: str, writes: Sequence[str]) -> bool
     """Whether the shell could not start the command itself, and that is not for the step's writer to mend."""
     program = command.split()[0]
     complaint = rf"(^|: ){re.escape(program)}: (command not found|not found|Permission denied|No such file)"
-    return bool(re.search(complaint, output, re.M)) and not any(
-        matches(one, program.removeprefix("./")) for one in writes
-    )
+    is_its_writers = "/" in program and any(matches(one, program.removeprefix("./")) for one in writes)
+    return bool(re.search(complaint, output, re.M)) and not is_its_writers
 
 
 def with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:

@@ -16,7 +16,6 @@ from onetask.models import has_claude_credentials
 from onetask.project.collector import importing
 from onetask.words import some
 from onetask.workflow import choices, holding, keeping, opening, report
-from onetask.workflow.dossier import dossiers
 from onetask.workflow.forecast import forecast
 from onetask.workflow.intake import Intake, doubts
 from onetask.workflow.rehearsal import rehearse
@@ -97,7 +96,7 @@ class Errand:
     def _carry_out(self, survey: Survey) -> int:
         shared, state, flags = self._shared, self._state, self._flags
         holding.begin(state, survey, self._flags["review"])
-        survey = self._set_up(survey)
+        survey = holding.set_up(state, survey, self._milestones)
         lines_before, calls_before = len(state.record.lines), len(state.record.calls)
 
         def say_made(is_reported: bool = False) -> None:
@@ -141,21 +140,6 @@ class Errand:
             sys.stdout.flush()
             raise error
         return _exit_code(rows)
-
-    def _set_up(self, survey: Survey) -> Survey:
-        """The folders, the log and the repository of a run that has work to do."""
-        state = self._state
-        if not any(row.job for row in survey.within(self._milestones)):
-            return survey
-        if opened := dossiers(state):
-            state.record.add("began")
-        for dossier in opened:
-            dossier.open()
-        if state.workflow.repository is None:
-            return survey
-        keeping.set_up(state)
-        state.refresh()
-        return Survey(state)
 
     def _work(self, survey: Survey) -> tuple[Survey, Exception | None, str | None]:
         """The last survey, what stopped the run, and the milestone after which it paused for review."""

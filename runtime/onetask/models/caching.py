@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any
 
 from onetask.models.protocol import WORTH_SHARING, Message, Request, characters
+from onetask.models.waiting import Waiting
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 _LIFETIME_SECONDS = 300
@@ -59,7 +60,7 @@ class Warming:
         self._entries: dict[int, _Entry] = {}
 
     @asynccontextmanager
-    async def turn(self, request: Request, caches: bool) -> AsyncIterator[Turn]:
+    async def turn(self, request: Request, caches: bool, waiting: Waiting) -> AsyncIterator[Turn]:
         if len(request.messages) > 1:
             yield Turn(sum(characters(one["content"]) for one in request.messages[-2:]) // _CHARACTERS_PER_TOKEN)
             return
@@ -92,7 +93,8 @@ class Warming:
 
         try:
             for entry in theirs:
-                await entry.written.wait()
+                with waiting():
+                    await entry.written.wait()
             yield Turn((len(request.system) + characters(opening) - cached) // _CHARACTERS_PER_TOKEN, began)
         finally:
             release()

@@ -26,6 +26,7 @@ MODEL_ENTRY = fields(
     id={"type": "string"},
     price=fields("input", "output", **_RATES, long=fields("over", "times", over=_COUNT, times=_PRICE)),
     window=_COUNT,
+    endpoint={"type": "string", "pattern": "^[A-Z][A-Z0-9_]*$"},
     longest_text=_COUNT,
     server_arguments={"type": "array", "items": {"type": "string"}},
 )
@@ -44,6 +45,20 @@ class Model:
     window: int | None = None
     longest_text: int | None = None
     server_arguments: list[str] = field(default_factory=list)
+    endpoint: str | None = None
+
+    @property
+    def prefix(self) -> str:
+        """Of the variables that hold its server's address and key."""
+        return self.endpoint or self._usual_prefix
+
+    @property
+    def has_own_endpoint(self) -> bool:
+        return self.backend != "embedded" and self.prefix != self._usual_prefix
+
+    @property
+    def _usual_prefix(self) -> str:
+        return "ANTHROPIC" if self.backend == "claude" else "OPENAI"
 
     @property
     def known_window(self) -> int | None:
@@ -72,10 +87,14 @@ class Model:
     def require_usable(self, budget: float | None) -> None:
         """Raise if this machine plainly has no way to the model, or a budget could not be held to."""
         if self.backend != "embedded":
-            _vet_environment("ANTHROPIC" if self.backend == "claude" else "OPENAI")
-        if self.backend == "claude" and not has_claude_credentials():
+            _vet_environment(self.prefix)
+        if self.has_own_endpoint:
+            needed = [f"{self.prefix}_BASE_URL", *([f"{self.prefix}_API_KEY"] if self.backend == "claude" else [])]
+            if unset := [name for name in needed if not os.environ.get(name)]:
+                raise BadInput(f"Set {' and '.join(unset)}: prompts/models.yaml gives '{self.name}' that endpoint.")
+        elif self.backend == "claude" and not has_claude_credentials():
             raise BadInput(f"There is no key with which to reach the model '{self.name}'. {_WAYS}")
-        if self.backend == "openai" and not (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")):
+        elif self.backend == "openai" and not (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")):
             raise BadInput(f"OPENAI_BASE_URL is not set, so '{self.name}' cannot be reached. {_WAYS}")
         if self.backend == "embedded" and not all(
             map(importlib.util.find_spec, ("gguf", "huggingface_hub", "rattler"))

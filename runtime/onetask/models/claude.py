@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
 import anthropic
@@ -12,17 +13,16 @@ from onetask.models.bodies import claude_body
 from onetask.models.faults import Provider
 from onetask.models.protocol import Attempt, Block, Reply, Request, Transient, Usage
 
-_PROVIDER = Provider(
-    "Anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "Add credit or raise the limit in the Claude Console."
-)
 _DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class Claude:
-    def __init__(self) -> None:
-        try:
-            self._client = anthropic.AsyncAnthropic(max_retries=0)  # the gateway is the only layer that retries
+    def __init__(self, endpoint: str | None = None) -> None:
+        billing = "Add credit or raise the limit in the Claude Console."
+        self._provider = Provider("Anthropic", endpoint or "ANTHROPIC", billing)
+        try:  # the gateway is the only layer that retries
+            self._client = anthropic.AsyncAnthropic(max_retries=0, **(_apart(endpoint) if endpoint else {}))
         except anthropic.AnthropicError as error:
             raise _no_credentials(error) from error
 
@@ -53,7 +53,8 @@ class Claude:
             return stream.reply()
         except anthropic.APIStatusError as error:
             key = self._client.api_key or self._client.auth_token
-            raise _PROVIDER.fault(error.status_code, error.body, error.response.headers, request.model, key) from error
+            status, headers = error.status_code, error.response.headers
+            raise self._provider.fault(status, error.body, headers, request.model, key) from error
         except anthropic.APIConnectionError as error:
             raise Transient(
                 f"the connection to Anthropic failed ({type(error.__cause__ or error).__name__})"
@@ -62,6 +63,14 @@ class Claude:
             if isinstance(error, anthropic.AnthropicError) or "authentication" in str(error):
                 raise _no_credentials(error) from error
             raise Transient("the reply was garbled") from error
+
+
+def _apart(endpoint: str) -> dict[str, Any]:
+    """The SDK would add the headers that are meant for the usual endpoint, and they may hold its key."""
+    key, lines = os.environ[f"{endpoint}_API_KEY"], os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n")
+    names = [line.partition(":")[0].strip() for line in lines if ":" in line]
+    headers = {name: f"Bearer {key}" if name.lower() == "authorization" else anthropic.omit for name in names}
+    return {"base_url": os.environ[f"{endpoint}_BASE_URL"], "api_key": key, "default_headers": headers}
 
 
 def _encode(request: Request) -> bytes:

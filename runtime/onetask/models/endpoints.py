@@ -36,9 +36,10 @@ class Endpoint:
         if model.backend == "embedded":
             key = digest([str(root), model.id])
         else:  # another address or account has other limits
-            prefix = "ANTHROPIC_" if model.backend == "claude" else "OPENAI_"
-            key = digest([prefix, {name: os.environ[name] for name in os.environ if name.startswith(prefix)}])
-        found: Endpoint = _threads.endpoints.setdefault(key, cls(Limiter(_NAMES[model.backend])))
+            settings = {name: os.environ[name] for name in os.environ if name.startswith(f"{model.prefix}_")}
+            key = digest([model.backend, model.prefix, settings])
+        name = f"the endpoint {model.prefix}" if model.has_own_endpoint else _NAMES[model.backend]
+        found: Endpoint = _threads.endpoints.setdefault(key, cls(Limiter(name)))
         return found
 
     def join(self, model: Model, root: Path, sink: Sink) -> Backend:
@@ -58,12 +59,12 @@ def _open(model: Model, root: Path, sink: Sink) -> Backend:
         with importing():
             from onetask.models.claude import Claude
 
-            return Claude()
+            return Claude(model.prefix if model.has_own_endpoint else None)
     if model.backend == "openai":
         from onetask.models.openai import OpenAICompatible
 
-        address = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-        return OpenAICompatible(address, os.environ.get("OPENAI_API_KEY"))
+        address = os.environ.get(f"{model.prefix}_BASE_URL") or "https://api.openai.com/v1"
+        return OpenAICompatible(address, os.environ.get(f"{model.prefix}_API_KEY"), prefix=model.prefix)
     from onetask.models.embedded.backend import Embedded
 
     return Embedded(model, root, sink)

@@ -31,8 +31,7 @@ _STATUS_OF_TYPE = {
 @dataclass(frozen=True)
 class Provider:
     name: str
-    key_variable: str
-    url_variable: str
+    prefix: str  # of its variables
     billing: str
 
     def fault(self, status: int, body: Any, headers: Mapping[str, str], model: str, key: str | None) -> Exception:
@@ -48,14 +47,15 @@ class Provider:
         if status == 402 or _MONEY.search(str(body)):
             return Stopped("billing", f"{self.name} refused for want of credit: {said}. {self.billing}")
         if status in (401, 403):
-            return BadInput(f"{self.name} did not accept the credentials: {said}. Check {self.key_variable}.")
+            return BadInput(f"{self.name} did not accept the credentials: {said}. Check {self.prefix}_API_KEY.")
         if status == 413 or (status == 400 and _TOO_LONG.search(str(body))):
             sizes = re.search(r"(\d+) tokens > (\d+)", said)
             return TooLong(said, int(sizes[1]) / max(int(sizes[2]), 1), int(sizes[2])) if sizes else TooLong(said)
         if status in (408, 409, 429) or (status >= 500 and not _SET_UP.search(said)):
             return Transient(f"{status} {said}", status, retry_after(headers), buckets(headers))
         if status == 404:
-            return NoSuchModel(f"{self.name} has no model '{model}': {said}. Check the name, and {self.url_variable}.")
+            hint = f"Check the name, and {self.prefix}_BASE_URL."
+            return NoSuchModel(f"{self.name} has no model '{model}': {said}. {hint}")
         return Unacceptable(
             f"{self.name} refused the request ({status}): {said}. Mend the prompt, or try another model."
         )

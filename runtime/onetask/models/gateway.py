@@ -21,6 +21,7 @@ from onetask.models.catalog import Model
 from onetask.models.endpoints import Endpoint
 from onetask.models.pace import Ticket
 from onetask.models.protocol import Attempt, Backend, NoSuchModel, Reply, Request, Transient, Usage
+from onetask.models.waiting import Waiting
 
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=30)
 _REFILL_SECONDS = 60  # keeping to a limit by the minute is no fault, so it is waited for whatever the patience
@@ -37,9 +38,17 @@ class Gateway:
 
     def __post_init__(self) -> None:
         self._slots, self._warming = asyncio.Semaphore(self.jobs), Warming()
-        self._reached: dict[str, tuple[Endpoint, Backend]] = {}
+        self._reached: dict[object, tuple[Endpoint, Backend]] = {}  # branches may mean different things by one name
         self._halted: OnetaskError | None = None
         self._waits: dict[asyncio.Timeout, Model] = {}
+        self._trunk: Gateway | None = None
+        self.waiting = Waiting()  # for a slot, the limiter, a retry, the cache or a server's start
+
+    def branch(self, sink: Sink) -> Gateway:
+        """One with a budget and a halt of its own, whose calls take this one's slots, clients and servers."""
+        other = Gateway(sink, self.root, self.jobs, self.patience)
+        other._slots, other._warming, other._trunk = self._slots, self._warming, self
+        return other
 
     @property
     def is_halted(self) -> bool:
@@ -55,7 +64,7 @@ class Gateway:
 
     async def call(self, model: Model, request: Request, who: str, wasted: Callable[[Usage], None]) -> Reply:
         """A whole reply, with its cost. `wasted` hears what each broken or interrupted attempt cost."""
-        request, pace = fitted(model, request), self._reach(model)[0].limiter.pace
+        request, pace = fitted(model, request), self.reach(model)[0].limiter.pace
         first_fault, own_seconds = math.inf, 0.0
 
         def out_of_patience(state: tenacity.RetryCallState) -> bool:
@@ -77,7 +86,7 @@ class Gateway:
             reraise=True,
         )
         try:
-            async with self._warming.turn(request, caches=model.backend == "claude") as turn:
+            async with self._warming.turn(request, model.backend == "claude", self.waiting) as turn:
                 return await retrying(self._attempt, model, request, turn, wasted)
         except Transient as fault:
             reason = "rate_limited" if fault.status == 429 else "api_interrupted"
@@ -90,7 +99,7 @@ class Gateway:
             await self._reached.popitem()[1][0].leave()
 
     async def _attempt(self, model: Model, request: Request, turn: Turn, wasted: Callable[[Usage], None]) -> Reply:
-        (endpoint, backend), ticket = self._reach(model), Ticket(model.id, turn.fresh_tokens)
+        (endpoint, backend), ticket = self.reach(model), Ticket(model.id, turn.fresh_tokens)
 
         def began(headers: Mapping[str, str]) -> None:
             endpoint.limiter.begin(ticket, headers)
@@ -104,7 +113,7 @@ class Gateway:
                 held.callback(self._slots.release)
                 held.push(lambda kind, error, trace: endpoint.limiter.leave(ticket, error))
             self._require_budget(model)  # again, since others may have spent it during the wait
-            attempt, sent = Attempt(began), monotonic()
+            attempt, sent = Attempt(began, self.waiting), monotonic()
             try:
                 reply = await backend.send(request, attempt)
             except BaseException as error:
@@ -146,18 +155,21 @@ class Gateway:
             async with asyncio.timeout(None) as wait:
                 self._waits[wait] = model
                 try:
-                    yield
+                    with self.waiting():
+                        yield
                 finally:
                     del self._waits[wait]
         except TimeoutError as error:
             raise self._halted or error from None
 
-    def _reach(self, model: Model) -> tuple[Endpoint, Backend]:
-        if model.name not in self._reached:
+    def reach(self, model: Model) -> tuple[Endpoint, Backend]:
+        if self._trunk:
+            return self._trunk.reach(model)
+        if (key := (model.name, model.backend, model.id, model.endpoint)) not in self._reached:
             model.require_usable(self.budget)
             endpoint = Endpoint.of(model, self.root)
-            self._reached[model.name] = endpoint, endpoint.join(model, self.root, self.sink)
-        return self._reached[model.name]
+            self._reached[key] = endpoint, endpoint.join(model, self.root, self.sink)
+        return self._reached[key]
 
 
 def _fault(state: tenacity.RetryCallState) -> Transient:

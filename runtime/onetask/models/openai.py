@@ -16,13 +16,13 @@ from onetask.models.faults import Provider
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 from onetask.project.files import digest
 
-_PROVIDER = Provider("The model server", "OPENAI_API_KEY", "OPENAI_BASE_URL", "Add credit or raise the limit there.")
 _SMALLEST_REPLY = 256
 _IDLE_SECONDS = 1800  # a small machine reads a long prompt slowly, and sends nothing meanwhile
 
 
 class OpenAICompatible:
-    def __init__(self, base_url: str, key: str | None, *, trust_env: bool = True) -> None:
+    def __init__(self, base_url: str, key: str | None, *, trust_env: bool = True, prefix: str = "OPENAI") -> None:
+        self._provider = Provider("The model server", prefix, "Add credit or raise the limit there.")
         self._key = key
         self._answered = False
         self._room: dict[str, int] = {}  # by conversation: what the server said is left of its window for a reply
@@ -54,7 +54,8 @@ class OpenAICompatible:
             return stream.reply()
         except httpx2.HTTPError as error:
             if isinstance(error, httpx2.ConnectError) and not self._answered:
-                raise BadInput("No server answers at OPENAI_BASE_URL. Start it, or check the address.") from error
+                variable = f"{self._provider.prefix}_BASE_URL"
+                raise BadInput(f"No server answers at {variable}. Start it, or check the address.") from error
             raise Transient(f"the connection to the model server failed ({type(error).__name__})") from error
         except (TypeError, ValueError, LookupError, AttributeError) as error:
             raise Transient("the reply was garbled") from error
@@ -74,7 +75,7 @@ class OpenAICompatible:
             raise Transient(f"the model's window has room for a reply of only {room:,} tokens")
 
     def _fault(self, response: httpx2.Response, body: Any, request: Request) -> Exception:
-        return _PROVIDER.fault(response.status_code, body, response.headers, request.model, self._key)
+        return self._provider.fault(response.status_code, body, response.headers, request.model, self._key)
 
 
 def _conversation(request: Request) -> str:

@@ -11,6 +11,7 @@ from onetask.schema import Schema
 
 if TYPE_CHECKING:
     from onetask.models.allowance import Bucket
+    from onetask.models.waiting import Waiting
 
 Block = dict[str, Any]
 WORTH_SHARING = 4000  # characters. Most models cache nothing under 1,024 tokens
@@ -179,6 +180,7 @@ class Attempt:
     """What a back end reports besides a reply. It sets `used` however the attempt ends, since that is billed."""
 
     on_begin: Callable[[Mapping[str, str]], None]
+    waiting: Waiting
     used: Usage = field(default_factory=Usage)
     has_begun: bool = False
 

@@ -68,6 +68,14 @@ class Session:
         finally:
             await self.gateway.close()
 
+    def branch(self, project: Project, sink: Sink) -> Session:
+        """One that stops and spends by itself, under this one's slots and limiters."""
+        other = Session(project, sink)
+        other.consent, other.gateway, other._warned = self.consent, self.gateway.branch(sink), self._warned
+        if project == self.project:
+            other.library = self.library
+        return other
+
     def telling(self, sink: Sink) -> Session:
         self.sink = self.gateway.sink = sink
         return self

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,10 +31,10 @@ from onetask.workflow.spec import LIVE, PICTURES, SOURCE
 from onetask.workflow.state import State
 from onetask.workflow.unit import Shown, Unit
 
-_READERS = ("Read", "Glob", "Grep")
-_WITHHELD = {LIVE: _READERS, PICTURES: (*_READERS, BROWSER), SOURCE: (BROWSER,)}
+READERS = ("Read", "Glob", "Grep")
+_WITHHELD = {LIVE: READERS, PICTURES: (*READERS, BROWSER), SOURCE: (BROWSER,)}
 _LOCK_FILES = (".lock", "-lock.json", "-lock.yaml")
-_MOST_UNSHOWN = 200
+MOST_UNSHOWN = 200
 
 
 class AppPanel(Panel):
@@ -92,30 +92,18 @@ class AppPanel(Panel):
         folder, view, last = self._app.folder, self._app.view, self.job.last
         files, unshown = self._source() if view == SOURCE else ([], [])
         if view == PICTURES:
-            files = [
-                Attachment(f"{name}-{number}.png", "", part, essential=True)
-                for name, picture in self._boot.pictures.items()
-                for number, part in enumerate(slices(picture), 1)
-            ]
+            files = as_attachments(self._boot.pictures)
         note = self._say(
-            "judge_app", view=view, console=self._boot.words, unshown=unshown[:_MOST_UNSHOWN], count=len(unshown)
+            "judge_app", view=view, console=self._boot.words, unshown=unshown[:MOST_UNSHOWN], count=len(unshown)
         )
         changed = [folder] if last and last.judged != self.job.blank.judged else []
         return Exhibit(files, [folder], changed, [folder], note)
 
     def _source(self) -> tuple[list[Attachment], list[str]]:
-        """What is shown, and the names of the rest. What this work has written comes before what it was given."""
+        """What this work has written comes before what it was given."""
         lines = self.state.record.lines
         written = {path for line in lines if line["kind"] == "wrote" for path in line["changed"]}
-        shown: list[Shown] = []
-        room, unshown = limits.APP_SOURCE_CHARACTERS, []
-        for one in sorted(self.unit.judged, key=lambda one: one.label not in written):
-            if one.content.text is None or one.label.endswith(_LOCK_FILES) or len(one.content.text) > room:
-                unshown.append(one.label)
-            else:
-                shown.append(one)
-                room -= len(one.content.text) + len(one.label)
-        return [one.attached(essential=True) for one in shown], unshown
+        return within_room(sorted(self.unit.judged, key=lambda one: one.label not in written))
 
     def _keep(self, name: str, picture: bytes) -> None:
         self._dossier.keep_picture(self.job.blank.iteration, name, picture)
@@ -128,3 +116,24 @@ class AppPanel(Panel):
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source / path, folder / path, follow_symlinks=False)
         return folder
+
+
+def as_attachments(pictures: Mapping[str, bytes]) -> list[Attachment]:
+    return [
+        Attachment(f"{name}-{number}.png", "", part, essential=True)
+        for name, picture in pictures.items()
+        for number, part in enumerate(slices(picture), 1)
+    ]
+
+
+def within_room(files: Sequence[Shown], takes_documents: bool = False) -> tuple[list[Attachment], list[str]]:
+    """What is shown, and the names of the rest."""
+    shown, unshown, room = [], [], limits.APP_SOURCE_CHARACTERS
+    for one in files:
+        is_readable = one.content.text is not None or (takes_documents and one.text)
+        if not is_readable or one.label.endswith(_LOCK_FILES) or len(one.text) > room:
+            unshown.append(one.label)
+        else:
+            shown.append(one.attached(essential=True))
+            room -= len(one.text) + len(one.label)
+    return shown, unshown

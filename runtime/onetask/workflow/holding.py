@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,8 @@ from filelock import Timeout
 
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.project.layout import BRIEF
+from onetask.workflow import keeping
+from onetask.workflow.dossier import dossiers
 from onetask.workflow.intake import Intake
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
@@ -70,6 +72,21 @@ def begin(state: State, survey: Survey, review: bool) -> None:
     outputs = (content for row in survey.rows.values() for content in state.outputs(row.unit))
     for content in filter(None, (state.files.get(BRIEF), *outputs)):
         state.record.save_edit(content)
+
+
+def set_up(state: State, survey: Survey, milestones: Sequence[str]) -> Survey:
+    """The folders, the log and the repository of a run that has work to do."""
+    if not any(row.job for row in survey.within(milestones)):
+        return survey
+    if opened := dossiers(state):
+        state.record.add("began")
+    for dossier in opened:
+        dossier.open()
+    if state.workflow.repository is None:
+        return survey
+    keeping.set_up(state)
+    state.refresh()
+    return Survey(state)
 
 
 def end(state: State, error: Exception | None, is_midway: bool) -> None:

@@ -5,10 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 
 from onetask.errors import BadInput, Problem
+from onetask.library import Prompt
+from onetask.models import Model
 from onetask.sandbox.server import require_way_in
 from onetask.sandbox.shell import Shell
+from onetask.task import Session
 from onetask.tools import grant_of
 from onetask.tools.chromium import NoBrowser, chromium
 from onetask.tools.names import BROWSER
@@ -17,32 +21,54 @@ from onetask.workflow.state import State
 
 
 def require_apps(state: State, gates: Sequence[Gate]) -> None:
-    for gate in gates:
-        model, other = state.model_of(gate), _other_view(gate)
-        if gate.view == LIVE and BROWSER not in grant_of(gate.agent).tools:
-            raise BadInput(gate.agent.problem(["tools"], f"cannot use the app without {BROWSER}", f"List it, {other}."))
-        if gate.view != SOURCE and model.is_blind:
-            raise BadInput(f"The model '{model.name}' cannot see the app. Choose another with --model, {other}.")
-    asyncio.run(_try(state, gates))
+    wanted = [
+        Viewer(
+            one.name, one.agent, state.model_of(one), str(one.view), one.has_network, one.flags.get("view", "`view:`")
+        )
+        for one in gates
+    ]
+    state.has_browser = can_load_pages(state.session, wanted)
 
 
-async def _try(state: State, gates: Sequence[Gate]) -> None:
-    consent = state.session.consent
-    with closing(Shell(consent)) as shell:
-        network = consent.allow_network or all(gate.has_network for gate in gates)
+@dataclass(frozen=True)
+class Viewer:
+    """A judge of an app."""
+
+    name: str
+    agent: Prompt
+    model: Model
+    view: str
+    has_network: bool
+    flag: str  # that sets the view
+    model_flag: str = "--model"
+
+    @property
+    def other_view(self) -> str:
+        return f"or judge the source alone with {self.flag} {SOURCE}"
+
+
+def can_load_pages(session: Session, viewers: Sequence[Viewer]) -> bool:
+    """Raises, unless each can do without what is missing."""
+    for one in viewers:
+        other = one.other_view
+        if one.view == LIVE and BROWSER not in grant_of(one.agent).tools:
+            raise BadInput(one.agent.problem(["tools"], f"cannot use the app without {BROWSER}", f"List it, {other}."))
+        if one.view != SOURCE and one.model.is_blind:
+            hint = f"Choose another with {one.model_flag}, {other}."
+            raise BadInput(f"The model '{one.model.name}' cannot see the app. {hint}")
+    return asyncio.run(_try(session, viewers))
+
+
+async def _try(session: Session, viewers: Sequence[Viewer]) -> bool:
+    with closing(Shell(session.consent)) as shell:
+        network = session.consent.allow_network or all(one.has_network for one in viewers)
         require_way_in(shell, await shell.share_loopback(), network)
     try:
         async with chromium("http://127.0.0.1:0"):
-            pass
+            return True
     except NoBrowser as lack:
-        for gate in (gate for gate in gates if gate.view != SOURCE):
-            raise BadInput(
-                f"The mode '{gate.view}' needs a browser. {lack} {_other_view(gate).capitalize()}."
-            ) from lack
-        state.has_browser = False
+        for one in (one for one in viewers if one.view != SOURCE):
+            raise BadInput(f"The mode '{one.view}' needs a browser. {lack} {one.other_view.capitalize()}.") from lack
         message = "with no browser, its boot check builds and serves the app, but cannot load the page"
-        state.session.warn(Problem(gates[0].name, None, message, str(lack)))
-
-
-def _other_view(gate: Gate) -> str:
-    return f"or judge the source alone with {gate.flags.get('view', '`view:`')} {SOURCE}"
+        session.warn(Problem(viewers[0].name, None, message, str(lack)))
+        return False

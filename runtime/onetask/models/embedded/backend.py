@@ -37,7 +37,8 @@ class Embedded:
         self._sees_images = False
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        chat = await self._ready()
+        with attempt.waiting():
+            chat = await self._ready()
         tokens = await self._measure(chat, request)
         return await chat.send(request.within(self._window, tokens), attempt)
 
