@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo install test test-slow lint docs bench faults
+.PHONY: demo install test test-slow lint docs bench
 
 demo: $(READY)
 	$(BIN)/agents run course --milestone m3 --model tiny --draft
@@ -24,10 +24,6 @@ lint: $(READY)
 # Rewrites the generated parts of docs/.
 docs: $(READY)
 	$(BIN)/python tests/support/manual.py
-
-# It calls the model, once for each case. For some cases only: make faults ARGS='wrong-key --model opus'
-faults: $(READY)
-	PYTHONPATH=tests $(BIN)/python -m support.faults $(ARGS)
 
 # The peers get an environment of their own. For some measurements only: make bench ARGS='loop call --repeats 3'
 bench: .venv-bench/.installed

@@ -9,6 +9,7 @@ from onetask.library import copies
 from onetask.models import gateway
 from onetask.project.layout import Project
 from support import course
+from support.evals import Lab
 from support.home import FLOW, KEY, REPOSITORY, Home, by_results
 from support.wire import Httpcore2Mocker, mount
 
@@ -59,6 +60,11 @@ def made(home):
 def example(home):
     copies.lay_out_example(Project(home.root))
     return home
+
+
+@pytest.fixture
+def lab(home):
+    return Lab(home)
 
 
 @pytest.fixture

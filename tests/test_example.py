@@ -112,7 +112,7 @@ def test_the_site_opens_from_disk_and_each_handout_prints_on_one_sheet(exported,
 @pytest.mark.parametrize("name", faults.CASES)
 def test_a_planted_fault_passes_the_linter_and_its_recorded_verdict_reaches_the_right_writer(example, name):
     case, reply = faults.CASES[name], json.loads((faults.FOLDER / f"{name}.json").read_text())
-    faults.plant(example.root, case)
+    faults.plant(example.root, name)
     example.scripts[""] = lambda asked, number: data(reply)
     example.agents("run", "course", "--workspace=example", "--only", case["gate"], exits=None)
     assert len(example.sent) == 1 and example.verdicts(f"example/{case['gate']}")[-1]["verdict"] == "revise"

@@ -1,6 +1,7 @@
 """The product as users get it: installed outside the checkout, and on a real model. These need the network."""
 
 import asyncio
+import json
 import os
 import subprocess
 import sys
@@ -49,9 +50,30 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
     assert without_extra.returncode == 2 and b"'local'" in without_extra.stderr
     call(agents, "init", project, "--example")
     assert "ready for sign-off" in call(agents, "status", "example", "--readiness", cwd=project).stdout
-    for command, extra in ((["serve"], b"`web`"), (["export", "example"], b"`export`")):
+    for command, extra in ((["serve"], b"`web`"), (["export", "example"], b"`export`"), (["eval", "skill"], b"`eval`")):
         without_extra = subprocess.run([agents, *command], cwd=project, capture_output=True, timeout=60)
         assert without_extra.returncode == 2 and extra in without_extra.stderr
+    if way == "wheel":
+        call(tmp_path / "venv/bin/pip", "install", "--constraint", REPOSITORY / "constraints.txt", f"{package}[eval]")
+        assert "to make" in call(agents, "eval", "games", "--dry-run", cwd=project).stdout
+        with serving(course.sound) as url:
+            call(agents, "eval", "--gate", "final-sign-off", cwd=project, env={**env, "ANTHROPIC_BASE_URL": url})
+        assert (project / "evals/gates/final-sign-off/report.html").is_file()
+
+
+def test_a_suite_on_the_tiny_model(tmp_path):
+    output = "output: {type: object, required: [body], properties: {body: {type: string, minLength: 9}}}"
+    (tmp_path / "poet.md").write_text(f"---\ntools: []\nmax_tokens: 400\n{output}\n---\nWrite a poem.")
+    arms = "arms: {plain: {}, again: {}}"
+    (tmp_path / "s.yaml").write_text(
+        f"agent: poet.md\ndelivers: poem.md\nrepeats: 1\njudge: {{passes: 2}}\n{arms}\ncases: {{sea: The sea.}}"
+    )
+    done = call(sys.executable, "-m", "onetask", "-C", tmp_path, "eval", "s.yaml", "--model", "tiny")
+    results = json.loads((tmp_path / "evals/s/results.json").read_text())
+    assert [(run["ended"], len(run["passes"]), len(run["requirements"])) for run in results["runs"]] == [
+        ("done", 2, 2)
+    ] * 2
+    assert "Unresolved" in done.stdout and "nonsense" in done.stdout and done.stderr.count("Starting tiny") == 1
 
 
 def test_the_main_job_on_the_tiny_model(tmp_path):

@@ -18,6 +18,8 @@ _INTERRUPTED = 130
 _MODULES = {"run": "run", "invoke": "invoke", "status": "status", "log": "log", "serve": "serve", "export": "export"}
 _MODULES |= dict.fromkeys(("approve", "reject", "comment"), "decide")
 _MODULES |= dict.fromkeys(("init", "check", "show"), "project")
+_MODULES |= {"score": "score", "eval": "eval"}
+_FUNCTIONS = {"eval": "evaluate"}
 
 
 class _Commands(click.Group):
@@ -34,7 +36,8 @@ class _Commands(click.Group):
 
 def _load(name: str) -> click.Command:
     with importing():
-        command: click.Command = getattr(importlib.import_module(f"onetask.cli.{_MODULES[name]}"), name)
+        module = importlib.import_module(f"onetask.cli.{_MODULES[name]}")
+    command: click.Command = getattr(module, _FUNCTIONS.get(name, name))
     return command
 
 

@@ -12,18 +12,13 @@ import click
 from onetask.cli.consent import Listed, consent_options, take_consent
 from onetask.cli.errand import Errand
 from onetask.cli.options import own_flags, split_options
+from onetask.cli.pacing import jobs_option, patience_option
 from onetask.cli.progress import Progress
-from onetask.cli.shared import (
-    Shared,
-    amount,
-    budget_option,
-    common_options,
-    model_option,
-)
+from onetask.cli.shared import Shared, budget_option, common_options, model_option
 from onetask.errors import BadInput
 from onetask.project.files import plain_newlines, read_bytes, storable
 from onetask.record import Settings
-from onetask.task.session import DEFAULT_JOBS, DEFAULT_PATIENCE, Session
+from onetask.task import Session
 from onetask.workflow import opening
 from onetask.workflow.intake import Intake, source, words_of
 from onetask.workflow.load import load_workflow
@@ -76,19 +71,9 @@ class _Run(click.Command):
     "--redo", metavar="ENTRY[/ITEM]", multiple=True, help="Make or judge this afresh, whoever made it. May be repeated."
 )
 @click.option("--keep", is_flag=True, help="Take stale work as current, with no call, and go on.")
-@click.option(
-    "--jobs", metavar="N", type=click.IntRange(1), default=DEFAULT_JOBS, show_default=True, help="Calls at once."
-)
+@jobs_option
 @budget_option
-@click.option(
-    "--patience",
-    metavar="S",
-    type=float,
-    default=DEFAULT_PATIENCE,
-    show_default=True,
-    callback=amount,
-    help="Seconds to retry faults.",
-)
+@patience_option
 @consent_options(is_parsed=False)
 @common_options
 @click.pass_obj

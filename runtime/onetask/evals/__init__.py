@@ -1,0 +1,1 @@
+"""Scoring finished work, comparing arms, and measuring gates."""

@@ -1,0 +1,129 @@
+"""Files held in memory, so that an edit made during an evaluation reaches none of its runs."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput, Problem
+from onetask.project.content import Content
+from onetask.project.files import FORMAT, read_bytes, read_text, require_known_format, write_atomic
+from onetask.project.ignoring import sort_out
+from onetask.project.layout import Project
+from onetask.project.paths import is_plain_name, tidy
+from onetask.project.source import Source
+from onetask.schema import Schema, faults
+from onetask.workflow.spec import Placed
+
+EVALS = "evals"
+CLUTTER = ("node_modules/", "__pycache__/", ".venv/", ".DS_Store", "*~", "~$*", "*.swp")
+
+
+@dataclass(frozen=True)
+class File(Content):
+    is_program: bool = False
+
+
+class Bundle(dict[str, File]):
+    """By path. A workflow can be planned over it, as over a workspace."""
+
+    @classmethod
+    def of(cls, files: Iterable[File]) -> Bundle:
+        return cls((file.path, file) for file in files)
+
+    @classmethod
+    def read(cls, place: Path, name: str = "") -> Bundle:
+        """A file as `name`, or what a folder holds under it."""
+        if place.is_file():
+            return cls.of([_file(place, name or place.name)])
+        paths = (path for path in sort_out(place.resolve(), CLUTTER).kept if is_plain_name(path))
+        return cls.of(_file(place / path, f"{name}/{path}".lstrip("/")) for path in paths if (place / path).is_file())
+
+    def names(self) -> list[str]:
+        return sorted(self)
+
+    def put(self, path: str, text: str) -> None:
+        self[path] = File(path, text.encode())
+
+    def digests(self) -> dict[str, str]:
+        return {path: self[path].digest for path in self.names()}
+
+    def lay_out(self, root: Path) -> None:
+        for path, file in self.items():
+            write_atomic(root / path, file.raw, synced=False)
+            if file.is_program:
+                (root / path).chmod(0o755)
+
+
+def _file(path: Path, name: str) -> File:
+    return File(name, read_bytes(path, os.path.relpath(path)), bool(path.stat().st_mode & 0o100))
+
+
+@dataclass(frozen=True)
+class Document:
+    """A YAML file whose paths start from its own folder, or else from the project."""
+
+    placed: Placed
+    folder: Path
+    project: Project
+
+    @classmethod
+    def read(cls, path: Path, project: Project, schema: Schema) -> Document:
+        name = project.name_of(path := path.resolve())
+        source = Source(name, read_text(path, name))
+        whole = Placed(source, (), source.load())
+        require_known_format(whole.value.get("format") if isinstance(whole.value, dict) else None, name)
+        require(whole, schema)
+        return cls(whole, path.parent, project)
+
+    def find(self, name: str) -> Path | None:
+        places = (folder / name for folder in (self.folder, self.project.root))
+        return next((place for place in places if "\0" not in name and os.path.exists(place)), None)  # noqa: PTH110
+
+    def locate(self, named: Placed) -> Path:
+        if (place := self.find(named.value)) is None:
+            hint = "A path starts from this file's folder, or from the project."
+            raise BadInput(named.problem(f"there is no file or folder '{named.value}'", hint))
+        return place
+
+    def bundle(self, given: Placed) -> Bundle:
+        """From a folder's path, or from a map of paths to their text."""
+        if isinstance(given.value, str):
+            return Bundle.read(self.locate(given))
+        files = Bundle()
+        for path, text in given.value.items():
+            files.put(plain_path(given.at(path), path, is_file=True), text)
+        return files
+
+
+def plain_path(placed: Placed, path: str, is_file: bool = False) -> str:
+    if not (plain := tidy(path)) or (is_file and plain.endswith("/")):
+        raise BadInput(placed.problem(f"'{path}' is no path within the workspace", "Write one such as notes/a.md."))
+    return plain
+
+
+def require(placed: Placed, schema: Schema) -> None:
+    if found := faults(placed.value, schema):
+        raise BadInput(*(placed.problem(fault.message, fault.hint, fault.where) for fault in found))
+
+
+def save(path: Path, data: Mapping[str, Any]) -> None:
+    text = json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False, allow_nan=False)
+    write_atomic(path, f"{text}\n".encode(errors="replace"))
+
+
+def load(path: Path, *needed: str) -> dict[str, Any] | None:
+    """What `save` stored, if it has."""
+    if not path.is_file():
+        return None
+    name = os.path.relpath(path)
+    try:
+        data = dict(json.loads(read_text(path, name)))
+        require_known_format(data.pop("format"), name)
+        return data | {key: data[key] for key in needed}
+    except (ValueError, TypeError, KeyError) as error:
+        raise BadInput(Problem(name, None, "is damaged", "Restore it, or delete it to have it made again.")) from error

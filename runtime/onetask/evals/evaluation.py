@@ -1,0 +1,137 @@
+"""A suite's runs: which there are, in what order they go, and what is left to do and to pay."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+
+from onetask.errors import BadInput, Problem, suggest
+from onetask.evals import running
+from onetask.evals.assessing import Assessor
+from onetask.evals.pool import PROVIDERS_FAULTS
+from onetask.evals.runs import ITS_OWN, TRACE, Run
+from onetask.evals.score import Score
+from onetask.evals.staging import Staged, require_means, stage
+from onetask.evals.suite import Suite
+from onetask.events import Advanced, Finished, Notice, Started
+from onetask.words import dollars
+
+
+@dataclass
+class Evaluation:
+    suite: Suite
+    folder: Path
+    assessor: Assessor
+    runs: list[Run] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        suite, self.pool = self.suite, self.assessor.pool
+        self.session = session = self.pool.session
+        self.staged = {(a.name, c.name): stage(session, a, c, suite.limits) for a in suite.arms for c in suite.cases}
+        self._vet()
+        last: dict[tuple[str, str], Run] = {}
+        for repeat in range(1, suite.repeats + 1):
+            for index, case in enumerate(suite.cases):
+                turn = (repeat - 1 + index) % len(suite.arms)  # so that no arm always goes first
+                for arm in (*suite.arms[turn:], *suite.arms[:turn]):
+                    pair = arm.name, case.name
+                    previous = last.get(pair) if arm.inherits else None
+                    last[pair] = Run(self.staged[pair], repeat, session.project, self.folder, suite.limits, previous)
+                    last[pair].require_same_room()
+                    self.runs.append(last[pair])
+        self._ended: dict[Run, asyncio.Event] = defaultdict(asyncio.Event)
+        self.due = [
+            run for run in self.runs if not run.is_over or self.assessor.is_due(run.work, run.staged.case.standard)
+        ]
+        self._costs = {run: self._cost(run) for run in self.runs if run not in self.due}  # of those that are done
+
+    def _vet(self) -> None:
+        known = {name for one in self.staged.values() for name in one.known_options}
+        for one in self.staged.values():
+            for name in (name for name in (*one.arm.options, *one.case.options) if name not in known):
+                hint = suggest(name, sorted(known))
+                raise BadInput(Problem(one.arm.placed.source.name, None, f"no arm has the option '{name}'", hint))
+        for first, other in self.twins:
+            message = f"'{first}' and '{other}' use the same prompts, models and skills, so only noise can part them"
+            self.session.warn(self.suite.arms[0].placed.source.problem(["arms", other], message))
+
+    @property
+    def twins(self) -> list[tuple[str, str]]:
+        keys = {
+            arm.name: [self.staged[arm.name, case.name].key for case in self.suite.cases] for arm in self.suite.arms
+        }
+        return [(one, other) for one, other in combinations(keys, 2) if keys[one] == keys[other]]
+
+    def score_of(self, run: Run) -> Score | None:
+        """None unless the run counts."""
+        return self.assessor.stored(run.work, run.staged.case.standard) if run.is_over else None
+
+    def earlier_versions(self, arm: str) -> int:
+        """How often it, or a case, has been changed and run again."""
+        firsts = [run for run in self.runs if run.staged.arm.name == arm and run.repeat == 1]
+        return max(sum(one.parent != run.folder for one in run.folder.parent.glob(f"1-*/{TRACE}")) for run in firsts)
+
+    def require_means(self) -> None:
+        due = self.due
+        to_run: dict[str, Staged] = {run.staged.arm.name: run.staged for run in due if not run.is_over}
+        for staged in to_run.values():
+            require_means(self.session, staged, self.suite.limits, self.pool.budget)
+        self.assessor.require_means([(run.staged.case.order, run.staged.case.standard) for run in due])
+
+    async def carry_out(self, at_once: int) -> None:
+        due = self.due
+        self.pool.reach(model for run in due if not run.is_over for model in run.staged.models.values())
+        cases = {run.staged.case.name: run.staged.case for run in due}
+        await self.assessor.derive([(name, case.order, case.standard) for name, case in cases.items()], at_once)
+        self.session.sink(Advanced(self.suite.name, len(self._costs), len(self.runs)))
+        await self.pool.carry_out([partial(self._one, run) for run in due], at_once)
+
+    async def _one(self, run: Run) -> None:
+        tell = self.session.sink
+        try:
+            if run.previous and run.previous in self.due:
+                await self._ended[run.previous].wait()
+            if self.pool.error or not run.is_ready:
+                return
+            if not run.is_over:
+                tell(Started(run.label, "going on" if run.trace.limits else "running"))
+                await running.carry_out(run, self.pool, self.assessor.scorer.has_browser)
+        finally:
+            self._ended[run].set()
+        if (trace := run.trace).ended not in ITS_OWN:
+            self.pool.note(trace.detail if trace.ended in PROVIDERS_FAULTS else None)
+            tell(Finished(run.label, f"{trace.ended}, and left out. {trace.detail}", good=False))
+            return
+        await self.assessor.score(run.work, run.staged.case.standard, f"{trace.ended}; ")
+        self._costs[run] = self._cost(run)
+        tell(Advanced(self.suite.name, len(self._costs), len(self.runs)))
+        tell(Notice(self._standing()))
+
+    def _cost(self, run: Run) -> float | None:
+        costs = run.trace.process.get("usd"), score.usage.usd if (score := self.score_of(run)) else None
+        return None if costs[0] is None or costs[1] is None else costs[0] + costs[1]
+
+    def expected(self) -> float | None:
+        """What is still to pay, if each run costs what its arm's have so far, with their scoring."""
+        costs = self._costs
+        known = {run: usd for run, usd in costs.items() if usd is not None}
+        if not known or len(known) < len(costs):
+            return None
+        by_arm = defaultdict(list)
+        for run, usd in known.items():
+            by_arm[run.staged.arm.name].append(usd)
+        means = {arm.name: fmean(by_arm[arm.name] or known.values()) for arm in self.suite.arms}
+        paid = self.pool.spent_by
+        return sum(max(means[run.staged.arm.name] - paid.get(run.label, 0), 0) for run in self.runs if run not in costs)
+
+    def _standing(self) -> str:
+        said = (
+            f"{len(self._costs)} of {len(self.runs)} runs, {dollars(self.pool.spent if self.pool.is_priced else None)}"
+        )
+        more = self.expected()
+        return f"{said}; about {dollars(more)} more is expected" if more else said

@@ -1,0 +1,128 @@
+"""The second stage of a score: one pass of a judge over each requirement. It is never told who made the work."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onetask.checks.boot import Boot
+from onetask.evals.standard import Requirement
+from onetask.evals.work import Work, scratch
+from onetask.library import Prompt
+from onetask.models import Model
+from onetask.project.files import digest
+from onetask.project.layout import BRIEF
+from onetask.review.rubric import SCORE
+from onetask.schema import Schema, fields
+from onetask.task import Assignment, Attachment, Result, Session
+from onetask.task.invoke import invoke_subagent
+from onetask.tools import Scope
+from onetask.tools.browser import Driver
+from onetask.tools.names import BROWSER
+from onetask.tools.tab import new_tab
+from onetask.workflow.app_panel import MOST_UNSHOWN, READERS, as_attachments, within_room
+from onetask.workflow.routing import JUDGE_TRIES
+from onetask.workflow.spec import LIVE, SOURCE
+from onetask.workflow.unit import Shown
+
+JUDGE = "score/judge"
+DEFAULT_PASSES = 3
+
+
+@dataclass(frozen=True)
+class Judge:
+    agent: Prompt
+    model: Model
+    passes: int
+    view: str  # of an app
+
+
+async def until_usable(ask: Callable[[int, Sequence[str]], Awaitable[Result]]) -> Result:
+    """`ask` is given the number of the try, and what was wrong with the last."""
+    result = await ask(0, ())
+    for attempt in range(1, JUDGE_TRIES):
+        if not result.ok:
+            result = await ask(attempt, result.problems)
+    return result
+
+
+@dataclass(frozen=True)
+class Hearing:
+    judge: Judge
+    work: Work
+    requirements: Sequence[Requirement]
+
+    @property
+    def view(self) -> str | None:
+        return self.judge.view if self.work.order.app else None
+
+    @cached_property
+    def folder(self) -> Path:
+        """Named after all that shapes a reply. Weights do not, so changing them costs nothing."""
+        order, model = self.work.order, self.judge.model
+        asked = [order.brief, order.task, [(one.path, one.digest) for one in order.references]]
+        judge = [self.judge.agent.digest, model.id, model.endpoint, self.view]
+        key = digest([self.work.digest, asked, judge, [one.as_told for one in self.requirements]])
+        return self.work.store / f"judge-{key}"
+
+    async def hear(self, session: Session, number: int, boot: Boot) -> Result:
+        files, unshown = self._exhibit(boot)
+        say, order = session.library.message, self.work.order
+        request = say(
+            "score",
+            task=order.task,
+            view=self.view,
+            delivers=list(order.delivers),
+            references=[one.name for one in files if not one.essential],
+            unshown=unshown[:MOST_UNSHOWN],
+            count=len(unshown),
+            console=boot.words,
+            requirements=[one.as_told for one in self.requirements],
+        )
+
+        async def ask(attempt: int, problems: Sequence[str]) -> Result:
+            async with AsyncExitStack() as stack:
+                root, browser = stack.enter_context(scratch(session.project)), None
+                self.work.copy_to(root, list(self.work.delivered) if unshown else [])
+                if self.view == LIVE and boot.browser:  # a tab of its own, so it finds nothing that another saved
+                    tab = await stack.enter_async_context(new_tab(boot.browser, boot.origin))
+                    browser = Driver(tab, lambda picture: None).tool(session.library)
+                job = Assignment(
+                    session,
+                    self.work.name,
+                    Scope(root),
+                    files,
+                    self._schema(),
+                    [say("judge_again", problems=list(problems))],
+                    has_twins=self.judge.passes > 1,
+                    journal=self.folder / f"{number}-{attempt}.jsonl",
+                    browser=browser,
+                    withheld=(*(() if unshown else READERS), *(() if browser else (BROWSER,))),
+                )
+                agent = replace(self.judge.agent, output=None)
+                return await invoke_subagent(agent, request, model=self.judge.model.name, _assignment=job)
+
+        return await until_usable(ask)
+
+    def _exhibit(self, boot: Boot) -> tuple[list[Attachment], list[str]]:
+        order, delivered = self.work.order, self.work.delivered
+        files = [Attachment(BRIEF, order.brief)] if order.brief else []
+        for one in (one for one in order.references if one.path != BRIEF):
+            name = f"{one.path} (as it was given)" if one.path in delivered else one.path
+            files.append(replace(Shown.whole(one).attached(), name=name))
+        files += as_attachments(boot.pictures) if self.view not in (None, SOURCE) else []
+        if self.view == LIVE:
+            return files, []
+        shown, unshown = within_room([Shown.whole(one) for one in delivered.values()], takes_documents=not order.app)
+        return files + shown, unshown
+
+    def _schema(self) -> Schema:
+        """Evidence comes before a score."""
+        each = fields("evidence", "score", evidence={"type": "string"}, score=SCORE)
+        names = [one.name for one in self.requirements]
+        properties: dict[str, Any] = dict.fromkeys(names, each)
+        return fields(*names) | {"properties": properties}

@@ -1,0 +1,49 @@
+"""What a suite would run and what that may cost, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from onetask.evals.evaluation import Evaluation
+from onetask.evals.results import differences
+from onetask.evals.statistics import ALPHA, fewest_cases
+from onetask.models import Usage
+from onetask.words import count, dollars, some
+from onetask.workflow.estimates import roughly
+from onetask.workflow.ledger import Cost
+
+_ONE_PASS = Usage(input_tokens=3000, output_tokens=800)  # a guess at the least
+
+
+def plan(evaluation: Evaluation) -> Iterator[str]:
+    suite, due = evaluation.suite, evaluation.due
+    arms, cases, limits = suite.arms, suite.cases, suite.limits
+    size = f"{count(len(arms), 'arm')} on {count(len(cases), 'case')}, {count(suite.repeats, 'time')} each"
+    to_run = sum(not run.is_over for run in due)
+    yield f"{suite.name}: {size}. Of {count(len(evaluation.runs), 'run')}, {to_run} to make and {len(due)} to score."
+    for arm in arms[1:]:
+        yield f"  {arm.name} differs from {arms[0].name} in: {some(differences(evaluation, arm.name)) or 'nothing'}."
+    for arm in (arm for arm in arms if to_run and evaluation.earlier_versions(arm.name)):
+        yield f"  {arm.name}, or a case, has changed. Its earlier runs are kept, and do not count."
+    yield f"  Each run has {limits}."
+    if (pairs := len(arms) * (len(arms) - 1) // 2) and len(cases) < (fewest := fewest_cases(ALPHA / pairs)):
+        yield f"  With under {fewest} cases, no winner can be declared."
+    if due:
+        yield from _cost(evaluation)
+
+
+def _cost(evaluation: Evaluation) -> Iterator[str]:
+    judge, budget = evaluation.assessor.judge, evaluation.suite.limits.budget
+    to_run = [run for run in evaluation.due if not run.is_over]
+    if more := evaluation.expected():
+        yield f"  Expected cost: about {dollars(more)}, going by the runs so far."
+    else:
+        judged = sum(run.staged.case.standard.needs_a_judge for run in evaluation.due)
+        least = sum((run.staged.coming.due for run in to_run), Cost())
+        least = sum([Cost.of(judge.model.priced(_ONE_PASS))] * judged * judge.passes, least)
+        yield f"  At the least, {roughly(least)}. Lists, tool loops and repair can make it many times that."
+        yield "  The expected cost is shown as runs end."
+    if budget and to_run:
+        yield f"  The runs stop at about {dollars(budget * len(to_run))} in all. Scoring comes on top."
+    if any(run.staged.case.standard.needs_a_judge for run in evaluation.due):
+        yield f"  The judge is {judge.model.name}, with {judge.passes} {'pass' if judge.passes == 1 else 'passes'}."

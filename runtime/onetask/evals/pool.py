@@ -1,0 +1,109 @@
+"""What all the work of one command shares: its slots and limiters, its budget, and the reasons to stop it all."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from onetask import events
+from onetask.errors import BadInput, OnetaskError, Problem, Stopped
+from onetask.models import Model
+from onetask.project.files import now
+from onetask.project.layout import Project
+from onetask.project.lines import Lines
+from onetask.task import Session
+
+PROVIDERS_FAULTS = ("rate_limited", "api_interrupted")
+_OUTAGE = 3  # pieces of work in a row that the provider has failed, after which no more is begun
+_PASSED_ON = events.Retrying | events.Held | events.Released | events.Downloading | events.Warned
+
+
+@dataclass
+class Pool:
+    session: Session
+    budget: float | None = None
+    ledger: Path | None = None  # with one, the budget holds from one command to the next
+
+    def __post_init__(self) -> None:
+        self.error: Exception | None = None
+        self._live: list[Session] = []
+        self._failed_in_a_row = 0
+        self.spent_by: dict[str, float] = {}  # in this command
+        self._lines = self.ledger and Lines(self.ledger, self.session.project.name_of(self.ledger), "Remove that line.")
+        past = [line.get("usd") for line in self._lines.read()] if self._lines else []
+        if not all(isinstance(usd, int | float | None) for usd in past):
+            raise BadInput(Problem(str(self.ledger), None, "a line's `usd` is not a number", "Remove that line."))
+        self.spent: float = sum(usd or 0 for usd in past)
+        self.is_priced = None not in past
+
+    def reach(self, models: Iterable[Model]) -> None:
+        """A client takes seconds to load, which the first run would be charged."""
+        for model in models:
+            self.session.gateway.reach(model)
+
+    @asynccontextmanager
+    async def branch(self, who: str, project: Project | None = None) -> AsyncIterator[Session]:
+        own = self.session.branch(project or self.session.project, partial(self._hear, who))
+        self._live.append(own)
+        try:
+            self._hold_to_budget()
+            if self.error:
+                self.halt(self.error)
+            yield own
+        finally:
+            self._live.remove(own)
+            await own.kit.close()
+
+    def halt(self, error: Exception) -> None:
+        """Calls in flight finish, since they are paid for."""
+        self.error = self.error or error
+        told = self.error if isinstance(self.error, Stopped) else Stopped("stopped", "Other work could not go on.")
+        for one in self._live:
+            one.gateway.halt(told)
+
+    def note(self, outage: str | None) -> None:
+        """How a piece of work ended: well, or with what the provider said."""
+        self._failed_in_a_row = self._failed_in_a_row + 1 if outage else 0
+        if outage and self._failed_in_a_row >= _OUTAGE:
+            self.halt(Stopped(PROVIDERS_FAULTS[1], outage))
+
+    async def carry_out(self, jobs: Iterable[Callable[[], Awaitable[None]]], at_once: int) -> None:
+        """They begin in their order. The first error is kept in `error`."""
+        queue = iter(jobs)
+
+        async def worker() -> None:
+            while not self.error and (job := next(queue, None)):
+                try:
+                    await job()
+                except (OnetaskError, OSError) as error:
+                    self.halt(error)
+
+        workers = [asyncio.create_task(worker()) for _ in range(at_once)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for one in workers:
+                if not one.cancelling():  # a second cancellation would cut its tidying short
+                    one.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+
+    def _hear(self, who: str, event: events.Event) -> None:
+        if isinstance(event, events.Spent):
+            self.spent, self.is_priced = self.spent + (event.usd or 0), self.is_priced and event.usd is not None
+            self.spent_by[who] = self.spent_by.get(who, 0) + (event.usd or 0)
+            if self._lines:
+                line = {"kind": "spent", "at": now(), "who": who, "tokens": event.tokens, "usd": event.usd}
+                self._lines.append(line, synced=False)
+            self._hold_to_budget()
+            self.session.sink(event._replace(who=who))
+        elif isinstance(event, _PASSED_ON):
+            self.session.sink(event._replace(who=who) if isinstance(event, events.Retrying) else event)
+
+    def _hold_to_budget(self) -> None:
+        if self.budget is not None and self.spent >= self.budget:
+            message = f"The budget of ${self.budget:g} is used up (${self.spent:.2f} spent). Raise it with --budget."
+            self.halt(Stopped("budget", message))

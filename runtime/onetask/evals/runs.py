@@ -1,0 +1,113 @@
+"""One run of an arm on a case: its folder, which is a project of its own, and its trace."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput
+from onetask.evals.arms import SKILLS
+from onetask.evals.bundles import Bundle, File, load, save
+from onetask.evals.staging import WORKSPACE, Staged
+from onetask.evals.suite import Limits
+from onetask.evals.work import Work
+from onetask.project.files import digest
+from onetask.project.layout import Project
+from onetask.project.paths import inside
+
+TRACE = "trace.json"
+NOT_RUN, STOPPED, ENVIRONMENT = "not_run", "stopped", "environment"
+TIME_CAP, BUDGET_CAP = "time_cap", "budget_cap"
+ITS_OWN = ("done", "paused", "failed", "error", TIME_CAP, BUDGET_CAP)  # only a run that ended in one of these counts
+
+
+@dataclass
+class Trace:
+    arm: str
+    case: str
+    repeat: int
+    ended: str = NOT_RUN
+    detail: str = ""
+    problems: list[str] = field(default_factory=list)  # what its own workflow left open
+    interruptions: list[str] = field(default_factory=list)  # earlier endings, from which it went on
+    limits: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0  # without its waits
+    waited: float = 0.0
+    process: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Run:
+    staged: Staged
+    repeat: int
+    project: Project  # the user's
+    home: Path  # the evaluation's folder
+    limits: Limits
+    previous: Run | None = None  # whose skills it inherits
+
+    @property
+    def label(self) -> str:
+        return f"{self.staged.arm.name}/{self.staged.case.name}/{self.repeat}"
+
+    @property
+    def is_ready(self) -> bool:
+        """Until it is, it has no folder."""
+        return self.previous is None or self.previous.is_over
+
+    @cached_property
+    def inherited(self) -> Bundle:
+        if self.previous is None:
+            return Bundle()
+        work = self.previous.work
+        kept = (one for one in work.files.values() if one.path.startswith(SKILLS) and inside(work.folder, one.path))
+        return Bundle.of(File(one.path, one.raw, bool((work.folder / one.path).stat().st_mode & 0o100)) for one in kept)
+
+    @cached_property
+    def folder(self) -> Path:
+        """Named after what it is made from: an edit starts new runs, and undoing it finds the old ones again."""
+        assert self.is_ready
+        key = digest([self.previous.folder.name, self.inherited.digests()]) if self.previous else self.staged.key
+        return self.home / "runs" / f"{self.label}-{key[:8]}"
+
+    @cached_property
+    def _trace(self) -> Trace:
+        blank = Trace(self.staged.arm.name, self.staged.case.name, self.repeat)
+        stored = load(self.folder / TRACE, *vars(blank))
+        return Trace(**{key: stored[key] for key in vars(blank)}) if stored else blank
+
+    @property
+    def trace(self) -> Trace:
+        return self._trace if self.is_ready else Trace(self.staged.arm.name, self.staged.case.name, self.repeat)
+
+    def save(self) -> None:
+        save(self.folder / TRACE, asdict(self.trace))
+
+    @property
+    def is_over(self) -> bool:
+        """One that met a cap goes on once the cap is raised, so that it has the same room as new runs."""
+        trace, now = self.trace, asdict(self.limits)
+        cap = {TIME_CAP: "minutes", BUDGET_CAP: "budget"}.get(trace.ended)
+        return trace.ended in ITS_OWN and not (cap and _is_higher(now, trace.limits, cap))
+
+    def require_same_room(self) -> None:
+        trace, now = self.trace, asdict(self.limits)
+        used = {"minutes": trace.seconds / 60, "budget": trace.process.get("usd") or 0}
+        for cap in (
+            cap for cap in used if trace.limits and _is_higher(trace.limits, now, cap) and used[cap] > now[cap]
+        ):
+            message = f"The run {self.label} used more than limits.{cap} now allows, so it had more room than others."
+            raise BadInput(f"{message} Put that limit back, or start afresh with --out FOLDER.")
+
+    @cached_property
+    def work(self) -> Work:
+        """Its files are read once, so it is asked for only when the run has ended."""
+        folder = self.folder / "workspaces" / WORKSPACE
+        return Work(self.label, folder, self.staged.case.order, self.folder / "score")
+
+
+def _is_higher(one: Mapping[str, Any], other: Mapping[str, Any], cap: str) -> bool:
+    return other.get(cap) is not None and (one.get(cap) is None or one[cap] > other[cap])

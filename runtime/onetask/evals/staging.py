@@ -1,0 +1,175 @@
+"""An arm and a case, made into a workflow that is ready to run, with the versions of all that shapes its work."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import onetask
+from onetask.errors import BadInput, suggest
+from onetask.evals.arms import ALONE, SKILLS, Arm
+from onetask.evals.suite import Case, Limits
+from onetask.library.skills import Skills
+from onetask.models import Model
+from onetask.project.files import digest, digest_file
+from onetask.project.layout import Project
+from onetask.project.paths import overlap
+from onetask.project.source import Source, dump_file
+from onetask.record import Settings
+from onetask.task import Session
+from onetask.tools import grant_of
+from onetask.tools.skills import skills_of
+from onetask.workflow import opening
+from onetask.workflow.forecast import Forecast, forecast
+from onetask.workflow.intake import Intake
+from onetask.workflow.load import load_workflow
+from onetask.workflow.rehearsal import rehearse
+from onetask.workflow.spec import Entry, Gate, Placed, Step, Workflow
+from onetask.workflow.state import State
+from onetask.workflow.survey import Survey
+
+WORKSPACE = "work"
+
+
+def lay_out(root: Path, arm: Arm, case: Case) -> None:
+    arm.files.lay_out(root)
+    case.order.given.lay_out(root / "workspaces" / WORKSPACE)
+    if arm.workflow == ALONE and (options := {**arm.options, **case.options}):  # for the agent's inputs
+        data = Source(ALONE, (path := root / f"prompts/workflows/{ALONE}.yaml").read_text(encoding="utf-8")).load()
+        path.write_text(dump_file({**data, "options": {**options, **data["options"]}}), encoding="utf-8")
+
+
+def open_state(session: Session, arm: Arm, case: Case, limits: Limits) -> State:
+    """`session` is that of a project that `lay_out` has made."""
+    library, project = session.library, session.project
+    library.skills = Skills()  # the arm's, and none from the home or the built-in prompts
+    library.skills.shelve(project, [library.own / SKILLS], is_offered=True)
+    workflow = load_workflow(library, arm.workflow)
+    options = {name: value for name, value in {**arm.options, **case.options}.items() if name in workflow.options}
+    given = Settings(workflow.name, arm.model, limits.budget or math.inf, options)
+    state = opening.prepare(session, project.workspace(WORKSPACE), workflow, given, Intake())
+    workflow = state.workflow if arm.repairs else _without_repair(state.workflow)
+    # A file of weights is named from the user's project, whose gateway serves it.
+    settings = replace(state.settings, model=state.settings.model and arm.model)
+    return State(session, state.workspace, workflow, settings, state.record, draft=not arm.repairs)
+
+
+def _without_repair(workflow: Workflow) -> Workflow:
+    """One try at each step. As a draft, it goes on past failed checks; and with no gate, no judge is paid."""
+
+    def once(step: Step) -> Step:
+        return replace(step, placed=Placed(step.placed.source, step.placed.where, {**step.placed.value, "attempts": 1}))
+
+    return replace(workflow, entries=[once(entry) for entry in workflow.entries if isinstance(entry, Step)])
+
+
+@dataclass(frozen=True)
+class Staged:
+    arm: Arm
+    case: Case
+    prompts: dict[str, str]  # digests, by file
+    models: dict[str, Model]  # by step or gate
+    options: Mapping[str, Any]
+    known_options: list[str]
+    coming: Forecast
+
+    @property
+    def key(self) -> str:
+        """Runs with the same key are repeats of one thing. What only scores them has no part in it."""
+        models = {name: [one.id, one.endpoint] for name, one in self.models.items()}
+        order, arm = self.case.order, self.arm
+        return digest([self.prompts, models, dict(self.options), arm.repairs, arm.inherits, order.given.digests()])
+
+
+def stage(session: Session, arm: Arm, case: Case, limits: Limits) -> Staged:
+    """Meets the mistakes that can be met before a call is paid for."""
+    with on_trial(session, arm, case, limits) as state:
+        milestones = state.workflow.up_to(arm.milestone)
+        entries = [entry for entry in state.workflow.entries if entry.milestone in milestones]
+        state.session.library.vet_messages()
+        rehearse(state.workflow, state.settings.options, state.files)
+        known = list(entries[0].agent.inputs if arm.workflow == ALONE else state.workflow.options)
+        for name in (name for name in (arm.placed.value or {}).get("options", ()) if name not in known):
+            raise BadInput(f"it has no option or input '{name}'. {suggest(name, known)}".strip())
+        _vet_fit(state, arm, case, entries)
+        survey = Survey(state)
+        return Staged(
+            arm,
+            case,
+            _versions(state, arm, entries),
+            {entry.name: state.model_of(entry) for entry in entries},
+            {**state.workflow.options, **state.settings.options},
+            known,
+            forecast(state, survey, survey.within(milestones)),
+        )
+
+
+def require_means(session: Session, staged: Staged, limits: Limits, budget: float | None) -> None:
+    """Keys, prices, the sandbox and a browser."""
+    with on_trial(session, staged.arm, staged.case, limits) as state:
+        for model in staged.models.values():
+            model.require_usable(limits.budget or budget)
+        opening.require_sandbox(state, (entry for entry in state.workflow.entries if entry.name in staged.models))
+
+
+@contextmanager
+def on_trial(session: Session, arm: Arm, case: Case, limits: Limits) -> Iterator[State]:
+    with tempfile.TemporaryDirectory(prefix="onetask-") as folder:
+        lay_out(root := Path(folder).resolve(), arm, case)
+        try:
+            yield open_state(session.branch(Project(root), session.sink), arm, case, limits)
+        except BadInput as error:
+            said = (str(one).replace(f"{root}/", "") for one in error.causes)
+            raise BadInput(*(arm.placed.problem(f"in the arm '{arm.name}': {one}") for one in said)) from error
+
+
+def _vet_fit(state: State, arm: Arm, case: Case, entries: list[Entry]) -> None:
+    """Each of these would otherwise be paid for, and compare nothing."""
+    library, written = state.session.library, [one for entry in entries for one in entry.write_patterns]
+    if not any(overlap(one, other) for one in case.order.delivers for other in written):
+        raise BadInput(f"no step writes what the suite `delivers`. They write: {', '.join(written) or 'nothing'}.")
+    if arm.inherits and not any(overlap(SKILLS, one) for one in written):
+        raise BadInput(f"no step writes under {SKILLS}, so there would be nothing to inherit. Add one that does.")
+    has_tool = any("Skill" in grant_of(entry.agent).tools for entry in entries)
+    reached = {
+        name for one in entries for name in skills_of(one.agent, grant_of(one.agent), library, state.session.warn)
+    }
+    if (arm.inherits and not has_tool) or (arm.names_skills and not reached):
+        raise BadInput(
+            "no agent of it can load its skills. Add Skill to an agent's `tools`, and them to any `skills` there."
+        )
+
+
+def _versions(state: State, arm: Arm, entries: list[Entry]) -> dict[str, str]:
+    library, found = state.session.library, dict[str, str]()
+    tools = {name for entry in entries for name in grant_of(entry.agent).tools}
+    flow = [(one.placed.value, asdict(one.rubric) if isinstance(one, Gate) else None) for one in entries]
+    found[entries[0].placed.source.name] = digest(
+        [flow, state.workflow.repository and asdict(state.workflow.repository)]
+    )
+    for agent in (*(entry.agent for entry in entries), *(library.subagents.values() if "Task" in tools else ())):
+        limits = [agent.max_tokens, agent.max_turns, agent.skills, agent.servers, agent.output]
+        found[agent.file] = digest([agent.digest, limits])
+    for schema in (entry.schema for entry in entries if isinstance(entry, Step) and entry.schema):
+        found.setdefault(schema.source.name, digest(schema.value))
+    also = ("prompts/runtime/", *([f"prompts/{SKILLS}"] if "Skill" in tools else []))
+    return (
+        found
+        | {path: one for path, one in arm.files.digests().items() if path.startswith(also)}
+        | dict(arm.project_files)
+    )
+
+
+@cache
+def runtime_version() -> str:
+    """With a digest of the code, since a checkout changes between releases."""
+    package = Path(onetask.__file__).parent
+    code = digest([digest_file(path) for path in sorted(package.rglob("*.py"))])
+    return f"{metadata.version('onetask')}+{code[:8]}"

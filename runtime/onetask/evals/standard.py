@@ -1,0 +1,232 @@
+"""What work is held to: commands and checks, which code decides, and requirements, which a judge scores."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from onetask.checks import CHECK, COMPARANDS, Check, check_mistakes
+from onetask.errors import BadInput, suggest
+from onetask.evals.bundles import Bundle, Document, plain_path, require
+from onetask.library import Library
+from onetask.project.files import digest
+from onetask.schema import Schema, fields
+from onetask.workflow.load import load_workflow
+from onetask.workflow.spec import Placed, Step, Workflow
+
+FROM_BRIEF = "from-brief"
+TEXT: Schema = {"type": "string", "minLength": 1, "pattern": r"\S"}
+PATHS: Schema = {"type": ["string", "array"], "items": TEXT, "minLength": 1, "minItems": 1}
+FLAG: Schema = {"type": "boolean"}
+OPTIONS: Schema = {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean"]}}
+ASSERTIONS: Schema = {"type": "array", "items": {"type": "object"}}
+FORMAT: Schema = {"type": "integer"}
+_WEIGHT: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1e6}
+_REQUIREMENT = fields(
+    "description", description=TEXT, weight=_WEIGHT, anchors={"type": "object", "additionalProperties": TEXT}
+)
+_REQUIREMENTS: Schema = {
+    "type": "object",
+    "minProperties": 1,
+    "additionalProperties": {**_REQUIREMENT, **TEXT, "type": ["object", "string"]},
+}
+_RUBRIC = fields(format=FORMAT, description=TEXT, app=FLAG, requirements=_REQUIREMENTS, assertions=ASSERTIONS)
+_COMMON = {"name": TEXT, "weight": _WEIGHT, "gate": FLAG}
+_ON_FILES = {kind: schema for kind, schema in CHECK["properties"].items() if kind != "run"}
+_KINDS = {
+    "rubric": fields(rubric={**_REQUIREMENTS, "type": ["string", "object"]}, weight=_WEIGHT),
+    "run": fields(run=TEXT, **{"with": PATHS}, **_COMMON),
+    "workflow": fields(workflow=TEXT, milestone=TEXT, options=OPTIONS, **_COMMON),
+    "file": fields(file=TEXT, **_ON_FILES, **_COMMON),
+}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    name: str
+    description: str
+    weight: float  # beside the assertions' weights: a rubric's requirements share its own
+    anchors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def as_told(self) -> dict[str, object]:
+        return {"name": self.name, "description": self.description, "anchors": self.anchors}
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    files: Bundle  # laid over the work, which never saw them
+
+    @property
+    def digest(self) -> str:
+        return digest([self.line, self.files.digests()])
+
+
+@dataclass(frozen=True)
+class FileChecks:
+    pattern: str
+    checks: list[Check]
+
+    @property
+    def digest(self) -> str:
+        return digest([self.pattern, [(check.kind, check.settings) for check in self.checks]])
+
+
+@dataclass(frozen=True)
+class WorkflowChecks:
+    """The schemas and checks of the project's workflow, whichever one made the work."""
+
+    workflow: Workflow
+    milestones: Sequence[str]
+    options: Mapping[str, Any]
+
+    @property
+    def digest(self) -> str:
+        steps = [one for one in self.workflow.entries if isinstance(one, Step) and one.milestone in self.milestones]
+        return digest([[(one.placed.value, one.schema and one.schema.value) for one in steps], dict(self.options)])
+
+
+@dataclass(frozen=True)
+class Assertion:
+    name: str
+    test: Command | FileChecks | WorkflowChecks
+    weight: float = 0  # with none, it belongs to the gate
+
+
+@dataclass(frozen=True, eq=False)
+class Standard:
+    assertions: tuple[Assertion, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
+    to_derive: float = 0  # the weight of requirements that are yet to be drawn from the brief
+    is_for_apps: bool = False
+    is_derived: bool = False  # they have been
+
+    def __add__(self, other: Standard) -> Standard:
+        for name in {one.name for one in self.requirements} & {one.name for one in other.requirements}:
+            raise BadInput(f"Two rubrics of one piece of work both have the requirement '{name}'. Rename one.")
+        return Standard(
+            (*self.assertions, *other.assertions),
+            (*self.requirements, *other.requirements),
+            self.to_derive + other.to_derive,
+            self.is_for_apps or other.is_for_apps,
+            self.is_derived or other.is_derived,
+        )
+
+    def or_derived(self) -> Standard:
+        """A gate alone gives no score."""
+        is_scored = self.needs_a_judge or any(one.weight for one in self.assertions)
+        return self if is_scored else replace(self, to_derive=1)
+
+    @property
+    def needs_a_judge(self) -> bool:
+        return bool(self.requirements or self.to_derive)
+
+    @property
+    def version(self) -> str:
+        tests = [(one.test.digest, one.weight) for one in self.assertions]
+        return digest([tests, [(one.as_told, one.weight) for one in self.requirements]])
+
+
+def find_rubric(library: Library, name: str, file: Path | None) -> Path | str:
+    """The file, or else a sentence that says what there is."""
+    known = {Path(one).stem: one for one in library.files() if one.startswith("rubrics/") and one.endswith(".yaml")}
+    if file and file.is_file():
+        return file
+    if name not in known:
+        return (
+            f"there is no rubric '{name}', under prompts/rubrics/ or as a file. {suggest(name, [*known, FROM_BRIEF])}"
+        )
+    return own if (own := library.own / known[name]).is_file() else library.built_in / known[name]
+
+
+def read_rubric(library: Library, path: Path, weight: float = 1) -> Standard:
+    document = Document.read(path, library.project, _RUBRIC)
+    whole = document.placed
+    if not (whole.value.get("requirements") or whole.value.get("assertions")):
+        raise BadInput(whole.problem("asks for nothing", "Add requirements: {clear: A newcomer can follow it.}"))
+    for nested in (one for one in whole.each("assertions") if "rubric" in one.value):
+        raise BadInput(nested.problem("a rubric cannot hold another", "List it under `requirements`."))
+    own = _requirements(whole.value.get("requirements", {}), weight)
+    return replace(own, is_for_apps=whole.value.get("app", False)) + read_assertions(library, document, whole)
+
+
+def read_assertions(library: Library, document: Document, holder: Placed) -> Standard:
+    return sum((_read(library, document, one) for one in holder.each("assertions")), Standard())
+
+
+def _requirements(given: Mapping[str, Any], weight: float) -> Standard:
+    said: dict[str, Any] = {name: {"description": one} if isinstance(one, str) else one for name, one in given.items()}
+    whole = sum(one.get("weight", 1) for one in said.values())
+    found = (
+        Requirement(name, one["description"], weight * one.get("weight", 1) / whole, one.get("anchors", {}))
+        for name, one in said.items()
+    )
+    return Standard(requirements=tuple(found))
+
+
+def _read(library: Library, document: Document, placed: Placed) -> Standard:
+    given = placed.value
+    if (kind := next((kind for kind in _KINDS if kind in given), None)) is None:
+        raise BadInput(
+            placed.problem("this assertion does not say what it tests", f"Give it one of: {', '.join(_KINDS)}.")
+        )
+    require(placed, _KINDS[kind])
+    if given.get("gate") and "weight" in given:
+        raise BadInput(placed.problem("an assertion of the gate has no weight", "Remove `gate` or `weight`."))
+    weight = 0 if given.get("gate") else given.get("weight", 1)
+    if kind == "rubric":
+        return _rubric(library, document, placed.at(kind), weight)
+    test: Command | FileChecks | WorkflowChecks
+    if kind == "run":
+        places = [document.locate(one) for one in placed.each("with")]
+        files = Bundle.of(file for place in places for file in Bundle.read(place, place.resolve().name).values())
+        name, test = given[kind].strip().split("\n")[0], Command(given[kind], files)
+    elif kind == "workflow":
+        name, test = f"the checks of {given[kind]}", _workflow_checks(library, placed)
+    else:
+        test = FileChecks(plain_path(placed, given[kind]), [_check(placed, one) for one in given if one in _ON_FILES])
+        name = f"{test.pattern}: {', '.join(check.kind for check in test.checks) or 'exists'}"
+    return Standard((Assertion(given.get("name", name), test, weight),))
+
+
+def _rubric(library: Library, document: Document, named: Placed, weight: float) -> Standard:
+    if isinstance(named.value, dict):
+        return _requirements(named.value, weight)
+    if named.value == FROM_BRIEF:
+        return Standard(to_derive=weight)
+    if isinstance(found := find_rubric(library, named.value, document.find(named.value)), str):
+        raise BadInput(named.problem(found))
+    return read_rubric(library, found, weight)
+
+
+def _workflow_checks(library: Library, placed: Placed) -> WorkflowChecks:
+    try:
+        workflow = load_workflow(library, placed.value["workflow"], options := placed.value.get("options", {}))
+        return WorkflowChecks(workflow, workflow.up_to(placed.value.get("milestone")), options)
+    except BadInput as error:
+        raise BadInput(*(placed.problem(one) if isinstance(one, str) else one for one in error.causes)) from error
+
+
+def _check(placed: Placed, kind: str) -> Check:
+    settings = placed.value[kind]
+    for fault in check_mistakes(kind, settings):
+        raise BadInput(placed.problem(fault.message, fault.hint, fault.where))
+    for key in (key for key in COMPARANDS if isinstance(settings, dict) and isinstance(settings.get(key), str)):
+        if not settings[key].startswith("#"):
+            hint = "Write '#field' for a field of the same file, or a list or a number."
+            raise BadInput(placed.problem(f"'{settings[key][:80]}' selects nothing", hint, [kind, key]))
+    cited = placed.at(kind).each("pattern") if kind == "quote" else []
+    for pattern in placed.each(kind) if kind == "forbid" else cited:
+        try:
+            regex.compile(str(pattern.value))
+        except regex.error as error:
+            hint = "Put a backslash before a literal ( [ * + or ?."
+            raise BadInput(pattern.problem(f"'{pattern.value}' is no regular expression: {error}", hint)) from error
+    return Check(
+        kind, {**settings, "in": [one.value for one in placed.at(kind).each("in")]} if kind == "quote" else settings
+    )

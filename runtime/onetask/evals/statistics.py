@@ -1,0 +1,194 @@
+"""From passes to a verdict on each pair of arms. There is no I/O here, and docs/statistics.md gives the reasons."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean, stdev, variance
+
+import numpy as np
+from scipy import stats
+
+ALPHA = 0.05  # for all the pairs of one report together
+POWER = 0.8
+SMALLEST_GAP = 0.05  # that more cases are reckoned for
+MOST_CASES = 10_000
+_FLIPS = 19_999
+
+
+@dataclass(frozen=True)
+class Observed:
+    """A run that counts."""
+
+    arm: str
+    case: str
+    totals: Sequence[float]  # one for each pass; a single one where no judge has a say
+    is_judged: bool = True
+
+    @property
+    def score(self) -> float:
+        return fmean(self.totals)
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Standard deviations. None where nothing was done twice."""
+
+    run: float | None  # of one run's score about its case's mean, with the judge's share taken out
+    judge: float | None  # of one pass about its run's mean
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Each case gives one gap, `second` less `first`, so its runs and passes never pass for independent evidence."""
+
+    first: str
+    second: str
+    gaps: Sequence[float]
+    alpha: float
+
+    @property
+    def difference(self) -> float | None:
+        return fmean(self.gaps) if self.gaps else None
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        if len(self.gaps) < 2:
+            return None
+        mean, error = fmean(self.gaps), stdev(self.gaps) / math.sqrt(len(self.gaps))
+        low, high = stats.t.interval(1 - self.alpha, len(self.gaps) - 1, mean, error) if error else (mean, mean)
+        return max(float(low), -1.0), min(float(high), 1.0)
+
+    @cached_property
+    def unresolved(self) -> str | None:
+        if len(self.gaps) < fewest_cases(self.alpha) or self.interval is None:
+            return "too_few_cases"
+        if self.interval[0] <= 0 <= self.interval[1]:
+            return "holds_zero"
+        return "too_few_differ" if _flipped_p(self.gaps) > self.alpha else None
+
+    @property
+    def winner(self) -> str | None:
+        return None if self.unresolved else self.second if sum(self.gaps) > 0 else self.first
+
+    def to_settle(self) -> tuple[int | None, float | None]:
+        """How many more cases, and the true gap that they would settle. Without a gap, it is only the least."""
+        count, fewest, differing = len(self.gaps), fewest_cases(self.alpha), sum(map(bool, self.gaps))
+        if not self.unresolved:
+            return None, None
+        if count < 2 or not differing:
+            return fewest - count if count < fewest else None, None
+        gap, least = max(abs(fmean(self.gaps)), SMALLEST_GAP), max(count + 1, math.ceil(fewest * count / differing))
+        needed = _cases_for(gap, stdev(self.gaps), self.alpha, least)
+        return needed and needed - count, gap
+
+    def as_data(self) -> dict[str, object]:
+        said = {
+            key: getattr(self, key) for key in ("first", "second", "difference", "interval", "winner", "unresolved")
+        }
+        sizes = {"cases": len(self.gaps), "fewest_cases": fewest_cases(self.alpha), "confidence": 1 - self.alpha}
+        return said | sizes | dict(zip(("more_cases", "gap"), self.to_settle(), strict=True))
+
+
+def case_means(runs: Iterable[Observed]) -> dict[str, dict[str, float]]:
+    """For each arm and case: passes are averaged within a run, and then runs."""
+    means: dict[str, dict[str, float]] = defaultdict(dict)
+    for (arm, case), cell in _cells(runs).items():
+        means[arm][case] = fmean(run.score for run in cell)
+    return means
+
+
+def common_cases(arms: Sequence[str], runs: Sequence[Observed]) -> list[str]:
+    means = case_means(runs)
+    return [case for case in means[arms[0]] if all(case in means[arm] for arm in arms)]
+
+
+def compare_all(arms: Sequence[str], runs: Sequence[Observed]) -> list[Comparison]:
+    means, cases, pairs = case_means(runs), common_cases(arms, runs), list(combinations(arms, 2))
+    gaps = {(a, b): [round(means[b][case] - means[a][case], 9) for case in cases] for a, b in pairs}
+    return [Comparison(*pair, gaps[pair], ALPHA / len(pairs)) for pair in pairs]
+
+
+def fewest_cases(alpha: float) -> int:
+    """With fewer, every case could favour one arm by chance alone more often than `alpha`."""
+    return math.ceil(math.log2(2 / alpha))
+
+
+def noise(runs: Sequence[Observed]) -> Noise:
+    judge = pooled_variance(run.totals for run in runs)
+    cells = [cell for cell in _cells(runs).values() if cell[1:]]
+    between = pooled_variance([run.score for run in cell] for cell in cells)
+    if between is not None and judge:
+        between -= fmean(judge / len(run.totals) * run.is_judged for cell in cells for run in cell)
+    return Noise(*(None if one is None else math.sqrt(max(one, 0)) for one in (between, judge)))
+
+
+def pooled_variance(groups: Iterable[Sequence[float]]) -> float | None:
+    repeated = [group for group in groups if len(group) > 1]
+    return fmean([variance(one) for one in repeated], [len(one) - 1 for one in repeated]) if repeated else None
+
+
+@dataclass(frozen=True)
+class Agreement:
+    rated: int
+    distance: float  # the mean, whichever way
+    bias: float  # above 0, the judge is the kinder
+    rank_correlation: float | None  # Spearman's
+
+
+def agreement(pairs: Sequence[tuple[float, float]]) -> Agreement | None:
+    """Of the judge's score and a person's."""
+    if not pairs:
+        return None
+    judge, person = ([round(one, 9) for one in side] for side in zip(*pairs, strict=True))
+    gaps, is_ranked = [a - b for a, b in pairs], len(pairs) > 2 and len({*judge}) > 1 and len({*person}) > 1
+    rank = float(stats.spearmanr(judge, person).statistic) if is_ranked else None
+    return Agreement(len(pairs), fmean(map(abs, gaps)), fmean(gaps), rank)
+
+
+@dataclass(frozen=True)
+class Rate:
+    cases: int
+    rate: float
+    interval: tuple[float, float]
+
+
+def rate(shares: Sequence[float]) -> Rate | None:
+    """The mean of each case's share. Wilson's interval takes a case as one trial, however often it was repeated."""
+    from statsmodels.stats.proportion import proportion_confint  # on first use: it takes a second
+
+    if not shares:
+        return None
+    low, high = proportion_confint(sum(shares), len(shares), ALPHA, "wilson")
+    return Rate(len(shares), fmean(shares), (float(low), float(high)))
+
+
+def _cells(runs: Iterable[Observed]) -> dict[tuple[str, str], list[Observed]]:
+    cells = defaultdict(list)
+    for run in runs:
+        cells[run.arm, run.case].append(run)
+    return cells
+
+
+def _flipped_p(gaps: Sequence[float]) -> float:
+    """If the arms are the same, each case's difference is as likely to have had the other sign."""
+    seeded = np.random.default_rng(0)
+    test = stats.permutation_test((gaps,), np.mean, permutation_type="samples", n_resamples=_FLIPS, rng=seeded)
+    return float(test.pvalue)
+
+
+def _cases_for(gap: float, spread: float, alpha: float, least: int) -> int | None:
+    from statsmodels.stats.power import TTestPower  # on first use: it takes a second
+
+    def is_enough(cases: int) -> bool:
+        with warnings.catch_warnings(action="ignore"):  # far out in the tail it gives NaN, where the power is 1
+            return not spread or not TTestPower().power(gap / spread, cases, alpha) < POWER
+
+    counts = range(least, MOST_CASES + 1)
+    return counts[index] if (index := bisect_left(counts, True, key=is_enough)) < len(counts) else None
