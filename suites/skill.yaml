@@ -13,7 +13,12 @@ assertions:
   - {name: the hidden examples, run: python3 check.py, with: [skill/check.py, skill/examples.json], weight: 6}
   - {name: no eval or bare except, file: solution.py, forbid: ['\beval\(', 'except\s*:']}
   - rubric:
-      readable: A colleague could check it against the brief in a minute, and it holds nothing that is not needed.
+      readable:
+        description: A colleague could check it against the brief in a minute. Whether it is right is tested elsewhere.
+        anchors:
+          3: It must be traced by hand.
+          6: It is clear, but has unused code or a trick that is not explained.
+          9: Each rule of the brief can be pointed to.
 limits: {minutes: 5, budget: 0.5}
 
 cases:

@@ -56,9 +56,22 @@ def test_the_workflow_and_gate_examples_run(home):
     assert "in French" in home.sent[0].text
 
 
+def test_the_suite_rubric_and_labelled_examples_run(example, lab):
+    example.write("prompts/explainer.md", examples("agents.md", "markdown")[0])
+    example.write("s.yaml", examples("evals.md", "yaml")[0])
+    assert [arm["runs"] for arm in lab.eval("--repeats", "1", "--passes", "1")["arms"]] == [2, 2, 2]
+    example.write("rubric.yaml", examples("scoring.md", "yaml")[0])
+    example.write("mine/guide.md", "## Steps")
+    assert lab.score("mine", "--rubric", "rubric.yaml")["score"] == pytest.approx(1 / 1.5)
+    example.write("suites/gates/mine.yaml", examples("evals.md", "yaml")[1])
+    example.agents("eval", "--gate", "unit-closure-m3", "--dry-run")
+    assert "6 of 6 verdicts" in example.out
+
+
 def test_git_ignores_what_a_run_in_the_checkout_makes():
     made = ["workspaces/course/outline.yaml", "workspaces/course.record.jsonl", "workspaces/other/brief.md"]
     made += ["gates/course/a.md", "comments/gates/course/a.md/001-judge.md", ".onetask/locks/a", "exports/a/a.docx"]
+    made += ["evals/skill/results.json"]
     kept = ["workspaces/course/brief.md", "gates/README.md", "comments/README.md", "workspaces/example.record.jsonl"]
     kept += ["workspaces/example/outline.yaml", "gates/example/a.md", "comments/gates/example/a.md/001-judge.md"]
     if not (REPOSITORY / ".git").exists():

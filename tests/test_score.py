@@ -140,6 +140,12 @@ def test_the_budget_stops_it_and_the_same_command_goes_on(work):
     assert work.score("a", "b", "--rubric", "rubric.yaml")["score"] == 0.7 and (paid, len(work.home.sent)) == (2, 4)
 
 
+def test_check_reads_the_rubrics(home):
+    home.write("prompts/rubrics/mine.yaml", "requirements: {good: {weight: 0}}")
+    home.agents("check", exits=2)
+    assert "prompts/rubrics/mine.yaml:1" in home.err
+
+
 def test_requirements_that_cannot_be_drawn_stop_it_before_any_judge(work):
     work.home.scripts[""] = lambda asked, number: Say("No.") if is_deriver(asked) else usual(asked)
     work.score("a", exits=1)

@@ -4,7 +4,7 @@ requirements:
     description: It is the course that the brief asks for, within its learners, length, equipment and other limits.
     weight: 2
     anchors:
-      3: It breaks a stated limit, or leaves out a stated wish.
+      3: It cannot be run within a stated limit, or leaves out a stated wish.
       6: It keeps to the brief, but could be for any class.
       9: It is built on what the brief says of these learners.
   accuracy:
@@ -29,8 +29,10 @@ requirements:
       6: It asks for reasons, but a taught phrase would earn the marks.
       9: It takes the main ideas into a new case.
   ready:
-    description: A teacher could use what is there tomorrow, in the minutes given, with nothing to write or find first.
+    description: >-
+      A teacher could hand out its assessments and sheets tomorrow, and have them done in the minutes given. A plan is
+      judged as a plan: if lessons are not among the files, their absence is no fault.
     anchors:
-      3: Data, texts or answers are missing.
+      3: A sheet lacks its data, texts or answers.
       6: It is complete, but needs explaining or more time.
       9: It can be handed out as it is.

@@ -186,13 +186,13 @@ score: |
   {{ references | join(', ') }} came with the order, and {{ 'is' if references | length == 1 else 'are' }} not the work.
   {% endif %}
   {% if view == 'playwright' %}
-  The work is an app. The pictures show it as it first opens, at two widths. It is running: use it with the Browser tool, starting with `open`. You are not shown its source.
+  The work is an app. The pictures show it as it first opens, at two widths. It is running: use it with the Browser tool, starting with `open`. Go well past its first screen, and give your scores within thirty replies. You are not shown its source.
   {% elif view == 'screenshot' %}
   The work is an app. It starts, and the pictures show it as it first opens, at two widths. You cannot try it: judge looks by the pictures, and take behaviour as met where you can trace it through the source.
   {% elif view %}
   The work is an app. It starts, but you have only its source: take a requirement as met where you can trace it through the code.
   {% elif delivers != ['**'] %}
-  The work is what it delivered of: {{ delivers | join(', ') }}
+  The work is its files under these names: {{ delivers | join(', ') }}
   {% endif %}
   {% if unshown %}
   {{ count }} of its files are not shown; read any that you need. They include: {{ unshown | join(', ') }}

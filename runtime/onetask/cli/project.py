@@ -11,6 +11,7 @@ import click
 from onetask.cli.progress import Progress
 from onetask.cli.shared import Shared, common_options, complain, say
 from onetask.errors import BadInput, Problem
+from onetask.evals.standard import read_rubric, rubric_names
 from onetask.library import Library, Prompt, copies
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
@@ -57,12 +58,15 @@ def _is_part_of(project: Project, folder: Path) -> bool:
 @common_options
 @click.pass_obj
 def check(shared: Shared) -> None:
-    """Check every prompt, schema and workflow. No model is called."""
+    """Check every prompt, schema, workflow and rubric. No model is called."""
     session = Session(shared.project())
     problems, warnings = audit(session)
     for name in (name for name in session.library.files() if name.startswith("views/")):
         with collecting(problems):
             vet_view(session.library, name.removeprefix("views/"))
+    for path in rubric_names(session.library).values():
+        with collecting(problems):
+            read_rubric(session.library, path)
     for warning in warnings:
         complain(f"warning: {warning}")
     if problems:

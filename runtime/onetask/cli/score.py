@@ -99,8 +99,7 @@ def _output(given: str | None) -> Path | None:
 def _asked(session: Session, flags: Mapping[str, Any]) -> Asked:
     standard, name = Standard(), flags["rubric"]
     if name not in (None, FROM_BRIEF):
-        if isinstance(found := find_rubric(session.library, name, Path(name)), str):
-            raise BadInput(f"--rubric: {found}")
+        found = find_rubric(session.library, name, Path(name), lambda said: f"--rubric: {said}")
         standard = read_rubric(session.library, found)
     brief = (
         words_of(flags["brief"], read_bytes(Path(flags["brief"]), flags["brief"])).strip() if flags["brief"] else None

@@ -18,7 +18,7 @@ from onetask.evals.ratings import Ratings
 from onetask.evals.score import SCORED, Score
 from onetask.evals.scoring import Scorer
 from onetask.evals.standard import Command, Standard
-from onetask.evals.work import Order, Work
+from onetask.evals.work import Order, Work, sweep_scratch
 from onetask.events import Finished, Started
 from onetask.workflow.preflight import Viewer, can_load_pages
 from onetask.workflow.spec import LIVE, SOURCE
@@ -53,6 +53,7 @@ class Assessor:
 
     def require_means(self, due: Sequence[tuple[Order, Standard]]) -> None:
         judge, session = self.judge, self._session
+        sweep_scratch(session.project)
         is_judged = any(standard.needs_a_judge for _, standard in due)
         try:
             if is_judged:

@@ -68,7 +68,7 @@ def read_labelled(project: Project, given: str | None, gate: str) -> LabelledSet
     """From that file, or else the one under suites/gates/ that has cases for this gate."""
     paths: list[Path] = [find_file(project, given, _FOLDER)] if given else list(known_files(project, _FOLDER).values())
     gates: dict[str, Document] = {}
-    for document in (Document.read(path, project, _FILE) for path in paths):
+    for document in (Document.read(path, project, _FILE) for path in paths):  # the project's come last, and win
         gates |= {one["gate"].partition("/")[0]: document for one in document.placed.value["cases"].values()}
     if gate not in gates:
         where = given or f"{_FOLDER}/"

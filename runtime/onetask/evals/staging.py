@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -126,7 +127,8 @@ def on_trial(session: Session, arm: Arm, case: Case, limits: Limits) -> Iterator
         try:
             yield open_state(session.branch(Project(root), session.sink), arm, case, limits)
         except BadInput as error:
-            said = (str(one).replace(f"{root}/", "") for one in error.causes)
+            made_up = rf"^prompts/workflows/{ALONE}\.yaml:\d+: |{re.escape(str(root))}/"  # the user has seen neither
+            said = (re.sub(made_up, "", str(one)).replace("the workflow's", "the arm's") for one in error.causes)
             raise BadInput(*(arm.placed.problem(f"in the arm '{arm.name}': {one}") for one in said)) from error
 
 

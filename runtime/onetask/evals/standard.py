@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import regex
 
 from onetask.checks import CHECK, COMPARANDS, Check, check_mistakes
-from onetask.errors import BadInput, suggest
+from onetask.errors import BadInput, Problem, suggest
 from onetask.evals.bundles import Bundle, Document, plain_path, require
 from onetask.library import Library
 from onetask.project.files import digest
@@ -132,16 +132,18 @@ class Standard:
         return digest([tests, [(one.as_told, one.weight) for one in self.requirements]])
 
 
-def find_rubric(library: Library, name: str, file: Path | None) -> Path | str:
-    """The file, or else a sentence that says what there is."""
-    known = {Path(one).stem: one for one in library.files() if one.startswith("rubrics/") and one.endswith(".yaml")}
-    if file and file.is_file():
-        return file
-    if name not in known:
-        return (
-            f"there is no rubric '{name}', under prompts/rubrics/ or as a file. {suggest(name, [*known, FROM_BRIEF])}"
-        )
-    return own if (own := library.own / known[name]).is_file() else library.built_in / known[name]
+def rubric_names(library: Library) -> dict[str, Path]:
+    """Those under prompts/rubrics/, each with its file."""
+    files = (one for one in library.files() if one.startswith("rubrics/") and one.endswith((".yaml", ".yml")))
+    return {Path(one).stem: own if (own := library.own / one).is_file() else library.built_in / one for one in files}
+
+
+def find_rubric(library: Library, name: str, file: Path | None, blame: Callable[[str], Problem | str]) -> Path:
+    known = rubric_names(library)
+    if found := file if file and file.is_file() else known.get(name.removesuffix(".yaml")):
+        return found
+    hint = suggest(name, [*known, FROM_BRIEF])
+    raise BadInput(blame(f"there is no rubric '{name}', under prompts/rubrics/ or as a file. {hint}"))
 
 
 def read_rubric(library: Library, path: Path, weight: float = 1) -> Standard:
@@ -199,9 +201,7 @@ def _rubric(library: Library, document: Document, named: Placed, weight: float) 
         return _requirements(named.value, weight)
     if named.value == FROM_BRIEF:
         return Standard(to_derive=weight)
-    if isinstance(found := find_rubric(library, named.value, document.find(named.value)), str):
-        raise BadInput(named.problem(found))
-    return read_rubric(library, found, weight)
+    return read_rubric(library, find_rubric(library, named.value, document.find(named.value), named.problem), weight)
 
 
 def _workflow_checks(library: Library, placed: Placed) -> WorkflowChecks:

@@ -16,6 +16,7 @@ from onetask.library import Library
 from onetask.project.layout import BRIEF, SOURCES, Project, starter_folder
 from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
 from onetask.schema import Schema, fields
+from onetask.words import dollars
 from onetask.workflow.intake import words_of
 from onetask.workflow.load import collecting
 from onetask.workflow.spec import VIEWS, Placed
@@ -63,7 +64,9 @@ class Limits:
     budget: float | None = None
 
     def __str__(self) -> str:
-        return f"{self.minutes:g} minute{'s' * (self.minutes != 1)}" + (f" and ${self.budget:g}" if self.budget else "")
+        return f"{self.minutes:g} minute{'s' * (self.minutes != 1)}" + (
+            f" and {dollars(self.budget)}" if self.budget else ""
+        )
 
 
 @dataclass(frozen=True)

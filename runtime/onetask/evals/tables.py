@@ -30,7 +30,7 @@ def verdict(pair: Data) -> str:
     lead = f"{pair['second']} against {pair['first']}"
     if pair["difference"] is not None:
         lead += f": {figure(pair['difference'], '+.3f')} on {count(pair['cases'], 'case')}"
-    if pair["interval"]:
+    if pair["interval"] and pair["interval"][0] < pair["interval"][1]:
         low, high = (figure(one, "+.3f") for one in pair["interval"])
         lead += f", {100 * pair['confidence']:.3g}% interval {low} to {high}"
     if pair["winner"]:
@@ -115,8 +115,9 @@ def folders(results: Data) -> Table:
         return [one["name"], figure(one["score"]), passes or "-", str(len(one["dropped"])), person, one["why"]]
 
     rows = list(map(row, results["works"]))
-    note = f"Mean: {figure(results['score'])}. " * (len(rows) > 1) + f"Judge noise: {figure(results['judge_noise'])}."
-    note += " To tell a real difference from noise, use `agents eval`." * (len(rows) > 1)
+    note = f"Mean: {figure(results['score'])}. " * (len(rows) > 1)
+    note += f"Judge noise: {figure(results['judge_noise'])}. " * (results["judge_noise"] is not None)
+    note += "To tell a real difference from noise, use `agents eval`." * (len(rows) > 1)
     return Table("Scores, from 0 to 1", ["folder", "score", "passes", "dropped", "person", ""], rows, note, (0, 2, 5))
 
 
@@ -165,9 +166,10 @@ def gate_lines(results: Data) -> list[str]:
         interval = f"{1 - ALPHA:.0%} interval {low:.0%} to {high:.0%}"
         return f"{lead}: {found['rate']:.0%} ({interval}), on {count(found['cases'], kind)}."
 
+    noise = results["score_noise"]
     return [
         rated("misses", "It misses", "faulty case"),
         rated("false_alarms", "It wrongly flags", "good case"),
         rated("wavers", "It changes its verdict on the same files", "repeated case"),
-        f"On the same files, its score of 10 has a standard deviation of {figure(results['score_noise'], '.2f')}.",
+        *([] if noise is None else [f"On the same files, its score of 10 has a standard deviation of {noise:.2f}."]),
     ]

@@ -6,8 +6,9 @@ import hashlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,7 @@ from onetask.project.paths import inside, is_plain_name, matches, natural_order
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow
 
+_SCRATCH, _STALE_SECONDS = "scoring-", 86_400
 APP_WORKFLOW = "build"  # an app is started as this one starts it, unless another way is given
 
 
@@ -131,8 +133,16 @@ class Work:
                 shutil.copy2(source, copy)
 
 
+def sweep_scratch(project: Project) -> None:
+    """What a killed command left. A recent copy may be another command's."""
+    for folder in project.private().glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(folder)
+
+
 @contextmanager
 def scratch(project: Project) -> Iterator[Path]:
     """Two folders below the project, as a workspace is, so that a check finds the project's scripts."""
-    with tempfile.TemporaryDirectory(prefix="scoring-", dir=project.private(), ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=project.private(), ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()
