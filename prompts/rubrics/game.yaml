@@ -9,7 +9,7 @@ requirements:
       3: Something moves, but a main rule is missing or broken, or play cannot end.
       5: The main loop works, and several of the brief's rules do not.
       8: Every rule works, with small flaws in control or at the edges.
-      10: Every rule works, and nothing that you tried broke it.
+      10: You saw every rule work, reached an ending and began again, and could not break it.
   content-depth:
     description: There is reason to go on, in levels, kinds of thing, rising difficulty or choices that matter.
     weight: 0.25
@@ -18,7 +18,7 @@ requirements:
       3: The first ten seconds show all there is.
       5: It grows harder or varies, but is played the same way throughout.
       8: It has all the content that the brief names, and later play asks for something new.
-      10: And its parts combine, so that there is more than one good way to play.
+      10: And its parts combine, so that later play needs plans that no one part teaches.
   functional-visuals:
     description: A player can see at a glance what is what, what just happened, and how things stand.
     weight: 0.2
@@ -27,7 +27,7 @@ requirements:
       3: Pieces are hard to tell apart, overlap or leave the screen, or the controls are never told.
       5: It can be read with effort, and some actions get no visible answer.
       8: Pieces, score and controls are clear, and each action shows its result.
-      10: And a newcomer would never wonder what to do, or why they lost.
+      10: And a newcomer would never wonder what to do, or why they lost or are stuck.
   presentation-and-art:
     description: Art, colour, type and screens make one whole that suits the subject.
     weight: 0.2
@@ -36,4 +36,4 @@ requirements:
       3: Plain shapes or emoji on a flat ground.
       5: Tidy, with no character.
       8: One look of its own, kept from the opening screen to the last.
-      10: A studio would show it off.
+      10: And every drawing, letter and screen was made for this game, with nothing left as a default.

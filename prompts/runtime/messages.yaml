@@ -187,6 +187,7 @@ score: |
   {% endif %}
   {% if view == 'playwright' %}
   The work is an app. The pictures show it as it first opens, at two widths. It is running: use it with the Browser tool, starting with `open`. Go well past its first screen, and give your scores within thirty replies. You are not shown its source.
+  Judge it at desktop size, unless the brief is for phones. You cannot hear it or see motion, so score neither. A drawing can change while the tree does not, and the tree can run lines together, so check either by a screenshot. That you could not win or reach something is no fault unless you can show that nobody could; say what you did not reach.
   {% elif view == 'screenshot' %}
   The work is an app. It starts, and the pictures show it as it first opens, at two widths. You cannot try it: judge looks by the pictures, and take behaviour as met where you can trace it through the source.
   {% elif view %}
