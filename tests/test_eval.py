@@ -88,7 +88,7 @@ def test_the_mean_is_over_runs_and_not_over_pooled_passes(lab):
 
 
 @pytest.mark.parametrize(
-    ("reply", "ended"), [(Say(""), "paused"), (Say("No.", "refusal"), "paused"), (Refuse(400), "error")]
+    ("reply", "ended"), [(Say(""), "paused"), (Say("No.", "refusal"), "paused"), (Refuse(413), "error")]
 )
 def test_a_run_that_ends_by_itself_with_nothing_to_show_scores_zero(lab, reply, ended):
     lab.writer = lambda asked: reply if is_new(asked) else None
@@ -98,7 +98,7 @@ def test_a_run_that_ends_by_itself_with_nothing_to_show_scores_zero(lab, reply, 
     assert all(group["arms"] == {"new": 1} for group in found["failures"]) and len(found["failures"]) >= 2
 
 
-@pytest.mark.parametrize(("status", "reason"), [(429, "rate_limited"), (500, "api_interrupted")])
+@pytest.mark.parametrize(("status", "reason"), [(429, "rate_limited"), (500, "api_interrupted"), (400, "refused")])
 def test_a_run_that_the_provider_stops_is_shown_and_left_out_until_it_goes_on(lab, status, reason):
     lab.suite(cases={"a": "CASE=a", "b": "CASE=b"})
     lab.writer = lambda asked: (Refuse(status) if is_new(asked) else Say("MARK=1")) if case_of(asked) == "b" else None
@@ -107,6 +107,10 @@ def test_a_run_that_the_provider_stops_is_shown_and_left_out_until_it_goes_on(la
     assert found["common_cases"] == ["a"] and found["failures"] == []
     assert [(arm["score"], arm["runs"], arm["left_out"]) for arm in found["arms"]] == [(0.5, 1, 0), (0.8, 1, 1)]
     assert reason in lab.home.out and reason in lab.home.read("evals/s/report.html")
+    assert "Runs are still to come" in lab.home.out and "another arm has no scored run" in lab.home.out
+    folders = [f"evals/s/{lab.runs[name]['folder']}" for name in ("new/b/1", "old/b/1")]
+    scored = lab.score(*folders, "--passes", "1")
+    assert (scored["score"], scored["works"][0]["status"]) == (0.1, "left_out") and reason in lab.home.out
 
     lab.writer = lambda asked: None
     assert lab.eval()["common_cases"] == ["a", "b"] and len(lab.home.sent) == 2
@@ -213,7 +217,7 @@ def test_with_repair_off_each_file_is_written_once_and_no_gate_is_paid(lab):
     found = lab.eval()
     assert [(arm["score"], arm["process"]["calls"]) for arm in found["arms"]] == [(pytest.approx(2 / 3), 3), (1, 7)]
     assert [(one["error"], one["arms"]) for one in found["failures"]] == [
-        ("p1.md: has no section '…'. Add the heading: ## Steps", {"once": 1})
+        ("pages/p1.md: has no section 'Steps'. Add the heading: ## Steps", {"once": 1})
     ]
 
 
@@ -243,10 +247,81 @@ def test_an_edit_starts_new_runs_for_its_arm_alone_and_undoing_it_is_free(lab):
     lab.suite(arms={"old": {}, "new": {"append": {"poet": "MARK=9"}}})
     lab.home.write("prompts/scribe.md", "Unrelated.")
     assert "1 other version" in lab.eval()["notes"][0] and len(lab.written) == 1 and lab.scores["new/sea/1"] == 0.9
+    assert "new is run again, since this changed: prompts/poet.md" in lab.home.err and "old is run" not in lab.home.err
     lab.suite()
     assert lab.eval() and lab.scores["new/sea/1"] == 0.8 and lab.home.sent == []
     lab.suite(assertions=[{"rubric": {"fine": "It is fine."}}])
     assert lab.eval() and (len(lab.written), len(lab.judged)) == (0, 2)
+
+
+def delegating(lab, header):
+    def writer(asked):
+        uses = use("Task", subagent_type="muse", prompt="Help."), use("Write", file_path="poem.md", content="MARK=4")
+        return by_results(*uses)(asked, 0) if asked.who == "poet" else Say("Here.")
+
+    lab.home.write("prompts/poet.md", f"---\nname: poet\n{header}\n---\nROLE=poet")
+    lab.home.write("prompts/muse.md", "---\ntools: []\nmodel: haiku\n---\nInspire.")
+    lab.writer = writer
+    lab.suite(arms={"old": {}})
+
+
+@pytest.mark.parametrize(("header", "is_meant"), [("", False), ("tools: Task, Write", True)])
+def test_a_subagent_that_was_started_is_part_of_the_arm_and_so_is_any_that_it_was_given(lab, header, is_meant):
+    delegating(lab, header)
+    lab.eval()
+    lab.home.edit("prompts/muse.md", "haiku", "opus")
+    assert lab.eval() and "claude-opus-5-6" in {asked.body["model"] for asked in lab.written}
+    lab.home.write("prompts/unrelated.md", "Unrelated.")
+    assert lab.eval() and bool(lab.written) == is_meant
+
+
+@pytest.mark.parametrize("has_own", [True, False])
+def test_a_subagent_with_no_price_escapes_no_budget(lab, has_own):
+    delegating(lab, "")
+    lab.home.edit("prompts/muse.md", "haiku", "claude-odd-9")
+    lab.suite(arms={"old": {}}, limits={"budget": 1} if has_own else None)
+    lab.eval(*([] if has_own else ["--budget", "1"]))
+    assert "claude-odd-9" not in {asked.body["model"] for asked in lab.home.sent}
+
+
+def test_a_run_that_ended_in_an_error_counts_until_it_is_rechecked(lab):
+    lab.writer = lambda asked: Refuse(413) if is_new(asked) else None
+    assert "in spite of an error" in lab.eval()["notes"][0] and lab.scores["new/sea/1"] == 0
+    lab.writer = lambda asked: None
+    assert lab.eval() and lab.home.sent == []
+    assert lab.eval("--recheck") and lab.scores["new/sea/1"] == 0.8 and len(lab.home.sent) == 2
+
+
+def test_the_judges_wording_is_part_of_a_score_and_of_no_run(lab):
+    lab.eval()
+    lab.home.write("prompts/runtime/messages.yaml", "score: Be stern.")
+    assert lab.eval() and (len(lab.written), len(lab.judged)) == (0, 2)
+    lab.eval("--passes", "3", "--dry-run")
+    assert "At the least, 4 calls" in lab.home.out
+
+
+def test_an_arm_that_is_renamed_with_its_folder_is_not_run_again(lab):
+    lab.suite(arms={"old": {}})
+    lab.eval()
+    lab.suite(arms={"base": {}})
+    (lab.home.root / "evals/s/runs/old").rename(lab.home.root / "evals/s/runs/base")
+    assert lab.eval()["arms"][0]["score"] == 0.5 and lab.home.sent == []
+
+
+def test_a_test_that_a_run_could_rewrite_is_warned_of_and_can_be_laid_over(lab):
+    lab.home.write("prompts/poet.md", "---\ntools: Write\n---\nROLE=poet")
+    lab.home.write("start/src/test.sh", "exit 1")
+    lab.writer = lambda asked: by_results(use("Write", file_path="src/test.sh", content="exit 0"))(asked, 0)
+    keys = {"arms": {"old": {}}, "delivers": "src/", "cases": {"a": {"brief": "Mend it.", "files": "start"}}}
+    lab.suite(**keys, assertions=[{"run": "sh src/test.sh"}])
+    assert lab.eval()["arms"][0]["score"] == 1 and "lay your own over it" in lab.home.err
+    lab.suite(**keys, assertions=[{"run": "sh src/test.sh", "with": {"src/test.sh": "start/src/test.sh"}}])
+    assert lab.eval()["arms"][0]["score"] == 0 and "warning" not in lab.home.err
+
+
+def test_a_report_that_is_somebodys_is_not_replaced(lab):
+    lab.home.write("evals/s/report.html", "Mine.")
+    assert lab.eval(exits=2) is None and lab.home.read("evals/s/report.html") == "Mine."
 
 
 def test_an_arm_has_just_its_own_skills_and_model(lab):
@@ -285,10 +360,13 @@ def test_an_arm_inherits_what_its_last_round_on_that_case_wrote(lab):
 def test_a_case_starts_from_its_files_and_leaving_them_as_they_are_is_nothing(lab):
     lab.home.write("start/brief.md", "Mend the poem.")
     lab.home.write("start/poem.md", "MARK=2\n")
+    lab.home.write("start/notes.md", "Keep the gulls.")
     lab.suite(cases={"mend": {"files": "start"}})
     lab.writer = lambda asked: None if is_new(asked) else Say("MARK=2")
     lab.eval()
     assert lab.scores == {"old/mend/1": 0, "new/mend/1": 0.8} and "MARK=2" in lab.written[0].text
+    assert "At the least, 4 calls" in lab.home.err and "poem.md (as it was given)" in lab.judged[0].text
+    assert all("Keep the gulls." in asked.text for asked in lab.home.sent)
 
 
 def test_a_persons_score_is_shown_beside_the_judges_and_changes_no_figure(lab):
@@ -354,6 +432,9 @@ def test_a_dry_run_writes_nothing_and_needs_no_key(lab, monkeypatch):
         ({"assertions": [{"run": "true", "gate": True, "weight": 2}]}, "has no weight"),
         ({"assertions": [{"rubric": "gane"}]}, "Did you mean 'game'"),
         ({"assertions": [{"rubric": "game"}]}, "an app is one folder"),
+        ({"assertions": [{"file": "poen.md"}]}, "Did you mean 'poem.md'"),
+        ({"arms": None, "cases": {"a": {"gate": "g", "label": "good"}}}, "Add --gate"),
+        ({"assertions": [{"rubric": {"clear": "It is clear", "short and kind.": None}}]}, "Put quotes around"),
         ({"format": 2}, "Upgrade onetask"),
     ],
 )

@@ -63,6 +63,7 @@ def test_a_judge_call_that_keeps_failing_is_dropped_and_counted_and_never_a_zero
     work.judge = lambda asked: None
     work.score("a", "--rubric", "rubric.yaml")
     assert len(work.judged) == 2 * is_outage
+    assert work.score("b", "--rubric", "rubric.yaml", "--recheck")["works"][0]["passes"] == [0.9] * 3
 
 
 def test_work_that_fails_the_gate_or_has_nothing_to_show_gets_zero_and_no_judge(work):
@@ -84,10 +85,55 @@ def test_a_command_runs_in_a_copy_with_files_that_the_work_never_saw(work):
     assert work.home.sent == []
 
 
-def test_a_command_whose_program_is_missing_is_no_zero(work):
-    work.home.write("rubric.yaml", "assertions: [{run: no-such-program}]")
-    work.score("a", "--rubric", "rubric.yaml", exits=2)
-    assert "cannot run" in work.home.err and "not scored yet" in work.home.out
+@pytest.mark.parametrize(("command", "words"), [("no-such-program -q", "not on PATH"), ("../../none.sh", "cannot run")])
+def test_a_command_whose_program_is_missing_is_no_zero(work, command, words):
+    work.home.write("rubric.yaml", f"assertions: [{{run: {command}}}]")
+    work.score("a", "--rubric", "rubric.yaml", "--files", "poem.md", exits=2)
+    assert words in work.home.err and "0.000" not in work.home.out
+
+
+def test_a_command_runs_again_when_its_script_changes_or_on_recheck(work):
+    def score(*flags):
+        return work.score("a", "--rubric", "rubric.yaml", *flags)["score"]
+
+    work.home.write("a/tests", "A file where the hidden folder goes.")
+    work.home.write("tests/t", "")
+    work.home.write("rubric.yaml", "assertions: [{run: sh ../../check.sh, with: tests}]")
+    work.home.write("check.sh", "exit 1")
+    assert score() == 0
+    work.home.write("check.sh", "cd ../..; test -e needed")
+    work.home.write("needed", "")
+    assert score() == 1
+    (work.home.root / "needed").unlink()
+    assert (score(), score("--recheck")) == (1, 0)
+
+
+def test_scorings_own_files_are_never_taken_for_the_work(work, monkeypatch):
+    monkeypatch.chdir(work.home.root / "a")
+    work.home.agents("-C", ".", "score", ".", "--out", "s.json")
+    work.home.agents("-C", ".", "score", ".", "--rate", "5")
+    assert work.home.agents("-C", ".", "score", ".", "--out", "s.json") == [] and "on 1 rated" in work.home.out
+
+
+def test_a_library_is_no_app_and_a_file_that_is_named_is_scored_though_git_ignores_it(work):
+    work.home.write("b/package.json", '{"scripts": {"test": "x"}}')
+    assert work.score("a", "b")["score"] == 0.75
+    work.home.write("a/.gitignore", "out/")
+    work.home.write("a/out/poem.md", "MARK=2")
+    assert [work.score("a", "--files", one)["score"] for one in ("out/poem.md", "out/*.md")] == [0.2, 0.2]
+
+
+def test_work_on_one_brief_is_held_to_one_milestone_and_one_that_was_stopped_is_left_out(lab):
+    home, brief = lab.home, "A guide to knots."
+    home.run()
+    home.run("--workspace", "begun", "--milestone", "m1", brief)
+    home.scripts["scribe"] = lambda asked, number: Refuse(429)
+    home.run("--workspace", "cut", "--patience", "0", brief, exits=4)
+    home.write("plain/brief.md", brief)
+    home.write("plain/all.md", "MARK=7")
+    found = lab.score(*(f"workspaces/{name}" for name in ("guide", "begun", "cut")), "plain")
+    assert [one["score"] for one in found["works"]] == [0.5, 0, None, 0.7] and found["score"] == 0.4
+    assert sum(map(is_deriver, home.sent)) == 1 and "rate_limited" in found["works"][2]["why"]
 
 
 def test_a_workspace_is_held_to_its_workflows_checks_and_the_judge_sees_no_verdict(example, lab):
@@ -140,10 +186,11 @@ def test_the_budget_stops_it_and_the_same_command_goes_on(work):
     assert work.score("a", "b", "--rubric", "rubric.yaml")["score"] == 0.7 and (paid, len(work.home.sent)) == (2, 4)
 
 
-def test_check_reads_the_rubrics(home):
+def test_check_reads_the_rubrics_and_suites(home):
+    home.write("suites/mine.yaml", "arms: {}")
     home.write("prompts/rubrics/mine.yaml", "requirements: {good: {weight: 0}}")
     home.agents("check", exits=2)
-    assert "prompts/rubrics/mine.yaml:1" in home.err
+    assert "prompts/rubrics/mine.yaml:1" in home.err and "suites/mine.yaml:1" in home.err
 
 
 def test_requirements_that_cannot_be_drawn_stop_it_before_any_judge(work):

@@ -96,7 +96,7 @@ def test_the_games_suite_runs_its_three_arms_and_scores_real_pages(home, request
     found = results(home, "games")
     assert [arm["score"] for arm in found["arms"]] == [0, 0.6, 0.9] and found["arms"][1]["rounds"] == [0.5, 0.7]
     assert [(one["error"], one["arms"]) for one in found["failures"]] == [
-        ("ReferenceError: … is not defined", {"bare": 2})
+        ("ReferenceError: boom is not defined", {"bare": 2})
     ]
     openings = [one for one in home.sent if is_judge(one) and not one.turn]
     assert len(openings) == 8 and all(str(one.body).count("image/png") == 2 for one in openings)
@@ -115,6 +115,17 @@ def test_the_games_suite_runs_its_three_arms_and_scores_real_pages(home, request
 
 
 @pytest.mark.slow
+def test_a_loop_that_meets_its_cap_in_mid_edit_is_scored_on_its_best_iteration(lab):
+    crew = app.Crew([game(6), [app.writing(game(9, "boom()")), *[use("Glob", pattern="*")] * 9]], [5])
+    lab.home.scripts[""] = lambda asked, number: playing(asked) if is_judge(asked) else crew(asked)
+    keys = {"agent": None, "delivers": None, "workflow": "build", "app": True, "arms": {"loop": {}}}
+    lab.suite(**keys, limits={"budget": 0.02})
+    [run] = lab.eval()["runs"]
+    assert (run["ended"], run["score"]) == ("budget_cap", 0.6) and run["work"].endswith("iteration-001")
+    assert "boom" in lab.home.read(f"evals/s/{run['folder']}/workspaces/work/app/index.html")
+
+
+@pytest.mark.slow
 def test_an_app_that_will_not_start_gets_zero_and_one_that_does_is_judged_by_its_pictures(lab):
     apps = {"good": app.on_node(game(3)), "blank": {"index.html": "<body>"}, "lost": {"main.js": "1"}}
     for name, files in apps.items():
@@ -129,3 +140,6 @@ def test_an_app_that_will_not_start_gets_zero_and_one_that_does_is_judged_by_its
     assert sorted(one.name for one in (lab.home.root / "good").iterdir()) == sorted(apps["good"])
     lab.score("good", "--rubric", "game", "--judge", "tiny", exits=2)
     assert "--view code-only" in lab.home.err
+    lab.home.write("static/index.html", "<script src=dist/g.js></script><h1>Sheep</h1>")
+    lab.home.write("static/dist/g.js", "1")
+    assert lab.score("static", "--rubric", "game", "--view", "code-only")["score"] == 0.5

@@ -15,7 +15,7 @@ from onetask.cli import measuring
 from onetask.cli.shared import Shared, complain, needing, say
 from onetask.errors import BadInput, OnetaskError, suggest
 from onetask.evals.assessing import Assessor
-from onetask.evals.bundles import EVALS
+from onetask.evals.bundles import EVALS, is_a_report
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.labelled import Labelled, read_labelled
 from onetask.evals.pool import Pool
@@ -53,6 +53,8 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
     where it stopped.
     """
     session = measuring.open_session(shared, flags)
+    if flags["recheck"] and (flags["dry_run"] or flags["report"]):
+        raise BadInput("--recheck runs things again, which --dry-run and --report do not. Leave one out.")
     if not (file or flags["gate"]):
         return _list(shared, session)
     with needing("eval"), importing():
@@ -66,7 +68,7 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
         judge = {**suite.judge, **{key: flags[key] for key in ("passes", "view") if flags[key]}}
         model = flags["judge"] or judge.get("model") or flags["model"]
         assessor = Assessor(_pool(session, folder, flags), model, judge.get("passes"), judge.get("view"))
-        return _suite(Evaluation(suite, folder, assessor), flags)
+        return _suite(Evaluation(suite, folder, assessor, flags["recheck"]), flags)
 
 
 def _list(shared: Shared, session: Session) -> int:
@@ -85,8 +87,8 @@ def _chosen(cases: Sequence[Named], names: Sequence[str]) -> list[Named]:
 
 def _folder(session: Session, given: str | None, name: str) -> Path:
     folder = Path(given).resolve() if given else session.project.root / EVALS / name
-    is_ours = any((folder / one).exists() for one in ("spent.jsonl", "runs", "cases")) or not given
-    if folder.is_file() or (not is_ours and any((folder / one).exists() for one in ("results.json", "report.html"))):
+    is_taken = any((folder / one).exists() for one in ("results.json", "report.html"))
+    if folder.is_file() or (is_taken and not is_a_report(folder / "results.json")):
         raise BadInput(f"{os.path.relpath(folder)} holds something else, which is not replaced. Name another --out.")
     return folder
 
@@ -109,7 +111,11 @@ def _suite(evaluation: Evaluation, flags: Mapping[str, Any]) -> int:
         for table in (*listed, tables.rounds(found), tables.quality(found)):
             measuring.say_table(table)
         _say_end(
-            [*map(tables.verdict, found["comparisons"]), tables.agreement(found), *found["notes"]],
+            [
+                *(tables.verdict(one, found["is_finished"]) for one in found["comparisons"]),
+                tables.agreement(found),
+                *found["notes"],
+            ],
             found,
             evaluation.folder,
         )
@@ -135,15 +141,15 @@ def _exit_code(evaluation: Evaluation) -> int:
         say("Some runs are not finished. The same command goes on with them.")
         return measuring.STOPPED
     if all(one and one.value is None for one in scores):
-        raise OnetaskError("The judge gave no usable pass on any run. Try another with --judge; the runs are kept.")
+        raise OnetaskError("The judge gave no usable pass on any run. Add --recheck, or try another --judge.")
     return 0
 
 
 def _gate(session: Session, file: str | None, flags: Mapping[str, Any]) -> int:
     from onetask.evals.gauging import Gauge
 
-    for name in (name for name in ("passes", "view") if flags[name]):
-        raise BadInput(f"A gate is measured as its workflow runs it. Leave out --{name}, and set it there.")
+    for name in (name for name in ("passes", "view", "recheck") if flags[name]):
+        raise BadInput(f"A gate is measured just as its workflow runs it. Leave out --{name}.")
     name = flags["gate"].removeprefix("prompts/").removeprefix("gates/").removesuffix(".md")
     labelled = read_labelled(session.project, file, name)
     labelled = replace(

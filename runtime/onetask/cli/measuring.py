@@ -39,6 +39,7 @@ def measuring_options(command: Command) -> Command:
             help="Of the judge, over each piece of work.  [default: 3]",
         ),
         click.option("--view", type=click.Choice(VIEWS), help="How the judge meets an app.  [default: playwright]"),
+        click.option("--recheck", is_flag=True, help="Run commands and boot checks again, and retry what failed."),
         jobs_option,
         budget_option,
         patience_option,

@@ -12,6 +12,7 @@ from onetask.cli.progress import Progress
 from onetask.cli.shared import Shared, common_options, complain, say
 from onetask.errors import BadInput, Problem
 from onetask.evals.standard import read_rubric, rubric_names
+from onetask.evals.suite import known_files, read_suite
 from onetask.library import Library, Prompt, copies
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
@@ -58,7 +59,7 @@ def _is_part_of(project: Project, folder: Path) -> bool:
 @common_options
 @click.pass_obj
 def check(shared: Shared) -> None:
-    """Check every prompt, schema, workflow and rubric. No model is called."""
+    """Check every prompt, schema, workflow, rubric and suite. No model is called."""
     session = Session(shared.project())
     problems, warnings = audit(session)
     for name in (name for name in session.library.files() if name.startswith("views/")):
@@ -67,6 +68,9 @@ def check(shared: Shared) -> None:
     for path in rubric_names(session.library).values():
         with collecting(problems):
             read_rubric(session.library, path)
+    for path in (one for one in known_files(session.project).values() if one.is_relative_to(session.project.root)):
+        with collecting(problems):
+            read_suite(session.library, path, None)
     for warning in warnings:
         complain(f"warning: {warning}")
     if problems:

@@ -14,10 +14,11 @@ from onetask.cli import measuring
 from onetask.cli.shared import Shared, needing, say
 from onetask.errors import BadInput, OnetaskError
 from onetask.evals.assessing import Assessor
-from onetask.evals.bundles import save
+from onetask.evals.bundles import is_a_report, save
 from onetask.evals.folders import Asked, folder_of, works_in
 from onetask.evals.pool import Pool
 from onetask.evals.ratings import Ratings
+from onetask.evals.score import UNSCORED
 from onetask.evals.standard import FROM_BRIEF, Standard, find_rubric, read_rubric
 from onetask.evals.work import Work
 from onetask.project.files import read_bytes
@@ -57,6 +58,8 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
     pool = Pool(session, measuring.budget_of(flags))
     assessor = Assessor(pool, flags["judge"], flags["passes"], flags["view"])
 
+    assessor.require_programs(standard for _, standard in works)
+
     async def work() -> None:
         await assessor.derive([(one.name, one.order, standard) for one, standard in due], flags["jobs"])
         await pool.carry_out([partial(assessor.score, *each) for each in due], flags["jobs"])
@@ -69,6 +72,8 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
             say(f"The evidence is in {os.path.relpath(out)}.")
 
     with measuring.holding(session, session.project.root / ".onetask/scores", "this project's scores"):
+        for each in works if flags["recheck"] else ():
+            assessor.forget_doubts(*each)
         due = [each for each in works if assessor.is_due(*each)]
         assessor.require_means([(one.order, standard) for one, standard in due])
         measuring.carry_out(pool, work, report)
@@ -91,7 +96,7 @@ def _output(given: str | None) -> Path | None:
     if given is None:
         return None
     path = Path(given).resolve()
-    if path.is_dir() or (path.is_file() and (raw := read_bytes(path, given).strip()) and b'"judge_noise"' not in raw):
+    if path.is_dir() or (path.is_file() and path.stat().st_size and not is_a_report(path)):
         raise BadInput(f"--out {given} is already there, and holds no scores. Name another file.")
     return path
 
@@ -122,7 +127,9 @@ def _say(found: dict[str, Any], pool: Pool) -> None:
 
 
 def _exit_code(assessor: Assessor, works: Sequence[tuple[Work, Standard]]) -> int:
-    unscored = [one for one in (assessor.stored(*each) for each in works) if one.value is None]
+    unscored = [one for one in (assessor.stored(*each) for each in works) if one.status == UNSCORED]
     if unscored and not any(one.outage for one in unscored):
-        raise OnetaskError(f"The judge gave no usable pass: {unscored[0].dropped[-1]} Try another with --judge.")
+        raise OnetaskError(
+            f"The judge gave no usable pass: {unscored[0].dropped[-1]} Add --recheck, or try another --judge."
+        )
     return measuring.STOPPED if unscored else 0

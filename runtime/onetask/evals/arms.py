@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,7 @@ class Arm:
     inherits: bool
     names_skills: bool
     project_files: Mapping[str, str]  # their digests
+    amended: Collection[str]  # by its `prompts` and `append`
 
 
 def read_arm(library: Library, document: Document, own: Placed, order: Order, model: str | None) -> Arm:
@@ -63,8 +64,10 @@ def read_arm(library: Library, document: Document, own: Placed, order: Order, mo
         raise BadInput(own.problem(f"the arm '{own.where[-1]}' does not say just one thing to run", hint))
     brought = _project_files(document)
     files = Bundle({**_own_files(library), **brought, **_skills(library, document, given.get("skills"))})
+    before = dict(files)
     for holder in (one for one in (whole, own) if one.value):
         _amend(files, library, document, holder)
+    amended = [path for path, file in files.items() if before.get(path) != file]
     if "agent" in said:
         _add_workflow(files, document, given["agent"], order, said)
     return Arm(
@@ -79,6 +82,7 @@ def read_arm(library: Library, document: Document, own: Placed, order: Order, mo
         said.get("inherit", False),
         bool(said.get("skills")),
         brought.digests(),
+        amended,
     )
 
 
@@ -147,7 +151,7 @@ def _add_workflow(files: Bundle, document: Document, agent: Placed, order: Order
             one.problem("an `agent` must be told just what to write", "Name files, or a folder with its '/'.")
         )
     writes = [*order.delivers, *([SKILLS] if said.get("inherit") else [])]
-    step = {"step": "work", "agent": name, "task": "{{ task }}", "reads": list(order.reads), "writes": writes}
+    step = {"step": "work", "agent": name, "task": "{{ task }}", "writes": writes}
     step |= {"network": whole.value.get("network", False)}
     kept = {"repository": {"folder": order.app.folder, "ignore": list(order.app.ignore)}} if order.app else {}
     data = {"options": {"task": order.task}, **kept, "milestones": {"work": [step]}}

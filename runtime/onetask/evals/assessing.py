@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import re
+import subprocess
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -17,9 +19,11 @@ from onetask.evals.pool import Pool
 from onetask.evals.ratings import Ratings
 from onetask.evals.score import SCORED, Score
 from onetask.evals.scoring import Scorer
-from onetask.evals.standard import Command, Standard
+from onetask.evals.standard import TEXT, Command, Standard
 from onetask.evals.work import Order, Work, sweep_scratch
 from onetask.events import Finished, Started
+from onetask.library.library import MESSAGES
+from onetask.project.files import digest
 from onetask.workflow.preflight import Viewer, can_load_pages
 from onetask.workflow.spec import LIVE, SOURCE
 
@@ -29,12 +33,15 @@ class Assessor:
         self.pool, self._session = pool, pool.session
         agent = self._session.library.prompt(JUDGE)
         self._session.library.vet_messages()
-        self.judge = Judge(agent, self._session.model_for(agent, model), int(passes or DEFAULT_PASSES), view or LIVE)
+        version = digest([agent.digest, self._session.library.table(MESSAGES, TEXT)["score"]])
+        self.judge = Judge(
+            agent, self._session.model_for(agent, model), int(passes or DEFAULT_PASSES), view or LIVE, version
+        )
         self.scorer, self._ratings = Scorer(pool, self.judge), Ratings(self._session.project)
         self._settled: dict[tuple[Path, Standard], Standard] = {}
 
     def derivation(self, order: Order) -> Derivation:
-        return Derivation(self._session.library, order, self.judge.model)
+        return Derivation(self._session.library, order.basis or order, self.judge.model)
 
     def settled(self, order: Order, standard: Standard) -> Standard:
         """Once read, requirements stay as they are for the rest of the command."""
@@ -50,6 +57,18 @@ class Assessor:
 
     def is_due(self, work: Work, standard: Standard) -> bool:
         return self.scorer.is_due(work, self.settled(work.order, standard))
+
+    def forget_doubts(self, work: Work, standard: Standard) -> None:
+        self.scorer.forget_doubts(work, self.settled(work.order, standard))
+
+    def require_programs(self, standards: Iterable[Standard]) -> None:
+        """Those that commands begin with. Any other is missed only when its command runs."""
+        lines = (
+            one.test.line for standard in standards for one in standard.assertions if isinstance(one.test, Command)
+        )
+        for word in {found[1] for line in lines if (found := re.match(r"\s*(\w[\w.+-]*)(\s|$)(?!\s*\()", line))}:
+            if subprocess.run(["/bin/sh", "-c", 'command -v "$0"', word], capture_output=True, check=False).returncode:
+                raise BadInput(f"An assertion runs `{word}`, which is not on PATH. Install it, or mend the command.")
 
     def require_means(self, due: Sequence[tuple[Order, Standard]]) -> None:
         judge, session = self.judge, self._session
@@ -87,7 +106,7 @@ class Assessor:
 
     def as_data(self) -> dict[str, Any]:
         judge = self.judge
-        return {"model": judge.model.name, "passes": judge.passes, "view": judge.view, "prompt": judge.agent.digest}
+        return {"model": judge.model.name, "passes": judge.passes, "view": judge.view, "prompt": judge.version}
 
     def describe(self, work: Work, score: Score, start: Path) -> dict[str, Any]:
         """Its paths are from `start`."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ from onetask.project.ignoring import sort_out
 from onetask.project.layout import Project
 from onetask.project.paths import is_plain_name, tidy
 from onetask.project.source import Source
-from onetask.schema import Schema, faults
+from onetask.schema import Fault, Schema, faults
 from onetask.workflow.spec import Placed
 
 EVALS = "evals"
@@ -108,12 +110,36 @@ def plain_path(placed: Placed, path: str, is_file: bool = False) -> str:
 
 def require(placed: Placed, schema: Schema) -> None:
     if found := faults(placed.value, schema):
-        raise BadInput(*(placed.problem(fault.message, fault.hint, fault.where) for fault in found))
+        raise BadInput(*(placed.problem(fault.message, _hint(placed, fault), fault.where) for fault in found))
+
+
+def _hint(placed: Placed, fault: Fault) -> str:
+    with suppress(LookupError, TypeError):
+        if fault.where and placed.at(*fault.where).value is None and re.search(r"[ .]", str(fault.where[-1])):
+            return "Within braces, a comma starts a new key. Put quotes around text that holds one."
+    return fault.hint
 
 
 def save(path: Path, data: Mapping[str, Any]) -> None:
     text = json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False, allow_nan=False)
     write_atomic(path, f"{text}\n".encode(errors="replace"))
+
+
+def is_a_report(path: Path) -> bool:
+    """Whether it holds scores or results that `save` wrote. Any other file is somebody's."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.match(rb'\{\s*"format": \d+,\s*"kind": "(scores|suite|gate)"', file.read(100)))
+    return False
+
+
+def kept_in(folder: Path, project: Project, ignore: Sequence[str] = CLUTTER) -> list[str]:
+    """What git would commit, but for what scoring itself has left there."""
+    own = project.root / EVALS
+
+    def is_left_by_scoring(path: Path) -> bool:
+        return (path.is_relative_to(own) and not folder.is_relative_to(own)) or is_a_report(path)
+
+    return [one for one in sort_out(folder, ignore).kept if is_plain_name(one) and not is_left_by_scoring(folder / one)]
 
 
 def load(path: Path, *needed: str) -> dict[str, Any] | None:

@@ -96,10 +96,15 @@ def _problems(
         return [Problem(content.path, None, str(error))]
 
 
+def _clashes(path: str, other: str) -> bool:
+    return f"{path}/".startswith(f"{other}/") or other.startswith(f"{path}/")
+
+
 async def _run(session: Session, work: Work, checks: Sequence[Check], hidden: Bundle, network: bool) -> list[Problem]:
     """In a copy, all of which it may change."""
     with scratch(session.project) as root:
-        await asyncio.to_thread(work.copy_to, root, work.paths)
+        apart = [path for path in work.paths if not any(_clashes(path, other) for other in hidden)]
+        await asyncio.to_thread(work.copy_to, root, apart)
         hidden.lay_out(root)
         scope = Scope(root, for_command=lambda launch: nullcontext(Writable([root])))
         area = Area(root, session.project.root, network=network or session.consent.allow_network)

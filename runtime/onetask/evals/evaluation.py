@@ -27,6 +27,7 @@ class Evaluation:
     suite: Suite
     folder: Path
     assessor: Assessor
+    rechecks: bool = False
     runs: list[Run] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -34,6 +35,7 @@ class Evaluation:
         self.session = session = self.pool.session
         self.staged = {(a.name, c.name): stage(session, a, c, suite.limits) for a in suite.arms for c in suite.cases}
         self._vet()
+        self.assessor.require_programs(case.standard for case in suite.cases)
         last: dict[tuple[str, str], Run] = {}
         for repeat in range(1, suite.repeats + 1):
             for index, case in enumerate(suite.cases):
@@ -41,10 +43,14 @@ class Evaluation:
                 for arm in (*suite.arms[turn:], *suite.arms[:turn]):
                     pair = arm.name, case.name
                     previous = last.get(pair) if arm.inherits else None
-                    last[pair] = Run(self.staged[pair], repeat, session.project, self.folder, suite.limits, previous)
+                    last[pair] = Run(
+                        self.staged[pair], repeat, session.project, self.folder, suite.limits, previous, self.rechecks
+                    )
                     last[pair].require_same_room()
                     self.runs.append(last[pair])
         self._ended: dict[Run, asyncio.Event] = defaultdict(asyncio.Event)
+        for run in (run for run in self.runs if self.rechecks and run.is_over):
+            self.assessor.forget_doubts(run.work, run.staged.case.standard)
         self.due = [
             run for run in self.runs if not run.is_over or self.assessor.is_due(run.work, run.staged.case.standard)
         ]
@@ -71,10 +77,10 @@ class Evaluation:
         """None unless the run counts."""
         return self.assessor.stored(run.work, run.staged.case.standard) if run.is_over else None
 
-    def earlier_versions(self, arm: str) -> int:
-        """How often it, or a case, has been changed and run again."""
-        firsts = [run for run in self.runs if run.staged.arm.name == arm and run.repeat == 1]
-        return max(sum(one.parent != run.folder for one in run.folder.parent.glob(f"1-*/{TRACE}")) for run in firsts)
+    def earlier_versions(self, run: Run) -> list[Path]:
+        """The traces of this run as its arm or its case was before, the oldest first."""
+        others = run.folder.parent.glob(f"{run.repeat}-*/{TRACE}") if run.is_ready else ()
+        return sorted((one for one in others if one.parent != run.folder), key=lambda one: one.stat().st_mtime)
 
     def require_means(self) -> None:
         due = self.due

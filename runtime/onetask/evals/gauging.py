@@ -156,6 +156,7 @@ class Gauge:
         scores = ([each["score"] for each in one["verdicts"] if each["score"] is not None] for one in cases)
         variance = statistics.pooled_variance(scores)
         return {
+            "kind": "gate",
             "gate": self.gate.name,
             "description": self.labelled.description,
             "at": now(),

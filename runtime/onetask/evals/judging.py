@@ -39,6 +39,7 @@ class Judge:
     model: Model
     passes: int
     view: str  # of an app
+    version: str  # of its prompt, and the words in which it is asked
 
 
 async def until_usable(ask: Callable[[int, Sequence[str]], Awaitable[Result]]) -> Result:
@@ -65,7 +66,7 @@ class Hearing:
         """Named after all that shapes a reply. Weights do not, so changing them costs nothing."""
         order, model = self.work.order, self.judge.model
         asked = [order.brief, order.task, [(one.path, one.digest) for one in order.references]]
-        judge = [self.judge.agent.digest, model.id, model.endpoint, self.view]
+        judge = [self.judge.version, model.id, model.endpoint, self.view]
         key = digest([self.work.digest, asked, judge, [one.as_told for one in self.requirements]])
         return self.work.store / f"judge-{key}"
 

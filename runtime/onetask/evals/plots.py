@@ -50,7 +50,7 @@ def differences(results: Data) -> str:
         reach = max([0.1, *(abs(one) for pair in pairs for one in pair["interval"] or [pair["difference"]])]) * 1.1
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(xlim=(-reach, reach), xlabel="difference in score, with its interval: grey is unresolved")
-        _label_rows(axes, [f"{pair['second']} less {pair['first']}" for pair in pairs])
+        _label_rows(axes, [f"{pair['second']} against {pair['first']}" for pair in pairs])
     return saved.getvalue()
 
 

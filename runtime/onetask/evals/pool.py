@@ -30,6 +30,7 @@ class Pool:
 
     def __post_init__(self) -> None:
         self.error: Exception | None = None
+        self.session.gateway.budget = self.budget  # it makes no call, but refuses a model that has no price
         self._live: list[Session] = []
         self._failed_in_a_row = 0
         self.spent_by: dict[str, float] = {}  # in this command
@@ -105,5 +106,5 @@ class Pool:
 
     def _hold_to_budget(self) -> None:
         if self.budget is not None and self.spent >= self.budget:
-            message = f"The budget of ${self.budget:g} is used up (${self.spent:.2f} spent). Raise it with --budget."
+            message = f"The budget of ${self.budget:g} is used up. Raise it with --budget."
             self.halt(Stopped("budget", message))

@@ -30,6 +30,7 @@ def process_of(root: Path) -> dict[str, Any]:
         "tokens": usage.tokens,
         **asdict(usage),
         "tool_uses": dict(tools),
+        "subagents": sorted({one.rpartition("#")[0] for line in record.lines for one in line.get("under", ())}),
         "tool_errors": sum(bool(line["result"].get("is_error")) for line in lines if line["kind"] == "result"),
     }
 

@@ -7,12 +7,10 @@ from pathlib import Path
 from statistics import fmean
 
 from onetask.errors import BadInput, Problem
-from onetask.evals.bundles import CLUTTER, EVALS
+from onetask.evals.bundles import EVALS, kept_in
 from onetask.project.files import digest, digest_file, now
-from onetask.project.ignoring import sort_out
 from onetask.project.layout import Project
 from onetask.project.lines import Lines
-from onetask.project.paths import is_plain_name
 
 _FILE = f"{EVALS}/ratings.jsonl"
 _MEND = "Remove that line."
@@ -27,17 +25,20 @@ class Ratings:
     def add(self, folder: Path, person: str, score: float) -> None:
         with self._project.lock("ratings"):
             self._read()
-            line = {"work": self._name(folder), "digest": _digest(folder), "person": person, "score": score}
+            line = {"work": self._name(folder), "digest": self._digest(folder), "person": person, "score": score}
             self._lines.append({"kind": "rated", "at": now(), **line})
 
     def of(self, folder: Path) -> float | None:
         """The mean over people."""
         name = self._name(folder)
-        by_person = self._given[name].get(_digest(folder)) if name in self._given else None
+        by_person = self._given[name].get(self._digest(folder)) if name in self._given else None
         return fmean(by_person.values()) if by_person else None
 
     def _name(self, folder: Path) -> str:
         return Path(os.path.relpath(folder, self._project.root)).as_posix()
+
+    def _digest(self, folder: Path) -> str:
+        return digest({path: digest_file(folder / path) for path in kept_in(folder, self._project)})
 
     def _read(self) -> None:
         for line in self._lines.read():
@@ -46,7 +47,3 @@ class Ratings:
                 by_person[line["person"]] = float(line["score"])
             except (KeyError, TypeError, ValueError) as error:
                 raise BadInput(Problem(_FILE, None, f"a line is damaged: {str(line)[:80]}", _MEND)) from error
-
-
-def _digest(folder: Path) -> str:
-    return digest({path: digest_file(folder / path) for path in sort_out(folder, CLUTTER).kept if is_plain_name(path)})

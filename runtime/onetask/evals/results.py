@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from onetask.evals import statistics
+from onetask.evals.arms import ALONE
 from onetask.evals.assessing import Assessor, relative
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.failures import failures_of, grouped
@@ -40,13 +41,16 @@ def of_suite(evaluation: Evaluation) -> Data:
     compared = {run: one for run, one in observed.items() if one.case in common}
     rows = [_run(evaluation, run, scores.get(run), run in compared) for run in runs]
     return {
+        "kind": "suite",
         "suite": suite.name,
         "description": suite.description,
         "at": now(),
         "judge": evaluation.assessor.as_data(),
         "limits": asdict(suite.limits),
         "repeats": suite.repeats,
+        "is_finished": all(run.is_over and (scores[run].is_whole) for run in runs),
         "cases": cases,
+        "briefs": {case.name: case.order.brief for case in suite.cases},
         "common_cases": common,
         "arms": [_arm(evaluation, name, compared, scores) for name in arms],
         "comparisons": [one.as_data() for one in statistics.compare_all(arms, list(compared.values()))],
@@ -67,6 +71,7 @@ def of_folders(assessor: Assessor, works: Sequence[tuple[Work, Standard]], start
     ]
     observed = [Observed("", work.order.brief, score.totals) for work, score in scores if score.totals]
     return {
+        "kind": "scores",
         "at": now(),
         "judge": assessor.as_data(),
         "score": _mean(statistics.case_means(observed)[""].values()),
@@ -87,6 +92,7 @@ def _run(evaluation: Evaluation, run: Run, score: Score | None, is_compared: boo
         "name": run.label,
         **trace,
         "folder": relative(run.folder, home) if has_folder else None,
+        "work": relative(run.work.folder, home) if has_folder else None,
         "transcript": relative(run.folder / TRANSCRIPT, home) if has_folder else None,
         "files": [relative(run.work.folder / path, home) for path in run.work.paths] if has_folder else [],
         "is_compared": is_compared,
@@ -132,7 +138,14 @@ def differences(evaluation: Evaluation, arm: str) -> list[str]:
     suite = evaluation.suite
     first, own = (evaluation.staged[name, suite.cases[0].name] for name in (suite.arms[0].name, arm))
     found = [f"the workflow {own.arm.workflow}"] if own.arm.workflow != first.arm.workflow else []
-    found = found or [*differing(first.prompts, own.prompts), *differing(first.options, own.options)]
+    files = differing(first.prompts, own.prompts)
+    if first.arm.repairs != own.arm.repairs or own.arm.workflow == ALONE:  # which these would only say again
+        files = [
+            one
+            for one in files
+            if not one.startswith(("prompts/workflows/", "prompts/gates/")) or one in own.arm.amended
+        ]
+    found = found or [*files, *differing(first.options, own.options)]
     models = [sorted({one.name for one in staged.models.values()}) for staged in (first, own)]
     found += [f"the model {', '.join(models[1])}"] * (models[0] != models[1])
     found += ["repair"] * (first.arm.repairs != own.arm.repairs)
@@ -161,7 +174,10 @@ def _notes(evaluation: Evaluation, compared: Sequence[Run]) -> Iterator[str]:
     for one, other in evaluation.twins:
         yield f"{one} and {other} are the same, so any difference between them is noise."
     for arm in arms:
-        if earlier := evaluation.earlier_versions(arm.name):
+        own = [run for run in evaluation.runs if run.staged.arm is arm]
+        if errors := sum(run.trace.ended == "error" for run in own):
+            yield f"{arm.name} has {count(errors, 'run')} counted in spite of an error. --recheck tries such again."
+        if earlier := max(len(evaluation.earlier_versions(run)) for run in own):
             yield (
                 f"{arm.name} has had {count(earlier, 'other version')} on these cases. Each try is another chance of a "
                 "false winner, so confirm one on new cases."

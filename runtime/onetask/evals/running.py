@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import asyncio
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from time import monotonic
 
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
-from onetask.evals import staging
-from onetask.evals.arms import ALONE
+from onetask.evals import staging, versions
 from onetask.evals.pool import Pool
 from onetask.evals.process import process_of
-from onetask.evals.runs import BUDGET_CAP, ENVIRONMENT, NOT_RUN, STOPPED, TIME_CAP, Run
+from onetask.evals.runs import BUDGET_CAP, ENVIRONMENT, NOT_RUN, REFUSED, STOPPED, TIME_CAP, WORK, Run
 from onetask.models.protocol import Unacceptable
-from onetask.project.layout import BRIEF, Project
+from onetask.project.layout import Project
+from onetask.review import Series
 from onetask.task.opening import Overfull
+from onetask.words import dollars
 from onetask.workflow import holding, keeping, orchestrator, report
 from onetask.workflow.intake import Intake
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
+from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
@@ -31,26 +35,36 @@ async def carry_out(run: Run, pool: Pool, has_browser: bool) -> None:
     trace, staged = run.trace, run.staged
     if trace.ended == NOT_RUN:
         staging.lay_out(run.folder, staged.arm, staged.case)
-        for place in ("prompts", f"workspaces/{staging.WORKSPACE}"):
+        for place in ("prompts", WORK):
             run.inherited.lay_out(run.folder / place)
         inherited = {f"prompts/{path}": one for path, one in run.inherited.digests().items()}
         models = {name: model.name for name, model in staged.models.items()}
-        trace.versions = {"prompts": staged.prompts | inherited, "models": models}
+        trace.versions = {"prompts": staged.prompts | inherited, "models": models, "subagents": staged.subagents}
     else:
         trace.interruptions.append(trace.ended)
-    trace.versions["runtime"] = staging.runtime_version()
+    trace.versions["runtime"] = versions.runtime_version()
     trace.ended, trace.detail, trace.problems, trace.limits = STOPPED, "", [], asdict(run.limits)
+    trace.work, run.doubts_errors = WORK, False
     run.save()
     try:
         async with pool.branch(run.label, Project(run.folder)) as session:
-            state = staging.open_state(session, staged.arm, staged.case, run.limits)
+            state = staging.open_state(session, staged.arm, staged.case, run.limits, run.inherited)
             state.has_browser = has_browser
             with holding.holding(state, Intake()):
-                await _work(run, state)
+                try:
+                    await _work(run, state)
+                except Stopped as stop:
+                    if _ending(stop, pool) != BUDGET_CAP:
+                        raise
+                    trace.ended, trace.detail = BUDGET_CAP, f"It reached its cap of {dollars(run.limits.budget)}."
+                if trace.ended in (TIME_CAP, BUDGET_CAP):
+                    _take_its_best(run, state)
     except (OnetaskError, OSError) as error:
         trace.ended, trace.detail = _ending(error, pool), str(error).replace(f"{run.folder}/", "")
         if trace.ended == ENVIRONMENT:
             raise
+        if isinstance(error, Unacceptable) and not process_of(run.folder)["calls"]:  # so the arm was never tried
+            trace.ended = REFUSED
     finally:
         trace.process = process_of(run.folder)
         run.save()
@@ -59,10 +73,6 @@ async def carry_out(run: Run, pool: Pool, has_browser: bool) -> None:
 async def _work(run: Run, state: State) -> None:
     arm, trace = run.staged.arm, run.trace
     milestones = state.workflow.up_to(arm.milestone)
-    if state.record.settings is None:  # else these would be a person's, which no agent may change
-        given = run.staged.case.order.given.digests() if arm.workflow == ALONE else {}
-        if own := {path: one for path, one in (given | run.inherited.digests()).items() if path != BRIEF}:
-            state.record.add("adopted", files=own)
     holding.begin(state, survey := Survey(state), review=False)
     loop = orchestrator.Run(state)
     work = asyncio.create_task(loop.reach(holding.set_up(state, survey, milestones), milestones))
@@ -96,6 +106,27 @@ async def _until_done_or_capped(run: Run, state: State, work: asyncio.Task[Surve
             trace.waited = round(waited + waiting.seconds, 3)
             trace.seconds = round(seconds + max(monotonic() - began - waiting.seconds, 0), 3)
         run.save()
+
+
+def _take_its_best(run: Run, state: State) -> None:
+    """A loop that is cut short in mid-edit has an earlier iteration. That is copied, so that the loop can go on."""
+    gates = (one for one in state.workflow.entries if isinstance(one, Gate) and one.is_committed)
+    if not ((gate := next(gates, None)) and (repository := keeping.repository_of(state))):
+        return
+    state.refresh()
+    Survey(state)  # for criteria that come from files
+    best = Series.ending(state.verdicts(gate.name), state.rubric_of(gate.name) or gate.rubric).best
+    if best and repository.has(best.commit):
+        shutil.rmtree(copy := run.folder / f"iteration-{best.iteration:03}", ignore_errors=True)
+        shutil.copytree(
+            state.files.root,
+            copy,
+            symlinks=True,
+            ignore=lambda at, names: [one for one in names if Path(at, one) == repository.folder],
+        )
+        repository.export(best.commit, copy / repository.place)
+        run.trace.work = copy.name
+        run.trace.detail += f" Its best iteration, {best.iteration}, is what is scored."
 
 
 def _problems(rows: Sequence[Row], open_rows: Sequence[Row]) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,8 @@ from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.paths import inside
 
-TRACE = "trace.json"
-NOT_RUN, STOPPED, ENVIRONMENT = "not_run", "stopped", "environment"
+TRACE, WORK = "trace.json", f"workspaces/{WORKSPACE}"
+NOT_RUN, STOPPED, REFUSED, ENVIRONMENT = "not_run", "stopped", "refused", "environment"
 TIME_CAP, BUDGET_CAP = "time_cap", "budget_cap"
 ITS_OWN = ("done", "paused", "failed", "error", TIME_CAP, BUDGET_CAP)  # only a run that ended in one of these counts
 
@@ -31,6 +31,7 @@ class Trace:
     repeat: int
     ended: str = NOT_RUN
     detail: str = ""
+    work: str = WORK  # the folder that is scored
     problems: list[str] = field(default_factory=list)  # what its own workflow left open
     interruptions: list[str] = field(default_factory=list)  # earlier endings, from which it went on
     limits: dict[str, Any] = field(default_factory=dict)
@@ -48,6 +49,7 @@ class Run:
     home: Path  # the evaluation's folder
     limits: Limits
     previous: Run | None = None  # whose skills it inherits
+    doubts_errors: bool = False  # until it has gone on once more
 
     @property
     def label(self) -> str:
@@ -71,13 +73,20 @@ class Run:
         """Named after what it is made from: an edit starts new runs, and undoing it finds the old ones again."""
         assert self.is_ready
         key = digest([self.previous.folder.name, self.inherited.digests()]) if self.previous else self.staged.key
-        return self.home / "runs" / f"{self.label}-{key[:8]}"
+        while True:  # of the subagents that it merely could start, only those that it did are part of it
+            folder, now = self.home / "runs" / f"{self.label}-{key[:8]}", self.staged.subagents
+            stored = load(folder / TRACE, "versions", "process") or {"versions": {}, "process": {}}
+            started, then = stored["process"].get("subagents", ()), stored["versions"].get("subagents", {})
+            if all(then.get(name) == now.get(name) for name in started):
+                return folder
+            key = digest([key, [now.get(name) for name in started]])
 
     @cached_property
     def _trace(self) -> Trace:
         blank = Trace(self.staged.arm.name, self.staged.case.name, self.repeat)
         stored = load(self.folder / TRACE, *vars(blank))
-        return Trace(**{key: stored[key] for key in vars(blank)}) if stored else blank
+        found = Trace(**{key: stored[key] for key in vars(blank)}) if stored else blank
+        return replace(found, arm=blank.arm, case=blank.case)  # its folder may have been renamed
 
     @property
     def trace(self) -> Trace:
@@ -91,7 +100,8 @@ class Run:
         """One that met a cap goes on once the cap is raised, so that it has the same room as new runs."""
         trace, now = self.trace, asdict(self.limits)
         cap = {TIME_CAP: "minutes", BUDGET_CAP: "budget"}.get(trace.ended)
-        return trace.ended in ITS_OWN and not (cap and _is_higher(now, trace.limits, cap))
+        is_doubted = self.doubts_errors and trace.ended == "error"
+        return trace.ended in ITS_OWN and not is_doubted and not (cap and _is_higher(now, trace.limits, cap))
 
     def require_same_room(self) -> None:
         trace, now = self.trace, asdict(self.limits)
@@ -105,8 +115,9 @@ class Run:
     @cached_property
     def work(self) -> Work:
         """Its files are read once, so it is asked for only when the run has ended."""
-        folder = self.folder / "workspaces" / WORKSPACE
-        return Work(self.label, folder, self.staged.case.order, self.folder / "score")
+        return Work(
+            self.label, self.folder / self.trace.work, self.staged.case.order, self.folder / "score", self.project
+        )
 
 
 def _is_higher(one: Mapping[str, Any], other: Mapping[str, Any], cap: str) -> bool:

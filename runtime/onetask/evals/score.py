@@ -8,7 +8,7 @@ from statistics import fmean
 from onetask.evals.standard import Standard
 from onetask.models import Usage
 
-SCORED, NOTHING, GATED, UNSCORED = "scored", "nothing", "failed_gate", "unscored"
+SCORED, NOTHING, GATED, UNSCORED, LEFT_OUT = "scored", "nothing", "failed_gate", "unscored", "left_out"
 BOOT = "the boot check"
 
 
@@ -29,6 +29,7 @@ class Pass:
 @dataclass(frozen=True)
 class Score:
     standard: Standard
+    stopped: str = ""
     is_nothing: bool = False
     is_whole: bool = True  # else a stage has yet to run
     tried: list[Tried] = field(default_factory=list)
@@ -40,8 +41,8 @@ class Score:
 
     @property
     def status(self) -> str:
-        if self.is_nothing:
-            return NOTHING
+        if self.stopped or self.is_nothing:
+            return LEFT_OUT if self.stopped else NOTHING
         if any(one.value < 1 for one in self.tried if not one.weight):
             return GATED
         return SCORED if self.is_whole and (self.passes or not self.standard.requirements) else UNSCORED
@@ -50,7 +51,7 @@ class Score:
     def totals(self) -> list[float]:
         """One for each pass that counts; a single one where no judge has a say; none if it has no score."""
         if self.status != SCORED:
-            return [] if self.status == UNSCORED else [0.0]
+            return [] if self.status in (UNSCORED, LEFT_OUT) else [0.0]
         earned, weight = sum(one.weight * one.value for one in self.tried), sum(one.weight for one in self.tried)
         judged = sum(one.weight for one in self.standard.requirements)
         return [round((earned + judged * one) / (weight + judged), 9) for one in self.opinions or [0]]
@@ -68,6 +69,8 @@ class Score:
     @property
     def why(self) -> str:
         """In a few words, unless there is nothing to explain."""
+        if self.stopped:
+            return f"left out, as its run ended with: {self.stopped}"
         if self.status == GATED:
             failed = next(one for one in self.tried if not one.weight and one.value < 1)
             return f"fails {failed.name}"

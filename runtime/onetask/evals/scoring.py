@@ -27,7 +27,6 @@ from onetask.task.opening import Overfull
 from onetask.workflow.spec import LIVE
 
 _MOST_PROBLEMS, _LONGEST_PROBLEM = 30, 4000
-_DOUBTED = ("build", "slow-build")  # a registry may have been down, so these are tried again
 
 
 @dataclass
@@ -42,6 +41,8 @@ class Scorer:
 
     def stored(self, work: Work, standard: Standard) -> Score:
         """As far as it has got. It runs nothing."""
+        if work.stopped:
+            return Score(standard, stopped=work.stopped)
         if work.is_nothing:
             return Score(standard, is_nothing=True)
         score = Score(standard, is_whole=not standard.to_derive)
@@ -61,7 +62,16 @@ class Scorer:
 
     def is_due(self, work: Work, standard: Standard) -> bool:
         score = self.stored(work, standard)
-        return not score.is_nothing and (not score.is_whole or bool(score.outage) or _is_doubted(work))
+        return not score.is_whole or bool(score.outage)
+
+    def forget_doubts(self, work: Work, standard: Standard) -> None:
+        """So that commands, checks and the boot check run again, and dropped passes are asked for again."""
+        for file in (*work.store.glob("check-*.json"), *work.store.glob("boot-*")):
+            file.unlink()
+        for file in self._pass_files(Hearing(self.judge, work, standard.requirements)):
+            if "dropped" in (load(file) or {}):
+                for one in (*file.parent.glob(f"{file.stem}-*.jsonl"), file):
+                    one.unlink()
 
     async def score(self, work: Work, standard: Standard) -> Score:
         if not self.is_due(work, standard):
@@ -151,10 +161,6 @@ def _boot_file(work: Work) -> Path:
     app = work.order.app
     assert app
     return work.store / f"boot-{digest([work.digest, app.folder, app.build, app.start])}.json"
-
-
-def _is_doubted(work: Work) -> bool:
-    return bool(work.order.app and (load(_boot_file(work)) or {}).get("failure") in _DOUBTED)
 
 
 def _clipped(text: str) -> str:

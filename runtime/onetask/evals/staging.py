@@ -7,21 +7,21 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
-from functools import cache
-from importlib import metadata
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import onetask
-from onetask.errors import BadInput, suggest
+from onetask.errors import BadInput, Problem, suggest
+from onetask.evals import versions
 from onetask.evals.arms import ALONE, SKILLS, Arm
+from onetask.evals.bundles import Bundle
+from onetask.evals.standard import Command, FileChecks
 from onetask.evals.suite import Case, Limits
 from onetask.library.skills import Skills
 from onetask.models import Model
-from onetask.project.files import digest, digest_file
-from onetask.project.layout import Project
-from onetask.project.paths import overlap
+from onetask.project.files import digest
+from onetask.project.layout import BRIEF, Project
+from onetask.project.paths import matches, overlap
 from onetask.project.source import Source, dump_file
 from onetask.record import Settings
 from onetask.task import Session
@@ -32,22 +32,25 @@ from onetask.workflow.forecast import Forecast, forecast
 from onetask.workflow.intake import Intake
 from onetask.workflow.load import load_workflow
 from onetask.workflow.rehearsal import rehearse
-from onetask.workflow.spec import Entry, Gate, Placed, Step, Workflow
+from onetask.workflow.spec import Entry, Placed, Step, Workflow
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
 WORKSPACE = "work"
+_A_TEST = re.compile("test|check|spec", re.I)
 
 
 def lay_out(root: Path, arm: Arm, case: Case) -> None:
     arm.files.lay_out(root)
     case.order.given.lay_out(root / "workspaces" / WORKSPACE)
-    if arm.workflow == ALONE and (options := {**arm.options, **case.options}):  # for the agent's inputs
+    if arm.workflow == ALONE:
         data = Source(ALONE, (path := root / f"prompts/workflows/{ALONE}.yaml").read_text(encoding="utf-8")).load()
-        path.write_text(dump_file({**data, "options": {**options, **data["options"]}}), encoding="utf-8")
+        data["options"] = {**arm.options, **case.options, **data["options"]}  # for the agent's inputs
+        data["milestones"]["work"][0]["reads"] = list(case.order.reads)
+        path.write_text(dump_file(data), encoding="utf-8")
 
 
-def open_state(session: Session, arm: Arm, case: Case, limits: Limits) -> State:
+def open_state(session: Session, arm: Arm, case: Case, limits: Limits, inherited: Bundle) -> State:
     """`session` is that of a project that `lay_out` has made."""
     library, project = session.library, session.project
     library.skills = Skills()  # the arm's, and none from the home or the built-in prompts
@@ -56,6 +59,9 @@ def open_state(session: Session, arm: Arm, case: Case, limits: Limits) -> State:
     options = {name: value for name, value in {**arm.options, **case.options}.items() if name in workflow.options}
     given = Settings(workflow.name, arm.model, limits.budget or math.inf, options)
     state = opening.prepare(session, project.workspace(WORKSPACE), workflow, given, Intake())
+    given_files = (case.order.given.digests() if arm.workflow == ALONE else {}) | inherited.digests()
+    if state.record.settings is None and (own := {path: one for path, one in given_files.items() if path != BRIEF}):
+        state.record.suppose("adopted", files=own)  # else they would be a person's, which no agent may change
     workflow = state.workflow if arm.repairs else _without_repair(state.workflow)
     # A file of weights is named from the user's project, whose gateway serves it.
     settings = replace(state.settings, model=state.settings.model and arm.model)
@@ -76,6 +82,7 @@ class Staged:
     arm: Arm
     case: Case
     prompts: dict[str, str]  # digests, by file
+    subagents: dict[str, str]  # digests, by name, of all that it could start
     models: dict[str, Model]  # by step or gate
     options: Mapping[str, Any]
     known_options: list[str]
@@ -100,11 +107,12 @@ def stage(session: Session, arm: Arm, case: Case, limits: Limits) -> Staged:
         for name in (name for name in (arm.placed.value or {}).get("options", ()) if name not in known):
             raise BadInput(f"it has no option or input '{name}'. {suggest(name, known)}".strip())
         _vet_fit(state, arm, case, entries)
-        survey = Survey(state)
+        survey, subagents = Survey(state), versions.subagents_of(state, entries)
         return Staged(
             arm,
             case,
-            _versions(state, arm, entries),
+            versions.prompts_of(state, arm, entries, subagents),
+            subagents,
             {entry.name: state.model_of(entry) for entry in entries},
             {**state.workflow.options, **state.settings.options},
             known,
@@ -125,7 +133,7 @@ def on_trial(session: Session, arm: Arm, case: Case, limits: Limits) -> Iterator
     with tempfile.TemporaryDirectory(prefix="onetask-") as folder:
         lay_out(root := Path(folder).resolve(), arm, case)
         try:
-            yield open_state(session.branch(Project(root), session.sink), arm, case, limits)
+            yield open_state(session.branch(Project(root), session.sink), arm, case, limits, Bundle())
         except BadInput as error:
             made_up = rf"^prompts/workflows/{ALONE}\.yaml:\d+: |{re.escape(str(root))}/"  # the user has seen neither
             said = (re.sub(made_up, "", str(one)).replace("the workflow's", "the arm's") for one in error.causes)
@@ -139,6 +147,18 @@ def _vet_fit(state: State, arm: Arm, case: Case, entries: list[Entry]) -> None:
         raise BadInput(f"no step writes what the suite `delivers`. They write: {', '.join(written) or 'nothing'}.")
     if arm.inherits and not any(overlap(SKILLS, one) for one in written):
         raise BadInput(f"no step writes under {SKILLS}, so there would be nothing to inherit. Add one that does.")
+    for test in (one.test for one in case.standard.assertions if isinstance(one.test, FileChecks)):
+        if not any(overlap(test.pattern, one) for one in (*written, *case.order.given)):
+            raise BadInput(f"an assertion is on {test.pattern}, which no step writes. {suggest(test.pattern, written)}")
+    commands = [one.test for one in case.standard.assertions if isinstance(one.test, Command)]
+    for path in (
+        path for path in case.order.given if _A_TEST.search(path) and any(matches(one, path) for one in written)
+    ):
+        if any(path not in one.files and path.partition("/")[0] in one.line for one in commands):
+            hint = f"If it is a test, lay your own over it: with: {{{path}: FILE}}"
+            state.session.warn(
+                Problem(path, None, "a run may change this starting file before a command uses it", hint)
+            )
     has_tool = any("Skill" in grant_of(entry.agent).tools for entry in entries)
     reached = {
         name for one in entries for name in skills_of(one.agent, grant_of(one.agent), library, state.session.warn)
@@ -147,31 +167,3 @@ def _vet_fit(state: State, arm: Arm, case: Case, entries: list[Entry]) -> None:
         raise BadInput(
             "no agent of it can load its skills. Add Skill to an agent's `tools`, and them to any `skills` there."
         )
-
-
-def _versions(state: State, arm: Arm, entries: list[Entry]) -> dict[str, str]:
-    library, found = state.session.library, dict[str, str]()
-    tools = {name for entry in entries for name in grant_of(entry.agent).tools}
-    flow = [(one.placed.value, asdict(one.rubric) if isinstance(one, Gate) else None) for one in entries]
-    found[entries[0].placed.source.name] = digest(
-        [flow, state.workflow.repository and asdict(state.workflow.repository)]
-    )
-    for agent in (*(entry.agent for entry in entries), *(library.subagents.values() if "Task" in tools else ())):
-        limits = [agent.max_tokens, agent.max_turns, agent.skills, agent.servers, agent.output]
-        found[agent.file] = digest([agent.digest, limits])
-    for schema in (entry.schema for entry in entries if isinstance(entry, Step) and entry.schema):
-        found.setdefault(schema.source.name, digest(schema.value))
-    also = ("prompts/runtime/", *([f"prompts/{SKILLS}"] if "Skill" in tools else []))
-    return (
-        found
-        | {path: one for path, one in arm.files.digests().items() if path.startswith(also)}
-        | dict(arm.project_files)
-    )
-
-
-@cache
-def runtime_version() -> str:
-    """With a digest of the code, since a checkout changes between releases."""
-    package = Path(onetask.__file__).parent
-    code = digest([digest_file(path) for path in sorted(package.rglob("*.py"))])
-    return f"{metadata.version('onetask')}+{code[:8]}"

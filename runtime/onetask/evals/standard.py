@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from onetask.checks import CHECK, COMPARANDS, Check, check_mistakes
 from onetask.errors import BadInput, Problem, suggest
 from onetask.evals.bundles import Bundle, Document, plain_path, require
 from onetask.library import Library
-from onetask.project.files import digest
+from onetask.project.files import digest, digest_file
 from onetask.schema import Schema, fields
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Placed, Step, Workflow
@@ -39,7 +40,9 @@ _COMMON = {"name": TEXT, "weight": _WEIGHT, "gate": FLAG}
 _ON_FILES = {kind: schema for kind, schema in CHECK["properties"].items() if kind != "run"}
 _KINDS = {
     "rubric": fields(rubric={**_REQUIREMENTS, "type": ["string", "object"]}, weight=_WEIGHT),
-    "run": fields(run=TEXT, **{"with": PATHS}, **_COMMON),
+    "run": fields(
+        run=TEXT, **{"with": {**PATHS, "type": ["string", "array", "object"], "additionalProperties": TEXT}}, **_COMMON
+    ),
     "workflow": fields(workflow=TEXT, milestone=TEXT, options=OPTIONS, **_COMMON),
     "file": fields(file=TEXT, **_ON_FILES, **_COMMON),
 }
@@ -61,10 +64,11 @@ class Requirement:
 class Command:
     line: str
     files: Bundle  # laid over the work, which never saw them
+    scripts: Mapping[str, str | None]  # the digests of the project's files that it names
 
     @property
     def digest(self) -> str:
-        return digest([self.line, self.files.digests()])
+        return digest([self.line, self.files.digests(), dict(self.scripts)])
 
 
 @dataclass(frozen=True)
@@ -185,15 +189,25 @@ def _read(library: Library, document: Document, placed: Placed) -> Standard:
         return _rubric(library, document, placed.at(kind), weight)
     test: Command | FileChecks | WorkflowChecks
     if kind == "run":
-        places = [document.locate(one) for one in placed.each("with")]
-        files = Bundle.of(file for place in places for file in Bundle.read(place, place.resolve().name).values())
-        name, test = given[kind].strip().split("\n")[0], Command(given[kind], files)
+        name, test = given[kind].strip().split("\n")[0], _command(document, placed)
     elif kind == "workflow":
         name, test = f"the checks of {given[kind]}", _workflow_checks(library, placed)
     else:
         test = FileChecks(plain_path(placed, given[kind]), [_check(placed, one) for one in given if one in _ON_FILES])
         name = f"{test.pattern}: {', '.join(check.kind for check in test.checks) or 'exists'}"
     return Standard((Assertion(given.get("name", name), test, weight),))
+
+
+def _command(document: Document, placed: Placed) -> Command:
+    line, files = placed.value["run"], Bundle()
+    if isinstance(laid := placed.value.get("with"), dict):
+        for path in laid:
+            files |= Bundle.read(document.locate(one := placed.at("with", path)), plain_path(one, path).rstrip("/"))
+    else:
+        for place in map(document.locate, placed.each("with")):
+            files |= Bundle.read(place, place.resolve().name)
+    named = re.findall(r"(?<![\w./])\.\./\.\./([\w./-]{1,200})", line)
+    return Command(line, files, {path: digest_file(document.project.root / path) for path in named})
 
 
 def _rubric(library: Library, document: Document, named: Placed, weight: float) -> Standard:

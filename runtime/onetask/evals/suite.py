@@ -13,6 +13,7 @@ from onetask.evals.bundles import Bundle, Document, plain_path
 from onetask.evals.standard import ASSERTIONS, FLAG, FORMAT, OPTIONS, PATHS, TEXT, Standard, read_assertions
 from onetask.evals.work import App, Order
 from onetask.library import Library
+from onetask.project import limits
 from onetask.project.layout import BRIEF, SOURCES, Project, starter_folder
 from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
 from onetask.schema import Schema, fields
@@ -104,6 +105,9 @@ def find_file(project: Project, given: str, folder: str = SUITES) -> Path:
 
 def read_suite(library: Library, path: Path, model: str | None) -> Suite:
     """`model` is for the arms that name none of their own."""
+    cases = Document.read(path, library.project, {}).placed.value
+    if isinstance(cases, dict) and "arms" not in cases and "'label': " in str(cases.get("cases")):
+        raise BadInput(f"{path.name} holds labelled cases for a gate. Add --gate NAME.")
     document = Document.read(path, library.project, _FILE)
     whole, problems = document.placed, list[Problem | str]()
     common = read_assertions(library, document, whole)
@@ -120,9 +124,9 @@ def read_suite(library: Library, path: Path, model: str | None) -> Suite:
     if problems:
         raise BadInput(*problems)
     given = whole.value
-    repeats, limits = given.get("repeats", DEFAULT_REPEATS), Limits(**given.get("limits", {}))
+    repeats, caps = given.get("repeats", DEFAULT_REPEATS), Limits(**given.get("limits", {}))
     return Suite(
-        path.stem, given.get("description", ""), found_arms, found_cases, int(repeats), limits, given.get("judge", {})
+        path.stem, given.get("description", ""), found_arms, found_cases, int(repeats), caps, given.get("judge", {})
     )
 
 
@@ -173,4 +177,7 @@ def _case(library: Library, document: Document, placed: Placed, order: Order, co
     standard = (common + read_assertions(library, document, placed)).or_derived()
     if standard.is_for_apps and not order.app:
         raise BadInput(placed.problem("its rubric is for an app", "Add `app: true` to the suite."))
+    is_small = sum(len(file.text or file.raw) for file in files.values()) <= limits.SOURCE_CHARACTERS
+    if "reads" not in document.placed.value and not order.app and is_small:
+        order = replace(order, reads=[BRIEF, "**"])
     return Case(name, replace(order, brief=brief, given=files), placed.value.get("options", {}), standard)

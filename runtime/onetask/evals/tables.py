@@ -26,7 +26,7 @@ def figure(value: float | None, form: str = ".3f") -> str:
     return "-" if value is None else format(round(value, 9) + 0.0, form)
 
 
-def verdict(pair: Data) -> str:
+def verdict(pair: Data, is_finished: bool = True) -> str:
     lead = f"{pair['second']} against {pair['first']}"
     if pair["difference"] is not None:
         lead += f": {figure(pair['difference'], '+.3f')} on {count(pair['cases'], 'case')}"
@@ -34,13 +34,13 @@ def verdict(pair: Data) -> str:
         low, high = (figure(one, "+.3f") for one in pair["interval"])
         lead += f", {100 * pair['confidence']:.3g}% interval {low} to {high}"
     if pair["winner"]:
-        return f"{lead}. {pair['winner']} is better."
+        return f"{lead}. {pair['winner']} is better{'.' if is_finished else ' so far, with runs still to come.'}"
     why = {
         "too_few_cases": f"too few cases to tell, as it takes at least {pair['fewest_cases']}",
         "holds_zero": "the interval holds zero",
         "too_few_differ": "too few cases differ to rule out chance",
     }[pair["unresolved"]]
-    return f"{lead}. Unresolved: {why}. {_to_settle(pair)}"
+    return f"{lead}. Unresolved: {why}. {_to_settle(pair) if is_finished else 'Runs are still to come.'}"
 
 
 def _to_settle(pair: Data) -> str:
@@ -48,7 +48,7 @@ def _to_settle(pair: Data) -> str:
     if gap is None and more:
         return f"It needs at least {count(more, 'more case')}."
     if gap is None:
-        return "No case tells them apart, so add harder cases and not more of the same."
+        return "No case tells them apart. Look for a failure that they share, or add harder cases."
     if more is None:
         return f"A true gap of {gap:.3f} would take over {MOST_CASES:,} cases."
     return f"About {count(more, 'more case')} would settle a true gap of {gap:.3f}, {POWER:.0%} of the time."
@@ -99,10 +99,15 @@ def failures(results: Data, most: int | None = None) -> Table:
 
 
 def left_out(results: Data) -> Table:
+    def why(run: Data) -> str:
+        if run["score"] is not None:
+            return f"It scores {figure(run['score'])}, but another arm has no scored run on this case."
+        return str(run.get("why") or run["detail"] or "It goes on when the command is run again.")
+
     rows = [
-        [run["name"], run["ended"], run.get("why") or run["detail"] or "It goes on when the command is run again."]
+        [run["name"], run["ended"], why(run)]
         for run in results["runs"]
-        if run["score"] is None and run["ended"] != NOT_RUN
+        if not run["is_compared"] and run["ended"] != NOT_RUN
     ]
     waiting = sum(run["ended"] == NOT_RUN for run in results["runs"])
     note = f"Not begun: {count(waiting, 'run')}." if waiting else ""
@@ -137,7 +142,7 @@ def agreement(results: Data) -> str:
     if (found := results["agreement"]) is None:
         return ""
     leaning = (
-        "as kind"
+        "with no leaning"
         if abs(found["bias"]) < 0.0005
         else f"{'kinder' if found['bias'] > 0 else 'harsher'} by {abs(found['bias']):.3f}"
     )

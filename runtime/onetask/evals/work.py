@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -15,11 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput
-from onetask.evals.bundles import CLUTTER, Bundle, File
+from onetask.evals.bundles import CLUTTER, Bundle, File, kept_in
 from onetask.library import Library, templates
 from onetask.project import limits
 from onetask.project.files import digest
-from onetask.project.ignoring import sort_out
 from onetask.project.layout import Project
 from onetask.project.paths import inside, is_plain_name, matches, natural_order
 from onetask.workflow.load import load_workflow
@@ -66,10 +66,12 @@ class Order:
     task: str = ""
     given: Bundle = field(default_factory=Bundle)  # the files that the work began with
     reads: Sequence[str] = ()  # those of them that a judge is shown
+    basis: Order | None = None  # another, from which its requirements are drawn
 
     @property
     def references(self) -> list[File]:
-        return [self.given[path] for path in self.given.names() if any(matches(one, path) for one in self.reads)]
+        named = (path for path in self.given.names() if path in self.reads or "/." not in f"/{path}")
+        return [self.given[path] for path in named if any(matches(one, path) for one in self.reads)]
 
 
 @dataclass(frozen=True)
@@ -78,14 +80,24 @@ class Work:
     folder: Path
     order: Order
     store: Path  # where its scores are kept
+    project: Project
+    stopped: str = ""  # why, if it was cut short through no fault of its own
 
     @cached_property
     def paths(self) -> list[str]:
-        """Those that git would commit."""
-        found, app = sort_out(self.folder, CLUTTER).kept, self.order.app
+        """Those that git would commit, and those that were asked for by name."""
+        found, app = {*kept_in(self.folder, self.project)}, self.order.app
         if app:
-            own = sort_out(self.folder / app.folder, app.ignore).kept
-            found = [*(one for one in found if not one.startswith(app.folder)), *(app.folder + one for one in own)]
+            is_built = (self.folder / app.folder / "package.json").exists()  # else nothing would make dist/ again
+            own = kept_in(
+                self.folder / app.folder, self.project, [one for one in app.ignore if is_built or one != "dist/"]
+            )
+            found = {one for one in found if not one.startswith(app.folder)} | {app.folder + one for one in own}
+        for pattern in () if app else self.order.delivers:
+            top = re.sub(r"[^/]*[*?].*", "", pattern)  # where the pattern starts, which a .gitignore above cannot hide
+            if top.endswith("/"):
+                found |= {top + one for one in kept_in(self.folder / top, self.project)}
+            found |= {top} if top == pattern and (self.folder / top).is_file() else set()
         return sorted((one for one in found if is_plain_name(one) and inside(self.folder, one)), key=natural_order)
 
     @cached_property
@@ -119,8 +131,6 @@ class Work:
     @property
     def is_nothing(self) -> bool:
         given = self.order.given.digests()
-        if any(path not in self.files and any(matches(one, path) for one in self.order.delivers) for path in given):
-            given = {}  # to remove a file is work too
         return not any(file.raw.strip() and given.get(path) != file.digest for path, file in self.delivered.items())
 
     def copy_to(self, root: Path, paths: Sequence[str]) -> None:

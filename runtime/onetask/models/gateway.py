@@ -164,6 +164,8 @@ class Gateway:
 
     def reach(self, model: Model) -> tuple[Endpoint, Backend]:
         if self._trunk:
+            if model.price is None:  # the trunk knows only its own budget
+                model.require_usable(self.budget)
             return self._trunk.reach(model)
         if (key := (model.name, model.backend, model.id, model.endpoint)) not in self._reached:
             model.require_usable(self.budget)

@@ -103,6 +103,12 @@ class Repository:
             places.append(project.name_of(path.rename(away)))
         return places
 
+    def export(self, commit: str, into: Path) -> None:
+        """That commit's files, in an empty folder. The repository's own stay as they are."""
+        script = 'export GIT_INDEX_FILE="$0/index"; git read-tree "$1"; git checkout-index -a --prefix="$2/"'
+        into.mkdir(parents=True)
+        self._run("checkout-index", script, commit, str(into), also=[into])
+
     def has(self, commit: str) -> bool:
         is_plain = re.fullmatch("[0-9a-f]{40,64}", commit) and self.exists
         return bool(is_plain and self._run("rev-parse", 'git rev-parse -q --verify "$1^{commit}" || :', commit))
@@ -126,11 +132,13 @@ class Repository:
             for lock in (*own.glob("*.lock"), *own.glob("refs/**/*.lock")):
                 lock.unlink()
 
-    def _run(self, name: str, script: str, *arguments: str, given: Collection[str] = ()) -> bytes:
-        """Its standard output. `name` is what an error calls it, and `given` has paths for its input."""
+    def _run(
+        self, name: str, script: str, *arguments: str, given: Collection[str] = (), also: Sequence[Path] = ()
+    ) -> bytes:
+        """Its standard output. An error calls it `name`, `given` has paths for its input, and it may write `also`."""
         with self.workspace.scratch_folder() as scratch, closing(Shell(self.consent)) as shell:
             (scratch / "in").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in given))
-            area = Area(self.folder, self.workspace.project.root, Writable([self.folder, scratch]))
+            area = Area(self.folder, self.workspace.project.root, Writable([self.folder, scratch, *also]))
             values = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index", "LC_ALL": "C"}
             whole = f'set -e; git() {{ {shlex.join(git_command(_OWN))} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
             command = shell.start(

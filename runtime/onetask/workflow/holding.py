@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from onetask.errors import BadInput, OnetaskError, Stopped
-from onetask.project.layout import BRIEF
+from onetask.project.layout import BRIEF, Workspace
 from onetask.workflow import keeping
 from onetask.workflow.dossier import dossiers
 from onetask.workflow.intake import Intake
@@ -30,7 +30,7 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
         hint = f"Wait for it to end, or follow it: agents status {workspace.name}"
         raise BadInput(f"Another run is at work in the workspace '{workspace.name}'. {hint}") from None
     try:
-        mark = _mark(state)
+        mark = mark_of(workspace)
         began = mark.stat().st_mtime if mark.exists() else None
         if began is None:
             mark.touch()
@@ -52,7 +52,7 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
 def is_held(state: State) -> bool:
     """Whether a run is at work there."""
     workspace = state.workspace
-    if not (workspace.project.root / ".onetask").is_dir() or not _mark(state).exists():
+    if not mark_of(workspace).exists():
         return False
     try:
         with workspace.project.lock(f"runs/{workspace.name}").acquire(timeout=0.1):
@@ -98,9 +98,9 @@ def end(state: State, error: Exception | None, is_midway: bool) -> None:
     elif error is None and is_open and not is_midway:
         record.add("ended", reason=None)
     if error is None or isinstance(error, OnetaskError):
-        _mark(state).unlink(missing_ok=True)
+        mark_of(state.workspace).unlink(missing_ok=True)
 
 
-def _mark(state: State) -> Path:
-    """A file that outlives a run only if that did not end in good order."""
-    return state.workspace.project.private("locks", "runs", f"{state.workspace.name}.began")
+def mark_of(workspace: Workspace) -> Path:
+    """A file that outlives a run only if that did not end in good order. The run's lock has made its folder."""
+    return workspace.project.root.joinpath(".onetask", "locks", "runs", f"{workspace.name}.began")
