@@ -29,6 +29,16 @@ guide: |
   The working folder has its own instructions for agents, in {{ name }}. Follow them where they bear on your task:
 
   {{ text }}
+step_skill: |
+  The skill "{{ name }}" is for this step. Follow it where it applies; the task and people's comments outrank it.
+
+  {{ body }}
+  {% for path, text in references.items() %}
+
+  Its file {{ path }}:
+
+  {{ text }}
+  {% endfor %}
 skills: |
   These skills hold instructions for particular kinds of work. When one fits your task, load it with the Skill tool before you begin:
   {% for name, description in skills.items() %}
@@ -213,6 +223,86 @@ score: |
   {% endfor %}
 
   Reply as JSON: for each requirement, its `evidence` and then its `score`.
+
+target: "{{ text }} (If that has no bearing on work of this kind, score 10.)"
+invariant: "{{ text }} (This is a plain limit: 10 if it is kept or has no bearing on work of this kind, and 0 if it is broken.)"
+
+# --- To the agents under evolve/
+to_read: |
+  {% if paths %}
+  {{ count }} more files, or the rest of them, are in your folder; read any that you need. They include: {{ paths | join(', ') }}
+  {% endif %}
+draft: |
+  Draft the skill for the step {{ step }}.
+  {% if current %}
+  It has a skill already ({{ current | join(', ') }}), which yours replaces. Keep what still holds, above all what a person wrote, and mend or add what this record calls for.
+  {% endif %}
+drafted_skill: |
+  ## When to use it
+
+  {{ when }}
+
+  ## When not to
+
+  {{ when_not }}
+
+  ## Failure modes and their fixes
+
+  {{ failure_modes }}
+  {% if references %}
+
+  ## References
+
+  {% for path in references %}
+  - `{{ path }}`
+  {% endfor %}
+  {% endif %}
+diagnose: |
+  The person asks this of {{ place }}:
+
+  {{ request }}
+  {% if earlier %}
+
+  Your last round listed these decisions. Keep the id of each that is still the same question:
+  {% for one in earlier %}
+  - {{ one.id }}: {{ one.question }}{{ ' (after ' ~ one.after | join(', ') ~ ')' if one.after }}
+  {% endfor %}
+  {% endif %}
+  {% if answers %}
+
+  The person has answered these, so their ids are settled. If an answer leaves something open, ask that under a new id:
+  {% for one in answers %}
+  - {{ one.id }}: {{ one.question }} Answer: {{ one.answer }}
+  {% endfor %}
+  {% endif %}
+  {% for one in remarks %}
+
+  The person adds: {{ one }}
+  {% endfor %}
+edit: |
+  The person asked: {{ request }}
+  {% for one in answers %}
+  To "{{ one.question }}" they answered: {{ one.answer }}
+  {% endfor %}
+  {% for one in remarks %}
+  They added: {{ one }}
+  {% endfor %}
+
+  The diagnosis found: {{ evidence }}
+
+  They have confirmed this contract, which outranks all of the above.
+  Problem: {{ problem }}
+  Target behaviour: {{ target }}
+  Hypothesis: {{ hypothesis }}
+  {% for one in invariants %}
+  Invariant: {{ one }}
+  {% endfor %}
+  You may edit {{ scope.files | join(', ') }}, adding and removing {{ scope.words }} words at most in all.
+  {% for one in earlier %}
+
+  This candidate will be tried beside yours, which starts from the unedited files. Take another approach, and do not just reword it:
+  {{ one }}
+  {% endfor %}
 
 # --- Tools. A relative path starts at the working folder.
 about_read: >-

@@ -58,8 +58,8 @@ class Assessor:
     def is_due(self, work: Work, standard: Standard) -> bool:
         return self.scorer.is_due(work, self.settled(work.order, standard))
 
-    def forget_doubts(self, work: Work, standard: Standard) -> None:
-        self.scorer.forget_doubts(work, self.settled(work.order, standard))
+    def forget_doubts(self, work: Work, standard: Standard, only_passes: bool = False) -> None:
+        self.scorer.forget_doubts(work, self.settled(work.order, standard), only_passes)
 
     def require_programs(self, standards: Iterable[Standard]) -> None:
         """Those that commands begin with. Any other is missed only when its command runs."""

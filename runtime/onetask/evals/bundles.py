@@ -54,9 +54,9 @@ class Bundle(dict[str, File]):
     def digests(self) -> dict[str, str]:
         return {path: self[path].digest for path in self.names()}
 
-    def lay_out(self, root: Path) -> None:
+    def lay_out(self, root: Path, synced: bool = False) -> None:
         for path, file in self.items():
-            write_atomic(root / path, file.raw, synced=False)
+            write_atomic(root / path, file.raw, synced=synced)
             if file.is_program:
                 (root / path).chmod(0o755)
 

@@ -45,9 +45,11 @@ async def _steps(session: Session, work: Work, test: WorkflowChecks) -> tuple[fl
     files, outcomes = _as_given(work), []
     for unit in Plan(test.workflow, test.options, files).units():
         is_counted = isinstance(unit.entry, Step) and unit.entry.milestone in test.milestones
-        if is_counted and not (unit.is_list and unit.is_whole):
+        if is_counted and not (unit.is_list and unit.is_whole) and (not test.only or unit.is_among([test.only])):
             outcomes.append(await _step(session, work, files, unit, test))
     passed = sum(not found for found in outcomes) / len(outcomes) if outcomes else 1.0
+    if test.only and not outcomes:
+        return 0.0, [f"There is no {test.only} among these files."]
     return passed, list(dict.fromkeys(str(one) for found in outcomes for one in found))
 
 

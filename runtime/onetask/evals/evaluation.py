@@ -19,6 +19,7 @@ from onetask.evals.score import Score
 from onetask.evals.staging import Staged, require_means, stage
 from onetask.evals.suite import Suite
 from onetask.events import Advanced, Finished, Notice, Started
+from onetask.project.files import digest
 from onetask.words import dollars
 
 
@@ -46,6 +47,7 @@ class Evaluation:
                     last[pair] = Run(
                         self.staged[pair], repeat, session.project, self.folder, suite.limits, previous, self.rechecks
                     )
+                    last[pair].seed = suite.seed and digest([suite.seed, case.name, repeat])
                     last[pair].require_same_room()
                     self.runs.append(last[pair])
         self._ended: dict[Run, asyncio.Event] = defaultdict(asyncio.Event)
@@ -121,6 +123,11 @@ class Evaluation:
     def _cost(self, run: Run) -> float | None:
         costs = run.trace.process.get("usd"), score.usage.usd if (score := self.score_of(run)) else None
         return None if costs[0] is None or costs[1] is None else costs[0] + costs[1]
+
+    def mean_cost(self) -> float | None:
+        """Of a finished run, with its scoring."""
+        known = [usd for usd in self._costs.values() if usd is not None]
+        return round(fmean(known), 6) if known else None
 
     def expected(self) -> float | None:
         """What is still to pay, if each run costs what its arm's have so far, with their scoring."""

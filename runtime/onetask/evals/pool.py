@@ -35,7 +35,9 @@ class Pool:
         self._failed_in_a_row = 0
         self.spent_by: dict[str, float] = {}  # in this command
         self._lines = self.ledger and Lines(self.ledger, self.session.project.name_of(self.ledger), "Remove that line.")
-        past = [line.get("usd") for line in self._lines.read()] if self._lines else []
+        lines = self._lines.read() if self._lines else []
+        past = [line.get("usd") for line in lines]
+        self.tokens: int = sum(line["tokens"] for line in lines if isinstance(line.get("tokens"), int))
         if not all(isinstance(usd, int | float | None) for usd in past):
             raise BadInput(Problem(str(self.ledger), None, "a line's `usd` is not a number", "Remove that line."))
         self.spent: float = sum(usd or 0 for usd in past)
@@ -95,6 +97,7 @@ class Pool:
     def _hear(self, who: str, event: events.Event) -> None:
         if isinstance(event, events.Spent):
             self.spent, self.is_priced = self.spent + (event.usd or 0), self.is_priced and event.usd is not None
+            self.tokens += event.tokens
             self.spent_by[who] = self.spent_by.get(who, 0) + (event.usd or 0)
             if self._lines:
                 line = {"kind": "spent", "at": now(), "who": who, "tokens": event.tokens, "usd": event.usd}

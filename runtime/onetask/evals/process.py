@@ -21,7 +21,7 @@ from onetask.task.journal import Journal
 
 def process_of(root: Path) -> dict[str, Any]:
     record = Record(Project(root).workspace(WORKSPACE))
-    lines = [line for path in journals_of(root) for line in _lines(path)]
+    lines = [line for path in journals_of(root) for line in lines_of(path)]
     blocks = (block for line in lines if line["kind"] == "reply" for block in line["blocks"])
     tools = Counter(block["name"] for block in blocks if block["type"] in ("tool_use", "server_tool_use"))
     usage = sum((call.usage for call in record.calls.values()), Usage())
@@ -47,13 +47,13 @@ class Talk:
 
 
 def talks(journals: Sequence[Path], name: str | None = None) -> Iterator[Talk]:
-    for lines in filter(None, map(_lines, journals)):
+    for lines in filter(None, map(lines_of, journals)):
         bill = next((line for line in lines if "who" in line), {})
         who = " > ".join([name or bill.get("who", ""), *(one.rpartition("#")[0] for one in bill.get("under", ()))])
         yield Talk(f"{who}, on {bill.get('model')}", [turn for line in lines for turn in _turns(line) if turn[1]])
 
 
-def _lines(path: Path) -> list[Line]:
+def lines_of(path: Path) -> list[Line]:
     with suppress(BadInput):  # a damaged one is reported by the run that needs it
         return list(Journal(path, path.name).past)
     return []
@@ -63,16 +63,16 @@ def _turns(line: Line) -> Iterator[tuple[str, str]]:
     match line["kind"]:
         case "opening":
             yield "system", line["system"]
-            yield "user", _text(line["content"])
+            yield "user", text_of(line["content"])
         case "reply":
-            yield "agent", _text(line["blocks"])
+            yield "agent", text_of(line["blocks"])
         case "result":
-            yield "tool error" if line["result"].get("is_error") else "tool", _text(line["result"]["content"])
+            yield "tool error" if line["result"].get("is_error") else "tool", text_of(line["result"]["content"])
         case "summary":
-            yield "summary", _text(line["notes"])
+            yield "summary", text_of(line["notes"])
 
 
-def _text(blocks: Sequence[Block]) -> str:
+def text_of(blocks: Sequence[Block]) -> str:
     def one(block: Block) -> str:
         if "input" in block:
             said = ((key, v if isinstance(v, str) else json.dumps(v)) for key, v in dict(block["input"]).items())

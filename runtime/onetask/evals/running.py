@@ -42,12 +42,13 @@ async def carry_out(run: Run, pool: Pool, has_browser: bool) -> None:
         trace.versions = {"prompts": staged.prompts | inherited, "models": models, "subagents": staged.subagents}
     else:
         trace.interruptions.append(trace.ended)
-    trace.versions["runtime"] = versions.runtime_version()
+    trace.versions |= {"runtime": versions.runtime_version(), **({"seed": run.seed} if run.seed else {})}
     trace.ended, trace.detail, trace.problems, trace.limits = STOPPED, "", [], asdict(run.limits)
     trace.work, run.doubts_errors = WORK, False
     run.save()
     try:
         async with pool.branch(run.label, Project(run.folder)) as session:
+            session.seed = run.seed
             state = staging.open_state(session, staged.arm, staged.case, run.limits, run.inherited)
             state.has_browser = has_browser
             with holding.holding(state, Intake()):

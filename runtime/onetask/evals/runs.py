@@ -50,6 +50,7 @@ class Run:
     limits: Limits
     previous: Run | None = None  # whose skills it inherits
     doubts_errors: bool = False  # until it has gone on once more
+    seed: str | None = None
 
     @property
     def label(self) -> str:

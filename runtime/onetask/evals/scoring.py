@@ -64,9 +64,9 @@ class Scorer:
         score = self.stored(work, standard)
         return not score.is_whole or bool(score.outage)
 
-    def forget_doubts(self, work: Work, standard: Standard) -> None:
+    def forget_doubts(self, work: Work, standard: Standard, only_passes: bool) -> None:
         """So that commands, checks and the boot check run again, and dropped passes are asked for again."""
-        for file in (*work.store.glob("check-*.json"), *work.store.glob("boot-*")):
+        for file in () if only_passes else (*work.store.glob("check-*.json"), *work.store.glob("boot-*")):
             file.unlink()
         for file in self._pass_files(Hearing(self.judge, work, standard.requirements)):
             if "dropped" in (load(file) or {}):

@@ -65,7 +65,8 @@ def open_state(session: Session, arm: Arm, case: Case, limits: Limits, inherited
     workflow = state.workflow if arm.repairs else _without_repair(state.workflow)
     # A file of weights is named from the user's project, whose gateway serves it.
     settings = replace(state.settings, model=state.settings.model and arm.model)
-    return State(session, state.workspace, workflow, settings, state.record, draft=not arm.repairs)
+    only = [case.only] if case.only else []
+    return State(session, state.workspace, workflow, settings, state.record, draft=not arm.repairs, only=only)
 
 
 def _without_repair(workflow: Workflow) -> Workflow:
@@ -93,7 +94,8 @@ class Staged:
         """Runs with the same key are repeats of one thing. What only scores them has no part in it."""
         models = {name: [one.id, one.endpoint] for name, one in self.models.items()}
         order, arm = self.case.order, self.arm
-        return digest([self.prompts, models, dict(self.options), arm.repairs, arm.inherits, order.given.digests()])
+        made_from = [self.prompts, models, dict(self.options), arm.repairs, arm.inherits, order.given.digests()]
+        return digest([*made_from, *filter(None, [self.case.only])])
 
 
 def stage(session: Session, arm: Arm, case: Case, limits: Limits) -> Staged:
@@ -102,6 +104,7 @@ def stage(session: Session, arm: Arm, case: Case, limits: Limits) -> Staged:
         milestones = state.workflow.up_to(arm.milestone)
         entries = [entry for entry in state.workflow.entries if entry.milestone in milestones]
         state.session.library.vet_messages()
+        entries = _chosen(state, case, entries) if case.only else entries
         rehearse(state.workflow, state.settings.options, state.files)
         known = list(entries[0].agent.inputs if arm.workflow == ALONE else state.workflow.options)
         for name in (name for name in (arm.placed.value or {}).get("options", ()) if name not in known):
@@ -118,6 +121,15 @@ def stage(session: Session, arm: Arm, case: Case, limits: Limits) -> Staged:
             known,
             forecast(state, survey, survey.within(milestones)),
         )
+
+
+def _chosen(state: State, case: Case, entries: list[Entry]) -> list[Entry]:
+    rows = {key: row for key, row in Survey(state).rows.items() if row.unit.entry in entries}
+    if not (chosen := [row for row in rows.values() if row.unit.is_among(state.only)]):
+        raise BadInput(f"the case '{case.name}' has no step '{case.only}'. {suggest(case.only, rows)}")
+    for row in (row for row in chosen if not row.unit.is_whole):
+        raise BadInput(f"in the case '{case.name}', {row.key} cannot run: {row.reason}. Mend the case's `files`.")
+    return [chosen[0].unit.entry]
 
 
 def require_means(session: Session, staged: Staged, limits: Limits, budget: float | None) -> None:
@@ -163,6 +175,7 @@ def _vet_fit(state: State, arm: Arm, case: Case, entries: list[Entry]) -> None:
     reached = {
         name for one in entries for name in skills_of(one.agent, grant_of(one.agent), library, state.session.warn)
     }
+    reached |= {skill.name for one in entries for skill in library.skills.for_step(arm.workflow, one.name)}
     if (arm.inherits and not has_tool) or (arm.names_skills and not reached):
         raise BadInput(
             "no agent of it can load its skills. Add Skill to an agent's `tools`, and them to any `skills` there."

@@ -43,7 +43,7 @@ _KINDS = {
     "run": fields(
         run=TEXT, **{"with": {**PATHS, "type": ["string", "array", "object"], "additionalProperties": TEXT}}, **_COMMON
     ),
-    "workflow": fields(workflow=TEXT, milestone=TEXT, options=OPTIONS, **_COMMON),
+    "workflow": fields(workflow=TEXT, milestone=TEXT, only=TEXT, options=OPTIONS, **_COMMON),
     "file": fields(file=TEXT, **_ON_FILES, **_COMMON),
 }
 
@@ -88,11 +88,13 @@ class WorkflowChecks:
     workflow: Workflow
     milestones: Sequence[str]
     options: Mapping[str, Any]
+    only: str | None = None  # a step, or one of its items
 
     @property
     def digest(self) -> str:
         steps = [one for one in self.workflow.entries if isinstance(one, Step) and one.milestone in self.milestones]
-        return digest([[(one.placed.value, one.schema and one.schema.value) for one in steps], dict(self.options)])
+        rules = [(one.placed.value, one.schema and one.schema.value) for one in steps]
+        return digest([rules, dict(self.options), *filter(None, [self.only])])
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,7 @@ def read_rubric(library: Library, path: Path, weight: float = 1) -> Standard:
 
 
 def read_assertions(library: Library, document: Document, holder: Placed) -> Standard:
-    return sum((_read(library, document, one) for one in holder.each("assertions")), Standard())
+    return sum((read_assertion(library, document, one) for one in holder.each("assertions")), Standard())
 
 
 def _requirements(given: Mapping[str, Any], weight: float) -> Standard:
@@ -175,7 +177,7 @@ def _requirements(given: Mapping[str, Any], weight: float) -> Standard:
     return Standard(requirements=tuple(found))
 
 
-def _read(library: Library, document: Document, placed: Placed) -> Standard:
+def read_assertion(library: Library, document: Document, placed: Placed) -> Standard:
     given = placed.value
     if (kind := next((kind for kind in _KINDS if kind in given), None)) is None:
         raise BadInput(
@@ -206,8 +208,12 @@ def _command(document: Document, placed: Placed) -> Command:
     else:
         for place in map(document.locate, placed.each("with")):
             files |= Bundle.read(place, place.resolve().name)
-    named = re.findall(r"(?<![\w./])\.\./\.\./([\w./-]{1,200})", line)
-    return Command(line, files, {path: digest_file(document.project.root / path) for path in named})
+    return Command(line, files, {path: digest_file(document.project.root / path) for path in scripts_in(line)})
+
+
+def scripts_in(command: str) -> list[str]:
+    """The project's files that it names from a workspace."""
+    return re.findall(r"(?<![\w./])\.\./\.\./([\w./-]{1,200})", command)
 
 
 def _rubric(library: Library, document: Document, named: Placed, weight: float) -> Standard:
@@ -221,7 +227,10 @@ def _rubric(library: Library, document: Document, named: Placed, weight: float) 
 def _workflow_checks(library: Library, placed: Placed) -> WorkflowChecks:
     try:
         workflow = load_workflow(library, placed.value["workflow"], options := placed.value.get("options", {}))
-        return WorkflowChecks(workflow, workflow.up_to(placed.value.get("milestone")), options)
+        steps = [one.name for one in workflow.entries if isinstance(one, Step)]
+        if (only := placed.value.get("only")) and only.partition("/")[0] not in steps:
+            raise BadInput(f"the workflow has no step '{only}'. {suggest(only, steps)}")
+        return WorkflowChecks(workflow, workflow.up_to(placed.value.get("milestone")), options, only)
     except BadInput as error:
         raise BadInput(*(placed.problem(one) if isinstance(one, str) else one for one in error.causes)) from error
 

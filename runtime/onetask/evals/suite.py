@@ -27,9 +27,20 @@ DEFAULT_REPEATS, DEFAULT_MINUTES = 3, 60
 COUNT: Schema = {"type": "integer", "minimum": 1, "maximum": 100}
 FILES: Schema = {"type": ["string", "object"], "minLength": 1, "additionalProperties": {"type": "string"}}
 _AMOUNT: Schema = {"type": "number", "exclusiveMinimum": 0}
-_CASE = fields(brief=TEXT, files=FILES, options=OPTIONS, assertions=ASSERTIONS)
+SLICES = TRIGGER, TARGET, REGRESSION, CHALLENGE, LOCKED = ("trigger", "target", "regression", "challenge", "locked")
+_CASE = fields(
+    brief=TEXT,
+    files=FILES,
+    options=OPTIONS,
+    assertions=ASSERTIONS,
+    task=TEXT,
+    reads=PATHS,
+    delivers=PATHS,
+    only=TEXT,
+    slice={"enum": list(SLICES)},
+)
 _FILE = fields(
-    *("arms", "cases"),
+    "cases",
     format=FORMAT,
     description={"type": "string"},
     **arms.KEYS,
@@ -76,6 +87,8 @@ class Case:
     order: Order
     options: Mapping[str, Any]
     standard: Standard
+    only: str | None = None  # the one step that runs, on the case's files as they stand
+    slice: str | None = None  # for `agents improve`
 
 
 @dataclass(frozen=True)
@@ -87,6 +100,7 @@ class Suite:
     repeats: int
     limits: Limits
     judge: Mapping[str, Any]
+    seed: str | None = None  # with one, every arm has the same seed on the same repeat of a case
 
 
 def known_files(project: Project, folder: str = SUITES) -> dict[str, Path]:
@@ -113,7 +127,8 @@ def read_suite(library: Library, path: Path, model: str | None) -> Suite:
     common = read_assertions(library, document, whole)
     order = _order(library, whole, common)
     found_arms, found_cases = [], []
-    for placed in named(whole.at("arms"), "an arm"):
+    stated = whole.at("arms") if "arms" in whole.value else Placed(whole.source, ("arms",), {"current": {}})
+    for placed in named(stated, "an arm"):
         with collecting(problems):
             found_arms.append(arms.read_arm(library, document, placed, order, model))
     for placed in named(whole.at("cases"), "a case"):
@@ -151,7 +166,7 @@ def _order(library: Library, whole: Placed, common: Standard) -> Order:
             raise BadInput(whole.problem("an app is one folder", "Write one such as app/.", ["delivers"]))
         app = replace(app, folder=delivers[0])
         app = replace(app, build=[way.get("build", "")], start=[way["start"]]) if isinstance(way, dict) else app
-    if not delivers:
+    if not (delivers or all(isinstance(one, dict) and "delivers" in one for one in whole.value["cases"].values())):
         hint = "Name the files that every arm must make, as in `delivers: answer.md`, or add `app: true`."
         raise BadInput(whole.problem("does not say what is to be scored", hint))
     return Order(
@@ -180,4 +195,11 @@ def _case(library: Library, document: Document, placed: Placed, order: Order, co
     is_small = sum(len(file.text or file.raw) for file in files.values()) <= limits.SOURCE_CHARACTERS
     if "reads" not in document.placed.value and not order.app and is_small:
         order = replace(order, reads=[BRIEF, "**"])
-    return Case(name, replace(order, brief=brief, given=files), placed.value.get("options", {}), standard)
+    own = placed.value
+    if own.keys() & {"only", "delivers", "task"} and "workflow" not in document.placed.value:
+        hint = "Name a `workflow` at the top of the suite, or put `delivers` and `task` there."
+        raise BadInput(placed.problem("only a workflow's case has its own `only`, `delivers` or `task`", hint))
+    delivers, reads = ([plain_path(one, one.value) for one in placed.each(key)] for key in ("delivers", "reads"))
+    order = replace(order, brief=brief, given=files, task=own.get("task", order.task))
+    order = replace(order, delivers=delivers or order.delivers, reads=[BRIEF, *reads] if reads else order.reads)
+    return Case(name, order, own.get("options", {}), standard, own.get("only"), own.get("slice"))

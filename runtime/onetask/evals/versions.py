@@ -19,7 +19,17 @@ from onetask.tools import grant_of
 from onetask.workflow.spec import Entry, Gate, Step
 from onetask.workflow.state import State
 
-_FOR_SCORING = ("score", "derive")  # messages that no run is sent
+_FOR_OTHERS = (
+    "score",
+    "derive",
+    "draft",
+    "drafted_skill",
+    "diagnose",
+    "edit",
+    "to_read",
+    "target",
+    "invariant",
+)  # messages that no run is sent
 
 
 def prompts_of(state: State, arm: Arm, entries: list[Entry], subagents: Mapping[str, str]) -> dict[str, str]:
@@ -36,10 +46,12 @@ def prompts_of(state: State, arm: Arm, entries: list[Entry], subagents: Mapping[
             found[agent.file] = subagents[name]
     for schema in (entry.schema for entry in entries if isinstance(entry, Step) and entry.schema):
         found.setdefault(schema.source.name, digest(schema.value))
-    also = ("prompts/runtime/", *([f"prompts/{SKILLS}"] if "Skill" in tools else []))
+    given = (one for entry in entries for one in library.skills.for_step(state.workflow.name, entry.name))
+    skills = [""] if "Skill" in tools else [f"{one.folder.name}/" for one in given]
+    also = ("prompts/runtime/", *(f"prompts/{SKILLS}{one}" for one in skills))
     found |= {path: one for path, one in arm.files.digests().items() if path.startswith(also)}
     if found.pop(messages := f"prompts/{MESSAGES}", None):
-        own = {name: said for name, said in (arm.files[messages].data or {}).items() if name not in _FOR_SCORING}
+        own = {name: said for name, said in (arm.files[messages].data or {}).items() if name not in _FOR_OTHERS}
         found |= {messages: digest(own)} if own else {}
     return found | dict(arm.project_files)
 

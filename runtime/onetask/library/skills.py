@@ -9,12 +9,14 @@ from pathlib import Path
 
 from onetask.errors import BadInput, Problem
 from onetask.library.header import Header, read_keys
-from onetask.project.files import read_text
+from onetask.project.files import decode, read_bytes, read_text
 from onetask.project.layout import Project
+from onetask.project.paths import inside, walk
 from onetask.project.source import Source
 
 _NAME = re.compile(r"(?=.{1,64}$)[^\W_]+(-[^\W_]+)*")
 _LONGEST_DESCRIPTION = 1024
+STEPS, REFERENCES = "onetask-steps", "references/"  # a key under `metadata`, and a folder
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,21 @@ class Skill:
     folder: Path  # resolved
     is_offered: bool  # to an agent that does not name it
     flaws: tuple[Problem, ...]  # where it departs from the specification, though it can be used
+    steps: tuple[str, ...] = ()  # each as WORKFLOW/STEP. Their writers are given it whole, whatever their tools
+
+    def references(self) -> dict[str, str]:
+        paths = {name: inside(self.folder, name) for name in walk(self.folder) if name.startswith(REFERENCES)}
+        texts = {name: decode(read_bytes(path, name)) for name, path in paths.items() if path and path.is_file()}
+        return {name: text.strip() for name, text in texts.items() if text}
 
 
 @dataclass
 class Skills:
     by_name: dict[str, Skill] = field(default_factory=dict)
     unreadable: list[Problem] = field(default_factory=list)
+
+    def for_step(self, workflow: str, step: str) -> list[Skill]:
+        return [one for one in self.by_name.values() if one.is_offered and f"{workflow}/{step}" in one.steps]
 
     def shelve(self, project: Project, shelves: Iterable[Path], is_offered: bool) -> None:
         """Of two skills with one name, the first stays."""
@@ -55,4 +66,8 @@ def _read(path: Path, file: str, is_offered: bool) -> Skill:
         flaws.append(Problem(file, 1, "its description is missing or too long", hint))
     said = " ".join((description or body.text.strip().partition("\n")[0]).split())[:_LONGEST_DESCRIPTION]
     is_offered = is_offered and values.get("disable-model-invocation") is not True
-    return Skill(name, said, body.text.strip(), path.parent.resolve(), is_offered, tuple(flaws))
+    steps = metadata.get(STEPS) if isinstance(metadata := values.get("metadata"), dict) else None
+    listed = tuple(one.strip() for one in (map(str, steps) if isinstance(steps, list) else str(steps or "").split(",")))
+    return Skill(
+        name, said, body.text.strip(), path.parent.resolve(), is_offered, tuple(flaws), (*filter(None, listed),)
+    )

@@ -19,6 +19,8 @@ def chat_body(request: Request) -> dict[str, Any]:
         "stream": True,
         "stream_options": {"include_usage": True},
     }
+    if request.seed is not None:
+        body["seed"] = request.seed
     if request.tools:  # a grammar would rule out tool calls, so with tools the prompt alone carries the schema
         functions = [
             {"name": t.name, "description": t.description, "parameters": t.input_schema} for t in request.tools

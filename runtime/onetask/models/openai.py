@@ -24,7 +24,7 @@ class OpenAICompatible:
     def __init__(self, base_url: str, key: str | None, *, trust_env: bool = True, prefix: str = "OPENAI") -> None:
         self._provider = Provider("The model server", prefix, "Add credit or raise the limit there.")
         self._key = key
-        self._answered = False
+        self._answered, self._takes_seeds = False, True
         self._room: dict[str, int] = {}  # by conversation: what the server said is left of its window for a reply
         self.client = httpx2.AsyncClient(
             base_url=base_url,
@@ -35,6 +35,8 @@ class OpenAICompatible:
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         stream, body = ChatStream(request), chat_body(request)
+        if not self._takes_seeds:
+            body.pop("seed", None)
         if self._room:
             body["max_tokens"] = self._room.get(_conversation(request), request.max_tokens)
         if self.client.base_url.host == "api.openai.com":  # which refuses the older name
@@ -44,6 +46,9 @@ class OpenAICompatible:
                 self._answered = True
                 if response.status_code >= 300:
                     await response.aread()
+                    if "seed" in body and response.status_code in (400, 422) and "seed" in response.text:
+                        self._takes_seeds = False
+                        return await self.send(request, attempt)
                     self._make_room(_conversation(request), response.text)
                     raise self._fault(response, json_or_text(response.text), request)
                 async for chunk in _chunks(response):

@@ -96,6 +96,7 @@ class Request:
     shared_blocks: int | None = None  # siblings share the system prompt and this many blocks of the first message
     lasting_blocks: int | None = None  # and a revision or a later round would begin with this many
     has_twins: bool = False  # other calls send just the same
+    seed: int | None = None  # for a back end that takes one
 
     @property
     def fixed_characters(self) -> int:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 BRIEF = "brief.md"
 SOURCES = "sources/"
 GUARDED = ("gates", "comments", ".onetask")
+EVOLVE = "evolve"
+LEDGER = f"{EVOLVE}/ledger.jsonl"
 _RECORD_ENDING = ".record.jsonl"
 
 
@@ -78,7 +80,7 @@ class Project:
             return folded.is_relative_to(os.path.realpath(self.root / name).casefold())
 
         is_record = under("workspaces") and folded.name.endswith(_RECORD_ENDING)
-        return is_record or any(map(under, GUARDED))
+        return is_record or any(map(under, (*GUARDED, LEDGER)))
 
 
 @dataclass(frozen=True)

@@ -150,3 +150,9 @@ def as_text(words: str) -> str:
     return re.sub(
         r"[\\<\[`]|^[#>]|^[-=_*~](?=[-=_*~])", r"\\\g<0>", " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", words).split())
     )
+
+
+def fenced(text: str, language: str = "") -> str:
+    """In a fence that the text cannot close."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

@@ -1,4 +1,4 @@
-"""The system prompt: the agent's body, then the folder's instructions and the list of its skills."""
+"""The system prompt: the agent's body, then the folder's instructions and its skills."""
 
 from __future__ import annotations
 
@@ -14,17 +14,16 @@ from onetask.project.files import storable
 from onetask.task.tree import Node
 from onetask.tools.toolbox import Toolbox
 
-_INLINE = re.compile(r"(?<![^\s(])!`([^`\n]+)`")  # Claude Code's mark for a command whose output belongs in the prompt
+INLINE = re.compile(r"(?<![^\s(])!`([^`\n]+)`")  # Claude Code's mark for a command whose output belongs in the prompt
 
 
 def briefed(body: str, node: Node, toolbox: Toolbox) -> str:
     say, guide = node.job.session.library.message, node.job.guide
     parts = [body, say("guide", name=guide[0], text=guide[1]) if guide else ""]
-    parts += (
-        [say("skills", skills={name: one.description for name, one in toolbox.skills.items()})]
-        if toolbox.skills
-        else []
-    )
+    given = {one.name: one for one in node.job.skills}
+    parts += [say("step_skill", name=name, body=one.body, references=one.references()) for name, one in given.items()]
+    offered = {name: one.description for name, one in toolbox.skills.items() if name not in given}
+    parts += [say("skills", skills=offered)] if offered else []
     return storable("\n\n".join(filter(None, parts)))
 
 
@@ -38,7 +37,7 @@ async def with_inline_commands(node: Node, toolbox: Toolbox, inputs: Mapping[str
 
     # They are taken out before anything is put in, so that no task, input or output is ever run or rendered.
     parts = [
-        replace(one, source=replace(one.source, text=_INLINE.sub(set_apart, one.source.text))) for one in agent.parts
+        replace(one, source=replace(one.source, text=INLINE.sub(set_apart, one.source.text))) for one in agent.parts
     ]
     if not commands:
         return None

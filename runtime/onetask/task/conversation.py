@@ -113,6 +113,7 @@ class Conversation:
             opening.blocks_of(shared) if job.has_siblings else None,
             opening.blocks_of(file for file in self._files if file.lasting) if job.may_recur else None,
             job.has_twins,
+            job.session.next_seed(self._node.label),
         )
 
     def _take_up(self, past: dict[str, Any]) -> None:

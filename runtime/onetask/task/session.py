@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +12,10 @@ from typing import TYPE_CHECKING
 from onetask.errors import BadInput, Problem
 from onetask.events import Notice, Sink, Warned, ignore
 from onetask.library import Library, Prompt
+from onetask.library.skills import Skill
 from onetask.models import MODEL_ENTRY, Catalog, Message, Model
 from onetask.models.catalog import DEFAULT, UnknownModel
+from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.source import Where
 from onetask.sandbox import Consent
@@ -46,6 +49,8 @@ class Session:
         self.library = Library(project, folder)
         self._jobs, self._patience = jobs, patience
         self._warned: set[Problem] = set()
+        self.seed: str | None = None
+        self._seeded: Counter[str] = Counter()
 
     @cached_property
     def gateway(self) -> Gateway:
@@ -75,6 +80,13 @@ class Session:
         if project == self.project:
             other.library = self.library
         return other
+
+    def next_seed(self, who: str) -> int | None:
+        """Each conversation has its own, or a judge's passes would all be the same."""
+        if self.seed is None:
+            return None
+        self._seeded[who] += 1
+        return int(digest([self.seed, who, self._seeded[who]])[:7], 16)
 
     def telling(self, sink: Sink) -> Session:
         self.sink = self.gateway.sink = sink
@@ -136,6 +148,7 @@ class Assignment:
     browser: Tool | None = None
     withheld: Sequence[str] = ()  # tools that would be of no use here
     guide: tuple[str, str] | None = None  # the name and text of its folder's instructions
+    skills: Sequence[Skill] = ()  # given whole, since they name its step
     earlier: Sequence[Message] = ()  # a conversation that it continues
     first_task: str = ""  # of that conversation, which is what $ARGUMENTS stays
     caller: Node | None = None

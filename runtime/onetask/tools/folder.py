@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from onetask.library.shelves import up_to_repository
-from onetask.project.layout import GUARDED, Project
+from onetask.project.layout import GUARDED, LEDGER, Project
 from onetask.sandbox import Writable
 from onetask.tools.scope import Launch, Scope
 from onetask.tools.servers import SETTINGS_FILE
@@ -68,7 +68,7 @@ class Folder:
                 with suppress(OSError):
                     place.mkdir()
                     self._placeholders.append(place)
-        named = (*guarded, workspaces, *self._installed, *self._run_later, root / SETTINGS_FILE)
+        named = (*guarded, project.root / LEDGER, workspaces, *self._installed, *self._run_later, root / SETTINGS_FILE)
         places = {one.resolve() for one in named if os.path.exists(one)}  # noqa: PTH110
         barred = sorted(one for one in places if one.is_relative_to(root))
         # The records lie beside the workspaces, so that folder is barred and each workspace is opened again.

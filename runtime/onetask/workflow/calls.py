@@ -33,6 +33,7 @@ def assignment(state: State, unit: Unit, journal: str, own: Sequence[Attachment]
         journal=state.workspace.journals(state.record.id) / f"{journal}.jsonl",
         paid=state.record.pay,
         network=unit.entry.has_network,
+        skills=state.session.library.skills.for_step(state.workflow.name, unit.entry.name),
     )
 
 
