@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 
 import pytest
@@ -11,9 +12,14 @@ from onetask.project.layout import Project
 from support import course
 from support.evals import Lab
 from support.home import FLOW, KEY, REPOSITORY, Home, by_results
+from support.improve import Shop
 from support.wire import Httpcore2Mocker, mount
 
 _MADE = {}
+if (
+    signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+):  # as in a background job; the commands under test would inherit it
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -65,6 +71,11 @@ def example(home):
 @pytest.fixture
 def lab(home):
     return Lab(home)
+
+
+@pytest.fixture
+def shop(lab):
+    return Shop(lab)
 
 
 @pytest.fixture

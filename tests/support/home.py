@@ -160,7 +160,7 @@ class Home:
         self.requests.append(asked)
         self.counts[asked.who] += 1
         role, number = asked.who.split(" ")[0], self.counts[asked.who]
-        script = self.scripts.get(asked.who) or self.scripts.get(role)
+        script = self.scripts.get(asked.who) or self.scripts.get(role if "ROLE=" in asked.system else "")
         if reply := script and script(asked, number):
             return reply
         if role in ("critic", "editor"):

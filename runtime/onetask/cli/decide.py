@@ -7,6 +7,9 @@ import click
 from onetask.cli.progress import Progress
 from onetask.cli.shared import Shared, common_options, say
 from onetask.cli.stopping import until_stopped
+from onetask.evolve import answers, telling
+from onetask.evolve.ledger import Ledger
+from onetask.project.layout import EVOLVE
 from onetask.review.comments import local_author
 from onetask.task import Session
 from onetask.workflow.decisions import Decisions, Target
@@ -59,7 +62,14 @@ def reject(shared: Shared, address: str, note: str, files: tuple[str, ...]) -> N
 @common_options
 @click.pass_obj
 def comment(shared: Shared, file: str, note: str) -> None:
-    """Leave a note for a file's writer. Given a gate's address, leave it for the judge."""
+    """Leave a note for a file's writer. Given a gate's address, leave it for the judge.
+
+    Given evolve/CHANGE or evolve/CHANGE/qN, it answers `agents improve`.
+    """
+    if EVOLVE in file and (asked := answers.addressed(Ledger(shared.project()), file)):
+        answers.say(*asked, note, local_author())
+        say(f"Noted, for {asked[0].name}.\nNext: {shared.command(telling.commands(asked[0])[0])}")
+        return
     state, target, decisions = _open(shared, file)
     reader = "writer" if target.is_file else "judge"
     _confirm(shared, state, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.")

@@ -12,6 +12,9 @@ from onetask.cli import costs, summary
 from onetask.cli.readiness import readiness_as_data, say_readiness
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, complain, say
 from onetask.errors import BadInput
+from onetask.evolve import telling
+from onetask.evolve.ledger import Ledger
+from onetask.project.layout import EVOLVE
 from onetask.task import Session
 from onetask.workflow.estimates import estimate
 from onetask.workflow.forecast import forecast
@@ -33,23 +36,46 @@ from onetask.workflow.survey import Survey
 def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool) -> int:
     """Show what is done, what is stale and why, what waits for whom, and what it cost."""
     session, code = Session(shared.project()), 0
-    for one in chosen_workspaces(session.project, workspace):
+    try:
+        reviews = _reviews(shared)
+    except BadInput as error:
+        complain(f"error: {error}")
+        reviews, code = [], error.exit_code
+    has_only_reviews = reviews and not (workspace or as_json or session.project.workspace_names())
+    for one in () if has_only_reviews else chosen_workspaces(session.project, workspace):
         try:
             if one.record_file.exists():
                 state = reopen(session, one.name)
                 if as_json:
-                    click.echo(json.dumps(_as_data(shared, state, readiness)))
+                    click.echo(json.dumps({**_as_data(shared, state, readiness), "reviews": reviews}))
                 else:
                     (say_readiness if readiness else _say_status)(shared, state)
             elif as_json:
-                click.echo(json.dumps({"workspace": one.name, "workflow": None, "entries": []}))
+                click.echo(json.dumps({"workspace": one.name, "workflow": None, "entries": [], "reviews": reviews}))
             else:
                 rest = one.name if one.name in session.library.workflow_names() else f"WORKFLOW --workspace {one.name}"
                 say(f"{one.name}: not run yet. Start it: {shared.command(f'run {rest}')}")
         except BadInput as error:  # one broken workspace must not hide the others
             complain(f"error: {error}")
             code = error.exit_code
+    for review in () if as_json or readiness else reviews:
+        say("\n  ".join([f"{EVOLVE}/{review['name']}: {review['reason']}.", *review["commands"]]))
     return code
+
+
+def _reviews(shared: Shared) -> list[dict[str, Any]]:
+    """Drafts and changes that wait for a person. They belong to the project, and to no one workspace."""
+    return [
+        {
+            "name": one.name,
+            "target": one.place,
+            "state": one.stage,
+            "reason": telling.standing(one),
+            "commands": list(map(shared.command, telling.commands(one))),
+        }
+        for one in Ledger(shared.project()).changes.values()
+        if one.waits
+    ]
 
 
 def _say_status(shared: Shared, state: State) -> None:

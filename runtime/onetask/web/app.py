@@ -13,7 +13,7 @@ from onetask.project import limits
 from onetask.project.layout import Project
 from onetask.views import STYLE, markup
 from onetask.views.names import without_commands
-from onetask.web import editor, files, gates, inbox, start, workspaces
+from onetask.web import editor, files, gates, inbox, reviews, start, workspaces
 from onetask.web.runs import Runs
 from onetask.words import count
 from onetask.workflow.standing import score_of
@@ -37,7 +37,7 @@ def create_app(project: Project, runs: Runs) -> Flask:
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "score": score_of}
-    for module in (inbox, start, workspaces, gates, files, editor):
+    for module in (inbox, start, workspaces, gates, files, editor, reviews):
         app.register_blueprint(module.pages)
     app.add_url_rule("/document.css", "style", lambda: Response(STYLE.read_bytes(), mimetype="text/css"))
     for kind in (OnetaskError, OSError, HTTPException):

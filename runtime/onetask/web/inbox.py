@@ -5,6 +5,9 @@ from __future__ import annotations
 from flask import Blueprint, render_template
 
 from onetask.errors import BadInput
+from onetask.evolve.ledger import Ledger
+from onetask.evolve.telling import standing
+from onetask.project.layout import LEDGER
 from onetask.web.visit import Visit, project, runs
 
 pages = Blueprint("inbox", __name__)
@@ -18,4 +21,8 @@ def show() -> str:
             visits.append(Visit(name))
         except BadInput as error:  # one broken workspace must not hide the others
             broken[name] = str(error)
-    return render_template("inbox.html", visits=visits, broken=broken, runs=runs())
+    try:
+        reviews = [(one, standing(one)) for one in Ledger(project()).changes.values() if one.waits]
+    except BadInput as error:
+        reviews, broken[LEDGER] = [], str(error)
+    return render_template("inbox.html", visits=visits, broken=broken, runs=runs(), reviews=reviews)

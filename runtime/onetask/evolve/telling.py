@@ -1,0 +1,182 @@
+"""Where a change stands, in words: for the terminal, `status`, the page and REPORT.md alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from onetask.evolve import answers
+from onetask.evolve.ledger import (
+    CLARIFY,
+    CONTRACT,
+    DISCARDED,
+    DRAFTED,
+    INSUFFICIENT,
+    PROMOTE,
+    PROMOTED,
+    REJECT,
+    REPAIR,
+    RETAIN,
+    UNFINISHED,
+    Change,
+)
+from onetask.project.lines import Line
+from onetask.words import count, dollars
+
+_STAGES = {
+    DRAFTED: "a drafted skill waits for review",
+    UNFINISHED: "it was stopped on its way, and can go on",
+    CLARIFY: f"{CLARIFY}: it needs to know more from you",
+    CONTRACT: "its contract waits to be confirmed",
+    REPAIR: f"{REPAIR}: the fault lies elsewhere, so nothing is edited",
+    RETAIN: f"{RETAIN}: it is best left as it is",
+    PROMOTE: f"{PROMOTE}: a candidate passed its trial, and waits for your word",
+    REJECT: f"{REJECT}: the incumbent stays",
+    INSUFFICIENT: f"{INSUFFICIENT}: the incumbent stays",
+    PROMOTED: "promoted",
+    DISCARDED: "discarded",
+}
+_OWNERS = {"skill": "the prompt or skill itself", "nobody": "nobody's", "noise": "chance", "routing": "routing"}
+_STOPS = {
+    "settled": "every critical field is settled",
+    "confident": "the diagnosis is sure enough",
+    "little_to_gain": "no question would gain enough",
+    "turn_limit": "the limit on turns is reached (--turns raises it)",
+}
+_REASONS = {
+    "gain": "its gain is above delta even at the lower bound",
+    "no_gain": "its gain is not above delta even at the upper bound",
+    "regressions": "it has more critical regressions than rho allows",
+    "invariant": "it breaks an invariant",
+    "too_few_cases": "there are too few cases to tell",
+    "holds_delta": "its interval holds delta",
+}
+_MOST_BREACHES = 3
+
+
+def standing(change: Change) -> str:
+    if change.stage == CLARIFY and answers.has_news(change):
+        return "it has your answers, and can go on"
+    return _STAGES.get(change.stage, change.stage)
+
+
+def commands(change: Change) -> list[str]:
+    """After the word `agents`. Any one of them moves it on."""
+    name, stage = change.name, change.stage
+    go_on = f"evolve try {name}" if change.is_draft else f"improve {name}"
+    promote, discard = (
+        f"evolve {word} {name}" if change.is_draft else f"{go_on} --{word}" for word in ("promote", "discard")
+    )
+    if change.is_closed:
+        return []
+    if change.is_draft:
+        promote += " --anyway" * (bool(change.all("tried")) and stage != PROMOTE)
+        return [promote, *([] if stage in (PROMOTE, REJECT) else [go_on + " --confirm" * (stage == CONTRACT)]), discard]
+    remark = f'comment {change.address} -m "what it should know"'
+    if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and answers.has_news(change):
+        return [go_on]
+    if asked := answers.unanswered(change):
+        return [f'comment {answers.address_of(change, one["number"])} -m "your answer"' for one in asked]
+    by_stage = {
+        CONTRACT: [f"{go_on} --confirm", remark, discard],
+        PROMOTE: [promote, discard],
+        CLARIFY: [remark, discard],
+    }
+    return {**by_stage, UNFINISHED: [go_on, discard], INSUFFICIENT: [go_on]}.get(stage, [])
+
+
+def diagnosis(change: Change) -> Iterator[str]:
+    if not (last := change.last("diagnosed")):
+        return
+    owner = _OWNERS.get(last["owner"], f"the {last['owner']}")
+    yield f"Decision: {last['decision']}. The fault: {owner}, with a confidence of {last['confidence']:g}."
+    yield f"Evidence: {last['evidence']}"
+    if last["advice"].strip():
+        yield f"Advice: {last['advice']}"
+    given = {line["id"]: line for line in change.all("answered")}
+    yield from (f"Asked: {one['question']} Answer: {one['answer']}" for one in given.values())
+    for one in (one for one in last["decisions"] if one["id"] not in given):
+        if one["source"]:
+            yield f"Looked up: {one['question']} {one['answer']} ({one['source']})"
+        elif last["stopped"] and one["id"] in last["assumed"]:
+            yield f"Not asked: {one['question']} Its guess: {one['answer'] or 'none'}"
+    if last["stopped"]:
+        yield f"No more is asked, since {_STOPS[last['stopped']]}."
+
+
+def question(one: Line) -> str:
+    return f"{one['question']}{f' (Its guess: {guess})' if (guess := one['answer']) else ''}"
+
+
+def trial(change: Change) -> Iterator[str]:
+    if not (last := change.last("tried")):
+        return
+    terms, summaries = (
+        change.last("confirmed")["contract"],
+        {one["candidate"]: one["summary"] for one in change.all("proposed")},
+    )
+    if not last["candidates"]:
+        yield f"The editor found no edit to make: {summaries.get(None)}"
+    for one in last["candidates"]:
+        yield f"{one['name']}: {summaries[one['candidate']]}"
+        yield from (f"  {row}" for row in _candidate(one, last, terms))
+    if locked := last["locked"]:
+        yield f"The locked slice, which had no say: {_gain(locked)} on {count(len(locked['scores']), 'case')}."
+        if locked["gain"] < -terms["delta"]:
+            yield "Take care: it does worse there, by more than delta."
+    elif last["outcome"] == PROMOTE:
+        yield "No case was locked, so nothing confirms that gain."
+    if last["outcome"] == PROMOTE:
+        rare = 1 - terms["alpha"] ** (1 / len(last["cases"]))
+        yield f"With {len(last['cases'])} cases, a new fault that strikes under {rare:.0%} of them could go unseen."
+    if last["rollouts"]:
+        yield f"Alpha, {terms['alpha']:g}, is shared among {count(last['looks'], 'candidate')} tried on these cases."
+    if last["outcome"] == INSUFFICIENT:
+        yield _what_it_would_take(change, last)
+    if "tiny" in (*last["models"], last["judge"]["model"]):
+        yield "tiny writes nonsense, and so these scores mean nothing."
+
+
+def _candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{one['outcome']}, since {_REASONS[one['why']]}."
+    if one["gain"] is not None:
+        yield f"Gain: {_gain(one)}, where delta is {terms['delta']:g}."
+        yield (
+            "; ".join(f"{kind} ({len(part['scores'])}): {_gain(part)}" for kind, part in one["slices"].items() if part)
+            + "."
+        )
+        yield f"Critical regressions: {one['regressions']} of {one['at_risk']} at risk, where rho is {terms['rho']:g}."
+        before, after = (
+            f"{each['tokens_per_run']:,.0f} tokens, {dollars(each['usd_per_run'])}"
+            for each in (tried["incumbent"], one)
+        )
+        yield f"A run takes {after}; the incumbent's, {before}."
+    yield from (f"Broken: {said}" for said in one["broken"][:_MOST_BREACHES])
+    if more := len(one["broken"][_MOST_BREACHES:]):
+        yield f"The ledger has {more} more."
+
+
+def _gain(part: Mapping[str, Any]) -> str:
+    return f"{part['gain']:+.3f}" + (" [{:+.3f}, {:+.3f}]".format(*part["interval"]) if part["interval"] else "")
+
+
+def _what_it_would_take(change: Change, tried: Line) -> str:
+    more, cases = tried["more_cases"], change.settings.get("cases")
+    how = f"Add them to {cases}" if cases else "Run the workflow on more briefs, from which they are drawn"
+    if more is None:
+        return "No number of cases that you could run would settle it."
+    size = (
+        f"at least {count(more, 'more case')}"
+        if tried["why"] == "too_few_cases"
+        else f"about {count(more, 'more case')}"
+    )
+    best = next(one for one in tried["candidates"] if one["candidate"] == tried["candidate"])
+    is_behind = best["gain"] is not None and best["gain"] <= change.last("confirmed")["contract"]["delta"]
+    return f"It would take {size} to settle it{', most likely as REJECT' * is_behind}. {how}, all at once, and go on."
+
+
+def spent(change: Change) -> str:
+    lines = [change.opening, change.last("diagnosed", "tried")]
+    costs = [one["usd"] for one in lines if "usd" in one]
+    tokens = count(sum(one.get("tokens", 0) for one in lines), "token")
+    return f"Spent on it: {tokens}, {dollars(None if None in costs else sum(costs))}."
