@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from onetask.evolve.contract import Terms
-from onetask.evolve.weighing import Pair, best, interval, weigh
-from support.promotions import SIZES, SPREAD, TERMS, TRIALS, findings, scores, share_promoted
+from onetask.evolve.weighing import Pair, best, interval, more_cases, weigh
+from support.promotions import SIZES, SPREAD, TERMS, TRIALS, scores, share_promoted
 
 AT_MOST = TERMS.alpha + 2 * math.sqrt(TERMS.alpha * (1 - TERMS.alpha) / TRIALS)
 
@@ -60,6 +60,6 @@ def test_more_candidates_widen_the_interval_and_the_best_bound_wins():
 @pytest.mark.parametrize(("kind", "gain"), [("graded", 0.11), ("binary", 0.35)])
 def test_the_cases_that_it_asks_for_mostly_settle_it(kind, gain):
     random = np.random.default_rng(1)
-    first = (findings(random, kind, 15, 1, gain)[0] for _ in range(15))
-    asked = int(np.median([one.more_cases for one in first if one.more_cases]))
+    first = (list(map(Pair, *scores(random, kind, 15, 1, gain).tolist())) for _ in range(15))
+    asked = int(np.median([more_cases(one, TERMS, 1) for one in first if weigh(one, TERMS, 1).why == "holds_delta"]))
     assert share_promoted(kind, 15 + asked, 1, gain, trials=30) >= 0.6

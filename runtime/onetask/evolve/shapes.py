@@ -19,8 +19,8 @@ _FIELD = re.compile(r"([a-z]\w*(?:(?:\[\w*\])?\.[a-z_]\w*)*)(?:\[\w*\])?(?::\s+(
 class Shapes:
     def __init__(self, schemas: Sequence[Schema]) -> None:
         """The step's own comes first."""
-        loose = [rebuild(one, _loosened) for one in schemas]
-        self._objects = [part for one in loose for _, part in descend(one) if part.get("properties")]
+        parts = [[part for _, part in descend(rebuild(one, _loosened)) if part.get("properties")] for one in schemas]
+        self._own, self._objects = next(iter(parts), []), [part for some in parts for part in some]
         self._names = {name for part in self._objects for name in part["properties"]}
 
     def of_example(self, text: str, language: str) -> list[str]:
@@ -35,6 +35,7 @@ class Shapes:
         """By whichever part of a schema it fits best."""
         most = max((len(data.keys() & one["properties"].keys()) for one in self._objects), default=0)
         alike = [one for one in self._objects if len(data.keys() & one["properties"].keys()) == most]
+        alike = [one for one in alike if one in self._own] or alike
         if not most:
             return [f"no schema has any of its keys ({', '.join(map(str, data))})"] if data else []
         return min(

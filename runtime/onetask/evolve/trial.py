@@ -20,12 +20,13 @@ from onetask.evals.suite import LOCKED, Case
 from onetask.evolve import weighing
 from onetask.evolve.bench import INCUMBENT, Bench
 from onetask.evolve.contract import Contract, rollouts
-from onetask.evolve.ledger import PROMOTE, REJECT, Change
+from onetask.evolve.ledger import INSUFFICIENT, PROMOTE, REJECT, Change
 from onetask.evolve.slicing import VALIDATION, Slices, inputs_of
 from onetask.evolve.targets import kept
 from onetask.evolve.weighing import Finding, Pair
 
 _HOLDS = 0.5  # the judge's least score for an invariant
+_NO_CANDIDATE: dict[str, Any] = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
 
 
 def earlier_looks(change: Change, cases: Sequence[Case]) -> int:
@@ -56,36 +57,19 @@ class Trial:
 
     async def carry_out(self) -> dict[str, Any]:
         """Returns its line for the ledger. With too few cases for any promotion, no run is paid for."""
-        evaluation, rows, findings = None, [], list[Finding]()
+        evaluation = locked = None
         if self.versions and len(self._cases) >= self._terms.fewest_cases(self._looks):
             self._require_rollouts()
             evaluation = await self._run("validation", self._files, self._cases)
-        for name, version in self.versions.items():
-            pairs = _pairs(evaluation, name) if evaluation else {}
-            finding, broken = await self._weigh(evaluation, name, pairs)
-            findings.append(finding)
-            slices = {
-                kind: self._summary({one.name: pairs[one.name] for one in self.slices.among(kind) if one.name in pairs})
-                for kind in VALIDATION
-            }
-            rows.append(
-                {
-                    "name": name,
-                    "candidate": version,
-                    **asdict(finding),
-                    "broken": broken,
-                    "slices": slices,
-                    **_process(evaluation, name),
-                }
-            )
-        chosen: dict[str, Any] = (
-            rows[weighing.best(findings)] if rows else {"outcome": REJECT, "why": "no_candidate", "candidate": None}
-        )
-        locked = None
+        weighed = [await self._weigh(evaluation, name) for name in self.versions]
+        rows = [row for _, row in weighed]
+        chosen = rows[weighing.best([finding for finding, _ in weighed])] if rows else _NO_CANDIDATE
         if chosen["outcome"] == PROMOTE and self._locked:
             locked = await self._run(LOCKED, {chosen["name"]: self._files[chosen["name"]]}, self._locked)
+        staged = evaluation.staged.values() if evaluation else ()
         return {
-            **{key: chosen.get(key) for key in ("outcome", "why", "candidate", "more_cases")},
+            **{key: chosen[key] for key in _NO_CANDIDATE},
+            "more_cases": self._more_cases(evaluation, chosen) if chosen["outcome"] == INSUFFICIENT else None,
             "candidates": rows,
             "incumbent": _process(evaluation, INCUMBENT),
             "locked": locked and self._summary(_pairs(locked, chosen["name"])),
@@ -94,10 +78,16 @@ class Trial:
             "slices": self.slices.digests,
             "rollouts": sum(len(one.runs) for one in (evaluation, locked) if one),
             "judge": self.bench.assessor.as_data(),
-            "models": sorted({m.name for one in evaluation.staged.values() for m in one.models.values()})
-            if evaluation
-            else [],
+            "models": sorted({model.name for one in staged for model in one.models.values()}),
         }
+
+    def _more_cases(self, evaluation: Evaluation | None, chosen: Mapping[str, Any]) -> int | None:
+        if evaluation is None:
+            return self._terms.fewest_cases(self._looks) - len(self._cases)
+        pairs, looks = list(_pairs(evaluation, chosen["name"]).values()), self._looks + len(self.versions)
+        if chosen["why"] == "too_few_cases":
+            return self._terms.fewest_cases(looks) - len(pairs)
+        return weighing.more_cases(pairs, self._terms, looks)
 
     def _require_rollouts(self) -> None:
         """An edited draft, or a new model or prompt beside the target, makes new runs; the old ones still count."""
@@ -120,18 +110,17 @@ class Trial:
             raise OnetaskError("The judge gave no usable pass, so nothing is decided. The same command asks it again.")
         return evaluation
 
-    async def _weigh(
-        self, evaluation: Evaluation | None, name: str, pairs: Mapping[str, Pair]
-    ) -> tuple[Finding, list[str]]:
-        """Invariants are tried only on a candidate that is not rejected without them."""
-        broken = [f"It loses the words: {one}" for one in self.contract.lost_words(self._files[name])]
-        finding = weighing.weigh(list(pairs.values()), self._terms, self._looks, bool(broken))
-        if evaluation is None:
-            lacking = self._terms.fewest_cases(self._looks) - len(self._cases)
-            return finding if broken else replace(finding, more_cases=lacking), broken
-        if finding.outcome != REJECT:
+    async def _weigh(self, evaluation: Evaluation | None, name: str) -> tuple[Finding, dict[str, Any]]:
+        """With its row for the ledger. Invariants are tried only on a candidate that is not rejected without them."""
+        pairs = _pairs(evaluation, name) if evaluation else {}
+        weigh = partial(weighing.weigh, list(pairs.values()), self._terms, self._looks)
+        broken = [f"it loses the words: {one}" for one in self.contract.lost_words(self._files[name])]
+        if evaluation and weigh(bool(broken)).outcome != REJECT:
             broken = await self._broken(evaluation, name)
-        return weighing.weigh(list(pairs.values()), self._terms, self._looks, bool(broken)), broken
+        finding, kinds = weigh(bool(broken)), self.slices.kinds
+        slices = {kind: self._summary({n: one for n, one in pairs.items() if kinds[n] == kind}) for kind in VALIDATION}
+        row = {"name": name, "candidate": self.versions[name], **asdict(finding), "broken": broken, "slices": slices}
+        return finding, row | _process(evaluation, name)
 
     async def _broken(self, evaluation: Evaluation, name: str) -> list[str]:
         """A run that scores 0 for having no sound work has none to hold to them."""

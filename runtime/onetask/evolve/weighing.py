@@ -44,7 +44,6 @@ class Finding:
     interval: tuple[float, float] | None
     regressions: int
     at_risk: int
-    more_cases: int | None = None
 
 
 def is_all_or_nothing(pairs: Sequence[Pair]) -> bool:
@@ -85,29 +84,30 @@ def weigh(pairs: Sequence[Pair], terms: Terms, looks: int, breaks_invariant: boo
     at_risk = sum(round(fmean(one.before), 9) >= terms.critical_drop for one in pairs)
     regressions = sum(one.is_critical(terms.critical_drop) for one in pairs)
 
-    def found(outcome: str, why: str, more: int | None = None) -> Finding:
-        return Finding(outcome, why, gain, ends, regressions, at_risk, more)
+    def found(outcome: str, why: str) -> Finding:
+        return Finding(outcome, why, gain, ends, regressions, at_risk)
 
     if breaks_invariant:
         return found(REJECT, "invariant")
     if regressions and regressions / at_risk > terms.rho:
         return found(REJECT, "regressions")
     if len(pairs) < fewest or gain is None or ends is None:
-        return found(INSUFFICIENT, "too_few_cases", fewest - len(pairs))
+        return found(INSUFFICIENT, "too_few_cases")
     if ends[0] > terms.delta:
         return found(PROMOTE, "gain")
     if ends[1] <= terms.delta:
         return found(REJECT, "no_gain")
-    needed = _cases_to_settle(pairs, gain - terms.delta, alpha)
-    return found(INSUFFICIENT, "holds_delta", needed and needed - len(pairs))
+    return found(INSUFFICIENT, "holds_delta")
 
 
-def _cases_to_settle(pairs: Sequence[Pair], margin: float, alpha: float) -> int | None:
-    gains, size = [one.gain for one in pairs], max(abs(margin), _SMALLEST_MARGIN)
-    needed = cases_for(size, stdev(gains), 2 * alpha, len(gains) + 1)
+def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
+    """How many would settle it four times in five, if the gain and the spread stay. `looks` is as it will be then."""
+    gains, alpha = [one.gain for one in pairs], terms.alpha / looks
+    margin = max(abs(fmean(gains) - terms.delta), _SMALLEST_MARGIN)
+    needed = cases_for(margin, stdev(gains), 2 * alpha, max(len(gains) + 1, terms.fewest_cases(looks)))
     if needed and is_all_or_nothing(pairs):  # it takes about this many more to outweigh the case that the bound adds
-        needed += math.ceil(math.log(1 / alpha) / size)
-    return needed
+        needed += math.ceil(math.log(1 / alpha) / margin)
+    return needed and needed - len(pairs)
 
 
 def best(findings: Sequence[Finding]) -> int:
