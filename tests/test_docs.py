@@ -71,7 +71,7 @@ def test_the_suite_rubric_and_labelled_examples_run(example, lab):
 def test_git_ignores_what_a_run_in_the_checkout_makes():
     made = ["workspaces/course/outline.yaml", "workspaces/course.record.jsonl", "workspaces/other/brief.md"]
     made += ["gates/course/a.md", "comments/gates/course/a.md/001-judge.md", ".onetask/locks/a", "exports/a/a.docx"]
-    made += ["evals/skill/results.json"]
+    made += ["evals/skill/results.json", "evolve/ledger.jsonl"]
     kept = ["workspaces/course/brief.md", "gates/README.md", "comments/README.md", "workspaces/example.record.jsonl"]
     kept += ["workspaces/example/outline.yaml", "gates/example/a.md", "comments/gates/example/a.md/001-judge.md"]
     if not (REPOSITORY / ".git").exists():

@@ -12,6 +12,7 @@ import pytest
 from onetask import invoke_subagent
 from support import course
 from support.home import REPOSITORY
+from support.improve import skill
 from support.wire import serving
 
 pytestmark = pytest.mark.slow
@@ -53,11 +54,18 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
     for command, extra in ((["serve"], b"`web`"), (["export", "example"], b"`export`"), (["eval", "skill"], b"`eval`")):
         without_extra = subprocess.run([agents, *command], cwd=project, capture_output=True, timeout=60)
         assert without_extra.returncode == 2 and extra in without_extra.stderr
+    without_extra = subprocess.run([agents, "evolve"], cwd=project, capture_output=True, timeout=60)
+    assert (
+        without_extra.returncode == 2 and b"`evolve`" in without_extra.stderr and b"stands out" in without_extra.stdout
+    )
     if way == "wheel":
-        call(tmp_path / "venv/bin/pip", "install", "--constraint", REPOSITORY / "constraints.txt", f"{package}[eval]")
+        call(tmp_path / "venv/bin/pip", "install", "--constraint", REPOSITORY / "constraints.txt", f"{package}[evolve]")
         assert "to make" in call(agents, "eval", "games", "--dry-run", cwd=project).stdout
         with serving(course.sound) as url:
             call(agents, "eval", "--gate", "final-sign-off", cwd=project, env={**env, "ANTHROPIC_BASE_URL": url})
+        with serving(lambda asked: skill()) as url:
+            call(agents, "evolve", cwd=project, env={**env, "ANTHROPIC_BASE_URL": url})
+        assert (project / "evolve/course-lesson/VALIDATION.md").is_file()
         assert (project / "evals/gates/final-sign-off/report.html").is_file()
 
 

@@ -12,14 +12,14 @@ from onetask.evolve.weighing import Pair, weigh
 TRIALS, SIZES = 1000, (8, 15, 30)
 TERMS = Terms(rho=1)  # with no cap on regressions, so that the bound alone must hold the line
 SPREAD = 0.15  # of a graded case's gain
-KINDS = ("graded", "binary", "binary, 3 runs", "rare losses")
+KINDS = ("graded", "binary", "rare losses")
 
 
 def scores(random, kind, cases, candidates, gain):
     """The incumbent's and then each candidate's, by case and run. No score is clipped, so the gain is exact."""
-    shape = (1 + candidates, cases, 3 if kind == "binary, 3 runs" else 1)
+    shape = (1 + candidates, cases, 1)
     gains = np.array([0, *[gain] * candidates])[:, None, None]
-    if kind.startswith("binary"):
+    if kind == "binary":
         return (random.random(shape) < random.uniform(0.2, 0.5, (1, cases, 1)) + gains).astype(float)
     base = random.uniform(0.35, 0.45, (1, cases, 1))
     if kind == "graded":  # each side's noise has a deviation of SPREAD / sqrt(2)

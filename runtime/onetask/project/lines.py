@@ -28,7 +28,7 @@ class Lines:
             with self.path.open("rb") as file:
                 file.seek(self._offset)
                 pieces = file.read().splitlines(keepends=True)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return []
         found = []
         for piece in pieces:
