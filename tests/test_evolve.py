@@ -96,12 +96,15 @@ def test_a_draft_waits_and_once_promoted_reaches_later_runs_of_its_step(struggle
     home.agents("evolve")
     assert home.sent == []
 
+    home.write(f"{LIVE}/references/mine.md", "House style.")
     for item in ("p1", "p2"):
         home.agents("comment", f"workspaces/next/pages/{item}.md", "-m", "Too thin.")
     home.agents("evolve")
     assert "MY LESSON" in home.sent[0].text and "No heading." not in home.sent[0].text
     home.agents("evolve", "promote", "guide-page")
-    assert "SECOND" in home.read(f"{LIVE}/SKILL.md") and not (home.root / LIVE / "references").exists()
+    assert "SECOND" in home.read(f"{LIVE}/SKILL.md") and [one.name for one in (home.root / LIVE).glob("*/*")] == [
+        "mine.md"
+    ]
     home.agents("evolve", "deprecate", "guide-page", "-m", "No longer needed.")
     assert not (home.root / LIVE).exists()
     home.agents("improve", "--rollback", "guide-page", "1")
@@ -111,8 +114,8 @@ def test_a_draft_waits_and_once_promoted_reaches_later_runs_of_its_step(struggle
     ]
     assert lineage == [
         "nothing to version 1, promoted",
-        "version 1 to version 2, promoted",
-        "version 2 to nothing, deprecated",
+        "version 2 to version 3, promoted",
+        "version 3 to nothing, deprecated",
         "nothing to version 1, rolled back",
     ]
 
@@ -156,9 +159,13 @@ def test_a_draft_can_be_tried_on_cases_that_its_drafter_never_saw(struggled, mar
     home.scripts["lister"] = lambda asked, number: pages(*"abcde")
     home.run("--workspace", "next", "Other knots.")
     home.agents("evolve", "try", "guide-page", "--repeats", "1", exits=3)
-    assert home.sent == [] and "2 triggering, 5 for validation" in home.out
+    assert home.sent == [] and "0 triggering, 5 for validation" in home.out
     home.agents("evolve", "try", "guide-page", "--confirm", exits=3)
     assert shop.last("tried")["outcome"] == outcome and not {"scribe p1", "scribe p2"} & {one.who for one in home.sent}
+    home.edit(f"{DRAFT}/SKILL.md", "MARK", "Mark")
+    assert Site(home.root).open("review/guide-page").all("//button")[0] == "Promote without evidence"
+    home.agents("evolve", "promote", "guide-page", exits=2)
+    home.edit(f"{DRAFT}/SKILL.md", "Mark", "MARK")
     home.agents("evolve", "promote", "guide-page", exits=0 if outcome == "PROMOTE" else 2)
     if outcome == "REJECT":
         home.agents("evolve", "promote", "guide-page", "--anyway")

@@ -1,5 +1,6 @@
 """`agents improve`: the four decisions, the three outcomes, and all that guards a live prompt."""
 
+import re
 import subprocess
 
 import pytest
@@ -36,7 +37,7 @@ def test_a_gain_is_promoted_only_on_a_persons_word_and_can_be_rolled_back(shop):
     home = shop.home
     shop.begin()
     assert shop.last("diagnosed")["decision"] == "REVISE_SKILL" and "delta: 0.05" in home.out
-    assert "takes up to 20 runs, at about $0.12" in home.out
+    assert "takes 20 runs, at about $0.12" in home.out
     assert {case_of(one) for one in poems(shop)} == {"seen"} and not shop.asked("edit")
     shop.begin()
     assert home.sent == [] and len(shop.lines("opened")) == 1
@@ -166,7 +167,80 @@ def test_no_gain_is_rejected_and_the_locked_slice_stays_locked(shop):
 def test_a_critical_regression_rejects_a_candidate_whatever_it_gains(shop):
     scoring(shop, r1=0)
     assert shop.tried("--delta", "0", exits=0)["why"] == "regressions"
-    assert "Critical regressions: 1 of 6 at risk" in shop.home.out
+    assert "Critical regressions: 1 of 6 at risk" in shop.home.out and shop.last("tried")["rollouts"] == 12 + 8
+
+
+def test_a_fall_that_fresh_runs_do_not_show_again_is_no_regression(shop):
+    shop.lab.writer = lambda asked: (
+        Say("MARK=0") if sum(map(is_new_on_r1, shop.home.requests)) == is_new_on_r1(asked) == 1 else None
+    )
+    [one] = shop.tried(exits=0)["candidates"]
+    assert (one["why"], one["regressions"]) == ("holds_delta", 0) and one["gain"] == pytest.approx(1 / 6)
+
+
+def is_new_on_r1(asked):
+    return mark_in(asked.system) == 8 and "CASE=r1" in asked.text
+
+
+@pytest.mark.parametrize("who", ["judge", "writer"])
+def test_a_run_without_a_score_cannot_hide_a_loss(shop, who):
+    shop.cases(SLICED | {"more": "CASE=more"})
+    shop.lab.writer = lambda asked: Refuse(400) if who == "writer" and is_new_on_r1(asked) else None
+    shop.lab.judge = lambda asked: Say("No.") if "MARK=8" in asked.text and "CASE=r1" in asked.text else None
+    assert shop.tried(exits=0)["why"] == "unscored" and "having no score: candidate-1/r1/1" in shop.home.out
+    shop.lab.writer = shop.lab.judge = lambda asked: None
+    shop.go()
+    assert shop.last("tried")["outcome"] == "PROMOTE"
+
+
+def test_a_second_edit_that_is_never_usable_and_a_misspelt_judge_do_not_strand_a_trial(shop):
+    shop.replies["edit"] = [edit("MARK=8"), edit("x", "Not there.")]
+    shop.begin()
+    shop.lab.judge = lambda asked: (
+        Refuse(404, "not_found_error", "model: x") if "sonet" in asked.body["model"] else None
+    )
+    shop.go("--confirm", "--judge", "claude-sonet-9", exits=2)
+    shop.go("--judge", "sonnet")
+    assert shop.last("tried")["outcome"] == "PROMOTE"
+
+
+def test_a_new_diagnosis_keeps_what_a_person_changed_in_the_contract(shop):
+    shop.replies["diagnose"] = [diagnosis(), diagnosis(problem="Flat.", target="It sings.")]
+    shop.begin()
+    shop.home.edit(CONTRACT, "delta: 0.05", "delta: 0.4")
+    shop.home.edit(CONTRACT, "It is lively.", "It rhymes.")
+    shop.home.agents("comment", "evolve/poet-1", "-m", "Think again.")
+    shop.go("--confirm", exits=2)
+    shop.go()
+    said = yaml.safe_load(shop.home.read(CONTRACT))
+    assert (said["delta"], said["target"], said["problem"]) == (0.4, "It rhymes.", "Flat.")
+
+
+def test_other_cases_or_a_mended_evaluator_are_diagnosed_afresh(shop):
+    shop.replies["diagnose"] = [diagnosis(owner="evaluator"), diagnosis()]
+    shop.begin(exits=0)
+    shop.cases(SLICED, assertions=[{"rubric": {"good": "It is very good."}}])
+    shop.go()
+    shop.cases(CASES)
+    shop.go("--confirm", exits=2)
+    shop.go()
+    assert len(shop.lines("diagnosed")) == 3 and {"trigger", "locked"} < {*shop.last("sliced")["slices"].values()}
+
+
+def test_cases_that_are_kept_among_the_prompts_are_held_out_too(shop):
+    home = shop.home
+    home.write("prompts/briefs/far.md", "CASE=far")
+    shop.cases(SLICED | {"far": "briefs/far.md"})
+    home.write("prompts/cases.yaml", home.read("s.yaml"))
+    script = by_results(use("Grep", pattern="CASE="), diagnosis(owner="noise"))
+    shop.replies["diagnose"] = [lambda asked: script(asked, 0)]
+    home.agents("improve", "poet", REQUEST, "--cases", "prompts/cases.yaml")
+    assert {*re.findall(r"CASE=(\w+)", home.sent[-1].outcomes[0])} == {"seen"}
+    home.write("prompts/skills/verse/SKILL.md", "---\nmetadata: {onetask-steps: alone/work}\n---\nRhyme.")
+    shop.cases(SLICED)
+    home.write("prompts/skills/verse/s.yaml", home.read("s.yaml"))
+    home.agents("improve", "verse", REQUEST, "--cases", "prompts/skills/verse/s.yaml", exits=2)
+    assert "Move them out" in home.err
 
 
 @pytest.mark.parametrize("invariant", ["It is about the sea.", {"file": "poem.md", "forbid": ["MARK=9"]}])
@@ -307,8 +381,8 @@ def test_a_budget_stops_a_trial_and_it_goes_on_without_buying_anything_twice(sho
 def test_cases_are_drawn_from_past_runs(shop):
     home = shop.home
     home.scripts["scribe p2"] = lambda asked, number: Say("No heading.") if number == 1 else None
-    for n in range(4):
-        home.run("--workspace", f"w{n}", f"Knots, part {n}.")
+    for n in range(5):  # the last has the same inputs as the first
+        home.run("--workspace", f"w{n}", f"Knots, part {n % 4}.")
     home.scripts["scribe"] = home.scripts["scribe p2"] = lambda asked, number: page(f"MARK={mark_in(asked.system)}")
     shop.replies["edit"] = [edit("MARK=8", file="prompts/scribe.md")]
     work = {path: path.read_bytes() for path in (home.root / "workspaces").rglob("*") if path.is_file()}
@@ -344,6 +418,15 @@ def test_a_skill_is_improved_as_a_prompt_is(shop):
     home.agents("improve", "verse", "--confirm", exits=3)
     home.agents("improve", "verse", "--promote")
     assert (home.root / path).read_bytes().endswith(b"---\r\nMARK=8\r\n")
+
+
+def test_a_skill_that_a_person_wrote_comes_back_after_it_is_deprecated(home):
+    home.write(path := "prompts/skills/verse/scripts/count.sh", "wc -l")
+    home.write("prompts/skills/verse/SKILL.md", "Rhyme.")
+    (home.root / path).chmod(0o755)
+    home.agents("evolve", "deprecate", "verse")
+    home.agents(*home.out.split("To undo it: agents ")[1].split())
+    assert (home.root / path).stat().st_mode & 0o100 and home.read("prompts/skills/verse/SKILL.md") == "Rhyme."
 
 
 @pytest.mark.parametrize(

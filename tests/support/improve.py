@@ -27,6 +27,7 @@ def role_of(asked):
 def diagnosis(*decisions, owner="skill", confidence=0.8, **more):
     said = {"evidence": "They are dull.", "owner": owner, "decisions": decisions, "confidence": confidence}
     contract = {"problem": "Dull.", "target": "It is lively.", "invariants": [], "hypothesis": "It lacks a rule."}
+    contract |= {} if owner == "skill" else dict.fromkeys(("problem", "target", "hypothesis"), "")
     return data({**said, "advice": "", **contract, **more})
 
 

@@ -17,6 +17,7 @@ from onetask.cli.pacing import jobs_option, patience_option
 from onetask.cli.question import can_ask
 from onetask.cli.shared import Command, Shared, budget_option, common_options, complain, needing, say
 from onetask.errors import BadInput
+from onetask.evals.bundles import load
 from onetask.evals.suite import find_file
 from onetask.evolve import answers, contract, report, telling
 from onetask.evolve.ledger import CONTRACT, PROMOTE, Change, Ledger
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
 
 WAITING = 3
 _NUMBERS = ("delta", "alpha", "rho", "candidates", "repeats", "rollouts")  # of the contract
-_FIXED = ("cases", "model", "judge", "passes", *_NUMBERS[:-1])  # once that is confirmed
 
 note_option = click.option("-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept in the ledger.")
 
@@ -97,18 +97,34 @@ def discard(change: Change, note: str) -> None:
 
 
 def settings_from(shared: Shared, flags: Mapping[str, Any]) -> dict[str, Any]:
-    given = {key: flags[key] for key in (*_FIXED, "rollouts", "turns") if flags.get(key) is not None}
+    given = {
+        key: flags[key]
+        for key in ("cases", "model", "judge", "passes", "turns", *_NUMBERS)
+        if flags.get(key) is not None
+    }
     if "cases" in given:
         given["cases"] = os.path.relpath(find_file(shared.project(), given["cases"]).resolve(), shared.project().root)
     return given | ({} if flags["budget"] is None else {"budget": measuring.budget_of(flags)})
+
+
+def _is_fixed(change: Change, flag: str) -> bool:
+    """A model's name can be mended until it has given a result, by which it might be chosen."""
+    from onetask.evolve.bench import runs_folder
+
+    results = {"model": "*.json", "judge": "judge-*/*.json", "passes": "judge-*/*.json"}
+    if flag in results:
+        scores = (runs_folder(change) / "validation/runs").glob("*/*/*/score")
+        found = (load(one) or {} for folder in scores for one in folder.rglob(results[flag]))
+        return bool(change.last("tried").get("rollouts")) or any("dropped" not in one for one in found)
+    return flag in _NUMBERS and flag != "rollouts"
 
 
 def _remember(change: Change, given: Mapping[str, Any]) -> None:
     agreed = change.last("confirmed").get("contract")
     known = {**change.settings, **(agreed or {}), **({"rollouts": n} if (n := change.settings.get("rollouts")) else {})}
     news = {key: value for key, value in given.items() if known.get(key) != value}
-    for key in (key for key in news if agreed and key in _FIXED):
-        raise BadInput(f"--{key} was fixed when the contract was confirmed. Leave it out, or discard {change.name}.")
+    for key in (key for key in news if agreed and _is_fixed(change, key)):
+        raise BadInput(f"--{key} cannot change once a trial is under way. Leave it out, or discard {change.name}.")
     if news:
         change.add("settings", given=news)
     if not agreed and (change.folder / contract.FILE).is_file() and (numbers := given.keys() & _NUMBERS):
@@ -159,7 +175,11 @@ def _say_findings(change: Change, improvement: Improvement) -> None:
         say(f"\nq{one['number']}. {telling.question(one)}")
     if change.stage == CONTRACT:
         name = f"{change.address}/{contract.FILE}"
-        say("\n".join(["", f"{name}:", read_text(change.folder / contract.FILE, name), *improvement.outlook()]))
+        say(
+            "\n".join(
+                ["", f"{name}:", read_text(change.folder / contract.FILE, name), *improvement.agreement.outlook()]
+            )
+        )
 
 
 def _ask(change: Change) -> str | None:

@@ -17,7 +17,7 @@ from onetask.evals.pool import Pool
 from onetask.evolve import pressure, telling
 from onetask.evolve.ledger import Change, Ledger
 from onetask.evolve.promoting import holding
-from onetask.evolve.targets import CANDIDATE, SKILL, VALIDATION, Target
+from onetask.evolve.targets import CANDIDATE, NO_VERSION, SKILL, VALIDATION, Target
 from onetask.library import Library
 from onetask.task import Session
 from onetask.words import count, dollars
@@ -122,6 +122,8 @@ def _say_objections(change: Change) -> None:
 def _say_review(shared: Shared, change: Change) -> None:
     say(f"\n{change.name}: {telling.standing(change)}. Read, and edit if you wish, {change.address}/{SKILL}.")
     say(f"  It was drafted from {change.address}/{CANDIDATE}.")
+    if change.opening["parent"] != NO_VERSION:
+        say(f"  It would replace {change.place}.")
     try:
         _say_objections(change)
     except BadInput as error:  # one broken draft must not hide the others

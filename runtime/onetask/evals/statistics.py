@@ -85,7 +85,7 @@ class Comparison:
         if count < 2 or not differing:
             return fewest - count if count < fewest else None, None
         gap, least = max(abs(fmean(self.gaps)), SMALLEST_GAP), max(count + 1, math.ceil(fewest * count / differing))
-        needed = cases_for(gap, stdev(self.gaps), self.alpha, least)
+        needed = _cases_for(gap, stdev(self.gaps), self.alpha, least)
         return needed and needed - count, gap
 
     def as_data(self) -> dict[str, object]:
@@ -183,8 +183,7 @@ def _flipped_p(gaps: Sequence[float]) -> float:
     return float(test.pvalue)
 
 
-def cases_for(gap: float, spread: float, alpha: float, least: int) -> int | None:
-    """How many would show that true gap, in a two-sided test."""
+def _cases_for(gap: float, spread: float, alpha: float, least: int) -> int | None:
     from statsmodels.stats.power import TTestPower  # on first use: it takes a second
 
     def is_enough(cases: int) -> bool:

@@ -87,7 +87,7 @@ class Asker:
             for path in journals.glob("*.jsonl"):  # so that the same command asks afresh
                 path.unlink()
             raise Unusable(
-                f"{agent.file} gave no usable reply. {' '.join(result.problems)} Try again, or another --model."
+                f"{agent.file} gave no usable reply. {' '.join(result.problems)} The same command asks again."
             )
         self.pool.session.sink(Finished(who, "done"))
         return result.data

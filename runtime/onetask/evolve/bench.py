@@ -13,6 +13,7 @@ from onetask.evals.assessing import Assessor
 from onetask.evals.bundles import EVALS, Bundle
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.pool import PROVIDERS_FAULTS, Pool
+from onetask.evals.runs import REFUSED
 from onetask.evals.staging import stage
 from onetask.evals.suite import Case, Suite
 from onetask.evolve.ledger import Change
@@ -86,13 +87,14 @@ class Bench:
         return Evaluation(suite, runs_folder(self.change) / part, self.assessor)
 
     async def carry_out(self, evaluation: Evaluation) -> Evaluation:
-        """To its end: nothing is decided on the runs that happened to finish first."""
+        """To its end: nothing is decided on the runs that happened to finish first. A refused run has no score."""
         if evaluation.due:
             evaluation.require_means()
             await evaluation.carry_out(max(self.jobs, len(evaluation.suite.arms)))
         if self.pool.error:
             raise self.pool.error
-        for run in evaluation.runs:
+        any_ran = any(run.is_over for run in evaluation.runs)
+        for run in (run for run in evaluation.runs if not (any_ran and run.trace.ended == REFUSED)):
             if (score := evaluation.score_of(run)) is None or score.outage:
                 why = score.outage if score else f"{run.trace.ended}. {run.trace.detail}"
                 raise Stopped(

@@ -57,7 +57,9 @@ async def diagnose(change: Change, asker: Asker, evidence: Evidence) -> dict[str
     step = questions.next_step(reply["owner"], reply["confidence"], tree, settled, turns_left)
     asked = [{"number": n, **asdict(one)} for n, one in enumerate(step.ask, len(answers.questions(change)) + 1)]
     left = [one.id for one in questions.unsettled(tree, settled) if one not in step.ask]
-    return {**reply, "decision": step.decision, "stopped": step.stopped, "asked": asked, "assumed": left, "heard": said}
+    found = {key: reply[key] for key in ("evidence", "owner", "confidence", "advice", "decisions")}
+    found["contract"] = {key: reply[key] for key in ("problem", "target", "invariants", "hypothesis")}
+    return found | {"decision": step.decision, "stopped": step.stopped, "asked": asked, "assumed": left, "heard": said}
 
 
 def _is_borne_out(one: Open, evidence: Evidence) -> bool:

@@ -56,13 +56,14 @@ async def draft(ledger: Ledger, pool: Pool, strain: Strain, model: str | None) -
     if not reply["failure_modes"].strip():
         ledger.add("declined", **about)
         return str(reply["reason"])
-    files = _skill(library, target, strain.step, reply, parent)
+    files = _skill(library, target, strain.step, reply, persons := _persons_files(ledger, target, parent))
     for path in (path for path in files if (folder / path).is_file()):
         keep_version(project, project.name_of(folder / path), (folder / path).read_bytes())
     files.lay_out(folder, synced=True)
     versions = {"parent": keep(project, parent), "candidate": keep(project, files), "diff": target.diff(parent, files)}
+    wrote = {path: one for path, one in files.digests().items() if path not in persons or persons[path].digest != one}
     seen = [piece.name for piece in strain.pieces if piece.incidents]
-    ledger.add("drafted", change=name, target=target.place, **versions, seen=seen, **about)
+    ledger.add("drafted", change=name, target=target.place, **versions, seen=seen, wrote=wrote, **about)
     return ledger.changes[name]
 
 
@@ -73,15 +74,28 @@ def _faults(reply: Any) -> Sequence[str]:
     return found + ["Two references have one name."] * (len(set(names)) < len(names))
 
 
-def _skill(library: Library, target: Target, step: str, reply: Any, parent: Bundle) -> Bundle:
-    """Its name and its step are the runtime's to give. A person's scripts and assets stay."""
-    files = Bundle.of(one for path, one in parent.items() if not (path.startswith(REFERENCES) and path.endswith(".md")))
+def _persons_files(ledger: Ledger, target: Target, live: Bundle) -> Bundle:
+    """Those that are not just as an earlier draft wrote them."""
+    wrote = {
+        pair
+        for one in ledger.of_kind("drafted")
+        if one["target"] == target.place
+        for pair in one.get("wrote", {}).items()
+    }
+    return Bundle.of(one for path, one in live.items() if (path, one.digest) not in wrote)
+
+
+def _skill(library: Library, target: Target, step: str, reply: Any, others: Bundle) -> Bundle:
+    """Its name and its step are the runtime's to give."""
+    files = Bundle(others)
     texts = {f"{REFERENCES}{slug(one['name'].removesuffix('.md'))}.md": one["text"] for one in reply["references"]}
     steps = known.steps if (known := library.skills.by_name.get(target.name)) and known.steps else [step]
     metadata = {STEPS: ", ".join(steps), "origin": "model-authored"}
     header = {"name": target.name, "description": " ".join(reply["description"].split()), "metadata": metadata}
     parts = {key: reply[key].strip() for key in ("when", "when_not", "failure_modes")}
-    body = library.message("drafted_skill", **parts, references=list(texts))
+    body = library.message(
+        "drafted_skill", **parts, references=[one for one in {**files, **texts} if one.startswith(REFERENCES)]
+    )
     for path, text in texts.items():
         files.put(path, redact(text, library.project.root).strip() + "\n")
     files.put(SKILL, join(header, redact(body, library.project.root)))

@@ -57,21 +57,39 @@ def pieces_for(session: Session, change: Change) -> list[Piece]:
 
 def draw(change: Change, pieces: Sequence[Piece]) -> None:
     """It only adds. A case that a person has removed still has its folder, and so is not drawn again."""
-    path, name = change.folder / FILE, f"{change.address}/{FILE}"
-    usable = [one for one in pieces if _can_run_alone(one)]
+    path, name, folder = change.folder / FILE, f"{change.address}/{FILE}", change.folder / "cases"
+    usable = _distinct(change, [one for one in pieces if _can_run_alone(one)])
     suite = Source(name, read_text(path, name)).load() if path.is_file() else _empty_suite(change, usable)
     if not (isinstance(suite, dict) and isinstance(suite.get("cases"), dict)):
         return  # reading it as a suite says what is wrong
-    new = [one for one in usable if one.state.workflow.name == suite.get("workflow")]
-    new = [one for one in new if not (path.is_file() and (change.folder / "cases" / case_name(one)).exists())]
-    new = sorted(new, key=lambda one: (not one.incidents, digest(one.name)))[: limits.DRAWN_CASES]
-    for piece, kind in _sliced(change, new, is_first=not suite["cases"]):
-        _inputs(piece).lay_out(change.folder / "cases" / case_name(piece))
+    own = [one for one in usable if one.state.workflow.name == suite.get("workflow")]
+    new = [one for one in own if not (path.is_file() and (folder / case_name(one)).exists())]
+    room = limits.DRAWN_CASES - (0 if change.all("confirmed") else len(own) - len(new))
+    troubled = [one.name for one in new if one.incidents][: limits.DRAWN_CASES // 2]
+    new = sorted(new, key=lambda one: (one.name not in troubled, bool(one.incidents)))[: max(room, 0)]
+    for piece, kind in _sliced(new, has_triggers=not (suite["cases"] or change.is_draft)):
+        _inputs(piece).lay_out(folder / case_name(piece))
         suite["cases"][case_name(piece)] = _case(piece) | ({"slice": kind} if kind else {})
     if new:
         if path.is_file():
             keep_version(change.ledger.project, name, path.read_bytes())
         write_atomic(path, _PREAMBLE + dump_file(suite))
+
+
+def _distinct(change: Change, pieces: Sequence[Piece]) -> list[Piece]:
+    """One of any that had the same inputs, and none that a drafter has read."""
+    seen, found = change.opening.get("seen", ()), dict[str, Piece]()
+
+    def precedence(one: Piece) -> tuple[bool, bool, bool, str]:
+        is_drawn = (change.folder / "cases" / case_name(one)).exists()
+        return one.name not in seen, not is_drawn, not one.incidents, digest(one.name)
+
+    for piece in sorted(pieces, key=precedence):
+        unit = piece.unit
+        found.setdefault(digest([_inputs(piece).digests(), unit.task, piece.state.settings.options, unit.key]), piece)
+    if pieces and all(one.name in seen for one in found.values()):
+        raise BadInput("Its drafter has read all past work of that step. Run more briefs first, or give --cases FILE.")
+    return [one for one in found.values() if one.name not in seen]
 
 
 def _can_run_alone(piece: Piece) -> bool:
@@ -107,16 +125,14 @@ def _scripts(piece: Piece) -> Iterator[str]:
     return (path for path in named if ".." not in path and (root / path).exists())
 
 
-def _sliced(change: Change, pieces: Sequence[Piece], is_first: bool) -> Iterator[tuple[Piece, str | None]]:
+def _sliced(pieces: Sequence[Piece], has_triggers: bool) -> Iterator[tuple[Piece, str | None]]:
     """The worst are triggering cases. With a smooth history, they are left to be found by running them."""
     worst = sorted((one for one in pieces if one.incidents), key=lambda one: -one.pressure)
-    triggers = worst[: shares(len(pieces))[0]] if is_first else []
-    if change.is_draft:  # its drafter has read these
-        triggers = [one for one in pieces if one.name in change.opening["seen"]]
+    triggers = {one.name: one.step for one in worst[: shares(len(pieces))[0] if has_triggers else 0]}
     for piece in pieces:
-        is_new_ground = triggers and piece.step not in {one.step for one in triggers}
+        is_new_ground = triggers and piece.step not in triggers.values()
         kind = (CHALLENGE if is_new_ground else TARGET) if piece.incidents else REGRESSION
-        yield piece, TRIGGER if any(piece is one for one in triggers) else kind if worst or not is_first else None
+        yield piece, TRIGGER if piece.name in triggers else kind if worst or not has_triggers else None
 
 
 def _case(piece: Piece) -> dict[str, Any]:
@@ -149,7 +165,7 @@ def _inputs(piece: Piece) -> Bundle:
         for one in paths
         if not one.startswith(tuple(reports)) and not any(is_within(one, own) for own in piece.unit.writes)
     )
-    contents = filter(None, map(state.files.get, wanted))
+    contents = [one for one in map(state.files.get, wanted) if one]
     return Bundle.of(
         File(one.path, one.raw, bool((state.files.root / one.path).stat().st_mode & 0o100)) for one in contents
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from onetask.errors import BadInput
 from onetask.evals.bundles import Bundle
-from onetask.evolve.asking import Asker
+from onetask.evolve.asking import Asker, Unusable
 from onetask.evolve.bench import Bench
 from onetask.evolve.contract import Contract
 from onetask.evolve.diagnosis import heard
@@ -36,7 +36,12 @@ class Editor:
                 return
             values = {**heard(change), **self.contract.said, "evidence": change.last("diagnosed")["evidence"]}
             values |= {"earlier": [one["diff"] for one in earlier]}
-            reply = await self.asker.ask("edit", values, evidence.shown, evidence.more, self._faults)
+            try:
+                reply = await self.asker.ask("edit", values, evidence.shown, evidence.more, self._faults)
+            except Unusable as error:
+                if not earlier:
+                    raise
+                reply = {"summary": str(error), "edits": []}
             files = self._edited(reply["edits"])[0]
             version = keep(change.ledger.project, files) if reply["edits"] else None
             size = {"diff": target.diff(parent, files), "words": changed_words(parent, files)}

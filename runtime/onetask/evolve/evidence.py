@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from onetask.errors import BadInput
+from onetask.evals.bundles import Bundle
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.process import journals_of, talks
 from onetask.evals.runs import Run
+from onetask.evals.standard import Command
+from onetask.evals.suite import TRIGGER, Case
 from onetask.evolve.bench import Bench
 from onetask.evolve.pressure import Incident
 from onetask.evolve.redacting import redact
+from onetask.evolve.slicing import Slices
 from onetask.project.source import dump_file
 
 _HIDDEN = ("prompts/evolve/", "prompts/score/", "prompts/rubrics/", "prompts/views/", "prompts/runtime/")
@@ -22,18 +27,17 @@ class Evidence:
     more: dict[str, str]
 
     @classmethod
-    def of(cls, bench: Bench, triggers: Evaluation, history: Mapping[str, Sequence[Incident]]) -> Evidence:
-        library, target, runs = bench.pool.session.library, bench.target, triggers.runs
+    def of(
+        cls, bench: Bench, slices: Slices, triggers: Evaluation, history: Mapping[str, Sequence[Incident]]
+    ) -> Evidence:
+        library, target, runs = bench.pool.session.library, bench.target, [run for run in triggers.runs if run.is_over]
         own = {target.home + path: one.text for path, one in bench.parent.items() if one.text}
         cases = {
             f"cases/{one.name}.yaml": dump_file(_case(triggers, one.name, history)) for one in triggers.suite.cases
         }
-        worst_first = sorted(runs, key=lambda run: (run.repeat, run.label))
-        work = {
-            f"{_folder(run)}/{path}": one.shown_text for run in worst_first for path, one in run.work.delivered.items()
-        }
-        more = {f"prompts/{name}": library.source(name).text for name in library.files() if _is_open(name)}
-        more |= {path: one.text for path, one in bench.base.files.items() if one.text and _is_a_prompt(path, bench)}
+        in_turn = sorted(runs, key=lambda run: (run.repeat, run.label))
+        work = {f"{_folder(run)}/{path}": one.shown_text for run in in_turn for path, one in run.work.delivered.items()}
+        more = _prompts(bench, slices)
         for case in triggers.suite.cases:
             more |= {f"cases/{case.name}/given/{one.path}": one.shown_text for one in case.order.references}
         more |= {f"{_folder(run)}.transcript.txt": "\n\n".join(_transcript(run)) for run in runs}
@@ -45,16 +49,38 @@ class Evidence:
         return self.shown.get(path, self.more.get(path))
 
 
-def _is_open(name: str) -> bool:
-    return name.endswith((".md", ".yaml", ".yml", ".json")) and not f"prompts/{name}".startswith(
-        (*_HIDDEN, "prompts/skills/")
-    )
+def require_apart(bench: Bench, slices: Slices) -> None:
+    """A skill is shown whole to its editor, and its runs can read all of it."""
+    target, held_out = bench.target, _held_out(slices)
+    is_within = target.is_skill and bench.suite.arms[0].placed.source.name.startswith(target.place)
+    if is_within or (target.is_skill and any(one.digest in held_out for one in bench.parent.values())):
+        raise BadInput(f"The cases lie in {target.place}, where its editor would read them. Move them out, to suites/.")
 
 
-def _is_a_prompt(path: str, bench: Bench) -> bool:
-    """A suite's `project_files` may hold the answers to any case."""
-    is_written = path.endswith(".md") or path.startswith(("prompts/workflows/", "prompts/schemas/"))
-    return is_written and not path.startswith(_HIDDEN) and path not in bench.base.project_files
+def _held_out(slices: Slices) -> set[str]:
+    """The digests of the files that only other cases than the triggering ones have."""
+
+    def files_of(cases: Iterable[Case]) -> set[str]:
+        return {one.digest for case in cases for one in case.order.given.values() if one.raw.strip()}
+
+    return files_of(slices.cases) - files_of(slices.among(TRIGGER))
+
+
+def _prompts(bench: Bench, slices: Slices) -> dict[str, str]:
+    """Agents, skills, workflows and schemas. Other data, and a suite's `project_files`, may hold cases or answers."""
+    library, tests = bench.pool.session.library, (one.test for case in slices.cases for one in case.standard.assertions)
+    hidden = _held_out(slices) | {
+        one.digest for test in tests if isinstance(test, Command) for one in test.files.values()
+    }
+    barred = (*_HIDDEN, *bench.base.project_files, bench.suite.arms[0].placed.source.name)
+    built_in = Bundle.read(library.built_in, "prompts")
+    files = Bundle.of(one for one in built_in.values() if not one.path.startswith("prompts/skills/")) | bench.base.files
+    return {
+        path: one.text
+        for path, one in files.items()
+        if path.endswith(".md") or path.startswith(("prompts/workflows/", "prompts/schemas/"))
+        if one.text and one.digest not in hidden and not path.startswith(barred)
+    }
 
 
 def _folder(run: Run) -> str:
@@ -75,7 +101,8 @@ def _case(triggers: Evaluation, name: str, history: Mapping[str, Sequence[Incide
 
 def _run(triggers: Evaluation, run: Run) -> dict[str, object]:
     score = triggers.score_of(run)
-    assert score
+    if score is None:
+        return {"ended": f"{run.trace.ended}. {run.trace.detail}"}
     requirements = [
         {
             "asks": one.description,

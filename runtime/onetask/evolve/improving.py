@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -11,25 +10,23 @@ from onetask.errors import BadInput
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.pool import Pool
 from onetask.evals.runs import Run
-from onetask.evals.suite import LOCKED, TRIGGER, read_suite
-from onetask.evolve import answers, contract, drawing
+from onetask.evals.suite import TRIGGER, read_suite
+from onetask.evolve import answers, drawing
+from onetask.evolve.agreeing import Agreement
 from onetask.evolve.asking import Asker
 from onetask.evolve.bench import Bench, runs_folder
-from onetask.evolve.contract import DEFAULT_CANDIDATES, DEFAULT_ROLLOUTS, DEFAULT_WORDS, Contract, Terms
+from onetask.evolve.contract import Contract
 from onetask.evolve.diagnosis import diagnose
-from onetask.evolve.editing import Editor, changed_words
-from onetask.evolve.evidence import Evidence
-from onetask.evolve.ledger import CONTRACT, INSUFFICIENT, REVISE, Change, Ledger
+from onetask.evolve.editing import Editor
+from onetask.evolve.evidence import Evidence, require_apart
+from onetask.evolve.ledger import CONTRACT, INSUFFICIENT, REPAIR, RETAIN, REVISE, Change, Ledger
 from onetask.evolve.pressure import Piece
 from onetask.evolve.promoting import require_same_parent
 from onetask.evolve.slicing import VALIDATION, Slices
 from onetask.evolve.targets import Target, draft_of, keep
-from onetask.evolve.trial import Trial, earlier_looks
+from onetask.evolve.trial import Trial
 from onetask.project.lines import Line
 from onetask.task import Session
-from onetask.words import count, dollars
-
-_TARGETS_WEIGHT = 4  # for drawn cases, whose own assertions weigh 4 and may not measure what was asked
 
 
 class Improvement:
@@ -44,24 +41,36 @@ class Improvement:
         self.pool = Pool(session, settings.get("budget"), runs_folder(change) / "spent.jsonl")
         self.bench = Bench(change, self.pool, self.suite, jobs)
         self.slices = Slices.of(change, self.suite.cases)
+        require_apart(self.bench, self.slices)
         self._asker = Asker(self.pool, change.name, settings.get("model"))
 
     @cached_property
     def _past(self) -> list[Piece]:
         return drawing.pieces_for(self.session, self.change)
 
+    @property
+    def agreement(self) -> Agreement:
+        return Agreement(self.bench, self.slices)
+
     async def advance(self) -> None:
         change = self.change
         if change.all("confirmed"):
             await self._try()
             return
-        last = change.last("diagnosed")
-        has_turns = last.get("stopped") == "turn_limit" and change.settings.get("turns", 0) > last.get("turns", 0)
-        if not change.is_draft and (not last or has_turns or answers.has_news(change)):
+        if self._needs_a_diagnosis():
             await self._diagnose()
         self.slices.record(change)
-        if change.stage == CONTRACT and not (change.folder / contract.FILE).is_file():
-            self._write_contract(change.last("diagnosed"))
+        if change.stage == CONTRACT and not self.agreement.file.is_file():
+            self.agreement.write(change.last("diagnosed"), {})
+
+    def _needs_a_diagnosis(self) -> bool:
+        """It does again after a person's word, or once the check or the data that it blamed has been mended."""
+        change, last = self.change, self.change.last("diagnosed")
+        if change.is_draft or not last:
+            return not change.is_draft
+        has_turns = last["stopped"] == "turn_limit" and change.settings.get("turns", 0) > last["turns"]
+        is_mended = change.stage in (REPAIR, RETAIN) and last["triggers"] != self.slices.digests[TRIGGER]
+        return has_turns or is_mended or answers.has_news(change) or not self.slices.among(TRIGGER)
 
     def require_means(self) -> None:
         """For the calls that come after runs have been paid for."""
@@ -71,6 +80,7 @@ class Improvement:
     async def _diagnose(self) -> None:
         change, bench = self.change, self.bench
         self.require_means()
+        persons_part = self.agreement.persons_part()
         if not self.slices.among(TRIGGER):
             if not (cases := self.slices.among(None, *VALIDATION)):
                 raise BadInput("Every case is locked, so there is none to diagnose from. Mark one `slice: trigger`.")
@@ -80,10 +90,11 @@ class Improvement:
         triggers = await self._triggers()
         line = await diagnose(change, self._asker, self._evidence(triggers))
         if line["decision"] == REVISE:
-            self._write_contract(line)
+            self.agreement.write(line, persons_part)
         change.add(
             "diagnosed",
             **line,
+            triggers=self.slices.digests[TRIGGER],
             turns=change.settings.get("turns", 0),
             usd_per_run=triggers.mean_cost(),
             **self._spent(),
@@ -96,74 +107,17 @@ class Improvement:
 
     def _evidence(self, triggers: Evaluation) -> Evidence:
         history = {drawing.case_name(one): one.incidents for one in self._past} if self._is_drawn else {}
-        return Evidence.of(self.bench, triggers, history)
+        return Evidence.of(self.bench, self.slices, triggers, history)
 
     def _spent(self) -> dict[str, Any]:
         """On this change so far."""
         return {"tokens": self.pool.tokens, "usd": round(self.pool.spent, 6) if self.pool.is_priced else None}
 
-    def _write_contract(self, diagnosis: Line) -> None:
-        change, target = self.change, self.bench.target
-        files = draft_of(change) if change.is_draft else self.bench.parent
-        values: dict[str, Any] = {
-            "owner": "skill",
-            "scope": {"files": [target.home + path for path in files if path.endswith(".md")], "words": DEFAULT_WORDS},
-            **asdict(Terms()),
-            "target_weight": _TARGETS_WEIGHT if self._is_drawn else 0,
-            "candidates": DEFAULT_CANDIDATES,
-            "repeats": self.suite.repeats,
-        }
-        values |= {key: one for key, one in change.settings.items() if key in values or key == "rollouts"}
-        if change.is_draft:  # no agent states its aim, since a skill must not be scored on its own opinions
-            step, size = change.opening["step"], max(changed_words(self.bench.parent, files), 1)
-            values |= {"problem": f"The step {step} has struggled; see CANDIDATE.md.", "invariants": []}
-            values |= {
-                "target": "The step's work scores higher on cases that the drafter never saw.",
-                "target_weight": 0,
-            }
-            values |= {"hypothesis": "Told of its failure modes, the agent avoids them.", "candidates": 1}
-            values["scope"]["words"] = size
-        else:
-            values |= {key: diagnosis[key] for key in ("problem", "target", "invariants", "hypothesis")}
-        sizes = (len(self.slices.among(*VALIDATION)), len(self.slices.among(LOCKED)), values["candidates"])
-        values.setdefault("rollouts", max(contract.rollouts(values["repeats"], *sizes), DEFAULT_ROLLOUTS))
-        contract.write(change, values)
-
-    def outlook(self) -> list[str]:
-        """What confirming the contract would lead to."""
-        agreed, cases, locked = self._vetted(), self.slices.among(*VALIDATION), self.slices.among(LOCKED)
-        candidates = 1 if self.change.is_draft else agreed.candidates
-        runs = contract.rollouts(agreed.repeats, len(cases), len(locked), candidates)
-        said = [
-            f"Cases: {len(self.slices.among(TRIGGER))} triggering, {len(cases)} for validation, {len(locked)} locked."
-        ]
-        if len(cases) < (fewest := agreed.terms.fewest_cases(candidates + earlier_looks(self.change, cases))):
-            return [
-                *said,
-                f"No promotion is possible with under {fewest} for validation, so no run will be made until there are.",
-            ]
-        each = self.change.last("diagnosed").get("usd_per_run")
-        cost = f", at about {dollars(each * runs)}, and more for invariants" if each else ""
-        return [*said, f"The trial of {count(candidates, 'candidate')} takes up to {count(runs, 'run')}{cost}."]
-
-    def _vetted(self) -> Contract:
-        agreed, target = Contract.of(self.session.library, self.change), self.bench.target
-        name, files = (
-            f"{self.change.address}/{contract.FILE}",
-            draft_of(self.change) if self.change.is_draft else self.bench.parent,
-        )
-        for path in (one for one in agreed.said["scope"]["files"] if one not in [target.home + own for own in files]):
-            raise BadInput(f"{name}: {path} is no part of {target.place}. Remove it from `scope`.")
-        for words in agreed.lost_words(files):
-            raise BadInput(f"{name}: an invariant keeps words that {target.place} lacks: {words}. Copy them exactly.")
-        self.bench.assessor.require_programs([agreed.invariants])
-        return agreed
-
     def confirm(self, author: str) -> None:
         change = self.change
-        if change.stage != CONTRACT or answers.has_news(change) or not (change.folder / contract.FILE).is_file():
+        if change.stage != CONTRACT or self._needs_a_diagnosis() or not self.agreement.file.is_file():
             raise BadInput(f"{change.name} has no contract that is ready to confirm. Leave out --confirm to go on.")
-        agreed = self._vetted()
+        agreed = self.agreement.vetted()
         self.slices.record(change)
         change.add("confirmed", contract=agreed.said, slices=self.slices.digests, author=author)
 
@@ -183,7 +137,8 @@ class Improvement:
         versions = dict(list(versions.items())[-1:]) if change.is_draft else versions
         last = change.last("tried")
         is_news = change.last("proposed", "tried") is not last or (
-            last["outcome"] == INSUFFICIENT and last["slices"]["validation"] != self.slices.digests["validation"]
+            last["outcome"] == INSUFFICIENT
+            and (last["why"] == "unscored" or last["slices"]["validation"] != self.slices.digests["validation"])
         )
         if is_news:
             found = await Trial(bench, agreed, self.slices, versions).carry_out()

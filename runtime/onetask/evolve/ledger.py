@@ -36,6 +36,11 @@ _KEYS = {
 }
 
 
+def _is_sound(line: Line) -> bool:
+    is_whole = all(key in line for key in ("at", *_KEYS.get(line["kind"], ())))
+    return is_whole and is_safe_name(str(line.get("change", "a"))) and bool(tidy(str(line.get("target", "a"))))
+
+
 class Ledger:
     def __init__(self, project: Project) -> None:
         self.project, self.lines = project, list[Line]()
@@ -45,12 +50,12 @@ class Ledger:
     def refresh(self) -> None:
         for line in self._file.read():
             self.lines.append(line)
-            lacks = any(key not in line for key in ("at", *_KEYS.get(line["kind"], ())))
-            if lacks or not (is_safe_name(str(line.get("change", "a"))) and tidy(str(line.get("target", "a")))):
+            if not _is_sound(line):
                 raise BadInput(Problem(LEDGER, len(self.lines), "this line is damaged", _MEND))
 
     def add(self, kind: str, **values: Any) -> Line:
         line = {"kind": kind, "at": now(), **values}
+        assert _is_sound(line)
         with self.project.lock("ledger"):
             self.refresh()
             self._file.append(line)

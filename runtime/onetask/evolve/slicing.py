@@ -12,7 +12,7 @@ from onetask.project.files import digest
 from onetask.words import some
 
 VALIDATION = (TARGET, REGRESSION, CHALLENGE)
-_MOST_TRIGGERS, _FEWEST_FOR_A_LOCK = 4, 8
+_MOST_TRIGGERS, _FEWEST_FOR_A_LOCK, _FEWEST_TO_KEEP = 4, 8, 6
 _HANDLED = 0.7  # a case on which the incumbent scores this is one to guard
 
 
@@ -39,20 +39,22 @@ class Slices:
         _refuse_twins(cases)
         if is_fixed:
             _require_unchanged(last, cases)
+        elif not any(stored.get(one.name) == TRIGGER or inputs_of(one) in shown for one in cases):
+            stored = {}  # these are other cases, or nothing has been shown yet
         kinds = {}
         for case in cases:
-            label = case.slice if case.slice in (TRIGGER, LOCKED) or stored.get(case.name) != LOCKED else None
-            kind = (stored.get(case.name) if is_fixed else None) or label or stored.get(case.name)
-            if kind := TRIGGER if inputs_of(case) in shown else kind or (TARGET if stored or change.is_draft else None):
+            kind = stored.get(case.name) or case.slice if is_fixed else case.slice or stored.get(case.name)
+            kind = LOCKED if stored.get(case.name) == LOCKED and kind in VALIDATION else kind
+            if (
+                kind := TRIGGER
+                if inputs_of(case) in shown
+                else kind or (TARGET if is_fixed or change.is_draft else None)
+            ):
                 kinds[case.name] = kind
-        if not stored and LOCKED not in kinds.values():  # by name, so that nothing seen has a say in it
-            free = sorted(
-                (one.name for one in cases if kinds.get(one.name) != TRIGGER),
-                key=lambda one: (one in kinds, digest(one)),
-            )
-            kinds |= dict.fromkeys(
-                free[: shares(len(free) + list(kinds.values()).count(TRIGGER))[1] if len(free) > 6 else 0], LOCKED
-            )
+        if not (stored or is_fixed or LOCKED in kinds.values()):  # by name, so that nothing seen has a say in it
+            free = [one.name for one in cases if kinds.get(one.name) != TRIGGER]
+            spare = min(shares(len(cases))[1], max(len(free) - _FEWEST_TO_KEEP, 0))
+            kinds |= dict.fromkeys(sorted(free, key=lambda one: (one in kinds, digest(one)))[:spare], LOCKED)
         if TRIGGER in kinds.values():
             kinds = {case.name: kinds.get(case.name, TARGET) for case in cases}
         return cls(cases, kinds)
@@ -95,10 +97,8 @@ def _refuse_twins(cases: Sequence[Case]) -> None:
 
 def _require_unchanged(last: Mapping[str, Mapping[str, str]], cases: Sequence[Case]) -> None:
     now = {case.name: _version(case) for case in cases}
-    if changed := [
-        name for name, one in last["cases"].items() if now.get(name) != one and last["slices"][name] != TRIGGER
-    ]:
+    if changed := [name for name, one in last["cases"].items() if now.get(name) != one]:
         raise BadInput(
-            f"Since the contract was confirmed, held-out cases have been changed or removed: {some(changed)}. "
+            f"Since the contract was confirmed, cases have been changed or removed: {some(changed)}. "
             "Put them back, since cases can only be added now; or discard this change and begin anew."
         )

@@ -34,7 +34,7 @@ class Target:
         folders = (one / plain for one in (Path.cwd(), project.root, library.own))
         folder = next((one for one in folders if plain and _is_a_skill(one)), None)
         skill = library.skills.by_name.get(given) if given not in library.prompt_names() else None
-        past = {one.place for one in ledger.changes.values() if one.is_draft}
+        past = [one["target"] for one in reversed(ledger.lines) if one.get("target", "").endswith("/")]
         if folder := folder or (skill.folder if skill else None):
             place = f"{project.name_of(folder.resolve())}/"
         elif gone := [one for one in past if plain in (one.rstrip("/"), Path(one).name)]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from onetask.errors import BadInput
 from onetask.evolve import answers
 from onetask.evolve.ledger import (
     CLARIFY,
@@ -20,8 +22,9 @@ from onetask.evolve.ledger import (
     UNFINISHED,
     Change,
 )
+from onetask.evolve.targets import draft_of, version_of
 from onetask.project.lines import Line
-from onetask.words import count, dollars
+from onetask.words import count, dollars, some
 
 _STAGES = {
     DRAFTED: "a drafted skill waits for review",
@@ -49,12 +52,24 @@ _REASONS = {
     "regressions": "it has more critical regressions than rho allows",
     "invariant": "it breaks an invariant",
     "too_few_cases": "there are too few cases to tell",
+    "unscored": "runs without a score could hide a loss",
     "holds_delta": "its interval holds delta",
 }
 _MOST_BREACHES = 3
 
 
+def lacks_evidence(change: Change) -> bool:
+    """Whether it is a draft that its trial did not pass, or not as it now stands."""
+    if not (change.is_draft and (tried := change.last("tried"))):
+        return False
+    with suppress(BadInput):
+        return (tried["outcome"], tried["candidate"]) != (PROMOTE, version_of(draft_of(change)))
+    return True
+
+
 def standing(change: Change) -> str:
+    if change.stage == PROMOTE and lacks_evidence(change):
+        return "it has been edited since it passed its trial"
     if change.stage == CLARIFY and answers.has_news(change):
         return "it has your answers, and can go on"
     return _STAGES.get(change.stage, change.stage)
@@ -70,8 +85,9 @@ def commands(change: Change) -> list[str]:
     if change.is_closed:
         return []
     if change.is_draft:
-        promote += " --anyway" * (bool(change.all("tried")) and stage != PROMOTE)
-        return [promote, *([] if stage in (PROMOTE, REJECT) else [go_on + " --confirm" * (stage == CONTRACT)]), discard]
+        promote += " --anyway" * lacks_evidence(change)
+        is_tried = stage == REJECT or (stage == PROMOTE and not lacks_evidence(change))
+        return [promote, *([] if is_tried else [go_on + " --confirm" * (stage == CONTRACT)]), discard]
     remark = f'comment {change.address} -m "what it should know"'
     if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and answers.has_news(change):
         return [go_on]
@@ -151,6 +167,8 @@ def _candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Iterator[str
             for each in (tried["incumbent"], one)
         )
         yield f"A run takes {after}; the incumbent's, {before}."
+    if one["unscored"]:
+        yield f"Left out with their pairs, having no score: {some(one['unscored'])}."
     yield from (f"Broken: {said}" for said in one["broken"][:_MOST_BREACHES])
     if more := len(one["broken"][_MOST_BREACHES:]):
         yield f"The ledger has {more} more."
@@ -163,6 +181,8 @@ def _gain(part: Mapping[str, Any]) -> str:
 def _what_it_would_take(change: Change, tried: Line) -> str:
     more, cases = tried["more_cases"], change.settings.get("cases")
     how = f"Add them to {cases}" if cases else "Run the workflow on more briefs, from which they are drawn"
+    if tried["why"] == "unscored":
+        return "Go on to have those runs made or scored again, or add cases."
     if more is None:
         return "No number of cases that you could run would settle it."
     size = (

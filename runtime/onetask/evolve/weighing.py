@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +13,13 @@ from statistics import fmean, stdev
 import numpy as np
 from scipy import stats
 
-from onetask.evals.statistics import cases_for
+from onetask.evals.statistics import MOST_CASES, POWER
 from onetask.evolve.contract import Terms
 from onetask.evolve.ledger import INSUFFICIENT, PROMOTE, REJECT
 
+RECHECKS = 4  # fresh pairs of runs, in which a critical regression must show again
 _LARGE_MOVE = 2 / 3
+_BAD_CASE = 3  # standard deviations below the mean
 _SMALLEST_MARGIN = 0.02  # that more cases are reckoned for
 _DRAWS = 100_000
 
@@ -27,13 +30,14 @@ class Pair:
 
     before: Sequence[float]
     after: Sequence[float]
+    again: Pair | None = None  # fresh runs, where it fell far. They have no part in the gain
 
     @cached_property
     def gain(self) -> float:
         return round(fmean(self.after) - fmean(self.before), 9)
 
     def is_critical(self, drop: float) -> bool:
-        return self.gain <= -drop
+        return self.gain <= -drop and (self.again is None or self.again.is_critical(drop))
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,20 @@ def is_all_or_nothing(pairs: Sequence[Pair]) -> bool:
 
 
 def interval(pairs: Sequence[Pair], alpha: float) -> tuple[float, float] | None:
-    """Of the mean gain. Each end is wrong at the rate `alpha`."""
+    """Of the mean gain. Each end is meant to be wrong at the rate `alpha`."""
     gains = [one.gain for one in pairs]
     if len(gains) < 2:
         return None
     if is_all_or_nothing(pairs):
         return _at_least(tuple(sorted(gains)), alpha), -_at_least(tuple(sorted(-one for one in gains)), alpha)
-    reach = _student(alpha, len(gains)) * stdev(gains) / math.sqrt(len(gains))
-    return max(round(fmean(gains) - reach, 9), -1.0), min(round(fmean(gains) + reach, 9), 1.0)
+    # Gains near a ceiling have a long lower tail, which a small sample misses. So the lower end allows for a bad case.
+    doubted = [*gains, min(fmean(gains) - _BAD_CASE * stdev(gains), *gains)]
+    low, high = fmean(doubted) - _reach(doubted, alpha), fmean(gains) + _reach(gains, alpha)
+    return max(round(low, 9), -1.0), min(round(high, 9), 1.0)
+
+
+def _reach(gains: Sequence[float], alpha: float) -> float:
+    return _student(alpha, len(gains)) * stdev(gains) / math.sqrt(len(gains))
 
 
 @lru_cache(maxsize=256)
@@ -89,25 +99,32 @@ def weigh(pairs: Sequence[Pair], terms: Terms, looks: int, breaks_invariant: boo
 
     if breaks_invariant:
         return found(REJECT, "invariant")
+    is_enough = ends is not None and len(pairs) >= fewest
+    if ends and is_enough and ends[1] <= terms.delta:
+        return found(REJECT, "no_gain")
     if regressions and regressions / at_risk > terms.rho:
         return found(REJECT, "regressions")
-    if len(pairs) < fewest or gain is None or ends is None:
+    if not (ends and is_enough):
         return found(INSUFFICIENT, "too_few_cases")
-    if ends[0] > terms.delta:
-        return found(PROMOTE, "gain")
-    if ends[1] <= terms.delta:
-        return found(REJECT, "no_gain")
-    return found(INSUFFICIENT, "holds_delta")
+    return found(PROMOTE, "gain") if ends[0] > terms.delta else found(INSUFFICIENT, "holds_delta")
 
 
 def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
     """How many would settle it four times in five, if the gain and the spread stay. `looks` is as it will be then."""
     gains, alpha = [one.gain for one in pairs], terms.alpha / looks
-    margin = max(abs(fmean(gains) - terms.delta), _SMALLEST_MARGIN)
-    needed = cases_for(margin, stdev(gains), 2 * alpha, max(len(gains) + 1, terms.fewest_cases(looks)))
-    if needed and is_all_or_nothing(pairs):  # it takes about this many more to outweigh the case that the bound adds
-        needed += math.ceil(math.log(1 / alpha) / margin)
-    return needed and needed - len(pairs)
+    mean, spread, is_ahead = fmean(gains), stdev(gains), fmean(gains) > terms.delta
+    to_the_end = 1 + mean if is_ahead else 1 - mean
+    added = (
+        to_the_end if is_all_or_nothing(pairs) else _BAD_CASE * spread * is_ahead
+    )  # the bound's own case, from the mean
+
+    def is_enough(cases: int) -> bool:
+        reach = _student(alpha, cases + 1) * math.sqrt((spread**2 + added**2 / (cases + 1)) / (cases + 1))
+        luck = float(stats.norm.ppf(POWER)) * spread / math.sqrt(cases)
+        return added / (cases + 1) + reach + luck <= max(abs(mean - terms.delta), _SMALLEST_MARGIN)
+
+    counts = range(max(len(gains) + 1, terms.fewest_cases(looks)), MOST_CASES + 1)
+    return counts[at] - len(gains) if (at := bisect_left(counts, True, key=is_enough)) < len(counts) else None
 
 
 def best(findings: Sequence[Finding]) -> int:

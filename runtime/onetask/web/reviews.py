@@ -10,7 +10,7 @@ from onetask.evolve import answers, report, telling
 from onetask.evolve.contract import FILE as CONTRACT_FILE
 from onetask.evolve.ledger import CLARIFY, CONTRACT, PROMOTE, REPAIR, RETAIN, Change, Ledger
 from onetask.evolve.promoting import Word
-from onetask.evolve.targets import VALIDATION, draft_of
+from onetask.evolve.targets import NO_VERSION, SKILL, VALIDATION, Target, draft_of, kept
 from onetask.library import Library
 from onetask.project.files import digest, read_text
 from onetask.project.paths import inside
@@ -43,19 +43,22 @@ def show(name: str) -> ResponseReturnValue:
         asked=answers.unanswered(change) if change.stage == CLARIFY else [],
         takes_remarks=not change.is_draft and change.stage in (CLARIFY, CONTRACT, REPAIR, RETAIN),
         can_promote=not change.is_closed and (change.is_draft or change.stage == PROMOTE),
-        lacks_evidence=bool(change.all("tried")) and change.stage != PROMOTE,
+        lacks_evidence=telling.lacks_evidence(change),
     ), code_of(error)
 
 
 def _texts(change: Change) -> dict[str, str]:
     names = [VALIDATION] if change.is_draft else []
     names += [CONTRACT_FILE] if change.stage == CONTRACT else []
-    if change.is_draft and (change.folder / "SKILL.md").is_file():
+    if change.is_draft and (change.folder / SKILL).is_file():
         names = [*sorted(path for path, one in draft_of(change).items() if one.text), *names]
     paths = {name: inside(project().root, change.folder / name) for name in names}
     found = {
         name: read_text(path, f"{change.address}/{name}") for name, path in paths.items() if path and path.is_file()
     }
+    if change.is_draft and SKILL in found and change.opening["parent"] != NO_VERSION:
+        parent, target = kept(project(), change.opening["parent"]), Target(Library(project()), change.place)
+        found["What it changes in the skill that you have"] = target.diff(parent, draft_of(change))
     return found | ({"The edit": diff} if not change.is_draft and (diff := change.last("tried").get("diff")) else {})
 
 
