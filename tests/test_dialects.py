@@ -188,6 +188,7 @@ def test_invoke_reads_the_folders_instructions_and_shows_each_call(home, calls):
     assert "Use spaces." in home.sent[0].system and "tabs" not in home.sent[0].system
 
 
+@pytest.mark.slow
 def test_standard_input_goes_with_the_task_or_is_the_task_and_a_silent_pipe_holds_nothing_up(home):
     home.scripts["scribe"] = by_results(Say("Seen."))
     with serving(home.answer) as url:

@@ -18,6 +18,7 @@ def data_of(home, path):
     return Content(path, (home.root / "workspaces/course" / path).read_bytes()).data
 
 
+@pytest.mark.slow
 def test_saving_an_untouched_form_changes_no_file(made):
     made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "# My remark.\ntitle: Quiz")
     folder = made.root / "workspaces"

@@ -111,6 +111,7 @@ def test_without_human_never_a_plateau_waits_for_a_person(home, loop):
 
 
 @pytest.mark.parametrize("word", ["edit", "delete", "brief", "reject"])
+@pytest.mark.slow
 def test_a_persons_change_after_the_stop_begins_a_new_series_and_is_not_undone(home, loop, word):
     loop(6, 4, 3, 2, turns={1: [together(write("page.txt", "1"), write("other.txt", "x"))]})
     home.run("--most", "2", exits=1)
@@ -195,6 +196,7 @@ def test_a_comment_on_the_folder_reaches_the_judge_even_if_nothing_changes(home,
     assert "Plain is good." in home.asked("critic")[-1].text
 
 
+@pytest.mark.slow
 def test_a_lower_threshold_finds_the_iteration_that_now_passes(home, loop):
     loop()
     critical = finding("site/page.txt", severity="critical")

@@ -16,6 +16,7 @@ def lab():
         yield made
 
 
+@pytest.mark.slow
 def test_the_story_goes_through_all_that_a_kill_could_break(lab):
     unbroken = lab.unbroken(WHOLE)
     record = stored.lines(unbroken.root / stored.RECORD)
@@ -28,6 +29,7 @@ def test_the_story_goes_through_all_that_a_kill_could_break(lab):
     assert unbroken.read(INDEX).count("stamp-") == 4 and "WEAK" not in unbroken.read(INDEX)
 
 
+@pytest.mark.slow
 def test_seeded_kills_lose_nothing_and_repeat_no_journaled_call(lab):
     failed = [str(outcome) for outcome in trials(lab, kills=15, seed=1) if outcome.losses]
     assert not failed, "\n".join(failed)

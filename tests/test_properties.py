@@ -184,6 +184,7 @@ def test_a_run_always_ends_and_passes_only_what_was_judged_or_approved(home, mon
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_so_does_one_over_a_changing_list_of_items_with_two_files_each(home, seed):
     chance, vouched, persons, released = random.Random(seed), set(), {}, set()
     home.edit("prompts/scribe.md", "tools: []", "tools: Write")

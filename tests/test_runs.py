@@ -256,6 +256,7 @@ def test_a_failure_lets_the_calls_in_flight_land(home):
 
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
+@pytest.mark.slow
 def test_one_run_holds_a_workspace_until_it_ends_in_any_way(home, how, code):
     release = threading.Event()
     home.scripts["editor"] = first(lambda asked, number: release.wait(60) and Say())

@@ -96,6 +96,7 @@ def test_a_server_in_the_background_is_reached_read_and_stopped(home, calls):
 
 @pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_process_outlives_its_run(home, flags, ending):
     sleep = long_sleep()
     daemon = bash(f"(setsid {sleep} &); touch started; {sleep}", run_in_background=True)

@@ -92,6 +92,7 @@ def test_a_server_that_cannot_start_is_named_before_any_call(home, calls, settin
     assert complaint in home.err and not home.sent
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_server_and_does_not_repeat_its_call(home, calls):
     declare(home, args=[*SERVER[1:], f"marked-{home.root}"])
     home.write("prompts/doer.md", "---\ntools: mcp__sums\n---\nROLE=doer")
