@@ -261,16 +261,17 @@ diagnose: |
   The person asks this of {{ place }}:
 
   {{ request }}
-  {% if earlier %}
+  {% if evidence %}
 
-  Your last round listed these decisions. Keep the id of each that is still the same question:
+  Your last round found: {{ evidence }}
+  It left these open. Keep the id of each that is still the same question:
   {% for one in earlier %}
   - {{ one.id }}: {{ one.question }}{{ ' (after ' ~ one.after | join(', ') ~ ')' if one.after }}
   {% endfor %}
   {% endif %}
   {% if answers %}
 
-  The person has answered these, so their ids are settled. If an answer leaves something open, ask that under a new id:
+  The person has answered these, so they are settled: do not list them again. If an answer leaves something open, ask that under a new id:
   {% for one in answers %}
   - {{ one.id }}: {{ one.question }} Answer: {{ one.answer }}
   {% endfor %}
@@ -287,6 +288,9 @@ edit: |
   {% for one in remarks %}
   They added: {{ one }}
   {% endfor %}
+  {% for one in assumed %}
+  They were not asked "{{ one.question }}" The guess is: {{ one.answer }}
+  {% endfor %}
 
   The diagnosis found: {{ evidence }}
 
@@ -297,10 +301,10 @@ edit: |
   {% for one in invariants %}
   Invariant: {{ one }}
   {% endfor %}
-  You may edit {{ scope.files | join(', ') }}, adding and removing {{ scope.words }} words at most in all.
+  You may edit {{ scope.files | join(', ') }}, and the words that you add and those that you remove may come to {{ scope.words }} together. A word that stays is not counted.
   {% for one in earlier %}
 
-  This candidate will be tried beside yours, which starts from the unedited files. Take another approach, and do not just reword it:
+  This candidate will be tried beside yours, which starts from the unedited files. Reach the same target by another kind of rule, such as an example or a check in place of an order:
   {{ one }}
   {% endfor %}
 

@@ -12,10 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onetask.cli import measuring
-from onetask.cli.consent import consent_options
-from onetask.cli.pacing import jobs_option, patience_option
 from onetask.cli.question import can_ask
-from onetask.cli.shared import Command, Shared, budget_option, common_options, complain, needing, say
+from onetask.cli.shared import Command, Shared, complain, needing, say
 from onetask.errors import BadInput
 from onetask.evals.bundles import load
 from onetask.evals.suite import find_file
@@ -57,15 +55,8 @@ def trial_options(command: Command) -> Command:
         click.option("--model", metavar="M", help="For every call, but where the suite or --judge names another."),
         click.option("--judge", metavar="M", help="The model that scores."),
         click.option("--passes", metavar="N", type=click.IntRange(1, 100), help="Of the judge, over each run."),
-        jobs_option,
-        budget_option,
-        patience_option,
-        consent_options(is_parsed=True),
-        common_options,
     )
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return measuring.with_paying_options(command, options)
 
 
 def load_libraries() -> None:

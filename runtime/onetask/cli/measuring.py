@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +29,14 @@ STOPPED = 4
 _WIDEST_CELL = 90
 
 
+def with_paying_options(command: Command, own: Sequence[Callable[[Command], Command]]) -> Command:
+    """Its own, and then those of every command that makes runs and scores them."""
+    shared = (jobs_option, budget_option, patience_option, consent_options(is_parsed=True), common_options)
+    for option in reversed((*own, *shared)):
+        command = option(command)
+    return command
+
+
 def measuring_options(command: Command) -> Command:
     options = (
         click.option("--judge", metavar="M", help="The model that scores."),
@@ -40,15 +48,8 @@ def measuring_options(command: Command) -> Command:
         ),
         click.option("--view", type=click.Choice(VIEWS), help="How the judge meets an app.  [default: playwright]"),
         click.option("--recheck", is_flag=True, help="Run commands and boot checks again, and retry what failed."),
-        jobs_option,
-        budget_option,
-        patience_option,
-        consent_options(is_parsed=True),
-        common_options,
     )
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return with_paying_options(command, options)
 
 
 def open_session(shared: Shared, flags: Mapping[str, Any]) -> Session:

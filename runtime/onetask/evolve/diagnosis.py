@@ -47,8 +47,12 @@ async def diagnose(change: Change, asker: Asker, evidence: Evidence) -> dict[str
             *(f"`{key}` is empty." for key in needed if not reply[key].strip()),
         ]
 
-    earlier = [{key: one[key] for key in ("id", "question", "after")} for one in last.get("decisions", ())]
-    values = {**heard(change), "place": change.place, "earlier": earlier}
+    earlier = [
+        {key: one[key] for key in ("id", "question", "after")}
+        for one in last.get("decisions", ())
+        if one["id"] not in settled
+    ]
+    values = {**heard(change), "place": change.place, "earlier": earlier, "evidence": last.get("evidence")}
     reply = await asker.ask("diagnose", values, evidence.shown, evidence.more, vet)
     tree = [Open(**one) for one in reply["decisions"]]
     turns_left = change.settings.get("turns", DEFAULT_TURNS) - sum(

@@ -31,10 +31,12 @@ class Editor:
     async def propose(self, evidence: Evidence) -> None:
         """Up to the contract's number, or until the editor has no more to offer."""
         change, target, parent = self.bench.change, self.bench.target, self.bench.parent
+        found = change.last("diagnosed")
+        assumed = [one for one in found["decisions"] if one["id"] in found["assumed"]]
         while len(earlier := change.all("proposed")) < self.contract.candidates:
             if earlier and earlier[-1]["candidate"] is None:
                 return
-            values = {**heard(change), **self.contract.said, "evidence": change.last("diagnosed")["evidence"]}
+            values = {**heard(change), **self.contract.said, "evidence": found["evidence"], "assumed": assumed}
             values |= {"earlier": [one["diff"] for one in earlier]}
             try:
                 reply = await self.asker.ask("edit", values, evidence.shown, evidence.more, self._faults)

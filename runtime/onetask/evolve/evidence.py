@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from onetask.errors import BadInput
+from onetask.evals.arms import ALONE
 from onetask.evals.bundles import Bundle
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.process import journals_of, talks
@@ -41,6 +42,11 @@ class Evidence:
         for case in triggers.suite.cases:
             more |= {f"cases/{case.name}/given/{one.path}": one.shown_text for one in case.order.references}
         more |= {f"{_folder(run)}.transcript.txt": "\n\n".join(_transcript(run)) for run in runs}
+        work |= {
+            path: more[path]
+            for path in [f"prompts/workflows/{bench.base.workflow}.yaml"]
+            if path in more and bench.base.workflow != ALONE
+        }
         root = library.project.root
         shown, more = ({path: redact(text, root) for path, text in one.items()} for one in (cases | work, more))
         return cls({**own, **shown}, more)

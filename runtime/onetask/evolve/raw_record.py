@@ -38,7 +38,7 @@ def raw_record(strain: Strain) -> str:
     parts = [
         f"# The raw record of {as_text(strain.step)}",
         f"Its pressure is {strain.pressure:.2f}. Of its {len(strain.pieces)} pieces of work, these {len(struggled)} "
-        "met trouble. Nothing is summarised or left out, but for pictures and secrets.",
+        "met trouble. Nothing on record is summarised or left out, but for pictures and secrets.",
         "## The step, as it is now",
         block(step.placed.source.name, dump_file(step.placed.value)),
         block(step.agent.file, step.agent.body),
