@@ -113,10 +113,10 @@ def test_a_draft_waits_and_once_promoted_reaches_later_runs_of_its_step(struggle
         row.split(": ")[1].split(" by ")[0] for row in home.read("evolve/CHANGELOG.md").split("\n") if row[:1] == "-"
     ]
     assert lineage == [
-        "nothing to version 1, promoted",
+        "no skill to version 1, promoted",
         "version 2 to version 3, promoted",
-        "version 3 to nothing, deprecated",
-        "nothing to version 1, rolled back",
+        "version 3 to no skill, deprecated",
+        "no skill to version 1, rolled back",
     ]
 
 
@@ -130,6 +130,19 @@ def test_what_was_declined_or_discarded_is_not_bought_again(struggled, declines)
     home.agents("evolve")
     home.agents("status")
     assert len(struggled.asked("draft")) == 1 and "evolve/" not in home.out
+    struggled.replies["draft"] = [skill()]
+    home.agents("evolve", "--again")
+    assert "a drafted skill waits" in home.out
+
+
+def test_a_skill_that_no_longer_names_its_step_is_warned_of(struggled):
+    home = struggled.home
+    home.agents("evolve")
+    home.edit(f"{DRAFT}/SKILL.md", "guide/page", "guide/pgae")
+    home.agents("evolve", "promote", "guide-page")
+    assert "will not be given the skill" in home.out
+    home.agents("check")
+    assert "Did you mean 'guide/page'?" in home.err
 
 
 def test_the_page_shows_a_draft_as_text_and_promotes_only_what_was_seen(struggled):

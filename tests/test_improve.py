@@ -107,14 +107,18 @@ def test_questions_follow_their_tree_and_are_answered_by_comments(shop):
     assert "is not in prompts/poet.md" in shop.asked("diagnose")[1].text
     assert [one["id"] for one in shop.last("diagnosed")["asked"]] == ["reader", "form"]
     assert 'agents comment evolve/poet-1/q2 -m "your answer"' in home.out and "Looked up: What of role?" in home.out
-    home.agents("comment", "evolve/poet-1/q7", "-m", "?", exits=2)
-    home.agents("comment", "evolve/poet-1/q1", "-m", "Children. {{ 1 }}")
+    for slip in ("evolve/poet-1/q7", "evolve/poet-1/first", "evolve/pote-1/q1"):
+        home.agents("comment", slip, "-m", "?", exits=2)
+    assert "Did you mean 'poet-1'?" in home.err
+    home.agents("improve", "poet", REQUEST.replace("tt", "t"), "--cases", "s.yaml", exits=2)
+    home.agents("comment", "evolve/poet-1/Q1", "-m", "Children. {{ 1 }}")
     shop.go()
     assert home.sent == [] and "q1." not in home.out
     home.write("comments/evolve/poet-1/q2/mine.md", "Sonnets.".encode("utf-16"))
     shop.go()
     assert "Answer: Children. {{ 1 }}" in home.sent[0].text and "q3. What of tone?" in home.out
-    Site(home.root).open().follow("poet-1").fill("What of tone?", "Warm.").press("Keep these answers")
+    tab = Site(home.root).open().follow("poet-1").fill("What of tone?", "Warm.").press("Keep these answers")
+    assert "You have since said: Warm." in tab.text
     shop.go()
     recorded = [(one["field"], one["could_alter"], one["answer"]) for one in shop.lines("answered")]
     assert recorded == [("target", True, "Children. {{ 1 }}"), ("target", False, "Sonnets."), ("target", True, "Warm.")]
@@ -373,7 +377,9 @@ def test_a_pair_has_one_seed_where_the_server_takes_one(shop, monkeypatch, takes
 def test_a_budget_stops_a_trial_and_it_goes_on_without_buying_anything_twice(shop):
     shop.begin("--budget", "0.04")
     shop.go("--confirm", "--jobs", "1", exits=4)
-    assert not shop.lines("tried")
+    assert not shop.lines("tried") and f"{1100 * len(shop.home.requests):,} tokens" in shop.home.read(
+        "evolve/poet-1/REPORT.md"
+    )
     shop.go("--budget", "none")
     assert shop.last("tried")["outcome"] == "PROMOTE" and len(shop.home.requests) == 2 * 15 + 3
 

@@ -16,9 +16,9 @@ from onetask.cli.question import can_ask
 from onetask.cli.shared import Command, Shared, complain, needing, say
 from onetask.errors import BadInput
 from onetask.evals.bundles import load
-from onetask.evals.suite import find_file
+from onetask.evals.suite import find_file, known_files
 from onetask.evolve import answers, contract, report, telling
-from onetask.evolve.ledger import CONTRACT, PROMOTE, Change, Ledger
+from onetask.evolve.ledger import CONTRACT, INSUFFICIENT, PROMOTE, Change, Ledger
 from onetask.evolve.promoting import Word, holding, require_open, story
 from onetask.evolve.targets import REPORT
 from onetask.library import Library
@@ -84,7 +84,12 @@ def say_replaced(shared: Shared, ledger: Ledger, line: Line) -> None:
 def discard(change: Change, note: str) -> None:
     word(change.ledger, note).discard(change)
     report.write(change)
-    say(f"Discarded {change.name}. Its files stay in {change.address}/.")
+    again = (
+        f" For a new draft from the same record, add --step {change.opening['step']} --again."
+        if change.is_draft
+        else ""
+    )
+    say(f"Discarded {change.name}. Its files stay in {change.address}/.{again}")
 
 
 def settings_from(shared: Shared, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,17 +99,17 @@ def settings_from(shared: Shared, flags: Mapping[str, Any]) -> dict[str, Any]:
         if flags.get(key) is not None
     }
     if "cases" in given:
-        given["cases"] = os.path.relpath(find_file(shared.project(), given["cases"]).resolve(), shared.project().root)
+        project, file = shared.project(), find_file(shared.project(), given["cases"]).resolve()
+        is_built_in = not file.is_relative_to(project.root) and known_files(project).get(file.stem) == file
+        given["cases"] = file.stem if is_built_in else os.path.relpath(file, project.root)
     return given | ({} if flags["budget"] is None else {"budget": measuring.budget_of(flags)})
 
 
 def _is_fixed(change: Change, flag: str) -> bool:
     """A model's name can be mended until it has given a result, by which it might be chosen."""
-    from onetask.evolve.bench import runs_folder
-
     results = {"model": "*.json", "judge": "judge-*/*.json", "passes": "judge-*/*.json"}
     if flag in results:
-        scores = (runs_folder(change) / "validation/runs").glob("*/*/*/score")
+        scores = (change.runs / "validation/runs").glob("*/*/*/score")
         found = (load(one) or {} for folder in scores for one in folder.rglob(results[flag]))
         return bool(change.last("tried").get("rollouts")) or any("dropped" not in one for one in found)
     return flag in _NUMBERS and flag != "rollouts"
@@ -140,7 +145,7 @@ def go_on(shared: Shared, change: Change, flags: Mapping[str, Any]) -> int:
     say_commands(shared, telling.commands(change))
     if answers.unanswered(change):
         say(f"Then: {shared.command(f'improve {change.name}')}")
-    return WAITING if change.waits else 0
+    return WAITING if change.waits and (change.is_draft or change.stage != INSUFFICIENT) else 0
 
 
 def _advance(shared: Shared, change: Change, flags: Mapping[str, Any], confirms: bool) -> Improvement:

@@ -31,6 +31,7 @@ _MOST_OBJECTIONS = 5
 @click.group(invoke_without_command=True)
 @click.option("--workspace", "workspaces", metavar="NAME", multiple=True, help="Read just this one. May be repeated.")
 @click.option("--step", "steps", metavar="WORKFLOW/STEP", multiple=True, help="Draft just for this. May be repeated.")
+@click.option("--again", is_flag=True, help="Count what earlier drafts were made from too.")
 @click.option("--dry-run", is_flag=True, help="Rank the steps, and draft nothing.")
 @model_option
 @budget_option
@@ -41,7 +42,10 @@ def evolve(context: click.Context, /, **flags: Any) -> int:
     """Draft a skill for each step that has struggled, and queue it for review."""
     shared: Shared = context.obj
     if context.invoked_subcommand:
-        if any(flags[name] not in (None, False, ()) for name in ("workspaces", "steps", "dry_run", "model", "budget")):
+        if any(
+            flags[name] not in (None, False, ())
+            for name in ("workspaces", "steps", "again", "dry_run", "model", "budget")
+        ):
             raise BadInput(f"The flags of `evolve {context.invoked_subcommand}` come after that word. See its --help.")
         return 0
     session = Session(shared.project(), Progress(), patience=flags["patience"])
@@ -52,18 +56,19 @@ def evolve(context: click.Context, /, **flags: Any) -> int:
             f"--step: no run has had the step '{step}'. {suggest(step, sorted({one.step for one in pieces}))}"
         )
     if flags["dry_run"]:
-        _say_ranking(_ranked(pieces, ledger, flags["steps"]))
+        _say_ranking(_ranked(pieces, ledger, flags))
         return 0
     with holding(ledger, "drafts"):
-        _say_ranking(strains := _ranked(pieces, ledger, flags["steps"]))
+        _say_ranking(strains := _ranked(pieces, ledger, flags))
         _draft(ledger, session, [one for one in strains if one.stands_out], flags)
     for change in (one for one in ledger.changes.values() if one.is_draft and one.waits):
         _say_review(shared, change)
     return 0
 
 
-def _ranked(pieces: Sequence[pressure.Piece], ledger: Ledger, steps: Sequence[str]) -> list[pressure.Strain]:
-    return [one for one in pressure.ranked(pieces, ledger) if one.incidents and (one.step in steps or not steps)]
+def _ranked(pieces: Sequence[pressure.Piece], ledger: Ledger, flags: dict[str, Any]) -> list[pressure.Strain]:
+    drafts, steps = [] if flags["again"] else ledger.of_kind("drafted", "declined"), flags["steps"]
+    return [one for one in pressure.ranked(pieces, drafts) if one.incidents and (one.step in steps or not steps)]
 
 
 def _say_ranking(strains: Sequence[pressure.Strain]) -> None:
@@ -152,7 +157,7 @@ def promote(shared: Shared, slug: str, anyway: bool, note: str) -> None:
 @common_options
 @click.pass_obj
 def discard(shared: Shared, slug: str, note: str) -> None:
-    """Close a draft. What it was drafted from leads to no other."""
+    """Close a draft."""
     changes.discard(Ledger(shared.project()).change(slug), note)
 
 

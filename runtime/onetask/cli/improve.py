@@ -9,7 +9,7 @@ import click
 
 from onetask.cli import changes, measuring
 from onetask.cli.shared import Shared, say
-from onetask.errors import BadInput
+from onetask.errors import BadInput, nearest
 from onetask.evolve import telling
 from onetask.evolve.ledger import PROMOTED, Change, Ledger
 from onetask.evolve.promoting import numbered, story
@@ -98,6 +98,13 @@ def _change(shared: Shared, ledger: Ledger, name: str, request: str, flags: dict
             f"No such change to {target.place} is open. Begin one: {first}"
             if live
             else f"{target.place} does not exist."
+        )
+    waiting = (one for one in ledger.changes.values() if one.place == target.place and one.waits)
+    asked = {one.opening["request"]: one.name for one in waiting if one.opening["parent"] == now and not one.is_draft}
+    if alike := nearest(request, asked, 0.9):
+        go_on = shared.command(f"improve {asked[alike]}")
+        raise BadInput(
+            f'{asked[alike]} asks nearly the same: "{alike}". Go on with `{go_on}`, or add --discard to that first.'
         )
     return _open(shared, ledger, target, request, flags)
 

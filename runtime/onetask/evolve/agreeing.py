@@ -15,6 +15,7 @@ from onetask.evolve.editing import changed_words
 from onetask.evolve.ledger import REVISE
 from onetask.evolve.slicing import VALIDATION, Slices
 from onetask.evolve.targets import draft_of
+from onetask.evolve.telling import where_cases_come_from
 from onetask.evolve.trial import earlier_looks
 from onetask.project.lines import Line
 from onetask.words import count, dollars
@@ -103,7 +104,8 @@ class Agreement:
         triggers, locked = (len(self.slices.among(kind)) for kind in (TRIGGER, LOCKED))
         sizes = f"Cases: {triggers} triggering, {len(cases)} for validation, {locked} locked."
         if len(cases) < (fewest := agreed.terms.fewest_cases(candidates + earlier_looks(self._change, cases))):
-            return [sizes, f"No promotion is possible with under {fewest} for validation, so no run will be made yet."]
+            lack = f"With under {fewest} for validation, no promotion is possible and no run is made."
+            return [sizes, f"{lack} {where_cases_come_from(self._change)}"]
         runs, each = self._runs(agreed.repeats, candidates), self._change.last("diagnosed").get("usd_per_run")
         cost = f", at about {dollars(each * runs)}" if each else ""
         return [

@@ -13,9 +13,15 @@ from onetask.review import Comment, Comments
 
 def addressed(ledger: Ledger, given: str) -> tuple[Change, int | None] | None:
     """The change, and any question's number, that `evolve/NAME` or `evolve/NAME/qN` means."""
-    found = re.fullmatch(rf"(?:comments/)?{EVOLVE}/([^/]+)(?:/q(\d{{1,6}})|/.*)?", given)
-    change = found and ledger.changes.get(found[1])
-    return (change, int(found[2]) if found[2] else None) if found and change else None
+    found = re.fullmatch(rf"(?:comments/)?{EVOLVE}/([^/]+)/?(.*)", given)
+    project, names = ledger.project, ledger.project.workspace_names()
+    is_a_workspaces = EVOLVE in names or any((project.workspace(name).folder / EVOLVE).exists() for name in names)
+    if not found or (found[1] not in ledger.changes and is_a_workspaces):
+        return None
+    change, number = ledger.change(found[1]), re.fullmatch(r"[qQ]?([0-9]{1,6})/?", found[2])
+    if not (number or found[2] in ("", "REPORT.md", "contract.yaml")):
+        raise BadInput(f"'{found[2]}' is no question. Write {change.address}/q1, or {change.address} for a remark.")
+    return change, int(number[1]) if number else None
 
 
 def address_of(change: Change, number: int | None) -> str:

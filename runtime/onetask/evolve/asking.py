@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -91,6 +92,10 @@ class Asker:
             )
         self.pool.session.sink(Finished(who, "done"))
         return result.data
+
+    def forget(self) -> None:
+        """So that the same question is asked afresh."""
+        shutil.rmtree(self.pool.session.project.private("journals", ".evolve", self.name), ignore_errors=True)
 
     def _whole(self, agent: Prompt, data: Any) -> Any:
         """A project's copy of the prompt may word its fields anew, but the runtime reads the built-in ones."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from onetask.errors import BadInput, Stopped
 from onetask.evals.arms import SKILLS, Arm
 from onetask.evals.assessing import Assessor
-from onetask.evals.bundles import EVALS, Bundle
+from onetask.evals.bundles import Bundle
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.pool import PROVIDERS_FAULTS, Pool
 from onetask.evals.runs import REFUSED
@@ -20,10 +20,6 @@ from onetask.evolve.ledger import Change
 from onetask.evolve.targets import Target, draft_of, kept
 
 INCUMBENT = "incumbent"
-
-
-def runs_folder(change: Change) -> Path:
-    return change.ledger.project.root / EVALS / "evolve" / change.name
 
 
 @dataclass
@@ -84,7 +80,7 @@ class Bench:
         suite = replace(
             self.suite, name=part, arms=arms, cases=cases, repeats=repeats, seed=f"{self.change.name}/{part}"
         )
-        return Evaluation(suite, runs_folder(self.change) / part, self.assessor)
+        return Evaluation(suite, self.change.runs / part, self.assessor)
 
     async def carry_out(self, evaluation: Evaluation) -> Evaluation:
         """To its end: nothing is decided on the runs that happened to finish first. A refused run has no score."""

@@ -49,12 +49,14 @@ async def draft(ledger: Ledger, pool: Pool, strain: Strain, model: str | None) -
     write_atomic(folder / CANDIDATE, record)
     current = {f"current/{path}": one.text for path, one in parent.items() if one.text}
     values, spent = {"step": strain.step, "current": list(current)}, (pool.spent, pool.tokens)
-    reply = await Asker(pool, name, model).ask("draft", values, {CANDIDATE: record, **current}, {}, _faults)
+    asker = Asker(pool, name, model)
+    reply = await asker.ask("draft", values, {CANDIDATE: record, **current}, {}, _faults)
     about = {"step": strain.step, "pressure": round(strain.pressure, 3), "reason": reply["reason"]}
     about |= {"incidents": [one.id for one in strain.incidents], "tokens": pool.tokens - spent[1]}
     about |= {"usd": round(pool.spent - spent[0], 6) if pool.is_priced else None}
     if not reply["failure_modes"].strip():
         ledger.add("declined", **about)
+        asker.forget()
         return str(reply["reason"])
     files = _skill(library, target, strain.step, reply, persons := _persons_files(ledger, target, parent))
     for path in (path for path in files if (folder / path).is_file()):

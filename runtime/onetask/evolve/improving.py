@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import shutil
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.pool import Pool
 from onetask.evals.runs import Run
-from onetask.evals.suite import TRIGGER, read_suite
+from onetask.evals.suite import TRIGGER, find_file, read_suite
 from onetask.evolve import answers, drawing
 from onetask.evolve.agreeing import Agreement
 from onetask.evolve.asking import Asker
-from onetask.evolve.bench import Bench, runs_folder
+from onetask.evolve.bench import Bench
 from onetask.evolve.contract import Contract
 from onetask.evolve.diagnosis import diagnose
 from onetask.evolve.editing import Editor
@@ -36,9 +37,9 @@ class Improvement:
         self._is_drawn = not settings.get("cases")
         if self._is_drawn and (not change.all("confirmed") or change.stage == INSUFFICIENT):
             drawing.draw(change, self._past)
-        path = change.folder / drawing.FILE if self._is_drawn else session.project.root / settings["cases"]
+        path = change.folder / drawing.FILE if self._is_drawn else _suite_file(session, settings["cases"])
         self.suite = read_suite(session.library, path, settings.get("model"))
-        self.pool = Pool(session, settings.get("budget"), runs_folder(change) / "spent.jsonl")
+        self.pool = Pool(session, settings.get("budget"), change.spent_file)
         self.bench = Bench(change, self.pool, self.suite, jobs)
         self.slices = Slices.of(change, self.suite.cases)
         require_apart(self.bench, self.slices)
@@ -160,6 +161,11 @@ def rehearse(session: Session, opening: Line, given: dict[str, Any]) -> None:
         if is_new:
             shutil.rmtree(change.folder, ignore_errors=True)
         raise
+
+
+def _suite_file(session: Session, name: str) -> Path:
+    """By its path from the project, or a built-in one by its name."""
+    return path if (path := session.project.root / name).is_file() else find_file(session.project, name)
 
 
 def _value(evaluation: Evaluation, run: Run) -> float:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
+from onetask.evals.bundles import EVALS
 from onetask.project.files import now
 from onetask.project.layout import EVOLVE, LEDGER, Project
 from onetask.project.lines import Line, Lines
@@ -113,6 +114,14 @@ class Change:
     def folder(self) -> Path:
         return self.ledger.project.root / self.address
 
+    @property
+    def runs(self) -> Path:
+        return self.ledger.project.root / EVALS / EVOLVE / self.name
+
+    @property
+    def spent_file(self) -> Path:
+        return self.runs / "spent.jsonl"
+
     def add(self, kind: str, **values: Any) -> Line:
         return self.ledger.add(kind, change=self.name, **values)
 
@@ -149,4 +158,4 @@ class Change:
     @property
     def waits(self) -> bool:
         """For a person."""
-        return not self.is_closed and (self.is_draft or self.stage in (CLARIFY, CONTRACT, PROMOTE, UNFINISHED))
+        return not self.is_closed and (self.is_draft or self.stage not in (REPAIR, RETAIN, REJECT))

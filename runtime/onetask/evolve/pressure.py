@@ -11,7 +11,6 @@ from statistics import fmean
 
 from onetask.errors import BadInput, Problem
 from onetask.evals.process import lines_of, text_of
-from onetask.evolve.ledger import Ledger
 from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.lines import Line
@@ -99,9 +98,9 @@ def past_work(session: Session, workspaces: Sequence[str] = ()) -> list[Piece]:
     return found
 
 
-def ranked(pieces: Sequence[Piece], ledger: Ledger) -> list[Strain]:
+def ranked(pieces: Sequence[Piece], drafts: Sequence[Line]) -> list[Strain]:
     """By what has happened since each step's last draft, the worst first."""
-    drafts, by_step = ledger.of_kind("drafted", "declined"), defaultdict(list)
+    by_step = defaultdict(list)
     used, last = {one for line in drafts for one in line["incidents"]}, {line["step"]: line["at"] for line in drafts}
     for piece in pieces:
         news = [one for one in piece.incidents if one.id not in used]

@@ -46,9 +46,10 @@ def require_same_parent(change: Change, target: Target, or_else: Bundle | None =
     if any(live.get(path) not in (parent.get(path), other.get(path)) for path in {*live, *parent}):
         began = f"{EVOLVE}/versions/{change.opening['parent']}/"
         undo = f"put it back as it is in {began}" if parent else "move it away"
+        discard = f"evolve discard {change.name}" if change.is_draft else f"improve {change.name} --discard"
         raise BadInput(
             f"{change.place} has changed since {change.name} began, and is not overwritten. "
-            f"Either {undo}, or begin anew after: agents evolve discard {change.name}"
+            f"Either {undo}, or begin anew after: agents {discard}"
         )
 
 
@@ -65,7 +66,7 @@ class Word:
             target, files = Target(self.library, change.place), self._to_promote(change, anyway)
             require_same_parent(change, target, files)
             tried = change.last("tried")
-            trial = tried["outcome"] if tried.get("candidate") == version_of(files) else None
+            trial = tried["outcome"] if tried.get("rollouts") and tried["candidate"] == version_of(files) else None
             parent = kept(self.ledger.project, change.opening["parent"])
             return self._replace(PROMOTED, target, parent, files, change=change.name, trial=trial)
 
@@ -109,7 +110,11 @@ class Word:
         files = draft_of(change)
         if not (text := files[SKILL].text) or not Source(f"{change.address}/{SKILL}", text).split()[1].text.strip():
             raise BadInput(f"{change.address}/{SKILL} has no instructions. Write them, or discard it.")
-        if tried and not anyway and (tried["outcome"], tried["candidate"]) != (PROMOTE, version_of(files)):
+        if (
+            tried.get("rollouts")
+            and not anyway
+            and (tried["outcome"], tried["candidate"]) != (PROMOTE, version_of(files))
+        ):
             why = (
                 "was edited after its trial"
                 if tried["outcome"] == PROMOTE
@@ -145,7 +150,7 @@ def numbered(ledger: Ledger, place: str) -> dict[str, int]:
 
 def story(ledger: Ledger, line: Line) -> str:
     known = numbered(ledger, line["target"])
-    old, new = (f"version {known[line[key]]}" if known[line[key]] else "nothing" for key in ("parent", "version"))
+    old, new = (f"version {known[line[key]]}" if known[line[key]] else "no skill" for key in ("parent", "version"))
     said = f"{old} to {new}, {line['kind'].replace('_', ' ')} by {line['author'] or 'a person'}."
     if change := ledger.changes.get(line.get("change", "")):
         opening = change.opening

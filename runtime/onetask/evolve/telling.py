@@ -23,7 +23,7 @@ from onetask.evolve.ledger import (
     Change,
 )
 from onetask.evolve.targets import draft_of, version_of
-from onetask.project.lines import Line
+from onetask.project.lines import Line, Lines
 from onetask.words import count, dollars, some
 
 _STAGES = {
@@ -35,7 +35,7 @@ _STAGES = {
     RETAIN: f"{RETAIN}: it is best left as it is",
     PROMOTE: f"{PROMOTE}: a candidate passed its trial, and waits for your word",
     REJECT: f"{REJECT}: the incumbent stays",
-    INSUFFICIENT: f"{INSUFFICIENT}: the incumbent stays",
+    INSUFFICIENT: f"{INSUFFICIENT}: the incumbent stays, unless more cases show a gain",
     PROMOTED: "promoted",
     DISCARDED: "discarded",
 }
@@ -60,7 +60,7 @@ _MOST_BREACHES = 3
 
 def lacks_evidence(change: Change) -> bool:
     """Whether it is a draft that its trial did not pass, or not as it now stands."""
-    if not (change.is_draft and (tried := change.last("tried"))):
+    if not (change.is_draft and (tried := change.last("tried")).get("rollouts")):
         return False
     with suppress(BadInput):
         return (tried["outcome"], tried["candidate"]) != (PROMOTE, version_of(draft_of(change)))
@@ -98,7 +98,7 @@ def commands(change: Change) -> list[str]:
         PROMOTE: [promote, discard],
         CLARIFY: [remark, discard],
     }
-    return {**by_stage, UNFINISHED: [go_on, discard], INSUFFICIENT: [go_on]}.get(stage, [])
+    return {**by_stage, UNFINISHED: [go_on, discard], INSUFFICIENT: [go_on, discard]}.get(stage, [])
 
 
 def diagnosis(change: Change) -> Iterator[str]:
@@ -116,6 +116,7 @@ def diagnosis(change: Change) -> Iterator[str]:
             yield f"Looked up: {one['question']} {one['answer']} ({one['source']})"
         elif last["stopped"] and one["id"] in last["assumed"]:
             yield f"Not asked: {one['question']} Its guess: {one['answer'] or 'none'}"
+    yield from (f"You have since said: {one.text}" for one in answers.unheard(change, answers.all_said(change)))
     if last["stopped"]:
         yield f"No more is asked, since {_STOPS[last['stopped']]}."
 
@@ -178,9 +179,14 @@ def _gain(part: Mapping[str, Any]) -> str:
     return f"{part['gain']:+.3f}" + (" [{:+.3f}, {:+.3f}]".format(*part["interval"]) if part["interval"] else "")
 
 
+def where_cases_come_from(change: Change) -> str:
+    if cases := change.settings.get("cases"):
+        return f"Cases are added to {cases}."
+    return "Each run of the workflow on a new brief gives more cases."
+
+
 def _what_it_would_take(change: Change, tried: Line) -> str:
-    more, cases = tried["more_cases"], change.settings.get("cases")
-    how = f"Add them to {cases}" if cases else "Run the workflow on more briefs, from which they are drawn"
+    more = tried["more_cases"]
     if tried["why"] == "unscored":
         return "Go on to have those runs made or scored again, or add cases."
     if more is None:
@@ -192,11 +198,13 @@ def _what_it_would_take(change: Change, tried: Line) -> str:
     )
     best = next(one for one in tried["candidates"] if one["candidate"] == tried["candidate"])
     is_behind = best["gain"] is not None and best["gain"] <= change.last("confirmed")["contract"]["delta"]
-    return f"It would take {size} to settle it{', most likely as REJECT' * is_behind}. {how}, all at once, and go on."
+    lead = f"It would take {size} to settle it{', most likely as REJECT' * is_behind}."
+    return f"{lead} {where_cases_come_from(change)} Add them all before you go on."
 
 
 def spent(change: Change) -> str:
-    lines = [change.opening, change.last("diagnosed", "tried")]
+    calls = Lines(change.spent_file, change.ledger.project.name_of(change.spent_file), "Remove that line.").read()
+    lines = [change.opening, *(calls or [change.last("diagnosed", "tried")])]  # a clone may have only the ledger
     costs = [one["usd"] for one in lines if "usd" in one]
     tokens = count(sum(one.get("tokens", 0) for one in lines), "token")
     return f"Spent on it: {tokens}, {dollars(None if None in costs else sum(costs))}."

@@ -17,10 +17,13 @@ from onetask.errors import BadInput, nearest
 from onetask.evals.bundles import Bundle, kept_in
 from onetask.evolve.ledger import Change
 from onetask.evolve.shapes import Shapes
-from onetask.evolve.targets import VALIDATION, draft_of
+from onetask.evolve.targets import SKILL, VALIDATION, draft_of
 from onetask.library import Library
+from onetask.library.header import read_keys
+from onetask.library.skills import STEPS, steps_in
 from onetask.project.files import decode, write_atomic
 from onetask.project.paths import is_glob, matches, overlap, walk
+from onetask.project.source import Source
 from onetask.review.comments import as_text
 from onetask.words import count
 from onetask.workflow.load import load_workflow
@@ -85,7 +88,7 @@ class Validator:
         )
 
     def claims(self) -> Iterator[Claim]:
-        yield Claim("SKILL.md:1", "the step", self.step_name, None if self._step else "there is no such step")
+        yield Claim(f"{SKILL}:1", "the step", self.step_name, self._objection_to_the_header())
         for path, text in ((path, one.text) for path, one in self.files.items() if path.endswith(".md") and one.text):
             for token in MarkdownIt(options_update={"html": False}).parse(text):
                 start, rows = (token.map or [0])[0] + 1, token.content.split("\n")
@@ -95,6 +98,16 @@ class Validator:
                     said = str(child.attrs.get("href", child.content))
                     place = f"{path}:{start + next((n for n, row in enumerate(rows) if said in row), 0)}"
                     yield from (Claim(place, *one) for one in self._of_phrase(child.type, said.strip()))
+
+    def _objection_to_the_header(self) -> str | None:
+        try:
+            head = Source(SKILL, self.files[SKILL].text or "").split()[0]
+            steps = steps_in(read_keys(head).values if head else {})
+        except BadInput as error:
+            return f"no run can load it: {error}"
+        if self.step_name not in steps:
+            return f"it will not be given the skill, whose frontmatter lacks metadata: {{{STEPS}: {self.step_name}}}"
+        return None if self._step else "there is no such step"
 
     def _of_block(self, path: str, start: int, language: str, text: str) -> Iterator[Claim]:
         if language in _DATA and self._step and self._step.schema:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.library.header import Header, read_keys
@@ -66,8 +67,10 @@ def _read(path: Path, file: str, is_offered: bool) -> Skill:
         flaws.append(Problem(file, 1, "its description is missing or too long", hint))
     said = " ".join((description or body.text.strip().partition("\n")[0]).split())[:_LONGEST_DESCRIPTION]
     is_offered = is_offered and values.get("disable-model-invocation") is not True
-    steps = metadata.get(STEPS) if isinstance(metadata := values.get("metadata"), dict) else None
-    listed = tuple(one.strip() for one in (map(str, steps) if isinstance(steps, list) else str(steps or "").split(",")))
-    return Skill(
-        name, said, body.text.strip(), path.parent.resolve(), is_offered, tuple(flaws), (*filter(None, listed),)
-    )
+    return Skill(name, said, body.text.strip(), path.parent.resolve(), is_offered, tuple(flaws), steps_in(values))
+
+
+def steps_in(header: Mapping[str, Any]) -> tuple[str, ...]:
+    steps = metadata.get(STEPS) if isinstance(metadata := header.get("metadata"), dict) else None
+    listed = map(str, steps) if isinstance(steps, list) else str(steps or "").split(",")
+    return tuple(filter(None, map(str.strip, listed)))

@@ -19,6 +19,8 @@ from onetask.web.visit import code_of, go_to, project, require_fresh, typed
 
 pages = Blueprint("reviews", __name__, url_prefix="/review")
 
+_ON_THE_PAGE = {"comment", "promote", "discard", "--promote", "--discard"}
+
 
 @pages.route("/<name>", methods=["GET", "POST"])
 def show(name: str) -> ResponseReturnValue:
@@ -39,6 +41,7 @@ def show(name: str) -> ResponseReturnValue:
         telling=telling,
         texts=texts,
         seen=seen,
+        elsewhere=[one for one in telling.commands(change) if _ON_THE_PAGE.isdisjoint(one.split())],
         error=error,
         asked=answers.unanswered(change) if change.stage == CLARIFY else [],
         takes_remarks=not change.is_draft and change.stage in (CLARIFY, CONTRACT, REPAIR, RETAIN),

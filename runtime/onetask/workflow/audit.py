@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput, Problem, suggest
 from onetask.events import Warned
-from onetask.library import Prompt, copies
+from onetask.library import Library, Prompt, copies
 from onetask.project.paths import walk
 from onetask.review import Rubric
 from onetask.schema import mistakes
@@ -50,11 +51,23 @@ def audit(session: Session) -> tuple[list[Problem | str], list[Problem]]:
             rehearse(
                 workflow, {name: "x0" for name, default in workflow.options.items() if default is None}, None, present
             )
+    with suppress(BadInput):  # a workflow that cannot be read has been reported
+        warnings += _stray_steps(library)
     with collecting(problems):
         library.vet_messages()
     with collecting(problems):
         warnings += copies.outdated(library)
     return list(dict.fromkeys(problems)), list(dict.fromkeys(warnings))
+
+
+def _stray_steps(library: Library) -> Iterator[Problem]:
+    if skills := [one for one in library.skills.by_name.values() if one.is_offered and one.steps]:
+        known = [
+            f"{name}/{one.name}" for name in library.workflow_names() for one in load_workflow(library, name).entries
+        ]
+        for skill, step in ((one, name) for one in skills for name in one.steps if name not in known):
+            file = library.project.name_of(skill.folder / "SKILL.md")
+            yield Problem(file, 1, f"it names the step '{step}', which no workflow has", suggest(step, known))
 
 
 def _vet_agent(session: Session, agent: Prompt) -> None:
