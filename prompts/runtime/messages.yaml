@@ -264,9 +264,9 @@ diagnose: |
   {% if evidence %}
 
   Your last round found: {{ evidence }}
-  It left these open. Keep the id of each that is still the same question:
+  It listed these. List again, under the same id, each that the person has not settled since:
   {% for one in earlier %}
-  - {{ one.id }}: {{ one.question }}{{ ' (after ' ~ one.after | join(', ') ~ ')' if one.after }}
+  - {{ one.id }}: {{ one.question }}{{ ' (after ' ~ one.after | join(', ') ~ ')' if one.after }}{{ ' Settled by ' ~ one.source ~ ': ' ~ one.quote if one.source }}
   {% endfor %}
   {% endif %}
   {% if answers %}

@@ -48,7 +48,7 @@ async def diagnose(change: Change, asker: Asker, evidence: Evidence) -> dict[str
         ]
 
     earlier = [
-        {key: one[key] for key in ("id", "question", "after")}
+        {key: one[key] for key in ("id", "question", "after", "source", "quote")}
         for one in last.get("decisions", ())
         if one["id"] not in settled
     ]
