@@ -84,8 +84,10 @@ def test_a_draft_waits_and_once_promoted_reaches_later_runs_of_its_step(struggle
     assert "LESSON" not in home.sent[0].system
 
     home.edit(f"{DRAFT}/SKILL.md", "LESSON", "MY LESSON")
+    home.write(f"{DRAFT}/checklist.txt", "Mine.")
     home.agents("evolve", "promote", "guide-page")
     assert sorted(path.name for path in (home.root / LIVE).rglob("*.md")) == ["SKILL.md", "an-example.md"]
+    assert sorted(path.name for path in (home.root / LIVE).iterdir()) == ["SKILL.md", "checklist.txt", "references"]
     home.agents("check")
     assert "warning" not in home.err and home.run() == []
     home.run("--workspace", "next", "Other knots.")
@@ -156,6 +158,16 @@ def test_the_page_shows_a_draft_as_text_and_promotes_only_what_was_seen(struggle
     assert "Read" in home.read(f"{LIVE}/SKILL.md") and "Nothing waits" in Site(home.root).open().text
 
 
+def test_a_skills_name_means_its_open_change_and_not_its_draft(struggled):
+    home = struggled.home
+    home.agents("evolve")
+    home.agents("evolve", "promote", "guide-page")
+    home.agents("improve", "guide-page", "Better.", exits=3)
+    home.agents("evolve", "--again")
+    home.agents("improve", "guide-page", "--promote", exits=2)
+    assert "guide-page-1 has no candidate" in home.err
+
+
 def test_a_skill_that_appeared_meanwhile_is_not_overwritten(struggled):
     struggled.home.agents("evolve")
     struggled.home.write(f"{LIVE}/SKILL.md", "Mine.")
@@ -181,6 +193,12 @@ def test_a_draft_can_be_tried_on_cases_that_its_drafter_never_saw(struggled, mar
     home.edit(f"{DRAFT}/SKILL.md", "Mark", "MARK")
     home.agents("evolve", "promote", "guide-page", exits=0 if outcome == "PROMOTE" else 2)
     if outcome == "REJECT":
+        home.edit(f"{DRAFT}/SKILL.md", "MARK", "Mark")
+        home.agents("evolve", "try", "guide-page", exits=3)  # a second look, for which five cases are too few
+        home.edit(f"{DRAFT}/SKILL.md", "Mark", "MARK")
+        home.agents("evolve", "try", "guide-page", exits=3)
+        assert home.sent == [] and "guide-page: REJECT" in home.out
+        home.agents("evolve", "promote", "guide-page", exits=2)
         home.agents("evolve", "promote", "guide-page", "--anyway")
     assert f"its trial said {outcome}" in home.read("evolve/CHANGELOG.md")
 
@@ -250,6 +268,9 @@ def test_secrets_reach_neither_the_record_nor_the_drafter(shop):
         ('{{"api_key": "{}"}}', "plainwords"),
         ('{{\\"password\\": \\"{}\\"}}', "plainwords"),
         ("password: {}", "hunter22x"),
+        ("db_password={}", "swordfish"),
+        ('PASSWORD = "{}"', "my pass 123"),
+        ("Authorization: Token {}", "9944b09199c62bcf"),
         ("export DB_PASSWORD={}", "hunter"),
         ("a\n{}\nb", "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIE\n\nabc\n-----END RSA " + "PRIVATE KEY-----"),
     ],

@@ -1,6 +1,9 @@
 """`agents improve`: the four decisions, the three outcomes, and all that guards a live prompt."""
 
+import os
+import pty
 import re
+import select
 import subprocess
 
 import pytest
@@ -12,7 +15,7 @@ from support.evals import case_of, is_judge, mark_in, marks
 from support.home import by_results, page
 from support.improve import CASES, NO_EDIT, REQUEST, SLICED, diagnosis, edit, question, role_of
 from support.page import Site
-from support.wire import Refuse, Say, together, use
+from support.wire import Refuse, Say, serving, together, use
 
 POET, CONTRACT = "prompts/poet.md", "evolve/poet-1/contract.yaml"
 ORIGINAL = "---\ntools: []\n---\nROLE=poet\n"
@@ -188,7 +191,7 @@ def is_new_on_r1(asked):
 
 @pytest.mark.parametrize("who", ["judge", "writer"])
 def test_a_run_without_a_score_cannot_hide_a_loss(shop, who):
-    shop.cases(SLICED | {"more": "CASE=more"})
+    shop.cases({name: one for name, one in SLICED.items() if name != "t1"})  # just enough
     shop.lab.writer = lambda asked: Refuse(400) if who == "writer" and is_new_on_r1(asked) else None
     shop.lab.judge = lambda asked: Say("No.") if "MARK=8" in asked.text and "CASE=r1" in asked.text else None
     assert shop.tried(exits=0)["why"] == "unscored" and "having no score: candidate-1/r1/1" in shop.home.out
@@ -206,6 +209,30 @@ def test_a_second_edit_that_is_never_usable_and_a_misspelt_judge_do_not_strand_a
     shop.go("--confirm", "--judge", "claude-sonet-9", exits=2)
     shop.go("--judge", "sonnet")
     assert shop.last("tried")["outcome"] == "PROMOTE"
+
+
+def test_a_repeated_flag_undoes_no_edit_and_a_wrong_one_is_not_remembered(shop):
+    shop.begin("--delta", "0.02")
+    shop.home.edit(CONTRACT, "delta: 0.02", "delta: 0.4")
+    shop.go("--cases", "skill", exits=2)
+    shop.go("--delta", "0.02", "--confirm", exits=0)
+    assert shop.last("confirmed")["contract"]["delta"] == 0.4
+
+
+@pytest.mark.slow
+def test_what_is_typed_ahead_promotes_nothing(shop):
+    shop.begin()
+    ours, theirs = pty.openpty()
+    with serving(shop.home.answer) as url:
+        process = shop.home.start(url, "improve", "poet-1", stdin=theirs, stdout=theirs, stderr=theirs)
+        for prompt, typed in ((b"Confirm it?", b"y\ny\n"), (b"Promote it", b"n\n"), (b"--discard", b"")):
+            shown = b""
+            while prompt not in shown:
+                assert select.select([ours], [], [], 60)[0]
+                shown += os.read(ours, 4096)
+            os.write(ours, typed)
+        assert process.wait(60) == 3 and shop.home.read(POET) == ORIGINAL
+    os.close(ours), os.close(theirs)
 
 
 def test_a_new_diagnosis_keeps_what_a_person_changed_in_the_contract(shop):
@@ -277,6 +304,9 @@ def test_too_few_cases_buy_no_runs_and_added_ones_settle_it_as_a_second_look(sho
     shop.cases({name: one for name, one in SLICED.items() if name != "t2"})
     shop.go(exits=2)
     assert "changed or removed: t2" in shop.home.err
+    shop.cases(SLICED | CASES, judge={"model": "haiku", "passes": 1})
+    shop.go(exits=2)
+    assert "Put that back" in shop.home.err and shop.home.sent == []
     shop.cases(SLICED | CASES)
     shop.go("--rollouts", "20", exits=2)
     assert "--rollouts 30" in shop.home.err

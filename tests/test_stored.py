@@ -39,3 +39,19 @@ def test_a_course_made_by_earlier_built_in_prompts_is_kept_at_no_cost_and_export
     home.agents("export")
     assert "Still open" not in home.out
     assert "Where is the shadow?" in home.read("exports/course/course-student-site/u2-quiz.html")
+
+
+def test_a_ledger_in_format_1_goes_on_where_it_stopped(shop):
+    home = shop.home
+    shutil.copytree(Path(__file__).parent / "stored/format-1-evolve", home.root, dirs_exist_ok=True)
+    home.agents("status", "--json")
+    states = {one["name"]: one["state"] for one in json.loads(home.out)["reviews"]}
+    assert states == {"guide-page": "drafted", "poet-1": "PROMOTE", "poet-2": "CLARIFY"}
+    shop.go()
+    assert home.sent == [] and "Gain: +0.300" in home.out
+    home.agents("comment", "evolve/poet-2/q2", "-m", "Sonnets.")
+    home.agents("improve", "poet-2", exits=3)
+    assert [one["answer"] for one in shop.lines("answered")] == ["Children.", "Sonnets."]
+    shop.go("--promote", exits=0)
+    home.agents("evolve", "promote", "guide-page")
+    assert "MARK=8" in home.read("prompts/poet.md") and "LESSON" in home.read("prompts/skills/guide-page/SKILL.md")

@@ -81,15 +81,13 @@ def say_replaced(shared: Shared, ledger: Ledger, line: Line) -> None:
     say(f"To undo it: {shared.command(f'improve --rollback {shlex.quote(place)}')}")
 
 
-def discard(change: Change, note: str) -> None:
+def discard(shared: Shared, change: Change, note: str) -> None:
     word(change.ledger, note).discard(change)
     report.write(change)
-    again = (
-        f" For a new draft from the same record, add --step {change.opening['step']} --again."
-        if change.is_draft
-        else ""
-    )
-    say(f"Discarded {change.name}. Its files stay in {change.address}/.{again}")
+    say(f"Discarded {change.name}. Its files stay in {change.address}/.")
+    if change.is_draft:
+        again = shared.command(f"evolve --step {shlex.quote(change.opening['step'])} --again")
+        say(f"For a new draft from the same record: {again}")
 
 
 def settings_from(shared: Shared, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -115,15 +113,20 @@ def _is_fixed(change: Change, flag: str) -> bool:
     return flag in _NUMBERS and flag != "rollouts"
 
 
-def _remember(change: Change, given: Mapping[str, Any]) -> None:
+def _remember(shared: Shared, change: Change, flags: Mapping[str, Any]) -> None:
+    given = settings_from(shared, flags)
     agreed = change.last("confirmed").get("contract")
     known = {**change.settings, **(agreed or {}), **({"rollouts": n} if (n := change.settings.get("rollouts")) else {})}
     news = {key: value for key, value in given.items() if known.get(key) != value}
     for key in (key for key in news if agreed and _is_fixed(change, key)):
         raise BadInput(f"--{key} cannot change once a trial is under way. Leave it out, or discard {change.name}.")
+    if news.keys() & {"cases", "model", "judge"}:
+        from onetask.evolve.improving import rehearse
+
+        rehearse(measuring.open_session(shared, flags), change.opening, news)
     if news:
         change.add("settings", given=news)
-    if not agreed and (change.folder / contract.FILE).is_file() and (numbers := given.keys() & _NUMBERS):
+    if not agreed and (change.folder / contract.FILE).is_file() and (numbers := news.keys() & _NUMBERS):
         contract.set_numbers(change, {key: given[key] for key in numbers})
 
 
@@ -132,13 +135,17 @@ def go_on(shared: Shared, change: Change, flags: Mapping[str, Any]) -> int:
     load_libraries()
     confirms = flags["confirm"] and not change.all("confirmed")
     with holding(change.ledger, change.name):
-        _remember(change, settings_from(shared, flags))
+        _remember(shared, change, flags)
         improvement = _advance(shared, change, flags, confirms)
         _say_findings(change, improvement)
         while can_ask() and (step := _ask(change)):
             improvement = _advance(shared, change, flags, confirms=step == CONTRACT)
             _say_findings(change, improvement)
-    if change.stage == PROMOTE and can_ask() and _agrees(f"Promote it to {change.place}?"):
+    if (
+        telling.deciding_trial(change).get("outcome") == PROMOTE
+        and can_ask()
+        and _agrees(f"Promote it to {change.place}?")
+    ):
         say_replaced(shared, change.ledger, word(change.ledger).promote(change))
         return 0
     say(f"\n{change.name}: {telling.standing(change)}. {telling.spent(change)} See {change.address}/{REPORT}.")
@@ -162,7 +169,7 @@ def _advance(shared: Shared, change: Change, flags: Mapping[str, Any], confirms:
 
 
 def _say_findings(change: Change, improvement: Improvement) -> None:
-    if tried := change.last("tried"):
+    if tried := telling.deciding_trial(change):
         say("\n".join([*telling.trial(change), *(["", tried["diff"].rstrip()] if tried["outcome"] == PROMOTE else [])]))
         return
     for row in telling.diagnosis(change):
@@ -193,6 +200,10 @@ def _ask(change: Change) -> str | None:
 
 def _typed(question: str) -> str:
     sys.stdout.flush()
+    if sys.platform != "win32":  # what was typed or pasted before the question was shown is no answer to it
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
     click.echo(f"{question}: ", nl=False, err=True)
     return sys.stdin.readline().strip()
 

@@ -158,7 +158,7 @@ def promote(shared: Shared, slug: str, anyway: bool, note: str) -> None:
 @click.pass_obj
 def discard(shared: Shared, slug: str, note: str) -> None:
     """Close a draft."""
-    changes.discard(Ledger(shared.project()).change(slug), note)
+    changes.discard(shared, Ledger(shared.project()).change(slug), note)
 
 
 @evolve.command()

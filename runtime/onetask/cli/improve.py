@@ -19,6 +19,7 @@ from onetask.project.files import plain_newlines, storable
 from onetask.project.layout import EVOLVE
 from onetask.review.comments import local_author
 
+_SLIP = 2.5  # letters by which two requests differ, if one is the other mistyped
 _ACTIONS = ("confirm", "promote", "discard", "history", "rollback")
 
 
@@ -59,7 +60,7 @@ def improve(shared: Shared, /, name: str | None, request: str | None, **flags: A
     if flags["promote"]:
         changes.say_replaced(shared, ledger, changes.word(ledger, flags["note"]).promote(change))
     elif flags["discard"]:
-        changes.discard(change, flags["note"])
+        changes.discard(shared, change, flags["note"])
     elif change.stage == PROMOTED:
         say(f"{change.name} has been promoted, and there is no more to do.")
     else:
@@ -77,13 +78,17 @@ def _list(shared: Shared, ledger: Ledger) -> int:
 
 def _change(shared: Shared, ledger: Ledger, name: str, request: str, flags: dict[str, Any], may_open: bool) -> Change:
     if not request and name.removeprefix(f"{EVOLVE}/").rstrip("/") in ledger.changes:
-        return ledger.change(name)
+        named = ledger.change(name)  # a skill has the name of its first draft, and here the skill comes first
+        requests = (one for one in ledger.changes.values() if not (one.is_draft or one.is_closed))
+        if not named.is_draft or all(one.place != named.place for one in requests):
+            return named
+        name = named.place
     target = Target.named(ledger, Library(ledger.project), name)
     now = version_of(live := target.live())
     own = [
         one
         for one in ledger.changes.values()
-        if one.place == target.place and request in ("", one.opening.get("request"))
+        if one.place == target.place and not one.is_draft and request in ("", one.opening["request"])
     ]
     is_done = [one for one in own if request and one.last(PROMOTED).get("version") == now]
     if same := [one for one in own if not one.is_closed and (one.opening["parent"] == now or not may_open)] or is_done:
@@ -101,11 +106,9 @@ def _change(shared: Shared, ledger: Ledger, name: str, request: str, flags: dict
         )
     waiting = (one for one in ledger.changes.values() if one.place == target.place and one.waits)
     asked = {one.opening["request"]: one.name for one in waiting if one.opening["parent"] == now and not one.is_draft}
-    if alike := nearest(request, asked, 0.9):
+    if alike := nearest(request, asked, max(1 - _SLIP / (2 * len(request)), 0.9)):
         go_on = shared.command(f"improve {asked[alike]}")
-        raise BadInput(
-            f'{asked[alike]} asks nearly the same: "{alike}". Go on with `{go_on}`, or add --discard to that first.'
-        )
+        raise BadInput(f'{asked[alike]} asks nearly the same: "{alike}". Go on with `{go_on}`, or reword yours.')
     return _open(shared, ledger, target, request, flags)
 
 

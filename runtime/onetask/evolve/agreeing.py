@@ -103,13 +103,18 @@ class Agreement:
         candidates = 1 if self._change.is_draft else agreed.candidates
         triggers, locked = (len(self.slices.among(kind)) for kind in (TRIGGER, LOCKED))
         sizes = f"Cases: {triggers} triggering, {len(cases)} for validation, {locked} locked."
-        if len(cases) < (fewest := agreed.terms.fewest_cases(candidates + earlier_looks(self._change, cases))):
-            lack = f"With under {fewest} for validation, no promotion is possible and no run is made."
-            return [sizes, f"{lack} {where_cases_come_from(self._change)}"]
+        earlier = earlier_looks(self._change, self.slices)
+        fewest, said = agreed.terms.fewest_cases(candidates + earlier), [sizes]
+        if len(cases) < fewest:
+            lack = f"With under {fewest} for validation, no run is made for {count(candidates, 'candidate')}."
+            said.append(f"{lack} {where_cases_come_from(self._change)}")
+            if len(cases) < agreed.terms.fewest_cases(1 + earlier):
+                return said
+            said.append("There are enough for fewer, so it is run if --candidates is lower or the editor offers fewer.")
         runs, each = self._runs(agreed.repeats, candidates), self._change.last("diagnosed").get("usd_per_run")
         cost = f", at about {dollars(each * runs)}" if each else ""
         return [
-            sizes,
+            *said,
             f"The trial of {count(candidates, 'candidate')} takes {count(runs, 'run')}{cost}. "
             "Judging invariants, and running a regression again, come on top.",
         ]

@@ -93,7 +93,11 @@ def _skill(library: Library, target: Target, step: str, reply: Any, others: Bund
     texts = {f"{REFERENCES}{slug(one['name'].removesuffix('.md'))}.md": one["text"] for one in reply["references"]}
     steps = known.steps if (known := library.skills.by_name.get(target.name)) and known.steps else [step]
     metadata = {STEPS: ", ".join(steps), "origin": "model-authored"}
-    header = {"name": target.name, "description": " ".join(reply["description"].split()), "metadata": metadata}
+    header = {
+        "name": target.name,
+        "description": redact(" ".join(reply["description"].split()), library.project.root),
+        "metadata": metadata,
+    }
     parts = {key: reply[key].strip() for key in ("when", "when_not", "failure_modes")}
     body = library.message(
         "drafted_skill", **parts, references=[one for one in {**files, **texts} if one.startswith(REFERENCES)]

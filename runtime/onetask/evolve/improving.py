@@ -134,29 +134,34 @@ class Improvement:
         elif not change.all("tried"):
             await Editor(bench, self._asker, agreed).propose(self._evidence(await self._triggers()))
         proposed = [one for one in change.all("proposed") if one["candidate"]]
-        versions = {f"candidate-{n}": one["candidate"] for n, one in enumerate(proposed, 1)}
-        versions = dict(list(versions.items())[-1:]) if change.is_draft else versions
-        last = change.last("tried")
-        is_news = change.last("proposed", "tried") is not last or (
-            last["outcome"] == INSUFFICIENT
-            and (last["why"] == "unscored" or last["slices"]["validation"] != self.slices.digests["validation"])
-        )
-        if is_news:
+        numbered = enumerate(dict.fromkeys(one["candidate"] for one in proposed), 1)
+        versions = {
+            f"candidate-{n}": one for n, one in numbered if not change.is_draft or one == proposed[-1]["candidate"]
+        }
+        past = [one for one in change.all("tried") if not change.is_draft or one["candidate"] in versions.values()]
+        if not past or self._is_open(past[-1]):
             found = await Trial(bench, agreed, self.slices, versions).carry_out()
             diff = next((one["diff"] for one in proposed if one["candidate"] == found["candidate"]), "")
             change.add(
                 "tried", target=change.place, parent=change.opening["parent"], diff=diff, **found, **self._spent()
             )
 
+    def _is_open(self, tried: Line) -> bool:
+        has_more_cases = tried["slices"]["validation"] != self.slices.digests["validation"]
+        return bool(tried["outcome"] == INSUFFICIENT and (has_more_cases or tried["why"] == "unscored"))
+
 
 def rehearse(session: Session, opening: Line, given: dict[str, Any]) -> None:
-    """Meets what is wrong with a change's cases or models, before it is opened."""
+    """Meets what is wrong with a change's cases or models, before the ledger hears of them."""
     ledger = Ledger(session.project)
-    ledger.lines += [{"kind": "opened", **opening}, {"kind": "settings", "change": opening["change"], "given": given}]
+    ledger.lines += [] if opening["change"] in ledger.changes else [{"kind": "opened", **opening}]
+    ledger.lines.append({"kind": "settings", "change": opening["change"], "given": given})
     change = ledger.changes[opening["change"]]
     is_new = not change.folder.exists()
     try:
-        Improvement(session, change, 1).require_means()
+        improvement = Improvement(session, change, 1)
+        if not change.is_draft:
+            improvement.require_means()
     except BaseException:
         if is_new:
             shutil.rmtree(change.folder, ignore_errors=True)

@@ -29,7 +29,7 @@ _KEYS = {
     "answered": ("change", "number", "id", "question", "answer"),
     "confirmed": ("change", "contract"),
     "proposed": ("change", "candidate", "summary", "diff"),
-    "tried": ("change", "outcome", "why", "candidate", "candidates", "cases", "slices", "locked", "looks"),
+    "tried": ("change", "outcome", "why", "candidate", "candidates", "cases", "slices", "locked", "rollouts"),
     "promoted": ("change", *_LINEAGE),
     "discarded": ("change",),
     "deprecated": _LINEAGE,
@@ -131,6 +131,11 @@ class Change:
     def last(self, *kinds: str) -> Line:
         """Empty if there is none."""
         return next(reversed(self.all(*kinds)), {})
+
+    @property
+    def trials(self) -> dict[str, Line]:
+        """For each version that decided a trial in which runs were made, the last such trial."""
+        return {line["candidate"]: line for line in self.all("tried") if line["rollouts"]}
 
     @property
     def settings(self) -> dict[str, Any]:

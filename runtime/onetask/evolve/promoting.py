@@ -65,8 +65,7 @@ class Word:
             require_open(change)
             target, files = Target(self.library, change.place), self._to_promote(change, anyway)
             require_same_parent(change, target, files)
-            tried = change.last("tried")
-            trial = tried["outcome"] if tried.get("rollouts") and tried["candidate"] == version_of(files) else None
+            trial = change.trials.get(version_of(files), {}).get("outcome")
             parent = kept(self.ledger.project, change.opening["parent"])
             return self._replace(PROMOTED, target, parent, files, change=change.name, trial=trial)
 
@@ -110,16 +109,9 @@ class Word:
         files = draft_of(change)
         if not (text := files[SKILL].text) or not Source(f"{change.address}/{SKILL}", text).split()[1].text.strip():
             raise BadInput(f"{change.address}/{SKILL} has no instructions. Write them, or discard it.")
-        if (
-            tried.get("rollouts")
-            and not anyway
-            and (tried["outcome"], tried["candidate"]) != (PROMOTE, version_of(files))
-        ):
-            why = (
-                "was edited after its trial"
-                if tried["outcome"] == PROMOTE
-                else f"ended its trial in {tried['outcome']}"
-            )
+        outcome = change.trials.get(version_of(files), {}).get("outcome")
+        if change.trials and outcome != PROMOTE and not anyway:
+            why = f"ended its trial in {outcome}" if outcome else "was edited after its trial"
             raise BadInput(f"{change.name} {why}. To promote it without evidence, add --anyway.")
         return files
 

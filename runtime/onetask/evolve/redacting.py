@@ -13,18 +13,19 @@ from onetask.sandbox.process import without_secrets
 
 MARK = "[REDACTED]"
 _SHORTEST = 8
-_LEFT_OUT = ("IPPublicDetector", "PrivateKeyDetector", "ArtifactoryDetector", "JwtTokenDetector", "NpmDetector")
+# These take harmless text too, or have a better pattern below.
+_LEFT_OUT = [f"{one}Detector" for one in ("IPPublic", "Artifactory", "PrivateKey", "JwtToken", "Npm", "OpenAI")]
 _NAME = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|passw(?:or)?d|credentials?)(?:[_-]\w{1,20})?"
 # What the library's patterns miss, or take only the start of. The first group, if there is one, stays.
 _OWN = (
     r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.{0,20000}?-----END [A-Z0-9 ]*-----|(?:\s*[\w+/=\\]{16,})*)",
-    r"\b(?:sk-|github_pat_|hf_|npm_|AIza|[rs]k_live_|xox[a-z]-)(?=[\w-]*[A-Z\d])[\w-]{20,}",
+    r"\b(?:sk-|github_pat_|hf_|npm_|AIza|[rs]k_live_|xox[a-z]-)(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}",
     r"\beyJ[\w=-]{8,}\.[\w=-]{8,}\.[\w=-]*",
-    r"(?i)(\b(?:bearer|authorization: *basic) +)(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{12,}",
+    r"(?i)(\b(?:bearer|authorization: *(?:basic|token)) +)(?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{12,}",
     r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)",
-    rf"""(?i)({_NAME}\\?["']? *[:=] *\\?["'])[^"'\s\\]{{6,}}""",
-    rf"""(?i)({_NAME} *(?:=|: ) *)(?=[^\s"',;\\]*\d)[^\s"',;\\]{{8,}}""",
-    r"""((?:KEY|TOKEN|SECRET|PASSWORD|PASSWD)=)[^\s"'\\$]{4,}""",
+    rf"""(?i)({_NAME}\\?["']? *[:=] *\\?["'])[^"'\n\\]{{6,200}}""",
+    rf"""(?i)({_NAME} *(?:=|: ) *)(?=[^\s"',;\\]{{0,200}}\d)[^\s"',;\\]{{8,}}""",
+    r"""((?:KEY|TOKEN|SECRET|(?i:passw(?:or)?d))=)[^\s"'\\$]{4,}""",
 )
 
 

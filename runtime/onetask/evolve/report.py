@@ -16,7 +16,7 @@ from onetask.review.comments import as_text, fenced
 
 def write(change: Change) -> None:
     asked = (f"q{one['number']}. {telling.question(one)}" for one in answers.unanswered(change))
-    tried, confirmed = change.last("tried"), change.last("confirmed")
+    tried, confirmed = telling.deciding_trial(change), change.last("confirmed")
     sections = {
         "The request": [as_text(change.opening.get("request", ""))],
         "Diagnosis": [_listed(telling.diagnosis(change))],

@@ -9,16 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from onetask.errors import BadInput, suggest
-from onetask.evals.bundles import Bundle
+from onetask.evals.bundles import CLUTTER, Bundle
 from onetask.evolve.ledger import Change, Ledger
 from onetask.library import Library
 from onetask.project.files import digest, write_atomic
+from onetask.project.ignoring import sort_out
 from onetask.project.layout import EVOLVE, Project
+from onetask.project.paths import is_plain_name
 
 SKILL = "SKILL.md"
 CANDIDATE, VALIDATION, REPORT = "CANDIDATE.md", "VALIDATION.md", "REPORT.md"
 NO_VERSION = digest({})
-_SKILL_PARTS = ("references", "scripts", "assets")
+_NOT_OF_A_SKILL = (CANDIDATE, VALIDATION, REPORT, "contract.yaml", "cases.yaml", "cases")  # in a draft's folder
 _NOT_FOR_TRIAL = ("prompts/score/", "prompts/evolve/")
 
 
@@ -142,8 +144,9 @@ def draft_of(change: Change) -> Bundle:
         raise BadInput(
             f"{change.address}/{SKILL} is missing. Restore it from {EVOLVE}/versions/{change.opening['candidate']}/."
         )
-    drafted = kept(change.ledger.project, change.opening["candidate"])
-    files = Bundle.read(change.folder / SKILL)
-    for part in {*_SKILL_PARTS, *(path.partition("/")[0] for path in drafted)}:
-        files |= Bundle.read(change.folder / part, part) if (change.folder / part).exists() else {}
-    return files
+    paths = (
+        path
+        for path in sort_out(change.folder, [*CLUTTER, *(f"/{one}" for one in _NOT_OF_A_SKILL)]).kept
+        if is_plain_name(path)
+    )
+    return Bundle.of(one for path in paths for one in Bundle.read(change.folder / path, path).values())

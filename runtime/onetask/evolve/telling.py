@@ -58,18 +58,26 @@ _REASONS = {
 _MOST_BREACHES = 3
 
 
-def lacks_evidence(change: Change) -> bool:
-    """Whether it is a draft that its trial did not pass, or not as it now stands."""
-    if not (change.is_draft and (tried := change.last("tried")).get("rollouts")):
-        return False
+def deciding_trial(change: Change) -> Line:
+    """The last; or that of a draft as it now stands, if an edit has been undone."""
+    return _own_trial(change) or change.last("tried")
+
+
+def _own_trial(change: Change) -> Line:
     with suppress(BadInput):
-        return (tried["outcome"], tried["candidate"]) != (PROMOTE, version_of(draft_of(change)))
-    return True
+        return change.trials.get(version_of(draft_of(change)), {}) if change.is_draft and change.trials else {}
+    return {}
+
+
+def lacks_evidence(change: Change) -> bool:
+    """Whether it is a draft that has been tried, and has not passed as it now stands."""
+    return change.is_draft and bool(change.trials) and _own_trial(change).get("outcome") != PROMOTE
 
 
 def standing(change: Change) -> str:
-    if change.stage == PROMOTE and lacks_evidence(change):
-        return "it has been edited since it passed its trial"
+    if change.is_draft and change.trials and not change.is_closed:
+        own = _own_trial(change)
+        return _STAGES[own["outcome"]] if own else "it has been edited since its trial"
     if change.stage == CLARIFY and answers.has_news(change):
         return "it has your answers, and can go on"
     return _STAGES.get(change.stage, change.stage)
@@ -86,7 +94,7 @@ def commands(change: Change) -> list[str]:
         return []
     if change.is_draft:
         promote += " --anyway" * lacks_evidence(change)
-        is_tried = stage == REJECT or (stage == PROMOTE and not lacks_evidence(change))
+        is_tried = _own_trial(change).get("outcome") in (PROMOTE, REJECT)
         return [promote, *([] if is_tried else [go_on + " --confirm" * (stage == CONTRACT)]), discard]
     remark = f'comment {change.address} -m "what it should know"'
     if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and answers.has_news(change):
@@ -126,7 +134,7 @@ def question(one: Line) -> str:
 
 
 def trial(change: Change) -> Iterator[str]:
-    if not (last := change.last("tried")):
+    if not (last := deciding_trial(change)):
         return
     terms, summaries = (
         change.last("confirmed")["contract"],

@@ -26,11 +26,19 @@ from onetask.evolve.weighing import RECHECKS, Finding, Pair
 _NO_CANDIDATE: dict[str, Any] = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
 
 
-def earlier_looks(change: Change, cases: Sequence[Case]) -> int:
-    """Candidates that have had their chance against the same incumbent, on any of these cases."""
-    now, same = set(map(inputs_of, cases)), (change.place, change.opening["parent"])
-    tried = (one for one in change.ledger.of_kind("tried") if (one["target"], one["parent"]) == same)
-    return sum(len(one["candidates"]) for one in tried if one["rollouts"] and not now.isdisjoint(one["cases"].values()))
+def earlier_looks(change: Change, slices: Slices, versions: Collection[str] = ()) -> int:
+    """The chances that candidates have had against this incumbent on any of these cases, but for the one in hand."""
+    now, same = set(map(inputs_of, slices.among(*VALIDATION))), (change.place, change.opening["parent"])
+    tried = (
+        one for one in change.ledger.of_kind("tried") if (one["target"], one["parent"]) == same and one["rollouts"]
+    )
+    looks = {
+        (line["change"], one["candidate"], line["slices"]["validation"])
+        for line in tried
+        for one in line["candidates"]
+        if not now.isdisjoint(line["cases"].values())
+    }
+    return len(looks - {(change.name, one, slices.digests["validation"]) for one in versions})
 
 
 @dataclass
@@ -43,7 +51,7 @@ class Trial:
     def __post_init__(self) -> None:
         self._change, self._terms = self.bench.change, self.contract.terms
         self._cases, self._locked = (list(map(self._aimed, self.slices.among(*one))) for one in (VALIDATION, [LOCKED]))
-        self._looks = max(len(self.versions) + earlier_looks(self._change, self._cases), 1)
+        self._looks = max(len(self.versions) + earlier_looks(self._change, self.slices, self.versions.values()), 1)
         self._made, self._rechecks = set[Path](), 0
         self._files = {name: kept(self._change.ledger.project, one) for name, one in self.versions.items()}
 
@@ -64,7 +72,6 @@ class Trial:
         chosen = rows[weighing.best([finding for finding, _ in weighed])] if rows else _NO_CANDIDATE
         if chosen["outcome"] == PROMOTE and self._locked:
             locked = await self._run(LOCKED, [chosen["name"]], self._locked, self.contract.repeats)
-        staged = evaluation.staged.values() if evaluation else ()
         return {
             **{key: chosen[key] for key in _NO_CANDIDATE},
             "more_cases": self._more_cases(evaluation, chosen) if chosen["outcome"] == INSUFFICIENT else None,
@@ -76,7 +83,7 @@ class Trial:
             "slices": self.slices.digests,
             "rollouts": len(self._made),
             "judge": self.bench.assessor.as_data(),
-            "models": sorted({model.name for one in staged for model in one.models.values()}),
+            "models": _models(evaluation) if evaluation else [],
         }
 
     def _more_cases(self, evaluation: Evaluation | None, chosen: Mapping[str, Any]) -> int | None:
@@ -98,10 +105,19 @@ class Trial:
         if needed > most:
             raise BadInput(f"The trial takes up to {needed} runs, and may make {most}. Allow them: --rollouts {needed}")
 
+    def _require_same_models(self, evaluation: Evaluation) -> None:
+        """Else one could try judges until one agrees."""
+        judge = self.bench.assessor.judge
+        for last in list(self._change.trials.values())[-1:]:
+            then = last["judge"]["model"], last["judge"]["passes"]
+            if then != (judge.model.name, judge.passes) or {*last["models"]}.isdisjoint(_models(evaluation)):
+                began = f"ran on {', '.join(last['models'])}, and was judged by {then[0]} with passes: {then[1]}"
+                raise BadInput(f"This trial {began}. Put that back, or discard {self._change.name} and begin anew.")
+
     async def _run(self, part: str, names: Sequence[str], cases: Sequence[Case], repeats: int) -> Evaluation:
         """A judge that gave no usable pass in an earlier command is asked again."""
         made = partial(self.bench.evaluation, part, {name: self._files[name] for name in names}, cases, repeats)
-        evaluation = made()
+        self._require_same_models(evaluation := made())
         unscored = [
             run for run in evaluation.runs if (one := evaluation.score_of(run)) and one.value is None and one.dropped
         ]
@@ -159,6 +175,10 @@ class Trial:
             "again": {name: [one.again.before, one.again.after] for name, one in pairs.items() if one.again},
             "scores": {name: [list(one.before), list(one.after)] for name, one in pairs.items()},
         }
+
+
+def _models(evaluation: Evaluation) -> list[str]:
+    return sorted({model.name for one in evaluation.staged.values() for model in one.models.values()})
 
 
 def _values(evaluation: Evaluation) -> dict[str, float | None]:
