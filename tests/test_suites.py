@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from onetask.evals.runs import WORK
 from support import app, course, faults
 from support.evals import is_judge, marks
 from support.home import REPOSITORY, by_results
@@ -122,7 +123,7 @@ def test_a_loop_that_meets_its_cap_in_mid_edit_is_scored_on_its_best_iteration(l
     lab.suite(**keys, limits={"budget": 0.02})
     [run] = lab.eval()["runs"]
     assert (run["ended"], run["score"]) == ("budget_cap", 0.6) and run["work"].endswith("iteration-001")
-    assert "boom" in lab.home.read(f"evals/s/{run['folder']}/workspaces/work/app/index.html")
+    assert "boom" in lab.home.read(f"evals/s/{run['folder']}/{WORK}/app/index.html")
 
 
 @pytest.mark.slow

@@ -97,7 +97,7 @@ def _draft(ledger: Ledger, session: Session, strains: Sequence[pressure.Strain],
             else:
                 _validate(found)
 
-    measuring.carry_out(pool, work, lambda: say(f"Spent: {dollars(pool.spent if pool.is_priced else None)}."))
+    measuring.carry_out(pool, work, lambda: say(f"Spent: {dollars(pool.usd)}."))
 
 
 def _flags_by_command() -> Commands:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,6 @@ from onetask.cli.pacing import jobs_option, patience_option
 from onetask.cli.progress import Progress, showing_progress
 from onetask.cli.shared import Command, Shared, budget_option, common_options, say
 from onetask.cli.stopping import until_stopped
-from onetask.errors import BadInput
 from onetask.evals.pool import Pool
 from onetask.project.files import digest
 from onetask.sandbox import Consent
@@ -62,19 +61,8 @@ def budget_of(flags: Mapping[str, Any]) -> float | None:
     return None if flags["budget"] == float("inf") else flags["budget"]
 
 
-@contextmanager
-def holding(session: Session, place: Path, what: str) -> Iterator[None]:
-    from filelock import Timeout
-
-    lock = session.project.lock(f"evals/{digest(session.project.name_of(place))}")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise BadInput(f"Another command is at work on {what}. Wait for it to end.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def holding(session: Session, place: Path, what: str) -> AbstractContextManager[None]:
+    return session.project.alone(f"evals/{digest(session.project.name_of(place))}", what)
 
 
 def carry_out(pool: Pool, work: Callable[[], Awaitable[None]], report: Callable[[], None]) -> None:

@@ -122,7 +122,7 @@ def _say(found: dict[str, Any], pool: Pool) -> None:
     measuring.say_table(tables.failures(found, _MOST_FAILURES))
     measuring.say_table(tables.folders(found))
     say()
-    for line in filter(None, [tables.agreement(found), f"Cost: {dollars(pool.spent if pool.is_priced else None)}."]):
+    for line in filter(None, [tables.agreement(found), f"Cost: {dollars(pool.usd)}."]):
         say(line)
 
 

@@ -29,6 +29,11 @@ CLUTTER = ("node_modules/", "__pycache__/", ".venv/", ".DS_Store", "*~", "~$*", 
 class File(Content):
     is_program: bool = False
 
+    @classmethod
+    def at(cls, place: Path, name: str, raw: bytes) -> File:
+        """With the mode that it has there."""
+        return cls(name, raw, bool(place.stat().st_mode & 0o100))
+
 
 class Bundle(dict[str, File]):
     """By path. A workflow can be planned over it, as over a workspace."""
@@ -62,7 +67,7 @@ class Bundle(dict[str, File]):
 
 
 def _file(path: Path, name: str) -> File:
-    return File(name, read_bytes(path, os.path.relpath(path)), bool(path.stat().st_mode & 0o100))
+    return File.at(path, name, read_bytes(path, os.path.relpath(path)))
 
 
 @dataclass(frozen=True)

@@ -143,8 +143,6 @@ class Evaluation:
         return sum(max(means[run.staged.arm.name] - paid.get(run.label, 0), 0) for run in self.runs if run not in costs)
 
     def _standing(self) -> str:
-        said = (
-            f"{len(self._costs)} of {len(self.runs)} runs, {dollars(self.pool.spent if self.pool.is_priced else None)}"
-        )
+        said = f"{len(self._costs)} of {len(self.runs)} runs, {dollars(self.pool.usd)}"
         more = self.expected()
         return f"{said}; about {dollars(more)} more is expected" if more else said

@@ -166,7 +166,7 @@ class Gauge:
             **{key: asdict(one) if one else None for key, one in rates.items()},
             "score_noise": None if variance is None else math.sqrt(variance),
             "missing": self.total - sum(len(one["verdicts"]) for one in cases),
-            "usd": self.pool.spent if self.pool.is_priced else None,
+            "usd": self.pool.usd,
             "cases": cases,
         }
 

@@ -43,6 +43,11 @@ class Pool:
         self.spent: float = sum(usd or 0 for usd in past)
         self.is_priced = None not in past
 
+    @property
+    def usd(self) -> float | None:
+        """All that has been spent, unless some call had no price."""
+        return self.spent if self.is_priced else None
+
     def reach(self, models: Iterable[Model]) -> None:
         """A client takes seconds to load, which the first run would be charged."""
         for model in models:

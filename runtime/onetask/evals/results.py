@@ -57,7 +57,7 @@ def of_suite(evaluation: Evaluation) -> Data:
         "agreement": _agreement(rows),
         "failures": _failures((run.label, run.trace.arm, _all_failures(run, one)) for run, one in scores.items()),
         "notes": list(_notes(evaluation, list(compared))),
-        "usd": evaluation.pool.spent if evaluation.pool.is_priced else None,
+        "usd": evaluation.pool.usd,
         "runs": rows,
     }
 

@@ -67,7 +67,7 @@ class Run:
             return Bundle()
         work = self.previous.work
         kept = (one for one in work.files.values() if one.path.startswith(SKILLS) and inside(work.folder, one.path))
-        return Bundle.of(File(one.path, one.raw, bool((work.folder / one.path).stat().st_mode & 0o100)) for one in kept)
+        return Bundle.of(File.at(work.folder / one.path, one.path, one.raw) for one in kept)
 
     @cached_property
     def folder(self) -> Path:

@@ -166,6 +166,4 @@ def _inputs(piece: Piece) -> Bundle:
         if not one.startswith(tuple(reports)) and not any(is_within(one, own) for own in piece.unit.writes)
     )
     contents = [one for one in map(state.files.get, wanted) if one]
-    return Bundle.of(
-        File(one.path, one.raw, bool((state.files.root / one.path).stat().st_mode & 0o100)) for one in contents
-    )
+    return Bundle.of(File.at(state.files.root / one.path, one.path, one.raw) for one in contents)

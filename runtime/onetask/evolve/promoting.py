@@ -23,13 +23,7 @@ _HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME V
 
 @contextmanager
 def holding(ledger: Ledger, name: str) -> Iterator[None]:
-    from filelock import Timeout
-
-    try:
-        held = ledger.project.lock(f"evolve/{name}").acquire(timeout=0)
-    except Timeout:
-        raise BadInput(f"Another command is at work on {name}. Wait for it to end.") from None
-    with held:
+    with ledger.project.alone(f"evolve/{name}", name):
         ledger.refresh()
         yield
 

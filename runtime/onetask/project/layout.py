@@ -69,6 +69,18 @@ class Project:
 
         return FileLock(self.private("locks", f"{name}.lock"))
 
+    @contextmanager
+    def alone(self, name: str, what: str) -> Iterator[None]:
+        """Hold that lock, or refuse at once. `what` is what the refusal calls the work."""
+        from filelock import Timeout
+
+        try:
+            held = self.lock(name).acquire(timeout=0)
+        except Timeout:
+            raise BadInput(f"Another command is at work on {what}. Wait for it to end.") from None
+        with held:
+            yield
+
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
