@@ -14,6 +14,7 @@ _FLAGS = {
     "--allow-network": "Let shell commands reach the network.",
     "--no-sandbox": "Run shell commands with all of your own rights.",
     "--trust": "Run the inline commands and MCP servers that an agent's file spells out.",
+    "--allow-secrets": "Let agents read .env files and private keys.",
 }
 
 

@@ -58,7 +58,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     for setting in (setting for setting in settings if "=" not in setting):
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
     session = Session(shared.project(), Progress(), folder=Path.cwd())
-    session.consent = Consent(flags["allow_network"], flags["no_sandbox"], flags["trust"])
+    session.consent = Consent(flags["allow_network"], flags["no_sandbox"], flags["trust"], flags["allow_secrets"])
     session.gateway.budget = None if flags["budget"] == math.inf else flags["budget"]
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
     if shadowed := session.library.shadowed(prompt):

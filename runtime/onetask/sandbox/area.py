@@ -1,19 +1,10 @@
-"""What a command may touch, and what the user has agreed to."""
+"""What a command may touch."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-
-
-@dataclass(frozen=True)
-class Consent:
-    """Given by flags, for one command. No agent's file can give it."""
-
-    allow_network: bool = False
-    no_sandbox: bool = False
-    trust: bool = False  # the shell commands and MCP servers that an agent's file spells out
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from onetask.errors import BadInput
 from onetask.sandbox import bubblewrap, seatbelt, system
-from onetask.sandbox.area import Area, Consent
+from onetask.sandbox.area import Area
+from onetask.sandbox.consent import Consent
 from onetask.sandbox.process import Tethered, without_secrets
 from onetask.sandbox.stage import Stage
 from onetask.sandbox.toolchains import environment
