@@ -160,13 +160,18 @@ def naming(path: Path) -> Iterator[None]:
         raise
 
 
-def fingerprint(path: str | Path) -> tuple[int, int, int] | None:
-    """What changes when a regular file is saved, at the cost of one stat."""
+def fingerprint(path: str | Path) -> tuple[int, int, int, int] | None:
+    """Returns what changes when a regular file is saved, at the cost of one stat. The third value is its size.
+
+    It has both times, since a program can set `st_mtime` back, and on Windows `st_ctime` is the time of creation.
+    """
     try:
         found = os.stat(path)  # noqa: PTH116 - a survey makes thousands, and a Path costs more than the stat
     except OSError:
         return None
-    return (found.st_ino, found.st_ctime_ns, found.st_size) if stat.S_ISREG(found.st_mode) else None
+    if not stat.S_ISREG(found.st_mode):
+        return None
+    return found.st_ino, found.st_ctime_ns, found.st_size, found.st_mtime_ns
 
 
 def require_known_format(version: object, name: str) -> None:
