@@ -144,6 +144,8 @@ class GateSurvey:
             row.job = SendBack(self.verdicts[-1] if self._iterations else verdict, sending.feedback(account))
         elif rule.move is Move.GO_BACK and self._iterations:
             row.job = self._iterations.way_back()
+        elif rule.name == "error" and verdict and verdict.summary:
+            row.reason = f"{rule.reason}. {verdict.summary}"
         elif rule.name == "upstream" and verdict:
             row.blamed = list(dict.fromkeys(finding.file for finding in verdict.upstream))
             row.reason = f"a critical finding is on {', '.join(row.blamed)}, which the gate only reads"
