@@ -14,7 +14,7 @@ from onetask.project.files import write_atomic
 from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
 
 if TYPE_CHECKING:
-    from filelock import BaseFileLock
+    from onetask.project.locks import Lock
 
 BRIEF = "brief.md"
 SOURCES = "sources/"
@@ -64,23 +64,24 @@ class Project:
             write_atomic(folder / ".gitignore", "*\n")
         return folder.joinpath(*parts)
 
-    def lock(self, name: str) -> BaseFileLock:
+    def lock(self, name: str) -> Lock:
         """A lock between processes, which dies with its holder."""
-        from filelock import FileLock  # on first use: `status` takes none
+        from onetask.project.locks import Lock  # on first use: `status` takes none
 
-        return FileLock(self.private("locks", f"{name}.lock"))
+        return Lock(self.private("locks", f"{name}.lock"))
 
     @contextmanager
     def alone(self, name: str, what: str) -> Iterator[None]:
         """Hold that lock, or refuse at once. `what` is what the refusal calls the work."""
-        from filelock import Timeout
-
+        lock = self.lock(name)
         try:
-            held = self.lock(name).acquire(timeout=0)
-        except Timeout:
+            lock.acquire(timeout=0)
+        except TimeoutError:
             raise BadInput(f"Another command is at work on {what}. Wait for it to end.") from None
-        with held:
+        try:
             yield
+        finally:
+            lock.release()
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)

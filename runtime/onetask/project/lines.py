@@ -21,8 +21,7 @@ class Lines:
 
     def __init__(self, path: Path, name: str, mend: str) -> None:
         self.path, self.name, self.mend = path, name, mend
-        self._offset = self._count = 0
-        self._ends_a_line = True
+        self.start_again()
 
     def read(self) -> list[Line]:
         """The lines added since the last call. A torn last line is left out, and the next append replaces it."""
@@ -44,6 +43,18 @@ class Lines:
                 found.append(line)
             self._passed(piece)
         return found
+
+    def was_cut(self) -> bool:
+        """Return whether the file has been deleted or shortened since its lines were read or appended."""
+        try:
+            return self.path.stat().st_size < self._offset
+        except (FileNotFoundError, NotADirectoryError):
+            return self._offset > 0
+
+    def start_again(self) -> None:
+        """Have the next append replace all that the file holds."""
+        self._offset = self._count = 0
+        self._ends_a_line = True
 
     def append(self, *lines: Line, synced: bool = True) -> None:
         piece = "".join(json.dumps({"format": FORMAT, **line}, separators=(",", ":")) + "\n" for line in lines).encode()

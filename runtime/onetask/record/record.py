@@ -5,10 +5,9 @@ from __future__ import annotations
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project.content import Content
 from onetask.project.files import moment, now
 from onetask.project.layout import Workspace
@@ -16,9 +15,6 @@ from onetask.project.lines import Line, Lines
 from onetask.record.facts import Facts, Settings
 from onetask.record.history import keep_version
 from onetask.task.journal import Bill
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 _MEND = "Restore it from git, or remove the damaged line."
 _DERIVED = ("spent", "wrote", "checked", "judged")  # these can be worked out again, so they need not wait for the disk
@@ -33,6 +29,11 @@ class Record(Facts):
         self.refresh()
 
     def refresh(self) -> None:
+        if self._lines.was_cut():
+            raise OnetaskError(
+                f"{self._lines.name} was deleted or cut short while this command was at work, so it has stopped. "
+                "Restore the workspace if you can, and type the same command again."
+            )
         for line in self._lines.read():
             try:
                 self._apply(line)
@@ -59,12 +60,8 @@ class Record(Facts):
             self._append(*self._unsaved)
             self._unsaved = []
 
-    @cached_property
-    def _lock(self) -> BaseFileLock:
-        return self._workspace.project.lock(f"records/{self._workspace.name}")
-
     def _append(self, *lines: Line) -> None:
-        with self._lock:  # `approve` appends during a run
+        with self._workspace.project.lock(f"records/{self._workspace.name}"):  # `approve` appends during a run
             self.refresh()
             self._lines.append(*lines, synced=any(line["kind"] not in _DERIVED for line in lines))
 

@@ -35,6 +35,7 @@ class Journal:
         # What an earlier process left, and has not been replayed yet.
         self.past = deque(self._lines.read() if self._lines else ())
         self._held: list[Line] = []
+        self._written = list(self.past)
 
     def replay(self, kind: str) -> Line | None:
         """The next line of the past, if it is of this kind."""
@@ -49,8 +50,13 @@ class Journal:
 
     def write(self, kind: str, **values: object) -> None:
         lines, self._held = [*self._held, {"kind": kind, **values}], []
-        if self._lines:
-            self._lines.append(*lines)
+        if self._lines is None:
+            return
+        self._written += lines
+        if self._lines.was_cut():  # as when `.onetask/` is deleted; the end of a journal is no use without its start
+            self._lines.start_again()
+            lines = self._written
+        self._lines.append(*lines)
 
 
 def beneath(path: Path | None, name: str) -> Path | None:

@@ -1,4 +1,4 @@
-"""Runs that the page starts. Each is `agents run`, in a process of its own."""
+"""Runs that the page starts. Each is `agents run`, in a process of its own that ends with the page's."""
 
 from __future__ import annotations
 
@@ -25,6 +25,11 @@ class _Run:
     process: subprocess.Popen[bytes]
     log: IO[bytes]
 
+    def close(self) -> None:
+        assert self.process.stdin
+        self.process.stdin.close()
+        self.log.close()
+
 
 class Runs:
     def __init__(self, project: Project) -> None:
@@ -33,20 +38,20 @@ class Runs:
 
     def start(self, state: State, flags: Sequence[str]) -> None:
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
-        command = [sys.executable, "-P", "-m", "onetask", "-C", str(self._project.root), "run"]
+        command = [sys.executable, "-P", "-m", "onetask.cli.tethered", "-C", str(self._project.root), "run"]
         command += [f"--workspace={state.workspace.name}", *flags, "--", state.workflow.name]
         log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lasts as long as the run is remembered
         environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
         process = subprocess.Popen(
             command,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,  # nothing is sent: the run stops when it closes
             stdout=subprocess.DEVNULL,
             stderr=log,
             env=environment,
             start_new_session=True,
         )
         if earlier := self._started.get(state.workspace.name):
-            earlier.log.close()
+            earlier.close()
         self._started[state.workspace.name] = _Run(process, log)
 
     def is_ours(self, name: str) -> bool:
@@ -78,7 +83,7 @@ class Runs:
                 process.wait(_SECONDS_TO_STOP)
             except subprocess.TimeoutExpired:
                 process.kill()
-            self._started.pop(name).log.close()
+            self._started.pop(name).close()
 
     def stop_all(self) -> None:
         for name in list(self._started):

@@ -10,16 +10,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import Timeout
-
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.project.files import digest
 from onetask.project.layout import BRIEF, Workspace
+from onetask.project.locks import Lock
+from onetask.words import some
 from onetask.workflow import keeping
 from onetask.workflow.dossier import dossiers
 from onetask.workflow.intake import Intake
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
+
+_LOCK_SECONDS = 0.5  # to wait for the lock, which `is_held` takes for an instant
 
 
 @contextmanager
@@ -28,11 +30,11 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
     workspace = state.workspace
     lock = workspace.project.lock(f"runs/{workspace.name}")
     try:
-        lock.acquire(timeout=0.5)  # `is_held` takes it for an instant
-    except Timeout:
-        hint = f"Wait for it to end, or follow it: agents status {workspace.name}"
-        raise BadInput(f"Another run is at work in the workspace '{workspace.name}'. {hint}") from None
+        lock.acquire(_LOCK_SECONDS)
+    except TimeoutError:
+        raise _taken(workspace) from None
     try:
+        state.lock = lock
         mark = mark_of(workspace)
         began = mark.stat().st_mtime if mark.exists() else None
         if began is None:
@@ -49,7 +51,34 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
             mark.write_text(holder())
         yield
     finally:
+        state.lock = None
         lock.release()
+
+
+def renew(state: State, before: Survey, now: Survey) -> None:
+    """Put back the lock's file and the mark, if `.onetask/` was deleted during this run.
+
+    If finished work went with it, as at a `git clean`, the run stops instead of buying that work again.
+    """
+    workspace = state.workspace
+    try:
+        if not (state.lock and state.lock.renew(_LOCK_SECONDS)):
+            return
+    except TimeoutError:
+        raise _taken(workspace) from None
+    workspace.project.private()
+    mark_of(workspace).write_text(holder())
+    finished = {key for key, row in before.rows.items() if row.done_before}
+    if deleted := [key for key, row in now.rows.items() if key in finished and not row.done_before]:
+        raise OnetaskError(
+            f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped. "
+            "Restore those files if you can. The same command goes on, and writes any that are still missing."
+        )
+
+
+def _taken(workspace: Workspace) -> BadInput:
+    hint = f"Wait for it to end, or follow it: agents status {workspace.name}"
+    return BadInput(f"Another run is at work in the workspace '{workspace.name}'. {hint}")
 
 
 def holder() -> str:
@@ -59,14 +88,16 @@ def holder() -> str:
 
 def is_held(state: State) -> bool:
     """Whether a run is at work there."""
-    workspace = state.workspace
-    if not mark_of(workspace).exists():
+    mark = mark_of(state.workspace)
+    lock = Lock(mark.with_suffix(".lock"))
+    if not (mark.exists() or lock.has_local_file()):
         return False
     try:
-        with workspace.project.lock(f"runs/{workspace.name}").acquire(timeout=0.1):
-            return False
-    except Timeout:
+        lock.acquire(timeout=0.1)
+    except TimeoutError:
         return True
+    lock.release()
+    return False
 
 
 def begin(state: State, survey: Survey, review: bool) -> None:

@@ -11,7 +11,7 @@ from time import monotonic
 from onetask import tracing
 from onetask.errors import OnetaskError
 from onetask.events import Advanced, Finished, Started
-from onetask.workflow import chores, keeping, report
+from onetask.workflow import chores, holding, keeping, report
 from onetask.workflow.cadence import Cadence
 from onetask.workflow.rounds import hold_round
 from onetask.workflow.routing import Move
@@ -64,7 +64,7 @@ class Run:
                 if not self._running:
                     return survey
                 await self._cadence.wait(rows)
-                survey = self._survey()
+                survey = self._survey(survey)
         except Exception as error:
             self._fail(error)
             await asyncio.gather(*self._running.values(), return_exceptions=True)
@@ -74,10 +74,11 @@ class Run:
                 task.cancel()
             await asyncio.gather(*self._running.values(), return_exceptions=True)
 
-    def _survey(self) -> Survey:
+    def _survey(self, before: Survey) -> Survey:
         start = monotonic()
         self.state.refresh()
         survey = Survey(self.state, self._running)
+        holding.renew(self.state, before, survey)
         report.publish(self.state, survey)
         self._cadence.survey_seconds = monotonic() - start
         return survey

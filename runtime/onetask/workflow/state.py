@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
 
 from onetask.models import Model
 from onetask.project.content import Content
@@ -18,6 +19,9 @@ from onetask.workflow.ledger import Ledger
 from onetask.workflow.memo import Filled
 from onetask.workflow.spec import Entry, Gate, Workflow
 from onetask.workflow.unit import Unit
+
+if TYPE_CHECKING:
+    from onetask.project.locks import Lock
 
 
 @dataclass
@@ -38,6 +42,7 @@ class State:
         self.files = DiskFiles(self.workspace, self.workflow.repository)
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
+        self.lock: Lock | None = None  # the workspace's, while a run holds it
         self.filled: dict[str, Filled] = {}
         # The verdicts that this run has given, by their gate and the writers' turns and people's words before them.
         self.given: dict[str, Counter[str]] = defaultdict(Counter)

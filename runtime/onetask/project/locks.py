@@ -1,0 +1,87 @@
+"""Locks between processes that end with their holder, and that deleting `.onetask/` does not lift.
+
+A lock on a file stops no one once that file is deleted. So each lock is taken on two files. The shared one is in the
+project, where other users and machines see it. The local one is in this user's temporary folder, where tidying the
+project cannot reach it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from onetask.project.files import digest
+
+_WAIT_FOR_EVER = -1
+
+
+class Lock:
+    """A lock that is named by the path of its shared file. It is not reentrant."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        user = "" if sys.platform == "win32" else os.getuid()  # on Windows, each user has a temporary folder
+        self._local_path = Path(tempfile.gettempdir(), f"onetask-{digest([user, os.path.realpath(path)])}.lock")
+
+    def __enter__(self) -> Lock:
+        self.acquire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def acquire(self, timeout: float = _WAIT_FOR_EVER) -> None:
+        """Take the lock, or raise TimeoutError after that many seconds."""
+        self._local = FileLock(self._local_path, thread_local=False)
+        self._local.acquire(timeout)
+        try:
+            self._acquire_shared(timeout)
+        except BaseException:
+            self._release_local()
+            raise
+
+    def release(self) -> None:
+        self._shared.release()
+        self._release_local()
+
+    def renew(self, timeout: float) -> bool:
+        """Take the shared file again if it was deleted, and return whether it was.
+
+        Raises TimeoutError if another user or machine has taken it meanwhile.
+        """
+        if self._inode() == self._held_inode:
+            return False
+        deleted = self._shared
+        self._acquire_shared(timeout)
+        deleted.release()
+        return True
+
+    def has_local_file(self) -> bool:
+        """Return whether one of this user's processes holds the lock here, or was killed while it did."""
+        return self._local_path.exists()
+
+    def break_open(self) -> None:
+        """Take the lock away from a holder that is frozen."""
+        self.path.unlink(missing_ok=True)
+        self._local_path.unlink(missing_ok=True)
+
+    def _acquire_shared(self, timeout: float) -> None:
+        shared = FileLock(self.path, thread_local=False)
+        shared.acquire(timeout)
+        self._shared, self._held_inode = shared, self._inode()
+
+    def _release_local(self) -> None:
+        # Whoever waits on the deleted file notices, and opens a new one. Windows refuses, and filelock tidies up there.
+        with suppress(OSError):
+            self._local_path.unlink()
+        self._local.release()
+
+    def _inode(self) -> int | None:
+        with suppress(FileNotFoundError):
+            return self.path.stat().st_ino
+        return None
