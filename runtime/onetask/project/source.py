@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
+from onetask.project.json_text import RepeatedKey, parse_json
 
 Where = Sequence[str | int]  # the keys and indexes that lead to a value
 
@@ -148,7 +148,9 @@ class Source:
 
     def _load_json(self) -> Any:
         try:
-            return json.loads(self.text)
+            return parse_json(self.text)
+        except RepeatedKey as error:
+            raise BadInput(Problem(self.name, None, str(error), "Keep one of the two.")) from error
         except (ValueError, RecursionError) as error:
             problem = f"is not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
             hint = "Check its commas, quotes and brackets."

@@ -12,6 +12,7 @@ from typing import Any
 _TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,)}
 _TYPES |= {"array": (list,), "object": (dict,), "null": (type(None),)}
 _JSON = {kind for kinds in _TYPES.values() for kind in kinds}
+REPLY_REQUIRES = "x-reply-requires"  # our own keyword; see workflow/reply_fields.py
 _SIZED = {"Length": str, "Items": list, "Properties": dict}
 
 
@@ -26,7 +27,7 @@ def is_surely_sound(key: str, value: Any) -> bool:
     if key == "type":
         names = value if isinstance(value, list) else [value]
         return bool(names) and _are_names(names) and set(names) <= _TYPES.keys()
-    if key == "required":
+    if key in ("required", REPLY_REQUIRES):
         return isinstance(value, list) and _are_names(value)
     if key in _SIZES:
         return type(value) is int and value >= 0
@@ -75,4 +76,4 @@ _RULES: dict[str, Callable[[Any, Any, Any], bool]] = {
 }
 _TAKE: dict[str, tuple[type, ...]] = {"description": (str,), "title": (str,), "enum": (list,), "items": (bool,)}
 _TAKE |= {"additionalProperties": (bool,), "minimum": (int, float), "maximum": (int, float)}
-FAMILIAR = {*_RULES, "$defs"}
+FAMILIAR = {*_RULES, "$defs", REPLY_REQUIRES}
