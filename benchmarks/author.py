@@ -55,6 +55,7 @@ class Author:
     def _outline(self, prose: Prose) -> Json:
         numbers = range(1, self.units + 1)
         return {
+            "language": "en",
             "title": prose.line(40),
             "learners": prose.line(400),
             "minutes": self.units * _UNIT_MINUTES,

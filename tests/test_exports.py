@@ -193,7 +193,7 @@ def test_a_sum_runs_from_left_to_right_in_a_hebrew_course(made):
     assert language_of("", "צל") == ("und", True) and language_of("", "Shade") == ("en", False)
     untouched = '<a href="1-2">ב-5</a> ٨ - ٣ <code>1+1</code> e-mail MS-LS2-3'
     assert sums_left_to_right(untouched) == untouched
-    made.edit("workspaces/course/outline.yaml", "title: Shadows", "title: צל")
+    made.edit("workspaces/course/outline.yaml", "language: en\ntitle: Shadows", "title: צל")
     made.edit(f"{UNIT}/quiz.yaml", "Where", "כמה (8 - 3) < -5")
     made.agents("export", "--edition", "teacher")
     turned = '<span dir="ltr">(8 - 3) &lt; -5</span>'

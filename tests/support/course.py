@@ -14,6 +14,7 @@ def headed(*headings):
 
 def outline():
     return {
+        "language": "en",
         "title": "Shadows",
         "learners": WORDS,
         "minutes": 180,
