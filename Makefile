@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 TEMPORAL := .venv/temporal/bin/temporal
 
-.PHONY: demo install temporal test test-slow lint docs bench bench-library
+.PHONY: demo install temporal test test-slow lint docs pins check-pins bench bench-library
 
 demo: $(READY)
 	$(BIN)/agents run course --milestone m3 --model tiny --draft
@@ -28,6 +28,14 @@ lint: $(READY)
 # Rewrites the generated parts of docs/.
 docs: $(READY)
 	$(BIN)/python tests/support/manual.py
+
+# Brings constraints.txt up to date with pyproject.toml. To renew every pin as well: make pins ARGS=--upgrade
+pins:
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11.0 --only-binary :all: \
+		--no-annotate --custom-compile-command 'make pins' --output-file constraints.txt $(ARGS)
+
+check-pins: $(READY)
+	$(BIN)/python .ci/check_pins.py
 
 # The peers get an environment of their own. For some measurements only: make bench ARGS='loop call --repeats 3'
 bench: .venv-bench/.installed
