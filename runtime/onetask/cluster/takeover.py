@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from onetask.project.files import fingerprint, sweep, write_atomic
+from onetask.project.locks import Lock
 from onetask.project.paths import inside, walk
 from onetask.workflow.in_place import MARKER, carry_over
 
@@ -22,15 +21,15 @@ def take_over(places: Sequence[Path], holders: Collection[str]) -> bool:
         stuck = []
         for path in _own(places, "*.lock", "locks"):
             try:
-                held.enter_context(FileLock(path).acquire(timeout=_LOCK_SECONDS))
-            except Timeout:
+                _hold(path, held)
+            except TimeoutError:
                 stuck.append(path)
         marks = (path.with_suffix(".began") for path in stuck)
         if any(mark.is_file() and mark.read_text() not in holders for mark in marks):
             return False
         for path in stuck:
-            path.unlink(missing_ok=True)
-            held.enter_context(FileLock(path).acquire(timeout=_LOCK_SECONDS))
+            Lock(path).break_open()
+            _hold(path, held)
         for place in places:
             sweep(place)  # so that the rename of a draft fails
         markers = _own(places, f"*{MARKER}", "journals")
@@ -40,6 +39,12 @@ def take_over(places: Sequence[Path], holders: Collection[str]) -> bool:
             if not path.is_symlink() and not any(path.is_relative_to(one) for one in _workspaces_above(path)):
                 write_atomic(path, path.read_bytes())
     return True
+
+
+def _hold(path: Path, held: ExitStack) -> None:
+    lock = Lock(path)
+    lock.acquire(_LOCK_SECONDS)
+    held.callback(lock.release)
 
 
 def _under(places: Sequence[Path], pattern: str) -> list[Path]:
