@@ -48,7 +48,7 @@ milestones:
       reads: [gan-harness/spec.md]
       writes: app/
       notes: gan-harness/generator-state.md
-      network: true # to install packages
+      network: public # to install packages
       attempts: 2
 
     - gate: app-quality
@@ -59,7 +59,7 @@ milestones:
       rounds: "{{ max_iterations }}"
       plateau: 2
       human: never
-      network: true # for the build alone
+      network: public # for the build alone
       app:
         view: "{{ eval_mode }}"
         build: |

@@ -80,7 +80,8 @@ async def _build(shell: Shell, build: Sequence[str], area: Area) -> Boot | None:
     try:
         code = await command.process.wait(limits.APP_BUILD_SECONDS)
     finally:
-        output = command.stop().output
+        output = shell.with_refusals(command.stop().output)
+        shell.close_proxy()  # the server shares its loopback, and is to have no network
     require_sandbox_made(code, output, "the app")
     return None if code == 0 else Boot("slow-build" if code is None else "build", output)
 

@@ -50,6 +50,7 @@ async def command_problems(
                 await running.process.wait(limits.COMMAND_SECONDS)
             finally:
                 code, output, dropped = running.end()
+            output = shell.with_refusals(output, warn)
             for path in (path for path in dropped if not Path(path).name.startswith(".")):
                 hint = "A check changes only what its step may. For scratch files, use $TMPDIR."
                 warn(Problem(path, None, "a check's change to it is not kept", hint))

@@ -13,7 +13,7 @@ from onetask.library import shelves, templates
 from onetask.library.header import Header, read_header, read_keys
 from onetask.library.prompt import Part, Prompt
 from onetask.library.skills import Skills
-from onetask.project.files import read_text
+from onetask.project.files import digest_file, read_text
 from onetask.project.layout import Project, starter_folder
 from onetask.project.paths import tidy, walk
 from onetask.project.source import Source
@@ -22,6 +22,8 @@ from onetask.schema import Schema, faults, mistakes
 Blame = Callable[[str, str], Problem | str]  # makes a message and a hint into an error at the place that named a file
 MESSAGES = "runtime/messages.yaml"
 GENERAL = "general-purpose"  # the one built-in prompt that is meant as a subagent
+# The digests of earlier built-in files that were unsafe. An unedited copy of one gives way to today's.
+_WITHDRAWN = {"workflows/build.yaml": "ee2ca5d929f43e06"}  # it gave its agents the whole network
 
 
 def _unplaced(message: str, hint: str) -> str:
@@ -133,7 +135,8 @@ class Library:
 
     def _locate(self, name: str) -> Path | None:
         places = (self.own / name, self.built_in / name) if tidy(name) else ()
-        return next(filter(_is_file, places), None)
+        is_withdrawn = name in _WITHDRAWN and digest_file(self.own / name) == _WITHDRAWN[name]
+        return next(filter(_is_file, places[1:] if is_withdrawn else places), None)
 
     def _read(self, path: Path) -> Source:
         built_in = path.is_relative_to(self.built_in)

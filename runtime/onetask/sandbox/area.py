@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Final, Literal
+
+PUBLIC: Final = "public"
+Network = bool | Literal["public"]  # none, the whole network, or public web servers through a filtering proxy
 
 
 @dataclass(frozen=True)
@@ -24,4 +28,4 @@ class Area:
     writable: Writable = field(default_factory=Writable)
     shown: Sequence[Path] = ()  # read-only, outside `root`
     has_scratch: bool = False  # new files can be made in `root`, and are dropped when the command ends
-    network: bool = False
+    network: Network = False

@@ -17,7 +17,7 @@ Mounts = dict[Path, tuple[str, ...]]  # for each place, the words that come befo
 def arguments(area: Area, stage: Stage, temporary: Path, shares_network: bool) -> list[str]:
     home = Path.home().resolve()
     mounts: Mounts = {Path("/proc"): ("--proc",), Path("/dev"): ("--dev",), TEMPORARY: ("--bind", str(temporary))}
-    mounts |= _system(area.network)
+    mounts |= _system(area.network is True)
     mounts |= {one: _EMPTY for one in (home, area.project) if one.name and not one.is_relative_to(area.root)}
     mounts |= {one: _read_only(one) for one in (area.root, *area.shown, *stage.neighbours)}
     mounts |= {folder: ("--bind", str(stand_in)) for folder, stand_in in stage.stand_ins.items()}

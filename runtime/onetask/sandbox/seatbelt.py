@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,12 +24,29 @@ _BASE = """(version 1)
 (allow network-outbound (remote ip "localhost:*"))"""
 _NETWORK = """(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow system-socket)
-(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))"""
+(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd"))"""
+_CERTIFICATES = '(allow mach-lookup (global-name "com.apple.trustd.agent"))'
 
 
-def arguments(area: Area, temporary: Path) -> list[str]:
-    """Of the rules that fit an act, the last decides. Paths are parameters, so none is ever parsed as a rule."""
-    rules, values = [_BASE, *([_NETWORK] if area.network else [])], list[str]()
+def listening_ports() -> set[int]:
+    """Returns the ports on which this machine's programs listen now."""
+    listed = subprocess.run(["/usr/sbin/netstat", "-an", "-p", "tcp"], capture_output=True, text=True, check=False)
+    return ports_in(listed.stdout)
+
+
+def ports_in(netstat: str) -> set[int]:
+    return {int(port) for port in re.findall(r"\.(\d+)\s+\*\.\*\s+LISTEN", netstat)}
+
+
+def arguments(area: Area, temporary: Path, closed_ports: Iterable[int] = ()) -> list[str]:
+    """Of the rules that fit an act, the last decides. Paths are parameters, so none is ever parsed as a rule.
+
+    A Mac has one loopback for all. A command needs it for its own servers and the proxy, so just `closed_ports` are
+    denied, unless it has the whole network.
+    """
+    rules, values = [_BASE, *([_CERTIFICATES] if area.network else [])], list[str]()
+    closed = [f'(deny network-outbound (remote ip "localhost:{port}"))' for port in sorted(closed_ports)]
+    rules += [_NETWORK] if area.network is True else closed
 
     def add(rule: str, places: Iterable[Path], kind: str = "subpath") -> None:
         for place in places:

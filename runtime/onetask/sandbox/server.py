@@ -9,7 +9,7 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from onetask.errors import BadInput
-from onetask.sandbox.area import Area
+from onetask.sandbox.area import Area, Network
 from onetask.sandbox.process import KEPT_BYTES, Tethered, script
 from onetask.sandbox.shell import Shell
 
@@ -38,7 +38,7 @@ class Server:
 
 @asynccontextmanager
 async def serving(shell: Shell, words: list[str], area: Area, values: Mapping[str, str]) -> AsyncIterator[Server]:
-    """It is told its port as $PORT. It has no network, unless `area` has one and it could not be reached without."""
+    """It is told its port as $PORT. It has no network, unless `area` has all of it and that is the only way in."""
     with ExitStack() as stack:
         if way_in := await shell.share_loopback():
             relay = Tethered([*_RELAY, *way_in], {})
@@ -54,8 +54,8 @@ async def serving(shell: Shell, words: list[str], area: Area, values: Mapping[st
         yield Server(command.process, port)
 
 
-def require_way_in(shell: Shell, way_in: list[str], network: bool) -> None:
-    if shell.stages and not (way_in or network):
+def require_way_in(shell: Shell, way_in: list[str], network: Network) -> None:
+    if shell.stages and not (way_in or network is True):
         raise BadInput(_NO_WAY_IN)
 
 

@@ -2,19 +2,41 @@
 
 from __future__ import annotations
 
+import socket
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.sandbox import bubblewrap, seatbelt, system
-from onetask.sandbox.area import Area
+from onetask.sandbox.area import PUBLIC, Area
 from onetask.sandbox.consent import Consent
+from onetask.sandbox.loopback import Loopback
 from onetask.sandbox.process import Tethered, without_secrets
+from onetask.sandbox.proxy import REFUSED, Proxy
+from onetask.sandbox.routes import Routes
 from onetask.sandbox.stage import Stage
 from onetask.sandbox.toolchains import environment
+
+_TO_REACH_IT = (
+    "If it is your index, set it in PIP_INDEX_URL or NPM_CONFIG_REGISTRY. --allow-network gives the whole network."
+)
+_NO_PROXY = (
+    "A command cannot be given `network: public` here, since `nsenter` is missing or refused. Install util-linux, "
+    "or give it the whole network with --allow-network."
+)
+
+
+def require_proxy(consent: Consent) -> None:
+    """Raises if a command could not be given `network: public` here, so that no call is paid for first."""
+    if sys.platform == "linux" and not (consent.allow_network or consent.no_sandbox or system.lack()):
+        with closing(Loopback()) as loopback:
+            if not loopback.way_in:
+                raise BadInput(_NO_PROXY)
 
 
 @dataclass(frozen=True)
@@ -40,7 +62,7 @@ class Command:
 
 
 class Shell:
-    """Its commands share a temporary folder and, once one runs in the background, a loopback of their own."""
+    """Its commands share a temporary folder and, once one needs a server or the proxy, a loopback of their own."""
 
     def __init__(self, consent: Consent) -> None:
         self._is_confined = not consent.no_sandbox
@@ -49,8 +71,13 @@ class Shell:
         self._scratch = tempfile.TemporaryDirectory(prefix="onetask-", ignore_cleanup_errors=True)
         self._temporary = Path(self._scratch.name, "tmp").resolve()
         self._temporary.mkdir()
-        self._loopback: Tethered | None = None
-        self._way_in: list[str] = []
+        self._loopback: Loopback | None = None
+        self._running_proxy: Proxy | None = None
+        self._machines_ports = seatbelt.listening_ports() if self._is_confined and not self.stages else set()
+
+    @cached_property
+    def _routes(self) -> Routes:
+        return Routes.of_user()
 
     @property
     def stages(self) -> bool:
@@ -59,32 +86,60 @@ class Shell:
 
     def start(self, words: list[str], area: Area, kept_bytes: int, values: Mapping[str, str] | None = None) -> Command:
         temporary, home, stage, before = self._temporary, Path.home().resolve(), None, list[str]()
+        is_open = area.network is True
+        proxied = self._proxy.environment if self._is_confined and area.network == PUBLIC else {}
         if self.stages:
-            stage, way_in = self._stage(area), [] if area.network else self._way_in
-            confined = bubblewrap.arguments(area, stage, temporary, area.network or bool(way_in))
+            stage, way_in = self._stage(area), self._loopback.way_in if self._loopback and not is_open else []
+            confined = bubblewrap.arguments(area, stage, temporary, is_open or bool(way_in))
             before, temporary = [*way_in, str(system.confiner()), *confined, "--"], bubblewrap.TEMPORARY
         elif self._is_confined:
-            before, home = [str(system.confiner()), *seatbelt.arguments(area, temporary)], temporary
+            closed = self._machines_ports - (self._routes.loopback_ports if proxied else set())
+            before, home = [str(system.confiner()), *seatbelt.arguments(area, temporary, closed)], temporary
         places = {"HOME": str(home), "TMPDIR": str(temporary), "XDG_CACHE_HOME": str(temporary / ".cache")}
-        env = {**(environment(area.network) | places if self._is_confined else without_secrets()), **(values or {})}
+        env = {
+            **(environment(is_open) | proxied | places if self._is_confined else without_secrets()),
+            **(values or {}),
+        }
         return Command(Tethered([*before, *words], env, area.root, kept_bytes, area.writable.pulse), stage)
 
     async def share_loopback(self) -> list[str]:
         """So that later commands reach a server. Returns the command that enters it: none, if each keeps its own."""
-        if self._loopback or not self.stages or not (nsenter := system.program("nsenter")):
-            return self._way_in
-        apart = ["--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
-        hold = ["/bin/sh", "-c", "echo $$; exec sleep 2147483647"]
-        self._loopback = Tethered([str(system.confiner()), *apart, *hold], environment(network=False))
-        said = await self._loopback.first_words()
-        way_in = [nsenter, "--target", said, "--user", "--net", "--preserve-credentials"]
-        self._way_in = way_in if said.isdigit() and system.can_enter(way_in) else []
-        return self._way_in
+        return self._shared_loopback().way_in if self.stages else []
+
+    def with_refusals(self, output: str, warn: Callable[[Problem], None] = lambda problem: None) -> str:
+        """Adds to a command's output why the proxy made no connection, which few programs show, and warns of it."""
+        refusals = self._running_proxy.take_refusals() if self._running_proxy else []
+        for refusal in refusals:
+            warn(Problem("a command", None, refusal, _TO_REACH_IT if refusal.startswith(REFUSED) else ""))
+        return "\n".join(filter(None, (output, *refusals)))
+
+    def close_proxy(self) -> None:
+        """Takes `network: public` away from whatever runs in the shared loopback from now on."""
+        if self._running_proxy:
+            self._running_proxy.close()
+            self._running_proxy = None
 
     def close(self) -> None:
+        self.close_proxy()
         if self._loopback:
-            self._loopback.stop()
+            self._loopback.close()
         self._scratch.cleanup()
+
+    def _shared_loopback(self) -> Loopback:
+        self._loopback = self._loopback or Loopback()
+        return self._loopback
+
+    @property
+    def _proxy(self) -> Proxy:
+        if self._running_proxy is None:
+            if not self.stages:
+                listeners = {0: socket.create_server(("127.0.0.1", 0))}
+            elif (loopback := self._shared_loopback()).way_in:
+                listeners = loopback.listen([*self._routes.loopback_ports, 0])
+            else:
+                raise BadInput(_NO_PROXY)
+            self._running_proxy = Proxy(self._routes, listeners)
+        return self._running_proxy
 
     def _stage(self, area: Area) -> Stage:
         folders = {one.parent for one in area.writable.files} | ({area.root} if area.has_scratch else set())

@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from onetask.errors import Problem
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
 from onetask.sandbox import Area, system
+from onetask.sandbox.area import Network
 from onetask.sandbox.shell import Shell
 from onetask.schema import fields
 from onetask.tools.grant import Grant
@@ -35,9 +37,10 @@ class Commands:
     scope: Scope
     grant: Grant
     library: Library
-    network: bool
+    network: Network
     shown: Sequence[Path]
     kept_bytes: int
+    warn: Callable[[Problem], None]
 
     def __post_init__(self) -> None:
         self._running: dict[str, Running] = {}
@@ -82,7 +85,7 @@ class Commands:
             return await self._finish(place, _seconds(arguments) or limits.BASH_SECONDS)
         if len(self._running) >= limits.BACKGROUND_COMMANDS:
             raise Refused("tool_too_many_commands", ids=list(self._running))
-        if not self.network:
+        if self.network is not True:
             await self.shell().share_loopback()
         self._start(arguments["command"], f"bash-{place}")
         return await self._look(f"bash-{place}", _FIRST_LOOK_SECONDS)
@@ -118,14 +121,18 @@ class Commands:
         process = self._running[name].process
         if await process.wait(seconds) is None:
             self._running[name].leave_running()
-            return Outcome("tool_command_running", {"id": name, "output": process.output.take()})
+            return Outcome("tool_command_running", {"id": name, "output": self._explained(process.output.take())})
         return self._end(name)
 
     def _end(self, name: str, seconds: float | None = None) -> Outcome:
         ending = (running := self._running.pop(name)).end()
         for saved in running.saved.items():
             self.show(*saved)
-        return Outcome("tool_command_ended", {**ending._asdict(), "seconds": seconds}, is_error=ending.code != 0)
+        values = {**ending._asdict(), "output": self._explained(ending.output), "seconds": seconds}
+        return Outcome("tool_command_ended", values, is_error=ending.code != 0)
+
+    def _explained(self, output: str) -> str:
+        return self.shell().with_refusals(output, self.warn)
 
 
 def _seconds(arguments: dict[str, Any]) -> float:

@@ -14,6 +14,7 @@ from onetask.models.clouds import CLOUDS
 from onetask.models.protocol import CHARACTERS_PER_TOKEN
 from onetask.project import limits
 from onetask.project.files import digest_bytes, storable
+from onetask.sandbox.area import Network
 from onetask.sandbox.shell import Shell
 from onetask.schema import faults
 from onetask.tools.files import file_tools
@@ -49,7 +50,7 @@ class Toolbox:
     scope: Scope
     kit: Kit
     shell: Callable[[], Shell]
-    network: bool
+    network: Network
     delegate: Delegate | None  # None where no subagent may be started
     browser: Tool | None = None
 
@@ -61,7 +62,7 @@ class Toolbox:
             self._longest = max(min(window * CHARACTERS_PER_TOKEN // _SHARE_OF_WINDOW, self._longest), 1000)
         self.skills = skills_of(self.agent, grant, library, kit.warn)
         shown, kept = [one.folder for one in self.skills.values()], min(self._longest - 500, limits.BASH_OUTPUT_BYTES)
-        self.commands = Commands(self.shell, self.scope, grant, library, self.network, shown, kept)
+        self.commands = Commands(self.shell, self.scope, grant, library, self.network, shown, kept, kit.warn)
         tools = file_tools(grant, self.scope, library)
         if "Bash" in grant.tools and (lack := kit.sandbox_lack):
             kit.warn(self.agent.problem(["tools"], "runs without Bash", lack))

@@ -32,7 +32,7 @@ def assignment(state: State, unit: Unit, journal: str, own: Sequence[Attachment]
         may_shorten=state.draft,
         journal=state.workspace.journals(state.record.id) / f"{journal}.jsonl",
         paid=state.record.pay,
-        network=unit.entry.has_network,
+        network=unit.entry.network,
         skills=state.session.library.skills.for_step(state.workflow.name, unit.entry.name),
     )
 

@@ -34,7 +34,7 @@ async def run_commands(state: State, unit: Unit, job: Lint) -> tuple[list[Proble
 
     books = InPlace(state, unit.writes, {"who": unit.key, "by_check": True}, is_off_limits)
     scope = Scope(state.files.root, before_write=before_write, for_command=books.for_command)
-    area = Area(scope.root, project.root, network=unit.entry.has_network or session.consent.allow_network)
+    area = Area(scope.root, project.root, network=session.consent.allow_network or unit.entry.network)
     failures = await command_problems(unit.checks, unit.writes, scope, area, session.consent, session.warn)
     state.files.refresh()
     after, before = StepSurvey(state, unit, unit.entry), {(one.path, one.digest) for one in job.contents}

@@ -11,11 +11,12 @@ _TEXT = {"type": "string", "minLength": 1}
 _PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
 _SOME_PATHS = {**_PATHS, "minItems": 1}
 _COUNT = {"type": "integer", "minimum": 1, "maximum": 100}
+NETWORK = {"enum": [False, "public", True]}
 _COMMON: dict[str, Schema] = {
     "each": _TEXT,
     "task": {"type": "string"},
     "reads": _PATHS,
-    "network": {"type": "boolean"},
+    "network": NETWORK,
     "when": {"type": "boolean"},
 }
 STEP = fields(

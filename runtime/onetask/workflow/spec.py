@@ -7,13 +7,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 from onetask.errors import BadInput, Problem
 from onetask.library import Prompt, templates
 from onetask.project.paths import matches
 from onetask.project.source import Source, Where
 from onetask.review import Rubric
+from onetask.sandbox.area import Network
 from onetask.schema import Schema, varying
 from onetask.tools import Grant
 
@@ -67,6 +68,10 @@ class Entry:
 
     def get(self, key: str, default: Any = None) -> Any:
         return self.placed.value.get(key, default)
+
+    @property
+    def network(self) -> Network:
+        return cast(Network, self.get("network", False))
 
     @property
     def has_network(self) -> bool:
