@@ -365,7 +365,7 @@ about_grep: >-
 about_bash: |
   Run a bash command. Each starts afresh in the working folder, with no input, and all that it starts ends with it; files in $TMPDIR last from one to the next.
   It can write {{ 'in the working folder, but if your task names the files to write, only those' if writes else 'nowhere in the working folder' }}. Git can look, but not add or commit.
-  {{ 'It has the network.' if network else 'It has no outside network, so nothing can be installed or fetched; a server that you start can be reached on 127.0.0.1.' }}
+  {{ 'It reaches public web servers and package registries through the proxy in $HTTPS_PROXY, but no private address; a server that you start can be reached on 127.0.0.1.' if network == 'public' else 'It has the network.' if network else 'It has no outside network, so nothing can be installed or fetched; a server that you start can be reached on 127.0.0.1.' }}
   It is stopped after {{ seconds }} seconds, or after `timeout` milliseconds ({{ longest * 1000 }} at most). Long output loses its middle.
   For a server or a long job, set `run_in_background` in place of `&`, and follow it with BashOutput. It ends when you do.
   {% for limit in limits %}
@@ -435,6 +435,7 @@ tool_found: "{{ listing or 'Nothing matches.' }}"
 tool_cut: "[the result is cut here; ask for less at a time]"
 tool_no_room: "[the rest is not shown, since these results do not all fit in your window. Ask for less at a time]"
 tool_outside: "{{ path }} is outside the working folder. Use a path inside it."
+tool_secret: "{{ path }} may hold the user's secrets, so it is hidden from you and from your shell. Leave it as it is, and work without it. If the task needs it, say that the user can add --allow-secrets."
 tool_not_writable: You may not write {{ path }}. Write only the files that your task names.
 tool_edited_meanwhile: A person has just edited or approved {{ path }}, and their version stands. Leave it alone.
 tool_no_file: There is no file {{ path }}. Glob lists what there is.
