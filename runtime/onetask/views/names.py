@@ -9,6 +9,7 @@ from onetask.workflow.rows import Row
 from onetask.workflow.spec import Gate
 
 _COMMAND = re.compile(r"\s*[^.\n]*: agents [a-z]+ .*")  # as in "Go on first: agents run ..."
+_BUDGET_ADVICE = re.compile(r"(The same command goes on[^.]*\. )?Raise it with --budget[^.]*\.")
 _PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
 
 
@@ -41,4 +42,4 @@ class Names:
 
 
 def without_commands(text: str) -> str:
-    return _COMMAND.sub("", text).replace("Raise it with --budget.", "Raise the spending limit to go on.")
+    return _BUDGET_ADVICE.sub("Raise the spending limit to go on.", _COMMAND.sub("", text))
