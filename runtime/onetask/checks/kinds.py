@@ -11,6 +11,7 @@ from onetask.checks import data, prose, quotes
 from onetask.checks.data import Compared as Compared
 from onetask.errors import BadInput, Problem
 from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
+from onetask.project.typed_yaml import doubts
 from onetask.schema import Fault, Schema, faults, fields
 
 COMPARANDS = ("among", "all", "equals", "min", "max")
@@ -84,6 +85,7 @@ def file_problems(
         must_parse = schema is not None or (content.path.endswith(".json") and not is_code)
         for fault in faults(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
             found.append(Problem(content.path, content.line(fault.where), fault.message, fault.hint))
+        found += [one.problem for one in (doubts(content) if schema else ()) if one.is_likely][:_MOST_PROBLEMS]
         for check in checks:
             found += islice(_run(check, content, exists, read, strict), _MOST_PROBLEMS)
     except BadInput as error:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from onetask.cli.shared import Shared, chosen_workspaces, common_options, needing, say
+from onetask.cli.shared import Shared, chosen_workspaces, common_options, complain, needing, say
 from onetask.errors import BadInput
+from onetask.events import Event, Warned
 from onetask.exports import EDITIONS, FORMATS
 from onetask.task import Session
 from onetask.workflow.opening import reopen
@@ -38,7 +39,7 @@ def export(
     begun = [one for one in chosen if one.record_file.exists()] or chosen[:1]
     if len(begun) > 1:
         raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
-    state = reopen(Session(project), begun[0].name)
+    state = reopen(Session(project, _warn), begun[0].name)
     folder = project.root / "exports" / begun[0].name if out is None else Path(out).resolve()
     made, skipped = make_all(state, formats, editions)
     kept = deliver(project, folder, made)
@@ -52,3 +53,8 @@ def export(
         say("Still open, as each export says too:")
         for point in points:
             say(f"  {point}")
+
+
+def _warn(event: Event) -> None:
+    if isinstance(event, Warned):
+        complain(f"warning: {event.problem}")

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.exports.book import Book, NothingYet, Page, Question, Quiz
 from onetask.project.content import Content
+from onetask.project.typed_yaml import doubts
 from onetask.schema import faults
 from onetask.views import Reader
 from onetask.views.markup import phrase, writable
 from onetask.views.names import Names
+from onetask.views.quiz_order import exactly
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
@@ -72,6 +75,11 @@ class _Binder:
             return False
         if writer and (problems := self._misshapen(content, writer.unit.schema or {})):
             raise BadInput(*problems)
+        for doubt in doubts(content):
+            problem = replace(doubt.problem, file=self._state.workspace.file_name(path))
+            if doubt.is_likely:
+                raise BadInput(problem)
+            self._state.session.warn(problem)
         return True
 
     def cover(self, caller: Callable[[], str]) -> str:
@@ -112,14 +120,14 @@ class _Binder:
     def _quiz(self, path: str, title: str) -> Quiz | None:
         questions = []
         for number, one in enumerate(self._reader.values(f"{path}#questions"), 1):
-            options = [_exactly(option) for option in one["options"]]
-            if options.count(_exactly(one["answer"])) != 1 or len(options) < 2:
+            options = [exactly(option) for option in one["options"]]
+            if options.count(exactly(one["answer"])) != 1 or len(options) < 2:
                 message = f"the answer to question {number} is not just one of its options"
                 raise BadInput(
                     Problem(self._state.workspace.file_name(path), None, message, "Mend it, so that it has a key.")
                 )
-            question, why, *shown = map(self._alone, (one["question"], one.get("explanation"), *options))
-            questions.append(Question(question, shown, options.index(_exactly(one["answer"])), why))
+            question, why, *shown = map(self._alone, (one["question"], one.get("explanation"), *one["options"]))
+            questions.append(Question(question, shown, options.index(exactly(one["answer"])), why))
         return Quiz(title, questions) if questions else None
 
     def _alone(self, text: object) -> str:
@@ -136,10 +144,6 @@ def _shape(schema: Any) -> dict[str, Any]:
     kept |= {"type": schema["type"]} if schema.get("type") in ("object", "array", "string") else {}
     kept |= {"items": _shape(schema["items"])} if "items" in schema else {}
     return kept | {"properties": {name: _shape(inner) for name, inner in schema.get("properties", {}).items()}}
-
-
-def _exactly(value: object) -> str:
-    return unicodedata.normalize("NFC", str(value)).strip()
 
 
 def _line(value: object) -> str:

@@ -6,26 +6,27 @@ import re
 
 # What a parser makes of a backslash and the first letter of a LaTeX command.
 _LETTERS = str.maketrans("\a\b\t\n\v\f\r\x1b", "abtnvfre")
-# The rest of a command, where it is no word. Code may still use it as a name, so `=` or `.name` may not follow.
+# The rest of a command, where that is no word. A line of code may still begin with `eq =`.
 _NO_WORD = r"""
     [\a\b\v\f\x1b] [A-Za-z]+
-    | \r (?: ight[a-z]* | ho | angle | brace | brack | ceil | floor | [vV]ert | m | ef | ule | aisebox ) (?![A-Za-z])
     | \t (?: ext[a-z]* | frac | ag | binom ) (?=\{)
-    | (?: \t (?: imes | heta | ilde | extdegree | extbackslash | herefore )
-        | \n (?: eq | abla | otin | leq | geq | exists | sim | cong | subseteq | earrow | ewline | ewcommand | ewpage
-               | oindent | onumber )
-      ) (?! [A-Za-z] | [ ]*[-+*/:]?= | \.[ ]?\w )
+    | (?: \r (?: ight[a-z]* | ho | angle | brace | brack | ceil | floor | [vV]ert | m | ef | ule | aisebox )
+        | \t (?: imes | heta | ilde | herefore | riangle[a-z]* | ext (?: bf | it | rm | degree | backslash | style ) )
+        | \n (?: abla | otin | leq | geq | cong | subseteq | earrow | ewcommand | ewpage | oindent | onumber )
+        | \n (?: eq | ewline ) (?! [ ]*[-+*/:]?= | \.[ ]?\w )
+      ) (?![A-Za-z])
 """
 # These could as well be a word after a real tab or line break, so what stands around them decides.
 _WORD = r"""
-    (?: \t (?: o | an | anh | au | op | riangle[a-z]* | ext | frac | iny | imes | heta )
-      | \n (?: e | u | i | eg | eq | ot | mid | less | gtr | parallel )
+    (?: \t (?: o | an | anh | au | op | ext | frac | iny )
+      | \n (?: e | u | i | eg | eq | ot | mid | sim | less | gtr | exists | parallel )
     ) (?![A-Za-z])
 """
 _LOST = re.compile(
     rf"""(?x) {_NO_WORD}
-    | (?: (?<=[^\s,;:][ ]) (?=\t) | (?<=[(={{^+]) (?=\t) | \A ) {_WORD} (?! [ ]*= | \) )  # find \tan x
-    | (?: (?<=\b[A-Za-z][ ]) | (?<=[\d)}}][ ]) ) {_WORD} (?=[ ][^=]) # x \ne 0
+    | (?: (?<=\S[ ]) (?= \t | \nu\b ) | (?<=[(={{^+]) (?=\t) ) {_WORD} (?!\))  # find \tan x
+    | \A {_WORD} (?! [ ]*= | \) )
+    | (?: (?<=\b[A-Za-z][ ]) | (?<=[\d)}}][ ]) ) {_WORD} (?=[ ][^=])  # x \ne 0
     | (?: (?<=\b[A-Za-z]) | (?<=\b\d) ) (?: \ne | \to | \tan ) (?=[\d(\\^])  # x\to0
     """
 )

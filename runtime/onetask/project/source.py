@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,9 @@ Where = Sequence[str | int]  # the keys and indexes that lead to a value
 
 _TAG = "tag:yaml.org,2002:"
 _INDENTATION = str.maketrans("\t?:-", "    ")  # each of these can open a level
+# In "a #2 pencil" or "#FF0000", the # opens no comment.
+_NUMBER_SIGN = re.compile(r"(?: #(?:\d|[0-9A-Fa-f]{6}\b)(?:(?!\s+#).)*)+")
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CSafeDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -97,6 +100,20 @@ def join(header: dict[str, Any], body: str) -> str:
 
 
 @dataclass(frozen=True)
+class Scalar:
+    """A single value of a YAML text, and what was typed around it."""
+
+    where: tuple[str | int, ...]
+    line: int
+    value: str
+    is_text: bool
+    style: str  # the quote, | or > that opens it, if any
+    typed: str
+    after: str  # the rest of its last line
+    next_row: str
+
+
+@dataclass(frozen=True)
 class Source:
     """Text that begins on `first_line` of the file that errors call `name`."""
 
@@ -110,9 +127,29 @@ class Source:
         try:
             if not _is_modest(self.text):
                 self._refuse_excess()
-            return yaml.load(self.text, Loader=_Loader)
+            if not _NUMBER_SIGN.search(self.text):
+                return yaml.load(self.text, Loader=_Loader)
+            root, _ = self._compose()
+            return root and _Loader("").construct_document(root)
         except (yaml.YAMLError, ValueError, KeyError) as error:
             raise BadInput(self._syntax_problem(error)) from error
+
+    def scalars(self) -> list[Scalar]:
+        """Returns the single values of a YAML text that is known to load."""
+        return self._compose()[1]
+
+    def _compose(self) -> tuple[yaml.Node | None, list[Scalar]]:
+        """Parses the text into nodes, and gives back to each unquoted text what a number sign had cut from it."""
+        root, rows, found = yaml.compose(self.text, Loader=_Loader), [*_LINE_BREAK.split(self.text), "", ""], []
+        for where, node in _scalar_nodes(root, (), set()):
+            start, end = node.start_mark, node.end_mark
+            after = rows[end.line][end.column :].rstrip()
+            typed = "\n".join([*rows[start.line : end.line], rows[end.line][: end.column]])[start.column :]
+            if not node.style and (node.tag == _TAG + "str" or not node.value) and (lost := _NUMBER_SIGN.match(after)):
+                node.tag, node.value, after = _TAG + "str", (node.value + lost[0]).lstrip(), after[lost.end() :]
+            line, is_text = self.first_line + (start if node.style else end).line, node.tag == _TAG + "str"
+            found.append(Scalar(where, line, node.value, is_text, node.style or "", typed, after, rows[end.line + 1]))
+        return root, found
 
     def split(self) -> tuple[Source | None, Source]:
         """The frontmatter, if there is any, and the body."""
@@ -218,6 +255,21 @@ class Source:
         else:
             hint = "Check the indentation, brackets and quotes, and put quotes around text that holds a colon."
         return Problem(self.name, self.first_line + row, f"is not valid YAML: {problem}", hint)
+
+
+def _scalar_nodes(
+    node: yaml.Node | None, where: tuple[str | int, ...], seen: set[int]
+) -> Iterator[tuple[tuple[str | int, ...], yaml.ScalarNode]]:
+    """Yields each value once, however many aliases it has."""
+    if node is None or id(node) in seen:
+        return
+    seen.add(id(node))
+    if isinstance(node, yaml.ScalarNode):
+        yield where, node
+        return
+    is_list = isinstance(node, yaml.SequenceNode)
+    for step, inner in enumerate(node.value) if is_list else ((key.value, one) for key, one in node.value):
+        yield from _scalar_nodes(inner, (*where, step), seen)
 
 
 def _is_modest(text: str) -> bool:

@@ -7,21 +7,31 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import regex
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # no XML file can hold these
 _OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # not every script: some have no spaces
 _AS_WRITTEN = re.compile(  # room to write, __init__, 2*π*r, and 2[3+1](5-2), which is no link to a page or a file
-    rf"_{{2,}}|(?<=[{_OPERAND})\]])\*(?=[{_OPERAND}(])"
+    rf"_{{2,}}|(?<=[{_OPERAND})\]\uff09])\*(?=[{_OPERAND}(\uff08])"
     r"|\[(?=[^\[\]]*\]\((?!(?i:https?://|mailto:)|#|[^()]*\.[A-Za-z]\w+[#) ]))",
     re.A,
 )
 _POWER = re.compile(r"(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A)
 _BOLD_BEGUN = re.compile(r"(?<![\w)])\*\*[^\s*][^*]{0,40}$")
-_BREAK = re.compile(r"(?i)<br ?/?>")  # the only way to break a line in a table's cell
+# It is the only way to break a line in a table's cell. Alone there, or as a word in a sentence, it is being named.
+_BREAK = re.compile(r"(?!\A<[^>]*>\Z)(?!(?<= )<[^>]*>(?: [a-z]|[.,?]))(?i:<br ?/?>)")
+_UNSPACED = regex.compile(  # scripts that put no space around a word, and their punctuation
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3001-\u30ff\uff01-\uffee]"
+)
+_OPENING, _CLOSING = "([「『【《〈“\uff08", ")]」』】》〉”、。\uff09\uff0c\uff1a\uff1b\uff01\uff1f"
+_INDENT = re.compile(r"(?m)^(?: {2,}| ?\t)[ \t]*(?=\S)")
+_INDENTED_CODE = re.compile(r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] )\S")
+_SENTENCE = re.compile(r"[^\sa-z#]\S*(?: \S+)+[.:?]|\S.*[?\uff1f\u3002\uff1a]|[A-Z][a-z]+:")
 _WEB = re.compile(r"(?i)https?://|mailto:")
 _HEADING = re.compile(r"\s*# +(.+?)[ #]*(\n|$)")
 
@@ -51,7 +61,20 @@ def markdown(text: object, top: int = 2, title: str = "") -> Markup:
 
 def phrase(text: object) -> Markup:
     """For a question or an option, in which a leading -, > or #, a backslash and an & are what they look like."""
-    return _rendered(_parser(is_phrase=True).parse(writable("" if text is None else str(text))))
+    return _rendered(_parser(is_phrase=True).parse(_with_code_fenced(writable("" if text is None else str(text)))))
+
+
+def _with_code_fenced(text: str) -> str:
+    """Puts a fence around indented lines that have none, and around the lines with them, up to the nearest sentence."""
+    rows = text.split("\n")
+    indented = [index for index, row in enumerate(rows) if _INDENTED_CODE.match(row)]
+    if not indented or len(rows) == 1 or re.search("```|~~~", text):
+        return text
+    sentences = [index for index, row in enumerate(rows) if _SENTENCE.fullmatch(row.rstrip())]
+    start = max((index + 1 for index in sentences if index < indented[0]), default=0)
+    end = min((index for index in sentences if index > indented[-1]), default=len(rows))
+    code = "\n".join(rows[start:end]).strip("\n")
+    return "\n".join([*rows[:start], "```", code, "```", *rows[end:]])
 
 
 def _rendered(tokens: list[Token]) -> Markup:
@@ -82,7 +105,8 @@ def _literal(state: StateInline, silent: bool) -> bool:
     found = _POWER.match(text, at)
     if found and _BOLD_BEGUN.search(text, max(at - 50, 0), at):  # **12**cm
         return False
-    if not (found := found or _AS_WRITTEN.match(text, at) or _BREAK.match(text, at)):
+    is_cell = state.env.get("is_cell")
+    if not (found := found or _AS_WRITTEN.match(text, at) or (_BREAK.match(text, at) if is_cell else None)):
         return False
     if not silent and found.re is _BREAK:
         state.push("hardbreak", "br", 0)
@@ -90,6 +114,38 @@ def _literal(state: StateInline, silent: bool) -> bool:
         state.pending += found[0]
     state.pos = found.end()
     return True
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space outside a star that has punctuation inside it, which Chinese or Japanese never has."""
+    start = state.pos
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    if _UNSPACED.search(before + after):
+        is_star = state.src[start] == "*"  # an underscore within a word stays one
+        for delimiter in state.delimiters[start - state.pos :]:
+            delimiter.open |= not after.isspace() and (is_star or not after.isalnum()) and after not in _CLOSING
+            delimiter.close |= not before.isspace() and (is_star or not before.isalnum()) and before not in _OPENING
+    return True
+
+
+def _inline(state: StateCore) -> None:
+    """Parses the words of each block. Lines keep their indentation, and inline code keeps its spaces."""
+    for index, token in enumerate(state.tokens):
+        if token.type == "inline":
+            words, env = (
+                _INDENT.sub(_unbreakable, token.content),
+                {"is_cell": state.tokens[index - 1].tag in ("td", "th")},
+            )
+            token.children = state.md.inline.parse(words, state.md, env, [])
+            for code in (one for one in token.children if one.type == "code_inline"):
+                code.content = re.sub(r"^[ \t]+|[ \t]{2,}", _unbreakable, code.content)
+
+
+def _unbreakable(spaces: re.Match[str]) -> str:
+    """These need no style sheet, so they last in Word and in an LMS too."""
+    return "\xa0" * len(spaces[0].expandtabs(4))
 
 
 def _picture(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
@@ -108,6 +164,8 @@ def _parser(is_phrase: bool = False) -> MarkdownIt:
     parser.disable("lheading")  # dashes under a line are the rule of a sum, and make no heading
     parser.disable(["list", "blockquote", "heading", "hr", "code", "escape", "entity"] if is_phrase else [])
     parser.inline.ruler.before("emphasis", "literal", _literal)
+    parser.inline.ruler.at("emphasis", _emphasis)
+    parser.core.ruler.at("inline", _inline)
     parser.add_render_rule("image", _picture)
     parser.add_render_rule("hr", _rule)
     return parser

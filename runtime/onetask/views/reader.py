@@ -17,8 +17,10 @@ from onetask.library import Library
 from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
 from onetask.project.layout import Project
 from onetask.project.paths import among, matches, natural_order, tidy
+from onetask.project.typed_yaml import doubts, with_spelling
 from onetask.schema import faults, fields
 from onetask.views import direction, markup
+from onetask.views.quiz_order import balanced
 from onetask.workflow.files import Files
 
 _TEXT = {"type": "string"}
@@ -30,6 +32,7 @@ _SETTINGS = fields(
     files=_TEXTS,
 )
 _PLAIN = "plain.html"
+_FLAG = Markup('<p class="flag" dir="ltr">On line {} of the file, {}. {}</p>')
 
 
 def settings_of(library: Library, workflow: str) -> dict[str, Any]:
@@ -57,6 +60,7 @@ class Reader:
     def __init__(self, library: Library, workflow: str, files: Files) -> None:
         self.settings, self.files = settings_of(library, workflow), files
         self._environment = _environment(library.project)
+        self._shown: dict[tuple[str, str], Any] = {}
 
     def values(self, reference: str) -> list[Any]:
         """What `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
@@ -64,7 +68,9 @@ class Reader:
         found: list[Found] = []
         for path in sorted(among(tidy(pattern) or "\0", self.files.names()), key=natural_order):
             with suppress(BadInput):
-                found += select(Found(content.data), selector, False) if (content := self.files.get(path)) else ()
+                found += (
+                    select(Found(self._data(content)), selector, False) if (content := self.files.get(path)) else ()
+                )
         return [one.value for one in spread(found)]
 
     def value(self, reference: str, default: Any = "") -> Any:
@@ -93,16 +99,21 @@ class Reader:
         return path
 
     def html(self, content: Content) -> Markup:
-        """For whoever reviews it: a file that its view cannot show whole is shown plainly."""
+        """For whoever reviews it: a file that its view cannot show whole is shown plainly.
+
+        Above it stands a line for each place where YAML may have left some of its text out.
+        """
+        problems = (doubt.problem for doubt in doubts(content))
+        flags = Markup().join(_FLAG.format(one.line, one.message, one.hint) for one in problems)
         with suppress(BadInput):
             if view := self.view_of(content.path):
-                return self.directed(self._call(view, "body", content))
-        return self.plainly(content)
+                return flags + self.directed(self._call(view, "body", content))
+        return flags + self.plainly(content)
 
     def plainly(self, content: Content) -> Markup:
         data: Any = None
         with suppress(BadInput):
-            data = content.data if content.text is not None and content.path.endswith(DATA_ENDINGS) else None
+            data = with_spelling(content) if content.text is not None and content.path.endswith(DATA_ENDINGS) else None
         module = self._environment.get_template(_PLAIN).module
         return Markup(vars(module)["show"](data, content.shown_text, content.path.endswith(".md")))
 
@@ -128,8 +139,18 @@ class Reader:
     def _functions(self) -> dict[str, Any]:
         return {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
 
+    def _data(self, content: Content) -> Any:
+        """Returns a file's data as every view and export shows it."""
+        if (key := (content.path, content.digest)) not in self._shown:
+            self._shown[key] = balanced(with_spelling(content), content.path)
+        return self._shown[key]
+
     def _call(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
-        place = {"file": content.data or {}, "path": content.path, "folders": PurePosixPath(content.path).parent.parts}
+        place = {
+            "file": self._data(content) or {},
+            "path": content.path,
+            "folders": PurePosixPath(content.path).parent.parts,
+        }
         with _blaming(view, content.path):
             module = self._environment.get_template(view).make_module({**self._functions, **place})
             return Markup(markup.writable(vars(module)[macro](**arguments)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from onetask.checks import file_problems
 from onetask.checks.prose import section
@@ -10,6 +10,7 @@ from onetask.errors import Problem
 from onetask.events import Finished, Notice
 from onetask.project.content import Content, NoSuchField
 from onetask.project.paths import inside
+from onetask.project.typed_yaml import doubts
 from onetask.record import keep_version
 from onetask.workflow.commands import run_commands, take_back
 from onetask.workflow.rows import Lint, Retire, SendBack, verdict_id
@@ -23,6 +24,8 @@ from onetask.workflow.unit import Unit
 async def lint(state: State, survey: Survey, unit: Unit, job: Lint) -> Finished | None:
     for content in job.contents:
         state.record.save_edit(content)
+        for doubt in (one for one in (doubts(content) if unit.schema else ()) if not one.is_likely):
+            state.session.warn(replace(doubt.problem, file=state.workspace.file_name(content.path)))
     failures, given = list[Problem](), job
     if any(check.kind == "run" for check in unit.checks):
         failures, job = await run_commands(state, unit, job)
