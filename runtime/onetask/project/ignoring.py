@@ -1,10 +1,13 @@
-"""Which files of a folder git would commit. Git is not asked, since `status` runs no command."""
+"""Which files of a folder are work: those that git would commit, but for clutter.
+
+Git is not asked, since `status` runs no command.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,7 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from onetask.project import limits
-from onetask.project.paths import inside
+from onetask.project.clutter import is_clutter, is_environment
+from onetask.project.paths import inside, never
 
 EXCLUDED = ".git/info/exclude"
 TRACKED = ".git/info/onetask-tracked"  # the paths that git had when the work began, each ended by a NUL
@@ -37,32 +41,59 @@ class Sorted:
 
 
 def sort_out(folder: Path, patterns: Sequence[str]) -> Sorted:
-    """`patterns` are read as a .gitignore that any other outranks. Submodules are left out."""
-    found = Sorted()
+    """Sort a repository's files. `patterns` are read as a .gitignore that any other outranks.
+
+    Submodules are left out. Clutter is ignored, unless a `!` line brings it back.
+    """
     submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", _text(folder / ".gitmodules"))
     outermost = [*patterns, _text(folder / EXCLUDED), *map(exactly, submodules), ".onetask-????????.tmp"]
-
-    def visit(start: str, rules: _Rules) -> None:
-        if own := _text(folder / start / ".gitignore"):
-            rules = ((start, _compiled(own)), *rules)
-        for entry in _entries(folder / start):
-            path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
-            if is_repository(entry.name):
-                found.repositories.append(path)
-            elif _is_ignored(path, is_folder, rules):
-                found.ignored.append(path)
-            elif is_folder:
-                visit(f"{path}/", rules)
-            elif entry.is_symlink() or entry.is_file():
-                found.kept.append(path)
-
+    found = _sort(folder, (("", _compiled("\n".join(outermost))),))
     if not folder.is_symlink():
-        visit("", (("", _compiled("\n".join(outermost))),))
         hidden = (folder / one for one in sorted(tracked_at_first(folder) - {*found.kept}))
         present = (one for one in hidden if one.is_symlink() or one.is_file())
         found.kept += [
             one.relative_to(folder).as_posix() for one in present if inside(folder, one.parent) == one.parent
         ]
+    return found
+
+
+def sort_output(folder: Path, is_named: Callable[[str], bool]) -> Sorted:
+    """Sort the files of a folder that a step writes, and that is no repository. Hidden folders are not entered.
+
+    A path that `is_named` accepts is never ignored. If the folder's .gitignore leaves nothing to see, as when it holds
+    only `dist/`, then what that ignores is the product, and is kept.
+    """
+    found = _sort(folder, (), is_named, enters_hidden=False)
+    if found.ignored and all(path.rpartition("/")[2].startswith(".") for path in found.kept):
+        found = _sort(folder, (), is_named, enters_hidden=False, reads_gitignore=False)
+    return found
+
+
+def _sort(
+    folder: Path,
+    outermost: _Rules,
+    is_named: Callable[[str], bool] = never,
+    enters_hidden: bool = True,
+    reads_gitignore: bool = True,
+) -> Sorted:
+    found = Sorted()
+
+    def visit(start: str, rules: _Rules) -> None:
+        if reads_gitignore and (own := _text(folder / start / ".gitignore")):
+            rules = ((start, _compiled(own)), *rules)
+        for entry in _entries(folder / start):
+            path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
+            if is_repository(entry.name):
+                found.repositories.append(path)
+            elif _is_ignored(entry, path, is_folder, rules) and not is_named(path):
+                found.ignored.append(path)
+            elif is_folder and (enters_hidden or not entry.name.startswith(".")):
+                visit(f"{path}/", rules)
+            elif entry.is_symlink() or entry.is_file():
+                found.kept.append(path)
+
+    if not folder.is_symlink():
+        visit("", outermost)
     return found
 
 
@@ -83,14 +114,16 @@ def exactly(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
 
 
-def _is_ignored(path: str, is_folder: bool, rules: _Rules) -> bool:
+def _is_ignored(entry: os.DirEntry[str], path: str, is_folder: bool, rules: _Rules) -> bool:
     fitting = (
         rule
         for start, own in rules
         for rule in reversed(own)
         if (is_folder or not rule.only_folders) and rule.pattern.match(path.removeprefix(start))
     )
-    return next((rule.ignores for rule in fitting), False)
+    if rule := next(fitting, None):
+        return rule.ignores
+    return is_clutter(entry.name) or (is_folder and is_environment(entry.path))
 
 
 @lru_cache(maxsize=256)

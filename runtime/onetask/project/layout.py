@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from onetask.errors import BadInput
+from onetask.project.clutter import is_clutter
 from onetask.project.files import write_atomic
 from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
 
@@ -55,7 +56,8 @@ class Project:
         return Workspace(self, name)
 
     def workspace_names(self) -> list[str]:
-        return sorted(p.name for p in (self.root / "workspaces").glob("*") if p.is_dir() and is_safe_name(p.name))
+        names = (p.name for p in (self.root / "workspaces").glob("*") if p.is_dir() and is_safe_name(p.name))
+        return sorted(name for name in names if not is_clutter(name) or Workspace(self, name).record_file.exists())
 
     def private(self, *parts: str) -> Path:
         """A path under `.onetask/`, which keeps itself out of git."""

@@ -6,11 +6,13 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 import regex
+
+from onetask.project.clutter import is_clutter, is_environment
 
 SAFE_NAME_RULE = "Use up to 60 letters, digits, '-', '_' and inner dots or spaces."
 _SAFE_NAME = regex.compile(r"\w(?:[\w .-]{0,58}[\w-])?")  # unlike `re`, its \w takes the vowel signs of Indic scripts
@@ -85,18 +87,51 @@ def among(pattern: str, names: Sequence[str]) -> list[str]:
     return list(filter(_compiled(pattern).fullmatch, alike))
 
 
-def walk(root: Path, hidden: bool = False, but: Collection[str] = ()) -> Iterator[str]:
-    """Every file under `root`, relative to it, but for editors' backups. Linked folders are skipped.
+def never(path: str) -> bool:
+    return False
 
+
+def walk(
+    root: Path, hidden: bool = False, but: Collection[str] = (), is_named: Callable[[str], bool] = never
+) -> Iterator[str]:
+    """List the files under `root`, relative to it. Linked folders are skipped.
+
+    Hidden files and clutter are left out unless `hidden` is set. Clutter is also listed if `is_named` accepts its path.
     `but` has the whole paths of folders to leave out.
     """
-    skipped = ("~$",) if hidden else ("~$", ".")
     start = len(str(root).rstrip(os.sep)) + 1
+
+    def is_listed(name: str, is_folder: bool = False) -> bool:
+        if hidden or name.startswith("."):
+            return hidden
+        return not (is_clutter(name) or (is_folder and is_environment(f"{folder}/{name}"))) or is_named(prefix + name)
+
+    left_out = {os.path.normpath(one) for one in but}
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith(skipped) and f"{folder}/{name}" not in but)
         prefix = f"{folder}/".replace(os.sep, "/")[start:].lstrip("/")
-        visible = (name for name in names if not name.startswith(skipped) and not name.endswith("~"))
-        yield from (prefix + name for name in sorted(visible))
+        entered = (name for name in folders if f"{folder}{os.sep}{name}" not in left_out)
+        folders[:] = sorted(name for name in entered if is_listed(name, is_folder=True))
+        yield from (prefix + name for name in sorted(filter(is_listed, names)))
+
+
+def folders_matching(root: Path, patterns: Collection[str], but: Collection[str]) -> Iterator[str]:
+    """List the outermost folders under `root` that these patterns match. Each path and pattern ends with a slash."""
+    for folder, folders, _ in os.walk(root) if patterns else ():
+        prefix = f"{Path(folder).relative_to(root).as_posix()}/".removeprefix("./")
+        paths = {name: f"{prefix}{name}/" for name in sorted(folders) if f"{prefix}{name}/" not in but}
+        folders.clear()
+        for name, path in paths.items():
+            is_visible = not (name.startswith(".") or is_clutter(name))
+            if path in patterns or (is_visible and any(matches(pattern[:-1], path[:-1]) for pattern in patterns)):
+                yield path
+            elif is_visible:
+                folders.append(name)
+
+
+def named_places(pattern: str) -> Iterator[str]:
+    """List a pattern for each file or folder that this one spells out by name: `a/*/b/*.md` gives `a` and `a/*/b`."""
+    names = pattern.rstrip("/").split("/")
+    return ("/".join(names[:depth]) for depth, name in enumerate(names, 1) if not is_glob(name))
 
 
 @lru_cache(maxsize=65536)

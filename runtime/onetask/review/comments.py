@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput, Problem
+from onetask.project.clutter import is_clutter
 from onetask.project.content import Content
 from onetask.project.files import (
     FORMAT,
@@ -128,7 +129,7 @@ def _names(folder: str | Path) -> list[str]:
         names = os.listdir(folder)  # noqa: PTH208
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return [name for name in names if name.lower().endswith(".md") and not name.startswith((".", "~$"))]
+    return [name for name in names if name.lower().endswith(".md") and not (name.startswith(".") or is_clutter(name))]
 
 
 def _order(name: str) -> tuple[bool, list[str | int]]:

@@ -47,7 +47,8 @@ def show(name: str, key: str) -> ResponseReturnValue:
         for one in comments
         if one.kind in ("verdict", "approval")
     ]
-    before = next((files for files in reversed(rounds) if files != now), None)
+    earlier = (visit.state.files.comparable(files, now) for files in reversed(rounds))
+    before = next((files for files in earlier if files != now), None)
     return render_template(
         "gate.html",
         visit=visit,

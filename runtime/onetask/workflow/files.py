@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import PurePosixPath
 from typing import Protocol
 
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
+from onetask.project.clutter import is_clutter, is_environment
 from onetask.project.content import Content
 from onetask.project.files import fingerprint, read_bytes
-from onetask.project.ignoring import Sorted, sort_out
-from onetask.project.layout import Workspace
-from onetask.project.paths import inside, is_plain_name, walk
-from onetask.workflow.spec import Kept
+from onetask.project.ignoring import Sorted, sort_out, sort_output
+from onetask.project.layout import SOURCES, Workspace
+from onetask.project.lines import Line
+from onetask.project.paths import folders_matching, inside, is_plain_name, matches, named_places, walk
+from onetask.record import Record
+from onetask.workflow.spec import Workflow, pattern_of
 
 
 class Files(Protocol):
@@ -25,15 +30,23 @@ class Files(Protocol):
 class DiskFiles:
     """Each file keeps the content that was first seen, until `refresh`; so one survey sees one state."""
 
-    def __init__(self, workspace: Workspace, repository: Kept | None = None) -> None:
-        self._workspace, self.root, self._repository = workspace, workspace.folder.resolve(), repository
-        self._folder = str(self.root)
-        self._names: list[str] | None = None
-        self._seen: dict[str, Content | None] = {}
+    def __init__(self, workspace: Workspace, workflow: Workflow, record: Record) -> None:
+        self._workspace, self.root, self._repository = workspace, workspace.folder.resolve(), workflow.repository
+        self._folder, self._record = str(self.root), record
+        written = {pattern for entry in workflow.entries for pattern in entry.write_patterns}
+        shown = {entry.pattern(one) for entry in workflow.entries for one in entry.shown}
+        self._folder_patterns = {pattern for pattern in written if pattern.endswith("/")}
+        self._folder_patterns -= {self._repository.folder} if self._repository else set()
+        self._named = {place for pattern in written | shown for place in named_places(pattern)}
+        lists = {entry.name: entry.get("each", "#") for entry in workflow.entries}
+        self._file_lists = {name: pattern_of(each) for name, each in lists.items() if "#" not in each}
         self._read: dict[str, tuple[object, Content]] = {}
+        self.refresh()
 
     def refresh(self) -> None:
-        self._names, self._seen = None, {}
+        self._names: list[str] | None = None
+        self._seen: dict[str, Content | None] = {}
+        self._ignored: set[str] = set()  # what the last listing left out of folder outputs
 
     def suppose(self, content: Content) -> None:
         """See this content until the next refresh, though it is not on disk."""
@@ -46,26 +59,83 @@ class DiskFiles:
         return self._names
 
     def _walk(self) -> Iterator[str]:
-        """In a repository, the work is what git would commit: hidden files too, but none that cannot be read."""
-        if self._repository is None:
-            yield from walk(self.root)
-            return
-        yield from walk(self.root, but=[str(self.root / self._repository.folder)])
-        for path in self.sorted_out().kept:
-            mark, file = fingerprint(f"{self._folder}/{path}"), self.root / path
-            if mark and mark[2] <= limits.FILE_BYTES and not file.is_symlink():
-                yield path
+        """List the work. In a repository, that is what git would commit: hidden files too, if they can be read."""
+        folders = self._sort_folders()
+        self._ignored = {folder + path for folder, found in folders.items() for path in found.ignored}
+        yield from walk(self.root, but=[f"{self._folder}/{folder[:-1]}" for folder in folders], is_named=self._is_named)
+        for folder, found in folders.items():
+            if self._repository and folder == self._repository.folder:
+                yield from filter(self._can_be_read, (folder + path for path in found.kept))
+            else:
+                visible = (folder + path for path in found.kept if "/." not in f"/{path}")
+                yield from (path for path in visible if not (self.root / path).is_dir())  # a link may lead to one
+
+    def _is_named(self, path: str) -> bool:
+        """Return whether the workflow spells out this file's or folder's name, so that it is never passed over."""
+        return any(matches(place, path) for place in self._named)
+
+    def _can_be_read(self, path: str) -> bool:
+        mark = fingerprint(f"{self._folder}/{path}")
+        return bool(mark and mark[2] <= limits.FILE_BYTES and not (self.root / path).is_symlink())
+
+    def _sort_folders(self) -> dict[str, Sorted]:
+        """Sort the repository and each other folder that a step writes, by paths from that folder."""
+        repository = self._repository
+        found = {repository.folder: sort_out(self.root / repository.folder, repository.ignore)} if repository else {}
+        others = folders_matching(self.root, self._folder_patterns, but={SOURCES, *found} - self._folder_patterns)
+        return found | {folder: self.sort_output(folder) for folder in others}
+
+    def sort_output(self, folder: str) -> Sorted:
+        """Sort a folder that a step writes as it is at this moment, by paths from that folder."""
+        return sort_output(self.root / folder, lambda path: self._is_named(folder + path))
 
     def sorted_out(self) -> Sorted:
-        """The repository as it is at this moment, by paths from the workspace."""
-        if (kept := self._repository) is None:
-            return Sorted()
-        found = sort_out(self.root / kept.folder, kept.ignore)
-        return Sorted(*([kept.folder + path for path in paths] for paths in vars(found).values()))
+        """Sort all the folders that steps write as they are at this moment, by paths from the workspace."""
+        whole = Sorted()
+        for folder, found in self._sort_folders().items():
+            for kind, paths in vars(found).items():
+                getattr(whole, kind).extend(folder + path for path in paths)
+        return whole
 
     def clutter(self) -> set[str]:
         found = self.sorted_out()
         return {f"{self._folder}/{path}" for path in (*found.ignored, *found.repositories)}
+
+    def comparable(self, stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
+        """Return the stored digests without those of files that are now passed over, to compare with `now`.
+
+        That such a file no longer counts is no change to the work, so it makes nothing stale and voids no approval.
+        """
+        if stored.keys() <= now.keys():
+            return dict(stored)
+        return {label: one for label, one in stored.items() if label in now or not self._is_passed_over(label)}
+
+    def is_same(self, stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
+        """Return whether stored digests are those of the same work as `now`."""
+        return stored == now or (len(stored) > len(now) and self.comparable(stored, now) == now)
+
+    def _is_passed_over(self, label: str) -> bool:
+        path = label if is_clutter(label.rpartition("/")[2]) else label.partition("#")[0]
+        if self._is_clutter(path):
+            return True
+        return any(self._is_item_of_clutter(turn["who"], turn["inputs"]) for turn in self._last_turn_on(path))
+
+    def _is_clutter(self, path: str) -> bool:
+        listed, names = self.names(), path.split("/")
+        places = {"/".join(names[:depth]): name for depth, name in enumerate(names, 1)}
+        if any(one in self._ignored or (is_clutter(name) and not self._is_named(one)) for one, name in places.items()):
+            return path not in listed  # a repository may track it all the same
+        return any(is_environment(self.root / one) and not self._is_named(one) for one in places) and path not in listed
+
+    def _last_turn_on(self, path: str) -> Iterator[Line]:
+        turns = (line for line in reversed(self._record.lines) if line["kind"] == "wrote" and path in line["files"])
+        return islice(turns, 1 if self._file_lists else 0)
+
+    def _is_item_of_clutter(self, key: str, inputs: Mapping[str, str]) -> bool:
+        """Return whether a stored step ran only because its `each` pattern matched a file that is clutter."""
+        entry, _, item = key.partition("/")
+        own = [path for path in inputs if PurePosixPath(path).stem == item]
+        return any(matches(self._file_lists.get(entry, ""), path) and self._is_clutter(path) for path in own)
 
     def get(self, path: str) -> Content | None:
         if path not in self._seen:

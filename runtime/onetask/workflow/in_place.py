@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -146,8 +145,8 @@ def claim_what_was_left(state: State) -> None:
     for path in state.workspace.journals(state.record.id).glob(f"*{MARKER}"):
         with suppress(ValueError, KeyError):
             marker, until = json.loads(path.read_bytes()), path.stat().st_mtime_ns
-            marks = _marks(state, marker["watched"]).items()
-            changed = [one for one, mark in marks if mark != marker["seen"].get(one) and int(mark.split()[0]) <= until]
+            marks = ((one, mark) for one, mark in _marks(state, marker["watched"]).items() if _saved_at(mark) <= until)
+            changed = [one for one, mark in marks if not _is_as_seen(mark, marker["seen"].get(one))]
             undone = _undo_what_cannot_stay(state, changed)
             _claim(state, (one for one in changed if one not in undone), marker["claim"])
         path.unlink()
@@ -160,7 +159,7 @@ def carry_over(path: Path, old: Path, copy: Path, is_alive: bool) -> None:
         marker, until = json.loads(path.read_bytes()), math.inf if is_alive else path.stat().st_mtime_ns
         for name in {*walk(old, hidden=True), *marker["seen"]}:
             with suppress(OSError):
-                if (mark := _mark(old / name)) == marker["seen"].get(name) or int(mark.split()[0]) > until:
+                if _is_as_seen(mark := _mark(old / name), marker["seen"].get(name)) or _saved_at(mark) > until:
                     marker["seen"][name] = _mark(copy / name)
         write_atomic(path, json.dumps(marker))
 
@@ -176,26 +175,37 @@ def _claim(state: State, paths: Iterable[str], claim: Mapping[str, Any]) -> set[
 
 
 def _marks(state: State, places: Sequence[str]) -> dict[str, str]:
-    """For each file, what changes when it is saved. Hidden folders hold caches and are passed over, but for `.git`."""
-    root, marks, kept = state.files.root, {}, state.workflow.repository
-    listed, apart = state.files.sorted_out(), root / kept.folder if kept else None
-    paths = [
-        root / path for path in (*listed.kept, *listed.repositories) if any(is_within(path, one) for one in places)
-    ]
-    for place in (place for place in places if not (apart and (root / place).is_relative_to(apart))):
-        paths += [] if place.endswith("/") else [root / place]
-        for folder, folders, names in os.walk(root / place):
-            paths += [Path(folder, name) for name in (*names, *{".git"}.intersection(folders))]
-            folders[:] = [name for name in folders if not name.startswith(".") and Path(folder, name) != apart]
-    for path in paths:
-        with suppress(FileNotFoundError):
-            marks[path.relative_to(root).as_posix()] = _mark(path)
+    """Return the mark of each file of the work in these places, and of each `.git`."""
+    marks, kept, listed = {}, state.workflow.repository, state.files.sorted_out()
+    paths = {path for path in (*listed.kept, *listed.repositories) if any(is_within(path, one) for one in places)}
+    for place in (place for place in places if not (kept and place.startswith(kept.folder))):
+        if not place.endswith("/"):
+            paths.add(place)
+        elif not any(is_within(path, place) for path in paths):  # the workflow's patterns do not foresee every path
+            found = state.files.sort_output(place)
+            paths.update(place + path for path in (*found.kept, *found.repositories))
+    for path in sorted(paths):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            marks[path] = _mark(state.files.root / path)
     return marks
 
 
 def _mark(path: Path) -> str:
+    """Return what changes when a file is saved, beginning with the time at which it last was.
+
+    That is the later of two times: a program can set `st_mtime` back, and on Windows `st_ctime` is that of creation.
+    """
     found = path.lstat()
-    return f"{found.st_ctime_ns} {found.st_ino} {found.st_size}"
+    return f"{max(found.st_ctime_ns, found.st_mtime_ns)} {found.st_ino} {found.st_size} {found.st_mtime_ns}"
+
+
+def _saved_at(mark: str) -> int:
+    return int(mark.split()[0])
+
+
+def _is_as_seen(mark: str, seen: str | None) -> bool:
+    """Return whether a mark is the one in a stored marker, which may lack the last field."""
+    return seen in (mark, mark.rpartition(" ")[0])
 
 
 def _read(state: State, path: str) -> Content | None:

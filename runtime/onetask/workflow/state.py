@@ -39,7 +39,7 @@ class State:
     gate_comments: dict[str, list[Comment]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.files = DiskFiles(self.workspace, self.workflow.repository)
+        self.files = DiskFiles(self.workspace, self.workflow, self.record)
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
         self.lock: Lock | None = None  # the workspace's, while a run holds it
@@ -141,7 +141,8 @@ class State:
 
     def _open_on_folders(self, now: dict[str, str]) -> Iterator[Feedback]:
         for gate in self.gate_comments:
-            held = [one for one in self.verdicts(gate) if one.boot and one.judged.items() <= now.items()]
+            booted = (one for one in self.verdicts(gate) if one.boot)
+            held = [one for one in booted if self.files.comparable(one.judged, now).items() <= now.items()]
             if held and held[-1].findings and self.failing_verdict(gate, held[-1].name):
                 yield Feedback(gate, held[-1].name, held[-1].findings[0].file, "", list(map(asdict, held[-1].findings)))
 

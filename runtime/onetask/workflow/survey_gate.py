@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from operator import attrgetter
 
 from onetask.project.files import digest
 from onetask.review import Comment, Verdict
@@ -16,8 +15,6 @@ from onetask.workflow.sending import Sending
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.unit import Shown, Unit
-
-_BASIS = attrgetter("judged", "read", "prompt", "model")  # what a verdict holds for
 
 
 class GateSurvey:
@@ -63,7 +60,7 @@ class GateSurvey:
     def _has_new_brief(self, last: Verdict) -> bool:
         """Scores are compared only under one prompt and one set of references. The writer's own notes are none."""
         writers = {writer.key for path in self.unit.will_judge if (writer := self.writer_of(path))}
-        changed = (self.writer_of(label.partition("#")[0]) for label in differing(last.read, self._read))
+        changed = (self.writer_of(label.partition("#")[0]) for label in self._differing(last.read, self._read))
         return last.prompt != self.unit.judge_digest or any(one is None or one.key not in writers for one in changed)
 
     @property
@@ -81,7 +78,13 @@ class GateSurvey:
         return self.redo is not None and self.redo not in verdict.heard
 
     def _is_current(self, verdict: Verdict) -> bool:
-        return _BASIS(verdict) == _BASIS(self.blank)
+        """A verdict holds for its prompt, its model, and the files that it judged and read."""
+        now, is_same = self.blank, self.state.files.is_same
+        is_same_judge = (verdict.prompt, verdict.model) == (now.prompt, now.model)
+        return is_same_judge and is_same(verdict.judged, now.judged) and is_same(verdict.read, now.read)
+
+    def _differing(self, stored: dict[str, str], now: dict[str, str]) -> list[str]:
+        return differing(self.state.files.comparable(stored, now), now)
 
     def _as_upheld(self, verdict: Verdict) -> Verdict:
         """As if it had been given on what `--keep` took it to hold for."""
@@ -93,10 +96,11 @@ class GateSurvey:
     def to_uphold(self) -> dict[str, object] | None:
         """What `--keep` records. No verdict is upheld for content that it never judged, or criteria that it lacks."""
         now, rubric = self.blank, self.unit.rubric
-        fit = [one for one in self.verdicts if one.judged == now.judged and rubric.is_scored_by(one.scores)]
+        alike = (one for one in self.verdicts if self.state.files.is_same(one.judged, now.judged))
+        fit = [one for one in alike if rubric.is_scored_by(one.scores)]
         if self.verdict or not fit:
             return None
-        mended = {label.partition("#")[0] for label in differing(fit[-1].read, now.read)}
+        mended = {label.partition("#")[0] for label in self._differing(fit[-1].read, now.read)}
         if any(finding.file in mended for finding in fit[-1].upstream):
             return None
         return {"verdict": verdict_id(fit[-1]), "prompt": now.prompt, "model": now.model, "read": now.read}
@@ -138,7 +142,7 @@ class GateSurvey:
                 row.is_asked_for = self._is_disowned(self.latest)
                 row.reason = "--redo asks for a new verdict" if row.is_asked_for else changed(row.changed)
             elif approvals := [one for one in self.comments if one.kind == "approval"]:
-                row.changed = differing(approvals[-1].files, self.blank.judged)
+                row.changed = self._differing(approvals[-1].files, self.blank.judged)
         elif rule.move is Move.SEND_BACK and verdict and sending:
             account = self._iterations.account(verdict) if self._iterations and verdict.passes else ""
             row.job = SendBack(self.verdicts[-1] if self._iterations else verdict, sending.feedback(account))
@@ -163,15 +167,18 @@ class GateSurvey:
             judged = {path: ("judged", value) for path, value in one.judged.items()}
             return {**one.read, **judged, self.gate.agent.file: one.prompt, MODEL: one.model}
 
-        return differing(basis(verdict), basis(self.blank))
+        now, comparable = self.blank, self.state.files.comparable
+        then = replace(verdict, judged=comparable(verdict.judged, now.judged), read=comparable(verdict.read, now.read))
+        return differing(basis(then), basis(now))
 
     def _decision(self) -> str | None:
         """A person's last decision on the judged files as they now stand."""
         now = self.blank.judged
-        for comment in reversed(self.comments):
-            if comment.kind == "approval" and comment.files == now:
+        for comment in (one for one in reversed(self.comments) if one.is_persons):
+            files = self.state.files.comparable(comment.files, now)
+            if comment.kind == "approval" and files == now:
                 return comment.kind
-            if comment.kind == "rejection" and comment.files.items() <= now.items():
+            if comment.kind == "rejection" and files and files.items() <= now.items():
                 return comment.kind
         return None
 

@@ -42,7 +42,8 @@ class StepSurvey:
         self.checked_of = _checked_of(checks, *self.digests.items())
         self.last = record.wrote.get(unit.key)
         before = self.last.inputs if self.last else record.found.get(unit.key, ({}, []))[0]
-        self.changed = [] if self.inputs in record.also_current.get(unit.key, ()) else differing(before, self.inputs)
+        is_kept = any(state.files.is_same(one, self.inputs) for one in record.also_current.get(unit.key, ()))
+        self.changed = [] if is_kept else self._changed_since(before)
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in state.notes_on(path)]
         self.notes = [pair for pair in said if note_id(*pair) not in record.answered]
         self.guidance = [pair for pair in said if pair not in self.notes]
@@ -89,7 +90,7 @@ class StepSurvey:
         elif has_past:
             made_from = self.state.record.kept[self.unit.key]
             stale = {
-                path: differing(made_from[path], self.inputs) if path in made_from else self.changed
+                path: self._changed_since(made_from[path]) if path in made_from else self.changed
                 for path in self.protected
             }
             row.kept = sorted(path for path in stale if stale[path])
@@ -101,12 +102,17 @@ class StepSurvey:
             row.reason = changed(self.changed) if self.last else "it was not made by this step"
         return row
 
+    def _changed_since(self, inputs: dict[str, str]) -> list[str]:
+        return differing(self.state.files.comparable(inputs, self.inputs), self.inputs)
+
     def _standing_miss(self) -> Try | None:
         miss = self.state.record.missed.get(self.unit.key)
         if self.all_protected and not self.notes and not absent(self.unit, self.digests):
             return None  # a person has approved what the revision would have replaced
-        now = (self.inputs, self.rules, self.digests, self.note_ids)
-        return miss if miss and (miss.inputs, miss.rules, miss.files, miss.notes) == now else None
+        if miss is None or (miss.rules, miss.notes) != (self.rules, self.note_ids):
+            return None
+        is_same = self.state.files.is_same
+        return miss if is_same(miss.inputs, self.inputs) and is_same(miss.files, self.digests) else None
 
     def _stored_problems(self) -> list[Problem] | None:
         of, problems = self.state.record.checked.get(self.unit.key, ("", []))
@@ -116,7 +122,7 @@ class StepSurvey:
 
     def is_waived(self) -> bool:
         comments = (comment for path in self.unit.writes for comment in self.state.comments_on(path))
-        return any(comment.kind == "waiver" and comment.files == self.digests for comment in comments)
+        return any(one.kind == "waiver" and self.state.files.is_same(one.files, self.digests) for one in comments)
 
     def afresh(self) -> Write:
         """The job that `--redo` would give it, to be shown and not run."""
