@@ -19,6 +19,7 @@ from onetask.schema import Schema, faults, mistakes
 from onetask.tools import grant_of
 from onetask.workflow import keys
 from onetask.workflow.places import vet_paths, vet_places
+from onetask.workflow.reply_fields import split_reply_fields
 from onetask.workflow.settings import Settled
 from onetask.workflow.spec import (
     FUNCTION_NAMES,
@@ -129,7 +130,8 @@ def _entry(
         is_committed = bool(repository and [tidy(one.value) for one in placed.each("judges")] == [repository.folder])
         flags = {str(where[-1]): flag_of(option) for where, option in settled.options.items() if option}
         return Gate(name, milestone, placed, agent, Rubric.of(agent, given.get("threshold")), is_committed, flags)
-    step = Step(name, milestone, placed, agent, _schema(library, placed, agent, names), grant_of(agent))
+    schema, reply_requires = split_reply_fields(_schema(library, placed, agent, names))
+    step = Step(name, milestone, placed, agent, schema, grant_of(agent), reply_requires)
     _vet_delivery(step)
     _vet_checks(step)
     return step

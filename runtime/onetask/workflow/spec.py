@@ -98,6 +98,7 @@ class Entry:
 class Step(Entry):
     schema: Placed | None
     grant: Grant
+    reply_requires: tuple[str, ...] = ()  # fields that a model must give, though a stored file may lack them
 
     @cached_property
     def is_one_file(self) -> bool:

@@ -14,7 +14,7 @@ from onetask.project.files import digest
 from onetask.review import Rubric
 from onetask.schema import Schema
 from onetask.task import Attachment
-from onetask.workflow.spec import Entry, Gate
+from onetask.workflow.spec import Entry, Gate, Step
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,14 @@ class Unit:
     def rubric(self) -> Rubric:
         assert isinstance(self.entry, Gate)
         return self.amended or self.entry.rubric
+
+    @property
+    def reply_schema(self) -> Schema | None:
+        """The schema that its writer is held to, which may require more than its checks do."""
+        if not (self.schema and isinstance(self.entry, Step) and self.entry.reply_requires):
+            return self.schema
+        required = dict.fromkeys([*self.entry.reply_requires, *self.schema.get("required", ())])
+        return {**self.schema, "required": list(required)}
 
     def is_among(self, names: Collection[str]) -> bool:
         return self.key in names or self.entry.name in names
