@@ -1,7 +1,12 @@
 """What input is refused as too large. docs/limits.md lists these, and a test holds it to them."""
 
 FILE_BYTES = 10_000_000
-UNPACKED_BYTES = 100_000_000  # of a Word file
+UNPACKED_BYTES = 100_000_000  # of an Office or OpenDocument file
+DOCUMENT_MARKUP = 1_000_000  # XML tags and attributes in one, or an RTF file's control words
+DOCUMENT_CHARACTERS = 3_000_000
+DOCUMENT_MEMORY_BYTES = 1_600_000_000
+DOCUMENT_SECONDS = 180
+PDF_PAGES = 2_000
 SOURCE_CHARACTERS = 80_000  # in all supporting files. More is only warned of
 UPLOAD_BYTES = 50_000_000  # in one request to the page
 YAML_DEPTH = 50
@@ -33,3 +38,5 @@ IMAGE_BYTES = 1_000_000
 SUBAGENT_DEPTH = 3
 SUBAGENTS = 50
 SUBAGENT_DOLLARS = 20  # where no budget is set
+DEFAULT_DOLLARS = 20  # for one command with no --budget, or for one workspace of such a batch
+DEFAULT_BATCH_DOLLARS = 100
