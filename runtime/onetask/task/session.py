@@ -14,11 +14,13 @@ from onetask.events import Notice, Sink, Warned, ignore
 from onetask.library import Library, Prompt
 from onetask.library.skills import Skill
 from onetask.models import MODEL_ENTRY, Catalog, Message, Model
+from onetask.models.budget import Budget
 from onetask.models.catalog import DEFAULT, UnknownModel
 from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.source import Where
 from onetask.sandbox import Consent
+from onetask.sandbox.area import Network
 from onetask.schema import Schema
 from onetask.task.journal import Bill
 from onetask.task.opening import Attachment
@@ -47,6 +49,8 @@ class Session:
     ) -> None:
         self.project, self.sink, self.consent = project, sink, Consent()
         self.library = Library(project, folder)
+        self.budget = Budget()
+        self.budget.set_default()
         self._jobs, self._patience = jobs, patience
         self._warned: set[Problem] = set()
         self.seed: str | None = None
@@ -144,7 +148,7 @@ class Assignment:
     # It hears a call again on resume, and says whether that call is news to the budget.
     paid: Callable[[Bill], bool] = lambda bill: True
     shortened: Callable[[list[str]], None] = lambda names: None
-    network: bool = False  # for its shell
+    network: Network = False  # for its shell
     browser: Tool | None = None
     withheld: Sequence[str] = ()  # tools that would be of no use here
     guide: tuple[str, str] | None = None  # the name and text of its folder's instructions

@@ -76,6 +76,10 @@ def require_sandbox(state: State, entries: Iterable[Entry]) -> None:
         state.session.require_sandbox_for(entry.agent)
         if any("run" in check for check in entry.get("checks", ())) and (lack := state.session.kit.sandbox_lack):
             raise BadInput(f"The step '{entry.name}' has a `run` check. {lack}")
+    if any(entry.network == "public" for entry in entries):
+        from onetask.sandbox.shell import require_proxy  # on first use: it brings asyncio
+
+        require_proxy(state.session.consent)
     if gates := [entry for entry in entries if isinstance(entry, Gate) and entry.view]:
         from onetask.workflow.preflight import require_apps  # on first use: few gates have an app
 
