@@ -27,6 +27,7 @@ CODE = "for x in y:\n    if x:\n\n        print(x * 2 * x)"
         ("**一，*二。*三。**四", "<strong>一，<em>二。</em>三。</strong>四"),
         ("学生_姓名_表，3*（4+5）*2，甲 * 乙 * 丙", "学生_姓名_表，3*（4+5）*2，甲 * 乙 * 丙"),
         ("`a  b`", "<code>a\xa0\xa0b</code>"),
+        ("He said\n  Go on.", "He said<br>\n\xa0\xa0Go on."),
         ("Do:\n  a) **this**", "Do:<br>\n\xa0\xa0a) <strong>this</strong>"),
     ],
 )

@@ -14,7 +14,7 @@ properties:
         term: {type: string, minLength: 1, maxLength: 80}
         definition: {type: string, minLength: 4, maxLength: 400, description: In words that the learners know.}
         unit: {type: string, enum: "{{ values('outline.yaml#units.id') }}", description: Where it is first taught.}
-  labels:
+  labels: # Claude is asked for a table as large as this as a list of pairs, so that its schema stays small.
     type: object
     additionalProperties: false
     description: >-

@@ -39,7 +39,7 @@ _ESCAPED_BREAK = re.compile(
     \S (?:\\r)?\\n (?:\\r)?\\n [^\s,.?)\\]            # between paragraphs
     | \S \\n (?: [-*>][ ] | \#+[ ] | \d+[.)][ ] | [A-Ea-e]\)[ ] | \| | ``` | [ ]{2,}\S )  # before a block, or an indent
     | (?: \w\w[.?!:] | [\u3002\uff01\uff1f\uff1a] ) \\n [^\sa-z,.?)\\]  # between sentences
-    | (?: [^\s\\] \\n (?![a-z]) \w [^\\]* [ ] [^\\]*? ){2} \\n  # between verses
+    | (?: [^\s\\] \\n (?![a-z]) \w [^\\ ]*+ [ ] [^\\]*? ){2} \\n  # between verses
     """
 )
 

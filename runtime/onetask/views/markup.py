@@ -30,8 +30,10 @@ _UNSPACED = regex.compile(  # scripts that put no space around a word, and their
 )
 _OPENING, _CLOSING = "([「『【《〈“\uff08", ")]」』】》〉”、。\uff09\uff0c\uff1a\uff1b\uff01\uff1f"
 _INDENT = re.compile(r"(?m)^(?: {2,}| ?\t)[ \t]*(?=\S)")
-_INDENTED_CODE = re.compile(r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] )\S")
-_SENTENCE = re.compile(r"[^\sa-z#]\S*(?: \S+)+[.:?]|\S.*[?\uff1f\u3002\uff1a]|[A-Z][a-z]+:")
+_INDENTED_CODE = re.compile(
+    r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] |[A-Z].*[.?!]$|.*\*\*\w+\*\*)\S"
+)  # no list, no prose
+_SENTENCE = re.compile(r"[^\sa-z#]\S*(?: \S+)+[.:?]|\S.*[?\uff1f\u3002\uff1a]|[A-Z][a-z]+(?::|(?: [a-z]+){2,})")
 _WEB = re.compile(r"(?i)https?://|mailto:")
 _HEADING = re.compile(r"\s*# +(.+?)[ #]*(\n|$)")
 

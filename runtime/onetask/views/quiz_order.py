@@ -25,7 +25,8 @@ _ABOUT_THE_REST = re.compile(
     | anteriores | \b(?:ningun|nenhum|tod)\w*[ ]d?[ea]s?[ ](?:est|ell|opç|opc|alternat|respo|respue) | \bacima\W*$
     | ci-dessus | \b(?:aucune?|toutes|tous)\b .{0,12} \b(?:réponses|propositions|choix) | precedenti
     | genannten | obigen | \b(?:alle|keine)\b .{0,8} \b(?:antworten|davon) | bovenstaande | ovanstående | ovenstående
-    | powyższ | перечисленн | перелічен | yukar\u0131daki | hepsi | hiçbiri | παραπάνω | \bsemua\b .{0,20} (?:atas|benar)
+    | powyższ | перечисленн | перелічен | yukar\u0131daki | hepsi | hiçbiri
+    | παραπάνω | \bsemua\b .{0,20} (?:atas|benar)
     | tất[ ]cả .{0,30} (?:trên|đúng) | उपरोक्त | उपर्युक्त | इनमें[ ]से
     | ما[ ]سبق | ما[ ]ذكر | مما[ ]سبق | موارد | התשובות | הנ.ל
     | ^\W*(?:以上|上述|上記) | いずれ(?:も|でも) | 위의?[ ].{0,8}(?:모두|없) | ถูกทุกข้อ | ไม่มีข้อ
