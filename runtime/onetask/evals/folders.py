@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput
+from onetask.evals.app_finder import AppFinder
 from onetask.evals.bundles import Bundle, load
 from onetask.evals.runs import ITS_OWN, STOPPED, TRACE, WORK
 from onetask.evals.standard import Assertion, Standard, WorkflowChecks
@@ -53,6 +53,10 @@ class _Found:
     def app(self) -> App | None:
         return App.of(self.made.workflow, self.made.options) if self.made else None
 
+    @cached_property
+    def finder(self) -> AppFinder:
+        return AppFinder(self.folder, self.name)
+
 
 def works_in(library: Library, given: Sequence[str], asked: Asked) -> list[tuple[Work, Standard]]:
     found = [_look_at(library, name, folder, asked) for folder, name in {folder_of(one): one for one in given}.items()]
@@ -68,11 +72,11 @@ def works_in(library: Library, given: Sequence[str], asked: Asked) -> list[tuple
 def _on_one_brief(library: Library, group: list[_Found], asked: Asked) -> Iterator[tuple[Work, Standard]]:
     """They get one kind of work, one milestone and one set of requirements, so that none gains by doing less."""
     project = library.project
-    has_app = any(one.app if one.made else _app_folder(one.folder) is not None for one in group)
+    has_app = any(one.app if one.made else one.finder.is_an_app for one in group)
     is_app = not asked.files and (asked.standard.is_for_apps or has_app)
     orders, standards = [], []
     for one in group:
-        app = (one.app or replace(App.usual(library), folder=_app_folder(one.folder) or "")) if is_app else None
+        app = _app_of(library, one, has_app) if is_app else None
         checks, standard = _furthest(one, group), asked.standard
         if checks and not (app or asked.files):
             standard = Standard((Assertion(f"the checks of {checks.workflow.name}", checks),)) + standard
@@ -115,15 +119,14 @@ def _trace_in(folder: Path) -> dict[str, Any] | None:
     return load(folder / TRACE, "ended", "work") if (folder / WORK).is_dir() else None
 
 
-def _app_folder(folder: Path) -> str | None:
-    def has_a_script(place: Path) -> bool:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            return bool({"dev", "start"} & {*json.loads((place / "package.json").read_bytes())["scripts"]})
-        return False
-
-    return next(
-        (one for one in ("", "app/") if (folder / one / "index.html").is_file() or has_a_script(folder / one)), None
-    )
+def _app_of(library: Library, found: _Found, has_rival: bool) -> App:
+    """Return how to serve that work. Beside a rival that is an app, work with no page at all fails the boot check."""
+    if found.app:
+        return found.app
+    usual, finder = App.usual(library), found.finder
+    if not finder.has_a_page and (has_rival or finder.is_empty):
+        return replace(usual, folder="")
+    return finder.app(usual)
 
 
 def _workflow_of(library: Library, record: Record, milestone: str | None) -> WorkflowChecks | None:

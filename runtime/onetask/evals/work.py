@@ -22,6 +22,7 @@ from onetask.project import limits
 from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.paths import inside, is_plain_name, matches, natural_order
+from onetask.sandbox.area import Network
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow
 
@@ -37,7 +38,8 @@ class App:
     build: list[str]
     start: list[str]
     ignore: Sequence[str]
-    network: bool  # for its build
+    network: Network  # for its build
+    never_ignored: Sequence[str] = ()  # folders that it needs, and that no build would make again
 
     @classmethod
     def of(cls, workflow: Workflow, options: Mapping[str, Any]) -> App | None:
@@ -45,7 +47,7 @@ class App:
             return None
         values, kept = {**workflow.options, **options}, workflow.repository
         build, start = (templates.pieces(gate.get("app").get(key, ""), values) for key in ("build", "start"))
-        return cls(gate.judge_patterns[0], build, start, list(kept.ignore) if kept else CLUTTER, gate.has_network)
+        return cls(gate.judge_patterns[0], build, start, list(kept.ignore) if kept else CLUTTER, gate.network)
 
     @classmethod
     def usual(cls, library: Library) -> App:
@@ -93,6 +95,7 @@ class Work:
                 self.folder / app.folder, self.project, [one for one in app.ignore if is_built or one != "dist/"]
             )
             found = {one for one in found if not one.startswith(app.folder)} | {app.folder + one for one in own}
+            found |= {top + one for top in app.never_ignored for one in kept_in(self.folder / top, self.project)}
         for pattern in () if app else self.order.delivers:
             top = re.sub(r"[^/]*[*?].*", "", pattern)  # where the pattern starts, which a .gitignore above cannot hide
             if top.endswith("/"):

@@ -1,0 +1,214 @@
+"""Finds the web app in a folder that `agents score` is given, and how to serve it."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from html.parser import HTMLParser
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote, unquote
+
+from onetask.errors import BadInput
+from onetask.evals.work import App
+from onetask.project import limits
+from onetask.project.layout import SOURCES
+from onetask.words import some
+
+INDEX, PACKAGE = "index.html", "package.json"
+_OUTPUTS = {"dist", "build", "out", "_site"}  # where build tools write
+_PUBLISHED = {*_OUTPUTS, "public", "www"}
+_TEMPLATES = {"templates", "views"}  # a server fills these pages in
+_UNCOMPILED = (".ts", ".tsx", ".jsx", ".vue", ".svelte")
+_OF_THE_WEB = re.compile(
+    r"(?i)\.(html?|css|[cm]?js|[jt]sx?|vue|svelte|json|map|wasm|webmanifest|svg|png|jpe?g|gif|webp|avif|ico"
+    r"|mp[34]|ogg|wav|webm|woff2?|[ot]tf|glb|gltf|glsl)$"
+)
+_INCIDENTAL = re.compile(r"(?i)(^|/)(brief|readme|licen[cs]e|changelog|package|package-lock|yarn|pnpm-lock)(\.\w+)?$")
+
+
+@dataclass(frozen=True)
+class AppFinder:
+    """Looks at one folder. `name` is what the user calls it."""
+
+    folder: Path
+    name: str
+
+    @property
+    def is_an_app(self) -> bool:
+        """True if the folder is plainly an app, so that it is scored as one though no rubric says so.
+
+        A page that only comes with other work, such as a report's chart or a library's manual, does not make it one.
+        """
+        return any(map(self._is_the_work, self._entries))
+
+    @property
+    def has_a_page(self) -> bool:
+        """True if anything in the folder might be, or make, a web page."""
+        return any(_is_page(one) or PurePosixPath(one).name == PACKAGE for one in self._files)
+
+    @property
+    def is_empty(self) -> bool:
+        return all(map(_INCIDENTAL.search, self._files))
+
+    def app(self, usual: App) -> App:
+        """Return how the app is served, starting from the `usual` way. Raises BadInput if that cannot be told."""
+        if len(self._entries) > 1:
+            raise self._unclear(
+                f"it could be {some(self._entries)}",
+                f"Name the app's own folder, or call its first page {INDEX} and put that at the top",
+            )
+        if not self._entries:
+            raise self._unclear(
+                f"it has no web page, and no {PACKAGE} with a dev or start script", "Build it, or add one of those"
+            )
+        [entry] = self._entries
+        if not _is_page(entry):
+            return replace(usual, folder=_folder_of(entry))
+        if self._is_unfinished(entry):
+            raise self._unclear(
+                f"{entry} has yet to be built, or filled in by a server",
+                f"Build it, or add a {PACKAGE} with a dev or start script",
+            )
+        return self._static(entry, usual)
+
+    def _unclear(self, why: str, mend: str) -> BadInput:
+        other = "To score its files and not an app, add --files PATTERN."
+        return BadInput(f"Cannot tell what to serve in {self.name}: {why}. {mend}. {other}")
+
+    @cached_property
+    def _files(self) -> list[str]:
+        """Git's ignore rules play no part here, since they usually hide built output."""
+        found: list[str] = []
+        for folder, folders, names in os.walk(self.folder):
+            folders[:] = [one for one in folders if not one.startswith(".") and one not in ("node_modules", "__MACOSX")]
+            found += [Path(folder, one).relative_to(self.folder).as_posix() for one in names if not one.startswith(".")]
+        return sorted(one for one in found if not one.startswith(SOURCES))
+
+    @cached_property
+    def _entries(self) -> list[str]:
+        """The likeliest ways in. Each is a page, or a package.json that can start the app."""
+        packages = [one for one in self._named(PACKAGE) if self._can_start(_folder_of(one))]
+        started = tuple(map(_folder_of, packages))
+        pages = [one for one in self._named(INDEX) if not one.startswith(started)]
+        if not (packages or pages):
+            pages = list(filter(_is_page, self._files))
+        finished = [one for one in pages if not self._is_unfinished(one)]
+        entries = [*packages, *finished] or pages
+        for usual in (PACKAGE, INDEX, f"app/{PACKAGE}", f"app/{INDEX}"):
+            if usual in entries:
+                return [usual]
+        entries = [one for one in entries if _OUTPUTS & {*PurePosixPath(one).parts}] or entries
+        folders = set(map(_folder_of, entries))
+        return [one for one in entries if not any(_is_below(_folder_of(one), other) for other in folders)]
+
+    def _named(self, name: str) -> list[str]:
+        return [one for one in self._files if PurePosixPath(one).name == name]
+
+    def _scripts(self, folder: str) -> set[str]:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            return {*json.loads((self.folder / folder / PACKAGE).read_bytes())["scripts"]}
+        return set()
+
+    def _can_start(self, folder: str) -> bool:
+        """A package.json that came with built output alone has nothing to build it from."""
+        own = [one.removeprefix(folder) for one in self._files if one.startswith(folder)]
+        tops = {one.partition("/")[0] for one in own if not _INCIDENTAL.search(one)}
+        is_output_only = tops <= _OUTPUTS and any(map(_is_page, own))
+        return bool({"dev", "start"} & self._scripts(folder)) and not is_output_only
+
+    def _is_unfinished(self, page: str) -> bool:
+        """True if a browser cannot use the page as it is, since a build or a server must work on it first."""
+        above = PurePosixPath(page).parents
+        if _OUTPUTS & {*above[0].parts}:
+            return False
+        if any(one.endswith(_UNCOMPILED) for one in self._links(page)) and "babel" not in self._text(page):
+            return True
+        if page in (INDEX, f"app/{INDEX}"):
+            return False
+        return bool(_TEMPLATES & {*above[0].parts}) or any("build" in self._scripts(str(one)) for one in above[1:])
+
+    def _is_the_work(self, entry: str) -> bool:
+        folder, name = _folder_of(entry), PurePosixPath(entry).name
+        if name not in (INDEX, PACKAGE):
+            if "<script" not in self._text(entry).lower():
+                return False
+            others = self._files
+        elif folder in ("", "app/") or PurePosixPath(folder).name in _PUBLISHED:
+            return True
+        else:
+            others = [one for one in self._files if not one.startswith(folder)]
+        return all(_OF_THE_WEB.search(one) or _INCIDENTAL.search(one) for one in others)
+
+    def _static(self, page: str, usual: App) -> App:
+        """Serve the page from the folder, and under the prefix, at which the files that it links to are found."""
+        own = _folder_of(page)
+        root, prefix = max(self._ways_to_serve(page), key=lambda way: len(self._linked_files(page, *way)))
+        if page in (INDEX, f"app/{INDEX}") and root == own and not prefix:
+            app = replace(usual, folder=own)
+            if (self.folder / own / PACKAGE).exists():  # its build makes what git ignores
+                return app
+        else:
+            script = Path(__file__).with_name("static_server.py").read_text(encoding="utf-8")
+            first = f"{prefix}/{(own if page == own + INDEX else page).removeprefix(root)}"
+            start = ["exec python3 -c ", script, ' "$PORT" ', quote(first), " ", quote(prefix), ""]
+            app = replace(usual, folder=root, build=[""], start=start, network=False)
+        needed = {_folder_of(one) for one in (page, *self._linked_files(page, root, prefix))}
+        tops = {root + one.removeprefix(root).partition("/")[0] + "/" for one in needed if one != root}
+        return replace(app, never_ignored=sorted(tops))
+
+    def _ways_to_serve(self, page: str) -> Iterator[tuple[str, str]]:
+        """Each is a folder and a prefix. The plainest comes first."""
+        own = _folder_of(page)
+        yield own, ""
+        for link in (one for one in self._links(page) if one.startswith("/")):
+            yield from ((own, str(prefix)) for prefix in PurePosixPath(link).parents[:-1])
+        for above in PurePosixPath(page).parents[1:]:
+            yield _folder_of(str(above / INDEX)), ""
+
+    def _linked_files(self, page: str, root: str, prefix: str) -> set[str]:
+        """Return the files that the page's links would reach, if `root` were served under `prefix`."""
+        start = f"{prefix}/{_folder_of(page).removeprefix(root)}"
+        addresses = (posixpath.normpath(posixpath.join(start, one)) for one in self._links(page))
+        return {root + one.removeprefix(f"{prefix}/").lstrip("/") for one in addresses} & {*self._files}
+
+    def _links(self, page: str) -> list[str]:
+        (parser := _LinkParser()).feed(self._text(page))
+        return parser.links
+
+    def _text(self, page: str) -> str:
+        """Only tags and paths are looked for in it, so its encoding hardly matters."""
+        with suppress(OSError), (self.folder / page).open(encoding="utf-8", errors="replace") as file:
+            return file.read(limits.FILE_BYTES)
+        return ""
+
+
+class _LinkParser(HTMLParser):
+    """Collects the paths of the scripts, style sheets and pictures that a page loads from its own server."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.links: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        address = dict(attrs).get("href" if tag == "link" else "src")
+        if address and not re.match(r"\w+:|//", address):
+            self.links.append(unquote(re.split("[?#]", address)[0]))
+
+
+def _is_page(path: str) -> bool:
+    return path.lower().endswith((".html", ".htm"))
+
+
+def _folder_of(path: str) -> str:
+    """Return it with its last slash, or empty for the top."""
+    return path[: path.rfind("/") + 1]
+
+
+def _is_below(folder: str, other: str) -> bool:
+    return folder != other and folder.startswith(other)
