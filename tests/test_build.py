@@ -10,12 +10,11 @@ import threading
 
 import pytest
 
-from support.app import APP, GATE, HARNESS, SPEC, Crew, counter, git, on_node, repository, role, writing
+from support.app import APP, GATE, HARNESS, OPEN, SPEC, Crew, counter, git, on_node, repository, role, writing
 from support.home import bash, descendants, is_gone, processes_with, wait_until
 from support.wire import serving, use
 
 slow = pytest.mark.slow
-OPEN = use("Browser", action="open")
 
 
 def build(home, crew, *flags, exits=0):
@@ -98,7 +97,7 @@ def test_the_limit_stops_it_and_a_higher_one_goes_on(home):
 def test_an_app_that_builds_and_throws_on_load_uses_an_iteration_and_no_judge(home):
     crew = build(home, Crew([on_node(counter("One", "sheep.count()")), counter("Two")], [8]))
     assert "ReferenceError: sheep is not defined" in crew.openings("generator")[1].text
-    assert len(crew.asked["evaluator"]) == 1 and "2 of 15" in home.out and "did not boot" in home.out
+    assert len(crew.openings("evaluator")) == 1 and "2 of 15" in home.out and "did not boot" in home.out
     assert [(one["verdict"], one["boot"]) for one in home.verdicts(GATE)] == [("revise", "failed"), ("pass", "loaded")]
     assert "    [uncaught] ReferenceError: sheep" in home.read(f"{HARNESS}/feedback/feedback-001.md")
 

@@ -84,7 +84,7 @@ def test_the_games_suite_runs_its_three_arms_and_scores_real_pages(home, request
         if is_judge(asked):
             return playing(asked)
         if "You test an app" in asked.system:
-            return app.scored(9)
+            return by_results(app.OPEN, app.scored(9))(asked, 0)
         if "Bash" not in asked.tools:
             return data(app.RUBRIC) if "Write the rubric" in asked.text else Say(app.SPEC)
         skill = use("Write", file_path="skills/care/SKILL.md", content="---\nname: care\ndescription: Careful.\n---\nx")

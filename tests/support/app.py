@@ -14,6 +14,7 @@ RUBRIC = {
     "requirements": [{"id": f"R{n}", "requirement": "It counts.", "do": "Click.", "expect": "1"} for n in (1, 2, 3)],
     "criteria": {name: f"Woolly {name}." for name in CRITERIA},
 }
+OPEN = use("Browser", action="open")
 SERVER = """
 const [fs, http] = [require("fs"), require("http")];
 http.createServer((request, reply) => {
@@ -59,7 +60,7 @@ def role(asked):
 class Crew:
     """Each of `apps` is files, or a list of replies, for one turn. Each of `scores` is for one verdict."""
 
-    def __init__(self, apps, scores, browsing=()):
+    def __init__(self, apps, scores, browsing=(OPEN,)):
         self.apps, self.scores, self.browsing = list(apps), list(scores), browsing
         self.asked = {"planner": [], "generator": [], "evaluator": []}
 
@@ -70,7 +71,8 @@ class Crew:
         if who == "generator":
             turn = self.apps[len(self.openings(who)) - 1]
             return by_results(*(turn if isinstance(turn, list) else [writing(turn)]))(asked, number)
-        return by_results(*self.browsing, scored(self.scores[len(self.openings(who)) - 1]))(asked, number)
+        browsing = self.browsing if "Browser" in asked.tools else ()
+        return by_results(*browsing, scored(self.scores[len(self.openings(who)) - 1]))(asked, number)
 
     def openings(self, who):
         return [asked for asked in self.asked[who] if asked.turn == 0]

@@ -17,6 +17,7 @@ from onetask.evals.work import Work, scratch
 from onetask.project.content import Content, NoSuchField
 from onetask.project.paths import among
 from onetask.sandbox import Area, Writable
+from onetask.sandbox.area import Network
 from onetask.schema import Schema
 from onetask.task import Session
 from onetask.tools import Scope
@@ -64,7 +65,7 @@ async def _step(session: Session, work: Work, files: Bundle, unit: Unit, test: W
             is_code = path != place and test.workflow.holds_code(path)
             found += _problems(files, files[path], unit.schema, unit.checks, is_code)
     if not found and any(check.kind == "run" for check in unit.checks):
-        found += await _run(session, work, unit.checks, Bundle(), unit.entry.has_network)
+        found += await _run(session, work, unit.checks, Bundle(), unit.entry.network)
     return found
 
 
@@ -102,13 +103,15 @@ def _clashes(path: str, other: str) -> bool:
     return f"{path}/".startswith(f"{other}/") or other.startswith(f"{path}/")
 
 
-async def _run(session: Session, work: Work, checks: Sequence[Check], hidden: Bundle, network: bool) -> list[Problem]:
+async def _run(
+    session: Session, work: Work, checks: Sequence[Check], hidden: Bundle, network: Network
+) -> list[Problem]:
     """In a copy, all of which it may change."""
     with scratch(session.project) as root:
         apart = [path for path in work.paths if not any(_clashes(path, other) for other in hidden)]
         await asyncio.to_thread(work.copy_to, root, apart)
         hidden.lay_out(root)
         scope = Scope(root, for_command=lambda launch: nullcontext(Writable([root])))
-        area = Area(root, session.project.root, network=network or session.consent.allow_network)
+        area = Area(root, session.project.root, network=session.consent.allow_network or network)
         places = ["the work", *work.order.delivers]  # the first is what a failure is put down to
         return await command_problems(checks, places, scope, area, session.consent, session.warn)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,10 +20,10 @@ from onetask.schema import Schema, fields
 from onetask.task import Assignment, Attachment, Result, Session
 from onetask.task.invoke import invoke_subagent
 from onetask.tools import Scope
-from onetask.tools.browser import Driver
 from onetask.tools.names import BROWSER
-from onetask.tools.tab import new_tab
 from onetask.workflow.app_panel import MOST_UNSHOWN, READERS, as_attachments, within_room
+from onetask.workflow.app_visits import RunningApp
+from onetask.workflow.judge import is_hopeless
 from onetask.workflow.routing import JUDGE_TRIES
 from onetask.workflow.spec import LIVE, SOURCE
 from onetask.workflow.unit import Shown
@@ -44,11 +43,10 @@ class Judge:
 
 async def until_usable(ask: Callable[[int, Sequence[str]], Awaitable[Result]]) -> Result:
     """`ask` is given the number of the try, and what was wrong with the last."""
-    result = await ask(0, ())
-    for attempt in range(1, JUDGE_TRIES):
-        if not result.ok:
-            result = await ask(attempt, result.problems)
-    return result
+    results = [await ask(0, ())]
+    while not (results[-1].ok or len(results) == JUDGE_TRIES or is_hopeless(results)):
+        results.append(await ask(len(results), results[-1].problems))
+    return results[-1]
 
 
 @dataclass(frozen=True)
@@ -70,8 +68,8 @@ class Hearing:
         key = digest([self.work.digest, asked, judge, [one.as_told for one in self.requirements]])
         return self.work.store / f"judge-{key}"
 
-    async def hear(self, session: Session, number: int, boot: Boot) -> Result:
-        files, unshown = self._exhibit(boot)
+    async def hear(self, session: Session, number: int, app: RunningApp) -> Result:
+        files, unshown = self._exhibit(app.boot)
         say, order = session.library.message, self.work.order
         request = say(
             "score",
@@ -81,17 +79,17 @@ class Hearing:
             references=[one.name for one in files if not one.essential],
             unshown=unshown[:MOST_UNSHOWN],
             count=len(unshown),
-            console=boot.words,
+            console=app.boot.words,
             requirements=[one.as_told for one in self.requirements],
         )
 
+        async def invoke(job: Assignment) -> Result:
+            agent = replace(self.judge.agent, output=None)
+            return await invoke_subagent(agent, request, model=self.judge.model.name, _assignment=job)
+
         async def ask(attempt: int, problems: Sequence[str]) -> Result:
-            async with AsyncExitStack() as stack:
-                root, browser = stack.enter_context(scratch(session.project)), None
+            with scratch(session.project) as root:
                 self.work.copy_to(root, list(self.work.delivered) if unshown else [])
-                if self.view == LIVE and boot.browser:  # a tab of its own, so it finds nothing that another saved
-                    tab = await stack.enter_async_context(new_tab(boot.browser, boot.origin))
-                    browser = Driver(tab, lambda picture: None).tool(session.library)
                 job = Assignment(
                     session,
                     self.work.name,
@@ -101,11 +99,9 @@ class Hearing:
                     [say("judge_again", problems=list(problems))],
                     has_twins=self.judge.passes > 1,
                     journal=self.folder / f"{number}-{attempt}.jsonl",
-                    browser=browser,
-                    withheld=(*(() if unshown else READERS), *(() if browser else (BROWSER,))),
+                    withheld=(*(() if unshown else READERS), *(() if self.view == LIVE else (BROWSER,))),
                 )
-                agent = replace(self.judge.agent, output=None)
-                return await invoke_subagent(agent, request, model=self.judge.model.name, _assignment=job)
+                return await (app.visit(job, invoke) if self.view == LIVE else invoke(job))
 
         return await until_usable(ask)
 

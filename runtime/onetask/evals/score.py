@@ -35,7 +35,7 @@ class Score:
     tried: list[Tried] = field(default_factory=list)
     passes: list[Pass] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)  # why, for each pass that was
-    outage: str | None = None  # what the provider said, if a pass was dropped for that and may be tried again
+    outage: str | None = None  # why, if the provider or the browser cut a pass short, which may be tried again
     pictures: list[str] = field(default_factory=list)  # from the work's store
     usage: Usage = field(default_factory=Usage)
 

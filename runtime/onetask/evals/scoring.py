@@ -7,6 +7,7 @@ import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from onetask.checks.boot import Boot, booting
@@ -24,7 +25,9 @@ from onetask.project.files import digest, write_atomic
 from onetask.sandbox import Area, Writable
 from onetask.task.journal import bills_in
 from onetask.task.opening import Overfull
-from onetask.workflow.spec import LIVE
+from onetask.tools.tab import AppLost
+from onetask.workflow.app_visits import RunningApp, in_words, with_restarts
+from onetask.workflow.spec import LIVE, SOURCE
 
 _MOST_PROBLEMS, _LONGEST_PROBLEM = 30, 4000
 
@@ -81,47 +84,66 @@ class Scorer:
                 value, problems = await try_it(self.pool.session, work, assertion.test)
                 save(file, {"value": value, "problems": [_clipped(one) for one in problems[:_MOST_PROBLEMS]]})
         hearing = Hearing(self.judge, work, standard.requirements)
-        async with AsyncExitStack() as served:
-            boot = await served.enter_async_context(self._booted(work)) if work.order.app else Boot()
-            if hearing.view != LIVE:
-                await served.aclose()
-            if standard.requirements and self.stored(work, standard).status != GATED:
-                await self._hear(hearing, boot)
+        app = await self._try_app(hearing, standard) if work.order.app else RunningApp(Boot())
+        if app and hearing.view != LIVE:
+            await self._hear(hearing, standard, app)
         return self.stored(work, standard)
 
+    async def _try_app(self, hearing: Hearing, standard: Standard) -> RunningApp | None:
+        """Store the app's boot check, and hear the judges that use it while it runs. Returns None if it was lost."""
+        work = hearing.work
+        loads_page = self.has_browser or bool(standard.requirements and hearing.view != SOURCE)
+
+        async def use(app: RunningApp) -> RunningApp:
+            boot, file = app.boot, _boot_file(work)
+            for name, picture in boot.pictures.items():
+                write_atomic(file.with_name(f"{file.stem}-{name}.png"), picture)
+            save(file, {"failure": boot.failure, "words": _clipped(boot.words), "pictures": list(boot.pictures)})
+            if hearing.view == LIVE:
+                await self._hear(hearing, standard, app)
+            return app
+
+        try:
+            return await with_restarts(self.pool.session, work.name, partial(self._booted, work, loads_page), use)
+        except AppLost as loss:
+            if not (standard.requirements and self._due_passes(hearing)):
+                raise Stopped("environment", f"{work.name}: {in_words(loss)}") from loss
+            for number in self._due_passes(hearing):
+                save(hearing.folder / f"{number}.json", {"dropped": in_words(loss), "outage": True})
+            return None
+
     @asynccontextmanager
-    async def _booted(self, work: Work) -> AsyncIterator[Boot]:
+    async def _booted(self, work: Work, loads_page: bool) -> AsyncIterator[Boot]:
         app, session = work.order.app, self.pool.session
         assert app
         async with AsyncExitStack() as stack:
             async with self._boots:
                 root = stack.enter_context(scratch(session.project))
                 await asyncio.to_thread(work.copy_to, root, [one for one in work.paths if one.startswith(app.folder)])
-                folder, network = root / app.folder, app.network or session.consent.allow_network
+                folder, network = root / app.folder, session.consent.allow_network or app.network
                 area = Area(folder, session.project.root, Writable([folder]), network=network)
-                boot = await stack.enter_async_context(
-                    booting(app.build, app.start, area, session.consent, self.has_browser)
-                )
-            file = _boot_file(work)
-            for name, picture in boot.pictures.items():
-                write_atomic(file.with_name(f"{file.stem}-{name}.png"), picture)
-            save(file, {"failure": boot.failure, "words": _clipped(boot.words), "pictures": list(boot.pictures)})
+                boot = await stack.enter_async_context(booting(app.build, app.start, area, session.consent, loads_page))
             yield boot
 
-    async def _hear(self, hearing: Hearing, boot: Boot) -> None:
+    def _due_passes(self, hearing: Hearing) -> list[int]:
+        """Return the numbers of the passes that were never made, or that an outage cut short."""
+        files = enumerate(self._pass_files(hearing), 1)
+        return [number for number, file in files if (load(file) or {"outage": True}).get("outage")]
+
+    async def _hear(self, hearing: Hearing, standard: Standard, app: RunningApp) -> None:
         """A pass that fails must not cancel its fellows, whose calls are already paid for."""
-        numbers = [
-            n for n, file in enumerate(self._pass_files(hearing), 1) if (load(file) or {"outage": 1}).get("outage")
-        ]
-        outcomes = await asyncio.gather(*(self._pass(hearing, n, boot) for n in numbers), return_exceptions=True)
+        if not standard.requirements or self.stored(hearing.work, standard).status == GATED:
+            return
+        passes = (self._pass(hearing, number, app) for number in self._due_passes(hearing))
+        outcomes = await asyncio.gather(*passes, return_exceptions=True)
         for error in (one for one in outcomes if isinstance(one, BaseException)):
             raise error
 
-    async def _pass(self, hearing: Hearing, number: int, boot: Boot) -> None:
+    async def _pass(self, hearing: Hearing, number: int, app: RunningApp) -> None:
         file = hearing.folder / f"{number}.json"
         try:
             async with self.pool.branch(hearing.work.name) as session:
-                result = await hearing.hear(session, number, boot)
+                result = await hearing.hear(session, number, app)
         except (Overfull, Unacceptable) as error:
             save(file, {"dropped": str(error), "outage": False})
         except Stopped as stop:

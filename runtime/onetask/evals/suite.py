@@ -10,7 +10,7 @@ from typing import Any
 from onetask.errors import BadInput, Problem, suggest
 from onetask.evals import arms
 from onetask.evals.bundles import Bundle, Document, plain_path
-from onetask.evals.standard import ASSERTIONS, FLAG, FORMAT, OPTIONS, PATHS, TEXT, Standard, read_assertions
+from onetask.evals.standard import ASSERTIONS, FORMAT, OPTIONS, PATHS, TEXT, Standard, read_assertions
 from onetask.evals.work import App, Order
 from onetask.library import Library
 from onetask.project import limits
@@ -19,6 +19,7 @@ from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
 from onetask.schema import Schema, fields
 from onetask.words import dollars
 from onetask.workflow.intake import words_of
+from onetask.workflow.keys import NETWORK
 from onetask.workflow.load import collecting
 from onetask.workflow.spec import VIEWS, Placed
 
@@ -58,7 +59,7 @@ _FILE = fields(
     reads=PATHS,
     delivers=PATHS,
     app={**fields("start", build=TEXT, start=TEXT), "type": ["boolean", "object"]},
-    network=FLAG,
+    network=NETWORK,
     project_files=PATHS,
     repeats=COUNT,
     limits=fields(minutes=_AMOUNT, budget=_AMOUNT),

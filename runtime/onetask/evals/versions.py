@@ -44,7 +44,7 @@ _FOR_OTHERS = (
 def prompts_of(state: State, arm: Arm, entries: list[Entry], subagents: Mapping[str, str]) -> dict[str, str]:
     library, found = state.session.library, dict[str, str]()
     tools = {name for entry in entries for name in grant_of(entry.agent).tools}
-    flow = [(one.placed.value, asdict(one.rubric) if isinstance(one, Gate) else None) for one in entries]
+    flow = [(_as_compared(one), asdict(one.rubric) if isinstance(one, Gate) else None) for one in entries]
     found[entries[0].placed.source.name] = digest(
         [flow, state.workflow.repository and asdict(state.workflow.repository)]
     )
@@ -63,6 +63,11 @@ def prompts_of(state: State, arm: Arm, entries: list[Entry], subagents: Mapping[
         own = {name: said for name, said in (arm.files[messages].data or {}).items() if name not in _FOR_OTHERS}
         found |= {messages: digest(own)} if own else {}
     return found | dict(arm.project_files)
+
+
+def _as_compared(entry: Entry) -> Mapping[str, object]:
+    """Returns an entry's keys. How far its network reaches is left out, so that narrowing it buys no run again."""
+    return {**entry.placed.value, **({"network": True} if entry.network else {})}
 
 
 def _version_of(agent: Prompt) -> str:

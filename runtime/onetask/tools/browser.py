@@ -6,7 +6,7 @@ import asyncio
 import difflib
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from onetask.library import Library
@@ -75,6 +75,7 @@ async def screenshot(page: Page, full_page: bool = False) -> bytes:
 class Driver:
     tab: Tab
     keep: Callable[[bytes], None]  # is given each screenshot
+    lost: str = ""  # the part whose loss closed the page that the agent had open, until the agent has been told
 
     def __post_init__(self) -> None:
         self._console: list[Remark] = []
@@ -89,20 +90,30 @@ class Driver:
         action = arguments["action"]
         if (needed := _NEEDS.get(action)) and needed not in arguments:
             raise Refused("tool_bad_arguments", why=f"'{action}' needs '{needed}'")
-        if action != "open" and self.tab.page is None:  # as after a resume
+        if action != "open" and self.tab.page is None and not self.lost:
             raise Refused("tool_browser_closed")
         try:
             async with asyncio.timeout(2 * limits.BROWSER_SECONDS):
-                return await self._act(action, arguments)
-        except TimeoutError:
-            await self.tab.abandon()
-            raise Refused("tool_browser_frozen") from None
-        except Error as error:
-            if not await self.tab.is_answering():
+                outcome = await (self._reopen if self.lost else self._act)(action, arguments)
+        except Refused:
+            raise
+        except Exception as error:  # Playwright raises a bare Exception if its own driver has ended
+            await self.tab.require_app(has_failed=True)
+            if not isinstance(error, Error | TimeoutError):
+                raise
+            if isinstance(error, TimeoutError) or not await self.tab.is_answering():
                 await self.tab.abandon()
                 raise Refused("tool_browser_frozen") from None
             lines = (line.strip(" -") for line in self.tab.plain(error.message).split("\n"))
             raise Refused("tool_failed", why="\n".join(list(dict.fromkeys(filter(None, lines)))[:12])) from error
+        await self.tab.require_app(has_failed=False)
+        return outcome
+
+    async def _reopen(self, action: str, arguments: dict[str, Any]) -> Outcome:
+        """Open the app again after a restart, and say so. Any other action was meant for a page that is gone."""
+        outcome = await self._act("open", arguments if action == "open" else {})
+        lost, self.lost = self.lost, ""
+        return replace(outcome, values={**outcome.values, "lost": lost, "is_skipped": action != "open"})
 
     async def _act(self, action: str, arguments: dict[str, Any]) -> Outcome:
         if "size" in arguments:
@@ -139,8 +150,10 @@ class Driver:
             "is_cut": shown != whole,
             "remarks": [one._asdict() for one in remarks],
             "is_console": action == "console",
+            "lost": "",
         }
-        return Outcome("tool_browsed", values, images)
+        is_unopened = action == "open" and (self.tab.is_error_page or not values["path"])
+        return Outcome("tool_browsed", values, images, is_error=is_unopened)
 
     async def _photograph(self, page: Page, full_page: bool) -> list[bytes]:
         """Every picture is sent again with each turn, and an API takes a request of only so many bytes."""

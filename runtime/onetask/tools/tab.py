@@ -6,8 +6,10 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
 from typing import TYPE_CHECKING, NamedTuple
 
+from onetask.errors import OnetaskError
 from onetask.project import limits
 
 if TYPE_CHECKING:
@@ -17,6 +19,21 @@ SIZES = {"desktop": (1280, 800), "phone": (390, 844)}
 UNCAUGHT, UNLOADED = "uncaught", "unloaded"  # kinds of remark, beside `blocked`, `failed` and the console's levels
 _NEEDED = ("document", "script", "stylesheet")
 _MOST_REMARKS, _LONGEST_REMARK = 200, 1500
+CRASHED = "The page crashed."
+BROWSER_LOST, SERVER_LOST, PAGE_LOST = "browser", "server", "page"
+_LOSSES = {
+    BROWSER_LOST: "The browser stopped working.",
+    SERVER_LOST: "The app's server stopped answering.",
+    PAGE_LOST: "The app's page crashed or froze.",
+}
+
+
+class AppLost(OnetaskError):
+    """The app can no longer be seen, because this `part` has stopped: the browser, the server or the page."""
+
+    def __init__(self, part: str) -> None:
+        super().__init__(_LOSSES[part])
+        self.part = part
 
 
 class Remark(NamedTuple):
@@ -32,6 +49,8 @@ class Tab:
         self._pages: list[Page] = []
         self._remarks: dict[Remark, None] = {}
         self._size = SIZES["desktop"]
+        self._has_crashed = self._has_lost_a_request = False
+        self.is_error_page = False  # true if the server answered the last `open` with an error
         self.answer = ""  # to a prompt() dialog
         context.set_default_timeout(limits.BROWSER_ACTION_SECONDS * 1000)
         context.set_default_navigation_timeout(limits.BROWSER_SECONDS * 1000)
@@ -50,7 +69,8 @@ class Tab:
         page = self.page or await self._context.new_page()
         await self.resize(*self._size)
         address = f"{self.origin}/{path.lstrip('/')}"
-        await (page.reload() if page.url == address else page.goto(address))
+        response = await (page.reload() if page.url == address else page.goto(address))
+        self.is_error_page = response is not None and response.status >= 400
         return page
 
     async def resize(self, width: int, height: int) -> None:
@@ -66,6 +86,15 @@ class Tab:
         except TimeoutError:
             return False
         return True
+
+    async def require_app(self, has_failed: bool) -> None:
+        """Raise AppLost if the page has crashed, or if an action or a request failed for want of browser or server."""
+        assert self._context.browser
+        is_in_doubt, self._has_lost_a_request = has_failed or self._has_lost_a_request, False
+        if is_in_doubt and (part := await find_loss(self._context.browser, self.origin)):
+            raise AppLost(part)
+        if self._has_crashed:
+            raise AppLost(PAGE_LOST)
 
     async def abandon(self) -> None:
         """For a page that no longer answers."""
@@ -88,8 +117,12 @@ class Tab:
     def _adopt(self, page: Page) -> None:
         self._pages.append(page)
         page.on("pageerror", self._hear_error)
-        page.on("crash", lambda _: self._note(UNCAUGHT, "The page crashed."))
+        page.on("crash", self._hear_crash)
         page.on("download", lambda download: self._note("download", download.suggested_filename))
+
+    def _hear_crash(self, page: Page) -> None:
+        self._has_crashed = True
+        self._note(UNCAUGHT, CRASHED)
 
     def _hear_error(self, error: Error) -> None:
         stack = error.stack or ""
@@ -102,6 +135,7 @@ class Tab:
     def _hear_response(self, response: Response) -> None:
         if response.status >= 400 and not response.url.endswith("/favicon.ico"):
             request = response.request
+            self._has_lost_a_request |= response.status == HTTPStatus.NOT_FOUND
             kind = UNLOADED if request.resource_type in _NEEDED else "failed"
             self._note(kind, f"{request.method} {response.url}: {response.status} {response.status_text}")
 
@@ -109,6 +143,7 @@ class Tab:
         if not request.url.startswith((f"{self.origin}/", "blob:", "data:")):
             self._note("blocked", request.url)
         elif request.failure != "net::ERR_ABORTED":
+            self._has_lost_a_request = True
             self._note("failed", f"{request.method} {request.url}: {request.failure}")
 
     async def _accept(self, dialog: Dialog) -> None:
@@ -119,9 +154,33 @@ class Tab:
 
 @asynccontextmanager
 async def new_tab(browser: Browser, origin: str) -> AsyncIterator[Tab]:
-    context = await browser.new_context(accept_downloads=False)
+    try:
+        context = await browser.new_context(accept_downloads=False)
+    except Exception as error:  # Playwright raises a bare Exception if its own driver has ended
+        raise AppLost(BROWSER_LOST) from error
     try:
         yield Tab(context, origin)
     finally:
         with suppress(Exception):  # the browser may be gone
             await context.close()
+
+
+async def find_loss(browser: Browser, origin: str) -> str:
+    """Return the part that no longer works, the browser or the server, or nothing if both do.
+
+    The browser is tried on a page of our own, so that nothing in the app can make it seem broken.
+    """
+    part = BROWSER_LOST
+    with suppress(Exception):
+        async with (
+            asyncio.timeout(2 * limits.BROWSER_SECONDS),
+            await browser.new_context(java_script_enabled=False) as context,
+        ):
+            page = await context.new_page()
+            await page.set_content("<p>A test page</p>")
+            await page.screenshot()
+            part = SERVER_LOST
+            response = await page.goto(origin, wait_until="commit")
+            if response and response.status != HTTPStatus.NOT_FOUND:  # else the files that it served are gone
+                part = ""
+    return part

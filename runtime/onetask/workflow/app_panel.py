@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import itertools
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from onetask.checks.boot import Boot, booting
@@ -19,11 +21,12 @@ from onetask.review.verdict import FAILED
 from onetask.sandbox import Area, Writable
 from onetask.task import Assignment, Attachment, Result
 from onetask.tools import Scope
-from onetask.tools.browser import Driver, browser_spec
+from onetask.tools.browser import browser_spec
 from onetask.tools.images import slices
 from onetask.tools.names import BROWSER
-from onetask.tools.tab import new_tab
+from onetask.tools.tab import AppLost
 from onetask.tools.tool import Outcome, Tool
+from onetask.workflow.app_visits import RunningApp, in_words, with_restarts
 from onetask.workflow.dossier import Dossier
 from onetask.workflow.judge import Exhibit, Panel
 from onetask.workflow.rows import Judge
@@ -44,26 +47,44 @@ class AppPanel(Panel):
         super().__init__(state, unit, job)
         assert unit.app
         self._app, self._dossier = unit.app, Dossier(state, self.gate)
-        self._boot, self._numbers = Boot(), itertools.count(1)
+        self._running, self._numbers = RunningApp(Boot()), itertools.count(1)
         self._root = state.files.root
 
     async def verdict(self) -> Verdict:
-        state, app, session = self.state, self._app, self.state.session
-        session.sink(Notice(f"{self.unit.key}: building and starting {app.folder}"))
-        with state.workspace.scratch_folder() as served, state.workspace.scratch_folder() as self._root:
-            folder = await asyncio.to_thread(self._copy, served)
-            network = self.gate.has_network or session.consent.allow_network
-            area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
-            async with booting(app.build, app.start, area, session.consent, state.has_browser) as self._boot:
-                for name, picture in self._boot.pictures.items():
-                    self._keep(name, picture)
-                if self._boot.failure:
-                    return self._failure()
-                if app.view == LIVE:
-                    return await self._judged()
-            if app.view == SOURCE:
+        session = self.state.session
+        session.sink(Notice(f"{self.unit.key}: building and starting {self._app.folder}"))
+        with self.state.workspace.scratch_folder() as self._root:
+            try:
+                verdict = await with_restarts(session, self.unit.key, self._start, self._while_running)
+            except AppLost as loss:
+                return replace(self.job.blank, dropped=self.gate.passes, summary=in_words(loss))
+            if verdict is None and self._app.view == SOURCE:
                 await asyncio.to_thread(self._copy, self._root)
-            return await self._judged()
+            return verdict or await self._judged()
+
+    @property
+    def _boot(self) -> Boot:
+        return self._running.boot
+
+    @asynccontextmanager
+    async def _start(self) -> AsyncIterator[Boot]:
+        state, app, consent = self.state, self._app, self.state.session.consent
+        with state.workspace.scratch_folder() as served:
+            folder = await asyncio.to_thread(self._copy, served)
+            network = consent.allow_network or self.gate.network
+            area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
+            loads_page = state.has_browser or app.view != SOURCE
+            async with booting(app.build, app.start, area, consent, loads_page) as boot:
+                yield boot
+
+    async def _while_running(self, running: RunningApp) -> Verdict | None:
+        """Give the verdict, or None if the app boots and its judges do not need it to keep running."""
+        self._running = running
+        for name, picture in self._boot.pictures.items():
+            self._keep(name, picture)
+        if self._boot.failure:
+            return self._failure()
+        return await self._judged() if self._app.view == LIVE else None
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
         agent, asked = super().question(number, attempt, problems)
@@ -71,17 +92,15 @@ class AppPanel(Panel):
         return agent, replace(asked, scope=Scope(self._root), browser=unopened, withheld=_WITHHELD[self._app.view])
 
     async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
-        """Each judge has a tab of its own, so none finds what another saved there."""
-        if not (self._app.view == LIVE and self._boot.browser):
-            return await super()._ask(agent, asked)
-        async with new_tab(self._boot.browser, self._boot.origin) as tab:
-            driver = Driver(tab, lambda picture: self._keep(f"{next(self._numbers):02}", picture))
-            return await super()._ask(agent, replace(asked, browser=driver.tool(self.state.session.library)))
+        ask = partial(super()._ask, agent)
+        if self._app.view != LIVE:
+            return await ask(asked)
+        return await self._running.visit(asked, ask, lambda picture: self._keep(f"{next(self._numbers):02}", picture))
 
     async def _judged(self) -> Verdict:
         verdict = await super().verdict()
         findings = [replace(one, file=self._app.folder) for one in verdict.findings]
-        return replace(verdict, findings=findings, boot="loaded" if self.state.has_browser else "served")
+        return replace(verdict, findings=findings, boot="loaded" if self._boot.browser else "served")
 
     def _failure(self) -> Verdict:
         lead = self._say("boot_failed", why=self._boot.failure)

@@ -23,6 +23,8 @@ from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
 from onetask.workflow.unit import Unit
 
+UNSEEN = "app_unseen"  # the stop reason of a judge that never opened the app that it was to use
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -82,6 +84,7 @@ class Panel:
 
     async def _pass(self, number: int) -> dict[str, Any] | None:
         problems: tuple[str, ...] = ()
+        results: list[Result] = []
         for attempt in range(JUDGE_TRIES):
             result = await self._ask(*self.question(number, attempt, problems))
             # A finding that names its file loosely does not spoil a reply.
@@ -89,6 +92,8 @@ class Panel:
             if reply and result.stop_reason in FINISHED:
                 return dict(reply)
             problems, self._last_fault = result.problems, " ".join(result.problems)
+            if is_hopeless(results := [*results, result]):
+                break
         return None
 
     def _about(self, comment: Comment) -> str:
@@ -102,6 +107,11 @@ class Panel:
         agent = self.gate.agent
         criteria = Part(Source(agent.file, self._say("criteria", criteria=self.unit.rubric.as_told)), is_template=False)
         return replace(agent, parts=(*agent.parts, criteria))
+
+
+def is_hopeless(results: Sequence[Result]) -> bool:
+    """True if a judge has twice not opened the app, so that it is not worth asking again."""
+    return sum(result.stop_reason == UNSEEN for result in results) >= 2
 
 
 def record_verdict(state: State, key: str, verdict: Verdict, rubric: Rubric) -> Finished:

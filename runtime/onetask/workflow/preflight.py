@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from onetask.errors import BadInput, Problem
 from onetask.library import Library, Prompt
 from onetask.models import Model
+from onetask.sandbox.area import Network
 from onetask.sandbox.server import require_way_in
 from onetask.sandbox.shell import Shell
 from onetask.task import Session
@@ -28,9 +29,7 @@ _sound: WeakKeyDictionary[Library, list[object]] = WeakKeyDictionary()  # what o
 
 def require_apps(state: State, gates: Sequence[Gate]) -> None:
     wanted = [
-        Viewer(
-            one.name, one.agent, state.model_of(one), str(one.view), one.has_network, one.flags.get("view", "`view:`")
-        )
+        Viewer(one.name, one.agent, state.model_of(one), str(one.view), one.network, one.flags.get("view", "`view:`"))
         for one in gates
     ]
     state.has_browser = can_load_pages(state.session, wanted)
@@ -44,7 +43,7 @@ class Viewer:
     agent: Prompt
     model: Model
     view: str
-    has_network: bool
+    network: Network
     flag: str  # that sets the view
     model_flag: str = "--model"
 
@@ -62,7 +61,7 @@ def can_load_pages(session: Session, viewers: Sequence[Viewer]) -> bool:
         if one.view != SOURCE and one.model.is_blind:
             hint = f"Choose another with {one.model_flag}, {other}."
             raise BadInput(f"The model '{one.model.name}' cannot see the app. {hint}")
-    tried = session.consent, all(one.has_network for one in viewers)
+    tried = session.consent, all(one.network is True for one in viewers)
     with _trying, ThreadPoolExecutor(1) as apart:  # a study asks from within its loop
         if tried in (sound := _sound.setdefault(session.library, [])):
             return True
@@ -73,7 +72,7 @@ def can_load_pages(session: Session, viewers: Sequence[Viewer]) -> bool:
 
 async def _try(session: Session, viewers: Sequence[Viewer]) -> bool:
     with closing(Shell(session.consent)) as shell:
-        network = session.consent.allow_network or all(one.has_network for one in viewers)
+        network = session.consent.allow_network or all(one.network is True for one in viewers)
         require_way_in(shell, await shell.share_loopback(), network)
     try:
         async with chromium("http://127.0.0.1:0"):
