@@ -2,6 +2,7 @@
 type: object
 additionalProperties: false
 required: [title, learners, minutes, standards, big_ideas, essential_questions, units]
+x-reply-requires: [language] # an outline that is stored without one counts as English
 properties:
   language:
     type: string
