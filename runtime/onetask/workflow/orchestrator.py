@@ -39,8 +39,7 @@ class Run:
         return survey
 
     async def _reach(self, survey: Survey, milestones: Sequence[str], review: bool) -> Survey:
-        gateway = self.state.session.gateway
-        gateway.budget, gateway.spent = self.state.settings.budget, self.state.ledger.total.known_usd
+        self.state.session.budget.set(self.state.settings.budget, self.state.ledger.total.known_usd)
         for count, milestone in enumerate(milestones, 1):
             calls = len(self.state.record.calls)
             survey = await self._drive(survey, milestones[:count])
