@@ -22,7 +22,7 @@ def data_of(home, path):
 def test_saving_an_untouched_form_changes_no_file(made):
     made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "# My remark.\ntitle: Quiz")
     folder = made.root / "workspaces"
-    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    before = {path: path.read_bytes() for path in (folder / "course").rglob("*") if path.is_file()}
     for path in (folder / "course").rglob("*.*"):
         editing(made, path.relative_to(folder / "course").as_posix()).press("Save")
     assert {path: path.read_bytes() for path in before} == before
@@ -64,7 +64,7 @@ def test_the_linter_is_at_hand_before_and_after_saving_a_rubric(made):
     tab.fill("Weight", "60").press("Save")
     assert data_of(made, TASK)["rubric"][0]["levels"]["advanced"] == "Predicts a new case."
     made.edit("workspaces/course/units/u1/plan.md", "Torches", "Lamps")
-    made.agents("run", "course", "--milestone", "m3")
+    made.agents("run", "course", "--milestone", "m3", exits=3)
     assert f"Kept {TASK}" in made.out
 
 

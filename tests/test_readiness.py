@@ -17,7 +17,7 @@ def readiness(home):
 
 
 def test_it_tells_ready_from_signed(made):
-    assert readiness(made) == {"ready": True, "done": False, "edits": [], "in_the_way": [], "stale": []}
+    assert readiness(made) == {"ready": True, "done": False, "edits": [], "in_the_way": [], "stale": [], "waived": []}
     assert "course: ready for sign-off." in made.out and "agents approve course/final-sign-off" in made.out
     made.agents("approve", "course/final-sign-off")
     assert readiness(made)["done"] and made.out == "course: signed off.\n"
@@ -65,7 +65,7 @@ def test_the_sign_off_and_every_export_list_open_gates_and_stale_approved_files(
         assert "Task 1: Puppets was approved, and has gone stale: Unit plan 1 changed since." in text
     made.agents("reject", "course/final-sign-off", "--file", "syllabus.md", "-m", "Again.")
     made.agents("run", "course", exits=3)
-    assert stale in made.out.partition("Waiting for you at final-sign-off")[2]
+    assert "it would be made from units/u1/task.md, units/u1/quiz.yaml" in made.out
 
 
 def test_a_supporting_file_that_is_gone_is_a_deletion(example):

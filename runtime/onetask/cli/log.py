@@ -181,6 +181,8 @@ def _tell_choice(line: Line) -> str | None:
     match line["kind"]:
         case "edited":
             return f"found a person's version of {line['path']}"
+        case "saved":
+            return f"a person saved {line['path']} as their own"
         case "restored":
             return f"{line['author']}: restored version {line['version']} of {line['path']}"
         case "redo" | "kept":

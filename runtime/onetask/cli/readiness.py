@@ -33,6 +33,8 @@ def say_readiness(shared: Shared, state: State) -> None:
     for one in ready.stale():
         whose = "approved" if one.approved else "a person's"
         say(f"Stale, and kept since it is {whose}: {one.path} ({some(one.changed)} changed)")
+    for waived in ready.waived():
+        say("\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems]))
     for line in estimate(state, forecast(state, survey, rows)):
         say(line)
     summary.say_waiting(shared, state, survey, rows)
@@ -56,4 +58,5 @@ def readiness_as_data(state: State, survey: Survey) -> dict[str, Any]:
         ],
         "in_the_way": list(map(obstacle, ready.in_the_way())),
         "stale": list(map(asdict, ready.stale())),
+        "waived": list(map(asdict, ready.waived())),
     }

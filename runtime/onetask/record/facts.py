@@ -139,7 +139,7 @@ class Facts:
             case "edited":
                 self.edits[line["path"]] = line["digest"]
                 self._withdraw_redo([line["path"]], unless=line["digest"])
-            case "restored":
+            case "restored" | "saved":
                 self.edits[line["path"]] = line["digest"]
                 self.owned.pop(line["path"], None)  # a person chose it, whoever made it
                 self._withdraw_redo([line["path"]])

@@ -13,6 +13,7 @@ from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
 from onetask.project.files import storable
+from onetask.project.typed_yaml import with_text
 from onetask.record import kept_versions
 from onetask.web.changes import changes
 from onetask.web.forms import Field, Form
@@ -70,7 +71,7 @@ def _form(content: Content, unit: Unit | None) -> Form | None:
             abort(400)
     elif content.path.endswith(DATA_ENDINGS) and (not content.path.endswith(".md") or (unit and unit.schema)):
         with suppress(BadInput):
-            data = content.data
+            data = with_text(content, unit and unit.schema)
     return Form(data, unit) if isinstance(data, dict | list) else None
 
 
@@ -87,9 +88,10 @@ def _save(visit: Visit, draft: Content) -> None:
     require_fresh(versions.now.digest if versions.now else "", "this file")
     if len(draft.raw) > limits.FILE_BYTES:
         raise BadInput(f"That is more than a file's limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
+    versions.save(draft.raw)
     if versions.now is None or versions.now.digest != draft.digest:
-        versions.save(draft.raw)
         visit.decisions().settle(draft.path, request.form.getlist("settles"))
+    visit.publish()
 
 
 def _opened(visit: Visit, draft: Content) -> Content:

@@ -27,6 +27,7 @@ def show(name: str, path: str) -> ResponseReturnValue:
             require_fresh(seen, "this file")
             if typed("do") == "remove" and path in visit.sources:
                 Versions(state.workspace, path).remove()
+                visit.publish()
                 return go_to("workspaces.show", name=name, done="remove")
             _say(visit, Target(name, path, is_file=True), typed("do"), typed("note"))
             return go_to(".show", name=name, path=path, done=typed("do"))
@@ -69,6 +70,7 @@ def version(name: str, number: int, path: str) -> ResponseReturnValue:
         try:
             require_fresh(seen, "this file")
             versions.restore(number, local_author())
+            visit.publish()
             return go_to(".show", name=name, path=path, done="restore")
         except OnetaskError as refusal:
             error = refusal

@@ -21,7 +21,7 @@ from onetask.task import Session
 from onetask.views import Reader
 from onetask.views.names import Names
 from onetask.web.runs import Runs
-from onetask.workflow import opening
+from onetask.workflow import opening, report
 from onetask.workflow.decisions import Decisions
 from onetask.workflow.intake import Intake
 from onetask.workflow.load import load_workflow
@@ -94,6 +94,11 @@ class Visit:
         """Over the very survey that a page's freshness is checked against."""
         return Decisions(self.state, local_author(), self.survey)
 
+    def publish(self) -> None:
+        """Bring the gate files up to date after a change, so that none says `passed` of text that was not judged."""
+        self.state.refresh()
+        report.publish(self.state, Survey(self.state))
+
     def file(self, path: str) -> Content | None:
         """Only a file that the workspace lists, or that a step is to write: no other path is ever opened."""
         writer = self.survey.writer_of(path)
@@ -124,7 +129,7 @@ class Visit:
                 if row.unit.is_whole and not row.unit.is_list
                 else None
             )
-        paths = [content.path for content in self.state.outputs(row.unit)]
+        paths = [*row.blamed, *(content.path for content in self.state.outputs(row.unit))]
         paths += [path for path in row.unit.writes if row.needs_a_person and not path.endswith("/")]
         return url_for("files.show", name=self.name, path=paths[0]) if paths else None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-import math
+from dataclasses import replace
 
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
@@ -12,6 +12,7 @@ from onetask.errors import BadInput, OnetaskError
 from onetask.exports import EDITIONS, FORMATS
 from onetask.exports.binding import bind
 from onetask.exports.delivery import make
+from onetask.project import limits
 from onetask.project.files import digest
 from onetask.project.layout import SOURCES
 from onetask.web.start import typed_budget, uploaded_sources
@@ -20,6 +21,7 @@ from onetask.workflow import choices
 from onetask.workflow.estimates import estimate, price, roughly
 from onetask.workflow.forecast import forecast
 from onetask.workflow.intake import Intake, doubts, is_read
+from onetask.workflow.rows import Row
 from onetask.workflow.versions import Overtaken
 
 pages = Blueprint("workspaces", __name__, url_prefix="/w/<name>")
@@ -42,12 +44,15 @@ def show(name: str) -> ResponseReturnValue:
         visit=visit,
         error=error,
         runs=runs(),
+        default_budget=limits.DEFAULT_DOLLARS,
         spent=price(state.ledger.total),
         estimate=estimate(state, coming),
         redone=roughly(coming.finished) if coming.is_much else "",
         agreed=coming.finished.calls if coming.is_much else 0,
         can_keep=bool(keepable and keepable.keys),
         seen=digest(keepable and vars(keepable)),
+        outdated=(outdated := _outdated(visit)),
+        seen_outdated=_digest_of(visit, outdated),
         doubts=list(doubts(state)),
         takes_sources=is_read(state, f"{SOURCES}a.pdf"),
         formats=FORMATS if "book" in visit.reader.settings and state.record.wrote else {},
@@ -58,6 +63,17 @@ def _keepable(visit: Visit) -> choices.Keepable:
     return choices.keepable(visit.state, visit.survey, list(visit.survey.rows.values()), set())
 
 
+def _outdated(visit: Visit) -> list[Row]:
+    """List the steps whose out-of-date files hold other work back."""
+    paused = (row for row in visit.rows if row.rule == "outdated")
+    return list({one.key: one for row in paused for one in row.outdated}.values())
+
+
+def _digest_of(visit: Visit, steps: list[Row]) -> str:
+    files = [content.digest for row in steps for content in visit.state.outputs(row.unit)]
+    return digest([files, choices.keepable(visit.state, visit.survey, steps, set()).steps])
+
+
 def _act(visit: Visit, action: str) -> None:
     if action == "stop":
         runs().stop(visit.name)
@@ -65,6 +81,10 @@ def _act(visit: Visit, action: str) -> None:
         if not (sources := uploaded_sources()):
             raise BadInput("Choose a file to add.")
         Intake(None, sources).store(visit.state)
+        visit.publish()
+    elif action == "keep-outdated":
+        require_fresh(_digest_of(visit, outdated := _outdated(visit)), "the work")
+        visit.decisions().keep(outdated)
     elif action in ("run", "keep"):
         _run(visit, keep=action == "keep")
     else:
@@ -82,7 +102,10 @@ def _run(visit: Visit, keep: bool) -> None:
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
         raise Overtaken("Nothing was done: going on would now redo more finished work. See the estimate below.")
     flags = [f"--milestone={milestones[-1]}"]
-    flags += [f"--budget={'none' if budget == math.inf else budget}"] if "budget" in request.form else []
+    if budget is not None:
+        flags.append(f"--budget={budget}")
+    elif "budget" in request.form:  # it was emptied, which leaves the default
+        state.record.remember(replace(state.settings, budget=None))
     runs().start(state, [*flags, *["--keep"] * keep, *["--review"] * bool(typed("review"))])
 
 

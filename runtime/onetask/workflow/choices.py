@@ -88,7 +88,7 @@ def keepable(state: State, survey: Survey, rows: Sequence[Row], but: set[str]) -
     """
     found, written = Keepable({}, {}), state.record.written_since_keep or set()
     for row in (row for row in rows if row.done_before and row.unit.is_whole and not row.unit.is_among(but)):
-        if written & row.unit.needs:
+        if written & row.unit.needs and not row.kept:
             continue
         if isinstance(row.unit.entry, Step):
             step = StepSurvey(state, row.unit, row.unit.entry)

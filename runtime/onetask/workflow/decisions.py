@@ -8,7 +8,7 @@ from pathlib import Path
 
 from onetask.errors import BadInput, suggest
 from onetask.project.layout import Project
-from onetask.workflow import chores, report
+from onetask.workflow import choices, chores, report
 from onetask.workflow.rows import Lint, Row
 from onetask.workflow.spec import Gate, Step
 from onetask.workflow.state import State, note_id
@@ -93,6 +93,11 @@ class Decisions:
         if target.is_file:
             return self._say(self._writer(target), workspace.file_name(target.name), "note", note, None)
         return self._say(self._gate(target), workspace.gate_name(target.name), "note", note, None)
+
+    def keep(self, rows: Sequence[Row]) -> None:
+        """Take these steps' out-of-date files as still right, and leave all other stale work to be redone."""
+        kept = choices.keepable(self._state, self._survey, rows, set())
+        self._state.record.add("kept", steps=kept.steps, gates={})
 
     def settle(self, path: str, keys: Sequence[str]) -> None:
         """These comments no longer call for the file's writer."""

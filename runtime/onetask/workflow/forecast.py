@@ -68,7 +68,7 @@ def forecast(state: State, survey: Survey, rows: Sequence[Row]) -> Forecast:
             is_unsettled = awaits_a_file or any(will_change(path) and not state.files.get(path) for path in unit.needs)
             found.unknown += [unit.entry.name] if is_unsettled else []
             continue
-        is_due = isinstance(row.job, Write | Judge) or awaits_a_file or row.key in sent_back
+        is_due = isinstance(row.job, Write | Judge) or awaits_a_file or row.key in sent_back or row.rule == "outdated"
         # An approval holds for the judged files alone.
         sources = unit.will_judge if row.move is Move.APPROVED else unit.needs
         if not is_due and (row.protected or not any(map(will_change, sources))):
@@ -91,7 +91,8 @@ def _behind_a_pause(rows: Sequence[Row]) -> set[str]:
     milestone = None
     for row in rows:
         is_later = milestone not in (None, row.unit.entry.milestone)
-        if (row.needs_a_person and not row.closed) or is_later or held.intersection(row.waits_for):
+        is_paused = (row.needs_a_person and not row.closed) or row.rule == "outdated"
+        if is_paused or is_later or held.intersection(row.waits_for):
             held.add(row.key)
             milestone = milestone or row.unit.entry.milestone
     return held

@@ -90,7 +90,9 @@ class Iterations:
         """Of those since a person last edited the files, since to go further back would undo that."""
         since, folder = set[str](), self._state.workflow.repository
         for line in reversed(self._state.record.lines):
-            is_edit = line["kind"] in ("edited", "restored") and folder and line["path"].startswith(folder.folder)
+            is_edit = (
+                line["kind"] in ("edited", "restored", "saved") and folder and line["path"].startswith(folder.folder)
+            )
             if is_edit or line["kind"] == "cloned":
                 break
             since |= {line["comment"]} if line["kind"] == "judged" else set()

@@ -8,9 +8,9 @@ from typing import Protocol
 from onetask.errors import Problem
 from onetask.project.layout import SOURCES
 from onetask.project.paths import natural_order
-from onetask.words import some
+from onetask.words import count, some
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import Lint, Row
+from onetask.workflow.rows import Lint, Row, Write
 from onetask.workflow.spec import Gate
 from onetask.workflow.standing import worth_showing
 from onetask.workflow.state import State
@@ -35,6 +35,12 @@ class Stale:
     path: str
     approved: bool  # or else a person wrote it
     changed: list[str]
+
+
+@dataclass(frozen=True)
+class Waived:
+    path: str
+    problems: list[str]  # what its checks last found
 
 
 class Readiness:
@@ -78,6 +84,15 @@ class Readiness:
         kept = ((row, content) for row in self._rows for path in row.kept if (content := files.get(path)))
         return [Stale(content.path, is_approved(content), row.changed) for row, content in kept]
 
+    def waived(self) -> list[Waived]:
+        """List the files that stand only because a person has waived the checks that they fail."""
+        found = []
+        for row in (row for row in self._rows if row.is_waived and not isinstance(row.job, Write)):
+            stored = self._state.record.checked.get(row.key, ("", []))[1]
+            if problems := self.problems(row) or stored:
+                found.append(Waived(row.unit.writes[0], list(map(str, problems))))
+        return found
+
     def edits(self) -> list[Edit]:
         state, reopened = self._state, dict[str, list[Row]]()
         for row in self._rows:
@@ -117,6 +132,9 @@ class Readiness:
         for one in self.stale():
             whose = "was approved" if one.approved else "was edited by a person"
             point = f"{one.path} {whose}, and has gone stale: {some(one.changed)} changed since."
+            points.append(names.plainly(point) if names else point)
+        for waived in self.waived():
+            point = f"{waived.path} fails {count(len(waived.problems), 'check')}, and a person waived that."
             points.append(names.plainly(point) if names else point)
         return points
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
 
 from onetask.events import Notice
 from onetask.project.files import digest
@@ -23,6 +24,9 @@ def remedies(state: State, survey: Survey, row: Row) -> list[str]:
     workspace = state.workspace
     if row.rule == "broken":
         return []
+    if row.rule == "outdated":
+        redo = " ".join([run_command(state, None), *(f"--redo {shlex.quote(one.key)}" for one in row.outdated)])
+        return [keep_command(state, row.outdated), comment_command(state, row.blamed[0]), redo]
     if not isinstance(row.unit.entry, Gate):
         contents = state.outputs(row.unit)
         can_waive = contents and not any(map(row.unit.bad_ids, contents))
@@ -97,6 +101,11 @@ def _publish_problems(state: State, row: Row) -> None:
 
 def comment_command(state: State, path: str) -> str:
     return f'comment {shlex.quote(state.workspace.file_name(path))} -m "what to change"'
+
+
+def keep_command(state: State, steps: Sequence[Row]) -> str:
+    """Return the command that takes just these steps' files as still right."""
+    return " ".join([run_command(state, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
 
 
 def run_command(state: State, milestone: str | None) -> str:

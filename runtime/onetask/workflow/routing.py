@@ -44,6 +44,7 @@ class StepFacts:
     clean: bool = True
     waived: bool = False
     usable: bool = True  # the ids in its lists can name files
+    outdated_source: bool = False  # it is made, directly or not, from a person's or approved file that is out of date
 
     def as_it_stands(self) -> StepFacts:
         """With nothing that would call its writer."""
@@ -89,6 +90,13 @@ class Rule(Generic[Facts]):
 
 
 STEPS: Sequence[Rule[StepFacts]] = (
+    Rule(
+        "outdated",
+        lambda f: f.outdated_source and route(STEPS, replace(f, outdated_source=False)).move is Move.WRITE,
+        Move.PAUSE,
+        "it is made from a person's or approved file that is out of date",
+        "a row below would write it",
+    ),
     Rule(
         "resume",
         lambda f: f.unfinished and not f.protected,

@@ -82,11 +82,13 @@ class Row:
     problems: list[Problem] = field(default_factory=list)  # failed checks
     kept: list[str] = field(default_factory=list)  # stale files that may not be rewritten
     changed: list[str] = field(default_factory=list)  # what made them, the step or the gate stale
+    outdated: list[Row] = field(default_factory=list)  # the steps with `kept` files that it is made from
     verdict: Verdict | None = None
     blamed: list[str] = field(default_factory=list)  # files to comment on, where the fault lies upstream
     waits_for: list[str] = field(default_factory=list)
     closed: bool = False
     done_before: bool = False  # it has its files, or has had a verdict
+    is_waived: bool = False  # a person has let its files stand as they are, whatever its checks find
     is_asked_for: bool = False  # by --redo
     protected: bool = False  # a change upstream would not have it rewritten
 

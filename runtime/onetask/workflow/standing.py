@@ -15,12 +15,15 @@ _TO_DO[Move.GO_BACK] = "to go back"
 def standing(row: Row) -> tuple[str, str]:
     """A word for the row's state, and the reason."""
     if row.waits_for and (row.move in (Move.PAUSE, Move.FAIL) or row.unit.is_list):
-        return "waiting", f"for {some(row.waits_for)}"
+        then = f", and then for you: {row.reason}" if row.rule == "outdated" else ""
+        return "waiting", f"for {some(row.waits_for)}{then}"
     if row.job:
         after = f"; after {some(row.waits_for)}" if row.waits_for else ""
         return _TO_DO.get(row.move, "to retire"), row.reason + after
     if row.kept:
         return row.move.value, f"{some(row.changed)} changed, but the file is a person's or approved, and is kept"
+    if row.is_waived and row.move is Move.DONE:
+        return row.move.value, "it fails its checks, and a person has waived them"
     if row.move is Move.PASSED and (caveats := caveats_of(row)):
         return row.move.value, caveats
     return row.move.value, "" if row.move in (Move.DONE, Move.PASSED, Move.APPROVED) else row.reason

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import product
 
-from onetask.project.paths import overlap
+from onetask.project.paths import is_within, overlap
 from onetask.workflow import routing
 from onetask.workflow.plan import Plan
 from onetask.workflow.routing import Move
@@ -32,6 +32,8 @@ class Survey:
         self._gates_over: dict[str, list[Row]] = {}
         self._open_lists: list[Row] = []
         self._open_milestones: dict[str, None] = {}
+        self._has_outdated = False
+        self._paused_over: dict[str, str] = {}  # for each out-of-date file, the first row that pauses over it
         self.rows: dict[str, Row] = {}
         # A gate that runs alone still needs its files checked.
         under = (path for unit in self._units if state.only and unit.is_among(state.only) for path in unit.will_judge)
@@ -39,6 +41,9 @@ class Survey:
         for unit in self._units:
             row = self.rows[unit.key] = self._narrowed(unit) if state.only else self._row(unit)
             row.waits_for = [] if row.rule == ASIDE else self._waits(unit)
+            self._has_outdated |= bool(row.kept)
+            if row.rule == "outdated" and not row.waits_for:
+                self._pause_once(row)
             is_free = not row.waits_for and unit.key not in running and row.job is None
             row.closed = is_free and routing.is_closed(row.move, row.verdict is not None, state.draft)
             for path in unit.will_judge:
@@ -89,7 +94,21 @@ class Survey:
             clean = not any(writer.problems for writer in self.writers_under(unit))
             return self.of_gate(unit).row(clean)
         assert isinstance(unit.entry, Step)
-        return StepSurvey(self._state, unit, unit.entry).row()
+        return StepSurvey(self._state, unit, unit.entry).row(outdated=self._outdated_sources(unit))
+
+    def _outdated_sources(self, unit: Unit) -> list[Row]:
+        """List the steps, however far upstream, whose out-of-date files are kept and lead to this unit's."""
+        found: dict[str, Row] = {}
+        for path in sorted(unit.needs) if self._has_outdated else ():
+            if writer := self.writer_of(path):
+                is_outdated = any(is_within(kept, path) for kept in writer.kept)
+                found |= {row.key: row for row in (*writer.outdated, *[writer] * is_outdated)}
+        return list(found.values())
+
+    def _pause_once(self, row: Row) -> None:
+        """Have a row wait for earlier ones that pause over the same files, so that a person is asked only once."""
+        firsts = [self._paused_over.setdefault(path, row.key) for path in row.blamed]
+        row.waits_for = [] if row.key in firsts else list(dict.fromkeys(firsts))
 
     def _departed(self, listing: Unit) -> list[str]:
         gone = self._gone_gates if isinstance(listing.entry, Gate) else self._gone_steps

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ from onetask.checks import depends_on_other_files
 from onetask.errors import Problem
 from onetask.project.files import digest
 from onetask.record import Try
+from onetask.words import some
 from onetask.workflow import routing
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import MODEL, Lint, Row, Write, changed, differing
@@ -56,7 +58,8 @@ class StepSurvey:
         self.bad_ids = [problem for content in self.contents for problem in unit.bad_ids(content)]
         self.stored = self._stored_problems()
 
-    def row(self, as_it_stands: bool = False) -> Row:
+    def row(self, as_it_stands: bool = False, outdated: Sequence[Row] = ()) -> Row:
+        """`outdated` has the steps upstream whose files are out of date, and may not be rewritten."""
         latest = self.missed or self.last
         used = latest.attempt if latest and latest.rules == self.rules else 0
         facts = routing.StepFacts(
@@ -75,19 +78,24 @@ class StepSurvey:
             clean=not self.stored,
             waived=self.is_waived(),
             usable=not self.bad_ids,
+            outdated_source=bool(outdated),
         )
         rule = routing.route(routing.STEPS, facts.as_it_stands() if as_it_stands else facts)
         row = Row(
             self.unit, rule.move, rule.name, rule.reason, done_before=not facts.missing, protected=self.all_protected
         )
-        if rule.name in ("again", "no-reply") and self.missed:
+        row.outdated, row.is_waived = list(outdated), facts.waived and self.stored != []
+        if rule.name == "outdated":
+            row.blamed, row.reason = [path for one in outdated for path in one.kept], _why_outdated(outdated)
+            row.changed = self.changed if self.last else []
+        elif rule.name in ("again", "no-reply") and self.missed:
             row.problems = [Problem(self.unit.writes[0], None, problem) for problem in self.missed.problems]
         elif rule.name in ("reported", "protected", "mend", "spent"):
             row.problems = list(dict.fromkeys([*self.bad_ids, *(self.stored or ())]))
         has_past = self.last is not None or self.unit.key in self.state.record.found
         if rule.move is Move.WRITE:
             row.job = self._write(used + 1 if rule.name in ("again", "mend") else 1, rule.name == "resume")
-        elif has_past:
+        elif has_past and rule.name != "outdated":
             made_from = self.state.record.kept[self.unit.key]
             stale = {
                 path: self._changed_since(made_from[path]) if path in made_from else self.changed
@@ -159,6 +167,14 @@ class StepSurvey:
             found=(self.last.files if self.last else {}) if resuming else self.digests,
             is_afresh=afresh,
         )
+
+
+def _why_outdated(sources: Sequence[Row]) -> str:
+    paths = [path for row in sources for path in row.kept]
+    causes = changed(list(dict.fromkeys(name for row in sources for name in row.changed)))
+    is_or_are, them = ("are", "them") if paths[1:] else ("is", "it")
+    fault = f"it would be made from {some(paths)}, which {is_or_are} edited or approved but out of date"
+    return f"{fault}: {causes} since. Keep {them}, or have {them} rewritten"
 
 
 @lru_cache(maxsize=65536)

@@ -77,9 +77,14 @@ class Versions:
         return True
 
     def save(self, raw: bytes) -> None:
-        """As a person's edit. What it replaces is kept."""
-        self._replace(edit := Content(self._path, raw))
-        if self._record.settings:
+        """Save this content as a person's own, even if a writer once made the very same. What it replaces is kept."""
+        edit = Content(self._path, raw)
+        if self.now is None or self.now.digest != edit.digest:
+            self._replace(edit)
+        if self._record.settings and self._record.is_own(edit.path, edit.digest):
+            keep_version(self._workspace.project, self.name, raw)
+            self._record.add("saved", path=edit.path, digest=edit.digest)
+        elif self._record.settings:
             self._record.save_edit(edit)
 
     def remove(self) -> None:
@@ -127,6 +132,8 @@ class _Story:
                 self._hear_claim(line, who)
             case "edited" if is_ours:
                 self._add(line["digest"], line["saved"], _PERSON, "saved it")
+            case "saved" if is_ours:
+                self._add(line["digest"], line["at"], _PERSON, "saved it")
             case "restored" if is_ours:
                 self._add(line["digest"], line["at"], line["author"] or _PERSON, f"restored version {line['version']}")
             case "checked" if line["problems"]:

@@ -35,6 +35,7 @@ class Writer:
         self.state, self.unit, self.step, self.job = state, unit, unit.entry, job
         claim = {"who": unit.key, "attempt": job.turn.attempt, "journal": job.journal}
         self._in_place = InPlace(state, unit.writes, claim, lambda one: self._is_overtaken(one.path))
+        self._own_at_first = {one for one in job.turn.files.items() if state.record.is_own(*one)}
 
     async def run(self) -> Finished:
         state, unit = self.state, self.unit
@@ -55,7 +56,8 @@ class Writer:
             asked = replace(asked, scope=Scope(self.state.files.root, *books, clutter=self.state.files.clutter))
         if not self.step.uses_tools:
             # After a reply that could not be used, holding the next to the whole schema is worth more than the cache.
-            asked = replace(asked, schema=self.unit.schema, varying=() if self.job.missed_reply else self.step.varying)
+            varying = () if self.job.missed_reply else self.step.varying
+            asked = replace(asked, schema=self.unit.reply_schema, varying=varying)
         return replace(self.step.agent, output=None), asked
 
     def _has_written(self) -> bool:
@@ -87,7 +89,7 @@ class Writer:
         )
         if not self.step.uses_tools:
             return [revision, say("deliver_data" if unit.schema else "deliver_text", path=unit.writes[0])]
-        schema = json.dumps(unit.schema, ensure_ascii=False) if unit.schema else ""
+        schema = json.dumps(unit.reply_schema, ensure_ascii=False) if unit.schema else ""
         delivery = say("deliver_with_tools", paths=unit.writes, keep=sorted(job.keep), schema=schema)
         return [
             say("go_on_in", folders=begun, afresh=job.is_afresh),
@@ -151,9 +153,11 @@ class Writer:
         return self._is_declared(path) and path not in self.job.keep and not is_run_later
 
     def _is_unmoved(self, content: Content) -> bool:
-        """Whether the file is as this turn found it, or as this turn left it."""
-        found = self.job.turn.files.get(content.path)
-        return content.digest == found or self.state.record.is_own(content.path, content.digest)
+        """Whether the file is as this turn found or left it, and no person has since saved it as their own."""
+        if self.state.record.is_own(content.path, content.digest):
+            return True
+        was_own = (content.path, content.digest) in self._own_at_first
+        return content.digest == self.job.turn.files.get(content.path) and not was_own
 
     def _is_overtaken(self, path: str) -> bool:
         """Whether a person has edited or approved the file since this turn began."""
