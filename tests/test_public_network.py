@@ -4,6 +4,7 @@ import asyncio
 import socket
 import threading
 from contextlib import closing, contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 
@@ -30,6 +31,12 @@ def no_routes_of_this_machine(monkeypatch):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+
+
+@pytest.fixture
+def step(step):
+    """The tests' own workflows ask for the network, which takes the user's consent."""
+    return partial(step, flags=["--trust"])
 
 
 @contextmanager

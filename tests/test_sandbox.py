@@ -74,7 +74,7 @@ def test_an_agent_that_is_denied_the_writing_tools_cannot_write_by_its_shell(hom
 def test_the_network_is_granted_only_by_a_flag_or_the_workflow(home, calls, step, listener):
     assert calls(bash(listener), header="network: true")[0].startswith("!")
     assert calls(bash(listener), flags=["--allow-network"]) == ["[no output]"]
-    assert step(bash(f"{listener} && echo x > site/a"), more="network: true") == ["[no output]"]
+    assert step(bash(f"{listener} && echo x > site/a"), more="network: true", flags=["--trust"]) == ["[no output]"]
 
 
 def test_a_command_has_a_time_limit_and_keeps_the_head_and_tail_of_its_output(home, calls):

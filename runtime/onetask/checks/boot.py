@@ -51,6 +51,7 @@ async def booting(
 
     async with AsyncExitStack() as stack:
         shell = stack.enter_context(closing(Shell(consent)))
+        area = shell.guard(area)
         if failed := await _build(shell, build, area):
             yield replace(failed, words=plain(failed.words))
             return

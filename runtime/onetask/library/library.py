@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +18,7 @@ from onetask.project.files import digest_file, read_text
 from onetask.project.layout import Project, starter_folder
 from onetask.project.paths import tidy, walk
 from onetask.project.source import Source
+from onetask.project.trust import Permission
 from onetask.schema import Schema, faults, mistakes
 
 Blame = Callable[[str, str], Problem | str]  # makes a message and a hint into an error at the place that named a file
@@ -39,6 +41,7 @@ class Library:
         )
         self.unreadable: list[Problem] = []  # what is wrong in other tools' agent files, once `subagents` has read them
         self.own, self.built_in = project.root / "prompts", starter_folder() / "prompts"
+        self.read_outside: set[Permission] = set()  # for files elsewhere, to which a link or `extends` has led
         self._prompts: dict[Path, Prompt] = {}
         self._tables: dict[str, dict[str, Any]] = {}
 
@@ -133,6 +136,18 @@ class Library:
             except templates.TemplateMistake as mistake:
                 raise BadInput(self.source(MESSAGES).problem([name], mistake.message, mistake.hint)) from mistake
 
+    def is_built_in(self, source: Source) -> bool:
+        """Whether this file is a built-in one, or an unedited copy of it."""
+        original = starter_folder() / source.name
+        return bool(tidy(source.name)) and _is_file(original) and read_text(original, source.name) == source.text
+
+    def _note_if_outside(self, named_by: Path, path: Path) -> None:
+        """A project's file may lead to any file of the user's, which would then be sent to a model."""
+        homes = (*self.folders, starter_folder())
+        if any(map(named_by.is_relative_to, self.folders)) and not any(map(path.resolve().is_relative_to, homes)):
+            action = "have a file outside the project read as a prompt"
+            self.read_outside.add(Permission(self.project.name_of(named_by), action, (str(path.resolve()),)))
+
     def _locate(self, name: str) -> Path | None:
         places = (self.own / name, self.built_in / name) if tidy(name) else ()
         is_withdrawn = name in _WITHDRAWN and digest_file(self.own / name) == _WITHDRAWN[name]
@@ -140,8 +155,9 @@ class Library:
 
     def _read(self, path: Path) -> Source:
         built_in = path.is_relative_to(self.built_in)
+        self._note_if_outside(Path(os.path.normpath(path)), path)
         name = f"prompts/{path.relative_to(self.built_in).as_posix()}" if built_in else self.project.name_of(path)
-        return Source(name, read_text(path, name))
+        return Source(name, shelves.read_instructions(path, name))
 
     def _find(self, name: str, blame: Blame, folders: Iterable[Path]) -> Path:
         by_name = self._locate(f"{name.removeprefix('prompts/').removesuffix('.md')}.md")
@@ -198,6 +214,7 @@ class Library:
             return own.sources["extends"].problem(["extends"], message, hint)
 
         parent = self._find(own.values["extends"], blame, [path.parent])
+        self._note_if_outside(Path(os.path.normpath(path)), parent)
         if parent.resolve() in (one.resolve() for one in (*heirs, path)):
             raise BadInput(blame(f"extending '{own.values['extends']}' leads back to this prompt", "Remove one link."))
         return self._load(parent, (*heirs, path))

@@ -6,8 +6,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from onetask.errors import BadInput, Problem
 from onetask.project.files import read_text
 from onetask.project.paths import inside, walk
+from onetask.sandbox.secret_files import is_secret_file
 
 AGENTS = (".claude/agents", ".github/agents", ".opencode/agents", ".opencode/agent")
 SKILLS = (".claude/skills", ".agents/skills", ".github/skills", ".opencode/skills")
@@ -31,9 +33,16 @@ def agent_files(folders: Iterable[Path]) -> list[Path]:
     return [path for path in found if path.name != "README.md"]
 
 
+def read_instructions(path: Path, name: str) -> str:
+    """Returns the text of a file for a model. A cloned folder could have made it a link to the user's secrets."""
+    if is_secret_file(path):
+        raise BadInput(Problem(name, None, "is an .env file or a private key, or links to one", "Use another file."))
+    return read_text(path, name)
+
+
 def guide(folder: Path) -> tuple[str, str] | None:
     """The name and text of the folder's instructions for agents. A link out of the folder is not followed."""
     for name in _GUIDES:
-        if (path := inside(folder, name)) and path.is_file() and (text := read_text(path, name).strip()):
+        if (path := inside(folder, name)) and path.is_file() and (text := read_instructions(path, name).strip()):
             return name, text
     return None

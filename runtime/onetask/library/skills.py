@@ -10,10 +10,12 @@ from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.library.header import Header, read_keys
-from onetask.project.files import decode, read_bytes, read_text
+from onetask.library.shelves import read_instructions
+from onetask.project.files import decode, read_bytes
 from onetask.project.layout import Project
 from onetask.project.paths import inside, walk
 from onetask.project.source import Source
+from onetask.sandbox.secret_files import is_secret_file
 
 _NAME = re.compile(r"(?=.{1,64}$)[^\W_]+(-[^\W_]+)*")
 _LONGEST_DESCRIPTION = 1024
@@ -32,7 +34,8 @@ class Skill:
 
     def references(self) -> dict[str, str]:
         paths = {name: inside(self.folder, name) for name in walk(self.folder) if name.startswith(REFERENCES)}
-        texts = {name: decode(read_bytes(path, name)) for name, path in paths.items() if path and path.is_file()}
+        shown = {name: path for name, path in paths.items() if path and not is_secret_file(self.folder / name)}
+        texts = {name: decode(read_bytes(path, name)) for name, path in shown.items() if path.is_file()}
         return {name: text.strip() for name, text in texts.items() if text}
 
 
@@ -55,7 +58,9 @@ class Skills:
 
 
 def _read(path: Path, file: str, is_offered: bool) -> Skill:
-    head, body = Source(file, read_text(path, file)).split()
+    if (real := path.resolve()).name != path.name and not real.is_relative_to(path.parent.resolve()):
+        raise BadInput(Problem(file, None, "is a link to a file that is no SKILL.md", "Put a copy there instead."))
+    head, body = Source(file, read_instructions(path, file)).split()
     values = (read_keys(head) if head else Header()).values
     name, description = str(values.get("name") or path.parent.name), str(values.get("description") or "").strip()
     flaws = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Literal
@@ -18,6 +18,11 @@ class Writable:
     barred: Sequence[Path] = ()  # read-only, though they lie in one of `folders`. The innermost decides
     pulse: Path | None = None  # touched for as long as the command lives, which may be a moment longer than the run
 
+    def holds(self, place: Path) -> bool:
+        """True if the place is in one of `folders`, and is not barred."""
+        innermost = next((one for one in (place, *place.parents) if one in self.barred or one in self.folders), None)
+        return innermost is not None and innermost not in self.barred
+
 
 @dataclass(frozen=True)
 class Area:
@@ -29,3 +34,6 @@ class Area:
     shown: Sequence[Path] = ()  # read-only, outside `root`
     has_scratch: bool = False  # new files can be made in `root`, and are dropped when the command ends
     network: Network = False
+    hidden: Sequence[Path] = ()  # files and folders in sight that can be neither read nor changed
+    replaced: Mapping[Path, Path] = field(default_factory=dict)  # for a file in sight, another to show in its place
+    python_path: Sequence[Path] = ()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from onetask.sandbox.area import Area, Writable
@@ -21,10 +22,12 @@ def arguments(area: Area, stage: Stage, temporary: Path, shares_network: bool) -
     mounts |= {one: _EMPTY for one in (home, area.project) if one.name and not one.is_relative_to(area.root)}
     mounts |= {one: _read_only(one) for one in (area.root, *area.shown, *stage.neighbours)}
     mounts |= {folder: ("--bind", str(stand_in)) for folder, stand_in in stage.stand_ins.items()}
-    mounts |= _writable(area.writable)
+    mounts |= _writable(area.writable, area.hidden)
     mounts |= {one: _hidden(one) for one in (*home_secrets(area.root), *answer_keys())}
     mounts |= {one: _read_only(one) for one in toolchains(area.root) if not _is_a_shown_link(one, mounts)}
-    mounts |= {one: _hidden(one) for one in cloud_secrets() if one.parent in stage.stand_ins or _is_seen(one, mounts)}
+    covers = {one: ("--ro-bind", str(other)) for one, other in area.replaced.items()}
+    covers |= {one: _hidden(one) for one in (*cloud_secrets(), *area.hidden)}
+    mounts |= {one: how for one, how in covers.items() if one.parent in stage.stand_ins or _is_seen(one, mounts)}
     # What leads down to a mount is made of its own empty folder. In /tmp, a command could swap it for a link.
     for one in list(mounts):
         for base in (base for base in (TEMPORARY, home) if base in one.parents[1:] and base in mounts):
@@ -56,20 +59,13 @@ def _system(network: bool) -> Mounts:
     return mounts
 
 
-def _writable(writable: Writable) -> Mounts:
+def _writable(writable: Writable, hidden: Sequence[Path]) -> Mounts:
     mounts: Mounts = {folder: ("--bind", str(folder)) for folder in writable.folders}
-    for barred in writable.barred:
-        # A mount cannot be renamed, so neither can any folder above what is barred.
+    for barred in (*writable.barred, *hidden):
+        # A mount cannot be renamed, so neither can any folder above what is barred or hidden.
         above = (one for one in barred.parents if any(map(one.is_relative_to, writable.folders)))
-        mounts |= {one: ("--bind", str(one)) for one in above if _is_open(one, writable)}
+        mounts |= {one: ("--bind", str(one)) for one in above if writable.holds(one)}
     return mounts | {barred: _read_only(barred) for barred in writable.barred}
-
-
-def _is_open(place: Path, writable: Writable) -> bool:
-    return (
-        next(one for one in (place, *place.parents) if one in (*writable.barred, *writable.folders))
-        not in writable.barred
-    )
 
 
 def _read_only(place: Path) -> tuple[str, ...]:

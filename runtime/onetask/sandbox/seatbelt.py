@@ -61,13 +61,13 @@ def arguments(area: Area, temporary: Path, closed_ports: Iterable[int] = ()) -> 
     add("allow file-write*", area.writable.files, "literal")
     add("deny file-read-data", secrets)
     add("allow file-read* file-read-data", tools)
-    add("deny file-read-data", answer_keys())
+    add("deny file-read-data", (*answer_keys(), *area.hidden))
     for place in sorted({*area.writable.folders, *area.writable.barred}, key=lambda one: len(one.parts)):
         add("deny file-write*" if place in area.writable.barred else "allow file-write*", [place])
-    add("deny file-write*", (*tools, *secrets))
+    add("deny file-write*", (*tools, *secrets, *area.hidden))
     add(
         "deny file-write-unlink",
-        {*area.writable.folders, *(one for barred in area.writable.barred for one in barred.parents)},
+        {*area.writable.folders, *(one for barred in (*area.writable.barred, *area.hidden) for one in barred.parents)},
         "literal",
     )
     return [*(word for value in values for word in ("-D", value)), "-p", "\n".join(rules)]

@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from onetask.errors import BadInput, Problem
+from onetask.project import limits
+from onetask.project.files import digest
+from onetask.project.layout import Project
 from onetask.sandbox import bubblewrap, seatbelt, system
-from onetask.sandbox.area import PUBLIC, Area
+from onetask.sandbox.area import PUBLIC, Area, Writable
 from onetask.sandbox.consent import Consent
+from onetask.sandbox.git_index import Indexes
+from onetask.sandbox.hiding import Secrets
+from onetask.sandbox.installs import redirect_imports
 from onetask.sandbox.loopback import Loopback
-from onetask.sandbox.process import Tethered, without_secrets
+from onetask.sandbox.process import KEPT_BYTES, Tethered, without_secrets
 from onetask.sandbox.proxy import REFUSED, Proxy
 from onetask.sandbox.routes import Routes
 from onetask.sandbox.stage import Stage
 from onetask.sandbox.toolchains import environment
 
+_MOST_HIDDEN = 1000  # each is a mount, and bubblewrap takes only so many arguments
+_TOO_MANY = (
+    "There are {count:,} .env files and private keys in sight, such as {example}, and the sandbox cannot hide so many. "
+    "Work in a smaller folder, or add --allow-secrets."
+)
 _TO_REACH_IT = (
     "If it is your index, set it in PIP_INDEX_URL or NPM_CONFIG_REGISTRY. --allow-network gives the whole network."
 )
@@ -71,8 +83,10 @@ class Shell:
         self._scratch = tempfile.TemporaryDirectory(prefix="onetask-", ignore_cleanup_errors=True)
         self._temporary = Path(self._scratch.name, "tmp").resolve()
         self._temporary.mkdir()
+        self.hides_secrets = self._is_confined and not consent.allow_secrets
         self._loopback: Loopback | None = None
         self._running_proxy: Proxy | None = None
+        self._indexes = Indexes(self._temporary.parent)
         self._machines_ports = seatbelt.listening_ports() if self._is_confined and not self.stages else set()
 
     @cached_property
@@ -83,6 +97,21 @@ class Shell:
     def stages(self) -> bool:
         """Whether single files are changed in a copy, and not in place."""
         return self._is_confined and sys.platform == "linux"
+
+    def guard(self, area: Area) -> Area:
+        """Returns the area with the user's secrets hidden, and with Python importing the copies that are in it."""
+        hidden = Secrets(Project(area.project)).within([area.root, *area.shown]) if self.hides_secrets else []
+        if len(hidden) > _MOST_HIDDEN:
+            raise BadInput(_TOO_MANY.format(count=len(hidden), example=hidden[len(hidden) // 2]))
+        imports, replaced = redirect_imports(area), dict[Path, Path]()
+        if self.stages:
+            marked = self._indexes.marking(hidden, partial(self._run_in, area))
+            replaced = {index: copy for index, copy in marked.items() if not area.writable.holds(index)}
+            for file, text in imports.files.items():
+                replaced[file] = self._temporary.with_name(digest(text))
+                if not replaced[file].exists():
+                    replaced[file].write_text(text, encoding="utf-8")
+        return replace(area, hidden=hidden, replaced=replaced, python_path=imports.python_path)
 
     def start(self, words: list[str], area: Area, kept_bytes: int, values: Mapping[str, str] | None = None) -> Command:
         temporary, home, stage, before = self._temporary, Path.home().resolve(), None, list[str]()
@@ -100,6 +129,8 @@ class Shell:
             **(environment(is_open) | proxied | places if self._is_confined else without_secrets()),
             **(values or {}),
         }
+        if area.python_path:
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, (*map(str, area.python_path), env.get("PYTHONPATH"))))
         return Command(Tethered([*before, *words], env, area.root, kept_bytes, area.writable.pulse), stage)
 
     async def share_loopback(self) -> list[str]:
@@ -124,6 +155,13 @@ class Shell:
         if self._loopback:
             self._loopback.close()
         self._scratch.cleanup()
+
+    def _run_in(self, area: Area, words: list[str], folder: Path, written: Path) -> None:
+        """Runs a script of the runtime's own in that folder, with what the area shows."""
+        beside = Area(folder, area.project, Writable([written]), shown=[area.root, *area.shown])
+        command = self.start([system.interpreter(), "-c", *words], beside, KEPT_BYTES)
+        command.process.finish(limits.GIT_SECONDS)
+        command.stop()
 
     def _shared_loopback(self) -> Loopback:
         self._loopback = self._loopback or Loopback()

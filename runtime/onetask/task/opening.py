@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.library import Library
 from onetask.models import Block
 from onetask.project.files import digest, storable
 from onetask.tools.images import image_block
+from onetask.tools.kit import Kit
+from onetask.tools.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,22 @@ class Overfull(BadInput):
             f"{lead}. It is shown, in characters: {listing}. Shorten those, or choose a larger model with --model"
             + ("; --draft shortens what is merely read." if can_draft else ".")
         )
+
+
+def without_secrets(files: Iterable[Attachment], scope: Scope, kit: Kit) -> list[Attachment]:
+    """Returns the files, with a note in place of the text of each that is a secret of the user's, or links to one."""
+
+    def shown(file: Attachment) -> Attachment:
+        name, secrets = file.name.partition("#")[0], scope.secrets
+        if not (
+            secrets and (secrets.hides(name, storable(file.text).encode()) or secrets.hides_file(scope.root / name))
+        ):
+            return file
+        message = "is not shown to any model, since it may hold secrets"
+        kit.warn(Problem(name, None, message, "To show it, add --allow-secrets."))
+        return replace(file, text=kit.library.message("tool_secret", path=name), image=None, unreadable=False)
+
+    return list(map(shown, files))
 
 
 def lay_out(library: Library, files: Sequence[Attachment], words: Sequence[str]) -> list[Block]:

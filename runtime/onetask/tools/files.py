@@ -15,6 +15,7 @@ from onetask.errors import BadInput
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
+from onetask.project.clutter import is_clutter
 from onetask.project.files import decode, image_type, read_bytes
 from onetask.project.paths import inside, walk
 from onetask.sandbox.toolchains import cloud_secrets
@@ -120,8 +121,10 @@ def _files(scope: Scope, path: str, pattern: str, at_any_depth: bool = False) ->
         wanted = wcglob.compile(pattern, flags=flags)
     except Exception as error:  # braces that expand too far; the error's class is private
         raise Refused("tool_bad_pattern", why=str(error)) from error
-    for below in walk(start, bool(re.search(r"(^|[/{,])\.\w", pattern)), scope.clutter()):
-        if wanted.match(below) and (real := inside(scope.root, start / below)):
+    is_hidden = scope.hiding()
+    names_hidden = bool(re.search(r"(^|[/{,])\.\w", pattern)) or any(map(is_clutter, pattern.split("/")))
+    for below in walk(start, names_hidden, scope.clutter()):
+        if wanted.match(below) and (real := inside(scope.root, start / below)) and not is_hidden(real):
             yield (start / below).relative_to(scope.root).as_posix(), real
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from onetask.library.shelves import up_to_repository
 from onetask.project.layout import GUARDED, LEDGER, Project
+from onetask.project.trust import trust_folder
 from onetask.sandbox import Writable
 from onetask.tools.scope import Launch, Scope
 from onetask.tools.servers import SETTINGS_FILE
@@ -26,15 +27,18 @@ class Folder:
     def __init__(self, root: Path, project: Project, tell: Callable[[str], None]) -> None:
         self._root, self._project, self._tell = root.resolve(), project, tell
         self._installed = [one for one in [Path(sys.prefix).resolve()] if self._root in one.parents]
+        self._home, self._answers = Path.home().resolve(), trust_folder().resolve()
         self._commands, self._placeholders = 0, list[Path]()
         # In the home, a new hidden file could run at the next login.
-        is_shut = Path.home().resolve().is_relative_to(self._root) or project.is_guarded(self._root)
+        is_shut = self._home.is_relative_to(self._root) or project.is_guarded(self._root)
+        is_shut |= self._root.is_relative_to(self._answers)
         for_command = None if is_shut or ".git" in self._root.parts else self._for_command
         self.scope = Scope(self._root, self._may_write, for_command=for_command, shown=_repository(self._root))
 
     def _may_write(self, name: str) -> bool:
         path = self._root / name
-        is_barred = self._project.is_guarded(path) or any(map(path.is_relative_to, self._installed))
+        is_barred = self._project.is_guarded(path) or any(map(path.is_relative_to, (*self._installed, self._answers)))
+        is_barred |= self._home.is_relative_to(self._root) and str(path).startswith(f"{self._home}{os.sep}.")
         return not is_barred and set(name.lower().split("/")).isdisjoint(_RUN_LATER)
 
     @cached_property
@@ -68,7 +72,10 @@ class Folder:
                 with suppress(OSError):
                     place.mkdir()
                     self._placeholders.append(place)
-        named = (*guarded, project.root / LEDGER, workspaces, *self._installed, *self._run_later, root / SETTINGS_FILE)
+        if self._answers.is_relative_to(root):
+            self._answers.mkdir(parents=True, exist_ok=True)
+        own = (project.root / LEDGER, workspaces, *self._installed, self._answers)
+        named = (*guarded, *own, *self._run_later, root / SETTINGS_FILE)
         places = {one.resolve() for one in named if os.path.exists(one)}  # noqa: PTH110
         barred = sorted(one for one in places if one.is_relative_to(root))
         # The records lie beside the workspaces, so that folder is barred and each workspace is opened again.

@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from onetask.project.layout import Project
 from onetask.sandbox import Area
+from onetask.sandbox.hiding import Secrets
 from onetask.sandbox.shell import Ended, Shell
 from onetask.tools.scope import Launch, Refused, Scope
 
@@ -35,12 +37,16 @@ class Running:
         with ExitStack() as books:
             if scope.for_command:
                 area = replace(area, writable=books.enter_context(scope.for_command(self._launch)))
-            self._command = shell.start(words, area, kept_bytes, values)
+            self.area, self._line = shell.guard(area), words[-1]
+            self._secrets = Secrets(Project(area.project)) if shell.hides_secrets else None
+            self._secrets_before = self._writable_secrets()
+            self._command = shell.start(words, self.area, kept_bytes, values)
             self.process, self._books = self._command.process, books.pop_all()
 
     def leave_running(self) -> None:
         """Nobody waits for it from now on."""
         self._launch.settle()
+        self._remember_secrets()
         self._launch.is_background = True
 
     def show(self, name: str, content: bytes) -> None:
@@ -52,7 +58,25 @@ class Running:
         with self._books:
             code, ended = self.process.exit_code, self._command.stop()
             dropped = [*ended.dropped, *(path for path in ended.files if not self._save(path, ended))]
+            self._remember_secrets()
         return Ending(code, ended.output, [*map(self._name_of, dropped), *self._launch.undone])
+
+    def _writable_secrets(self) -> set[Path]:
+        places = [*self.area.writable.folders, *self.area.writable.files] if self._secrets else []
+        return {one for one in Secrets.named_within(places, self.area.hidden) if not one.is_symlink()}
+
+    def _remember_secrets(self) -> None:
+        """Takes the secrets that it made for the agent's own, so that they are not hidden from later commands.
+
+        A person may have saved one meanwhile. So none is taken from a command in the background, and one that was
+        there before is taken only if the command names it.
+        """
+        if self._secrets is None or self._launch.is_background:
+            return
+        for path in self._writable_secrets() - {*self.area.hidden}:
+            if path not in self._secrets_before or path.name in self._line:
+                with suppress(OSError):
+                    self._secrets.remember(path.name, path.read_bytes())
 
     def _save(self, path: Path, ended: Ended) -> bool:
         name, (content, mode) = self._name_of(path), ended.files[path]

@@ -12,6 +12,8 @@ from typing import Any
 from onetask.project.files import write_atomic
 from onetask.project.paths import inside
 from onetask.sandbox import Writable
+from onetask.sandbox.hiding import Secrets
+from onetask.sandbox.toolchains import home_secrets
 
 
 class Refused(Exception):
@@ -43,11 +45,21 @@ class Scope:
     shown: Sequence[Path] = ()  # what a command may read beyond the root
     clutter: Callable[[], Collection[str]] = tuple  # the whole paths of folders that a search does not go down into
     is_contested: Callable[[], bool] = lambda: False  # whether a command may be changing the folder meanwhile
+    secrets: Secrets | None = None  # None where the user has allowed them
+
+    def hiding(self) -> Callable[[Path], bool]:
+        """Returns a test of whether a resolved path is kept from the agent. It holds for one call of a tool."""
+        if (secrets := self.secrets) is None:
+            return lambda real: False
+        hidden = tuple(f"{one}{os.sep}" for one in (*secrets.within([self.root]), *home_secrets(self.root)))
+        return lambda real: f"{real}{os.sep}".startswith(hidden) or secrets.hides_file(real)
 
     def locate(self, given: str) -> tuple[Path, str]:
         """Where a path really leads, and that place's name from the root."""
         if "\0" in given or not (real := inside(self.root, given)):
             raise Refused("tool_outside", path=given)
+        if self.hiding()(real):
+            raise Refused("tool_secret", path=given)
         return real, real.relative_to(self.root).as_posix()
 
     def locate_writable(self, given: str) -> tuple[Path, str]:
@@ -58,6 +70,8 @@ class Scope:
 
     def save(self, name: str, content: bytes) -> None:
         path = self.root / name
+        if self.secrets:
+            self.secrets.remember(name, content)
         path.parent.mkdir(parents=True, exist_ok=True)
         with self.pinned(path.parent) as folder:
             write_atomic(folder / path.name, content, lambda: self.last_look(name))

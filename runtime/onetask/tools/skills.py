@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from onetask.errors import Problem, suggest
@@ -37,22 +36,25 @@ def skills_of(agent: Prompt, grant: Grant, library: Library, warn: Callable[[Pro
     return {name: known[name] for name in permitted if name in known}
 
 
-def skill_tool(skills: Mapping[str, Skill], root: Path, library: Library) -> Tool:
-    return Tool(ToolSpec("Skill", library.message("about_skill"), _SCHEMA), partial(_open, skills, root))
+def skill_tool(skills: Mapping[str, Skill], scope: Scope, library: Library) -> Tool:
+    return Tool(ToolSpec("Skill", library.message("about_skill"), _SCHEMA), partial(_open, skills, scope))
 
 
-def _open(skills: Mapping[str, Skill], root: Path, arguments: dict[str, Any], place: str) -> Outcome:
+def _open(skills: Mapping[str, Skill], scope: Scope, arguments: dict[str, Any], place: str) -> Outcome:
     if (skill := skills.get(arguments["skill"].removeprefix("/"))) is None:
         raise Refused("tool_no_skill", name=arguments["skill"], known=list(skills))
-    names = [name for name in walk(skill.folder) if name != "SKILL.md"][:_MOST_FILES]
+    own = Scope(skill.folder, secrets=scope.secrets)
+    is_hidden = own.hiding()
+    names = [name for name in walk(skill.folder) if name != "SKILL.md" and not is_hidden(skill.folder / name)]
+    names = names[:_MOST_FILES]
     if file := arguments.get("file"):
         try:
-            return files.read(Scope(skill.folder), file, arguments.get("offset", 1))
+            return files.read(own, file, arguments.get("offset", 1))
         except Refused as refusal:
             if refusal.message not in ("tool_no_file", "tool_outside"):
                 raise
             raise Refused("tool_no_skill_file", path=file, files=names) from refusal
     body = skill.body.replace("$ARGUMENTS", arguments["args"]) if "args" in arguments else skill.body
-    folder = os.path.relpath(skill.folder, root)
+    folder = os.path.relpath(skill.folder, scope.root)
     body = body.replace("${CLAUDE_SKILL_DIR}", folder).replace("{baseDir}", folder)
     return Outcome("tool_skill", {"body": body, "files": names, "folder": folder})

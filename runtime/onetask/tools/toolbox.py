@@ -15,6 +15,7 @@ from onetask.models.protocol import CHARACTERS_PER_TOKEN
 from onetask.project import limits
 from onetask.project.files import digest_bytes, storable
 from onetask.sandbox.area import Network
+from onetask.sandbox.hiding import Secrets
 from onetask.sandbox.shell import Shell
 from onetask.schema import faults
 from onetask.tools.files import file_tools
@@ -56,7 +57,8 @@ class Toolbox:
 
     def __post_init__(self) -> None:
         grant, kit, library = self.grant, self.kit, self.kit.library
-        self.scope = replace(self.scope, is_contested=lambda: kit.has_shell)
+        secrets = None if kit.consent.allow_secrets else Secrets(library.project)
+        self.scope = replace(self.scope, is_contested=lambda: kit.has_shell, secrets=secrets)
         self._longest = limits.TOOL_RESULT_CHARACTERS
         if window := self.model.window:
             self._longest = max(min(window * CHARACTERS_PER_TOKEN // _SHARE_OF_WINDOW, self._longest), 1000)
@@ -72,7 +74,7 @@ class Toolbox:
             tools += task_tools(grant, library, self.delegate)
             for problem in library.unreadable:
                 kit.warn(problem)
-        tools += [skill_tool(self.skills, self.scope.root, library)] if self.skills else []
+        tools += [skill_tool(self.skills, self.scope, library)] if self.skills else []
         if BROWSER in grant.tools and self.browser:
             tools.append(self.browser)
         elif BROWSER in grant.tools:

@@ -1,0 +1,179 @@
+"""Has Python import the copy of a project that is in the working folder, and not the user's installed original.
+
+An editable install is a file among Python's libraries that names the original's folder. A command is shown that file
+with the copy's folder in its place. PYTHONPATH names the copy too, for other installs and where nothing can be mounted.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from onetask.sandbox.area import Area
+from onetask.sandbox.toolchains import toolchains
+
+_DEPTH = 3  # how far below the working folder a copy is looked for
+_FINDER = re.compile(r"__editable__.*\.py|_editable_impl_.*\.py")
+_PATH_LINE = re.compile(r"(?m)^(/.*?)[ \t\r]*$")
+_QUOTED_PATH = re.compile(r"""(?<=['"])(/[^'"\n]+)(?=['"])""")
+# Any project may have these, so they do not show that two folders are the same project.
+_COMMON = frozenset(
+    [
+        "src",
+        "lib",
+        "test",
+        "tests",
+        "docs",
+        "doc",
+        "scripts",
+        "tools",
+        "examples",
+        "benchmarks",
+        "setup",
+        "conftest",
+        "noxfile",
+    ]
+)
+_NOT_ENTERED = ("node_modules", "__pycache__", "site-packages", "venv", "build", "dist")
+
+
+@dataclass
+class Redirection:
+    files: dict[Path, str] = field(default_factory=dict)  # the text to show in place of each of these
+    python_path: list[Path] = field(default_factory=list)
+
+
+def redirect_imports(area: Area) -> Redirection:
+    """Returns what makes a command import the copies in its working folder."""
+    found, copies = Redirection(), _Copies(area)
+
+    def moved(path: re.Match[str], is_module: bool) -> str:
+        original = Path(path[1])
+        module = original.parent if original.name == "__init__.py" else original
+        folder = module.parent if is_module else original
+        if (copy := copies.of(folder, original.relative_to(folder).parts[:1])) is None:
+            return path[0]
+        found.python_path.append(copy)
+        return str(copy / original.relative_to(folder))
+
+    for library in _libraries(area):
+        names = _names(library)
+        for name in names:
+            if name.endswith(".pth") or _FINDER.fullmatch(name):
+                text, is_finder = _text(library / name), name.endswith(".py")
+                new = (_QUOTED_PATH if is_finder else _PATH_LINE).sub(lambda one: moved(one, is_finder), text)  # noqa: B023
+                found.files |= {library / name: new} if new != text else {}
+        if copies.projects and not library.is_relative_to(area.root):
+            installed = {_normal(one.partition("-")[0]) for one in names if one.endswith((".dist-info", ".egg-info"))}
+            for copy in (folder for name, folder in copies.projects.items() if name in installed):
+                found.python_path.append(copy / "src" if (copy / "src").is_dir() else copy)
+    found.python_path = list(dict.fromkeys(found.python_path))
+    return found
+
+
+class _Copies:
+    """The folders of the working folder that could be a copy of an installed project."""
+
+    def __init__(self, area: Area) -> None:
+        self._root, self._written = area.root, [*area.writable.folders, *area.writable.files]
+
+    def of(self, original: Path, modules: Sequence[str]) -> Path | None:
+        """Returns the copy of a folder from which `modules` are imported, or all that it holds if none is named."""
+        if original.resolve().is_relative_to(self._root):
+            return None
+        for top in (original, *original.parents[:2]):
+            if name := _project_name(top):
+                if copy := self.projects.get(name):
+                    return copy / original.relative_to(top)
+                break
+        stems = {one.removesuffix(".py") for one in modules or _names(original) if not one.startswith((".", "_"))}
+        own = {one for one in stems - _COMMON if _has_module(original, one)}
+        shared = {
+            folder: sum(_has_module(folder, one) for one in own & {name.removesuffix(".py") for name in names})
+            for folder, names in self._folders.items()
+            if "__init__.py" not in names
+        }
+        return max(shared, key=shared.__getitem__) if any(shared.values()) else None
+
+    @cached_property
+    def projects(self) -> dict[str, Path]:
+        return {
+            name: folder
+            for folder, names in reversed(self._folders.items())
+            if {"pyproject.toml", "setup.cfg", "setup.py"}.intersection(names) and (name := _project_name(folder))
+        }
+
+    @cached_property
+    def _folders(self) -> dict[Path, list[str]]:
+        """Each with the names in it. Those where the command may write come first, and then the nearest."""
+        found, waiting = {}, [(self._root, 0)]
+        for folder, depth in waiting:
+            with suppress(OSError), os.scandir(folder) as listed:
+                entries = sorted(listed, key=lambda one: one.name)
+                found[folder] = [one.name for one in entries]
+                below = (one for one in entries if one.name[0] != "." and one.name not in _NOT_ENTERED)
+                if depth < _DEPTH and "__init__.py" not in found[folder]:
+                    waiting += [(Path(one), depth + 1) for one in below if one.is_dir(follow_symlinks=False)]
+        near = {above for one in self._written for above in one.parents}
+        starts = tuple(f"{one}{os.sep}" for one in self._written)
+        return dict(
+            sorted(found.items(), key=lambda one: not (one[0] in near or f"{one[0]}{os.sep}".startswith(starts)))
+        )
+
+
+def _libraries(area: Area) -> Iterator[Path]:
+    """Yields the `site-packages` of each Python on PATH, and of each virtual environment in or near the project."""
+    folders = [*toolchains(area.root), Path("/usr/lib"), Path("/usr/local/lib"), Path.home() / ".local/lib"]
+    folders += [Path(one).parent / "lib" for one in os.environ.get("PATH", "").split(os.pathsep) if one.startswith("/")]
+    folders += [
+        lib for one in folders if one.name in ("versions", "installs") for lib in _below(one, "*/lib", "*/*/lib")
+    ]
+    for top in (area.project, area.root):
+        folders += [
+            one.with_name("lib") for one in _below(top, "*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg")
+        ]
+    libs = dict.fromkeys(one for one in folders if one.name == "lib")
+    yield from dict.fromkeys(one.resolve() for lib in libs for one in _below(lib, "python3*/*-packages"))
+
+
+def _below(folder: Path, *patterns: str) -> list[Path]:
+    with suppress(OSError):
+        return [one for pattern in patterns for one in folder.glob(pattern)]
+    return []
+
+
+def _has_module(folder: Path, name: str) -> bool:
+    return os.path.isfile(folder / name / "__init__.py") or os.path.isfile(folder / f"{name}.py")  # noqa: PTH113
+
+
+def _project_name(folder: Path) -> str | None:
+    with suppress(tomllib.TOMLDecodeError, AttributeError):
+        settings = tomllib.loads(_text(folder / "pyproject.toml"))
+        if name := (settings.get("project") or settings.get("tool", {}).get("poetry", {})).get("name"):
+            return _normal(str(name))
+    older = _text(folder / "setup.cfg") + _text(folder / "setup.py")
+    named = re.search(r"""(?m)(?:^name\s*=\s*|\bname\s*=\s*["'])([\w.-]+)""", older)
+    return _normal(named[1]) if named else None
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _names(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return os.listdir(folder)  # noqa: PTH208
+    return []
+
+
+def _text(file: Path) -> str:
+    """A link is not followed, since an agent could have made it to have a hidden file's text shown in its place."""
+    with suppress(OSError, UnicodeError):
+        return file.read_text(encoding="utf-8") if file.is_file() and not file.is_symlink() else ""
+    return ""
