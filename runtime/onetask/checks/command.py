@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from onetask.checks.kinds import Check
+from onetask.checks.missing import Attempt
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
-from onetask.project.paths import matches
+from onetask.project.paths import inside, matches, walk
 from onetask.sandbox import Area, Consent, system
 from onetask.sandbox.process import KEPT_BYTES
 from onetask.sandbox.shell import Shell
@@ -33,7 +35,13 @@ async def command_problems(
     area: Area,
     consent: Consent,
     warn: Callable[[Problem], None],
+    asked: str = "",
+    is_written: Callable[[str], bool] = lambda path: True,
 ) -> list[Problem]:
+    """Returns the checks' failures. Raises if one lacks its program.
+
+    `asked` is what the writer was told, and `is_written` tells its files from others that lie under `writes`.
+    """
     found, blamed, folder = [], writes[0], area.root
     with closing(Shell(consent)) as shell:
         for check in (check for check in checks if check.kind == "run"):
@@ -54,11 +62,14 @@ async def command_problems(
             for path in (path for path in dropped if not Path(path).name.startswith(".")):
                 hint = "A check changes only what its step may. For scratch files, use $TMPDIR."
                 warn(Problem(path, None, "a check's change to it is not kept", hint))
-            if code in (126, 127) and _lacks_its_program(written, output, writes):
-                hint = "Put that program on PATH or in the project, where the sandbox shows it, or mend the command."
-                raise BadInput(f"A check on {blamed} cannot run: {output.strip()}. {hint}")
+            attempt = Attempt(written, folder, writes, asked, partial(_texts, folder, writes, is_written))
+            if lack := attempt.lack(code, output):
+                raise BadInput(f"A check on {blamed} cannot run: {lack}, or mend the command. Then run again.")
             require_sandbox_made(code, output, f"a check on {blamed}")
-            if code != 0 and _KEPT_OUT.search(output):
+            if code != 0 and (secret := next((one for one in running.area.hidden if one.name in output), None)):
+                message = "a check that failed names it, and the sandbox hides it, since it may hold secrets"
+                warn(Problem(os.path.relpath(secret, folder), None, message, "To show it, add --allow-secrets."))
+            elif code != 0 and _KEPT_OUT.search(output):
                 message = "the sandbox may have kept it from writing an approved file, or outside its step's files"
                 warn(Problem("a check", None, message, _SEE))
             if code != 0:
@@ -90,12 +101,13 @@ def _out_of_sight(line: str, area: Area) -> list[str]:
     return [one for one, path in there.items() if not any(map(path.is_relative_to, seen))]
 
 
-def _lacks_its_program(command: str, output: str, writes: Sequence[str]) -> bool:
-    """Whether the shell could not start the command itself, and that is not for the step's writer to mend."""
-    program = command.split()[0]
-    complaint = rf"(^|: ){re.escape(program)}: (command not found|not found|Permission denied|No such file)"
-    is_its_writers = "/" in program and any(matches(one, program.removeprefix("./")) for one in writes)
-    return bool(re.search(complaint, output, re.M)) and not is_its_writers
+def _texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+    """Yields the path and text of each file that the writer wrote."""
+    for path in walk(root, hidden=True):
+        is_declared = any(matches(one, path) for one in writes) and not re.search(r"(^|/)(node_modules|\.git)/", path)
+        file = inside(root, path) if is_declared and is_written(path) else None
+        if file and file.is_file() and file.stat().st_size <= limits.FILE_BYTES:
+            yield path, file.read_text(encoding="utf-8", errors="replace")
 
 
 def with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:

@@ -32,10 +32,17 @@ async def run_commands(state: State, unit: Unit, job: Lint) -> tuple[list[Proble
             raise Refused("tool_edited_meanwhile", path=path)
         books.claim_before_saving(path, old, raw)
 
+    def is_written(path: str) -> bool:
+        """The files of a clone are the runtime's too, but no agent has claimed them."""
+        return any(line["kind"] == "claimed" and line["path"] == path for line in state.record.lines)
+
     books = InPlace(state, unit.writes, {"who": unit.key, "by_check": True}, is_off_limits)
     scope = Scope(state.files.root, before_write=before_write, for_command=books.for_command)
     area = Area(scope.root, project.root, network=session.consent.allow_network or unit.entry.network)
-    failures = await command_problems(unit.checks, unit.writes, scope, area, session.consent, session.warn)
+    asked = "\n".join([unit.task, *(one.text for one in unit.reads)])
+    failures = await command_problems(
+        unit.checks, unit.writes, scope, area, session.consent, session.warn, asked, is_written
+    )
     state.files.refresh()
     after, before = StepSurvey(state, unit, unit.entry), {(one.path, one.digest) for one in job.contents}
     if absent(unit, after.digests):  # its writer would start afresh, and never hear of the failure

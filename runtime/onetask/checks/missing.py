@@ -1,0 +1,160 @@
+"""Finds in a check's output a program that could not be started, which no writer could mend."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from onetask.project.paths import matches
+
+_NAME = r"""['"‘`]?(?P<name>[^\n:'"‘’`]+)['"’`]?"""  # noqa: RUF001 - coreutils quotes so in UTF-8
+_WHY = (
+    r"(?:command not found|not found|No such file or directory|Permission denied|cannot execute.*|.*bad interpreter.*)"
+)
+_PROGRAM = "Put it on PATH or in the project, where the sandbox shows it"
+_SCRIPT = "Put it there and make it executable"
+_MODULE = "Install it for the Python that the check runs"
+# What shells, wrappers and interpreters print, and the mend. `by` is the shell, or the script that it was running.
+_COMPLAINTS = [
+    (re.compile(pattern, re.M), mend)
+    for pattern, mend in (
+        (rf"^(?P<by>[^\n:]+): (?:line )?\d+: (?:exec: |eval: )?(?!cannot ){_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|nice|g?make(?:\[\d+\])?|pyenv|rbenv): {_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^(?:timeout|nohup|stdbuf|time): (?:failed to run command|cannot run) {_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^(?:error: Failed to spawn|error: no such command|Command not found): {_NAME}$", _PROGRAM),
+        (rf"^(?P<by>find): {_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^git: {_NAME} is not a git command", _PROGRAM),
+        (rf"^\S*sh: 0: (?:cannot|Can't) open {_NAME}(?:: No such file)?$", _SCRIPT),
+        (rf"^\S*python[\d.]*: can't open file {_NAME}: \[Errno 2\]", _SCRIPT),
+        (rf"^Error: Cannot find module {_NAME}$(?s:.*?)requireStack: \[\]", _SCRIPT),
+        (rf"^Can't open perl script {_NAME}", _SCRIPT),
+        (r"^make: \*\*\* No targets specified and no (?P<name>makefile) found", _SCRIPT),
+        (r"^npm \S+ enoent .*open '(?P<name>.*package\.json)'", _SCRIPT),
+        (r"^\S*python[\d.]*: (?:.*\(ModuleNotFoundError: )?No module named '?(?P<name>[\w.]+)", _MODULE),
+    )
+]
+_SCRIPT_FILE = re.compile(r"[^.]+|.+\.(sh|bash|mk)|package\.json")
+_NOT_CODE = (".md", ".txt", ".rst", ".toml", ".cfg", ".ini", ".lock", ".json", ".yaml", ".yml")
+_INSTALLED = re.compile(r"^/|^\.\./|(^|/)(\.?venv|node_modules)/")  # outside the workspace, or made by an installer
+_BUILT_IN = frozenset(
+    [
+        "cd",
+        "set",
+        "export",
+        "unset",
+        "exit",
+        "if",
+        "then",
+        "else",
+        "fi",
+        "for",
+        "do",
+        "done",
+        "while",
+        "until",
+        "case",
+        "esac",
+        ":",
+        ".",
+        "!",
+        "{",
+        "}",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A check's command as it was written, and what its step's writer answers for."""
+
+    command: str
+    root: Path
+    writes: Sequence[str]
+    asked: str  # what the writer was told
+    written: Callable[[], Iterable[tuple[str, str]]]  # the path and text of each file that the writer wrote
+
+    def lack(self, code: int | None, output: str) -> str | None:
+        """Returns a sentence that names what is missing and its mend. None if nothing is, or it is the writer's fault.
+
+        The exit code cannot decide, since a pipe, a `;` or `make` puts another in its place.
+        """
+        complaints = [(found, mend) for pattern, mend in _COMPLAINTS for found in pattern.finditer(output)]
+        for found, mend in complaints:
+            name, by = found["name"].removeprefix(f"{self.root}/"), found.groupdict().get("by") or ""
+            said = found[0].partition("\n")[0]
+            if (
+                by
+                and said.endswith(("directory", "denied"))
+                and not (code in (126, 127) or _mentions(self.command, name))
+            ):
+                continue  # bash says the same of a file that a script cannot read or write
+            if (code != 0 or self._is_false_pass(name, by)) and not self._is_writers(name, by, mend):
+                return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT if '/' in name else mend}"
+        if code == 127 and not complaints:  # the shell's complaint was discarded, or is in another language
+            for name in self._programs():
+                if not (self._may_write(name) or (self.root / name).exists() if "/" in name else shutil.which(name)):
+                    return f"`{name}` was not found. {_PROGRAM}"
+        return None
+
+    def _is_false_pass(self, name: str, by: str) -> bool:
+        """A command that passed may have allowed for the lack with `||`, or be a test that prints such words."""
+        is_allowed_for = re.search(rf"{_word(name)}[^;\n]*\|\|", self.command)
+        return not is_allowed_for and (_mentions(self.command, name) or ("." in by and _mentions(self.command, by)))
+
+    def _is_writers(self, name: str, by: str, mend: str) -> bool:
+        """True if the writer was to write the missing thing, or wrote the call of it."""
+        if self._follows("[<>]", name) or (by == "find" and not self._follows("-exec(dir)?", name)):
+            return True  # a file to read or write, and no program
+        if mend == _MODULE and self._is_writers_module(name.partition(".")[0]):
+            return True
+        is_script = "/" in name or mend == _SCRIPT or self._follows(r"(sh|source|\.) ", name)
+        if is_script and self._may_write(name):
+            return True
+        if _mentions(self.command, name) or ("." in by and not self._may_write(by)):
+            return False
+        return any(_starts(path, text, name) for path, text in self.written())
+
+    def _is_writers_module(self, module: str) -> bool:
+        name = re.escape(module)
+        asked_for = rf"\b{name}(\.py|/|\W+(package|module)\b)|\b(package|module)( called| named)?\W+{name}\b"
+        paths = (*self.writes, *(path for path, _ in self.written()))
+        return bool(re.search(asked_for, self.asked)) or any(module in re.split(r"/|\.py$", one) for one in paths)
+
+    def _follows(self, pattern: str, name: str) -> bool:
+        return bool(re.search(rf"{pattern}\s*[\"']?{_word(name)}", self.command))
+
+    def _may_write(self, name: str) -> bool:
+        """True if the path, from any folder that the command enters, is one that the step writes."""
+        folders = ["."]
+        for entered in re.findall(r"""(?:\bcd|\bpushd|\s-C|\s--prefix)\s+("[^"]+"|'[^']+'|[^\s;&|)]+)""", self.command):
+            folders += [posixpath.join(folders[-1], entered.strip("\"'")), entered.strip("\"'")][::-1]
+        names = {name, name.replace("makefile", "Makefile")}
+        paths = {posixpath.normpath(posixpath.join(folder, one)) for folder in folders for one in names}
+        paths = {one.removeprefix(f"{self.root}/") for one in paths}
+        return any(matches(place, path) for place in self.writes for path in paths if not _INSTALLED.search(path))
+
+    def _programs(self) -> Iterator[str]:
+        """Yields the first word of each part of the command."""
+        for part in re.split(r"&&|[;|(\n]", re.sub(r"""'[^']*'|"[^"]*\"""", "''", self.command)):
+            words = (one for one in part.split() if "=" not in one and one not in ("exec", "env", "then", "do", "if"))
+            if re.fullmatch(r"[\w./+-]+", name := next(words, "")) and name not in _BUILT_IN:
+                yield name
+
+
+def _word(name: str) -> str:
+    return rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+
+
+def _mentions(text: str, name: str) -> bool:
+    return bool(re.search(_word(name), text))
+
+
+def _starts(path: str, text: str, name: str) -> bool:
+    """True if this file may start that program. Code does so by a string, so `import pytest` does not count."""
+    if _SCRIPT_FILE.fullmatch(posixpath.basename(path)):
+        return _mentions(text, name)
+    return not path.endswith(_NOT_CODE) and bool(re.search(rf"[\"'`]{_word(name)}", text))

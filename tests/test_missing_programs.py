@@ -1,0 +1,102 @@
+"""A `run` check whose program is missing stops the run, and uses up none of the writer's attempts."""
+
+import json
+import shutil
+
+import pytest
+
+from support.home import bash
+from support.wire import Say
+
+needs_make, needs_npm = (pytest.mark.skipif(not shutil.which(one), reason=f"needs {one}") for one in ("make", "npm"))
+
+
+def checked(command):
+    return f"attempts: 2, checks: [run: {json.dumps(command)}]"
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("cd site && nolint .", "nolint"),
+        ("cat site/a.md | nolint", "nolint"),
+        ("nolint site | tail -1", "nolint"),
+        ("nolint site; true", "nolint"),
+        ("! nolint site", "nolint"),
+        ("nolint site || exit 1", "nolint"),
+        ("cd site && A=1 nolint . >/dev/null 2>&1", "nolint"),
+        ("env A=1 nolint", "nolint"),
+        ("timeout 5 nolint", "nolint"),
+        ("ls site | xargs nolint", "nolint"),
+        ("find site -type f -exec nolint {} +", "nolint"),
+        ("bash -c 'nolint site'", "nolint"),
+        ("sh ../../lint.sh", "nolint"),
+        ("cd site && bash ../../../lint.sh | cat", "nolint"),
+        ("sh ../../none.sh", "none.sh"),
+        ("bash ../../none.sh", "none.sh"),
+        ("python3 ../../none.py", "none.py"),
+        ("cd site && python3 -m nolint", "nolint"),
+        ("python3 -m nolint.cli", "nolint"),
+        ("cd site && python3.99 -m unittest", "python3.99"),
+        ("cd site && .venv/bin/nolint", "nolint"),
+        pytest.param("make -C ../.. lint", "nolint", marks=needs_make),
+        pytest.param("cd ../.. && npm test", "nolint", marks=needs_npm),
+    ],
+)
+def test_a_missing_program_is_named_after_one_attempt(home, step, command, name):
+    home.write("lint.sh", "nolint site\n")
+    home.write("Makefile", b"lint:\n\tnolint site\n")
+    home.write("package.json", '{"scripts": {"test": "nolint site"}}')
+    step(Say("Some words on nolint."), header="tools: []", writes="site/a.md", more=checked(command), exits=2)
+    assert len(home.sent) == 1 and "cannot run" in home.err and f"{name}`" in home.err
+
+
+def test_after_the_mend_the_run_goes_on_and_buys_nothing(home, step):
+    step(bash("echo x > site/a"), more=checked("cd site && ../../../lint ."), exits=2)
+    home.write("lint", "#!/bin/sh\n")
+    assert home.run(exits=2) == [] and "executable" in home.err
+    (home.root / "lint").chmod(0o755)
+    assert home.run() == []
+
+
+@needs_make
+def test_a_persons_makefile_in_the_writers_folder_is_not_the_writers_fault(home, step):
+    home.write("workspaces/guide/site/Makefile", b"test:\n\tnolint .\n")
+    step(bash("echo import nolint > site/a.py"), more=checked("cd site && make test"), exits=2)
+    assert len(home.sent) == 2 and "`nolint`" in home.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "site/run.sh",
+        "cd site && ./run.sh",
+        "cd site && sh run.sh",
+        "cd site; bash run",
+        "python3 site/run.py",
+        "python3 -m site_tools",
+        "cd site && python3 -m pkg.cli",
+        "sh site/typo.sh",
+        "cd site && python3 -m tally",
+        "find site/absent",
+        "sh ../../count.sh",
+        "bash ../../count.sh",
+        "bash -c 'wc -l < absent.txt'",
+        "echo 'Error: config: not found'; false",
+        pytest.param("cd site && make", marks=needs_make),
+        pytest.param("cd site && npm test", marks=needs_npm),
+    ],
+)
+def test_what_the_writer_was_to_write_is_the_writers_fault(home, step, command):
+    files = (
+        "mkdir -p site/pkg; echo '#' > site/pkg/__init__.py; echo ecoh > site/typo.sh; echo '#' > site/site_tools.py"
+    )
+    home.write("workspaces/guide/brief.md", "Write a package called `tally`.")
+    home.write("count.sh", "wc -l < absent.txt")
+    step(bash(files), more=checked(command), exits=3)
+    assert "cannot run" not in home.err and "exited with" in home.sent[-1].text
+
+
+@pytest.mark.parametrize("command", ["nolint a.md || grep -q Text a.md", "printf 'sh: 1: no%s: not found' such"])
+def test_a_check_that_passes_and_allows_for_the_lack_is_left_alone(step, command):
+    step(Say("Text."), header="tools: []", writes="a.md", more=checked(command))
