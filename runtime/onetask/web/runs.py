@@ -32,14 +32,15 @@ class _Run:
 
 
 class Runs:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, flags: Sequence[str] = ()) -> None:
+        """`flags` are given to every run."""
+        self._project, self._flags = project, flags
         self._started: dict[str, _Run] = {}
 
     def start(self, state: State, flags: Sequence[str]) -> None:
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
         command = [sys.executable, "-P", "-m", "onetask.cli.tethered", "-C", str(self._project.root), "run"]
-        command += [f"--workspace={state.workspace.name}", *flags, "--", state.workflow.name]
+        command += [f"--workspace={state.workspace.name}", *self._flags, *flags, "--", state.workflow.name]
         log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lasts as long as the run is remembered
         environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
         process = subprocess.Popen(

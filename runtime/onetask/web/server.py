@@ -6,6 +6,7 @@ import ipaddress
 import logging
 import secrets
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 
 from waitress.server import create_server
@@ -19,7 +20,7 @@ from onetask.web.runs import Runs
 
 
 class Server:
-    def __init__(self, project: Project, host: str, port: int) -> None:
+    def __init__(self, project: Project, host: str, port: int, run_flags: Sequence[str] = ()) -> None:
         host = host.strip("[]")
         try:
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -32,7 +33,7 @@ class Server:
         name, token = socket.gethostname() if address.is_unspecified else host, secrets.token_urlsafe(24)
         self.is_private = address.is_loopback
         self.link = f"http://{f'[{name}]' if ':' in name else name}:{port}/{token}/"
-        self._runs = Runs(project)
+        self._runs = Runs(project, run_flags)
         guard = Guard(create_app(project, self._runs), token, name, any_address=address.is_unspecified)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         self._server = create_server(guard, sockets=[listener], max_request_body_size=2 * limits.UPLOAD_BYTES)
