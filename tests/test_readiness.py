@@ -65,7 +65,10 @@ def test_the_sign_off_and_every_export_list_open_gates_and_stale_approved_files(
         assert "Task 1: Puppets was approved, and has gone stale: Unit plan 1 changed since." in text
     made.agents("reject", "course/final-sign-off", "--file", "syllabus.md", "-m", "Again.")
     made.agents("run", "course", exits=3)
-    assert "it would be made from units/u1/task.md, units/u1/quiz.yaml" in made.out
+    assert "Waiting for you at syllabus: it would be made from glossary.yaml, units/u1/task.md" in made.out
+    made.agents("run", "course", "--only", "syllabus")
+    made.agents("run", "course", exits=3)
+    assert stale in made.out.partition("Waiting for you at final-sign-off")[2]
 
 
 def test_a_supporting_file_that_is_gone_is_a_deletion(example):
