@@ -7,7 +7,7 @@ import respx
 from hypothesis import settings
 
 from onetask.library import copies
-from onetask.models import gateway
+from onetask.models import estimates, gateway
 from onetask.project.layout import Project
 from support import course
 from support.evals import Lab
@@ -40,6 +40,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setattr(gateway, "_BACKOFF", lambda state: 0.01)
+    monkeypatch.setattr(estimates, "FIRST_REPLY_TOKENS", 100)  # as long as each of the scripted model's
     with respx.mock(using=Httpcore2Mocker.name, assert_all_called=False) as made.router:
         mount(made.router, made.answer)
         yield made

@@ -98,7 +98,7 @@ def test_one_budget_holds_for_all_and_from_one_command_to_the_next(home):
 
 def test_a_workspaces_own_budget_holds_back_only_it(home):
     shelve(home)
-    home.agents("run", "guide", "TOPIC=knots", "--workspace", "knots", "--budget", "0.001", exits=4)
+    home.agents("run", "guide", "TOPIC=knots", "--workspace", "knots", "--budget", "0.003", exits=4)
     assert set(batch(home, exits=4)) == {"sails", "tides"}
     assert "--workspace knots --milestone m2 --budget none" in home.out
 

@@ -18,6 +18,7 @@ from support.library import files_of, journaled, mark_of, of, shelve, steady
 from support.wire import Refuse, Say, serving
 
 pytestmark = pytest.mark.slow
+FREE_REPLIES = "sonnet: {price: {input: 3, output: 0}}"  # so that a first estimate is not many times a call
 CALL = 0.003
 
 
@@ -198,6 +199,7 @@ def test_workers_share_one_budget(farm):
     home = farm.home
     shelve(home, *"abcdefghijkl")
     script(home, lambda asked, _: threading.Event().wait(0.4) or steady(asked))
+    home.write("prompts/models.yaml", FREE_REPLIES)
     farm.hire("a", "b", flags=("--jobs", "1"))
     farm.batch("--budget", str(19.5 * CALL), exits=4)
     assert 20 <= len(home.requests) <= 24 and {*map(worker_of, home.requests)} == {*"ab"}
@@ -226,6 +228,7 @@ def test_what_workers_spend_for_a_killed_command_counts_when_it_is_typed_again(f
     home, budget = farm.home, ("--budget", str(29.5 * CALL))
     shelve(home, *"abcdefghijkl")
     script(home, lambda asked, _: threading.Event().wait(0.3) or steady(asked))
+    home.write("prompts/models.yaml", FREE_REPLIES)
     farm.hire("a", flags=("--jobs", "1"))
     process = farm.start("batch", "guide", "briefs", *budget)
     wait_until(lambda: len(home.requests) > 2)

@@ -52,7 +52,7 @@ def test_an_unknown_price_is_never_zero_and_counts_against_a_budget_once_it_is_k
     assert status(home)["costs"]["models"]["claude-next"]["usd"] is None
     home.write("prompts/models.yaml", "claude-next: {price: {input: 1000, output: 0}}")
     assert home.run("--budget", "2", exits=4) == []
-    assert "$2.01 spent" in home.err
+    assert "budget of $2 is used up" in home.err and "In all: $2.01" in home.out
 
 
 def test_the_estimate_counts_what_is_due_and_what_a_change_may_reach(home):
@@ -104,8 +104,8 @@ def test_status_says_why_the_last_run_stopped_until_one_goes_on(home):
 def test_the_budget_of_an_invocation_does_not_restart_when_it_is_resumed(home):
     home.write("prompts/finder.md", "ROLE=finder")
     home.scripts["finder"] = lambda asked, number: use("Glob", pattern="*.none") if number < 4 else Say("Done.")
-    assert len(home.agents("invoke", "finder", "--budget", "0.005", exits=4)) == 2
-    assert home.agents("invoke", "finder", "--budget", "0.005", exits=4) == []
+    assert len(home.agents("invoke", "finder", "--budget", "0.008", exits=4)) == 2
+    assert home.agents("invoke", "finder", "--budget", "0.008", exits=4) == []
     assert len(home.agents("invoke", "finder", "--budget", "1")) == 2
 
 

@@ -58,7 +58,7 @@ class Desk:
 
     def __init__(self, home, server):
         self.home, self.server, self.told, self.branches = home, server, [], []
-        self.left, self.patience = lambda: None, 5
+        self.limit, self.patience = None, 5
 
     @property
     def receipts(self):
@@ -71,7 +71,8 @@ class Desk:
     @asynccontextmanager
     async def command(self):
         self.trunk = Gateway(self.told.append, self.home.root, 1, self.patience)
-        self.trunk.economize(self.left)
+        self.trunk.budget.set(self.limit)
+        self.trunk.economize()
         try:
             async with asyncio.timeout(30):
                 yield
@@ -125,7 +126,7 @@ def words(replies):
 def test_calls_share_a_batch_at_half_price_and_twins_each_get_a_reply(desk, server):
     replies = desk.ask("a", "b", "b")
     assert words(replies) == ["Version 1 by doer a.", "Version 1 by doer b.", "Version 2 by doer b."]
-    assert [reply.usage.usd for reply in replies] == [HALF] * 3 == [one.spent for one in desk.branches]
+    assert [reply.usage.usd for reply in replies] == [HALF] * 3
     assert server.seen == ["create", "retrieve", "results"] and desk.receipts == []
     assert desk.notices == ["Submitted batch msgbatch_1 of 3 calls", "Read batch msgbatch_1 of 3 calls: 3 succeeded"]
 
@@ -177,16 +178,22 @@ def test_each_result_is_sorted_as_a_plain_call_would_be(desk, home):
 
 
 def test_calls_are_held_back_while_their_estimates_would_pass_the_budget(desk, server):
-    desk.left = lambda: 0.0415 - sum(one.spent for one in desk.branches)  # an estimate is two cents
+    desk.limit = 0.0415  # four cents are set aside for each
     assert len(words(desk.ask(*"abcd"))) == 4 and server.sizes == [2, 1, 1]
     assert "Holding back 2 calls until it is known what the budget has left" in desk.notices
+
+
+def test_a_call_that_is_held_back_stops_once_others_have_spent_the_budget(desk, server):
+    desk.limit = HALF + 0.0001
+    sent, unsent = desk.ask("a", "b")
+    assert sent.usage.usd == HALF and unsent.reason == "budget" and server.sizes == [1]
 
 
 def test_a_halt_stops_unsent_calls_at_once_and_submitted_ones_are_awaited(desk, server):
     async def command():
         async with desk.command():
             gateway = desk.trunk.branch(print)
-            gateway.budget = 0.03  # a workspace's own, with room for one estimate
+            gateway.budget.set(0.03)  # a workspace's own, with room for one estimate
             sent, unsent = desk.start("a", gateway), desk.start("b", gateway)
             await until(lambda: server.stored)
             stop = gateway.halt(Stopped("billing", "Elsewhere."))

@@ -40,6 +40,8 @@ async def advance(pool: Pool, goal: Goal, before: Outcome) -> Outcome:
     if before.state == DUE:
         pool.session.sink(events.Started(name, "going on" if before.calls else "beginning"))
     async with pool.branch(name, listener=_teller(name, pool.session.sink)) as session:
+        if pool.session.budget.is_default:
+            session.budget.set_default()
         try:
             state = _open(session, goal, name)
             with holding.holding(state, Intake()):
@@ -54,7 +56,7 @@ async def advance(pool: Pool, goal: Goal, before: Outcome) -> Outcome:
         return replace(outcome, state=STOPPED)  # the reason is said once, for all
     if reason or outcome.calls > before.calls:
         pool.note(str(error) if reason in PROVIDERS_FAULTS else None)
-    if reason == "budget" and state:
+    if reason == "budget" and state and state.settings.budget is not None:
         return outcome.capped(state)
     return outcome.after(error) if error else outcome
 

@@ -26,6 +26,7 @@ from onetask.cli.shared import Shared, budget_option, common_options, complain, 
 from onetask.errors import BadInput, Stopped
 from onetask.evals.pool import Pool
 from onetask.models.economy import require_economy
+from onetask.project import limits
 from onetask.project.files import digest, read_bytes
 from onetask.record import Settings
 from onetask.task import Session
@@ -69,6 +70,7 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
     back only its own workspace, and the same command goes on where it stopped.
     """
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
+    session.budget.set_default(limits.DEFAULT_BATCH_DOLLARS)
     workflow = load_workflow(session.library, name)
     session.consent, others = take_consent(list(rest), own_flags(workflow))
     words, options, files = split_options(workflow, others)
@@ -138,10 +140,9 @@ def _is_agreed(whole: Batch) -> bool:
 
 
 def _carry_out(session: Session, whole: Batch, summary: tally.Summary, key: str, flags: dict[str, Any]) -> int:
-    pool, goal = Pool(session, summary.budget), whole.goal
-    pool.spent = sum(one.usd for one in whole.everything)
+    pool, goal = Pool(session, flags["budget"], before=sum(one.usd for one in whole.everything)), whole.goal
     if flags["economy"] and whole.due:
-        session.gateway.economize(lambda: None if pool.budget is None else pool.budget - pool.spent)
+        session.gateway.economize()
     has_apps = any(entry.get("app") for entry in goal.workflow.entries)  # each is served while its judge waits
     at_once = flags["at_once"] or (_AT_ONCE_IN_ECONOMY if flags["economy"] and not has_apps else flags["jobs"])
     _allow_open_files()

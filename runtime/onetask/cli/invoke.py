@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -59,7 +58,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
     session = Session(shared.project(), Progress(), folder=Path.cwd())
     session.consent = Consent(flags["allow_network"], flags["no_sandbox"], flags["trust"], flags["allow_secrets"])
-    session.gateway.budget = None if flags["budget"] == math.inf else flags["budget"]
+    session.budget.set(flags["budget"])
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
     if shadowed := session.library.shadowed(prompt):
         session.warn(shadowed)
@@ -103,7 +102,7 @@ async def _ask(session: Session, agent: Prompt, asked: Saved) -> Result:
         chosen.id,
     ]
     asked = replace(asked, key=asked.key or digest([*request, *filter(None, (asked.piped, asked.earlier))]))
-    chosen.require_usable(session.gateway.budget)
+    chosen.require_usable(session.budget.stated)
     session.require_sandbox_for(agent)
     files = [Attachment(library.message("piped"), asked.piped, essential=True)] if asked.piped else []
     job = Assignment(

@@ -54,6 +54,7 @@ def measuring_options(command: Command) -> Command:
 def open_session(shared: Shared, flags: Mapping[str, Any]) -> Session:
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
     session.consent = Consent(flags["allow_network"], flags["no_sandbox"], flags["trust"], flags["allow_secrets"])
+    session.budget.set(flags["budget"])
     return session
 
 

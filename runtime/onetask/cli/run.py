@@ -57,9 +57,10 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     the workspace's brief.md does.
 
     Each of the workflow's options is a flag too, and `agents run WORKFLOW --help` lists them. The workspace remembers
-    them, --model and --budget.
+    them, --model and an amount given to --budget.
     """
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
+    session.budget.set(flags["budget"])
     workflow = load_workflow(session.library, name)
     milestones = workflow.up_to(flags["milestone"])
     session.consent, others = take_consent(list(rest), own_flags(workflow))

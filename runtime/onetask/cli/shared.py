@@ -14,6 +14,7 @@ import click
 
 from onetask.errors import BadInput, suggest, to_add
 from onetask.project.layout import Project, Workspace
+from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS
 from onetask.words import count, dollars
 
 if TYPE_CHECKING:
@@ -71,7 +72,13 @@ model_option = click.option(
     help="sonnet, opus, haiku, fable, a Claude id, bedrock:ID, vertex:ID, foundry:ID, openai:NAME, local, "
     "local:REPO_OR_FILE or tiny.",
 )
-budget_option = click.option("--budget", metavar="USD", callback=_budget, help="Stop at this spend; `none` lifts it.")
+budget_option = click.option(
+    "--budget",
+    metavar="USD",
+    callback=_budget,
+    help=f"Spend no more than this; `none` lifts it.  [default: {DEFAULT_DOLLARS:g} in this command; "
+    f"{DEFAULT_BATCH_DOLLARS:g} for a batch]",
+)
 
 
 def chosen_workspaces(project: Project, name: str | None) -> list[Workspace]:

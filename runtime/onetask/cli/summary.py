@@ -99,8 +99,9 @@ def say_next(shared: Shared, state: State, survey: Survey, target: str | None, m
     """`target` is the milestone that was asked for, if one was."""
     milestones = state.workflow.up_to(target)
     rows, budget, spent = survey.within(milestones), state.settings.budget, state.ledger.total.known_usd
-    if budget is not None and spent >= budget and any(row.job for row in survey.rows.values()):
-        more = f" --budget {max(round(2 * spent, 2), 1):g}{more}"
+    is_short = budget is not None and (spent >= budget or (state.record.stopped or {}).get("reason") == "budget")
+    if is_short and any(row.job for row in survey.rows.values()):
+        more = f" --budget {max(round(2 * max(spent, budget or 0), 2), 1):g}{more}"
     if not all(row.closed and row.move in (Move.DONE, Move.PASSED, Move.APPROVED) for row in rows):
         lead = "Then" if any(row.needs_a_person for row in rows) else "Next"
         say(f"{lead}: {shared.command(run_command(state, target))}{more}")

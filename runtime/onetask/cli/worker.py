@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -30,7 +31,7 @@ def worker(shared: Shared, /, **flags: Any) -> None:
     """
     with needing("cluster"), importing():
         from onetask.cluster.working import work
-    session = measuring.open_session(shared, flags)
+    session = measuring.open_session(shared, {**flags, "budget": math.inf})  # each command brings its own
 
     async def serve() -> None:
         async with session:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from onetask import events
 from onetask.errors import BadInput, OnetaskError, Stopped
@@ -28,12 +28,19 @@ _TOLD = (events.Started, events.Stepped, events.Finished, events.Spent, events.R
 _EVENTS: dict[str, Any] = {one.__name__: one for one in (*_TOLD, events.Held, events.Released)}
 
 
+class Funds(NamedTuple):
+    """A command's budget, as it stood before any worker began."""
+
+    limit: float
+    left: float
+    is_default: bool
+
+
 @dataclass(frozen=True)
 class Terms:
     id: str  # of one typing of the command. A later one replaces it
     task: dict[str, Any]
-    budget: float | None
-    before: float  # what was spent before any worker began
+    funds: Funds
     ledger: str | None
     release: dict[str, str]
     is_over: bool = False
@@ -54,7 +61,7 @@ class Board:
         """None once the command has stopped, or has been typed again."""
         found = load(self._terms, *(names := Terms.__dataclass_fields__))
         if found and found["id"] == self.folder.name and not found["is_over"]:
-            return Terms(**{name: found[name] for name in names})
+            return Terms(**{name: found[name] for name in names} | {"funds": Funds(*found["funds"])})
         return None
 
     def tell(self, worker: str, event: events.Event) -> None:
@@ -68,6 +75,10 @@ class Board:
         file = self.folder / f"busy-{worker}"
         with suppress(OSError):
             file.write_text(secrets.token_hex(4)) if is_busy else file.unlink()
+
+    def count_busy(self) -> int:
+        """The workers that are at work for this command, or were when they died."""
+        return len(list(self.folder.glob("busy-*")))
 
     def news(self) -> Iterator[events.Event]:
         """What others have told since the last call."""

@@ -22,8 +22,8 @@ class Commission:
         session, project = trunk.branch(trunk.project, self._tell), trunk.project
         session.library = Library(project)  # prompts may have been edited since the last command
         ledger = project.root / terms.ledger if terms.ledger else None
-        self.pool = Pool(session, terms.budget, ledger and ledger.with_stem(f"{ledger.stem}-{worker}"))
-        self.pool.spent = terms.before
+        self.pool = Pool(session, None, ledger and ledger.with_stem(f"{ledger.stem}-{worker}"))
+        session.budget.limit, session.budget.left, session.budget.is_default = terms.funds
         self._at_work, self._is_over = 0, False
 
     async def carry_out(self, share: Share) -> dict[str, Any] | None:
@@ -56,8 +56,9 @@ class Commission:
     def _hear(self) -> None:
         for event in self._board.news():
             if isinstance(event, Spent):
-                self.pool.count(event)
+                self.pool.count_from_elsewhere(event)
         with suppress(BadInput, OSError):  # the folder may be out of reach for a moment
+            self.pool.session.budget.processes = max(self._board.count_busy(), 1)
             if self._board.terms() is None:
                 self._is_over = True
                 self.pool.halt(Stopped("stopped", "The command has stopped."))

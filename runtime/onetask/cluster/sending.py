@@ -18,7 +18,7 @@ from temporalio.client import Client, WorkflowFailureError
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
-from onetask.cluster.board import POLL_SECONDS, Board, Terms, as_error, home_of, put, release, result_of
+from onetask.cluster.board import POLL_SECONDS, Board, Funds, Terms, as_error, home_of, put, release, result_of
 from onetask.cluster.temporal import ATTEMPTS, OneShare, connect, queue_of
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.evals.bundles import load
@@ -67,9 +67,9 @@ class _Sender:
     def post(self, is_over: bool = False) -> None:
         pool = self.pool
         ledger = self.board.project.name_of(pool.ledger) if pool.ledger else None
-        self.board.post(
-            Terms(self.board.folder.name, self.task, pool.budget, pool.spent, ledger, self._release, is_over)
-        )
+        budget = pool.session.budget
+        funds = Funds(budget.limit, budget.left, budget.is_default)
+        self.board.post(Terms(self.board.folder.name, self.task, funds, ledger, self._release, is_over))
 
     async def send(self, share: Share) -> dict[str, Any] | None:
         self.pool.hold_to_budget()
@@ -124,7 +124,7 @@ class _Sender:
     def hear(self) -> None:
         for event in self.board.news():
             if isinstance(event, Spent):
-                self.pool.count(event)
+                self.pool.count_from_elsewhere(event)
             self.pool.session.sink(event)
 
     async def follow(self) -> None:

@@ -42,12 +42,12 @@ Afar = Callable[[Share], Awaitable[dict[str, Any] | None]]  # None if the comman
 @dataclass(eq=False)
 class Pool:
     session: Session
-    budget: float | None = None
-    ledger: Path | None = None  # with one, the budget holds from one command to the next
+    limit: float | None = None  # in dollars. With none, the session's own budget holds
+    ledger: Path | None = None  # with one, the limit holds from one command to the next
+    before: float = 0.0  # what earlier commands spent, besides what the ledger says
 
     def __post_init__(self) -> None:
         self.error: Exception | None = None
-        self.session.gateway.budget = self.budget  # it makes no call, but refuses a model that has no price
         self._live: list[Session] = []
         self._within: list[Pool] = []
         self._failed_in_a_row = 0
@@ -61,8 +61,15 @@ class Pool:
         self.tokens: int = sum(line["tokens"] for line in lines if isinstance(line.get("tokens"), int))
         if not all(isinstance(usd, int | float | None) for usd in past):
             raise BadInput(Problem(str(self.ledger), None, "a line's `usd` is not a number", "Remove that line."))
-        self.spent: float = sum(usd or 0 for usd in past)
+        self.spent: float = self.before + sum(usd or 0 for usd in past)
         self.is_priced = None not in past
+        self.session.budget.set(self.limit, self.spent)
+        self.session.budget.on_stop.append(self.halt)
+
+    @property
+    def budget(self) -> float | None:
+        """The limit that the user gave, if any."""
+        return self.session.budget.stated
 
     def _open(self, ledger: Path) -> Lines:
         return Lines(ledger, self.session.project.name_of(ledger), "Remove that line.")
@@ -139,8 +146,12 @@ class Pool:
                     one.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
 
-    def count(self, event: events.Spent) -> None:
-        """A call of this command's, in whichever process."""
+    def count_from_elsewhere(self, event: events.Spent) -> None:
+        """Count a call that another process made for this command."""
+        self.session.budget.charge(event.usd or 0)
+        self._count(event)
+
+    def _count(self, event: events.Spent) -> None:
         self.spent, self.is_priced = self.spent + (event.usd or 0), self.is_priced and event.usd is not None
         self.tokens += event.tokens
         self.spent_by[event.who] = self.spent_by.get(event.who, 0) + (event.usd or 0)
@@ -148,7 +159,7 @@ class Pool:
 
     def _hear(self, who: str, listener: events.Sink, event: events.Event) -> None:
         if isinstance(event, events.Spent):
-            self.count(event._replace(who=who))
+            self._count(event._replace(who=who))
             if self._lines:
                 line = {"kind": "spent", "at": now(), "who": who, "tokens": event.tokens, "usd": event.usd}
                 self._lines.append(line, synced=False)
@@ -159,6 +170,5 @@ class Pool:
             listener(event)
 
     def hold_to_budget(self) -> None:
-        if self.budget is not None and self.spent >= self.budget:
-            message = f"The budget of ${self.budget:g} is used up. Raise it with --budget."
-            self.halt(Stopped("budget", message))
+        if self.session.budget.left <= 0 and not self.error:
+            self.session.budget.stop()

@@ -92,6 +92,19 @@ class Model:
         times = long["times"] if long and usage.tokens - usage.output_tokens > long["over"] else 1
         return replace(usage, usd=round(millionths * times / 1e6 + searches * rates.get("search", _SEARCH_PRICE), 8))
 
+    def at_cautious_price(self) -> Model:
+        """This model as the default budget counts it, which a missing price or a project's own table cannot undo.
+
+        With no price it counts as the default model. A Claude model counts at no less than its built-in price.
+        """
+        if self.backend == "embedded":
+            return self
+        if self.price is None:
+            return replace(self, price=_built_in()[DEFAULT]["price"])
+        listed = _listed_price(self.id)
+        is_lower = listed and any(self.price[rate] < listed[rate] for rate in ("input", "output"))
+        return replace(self, price=listed) if is_lower else self
+
     def require_usable(self, budget: float | None) -> None:
         """Raise if this machine plainly has no way to the model, or a budget could not be held to."""
         if self.backend != "embedded":
@@ -188,6 +201,11 @@ class Catalog:
 def _built_in() -> dict[str, Mapping[str, Any]]:
     name = "prompts/models.yaml"
     return dict(Source(name, (starter_folder() / name).read_text(encoding="utf-8")).load())
+
+
+@cache
+def _listed_price(model_id: str) -> Mapping[str, Any] | None:
+    return next((one["price"] for one in _built_in().values() if "price" in one and _holds(model_id, one["id"])), None)
 
 
 def _holds(cloud_id: str, claude_id: str) -> bool:

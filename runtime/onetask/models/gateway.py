@@ -6,7 +6,7 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -17,11 +17,13 @@ import tenacity
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.events import Retrying, Sink
 from onetask.models.bodies import fitted
+from onetask.models.budget import Budget, Estimate
 from onetask.models.caching import Turn, Warming
 from onetask.models.catalog import Model
 from onetask.models.economy import NO_SLOT_LIMIT, at_half_price, require_economy
-from onetask.models.economy.orders import Order, Purse
+from onetask.models.economy.orders import Order
 from onetask.models.endpoints import Endpoint
+from onetask.models.estimates import Estimator
 from onetask.models.pace import Ticket
 from onetask.models.protocol import Attempt, Backend, NoSuchModel, Reply, Request, Transient, Usage
 from onetask.models.waiting import Waiting
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from onetask.models.economy.dispatch import Dispatch
 
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=30)
+BILLED_TRIES = 5  # of one call. A refusal costs nothing, so only the patience limits those
 _REFILL_SECONDS = 60  # keeping to a limit by the minute is no fault, so it is waited for whatever the patience
 
 
@@ -41,35 +44,33 @@ class Gateway:
     root: Path
     jobs: int
     patience: float
-    budget: float | None = None
-    spent: float = 0.0
+    budget: Budget = field(default_factory=Budget)
 
     def __post_init__(self) -> None:
         self._slots, self._warming = asyncio.Semaphore(self.jobs), Warming()
         self._reached: dict[object, tuple[Endpoint, Backend]] = {}  # branches may mean different things by one name
         self._halted: OnetaskError | None = None
         self.halted_by: OnetaskError | None = None  # only a refusal about money or keys, which all would meet
-        self._waits: dict[asyncio.Timeout, Model] = {}
+        self._waits: dict[asyncio.Timeout, Estimate] = {}
         self._trunk: Gateway | None = None
         self._dispatch: Dispatch | None = None
-        self._purses = [Purse(lambda: None if self.budget is None else self.budget - self.spent)]
-        self.waiting = Waiting()  # for a slot, the limiter, a retry, the cache, a server's start or a batch to fill
+        self._estimator, self._call_ended = Estimator(), asyncio.Event()
+        self.waiting = Waiting()  # for a slot, the limiter, the budget, a retry, the cache, a server or a batch
 
     def branch(self, sink: Sink) -> Gateway:
         """One with a budget and a halt of its own, whose calls take this one's slots, clients and servers."""
-        other = Gateway(sink, self.root, NO_SLOT_LIMIT if self._dispatch else self.jobs, self.patience)
+        jobs = NO_SLOT_LIMIT if self._dispatch else self.jobs
+        other = Gateway(sink, self.root, jobs, self.patience, Budget(self.budget))
         other._slots, other._warming, other._trunk = self._slots, self._warming, self
-        other._dispatch = self._dispatch
-        other._purses += self._purses[1:]  # the command's budget, and not this gateway's own
+        other._dispatch, other._estimator, other._call_ended = self._dispatch, self._estimator, self._call_ended
         return other
 
-    def economize(self, left: Callable[[], float | None]) -> None:
-        """Send every call through Message Batches. `left` gives the dollars left to spend. Call it before `branch`."""
+    def economize(self) -> None:
+        """Send every call through Message Batches. Call it before `branch`."""
         with importing():
             from onetask.models.economy.dispatch import Dispatch
 
         self._dispatch = Dispatch(self.root, lambda event: self.sink(event), self.patience)
-        self._purses.append(Purse(left))
 
     @property
     def is_economy(self) -> bool:
@@ -94,7 +95,7 @@ class Gateway:
         if self._dispatch:
             return await self._call_in_batch(self._dispatch, model, request, journal)
         request, pace = fitted(model, request), self.reach(model)[0].limiter.pace
-        first_fault, own_seconds = math.inf, 0.0
+        first_fault, own_seconds, attempts = math.inf, 0.0, list[Attempt]()
 
         def out_of_patience(state: tenacity.RetryCallState) -> bool:
             """A queue at an endpoint that serves others is no outage. This call's own failures still count."""
@@ -106,19 +107,22 @@ class Gateway:
             outage = now + state.upcoming_sleep - max(first_fault, pace.last_served(now))
             return max(outage, own_seconds) > self.patience
 
+        def out_of_tries() -> bool:
+            return sum(one.has_begun or one.used.tokens > 0 for one in attempts) >= BILLED_TRIES
+
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(Transient),
             wait=lambda state: max(_BACKOFF(state), _fault(state).retry_after),
-            stop=out_of_patience,
+            stop=lambda state: out_of_tries() or out_of_patience(state),
             before_sleep=lambda state: self.sink(Retrying(who, str(_fault(state)), state.upcoming_sleep)),
-            sleep=partial(self._sleep, model),
+            sleep=partial(self._sleep, model, request),
             reraise=True,
         )
         try:
             async with self._warming.turn(request, model.backend == "claude", self.waiting) as turn:
-                return await retrying(self._attempt, model, request, turn, wasted)
+                return await retrying(self._attempt, model, request, turn, wasted, attempts)
         except Transient as fault:
-            raise self.halt(_still_failing(fault)) from fault
+            raise self.halt(_keeps_breaking(who, fault) if out_of_tries() else _still_failing(fault)) from fault
 
     async def close(self) -> None:
         if self._dispatch and not self._trunk:
@@ -129,10 +133,12 @@ class Gateway:
     async def _call_in_batch(self, dispatch: Dispatch, model: Model, request: Request, journal: Path | None) -> Reply:
         require_economy(model)
         request, backend = fitted(model, request), self.reach(model)[1]
-        self._require_budget(model)
-        order = Order(model, request, Project(self.root).name_of(journal) if journal else None, self._purses)
+        if self._halted:
+            raise self._halted
+        estimate = self._estimate(model, request)
+        order = Order(model, request, Project(self.root).name_of(journal) if journal else None, self.budget, estimate)
         try:
-            reply = await dispatch.reply(order, backend, partial(self._unless_halted, model))
+            reply = await dispatch.reply(order, backend, partial(self._unless_halted, estimate))
         except Transient as fault:
             raise self.halt(_still_failing(fault)) from fault
         except (Stopped, BadInput) as error:
@@ -141,9 +147,11 @@ class Gateway:
                     self.halted_by = self.halted_by or error
                 self.halt(error)
             raise
-        return replace(reply, usage=self._charge(at_half_price(model), reply.usage, reply.searches))
+        return self._charged(model, reply)
 
-    async def _attempt(self, model: Model, request: Request, turn: Turn, wasted: Callable[[Usage], None]) -> Reply:
+    async def _attempt(
+        self, model: Model, request: Request, turn: Turn, wasted: Callable[[Usage], None], attempts: list[Attempt]
+    ) -> Reply:
         (endpoint, backend), ticket = self.reach(model), Ticket(model.id, turn.fresh_tokens)
 
         def began(headers: Mapping[str, str]) -> None:
@@ -151,14 +159,17 @@ class Gateway:
             turn.began()
 
         async with AsyncExitStack() as held:
-            async with self._unless_halted(model):
+            estimate = await self._reserve(model, request)
+            held.callback(self._release, estimate)
+            async with self._unless_halted(estimate):
                 if model.backend == "embedded":
                     await held.enter_async_context(endpoint.alone)
                 await endpoint.limiter.enter(ticket, self._slots, max(self.patience, _REFILL_SECONDS), self.sink)
                 held.callback(self._slots.release)
                 held.push(lambda kind, error, trace: endpoint.limiter.leave(ticket, error))
-            self._require_budget(model)  # again, since others may have spent it during the wait
+            self._require_budget(estimate)  # again, since others may have spent it during the wait
             attempt, sent = Attempt(began, self.waiting), monotonic()
+            attempts.append(attempt)
             try:
                 reply = await backend.send(request, attempt)
             except BaseException as error:
@@ -170,36 +181,62 @@ class Gateway:
                     self.halted_by = self.halted_by or error
                     self.halt(error)  # it is about money or keys, so every other call would meet it too
                 raise
-            return replace(reply, usage=self._charge(model, reply.usage, reply.searches))
+            return self._charged(model, reply)
 
-    def _require_budget(self, model: Model) -> None:
-        self._halt_if_spent(model)
+    async def _reserve(self, model: Model, request: Request) -> Estimate:
+        """Wait until the call fits beside those in flight, and set its estimate aside."""
+        while True:
+            self._require_budget(estimate := self._estimate(model, request))
+            if self.budget.has_room_for(estimate):
+                self.budget.reserve(estimate)
+                return estimate
+            self._call_ended.clear()
+            async with self._unless_halted(estimate):
+                await self._call_ended.wait()
+
+    def _release(self, estimate: Estimate) -> None:
+        self.budget.release(estimate)
+        self._call_ended.set()
+
+    def _estimate(self, model: Model, request: Request) -> Estimate:
+        return Estimate(0, 0) if self.budget.is_unlimited else self._estimator.estimate(self._counted(model), request)
+
+    def _counted(self, model: Model) -> Model:
+        """The model at the price by which the budget counts it."""
+        return self._billed(model if self.budget.stated is not None else model.at_cautious_price())
+
+    def _billed(self, model: Model) -> Model:
+        return at_half_price(model) if self._dispatch else model
+
+    def _require_budget(self, estimate: Estimate) -> None:
+        self._halt_unless_affordable(estimate)
         if self._halted:
             raise self._halted
 
-    def _halt_if_spent(self, model: Model) -> None:
-        if self.budget is not None and self.spent >= self.budget and model.backend != "embedded":
-            message = f"The budget of ${self.budget:g} is used up (${self.spent:.2f} spent). Raise it with --budget."
-            self.halt(Stopped("budget", message))
+    def _halt_unless_affordable(self, estimate: Estimate) -> None:
+        if not self._halted and (stop := self.budget.stop_for(estimate)):
+            self.halt(stop)
+
+    def _charged(self, model: Model, reply: Reply) -> Reply:
+        self._estimator.note(model, reply.usage)
+        return replace(reply, usage=self._charge(model, reply.usage, reply.searches))
 
     def _charge(self, model: Model, usage: Usage, searches: int = 0) -> Usage:
-        priced = model.priced(usage, searches)
-        self.spent += priced.usd or 0
-        if self.budget is not None and self.spent >= self.budget:
-            for waiting in list(self._waits.values()):
-                self._halt_if_spent(waiting)
-        return priced
+        self.budget.charge(self._counted(model).priced(usage, searches).usd or 0)
+        if self._waits:
+            self._halt_unless_affordable(max(self._waits.values()))
+        return self._billed(model).priced(usage, searches)
 
-    async def _sleep(self, model: Model, seconds: float) -> None:
-        async with self._unless_halted(model):
+    async def _sleep(self, model: Model, request: Request, seconds: float) -> None:
+        async with self._unless_halted(self._estimate(model, request)):
             await asyncio.sleep(seconds)
 
     @asynccontextmanager
-    async def _unless_halted(self, model: Model) -> AsyncIterator[None]:
-        self._require_budget(model)
+    async def _unless_halted(self, estimate: Estimate) -> AsyncIterator[None]:
+        self._require_budget(estimate)
         try:
             async with asyncio.timeout(None) as wait:
-                self._waits[wait] = model
+                self._waits[wait] = estimate
                 try:
                     with self.waiting():
                         yield
@@ -211,13 +248,18 @@ class Gateway:
     def reach(self, model: Model) -> tuple[Endpoint, Backend]:
         if self._trunk:
             if model.price is None:  # the trunk knows only its own budget
-                model.require_usable(self.budget)
+                model.require_usable(self.budget.stated)
             return self._trunk.reach(model)
         if (key := (model.name, model.backend, model.id, model.endpoint, model.cloud)) not in self._reached:
-            model.require_usable(self.budget)
+            model.require_usable(self.budget.stated)
             endpoint = Endpoint.of(model, self.root)
             self._reached[key] = endpoint, endpoint.join(model, self.root, self.sink)
         return self._reached[key]
+
+
+def _keeps_breaking(who: str, fault: Transient) -> Stopped:
+    message = f"The reply for {who} broke off {BILLED_TRIES} times, and each try is billed: {fault}."
+    return Stopped("api_interrupted", f"{message} Check the connection and any proxy, then run the command again.")
 
 
 def _still_failing(fault: Transient) -> Stopped:

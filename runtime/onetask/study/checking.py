@@ -64,7 +64,7 @@ def vet(
 
 
 def vet_study(session: Session, stated: Preregistration, pays: bool) -> list[Vetted]:
-    design, pool = stated.design, Pool(session, session.gateway.budget)
+    design, pool = stated.design, Pool(session)
     asked = [(Asker(pool, "", design.referee, shelf="study"), name) for name in ("oracle", "match")]
     asked += [(Asker(pool, "", model), name) for model in design.models for name in ("diagnose", "edit", "rewrite")]
     for agent, model in (asker.agent(name) for asker, name in asked):
@@ -105,7 +105,7 @@ def _vet(
     try:
         truth = copy.true_suite(own.library, model)
         seen = copy.as_seen(own.library, truth)
-        bench, slices = Bench(change, Pool(own, session.gateway.budget), truth, 1), Slices.of(change, truth.cases)
+        bench, slices = Bench(change, Pool(own), truth, 1), Slices.of(change, truth.cases)
         require_apart(bench, slices)
         evaluation = bench.evaluation("check", {}, [truth.cases[0], seen.cases[-1]], 1)
         with on_trial(own, bench.base, truth.cases[0], truth.limits) as state:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask import tracing
+from onetask.errors import BadInput
 from onetask.events import Event, Held, Retrying, Warned
 from onetask.library import Prompt
 from onetask.models import Reply
@@ -28,16 +29,21 @@ async def invoke_subagent(
     inputs: Mapping[str, Any] | None = None,
     model: str | None = None,
     project: str | os.PathLike[str] | None = None,
+    budget: float | None = None,
     _assignment: Assignment | None = None,
 ) -> Result:
     """Run the agent that `prompt` names, under `prompts/` or by its path, until it ends its turn.
 
     Its tools work in the current folder. A reply that was cut short or does not fit its schema comes back with
     `problems`, and is not asked for again. Raises BadInput for a mistake in the prompt, the inputs or the key,
-    and Stopped when the provider cannot go on.
+    and Stopped when the provider or the budget cannot go on. `budget` is in dollars: 20 if it is not given, and
+    `math.inf` lifts it.
     """
+    if budget is not None and not budget >= 0:
+        raise BadInput(f"A budget is a number of dollars, 0 or more, and not {budget}.")
     if _assignment is None:
         async with Session(Project.find(project), _tell, folder=Path.cwd()) as session:
+            session.budget.set(budget)
             alone = Assignment(session, "The agent", Folder(Path.cwd(), session.project, session.kit.tell).scope)
             return await invoke_subagent(prompt, task or "", inputs=inputs, model=model, _assignment=alone)
 

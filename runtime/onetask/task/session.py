@@ -60,7 +60,7 @@ class Session:
     def gateway(self) -> Gateway:
         from onetask.models.gateway import Gateway  # on first use: most commands make no call
 
-        return Gateway(self.sink, self.project.root, self._jobs, self._patience)
+        return Gateway(self.sink, self.project.root, self._jobs, self._patience, self.budget)
 
     @cached_property
     def kit(self) -> Kit:
@@ -81,6 +81,7 @@ class Session:
         """One that stops and spends by itself, under this one's slots and limiters."""
         other = Session(project, sink)
         other.consent, other.gateway, other._warned = self.consent, self.gateway.branch(sink), self._warned
+        other.budget = other.gateway.budget
         if project == self.project:
             other.library = self.library
         return other

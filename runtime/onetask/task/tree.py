@@ -1,4 +1,4 @@
-"""An agent's place among subagents: its rights, and the caps that all of them share."""
+"""An agent's place among subagents: its rights, and the cap on their number."""
 
 from __future__ import annotations
 
@@ -32,19 +32,12 @@ class Tree:
     def __init__(self, top: Assignment) -> None:
         self._top = top
         self._shell: Shell | None = None
-        # Of its subagents' calls, at the default model's price where theirs is unknown.
-        self.costs: dict[str, float] = {}
 
     @cached_property
     def started(self) -> set[str]:
         """Those of an earlier process count too."""
         names = (path.stem.rpartition(".")[2] for path in all_beneath(self._top.journal))
         return {name for name in names if name[:1].isdigit()}
-
-    @property
-    def is_spent(self) -> bool:
-        """A budget that the user has set takes the place of this cap."""
-        return self._top.session.gateway.budget is None and sum(self.costs.values()) >= limits.SUBAGENT_DOLLARS
 
     def shell(self) -> Shell:
         self._top.session.kit.has_shell = True
@@ -106,13 +99,8 @@ class Node:
 
     def pay(self, bill: Bill, is_replayed: bool = False) -> None:
         self.usage += bill.usage
-        if bill.under and not bill.under[0].startswith(f"{SUMMARY}#"):
-            guessed = (
-                bill.usage if bill.usage.usd is not None else self.job.session.catalog.find(None).priced(bill.usage)
-            )
-            self.tree.costs[bill.call] = guessed.usd or 0
         if self.job.paid(bill) and is_replayed:
-            self.job.session.gateway.spent += bill.usage.usd or 0
+            self.job.session.budget.charge_replayed(bill.usage.usd or 0)
         if not is_replayed:
             self.job.session.sink(Spent(self.job.who, bill.usage.tokens, bill.usage.usd))
 
@@ -140,11 +128,9 @@ class Node:
     async def delegate(self, agent: Prompt, task: str, place: str) -> Outcome:
         job, tree = self.assignment(place, agent.name, task), self.tree
         name = f"{place}-{job.under[-1].rpartition('#')[2]}"
-        if name not in tree.started and (len(tree.started) >= limits.SUBAGENTS or tree.is_spent):
-            cap = f"${limits.SUBAGENT_DOLLARS}, which --budget replaces" if tree.is_spent else limits.SUBAGENTS
-            job.session.sink(
-                Notice(f"{self.label}: starts no {agent.name}, as its subagents are at their cap of {cap}")
-            )
+        if name not in tree.started and len(tree.started) >= limits.SUBAGENTS:
+            reason = f"its subagents are at their cap of {limits.SUBAGENTS}"
+            job.session.sink(Notice(f"{self.label}: starts no {agent.name}, as {reason}"))
             raise Refused("tool_no_more_agents")
         tree.started.add(name)
         try:

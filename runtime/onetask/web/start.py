@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from contextlib import suppress
 from typing import Any
 
@@ -76,9 +75,10 @@ def _start(session: Session, workflow: Workflow) -> str:
     return name
 
 
-def typed_budget() -> float:
+def typed_budget() -> float | None:
+    """None if the field is empty, which leaves the default."""
     if not (text := typed("budget").strip().strip("$ ")):
-        return math.inf
+        return None
     with suppress(ValueError):
         if regex.fullmatch(r"\d{1,9}([.,]\d{1,2}|\.\d+)?|\.\d+", text):
             return float(text.replace(",", "."))

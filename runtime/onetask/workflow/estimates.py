@@ -33,4 +33,6 @@ def estimate(state: State, coming: Forecast) -> list[str]:
     budget, spent = state.settings.budget, state.ledger.total.known_usd
     if budget is not None and due.known_usd > max(budget - spent, 0):
         lines.append(f"  The budget has {dollars(max(budget - spent, 0))} left, so the run may stop before its end.")
+    elif state.session.budget.is_default and budget is None and due.known_usd > state.session.budget.limit:
+        lines.append(f"  With no budget given, a run stops at ${state.session.budget.limit:g}, and can go on later.")
     return lines if due.calls or coming.held.calls else []

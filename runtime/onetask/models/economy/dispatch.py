@@ -160,6 +160,9 @@ class Dispatch:
         for order in due:
             if (waiting := self._queue.get(order)) is None or waiting.placed.done():
                 continue
+            if stop := order.budget.stop_for(order.estimate):
+                waiting.placed.set_exception(stop)
+                continue
             first, more = orders[0] if orders else order, len(order.params) + _WRAPPING
             is_alike = waiting.api is self._queue[first].api and order.most == first.most
             has_room = not orders or (len(orders) < order.most and size + more <= _MOST_BYTES)
