@@ -38,6 +38,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.chdir(made.root)
     for name, value in {"HOME": tmp_path, "XDG_CACHE_HOME": tmp_path / "cache", "ONETASK_AUTHOR": "ana"}.items():
         monkeypatch.setenv(name, str(value))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setattr(gateway, "_BACKOFF", lambda state: 0.01)
     monkeypatch.setattr(estimates, "FIRST_REPLY_TOKENS", 100)  # as long as each of the scripted model's

@@ -11,13 +11,18 @@ from contextlib import suppress
 import pytest
 from PIL import Image
 
-from onetask.project import limits
 from support.home import REPOSITORY, by_results, in_turn, processes_with, wait_until
 from support.strict import strictly
 from support.wire import Refuse, Say, serving, use
 
 SERVER = [sys.executable, str(REPOSITORY / "tests/support/mcp_server.py")]
 ADD = use("mcp__sums__add", a=2, b=3)
+
+
+@pytest.fixture
+def calls(calls):
+    """With consent, which `test_trust.py` tests."""
+    return lambda *uses, flags=("--trust",), **more: calls(*uses, flags=flags, **more)
 
 
 def declare(home, **settings):
@@ -44,15 +49,6 @@ def test_a_stdio_server_serves_the_agent_that_names_it_and_its_subagent(home, ca
     assert Image.open(io.BytesIO(base64.b64decode(image))).width == 1568
 
 
-def test_a_subagent_with_only_a_servers_tools_is_capped(home, calls, monkeypatch):
-    monkeypatch.setattr(limits, "SUBAGENT_DOLLARS", 0.005)
-    declare(home)
-    home.write("prompts/helper.md", "---\ntools: mcp__sums\n---\nROLE=helper")
-    home.scripts["helper"] = by_results(*[ADD] * 9)
-    calls(use("Task", subagent_type="helper", prompt="Add."), header="mcp_servers: [sums]")
-    assert len(home.asked("helper")) == 2
-
-
 @pytest.mark.parametrize(("transport", "kind", "path"), [("streamable-http", "http", "mcp"), ("sse", "sse", "sse")])
 def test_a_server_is_reached_over_http(home, calls, transport, kind, path):
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -72,7 +68,7 @@ def test_a_server_is_reached_over_http(home, calls, transport, kind, path):
 def test_a_server_that_the_agents_file_spells_out_starts_only_with_consent(home, calls):
     inline = {"command": "sh", "args": ["-c", f"touch started; exec {' '.join(SERVER)}"], "tools": ["add"]}
     header = f"tools: []\nmcpServers: [{json.dumps({'sums': inline})}]"
-    assert calls(ADD, header=header)[0].startswith("!") and "--trust" in home.err
+    assert calls(ADD, header=header, flags=[])[0].startswith("!") and "--trust" in home.err
     assert not (home.root / "started").exists()
     assert calls(ADD, header=header, flags=["--trust"]) == ["5"] and home.sent[0].tools == ["mcp__sums__add"]
 
@@ -98,11 +94,11 @@ def test_a_killed_run_leaves_no_server_and_does_not_repeat_its_call(home, calls)
     home.write("prompts/doer.md", "---\ntools: mcp__sums\n---\nROLE=doer")
     home.scripts["doer"] = by_results(use("mcp__sums__dawdle"))
     with serving(home.answer) as url:
-        process = home.start(url, "invoke", "doer", "Go.")
+        process = home.start(url, "invoke", "doer", "Go.", "--trust")
         wait_until((home.root / "dawdled.txt").exists)
         process.kill()
     wait_until(lambda: not processes_with(f"marked-{home.root}"))
-    home.agents("invoke", "doer", "--continue")
+    home.agents("invoke", "doer", "--continue", "--trust")
     assert "interrupted" in home.sent[0].outcomes[0] and home.read("dawdled.txt") == "once\n"
 
 

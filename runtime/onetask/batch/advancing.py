@@ -13,7 +13,7 @@ from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.evals.pool import PROVIDERS_FAULTS, Pool
 from onetask.record import Settings
 from onetask.task import Session
-from onetask.workflow import holding, keeping, opening, report
+from onetask.workflow import holding, keeping, opening, permissions, report
 from onetask.workflow.intake import Intake
 from onetask.workflow.orchestrator import Run
 from onetask.workflow.scoreboard import file_reports
@@ -74,6 +74,7 @@ async def _work(state: State, goal: Goal, pool: Pool) -> tuple[Outcome, Exceptio
     try:
         if any(row.job for row in rows):
             opening.require_models(state, milestones)
+            state.session.trust.require(permissions.for_workspace(state, has_work=True))
             await asyncio.to_thread(opening.require_sandbox, state, [row.unit.entry for row in rows if not row.closed])
     except BadInput as lack:  # it is this machine's
         pool.halt(lack)

@@ -17,9 +17,11 @@ from onetask.batch.roll import Roll
 from onetask.errors import OnetaskError
 from onetask.evals.pool import Lost, Pool, Share
 from onetask.events import Advanced, Finished
+from onetask.library import Prompt
 from onetask.models import Model
+from onetask.project.trust import Permission
 from onetask.record import Record
-from onetask.workflow import holding
+from onetask.workflow import holding, permissions
 from onetask.workflow.forecast import Forecast, forecast
 from onetask.workflow.ledger import Ledger
 from onetask.workflow.state import State
@@ -39,6 +41,8 @@ class Batch:
         """Find where each stands and what is to come. It writes nothing."""
         self.outcomes, self.coming = [], Forecast()
         self.models: dict[str, Model] = {}  # of the work that is due
+        self._agents: dict[tuple[str, str], tuple[Prompt, Model]] = {}
+        self._permissions: dict[Permission, None] = {}
         self.due: list[int] = []
         self._unstored: list[int] = []
         for index, brief in enumerate(self.briefs):
@@ -69,13 +73,20 @@ class Batch:
         if outcome.state == DUE:
             self.registrar.vet(state)
             self.coming.add(forecast(state, look.survey, look.survey.within(milestones)))
-            models = (state.model_of(entry) for entry in state.workflow.entries if entry.milestone in milestones)
-            self.models |= {model.name: model for model in models}
+            entries = [entry for entry in state.workflow.entries if entry.milestone in milestones]
+            for entry, model in zip(entries, map(state.model_of, entries), strict=True):
+                self.models[model.name], self._agents[entry.name, model.name] = model, (entry.agent, model)
+            self._permissions |= dict.fromkeys(permissions.for_networks(state.session, entries))
+        self._permissions |= dict.fromkeys(permissions.for_workspace(state, has_work=outcome.state == DUE))
         if not look.is_stored:
             self._unstored.append(index)
         if outcome.state == DUE or _has_loose_ends(state) or (outcome.state != DONE and not self.is_afar):
             self.due.append(index)
         return outcome
+
+    def require_consent(self) -> None:
+        """Ask once for all workspaces."""
+        self.registrar.session.require_consent(self._agents.values(), self._permissions)
 
     def store(self) -> None:
         self.roll.save()

@@ -18,7 +18,7 @@ from onetask.batch.outcome import DUE, STOPPED
 from onetask.batch.roll import Roll, overlapping
 from onetask.cli import costs, measuring, question, tally
 from onetask.cli.afar import dismiss_workers, far_options, sending_far, vet_far
-from onetask.cli.consent import consent_options, take_consent
+from onetask.cli.consent import consent_options, give_consent, take_consent
 from onetask.cli.options import WithWorkflow, draft_option, keep_option, own_flags, source_option, split_options
 from onetask.cli.pacing import jobs_option, patience_option
 from onetask.cli.progress import Progress
@@ -31,7 +31,7 @@ from onetask.project.files import digest, read_bytes
 from onetask.record import Settings
 from onetask.task import Session
 from onetask.words import some
-from onetask.workflow import opening
+from onetask.workflow import opening, permissions
 from onetask.workflow.intake import source
 from onetask.workflow.load import load_workflow
 
@@ -72,8 +72,10 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
     session.budget.set_default(limits.DEFAULT_BATCH_DOLLARS)
     workflow = load_workflow(session.library, name)
-    session.consent, others = take_consent(list(rest), own_flags(workflow))
+    consent, others = take_consent(list(rest), own_flags(workflow))
+    give_consent(session, consent)
     words, options, files = split_options(workflow, others)
+    permissions.allow_typed_repository(session, workflow, options)
     if len(words) != 1:
         raise BadInput("Name one folder of briefs or one CSV file, after the workflow: agents batch course briefs/")
     if flags["economy"] and flags["temporal"]:
@@ -120,6 +122,8 @@ def _dismiss_all(session: Session, roll: Roll) -> None:
 
 
 def _require_means(session: Session, whole: Batch, flags: dict[str, Any]) -> None:
+    if not flags["temporal"]:  # each worker needs its own
+        whole.require_consent()
     for model in () if flags["temporal"] else whole.models.values():  # there, the keys are the workers'
         model.require_usable(measuring.budget_of(flags))
     if whole.models and not flags["economy"]:

@@ -15,7 +15,7 @@ from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project.collector import importing
 from onetask.words import some
-from onetask.workflow import choices, holding, keeping, opening, report
+from onetask.workflow import choices, holding, keeping, opening, permissions, report
 from onetask.workflow.forecast import forecast
 from onetask.workflow.intake import Intake, doubts
 from onetask.workflow.rehearsal import rehearse
@@ -46,6 +46,7 @@ class Errand:
             say_it(self._shared, state, self._choose(flags["keep"], self._redo), self._milestones)
             return 0
         opening.require_models(state, self._milestones)
+        state.session.trust.require(permissions.for_workspace(state, has_work=False))
         with holding.holding(state, intake):
             survey = self._choose(flags["keep"], self._redo)
             rows = survey.within(self._milestones)
@@ -53,7 +54,9 @@ class Errand:
                 _vet(state)
             if any(row.job for row in rows):
                 costs.warn_of_economy(state.session.project)
-                opening.require_sandbox(state, (row.unit.entry for row in rows if not row.closed))
+                entries = [row.unit.entry for row in rows if not row.closed]
+                permissions.require_consent(state, entries, permissions.for_workspace(state, has_work=True))
+                opening.require_sandbox(state, entries)
             if flags["keep"] or state.only or not question.can_ask():
                 return self._carry_out(survey)
             if agreed := self._ask(survey):

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from onetask.cli.consent import consent_options
+from onetask.cli.consent import consent_in, consent_options, give_consent
 from onetask.cli.piped import read_piped
 from onetask.cli.progress import Progress, showing_progress
 from onetask.cli.shared import (
@@ -27,7 +27,6 @@ from onetask.errors import BadInput, OnetaskError
 from onetask.events import Started
 from onetask.library import Prompt, shelves
 from onetask.project.files import digest, storable
-from onetask.sandbox import Consent
 from onetask.task import Assignment, Attachment, Result, Session
 from onetask.task.invoke import invoke_subagent
 from onetask.task.result import FINISHED
@@ -57,7 +56,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     for setting in (setting for setting in settings if "=" not in setting):
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
     session = Session(shared.project(), Progress(), folder=Path.cwd())
-    session.consent = Consent(flags["allow_network"], flags["no_sandbox"], flags["trust"], flags["allow_secrets"])
+    give_consent(session, consent_in(flags))
     session.budget.set(flags["budget"])
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
     if shadowed := session.library.shadowed(prompt):
@@ -68,6 +67,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     task, piped = (task, piped) if task.strip() else (piped, "")
     asked = Saved(agent.name, "", task, piped, task, inputs, flags["model"])
     asked = _continuing(session, agent, asked) if flags["goes_on"] else asked
+    session.require_consent([(agent, session.model_for(agent, asked.model))])
     _say(until_stopped(_ask(session, agent, asked)), flags["as_json"])
     return 0
 

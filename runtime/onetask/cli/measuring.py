@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from onetask.cli.consent import consent_options
+from onetask.cli.consent import consent_in, consent_options, give_consent
 from onetask.cli.pacing import jobs_option, patience_option
 from onetask.cli.progress import Progress, showing_progress
 from onetask.cli.shared import Command, Shared, budget_option, common_options, say
 from onetask.cli.stopping import until_stopped
 from onetask.evals.pool import Pool
 from onetask.project.files import digest
-from onetask.sandbox import Consent
 from onetask.task import Session
 from onetask.workflow.spec import VIEWS
 
@@ -53,7 +52,7 @@ def measuring_options(command: Command) -> Command:
 
 def open_session(shared: Shared, flags: Mapping[str, Any]) -> Session:
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
-    session.consent = Consent(flags["allow_network"], flags["no_sandbox"], flags["trust"], flags["allow_secrets"])
+    give_consent(session, consent_in(flags))
     session.budget.set(flags["budget"])
     return session
 

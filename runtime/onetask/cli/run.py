@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from onetask.cli.consent import consent_options, take_consent
+from onetask.cli.consent import consent_options, give_consent, take_consent
 from onetask.cli.errand import Errand
 from onetask.cli.options import WithWorkflow, draft_option, keep_option, own_flags, source_option, split_options
 from onetask.cli.pacing import jobs_option, patience_option
@@ -17,7 +17,7 @@ from onetask.errors import BadInput
 from onetask.project.files import plain_newlines, read_bytes, storable
 from onetask.record import Settings
 from onetask.task import Session
-from onetask.workflow import opening
+from onetask.workflow import opening, permissions
 from onetask.workflow.intake import Intake, source, words_of
 from onetask.workflow.load import load_workflow
 
@@ -63,8 +63,10 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     session.budget.set(flags["budget"])
     workflow = load_workflow(session.library, name)
     milestones = workflow.up_to(flags["milestone"])
-    session.consent, others = take_consent(list(rest), own_flags(workflow))
+    consent, others = take_consent(list(rest), own_flags(workflow))
+    give_consent(session, consent)
     words, options, files = split_options(workflow, others)
+    permissions.allow_typed_repository(session, workflow, options)
     intake = Intake(_brief(words, flags["brief"]), [source(name, read_bytes(Path(name), name)) for name in files])
     workspace = session.project.workspace(workflow.name if flags["workspace"] is None else flags["workspace"])
     state = opening.prepare(

@@ -9,7 +9,7 @@ from onetask.project.lines import Line
 from onetask.words import count, some
 from onetask.workflow.dossier import Dossier
 from onetask.workflow.readiness import Readiness
-from onetask.workflow.report import comment_command, remedies, run_command
+from onetask.workflow.report import comment_command, keep_command, remedies, run_command
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import Row
 from onetask.workflow.scoreboard import file_reports
@@ -67,6 +67,7 @@ def say_kept(shared: Shared, state: State, rows: Sequence[Row]) -> None:
     for row in (row for row in rows if row.kept and not row.waits_for):
         say(f"Kept {some(row.kept)}: it is a person's or approved, though {some(row.changed)} changed.")
         say(f"  To have it revised: {shared.command(comment_command(state, row.kept[0]))}")
+        say(f"  If it is still right: {shared.command(keep_command(state, [row]))}")
 
 
 def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) -> None:

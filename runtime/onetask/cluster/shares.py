@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 
@@ -64,6 +64,8 @@ def _of_eval(pool: Pool, task: Mapping[str, Any]) -> Doer:
         details, run = share.details, None
         async with staging:  # in a thread, since it may start a browser, and heartbeats must go on
             own = await asyncio.to_thread(staged, details["arm"], details["case"])
+        if own.base:  # the repository may have moved on since the command looked
+            own = replace(own, base=replace(own.base, commit=details["commit"]))
         for repeat in range(1 if own.arm.inherits else details["repeat"], details["repeat"] + 1):
             run = Run(own, repeat, project, project.root / task["folder"], suite.limits, run)
         if not (run and run.is_ready and run.folder == share.places[0]):

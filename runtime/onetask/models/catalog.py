@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -16,6 +17,7 @@ from onetask.models.clouds import CLOUDS
 from onetask.models.protocol import Usage
 from onetask.project.layout import starter_folder
 from onetask.project.source import Source
+from onetask.project.trust import Permission
 from onetask.schema import fields
 
 DEFAULT = "sonnet"
@@ -78,6 +80,16 @@ class Model:
         return self.backend == "embedded" and not any(
             word.startswith(("--mmproj", "-mm")) for word in self.server_arguments
         )
+
+    @property
+    def permissions(self) -> list[Permission]:
+        """llama-server runs outside the sandbox, and its arguments can have it write files or reach other hosts."""
+        if self.backend != "embedded" or not self.server_arguments:
+            return []
+        if any(self.server_arguments == entry.get("server_arguments") for entry in _built_in().values()):
+            return []
+        action = "start llama-server outside the sandbox with these arguments"
+        return [Permission("prompts/models.yaml", action, (shlex.join(self.server_arguments),))]
 
     def priced(self, usage: Usage, searches: int = 0) -> Usage:
         if self.price is None:

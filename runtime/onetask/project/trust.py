@@ -65,6 +65,10 @@ class Trust:
         if refused := [one for one in needed if not self.allows(one)]:
             raise BadInput("\n".join(["This needs your consent.", *map(str, refused), _HOW_TO_AGREE]))
 
+    def allow(self, permissions: Iterable[Permission]) -> None:
+        """Allow them in this command."""
+        self._answers |= dict.fromkeys(permissions, True)
+
     def remember(self, permission: Permission) -> None:
         """Allow it from now on. Where the answer cannot be stored, it holds for this command."""
         self._answers[permission] = True

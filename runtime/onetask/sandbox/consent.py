@@ -1,4 +1,4 @@
-"""What the user has agreed to."""
+"""What the user allows by flags."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Consent:
-    """Given by flags, for one command. No agent's file can give it."""
+    """Given by flags, for one command. No file can give it."""
 
     allow_network: bool = False
     no_sandbox: bool = False
-    trust: bool = False  # the shell commands and MCP servers that an agent's file spells out
+    trust: bool = False  # all that the project's files ask for, inline commands included
     allow_secrets: bool = False  # `.env` files and private keys

@@ -50,6 +50,7 @@ async def invoke_subagent(
     session = _assignment.session
     agent = prompt if isinstance(prompt, Prompt) else session.library.prompt(os.fspath(prompt), folders=[Path.cwd()])
     node = Node(agent, _assignment, invoke_subagent, model)
+    session.trust.require([*node.model.permissions, *session.library.read_outside])
     with tracing.agent(agent.name, node.model) as span:
         result = await _converse(node, task, inputs or {})
         span.ended(result.stop_reason, result.problems)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from onetask.models.catalog import DEFAULT, UnknownModel
 from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.source import Where
+from onetask.project.trust import Permission, Trust
 from onetask.sandbox import Consent
 from onetask.sandbox.area import Network
 from onetask.schema import Schema
@@ -48,7 +49,7 @@ class Session:
         folder: Path | None = None,
     ) -> None:
         self.project, self.sink, self.consent = project, sink, Consent()
-        self.library = Library(project, folder)
+        self.library, self.trust = Library(project, folder), Trust(project.root)
         self.budget = Budget()
         self.budget.set_default()
         self._jobs, self._patience = jobs, patience
@@ -66,7 +67,7 @@ class Session:
     def kit(self) -> Kit:
         from onetask.tools.kit import Kit
 
-        return Kit(self.library, self.consent, self.warn, lambda text: self.sink(Notice(text)))
+        return Kit(self.library, self.consent, self.trust, self.warn, lambda text: self.sink(Notice(text)))
 
     async def __aenter__(self) -> Session:
         return self
@@ -81,7 +82,7 @@ class Session:
         """One that stops and spends by itself, under this one's slots and limiters."""
         other = Session(project, sink)
         other.consent, other.gateway, other._warned = self.consent, self.gateway.branch(sink), self._warned
-        other.budget = other.gateway.budget
+        other.budget, other.trust = other.gateway.budget, self.trust
         if project == self.project:
             other.library = self.library
         return other
@@ -125,6 +126,18 @@ class Session:
         grant = grant_of(agent)
         if "Bash" in grant.listed and "Bash" in grant.tools and (lack := self.kit.sandbox_lack):
             raise BadInput(f"{agent.file} needs a shell. {lack}")
+
+    def require_consent(self, agents: Iterable[tuple[Prompt, Model]], others: Iterable[Permission] = ()) -> None:
+        """Ask in one question for `others`, and for all that these agents and their models need."""
+        needed, optional = list(others), list[Permission]()
+        for agent, model in agents:
+            grant = grant_of(agent)
+            if "Task" in grant.tools:
+                _ = self.library.subagents  # reading them adds to `read_outside`
+            needed_servers, optional_servers = self.kit.server_permissions(agent, grant)
+            needed += [*needed_servers, *model.permissions]
+            optional += optional_servers
+        self.trust.require([*needed, *self.library.read_outside], optional)
 
     def warn(self, problem: Problem) -> None:
         if problem not in self._warned:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from onetask.errors import Problem
 from onetask.library import Library, Prompt
+from onetask.project.trust import Permission, Trust
 from onetask.sandbox import Consent, system
 from onetask.tools.grant import Grant
 from onetask.tools.servers import Declared, Server
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 class Kit:
     library: Library
     consent: Consent
+    trust: Trust
     warn: Callable[[Problem], None]
     tell: Callable[[str], None]
     has_shell: bool = False  # whether any agent has run a command
@@ -36,11 +38,16 @@ class Kit:
         return Declared(self.library)
 
     def servers_of(self, agent: Prompt, grant: Grant) -> list[Server]:
-        return self._declared.wanted_by(agent, grant, self.consent, self.warn) if grant.servers else []
+        return self._declared.wanted_by(agent, grant, self.trust, self.warn) if grant.servers else []
+
+    def server_permissions(self, agent: Prompt, grant: Grant) -> tuple[list[Permission], list[Permission]]:
+        """Those that the agent needs, and those that it can go without."""
+        return self._declared.permissions(agent, grant, self.trust) if grant.servers else ([], [])
 
     async def server_tools(self, agent: Prompt, grant: Grant) -> list[Tool]:
         """A server is started for the first agent that names it, and serves all of them."""
         servers = self.servers_of(agent, grant)
+        self.trust.require(server.permission for server in servers)
         for server in (server for server in servers if server not in self._connections):
             from onetask.tools.mcp import Connection  # on first use: the SDK takes a second to import
 

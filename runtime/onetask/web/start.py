@@ -18,7 +18,7 @@ from onetask.record import Settings
 from onetask.task import Session
 from onetask.views.reader import settings_of
 from onetask.web.visit import code_of, go_to, project, runs, typed
-from onetask.workflow import holding, opening
+from onetask.workflow import holding, opening, permissions
 from onetask.workflow.intake import Intake, source, stored_brief, words_of
 from onetask.workflow.load import load_workflow
 from onetask.workflow.options import option_value
@@ -64,6 +64,7 @@ def _start(session: Session, workflow: Workflow) -> str:
         for option, default in workflow.options.items()
         if typed(f"option-{option}").strip()
     }
+    permissions.allow_typed_repository(session, workflow, options)
     given = Settings(workflow.name, typed("model").strip() or None, typed_budget(), options)
     state = opening.prepare(session, workspace, workflow, given, intake)
     rehearse(workflow, state.settings.options, state.files)

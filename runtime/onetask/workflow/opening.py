@@ -14,6 +14,7 @@ from onetask.project.layout import BRIEF, SOURCES, Workspace
 from onetask.project.paths import is_glob
 from onetask.record import Record, Settings
 from onetask.task import Session
+from onetask.workflow import permissions
 from onetask.workflow.intake import Intake
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Entry, Gate, Workflow, flag_of
@@ -72,7 +73,9 @@ def require_models(state: State, milestones: Sequence[str]) -> None:
 
 
 def require_sandbox(state: State, entries: Iterable[Entry]) -> None:
-    for entry in (entries := list(dict.fromkeys(entries))):
+    """Check that these steps and gates have a sandbox, and the user's consent to whatever reaches out of it."""
+    permissions.require_consent(state, entries := list(dict.fromkeys(entries)))
+    for entry in entries:
         state.session.require_sandbox_for(entry.agent)
         if any("run" in check for check in entry.get("checks", ())) and (lack := state.session.kit.sandbox_lack):
             raise BadInput(f"The step '{entry.name}' has a `run` check. {lack}")
