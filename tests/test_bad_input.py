@@ -236,12 +236,6 @@ def test_a_supplied_file_is_not_taken_for_a_slip_but_a_misspelt_folder_is(home):
     assert "Did you mean 'notes/*.md'?" in home.err
 
 
-def test_a_pasted_byte_does_not_garble_the_rest(home):
-    home.write("workspaces/guide/brief.md", "Größe für ".encode() + "5 €".encode("cp1252"))
-    home.run("--milestone", "m1")
-    assert "Größe für 5 €" in home.sent[0].text
-
-
 def test_example_numbers_hide_no_slip_and_refuse_nothing_sound(home):
     home.edit(SCHEMA, "id: {type: string}", "id: {type: integer}")
     home.edit(FLOW, "sections: [Steps]", "length: {min: 200, max: '{{ item.id }}'}")

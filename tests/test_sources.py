@@ -48,7 +48,7 @@ def test_a_brief_in_word_keeps_its_headings_lists_and_tables_and_marks_what_is_l
         "# Équipement",
         "- Torches",
         "| Monday | 45 |",
-        "Solve [equation left out]",
+        "Solve $x$",
     ):
         assert part in brief and part in home.sent[0].text
     assert home.agents("run", "course", "--brief", "in/My brief.DOCX", "--milestone", "m1") == []
@@ -109,8 +109,8 @@ def packed(size):
         (lambda: word("Words.")[:-900], "is damaged"),
         (word, "holds no text"),
         (lambda: packed(100_000_001), "unpacks to more than 100 MB"),
-        (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Save it as .docx"),
-        (lambda: rb"{\rtf1\ansi Shadows}", "Save it as .docx"),
+        (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "save it again as .docx"),
+        (lambda: rb"{\rtf1\ansi }", "holds no text"),
         (lambda: b" \n", "is empty"),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -12,17 +12,17 @@ from typing import Any
 import regex
 
 from onetask.errors import BadInput, Problem
+from onetask.project.clutter import is_clutter
 from onetask.project.files import digest, read_bytes, storable
 from onetask.project.layout import Project
 from onetask.project.paths import inside, is_safe_name, natural_order, walk
 from onetask.project.sheets import read_sheet
-from onetask.workflow.intake import Intake, source, words_of
+from onetask.workflow.intake import BRIEF_ENDINGS, Intake, source, words_of
 from onetask.workflow.options import option_value
 from onetask.workflow.spec import Workflow
 
-_ENDINGS = (".md", ".markdown", ".txt", ".docx", ".pdf")
-_OTHER_DOCUMENTS = (".doc", ".odt", ".rtf", ".pages", ".gdoc", ".pptx", ".xlsx")
-_CLUTTER = re.compile(r"(?i)readme(\.\w+)?|thumbs\.db|desktop\.ini|__macosx|icon\r|\..*|~\$.*|.*~")
+_OTHER_DOCUMENTS = (".doc", ".pages", ".gdoc", ".ppt", ".odp", ".xlsx")
+_README = re.compile(r"(?i)readme(\.\w+)?")
 _NOT_SAID = ("brief", "workspace", "sources", "reviewer")  # the columns that are not added to the brief
 _HEADER_HINT = "Head the column that says what to make with that word."
 
@@ -38,11 +38,14 @@ class Brief:
     options: Mapping[str, Any] = field(default_factory=dict)
     reviewer: str = ""
     flaw: str = ""  # why it cannot be used, which holds back no other
+    doubts: Sequence[Problem] = ()  # about the sheet that it is in
 
-    def intake(self) -> Intake:
+    def intake(self, warn: Callable[[Problem], object]) -> Intake:
         if self.flaw:
             raise BadInput(f"{self.place}: {self.flaw}")
-        parts = [one if isinstance(one, str) else words_of(str(one), read_bytes(one, str(one))) for one in self.parts]
+        parts = [
+            one if isinstance(one, str) else words_of(str(one), read_bytes(one, str(one)), warn) for one in self.parts
+        ]
         if not parts[0].strip():
             raise BadInput(f"{self.place}: the brief is empty. Say what you want made.")
         text = storable("\n\n".join(part.strip() for part in parts if part.strip()))
@@ -51,7 +54,9 @@ class Brief:
 
 def read_briefs(path: Path, workflow: Workflow, project: Project) -> list[Brief]:
     if not path.exists():
-        raise BadInput(f"There is no {path}. Name a folder of briefs, or a CSV file with a column headed `brief`.")
+        raise BadInput(
+            f"There is no {path}. Name a folder of briefs, or an .xlsx or CSV file with a column headed `brief`."
+        )
     if path.resolve() in (project.root, project.root / "workspaces"):
         raise BadInput(f"{path} holds the project's own files. Put the briefs in a folder of their own.")
     briefs = list(_in_folder(path) if path.is_dir() else _in_sheet(path, workflow))
@@ -69,23 +74,28 @@ def read_briefs(path: Path, workflow: Workflow, project: Project) -> list[Brief]
 
 def _in_folder(folder: Path) -> Iterator[Brief]:
     for path in sorted(folder.iterdir(), key=lambda one: natural_order(one.name)):
-        if _CLUTTER.fullmatch(path.name):
+        if _is_passed_over(path.name):
             continue
         place = storable(str(path))
         if path.is_dir():
-            files = [path / name for name in walk(path) if not _CLUTTER.fullmatch(name.rpartition("/")[2])]
+            files = [path / name for name in walk(path) if not _is_passed_over(name.rpartition("/")[2])]
             own = [one for one in files if one.parent == path and one.stem.lower() == "brief"]
             flaw = "" if len(own) == 1 else "it needs exactly one file called brief, such as brief.md or brief.docx."
             yield Brief(_name(path.name), place, own, [one for one in files if one not in own], flaw=flaw)
-        elif path.suffix.lower() in _ENDINGS:
+        elif path.suffix.lower() in BRIEF_ENDINGS:
             yield Brief(_name(path.stem), place, [path])
         else:
-            flaw = f"a brief's name ends in {', '.join(_ENDINGS)}. Save it as one of those, or move it away."
+            flaw = f"a brief's name ends in {', '.join(BRIEF_ENDINGS)}. Save it as one of those, or move it away."
             yield Brief(_name(path.name), place, flaw=flaw)
 
 
+def _is_passed_over(name: str) -> bool:
+    return name.startswith(".") or is_clutter(name) or bool(_README.fullmatch(name))
+
+
 def _in_sheet(sheet: Path, workflow: Workflow) -> Iterator[Brief]:
-    for row in read_sheet(sheet, str(sheet), ["brief"], _HEADER_HINT):
+    doubts: list[Problem] = []
+    for row in read_sheet(sheet, str(sheet), ["brief"], _HEADER_HINT, doubts.append):
         cells = {heading: cell for heading, cell in row.cells.items() if cell and not heading.startswith("#")}
         options = {heading: name for heading in cells for name in workflow.options if name == heading.replace("-", "_")}
         # In an order of their own, so that moving a column changes no brief.
@@ -101,14 +111,14 @@ def _in_sheet(sheet: Path, workflow: Workflow) -> Iterator[Brief]:
             parts: list[str | Path] = [_beside(sheet, text) if is_a_file else text, more]
             values = {one: _option(sheet, workflow, one, cells[heading]) for heading, one in options.items()}
             reviewer = " ".join(cells.get("reviewer", "").split())
-            yield Brief(name, place, parts, [_beside(sheet, one) for one in listed], values, reviewer)
+            yield Brief(name, place, parts, [_beside(sheet, one) for one in listed], values, reviewer, doubts=doubts)
         except BadInput as error:
             yield Brief(name, place, flaw=str(error))
 
 
 def _is_a_file(cell: str, sheet: Path) -> bool:
     """Or is meant as one: a mistyped name must not be paid for as a brief."""
-    if len(cell.encode()) > 240 or "\n" in cell or not cell.lower().endswith((*_ENDINGS, *_OTHER_DOCUMENTS)):
+    if len(cell.encode()) > 240 or "\n" in cell or not cell.lower().endswith((*BRIEF_ENDINGS, *_OTHER_DOCUMENTS)):
         return False
     return len(cell.split()) <= 3 or bool(re.match(r"\S*[/\\]", cell)) or (sheet.parent / cell).is_file()
 

@@ -9,6 +9,7 @@ from typing import Any
 from onetask.batch.briefs import Brief
 from onetask.errors import BadInput, Problem
 from onetask.project.content import Content
+from onetask.project.documents.reading import is_same_text
 from onetask.project.files import digest
 from onetask.project.layout import BRIEF, Workspace
 from onetask.record import Record, Settings
@@ -40,7 +41,8 @@ class Handover:
     def __init__(
         self, workspace: Workspace, workflow: Workflow, brief: Brief, given: Settings, shared: Sequence[Content]
     ) -> None:
-        whole, record = brief.intake(), Record(workspace)
+        self._doubts = list(brief.doubts)
+        whole, record = brief.intake(self._doubts.append), Record(workspace)
         self._workspace, self._last = workspace, Handed.last(record)
         last, self._model, self._options = self._last, given.model, {**given.options, **brief.options}
         text = self._unless_there(brief, str(whole.brief))
@@ -70,7 +72,8 @@ class Handover:
         return self._now != self._last or self.intake != Intake() or state.settings != state.record.settings
 
     def doubts(self, state: State) -> Iterator[Problem]:
-        """Where the workspace stays otherwise than the list and the flags say."""
+        """Yields what may be misread, and where the workspace stays otherwise than the list and the flags say."""
+        yield from self._doubts
         name, own, kept = self._workspace.file_name, state.settings, state.workflow.repository
         options = (one for one in self._options if not (kept and one == kept.clone_option))
         flags = [flag_of(one) for one in options if self._options[one] != own.options.get(one)]
@@ -92,7 +95,7 @@ class Handover:
     def _unless_there(self, brief: Brief, text: str) -> str | None:
         if not (stored := stored_brief(self._workspace)):
             return text
-        if digest(text) not in (digest(stored), self._last.brief):
+        if digest(text) != self._last.brief and not is_same_text(stored, text):
             message = f"{self._workspace.file_name(BRIEF)} holds a different brief, and was not replaced."
             hint = "Make the same change there, or give this brief another name."
             more = " A column is added to the brief unless its heading begins with #." if brief.parts[1:] else ""

@@ -155,7 +155,7 @@ def changed_words(old: Bundle, new: Bundle) -> int:
 def _saved_alike(text: str, original: Content) -> bytes:
     """With the line ends that a person's editor gave it, and its encoding if that has every letter."""
     encoding = encoding_of(original.raw) or "utf-8"
-    text = text.replace("\n", "\r\n") if "\r\n" in original.raw.decode(encoding) else text
+    text = text.replace("\n", "\r\n") if "\r\n" in original.raw.decode(encoding, "replace") else text
     try:
         return text.encode(encoding)
     except UnicodeEncodeError:

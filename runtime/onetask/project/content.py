@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.project.documents import document_text, is_document
-from onetask.project.files import decode, digest_bytes, image_type
+from onetask.project.documents import document_text, is_document, read_document
+from onetask.project.files import decode, digest, digest_bytes, image_type
 from onetask.project.source import Source, Where, dump, dump_file, join
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
@@ -32,9 +32,13 @@ class Content:
     def is_image(self) -> bool:
         return image_type(self.raw) is not None
 
+    @cached_property
+    def is_document(self) -> bool:
+        return is_document(self.raw)
+
     def words(self) -> str | None:
-        """Its text, or what a Word file or a PDF says. One that says nothing is an error."""
-        return document_text(self.raw, self.path) if self.text is None and is_document(self.raw) else self.text
+        """Returns its text, or what a document such as a PDF says. A document that says nothing is an error."""
+        return document_text(self.raw, self.path) if self.is_document else self.text
 
     @cached_property
     def shown_text(self) -> str:
@@ -45,11 +49,21 @@ class Content:
     @property
     def is_unreadable(self) -> bool:
         """It has no words and is no image, so no model can be shown it."""
-        return self.text is None and not self.is_image and not self.shown_text
+        return (self.text is None or self.is_document) and not self.is_image and not self.shown_text
 
     @cached_property
     def digest(self) -> str:
         return digest_bytes(self.raw)
+
+    @cached_property
+    def shown_digest(self) -> str:
+        """The digest that work made from this file records.
+
+        A document's is that of its bytes, so that a reader that only lays out the same words differently makes nothing
+        out of date. It differs where a plain extraction misreads the document, so that work made from that is.
+        """
+        is_corrected = self.is_document and read_document(self.raw).is_corrected
+        return digest([self.digest, "corrected"]) if is_corrected else self.digest
 
     @cached_property
     def data(self) -> Any:

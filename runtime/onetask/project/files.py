@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import json
 import os
@@ -21,13 +20,14 @@ from onetask.project import limits
 
 FORMAT = 1  # the version of every stored format
 
-_MARKS = (  # UTF-32's mark begins with UTF-16's, so it is tried first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# What Windows, Excel and the Mac save text in. With rarer encodings among them, a short text's £ or µ is misread.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+    *("koi8-r", "mac-roman", "iso8859-2", "iso8859-5", "iso8859-7"),
 )
-_STRAY = re.compile("[\udc80-\udcff]")
+_LONG_ASCII = re.compile(rb"([\t-\r -~]{40})[\t-\r -~]+([\t-\r -~]{40})")
 _IMAGES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF87a": "image/gif", b"GIF89a": "image/gif"}
 
 
@@ -37,33 +37,33 @@ def image_type(raw: bytes) -> str | None:
     return next((kind for magic, kind in _IMAGES.items() if raw.startswith(magic)), None)
 
 
-def encoding_of(raw: bytes) -> str | None:
-    """The codec that reads these bytes, or None if they are not text."""
+def likely_encodings(raw: bytes) -> dict[str, float]:
+    """Returns the codecs that may read these bytes as text, the likeliest first, each with its confidence."""
     if image_type(raw) or raw.startswith((b"%PDF-", b"PK\x03\x04")):
-        return None
-    guesses = [name for mark, name in _MARKS if raw.startswith(mark)]
-    if not guesses and b"\0" in raw:  # UTF-16 with no mark has its zeros on one side
-        even, odd = raw[::2].count(0), raw[1::2].count(0)
-        if max(even, odd) < len(raw) / 20:
-            return None
-        guesses = ["utf-16-le" if odd > even else "utf-16-be"]
-    for name in guesses or ["utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else "utf-8", "cp1252"]:
-        try:
-            return None if "\0" in raw.decode(name) else name
-        except UnicodeDecodeError:
-            continue
-    return None
+        return {}
+    if b"\0" not in raw and raw.decode(errors="ignore").encode() == raw:  # valid UTF-8 needs no guess
+        return {"utf-8": 1.0}
+    import chardet
+
+    sample = _LONG_ASCII.sub(rb"\1\2", raw)  # or pages of English outweigh a few lines of Russian
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=len(raw), compat_names=False, include_encodings=_ENCODINGS
+    )
+    # A close call goes to the commonest of them, so that a short English text keeps its ½ or è.
+    guesses.sort(key=lambda guess: -guess["confidence"] * (1.3 if guess["encoding"] == "cp1252" else 1))
+    return {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+
+
+def encoding_of(raw: bytes) -> str | None:
+    """Returns the codec that reads these bytes, or None if they are not text."""
+    return next(iter(likely_encodings(raw)), None)
 
 
 def decode(raw: bytes) -> str | None:
-    if (encoding := encoding_of(raw)) is None:
+    """Returns the text, with `\\n` for line ends and no byte-order mark, or None if the bytes are not text."""
+    encoding = encoding_of(raw)
+    if encoding is None or "\0" in (text := raw.decode(encoding, "replace")):
         return None
-    text = raw.decode(encoding)
-    if encoding == "cp1252":  # or UTF-8 into which a few bytes of that were pasted
-        mixed = raw.decode("utf-8", "surrogateescape")
-        strays = len(_STRAY.findall(mixed))
-        if sum(not letter.isascii() for letter in mixed) > 2 * strays:
-            text = _STRAY.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252"), mixed)
     return plain_newlines(text.lstrip("\ufeff"))
 
 

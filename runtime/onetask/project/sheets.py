@@ -1,17 +1,18 @@
-"""Reading a CSV file as a spreadsheet really saves it."""
+"""Reads the rows under a header, from an Excel workbook or from CSV as a spreadsheet really saves it."""
 
 from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from onetask.errors import BadInput, Problem
+from onetask.project.encodings import encoding_doubts
 from onetask.project.files import decode, read_bytes
+from onetask.words import some
 
 _SEPARATORS = ",;\t|"
 
@@ -22,25 +23,76 @@ class SheetRow:
     cells: dict[str, str]  # by heading, in lower case with `_` for spaces
 
 
-class _Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     line: int
     cells: list[str]
-    has_open_quote: bool
+    has_open_quote: bool = False
+    is_hidden: bool = False
+    faults: dict[int, str] = field(default_factory=dict)  # by column: why a cell has no value
 
     @property
     def headings(self) -> list[str]:
         return ["_".join(cell.casefold().split()) for cell in self.cells]
 
 
-def read_sheet(path: Path, name: str, wanted: Collection[str], hint: str = "Put that row back.") -> list[SheetRow]:
-    """The header is the first row that has the `wanted` headings. What is above it, and empty rows, are passed over."""
-    if (text := decode(read_bytes(path, name))) is None:
-        raise BadInput(Problem(name, None, "is not a CSV file", "In the spreadsheet, save it as CSV."))
-    readings = [rows for separator in _SEPARATORS if (rows := _from_header(_rows(text, separator), {*wanted}))]
-    if not readings:
+def read_sheet(
+    path: Path,
+    name: str,
+    wanted: Collection[str],
+    hint: str = "Put that row back.",
+    warn: Callable[[Problem], object] | None = None,
+) -> list[SheetRow]:
+    """Returns the rows under the header, which is the first row that has the `wanted` headings.
+
+    Empty rows are passed over. So are hidden rows, if there is a `warn` to tell of them.
+    """
+    raw = read_bytes(path, name)
+    table = _in_workbook(raw, name, {*wanted}) if raw[:4] == b"PK\3\4" else _in_csv(raw, name, {*wanted}, warn)
+    if not table:
         message = f"has no row with the heading{'s' * (len(wanted) > 1)} {', '.join(wanted)}"
         raise BadInput(Problem(name, None, message, hint))
-    header, *rows = min(readings, key=_rank)
+    header, *rows = table
+    if warn and (hidden := [str(row.line) for row in rows if row.is_hidden]):
+        rows = [row for row in rows if not row.is_hidden]
+        if not rows:
+            raise BadInput(Problem(name, None, "has only hidden rows", "Unhide them, or clear the filter."))
+        message = f"has hidden rows, which are left out: {some(hidden)}"
+        warn(Problem(name, None, message, "To use them, unhide them or clear the filter."))
+    return _under_header(header, rows, name)
+
+
+def _in_csv(raw: bytes, name: str, wanted: set[str], warn: Callable[[Problem], object] | None) -> list[Row]:
+    if (text := decode(raw)) is None:
+        raise BadInput(
+            Problem(
+                name,
+                None,
+                "is not an .xlsx or CSV file",
+                "In the spreadsheet, save it as one of those, with no password.",
+            )
+        )
+    for doubt in encoding_doubts(name, raw):
+        if warn:
+            warn(doubt)
+    readings = [rows for separator in _SEPARATORS if (rows := _from_header(_rows(text, separator), wanted))]
+    return min(readings, key=_rank, default=[])
+
+
+def _in_workbook(raw: bytes, name: str, wanted: set[str]) -> list[Row]:
+    from onetask.project.workbooks import visible_sheets
+
+    sheets = {title: [Row(**vars(row)) for row in rows] for title, rows in visible_sheets(raw, name).items()}
+    tables = {title: table for title, rows in sheets.items() if (table := _from_header(rows, wanted))[1:]}
+    if len(tables) > 1:
+        message = f"has a list on each of the sheets {some(list(tables))}"
+        raise BadInput(
+            Problem(name, None, message, "Put the rows on one sheet, or hide the sheets that are not wanted.")
+        )
+    return next(iter(tables.values()), [])
+
+
+def _under_header(header: Row, rows: list[Row], name: str) -> list[SheetRow]:
     headings = header.headings
     for heading in (one for one in headings if one[:1] not in ("", "#") and headings.count(one) > 1):
         raise BadInput(Problem(name, header.line, f"two columns are headed '{heading}'", "Rename one."))
@@ -51,25 +103,27 @@ def read_sheet(path: Path, name: str, wanted: Collection[str], hint: str = "Put 
         if any(one.strip() for one in row.cells[len(headings) :]):
             hint = "Put quotes around a cell that holds the separator."
             raise BadInput(Problem(name, row.line, "this row has more cells than the header", hint))
+        for fault in (fault for at, fault in row.faults.items() if headings[at][:1] not in ("", "#")):
+            raise BadInput(Problem(name, row.line, fault, "Open it in a spreadsheet, mend that cell, and save it."))
         cells = zip(headings, [*row.cells, *[""] * len(headings)], strict=False)
         found.append(SheetRow(row.line, {heading: one.strip() for heading, one in cells if heading}))
     return found
 
 
-def _from_header(rows: list[_Row], wanted: set[str]) -> list[_Row]:
+def _from_header(rows: list[Row], wanted: set[str]) -> list[Row]:
     at = next((index for index, row in enumerate(rows) if wanted <= {*row.headings}), len(rows))
     is_a_title = rows[at + 1 :] and sum(map(bool, rows[at].headings)) == 1 and wanted < {*rows[at + 1].headings}
     return rows[at + bool(is_a_title) :]
 
 
-def _rank(rows: list[_Row]) -> tuple[int, int, int]:
+def _rank(rows: list[Row]) -> tuple[int, int, int]:
     """The earliest header and the widest, but one cell may be the title of the next. Else, what parts no row."""
     width = len(rows[0].cells)
     line = rows[1].line if width == 1 and rows[1:] else rows[0].line
     return line, -width, sum(len(row.cells) > width for row in rows)
 
 
-def _rows(text: str, separator: str) -> list[_Row]:
+def _rows(text: str, separator: str) -> list[Row]:
     """Those that are not empty, each with the line at which it begins."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     lines, read = io.StringIO(text).readlines(), partial(csv.reader, delimiter=separator, skipinitialspace=True)
@@ -81,6 +135,6 @@ def _rows(text: str, separator: str) -> list[_Row]:
                 list(read(lines[line - 1 : reader.line_num], strict=True))
         except csv.Error:
             has_open_quote = True
-        found += [_Row(line, row, has_open_quote)] if any(one.strip() for one in row) else []
+        found += [Row(line, row, has_open_quote)] if any(one.strip() for one in row) else []
         line = reader.line_num + 1
     return found

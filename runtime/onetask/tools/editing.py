@@ -6,7 +6,7 @@ import codecs
 import difflib
 import re
 
-from onetask.project.files import decode, encoding_of, plain_newlines
+from onetask.project.files import decode, encoding_of, plain_newlines, storable
 from onetask.tools.scope import Refused
 
 _MARKS = (
@@ -17,7 +17,6 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _LINE_END = r"\r\n|\r(?!\n)|(?<!\r)\n"
-_STRAYS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _LINES_SHOWN = 12
 
 
@@ -25,14 +24,15 @@ class Saved:
     """A file as it was saved. One that is not text, or does not exist, counts as empty UTF-8."""
 
     def __init__(self, name: str, raw: bytes) -> None:
-        guess = encoding_of(raw)
-        raw = raw if guess else b""
+        raw = b"" if decode(raw) is None else raw
         marked = ((mark, codec) for mark, codec in _MARKS if raw.startswith(mark))
-        self._name, (self._mark, self._codec) = name, next(marked, (b"", guess or "utf-8"))
-        if self._codec == "cp1252" and decode(raw) != plain_newlines(raw.decode("cp1252")):
-            self._codec = "utf-8"  # with a few stray bytes, which are carried through
-        self._errors = "surrogateescape" if self._codec == "utf-8" else "strict"
-        self._text = raw[len(self._mark) :].decode(self._codec, self._errors)
+        self._name, (self._mark, self._codec) = name, next(marked, (b"", encoding_of(raw) or "utf-8"))
+        # Bytes that the codec cannot read are carried through an edit as they are.
+        self._errors = "surrogatepass" if self._codec.startswith(("utf-16", "utf-32")) else "surrogateescape"
+        try:
+            self._text = raw[len(self._mark) :].decode(self._codec, self._errors)
+        except UnicodeDecodeError as error:
+            raise Refused("tool_not_text", path=name) from error
         ends = re.findall(_LINE_END, self._text)
         self._line_end = max(("\n", "\r\n", "\r"), key=ends.count) if ends else None
 
@@ -40,7 +40,7 @@ class Saved:
         return self._encoded(self._with_line_ends(content.removeprefix("\ufeff") if self._mark else content))
 
     def edited(self, old: str, new: str, everywhere: bool) -> bytes:
-        shown, wanted = self._text.translate(_STRAYS), plain_newlines(old)
+        shown, wanted = storable(self._text), plain_newlines(old)
         if not old or old == new:
             raise Refused("tool_edit_idle", is_empty=not old)
         found = list(re.finditer(f"(?:{_LINE_END})".join(map(re.escape, wanted.split("\n"))), shown))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
@@ -10,27 +11,38 @@ import regex
 
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
+from onetask.project.clutter import is_clutter
 from onetask.project.content import Content
-from onetask.project.documents import is_pdf
-from onetask.project.files import digest, read_text, write_atomic
+from onetask.project.documents import ENDINGS
+from onetask.project.documents.reading import SAVE_AGAIN, is_same_text, kind_of, omissions
+from onetask.project.encodings import encoding_doubts
+from onetask.project.files import read_text, write_atomic
 from onetask.project.layout import BRIEF, SOURCES, Workspace
 from onetask.project.paths import matches
+from onetask.words import count
 from onetask.workflow.state import State
 
+BRIEF_ENDINGS = (".md", ".markdown", ".txt", *ENDINGS)
 
-def words_of(name: str, raw: bytes) -> str:
-    """The text of a file that is handed in."""
-    words = Content(name, raw).words()
-    if words is None or words.startswith("{\\rtf"):
-        hint = "Save it as .docx, as a PDF with no password, or as plain text."
-        raise BadInput(Problem(name, None, "is not a text file, a .docx or a PDF", hint))
+
+def words_of(name: str, raw: bytes, warn: Callable[[Problem], object] = lambda doubt: None) -> str:
+    """Returns the text of a file that is handed in. `warn` is called if its encoding is in doubt."""
+    content = Content(name, raw)
+    if (words := content.words()) is None:
+        raise BadInput(Problem(name, None, f"is neither text nor a document ({', '.join(ENDINGS)})", SAVE_AGAIN))
+    for doubt in () if content.is_document else encoding_doubts(name, raw):
+        warn(doubt)
     return words
 
 
 def source(name: str, raw: bytes) -> Content:
-    """A supporting file, under a name that a pattern matches and that can be a label."""
+    """Returns a supporting file, under a name that a pattern matches and that can be a label."""
     plain = regex.sub(r"[^\w .()-]", "_", PureWindowsPath(name).name).lstrip(". ").rstrip()
     content = Content(SOURCES + (plain.encode()[-200:].decode(errors="ignore").lstrip(". ") or "source"), raw)
+    if is_clutter(content.path.removeprefix(SOURCES)):
+        raise BadInput(
+            Problem(name, None, "is named like a backup or a system's file, which are not read", "Rename it.")
+        )
     if not content.is_image and not words_of(name, raw).strip():
         raise BadInput(Problem(name, None, "is empty", "Leave it out, or choose another file."))
     return content
@@ -61,8 +73,8 @@ class Intake:
         brief, stored, name = self.brief, stored_brief(state.workspace), state.workspace.file_name(BRIEF)
         if brief is not None and not brief.strip():
             raise BadInput("The brief is empty. Say what you want made.")
-        if brief is not None and stored and digest(stored) != digest(brief.strip()):
-            hint = "Edit that file to change this work, or start other work with --workspace NAME."
+        if brief is not None and stored and not is_same_text(stored, brief.strip()):
+            hint = "Edit or delete that file to change this work, or start other work with --workspace NAME."
             raise BadInput(f"{name} already holds a different brief, and it was not replaced. {hint}")
         if brief is None and not stored and is_read(state, BRIEF):
             raise BadInput(
@@ -88,21 +100,43 @@ def is_read(state: State, path: str) -> bool:
 
 
 def doubts(state: State) -> Iterator[Problem]:
-    """Supporting files that no model can be shown, that may be misread, or that will cost much."""
-    size = 0
-    for path in (name for name in state.files.names() if name.startswith(SOURCES) and is_read(state, name)):
-        name = state.workspace.file_name(path)
-        try:
-            if (content := state.files.get(path)) and not content.is_image:
-                size += len(words := words_of(name, content.raw))
-                if is_pdf(content.raw) and regex.search(r"[\p{Arabic}\p{Hebrew}]{3}", words):
-                    message = "is a PDF with right-to-left text, whose words may be read out of order"
-                    yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
-        except BadInput as error:
-            yield from (cause for cause in error.causes if isinstance(cause, Problem))
+    """Yields what to warn of before any call: what is left out or may be misread, and what will cost much."""
+    yield from reading_doubts(state)
+    size = sum(len(content.shown_text) for content in _handed_in(state) if content.path.startswith(SOURCES))
     if size > limits.SOURCE_CHARACTERS:
         message = f"holds {size:,} characters, and each call that reads them pays for them"
         yield Problem(state.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
+
+
+def reading_doubts(state: State) -> Iterator[Problem]:
+    """Yields a problem for each file that was handed in and cannot be read, is read in part, or may be misread."""
+    for content in _handed_in(state):
+        name, found = state.workspace.file_name(content.path), list[Problem]()
+        try:
+            words = words_of(name, content.raw, found.append)
+        except BadInput as error:
+            yield from (cause for cause in error.causes if isinstance(cause, Problem))
+            continue
+        yield from found
+        # A brief is stored as text, with the marks of the document that it came from.
+        if (content.is_document or content.path == BRIEF) and (left_out := omissions(words)):
+            listed = ", ".join(count(number, kind) for kind, number in left_out.items())
+            mend = "in place of its mark in that file" if content.path == BRIEF else "in the brief"
+            hint = f"If any of it matters, put it into words {mend}."
+            yield Problem(name, None, f"is read with these left out: {listed}", hint)
+        if kind_of(content.raw) == "pdf" and regex.search(r"[\p{Arabic}\p{Hebrew}]{3}", words):
+            message = "is a PDF with right-to-left text, whose words may be read out of order"
+            yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
+
+
+def _handed_in(state: State) -> Iterator[Content]:
+    """Yields the brief, the supporting files and any other documents that the workflow reads, but no image."""
+    for path in state.files.names():
+        is_document = path.lower().endswith(ENDINGS) and not state.workflow.repository  # an app's are its assets
+        if (path == BRIEF or path.startswith(SOURCES) or is_document) and is_read(state, path):
+            with suppress(BadInput):  # it is too large, which the step that reads it reports
+                if (content := state.files.get(path)) and not content.is_image:
+                    yield content
 
 
 def stored_brief(workspace: Workspace) -> str:

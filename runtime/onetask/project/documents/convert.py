@@ -1,0 +1,62 @@
+"""The process that converts one document. It takes the bytes on standard input, and prints a `Reading` as JSON."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from dataclasses import asdict, replace
+from importlib import import_module
+
+from onetask.project import limits
+from onetask.project.documents.reading import (
+    OMISSION,
+    RECOGNISE_IT,
+    SAVE_AGAIN,
+    SPLIT_IT,
+    Reading,
+    Unreadable,
+    kind_of,
+    left_out,
+)
+from onetask.project.files import plain_newlines, storable
+
+_READERS = {"docx": "word", "pdf": "pdf", "pptx": "slides", "odt": "odt", "rtf": "rtf"}
+_LABEL = re.compile(r"\[(page \d+|slide \d+|header:|footer:)[^\]]*\]")
+_NO_LETTER = re.compile("[\ue000-\uf8ff\ufffd]+")  # only its own font can say what a private character is
+_REPEATED_MARK = re.compile(r"(\[(?:hidden text|symbol|drawing) left out\])(?: ?\1)+")
+
+
+def convert(raw: bytes) -> Reading:
+    reader = import_module(f"onetask.project.documents.{_READERS[str(kind_of(raw))]}")
+    try:
+        reading: Reading = reader.read(raw)
+    except Unreadable as refusal:
+        return Reading(error=refusal.args[0], hint=refusal.args[1])
+    except MemoryError:
+        return Reading(error=f"needs more than {limits.DOCUMENT_MEMORY_BYTES // 10**6:,} MB to read", hint=SPLIT_IT)
+    except ImportError:
+        raise
+    except Exception:  # each library raises errors of any kind on a damaged file
+        return Reading(error="is damaged, and cannot be read", hint=SAVE_AGAIN)
+    if len(reading.text) > limits.DOCUMENT_CHARACTERS:
+        return Reading(error=f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", hint=SPLIT_IT)
+    text = _NO_LETTER.sub(left_out("symbol"), plain_newlines(storable(reading.text)).strip())
+    said = OMISSION.sub(lambda mark: mark[0].partition("; it says:")[2], text)
+    if not reading.error and not re.search(r"\w", _LABEL.sub("", said)):
+        return replace(reading, text="", error="holds no text", hint=RECOGNISE_IT)
+    return replace(reading, text=_REPEATED_MARK.sub(r"\1", text))
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":  # no other system enforces it
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_DATA)
+        if not 0 <= most < limits.DOCUMENT_MEMORY_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.DOCUMENT_MEMORY_BYTES, most))
+
+
+if __name__ == "__main__":
+    _limit_memory()
+    sys.stdout.write(json.dumps(asdict(convert(sys.stdin.buffer.read()))))

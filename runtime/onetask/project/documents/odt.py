@@ -1,0 +1,129 @@
+"""Reads an OpenDocument text file as markdown, with its tracked changes accepted.
+
+Pandoc is used only for the equations, as it drops lists' prefixes and the text in shapes, and reads hidden text.
+"""
+
+from __future__ import annotations
+
+import re
+from html import escape
+
+from lxml import etree
+
+from onetask.project.documents.markdown import as_markdown, html_table, labelled, wrapped
+from onetask.project.documents.odt_styles import Numbering, Styles
+from onetask.project.documents.package import NAMESPACES, Element, Package, local_name, select, tag, value
+from onetask.project.documents.pandoc import tex_of_paragraphs
+from onetask.project.documents.reading import SAVE_AGAIN, Reading, Unreadable, aside, left_out, picture
+from onetask.project.documents.symbols import in_unicode
+
+_FIXED = {"s": " ", "tab": " ", "line-break": "<br>", "hidden-text": left_out("hidden text")}
+_FIXED |= dict.fromkeys(("tracked-changes", "number", "ruby-text", "forms", "title", "desc", "note-citation"), "")
+_MOST_REPEATS = 100
+
+
+def read(raw: bytes) -> Reading:
+    package = Package(raw)
+    if select(package.xml("META-INF/manifest.xml"), ".//*[local-name() = 'encryption-data']"):
+        raise Unreadable("is locked with a password", SAVE_AGAIN)
+    return Reading(_TextFile(package).markdown())
+
+
+class _TextFile:
+    def __init__(self, package: Package) -> None:
+        self._package, self._content = package, package.xml("content.xml")
+        self._styles = Styles(package.xml("styles.xml"), self._content)
+        self._numbering = Numbering(self._styles)
+        self._notes: list[str] = []
+        objects = {one: self._embedded(one) for one in self._content.iter(tag("draw:object"))}
+        maths = {one: root for one, root in objects.items() if local_name(root) == "math"}
+        page = "".join(f"<p>={_mathml(root)}</p>" for root in maths.values())
+        self._tex = dict(zip(maths, tex_of_paragraphs(page.encode(), "html") if page else [], strict=True))
+
+    def markdown(self) -> str:
+        body = "".join(self._inner(one, {}) for one in select(self._content, "office:body/office:text"))
+        margins = select(self._package.xml("styles.xml"), ".//style:master-page/*[text:p]")
+        texts = {" ".join(select(one, ".//text()")): local_name(one).partition("-")[0] for one in margins}
+        asides = [escape(aside(kind, words)) for words, kind in texts.items() if re.search(r"[^\W\d]", words)]
+        return as_markdown(body + "".join(f"<div>{one}</div>" for one in (*self._notes, *asides)))[0]
+
+    def _inner(self, element: Element, format_: dict[str, str]) -> str:
+        parts = (self._html(child, format_) + _styled(child.tail, format_) for child in element)
+        return _styled(element.text, format_) + "".join(parts)
+
+    def _html(self, element: Element, format_: dict[str, str]) -> str:
+        kind = local_name(element)
+        if kind in _FIXED or kind.endswith("-source"):
+            return _FIXED.get(kind, "")
+        if NAMESPACES["draw"] in str(element.tag) and kind not in ("a", "g", "text-box"):
+            return self._graphic(element)
+        format_ = format_ | self._styles.format_of(element)
+        if format_.get("display") == "none":
+            return left_out("hidden text") if select(element, ".//text()") else ""
+        if kind in ("p", "h"):
+            return self._paragraph(element, format_)
+        if kind == "table":
+            rows = select(element, "table:table-row | */table:table-row")
+            return html_table([cell for one in row for cell in self._cells(one)] for row in rows)
+        if kind == "annotation":
+            return escape(aside("comment", " ".join(select(element, "text:p//text()"))))
+        if kind == "note":
+            mark = f"[^{len(self._notes) + 1}]"
+            self._notes.append(f"{mark}: {re.sub('</?p>', ' ', self._inner(element, {}))}")
+            return mark
+        inner = self._inner(element, format_)
+        if kind == "a":
+            return f'<a href="{escape(value(element, "@xlink:href"))}">{inner}</a>'
+        is_listed = kind in ("list", "list-item") and "<p>" in inner  # numbered headings are saved as a list too
+        return wrapped(inner, ul=is_listed and kind == "list", li=is_listed and kind == "list-item")
+
+    def _paragraph(self, paragraph: Element, format_: dict[str, str]) -> str:
+        label, inner = self._numbering.next_label(paragraph), self._inner(paragraph, format_)
+        name = f"h{min(int(value(paragraph, '@text:outline-level', '1')), 6)}" if local_name(paragraph) == "h" else "p"
+        return f"<{name}>{labelled(escape(label)) if label and inner else ''}{inner}</{name}>"
+
+    def _cells(self, cell: Element) -> list[str]:
+        return [self._inner(cell, {})] * min(int(value(cell, "@table:number-columns-repeated", "1")), _MOST_REPEATS)
+
+    def _graphic(self, graphic: Element) -> str:
+        description = value(graphic, "svg:desc/text()") or value(graphic, "svg:title/text()")
+        for embedded in select(graphic, "draw:object | draw:object-ole | draw:plugin"):
+            is_chart = select(self._embedded(embedded), ".//office:chart")
+            return escape(self._tex.get(embedded) or left_out("chart" if is_chart else "embedded object"))
+        if select(graphic, "draw:image"):
+            return escape(picture(description))
+        if local_name(graphic) == "control":
+            return escape(self._control(value(graphic, "@draw:control")))
+        inner = "".join(self._html(one, {}) for one in select(graphic, "draw:text-box | text:*"))
+        return inner if re.sub("</?p>", "", inner).strip() else escape(left_out("drawing", description))
+
+    def _control(self, name: str) -> str:
+        """Returns a form control's tick or typed value."""
+        for control in select(self._content, ".//office:forms//*[@*[local-name() = 'id']]"):
+            said = {key.rpartition("}")[2]: one for key, one in control.items()}
+            if said["id"] == name and local_name(control) in ("checkbox", "radio"):
+                is_ticked = said.get("current-state") == "checked" or said.get("current-selected") == "true"
+                return f"{'[x]' if is_ticked else '[ ]'} {said.get('label', '')}"
+            if said["id"] == name and said.get("current-value"):
+                return aside("typed in", said["current-value"])
+        return left_out("form")
+
+    def _embedded(self, reference: Element) -> Element:
+        folder = value(reference, "@xlink:href").removeprefix("./").rstrip("/")
+        return reference[0] if len(reference) else self._package.xml(f"{folder}/content.xml")
+
+
+def _styled(text: str | None, format_: dict[str, str]) -> str:
+    place = (format_.get("text-position") or "0").split()[0].rstrip("%")
+    rise = {"super": 1, "sub": -1}.get(place) or float(place)
+    is_struck = format_.get("text-line-through-style", "none") != "none"
+    shown = escape(in_unicode(re.sub(r"\s*\n\s*", " ", text or ""), format_.get("font", "")))
+    return wrapped(shown, sup=rise > 0, sub=rise < 0, s=is_struck)
+
+
+def _mathml(root: Element) -> str:
+    """Returns MathML as HTML has it, with no prefixes."""
+    for element in root.iter():
+        element.tag = local_name(element)
+    etree.strip_elements(root, "annotation")
+    return etree.tostring(root, encoding="unicode", with_tail=False)

@@ -1,0 +1,94 @@
+"""Reads a PDF, page by page, with PDFium: its text, what was typed or ticked on it, and marks for its pictures."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+import pypdfium2
+from pypdfium2 import raw as pdfium
+
+from onetask.project import limits
+from onetask.project.documents.pdf_annotations import add_annotations
+from onetask.project.documents.pdf_graphics import Graphics
+from onetask.project.documents.pdf_text import PageText
+from onetask.project.documents.reading import (
+    MEANINGFUL_SCRIPT,
+    RECOGNISE_IT,
+    SAVE_AGAIN,
+    SPLIT_IT,
+    Reading,
+    Unreadable,
+    left_out,
+    picture,
+)
+
+_SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # a PDF may hold each letter's shape, in place of the letter
+_STAMP_CHARACTERS = 80  # the most that a scanner's stamp is taken to have
+
+
+@dataclass(frozen=True)
+class _Page:
+    text: str
+    is_corrected: bool
+    graphics: Graphics
+    stamp: str | None  # its text without numbers, if that is so short that it may be a stamp on a scan
+
+
+def read(raw: bytes) -> Reading:
+    document = _open(raw)
+    pages = list(_pages(document))
+    stamps = Counter(page.stamp for page in pages)
+    scans = [page.stamp is not None and (page.graphics.is_all_picture or stamps[page.stamp] > 1) for page in pages]
+    written = [(page, is_scan) for page, is_scan in zip(pages, scans, strict=True) if page.text]
+    if all(is_scan for _, is_scan in written) and len({page.stamp for page, _ in written}) == 1:
+        message = f"is a scan, whose only text is '{' '.join(written[0][0].text.split())}'"
+        return Reading(is_corrected=True, error=message, hint=RECOGNISE_IT)
+    parts = [_with_marks(number, *each) for number, each in enumerate(zip(pages, scans, strict=True), 1)]
+    parts += [left_out("form")] * (document.get_formtype() == pdfium.FORMTYPE_XFA_FULL)
+    parts += [left_out("embedded object")] * document.count_attachments()
+    return Reading("\n\n".join(parts), any(page.is_corrected for page in pages))
+
+
+def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
+    settings, size = pdfium.FPDF_FORMFILLINFO(version=2), 0
+    forms = pdfium.FPDFDOC_InitFormFillEnvironment(document, settings)
+    try:
+        for page in map(document.get_page, range(len(document))):
+            with closing(page):
+                graphics, characters = Graphics(page), page.get_textpage()
+                if (size := size + characters.count_chars()) > limits.DOCUMENT_CHARACTERS:
+                    raise Unreadable(f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", SPLIT_IT)
+                letters = PageText(characters, graphics.rules)
+                is_filled_in = add_annotations(page, forms, letters)
+            text = _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), str(letters))
+            is_corrected = is_filled_in or letters.is_corrected or bool(MEANINGFUL_SCRIPT.search(text))
+            is_sparse = graphics.has_any and len(text) <= _STAMP_CHARACTERS and not letters.is_recognised
+            yield _Page(text, is_corrected, graphics, re.sub(r"\d", "", text) if is_sparse else None)
+    finally:
+        pdfium.FPDFDOC_ExitFormFillEnvironment(forms)
+
+
+def _with_marks(number: int, page: _Page, is_scan: bool) -> str:
+    if not page.text:
+        return f"[page {number} holds no text]"
+    if is_scan:
+        return f"[page {number} is a scan or a picture, and only this is text]\n{page.text}"
+    marks = [picture()] * page.graphics.has_picture + [left_out("drawing")] * page.graphics.has_drawing
+    return "\n".join([f"[page {number}]", page.text, *marks])
+
+
+def _open(raw: bytes) -> pypdfium2.PdfDocument:
+    try:
+        document = pypdfium2.PdfDocument(raw)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise Unreadable("is locked with a password", SAVE_AGAIN) from error
+        raise
+    if len(document) > limits.PDF_PAGES:
+        raise Unreadable(f"has more than {limits.PDF_PAGES:,} pages", SPLIT_IT)
+    return document

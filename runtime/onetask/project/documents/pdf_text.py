@@ -1,0 +1,203 @@
+"""The text of a PDF page, with what only the letters' places show: exponents, indexes, fractions and strike-through."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from ctypes import addressof, c_double, create_string_buffer
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import pypdfium2
+from pypdfium2 import raw as pdfium
+
+from onetask.project.documents.pdf_graphics import Box
+from onetask.project.documents.symbols import in_unicode
+
+_LINE_END_HYPHEN = ("\x02", "\ufffe")  # PDFium's stand-ins for one
+_SYMBOL_FONT = re.compile(r"(?i)(^|\+)((open)?symbol(mt)?\b|standardsym)")
+_LATIN_CODE = re.compile("[A-Za-z\uf041-\uf07a]")
+_WIDEST_FRACTION = 150  # in points
+_MOST_RULES = 500  # a page with more is a grid or a map
+
+
+@dataclass
+class _Span:
+    """Characters that the page draws in one go, so in one font and on one baseline."""
+
+    first: int
+    last: int
+    x: float
+    y: float
+    size: float
+    angle: float
+    font: str
+
+    def offset_from(self, x: float, y: float) -> tuple[float, float]:
+        """Returns how far the span starts after that point along the line, and how far above it."""
+        across, up, cos, sin = self.x - x, self.y - y, math.cos(self.angle), math.sin(self.angle)
+        return across * cos + up * sin, up * cos - across * sin
+
+
+def _shown(letter: str, font: str) -> str:
+    """Returns what a symbol font shows for a code. Symbol has no Latin letters, whatever a PDF says."""
+    if letter == "\uf0b7" or (_LATIN_CODE.match(letter) and _SYMBOL_FONT.search(font)):
+        return in_unicode(letter, "Symbol")
+    return in_unicode(letter, font) if letter >= "\uf000" or "dings" in font else letter
+
+
+class PageText:
+    """`pieces` holds the text for each of PDFium's characters, so that marks can be put in by its indexes."""
+
+    def __init__(self, page: pypdfium2.PdfTextPage, rules: Sequence[Box]) -> None:
+        self._page, self._handle = page, page.raw
+        self.pieces = [chr(pdfium.FPDFText_GetUnicode(self._handle, at)) for at in range(page.count_chars())]
+        self.is_recognised = False  # true if it has invisible text, as text recognition lays over a scan
+        self._letters = [at for at, piece in enumerate(self.pieces) if not piece.isspace()]
+        self.is_corrected = False  # as in `Reading`
+        self._end = ""
+        spans = list(self._spans())
+        for span in spans:
+            self._spell(span)
+        rules = rules if len(rules) <= _MOST_RULES else ()
+        in_fractions = {at for rule in rules if rule.width < _WIDEST_FRACTION for at in self._mark_fraction(rule)}
+        if not self.is_recognised:
+            self._mark_scripts([span for span in spans if span.first not in in_fractions])
+        self.is_corrected |= self.strike_through(rules) or bool(in_fractions)
+
+    def __str__(self) -> str:
+        text = "".join(self.pieces).replace("</sup><sup>", "").replace("</sub><sub>", "") + self._end
+        return "\n".join(line.rstrip() for line in text.splitlines()).strip()
+
+    def strike_through(self, rules: Sequence[Box]) -> bool:
+        """Marks the text that a rule crosses from end to end. Returns whether there is any."""
+        struck: set[int] = set()
+        for rule in rules:
+            ends = (rule.left + 1, rule.right - 1)
+            first, last = (pdfium.FPDFText_GetCharIndexAtPos(self._handle, x, rule.middle, 8, 4) for x in ends)
+            if 0 <= first <= last and all(self._is_crossed(at, rule) for at in (first, last)):
+                struck.update(range(first, last + 1))
+        for at in struck:
+            self.pieces[at] = "~~" * (at - 1 not in struck) + self.pieces[at] + "~~" * (at + 1 not in struck)
+        return bool(struck)
+
+    def insert(self, words: str, box: Box, name: str = "") -> None:
+        """Puts words where the box is. If no text is beside it, they follow the line above, with their `name`."""
+        beside = [(one.left, at) for at, one in self._boxes.items() if box.bottom <= one.middle <= box.top]
+        above = [(round(one.middle / 4), -at) for at, one in self._boxes.items() if one.middle > box.top]
+        if before := [(left, at) for left, at in beside if left < box.left]:
+            self.pieces[max(before)[1]] += f" {words}"
+        elif beside:
+            self.pieces[min(beside)[1]] = f"{words} {self.pieces[min(beside)[1]]}"
+        elif above:
+            self.pieces[-min(above)[1]] += f"\n{words} {name}"
+        else:
+            self._end += f"\n{words} {name}"
+
+    @cached_property
+    def _boxes(self) -> dict[int, Box]:
+        return {at: Box(*self._page.get_charbox(at, loose=True)) for at in self._letters}
+
+    def _is_crossed(self, at: int, rule: Box) -> bool:
+        span = self._span_at(at)
+        return abs(span.angle) < 0.01 and 0.15 * span.size < rule.middle - span.y < 0.5 * span.size
+
+    def _spans(self) -> Iterator[_Span]:
+        span, drawn_by = None, 0
+        for at in self._letters:
+            if not (thing := pdfium.FPDFText_GetTextObject(self._handle, at)):
+                continue
+            if span and addressof(thing.contents) == drawn_by:
+                span.last = at
+                continue
+            span, drawn_by = self._span_at(at), addressof(thing.contents)
+            self.is_recognised |= pdfium.FPDFTextObj_GetTextRenderMode(thing) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+            yield span
+
+    def _span_at(self, at: int) -> _Span:
+        x, y, matrix, font = c_double(), c_double(), pdfium.FS_MATRIX(), create_string_buffer(128)
+        pdfium.FPDFText_GetCharOrigin(self._handle, at, x, y)
+        pdfium.FPDFText_GetMatrix(self._handle, at, matrix)
+        pdfium.FPDFText_GetFontInfo(self._handle, at, font, len(font), None)
+        size = abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * math.hypot(matrix.c, matrix.d)
+        return _Span(at, at, x.value, y.value, size, math.atan2(matrix.b, matrix.a), font.value.decode("latin-1"))
+
+    def _spell(self, span: _Span) -> None:
+        """Replaces symbols by their Unicode characters, and glyphs that have none by the replacement character."""
+        for at in range(span.first, span.last + 1):
+            letter = self.pieces[at]
+            if letter in _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(self._handle, at) == 1:
+                self.pieces[at] = "-\n"
+            elif (shown := _shown(letter, span.font)) != letter:
+                self.pieces[at] = shown
+                self.is_corrected |= at > 0 and self.pieces[at - 1] != "\n"  # else it is a bullet
+            elif letter < " " and not letter.isspace():
+                self.pieces[at] = "\ufffd"
+            elif span.font and pdfium.FPDFText_HasUnicodeMapError(self._handle, at) == 1:
+                self.pieces[at] = "\ufffd"  # a font with no name is a bitmap font, whose codes are usually ASCII
+
+    def _mark_fraction(self, rule: Box) -> Sequence[int]:
+        """Writes a fraction in one line, if the rule is its bar. Returns the indexes of its characters."""
+        centre = (rule.left + rule.right) / 2
+        up, down = (pdfium.FPDFText_GetCharIndexAtPos(self._handle, centre, rule.middle + y, 8, 8) for y in (6, -6))
+        if not 0 <= up < down < up + 40:
+            return ()
+        span, near = self._span_at(up), range(max(up - 20, 0), min(down + 20, len(self.pieces)))
+        boxes = {at: Box(*self._page.get_charbox(at)) for at in near if self.pieces[at].strip()}
+        inside = {at: box for at, box in boxes.items() if rule.left - 1 < box.left and box.right < rule.right + 1}
+        above = [at for at, box in inside.items() if 0 < box.middle - rule.middle < 1.3 * span.size]
+        below = [at for at, box in inside.items() if 0 < rule.middle - box.middle < 1.3 * span.size]
+        if not (above and below) or span.y - rule.middle < 0.18 * span.size:  # an underline is closer
+            return ()
+        whole, parts = range(above[0], below[-1] + 1), [*above, *below]
+        width = max(inside[at].right for at in parts) - min(inside[at].left for at in parts)
+        if parts != [at for at in whole if at in boxes] or width < rule.width - span.size:
+            return ()
+        texts = ("".join(self.pieces[at] for at in part) for part in (above, below))
+        written = "/".join(text if text.isalnum() else f"({text})" for text in texts)
+        self.pieces[whole[0] : whole[-1] + 1] = [written, *[""] * (len(whole) - 1)]
+        for first, last in pairwise(boxes):  # a space parts it from its neighbours, so that 3½ is not 31/2
+            neighbour = boxes[last if first in whole else first]
+            if (first in whole) != (last in whole) and abs(neighbour.middle - rule.middle) < 0.6 * span.size:
+                self.pieces[first:last] = [f"{self.pieces[first]} ", *[""] * (last - first - 1)]
+        return whole
+
+    def _mark_scripts(self, spans: Sequence[_Span]) -> None:
+        base = None
+        for previous, span in zip([None, *spans], spans, strict=False):
+            kind = self._script(span, base, previous) if base and previous else None
+            if previous and (kind or (base and base is not previous and self._goes_on(span, base))):
+                self._join(previous, span)
+            if kind:
+                self.pieces[span.first] = f"<{kind}>{self.pieces[span.first]}"
+                self.pieces[span.last] += f"</{kind}>"
+            else:
+                base = span
+
+    def _script(self, span: _Span, base: _Span, previous: _Span) -> str | None:
+        """Returns `sup` or `sub` if the span follows closely on the last, and is raised or lowered from its base."""
+        rise = span.offset_from(base.x, base.y)[1] / (base.size or 1)
+        is_smaller = span.size < 0.92 * base.size
+        is_shifted = span.size < 1.02 * base.size and span.last - span.first < 4 and abs(rise) > 0.2
+        if not (0.15 < rise < 0.75 or -0.5 < rise < -0.06) or not (is_smaller or is_shifted):
+            return None
+        if abs(span.angle - base.angle) > 0.01 or not -1.5 * base.size < self._gap(previous, span) < 0.6 * base.size:
+            return None
+        return "sup" if rise > 0 else "sub"
+
+    def _goes_on(self, span: _Span, base: _Span) -> bool:
+        return abs(span.offset_from(base.x, base.y)[1]) < 0.06 * base.size
+
+    def _gap(self, previous: _Span, span: _Span) -> float:
+        box = Box(*self._page.get_charbox(previous.last, loose=True))
+        return min(span.offset_from(x, y)[0] for x in (box.left, box.right) for y in (box.bottom, box.top))
+
+    def _join(self, previous: _Span, span: _Span) -> None:
+        """Takes out the line end that PDFium puts where the baseline moves."""
+        between = range(previous.last + 1, span.first)
+        if any(self.pieces[at] == "\n" for at in between):
+            for at in between:
+                self.pieces[at] = ""
+            self.pieces[between[0]] = " " * (self._gap(previous, span) > 0.15 * max(span.size, previous.size))

@@ -1,0 +1,88 @@
+"""What every document reader returns, and the marks that stand in its text for what is left out."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from unicodedata import normalize
+
+SPLIT_IT = "Split it, or keep only the pages that matter."
+SAVE_AGAIN = "Open it, and save it again as .docx, as a PDF with no password, or as plain text."
+RECOGNISE_IT = "If it is a scan, run text recognition (OCR) on it first, or type in the parts that matter."
+OMISSION = re.compile(
+    r"\[(?:(picture): [^\]]*|page \d+ (holds no text|is a scan)[^\]]*"
+    r"|(chart|diagram|drawing|embedded object|equation|form|hidden text|number|symbol) left out[^\]]*)\]"
+)
+_MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ left out)\]")
+# Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
+MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
+_ZIP_PARTS = {
+    b"mimetypeapplication/vnd.oasis.opendocument.text": "odt",
+    b"word/document": "docx",
+    b"ppt/presentation.xml": "pptx",
+    b"xl/workbook.xml": "xlsx",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A document's text, or else why it has none."""
+
+    text: str = ""
+    # True if a plain extraction of its text says something else, as with a Symbol-font µ, a list that goes on after a
+    # note, or 10³. Work that was made from a plain extraction of such a document is out of date.
+    is_corrected: bool = False
+    error: str = ""
+    hint: str = ""
+
+
+class Unreadable(Exception):
+    """The file is refused. The arguments are what is wrong with it, and the mend."""
+
+
+def kind_of(raw: bytes) -> str | None:
+    """Returns a document's usual file ending, judged by its bytes, or None if it is no document."""
+    if raw.startswith(b"PK\x03\x04"):
+        found = min(((raw.find(part), kind) for part, kind in _ZIP_PARTS.items() if part in raw), default=(0, None))
+        return None if found[1] == "xlsx" else found[1]
+    return {b"%PDF-": "pdf", b"{\\rtf": "rtf"}.get(raw[:5])
+
+
+def left_out(kind: str, words: str = "") -> str:
+    """Returns the mark for something that text cannot show, with any words that it holds."""
+    return f"[{kind} left out; it says: {_in_one_line(words)}]" if words.strip() else f"[{kind} left out]"
+
+
+def picture(description: str | None = None) -> str:
+    return f"[picture: {_in_one_line(description or '') or 'not shown'}]"
+
+
+def aside(kind: str, words: str) -> str:
+    """Returns words from outside the main text, such as a header or a comment, labelled with their kind."""
+    return f"[{kind}: {_in_one_line(words)}]"
+
+
+def omissions(text: str) -> Counter[str]:
+    """Counts the marks in a text by what they stand for."""
+    names = {"holds no text": "textless page", "is a scan": "scanned page", "hidden text": "hidden passage"}
+    return Counter(names.get(kind := "".join(groups), kind) for groups in OMISSION.findall(text))
+
+
+def is_same_text(stored: str, given: str) -> bool:
+    """Returns whether a stored brief says what this one does.
+
+    Two readings of one document may differ in their marks and spacing. A corrected word or number is a difference.
+    """
+    if stored == given or not (_MARK.search(given) or _MARK.search(stored)):
+        return stored == given
+    if left_out("equation") in stored:
+        given = re.sub(r"\$[^$\n]+\$", "", given)
+    if "<sup>" not in stored and "<sub>" not in stored and not MEANINGFUL_SCRIPT.search(given):
+        given = re.sub("</?su[bp]>", "", given)
+    before, after = (re.sub(r"[\s•\uf0b7]|\[ \]", "", normalize("NFKC", _MARK.sub("", one))) for one in (stored, given))
+    return before == after
+
+
+def _in_one_line(words: str) -> str:
+    return " ".join(words.replace("[", "(").replace("]", ")").split())
