@@ -118,6 +118,10 @@ def test_a_unit_taken_out_of_the_outline_is_built_no_further(home, touch):
         home.edit(f"workspaces/course/{path}", old, new)
     outline |= {"minutes": 90, "big_ideas": outline["big_ideas"][:1], "units": outline["units"][:1]}
     home.write("workspaces/course/outline.yaml", json.dumps(outline))
+    home.agents("run", "course", "--only", "outline", "--keep")
+    if touch == "approve":
+        home.agents("run", "course", "--milestone", "m3")
+        home.agents("run", "course", "--only", "task", "--only", "quiz", "--keep")
     home.agents("run", "course", exits=3)
     assert "Waiting for you at final-sign-off" in home.out
     assert not any("units/u2" in asked.text.partition("The files above")[0] for asked in home.sent)
