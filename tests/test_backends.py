@@ -82,12 +82,14 @@ def test_each_retry_is_one_request(home, ask, status):
 
 @pytest.mark.parametrize("stop", ["max_tokens", "refusal", "something_new"])
 def test_a_reply_that_did_not_finish_is_no_success(ask, stop):
-    result = ask(in_turn(Say("Half", stop)))
+    result = ask(in_turn(Say("Half", stop)), "tools: []\nmax_tokens: 9")
     assert (result.ok, result.stop_reason) == (False, stop)
 
 
 def test_a_tool_call_cut_short_is_not_run(home, ask):
-    result = ask(in_turn(use("Write", "max_tokens", file_path="a.md", content="half of it")), "tools: Write")
+    result = ask(
+        in_turn(use("Write", "max_tokens", file_path="a.md", content="half of it")), "tools: Write\nmax_tokens: 9"
+    )
     assert "max_tokens" in result.problems[0] and not (home.root / "a.md").exists()
 
 

@@ -122,7 +122,7 @@ def test_invoke_goes_on_where_it_stopped_and_leaves_no_litter(home):
 def test_a_budget_stops_a_loop(home):
     home.write("prompts/doer.md", "ROLE=doer")
     home.scripts["doer"] = lambda asked, number: use("Glob", pattern="*")
-    assert len(home.agents("invoke", "doer", "--budget", "0.005", exits=4)) == 2
+    assert len(home.agents("invoke", "doer", "--budget", "0.008", exits=4)) == 2
 
 
 def test_an_input_has_the_type_of_its_default(home):

@@ -133,9 +133,10 @@ def test_a_spent_budget_ends_a_wait(home):
         return refused.wait(60) and time.sleep(0.2)
 
     home.scripts["scribe"] = scribe
+    home.write("prompts/models.yaml", "sonnet: {price: {input: 3, output: 0}}")
     with serving(home.answer) as url:
         process = home.start(url, "run", "guide", "--budget", "0.005")
-        assert b"budget" in process.communicate(timeout=60)[1] and process.returncode == 4
+        assert b"budget" in process.communicate(timeout=60)[1] and process.returncode == 4 and refused.is_set()
 
 
 def test_python_can_hear_of_a_wait_and_its_garbage_is_left_alone(home, caplog):

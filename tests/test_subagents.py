@@ -93,13 +93,14 @@ def test_the_count_is_capped_over_the_whole_tree_and_across_a_resume(home):
 
 
 def test_spend_is_capped_over_the_tree_by_the_budget_or_else_by_default(home, calls, monkeypatch):
-    monkeypatch.setattr(limits, "SUBAGENT_DOLLARS", 0.01)
+    monkeypatch.setattr(limits, "DEFAULT_DOLLARS", 0.02)
     helper(home, "", *[use("Glob", pattern="*")] * 20)
-    first, second = calls(task("helper"), task("helper"))
-    assert len(home.asked("helper")) == 4 and "spent all that they may" in first and "No more subagents" in second
-    calls(task("helper"), flags=["--budget", "0.029"], exits=4)
-    assert len(home.sent) == 10
-    calls(task("helper"), flags=["--budget", "0.029"], exits=4)
+    calls(task("helper"), task("helper"), exits=4)
+    assert 3 < len(home.sent) < 7 and "default budget" in home.err
+    home.write("prompts/models.yaml", "sonnet: {price: {input: 0, output: 30}}")
+    calls(task("helper"), flags=["--budget", "0.031"], exits=4)
+    assert len(home.requests) == 10
+    calls(task("helper"), flags=["--budget", "0.031"], exits=4)
     assert home.sent == []
 
 
@@ -138,10 +139,10 @@ def test_a_model_that_the_server_lacks_fails_only_its_subagent(home, calls):
 
 def test_on_a_server_of_ones_own_a_subagent_stays_there_and_is_capped_with_no_price(home, calls, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
-    monkeypatch.setattr(limits, "SUBAGENT_DOLLARS", 0.005)
+    monkeypatch.setattr(limits, "DEFAULT_DOLLARS", 0.02)
     helper(home, "", *[use("Glob", pattern="*")] * 20)
-    calls(task("helper"), header="model: 'openai:m'")
-    assert [asked.body["model"] for asked in home.asked("helper")] == ["m", "m"]
+    calls(task("helper"), header="model: 'openai:m'", exits=4)
+    assert {asked.body["model"] for asked in home.asked("helper")} == {"m"} and len(home.sent) < 7
 
 
 def test_continue_with_a_new_task_keeps_the_reports_and_costs_of_subagents_that_ended(home, calls):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +10,6 @@ from onetask.models.catalog import Model
 from onetask.models.chat_body import chat_body
 from onetask.models.protocol import Request
 from onetask.schema import Schema, for_claude, tighten
-
-_REPLY_SCHEMA = "Your final reply must be one JSON value, with nothing around it, that fits this schema:\n"
 
 
 def needs_schema_in_prompt(model: Model, schema: Schema, with_tools: bool) -> bool:
@@ -34,15 +31,6 @@ def fitted(model: Model, request: Request) -> Request:
 def body_for(model: Model, request: Request) -> dict[str, Any]:
     request = fitted(model, request)
     return claude_body(request, bool(model.cloud)) if model.backend == "claude" else chat_body(request)
-
-
-def with_schema_in_words(request: Request) -> Request:
-    """For a cloud that turns out not to enforce one. It goes last in the opening, after all that siblings share."""
-    if not (request.schema and for_claude(request.schema)):  # else the prompt has it already
-        return request
-    words = {"type": "text", "text": _REPLY_SCHEMA + json.dumps(request.schema, ensure_ascii=False)}
-    opening, *later = request.messages
-    return replace(request, schema=None, messages=[{**opening, "content": [*opening["content"], words]}, *later])
 
 
 def claude_body(request: Request, on_cloud: bool = False) -> dict[str, Any]:

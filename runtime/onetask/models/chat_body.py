@@ -35,12 +35,7 @@ def chat_body(request: Request) -> dict[str, Any]:
 def _turns(message: Message) -> Iterator[dict[str, Any]]:
     blocks = message["content"]
     if message["role"] == "assistant":
-        calls = [
-            {"id": b["id"], "type": "function", "function": {"name": b["name"], "arguments": json.dumps(b["input"])}}
-            for b in blocks
-            if b["type"] == "tool_use"
-        ]
-        yield {"role": "assistant", "content": _text(blocks), **({"tool_calls": calls} if calls else {})}
+        yield _reply(blocks)
         return
     said = [block for block in blocks if block["type"] != "tool_result"]
     for result in (block for block in blocks if block["type"] == "tool_result"):
@@ -50,6 +45,20 @@ def _turns(message: Message) -> Iterator[dict[str, Any]]:
         yield {"role": "user", "content": [_part(block) for block in said]}
     elif said:
         yield {"role": "user", "content": _text(said)}
+
+
+def _reply(blocks: list[Block]) -> dict[str, Any]:
+    """An earlier reply, with the reasoning and signatures that its server wants back."""
+    thinking = next((block for block in blocks if block["type"] == "thinking"), {})
+    extra = thinking.get("extra_content", {})
+    calls = [
+        {"id": b["id"], "type": "function", "function": {"name": b["name"], "arguments": json.dumps(b["input"])}}
+        | ({"extra_content": extra[b["id"]]} if b["id"] in extra else {})
+        for b in blocks
+        if b["type"] == "tool_use"
+    ]
+    turn = {"role": "assistant", "content": _text(blocks), **thinking.get("echo", {})}
+    return {**turn, "tool_calls": calls} if calls else turn
 
 
 def _text(blocks: list[Block]) -> str:

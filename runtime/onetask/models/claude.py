@@ -8,7 +8,8 @@ from typing import Any
 import anthropic
 
 from onetask.errors import BadInput
-from onetask.models.claude_stream import Assembly, encode, streamed
+from onetask.models.adjustments import Adjustments
+from onetask.models.claude_stream import encode, streamed
 from onetask.models.faults import Provider
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 
@@ -17,24 +18,21 @@ class Claude:
     def __init__(self, endpoint: str | None = None) -> None:
         billing = "Add credit or raise the limit in the Claude Console."
         self._provider = Provider("Anthropic", endpoint or "ANTHROPIC", billing)
+        self.adjustments = Adjustments()
         try:  # the gateway is the only layer that retries
             self._client = anthropic.AsyncAnthropic(max_retries=0, **(_apart(endpoint) if endpoint else {}))
         except anthropic.AnthropicError as error:
             raise _no_credentials(error) from error
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        stream = Assembly()
-        try:
-            return await self._read(request, stream, attempt)
-        finally:
-            attempt.used = stream.usage
+        return await self.adjustments.send(request, lambda adjusted: self._read(adjusted, attempt))
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _read(self, request: Request, stream: Assembly, attempt: Attempt) -> Reply:
+    async def _read(self, request: Request, attempt: Attempt) -> Reply:
         try:
-            return await streamed(self._client, stream, attempt, content=encode(request))
+            return await streamed(self._client, attempt, content=encode(request))
         except anthropic.APIStatusError as error:
             key = self._client.api_key or self._client.auth_token
             status, headers = error.status_code, error.response.headers

@@ -8,7 +8,17 @@ from typing import Any
 import anthropic
 
 from onetask.models.bodies import claude_body
-from onetask.models.protocol import Attempt, Block, Reply, Request, Transient, Usage
+from onetask.models.protocol import (
+    CHARACTERS_PER_TOKEN,
+    Attempt,
+    Block,
+    Reply,
+    Request,
+    Transient,
+    Usage,
+    refusal_reason,
+)
+from onetask.models.stall import read_stream
 
 _DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
 USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -21,17 +31,22 @@ def encode(request: Request, on_cloud: bool = False) -> bytes:
     return text.encode(errors="replace")  # a model's own tool call may hold half of a surrogate pair
 
 
-async def streamed(
-    client: anthropic.AsyncAnthropic | CloudClient, stream: Assembly, attempt: Attempt, **payload: Any
-) -> Reply:
+async def streamed(client: anthropic.AsyncAnthropic | CloudClient, attempt: Attempt, **payload: Any) -> Reply:
     # Events as plain dicts: they cost least, and the SDK's own assembly hides a stream that ends early.
     events = await client.post(
         "/v1/messages", **payload, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[object]
     )
-    async with events:
-        async for event in events:
-            attempt.begin(events.response.headers)
-            stream.take(event)
+    stream = Assembly()
+
+    def take(event: Any) -> None:
+        attempt.begin(events.response.headers)
+        stream.take(event)
+
+    try:
+        async with events:
+            await read_stream(aiter(events), take, stream, attempt.patience)
+    finally:
+        attempt.used = stream.usage
     return stream.reply()
 
 
@@ -43,34 +58,41 @@ class Assembly:
         self._deltas: dict[tuple[int, str], list[str]] = {}
         self._counts: dict[str, int] = {}
         self._stop: str | None = None
-        self._ended, self._searches = False, 0
+        self._reason, self._searches, self._written, self._closed = "", 0, 0, 0
+        self.is_whole = self.is_thinking = False
+
+    @property
+    def size(self) -> int:
+        return self._written + len(self._blocks) + self._closed + self.is_whole
 
     @property
     def usage(self) -> Usage:
+        """The output is counted only at the end, so that of a broken stream is estimated from what arrived."""
         fresh, written, cache_read, cache_write = (self._counts.get(name, 0) for name in USAGE_FIELDS)
+        written = written if self._stop else max(written, self._written // CHARACTERS_PER_TOKEN)
         return Usage(fresh, written, cache_read, cache_write)
 
     def take(self, event: Any) -> None:
         match event["type"]:
             case "content_block_delta":
-                for name in _DELTA_FIELDS:
-                    if name in event["delta"]:
-                        self._deltas.setdefault((event["index"], name), []).append(event["delta"][name])
-                if "citation" in event["delta"]:
-                    block = self._blocks[event["index"]]
-                    block["citations"] = [*(block.get("citations") or ()), event["delta"]["citation"]]
+                self._take_delta(event["index"], event["delta"])
             case "content_block_start":
                 self._blocks[event["index"]] = event["content_block"]
+                # Thinking may be hidden, and a tool's argument is held back until it is whole.
+                self.is_thinking = event["content_block"]["type"] != "text"
+            case "content_block_stop":
+                self._closed = event["index"] + 1
+                self.is_thinking = self._blocks[event["index"]]["type"] == "server_tool_use"  # which now runs
             case "message_start":
                 self._count(event["message"])
             case "message_delta":
-                self._stop = event["delta"].get("stop_reason")
+                self._stop, self._reason = event["delta"].get("stop_reason"), refusal_reason(event["delta"])
                 self._count(event)
             case "message_stop":
-                self._ended = True
+                self.is_whole = True
 
     def reply(self) -> Reply:
-        if not self._ended:
+        if not self.is_whole:
             raise Transient("the reply ended early" if self._counts else "the server sent no reply")
         for (index, name), pieces in self._deltas.items():
             block, joined = self._blocks[index], "".join(pieces)
@@ -78,7 +100,16 @@ class Assembly:
                 block[name] = (block.get(name) or "") + joined
             elif self._stop in ("tool_use", "pause_turn") or index < max(self._blocks):  # else it may be cut short
                 block["input"] = json.loads(joined or "{}")
-        return Reply(list(self._blocks.values()), self._stop or "none", self.usage, self._searches)
+        return Reply(list(self._blocks.values()), self._stop or "none", self.usage, self._searches, self._reason)
+
+    def _take_delta(self, index: int, delta: Any) -> None:
+        for name in _DELTA_FIELDS:
+            if name in delta:
+                self._deltas.setdefault((index, name), []).append(delta[name])
+                self._written += len(delta[name])
+        if "citation" in delta:
+            block = self._blocks[index]
+            block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
 
     def _count(self, holder: Any) -> None:
         usage = holder.get("usage") or {}

@@ -3,59 +3,74 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
 
 from onetask.errors import BadInput
+from onetask.models.adjustments import Adjustments
 from onetask.models.chat_body import chat_body
-from onetask.models.chat_stream import ChatStream, json_or_text
-from onetask.models.faults import Provider
-from onetask.models.protocol import Attempt, Reply, Request, Transient
-from onetask.project.files import digest
+from onetask.models.chat_quirks import MAX_COMPLETION_TOKENS, Body, Quirk, quirk_for, with_quirks
+from onetask.models.chat_stream import ChatStream
+from onetask.models.faults import Provider, json_or_text
+from onetask.models.protocol import Attempt, Reply, Request, Transient, Unacceptable
+from onetask.models.stall import LONGEST_SILENCE, read_stream
 
-_SMALLEST_REPLY = 256
-_IDLE_SECONDS = 1800  # a small machine reads a long prompt slowly, and sends nothing meanwhile
+_PATH = "chat/completions"
 
 
 class OpenAICompatible:
     def __init__(self, base_url: str, key: str | None, *, trust_env: bool = True, prefix: str = "OPENAI") -> None:
         self._provider = Provider("The model server", prefix, "Add credit or raise the limit there.")
-        self._key = key
-        self._answered, self._takes_seeds = False, True
-        self._room: dict[str, int] = {}  # by conversation: what the server said is left of its window for a reply
+        self._key, self._answered = key, False
+        self._adjustments = Adjustments()
+        self._quirks: dict[str, frozenset[Quirk]] = {}  # by model
+        url = httpx2.URL(base_url)  # Azure's portal gives it with the path of chat completions, and a query
+        self._usual_quirks = frozenset([MAX_COMPLETION_TOKENS] if url.host == "api.openai.com" else [])
+        headers = {"authorization": f"Bearer {key}"} if key else {}
         self.client = httpx2.AsyncClient(
-            base_url=base_url,
-            headers={"authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx2.Timeout(_IDLE_SECONDS, connect=10),
+            base_url=url.copy_with(path=url.path.rstrip("/").removesuffix(_PATH), query=None),
+            params=url.params,
+            headers=headers | ({"api-key": key} if key and "api-version" in url.params else {}),
+            timeout=httpx2.Timeout(LONGEST_SILENCE, connect=10),  # a small machine is silent as it reads a long prompt
             trust_env=trust_env,
         )
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        stream, body = ChatStream(request), chat_body(request)
-        if not self._takes_seeds:
-            body.pop("seed", None)
-        if self._room:
-            body["max_tokens"] = self._room.get(_conversation(request), request.max_tokens)
-        if self.client.base_url.host == "api.openai.com":  # which refuses the older name
-            body["max_completion_tokens"] = body.pop("max_tokens")
+        return await self._adjustments.send(request, lambda adjusted: self._send_with_quirks(adjusted, attempt))
+
+    async def close(self) -> None:
+        await self.client.aclose()
+
+    async def _send_with_quirks(self, request: Request, attempt: Attempt) -> Reply:
+        while True:
+            quirks = self._quirks.setdefault(request.model, self._usual_quirks)
+            body = with_quirks(chat_body(request), quirks)
+            try:
+                return await self._post(request, body, attempt)
+            except Unacceptable as refusal:
+                if not (quirk := quirk_for(refusal.said, body, quirks)):
+                    raise
+                self._quirks[request.model] |= {quirk}
+
+    async def _post(self, request: Request, body: Body, attempt: Attempt) -> Reply:
+        stream = ChatStream(request)
+
+        def take(chunk: Any) -> None:
+            holders = chunk if isinstance(chunk, list) else [chunk, *(chunk.get("choices") or ())]
+            for failed in (one for one in holders if one.get("error")):
+                raise self._fault(response, failed, request)
+            attempt.begin(response.headers)
+            stream.take(chunk)
+
         try:
-            async with self.client.stream("POST", "chat/completions", json=body) as response:
+            async with self.client.stream("POST", _PATH, json=body) as response:
                 self._answered = True
                 if response.status_code >= 300:
                     await response.aread()
-                    if "seed" in body and response.status_code in (400, 422) and "seed" in response.text:
-                        self._takes_seeds = False
-                        return await self.send(request, attempt)
-                    self._make_room(_conversation(request), response.text)
                     raise self._fault(response, json_or_text(response.text), request)
-                async for chunk in _chunks(response):
-                    attempt.begin(response.headers)
-                    if chunk.get("error"):
-                        raise self._fault(response, chunk, request)
-                    stream.take(chunk)
+                await read_stream(_chunks(response), take, stream, attempt.patience)
             return stream.reply()
         except httpx2.HTTPError as error:
             if isinstance(error, httpx2.ConnectError) and not self._answered:
@@ -65,26 +80,11 @@ class OpenAICompatible:
         except (TypeError, ValueError, LookupError, AttributeError) as error:
             raise Transient("the reply was garbled") from error
         finally:
-            attempt.used = stream.usage
-
-    async def close(self) -> None:
-        await self.client.aclose()
-
-    def _make_room(self, conversation: str, refusal: str) -> None:
-        """vLLM and OpenAI refuse when the prompt and max_tokens together pass the window, and give both sizes."""
-        window = re.search(r"maximum context length is (\d+)", refusal)
-        used = re.search(r"(\d+) (?:in the messages|input tokens)", refusal)
-        room = int(window[1]) - int(used[1]) if window and used else 0
-        if room >= _SMALLEST_REPLY and conversation not in self._room:
-            self._room[conversation] = room
-            raise Transient(f"the model's window has room for a reply of only {room:,} tokens")
+            if attempt.has_begun:
+                attempt.used = stream.usage
 
     def _fault(self, response: httpx2.Response, body: Any, request: Request) -> Exception:
         return self._provider.fault(response.status_code, body, response.headers, request.model, self._key)
-
-
-def _conversation(request: Request) -> str:
-    return digest([request.system, request.messages])
 
 
 async def _chunks(response: httpx2.Response) -> AsyncIterator[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 Block = dict[str, Any]
 WORTH_SHARING = 4000  # characters. Most models cache nothing under 1,024 tokens
 CHARACTERS_PER_TOKEN = 3  # for estimates, which should err towards more tokens
+OVERFLOW = "model_context_window_exceeded"  # a stop reason
 
 
 class Message(TypedDict):
@@ -97,6 +99,8 @@ class Request:
     lasting_blocks: int | None = None  # and a revision or a later round would begin with this many
     has_twins: bool = False  # other calls send just the same
     seed: int | None = None  # for a back end that takes one
+    reserved_tokens: int | None = None  # of a window, that a prompt must leave for the reply; by default, max_tokens
+    schema_in_words: Sequence[Block] = ()  # added to the last message if the server refuses the schema
 
     @property
     def fixed_characters(self) -> int:
@@ -109,8 +113,8 @@ class Request:
         ) // CHARACTERS_PER_TOKEN
 
     def within(self, window: int, tokens: int) -> Request:
-        """This request of that many tokens, with its reply held to the window; a quarter of that is kept for it."""
-        room = window - min(self.max_tokens, window // 4)
+        """Returns this request, whose prompt has that many tokens, with max_tokens lowered to fit the window."""
+        room = window - min(self.reserved_tokens or self.max_tokens, window // 4)
         if tokens > room:
             detail = f"about {tokens:,} tokens, and its window of {window:,} has room for {room:,} beside a reply"
             raise TooLong(detail, tokens / room)
@@ -125,6 +129,9 @@ class Reply:
     stop: str
     usage: Usage = field(default_factory=Usage)
     searches: int = 0  # of the web, which are billed by the piece
+    reason: str = ""  # for a refusal, as the server gave it
+    max_tokens: int | None = None  # as it was sent, which a model's limit or its window may have lowered
+    added: Sequence[Block] = ()  # to the request's last message, where later turns must send them too
 
     @property
     def passages(self) -> list[str]:
@@ -150,6 +157,13 @@ class Reply:
         return [ToolCall(b["id"], b["name"], b["input"]) for b in self.blocks if b["type"] == "tool_use"]
 
 
+def refusal_reason(message: Mapping[str, Any]) -> str:
+    """Returns the explanation and category in the `stop_details` of one of Claude's messages."""
+    details = message.get("stop_details") or {}
+    explanation, category = (details.get("explanation") or "").rstrip("."), details.get("category")
+    return f"{explanation} (category: {category})".strip() if category else explanation
+
+
 class Transient(Exception):
     """A fault that waiting may mend, with what the server said of its limits."""
 
@@ -160,12 +174,16 @@ class Transient(Exception):
         self.lasted = 0.0  # seconds, of the attempt that met it
 
 
+class SchemaRateLimit(Transient):
+    """The server will compile no more new schemas for now."""
+
+
 class TooLong(Exception):
     """The request does not fit the model's window. `excess` is its size over the room for it, where that is known."""
 
     def __init__(self, detail: str, excess: float | None = None, window: int | None = None) -> None:
         super().__init__(detail)
-        self.excess, self.window = excess, window
+        self.said, self.excess, self.window = detail, excess, window
 
 
 class NoSuchModel(BadInput):
@@ -173,7 +191,15 @@ class NoSuchModel(BadInput):
 
 
 class Unacceptable(OnetaskError):
-    """The server will not take this request, though it may take others."""
+    """The server will not take this request, though it may take others. `said` is its own message."""
+
+    def __init__(self, message: str, said: str = "") -> None:
+        super().__init__(message)
+        self.said = said
+
+
+class Filtered(OnetaskError):
+    """A content filter blocked this request or its reply. The message is the server's."""
 
 
 @dataclass
@@ -182,6 +208,7 @@ class Attempt:
 
     on_begin: Callable[[Mapping[str, str]], None]
     waiting: Waiting
+    patience: float = math.inf  # seconds, which bound the wait on a stream that brings nothing
     used: Usage = field(default_factory=Usage)
     has_begun: bool = False
 
@@ -194,6 +221,6 @@ class Attempt:
 
 class Backend(Protocol):
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        """Raises Transient, TooLong, or an OnetaskError for what no retry can mend."""
+        """Raises Transient, TooLong, Filtered, or another OnetaskError for what no retry can mend."""
 
     async def close(self) -> None: ...

@@ -6,6 +6,7 @@ import json
 import math
 import re
 
+from onetask.schema.pairs import with_pairs
 from onetask.schema.walk import Schema, descend, is_a, rebuild, target
 
 _CLAUDE_KEEPS = {"type", "properties", "required", "items", "enum", "const", "anyOf", "allOf", "$ref", "$defs"}
@@ -18,7 +19,7 @@ _LONGEST_IN_A_GRAMMAR = 1000  # llama.cpp unrolls a bound into that many rules, 
 
 def for_claude(schema: Schema) -> Schema | None:
     """What structured outputs accept, with each dropped rule noted in its description. None if it cannot be said."""
-    reduced: Schema = rebuild(schema, _reduce)
+    reduced: Schema = rebuild(with_pairs(schema), _reduce)
     parts = [part for _, part in descend(reduced)]
     optional = sum(len(part.get("properties", {}).keys() - set(part.get("required", ()))) for part in parts)
     unions = sum("anyOf" in part or isinstance(part.get("type"), list) for part in parts)

@@ -11,19 +11,21 @@ from onetask import tracing
 from onetask.events import Notice
 from onetask.models import Block, Reply, Request, ToolCall, TooLong, ToolSpec, Usage
 from onetask.models.bodies import body_for, needs_schema_in_prompt
-from onetask.models.protocol import WORTH_SHARING, Unacceptable, characters
+from onetask.models.protocol import OVERFLOW, Filtered, Unacceptable, characters
 from onetask.schema import Schema, without
 from onetask.task import opening
 from onetask.task.answers import Answers
 from onetask.task.briefing import briefed, with_inline_commands
 from onetask.task.history import History
 from onetask.task.journal import Bill, Journal
-from onetask.task.result import OVERFLOW, Result, result_of
+from onetask.task.result import Result, result_of
 from onetask.task.summary import summarize
 from onetask.task.tree import Node
 from onetask.tools.toolbox import Toolbox
 
 _WORTH_SUMMARIZING = 0.25  # of a conversation whose reply ran into the window's end
+# Where a prompt sets no max_tokens. Thinking counts toward it, and what is not used is not billed.
+_CLAUDE_MAX_TOKENS, _MORE_TOKENS, _MOST_RAISES = 64_000, 32_000, 2
 
 
 class Conversation:
@@ -31,7 +33,7 @@ class Conversation:
         job, agent, model = node.job, node.agent, node.model
         self._node, self._job, self._model, self._library = node, job, model, job.session.library
         self._given = inputs, job.first_task or task
-        self._words, self._files = [task, *job.notes], list(job.files)
+        self._words = [task, *job.notes]
         self._schema, self._body = job.schema or agent.output, agent.system(*self._given)
         delegate, network = (
             node.delegate if node.may_delegate else None,
@@ -40,10 +42,12 @@ class Conversation:
         self._toolbox = Toolbox(
             agent, model, node.grant, job.scope, job.session.kit, node.tree.shell, network, delegate, job.browser
         )
+        self._files = opening.without_secrets(job.files, self._toolbox.scope, job.session.kit)
         self._journal = Journal(job.journal, job.session.project.name_of(job.journal) if job.journal else "")
         self._answers = Answers(node, self._toolbox, self._journal)
         self._history = History(model.known_window, agent.max_tokens)
         self._text_so_far, self._turn, self._is_bound = "", 0, True
+        self._raises, self._had_more_room = 0, False
 
     async def __aenter__(self) -> Conversation:
         try:
@@ -80,7 +84,7 @@ class Conversation:
         while True:
             self._turn += 1
             await self._make_room(is_overflowing)
-            reply = self._replayed() or await self._bought()
+            reply = await self._uncut_reply()
             is_refused = not reply.usage.tokens
             worth = self._history.share_of_turns > (0 if is_refused else _WORTH_SUMMARIZING)
             if not (is_overflowing := reply.stop == OVERFLOW and (worth or bool(self._journal.past))):
@@ -98,24 +102,26 @@ class Conversation:
             self._history.add("user", [{"type": "text", "text": self._library.message("go_on")}])
 
     def result(self, last: Reply) -> Result:
-        return result_of(last, self._text_so_far, self._schema, self._node.usage)
+        return result_of(last, self._text_so_far, self._schema, self._node.usage, self._had_more_room)
 
     def _prepare(self, body: str) -> None:
         job, agent, specs = self._job, self._node.agent, self._toolbox.specs
         system, shared = briefed(body, self._node, self._toolbox), [file for file in self._files if file.shared]
-        shared_characters = len(system) + sum(len(file.text) for file in shared)
+        schema, schema_in_words = self._schema_to_send(self._schema, bool(specs)) if self._schema else (None, [])
         self._request = Request(
             self._model.id,
             system,
             self._history.messages,
-            agent.max_tokens,
+            agent.get("max_tokens", _CLAUDE_MAX_TOKENS if self._model.backend == "claude" else agent.max_tokens),
             specs,
-            self._schema and self._schema_to_send(self._schema, shared_characters, bool(specs)),
+            schema,
             agent.get("effort"),
             opening.blocks_of(shared) if job.has_siblings else None,
             opening.blocks_of(file for file in self._files if file.lasting) if job.may_recur else None,
             job.has_twins,
             job.session.next_seed(self._node.label),
+            reserved_tokens=agent.max_tokens,
+            schema_in_words=schema_in_words,
         )
 
     def _take_up(self, past: dict[str, Any]) -> None:
@@ -127,14 +133,16 @@ class Conversation:
         self._history.open(past["content"], past.get("earlier", ()), self._request.fixed_characters)
         self._job.shortened(past["shortened"])
 
-    def _schema_to_send(self, schema: Schema, shared_characters: int, has_tools: bool) -> Schema:
-        """What it cannot say is added to the words."""
+    def _schema_to_send(self, schema: Schema, has_tools: bool) -> tuple[Schema, list[Block]]:
+        """Returns the schema, and the words to send if the server refuses it. What it cannot say joins the task."""
+        in_words = self._library.message("reply_schema", schema=json.dumps(schema, ensure_ascii=False))
         if needs_schema_in_prompt(self._model, schema, has_tools):
-            self._words.append(self._library.message("reply_schema", schema=json.dumps(schema, ensure_ascii=False)))
-        elif self._job.varying and self._model.backend == "claude" and shared_characters >= WORTH_SHARING:
+            self._words.append(in_words)
+            return schema, []
+        if self._job.varying and self._model.backend == "claude":  # each new schema is compiled, and misses the cache
             schema, rules = without(schema, self._job.varying)
             self._words.append(self._library.message("reply_rules", rules=rules))
-        return schema
+        return schema, [{"type": "text", "text": in_words}]
 
     def _lay_out(self) -> list[Block]:
         blocks = opening.lay_out(self._library, self._files, self._words)
@@ -174,20 +182,38 @@ class Conversation:
             self._journal.write("summary", notes=notes, kept=kept, turn=self._turn)
             history.go_on_from(notes, kept)
 
+    async def _uncut_reply(self) -> Reply:
+        """Returns the next reply. One that is cut short at max_tokens is asked for again with more room, if any."""
+        self._had_more_room = False
+        while True:
+            reply = self._replayed() or await self._bought()
+            self._history.add("user", list(reply.added))
+            if reply.stop != "max_tokens":
+                return reply
+            limit = self._request.max_tokens
+            is_ours = self._node.agent.get("max_tokens") is None
+            if is_ours and self._raises < _MOST_RAISES and (reply.max_tokens or limit) >= limit:
+                self._request = replace(self._request, max_tokens=limit + _MORE_TOKENS)
+                self._raises, self._had_more_room = self._raises + 1, True
+                if not self._journal.past:
+                    said = f"cut short at {limit:,} tokens, so it is asked again with room for more"
+                    self._job.session.sink(Notice(f"{self._node.label}: {said}"))
+            elif not (self._journal.past and self._journal.past[0]["kind"] == "reply"):
+                return reply  # a reply that follows it was bought before the prompt set its own limit
+
     def _replayed(self) -> Reply | None:
         if (past := self._journal.replay("reply")) is None:
             return None
         self._node.pay(Bill.read({"who": self._job.who, "model": self._model.name, **past}), is_replayed=True)
-        return Reply(past["blocks"], past["stop"], Usage(**past["usage"]))
+        return Reply(past["blocks"], past["stop"], Usage(**past["usage"]), **past.get("details", {}))
 
     async def _bought(self) -> Reply:
-        if self._job.caller and self._request.tools and self._node.tree.is_spent:  # with no tool, it cannot loop
-            return Reply([], "subagent_budget")
         if (reply := await (self._ask() if self._history.messages else self._open())) is None:
             return Reply([], OVERFLOW)
         bill = self._node.bill(reply.usage)
+        details = {"reason": reply.reason, "max_tokens": reply.max_tokens, "added": reply.added}
         try:
-            self._journal.write("reply", blocks=reply.blocks, stop=reply.stop, **bill.stored())
+            self._journal.write("reply", blocks=reply.blocks, stop=reply.stop, details=details, **bill.stored())
         finally:  # it is paid for even if it cannot be kept
             self._node.pay(bill)
         for call in reply.served_calls:
@@ -220,6 +246,9 @@ class Conversation:
             self._history.refused(error.window)
             return None
         except Unacceptable as error:
+            if self._had_more_room:  # the server allows no more, and did not say how much it would
+                self._job.session.sink(Notice(f"{self._node.label}: {error}"))
+                return Reply([], "max_tokens", max_tokens=self._request.max_tokens - _MORE_TOKENS)
             results = (block for block in self._history.messages[-1]["content"] if block["type"] == "tool_result")
             if not any(inner["type"] == "image" for block in results for inner in block["content"]):
                 raise
@@ -235,6 +264,9 @@ class Conversation:
             node.pay(node.bill(usage))
 
         with tracing.chat(self._model, self._request) as span:
-            reply = await job.session.gateway.call(self._model, self._request, node.label, wasted, job.journal)
+            try:
+                reply = await job.session.gateway.call(self._model, self._request, node.label, wasted, job.journal)
+            except Filtered as error:  # it is about this conversation alone, and ends it as a refusal does
+                reply = Reply([], "refusal", reason=str(error))
             span.replied(reply)
         return reply

@@ -7,6 +7,7 @@ begin again, and any turn that is carried over loses its thinking.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from onetask.library import Library
@@ -148,7 +149,9 @@ def recall(lines: Iterable[Line], library: Library) -> list[Message]:
         history.add("user", [results.pop(one, {**lost, "tool_use_id": one, "is_error": True}) for one in owed])
         owed.clear()
 
-    for line in lines:
+    for line, following in pairwise([*lines, {"kind": "end"}]):
+        if line.get("stop") == "max_tokens" and following["kind"] == "reply":  # it was asked for again
+            continue
         if line["kind"] == "opening":
             history.open(line["content"], line.get("earlier", ()), 0)
         elif line["kind"] == "reply":

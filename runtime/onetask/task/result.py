@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from onetask.models import Reply, Usage
+from onetask.models.protocol import OVERFLOW
 from onetask.project.files import plain_newlines, storable
 from onetask.schema import Schema, read_reply
 
 FINISHED = ("end_turn", "stop_sequence")
-OVERFLOW = "model_context_window_exceeded"
 _FAULTS = {
     "max_tokens": "The reply was cut short at max_tokens. It must be shorter, or the prompt must allow more.",
     OVERFLOW: "The reply was cut short where the model's window ended. It must be shorter.",
-    "refusal": "The model declined the task.",
     "schema_enforcement_failed": "The reply could not be held to its schema, and was discarded.",
     "request_refused": "The server refused an image that the agent read. It must do without that image.",
-    "subagent_budget": "The subagents have spent all that they may.",
     "max_turns": "The agent was still at work after max_turns. It must take fewer, or the prompt must allow more.",
 }
 
@@ -31,16 +29,24 @@ class Result:
     usage: Usage
     stop_reason: str
     problems: tuple[str, ...] = ()
+    is_final: bool = False  # asking again would not help: it was refused, or cut short even with more room
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
 
-def result_of(last: Reply, text_before: str, schema: Schema | None, usage: Usage) -> Result:
-    """`text_before` is what was said before a pause."""
+def result_of(last: Reply, text_before: str, schema: Schema | None, usage: Usage, had_more_room: bool) -> Result:
+    """`text_before` is what was said before a pause. `had_more_room` is true if max_tokens was raised for it."""
     stop = last.stop
     text = "" if stop == "schema_enforcement_failed" else plain_newlines(storable(text_before + last.text))
+    if stop == "refusal":
+        reason = " ".join(storable(last.reason).split())[:500].rstrip(".") or "no reason was given"
+        fault = f"The model or its provider declined the task: {reason}. Reword the task, or try another model."
+        return Result(text, None, usage, stop, (fault,), is_final=True)
+    if stop == "max_tokens" and had_more_room:
+        fault = "The reply was cut short, even with max_tokens raised. Ask for less, or lower the prompt's effort."
+        return Result(text, None, usage, stop, (fault,), is_final=True)
     if stop not in FINISHED:
         fault = _FAULTS.get(stop, f"The reply ended for an unknown reason ({stop}), so it may not be whole.")
         return Result(text, None, usage, stop, (fault,))

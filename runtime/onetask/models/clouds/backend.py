@@ -13,11 +13,11 @@ from typing import Any
 import anthropic
 
 from onetask.errors import BadInput
-from onetask.models.bodies import with_schema_in_words
-from onetask.models.claude_stream import Assembly, CloudClient, encode, streamed
+from onetask.models.adjustments import Adjustments
+from onetask.models.claude_stream import CloudClient, encode, streamed
 from onetask.models.clouds.bedrock import Bedrock
 from onetask.models.clouds.cloud import Access, Cloud, Unreachable, is_caused_by
-from onetask.models.clouds.faults import NoSchemas, cloud_fault, scrubber
+from onetask.models.clouds.faults import cloud_fault, scrubber
 from onetask.models.clouds.vertex import Vertex
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 
@@ -31,17 +31,12 @@ class ClaudeOnCloud:
         self._cloud, self._is_reached = cloud, False
         self._client: CloudClient | None = None
         self._signing_in: concurrent.futures.Future[Access] | None = None
-        self._without_schemas: set[str] = set()  # models
+        self._adjustments = Adjustments()
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         with attempt.waiting():
             access = await self._sign_in()
-        if request.model not in self._without_schemas:
-            try:
-                return await self._read(request, access, attempt)
-            except NoSchemas:  # it goes by model, region and account, so only asking tells. A refusal is free
-                self._without_schemas.add(request.model)
-        return await self._read(with_schema_in_words(request), access, attempt)
+        return await self._adjustments.send(request, lambda adjusted: self._read(adjusted, access, attempt))
 
     async def close(self) -> None:
         if self._client:
@@ -69,11 +64,12 @@ class ClaudeOnCloud:
             raise BadInput(f"Cannot sign in to {cloud.name}: {why}. {cloud.how_to_sign_in}") from None
 
     async def _read(self, request: Request, access: Access, attempt: Attempt) -> Reply:
-        cloud, stream = self._cloud, Assembly()
+        cloud = self._cloud
         self._client = self._client or _cloud_client(cloud, access)
         _renew(self._client, access)
-        try:  # as data, since the client rewrites it
-            return await streamed(self._client, stream, attempt, body=json.loads(encode(request, on_cloud=True)))
+        body = json.loads(encode(request, on_cloud=True))  # as data, since the client rewrites it
+        try:
+            return await streamed(self._client, attempt, body=body | cloud.extra_body(request.model))
         except anthropic.APIStatusError as error:
             self._is_reached, headers = True, error.response.headers
             raise cloud_fault(cloud, error.status_code, error.body, headers, request.model, scrubber(access)) from None
@@ -90,7 +86,6 @@ class ClaudeOnCloud:
                 raise Transient("the reply was garbled") from error
             raise
         finally:
-            attempt.used = stream.usage
             self._is_reached |= attempt.has_begun
 
 

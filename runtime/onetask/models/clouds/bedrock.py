@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from onetask.models.clouds.cloud import Access, Cloud, Unreachable, hush, is_caused_by, vet_secret
+
+_VERSION = re.compile(r"claude-(?:[a-z]+-)?(\d+)(?:-(\d\d?)(?!\d))?")  # claude-3-5-haiku, claude-opus-4-1
 
 
 class Bedrock(Cloud):
@@ -48,6 +51,12 @@ class Bedrock(Cloud):
                 raise Unreachable from error
             raise
         return Access(region, frozen.token or "", frozen.access_key, frozen.secret_key)
+
+    def extra_body(self, model: str) -> dict[str, str]:
+        """Only Claude 4.7 and later take the SDK's API version. An ARN that hides its model gets the older one."""
+        found = _VERSION.search(model)
+        is_recent = found and (int(found[1]), int(found[2] or 0)) >= (4, 7)
+        return {} if is_recent else {"anthropic_version": "bedrock-2023-05-31"}
 
     @cached_property
     def _session(self) -> Any:

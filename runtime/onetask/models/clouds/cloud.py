@@ -61,6 +61,10 @@ class Cloud:
         """Found, or renewed if it is about to lapse. This blocks, and its errors are its library's."""
         raise NotImplementedError
 
+    def extra_body(self, model: str) -> dict[str, str]:
+        """Returns the fields that this cloud needs in a request for that model, beyond those that the SDK adds."""
+        return {}
+
     @classmethod
     def _may_do_without_place(cls) -> bool:
         return False

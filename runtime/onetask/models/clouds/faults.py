@@ -10,7 +10,6 @@ from typing import Any
 
 from onetask.models.clouds.cloud import Access, Cloud
 from onetask.models.faults import STATUS_OF_TYPE, Provider
-from onetask.models.protocol import Unacceptable
 
 _SECRETS = ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
 # AWS names its errors, in a stream or in a header, and the status that it gives these would mislead.
@@ -28,11 +27,6 @@ _TOO_LONG = re.compile(r"input is too long|too many total text bytes|payload siz
 _NO_MODEL = re.compile(
     r"model identifier is invalid|on-demand throughput|not servable in region|DeploymentNotFound|unknown_model", re.I
 )
-_NO_SCHEMA = re.compile(r"output_config\.format: Extra inputs|structured.outputs?\b", re.I)
-
-
-class NoSchemas(Unacceptable):
-    """This model, on this cloud and account, cannot be held to a schema."""
 
 
 def cloud_fault(
@@ -49,13 +43,11 @@ def cloud_fault(
     status = _STATUS_OF_AWS_ERROR.get(kind.lower(), STATUS_OF_TYPE.get(kind, 500) if status < 300 else status)
     if _MONEY.search(whole):
         status = 402
-    elif status == 400 and _NO_SCHEMA.search(said):
-        return NoSchemas(f"{cloud.name} refused the request (400): {said[:300]}. Try another model.")
     elif status == 400:
         status = 404 if _NO_MODEL.search(whole) else 413 if _TOO_LONG.search(said) else 400
     billing = "See to the billing of the cloud's account."
     provider = Provider(cloud.name, cloud.prefix, billing, cloud.check_rights, cloud.check_model)
-    return provider.fault(status, {"message": said, "type": kind}, headers, model, None)
+    return provider.fault(status, {"message": said, "type": kind, "code": details.get("code")}, headers, model, None)
 
 
 def scrubber(access: Access | None) -> Callable[[str], str]:

@@ -19,6 +19,7 @@ from onetask.models.chat_body import chat_body
 from onetask.models.embedded import fetch
 from onetask.models.openai import OpenAICompatible
 from onetask.models.protocol import Attempt, Reply, Request, Transient, Unacceptable
+from onetask.models.stall import LONGEST_SILENCE
 from onetask.sandbox.process import Tethered, without_secrets
 
 DEFAULT_WINDOW = 32_768
@@ -40,6 +41,7 @@ class Embedded:
         with attempt.waiting():
             chat = await self._ready()
         tokens = await self._measure(chat, request)
+        attempt.patience = LONGEST_SILENCE  # a slow processor is no outage
         return await chat.send(request.within(self._window, tokens), attempt)
 
     async def close(self) -> None:
