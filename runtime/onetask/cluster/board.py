@@ -61,7 +61,8 @@ class Board:
         """None once the command has stopped, or has been typed again."""
         found = load(self._terms, *(names := Terms.__dataclass_fields__))
         if found and found["id"] == self.folder.name and not found["is_over"]:
-            return Terms(**{name: found[name] for name in names} | {"funds": Funds(*found["funds"])})
+            found["funds"] = Funds(*found["funds"])
+            return Terms(**{name: found[name] for name in names})
         return None
 
     def tell(self, worker: str, event: events.Event) -> None:
