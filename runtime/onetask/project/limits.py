@@ -37,6 +37,5 @@ IMAGE_PIXELS = 1_568  # on the longer side
 IMAGE_BYTES = 1_000_000
 SUBAGENT_DEPTH = 3
 SUBAGENTS = 50
-SUBAGENT_DOLLARS = 20  # where no budget is set
 DEFAULT_DOLLARS = 20  # for one command with no --budget, or for one workspace of such a batch
 DEFAULT_BATCH_DOLLARS = 100
