@@ -66,7 +66,7 @@ _WAITING = 3
 def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> int:
     """Run a workflow on many briefs, each in a workspace of its own, under one budget.
 
-    BRIEFS is a folder with a file for each, or a CSV file with a column headed `brief`. A pause or a failure holds
+    BRIEFS is a folder with a file for each, or .xlsx or CSV with a column headed `brief`. A pause or a failure holds
     back only its own workspace, and the same command goes on where it stopped.
     """
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
@@ -77,7 +77,7 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
     words, options, files = split_options(workflow, others)
     permissions.allow_typed_repository(session, workflow, options)
     if len(words) != 1:
-        raise BadInput("Name one folder of briefs or one CSV file, after the workflow: agents batch course briefs/")
+        raise BadInput("Name one folder of briefs or one spreadsheet, after the workflow: agents batch course briefs/")
     if flags["economy"] and flags["temporal"]:
         raise BadInput("With --economy the provider does the work, so workers would only wait. Leave out --temporal.")
     if flags["at_once"] and flags["temporal"]:

@@ -18,14 +18,14 @@ from onetask.project.files import plain_newlines, read_bytes, storable
 from onetask.record import Settings
 from onetask.task import Session
 from onetask.workflow import opening, permissions
-from onetask.workflow.intake import Intake, source, words_of
+from onetask.workflow.intake import BRIEF_ENDINGS, Intake, source, words_of
 from onetask.workflow.load import load_workflow
 
 
 @click.command(cls=WithWorkflow, context_settings={"ignore_unknown_options": True})
 @click.argument("name", metavar="WORKFLOW")
 @click.argument("rest", metavar="[BRIEF]", nargs=-1, type=click.UNPROCESSED)
-@click.option("--brief", metavar="FILE", help="Read the brief from a file: text, .docx or PDF.")
+@click.option("--brief", metavar="FILE", help="Read the brief from a text file or a document.")
 @source_option("Copy a supporting file, such as standards or a reading, into sources/. May be repeated.")
 @click.option("--milestone", metavar="M", help="Stop after this milestone.  [default: the last]")
 @click.option("--workspace", metavar="NAME", help="The folder under workspaces/.  [default: the workflow's name]")
@@ -67,7 +67,8 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     give_consent(session, consent)
     words, options, files = split_options(workflow, others)
     permissions.allow_typed_repository(session, workflow, options)
-    intake = Intake(_brief(words, flags["brief"]), [source(name, read_bytes(Path(name), name)) for name in files])
+    brief = _brief(words, flags["brief"], session)
+    intake = Intake(brief, [source(name, read_bytes(Path(name), name)) for name in files])
     workspace = session.project.workspace(workflow.name if flags["workspace"] is None else flags["workspace"])
     state = opening.prepare(
         session, workspace, workflow, Settings(name, flags["model"], flags["budget"], options), intake
@@ -76,11 +77,11 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     return Errand(shared, state, milestones, flags).run(intake)
 
 
-def _brief(words: list[str], file: str | None) -> str | None:
+def _brief(words: list[str], file: str | None, session: Session) -> str | None:
     if len(words) + (file is not None) > 1:
         raise BadInput("Give one brief: either one text, in quotes, or --brief FILE.")
     if file is not None:
-        return words_of(file, read_bytes(Path(file), file))
+        return words_of(file, read_bytes(Path(file), file), session.warn)
     if words and _looks_like_a_file(words[0]):
         raise BadInput(f"'{words[0]}' looks like a file's name. To use its text, write: --brief {words[0]}")
     return plain_newlines(storable(words[0].strip())) if words else None
@@ -88,5 +89,5 @@ def _brief(words: list[str], file: str | None) -> str | None:
 
 def _looks_like_a_file(word: str) -> bool:
     is_short = len(word.encode(errors="replace")) < 200
-    has_ending = len(word.split()) == 1 and word.lower().endswith((".md", ".txt", ".docx", ".pdf"))
+    has_ending = len(word.split()) == 1 and word.lower().endswith(BRIEF_ENDINGS)
     return has_ending or (is_short and Path(word).is_file())

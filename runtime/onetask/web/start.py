@@ -19,7 +19,7 @@ from onetask.task import Session
 from onetask.views.reader import settings_of
 from onetask.web.visit import code_of, go_to, project, runs, typed
 from onetask.workflow import holding, opening, permissions
-from onetask.workflow.intake import Intake, source, stored_brief, words_of
+from onetask.workflow.intake import Intake, reading_doubts, source, stored_brief, words_of
 from onetask.workflow.load import load_workflow
 from onetask.workflow.options import option_value
 from onetask.workflow.rehearsal import rehearse
@@ -51,7 +51,7 @@ def _start(session: Session, workflow: Workflow) -> str:
     if not name:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
     workspace = session.project.workspace(name)
-    parts = [words_of(*file) for file in _uploads("brief_file")] + [typed("brief")]
+    parts = [words_of(*file, _refuse) for file in _uploads("brief_file")] + [typed("brief")]
     intake = Intake("\n\n".join(part.strip() for part in parts if part.strip()), uploaded_sources())
     if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
         if runs().is_ours(name) and stored_brief(workspace) == intake.brief:  # as after a double click
@@ -72,8 +72,13 @@ def _start(session: Session, workflow: Workflow) -> str:
     with holding.holding(state, intake):
         state.record.remember(state.settings)
         holding.end(state, None, is_midway=False)
-    runs().start(state, ["--review"] if request.form.get("review") else [])
+    if not any(reading_doubts(state)):  # else its page shows them first, and the person starts the run there
+        runs().start(state, ["--review"] if request.form.get("review") else [])
     return name
+
+
+def _refuse(doubt: Problem) -> None:
+    raise BadInput(doubt)
 
 
 def typed_budget() -> float | None:
