@@ -174,7 +174,7 @@ def test_what_the_writer_stops_ignoring_is_no_edit_of_a_persons(home, loop):
 
 def test_files_that_keep_changing_are_not_judged_for_ever(home, loop):
     def restless(asked, number):
-        home.write(f"{SITE}/.page.swp", str(number))
+        home.write(f"{SITE}/visits.txt", str(number))
         return verdict(asked, 4)
 
     loop()

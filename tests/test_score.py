@@ -181,7 +181,7 @@ def test_a_persons_score_shows_the_judges_agreement_and_holds_for_those_files_al
 
 def test_the_budget_stops_it_and_the_same_command_goes_on(work):
     work.judge = lambda asked: marks(asked, 7)
-    work.score("a", "b", "--rubric", "rubric.yaml", "--budget", "0.005", "--jobs", "1", exits=4)
+    work.score("a", "b", "--rubric", "rubric.yaml", "--budget", "0.007", "--jobs", "1", exits=4)
     paid = len(work.home.sent)
     assert work.score("a", "b", "--rubric", "rubric.yaml")["score"] == 0.7 and (paid, len(work.home.sent)) == (2, 4)
 

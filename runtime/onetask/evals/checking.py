@@ -114,4 +114,5 @@ async def _run(
         scope = Scope(root, for_command=lambda launch: nullcontext(Writable([root])))
         area = Area(root, session.project.root, network=session.consent.allow_network or network)
         places = ["the work", *work.order.delivers]  # the first is what a failure is put down to
-        return await command_problems(checks, places, scope, area, session.consent, session.warn)
+        asked = f"{work.order.brief}\n{work.order.task}"
+        return await command_problems(checks, places, scope, area, session.consent, session.warn, asked)

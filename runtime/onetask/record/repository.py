@@ -16,7 +16,9 @@ from onetask.project import limits
 from onetask.project.files import write_atomic
 from onetask.project.ignoring import EXCLUDED, TRACKED, sort_out, tracked_at_first
 from onetask.project.layout import Workspace
+from onetask.record.history import keep_version
 from onetask.sandbox import Area, Consent, Writable, system
+from onetask.sandbox.hiding import Secrets
 from onetask.sandbox.process import KEPT_BYTES
 from onetask.sandbox.shell import Shell
 
@@ -78,7 +80,12 @@ class Repository:
         submodules = {one for one in tracked_at_first(self.folder) - {*kept} if (self.folder / one).is_dir()}
         if gone := self._paths("ls-files", "git ls-files -z") - {*kept} - submodules:  # deleted, or ignored since
             self._run("update-index", "git update-index --force-remove -z --stdin", given=gone)
-        return self._run("commit", _COMMIT, message, tag, given=kept).decode().strip()
+        return self._run("commit", _COMMIT, message, tag, given={*kept} - self._secrets(kept)).decode().strip()
+
+    def _secrets(self, paths: Collection[str]) -> set[str]:
+        """Returns the user's secrets among these paths. They are not committed, since git would show them to agents."""
+        hidden = [] if self.consent.allow_secrets else Secrets(self.workspace.project).within([self.folder])
+        return {one.relative_to(self.folder).as_posix() for one in hidden} & {*paths}
 
     def go_back_to(self, commit: str, message: str, ignored: Collection[str]) -> list[str]:
         """By a new commit, so that what came after stays in the branch. It may be done again after a crash.
@@ -88,6 +95,9 @@ class Repository:
         """
         wanted = self._paths("ls-tree", 'git ls-tree -r -z --name-only "$1"', commit)
         moved = self._move_away(_tops(ignored, wanted - {*sort_out(self.folder, self.ignored).kept}))
+        for path in self._secrets(self._paths("ls-files", "git ls-files -z") | wanted):  # git may have no copy of it
+            name = self.workspace.file_name(self.place + path)
+            keep_version(self.workspace.project, name, (self.folder / path).read_bytes())
         self._run("read-tree", 'git read-tree --reset -u "$1"', commit)
         uncovered = {*sort_out(self.folder, self.ignored).kept} - wanted
         moved += self._move_away(_tops(ignored, uncovered) - _tops(ignored, wanted))
