@@ -17,6 +17,7 @@ from urllib.parse import quote, unquote
 from onetask.errors import BadInput
 from onetask.evals.work import App
 from onetask.project import limits
+from onetask.project.clutter import is_clutter, is_environment
 from onetask.project.layout import SOURCES
 from onetask.words import some
 
@@ -86,8 +87,8 @@ class AppFinder:
         """Git's ignore rules play no part here, since they usually hide built output."""
         found: list[str] = []
         for folder, folders, names in os.walk(self.folder):
-            folders[:] = [one for one in folders if not one.startswith(".") and one not in ("node_modules", "__MACOSX")]
-            found += [Path(folder, one).relative_to(self.folder).as_posix() for one in names if not one.startswith(".")]
+            folders[:] = [one for one in folders if _is_work(one) and not is_environment(Path(folder, one))]
+            found += [Path(folder, one).relative_to(self.folder).as_posix() for one in names if _is_work(one)]
         return sorted(one for one in found if not one.startswith(SOURCES))
 
     @cached_property
@@ -199,6 +200,10 @@ class _LinkParser(HTMLParser):
         address = dict(attrs).get("href" if tag == "link" else "src")
         if address and not re.match(r"\w+:|//", address):
             self.links.append(unquote(re.split("[?#]", address)[0]))
+
+
+def _is_work(name: str) -> bool:
+    return not (name.startswith(".") or is_clutter(name))
 
 
 def _is_page(path: str) -> bool:

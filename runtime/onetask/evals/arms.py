@@ -9,6 +9,7 @@ from typing import Any
 
 from onetask.errors import BadInput, suggest
 from onetask.evals.bundles import Bundle, Document, plain_path
+from onetask.evals.repositories import Repositories
 from onetask.evals.standard import FLAG, OPTIONS, TEXT
 from onetask.evals.work import Order
 from onetask.library import Library, shelves
@@ -50,9 +51,12 @@ class Arm:
     names_skills: bool
     project_files: Mapping[str, str]  # their digests
     amended: Collection[str]  # by its `prompts` and `append`
+    repositories: Repositories
 
 
-def read_arm(library: Library, document: Document, own: Placed, order: Order, model: str | None) -> Arm:
+def read_arm(
+    library: Library, document: Document, own: Placed, order: Order, model: str | None, repositories: Repositories
+) -> Arm:
     whole, stated = document.placed, own.value or {}
     ways = {"workflow", "agent", "milestone"} if stated.keys() & {"workflow", "agent"} else set()
     ways -= {"milestone"} if stated.get("workflow", "") == whole.value.get("workflow") else set()
@@ -83,6 +87,7 @@ def read_arm(library: Library, document: Document, own: Placed, order: Order, mo
         bool(said.get("skills")),
         brought.digests(),
         amended,
+        repositories,
     )
 
 
@@ -100,7 +105,7 @@ def _project_files(document: Document) -> Bundle:
     for one in document.placed.each("project_files"):
         if not (place := document.project.root / (path := plain_path(one, one.value).rstrip("/"))).exists():
             raise BadInput(one.problem(f"the project has no '{one.value}'", "Give a path from the project's folder."))
-        files |= Bundle.read(place, path)
+        files |= Bundle.read(document.confined(place, one), path)
     return files
 
 
@@ -108,8 +113,8 @@ def _skills(library: Library, document: Document, listed: Placed | None) -> Bund
     known = library.skills.by_name
     folders = {name: skill.folder for name, skill in known.items() if skill.is_offered and listed is None}
     for one in (listed.at(index) for index in range(len(listed.value))) if listed else ():
-        if place := document.find(f"{one.value.removesuffix('/SKILL.md')}/SKILL.md"):
-            folders[place.parent.resolve().name] = place.parent
+        if place := document.find(f"{one.value.removesuffix('/SKILL.md')}/SKILL.md", one):
+            folders[place.parent.resolve().name] = document.confined(place.parent, one)
         elif one.value in known:
             folders[one.value] = known[one.value].folder
         else:
@@ -142,9 +147,9 @@ def _under_prompts(placed: Placed, name: str) -> str:
 def _add_workflow(files: Bundle, document: Document, agent: Placed, order: Order, said: Mapping[str, Any]) -> None:
     """So an agent runs in the one loop that there is. The task is an option's value, which is never a template."""
     name, whole = agent.value, document.placed
-    if name.endswith(".md") and (path := document.find(name)) and not _is_a_prompt(path, document):
+    if name.endswith(".md") and (path := document.find(name, agent)) and not _is_a_prompt(path, document):
         for beside in (path, *path.parent.glob("*.md")):  # which it may extend
-            files |= Bundle.read(beside, f"{_AGENTS}/{beside.name}")
+            files |= Bundle.read(document.confined(beside, agent), f"{_AGENTS}/{beside.name}")
         name = f"{_AGENTS}/{path.name}"
     for one in (one for one in whole.each("delivers") if is_glob(one.value.rstrip("/"))):
         raise BadInput(

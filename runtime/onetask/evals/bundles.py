@@ -15,14 +15,13 @@ from onetask.errors import BadInput, Problem
 from onetask.project.content import Content
 from onetask.project.files import FORMAT, read_bytes, read_text, require_known_format, write_atomic
 from onetask.project.ignoring import sort_out
-from onetask.project.layout import Project
-from onetask.project.paths import is_plain_name, tidy
+from onetask.project.layout import Project, starter_folder
+from onetask.project.paths import inside, is_plain_name, tidy
 from onetask.project.source import Source
 from onetask.schema import Fault, Schema, faults
 from onetask.workflow.spec import Placed
 
 EVALS = "evals"
-CLUTTER = ("node_modules/", "__pycache__/", ".venv/", ".DS_Store", "*~", "~$*", "*.swp")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Bundle(dict[str, File]):
         """A file as `name`, or what a folder holds under it."""
         if place.is_file():
             return cls.of([_file(place, name or place.name)])
-        paths = (path for path in sort_out(place.resolve(), CLUTTER).kept if is_plain_name(path))
+        paths = (path for path in sort_out(place.resolve(), ()).kept if is_plain_name(path))
         return cls.of(_file(place / path, f"{name}/{path}".lstrip("/")) for path in paths if (place / path).is_file())
 
     def names(self) -> list[str]:
@@ -72,11 +71,12 @@ def _file(path: Path, name: str) -> File:
 
 @dataclass(frozen=True)
 class Document:
-    """A YAML file whose paths start from its own folder, or else from the project."""
+    """A YAML file whose paths start from its own folder, or else from the project, and lead out of neither."""
 
     placed: Placed
     folder: Path
     project: Project
+    shared: Sequence[Path] = ()  # other folders that its paths may lead into
 
     @classmethod
     def read(cls, path: Path, project: Project, schema: Schema) -> Document:
@@ -87,12 +87,25 @@ class Document:
         require(whole, schema)
         return cls(whole, path.parent, project)
 
-    def find(self, name: str) -> Path | None:
+    def find(self, name: str, named: Placed) -> Path | None:
+        """Return the file or folder of that name, if there is one. `named` is where this file names it."""
         places = (folder / name for folder in (self.folder, self.project.root))
-        return next((place for place in places if "\0" not in name and os.path.exists(place)), None)  # noqa: PTH110
+        found = next((place for place in places if "\0" not in name and os.path.exists(place)), None)  # noqa: PTH110
+        return found and self.confined(found, named)
+
+    def confined(self, place: Path, named: Placed) -> Path:
+        """Return the place, unless it or a link in it leads out of this file's folder and the project.
+
+        A file may have come from anyone, so it cannot have the user's other files read and sent to a model.
+        """
+        built_in = [starter_folder()] if self.folder.is_relative_to(starter_folder()) else []
+        if outside := way_out(place, [self.folder, self.project.root, *self.shared, *built_in]):
+            message = f"{self.project.name_of(outside)} leads out of the project, to {os.path.realpath(outside)}"
+            raise BadInput(named.problem(message, "Copy what it needs into the project, or beside this file."))
+        return place
 
     def locate(self, named: Placed) -> Path:
-        if (place := self.find(named.value)) is None:
+        if (place := self.find(named.value, named)) is None:
             hint = "A path starts from this file's folder, or from the project."
             raise BadInput(named.problem(f"there is no file or folder '{named.value}'", hint))
         return place
@@ -105,6 +118,18 @@ class Document:
         for path, text in given.value.items():
             files.put(plain_path(given.at(path), path, is_file=True), text)
         return files
+
+
+def way_out(place: Path, folders: Sequence[Path]) -> Path | None:
+    """Return the place, or a link in it that `Bundle.read` would follow, if that leads out of all of `folders`."""
+
+    def is_outside(path: Path) -> bool:
+        return not any(inside(folder.resolve(), path.absolute()) for folder in folders)
+
+    if is_outside(place):
+        return place
+    links = (path for path in map(place.joinpath, sort_out(place.resolve(), ()).kept) if path.is_symlink())
+    return next((link for link in links if link.is_file() and is_outside(link)), None)
 
 
 def plain_path(placed: Placed, path: str, is_file: bool = False) -> str:
@@ -137,7 +162,7 @@ def is_a_report(path: Path, kinds: str = "scores|suite|gate") -> bool:
     return False
 
 
-def kept_in(folder: Path, project: Project, ignore: Sequence[str] = CLUTTER) -> list[str]:
+def kept_in(folder: Path, project: Project, ignore: Sequence[str] = ()) -> list[str]:
     """What git would commit, but for what scoring itself has left there."""
     own = project.root / EVALS
 

@@ -16,7 +16,7 @@ from onetask.evals.assessing import Assessor
 from onetask.evals.pool import PROVIDERS_FAULTS, Share
 from onetask.evals.runs import ITS_OWN, TRACE, Run
 from onetask.evals.score import Score
-from onetask.evals.staging import Staged, require_means, stage
+from onetask.evals.staging import require_means, stage
 from onetask.evals.suite import Suite
 from onetask.events import Advanced, Finished, Notice
 from onetask.project.files import digest
@@ -86,7 +86,8 @@ class Evaluation:
 
     def require_means(self) -> None:
         due = self.due
-        to_run: dict[str, Staged] = {run.staged.arm.name: run.staged for run in due if not run.is_over}
+        # Only its options make one case of an arm need more than another, such as a repository or a browser.
+        to_run = {digest([run.staged.arm.name, run.staged.case.options]): run.staged for run in due if not run.is_over}
         for staged in to_run.values():
             require_means(self.session, staged, self.suite.limits, self.pool.budget)
         self.assessor.require_means([(run.staged.case.order, run.staged.case.standard) for run in due])
@@ -120,6 +121,7 @@ class Evaluation:
             if afar := self.pool.afar:
                 details = {"arm": run.staged.arm.name, "case": run.staged.case.name, "repeat": run.repeat}
                 details |= {"doubts_errors": run.doubts_errors, "seed": run.seed}
+                details |= {"commit": run.staged.base.commit} if run.staged.base else {}
                 try:
                     is_done = await afar(Share(run.label, [run.folder], details)) is not None
                 finally:

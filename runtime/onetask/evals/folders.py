@@ -11,8 +11,8 @@ from typing import Any
 
 from onetask.errors import BadInput
 from onetask.evals.app_finder import AppFinder
-from onetask.evals.bundles import Bundle, load
-from onetask.evals.runs import ITS_OWN, STOPPED, TRACE, WORK
+from onetask.evals.bundles import Bundle, load, way_out
+from onetask.evals.runs import ITS_OWN, STOPPED, TRACE, WORK, work_folder
 from onetask.evals.standard import Assertion, Standard, WorkflowChecks
 from onetask.evals.work import App, Order, Work
 from onetask.library import Library
@@ -28,7 +28,7 @@ def folder_of(given: str) -> Path:
     if not (folder := Path(given).resolve()).is_dir():
         hint = "Name the folder that holds it, and add --files NAME." if folder.exists() else "Check the path."
         raise BadInput(f"{given} is not a folder. {hint}")
-    return folder / trace["work"] if (trace := _trace_in(folder)) else folder
+    return work_folder(folder, trace["work"]) if (trace := _trace_in(folder)) else folder
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,8 @@ def _look_at(library: Library, name: str, folder: Path, asked: Asked) -> _Found:
     if library.project.root.is_relative_to(folder) and (folder / "workspaces").is_dir():
         raise BadInput(f"{name} is a whole project. Name the work in it, such as workspaces/NAME.")
     own, made, stopped = folder / BRIEF, None, ""
+    for link in filter(None, (way_out(one, [folder, library.project.root]) for one in (own, folder / SOURCES))):
+        raise BadInput(f"{os.path.relpath(link)} leads out of {name} and the project. Replace the link with a copy.")
     brief = asked.brief or (read_text(own, os.path.relpath(own)).strip() if own.is_file() else "")
     if folder.parent.name == "workspaces" and Path(f"{folder}.record.jsonl").is_file():
         record = Record(workspace := Project(folder.parents[1]).workspace(folder.name))

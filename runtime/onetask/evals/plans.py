@@ -26,6 +26,8 @@ def plan(evaluation: Evaluation) -> Iterator[str]:
     yield f"{suite.name}: {size}. Of {count(len(evaluation.runs), 'run')}, {to_run} to make and {len(due)} to score."
     for arm in arms[1:]:
         yield f"  {arm.name} differs from {arms[0].name} in: {some(differences(evaluation, arm.name)) or 'nothing'}."
+    for base in dict.fromkeys(one.base for one in evaluation.staged.values() if one.base):
+        yield f"  Runs start from commit {base.commit[:12]} of {base.origin.folder}, without uncommitted changes."
     yield from _changes(evaluation)
     yield f"  Each run has {limits}."
     if (pairs := len(arms) * (len(arms) - 1) // 2) and len(cases) < (fewest := fewest_cases(ALPHA / pairs)):
@@ -46,6 +48,8 @@ def _changes(evaluation: Evaluation) -> Iterator[str]:
             }
             models = {name: model.name for name, model in staged.models.items()}
             changed = differing(is_own, staged.prompts) + ["the model"] * (then.get("models") != models)
+            if staged.base and then.get("commit") != staged.base.commit:
+                changed.append("the repository's last commit")
             found.setdefault(staged.arm.name, []).extend(changed or [f"the case {staged.case.name} or what it started"])
     for arm, names in found.items():
         yield f"  {arm} is run again, since this changed: {some(list(dict.fromkeys(names)))}. Earlier runs are kept."

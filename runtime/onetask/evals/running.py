@@ -45,6 +45,7 @@ async def carry_out(run: Run, pool: Pool, has_browser: bool) -> None:
     else:
         trace.interruptions.append(trace.ended)
     trace.versions |= {"runtime": versions.runtime_version(), **({"seed": run.seed} if run.seed else {})}
+    trace.versions |= {"commit": staged.base.commit} if staged.base else {}
     trace.ended, trace.detail, trace.problems, trace.limits = STOPPED, "", [], asdict(run.limits)
     trace.work, run.doubts_errors = WORK, False
     run.save()
@@ -77,6 +78,8 @@ async def _work(run: Run, state: State) -> None:
     arm, trace = run.staged.arm, run.trace
     milestones = state.workflow.up_to(arm.milestone)
     holding.begin(state, survey := Survey(state), review=False)
+    if base := run.staged.base:
+        keeping.clone(state, base.origin, base.commit)
     loop = orchestrator.Run(state)
     work = asyncio.create_task(loop.reach(holding.set_up(state, survey, milestones), milestones))
     try:
@@ -88,7 +91,7 @@ async def _work(run: Run, state: State) -> None:
         trace.ended, trace.detail = TIME_CAP, f"It reached its cap of {run.limits.minutes:g} minutes."
         return
     if not work.cancelled():
-        keeping.hand_back(state, survey := work.result())
+        keeping.commit_if_ended(state, survey := work.result())
         report.publish(state, survey)
     holding.end(state, loop.error, is_midway=False)
     if loop.error:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.evals.arms import SKILLS
 from onetask.evals.bundles import Bundle, File, load, save
 from onetask.evals.staging import WORKSPACE, Staged
@@ -17,6 +18,7 @@ from onetask.evals.work import Work
 from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.paths import inside
+from onetask.record import Record
 
 TRACE, WORK = "trace.json", f"workspaces/{WORKSPACE}"
 NOT_RUN, STOPPED, REFUSED, ENVIRONMENT = "not_run", "stopped", "refused", "environment"
@@ -78,9 +80,12 @@ class Run:
             folder, now = self.home / "runs" / f"{self.label}-{key[:8]}", self.staged.subagents
             stored = load(folder / TRACE, "versions", "process") or {"versions": {}, "process": {}}
             started, then = stored["process"].get("subagents", ()), stored["versions"].get("subagents", {})
-            if all(then.get(name) == now.get(name) for name in started):
+            if (base := self.staged.base) and _commit_of(folder, stored["versions"]) not in (None, base.commit):
+                key = digest([key, base.commit])
+            elif any(then.get(name) != now.get(name) for name in started):
+                key = digest([key, [now.get(name) for name in started]])
+            else:
                 return folder
-            key = digest([key, [now.get(name) for name in started]])
 
     @cached_property
     def _trace(self) -> Trace:
@@ -121,9 +126,21 @@ class Run:
     @cached_property
     def work(self) -> Work:
         """Its files are read once, so it is asked for only when the run has ended."""
-        return Work(
-            self.label, self.folder / self.trace.work, self.staged.case.order, self.folder / "score", self.project
-        )
+        work = work_folder(self.folder, self.trace.work)
+        return Work(self.label, work, self.staged.case.order, self.folder / "score", self.project)
+
+
+def work_folder(run: Path, named: str) -> Path:
+    """Return the folder that a run's trace names as its work, which must lie within the run's own."""
+    if not inside(run.resolve(), str(named)):
+        name = os.path.relpath(run / TRACE)
+        raise BadInput(Problem(name, None, "its `work` leads out of the run's folder", "Delete the run's folder."))
+    return run / named
+
+
+def _commit_of(folder: Path, versions: Mapping[str, Any]) -> str | None:
+    """Return the commit that the run in this folder was cloned from, by its trace or else by its record."""
+    return versions.get("commit") or Record(Project(folder).workspace(WORKSPACE)).base
 
 
 def _is_higher(one: Mapping[str, Any], other: Mapping[str, Any], cap: str) -> bool:

@@ -15,6 +15,7 @@ from onetask.errors import BadInput, Problem, suggest
 from onetask.evals import versions
 from onetask.evals.arms import ALONE, SKILLS, Arm
 from onetask.evals.bundles import Bundle
+from onetask.evals.repositories import Base
 from onetask.evals.standard import Command, FileChecks
 from onetask.evals.suite import Case, Limits
 from onetask.library.skills import Skills
@@ -57,6 +58,8 @@ def open_state(session: Session, arm: Arm, case: Case, limits: Limits, inherited
     library.skills.shelve(project, [library.own / SKILLS], is_offered=True)
     workflow = load_workflow(library, arm.workflow)
     options = {name: value for name, value in {**arm.options, **case.options}.items() if name in workflow.options}
+    if (option := workflow.repository and workflow.repository.clone_option) and options.get(option):
+        options[option] = str(arm.repositories.locate(str(options[option])))
     given = Settings(workflow.name, arm.model, limits.budget or math.inf, options)
     state = opening.prepare(session, project.workspace(WORKSPACE), workflow, given, Intake())
     given_files = (case.order.given.digests() if arm.workflow == ALONE else {}) | inherited.digests()
@@ -88,6 +91,7 @@ class Staged:
     options: Mapping[str, Any]
     known_options: list[str]
     coming: Forecast
+    base: Base | None  # what its workflow's repository is cloned from
 
     @property
     def key(self) -> str:
@@ -120,6 +124,7 @@ def stage(session: Session, arm: Arm, case: Case, limits: Limits) -> Staged:
             {**state.workflow.options, **state.settings.options},
             known,
             forecast(state, survey, survey.within(milestones)),
+            arm.repositories.base_of(state),
         )
 
 

@@ -221,7 +221,9 @@ def _rubric(library: Library, document: Document, named: Placed, weight: float) 
         return _requirements(named.value, weight)
     if named.value == FROM_BRIEF:
         return Standard(to_derive=weight)
-    return read_rubric(library, find_rubric(library, named.value, document.find(named.value), named.problem), weight)
+    return read_rubric(
+        library, find_rubric(library, named.value, document.find(named.value, named), named.problem), weight
+    )
 
 
 def _workflow_checks(library: Library, placed: Placed) -> WorkflowChecks:

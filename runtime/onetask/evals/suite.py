@@ -10,6 +10,7 @@ from typing import Any
 from onetask.errors import BadInput, Problem, suggest
 from onetask.evals import arms
 from onetask.evals.bundles import Bundle, Document, plain_path
+from onetask.evals.repositories import Repositories
 from onetask.evals.standard import ASSERTIONS, FORMAT, OPTIONS, PATHS, TEXT, Standard, read_assertions
 from onetask.evals.work import App, Order
 from onetask.library import Library
@@ -18,7 +19,7 @@ from onetask.project.layout import BRIEF, SOURCES, Project, starter_folder
 from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
 from onetask.schema import Schema, fields
 from onetask.words import dollars
-from onetask.workflow.intake import words_of
+from onetask.workflow.intake import BRIEF_ENDINGS, words_of
 from onetask.workflow.keys import NETWORK
 from onetask.workflow.load import collecting
 from onetask.workflow.spec import VIEWS, Placed
@@ -127,11 +128,11 @@ def read_suite(library: Library, path: Path, model: str | None) -> Suite:
     whole, problems = document.placed, list[Problem | str]()
     common = read_assertions(library, document, whole)
     order = _order(library, whole, common)
-    found_arms, found_cases = [], []
+    found_arms, found_cases, repositories = [], [], Repositories(document.folder, library.project.root)
     stated = whole.at("arms") if "arms" in whole.value else Placed(whole.source, ("arms",), {"current": {}})
     for placed in named(stated, "an arm"):
         with collecting(problems):
-            found_arms.append(arms.read_arm(library, document, placed, order, model))
+            found_arms.append(arms.read_arm(library, document, placed, order, model, repositories))
     for placed in named(whole.at("cases"), "a case"):
         with collecting(problems):
             found_cases.append(_case(library, document, placed, order, common))
@@ -180,7 +181,7 @@ def _case(library: Library, document: Document, placed: Placed, order: Order, co
     placed = Placed(placed.source, placed.where, {"brief": placed.value}) if isinstance(placed.value, str) else placed
     files = document.bundle(placed.at("files")) if "files" in placed.value else Bundle()
     if brief := placed.value.get("brief", "").strip():
-        if len(brief.split()) == 1 and brief.lower().endswith((".md", ".txt", ".docx", ".pdf")):
+        if len(brief.split()) == 1 and brief.lower().endswith(BRIEF_ENDINGS):
             [file] = Bundle.read(document.locate(placed.at("brief")), brief).values()
             brief = words_of(brief, file.raw).strip()
     elif BRIEF in files:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput
-from onetask.evals.bundles import CLUTTER, Bundle, File, kept_in
+from onetask.evals.bundles import Bundle, File, kept_in
 from onetask.library import Library, templates
 from onetask.project import limits
 from onetask.project.files import digest
@@ -47,7 +47,7 @@ class App:
             return None
         values, kept = {**workflow.options, **options}, workflow.repository
         build, start = (templates.pieces(gate.get("app").get(key, ""), values) for key in ("build", "start"))
-        return cls(gate.judge_patterns[0], build, start, list(kept.ignore) if kept else CLUTTER, gate.network)
+        return cls(gate.judge_patterns[0], build, start, list(kept.ignore) if kept else [], gate.network)
 
     @classmethod
     def usual(cls, library: Library) -> App:

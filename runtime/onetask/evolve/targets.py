@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from onetask.errors import BadInput, suggest
-from onetask.evals.bundles import CLUTTER, Bundle
+from onetask.evals.bundles import Bundle, way_out
 from onetask.evolve.ledger import Change, Ledger
 from onetask.library import Library
 from onetask.project.files import digest, write_atomic
-from onetask.project.ignoring import sort_out
-from onetask.project.layout import EVOLVE, Project
+from onetask.project.ignoring import is_repository, sort_out
+from onetask.project.layout import EVOLVE, LEDGER, Project
 from onetask.project.paths import is_plain_name
 
 SKILL = "SKILL.md"
@@ -71,12 +71,15 @@ class Target:
     def live(self) -> Bundle:
         """As runs find it now. A prompt of which the project has no copy is the built-in one."""
         own, built_in = self.library.project.root / self.place, self.library.built_in.parent / self.place
+        _require_within(self.library.project, own)
         if self.is_skill:
             return Bundle.read(own) if own.is_dir() else Bundle()
         return next((Bundle.read(one) for one in (own, built_in) if one.is_file()), Bundle())
 
     def put(self, version: Bundle) -> None:
         home, live = self.library.project.root / self.home, self.live()
+        for path in version:
+            _require_within(self.library.project, home / path)
         for path in sorted(version, key=lambda path: path == SKILL):  # so that a skill appears whole
             if path not in live or live[path].raw != version[path].raw:
                 write_atomic(real := (home / path).resolve(), version[path].raw)
@@ -99,6 +102,14 @@ class Target:
             ]
             found += difflib.unified_diff(before, after, names[0], names[1])
         return "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in found)
+
+
+def _require_within(project: Project, place: Path) -> None:
+    """Refuse a place that leads out of the project's own files, since a ledger or a link may have come from anyone."""
+    if outside := way_out(place, [project.root]):
+        raise BadInput(f"{project.name_of(outside)} leads out of the project. Replace the link with a copy.")
+    if any(map(is_repository, place.resolve().relative_to(project.root.resolve()).parts)):
+        raise BadInput(f"{project.name_of(place)} is git's own, and no prompt or skill. Remove it from {LEDGER}.")
 
 
 def _unknown(said: str, message: str, hint: str) -> str:
@@ -144,9 +155,8 @@ def draft_of(change: Change) -> Bundle:
         raise BadInput(
             f"{change.address}/{SKILL} is missing. Restore it from {EVOLVE}/versions/{change.opening['candidate']}/."
         )
+    _require_within(change.ledger.project, change.folder)
     paths = (
-        path
-        for path in sort_out(change.folder, [*CLUTTER, *(f"/{one}" for one in _NOT_OF_A_SKILL)]).kept
-        if is_plain_name(path)
+        path for path in sort_out(change.folder, [f"/{one}" for one in _NOT_OF_A_SKILL]).kept if is_plain_name(path)
     )
     return Bundle.of(one for path in paths for one in Bundle.read(change.folder / path, path).values())

@@ -89,6 +89,7 @@ def _must(folder: Path, *words: str, is_plain: bool = False) -> None:
 def _git(folder: Path, *words: str, is_plain: bool = False) -> subprocess.CompletedProcess[str]:
     env = {name: value for name, value in without_secrets().items() if not name.startswith("GIT_")}
     env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}  # else even `status` rewrites the index
+    env |= {"GIT_NO_LAZY_FETCH": "1"}  # else looking for a commit in a partial clone may download it into there
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} if is_plain else {}
     try:
         return subprocess.run(

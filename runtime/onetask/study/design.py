@@ -95,12 +95,14 @@ def read_preregistration(path: Path, project: Project, models: Sequence[str]) ->
         built_in = starter_folder() / STUDIES / one.value
         place = (
             built_in
-            if not document.find(one.value) and "\0" not in one.value and built_in.is_dir()
+            if not document.find(one.value, one) and "\0" not in one.value and built_in.is_dir()
             else document.locate(one)
         )
         if not (found := folders_in(place.resolve())):
             hint = "Name an episode's folder, a base skill's, or one that holds base skills."
             raise BadInput(one.problem(f"there is no {FILE} in '{one.value}'", hint))
+        for skill in {folder.parent for folder in found} if place != built_in else ():  # its episodes share its files
+            document.confined(skill, one)
         folders += found
     episodes = read_episodes(folders, project)
     skills, development = sorted({one.skill for one in episodes}), said.get("development", [])

@@ -77,7 +77,9 @@ class Episode:
 
     @classmethod
     def read(cls, folder: Path, project: Project) -> Episode:
-        episode = cls(Document.read(folder / FILE, project, _FILE))
+        document = Document.read(folder / FILE, project, _FILE)
+        episode = cls(replace(document, shared=[document.folder.parent]))
+        episode.document.confined(document.folder.parent, document.placed)
         if problems := list(episode._problems()):
             raise BadInput(*problems)
         return episode

@@ -16,6 +16,7 @@ from onetask.evals.bundles import Bundle, File, load, save
 from onetask.evals.versions import runtime_version
 from onetask.library import Library
 from onetask.project.files import now
+from onetask.project.paths import is_safe_name
 from onetask.study.design import Design, Preregistration
 from onetask.study.hypotheses import as_registered
 from onetask.task import Session
@@ -40,6 +41,8 @@ class Registration:
     def of(cls, said: dict[str, Any], name: str) -> Registration:
         if said["sha256"] != _seal(said):
             raise BadInput(f"{name} has been edited, so that the registration no longer fits its hash. Restore it.")
+        for episode in (one for one in said["design"]["splits"] if not all(map(is_safe_name, one.split("/")))):
+            raise BadInput(f"{name} has the episode '{episode}', which cannot name a folder. Register the study again.")
         return cls(said)
 
     @property

@@ -62,17 +62,25 @@ def set_up(state: State) -> None:
         return
     state.files.require_inside(repository.place)
     if (origin := origin_of(state)) and _is_empty(repository):
-        wrote = state.record.wrote.items()
-        steps = [who for who, turn in wrote if any(path.startswith(repository.place) for path in turn.files)]
-        state.record.add("cloned", commit=(head := origin.head()), steps=steps)
-        origin.clone_into(repository, head)
-        repository.start()
-        state.files.refresh()
-        state.record.add("adopted", files={one.path: one.digest for one in _contents(state, repository)})
+        clone(state, origin, head := origin.head())
         left = " What is not committed there is not in the clone." if origin.has_uncommitted_changes() else ""
         where = state.workspace.file_name(repository.place)
         state.session.sink(Notice(f"Cloned {origin.folder} at {head[:12]} into {where}.{left}"))
     repository.start()
+
+
+def clone(state: State, origin: Origin, commit: str) -> None:
+    """Fill the workflow's repository from that commit, unless it is already begun. The origin is only read."""
+    if (repository := repository_of(state)) is None or not _is_empty(repository):
+        return
+    state.files.require_inside(repository.place)
+    wrote = state.record.wrote.items()
+    steps = [who for who, turn in wrote if any(path.startswith(repository.place) for path in turn.files)]
+    state.record.add("cloned", commit=commit, steps=steps)
+    origin.clone_into(repository, commit)
+    repository.start()
+    state.files.refresh()
+    state.record.add("adopted", files={one.path: one.digest for one in _contents(state, repository)})
 
 
 async def go_back(state: State, unit: Unit, job: GoBack) -> Finished:
@@ -115,13 +123,20 @@ def _contents(state: State, repository: Repository) -> list[Content]:
     return list(filter(None, map(state.files.get, among(repository.place, state.files.names()))))
 
 
-def hand_back(state: State, survey: Survey) -> None:
-    """Once the work has come to its end, good or bad, commit it, and give a clone's back as a new branch."""
+def commit_if_ended(state: State, survey: Survey) -> str | None:
+    """Commit the work once it has come to its end, good or bad. Returns the commit, if so."""
     rows = survey.rows.values()
     has_ended = all(row.closed for row in rows) or any(row.move is Move.FAIL and row.needs_a_person for row in rows)
     if state.draft or state.only or not has_ended or not ((repository := repository_of(state)) and repository.exists):
+        return None
+    return repository.commit()
+
+
+def hand_back(state: State, survey: Survey) -> None:
+    """Commit work that has ended, and add a clone's commits to the user's repository as a new branch."""
+    if not ((commit := commit_if_ended(state, survey)) and (repository := repository_of(state))):
         return
-    commit, base, last = repository.commit(), state.record.base, state.record.delivered
+    base, last = state.record.base, state.record.delivered
     known = last["commit"] if last else base
     if (origin := origin_of(state)) and base and known and (not repository.has(known) or repository.changes(known)):
         branch = origin.receive(repository, base, commit, f"onetask-{state.workspace.name}")

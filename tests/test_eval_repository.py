@@ -1,0 +1,96 @@
+"""An evaluation starts from the user's repository, and only ever reads it."""
+
+import json
+
+import pytest
+
+from support.app import git, repository
+from support.home import by_results
+from support.wire import use
+
+FLOW = """\
+    options: {dir: ""}
+    repository: {folder: app/, clone: "{{ dir }}"}
+    milestones: {m1: [{step: code, agent: coder, writes: app/}]}
+    """
+
+
+@pytest.fixture
+def theirs(lab, tmp_path):
+    lab.home.write("prompts/coder.md", "---\ntools: Write\n---\nROLE=coder")
+    lab.home.write("prompts/workflows/code.yaml", FLOW)
+    lab.home.scripts["coder"] = by_results(use("Write", file_path="app/new.txt", content="New."))
+    suite(lab, options={"dir": "../theirs"})
+    return repository(tmp_path / "theirs", {"old.txt": "First."})
+
+
+def suite(lab, **keys):
+    code = {"agent": None, "workflow": "code", "delivers": "app/", "arms": None, "repeats": 2}
+    lab.suite(**{**code, "assertions": [{"file": "app/new.txt"}], **keys})
+
+
+def commit(folder, text):
+    (folder / "old.txt").write_text(text)
+    git(folder, "commit", "-am", text)
+
+
+def started_from(lab, *flags):
+    runs = lab.eval("--serial", *flags)["runs"]
+    return [lab.home.read(f"evals/s/{run['folder']}/workspaces/work/app/old.txt") for run in runs]
+
+
+def snapshot(folder):
+    return {one: (one.stat().st_mtime_ns, one.is_file() and one.read_bytes()) for one in folder.rglob("*")}
+
+
+def test_the_repository_is_unchanged_to_the_byte(lab, theirs):
+    (theirs / "old.txt").write_text("Not committed.")
+    before = snapshot(theirs)
+    assert started_from(lab) == ["First."] * 2 and snapshot(theirs) == before
+    assert f"commit {git(theirs, 'rev-parse', 'HEAD')[:12]}" in lab.home.out + lab.home.err
+
+
+def test_a_commit_made_during_an_eval_reaches_none_of_its_runs(lab, theirs):
+    script = lab.home.scripts["coder"]
+    lab.home.scripts["coder"] = lambda asked, number: commit(theirs, f"Number {number}.") or script(asked, number)
+    assert started_from(lab) == ["First."] * 2
+
+
+def test_a_new_commit_makes_the_runs_again_and_going_back_finds_the_old_ones(lab, theirs):
+    started_from(lab)
+    assert started_from(lab) == ["First."] * 2 and lab.home.sent == []
+    commit(theirs, "Second.")
+    assert started_from(lab) == ["Second."] * 2 and "last commit" in lab.home.out + lab.home.err
+    assert started_from(lab) == ["Second."] * 2 and lab.home.sent == []
+    git(theirs, "checkout", "HEAD~")
+    assert started_from(lab) == ["First."] * 2 and lab.home.sent == []
+
+
+def test_a_run_whose_trace_names_no_commit_goes_by_its_record(lab, theirs):
+    started_from(lab)
+    for path in (lab.home.root / "evals").rglob("trace.json"):
+        trace = json.loads(path.read_text())
+        del trace["versions"]["commit"]
+        path.write_text(json.dumps(trace))
+    assert started_from(lab) == ["First."] * 2 and lab.home.sent == []
+    commit(theirs, "Second.")
+    assert started_from(lab) == ["Second."] * 2
+
+
+def test_a_workflows_own_default_is_a_path_from_the_project(lab, theirs):
+    lab.home.write("prompts/workflows/code.yaml", FLOW.replace('dir: ""', "dir: ../theirs"))
+    suite(lab)
+    assert started_from(lab) == ["First."] * 2 and git(theirs, "branch") == "* trunk"
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"options": {"dir": "../gone"}}, "no such folder"),
+        ({"options": {"dir": "../theirs"}, "cases": {"a": {"brief": "A.", "files": {"app/a": "A"}}}}, "`files` there"),
+    ],
+)
+def test_a_repository_that_cannot_be_cloned_is_met_before_any_call(lab, theirs, keys, words):
+    suite(lab, **keys)
+    lab.eval(exits=2)
+    assert words in lab.home.err and lab.home.sent == []
