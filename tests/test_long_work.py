@@ -122,7 +122,7 @@ def test_continue_goes_on_after_an_ending_though_the_file_has_changed(home):
 
 @pytest.mark.parametrize("task", [[], ["Instead."]])
 def test_continue_takes_up_a_stopped_or_cut_conversation(home, task):
-    home.write("a.md", "ROLE=doer")
+    home.write("a.md", "---\nmax_tokens: 500\n---\nROLE=doer")
     cut = use("Write", "max_tokens", file_path="a", content="x")
     home.scripts["doer"] = strictly(in_turn(use("Glob", pattern="*.md"), Refuse(402), cut, Say("Done.")))
     home.agents("invoke", "a.md", "First.", exits=4)

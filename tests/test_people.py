@@ -8,7 +8,7 @@ import pytest
 from support.home import FLOW, MINE, P1, P1_FILE, failing, finding, first, in_turn, page, verdict
 from support.wire import Refuse, Say, use
 
-CUT = page("Half", stop="max_tokens")
+CUT = page("Half", stop="schema_enforcement_failed")
 
 
 @pytest.mark.parametrize(("replies", "code"), [((CUT, Refuse(402)), 4), ((CUT, CUT, CUT), 3)])

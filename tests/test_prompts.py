@@ -98,7 +98,7 @@ def test_a_projects_wording_is_laid_over_the_runtimes(home):
 
 
 def test_invoke_prints_data_and_fails_on_an_unusable_reply(home):
-    home.write("prompts/lister.md", "---\ntools: []\noutput: schemas/pages.yaml\n---\nROLE=lister")
+    home.write("prompts/lister.md", "---\ntools: []\nmax_tokens: 9\noutput: schemas/pages.yaml\n---\nROLE=lister")
     home.scripts["lister"] = in_turn(data({"pages": []}), Say("{", "max_tokens"))
     home.agents("invoke", "lister", "Go.")
     assert json.loads(home.out) == {"pages": []}

@@ -99,12 +99,13 @@ def test_only_the_selected_part_of_a_file_is_shown_and_counts(home):
 
 
 def test_a_higher_limit_buys_nothing_again_but_ends_a_pause(home):
+    home.edit("prompts/scribe.md", "tools: []", "tools: []\nmax_tokens: 10000")
     home.scripts["scribe p1"] = lambda asked, n: (
         page("Half", stop="max_tokens") if asked.body["max_tokens"] < 20_000 else None
     )
     assert home.run(exits=3).count("scribe p1") == 3
     assert not (home.root / P1_FILE).exists() and "max_tokens" in home.out
-    home.edit("prompts/scribe.md", "tools: []", "tools: []\nmax_tokens: 20000")
+    home.edit("prompts/scribe.md", "10000", "20000")
     assert home.run() == ["critic p1", "editor", "scribe p1"]
 
 

@@ -126,7 +126,7 @@ def test_a_stop_deep_in_the_tree_resumes_there_and_buys_nothing_twice(home, flow
 
 
 def test_a_subagent_that_fails_or_cannot_run_is_an_error_result(home, calls):
-    helper(home, "", Say("Half", "max_tokens"))
+    helper(home, "max_tokens: 9", Say("Half", "max_tokens"))
     helper(home, "model: 'openai:none'", name="away")
     cut, away = calls(task("helper"), task("away"))
     assert cut.startswith("![the subagent did not finish") and away.startswith("!") and "OPENAI_BASE_URL" in away

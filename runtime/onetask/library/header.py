@@ -38,6 +38,8 @@ _FOREIGN = (*SERVER_KEYS, *TURN_KEYS, "hooks", "permission", "permissions", "per
 _INERT = ("color", "mode", "argument-hint", "allowed-tools", "allowedTools")  # and these only resemble slips
 _DIALOGUE = ("user", "assistant", "context", "example", "examples", "commentary")
 _LISTED_NAME = re.compile(r"(?i)(?:bash\s+(?=\()|[^\s,(]+)(?:\([^)]*\)?)?")  # `Bash (git:*)` is not `Bash`
+_SCHEMA_KEYS = ("type", "properties", "required", "items", "enum", "const", "anyOf", "oneOf", "allOf", "$ref")
+_SCHEMA_PATH = re.compile(r"(prompts/)?schemas/.*|\S+\.(ya?ml|json)", re.I)
 _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*)\1[ \t]*:""")
 
 
@@ -55,6 +57,12 @@ def read_keys(source: Source) -> Header:
 def read_header(source: Source) -> Header:
     """An agent's, whose known keys must have their forms."""
     header = read_keys(source)
+    if "output" in header.values and not _is_schema(header.values["output"]):
+        del header.values["output"]
+        hint = "To get data back, give it a JSON Schema, or the path of one under prompts/."
+        header.warnings.append(
+            header.sources["output"].problem(["output"], "'output' is no schema, so it is ignored", hint)
+        )
     problems = [
         header.sources[str(fault.where[0])].problem(fault.where, fault.message, fault.hint)
         for fault in faults(header.values, {"properties": KEYS})
@@ -69,6 +77,13 @@ def read_header(source: Source) -> Header:
         raise BadInput(*problems)
     header.warnings += _unheeded(header)
     return header
+
+
+def _is_schema(output: Any) -> bool:
+    """True if `output` is meant as a schema or the path of one. Other tools' agents describe their work there."""
+    if isinstance(output, dict):
+        return not output or any(nearest(key, _SCHEMA_KEYS, 0.75) for key in output)
+    return isinstance(output, str) and _SCHEMA_PATH.fullmatch(output) is not None
 
 
 def _unheeded(header: Header) -> Iterator[Problem]:
@@ -117,7 +132,8 @@ def _value(chunk: Source, key: str, raw: str) -> Any:
     try:
         loaded = chunk.load()
     except BadInput:
-        if key in KEYS and key not in _PROSE and (key, raw) != ("tools", "*"):
+        is_prose = key in _PROSE or (key == "output" and not re.match(r"\{|[$\w]+:[ \t]*(\n|\S+\n)", raw))
+        if key in KEYS and not is_prose and (key, raw) != ("tools", "*"):
             raise
         return raw
     if isinstance(loaded, dict) and list(loaded) == [key]:

@@ -18,14 +18,14 @@ class Claude:
     def __init__(self, endpoint: str | None = None) -> None:
         billing = "Add credit or raise the limit in the Claude Console."
         self._provider = Provider("Anthropic", endpoint or "ANTHROPIC", billing)
-        self.adjustments = Adjustments()
+        self._adjustments = Adjustments()
         try:  # the gateway is the only layer that retries
             self._client = anthropic.AsyncAnthropic(max_retries=0, **(_apart(endpoint) if endpoint else {}))
         except anthropic.AnthropicError as error:
             raise _no_credentials(error) from error
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        return await self.adjustments.send(request, lambda adjusted: self._read(adjusted, attempt))
+        return await self._adjustments.send(request, lambda adjusted: self._read(adjusted, attempt))
 
     async def close(self) -> None:
         await self._client.close()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Block = dict[str, Any]
 WORTH_SHARING = 4000  # characters. Most models cache nothing under 1,024 tokens
 CHARACTERS_PER_TOKEN = 3  # for estimates, which should err towards more tokens
+CLAUDE_MAX_TOKENS = 64_000  # where a prompt sets none. Thinking counts toward it, and what is not used is not billed
 OVERFLOW = "model_context_window_exceeded"  # a stop reason
 
 

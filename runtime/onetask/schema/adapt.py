@@ -23,7 +23,9 @@ def for_claude(schema: Schema) -> Schema | None:
     parts = [part for _, part in descend(reduced)]
     optional = sum(len(part.get("properties", {}).keys() - set(part.get("required", ()))) for part in parts)
     unions = sum("anyOf" in part or isinstance(part.get("type"), list) for part in parts)
-    too_open = any(_is_open(part) for _, part in descend(schema)) or _recurses(schema, schema, ())
+    too_open = any(_is_open(part) or _has_compound_values(part) for _, part in descend(schema)) or _recurses(
+        schema, schema, ()
+    )
     return None if too_open or optional > _MOST_OPTIONAL or unions > _MOST_UNIONS else reduced
 
 
@@ -36,9 +38,24 @@ def _reduce(part: Schema) -> Schema:
         kept["minItems"] = dropped.pop("minItems")
     if dropped:
         kept["description"] = f"{kept.get('description', '')} {json.dumps(dropped, ensure_ascii=False)}".strip()
-    if is_a(part, "object"):
+    if "anyOf" in kept and "type" in kept:  # the API takes only one of the two
+        beside = {key: kept.pop(key) for key in ("type", "items", "minItems") if key in kept}
+        kept["anyOf"] = [_with_type(branch, beside) for branch in kept["anyOf"]]
+    elif is_a(part, "object"):
         kept = {"type": "object", **kept, "additionalProperties": False}
     return kept
+
+
+def _with_type(branch: Schema | bool, beside: Schema) -> Schema | bool:
+    """Returns a branch of `anyOf` with the type that stood beside the `anyOf`, unless it has its own."""
+    if not isinstance(branch, dict) or "$ref" in branch or "anyOf" in branch:
+        return branch
+    return {**beside, **branch} if branch.get("type", beside["type"]) == beside["type"] else branch
+
+
+def _has_compound_values(part: Schema) -> bool:
+    """True for an `enum` or `const` of objects or lists, which the API refuses."""
+    return any(isinstance(value, dict | list) for value in (*part.get("enum", ()), part.get("const")))
 
 
 def _is_open(part: Schema) -> bool:

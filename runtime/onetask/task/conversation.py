@@ -11,7 +11,7 @@ from onetask import tracing
 from onetask.events import Notice
 from onetask.models import Block, Reply, Request, ToolCall, TooLong, ToolSpec, Usage
 from onetask.models.bodies import body_for, needs_schema_in_prompt
-from onetask.models.protocol import OVERFLOW, Filtered, Unacceptable, characters
+from onetask.models.protocol import CLAUDE_MAX_TOKENS, OVERFLOW, Filtered, Unacceptable, characters
 from onetask.schema import Schema, without
 from onetask.task import opening
 from onetask.task.answers import Answers
@@ -24,8 +24,7 @@ from onetask.task.tree import Node
 from onetask.tools.toolbox import Toolbox
 
 _WORTH_SUMMARIZING = 0.25  # of a conversation whose reply ran into the window's end
-# Where a prompt sets no max_tokens. Thinking counts toward it, and what is not used is not billed.
-_CLAUDE_MAX_TOKENS, _MORE_TOKENS, _MOST_RAISES = 64_000, 32_000, 2
+_MORE_TOKENS, _MOST_RAISES = 32_000, 2  # for a reply that is cut short, where the prompt sets no max_tokens
 
 
 class Conversation:
@@ -112,7 +111,7 @@ class Conversation:
             self._model.id,
             system,
             self._history.messages,
-            agent.get("max_tokens", _CLAUDE_MAX_TOKENS if self._model.backend == "claude" else agent.max_tokens),
+            agent.get("max_tokens", CLAUDE_MAX_TOKENS if self._model.backend == "claude" else agent.max_tokens),
             specs,
             schema,
             agent.get("effort"),

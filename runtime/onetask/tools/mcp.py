@@ -24,6 +24,7 @@ from onetask.project import limits
 from onetask.project.files import digest, image_type, storable
 from onetask.sandbox.process import tethered
 from onetask.tools.grant import Grant
+from onetask.tools.mcp_schema import as_plain_object
 from onetask.tools.patterns import Limit
 from onetask.tools.scope import Refused
 from onetask.tools.servers import Server
@@ -125,8 +126,7 @@ def _spec(name: str, tool: types.Tool) -> ToolSpec:
     """The APIs take only short, plain names, and a schema that is plainly an object."""
     if (plain := re.sub(r"[^A-Za-z0-9_-]", "_", name)) != name or len(name) > _LONGEST_NAME:
         plain = f"{plain[: _LONGEST_NAME - 7]}_{digest(name)[:6]}"
-    schema = {key: value for key, value in tool.input_schema.items() if key not in ("anyOf", "oneOf", "allOf")}
-    return ToolSpec(plain, storable(tool.description or tool.name), {"properties": {}, **schema, "type": "object"})
+    return ToolSpec(plain, storable(tool.description or tool.name), as_plain_object(tool.input_schema))
 
 
 def _outcome(result: types.CallToolResult) -> Outcome:
