@@ -93,7 +93,9 @@ class Gateway:
     ) -> Reply:
         """A whole reply, with its cost. `wasted` hears what each broken or interrupted attempt cost."""
         if self._dispatch:
-            return await self._call_in_batch(self._dispatch, model, request, journal)
+            require_economy(model)
+            send = partial(self._call_in_batch, self._dispatch, model, journal=journal)
+            return await self._dispatch.adjustments.send(fitted(model, request), send)
         request, pace = fitted(model, request), self.reach(model)[0].limiter.pace
         first_fault, own_seconds, attempts = math.inf, 0.0, list[Attempt]()
 
@@ -131,8 +133,7 @@ class Gateway:
             await self._reached.popitem()[1][0].leave()
 
     async def _call_in_batch(self, dispatch: Dispatch, model: Model, request: Request, journal: Path | None) -> Reply:
-        require_economy(model)
-        request, backend = fitted(model, request), self.reach(model)[1]
+        backend = self.reach(model)[1]
         if self._halted:
             raise self._halted
         estimate = self._estimate(model, request)
@@ -168,7 +169,7 @@ class Gateway:
                 held.callback(self._slots.release)
                 held.push(lambda kind, error, trace: endpoint.limiter.leave(ticket, error))
             self._require_budget(estimate)  # again, since others may have spent it during the wait
-            attempt, sent = Attempt(began, self.waiting), monotonic()
+            attempt, sent = Attempt(began, self.waiting, self.patience), monotonic()
             attempts.append(attempt)
             try:
                 reply = await backend.send(request, attempt)

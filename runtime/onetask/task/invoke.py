@@ -34,8 +34,9 @@ async def invoke_subagent(
 ) -> Result:
     """Run the agent that `prompt` names, under `prompts/` or by its path, until it ends its turn.
 
-    Its tools work in the current folder. A reply that was cut short or does not fit its schema comes back with
-    `problems`, and is not asked for again. Raises BadInput for a mistake in the prompt, the inputs or the key,
+    Its tools work in the current folder. A reply that is cut short is asked for again with more room, unless the
+    prompt sets `max_tokens`. One that still cannot be used comes back with `problems`.
+    Raises BadInput for a mistake in the prompt, the inputs or the key,
     and Stopped when the provider or the budget cannot go on. `budget` is in dollars: 20 if it is not given, and
     `math.inf` lifts it.
     """

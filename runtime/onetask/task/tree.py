@@ -39,8 +39,6 @@ class Tree:
         names = (path.stem.rpartition(".")[2] for path in all_beneath(self._top.journal))
         return {name for name in names if name[:1].isdigit()}
 
-    is_spent = False
-
     def shell(self) -> Shell:
         self._top.session.kit.has_shell = True
         self._shell = self._shell or Shell(self._top.session.kit.consent)

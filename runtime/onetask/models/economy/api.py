@@ -16,7 +16,7 @@ import anthropic
 from onetask.errors import BadInput
 from onetask.models.claude import Claude
 from onetask.models.claude_stream import USAGE_FIELDS
-from onetask.models.protocol import Backend, NoSuchModel, Reply, Transient, Usage
+from onetask.models.protocol import Backend, NoSuchModel, Reply, Transient, Usage, refusal_reason
 
 Result = dict[str, Any]
 _PATH = "/v1/messages/batches"
@@ -93,7 +93,8 @@ class Api:
             fresh, written, cache_read, cache_write = (int(usage.get(name) or 0) for name in USAGE_FIELDS)
             searches = (usage.get("server_tool_use") or {}).get("web_search_requests") or 0
             stop = message.get("stop_reason") or "none"
-            return Reply(list(message["content"]), stop, Usage(fresh, written, cache_read, cache_write), searches)
+            used = Usage(fresh, written, cache_read, cache_write)
+            return Reply(list(message["content"]), stop, used, searches, refusal_reason(message))
 
     @property
     def _key(self) -> str | None:

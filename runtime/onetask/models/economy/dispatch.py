@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from onetask.errors import OnetaskError, Stopped
 from onetask.events import Notice, Sink
+from onetask.models.adjustments import Adjustments
 from onetask.models.economy.api import Api, Result
 from onetask.models.economy.batch import Batch, Unsent, pause
 from onetask.models.economy.orders import Order
@@ -52,6 +53,7 @@ class Dispatch:
         self._queue: dict[Order, _Waiting] = {}
         self._sender: asyncio.Task[None] | None = None
         self._has_news = False
+        self.adjustments = Adjustments()
 
     async def reply(self, order: Order, backend: Backend, unless_halted: UnlessHalted) -> Reply:
         """A halt ends only the wait to be sent. It raises Transient once batches have been refused for too long."""

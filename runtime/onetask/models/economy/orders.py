@@ -10,7 +10,7 @@ from onetask.models import caching
 from onetask.models.bodies import claude_body
 from onetask.models.budget import Budget, Estimate
 from onetask.models.catalog import Model
-from onetask.models.protocol import Request
+from onetask.models.protocol import CLAUDE_MAX_TOKENS, Request
 from onetask.project.files import digest
 
 _MOST_REQUESTS = 100_000  # in a batch
@@ -19,7 +19,9 @@ _MOST_REQUESTS = 100_000  # in a batch
 class Order:
     def __init__(self, model: Model, request: Request, journal: str | None, budget: Budget, estimate: Estimate) -> None:
         params = _params(request)
-        self.model, self.key = model, digest([model.prefix, journal, params])
+        # Stored receipts name a call by its prompt's max_tokens, and not by Claude's default.
+        stated = request.reserved_tokens if request.max_tokens == CLAUDE_MAX_TOKENS else request.max_tokens
+        self.model, self.key = model, digest([model.prefix, journal, {**params, "max_tokens": stated}])
         # A model's own tool call may hold half of a surrogate pair.
         self.params = json.dumps(params, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         self.most = _MOST_REQUESTS  # of the batch that it may go in
