@@ -10,20 +10,21 @@ from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.exports.book import Book, NothingYet, Page, Question, Quiz
+from onetask.exports.quiz_order import balanced, exactly
 from onetask.project.content import Content
 from onetask.project.typed_yaml import doubts
 from onetask.schema import faults
 from onetask.views import Reader
 from onetask.views.markup import phrase, writable
 from onetask.views.names import Names
-from onetask.views.quiz_order import exactly
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.state import State
 from onetask.workflow.survey import Survey
 
 
 def bind(state: State, is_teachers: bool) -> Book:
-    reader, name = Reader(state.session.library, state.workflow.name, state.files), state.workflow.name
+    name = state.workflow.name
+    reader = Reader(state.session.library, name, state.files, balanced)
     if "book" not in reader.settings:
         raise BadInput(
             f"The workflow '{name}' does not say how to export it. Name a `book` in prompts/views/{name}.yaml."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
@@ -20,7 +20,6 @@ from onetask.project.paths import among, matches, natural_order, tidy
 from onetask.project.typed_yaml import doubts, with_spelling
 from onetask.schema import faults, fields
 from onetask.views import direction, markup
-from onetask.views.quiz_order import balanced
 from onetask.workflow.files import Files
 
 _TEXT = {"type": "string"}
@@ -57,8 +56,15 @@ def vet(library: Library, name: str) -> None:
 
 
 class Reader:
-    def __init__(self, library: Library, workflow: str, files: Files) -> None:
-        self.settings, self.files = settings_of(library, workflow), files
+    def __init__(
+        self,
+        library: Library,
+        workflow: str,
+        files: Files,
+        arrange: Callable[[Any, str], Any] = lambda data, path: data,
+    ) -> None:
+        """`arrange` takes a file's data and its path, and returns that data in the order in which views show it."""
+        self.settings, self.files, self._arrange = settings_of(library, workflow), files, arrange
         self._environment = _environment(library.project)
         self._shown: dict[tuple[str, str], Any] = {}
 
@@ -142,7 +148,7 @@ class Reader:
     def _data(self, content: Content) -> Any:
         """Returns a file's data as every view and export shows it."""
         if (key := (content.path, content.digest)) not in self._shown:
-            self._shown[key] = balanced(with_spelling(content), content.path)
+            self._shown[key] = self._arrange(with_spelling(content), content.path)
         return self._shown[key]
 
     def _call(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
