@@ -10,7 +10,7 @@ from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.exports.book import Book, NothingYet, Page, Question, Quiz
-from onetask.exports.quiz_order import balanced, exactly
+from onetask.exports.option_order import balanced, exactly
 from onetask.project.content import Content
 from onetask.project.typed_yaml import doubts
 from onetask.schema import faults
