@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
+from dataclasses import replace
 from typing import Any, Protocol
 
 from onetask.checks import COMPARANDS, Check, Compared, check_mistakes
@@ -73,7 +74,8 @@ class Filler:
                     shown = None if path in seen else self._shown(placed, path, selector)
                     if shown and shown.label not in seen:
                         seen.add(shown.label)
-                        into.append(shown)
+                        is_read_whole = key == "reads" and shown.part is None
+                        into.append(replace(shown, digest=shown.content.shown_digest) if is_read_whole else shown)
         if isinstance(entry, Gate) and not unit.judged:
             for folder in (folder for folder in unit.folders if folder in self._earlier.folders()):
                 raise Lacks(folder)
