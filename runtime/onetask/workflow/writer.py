@@ -16,6 +16,7 @@ from onetask.project.ignoring import is_repository
 from onetask.project.paths import matches
 from onetask.record import Try, keep_version
 from onetask.review import Comment
+from onetask.sandbox.hiding import Secrets
 from onetask.task import Assignment, Attachment, Result
 from onetask.task.result import FINISHED
 from onetask.tools import Refused, Scope
@@ -117,6 +118,7 @@ class Writer:
         copy = self._keep(path, content.raw)
         try:
             self._claim(path, content.raw)
+            Secrets(self.state.workspace.project).remember(path, content.raw)  # so that its checks and judges see it
             if (old := self.state.files.latest(path)) is None or old.digest != content.digest:
                 write_atomic((self.state.files.root / path).resolve(), content.raw, partial(self._look_again, path))
         except Refused:
@@ -127,7 +129,7 @@ class Writer:
         copy = self._keep(self.unit.writes[0], result.text.encode()) if result.text.strip() else None
         if self._is_overtaken(self.unit.writes[0]):
             return self._yield(copy, {})
-        return self._miss(problems, copy if result.stop_reason in FINISHED else None)
+        return self._miss(result, problems, copy if result.stop_reason in FINISHED else None)
 
     def _collect(self, result: Result) -> Finished:
         """The agent wrote with its tools."""
@@ -140,7 +142,7 @@ class Writer:
                 f"It answered without writing. For a reply to be the file, {self.step.agent.file} needs `tools: []`."
             )
         if problems or not result.ok:
-            return self._miss([*result.problems, *problems], None, digests)
+            return self._miss(result, [*result.problems, *([] if result.is_final else problems)], None, digests)
         # A file that a person added to a folder stays theirs; one that they released by a comment does not.
         own = [c for c in contents if c.path in self.unit.writes or self.state.record.is_own(c.path, c.digest)]
         return self._wrote({c.path: c.digest for c in own if c.path not in self.job.keep and self._is_unmoved(c)})
@@ -197,9 +199,12 @@ class Writer:
         more = f" and {len(changed) - 3} more" if changed[3:] else ""
         return Finished(self.unit.key, f"wrote {', '.join(changed[:3])}{more}" if changed else "changed nothing")
 
-    def _miss(self, problems: list[str], reply: str | None, files: dict[str, str] | None = None) -> Finished:
+    def _miss(
+        self, result: Result, problems: list[str], reply: str | None, files: dict[str, str] | None = None
+    ) -> Finished:
         files = self.job.turn.files if files is None else files
-        self._end("missed", replace(self.job.turn, files=files, problems=problems, reply=reply))
+        attempt = self.step.attempts if result.is_final else self.job.turn.attempt  # so that it pauses at once
+        self._end("missed", replace(self.job.turn, attempt=attempt, files=files, problems=problems, reply=reply))
         return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
 
     def _end(self, kind: str, turn: Try, **more: object) -> None:
