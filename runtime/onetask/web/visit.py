@@ -10,6 +10,7 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from onetask.errors import BadInput, OnetaskError
+from onetask.exports.option_order import balanced
 from onetask.project.content import Content
 from onetask.project.files import plain_newlines, storable
 from onetask.project.layout import SOURCES, Project
@@ -67,7 +68,7 @@ class Visit:
         self.survey = Survey(self.state)
         self.rows = worth_showing(list(self.survey.rows.values()))
         self.readiness = Readiness(self.state, self.survey)
-        self.reader = Reader(self.state.session.library, self.state.workflow.name, self.state.files)
+        self.reader = Reader(self.state.session.library, self.state.workflow.name, self.state.files, balanced)
         self.names = Names(self.reader)
 
     @cached_property
