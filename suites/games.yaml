@@ -8,7 +8,7 @@ arms:
 
 task: Build this game in app/.
 app: true
-network: true # to install packages, as the full loop may
+network: public # to install packages, as the full loop may
 assertions:
   - rubric: game
 limits: {minutes: 45, budget: 5}

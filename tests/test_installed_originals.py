@@ -37,6 +37,11 @@ def install(home, tmp_path, monkeypatch):
         folder = (home.root / original / layout).resolve()
         if how == "pth":
             home.write(library / "tally.pth", f"{folder}\n")
+        elif how == "links":
+            for top in (original, REPO):
+                (links := home.root / top / "build/__editable__.tally").mkdir(parents=True)
+                (links / "tally").symlink_to(folder / "tally")
+            home.write(library / "tally.pth", f"{home.root / original}/build/__editable__.tally\n")
         elif how == "finder":
             home.write(library / "__editable___tally_finder.py", FINDER % (folder / "tally"))
             home.write(library / "__editable__.tally.pth", "import __editable___tally_finder\n")
@@ -69,7 +74,7 @@ def test_mended_code_passes_wherever_the_original_is_and_however_python_starts(h
     step(bash("echo x > repo/a"), **checked(f"cd repo && {TEST.replace('-c', '-I -c')}"))
 
 
-@pytest.mark.parametrize("how", ["pth", "finder"])
+@pytest.mark.parametrize("how", ["pth", "finder", "links"])
 def test_a_package_that_the_agent_deleted_is_not_found_in_the_original(home, install, step, how):
     install(how)
     step(bash("rm -r repo/src; echo x > repo/a"), **checked(TEST), exits=3)

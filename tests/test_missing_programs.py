@@ -1,10 +1,14 @@
 """A `run` check whose program is missing stops the run, and uses up none of the writer's attempts."""
 
+import asyncio
 import json
 import shutil
 
 import pytest
 
+from onetask.checks.boot import booting
+from onetask.errors import BadInput
+from onetask.sandbox import Area, Consent
 from support.home import bash
 from support.wire import Say
 
@@ -100,3 +104,15 @@ def test_what_the_writer_was_to_write_is_the_writers_fault(home, step, command):
 @pytest.mark.parametrize("command", ["nolint a.md || grep -q Text a.md", "printf 'sh: 1: no%s: not found' such"])
 def test_a_check_that_passes_and_allows_for_the_lack_is_left_alone(step, command):
     step(Say("Text."), header="tools: []", writes="a.md", more=checked(command))
+
+
+@pytest.mark.parametrize("commands", [("[ -d . ] && nonpm install", "true"), ("", 'A="b c" exec nonpm start')])
+def test_an_app_whose_builder_is_missing_is_not_sent_back(tmp_path, commands):
+    async def boot(build, start):
+        async with booting([build], [start], Area(tmp_path, tmp_path), Consent(), has_browser=False) as found:
+            return found
+
+    with pytest.raises(BadInput, match="`nonpm` was not found"):
+        asyncio.run(boot(*commands))
+    (tmp_path / "build.sh").write_text("nonpm install")
+    assert asyncio.run(boot("sh build.sh", "true")).failure == "build"

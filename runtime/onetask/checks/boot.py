@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from onetask.checks.command import require_sandbox_made, with_values_apart
+from onetask.checks.missing import own_program_lacking
+from onetask.errors import BadInput
 from onetask.project import limits
 from onetask.sandbox import Area, Consent, system
 from onetask.sandbox.process import KEPT_BYTES
@@ -68,6 +70,7 @@ async def booting(
         if boot.failure:
             await server.process.wait(0.1)  # for its last words to be read
             require_sandbox_made(server.process.exit_code, printed := server.process.output.take(), "the app")
+            _require_programs(line, printed)
             printed = printed.replace(str(server.port), "$PORT")
             boot.words = plain("\n\n".join(filter(None, (boot.words, printed))))
         yield boot
@@ -84,7 +87,16 @@ async def _build(shell: Shell, build: Sequence[str], area: Area) -> Boot | None:
         output = shell.with_refusals(command.stop().output)
         shell.close_proxy()  # the server shares its loopback, and is to have no network
     require_sandbox_made(code, output, "the app")
-    return None if code == 0 else Boot("slow-build" if code is None else "build", output)
+    if code == 0:
+        return None
+    _require_programs(line, output)
+    return Boot("slow-build" if code is None else "build", output)
+
+
+def _require_programs(line: str, output: str) -> None:
+    """Without npm, say, every iteration would fail, and be paid for."""
+    if lack := own_program_lacking(line, output):
+        raise BadInput(f"The app cannot be built or started: {lack}. Then run again.")
 
 
 async def _load(tab: Tab) -> Boot:

@@ -95,7 +95,7 @@ class Attempt:
             if (code != 0 or self._is_false_pass(name, by)) and not self._is_writers(name, by, mend):
                 return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT if '/' in name else mend}"
         if code == 127 and not complaints:  # the shell's complaint was discarded, or is in another language
-            for name in self._programs():
+            for name in _programs(self.command):
                 if not (self._may_write(name) or (self.root / name).exists() if "/" in name else shutil.which(name)):
                     return f"`{name}` was not found. {_PROGRAM}"
         return None
@@ -137,12 +137,20 @@ class Attempt:
         paths = {one.removeprefix(f"{self.root}/") for one in paths}
         return any(matches(place, path) for place in self.writes for path in paths if not _INSTALLED.search(path))
 
-    def _programs(self) -> Iterator[str]:
-        """Yields the first word of each part of the command."""
-        for part in re.split(r"&&|[;|(\n]", re.sub(r"""'[^']*'|"[^"]*\"""", "''", self.command)):
-            words = (one for one in part.split() if "=" not in one and one not in ("exec", "env", "then", "do", "if"))
-            if re.fullmatch(r"[\w./+-]+", name := next(words, "")) and name not in _BUILT_IN:
-                yield name
+
+def own_program_lacking(command: str, output: str) -> str | None:
+    """As `Attempt.lack`, for the command that builds or starts an app. What it does not name is the app's fault."""
+    said = {found["name"] for pattern, mend in _COMPLAINTS if mend == _PROGRAM for found in pattern.finditer(output)}
+    name = next((one for one in _programs(command) if one in said and "/" not in one), None)
+    return name and f"`{name}` was not found. {_PROGRAM}"
+
+
+def _programs(command: str) -> Iterator[str]:
+    """Yields the first word of each part of the command."""
+    for part in re.split(r"&&|[;|(\n]", re.sub(r"""'[^']*'|(?<!\\)"[^"\n]*\"""", "''", command)):
+        words = (one for one in part.split() if "=" not in one and one not in ("exec", "env", "then", "do", "if"))
+        if re.fullmatch(r"[\w./+-]+", name := next(words, "")) and name not in _BUILT_IN:
+            yield name
 
 
 def _word(name: str) -> str:

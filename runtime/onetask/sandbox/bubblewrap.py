@@ -25,7 +25,7 @@ def arguments(area: Area, stage: Stage, temporary: Path, shares_network: bool) -
     mounts |= _writable(area.writable, area.hidden)
     mounts |= {one: _hidden(one) for one in (*home_secrets(area.root), *answer_keys())}
     mounts |= {one: _read_only(one) for one in toolchains(area.root) if not _is_a_shown_link(one, mounts)}
-    covers = {one: ("--ro-bind", str(other)) for one, other in area.replaced.items()}
+    covers: Mounts = {one: ("--ro-bind", str(other)) for one, other in area.replaced.items()}
     covers |= {one: _hidden(one) for one in (*cloud_secrets(), *area.hidden)}
     mounts |= {one: how for one, how in covers.items() if one.parent in stage.stand_ins or _is_seen(one, mounts)}
     # What leads down to a mount is made of its own empty folder. In /tmp, a command could swap it for a link.

@@ -28,7 +28,7 @@ class Indexes:
         for file in hidden:
             if top := next((one for one in file.parents if os.path.lexists(one / ".git")), None):
                 by_repository.setdefault(top, []).append(file.relative_to(top).as_posix())
-        found = {}
+        found: dict[Path, Path] = {}
         for top, names in by_repository.items():
             index = _index_of(top)
             if (key := (index, fingerprint(index), *names)) not in self._copies:

@@ -54,6 +54,11 @@ class Secrets:
         left_out = {*map(str, but), *_NO_FILES}
         return [one for place in places for one in find(place, left_out)]
 
+    @property
+    def has_agents_own(self) -> bool:
+        """True if an agent has ever made one in this project."""
+        return self.project.root.joinpath(".onetask", _MADE).exists()
+
     def _is_made(self, content: bytes) -> bool:
         return self.project.root.joinpath(".onetask", _MADE, digest_bytes(content)).exists()
 

@@ -71,8 +71,7 @@ def redirect_imports(area: Area) -> Redirection:
                 found.files |= {library / name: new} if new != text else {}
         if copies.projects and not library.is_relative_to(area.root):
             installed = {_normal(one.partition("-")[0]) for one in names if one.endswith((".dist-info", ".egg-info"))}
-            for copy in (folder for name, folder in copies.projects.items() if name in installed):
-                found.python_path.append(copy / "src" if (copy / "src").is_dir() else copy)
+            found.python_path += [_import_folder(copy) for name, copy in copies.projects.items() if name in installed]
     found.python_path = list(dict.fromkeys(found.python_path))
     return found
 
@@ -90,7 +89,9 @@ class _Copies:
         for top in (original, *original.parents[:2]):
             if name := _project_name(top):
                 if copy := self.projects.get(name):
-                    return copy / original.relative_to(top)
+                    # In setuptools' strict mode it is a tree of links, and those in a copy lead to the original.
+                    is_links = original.name.startswith("__editable__")
+                    return _import_folder(copy) if is_links else copy / original.relative_to(top)
                 break
         stems = {one.removesuffix(".py") for one in modules or _names(original) if not one.startswith((".", "_"))}
         own = {one for one in stems - _COMMON if _has_module(original, one)}
@@ -146,6 +147,10 @@ def _below(folder: Path, *patterns: str) -> list[Path]:
     with suppress(OSError):
         return [one for pattern in patterns for one in folder.glob(pattern)]
     return []
+
+
+def _import_folder(project: Path) -> Path:
+    return project / "src" if (project / "src").is_dir() else project
 
 
 def _has_module(folder: Path, name: str) -> bool:

@@ -22,6 +22,7 @@ _INDEX = re.compile(
     r"|NPM_CONFIG_(@.+:)?REGISTRY|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|COREPACK_NPM_REGISTRY",
     re.I,
 )
+_PROXIES = ("npm_config_https_proxy", "npm_config_proxy", "PIP_PROXY", "HTTP_PROXY", "ALL_PROXY")
 _URL = re.compile(r"https?://[^\s,|]+")
 _OWN_LOOPBACK = "localhost,127.0.0.1,::1,0.0.0.0"
 Endpoint = tuple[str, int]
@@ -56,9 +57,11 @@ class Routes:
         exempt = self.settings.get("NO_PROXY") or self.settings.get("npm_config_noproxy", "")
         if kind_of_name(host) == THIS_MACHINE or proxy_bypass_environment(f"{host}:{port}", {"no": exempt}):
             return None
-        names = (f"{scheme.upper()}_PROXY", "ALL_PROXY", "npm_config_https_proxy", "npm_config_proxy", "PIP_PROXY")
-        url = next(filter(None, map(self.settings.get, names)), None)
-        return urlsplit(url if "://" in url else f"http://{url}") if url else None
+        url = next(filter(None, map(self.settings.get, (f"{scheme.upper()}_PROXY", *_PROXIES))), None)
+        try:
+            return urlsplit(url if "://" in url else f"http://{url}") if url else None
+        except ValueError:
+            return urlsplit("malformed:")  # it is refused, and not passed over
 
     def environment(self, proxy_port: int) -> dict[str, str]:
         """Returns the variables that send a command through our proxy. An index with a password is left out."""
@@ -89,7 +92,7 @@ def _spelling(name: str) -> str:
 
 
 def _pip_settings() -> dict[str, str]:
-    home, found = Path.home(), {}
+    home, found = Path.home(), dict[str, str]()
     shared = [Path(one, "pip/pip.conf") for one in os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep)]
     own = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "pip/pip.conf")
     mac = home / "Library/Application Support/pip/pip.conf"

@@ -39,7 +39,7 @@ class Running:
                 area = replace(area, writable=books.enter_context(scope.for_command(self._launch)))
             self.area, self._line = shell.guard(area), words[-1]
             self._secrets = Secrets(Project(area.project)) if shell.hides_secrets else None
-            self._secrets_before = self._writable_secrets()
+            self._own_before = self._writable_secrets() if self._secrets and self._secrets.has_agents_own else set()
             self._command = shell.start(words, self.area, kept_bytes, values)
             self.process, self._books = self._command.process, books.pop_all()
 
@@ -62,7 +62,7 @@ class Running:
         return Ending(code, ended.output, [*map(self._name_of, dropped), *self._launch.undone])
 
     def _writable_secrets(self) -> set[Path]:
-        places = [*self.area.writable.folders, *self.area.writable.files] if self._secrets else []
+        places = [*self.area.writable.folders, *self.area.writable.files]
         return {one for one in Secrets.named_within(places, self.area.hidden) if not one.is_symlink()}
 
     def _remember_secrets(self) -> None:
@@ -74,7 +74,7 @@ class Running:
         if self._secrets is None or self._launch.is_background:
             return
         for path in self._writable_secrets() - {*self.area.hidden}:
-            if path not in self._secrets_before or path.name in self._line:
+            if path not in self._own_before or path.name in self._line:
                 with suppress(OSError):
                     self._secrets.remember(path.name, path.read_bytes())
 

@@ -73,10 +73,6 @@ class Entry:
     def network(self) -> Network:
         return cast(Network, self.get("network", False))
 
-    @property
-    def has_network(self) -> bool:
-        return bool(self.get("network"))
-
     def pattern(self, reference: Placed) -> str:
         return pattern_of(reference.value, self.get("each", ""))
 
