@@ -483,3 +483,25 @@ def test_a_key_file_in_the_working_folder_cannot_be_read(home, clouds, calls, st
     shell, read, found = step(*uses, header=header, writes="note.md") if is_a_step else calls(*uses, header=header)
     assert "key.json" in shell and "holds a cloud's credentials" in read and "made-up" not in shell + found
     assert home.read(path) == "made-up-key"
+
+
+@pytest.mark.parametrize(
+    ("model", "is_older"),
+    [
+        ("anthropic.claude-3-5-haiku-20241022-v1:0", True),
+        ("us.anthropic.claude-sonnet-4-20250514-v1:0", True),
+        ("global.anthropic.claude-opus-4-6-v1", True),
+        ("arn:aws:bedrock:us-east-1:1:application-inference-profile/abc", True),
+        ("us.anthropic.claude-opus-4-7", False),
+        ("us.anthropic.claude-sonnet-5-6", False),
+    ],
+)
+def test_bedrock_gets_the_api_version_that_the_model_takes(home, ask, model, is_older):
+    ask(f"bedrock:{model}")
+    assert (home.sent[0].body["anthropic_version"] == "bedrock-2023-05-31") == is_older
+
+
+@each_cloud
+def test_a_clouds_content_filter_is_a_refusal_with_its_reason(ask, cloud):
+    blocked = Refuse(400, "invalid_request_error", "Output blocked by content filtering policy")
+    assert "declined the task: Output blocked" in ask(cloud, blocked, exits=1)

@@ -32,6 +32,7 @@ class Say:
     headers: dict = field(default_factory=dict)
     served: list = field(default_factory=list)  # blocks of tools that the server ran, each with its deltas
     signature: str = "signed"
+    stop_details: dict | None = None
 
 
 @dataclass
@@ -40,6 +41,24 @@ class Refuse:
     kind: str = "api_error"
     message: str = "refused"
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Wire:
+    """A response exactly as given: events for a stream, or with another status a JSON body."""
+
+    body: object
+    status: int = 200
+
+
+def chunks(*deltas, finish="stop"):
+    """A chat completion with these deltas."""
+    choices = [*({"delta": delta} for delta in deltas), {"delta": {}, "finish_reason": finish}]
+    return Wire([{"choices": [choice]} for choice in choices])
+
+
+def event_text(event):
+    return (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
 
 
 def data(value):
@@ -136,7 +155,11 @@ def _claude_events(say):
     elif not say.fault:
         searches = sum(block["type"] == "web_search_tool_result" for block, _ in say.served)
         usage = {"output_tokens": 100, "server_tool_use": {"web_search_requests": searches} if searches else None}
-        yield {"type": "message_delta", "delta": {"stop_reason": say.stop}, "usage": usage}
+        yield {
+            "type": "message_delta",
+            "delta": {"stop_reason": say.stop, "stop_details": say.stop_details},
+            "usage": usage,
+        }
         yield {"type": "message_stop"}
 
 
@@ -160,12 +183,13 @@ def encode(path, reply):
     if isinstance(reply, Refuse):
         body = {"error": {"type": reply.kind, "message": reply.message}}
         return reply.status, {"content-type": "application/json", **reply.headers}, json.dumps(body).encode()
+    if isinstance(reply, Wire) and reply.status == 200:
+        return 200, {"content-type": "text/event-stream"}, "".join(map(event_text, reply.body)).encode()
+    if isinstance(reply, Wire):
+        return reply.status, {"content-type": "application/json"}, json.dumps(reply.body).encode()
     if reply.fault == "html":
         return 200, {"content-type": "text/html"}, b"<html>Sign in to the network</html>"
-    if path.endswith("/messages"):
-        events = [f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _claude_events(reply)]
-    else:
-        events = [f"data: {json.dumps(event)}\n\n" for event in _openai_events(reply)]
+    events = map(event_text, _claude_events(reply) if path.endswith("/messages") else _openai_events(reply))
     headers = {"content-type": "text/event-stream", **reply.headers}
     return 200, headers, b"" if reply.fault == "empty" else "".join(events).encode()
 

@@ -39,6 +39,7 @@ _INERT = ("color", "mode", "argument-hint", "allowed-tools", "allowedTools")  # 
 _DIALOGUE = ("user", "assistant", "context", "example", "examples", "commentary")
 _LISTED_NAME = re.compile(r"(?i)(?:bash\s+(?=\()|[^\s,(]+)(?:\([^)]*\)?)?")  # `Bash (git:*)` is not `Bash`
 _SCHEMA_KEYS = ("type", "properties", "required", "items", "enum", "const", "anyOf", "oneOf", "allOf", "$ref")
+_SCHEMA_TEXT = re.compile(r"\A\{|^\s*(type|properties|required|items):", re.M)
 _SCHEMA_PATH = re.compile(r"(prompts/)?schemas/.*|\S+\.(ya?ml|json)", re.I)
 _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*)\1[ \t]*:""")
 
@@ -132,7 +133,7 @@ def _value(chunk: Source, key: str, raw: str) -> Any:
     try:
         loaded = chunk.load()
     except BadInput:
-        is_prose = key in _PROSE or (key == "output" and not re.match(r"\{|[$\w]+:[ \t]*(\n|\S+\n)", raw))
+        is_prose = key in _PROSE or (key == "output" and not _SCHEMA_TEXT.search(raw))
         if key in KEYS and not is_prose and (key, raw) != ("tools", "*"):
             raise
         return raw

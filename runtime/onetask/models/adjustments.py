@@ -13,8 +13,9 @@ from onetask.models.protocol import OVERFLOW, Block, Reply, Request, SchemaRateL
 from onetask.project.files import digest
 
 _SMALLEST_REPLY = 256  # tokens
+_TEMPLATE_TOKENS = 200  # a guess at what a chat template adds to a prompt
 _NO_SCHEMAS = re.compile(r"output_config\S*: Extra inputs|structured.outputs?\b|support output.format", re.I)
-_BAD_SCHEMA = re.compile(r"(?<!input_)schema|grammar", re.I)
+_BAD_SCHEMA = re.compile(r"^(?!.*(input_schema|for function)).*(schema|grammar)", re.I)  # the reply's, not a tool's
 _OUTPUT_LIMIT = re.compile(r"max_?(completion_|output_?|new_)?tokens|maximum tokens", re.I)
 _NUMBER = re.compile(r"(?<![\w.-])(\d[\d,]{3,})(?![\w-])( \(exclusive\))?")
 _WINDOW = re.compile(r"(?:maximum context length is|context limit: \d+ \+ \d+ >) (\d+)")
@@ -85,7 +86,7 @@ def _room_for_reply(sent: Request, window: int, said: str) -> int:
     if prompt and not prompt[1]:
         room = window - int(prompt[2])
     else:  # vLLM's "at least N input tokens" is worked back from max_tokens, and says nothing of the prompt
-        estimate = window - sent.estimated_tokens
+        estimate = window - sent.estimated_tokens - _TEMPLATE_TOKENS
         room = estimate if _SMALLEST_REPLY <= estimate < sent.max_tokens else min(sent.max_tokens, window) // 2
     if not _SMALLEST_REPLY <= room < sent.max_tokens:
         raise TooLong(said, window=window)

@@ -12,7 +12,7 @@ LONGEST_SILENCE = 1800.0  # seconds
 SHORTEST_SILENCE = 20.0
 SHORTEST_THINKING = 180.0
 _THINKING_FACTOR = 4  # of the patience
-_CLOSING_SECONDS = 2.0
+_CLOSING_SECONDS = 10.0  # for the count of tokens, which may follow a whole reply
 
 
 class Progress(Protocol):
