@@ -141,7 +141,7 @@ class Library:
         original = starter_folder() / source.name
         return bool(tidy(source.name)) and _is_file(original) and read_text(original, source.name) == source.text
 
-    def _note_if_outside(self, named_by: Path, path: Path) -> None:
+    def note_if_outside(self, named_by: Path, path: Path) -> None:
         """A project's file may lead to any file of the user's, which would then be sent to a model."""
         homes = (*self.folders, starter_folder())
         if any(map(named_by.is_relative_to, self.folders)) and not any(map(path.resolve().is_relative_to, homes)):
@@ -155,7 +155,7 @@ class Library:
 
     def _read(self, path: Path) -> Source:
         built_in = path.is_relative_to(self.built_in)
-        self._note_if_outside(Path(os.path.normpath(path)), path)
+        self.note_if_outside(Path(os.path.normpath(path)), path)
         name = f"prompts/{path.relative_to(self.built_in).as_posix()}" if built_in else self.project.name_of(path)
         return Source(name, shelves.read_instructions(path, name))
 
@@ -214,7 +214,7 @@ class Library:
             return own.sources["extends"].problem(["extends"], message, hint)
 
         parent = self._find(own.values["extends"], blame, [path.parent])
-        self._note_if_outside(Path(os.path.normpath(path)), parent)
+        self.note_if_outside(Path(os.path.normpath(path)), parent)
         if parent.resolve() in (one.resolve() for one in (*heirs, path)):
             raise BadInput(blame(f"extending '{own.values['extends']}' leads back to this prompt", "Remove one link."))
         return self._load(parent, (*heirs, path))
