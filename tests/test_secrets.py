@@ -197,8 +197,14 @@ def test_a_steps_reads_and_a_judges_folder_hold_none(home):
 
 def test_a_check_has_none_and_the_person_is_told(home, step, secrets):
     home.write("workspaces/guide/.env", "A=needle\n")
-    step(Say("Text."), header="tools: []", writes="a.md", more="checks: [run: cat .env ../../ops/*]", exits=3)
+    step(Say("Text."), header="tools: []", writes="a.md", more="checks: [run: cat .en? ../../ops/*]", exits=3)
     assert "needle" not in all_sent(home) + home.err and "--allow-secrets" in home.err and "not kept" not in home.err
+
+
+def test_a_check_that_needs_one_stops_the_run_and_goes_on_by_the_flag(home, step):
+    home.write("workspaces/guide/.env", "A=needle\n")
+    step(Say("Text."), header="tools: []", writes="a.md", more="checks: [run: . ./.env && true]", exits=2)
+    assert len(home.sent) == 1 and "--allow-secrets" in home.err and home.run("--allow-secrets") == []
 
 
 def test_one_in_a_written_folder_is_neither_changed_nor_taken_for_changed(home, step):

@@ -66,9 +66,8 @@ async def command_problems(
             if lack := attempt.lack(code, output):
                 raise BadInput(f"A check on {blamed} cannot run: {lack}, or mend the command. Then run again.")
             require_sandbox_made(code, output, f"a check on {blamed}")
-            if code != 0 and (secret := next((one for one in running.area.hidden if one.name in output), None)):
-                message = "a check that failed names it, and the sandbox hides it, since it may hold secrets"
-                warn(Problem(os.path.relpath(secret, folder), None, message, "To show it, add --allow-secrets."))
+            if code != 0 and (secret := next((one for one in running.area.hidden if _is_denied(one, output)), None)):
+                _tell_of_secret(os.path.relpath(secret, folder), written, warn)
             elif code != 0 and _KEPT_OUT.search(output):
                 message = "the sandbox may have kept it from writing an approved file, or outside its step's files"
                 warn(Problem("a check", None, message, _SEE))
@@ -77,6 +76,20 @@ async def command_problems(
                 said = output.strip().replace(f"{folder}/", "").replace(str(folder.parents[1]), "../..")
                 found.append(Problem(blamed, None, f"the command `{written}` {ending}", said))
     return found
+
+
+def _is_denied(hidden: Path, output: str) -> bool:
+    name = re.escape(hidden.name)
+    return bool(re.search(rf"(?i){name}\b.*(denied|not permitted)|(denied|not permitted).*{name}\b", output))
+
+
+def _tell_of_secret(path: str, command: str, warn: Callable[[Problem], None]) -> None:
+    """A check has failed, and its output names a hidden file. If its command does too, no writer could mend that."""
+    message = "a check that failed names it, and the sandbox hides it, since it may hold secrets"
+    problem = Problem(path, None, message, "To show it, add --allow-secrets.")
+    if re.search(rf"(?<![\w.]){re.escape(Path(path).name)}(?![\w.])", command):
+        raise BadInput(problem)
+    warn(problem)
 
 
 def require_sandbox_made(code: int | None, output: str, what: str) -> None:
