@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from onetask.cli.consent import consent_in, consent_options, give_consent
+from onetask.cli.pacing import patience_option
 from onetask.cli.piped import read_piped
 from onetask.cli.progress import Progress, showing_progress
 from onetask.cli.shared import (
@@ -43,6 +44,7 @@ from onetask.workflow.options import option_value
 @click.option("--stdin", is_flag=True, help="Wait for standard input, however long it takes to begin.")
 @model_option
 @budget_option
+@patience_option
 @consent_options(is_parsed=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the text, data, usage and problems as JSON.")
 @common_options
@@ -55,7 +57,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     """
     for setting in (setting for setting in settings if "=" not in setting):
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
-    session = Session(shared.project(), Progress(), folder=Path.cwd())
+    session = Session(shared.project(), Progress(), patience=flags["patience"], folder=Path.cwd())
     give_consent(session, consent_in(flags))
     session.budget.set(flags["budget"])
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
