@@ -9,6 +9,7 @@ import threading
 import urllib.parse
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -79,6 +80,19 @@ def test_a_run_goes_on_after_the_deletion_and_no_second_one_starts(home):
     assert seen["second"].returncode == 2 and "Another run is at work" in seen["second"].stderr
     assert "A run is at work" in seen["page"] and seen["marked"]
     assert home.read(".onetask/.gitignore") == "*\n"
+
+
+def test_a_deletion_in_the_middle_of_a_write_does_not_stop_the_run(home, monkeypatch):
+    replace, struck = Path.replace, set()
+
+    def delete_first(draft, target):
+        if ".onetask" in target.parts and target not in struck:
+            struck.add(target)
+            delete_private_folder(home)
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", delete_first)
+    assert home.run() == EVERYONE and len(struck) > 3
 
 
 def test_a_run_stops_if_another_machine_has_taken_the_deleted_lock(home, tmp_path, monkeypatch):

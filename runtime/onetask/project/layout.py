@@ -13,6 +13,7 @@ from onetask.errors import BadInput
 from onetask.project.clutter import is_clutter
 from onetask.project.files import write_atomic
 from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
+from onetask.project.retrying import despite_deletion
 
 if TYPE_CHECKING:
     from onetask.project.locks import Lock
@@ -63,7 +64,7 @@ class Project:
         """A path under `.onetask/`, which keeps itself out of git."""
         folder = self.root / ".onetask"
         if not (folder / ".gitignore").exists():
-            write_atomic(folder / ".gitignore", "*\n")
+            despite_deletion(lambda: write_atomic(folder / ".gitignore", "*\n"))
         return folder.joinpath(*parts)
 
     def lock(self, name: str) -> Lock:

@@ -16,6 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from onetask.project.files import digest
+from onetask.project.retrying import despite_deletion
 
 _WAIT_FOR_EVER = -1
 
@@ -54,7 +55,7 @@ class Lock:
 
         Raises TimeoutError if another user or machine has taken it meanwhile.
         """
-        if self._inode() == self._held_inode:
+        if self._held_inode is not None and self._inode() == self._held_inode:
             return False
         deleted = self._shared
         self._acquire_shared(timeout)
@@ -72,7 +73,7 @@ class Lock:
 
     def _acquire_shared(self, timeout: float) -> None:
         shared = FileLock(self.path, thread_local=False)
-        shared.acquire(timeout)
+        despite_deletion(lambda: shared.acquire(timeout))
         self._shared, self._held_inode = shared, self._inode()
 
     def _release_local(self) -> None:

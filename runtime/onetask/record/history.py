@@ -7,13 +7,18 @@ from pathlib import Path, PurePosixPath
 
 from onetask.project.files import digest_bytes, write_atomic
 from onetask.project.layout import Project
+from onetask.project.retrying import despite_deletion
 
 
 def keep_version(project: Project, name: str, raw: bytes, synced: bool = True) -> str:
     """Keep these bytes as a version of the project's file `name`. Returns the name of the copy."""
     copy = project.private("history", name, hashlib.sha256(raw).hexdigest()[:16] + PurePosixPath(name).suffix[:40])
-    if not copy.exists() or copy.read_bytes() != raw:
-        write_atomic(copy, raw, synced=synced)
+
+    def write() -> None:
+        if not copy.exists() or copy.read_bytes() != raw:
+            write_atomic(copy, raw, synced=synced)
+
+    despite_deletion(write)
     return project.name_of(copy)
 
 

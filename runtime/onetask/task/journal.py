@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from onetask.models import Usage
 from onetask.project.lines import Line, Lines
+from onetask.project.retrying import despite_deletion
 
 
 class Bill(NamedTuple):
@@ -50,13 +51,15 @@ class Journal:
 
     def write(self, kind: str, **values: object) -> None:
         lines, self._held = [*self._held, {"kind": kind, **values}], []
-        if self._lines is None:
-            return
-        self._written += lines
-        if self._lines.was_cut():  # as when `.onetask/` is deleted; the end of a journal is no use without its start
-            self._lines.start_again()
+        if file := self._lines:
+            self._written += lines
+            despite_deletion(lambda: self._append(file, lines))
+
+    def _append(self, file: Lines, lines: list[Line]) -> None:
+        if file.was_cut():  # as when `.onetask/` is deleted; the end of a journal is no use without its start
+            file.start_again()
             lines = self._written
-        self._lines.append(*lines)
+        file.append(*lines)
 
 
 def beneath(path: Path | None, name: str) -> Path | None:

@@ -11,9 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from onetask.errors import BadInput, OnetaskError, Stopped
-from onetask.project.files import digest
+from onetask.project.files import digest, write_atomic
 from onetask.project.layout import BRIEF, Workspace
 from onetask.project.locks import Lock
+from onetask.project.retrying import despite_deletion
 from onetask.words import some
 from onetask.workflow import keeping
 from onetask.workflow.dossier import dossiers
@@ -38,7 +39,7 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
         mark = mark_of(workspace)
         began = mark.stat().st_mtime if mark.exists() else None
         if began is None:
-            mark.write_text(holder())
+            _mark(workspace)
         if workspace.scratch.exists():
             shutil.rmtree(workspace.scratch, ignore_errors=True)
         intake.store(state)
@@ -48,7 +49,7 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
             from onetask.workflow.recovery import recover
 
             recover(state, began)
-            mark.write_text(holder())
+            _mark(workspace)
         yield
     finally:
         state.lock = None
@@ -62,18 +63,22 @@ def renew(state: State, before: Survey, now: Survey) -> None:
     """
     workspace = state.workspace
     try:
-        if not (state.lock and state.lock.renew(_LOCK_SECONDS)):
+        if state.lock is None or (not state.lock.renew(_LOCK_SECONDS) and mark_of(workspace).exists()):
             return
     except TimeoutError:
         raise _taken(workspace) from None
-    workspace.project.private()
-    mark_of(workspace).write_text(holder())
+    _mark(workspace)
     finished = {key for key, row in before.rows.items() if row.done_before}
     if deleted := [key for key, row in now.rows.items() if key in finished and not row.done_before]:
         raise OnetaskError(
             f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped. "
             "Restore those files if you can. The same command goes on, and writes any that are still missing."
         )
+
+
+def _mark(workspace: Workspace) -> None:
+    workspace.project.private()  # which keeps the folder out of git
+    despite_deletion(lambda: write_atomic(mark_of(workspace), holder(), synced=False))
 
 
 def _taken(workspace: Workspace) -> BadInput:
@@ -141,5 +146,5 @@ def end(state: State, error: Exception | None, is_midway: bool) -> None:
 
 
 def mark_of(workspace: Workspace) -> Path:
-    """It names the holder, and outlives only a run that did not end in good order. The lock has made its folder."""
+    """It names the holder, and outlives only a run that did not end in good order."""
     return workspace.project.root.joinpath(".onetask", "locks", "runs", f"{workspace.name}.began")

@@ -17,6 +17,7 @@ from onetask.project import limits
 from onetask.project.content import Content
 from onetask.project.files import FORMAT, digest, digest_bytes, write_atomic
 from onetask.project.paths import inside, is_plain_name, is_within, walk
+from onetask.project.retrying import despite_deletion
 from onetask.record import keep_version
 from onetask.sandbox import Writable
 from onetask.tools.scope import Launch
@@ -52,7 +53,7 @@ class InPlace:
         else:
             self._save(self._changed())
             marker = {"format": FORMAT, "watched": self._watched, "seen": self._seen, "claim": self.claim}
-            write_atomic(self._marker, json.dumps(marker))
+            despite_deletion(lambda: write_atomic(self._marker, json.dumps(marker)))
         self._launches.append(launch)
         launch.settle = self.settle
         try:
