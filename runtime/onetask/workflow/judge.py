@@ -25,6 +25,8 @@ from onetask.workflow.unit import Unit
 
 UNSEEN = "app_unseen"  # the stop reason of a judge that never opened the app that it was to use
 
+_MOST_FILES_IN_SCHEMA = 30  # more are listed in words, since a large schema may not compile
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -67,7 +69,8 @@ class Panel:
         )
         notes = [exhibit.note, request, self._say("judge_again", problems=list(problems))]
         asked = assignment(self.state, unit, f"{job.journal}-{number}-{attempt}", exhibit.files, notes)
-        schema, varying = unit.rubric.reply_schema(exhibit.at_fault), [FILE_RULE] if asked.has_siblings else []
+        schema = unit.rubric.reply_schema(exhibit.at_fault)
+        varying = [FILE_RULE] if asked.has_siblings or len(exhibit.at_fault) > _MOST_FILES_IN_SCHEMA else []
         return self._agent(), replace(asked, schema=schema, varying=varying, shortened=self._shortened.extend)
 
     def _exhibit(self) -> Exhibit:
@@ -110,8 +113,8 @@ class Panel:
 
 
 def is_hopeless(results: Sequence[Result]) -> bool:
-    """True if a judge has twice not opened the app, so that it is not worth asking again."""
-    return sum(result.stop_reason == UNSEEN for result in results) >= 2
+    """True if a judge is not worth asking again: it declined, ran out of room, or has twice not opened the app."""
+    return results[-1].is_final or sum(result.stop_reason == UNSEEN for result in results) >= 2
 
 
 def record_verdict(state: State, key: str, verdict: Verdict, rubric: Rubric) -> Finished:
