@@ -34,8 +34,8 @@ def commit(folder, text):
     git(folder, "commit", "-am", text)
 
 
-def started_from(lab, *flags):
-    runs = lab.eval("--serial", *flags)["runs"]
+def started_from(lab):
+    runs = lab.eval("--serial", "--trust")["runs"]
     return [lab.home.read(f"evals/s/{run['folder']}/workspaces/work/app/old.txt") for run in runs]
 
 
@@ -48,6 +48,29 @@ def test_the_repository_is_unchanged_to_the_byte(lab, theirs):
     before = snapshot(theirs)
     assert started_from(lab) == ["First."] * 2 and snapshot(theirs) == before
     assert f"commit {git(theirs, 'rev-parse', 'HEAD')[:12]}" in lab.home.out + lab.home.err
+
+
+def test_a_repository_that_only_a_file_names_is_not_cloned_without_consent(lab, theirs):
+    lab.eval(exits=2)
+    assert "--trust" in lab.home.err and str(theirs) in lab.home.err
+    assert lab.home.sent == [] and not list(lab.home.root.rglob("old.txt"))
+
+
+def test_a_finished_workspace_adds_no_branch_without_consent(lab, theirs):
+    lab.home.write("prompts/workflows/code.yaml", FLOW.replace('dir: ""', "dir: ../theirs"))
+    lab.home.agents("run", "code", "Add a file.", "--trust")
+    git(theirs, "branch", "-D", "onetask-code")
+    record = lab.home.root / "workspaces/code.record.jsonl"
+    record.write_text("".join(one for one in record.read_text().splitlines(True) if '"delivered"' not in one))
+    assert lab.home.agents("run", "code", exits=2) == [] and "--trust" in lab.home.err
+    assert git(theirs, "branch") == "* trunk"
+
+
+def test_improve_leaves_the_repository_alone(lab, theirs):
+    before = snapshot(theirs)
+    suite(lab, options={"dir": "../theirs"}, cases={name: f"CASE={name}" for name in "abcdefghijkl"})
+    lab.home.agents("improve", "coder", "Be brief.", "--cases", "s.yaml", "--trust", exits=None)
+    assert "coder" in {asked.who for asked in lab.home.sent} and snapshot(theirs) == before
 
 
 def test_a_commit_made_during_an_eval_reaches_none_of_its_runs(lab, theirs):

@@ -6,12 +6,13 @@ import pytest
 
 from onetask.evals.app_finder import AppFinder
 from onetask.evals.work import App
+from onetask.project.source import Source
 from support.app import OPEN
 from support.evals import marks
 
 slow = pytest.mark.slow
 SCRIPT = "document.body.innerHTML = '<h1>Sheep</h1>'"
-USUAL = App("app/", ["build"], ["start"], [], True)
+USUAL = App("app/", ["build"], ["start"], [], True, Source("build.yaml", ""))
 BUILDS, STARTS = (json.dumps({"scripts": {name: "vite"}}) for name in ("build", "dev"))
 
 

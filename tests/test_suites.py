@@ -120,7 +120,7 @@ def test_a_loop_that_meets_its_cap_in_mid_edit_is_scored_on_its_best_iteration(l
     crew = app.Crew([game(6), [app.writing(game(9, "boom()")), *[use("Glob", pattern="*")] * 9]], [5])
     lab.home.scripts[""] = lambda asked, number: playing(asked) if is_judge(asked) else crew(asked)
     keys = {"agent": None, "delivers": None, "workflow": "build", "app": True, "arms": {"loop": {}}}
-    lab.suite(**keys, limits={"budget": 0.02})
+    lab.suite(**keys, limits={"budget": 0.03})
     [run] = lab.eval()["runs"]
     assert (run["ended"], run["score"]) == ("budget_cap", 0.6) and run["work"].endswith("iteration-001")
     assert "boom" in lab.home.read(f"evals/s/{run['folder']}/{WORK}/app/index.html")

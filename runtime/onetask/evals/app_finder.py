@@ -18,6 +18,7 @@ from onetask.errors import BadInput
 from onetask.evals.work import App
 from onetask.project import limits
 from onetask.project.clutter import is_clutter, is_environment
+from onetask.project.files import decode
 from onetask.project.layout import SOURCES
 from onetask.words import some
 
@@ -183,9 +184,8 @@ class AppFinder:
         return parser.links
 
     def _text(self, page: str) -> str:
-        """Only tags and paths are looked for in it, so its encoding hardly matters."""
-        with suppress(OSError), (self.folder / page).open(encoding="utf-8", errors="replace") as file:
-            return file.read(limits.FILE_BYTES)
+        with suppress(OSError), (self.folder / page).open("rb") as file:
+            return decode(file.read(limits.FILE_BYTES)) or ""
         return ""
 
 

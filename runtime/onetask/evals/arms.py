@@ -94,9 +94,17 @@ def read_arm(
 def _own_files(library: Library) -> Bundle:
     files, root = Bundle(), library.project.root
     for name in (name for name in library.files() if not name.startswith(_UNUSED) and (library.own / name).is_file()):
-        files |= Bundle.read(library.own / name, f"prompts/{name}")
+        files |= _copied(library, library.own / name, f"prompts/{name}")
     for path in shelves.agent_files([root]):
-        files |= Bundle.read(path, library.project.name_of(path))
+        files |= _copied(library, path, library.project.name_of(path))
+    return files
+
+
+def _copied(library: Library, place: Path, name: str) -> Bundle:
+    """Read a prompt or a skill. A run sees only the copy, so a link out of the project is noted here, for consent."""
+    files = Bundle.read(place, name)
+    for path in (place / one.removeprefix(name).lstrip("/") for one in files):
+        library.note_if_outside(path, path)
     return files
 
 
@@ -121,7 +129,7 @@ def _skills(library: Library, document: Document, listed: Placed | None) -> Bund
             hint = f"Give a skill's name, or the path of a folder that has a SKILL.md. {suggest(one.value, known)}"
             raise BadInput(one.problem(f"there is no skill '{one.value}'", hint))
     return Bundle.of(
-        file for one in folders.values() for file in Bundle.read(one, f"prompts/{SKILLS}{one.name}").values()
+        file for one in folders.values() for file in _copied(library, one, f"prompts/{SKILLS}{one.name}").values()
     )
 
 

@@ -15,6 +15,7 @@ from typing import Any
 from onetask.errors import BadInput
 from onetask.evals.deriving import Derivation
 from onetask.evals.judging import DEFAULT_PASSES, JUDGE, Hearing, Judge
+from onetask.evals.permissions import for_scoring
 from onetask.evals.pool import Pool
 from onetask.evals.ratings import Ratings
 from onetask.evals.score import SCORED, Score
@@ -79,6 +80,7 @@ class Assessor:
                 judge.model.require_usable(self.pool.budget)
         except BadInput as error:
             raise BadInput(f"For the judge: {error}".replace("--model", "--judge")) from error
+        session.trust.require(one for order, standard in due for one in for_scoring(session, order, standard))
         has_command = any(isinstance(one.test, Command) for _, standard in due for one in standard.assertions)
         if has_command and (lack := session.kit.sandbox_lack):
             raise BadInput(f"An assertion runs a command. {lack}")

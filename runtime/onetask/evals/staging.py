@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.evals import versions
+from onetask.evals import permissions, versions
 from onetask.evals.arms import ALONE, SKILLS, Arm
 from onetask.evals.bundles import Bundle
 from onetask.evals.repositories import Base
@@ -138,8 +138,9 @@ def _chosen(state: State, case: Case, entries: list[Entry]) -> list[Entry]:
 
 
 def require_means(session: Session, staged: Staged, limits: Limits, budget: float | None) -> None:
-    """Keys, prices, the sandbox and a browser."""
+    """Check the user's consent, keys, prices, the sandbox and a browser."""
     with on_trial(session, staged.arm, staged.case, limits) as state:
+        permissions.require_for_run(session, state, staged.arm, staged.base)
         for model in staged.models.values():
             model.require_usable(limits.budget or budget)
         opening.require_sandbox(state, (entry for entry in state.workflow.entries if entry.name in staged.models))

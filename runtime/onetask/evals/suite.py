@@ -167,7 +167,9 @@ def _order(library: Library, whole: Placed, common: Standard) -> Order:
         if len(delivers) > 1 or not delivers[0].endswith("/") or is_glob(delivers[0][:-1]):
             raise BadInput(whole.problem("an app is one folder", "Write one such as app/.", ["delivers"]))
         app = replace(app, folder=delivers[0])
-        app = replace(app, build=[way.get("build", "")], start=[way["start"]]) if isinstance(way, dict) else app
+        if isinstance(way, dict):
+            network = app.network if way.get("build") else False
+            app = replace(app, build=[way.get("build", "")], start=[way["start"]], network=network, source=whole.source)
     if not (delivers or all(isinstance(one, dict) and "delivers" in one for one in whole.value["cases"].values())):
         hint = "Name the files that every arm must make, as in `delivers: answer.md`, or add `app: true`."
         raise BadInput(whole.problem("does not say what is to be scored", hint))

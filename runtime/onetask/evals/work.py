@@ -22,6 +22,7 @@ from onetask.project import limits
 from onetask.project.files import digest
 from onetask.project.layout import Project
 from onetask.project.paths import inside, is_plain_name, matches, natural_order
+from onetask.project.source import Source
 from onetask.sandbox.area import Network
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow
@@ -39,6 +40,7 @@ class App:
     start: list[str]
     ignore: Sequence[str]
     network: Network  # for its build
+    source: Source  # the file that gives its commands
     never_ignored: Sequence[str] = ()  # folders that it needs, and that no build would make again
 
     @classmethod
@@ -47,7 +49,8 @@ class App:
             return None
         values, kept = {**workflow.options, **options}, workflow.repository
         build, start = (templates.pieces(gate.get("app").get(key, ""), values) for key in ("build", "start"))
-        return cls(gate.judge_patterns[0], build, start, list(kept.ignore) if kept else [], gate.network)
+        ignore = list(kept.ignore) if kept else []
+        return cls(gate.judge_patterns[0], build, start, ignore, gate.network, gate.placed.source)
 
     @classmethod
     def usual(cls, library: Library) -> App:

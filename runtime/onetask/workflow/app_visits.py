@@ -49,7 +49,8 @@ class RunningApp:
         async with new_tab(self.boot.browser, self.boot.origin) as tab:
             driver = Driver(tab, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
             result = await ask(replace(asked, browser=driver.tool(library)))
-        if _has_opened(calls := _browser_calls(asked.journal)):
+        calls = _browser_calls(asked.journal)
+        if _has_opened(calls) or result.is_final:  # a final one has a problem already
             return result
         errors = [outcome["content"][0]["text"].split("\n")[0] for _, outcome in calls if outcome.get("is_error")]
         problem = library.message("judge_unseen", error=errors[-1] if errors else "")

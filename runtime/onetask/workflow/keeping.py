@@ -9,6 +9,7 @@ from onetask.events import Finished, Notice
 from onetask.project.content import Content
 from onetask.project.ignoring import sort_out
 from onetask.project.paths import among, is_plain_name
+from onetask.workflow import permissions
 from onetask.workflow.routing import Move
 from onetask.workflow.rows import GoBack, verdict_id
 from onetask.workflow.spec import flag_of
@@ -139,6 +140,7 @@ def hand_back(state: State, survey: Survey) -> None:
     base, last = state.record.base, state.record.delivered
     known = last["commit"] if last else base
     if (origin := origin_of(state)) and base and known and (not repository.has(known) or repository.changes(known)):
+        state.session.trust.require([permissions.to_clone(origin.folder)])
         branch = origin.receive(repository, base, commit, f"onetask-{state.workspace.name}")
         state.record.add("delivered", commit=commit, branch=branch)
 
