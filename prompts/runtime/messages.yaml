@@ -397,14 +397,6 @@ about_browser: |
   - screenshot: what is on the screen, or with `full_page` the page from its top, in up to three pictures. You get twenty pictures in all.
   With any action, `size` first sets the window to desktop (1280 by 800) or phone (390 by 844), and it stays so.
 tool_browsed: |
-  {% if lost == 'browser' %}
-  The browser was restarted, which is no fault of the app's.
-  {% elif lost %}
-  The app's {{ 'server stopped answering' if lost == 'server' else 'page crashed' }}, and the app was restarted. The cause may lie outside the app, so try your last steps once more. If it happens again it is the app's fault: report it, and do not cause it a third time.
-  {% endif %}
-  {% if lost %}
-  {{ 'Your action was not carried out. ' if is_skipped else '' }}The app has been opened afresh. All that you had entered or saved is gone because of the restart, so do not count that against it.
-  {% endif %}
   {{ 'At ' ~ path if path else 'The page has left the app, and nothing outside it can be reached. Use open to go back.' }}
   {% for one in remarks %}
   [{{ one.kind }}] {{ one.text }}
@@ -417,6 +409,14 @@ tool_browsed: |
   {% if is_cut %}
   [the tree is cut here; read shows it all]
   {% endif %}
+tool_browser_restarted: |
+  {% if lost == 'browser' %}
+  The browser was restarted, which is no fault of the app's.
+  {% else %}
+  The app's {{ 'server stopped answering' if lost == 'server' else 'page crashed' }}, and the app was restarted. The cause may lie outside the app, so try your last steps once more. If it happens again it is the app's fault: report it, and do not cause it a third time.
+  {% endif %}
+  {{ 'Your action was not carried out. ' if is_skipped else '' }}The app has been opened afresh. All that you had entered or saved is gone because of the restart, so do not count that against it.
+  {{ opened }}
 tool_browser_closed: No page is open. Use open.
 tool_no_more_pictures: You have had all of your pictures. Go on by the tree.
 tool_browser_stale: "Nothing is {{ target }} any more, so nothing was done. Use a ref from the latest tree, or a selector."
