@@ -39,7 +39,7 @@ def _reduce(part: Schema) -> Schema:
     if dropped:
         kept["description"] = f"{kept.get('description', '')} {json.dumps(dropped, ensure_ascii=False)}".strip()
     if "anyOf" in kept and "type" in kept:  # the API takes only one of the two
-        beside = {key: kept.pop(key) for key in ("type", "items", "minItems") if key in kept}
+        beside: Schema = {key: kept.pop(key) for key in ("type", "items", "minItems") if key in kept}
         kept["anyOf"] = [_with_type(branch, beside) for branch in kept["anyOf"]]
     elif is_a(part, "object"):
         kept = {"type": "object", **kept, "additionalProperties": False}
