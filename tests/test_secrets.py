@@ -49,6 +49,7 @@ def test_which_names_are_secret():
     ("name", "content", "wanted"),
     [
         ("both.pem", f"-----BEGIN CERTIFICATE-----\nx\n{PEM}".encode(), True),
+        ("wide.pem", PEM.encode("utf-16"), True),
         ("ca.pem", b"-----BEGIN CERTIFICATE-----\nx\n", False),
         ("tls.key", b"\x30\x82\x04\xa4\x02\x01\x00\x02", True),
         ("slides.key", b"PK\x03\x04", False),
@@ -103,6 +104,11 @@ def test_an_agents_own_stays_its_own_until_a_person_edits_it(home, calls):
     home.write(".env", "A=needle\n")
     hidden, own = calls(bash("cat .env"), read("a/.env"))
     assert "needle" not in hidden and own == "1\tB=1"
+
+
+def test_an_agents_own_is_still_its_own_in_a_project_that_scores_the_work(home, calls, tmp_path):
+    calls(write(".env", "A=1\n"))
+    assert Secrets(Project(tmp_path / "another")).within([home.root]) == []
 
 
 def test_one_that_a_person_saves_beside_a_server_is_hidden(home, calls):

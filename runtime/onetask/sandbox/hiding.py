@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from onetask.project.files import digest_bytes, write_atomic
-from onetask.project.layout import Project
+from onetask.project.layout import Project, cache_folder
 from onetask.sandbox.secret_files import find, is_secret, is_secret_file
 from onetask.sandbox.toolchains import home_secrets
 
-_MADE = "made-by-agents"  # a folder in `.onetask/`, with an empty file for the digest of each such secret
+_MADE = "made-by-agents"  # a folder with an empty file for the digest of each such secret
 _NO_FILES = ("/proc", "/sys", "/dev")
 
 
@@ -38,6 +38,8 @@ class Secrets:
         """Notes that an agent wrote this, if it would otherwise be hidden."""
         if self.hides(name, content):
             write_atomic(self.project.private(_MADE, digest_bytes(content)), b"", synced=False)
+            with suppress(OSError):
+                write_atomic(cache_folder() / _MADE / digest_bytes(content), b"", synced=False)
 
     def within(self, places: Sequence[Path]) -> list[Path]:
         """Returns every file and folder to hide in these places. For a link, that is the file to which it leads."""
@@ -56,11 +58,16 @@ class Secrets:
 
     @property
     def has_agents_own(self) -> bool:
-        """True if an agent has ever made one in this project."""
-        return self.project.root.joinpath(".onetask", _MADE).exists()
+        """True if an agent has ever made one."""
+        return any(folder.exists() for folder in self._lists)
+
+    @property
+    def _lists(self) -> tuple[Path, Path]:
+        """The project's serves workers on other machines, and the cache's another project that scores the work."""
+        return self.project.root / ".onetask" / _MADE, cache_folder() / _MADE
 
     def _is_made(self, content: bytes) -> bool:
-        return self.project.root.joinpath(".onetask", _MADE, digest_bytes(content)).exists()
+        return any((folder / digest_bytes(content)).exists() for folder in self._lists)
 
 
 def _other_names(files: Iterable[Path], places: Sequence[Path]) -> list[Path]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _SETTINGS = re.compile(
-    r"\.(env|envrc|flaskenv|dev\.vars)([._~ -].*)?|.+\.(env|envrc)~?"
+    r"\.(env|envrc|flaskenv|dev\.vars)([._~ -].*)?|.+\.(env|envrc)(~|\.txt)?"
     r"|(.+\.)?env\.(local|dev|development|test|staging|prod|production|secrets?|bak|backup|old|orig|save)",
     re.I,
 )
@@ -25,8 +25,9 @@ _KEY_STORE = re.compile(
 _MAY_BE_KEY = re.compile(r"id_.*|.*\.(pem|key|p8|pk8|der|asc|priv|crt)(\.(bak|old|orig)|~)?", re.I)
 _ANY_NAME = re.compile(r"\.?[^.]+|.*\.(txt|json|bak|old|com|org|net)", re.I)  # under which people also keep a key
 _KEY_LINE = rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY"
-_HOLDS_KEY = re.compile(_KEY_LINE + rb"|AGE-SECRET-KEY-1|\A\x30(\x82..|\x81.|.)\x02\x01[\x00\x01]", re.S)
-_IS_KEY = re.compile(rb'(\A(\xef\xbb\xbf)?\s*|"private_key"\s*:\s*")' + _KEY_LINE)
+_HOLDS_KEY = re.compile(_KEY_LINE + rb"|AGE-SECRET-KEY-1")
+_BINARY_KEY = re.compile(rb"\x30(\x82..|\x81.|.)\x02\x01[\x00\x01]", re.S)
+_IS_KEY = re.compile(rb'(\A[\x80-\xff]{0,3}\s*|"private_key"\s*:\s*")' + _KEY_LINE)
 _HEAD_BYTES = 65536
 # What is in these was published, or is git's own.
 _NOT_SEARCHED = frozenset(("node_modules", "site-packages", "dist-packages", "__pycache__", ".git"))
@@ -43,9 +44,11 @@ def is_secret(name: str, content: bytes) -> bool:
     """True if a file of this name, without its folder, and this content is an `.env` file or a private key."""
     if has_secret_name(name):
         return True
-    if _MAY_BE_KEY.fullmatch(name) and _HOLDS_KEY.search(content, 0, _HEAD_BYTES):
+    head = content[:_HEAD_BYTES]
+    text = head.replace(b"\0", b"")  # so that UTF-16 reads as ASCII
+    if _MAY_BE_KEY.fullmatch(name) and (_HOLDS_KEY.search(text) or _BINARY_KEY.match(head)):
         return True
-    return bool(_ANY_NAME.fullmatch(name) and _IS_KEY.search(content, 0, _HEAD_BYTES))
+    return bool(_ANY_NAME.fullmatch(name) and _IS_KEY.search(text))
 
 
 def is_secret_file(path: str | Path) -> bool:
@@ -104,7 +107,7 @@ def _listing(folder: str) -> _Listing:
 
 
 def _is_key(entry: os.DirEntry[str]) -> bool:
-    return bool(_ANY_NAME.fullmatch(entry.name) and b"PRIVATE KEY" in _head(entry.path))
+    return bool(_ANY_NAME.fullmatch(entry.name) and is_secret(entry.name, _head(entry.path)))
 
 
 def _head(path: str | Path) -> bytes:
