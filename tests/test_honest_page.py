@@ -42,6 +42,14 @@ def test_a_judge_that_gave_no_verdict_found_nothing(home):
     assert NO_FAULT not in gate_page(home) and "has not judged this file" in gate_page(home)
 
 
+def test_an_approval_of_other_text_is_shown_as_that(home):
+    home.run()
+    home.agents("approve", P1)
+    assert "earlier versions" not in gate_page(home)
+    home.edit(P1_FILE, "Version 1", "Mine")
+    assert "That was for earlier versions" in gate_page(home)
+
+
 def test_a_save_on_the_page_reopens_the_gates_file(home):
     home.run()
     save(home, "## Steps\n\nMine.")
@@ -93,7 +101,8 @@ def test_a_waived_check_is_an_open_point_until_the_file_is_mended(home, is_run_s
     home.agents("status", "--readiness", "--json")
     assert [one["path"] for one in json.loads(home.out)["readiness"]["waived"]] == ["pages/p1.md"]
     home.write(P1_FILE, "## Steps\n\nMine.\n")
-    assert "waived that" not in gate_page(home, "whole-review")
+    page = gate_page(home, "whole-review")
+    assert "waived that" not in page and "That was for an earlier version" in page
 
 
 def test_an_export_lists_a_waived_check(made):

@@ -59,6 +59,7 @@ def show(name: str, key: str) -> ResponseReturnValue:
         verdict=verdict,
         words=[comment for comment in comments if comment.is_persons],
         judged=(judged := _worth_showing(visit, row)),
+        now=now,
         before=before,
         changed={
             one.label: _since(visit, one.content, before)
