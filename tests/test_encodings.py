@@ -72,3 +72,8 @@ def test_a_file_in_two_encodings_is_refused_with_the_line_to_mend(home):
     home.write("in.txt", "Größe für Schüler\n".encode() + "5 € each".encode("cp1252"))
     assert home.run("--workspace", "new", "--brief", "in.txt", exits=2) == []
     assert "in.txt:2: is not UTF-8, and its encoding cannot be told" in home.err
+
+
+def test_such_a_file_in_the_workspace_is_not_paid_for(home):
+    home.write("workspaces/guide/brief.md", "Größe für ".encode() + "5 €".encode("cp1252"))
+    assert home.run(exits=2) == [] and "brief.md:1: is not UTF-8" in home.err

@@ -57,6 +57,7 @@ PLAIN = {
     "a formula": ([line("(H) Tj /H 8 Tf -3 Ts (2) Tj /H 12 Tf 0 Ts (O) Tj")], "H<sub>2</sub>O"),
     "small print": ([line("(10) Tj /H 8 Tf ( each) Tj 0 -9 Td (3 more) Tj")], "10 each\n3 more"),
     "an underline": ([line("(ten) Tj 0 -13 Td (six) Tj") + "72 698.5 16.7 .5 re f"], "ten\nsix"),
+    "a dash drawn as a line": ([line("(a) Tj 20 0 Td (b) Tj") + "81 703.5 9 .5 re f"], "a b"),
     "Symbol": ([line("(150 ) Tj /S 12 Tf (m) Tj /H 12 Tf (g) Tj")], "150 μg"),
     "a word in two": ([line("(frac-) Tj 0 -14 Td (tion) Tj")], "frac-\ntion"),
     "no tick": ([FORM, TICK("Off")], "Learners:\n[ ] Lamp"),

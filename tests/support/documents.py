@@ -106,6 +106,7 @@ def odt(body, styles="", **parts):
     return pack(
         {
             "mimetype": "application/vnd.oasis.opendocument.text",
+            "META-INF/manifest.xml": "<manifest/>",
             "content.xml": f"<office:document-content {DECLARED}>{content}</office:document-content>",
             **{f"{name}/content.xml": xml for name, xml in parts.items()},
         }

@@ -62,8 +62,12 @@ class Content:
         A document's is that of its bytes, so that a reader that only lays out the same words differently makes nothing
         out of date. It differs where a plain extraction misreads the document, so that work made from that is.
         """
-        is_corrected = self.is_document and read_document(self.raw).is_corrected
-        return digest([self.digest, "corrected"]) if is_corrected else self.digest
+        if not self.is_document:
+            return self.digest
+        reading = read_document(self.raw)
+        if reading.is_temporary:  # finished work must not be made again without it
+            raise BadInput(Problem(self.path, None, reading.error, reading.hint))
+        return digest([self.digest, "corrected"]) if reading.is_corrected else self.digest
 
     @cached_property
     def data(self) -> Any:

@@ -83,13 +83,13 @@ def _in_workbook(raw: bytes, name: str, wanted: set[str]) -> list[Row]:
     from onetask.project.workbooks import visible_sheets
 
     sheets = {title: [Row(**vars(row)) for row in rows] for title, rows in visible_sheets(raw, name).items()}
-    tables = {title: table for title, rows in sheets.items() if (table := _from_header(rows, wanted))[1:]}
-    if len(tables) > 1:
-        message = f"has a list on each of the sheets {some(list(tables))}"
+    tables = {title: _from_header(rows, wanted) for title, rows in sheets.items()}
+    if (filled := [title for title, table in tables.items() if table[1:]])[1:]:
+        message = f"has a list on each of the sheets {some(filled)}"
         raise BadInput(
             Problem(name, None, message, "Put the rows on one sheet, or hide the sheets that are not wanted.")
         )
-    return next(iter(tables.values()), [])
+    return max(tables.values(), key=len, default=[])
 
 
 def _under_header(header: Row, rows: list[Row], name: str) -> list[SheetRow]:

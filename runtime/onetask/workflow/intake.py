@@ -63,6 +63,8 @@ class Intake:
         workspace = state.workspace
         workspace.folder.mkdir(parents=True, exist_ok=True)
         self._vet(state)  # again, now that no other run can write one
+        for content in (one for one in _handed_in(state) if one.text and not one.is_document):
+            encoding_doubts(workspace.file_name(content.path), content.raw)  # it refuses gibberish
         if self.brief is not None and not stored_brief(workspace):
             write_atomic(workspace.folder / BRIEF, self.brief.strip("\n") + "\n")
         for content in (one for one in self.sources if state.files.latest(one.path) is None):

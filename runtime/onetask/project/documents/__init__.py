@@ -47,10 +47,11 @@ def read_document(raw: bytes) -> Reading:
     try:
         done = subprocess.run(command, input=raw, capture_output=True, timeout=limits.DOCUMENT_SECONDS, check=True)
     except subprocess.TimeoutExpired:
-        return Reading(error=f"takes more than {limits.DOCUMENT_SECONDS} seconds to read", hint=SPLIT_IT)
+        message = f"takes more than {limits.DOCUMENT_SECONDS} seconds to read"
+        return Reading(error=message, hint=SPLIT_IT, is_temporary=True)
     except subprocess.CalledProcessError as error:
         cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it may be out of memory"
-        return Reading(error=f"could not be read, as its reader stopped ({cause})", hint=SPLIT_IT)
+        return Reading(error=f"could not be read, as its reader stopped ({cause})", hint=SPLIT_IT, is_temporary=True)
     reading = Reading(**json.loads(done.stdout))
     with suppress(OSError):
         _store(file, reading)

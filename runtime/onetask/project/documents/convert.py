@@ -18,6 +18,7 @@ from onetask.project.documents.reading import (
     Unreadable,
     kind_of,
     left_out,
+    require_within_limit,
 )
 from onetask.project.files import plain_newlines, storable
 
@@ -31,6 +32,7 @@ def convert(raw: bytes) -> Reading:
     reader = import_module(f"onetask.project.documents.{_READERS[str(kind_of(raw))]}")
     try:
         reading: Reading = reader.read(raw)
+        require_within_limit(len(reading.text))
     except Unreadable as refusal:
         return Reading(error=refusal.args[0], hint=refusal.args[1])
     except MemoryError:
@@ -39,8 +41,6 @@ def convert(raw: bytes) -> Reading:
         raise
     except Exception:  # each library raises errors of any kind on a damaged file
         return Reading(error="is damaged, and cannot be read", hint=SAVE_AGAIN)
-    if len(reading.text) > limits.DOCUMENT_CHARACTERS:
-        return Reading(error=f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", hint=SPLIT_IT)
     text = _NO_LETTER.sub(left_out("symbol"), plain_newlines(storable(reading.text)).strip())
     said = OMISSION.sub(lambda mark: mark[0].partition("; it says:")[2], text)
     if not reading.error and not re.search(r"\w", _LABEL.sub("", said)):

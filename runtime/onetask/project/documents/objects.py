@@ -10,6 +10,7 @@ from onetask.project.documents.package import NAMESPACES, Element, Package, pack
 from onetask.project.documents.pandoc import tex_of_paragraphs
 from onetask.project.documents.reading import left_out
 
+_AT_ONCE = 500  # equations, for the sake of pandoc's memory
 _MAIN_PART = (
     '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
     f'<Relationship Id="r" Type="{NAMESPACES["r"]}/officeDocument" Target="word/document.xml"/></Relationships>'
@@ -17,9 +18,12 @@ _MAIN_PART = (
 
 
 def equations_in_tex(equations: Sequence[Element]) -> list[str]:
-    """Returns each `m:oMath` as TeX between dollar signs. Pandoc reads them all from one small Word file."""
-    if not equations:
-        return []
+    """Returns each `m:oMath` as TeX between dollar signs."""
+    return [tex for at in range(0, len(equations), _AT_ONCE) for tex in _in_tex(equations[at : at + _AT_ONCE])]
+
+
+def _in_tex(equations: Sequence[Element]) -> list[str]:
+    """Has pandoc read the equations from a Word file that holds nothing else."""
     maths = (etree.tostring(one, encoding="unicode", with_tail=False) for one in equations)
     body = "".join(f"<w:p><w:r><w:t>=</w:t></w:r>{one}</w:p>" for one in maths)  # so that no paragraph is empty
     declared = " ".join(f'xmlns:{prefix}="{NAMESPACES[prefix]}"' for prefix in "wm")

@@ -26,7 +26,9 @@ def read(raw: bytes) -> Reading:
     package = Package(raw)
     if select(package.xml("META-INF/manifest.xml"), ".//*[local-name() = 'encryption-data']"):
         raise Unreadable("is locked with a password", SAVE_AGAIN)
-    return Reading(_TextFile(package).markdown())
+    if not select(package.xml("content.xml"), "office:body/office:text"):
+        raise Unreadable("is an OpenDocument file, but not a text document", SAVE_AGAIN)
+    return Reading(_TextFile(package).markdown(), is_corrected=True)
 
 
 class _TextFile:

@@ -8,12 +8,12 @@ import re
 import zipfile
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from lxml import etree
 
 from onetask.project import limits
-from onetask.project.documents.reading import SPLIT_IT, Unreadable
+from onetask.project.documents.reading import SPLIT_IT, Unreadable, require_within_limit
 
 Element: TypeAlias = etree._Element
 
@@ -61,6 +61,7 @@ class Package:
         if name not in self._trees:
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True)
             self._trees[name] = etree.fromstring(self._transitional(name), parser)
+            require_within_limit(cast(float, self._trees[name].xpath("string-length(normalize-space())")))
         return self._trees[name]
 
     def related(self, name: str, *, by: str) -> dict[str, str]:

@@ -19,7 +19,7 @@ def pandoc(raw: bytes, source: str, target: str) -> str:
     if package is None or package.origin is None:
         raise ImportError("pypandoc-binary is not installed")
     program = Path(package.origin).with_name("files") / "pandoc"  # not one on PATH, whose version is unknown
-    heap = ["+RTS", f"-M{limits.DOCUMENT_MEMORY_BYTES * 2 // 3}", "-RTS"]
+    heap = ["+RTS", f"-M{limits.DOCUMENT_MEMORY_BYTES * 7 // 8}", "-RTS"]
     command = [str(program), *heap, "--sandbox", "--wrap=none", f"--from={source}", f"--to={target}"]
     done = subprocess.run(command, input=raw, capture_output=True, timeout=limits.DOCUMENT_SECONDS, check=False)
     if done.returncode == _OUT_OF_MEMORY:

@@ -25,6 +25,7 @@ from onetask.project.documents.reading import (
     Unreadable,
     left_out,
     picture,
+    require_within_limit,
 )
 
 _SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # a PDF may hold each letter's shape, in place of the letter
@@ -55,15 +56,13 @@ def read(raw: bytes) -> Reading:
 
 
 def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
-    settings, size = pdfium.FPDF_FORMFILLINFO(version=2), 0
+    settings = pdfium.FPDF_FORMFILLINFO(version=2)
     forms = pdfium.FPDFDOC_InitFormFillEnvironment(document, settings)
     try:
         for page in map(document.get_page, range(len(document))):
             with closing(page):
-                graphics, characters = Graphics(page), page.get_textpage()
-                if (size := size + characters.count_chars()) > limits.DOCUMENT_CHARACTERS:
-                    raise Unreadable(f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", SPLIT_IT)
-                letters = PageText(characters, graphics.rules)
+                graphics = Graphics(page)
+                letters = PageText(page.get_textpage(), graphics.rules)
                 is_filled_in = add_annotations(page, forms, letters)
             text = _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), str(letters))
             is_corrected = is_filled_in or letters.is_corrected or bool(MEANINGFUL_SCRIPT.search(text))
@@ -91,4 +90,8 @@ def _open(raw: bytes) -> pypdfium2.PdfDocument:
         raise
     if len(document) > limits.PDF_PAGES:
         raise Unreadable(f"has more than {limits.PDF_PAGES:,} pages", SPLIT_IT)
+    size = 0
+    for page in map(document.get_page, range(len(document))):  # counting is far quicker than reading
+        with closing(page):
+            require_within_limit(size := size + page.get_textpage().count_chars())
     return document

@@ -30,6 +30,10 @@ class Box(NamedTuple):
         return self.top - self.bottom
 
     @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 

@@ -55,7 +55,7 @@ class PageText:
         self._page, self._handle = page, page.raw
         self.pieces = [chr(pdfium.FPDFText_GetUnicode(self._handle, at)) for at in range(page.count_chars())]
         self.is_recognised = False  # true if it has invisible text, as text recognition lays over a scan
-        self._letters = [at for at, piece in enumerate(self.pieces) if not piece.isspace()]
+        self._letters = [at for at, piece in enumerate(self.pieces) if not piece.isspace() or self._is_unknown(at)]
         self.is_corrected = False  # as in `Reading`
         self._end = ""
         spans = list(self._spans())
@@ -78,7 +78,9 @@ class PageText:
             ends = (rule.left + 1, rule.right - 1)
             first, last = (pdfium.FPDFText_GetCharIndexAtPos(self._handle, x, rule.middle, 8, 4) for x in ends)
             if 0 <= first <= last and all(self._is_crossed(at, rule) for at in (first, last)):
-                struck.update(range(first, last + 1))
+                letters = (at for at in range(first, last + 1) if self.pieces[at].strip())
+                crossed = [at for at in letters if rule.left < Box(*self._page.get_charbox(at)).centre < rule.right]
+                struck.update(range(crossed[0], crossed[-1] + 1) if crossed else ())
         for at in struck:
             self.pieces[at] = "~~" * (at - 1 not in struck) + self.pieces[at] + "~~" * (at + 1 not in struck)
         return bool(struck)
@@ -99,6 +101,10 @@ class PageText:
     @cached_property
     def _boxes(self) -> dict[int, Box]:
         return {at: Box(*self._page.get_charbox(at, loose=True)) for at in self._letters}
+
+    def _is_unknown(self, at: int) -> bool:
+        """Returns whether a control character, such as a form feed, is really the code of a glyph with no Unicode."""
+        return self.pieces[at] < " " and bool(pdfium.FPDFText_HasUnicodeMapError(self._handle, at) == 1)
 
     def _is_crossed(self, at: int, rule: Box) -> bool:
         span = self._span_at(at)
@@ -133,15 +139,15 @@ class PageText:
             elif (shown := _shown(letter, span.font)) != letter:
                 self.pieces[at] = shown
                 self.is_corrected |= at > 0 and self.pieces[at - 1] != "\n"  # else it is a bullet
-            elif letter < " " and not letter.isspace():
+            elif letter < " " and (not letter.isspace() or self._is_unknown(at)):
                 self.pieces[at] = "\ufffd"
             elif span.font and pdfium.FPDFText_HasUnicodeMapError(self._handle, at) == 1:
                 self.pieces[at] = "\ufffd"  # a font with no name is a bitmap font, whose codes are usually ASCII
 
     def _mark_fraction(self, rule: Box) -> Sequence[int]:
         """Writes a fraction in one line, if the rule is its bar. Returns the indexes of its characters."""
-        centre = (rule.left + rule.right) / 2
-        up, down = (pdfium.FPDFText_GetCharIndexAtPos(self._handle, centre, rule.middle + y, 8, 8) for y in (6, -6))
+        heights = (rule.middle + 6, rule.middle - 6)
+        up, down = (pdfium.FPDFText_GetCharIndexAtPos(self._handle, rule.centre, y, 8, 8) for y in heights)
         if not 0 <= up < down < up + 40:
             return ()
         span, near = self._span_at(up), range(max(up - 20, 0), min(down + 20, len(self.pieces)))

@@ -7,6 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from unicodedata import normalize
 
+from onetask.project import limits
+
 SPLIT_IT = "Split it, or keep only the pages that matter."
 SAVE_AGAIN = "Open it, and save it again as .docx, as a PDF with no password, or as plain text."
 RECOGNISE_IT = "If it is a scan, run text recognition (OCR) on it first, or type in the parts that matter."
@@ -18,7 +20,7 @@ _MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ lef
 # Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
 MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
 _ZIP_PARTS = {
-    b"mimetypeapplication/vnd.oasis.opendocument.text": "odt",
+    b"META-INF/manifest.xml": "odt",
     b"word/document": "docx",
     b"ppt/presentation.xml": "pptx",
     b"xl/workbook.xml": "xlsx",
@@ -31,21 +33,28 @@ class Reading:
 
     text: str = ""
     # True if a plain extraction of its text says something else, as with a Symbol-font µ, a list that goes on after a
-    # note, or 10³. Work that was made from a plain extraction of such a document is out of date.
+    # note, or 10³; or says nothing, as with slides. Work that was made from such an extraction is out of date.
     is_corrected: bool = False
     error: str = ""
     hint: str = ""
+    is_temporary: bool = False  # the error may be the machine's, and another try may succeed
 
 
 class Unreadable(Exception):
     """The file is refused. The arguments are what is wrong with it, and the mend."""
 
 
+def require_within_limit(characters: float) -> None:
+    if characters > limits.DOCUMENT_CHARACTERS:
+        raise Unreadable(f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", SPLIT_IT)
+
+
 def kind_of(raw: bytes) -> str | None:
     """Returns a document's usual file ending, judged by its bytes, or None if it is no document."""
     if raw.startswith(b"PK\x03\x04"):
-        found = min(((raw.find(part), kind) for part, kind in _ZIP_PARTS.items() if part in raw), default=(0, None))
-        return None if found[1] == "xlsx" else found[1]
+        # The last name counts, since an archive lists its own parts at its end, after those of any embedded file.
+        at, kind = max((raw.rfind(part), kind) for part, kind in _ZIP_PARTS.items())
+        return kind if at > 0 and kind != "xlsx" else None
     return {b"%PDF-": "pdf", b"{\\rtf": "rtf"}.get(raw[:5])
 
 

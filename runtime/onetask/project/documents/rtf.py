@@ -55,7 +55,8 @@ def read(raw: bytes) -> Reading:
         raise Unreadable(f"holds more than {limits.DOCUMENT_MARKUP:,} control words", SPLIT_IT)
     page = pandoc(_Rewriter(raw).plain().encode(), "rtf", "html")
     page = re.sub(r"&amp;#(\d+);", lambda code: escape(chr(int(code[1]))), page)
-    return Reading(as_markdown(re.sub(r'<a href="#fnref\d+"[^>]*>.*?</a>', "", page))[0])
+    text, _ = as_markdown(re.sub(r'<a href="#fnref\d+"[^>]*>.*?</a>', "", page))
+    return Reading(text, is_corrected=not text.isascii())  # ASCII can be read in the markup as it is
 
 
 class _Rewriter:

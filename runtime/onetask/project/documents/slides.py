@@ -5,7 +5,6 @@ Pandoc is not used for the slides, as it drops notes and grouped shapes, and wri
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from html import escape
 
@@ -29,7 +28,7 @@ def read(raw: bytes) -> Reading:
     equations = [one for name in (*names, *notes.values()) for one in package.xml(name).iter(tag("m:oMath"))]
     tex = dict(zip(equations, equations_in_tex(equations), strict=True))
     slides = (_Slide(package, name, tex).html(number, notes[name]) for number, name in enumerate(names, 1))
-    return Reading(as_markdown("".join(slides))[0])
+    return Reading(as_markdown("".join(slides))[0], is_corrected=True)
 
 
 class _Slide:
@@ -71,11 +70,14 @@ class _Slide:
     def _text(self, shape: Element) -> str:
         role, lines = value(shape, f"{_PLACEHOLDER}/@type"), []
         counts: dict[int, int] = {}
+        styles: dict[int, list[Element]] = {}
         for paragraph in [] if role == "sldNum" else select(shape, "*[local-name() = 'txBody']/a:p"):
             if not (line := self._line(paragraph)).strip():
                 continue
-            depth = int(value(paragraph, "a:pPr/@lvl", "0"))
-            bullet = self._bullet(shape, paragraph, depth)
+            depth = min(int(value(paragraph, "a:pPr/@lvl", "0")), 8)
+            if depth not in styles:
+                styles[depth] = self._level_styles(shape, depth)
+            bullet = _bullet([*select(paragraph, "a:pPr"), *styles[depth]])
             label = _count(counts, depth, bullet)
             if role in ("title", "ctrTitle"):
                 lines.append(f"<h2>{line}</h2>")
@@ -86,12 +88,12 @@ class _Slide:
         html = "".join(lines)
         while "</ul><ul>" in html:
             html = html.replace("</ul><ul>", "")
-        return re.sub(r"</li>(<ul>)", r"\1", html).replace("</ul><li>", "</ul></li><li>")
+        return html.replace("</li><ul>", "<ul>").replace("</ul><li>", "</ul></li><li>")
 
-    def _bullet(self, shape: Element, paragraph: Element, depth: int) -> Element | None:
-        """Returns the paragraph's bullet or number, which its shape, the layout or the master may give."""
-        level = f"a:lvl{min(depth, 8) + 1}pPr"
-        holders = [*select(paragraph, "a:pPr"), *select(shape, f"*/a:lstStyle/{level}")]
+    def _level_styles(self, shape: Element, depth: int) -> list[Element]:
+        """Returns the formats that the shape, the layout and the master give to paragraphs at that depth."""
+        level = f"a:lvl{depth + 1}pPr"
+        holders = select(shape, f"*/a:lstStyle/{level}")
         if index := value(shape, f"{_PLACEHOLDER}[not(@type) or @type = 'body']/@idx"):
             layout = self._related.get("slideLayout", "")
             master = self._package.related(layout, by="Type").get("slideMaster")
@@ -99,8 +101,7 @@ class _Slide:
             for model in (one for one in models if value(one, f"{_PLACEHOLDER}/@idx") == index):
                 holders += select(model, f"*/a:lstStyle/{level}")
             holders += select(self._package.xml(master), f"p:txStyles/p:bodyStyle/{level}")
-        found = [one for holder in holders for one in select(holder, "a:buNone | a:buAutoNum | a:buChar | a:buBlip")]
-        return found[0] if found and local_name(found[0]) != "buNone" else None
+        return holders
 
     def _line(self, paragraph: Element) -> str:
         pieces = []
@@ -115,6 +116,12 @@ class _Slide:
             is_struck = value(piece, "a:rPr/@strike", "noStrike") != "noStrike"
             pieces.append(wrapped(escape(text), sup=rise > 0, sub=rise < 0, s=is_struck))
         return "".join(pieces)
+
+
+def _bullet(formats: list[Element]) -> Element | None:
+    """Returns the bullet or number that the first format to name one gives."""
+    found = [one for holder in formats for one in select(holder, "a:buNone | a:buAutoNum | a:buChar | a:buBlip")]
+    return found[0] if found and local_name(found[0]) != "buNone" else None
 
 
 def _count(counts: dict[int, int], depth: int, bullet: Element | None) -> str:
