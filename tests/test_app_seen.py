@@ -109,14 +109,18 @@ def test_a_judge_that_loses_the_app_in_mid_visit_is_told_and_shown_it_again(home
     assert len(sent) == 4 and said in again and 'heading "One"' in again and '"1"' in clicked
 
 
-def test_an_app_whose_served_copy_is_deleted_is_started_again(home):
+@pytest.mark.parametrize("place", [".onetask/scratch", ".onetask"])
+def test_an_app_whose_served_copy_is_deleted_is_started_again(home, place):
+    places = [home.root / place]
+
     def delete(asked):
-        [page] = (home.root / ".onetask/scratch").rglob("index.html")
-        shutil.rmtree(page.parent)
+        for folder in places:
+            shutil.rmtree(folder)
+        places.clear()
         return OPEN
 
-    again = build(home, by_results(OPEN, delete, scored(8)))[-1].outcomes[1]
-    assert "restarted" in again and 'heading "One"' in again
+    seen = build(home, by_results(OPEN, delete, scored(8)))[-1].outcomes
+    assert all('heading "One"' in one for one in seen) and outcomes(home) == [("pass", 8)]
 
 
 def test_a_browser_that_keeps_dying_pauses_the_gate_until_a_person_has_it_tried_again(home):

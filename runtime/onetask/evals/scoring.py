@@ -113,7 +113,7 @@ class Scorer:
             return None
 
     @asynccontextmanager
-    async def _booted(self, work: Work, loads_page: bool) -> AsyncIterator[Boot]:
+    async def _booted(self, work: Work, loads_page: bool) -> AsyncIterator[RunningApp]:
         app, session = work.order.app, self.pool.session
         assert app
         async with AsyncExitStack() as stack:
@@ -123,7 +123,7 @@ class Scorer:
                 folder, network = root / app.folder, session.consent.allow_network or app.network
                 area = Area(folder, session.project.root, Writable([folder]), network=network)
                 boot = await stack.enter_async_context(booting(app.build, app.start, area, session.consent, loads_page))
-            yield boot
+            yield RunningApp(boot, folder)
 
     def _due_passes(self, hearing: Hearing) -> list[int]:
         """Return the numbers of the passes that were never made, or that an outage cut short."""

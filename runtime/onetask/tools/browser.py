@@ -74,6 +74,7 @@ async def screenshot(page: Page, full_page: bool = False) -> bytes:
 @dataclass
 class Driver:
     tab: Tab
+    library: Library
     keep: Callable[[bytes], None]  # is given each screenshot
     lost: str = ""  # the part whose loss closed the page that the agent had open, until the agent has been told
 
@@ -81,8 +82,8 @@ class Driver:
         self._console: list[Remark] = []
         self._last_seen, self._pictures = list[str](), 0
 
-    def tool(self, library: Library) -> Tool:
-        return Tool(browser_spec(library), self._run)
+    def tool(self) -> Tool:
+        return Tool(browser_spec(self.library), self._run)
 
     async def _run(self, arguments: dict[str, Any], place: str) -> Outcome:
         from playwright.async_api import Error
@@ -112,8 +113,10 @@ class Driver:
     async def _reopen(self, action: str, arguments: dict[str, Any]) -> Outcome:
         """Open the app again after a restart, and say so. Any other action was meant for a page that is gone."""
         outcome = await self._act("open", arguments if action == "open" else {})
-        lost, self.lost = self.lost, ""
-        return replace(outcome, values={**outcome.values, "lost": lost, "is_skipped": action != "open"})
+        opened = self.library.message(outcome.message, **outcome.values)
+        values = {"lost": self.lost, "is_skipped": action != "open", "opened": opened}
+        self.lost = ""
+        return replace(outcome, message="tool_browser_restarted", values=values)
 
     async def _act(self, action: str, arguments: dict[str, Any]) -> Outcome:
         if "size" in arguments:
@@ -150,7 +153,6 @@ class Driver:
             "is_cut": shown != whole,
             "remarks": [one._asdict() for one in remarks],
             "is_console": action == "console",
-            "lost": "",
         }
         is_unopened = action == "open" and (self.tab.is_error_page or not values["path"])
         return Outcome("tool_browsed", values, images, is_error=is_unopened)

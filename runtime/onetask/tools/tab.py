@@ -6,7 +6,6 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from http import HTTPStatus
 from typing import TYPE_CHECKING, NamedTuple
 
 from onetask.errors import OnetaskError
@@ -135,7 +134,6 @@ class Tab:
     def _hear_response(self, response: Response) -> None:
         if response.status >= 400 and not response.url.endswith("/favicon.ico"):
             request = response.request
-            self._has_lost_a_request |= response.status == HTTPStatus.NOT_FOUND
             kind = UNLOADED if request.resource_type in _NEEDED else "failed"
             self._note(kind, f"{request.method} {response.url}: {response.status} {response.status_text}")
 
@@ -180,7 +178,6 @@ async def find_loss(browser: Browser, origin: str) -> str:
             await page.set_content("<p>A test page</p>")
             await page.screenshot()
             part = SERVER_LOST
-            response = await page.goto(origin, wait_until="commit")
-            if response and response.status != HTTPStatus.NOT_FOUND:  # else the files that it served are gone
-                part = ""
+            await page.goto(origin, wait_until="commit")
+            part = ""
     return part

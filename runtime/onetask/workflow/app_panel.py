@@ -67,7 +67,7 @@ class AppPanel(Panel):
         return self._running.boot
 
     @asynccontextmanager
-    async def _start(self) -> AsyncIterator[Boot]:
+    async def _start(self) -> AsyncIterator[RunningApp]:
         state, app, consent = self.state, self._app, self.state.session.consent
         with state.workspace.scratch_folder() as served:
             folder = await asyncio.to_thread(self._copy, served)
@@ -75,7 +75,7 @@ class AppPanel(Panel):
             area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
             loads_page = state.has_browser or app.view != SOURCE
             async with booting(app.build, app.start, area, consent, loads_page) as boot:
-                yield boot
+                yield RunningApp(boot, folder)
 
     async def _while_running(self, running: RunningApp) -> Verdict | None:
         """Give the verdict, or None if the app boots and its judges do not need it to keep running."""

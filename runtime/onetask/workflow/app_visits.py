@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from onetask.checks.boot import Boot
 from onetask.events import Notice
@@ -20,6 +20,7 @@ from onetask.task.journal import Journal
 from onetask.tools.browser import Driver
 from onetask.tools.names import BROWSER
 from onetask.tools.tab import BROWSER_LOST, CRASHED, PAGE_LOST, SERVER_LOST, AppLost, find_loss, new_tab
+from onetask.tools.tool import Outcome
 from onetask.workflow.judge import UNSEEN
 
 STARTS = 3  # how often an app is started for one verdict or score
@@ -31,7 +32,13 @@ class RunningApp:
     """An app after its boot check. `lost` names what made it start again, if anything did."""
 
     boot: Boot
+    folder: Path | None = None  # the copy that is served
     lost: str = ""
+
+    def require_files(self) -> None:
+        """Raise AppLost if the served copy has been deleted, since its server would go on and show nothing."""
+        if self.folder and not self.folder.exists():
+            raise AppLost(SERVER_LOST)
 
     async def visit(
         self,
@@ -47,8 +54,14 @@ class RunningApp:
         library = asked.session.library
         was_open = _has_opened(_browser_calls(asked.journal))
         async with new_tab(self.boot.browser, self.boot.origin) as tab:
-            driver = Driver(tab, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
-            result = await ask(replace(asked, browser=driver.tool(library)))
+            driver = Driver(tab, library, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
+            tool = driver.tool()
+
+            def run(arguments: dict[str, Any], place: str) -> Outcome | Awaitable[Outcome]:
+                self.require_files()
+                return tool.run(arguments, place)
+
+            result = await ask(replace(asked, browser=replace(tool, run=run)))
         calls = _browser_calls(asked.journal)
         if _has_opened(calls) or result.is_final:  # a final one has a problem already
             return result
@@ -57,10 +70,13 @@ class RunningApp:
         return Result("", None, result.usage, UNSEEN, (*result.problems, problem))
 
 
+Start = Callable[[], AbstractAsyncContextManager[RunningApp]]
+
+
 async def with_restarts(
     session: Session,
     name: str,
-    start: Callable[[], AbstractAsyncContextManager[Boot]],
+    start: Start,
     use: Callable[[RunningApp], Awaitable[T]],
 ) -> T:
     """Start an app and `use` it, and do both again if it is lost. Raises AppLost after `STARTS` starts.
@@ -71,11 +87,12 @@ async def with_restarts(
     for starts_left in reversed(range(STARTS)):
         try:
             async with AsyncExitStack() as stack:
-                boot = await _started(stack, start)
-                if boot.failure:
-                    await _require_own_failure(boot, lost, has_booted)
+                app = await _started(stack, start)
+                app.require_files()
+                if app.boot.failure:
+                    await _require_own_failure(app.boot, lost, has_booted)
                 has_booted = True
-                return await use(RunningApp(boot, lost))
+                return await use(replace(app, lost=lost))
         except AppLost as loss:
             if not starts_left:
                 raise
@@ -89,7 +106,7 @@ def in_words(loss: AppLost) -> str:
     return f"{loss} The app was started {STARTS} times, and could not be judged."
 
 
-async def _started(stack: AsyncExitStack, start: Callable[[], AbstractAsyncContextManager[Boot]]) -> Boot:
+async def _started(stack: AsyncExitStack, start: Start) -> RunningApp:
     try:
         return await stack.enter_async_context(start())
     except Exception as error:
