@@ -232,10 +232,10 @@ def test_a_damaged_receipt_is_named_until_it_is_too_old_to_matter(tmp_path, text
     (path := tmp_path / ".onetask/economy/x.json").parent.mkdir(parents=True)
     path.write_text(text)
     with pytest.raises(BadInput, match=r"^\.onetask/economy/x\.json: .* damaged\. Delete the file"):
-        Gateway(print, tmp_path, 1, 1).economize(lambda: None)
+        Gateway(print, tmp_path, 1, 1).economize()
     assert unread_batches(tmp_path) == 1
     os.utime(path, (0, time.time() - 30 * 24 * 3600))
-    Gateway(print, tmp_path, 1, 1).economize(lambda: None)
+    Gateway(print, tmp_path, 1, 1).economize()
     assert not path.exists()
 
 
