@@ -308,7 +308,7 @@ def test_a_folder_may_hold_folders_with_sources_and_clutter(home):
         (b"brief\nOne", ["all.csv", "--at-once", "2", "--temporal", "127.0.0.1:9"], "each worker has its own"),
         (b'title,brief\nA,"One\nB,Two\nC,"Three"\nD,Four', ["all.csv"], "all.csv:2: a quote opens"),
         (b"brief,grade\nOne,4\nOne,5", ["all.csv"], "give the newer a name"),
-        (b"PK\x03\x04", ["all.csv"], "save it as CSV"),
+        (b"PK\x03\x04", ["all.csv"], "save it as .xlsx or CSV"),
         (b"title,brief\nKnots,One\nKNOTS,Two", ["all.csv"], "all.csv:2 and all.csv:3 would both be 'knots'"),
         (b"brief\nOne", ["all.csv", "--econmy"], "Did you mean --economy?"),
         (b"brief\nOne", ["all.csv", "--economy", "--dry-run", "--model", "openai:x"], "--economy"),

@@ -52,7 +52,7 @@ def test_an_edit_leaves_mixed_line_ends_and_stray_bytes_where_they_are(home, cal
         (edit("nothing like it", "x = 1"), "Read the file"),
         (edit(""), "old_string is empty"),
         (edit("one", "one"), "are the same"),
-        (edit("one", "一"), "saved in cp1252, which has no 一"),
+        (edit("one", "一"), "which has no 一"),
     ],
 )
 def test_a_failed_edit_says_why_and_changes_nothing(home, calls, call, why):

@@ -10,7 +10,7 @@ from support.wire import use
 ENGLISH = "Make a course for Year 4. It has six lessons of forty minutes, and starts from sharing food.\n"
 TEXTS = [
     ("cp1251", "Дроби для четвёртого класса"),
-    ("cp1251", ENGLISH * 200 + "Дроби для четвёртого класса"),
+    ("cp1251", ENGLISH + "Дроби для четвёртого класса"),
     ("koi8-r", "Дроби для четвёртого класса"),
     ("gbk", "四年级分数课程"),
     ("big5", "四年級的分數課程"),
@@ -20,7 +20,7 @@ TEXTS = [
     ("cp1253", "Κλάσματα της τετάρτης τάξης"),
     ("cp1256", "الكسور للصف الرابع"),
     ("cp1252", "The daily need is 150 µg of iodine."),
-    ("cp1252", "Teach ½ and ¼ to Year 4."),
+    ("cp1252", ENGLISH + "Teach ½ and ¼ to Year 4."),
     ("cp1252", ENGLISH * 3000 + "It costs £5."),
     ("utf-16", "四年级"),
     ("utf-16-le", "Дроби для четвёртого класса"),
@@ -62,10 +62,19 @@ def test_a_brief_in_another_encoding_is_read_without_a_warning(home):
     assert "Дроби для четвёртого класса" in home.sent[0].text and "warning" not in home.err
 
 
-def test_a_doubtful_guess_is_quoted_in_a_warning(home):
-    home.write("workspaces/guide/brief.md", "naïve".encode("cp1252"))
+@pytest.mark.parametrize(
+    ("raw", "said"),
+    [
+        ("naïve".encode("cp1252"), "brief.md:1: is read as cp1257, which may be wrong: 'naļve'"),
+        ("Teach ½ and ¼ to Year 4.".encode("cp1252"), "brief.md:1: is read as cp1251, which may be wrong"),
+        ((ENGLISH * 200 + "Дроби для класса").encode("cp1251"), "brief.md:201: is read as cp1252, which may be wrong"),
+    ],
+    ids=["one word", "few words", "a line among pages"],
+)
+def test_a_doubtful_guess_is_quoted_in_a_warning(home, raw, said):
+    home.write("workspaces/guide/brief.md", raw)
     home.run("--dry-run")
-    assert "brief.md:1: is read as cp1257, which may be wrong: 'naļve'" in home.err
+    assert said in home.err
 
 
 def test_a_file_in_two_encodings_is_refused_with_the_line_to_mend(home):

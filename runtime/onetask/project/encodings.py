@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-from onetask.errors import BadInput, Problem
-from onetask.project.files import likely_encodings
+import re
 
-_GIBBERISH = 0.005  # chardet's confidence, below which no reading looks like any language
-_UNSURE = 0.02
-_CLOSE_SECOND = 0.7  # as a share of the best guess's confidence
+from onetask.errors import BadInput, Problem
+from onetask.project.files import guess_encoding
+
+_GIBBERISH = 0.008  # chardet's confidence, below which no reading looks like any language
+_UNSURE = 0.1
+_NO_WESTERN_WORD = re.compile("[\xc0-\xff]{4}")  # how a line of another script looks among pages of English
 
 
 def encoding_doubts(name: str, raw: bytes) -> list[Problem]:
     """Returns a warning that quotes the text, if it may be misread. Text that is surely misread is refused."""
-    (encoding, confidence), *others = likely_encodings(raw).items()
-    text = raw.decode(encoding, "replace")
-    if encoding.startswith("utf") and text == raw.decode(encoding, "ignore"):
+    encoding, confidence = guess_encoding(raw)
+    if encoding is None or confidence == 1:
         return []
     if confidence < _GIBBERISH:
         line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        raise BadInput(
-            Problem(
-                name, line, "is not UTF-8, and its encoding cannot be told", "Save it as UTF-8, and check that line."
-            )
-        )
-    rivals = (other for other, its in others if its > _CLOSE_SECOND * confidence)
-    is_usual = text == raw.decode("cp1252", "replace")  # several encodings always tie with it on English
-    is_doubted = confidence < _UNSURE or any(raw.decode(other, "replace") != text for other in rivals)
-    if "\ufffd" not in text and (is_usual or not is_doubted):
+        hint = "Save it as UTF-8, and check that line."
+        raise BadInput(Problem(name, line, "is not UTF-8, and its encoding cannot be told", hint))
+    text = raw.decode(encoding, "replace")
+    doubted = re.search("\ufffd", text) or _NO_WESTERN_WORD.search(text)
+    if not doubted and confidence < _UNSURE and text != raw.decode("cp1252", "replace"):
+        doubted = re.search(r"[^\x00-\x7f]", text)
+    if not doubted:
         return []
-    at = text.find("\ufffd") if "\ufffd" in text else next(at for at, one in enumerate(text) if not one.isascii())
+    at = doubted.start()
     message = f"is read as {encoding}, which may be wrong: '{' '.join(text[max(at - 20, 0) : at + 20].split())}'"
     return [Problem(name, text.count("\n", 0, at) + 1, message, "If so, save it as UTF-8.")]

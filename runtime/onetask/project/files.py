@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import re
 import secrets
 import shutil
 import stat
@@ -20,14 +19,6 @@ from onetask.project import limits
 
 FORMAT = 1  # the version of every stored format
 
-# What Windows, Excel and the Mac save text in. With rarer encodings among them, a short text's £ or µ is misread.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
-    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
-    *("koi8-r", "mac-roman", "iso8859-2", "iso8859-5", "iso8859-7"),
-)
-_LONG_ASCII = re.compile(rb"([\t-\r -~]{40})[\t-\r -~]+([\t-\r -~]{40})")
 _IMAGES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF87a": "image/gif", b"GIF89a": "image/gif"}
 
 
@@ -37,26 +28,22 @@ def image_type(raw: bytes) -> str | None:
     return next((kind for magic, kind in _IMAGES.items() if raw.startswith(magic)), None)
 
 
-def likely_encodings(raw: bytes) -> dict[str, float]:
-    """Returns the codecs that may read these bytes as text, the likeliest first, each with its confidence."""
+def guess_encoding(raw: bytes) -> tuple[str | None, float]:
+    """Returns the codec that reads these bytes, or None if they are not text, and the confidence in it."""
     if image_type(raw) or raw.startswith((b"%PDF-", b"PK\x03\x04")):
-        return {}
-    if b"\0" not in raw and raw.decode(errors="ignore").encode() == raw:  # valid UTF-8 needs no guess
-        return {"utf-8": 1.0}
+        return None, 1
+    if b"\0" not in raw and raw.decode(errors="ignore").encode() == raw:
+        return "utf-8", 1  # importing chardet would add 0.15 s to every command
     import chardet
 
-    sample = _LONG_ASCII.sub(rb"\1\2", raw)  # or pages of English outweigh a few lines of Russian
-    guesses = chardet.detect_all(
-        sample, ignore_threshold=True, max_bytes=len(raw), compat_names=False, include_encodings=_ENCODINGS
-    )
-    # A close call goes to the commonest of them, so that a short English text keeps its ½ or è.
-    guesses.sort(key=lambda guess: -guess["confidence"] * (1.3 if guess["encoding"] == "cp1252" else 1))
-    return {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+    # Among the encodings of DOS and mainframes, a short text's µ or ° is misread.
+    found = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw), compat_names=False)
+    return found["encoding"], found["confidence"]
 
 
 def encoding_of(raw: bytes) -> str | None:
     """Returns the codec that reads these bytes, or None if they are not text."""
-    return next(iter(likely_encodings(raw)), None)
+    return guess_encoding(raw)[0]
 
 
 def decode(raw: bytes) -> str | None:
