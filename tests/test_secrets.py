@@ -132,6 +132,16 @@ def test_git_takes_a_hidden_file_for_unchanged(home, calls, secrets, version):
     assert (home.root / ".git/index").read_bytes() == index
 
 
+def test_what_was_committed_is_masked_in_gits_output(home, calls, secrets):
+    home.write("ops/more.env", "export B=needle one\nC = needle two\n")
+    home.write("app.py", "A = load('A')\n")
+    subprocess.run(f"git init -q; git add .; {GIT} commit -qm One", shell=True, check=True)
+    home.write(".env", "A=another\n")
+    shown, log, _ = calls(bash("git show HEAD:.env"), bash("git log -p -- app.py ops"), bash("git grep A= HEAD"))
+    assert shown == "A=[hidden]" and "+A = load('A')" in log and "needle" not in all_sent(home)
+    assert calls(bash("git show HEAD:.env"), flags=["--allow-secrets"]) == ["A=needle"]
+
+
 def test_the_rest_of_the_repository_is_covered_from_a_subfolder(home, calls, secrets, monkeypatch):
     subprocess.run(["git", "init", "-q"], check=True)
     monkeypatch.chdir(home.root / "a")

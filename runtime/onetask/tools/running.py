@@ -11,6 +11,7 @@ from typing import NamedTuple
 from onetask.project.layout import Project
 from onetask.sandbox import Area
 from onetask.sandbox.hiding import Secrets
+from onetask.sandbox.masking import mask_history
 from onetask.sandbox.shell import Ended, Shell
 from onetask.tools.scope import Launch, Refused, Scope
 
@@ -59,7 +60,14 @@ class Running:
             code, ended = self.process.exit_code, self._command.stop()
             dropped = [*ended.dropped, *(path for path in ended.files if not self._save(path, ended))]
             self._remember_secrets()
-        return Ending(code, ended.output, [*map(self._name_of, dropped), *self._launch.undone])
+        return Ending(code, self._masked(ended.output), [*map(self._name_of, dropped), *self._launch.undone])
+
+    def take_output(self) -> str:
+        """Returns what it has printed since the last call."""
+        return self._masked(self.process.output.take())
+
+    def _masked(self, output: str) -> str:
+        return mask_history(self._line, output, self.area.hidden) if self._secrets else output
 
     def _writable_secrets(self) -> set[Path]:
         places = [*self.area.writable.folders, *self.area.writable.files]

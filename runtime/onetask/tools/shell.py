@@ -118,10 +118,10 @@ class Commands:
         return self._end(name, seconds)
 
     async def _look(self, name: str, seconds: float) -> Outcome:
-        process = self._running[name].process
-        if await process.wait(seconds) is None:
-            self._running[name].leave_running()
-            return Outcome("tool_command_running", {"id": name, "output": self._explained(process.output.take())})
+        running = self._running[name]
+        if await running.process.wait(seconds) is None:
+            running.leave_running()
+            return Outcome("tool_command_running", {"id": name, "output": self._explained(running.take_output())})
         return self._end(name)
 
     def _end(self, name: str, seconds: float | None = None) -> Outcome:
