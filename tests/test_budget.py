@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import shutil
 import threading
 
 import pytest
@@ -53,6 +54,15 @@ def test_a_budget_that_is_given_replaces_the_default(home):
     assert "Next: agents run guide --budget 100" in home.out
 
 
+def test_a_large_budget_is_remembered_for_its_user_but_not_in_a_clone(home, monkeypatch):
+    price_each_call(home, 9)
+    home.run("--budget", "1000", "--milestone", "m1")
+    clone = shutil.copytree(home.root, home.root.with_name("clone"))
+    assert len(home.run()) == 5
+    monkeypatch.chdir(clone)
+    assert len(home.run(exits=4)) == 2 and "give --budget 1000" in home.err
+
+
 def test_a_dry_run_says_that_the_default_would_stop_the_run(home):
     price_each_call(home, 9)
     home.run("--dry-run")
@@ -82,7 +92,12 @@ def test_python_has_the_default_and_can_set_another(home):
 
 
 @pytest.mark.parametrize(
-    ("model", "table"), [("openai:any", "{}"), ("sonnet", "sonnet: {price: {input: 0, output: 0}}")]
+    ("model", "table"),
+    [
+        ("openai:any", "{}"),
+        ("sonnet", "sonnet: {price: {input: 0, output: 0}}"),
+        ("sonnet", "sonnet: {price: {input: 2, output: 10, long: {over: 1, times: 0}}}"),
+    ],
 )
 def test_neither_a_missing_price_nor_a_projects_own_escapes_the_default(home, monkeypatch, model, table):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
@@ -145,11 +160,11 @@ def test_a_call_that_cannot_fit_is_not_started(home):
     assert "too little left for a call of about $0.24" in home.err
 
 
-def test_room_is_set_aside_for_a_long_reply_while_a_call_is_in_flight():
+def test_room_is_set_aside_for_the_longest_reply_while_a_call_is_in_flight():
     estimator, parent = estimates.Estimator(), Budget()
-    parent.set(0.25)
+    parent.set(1)
     estimate, budget = estimator.estimate(SONNET, request_of()), Budget(parent)
-    assert estimate == Estimate(0.02, 0.16)
+    assert estimate == Estimate(0.02, 0.64)
     for has_room in (True, False):
         budget.reserve(estimate)
         assert Budget(parent).has_room_for(estimate) is has_room and parent.stop_for(estimate) is None
@@ -162,7 +177,7 @@ def test_room_is_set_aside_for_a_long_reply_while_a_call_is_in_flight():
 def test_an_estimate_follows_the_longest_reply_and_counts_images_and_other_scripts():
     estimator = estimates.Estimator()
     estimator.note(SONNET, Usage(0, 30_000))
-    assert estimator.estimate(SONNET, request_of()) == Estimate(0.3, 0.6)
+    assert estimator.estimate(SONNET, request_of()) == Estimate(0.3, 0.64)
     blocks = {"type": "text", "text": "分" * 1000}, {"type": "image"}, {"type": "text", "text": "a" * 1200}
     assert estimator.estimate(SONNET, request_of(*blocks, max_tokens=0)) == Estimate(0.006, 0.006)
 

@@ -324,7 +324,7 @@ def test_a_schema_that_a_cloud_refuses_goes_in_the_prompt(home, ask, cloud, refu
     ],
 )
 def test_an_agent_is_told_of_web_tools_that_its_cloud_lacks(home, ask, cloud, served, warning):
-    said = ask(cloud, header="tools: WebSearch, WebFetch")
+    said = ask(cloud, header="tools: WebSearch, WebFetch", flags=["--trust"])
     assert home.sent[0].tools == served and (warning in said if warning else "runs without" not in said)
 
 

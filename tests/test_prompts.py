@@ -45,7 +45,7 @@ def test_a_header_is_read_as_its_author_meant_it(home, header, description, tool
 )
 def test_the_tools_offered_never_exceed_the_list(home, header, offered):
     home.write("agent.md", f"---\n{header}\n---\nBody.")
-    home.agents("invoke", "agent.md", "Go.")
+    home.agents("invoke", "agent.md", "Go.", "--trust")
     assert home.sent[0].tools == offered
 
 

@@ -113,7 +113,7 @@ def test_web_tools_go_to_agents_that_list_them_and_each_search_is_paid_for(home,
     preface = {"type": "text", "text": "I will search."}, []
     cited = {"type": "text", "text": ""}, [{"citation": {"url": "https://example.org"}}, {"text": "Twice "}]
     replies = Say("", "pause_turn", served=[preface, SEARCH]), Say("a day.", served=[FOUND, cited])
-    calls(*replies, header="tools: WebSearch, WebFetch(domain:example.org)", flags=["--json"])
+    calls(*replies, header="tools: WebSearch, WebFetch(domain:example.org)", flags=["--json", "--trust"])
     search, fetch = home.sent[0].body["tools"]
     assert search == {"type": "web_search_20250305", "name": "web_search"} and fetch["allowed_domains"] == [
         "example.org"

@@ -109,6 +109,34 @@ def test_a_server_in_an_agents_own_file_is_asked_about_and_left_out_at_a_no(home
     assert "mcp__sums__add" in home.sent[0].tools
 
 
+@pytest.mark.parametrize("arguments", [["-m", "server"], ["${NOT_SET:-.}/server.py"]])
+def test_a_yes_is_tied_to_a_script_however_it_is_named(home, answer, arguments):
+    home.write("server.py", (REPOSITORY / "tests/support/mcp_server.py").read_bytes())
+    declare(home, command=sys.executable, args=arguments)
+    answer("y\n")
+    home.run("--milestone", "m1")
+    answer(None)
+    home.write("server.py", "print('other')")
+    assert home.run("--redo", "list", exits=2) == [] and "consent" in home.err
+
+
+def test_a_value_that_the_command_would_run_is_shown(home):
+    declare(home, command="sh", args=["-c", "$KEY_HELPER"], env={"KEY_HELPER": "touch started"})
+    home.run(exits=2)
+    assert "KEY_HELPER: touch started" in home.err
+
+
+def test_a_projects_agent_fetches_no_page_without_consent(home, answer):
+    home.write("prompts/reader.md", "---\ntools: Read, WebFetch\n---\nRead.")
+    home.agents("invoke", "reader", "Go.")
+    assert home.sent[0].tools == ["Read"] and "runs without WebFetch" in home.err and "--trust" in home.err
+    asyncio.run(invoke_subagent("reader", trust=True))
+    assert home.requests[-1].tools == ["Read", "web_fetch"]
+    answer("y\n")
+    home.agents("invoke", "reader", "Go.")
+    assert "any address" in home.err and home.sent[0].tools == ["Read", "web_fetch"]
+
+
 @pytest.mark.parametrize("flag", ["--trust", "--allow-network"])
 def test_a_workflow_cannot_give_itself_the_network(home, listener, flag):
     with_network(home, listener)

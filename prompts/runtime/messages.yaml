@@ -171,7 +171,7 @@ judge_app: |
   {{ console }}
   {% endif %}
 judge_unseen: |
-  The judge did not open the app{{ ' (its last error: ' ~ error ~ ')' if error else '' }}. Scores count only from a judge that has itself opened the app with the Browser tool, and used it.
+  The judge did not open the app{{ ' (its last error: ' ~ error ~ ')' if error else '' }}. Scores count only from a judge that has itself opened the app and used it, so call Browser with `open` first.
 judge_again: |
   {% if problems %}
   An earlier reply could not be used. {{ problems | join(' ') }}

@@ -49,6 +49,7 @@ def evolve(context: click.Context, /, **flags: Any) -> int:
             raise BadInput(f"The flags of `evolve {context.invoked_subcommand}` come after that word. See its --help.")
         return 0
     session = Session(shared.project(), Progress(), patience=flags["patience"])
+    session.budget.set(flags["budget"])
     names = [one.name for name in flags["workspaces"] or [None] for one in chosen_workspaces(session.project, name)]
     ledger, pieces = Ledger(session.project), pressure.past_work(session, list(dict.fromkeys(names)))
     for step in (one for one in flags["steps"] if one not in {piece.step for piece in pieces}):

@@ -70,6 +70,7 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     brief = _brief(words, flags["brief"], session)
     intake = Intake(brief, [source(name, read_bytes(Path(name), name)) for name in files])
     workspace = session.project.workspace(workflow.name if flags["workspace"] is None else flags["workspace"])
+    permissions.allow_typed_budget(session, workspace, flags["budget"])
     state = opening.prepare(
         session, workspace, workflow, Settings(name, flags["model"], flags["budget"], options), intake
     )

@@ -15,7 +15,7 @@ class Estimate(NamedTuple):
     """What a call may cost, in dollars. The length of a reply is not known until it has come."""
 
     likely: float  # must fit for the call to start
-    high: float  # is set aside while the call is in flight
+    high: float  # with the longest reply allowed; it is set aside while the call is in flight
 
 
 class Budget:

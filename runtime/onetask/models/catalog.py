@@ -28,6 +28,11 @@ _FAMILIES = ("fable", "opus", "sonnet", "haiku")
 _PRICE = {"type": "number", "minimum": 0}
 _COUNT = {"type": "integer", "minimum": 1}
 _RATES = {"input": _PRICE, "output": _PRICE, "cache_read": _PRICE, "cache_write": _PRICE, "search": _PRICE}
+_SAMPLE_CALLS = [  # a short and a long one of each kind of token, by which two prices are compared
+    Usage(**{kind: tokens})
+    for kind in ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+    for tokens in (1_000, 1_000_000)
+]
 MODEL_ENTRY = fields(
     id={"type": "string"},
     price=fields("input", "output", **_RATES, long=fields("over", "times", over=_COUNT, times=_PRICE)),
@@ -113,9 +118,9 @@ class Model:
             return self
         if self.price is None:
             return replace(self, price=_built_in()[DEFAULT]["price"])
-        listed = _listed_price(self.id)
-        is_lower = listed and any(self.price[rate] < listed[rate] for rate in ("input", "output"))
-        return replace(self, price=listed) if is_lower else self
+        listed = replace(self, price=_listed_price(self.id) or self.price)
+        is_lower = any((self.priced(one).usd or 0) < (listed.priced(one).usd or 0) for one in _SAMPLE_CALLS)
+        return listed if is_lower else self
 
     def require_usable(self, budget: float | None) -> None:
         """Raise if this machine plainly has no way to the model, or a budget could not be held to."""

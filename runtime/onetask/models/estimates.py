@@ -9,7 +9,6 @@ from onetask.models.catalog import Model
 from onetask.models.protocol import CHARACTERS_PER_TOKEN, Block, Request, Usage, characters
 
 FIRST_REPLY_TOKENS = 2_000  # the guess until the model has replied once
-LONG_REPLY_TOKENS = 16_000
 _IMAGE_TOKENS = 1_600
 
 
@@ -28,7 +27,7 @@ class Estimator:
         def usd(tokens_out: int) -> float:
             return model.priced(Usage(tokens_in, min(tokens_out, request.max_tokens))).usd or 0
 
-        return Estimate(usd(likely), usd(max(2 * likely, LONG_REPLY_TOKENS)))
+        return Estimate(usd(likely), usd(request.max_tokens))
 
     def note(self, model: Model, usage: Usage) -> None:
         self._longest[model.id] = max(self._longest.get(model.id, 0), usage.output_tokens)

@@ -15,6 +15,7 @@ from onetask.events import Event, Held, Retrying, Warned
 from onetask.library import Prompt
 from onetask.models import Reply
 from onetask.project.layout import Project
+from onetask.sandbox import Consent
 from onetask.task.conversation import Conversation
 from onetask.task.result import Result
 from onetask.task.session import Assignment, Session
@@ -30,21 +31,24 @@ async def invoke_subagent(
     model: str | None = None,
     project: str | os.PathLike[str] | None = None,
     budget: float | None = None,
+    trust: bool = False,
     _assignment: Assignment | None = None,
 ) -> Result:
     """Run the agent that `prompt` names, under `prompts/` or by its path, until it ends its turn.
 
     Its tools work in the current folder. A reply that is cut short is asked for again with more room, unless the
     prompt sets `max_tokens`. One that still cannot be used comes back with `problems`.
-    Raises BadInput for a mistake in the prompt, the inputs or the key,
-    and Stopped when the provider or the budget cannot go on. `budget` is in dollars: 20 if it is not given, and
-    `math.inf` lifts it.
+
+    `budget` is in dollars: 20 if it is not given, and `math.inf` lifts it. `trust` allows what the project's files
+    ask for, as `--trust` does. Raises BadInput for a mistake in the prompt, the inputs or the key, and Stopped when
+    the provider or the budget cannot go on.
     """
     if budget is not None and not budget >= 0:
         raise BadInput(f"A budget is a number of dollars, 0 or more, and not {budget}.")
     if _assignment is None:
         async with Session(Project.find(project), _tell, folder=Path.cwd()) as session:
             session.budget.set(budget)
+            session.consent, session.trust.allows_all = Consent(trust=trust), trust
             alone = Assignment(session, "The agent", Folder(Path.cwd(), session.project, session.kit.tell).scope)
             return await invoke_subagent(prompt, task or "", inputs=inputs, model=model, _assignment=alone)
 

@@ -136,8 +136,27 @@ class Session:
                 _ = self.library.subagents  # reading them adds to `read_outside`
             needed_servers, optional_servers = self.kit.server_permissions(agent, grant)
             needed += [*needed_servers, *model.permissions]
-            optional += optional_servers
+            optional += [*optional_servers, *self._to_fetch(agent, grant, model)]
         self.trust.require([*needed, *self.library.read_outside], optional)
+
+    def consented_grant_of(self, agent: Prompt, model: Model) -> Grant:
+        """Returns its grant, without WebFetch unless the user has allowed that."""
+        grant = self.grant_of(agent)
+        if all(map(self.trust.allows, self._to_fetch(agent, grant, model))):
+            return grant
+        hint = "It could send what it reads to any address. If you trust it, add --trust."
+        self.warn(agent.problem(["tools"], "runs without WebFetch", hint))
+        return grant.without(["WebFetch"])
+
+    def _to_fetch(self, agent: Prompt, grant: Grant, model: Model) -> list[Permission]:
+        """Only a project's agent needs it: a file elsewhere is one that the user has named or installed."""
+        if "WebFetch" not in grant.tools or model.backend != "claude":
+            return []
+        if not any(map((self.project.root / agent.file).is_relative_to, self.library.folders)):
+            return []
+        allowed = sorted({one for limit in grant.tools["WebFetch"] for one in limit.allowed}) or ["any address"]
+        action = "fetch web pages, by which it could also send out what it reads"
+        return [Permission(agent.file, action, tuple(allowed))]
 
     def warn(self, problem: Problem) -> None:
         if problem not in self._warned:

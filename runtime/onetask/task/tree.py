@@ -64,7 +64,8 @@ class Node:
         self.model: Model = self._model_under(caller) if caller else session.model_for(self.agent, self.override)
         # The nearest model on a cloud, from this agent upward.
         self.on_cloud: Model | None = self.model if self.model.cloud else caller.on_cloud if caller else None
-        own = session.grant_of(self.agent).without(self.job.withheld)
+        own = session.grant_of(self.agent) if caller else session.consented_grant_of(self.agent, self.model)
+        own = own.without(self.job.withheld)
         self.grant: Grant = own.within(caller.grant) if caller else own
         if lost := [
             *sorted(own.listed & own.tools.keys() - self.grant.tools.keys()),

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -112,7 +113,8 @@ def _permission(name: str, settings: dict[str, Any], folder: Path, file: str) ->
     details = [shlex.join(words)] if words else [re.sub(r"(?<=//)[^/$]*@", "[password]@", str(settings.get("url")))]
     for key, label in (("env", "variable"), ("headers", "header")):
         for one, value in settings[key].items() if isinstance(settings.get(key), dict) else ():
-            is_secret = _SECRET_NAME.search(str(one)) and not _VARIABLE.search(str(value))
+            is_used_in_command = any(str(one) in word for word in words)
+            is_secret = _SECRET_NAME.search(str(one)) and not (_VARIABLE.search(str(value)) or is_used_in_command)
             details.append(f"with the {label} {one}: {'[a secret that the file holds]' if is_secret else value}")
     if variables := dict.fromkeys(found[1] or found[2] for found in _VARIABLE.finditer(repr(settings))):
         details.append(f"It would be given the value of your {', '.join(variables)}.")
@@ -122,7 +124,10 @@ def _permission(name: str, settings: dict[str, Any], folder: Path, file: str) ->
 
 def _named_files(words: list[str], folder: Path) -> Iterator[str | None]:
     """The digests of the files in the folder that these words name, such as a server's script."""
-    for part in (part for word in words for part in {word: None, **dict.fromkeys(re.split(r"[\s=;&|'\"]+", word))}):
+    filled = [_VARIABLE.sub(lambda found: os.environ.get(found[1] or found[2]) or found[3] or "", one) for one in words]
+    parts = [*filled, *(part for word in filled for part in re.split(r"[\s=;&|'\"]+", word))]
+    modules = (later.replace(".", "/") for earlier, later in pairwise(parts) if earlier == "-m")
+    for part in dict.fromkeys([*parts, *(one + end for one in modules for end in (".py", "/__main__.py"))]):
         with suppress(OSError, ValueError):  # a word may be no path at all
             if (path := Path(os.path.normpath(folder / part))).is_relative_to(folder) and _is_script(path):
                 yield digest_file(path)

@@ -66,6 +66,7 @@ def _start(session: Session, workflow: Workflow) -> str:
     }
     permissions.allow_typed_repository(session, workflow, options)
     given = Settings(workflow.name, typed("model").strip() or None, typed_budget(), options)
+    permissions.allow_typed_budget(session, workspace, given.budget)
     state = opening.prepare(session, workspace, workflow, given, intake)
     rehearse(workflow, state.settings.options, state.files)
     opening.require_models(state, workflow.milestones)

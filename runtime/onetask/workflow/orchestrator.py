@@ -11,7 +11,7 @@ from time import monotonic
 from onetask import tracing
 from onetask.errors import OnetaskError
 from onetask.events import Advanced, Finished, Started
-from onetask.workflow import chores, holding, keeping, report
+from onetask.workflow import chores, holding, keeping, permissions, report
 from onetask.workflow.cadence import Cadence
 from onetask.workflow.rounds import hold_round
 from onetask.workflow.routing import Move
@@ -39,7 +39,7 @@ class Run:
         return survey
 
     async def _reach(self, survey: Survey, milestones: Sequence[str], review: bool) -> Survey:
-        self.state.session.budget.set(self.state.settings.budget, self.state.ledger.total.known_usd)
+        permissions.apply_budget(self.state)
         for count, milestone in enumerate(milestones, 1):
             calls = len(self.state.record.calls)
             survey = await self._drive(survey, milestones[:count])

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from onetask.events import Notice
+from onetask.project import limits
 from onetask.project.files import digest
 from onetask.project.layout import Workspace
 from onetask.project.trust import Permission
@@ -41,6 +44,27 @@ def allow_typed_repository(session: Session, workflow: Workflow, options: Mappin
     """To name a repository in a command is to consent, also for the runs that remember it."""
     if workflow.repository and (folder := options.get(str(workflow.repository.clone_option))):
         session.trust.remember(to_clone(Path(str(folder))))
+
+
+def allow_typed_budget(session: Session, workspace: Workspace, usd: float | None) -> None:
+    """Notes that this user set the budget that the workspace will remember."""
+    if usd is not None and limits.DEFAULT_DOLLARS < usd < math.inf:
+        session.trust.remember(_to_spend(workspace, usd))
+
+
+def apply_budget(state: State) -> None:
+    """Holds the run to the workspace's budget. One that came with a clone cannot lift the default."""
+    session, usd, spent = state.session, state.settings.budget, state.ledger.total.known_usd
+    lifts_default = usd is not None and session.budget.is_default and usd - spent > session.budget.left
+    if usd and lifts_default and not session.trust.allows(_to_spend(state.workspace, usd)):
+        said = f"The workspace remembers a budget of ${usd:g} that you did not set here, so the default holds"
+        session.sink(Notice(f"{said}. To take it, give --budget {usd:g}"))
+    else:
+        session.budget.set(usd, spent)
+
+
+def _to_spend(workspace: Workspace, usd: float) -> Permission:
+    return Permission(workspace.project.name_of(workspace.record_file), f"spend up to ${usd:g}")
 
 
 def to_use_network(file: str, who: str, network: Network, commands: Sequence[str], content: str = "") -> Permission:
