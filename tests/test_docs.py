@@ -12,7 +12,13 @@ from support.home import REPOSITORY, verdict
 from support.manual import DOCS, refreshed
 from support.wire import Say, data
 
-PAGES = sorted([*DOCS.glob("*.md"), *(REPOSITORY / name / "README.md" for name in (".", "gates", "comments"))])
+PAGES = sorted(
+    [
+        *DOCS.glob("*.md"),
+        REPOSITORY / "CHANGELOG.md",
+        *(REPOSITORY / name / "README.md" for name in (".", "gates", "comments")),
+    ]
+)
 
 
 def examples(page, language):
