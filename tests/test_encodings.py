@@ -20,7 +20,7 @@ TEXTS = [
     ("cp1253", "Κλάσματα της τετάρτης τάξης"),
     ("cp1256", "الكسور للصف الرابع"),
     ("cp1252", "The daily need is 150 µg of iodine."),
-    ("cp1252", ENGLISH + "Teach ½ and ¼ to Year 4."),
+    *(("cp1252", one) for one in ("Teach ½ and ¼ to Year 4.", "Price: £5 per pupil", "Dose: 5 µg", "naïve")),
     ("cp1252", ENGLISH * 3000 + "It costs £5."),
     ("utf-16", "四年级"),
     ("utf-16-le", "Дроби для четвёртого класса"),
@@ -65,11 +65,10 @@ def test_a_brief_in_another_encoding_is_read_without_a_warning(home):
 @pytest.mark.parametrize(
     ("raw", "said"),
     [
-        ("naïve".encode("cp1252"), "brief.md:1: is read as cp1257, which may be wrong: 'naļve'"),
-        ("Teach ½ and ¼ to Year 4.".encode("cp1252"), "brief.md:1: is read as cp1251, which may be wrong"),
+        ("brief\n3 \u00d7 4 ÷ 2".encode("cp1252"), "brief.md:2: is read as koi8-u, which may be wrong"),
         ((ENGLISH * 200 + "Дроби для класса").encode("cp1251"), "brief.md:201: is read as cp1252, which may be wrong"),
     ],
-    ids=["one word", "few words", "a line among pages"],
+    ids=["few words", "a line among pages"],
 )
 def test_a_doubtful_guess_is_quoted_in_a_warning(home, raw, said):
     home.write("workspaces/guide/brief.md", raw)
@@ -80,9 +79,9 @@ def test_a_doubtful_guess_is_quoted_in_a_warning(home, raw, said):
 def test_a_file_in_two_encodings_is_refused_with_the_line_to_mend(home):
     home.write("in.txt", "Größe für Schüler\n".encode() + "5 € each".encode("cp1252"))
     assert home.run("--workspace", "new", "--brief", "in.txt", exits=2) == []
-    assert "in.txt:2: is not UTF-8, and its encoding cannot be told" in home.err
+    assert "in.txt:2: is UTF-8 but for text in another encoding" in home.err
 
 
 def test_such_a_file_in_the_workspace_is_not_paid_for(home):
-    home.write("workspaces/guide/brief.md", "Größe für ".encode() + "5 €".encode("cp1252"))
-    assert home.run(exits=2) == [] and "brief.md:1: is not UTF-8" in home.err
+    home.write("workspaces/guide/brief.md", "150 µg at 37 °C. ".encode() + ("5 €" + ENGLISH * 30).encode("cp1252"))
+    assert home.run(exits=2) == [] and "brief.md:1: is UTF-8 but" in home.err

@@ -7,8 +7,7 @@ import re
 from onetask.errors import BadInput, Problem
 from onetask.project.files import guess_encoding
 
-_GIBBERISH = 0.008  # chardet's confidence, below which no reading looks like any language
-_UNSURE = 0.1
+_UNSURE = 0.13  # chardet's confidence
 _NO_WESTERN_WORD = re.compile("[\xc0-\xff]{4}")  # how a line of another script looks among pages of English
 
 
@@ -17,10 +16,11 @@ def encoding_doubts(name: str, raw: bytes) -> list[Problem]:
     encoding, confidence = guess_encoding(raw)
     if encoding is None or confidence == 1:
         return []
-    if confidence < _GIBBERISH:
-        line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        hint = "Save it as UTF-8, and check that line."
-        raise BadInput(Problem(name, line, "is not UTF-8, and its encoding cannot be told", hint))
+    as_utf8 = raw.decode(errors="replace")
+    if confidence < 0.9 and len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf8)) > as_utf8.count("\ufffd") > 0:
+        line = as_utf8.partition("\ufffd")[0].count("\n") + 1
+        hint = "Type that line again, and save the file as UTF-8."
+        raise BadInput(Problem(name, line, "is UTF-8 but for text in another encoding", hint))
     text = raw.decode(encoding, "replace")
     doubted = re.search("\ufffd", text) or _NO_WESTERN_WORD.search(text)
     if not doubted and confidence < _UNSURE and text != raw.decode("cp1252", "replace"):

@@ -38,7 +38,8 @@ def guess_encoding(raw: bytes) -> tuple[str | None, float]:
 
     # Among the encodings of DOS and mainframes, a short text's µ or ° is misread.
     found = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw), compat_names=False)
-    return found["encoding"], found["confidence"]
+    is_a_toss_up = found["encoding"] and found["confidence"] < 0.05  # as for one £ in a line of English
+    return "cp1252" if is_a_toss_up else found["encoding"], found["confidence"]
 
 
 def encoding_of(raw: bytes) -> str | None:
