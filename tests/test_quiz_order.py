@@ -1,4 +1,5 @@
 """The places of a quiz's keys are balanced, the same way wherever it is shown."""
+# ruff: noqa: RUF001
 
 import re
 from collections import Counter
@@ -56,7 +57,11 @@ def test_rewording_a_question_moves_no_other_and_a_new_key_moves_few():
 
 
 @pytest.mark.parametrize(
-    "last", ["All of the above", "None of these.", "Neither", "Todas las anteriores", "以上都不对", "جميع ما سبق"]
+    "last",
+    [
+        *("All of the above", "None of these.", "Neither", "Todas las anteriores", "以上都不对", "جميع ما سبق"),
+        *("All are correct", "All three", "They all do", "Todas son correctas", "Все верны", "三个都对"),
+    ],
 )
 def test_an_option_about_the_rest_stays_last(last):
     options = [*WORDS[:3], last]
@@ -74,7 +79,33 @@ def test_an_option_about_the_rest_stays_last(last):
         (["A", "B", "C"], ""),
         (WORDS, "B is right."),
         (WORDS, "Option A has no roots."),
-        (WORDS, "The last option lives in the sea."),
+        *(
+            ([*WORDS[:3], last], "")
+            for last in ("Both 1 and 2", "1 and 3 only", "The first two", "a y b", "Верны А и Б", "①②", "أ و ب")
+        ),
+        *(
+            ([f"{label}{word}" for label, word in zip(labels, WORDS, strict=False)], "")
+            for labels in (
+                ["A、", "B、", "C、"],
+                ["А) ", "Б) ", "В) "],
+                ["أ) ", "ب) ", "ج) "],
+                ["i. ", "ii. ", "iii. "],
+            )
+        ),
+        *(
+            (WORDS, explanation)
+            for explanation in (
+                *("The last option lives in the sea.", "The second one is right.", "The last one is right."),
+                *("The answer is b.", "The answer is 2.", "A is a moss.", "Only the second.", "Choice 2 has fronds."),
+                *(
+                    "La segunda opción tiene frondas.",
+                    "第二个选项有叶。",
+                    "选Ｂ。",
+                    "Правильный ответ — Б.",
+                    "正解はイです。",
+                ),
+            )
+        ),
     ],
 )
 def test_a_question_that_names_options_by_place_is_left_alone(options, explanation):
@@ -120,3 +151,19 @@ def test_every_export_both_editions_and_the_page_agree(made):
     assert [word for one in questions for word in one[1]] == shown and {one[2] for one in questions} == {"Fern"}
     gift = (out / "course-teacher.gift.txt").read_text()
     assert words(gift) == shown and gift.count("=<p>Fern") == 8
+
+
+@pytest.mark.parametrize(
+    "explanation",
+    [
+        *("A fern has fronds, e.g. bracken.", "First, look at a leaf. The second step is to count 2 or 3 spores."),
+        *(
+            "El helecho tiene frondas y va a la sombra.",
+            "A samambaia e o musgo.",
+            "В лесу растёт папоротник, а мох нет.",
+        ),
+        *("蕨类有叶子。", "Fern is the right answer."),
+    ],
+)
+def test_an_ordinary_explanation_holds_nothing_back(explanation):
+    assert sorted(keys_of(quiz("BBBB", explanation=explanation))) == list("ABCD")

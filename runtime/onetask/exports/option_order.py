@@ -13,37 +13,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from onetask.exports.option_places import is_about_the_rest, names_places
 from onetask.project.files import digest
 
-# An option that speaks of the others, such as "all of the above".
-_ABOUT_THE_REST = re.compile(
-    r"""(?ix)
-    \b(?:all|none|any|both|neither|either|each|one|two|three)\b .{0,30} \b(?:above|these|them|listed|preceding|previous
-        |foregoing|options|choices|answers)\b
-    | ^\W*(?:both|neither|all|none|ambos|ambas|ningun[oa]|nenhuma?|tod[ao]s|beides?|keine[rs]?|aucune?|les[ ]deux)\W*$
-    | ^\W*(?:both|neither|all[ ](?:three|four))\b .{0,12} \b(?:true|false|correct|right|wrong)\b
-    | anteriores | \b(?:ningun|nenhum|tod)\w*[ ]d?[ea]s?[ ](?:est|ell|opç|opc|alternat|respo|respue) | \bacima\W*$
-    | ci-dessus | \b(?:aucune?|toutes|tous)\b .{0,12} \b(?:réponses|propositions|choix) | precedenti
-    | genannten | obigen | \b(?:alle|keine)\b .{0,8} \b(?:antworten|davon) | bovenstaande | ovanstående | ovenstående
-    | powyższ | перечисленн | перелічен | yukar\u0131daki | hepsi | hiçbiri
-    | παραπάνω | \bsemua\b .{0,20} (?:atas|benar)
-    | tất[ ]cả .{0,30} (?:trên|đúng) | उपरोक्त | उपर्युक्त | इनमें[ ]से
-    | ما[ ]سبق | ما[ ]ذكر | مما[ ]سبق | موارد | התשובות | הנ.ל
-    | ^\W*(?:以上|上述|上記) | いずれ(?:も|でも) | 위의?[ ].{0,8}(?:모두|없) | ถูกทุกข้อ | ไม่มีข้อ
-    """
-)
-_LETTER = r"(?<![A-Za-z\u00c0-\u024f\d'\u2019°-]){}(?![A-Za-z\u00c0-\u024f\d'\u2019-])"
-_CAPITAL = re.compile(_LETTER.format("[A-E]"))
-# Words that name an option by its place, such as "option b", "(c)" or "the last answer".
-_BY_PLACE = re.compile(
-    r"""(?x)
-    (?i: \b(?:options?|choices?|opci[oó]n|opção|alternativa) [ ] (?:[b-e1-5]|(?-i:A)) \b (?![.,]\d) )
-    | (?i: \banswer[ ](?:is[ ])?(?-i:A)\b | (?<![\w)])\([a-e]\) )
-    | (?i: \b(?:first|second|third|fourth|fifth|last) [ ] (?:two[ ]|three[ ])? (?:option|choice|answer)s? \b )
-    | (?<!\S) A (?: \) | [ ]is\b )
-    """
-)
-_LABELLED = re.compile(r"\(?[A-Ea-e1-5][.):]\s")
 _NUMBER = re.compile(r"[-\u2212]?\d+(?:[.,]\d+)*(?:/[1-9]\d*)?")
 
 
@@ -116,27 +88,13 @@ def _question(data: Any, number: int) -> _Question | None:
     if texts.count(answer) != 1:
         return None
     key = texts.index(answer)
-    free = next((place for place, text in enumerate(texts) if _ABOUT_THE_REST.search(text)), len(texts))
+    free = next((place for place, text in enumerate(texts) if is_about_the_rest(text, place)), len(texts))
     is_ordered = free == 2 or _are_ordered_numbers(texts[:free])
-    if key >= free or _names_places(data, texts) or (is_ordered and free < len(texts)):
+    if key >= free or names_places(data, texts) or (is_ordered and free < len(texts)):
         places = []
     else:
         places = [free - 1 - key] if is_ordered else list(range(free))
     return _Question(str(data.get("id", number)), list(data["options"]), key, places, is_ordered)
-
-
-def _names_places(data: dict[str, Any], options: list[str]) -> bool:
-    """Whether any of the question's words would become untrue, or look odd, if its options moved."""
-    question, why = str(data.get("question", "")), str(data.get("explanation", ""))
-    own_letters = {"A", *_CAPITAL.findall(" ".join([question, *options]))}  # as in "vitamin C" or "point B"
-    return (
-        any(_BY_PLACE.search(text) for text in (why, *options))
-        or all(map(_LABELLED.match, options))
-        or options == list("ABCDE"[: len(options)])
-        or any(len({*_CAPITAL.findall(text)} - {*_CAPITAL.findall(question)[1:]}) > 1 for text in options)
-        or any(re.search(r"\b[a-e] (?:and|or|&) [a-e]\b", text) for text in options)
-        or not own_letters.issuperset(_CAPITAL.findall(why))
-    )
 
 
 def _are_ordered_numbers(options: list[str]) -> bool:
