@@ -4,6 +4,7 @@
 import docx
 import pytest
 import yaml
+from lxml import html
 
 from onetask.views.markup import markdown, phrase
 from support import course
@@ -70,3 +71,60 @@ def test_they_reach_every_export_and_the_page(made):
     paragraphs = docx.Document(out / "course-student.docx").paragraphs
     assert {CODE, "<br>", "  a\nb"} <= {one.text for one in paragraphs}
     assert "注意：" in [run.text for one in paragraphs for run in one.runs if run.bold]
+
+
+PRODUCTS = ["长*宽*高", "а*б*в", "2*3*4", "COUNT(*), MAX(*)", "a.*, b.*", "n!*m!*k", "5*$3 + 2*$4", r"\(\{1\}\)"]
+
+
+@pytest.mark.parametrize("render", [markdown, phrase])
+def test_a_star_begins_italics_only_before_a_word(render):
+    for text in (*PRODUCTS, '"*" or "*"', "x*-1*y", "长*（宽+1）*高"):
+        assert render(text).striptags() == text
+    assert render('*강조*는 (*да*) "*a b*", 注：*重点*。').count("<em>") == 4
+
+
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [
+        ("| -2 | |x| = 2 |", ["-2", "|x| = 2"]),
+        ("| P(A|B) | `a | b` |", ["P(A|B)", "a | b"]),
+        ("| |x| | |", ["|x|", ""]),
+        ("| a | b | c |", ["a", "b | c"]),
+        ("|a|b||", ["a", "b"]),
+        (r"| a \| b | c |", ["a | b", "c"]),
+    ],
+)
+def test_a_pipe_in_a_cell_loses_nothing(row, cells):
+    shown = html.fromstring(markdown(f"| x | |y| |\n|:-|-|\n{row}"))
+    assert [one.text_content() for one in shown.xpath("//th|//td")] == ["x", "|y|", *cells]
+
+
+@pytest.mark.parametrize("text", ["12\n+ 5", "12\n\n+ 5", "12\n- 5\n- 3", "3x\n* 2", "> 5"])
+def test_the_sign_of_a_sum_is_no_bullet(text):
+    assert markdown(text).striptags().split() == text.split()
+
+
+def test_lists_are_still_lists():
+    assert markdown("Add:\n- 5\n- 7\n\n1. a\n1. b\n   - 2\n   - 3").count("<li>") == 6
+
+
+def test_a_handout_keeps_its_stars_pipes_numbers_and_signs_in_every_export_and_on_the_page(made):
+    path = next(made.root.glob("workspaces/course/units/u1/*/materials.md"))
+    table = "| x | y |\n|-|-|\n| -2 | |x| = 2 |"
+    path.write_text("\n\n".join(["# Sums", *PRODUCTS, "1) One\n3) Three\n4) Four", table, "12\n+ 5"]), encoding="utf-8")
+    made.agents("export")
+    out, name = made.root / "exports/course", f"{path.parent.name}-handout.html"
+    for shown in (
+        (out / "course-student-site" / name).read_text(encoding="utf-8"),
+        Cartridge(out / "course-student.imscc").files[f"pages/{name}"].decode(),
+        Site(made.root).open(f"w/course/file/units/u1/{path.parent.name}/materials.md").reply.text,
+    ):
+        for part in (*PRODUCTS, '<li value="3">Three', "<td>|x| = 2</td>", "+ 5"):
+            assert part in shown
+    word = docx.Document(out / "course-student.docx")
+    paragraphs = {one.text: one for one in word.paragraphs}
+    assert {*PRODUCTS, "12\n+ 5"} <= paragraphs.keys()
+    assert "|x| = 2" in [cell.text for one in word.tables for cell in one.rows[-1].cells]
+    [third], [fourth] = (paragraphs[text]._p.xpath(".//w:numId/@w:val") for text in ("Three", "Four"))
+    start = word.part.numbering_part.element.xpath(f"w:abstractNum[@w:abstractNumId={third}]//w:start/@w:val")
+    assert (start, fourth) == (["3"], third)

@@ -100,6 +100,8 @@ class Blocks:
             self._paragraph(place)
         number = self._numbering(kind, node.get("start", "1"), inner.depth)
         for item in node.findall("li"):
+            if value := item.get("value"):
+                number = self._numbering(kind, value, inner.depth)
             self._marker, first = number, len(self._made)
             self._inside(item, replace(inner, is_bold=inner.is_bold or "key" in item.classes))
             if self._marker is not None:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise, takewhile
 from typing import Any
 
 import regex
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, blockquote, list_block, table
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
@@ -18,7 +20,8 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # not every script: some have no spaces
 _AS_WRITTEN = re.compile(  # room to write, __init__, 2*π*r, and 2[3+1](5-2), which is no link to a page or a file
     rf"_{{2,}}|(?<=[{_OPERAND})\]\uff09])\*(?=[{_OPERAND}(\uff08])"
-    r"|\[(?=[^\[\]]*\]\((?!(?i:https?://|mailto:)|#|[^()]*\.[A-Za-z]\w+[#) ]))",
+    r"|\[(?=[^\[\]]*\]\((?!(?i:https?://|mailto:)|#|[^()]*\.[A-Za-z]\w+[#) ]))"
+    r"|\\[][(){}]",  # LaTeX's brackets
     re.A,
 )
 _POWER = re.compile(r"(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A)
@@ -29,6 +32,14 @@ _UNSPACED = regex.compile(  # scripts that put no space around a word, and their
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3001-\u30ff\uff01-\uffee]"
 )
 _OPENING, _CLOSING = "([「『【《〈“\uff08", ")]」』】》〉”、。\uff09\uff0c\uff1a\uff1b\uff01\uff1f"
+# Where one star may begin italics: before a word or a quotation. So COUNT(*) and a product keep theirs in any script.
+_ITALICS = regex.compile(
+    r"""(?<![^\s_"'\p{Ps}\p{Pi}\p{Pd}\u3001\u3002\uff0c\uff1a\uff1b\uff01\uff1f])(?!(?<=")\*"|(?<=')\*')\*[^\p{Pe},;./]"""
+    r"|\*[“「『《]|(?<!\S)\*\.\.\."
+)
+_WORDLESS = re.compile(r"(?!.*(?:[^\W\d_]{2}|:\s*$)).*\d.*")  # such as 12, or 3x + 4
+_DELIMITER_ROW = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")
+_PIPE = re.compile(r"(?<!\\)\|")
 _INDENT = re.compile(r"(?m)^(?: {2,}| ?\t)[ \t]*(?=\S)")
 _INDENTED_CODE = re.compile(
     r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] |[A-Z].*[.?!]$|.*\*\*\w+\*\*)\S"
@@ -129,7 +140,57 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         for delimiter in state.delimiters[start - state.pos :]:
             delimiter.open |= not after.isspace() and (is_star or not after.isalnum()) and after not in _CLOSING
             delimiter.close |= not before.isspace() and (is_star or not before.isalnum()) and before not in _OPENING
+    if state.src[start : state.pos] == "*" and not _ITALICS.match(state.src, start):
+        state.delimiters[-1].open = False
     return True
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
+
+
+def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parses a list whose items keep their own numbers. A plus is no bullet, and nor is the sign of a column sum."""
+    line, first = _line(state, start), len(state.tokens)
+    goes_on = silent and state.parentType == "paragraph" and state.sCount[start] >= state.blkIndent
+    is_sum = goes_on and line.startswith(("-", "*")) and all(map(_WORDLESS.match, (_line(state, start - 1), line)))
+    if line.startswith("+") or is_sum or not list_block(state, start, end, silent):
+        return False
+    items = [one for one in state.tokens[first:] if one.type == "list_item_open" and one.level == state.level + 1]
+    if len({item.info for item in items}) > 1:  # to number every item 1 is to ask for them to be counted
+        for previous, item in pairwise(items):
+            if int(item.info) != int(previous.info) + 1:
+                item.attrSet("value", int(item.info))
+    return True
+
+
+def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parses a block quotation, but leaves `> 5` as the comparison that it is."""
+    return not re.fullmatch(r">=? ?-?[\d.,]+", _line(state, start)) and blockquote(state, start, end, silent)
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parses a table in which a row's surplus pipes, as in |x|, are text. Markdown would drop the last cells."""
+    if start + 2 > end or not _DELIMITER_ROW.fullmatch(delimiters := _line(state, start + 1)):
+        return table(state, start, end, silent)
+    source, first, columns = state.src, len(state.tokens), len(re.findall("-+", delimiters))
+    characters = list(source)
+    for row in takewhile(lambda row: not state.isEmpty(row), range(start, end)):
+        for place in _surplus_pipes(_line(state, row), columns):
+            characters[state.bMarks[row] + state.tShift[row] + place] = "\0"  # no text holds one by now
+    state.src = "".join(characters)
+    is_table = table(state, start, end, silent)
+    state.src = source
+    for token in state.tokens[first:]:
+        token.content = token.content.replace("\0", "|")
+    return is_table
+
+
+def _surplus_pipes(row: str, columns: int) -> list[int]:
+    """Returns the places of the pipes that part no cells. Those that do are the first with a space on each side."""
+    pipes = [found.start() for found in _PIPE.finditer(row, 1, len(row) - 1)]
+    pipes.sort(key=lambda at: (row.count("`", 0, at) % 2, row[at - 1 : at + 2] != " | "))
+    return [at for at in pipes[columns - 1 :] if row[at:].strip(" |") or (row[at - 1] != " " and row.endswith(" |"))]
 
 
 def _inline(state: StateCore) -> None:
@@ -165,7 +226,10 @@ def _parser(is_phrase: bool = False) -> MarkdownIt:
     parser.disable("reference")  # `[name]: Ana` is a line of text, and would vanish
     parser.disable("lheading")  # dashes under a line are the rule of a sum, and make no heading
     parser.disable(["list", "blockquote", "heading", "hr", "code", "escape", "entity"] if is_phrase else [])
-    parser.inline.ruler.before("emphasis", "literal", _literal)
+    parser.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
+    parser.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
+    parser.block.ruler.at("table", _table, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "literal", _literal)
     parser.inline.ruler.at("emphasis", _emphasis)
     parser.core.ruler.at("inline", _inline)
     parser.add_render_rule("image", _picture)
