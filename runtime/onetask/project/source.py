@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,8 +19,9 @@ Where = Sequence[str | int]  # the keys and indexes that lead to a value
 
 _TAG = "tag:yaml.org,2002:"
 _INDENTATION = str.maketrans("\t?:-", "    ")  # each of these can open a level
-# In "a #2 pencil" or "#FF0000", the # opens no comment.
-_NUMBER_SIGN = re.compile(r"(?: #(?:\d|[0-9A-Fa-f]{6}\b)(?:(?!\s+#).)*)+")
+# In "a #2 pencil" or "#FF0000", the # opens no comment. In "#2nd try" it does.
+_NUMBER_SIGN = re.compile(r"(?: #(?:\d++(?![a-z])|[0-9A-Fa-f]{6}\b)(?:(?!\s+#).)*)+")
+_ID = re.compile(r"[A-Za-z][\w.-]*\d[\w.-]*", re.A)
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CSafeDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -121,13 +123,17 @@ class Source:
     text: str
     first_line: int = 1
 
-    def load(self) -> Any:
+    def load(self, is_work: bool = False) -> Any:
+        """Returns the data. Configuration is read as any YAML or JSON parser reads it.
+
+        A file of work, such as a quiz, keeps the `#2` in its text, and must not repeat a key in JSON.
+        """
         if self.name.endswith(".json"):
-            return self._load_json()
+            return self._load_json(is_work)
         try:
             if not _is_modest(self.text):
                 self._refuse_excess()
-            if not _NUMBER_SIGN.search(self.text):
+            if not (is_work and _NUMBER_SIGN.search(self.text)):
                 return yaml.load(self.text, Loader=_Loader)
             root, _ = self._compose()
             return root and _Loader("").construct_document(root)
@@ -139,13 +145,17 @@ class Source:
         return self._compose()[1]
 
     def _compose(self) -> tuple[yaml.Node | None, list[Scalar]]:
-        """Parses the text into nodes, and gives back to each unquoted text what a number sign had cut from it."""
+        """Parses the text into nodes, and gives back to unquoted text, but not to ids, what a number sign cut off."""
         root, rows, found = yaml.compose(self.text, Loader=_Loader), [*_LINE_BREAK.split(self.text), "", ""], []
-        for where, node in _scalar_nodes(root, (), set()):
+        nodes = list(_scalar_nodes(root, (), set()))
+        ids = {node.value for where, node in nodes if where[-1:] == ("id",)}
+        for where, node in nodes:
             start, end = node.start_mark, node.end_mark
             after = rows[end.line][end.column :].rstrip()
             typed = "\n".join([*rows[start.line : end.line], rows[end.line][: end.column]])[start.column :]
-            if not node.style and (node.tag == _TAG + "str" or not node.value) and (lost := _NUMBER_SIGN.match(after)):
+            is_id = node.value in ids or _ID.fullmatch(node.value)
+            is_prose = not node.style and not is_id and (node.tag == _TAG + "str" or not node.value)
+            if is_prose and (lost := _NUMBER_SIGN.match(after)):
                 node.tag, node.value, after = _TAG + "str", (node.value + lost[0]).lstrip(), after[lost.end() :]
             line, is_text = self.first_line + (start if node.style else end).line, node.tag == _TAG + "str"
             found.append(Scalar(where, line, node.value, is_text, node.style or "", typed, after, rows[end.line + 1]))
@@ -183,9 +193,9 @@ class Source:
     def problem(self, where: Where, message: str, hint: str = "") -> Problem:
         return Problem(self.name, self.line(where), message, hint)
 
-    def _load_json(self) -> Any:
+    def _load_json(self, is_work: bool) -> Any:
         try:
-            return parse_json(self.text)
+            return parse_json(self.text) if is_work else json.loads(self.text)
         except RepeatedKey as error:
             raise BadInput(Problem(self.name, None, str(error), "Keep one of the two.")) from error
         except (ValueError, RecursionError) as error:
