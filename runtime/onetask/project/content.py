@@ -74,11 +74,11 @@ class Content:
         """By the file's ending. Markdown is its frontmatter, with the text under `body`."""
         source = Source(self.path, self.text or "")
         if self.path.endswith((".yaml", ".yml", ".json")):
-            return source.load()
+            return source.load(is_work=True)
         if _OPENS_WITH_A_RULE.match(source.text):
             return {"body": source.text.strip()}
         header, body = source.split()
-        fields = (header.load() if header else None) or {}
+        fields = (header.load(is_work=True) if header else None) or {}
         if not isinstance(fields, dict):
             raise BadInput(Problem(self.path, 1, "its frontmatter is not a set of keys", "Write lines of key: value."))
         return {**fields, "body": body.text.strip()} if body.text.strip() else fields
