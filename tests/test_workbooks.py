@@ -6,6 +6,9 @@ from datetime import date, datetime, time
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from onetask import BadInput
 from onetask.project.documents.package import pack
@@ -36,6 +39,13 @@ def read(book, tmp_path):
         (5, '"£"#,##0.00', "£5.00"),
         (45, '0 "min"', "45 min"),
         (1.5, "# ?/?", "1 1/2"),
+        (5, 'General" µg"', "5 µg"),
+        (37, "0.0 °\\C", "37.0 °C"),
+        (0.00015, '0.0E+00" g"', "0.00015 g"),
+        (1500000, '0.0,,"M"', "1.5M"),
+        (2.5, "0.##", "2.5"),
+        (0.75, "?/8", "6/8"),
+        (12345, "000-000", "012-345"),
         (True, "General", "TRUE"),
         (date(2027, 2, 1), "dd/mm/yy", "2027-02-01"),
         (datetime(2027, 2, 1, 9, 30), "m/d/yy h:mm", "2027-02-01 09:30"),
@@ -46,6 +56,18 @@ def test_a_cell_is_read_as_it_is_shown(tmp_path, value, pattern, shown):
     book = workbook(["Brief", "Value"], ["Knots", value])
     book.active["B2"].number_format = pattern
     assert read(book, tmp_path) == [{"brief": "Knots", "value": shown}]
+
+
+def test_raised_struck_and_symbol_text_is_read_as_it_is_shown(tmp_path):
+    raised, symbol, struck = InlineFont(vertAlign="superscript"), InlineFont(rFont="Symbol"), InlineFont(strike=True)
+    rich = CellRichText(
+        "10", TextBlock(raised, "3"), TextBlock(symbol, " m"), "g in", TextBlock(struck, " ten "), "six"
+    )
+    book = workbook(["Brief"], [rich], ["m"], [12], [CellRichText("ten", TextBlock(InlineFont(), " six"))])
+    book.active["A3"].font = Font(name="Symbol")
+    book.active["A4"].font = book.active["A5"].font = Font(strike=True)
+    shown = ["10<sup>3</sup> μg in ~~ten~~ six", "μ", "~~12~~", "~~ten~~ six"]
+    assert [row["brief"] for row in read(book, tmp_path)] == shown
 
 
 def test_the_list_is_found_under_a_title_among_other_sheets_and_a_tall_cell_holds_for_its_rows(tmp_path):

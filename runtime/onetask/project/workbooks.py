@@ -20,9 +20,15 @@ from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.documents.package import Element, Package, select, value
 from onetask.project.documents.reading import SPLIT_IT, Unreadable
+from onetask.project.documents.symbols import in_unicode
 
 _WORKBOOK = "xl/workbook.xml"
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|([$€£¥%])|\[[^\]]*\]|[_*].|([0#?][0#?,. /]*)')
+_FORMAT_PIECE = re.compile(
+    r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|([$% ()+-]|[^\x00-\x7f])|\[[^\]]*\]|[_*].'
+    r"|((?i:General|[0#.]+E[+-]0+)|@|[0#?][0#?,. ]*(?:/[0-9#?]+)?)"
+)
+_OWN_FONT = "\ufdd0"  # a noncharacter, put on both sides of text to which its cell's font does not apply
+_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
 
 
 @dataclass(frozen=True)
@@ -49,10 +55,29 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, list[WorkbookRow]]]:
     package = Package(raw)
     parts = package.related(_WORKBOOK, by="Id")
     names = {one.get("name"): parts[value(one, "@r:id")] for one in select(package.xml(_WORKBOOK), "x:sheets/x:sheet")}
+    visible = select(package.xml(_WORKBOOK), "x:sheets/x:sheet[not(@state) or @state = 'visible']/@name")
+    for part in (package.related(_WORKBOOK, by="Type").get("sharedStrings"), *(names[one] for one in visible)):
+        _apply_fonts_of_runs(package.xml(part))
     # Read-only, since otherwise openpyxl makes an object for every cell of a merged range.
     with closing(openpyxl.load_workbook(io.BytesIO(package.saved()), read_only=True, data_only=True)) as book:
         for sheet in (one for one in book.worksheets if one.sheet_state == "visible"):
             yield sheet.title, _rows(sheet, package.xml(names[sheet.title]))
+
+
+def _apply_fonts_of_runs(xml: Element) -> None:
+    """Rewrites each piece of rich text as its font shows it, since openpyxl keeps only the letters."""
+    for text in select(xml, ".//x:r[x:rPr]/x:t"):
+        font, place = (value(text, f"../x:rPr/x:{name}/@val") for name in ("rFont", "vertAlign"))
+        is_struck = bool(select(text, "../x:rPr/x:strike[not(@val = '0' or @val = 'false')]"))
+        text.text = _OWN_FONT + _marked(in_unicode(text.text or "", font), place, is_struck) + _OWN_FONT
+
+
+def _marked(text: str, place: str | None, is_struck: bool) -> str:
+    """Returns raised, lowered or struck text with the marks that a document's text has for it."""
+    marked = words = text.strip()
+    if words and place in _SCRIPTS:
+        marked = f"<{_SCRIPTS[place]}>{words}</{_SCRIPTS[place]}>"
+    return text.replace(words, f"~~{marked}~~" if words and is_struck else marked, 1)
 
 
 def _rows(sheet: Any, xml: Element) -> list[WorkbookRow]:
@@ -81,9 +106,16 @@ def _rows(sheet: Any, xml: Element) -> list[WorkbookRow]:
 
 
 def _shown(cell: Any) -> str:
+    if cell.value is None:
+        return ""
+    font, pieces = cell.font, _value(cell).split(_OWN_FONT)
+    family = (font.name or "") if isinstance(cell.value, str) else ""
+    pieces[::2] = [_marked(in_unicode(piece, family), font.vertAlign, font.strike) for piece in pieces[::2]]
+    return re.sub(r"~~~~|</(su[bp])><\1>", "", "".join(pieces)) if pieces[1:] else pieces[0]
+
+
+def _value(cell: Any) -> str:
     match cell.value:
-        case None:
-            return ""
         case bool(truth):
             return str(truth).upper()
         case int(number) | float(number):
@@ -101,17 +133,33 @@ def _shown(cell: Any) -> str:
 
 def _number(number: Decimal, pattern: str) -> str:
     """Returns a number with its format's decimals, zeros, units and percent sign, but no separators of thousands."""
-    pieces = list(_LITERAL.finditer(pattern := pattern.partition(";")[0]))
-    digits = [piece for piece in pieces if piece[5]]
-    if len(digits) != 1:
-        return f"{number:f}"
-    shape, number = digits[0][5].replace(",", ""), number * (100 if any(one[4] == "%" for one in pieces) else 1)
-    if "/" in shape:
-        whole, part = divmod(Fraction(abs(number)).limit_denominator(999), 1)
-        text = "-" * (number < 0) + (" ".join(str(one) for one in (whole, part) if one) or "0")
+    pieces = list(_FORMAT_PIECE.finditer(pattern.partition(";")[0]))
+    shapes = [piece[5] for piece in pieces if piece[5]]
+    number *= 100 if any(piece[4] == "%" for piece in pieces) else 1
+    if len(shapes) == 1:
+        texts = [_digits(number, shapes[0].strip()) + " " * shapes[0].endswith(" ")]
+    elif re.fullmatch("0+", zeros := "".join(shapes)) and len(code := f"{number:0{len(zeros)}f}") == len(zeros):
+        digits = iter(code)  # in groups, as in 000-000
+        texts = ["".join(next(digits) for _ in shape) for shape in shapes]
     else:
-        before, _, after = shape.strip().partition(".")
-        rounded = number.quantize(Decimal(10) ** -len(after), ROUND_HALF_UP) if abs(number) < 10**12 else number
-        text = f"{rounded:0{before.count('0') + bool(after) + len(after) or 1}f}"
-    text += " " * shape.endswith(" ")
-    return "".join(text if piece[5] else "".join(filter(None, piece.groups())) for piece in pieces).strip()
+        return f"{number:f}"
+    return "".join(texts.pop(0) if piece[5] else "".join(filter(None, piece.groups())) for piece in pieces).strip()
+
+
+def _digits(number: Decimal, shape: str) -> str:
+    """Returns a number in a shape such as `0.0#`, `# ?/8` or `General`."""
+    if re.search("[Ee@]", shape):
+        return f"{number.normalize():f}"
+    if "/" in shape:
+        before, _, after = shape.partition("/")
+        exact = Fraction(abs(number)).limit_denominator(999)
+        whole, part = divmod(exact, 1) if " " in before else (0, exact)
+        below = int(after) if after.isdigit() and int(after) else part.denominator
+        fraction = f"{round(part * below)}/{below}" if round(part * below) else ""
+        return "-" * (number < 0) + (f"{whole or ''} {fraction}".strip() or "0")
+    number /= 1000 ** (len(shape) - len(shape.rstrip(",")))  # each comma at the end stands for thousands
+    before, _, after = shape.replace(",", "").partition(".")
+    rounded = number.quantize(Decimal(10) ** -len(after), ROUND_HALF_UP) if abs(number) < 10**12 else number
+    units, _, decimals = f"{rounded:f}".partition(".")
+    decimals = decimals.rstrip("0").ljust(after.count("0"), "0")
+    return f"{units.zfill(before.count('0') + (number < 0))}.{decimals}".rstrip(".")
