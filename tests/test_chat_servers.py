@@ -101,7 +101,20 @@ def test_mistrals_parts_are_read_without_their_thinking(ask):
     assert ask(in_turn(refusal, reply)) == "A bend."
 
 
-@pytest.mark.parametrize("thought", ["Hm.\n</think>\n\n", "Hm.</think>", "Hm. </think>\n", "<think>Hm.</think>\n"])
+@pytest.mark.parametrize(
+    "thought",
+    [
+        "Hm.\n</think>\n\n",
+        "Hm.</think>",
+        "Hm. </think>\n",
+        "<think>Hm.</think>\n",
+        "Hm. </think>",
+        "Hm. </think> ",
+        "Try ```py\nx\n no.\n</think>\n\n",
+        "Is `</think>` a tag?</think>",
+        "```\nx\n```</think>",
+    ],
+)
 def test_thinking_is_removed_with_or_without_its_opening_tag(ask, thought):
     assert ask(in_turn(Say(f"{thought}A bend."))) == "A bend."
 
@@ -111,6 +124,9 @@ def test_thinking_is_removed_with_or_without_its_opening_tag(ask, thought):
     [
         "It ends with `</think>` and answers.",
         "It ends with </think> and answers.",
+        "It ends with `so. </think>Yes` and answers.",
+        'It ends with "</think>".',
+        "Like this:\n\n    </think>\n\nIt ends there.",
         "It writes <think>so</think> first.",
         "Like this:\n```\nHm.\n</think>\n```",
         '{"sample": "Hm.</think>Yes."}',

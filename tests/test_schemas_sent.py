@@ -100,6 +100,10 @@ def test_a_tools_reference_and_intersection_are_spelled_out():
         "markdown",
         "docs/report.md",
         "Format: a table",
+        "{a table} of results",
+        "\n  format: markdown\n  type: report",
+        "\n  description: A report\n  requires: a diagram",
+        "\n  items: three points\n  required: true",
         "[Summary] and then details",
         "|\n  One line.\n  Another.",
         "\n  - A diagram\n  - A table",
@@ -113,7 +117,19 @@ def test_an_output_that_is_no_schema_is_ignored_with_a_warning(home, output):
     assert home.sent[0].schema is None and "doer.md:3: 'output' is no schema" in home.err
 
 
-@pytest.mark.parametrize("output", ["schemas/page", "pages.yml", "{tpye: object}", "{type: object", "\n  type: [a"])
+@pytest.mark.parametrize(
+    "output",
+    [
+        "schemas/page",
+        "pages.yml",
+        "{tpye: object}",
+        "{type: objet}",
+        "{type: list}",
+        "{type: report, properties: {}}",
+        "{type: object",
+        "\n  type: [a",
+    ],
+)
 def test_a_slip_in_a_schema_or_its_path_is_still_an_error(home, output):
     home.write("prompts/doer.md", f"---\ntools: []\noutput: {output}\n---\nROLE=doer")
     assert home.agents("invoke", "doer", "Go.", exits=2) == []

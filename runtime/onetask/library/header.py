@@ -21,6 +21,7 @@ KEYS: dict[str, dict[str, Any]] = {
     "tools": _NAMES,
     "disallowedTools": _NAMES,
     "max_tokens": _COUNT,
+    "initial_max_tokens": _COUNT,
     "max_turns": _COUNT,
     "effort": {"enum": ["low", "medium", "high", "xhigh", "max"]},
     "skills": {},
@@ -39,7 +40,9 @@ _INERT = ("color", "mode", "argument-hint", "allowed-tools", "allowedTools")  # 
 _DIALOGUE = ("user", "assistant", "context", "example", "examples", "commentary")
 _LISTED_NAME = re.compile(r"(?i)(?:bash\s+(?=\()|[^\s,(]+)(?:\([^)]*\)?)?")  # `Bash (git:*)` is not `Bash`
 _SCHEMA_KEYS = ("type", "properties", "required", "items", "enum", "const", "anyOf", "oneOf", "allOf", "$ref")
-_SCHEMA_TEXT = re.compile(r"\A\{|^\s*(type|properties|required|items):", re.M)
+_TYPE_NAMES = ("object", "array", "string", "number", "integer", "boolean", "null")
+_TYPE_SLIPS = ("dict", "map", "list", "str", "int", "float", "bool")
+_SCHEMA_TEXT = re.compile(r"\A\{(?![^:}]*\})|^\s*(type|properties|required|items):", re.M)
 _SCHEMA_PATH = re.compile(r"(prompts/)?schemas/.*|\S+\.(ya?ml|json)", re.I)
 _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*)\1[ \t]*:""")
 
@@ -83,8 +86,19 @@ def read_header(source: Source) -> Header:
 def _is_schema(output: Any) -> bool:
     """True if `output` is meant as a schema or the path of one. Other tools' agents describe their work there."""
     if isinstance(output, dict):
-        return not output or any(nearest(key, _SCHEMA_KEYS, 0.75) for key in output)
+        return not output or any(_is_schema_keyword(key, value) for key, value in output.items())
     return isinstance(output, str) and _SCHEMA_PATH.fullmatch(output) is not None
+
+
+def _is_schema_keyword(key: object, value: Any) -> bool:
+    """True if a key and its value, even with a slip in either, belong in a schema. `type: report` does not."""
+    keyword = None if key == "requires" else nearest(key, _SCHEMA_KEYS, 0.75)
+    if keyword == "type":
+        names = value if isinstance(value, list) else [value]
+        return any(not isinstance(one, str) or one in _TYPE_SLIPS or nearest(one, _TYPE_NAMES, 0.75) for one in names)
+    if keyword in ("properties", "required", "items"):
+        return isinstance(value, dict | list)
+    return keyword is not None
 
 
 def _unheeded(header: Header) -> Iterator[Problem]:

@@ -21,8 +21,10 @@ _STOPS = {
 }
 _BROKEN = (None, "error", "insufficient_system_resource")
 _THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.S)
-# Where a text merely mentions the tag, a space or a quote comes before it, and the line goes on after it.
-_END_OF_THINKING = re.compile(r"""(?<![ `"'(])</think>\s*|</think>\n\s*""")
+_END_OF_THINKING = re.compile(r"</think>\s*")
+_INLINE_CODE = re.compile(r"(?<!`)(``?)[^`\n]+\1(?!`)")
+# The tag as a word of a sentence, in quotes, or as a line of indented code.
+_MENTION = re.compile(r"""(?m)[^\s.!?] </think>(?=[ .,;:!?)]|\Z)|["'(]</think>["')]|^(?: {4}|\t)</think>""")
 
 
 @dataclass
@@ -152,8 +154,14 @@ def _without_thinking(text: str) -> str:
     """Removes the reasoning that starts a reply. A chat template may have written its opening tag into the prompt."""
     if tagged := _THINKING.match(text):
         return text[tagged.end() :]
-    if not (end := _END_OF_THINKING.search(text)):
+    if "</think>" not in text or isinstance(json_or_text(text), dict | list):
         return text
-    before = text[: end.start()]
-    is_quoted = "<think>" in before or before.count("```") % 2 or isinstance(json_or_text(text), dict | list)
-    return text if is_quoted else text[end.end() :]
+    unquoted = text
+    for quotation in (_INLINE_CODE, _MENTION):
+        unquoted = quotation.sub(lambda found: "_" * len(found[0]), unquoted)
+    for end in _END_OF_THINKING.finditer(unquoted):
+        before, after = unquoted[: end.start()], unquoted[end.end() :]
+        is_in_code = before.count("```") % 2 and after.count("```") % 2  # reasoning may leave a fence open
+        if not is_in_code:
+            return text if "<think>" in before else text[end.end() :]
+    return text
