@@ -190,3 +190,4 @@ class Assignment:
     first_task: str = ""  # of that conversation, which is what $ARGUMENTS stays
     caller: Node | None = None
     under: tuple[str, ...] = ()  # as in a Bill
+    is_verdict: bool = False  # the reply is a judge's, so no other words may stand beside its JSON
