@@ -14,8 +14,10 @@ NAMES = [
     *("__MACOSX/a.md", "$RECYCLE.BIN/a.md", "~$a.docx", ".~lock.a.odt#", "~WRL0001.tmp", "Backup of a.wbk"),
     *("a.md~", "a.md.~1~", "a.bak", "A.MD.BAK", "#a.md#", "a.md.orig", "a.md.rej", "a.md.swp", "a.md.save", "a.md.old"),
     *("a.pdf.crdownload", "node_modules/a/a.md", "__pycache__/a.md", "u1.bak/a.md"),
+    *("a.old", "a.backup", "a.md.bak.1", "a.md.bak-20270101", "a.bak.md", "AutoRecovery save of a.asd"),
 ]
 WORK = ["icon", "icon.png", "settings.ini", "a.db", "game.save", "bakery.md", "#1.md", "Backup of data.md", "env/a.md"]
+WORK += ["calc.asd", "old.md", "the.old.man.md", "db.backup.sh", "a.bakery.md"]
 SITE = "milestones: {m1: [{step: site, agent: maker, writes: site/}, {gate: whole-review, judges: [%s]}]}"
 
 
@@ -49,7 +51,6 @@ def without_the_rule(monkeypatch):
         for module in (paths, ignoring, files):
             patch.setattr(module, "is_clutter", lambda name: False)
             patch.setattr(module, "is_environment", lambda folder: False)
-        patch.setattr(ignoring, "_text", lambda path: "")
         yield patch
 
 
@@ -121,10 +122,10 @@ def test_a_stored_folder_that_counted_its_dependencies_stays_judged(home, withou
     assert home.run() == []
 
 
-def test_dependencies_and_ignored_files_are_neither_judged_nor_kept(home):
-    made = "mkdir -p node_modules src/__pycache__ tools/bin dist; echo dist/ > .gitignore; touch tools/pyvenv.cfg"
+def test_dependencies_are_neither_judged_nor_kept(home):
+    made = "mkdir -p node_modules src/__pycache__ tools/bin; touch tools/pyvenv.cfg"
     made += "; ln -s /bin/sh tools/bin/python; echo page > index.html"
-    made += "; echo bulk | tee node_modules/a.js src/__pycache__/a.pyc tools/bin/pip dist/a.js"
+    made += "; echo bulk | tee node_modules/a.js src/__pycache__/a.pyc tools/bin/pip"
     assert make_site(home, made) == ["site/index.html"]
     assert "bulk" not in home.asked("editor")[0].text and "bulk\n" not in home.history()
     assert "node_modules" not in home.read("workspaces/guide.record.jsonl")
@@ -135,6 +136,7 @@ def test_dependencies_and_ignored_files_are_neither_judged_nor_kept(home):
     ("more", "judges", "judged"),
     [
         ("echo x > main.js", "site/", ["site/dist/index.html", "site/main.js"]),
+        ("echo dist/ > .gitignore; echo x > README.md", "site/", ["site/README.md", "site/dist/index.html"]),
         ("echo dist/ > .gitignore", "site/", ["site/dist/index.html"]),
         ("echo dist/ > .gitignore; echo x > main.js", "site/dist/", ["site/dist/index.html"]),
     ],
@@ -144,6 +146,22 @@ def test_a_dist_that_is_the_product_is_judged(home, more, judges, judged):
     assert home.run() == []
     home.write("workspaces/guide/site/dist/index.html", "Mine.")
     assert home.run() == ["editor"]
+
+
+def test_the_judge_is_told_which_folders_were_left_out(home):
+    made = "mkdir node_modules dist .out; touch node_modules/a.js dist/CACHEDIR.TAG .out/a.html; echo x > README.md"
+    assert make_site(home, made) == ["site/README.md"]
+    assert "site/.out/, site/dist/, site/node_modules/." in home.asked("editor")[0].text
+
+
+def test_a_backups_name_hides_a_persons_file_but_not_a_writers(home):
+    made = "mkdir v.old; echo x | tee calc.asd index.html main.bak.js v.old/a.js"
+    assert make_site(home, made) == ["site/calc.asd", "site/index.html", "site/main.bak.js", "site/v.old/a.js"]
+    assert "not shown" not in home.asked("editor")[0].text
+    litter(home, "site")
+    assert home.run() == []
+    home.write("workspaces/guide/site/main.bak.js", "Mine.")
+    assert home.run() == ["editor"] and "Left here" not in home.sent[0].text
 
 
 def test_a_gitignore_among_the_sources_hides_none(home):

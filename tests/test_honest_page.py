@@ -29,6 +29,26 @@ def test_no_fault_is_said_only_of_the_text_that_was_judged(home):
     assert NO_FAULT not in gate_page(home, "whole-review")
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "flags", "why"),
+    [
+        ("prod.env", b"KEY=made-up\n", [], "may hold secrets"),
+        ("prod.env", b"KEY=made-up\n", ["--allow-secrets"], None),
+        ("tune.wav", bytes(range(256)), [], "no text or picture"),
+    ],
+)
+def test_no_fault_is_not_said_of_a_file_that_the_judge_was_not_shown(home, name, content, flags, why):
+    home.edit(FLOW, '["pages/*.md"]', "[pages/]")
+    home.write(f"workspaces/guide/pages/{name}", "")
+    (home.root / "workspaces/guide/pages" / name).write_bytes(content)
+    home.run(*flags)
+    page = gate_page(home, "whole-review")
+    assert page.count(NO_FAULT) == (2 if why else 3) and (why or NO_FAULT) in page
+    assert home.verdicts("guide/whole-review")[-1].get("unseen") == ([f"pages/{name}"] if why else None)
+    home.agents("status", "guide")
+    assert ("1 file not shown to the judge" in home.out) == bool(why)
+
+
 def test_findings_beside_edited_text_are_said_to_be_on_the_earlier(home):
     home.scripts["critic p1"] = lambda asked, _: verdict(asked, 9, finding("pages/p1.md", severity="minor"))
     home.run()

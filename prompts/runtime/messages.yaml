@@ -155,6 +155,9 @@ judge: |
   {% endif %}
 
   Reply as JSON: your evidence in `summary`, then `findings`, then `scores`, then `needs_human`.
+judge_left_out: |
+  These folders exist but are not shown, since they look like installed dependencies, caches or tools' settings: {{ folders | join(', ') }}{{ ' and %d more' | format(count - folders | length) if count > folders | length }}.
+  That is usual, and no fault. But give no credit for what you cannot see: if the work that was asked for seems to be in one of them, report that as a critical finding.
 judge_app: |
   {% if view == 'playwright' %}
   The app is running. Use it with the Browser tool, starting with `open`. You are not shown its source.

@@ -18,14 +18,16 @@ _FROM_SYSTEMS = (
     # An NTFS stream becomes a file when it is copied elsewhere, as into WSL. The colon may then be a private character.
     r".*zone\.identifier(:\$data)?|.*[:\uf03a\uf022](encryptable|mshield|sec\.endpointdlp|com\.(apple|dropbox)\..*)",
 )
-_FROM_EDITORS = (
-    r"~\$.*|\.~lock\..*#|\.#.*",  # the locks of Office, LibreOffice and Emacs
-    r".*~|#.*#|.+\.(bak\d*|bkp|orig|rej|wbk|xlk|asd)",  # backups, and what a merge leaves
+_LOCKS = (r"~\$.*|\.~lock\..*#|\.#.*",)  # of Office, LibreOffice and Emacs
+_BACKUPS = (
+    r".*~|#.*#|.+\.(rej|wbk|xlk)|autorecovery save of .*",  # from editors, and what a merge leaves
+    r".+\.(bak|bkp)([-_.\d].*)?|.+\.(old|orig|backup|bk)[-_.\d]*",  # these may go on with a number or a date
     r".+\.(sw[pon]|kate-swp|tmp|crdownload)|.+___jb_(tmp|old)___",  # swap files, and saves or downloads under way
-    r".+\.\w+\.(old|backup|save(\.\d+)?|part)",  # ordinary words too, so they count only after another ending
+    r".+\.\w+\.(save(\.\d+)?|part)",  # usual endings too, so they count only after another
 )
 _FROM_TOOLS = (r"node_modules|bower_components|__pycache__|__pypackages__|.+\.pyc|.+\.egg-info|\.venv",)
-_CLUTTER = re.compile("|".join((*_FROM_SYSTEMS, *_FROM_EDITORS, *_FROM_TOOLS)), re.IGNORECASE | re.DOTALL)
+_CLUTTER = re.compile("|".join((*_FROM_SYSTEMS, *_LOCKS, *_BACKUPS, *_FROM_TOOLS)), re.IGNORECASE | re.DOTALL)
+_BACKUP = re.compile("|".join(_BACKUPS), re.IGNORECASE | re.DOTALL)
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 
 
@@ -33,6 +35,12 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 def is_clutter(name: str) -> bool:
     """Return whether a file or folder is clutter by its name alone."""
     return bool(_CLUTTER.fullmatch(name))
+
+
+@lru_cache(maxsize=65536)
+def is_backup(name: str) -> bool:
+    """Return whether a name is of the kind of clutter that is a copy of some work."""
+    return bool(_BACKUP.fullmatch(name))
 
 
 def is_environment(folder: str | Path) -> bool:

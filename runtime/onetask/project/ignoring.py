@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from onetask.project import limits
-from onetask.project.clutter import is_clutter, is_environment
+from onetask.project.clutter import is_backup, is_clutter, is_environment
 from onetask.project.paths import inside, never
 
 EXCLUDED = ".git/info/exclude"
@@ -38,6 +38,7 @@ class Sorted:
     kept: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # a folder stands for all that it holds
     repositories: list[str] = field(default_factory=list)  # each `.git`
+    skipped_folders: list[str] = field(default_factory=list)  # the other folders that were not entered
 
 
 def sort_out(folder: Path, patterns: Sequence[str]) -> Sorted:
@@ -60,35 +61,29 @@ def sort_out(folder: Path, patterns: Sequence[str]) -> Sorted:
 def sort_output(folder: Path, is_named: Callable[[str], bool]) -> Sorted:
     """Sort the files of a folder that a step writes, and that is no repository. Hidden folders are not entered.
 
-    A path that `is_named` accepts is never ignored. If the folder's .gitignore leaves nothing to see, as when it holds
-    only `dist/`, then what that ignores is the product, and is kept.
+    Only dependencies, caches, locks and system files are ignored, and never a path that `is_named` accepts. No
+    .gitignore is read and backups are kept, since with either a writer could hide its product from its judge.
     """
-    found = _sort(folder, (), is_named, enters_hidden=False)
-    if found.ignored and all(path.rpartition("/")[2].startswith(".") for path in found.kept):
-        found = _sort(folder, (), is_named, enters_hidden=False, reads_gitignore=False)
-    return found
+    return _sort(folder, (), lambda path: is_backup(path.rpartition("/")[2]) or is_named(path), uses_git=False)
 
 
-def _sort(
-    folder: Path,
-    outermost: _Rules,
-    is_named: Callable[[str], bool] = never,
-    enters_hidden: bool = True,
-    reads_gitignore: bool = True,
-) -> Sorted:
+def _sort(folder: Path, outermost: _Rules, is_exempt: Callable[[str], bool] = never, uses_git: bool = True) -> Sorted:
     found = Sorted()
 
     def visit(start: str, rules: _Rules) -> None:
-        if reads_gitignore and (own := _text(folder / start / ".gitignore")):
+        if uses_git and (own := _text(folder / start / ".gitignore")):
             rules = ((start, _compiled(own)), *rules)
         for entry in _entries(folder / start):
             path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
             if is_repository(entry.name):
                 found.repositories.append(path)
-            elif _is_ignored(entry, path, is_folder, rules) and not is_named(path):
+            elif _is_ignored(entry, path, is_folder, rules) and not is_exempt(path):
                 found.ignored.append(path)
-            elif is_folder and (enters_hidden or not entry.name.startswith(".")):
+                found.skipped_folders += [path] * is_folder
+            elif is_folder and (uses_git or not entry.name.startswith(".")):
                 visit(f"{path}/", rules)
+            elif is_folder:
+                found.skipped_folders.append(path)
             elif entry.is_symlink() or entry.is_file():
                 found.kept.append(path)
 

@@ -12,7 +12,8 @@ from onetask.review.rubric import SEVERITIES, Rubric
 from onetask.review.wording import for_a_person
 
 FAILED = "failed"
-_OPTIONAL: dict[str, Any] = {"iteration": int, "commit": str, "boot": str, "repeats": int}  # stored only if set
+# These are stored only if they are set.
+_OPTIONAL: dict[str, Any] = {"iteration": int, "commit": str, "boot": str, "repeats": int, "unseen": list}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Verdict:
     commit: str = ""
     boot: str = ""  # of an app: `loaded`, `served` where there is no browser, or `failed`, and so not judged
     repeats: int = 0  # the iteration that had the very same files, and whose verdict this is
+    unseen: list[str] = field(default_factory=list)  # judged files of which the judge was shown only the name
 
     @classmethod
     def stored(cls, comment: Comment) -> Verdict:

@@ -25,6 +25,8 @@ def for_a_person(verdict: Verdict, rubric: Rubric, before: Verdict | None) -> st
         rows += [f"It does not pass: {'; '.join(objections)}.", ""]
     if verdict.shortened:
         rows += [f"This was a draft. The judge saw only the start of: {', '.join(verdict.shortened)}.", ""]
+    if verdict.unseen:
+        rows += [f"The judge was not shown: {as_text(', '.join(verdict.unseen))}.", ""]
     if verdict.repeats:
         rows += [f"The files are those of iteration {verdict.repeats}, so its verdict stands, with no call.", ""]
     rows += [f"{as_text(line)}\n" for line in verdict.summary.split("\n") if line.strip()]

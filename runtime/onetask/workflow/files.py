@@ -9,7 +9,7 @@ from typing import Protocol
 
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
-from onetask.project.clutter import is_clutter, is_environment
+from onetask.project.clutter import is_backup, is_clutter, is_environment
 from onetask.project.content import Content
 from onetask.project.files import fingerprint, read_bytes
 from onetask.project.ignoring import Sorted, sort_out, sort_output
@@ -68,7 +68,21 @@ class DiskFiles:
                 yield from filter(self._can_be_read, (folder + path for path in found.kept))
             else:
                 visible = (folder + path for path in found.kept if "/." not in f"/{path}")
-                yield from (path for path in visible if not (self.root / path).is_dir())  # a link may lead to one
+                files = (path for path in visible if not (self.root / path).is_dir())  # a link may lead to one
+                yield from (path for path in files if not self._is_persons_backup(path))
+
+    def _is_persons_backup(self, path: str) -> bool:
+        """Return whether a file in a folder output is a backup, or in one. What a writer made counts by any name."""
+        names = path.split("/")
+        backups = ("/".join(names[:depth]) for depth, name in enumerate(names, 1) if is_backup(name))
+        return path not in self._record.owned and not all(map(self._is_named, backups))
+
+    def skipped_folders(self, within: Sequence[str]) -> list[str]:
+        """List the folders of dependencies, caches and the like that are left out of these folder outputs."""
+        repository = self._repository.folder if self._repository else None
+        outputs = {folder: found for folder, found in self._sort_folders().items() if folder != repository}
+        skipped = (f"{folder}{path}/" for folder, found in outputs.items() for path in found.skipped_folders)
+        return [path for path in skipped if path.startswith(tuple(within)) and is_plain_name(path[:-1])]
 
     def _is_named(self, path: str) -> bool:
         """Return whether the workflow spells out this file's or folder's name, so that it is never passed over."""

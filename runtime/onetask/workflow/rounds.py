@@ -51,4 +51,6 @@ async def _hold(state: State, unit: Unit, job: Judge) -> tuple[Verdict, Finished
 
 def _again(same: Verdict, blank: Verdict) -> Verdict:
     said = ("scores", "passes", "dropped", "spread", "needs_human", "summary", "findings", "shortened", "boot")
-    return replace(blank, **{key: getattr(same, key) for key in said}, repeats=same.repeats or same.iteration)
+    return replace(
+        blank, **{key: getattr(same, key) for key in (*said, "unseen")}, repeats=same.repeats or same.iteration
+    )

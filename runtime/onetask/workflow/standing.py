@@ -47,6 +47,8 @@ def caveats_of(row: Row | None) -> str:
     said = [count(majors, "major finding")] if majors else []
     if row.verdict.shortened:
         said.append("on a draft's shortened reading")
+    if row.verdict.unseen:
+        said.append(f"{count(len(row.verdict.unseen), 'file')} not shown to the judge")
     return ", ".join(said)
 
 
