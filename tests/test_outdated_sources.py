@@ -1,7 +1,9 @@
 """Nothing new is made from an edited or approved file that is out of date, until it is kept or rewritten."""
 
 import json
+import os
 import shlex
+import time
 
 import pytest
 
@@ -69,6 +71,43 @@ def test_keeping_the_file_leaves_other_stale_work_to_be_redone(home, on_the_page
     else:
         assert home.agents(*commands(home)[0]) == []
     assert home.run() == THE_REST
+
+
+def later():
+    """Let the file system's clock move on."""
+    time.sleep(0.03)
+
+
+def test_an_edit_after_the_change_ends_the_pause_until_the_next_change(outdated):
+    later()
+    outdated.edit(LIST, "Bends", "Sails")
+    assert sorted(outdated.run()) == THE_REST and "Sails" in outdated.read(LIST)
+    outdated.write(BRIEF, "A guide to oars.\n")
+    assert outdated.run(exits=3) == []
+
+
+def test_a_touch_is_no_edit(outdated):
+    outdated.run(exits=3)
+    os.utime(outdated.root / LIST, (time.time() + 5,) * 2)
+    assert outdated.run(exits=3) == []
+
+
+def test_an_old_file_that_is_moved_into_place_is_a_later_change(outdated):
+    os.utime(outdated.root / BRIEF, (0, 0))
+    assert outdated.run(exits=3) == []
+
+
+@pytest.mark.parametrize("is_approved_first", [False, True])
+def test_an_approval_after_the_change_settles_it_until_the_next_change(home, is_approved_first):
+    home.scripts[""] = course.sound
+    home.agents("run", "course", "Shadows.", "--milestone", "m1")
+    if is_approved_first:
+        home.agents("approve", "course/outline-to-structure")
+    home.write("workspaces/course/brief.md", "Shadows, for a class of ten.\n")
+    home.agents("approve", "course/outline-to-structure")
+    assert home.agents("run", "course", "--milestone", "m2") and "Kept" not in home.out
+    home.write("workspaces/course/brief.md", "Fractions.\n")
+    assert home.agents("run", "course", "--milestone", "m3", exits=3) == [] and "brief.md changed" in home.out
 
 
 def test_the_page_keeps_only_what_it_showed(outdated):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,9 +56,12 @@ class Decisions:
 
     async def approve(self, target: Target, note: str) -> Row:
         row = self._gate(target)
-        for writer in self._survey.writers_under(row.unit):
+        writers = list(self._survey.writers_under(row.unit))
+        for writer in writers:
             await self._require_clean(writer, target)
         files = {shown.label: shown.digest for shown in row.unit.judged}
+        if stale := [writer for writer in writers if writer.changed and self._is_covered(writer, files)]:
+            self.keep(stale)  # the person approves them for their inputs as those are now
         return self._say(row, self._state.workspace.gate_name(row.key), "approval", note, files)
 
     def reject(self, target: Target, note: str, only: Sequence[str]) -> Row:
@@ -103,6 +106,10 @@ class Decisions:
         """These comments no longer call for the file's writer."""
         if notes := [note_id(path, one) for one in self._state.unanswered(path) if one.key in keys]:
             self._state.record.add("settled", notes=notes)
+
+    def _is_covered(self, writer: Row, approved: Collection[str]) -> bool:
+        """Return whether an approval takes in all of a step's work."""
+        return all(one.path in approved or one.path == writer.unit.notes for one in self._state.outputs(writer.unit))
 
     def _say(self, row: Row, on: str, kind: str, note: str, files: dict[str, str] | None) -> Row:
         if kind != "approval" and not note.strip():

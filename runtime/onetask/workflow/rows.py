@@ -81,8 +81,9 @@ class Row:
     job: Job | None = None
     problems: list[Problem] = field(default_factory=list)  # failed checks
     kept: list[str] = field(default_factory=list)  # stale files that may not be rewritten
+    unsettled: list[str] = field(default_factory=list)  # those of `kept` that no person has edited since the change
     changed: list[str] = field(default_factory=list)  # what made them, the step or the gate stale
-    outdated: list[Row] = field(default_factory=list)  # the steps with `kept` files that it is made from
+    outdated: list[Row] = field(default_factory=list)  # the steps with `unsettled` files that it is made from
     verdict: Verdict | None = None
     blamed: list[str] = field(default_factory=list)  # files to comment on, where the fault lies upstream
     waits_for: list[str] = field(default_factory=list)

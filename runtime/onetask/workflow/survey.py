@@ -41,7 +41,7 @@ class Survey:
         for unit in self._units:
             row = self.rows[unit.key] = self._narrowed(unit) if state.only else self._row(unit)
             row.waits_for = [] if row.rule == ASIDE else self._waits(unit)
-            self._has_outdated |= bool(row.kept)
+            self._has_outdated |= bool(row.unsettled)
             if row.rule == "outdated" and not row.waits_for:
                 self._pause_once(row)
             is_free = not row.waits_for and unit.key not in running and row.job is None
@@ -101,7 +101,7 @@ class Survey:
         found: dict[str, Row] = {}
         for path in sorted(unit.needs) if self._has_outdated else ():
             if writer := self.writer_of(path):
-                is_outdated = any(is_within(kept, path) for kept in writer.kept)
+                is_outdated = any(is_within(kept, path) for kept in writer.unsettled)
                 found |= {row.key: row for row in (*writer.outdated, *[writer] * is_outdated)}
         return list(found.values())
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from onetask.checks import depends_on_other_files
 from onetask.errors import Problem
-from onetask.project.files import digest
+from onetask.project.files import digest, moment
 from onetask.record import Try
 from onetask.words import some
 from onetask.workflow import routing
@@ -86,7 +86,7 @@ class StepSurvey:
         )
         row.outdated, row.is_waived = list(outdated), facts.waived and self.stored != []
         if rule.name == "outdated":
-            row.blamed, row.reason = [path for one in outdated for path in one.kept], _why_outdated(outdated)
+            row.blamed, row.reason = [path for one in outdated for path in one.unsettled], _why_outdated(outdated)
             row.changed = self.changed if self.last else []
         elif rule.name in ("again", "no-reply") and self.missed:
             row.problems = [Problem(self.unit.writes[0], None, problem) for problem in self.missed.problems]
@@ -103,6 +103,7 @@ class StepSurvey:
             }
             row.kept = sorted(path for path in stale if stale[path])
             row.changed = stale[row.kept[0]] if row.kept else []
+            row.unsettled = [path for path in row.kept if not self._is_edited_after(path, stale[path])]
         if rule.move is Move.CHECK:
             row.job = Lint(self.checked_of, self.contents, None if has_past else self.inputs)
         if rule.name == "stale":
@@ -112,6 +113,23 @@ class StepSurvey:
 
     def _changed_since(self, inputs: dict[str, str]) -> list[str]:
         return differing(self.state.files.comparable(inputs, self.inputs), self.inputs)
+
+    def _is_edited_after(self, path: str, labels: Sequence[str]) -> bool:
+        """Return whether a person edited this file after all of these inputs changed. Only a file's time is known."""
+        record, files, now = self.state.record, self.state.files, self.digests[path]
+        sources = {shown.label: shown.content.path for shown in self.unit.reads}
+        if record.is_own(path, now) or not sources.keys() >= {*labels}:
+            return False
+        try:
+            saved = (files.root / path).stat()
+            inputs = [(files.root / sources[label]).stat() for label in labels]
+        except OSError:
+            return False
+        edits = [line for line in record.lines if line["kind"] == "edited" and line["path"] == path]
+        if edits and edits[-1]["digest"] == now and edits[-1]["saved"] != moment(saved.st_mtime):
+            return False  # it has only been copied or touched since that edit
+        # A file that is moved into place keeps its old `st_mtime`.
+        return all(max(one.st_mtime_ns, one.st_ctime_ns) < saved.st_mtime_ns for one in inputs)
 
     def _standing_miss(self) -> Try | None:
         miss = self.state.record.missed.get(self.unit.key)
@@ -170,7 +188,7 @@ class StepSurvey:
 
 
 def _why_outdated(sources: Sequence[Row]) -> str:
-    paths = [path for row in sources for path in row.kept]
+    paths = [path for row in sources for path in row.unsettled]
     causes = changed(list(dict.fromkeys(name for row in sources for name in row.changed)))
     is_or_are, them = ("are", "them") if paths[1:] else ("is", "it")
     fault = f"it would be made from {some(paths)}, which {is_or_are} edited or approved but out of date"
