@@ -34,6 +34,10 @@ def lay_out(home, files):
     [
         *((built(one), one) for one in ("dist/", "build/", "public/", "out/", "My Game/", "game/dist/", "app/dist/")),
         ({"game.html": page(), "game.js": "", "README.md": ""}, ""),
+        ({"game.html": page(), "NOTES.md": "x", "HOW_TO_PLAY.md": "Herd. " * 900, "controls.txt": "Keys."}, ""),
+        ({**built("sheep/"), "DESIGN.md": "x", "docs/plan.md": "Next, wool."}, "sheep/"),
+        ({"dist/game.html": page(), "dist/game.pck": "x"}, "dist/"),
+        ({"game.html": '<script>load("game.pck")</script>', "game.pck": "x"}, ""),
         ({**built("dist/"), "dist/help/index.html": "", "public/index.html": "", "notes.md": ""}, "dist/"),
         ({**built("dist/"), "index.html": page("/src/main.ts"), "package.json": BUILDS}, "dist/"),
         ({**built("dist/"), "package.json": STARTS}, "dist/"),
@@ -67,7 +71,9 @@ def test_an_app_that_build_could_start_is_started_that_way(home, files, served):
     "files",
     [
         {"essay.html": "<p>On sheep.</p>"},
-        {"report.md": "Sheep.", "chart.html": page()},
+        {"report.md": "Sheep. " * 900, "chart.html": page()},
+        {"brief.md": "Write a report.", "out/REPORT.md": "Sheep.", "out/chart.html": page()},
+        {"sheep.py": "", "out/chart.html": page()},
         {"sheep.py": "", "docs/index.html": page()},
         {"sheep.py": "", "build/html/index.html": page()},
     ],

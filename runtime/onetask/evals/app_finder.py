@@ -19,7 +19,7 @@ from onetask.evals.work import App
 from onetask.project import limits
 from onetask.project.clutter import is_clutter, is_environment
 from onetask.project.files import decode
-from onetask.project.layout import SOURCES
+from onetask.project.layout import BRIEF, SOURCES
 from onetask.words import some
 
 INDEX, PACKAGE = "index.html", "package.json"
@@ -32,6 +32,8 @@ _OF_THE_WEB = re.compile(
     r"|mp[34]|ogg|wav|webm|woff2?|[ot]tf|glb|gltf|glsl)$"
 )
 _INCIDENTAL = re.compile(r"(?i)(^|/)(brief|readme|licen[cs]e|changelog|package|package-lock|yarn|pnpm-lock)(\.\w+)?$")
+_PROSE = (".md", ".markdown", ".txt", ".rst", "")
+_NOTES_CHARACTERS = 2000  # longer prose may be the work itself
 
 
 @dataclass(frozen=True)
@@ -136,16 +138,30 @@ class AppFinder:
         return bool(_TEMPLATES & {*above[0].parts}) or any("build" in self._scripts(str(one)) for one in above[1:])
 
     def _is_the_work(self, entry: str) -> bool:
+        """True if the folder holds nothing but this app, what it loads, and notes on it."""
         folder, name = _folder_of(entry), PurePosixPath(entry).name
+        is_published = PurePosixPath(folder).name in _PUBLISHED
         if name not in (INDEX, PACKAGE):
-            if "<script" not in self._text(entry).lower():
+            if "<script" not in (text := self._text(entry)).lower():
                 return False
-            others = self._files
-        elif folder in ("", "app/") or PurePosixPath(folder).name in _PUBLISHED:
+            beside = (one for one in self._files if one.startswith(folder) and not _is_prose(one))
+            own = {one for one in beside if is_published or f'"{one.removeprefix(folder)}"' in text}
+        elif folder in ("", "app/") or is_published:
             return True
         else:
-            others = [one for one in self._files if not one.startswith(folder)]
-        return all(_OF_THE_WEB.search(one) or _INCIDENTAL.search(one) for one in others)
+            own = {one for one in self._files if one.startswith(folder)}
+        others = (one for one in self._files if one not in own)
+        return all(_OF_THE_WEB.search(one) or _INCIDENTAL.search(one) or self._is_notes(one) for one in others)
+
+    def _is_notes(self, path: str) -> bool:
+        """True for prose that the brief does not ask for, if it is short or is named in capitals as a README is."""
+        stem = PurePosixPath(path).stem
+        if not _is_prose(path):
+            return False
+        if stem.lower() in ("notes", "design"):  # a brief for an app may use these words in passing
+            return True
+        is_asked_for = re.search(rf"(?i)\b{re.escape(stem)}\b", self._text(BRIEF))
+        return not is_asked_for and (stem.isupper() or len(self._text(path)) < _NOTES_CHARACTERS)
 
     def _static(self, page: str, usual: App) -> App:
         """Serve the page from the folder, and under the prefix, at which the files that it links to are found."""
@@ -208,6 +224,10 @@ def _is_work(name: str) -> bool:
 
 def _is_page(path: str) -> bool:
     return path.lower().endswith((".html", ".htm"))
+
+
+def _is_prose(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in _PROSE
 
 
 def _folder_of(path: str) -> str:
