@@ -100,6 +100,17 @@ def test_a_run_whose_trace_names_no_commit_goes_by_its_record(lab, theirs):
     assert started_from(lab) == ["Second."] * 2
 
 
+def test_a_trace_that_names_no_commit_is_not_said_to_have_another(lab, theirs):
+    started_from(lab)
+    for path in (lab.home.root / "evals").rglob("trace.json"):
+        trace = json.loads(path.read_text())
+        del trace["versions"]["commit"]
+        path.write_text(json.dumps(trace))
+    lab.home.edit("prompts/coder.md", "ROLE=coder", "ROLE=coder Be brief.")
+    started_from(lab)
+    assert "this changed: prompts/coder.md. " in lab.home.out + lab.home.err
+
+
 def test_a_workflows_own_default_is_a_path_from_the_project(lab, theirs):
     lab.home.write("prompts/workflows/code.yaml", FLOW.replace('dir: ""', "dir: ../theirs"))
     suite(lab)

@@ -91,3 +91,13 @@ def test_the_larger_default_takes_no_room_from_the_prompt(home):
     home.write("workspaces/guide/brief.md", "Knot, " * 40_000)
     home.run("--milestone", "m1")
     assert 16_000 < home.sent[0].body["max_tokens"] < 20_000
+
+
+@pytest.mark.parametrize(("initial", "sent"), [(32_000, [64_000, 96_000]), (70_000, [70_000, 102_000])])
+def test_an_initial_limit_is_a_floor_and_is_raised(home, initial, sent):
+    home.write(
+        "prompts/lister.md", home.read("prompts/lister.md").replace("---\n", f"---\ninitial_max_tokens: {initial}\n", 1)
+    )
+    home.scripts["lister"] = needing(80_000)
+    home.run("--milestone", "m1")
+    assert limits(home.asked("lister")) == sent and "not a known key" not in home.err

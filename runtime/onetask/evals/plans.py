@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from onetask.evals.bundles import load
 from onetask.evals.evaluation import Evaluation
 from onetask.evals.results import differences
-from onetask.evals.runs import NOT_RUN, Run
+from onetask.evals.runs import NOT_RUN, Run, commit_of
 from onetask.evals.statistics import ALPHA, fewest_cases
 from onetask.models import Usage
 from onetask.words import count, dollars, some
@@ -48,7 +48,7 @@ def _changes(evaluation: Evaluation) -> Iterator[str]:
             }
             models = {name: model.name for name, model in staged.models.items()}
             changed = differing(is_own, staged.prompts) + ["the model"] * (then.get("models") != models)
-            if staged.base and then.get("commit") != staged.base.commit:
+            if staged.base and commit_of(earlier.parent, then) not in (None, staged.base.commit):
                 changed.append("the repository's last commit")
             found.setdefault(staged.arm.name, []).extend(changed or [f"the case {staged.case.name} or what it started"])
     for arm, names in found.items():

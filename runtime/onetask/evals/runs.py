@@ -80,7 +80,7 @@ class Run:
             folder, now = self.home / "runs" / f"{self.label}-{key[:8]}", self.staged.subagents
             stored = load(folder / TRACE, "versions", "process") or {"versions": {}, "process": {}}
             started, then = stored["process"].get("subagents", ()), stored["versions"].get("subagents", {})
-            if (base := self.staged.base) and _commit_of(folder, stored["versions"]) not in (None, base.commit):
+            if (base := self.staged.base) and commit_of(folder, stored["versions"]) not in (None, base.commit):
                 key = digest([key, base.commit])
             elif any(then.get(name) != now.get(name) for name in started):
                 key = digest([key, [now.get(name) for name in started]])
@@ -138,7 +138,7 @@ def work_folder(run: Path, named: str) -> Path:
     return run / named
 
 
-def _commit_of(folder: Path, versions: Mapping[str, Any]) -> str | None:
+def commit_of(folder: Path, versions: Mapping[str, Any]) -> str | None:
     """Return the commit that the run in this folder was cloned from, by its trace or else by its record."""
     return versions.get("commit") or Record(Project(folder).workspace(WORKSPACE)).base
 

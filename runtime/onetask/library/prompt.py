@@ -87,7 +87,7 @@ class Prompt:
     @property
     def max_tokens(self) -> int:
         """The limit that it sets, or else the least that a call starts with. Stored digests hold this number."""
-        return int(self.get("max_tokens", DEFAULT_MAX_TOKENS))
+        return int(self.get("max_tokens", self.get("initial_max_tokens", DEFAULT_MAX_TOKENS)))
 
     @property
     def max_turns(self) -> int:

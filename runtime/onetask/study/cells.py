@@ -33,11 +33,14 @@ from onetask.task.opening import Overfull
 
 _CHARACTERS_PER_TOKEN = 4
 
+_RUNTIME = "prompts/runtime/"
+
 
 def open_change(root: Path, episode: Episode, prompts: Bundle, settings: dict[str, Any]) -> Change:
     """The project holds the incumbent and nothing else of the episode."""
     ledger, place = Ledger(Project(root)), f"prompts/{SKILLS}{episode.skill}/"
-    prompts.lay_out(root)
+    # The runtime's own words are in each run's version, so adding them after an upgrade would buy those runs again.
+    Bundle.of(one for one in prompts.values() if not (ledger.changes and one.path.startswith(_RUNTIME))).lay_out(root)
     if not ledger.changes:
         episode.incumbent.lay_out(root / place, synced=True)
         parent, request = keep(ledger.project, episode.incumbent), episode.said("request")
