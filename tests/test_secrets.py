@@ -1,11 +1,12 @@
 """`.env` files and private keys are hidden from agents, by every route, unless the user allows them."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
 
-from onetask.project.layout import Project
+from onetask.project.layout import Project, cache_folder
 from onetask.project.trust import trust_folder
 from onetask.sandbox import Area, Writable, seatbelt, secret_files
 from onetask.sandbox.hiding import Secrets
@@ -56,11 +57,36 @@ def test_which_names_are_secret():
         ("deploy", b"-----BEGIN OPENSSH PRIVATE KEY-----\r\n", True),
         ("account.json", b'{"private_key": "-----BEGIN PRIVATE KEY-----\\nx"}', True),
         ("README", f"A key looks like this:\n{PEM}".encode(), False),
-        ("keys.py", PEM.encode(), False),
+        ("keys.py", f'KEY = """\n{PEM}"""'.encode(), False),
+        ("keys.py", b'KEY = {"private_key": "-----BEGIN PRIVATE KEY-----"}', False),
+        ("tls.bundle", f"-----BEGIN CERTIFICATE-----\nx\n{PEM}".encode(), True),
+        ("ca.bundle", b"-----BEGIN CERTIFICATE-----\nx\n", False),
+        ("exported.out", f"Bag Attributes\n    localKeyID: 01\n{PEM}".encode("utf-8-sig"), True),
+        ("me.age", b"# created: today\n# public key: age1x\nAGE-SECRET-KEY-1X\n", True),
     ],
 )
 def test_a_private_key_is_known_by_its_content(name, content, wanted):
     assert is_secret(name, content) is wanted
+
+
+@pytest.mark.parametrize("name", ["prod.env.bak2", "env.production.local", "env.list", "app.env.2026-01-01", "env"])
+def test_a_file_of_settings_with_env_in_its_name_is_secret(name):
+    assert is_secret(name, b"# Live.\n\nexport A=1\n") and is_secret(name, "a = 1".encode("utf-16"))
+    assert not is_secret(name, b"Set it so:\nA=1\n")
+
+
+@pytest.mark.parametrize("name", ["env.example", "prod.env.sample", "env.sh", "env.py", "envelope.cfg"])
+def test_a_template_or_a_script_with_env_in_its_name_is_not(name):
+    assert not is_secret(name, b"A=1\n")
+
+
+def test_a_key_is_hidden_whatever_its_name(home, calls):
+    keys = ["jwt.private", "deploy.rsa", "key.ed25519", "server.pkcs8", "github.ssh", "server.key.2026", "notes.md"]
+    files = dict.fromkeys(keys, PEM) | dict.fromkeys(["prod.env.bak2", "env.production.local"], "A=needle\n")
+    for name, text in files.items():
+        home.write(name, text)
+    *refused, _, _ = calls(*map(read, files), use("Grep", pattern="n..dle"), bash(f"cat {' '.join(files)}"))
+    assert all("--allow-secrets" in one for one in refused) and "needle" not in all_sent(home)
 
 
 def test_no_file_tool_reads_lists_or_changes_one(home, calls, secrets):
@@ -109,6 +135,34 @@ def test_an_agents_own_stays_its_own_until_a_person_edits_it(home, calls):
 def test_an_agents_own_is_still_its_own_in_a_project_that_scores_the_work(home, calls, tmp_path):
     calls(write(".env", "A=1\n"))
     assert Secrets(Project(tmp_path / "another")).within([home.root]) == []
+
+
+def forget_what_agents_made(home):
+    """Leaves only the record to say so, as in a fresh clone of the project."""
+    for top in (home.root / ".onetask", cache_folder()):
+        shutil.rmtree(top / "made-by-agents", ignore_errors=True)
+
+
+def test_one_that_the_record_gives_to_an_agent_is_its_own_until_a_person_edits_it(home, step):
+    step(bash("echo PORT=3000 > site/.env; echo x > site/a"))
+    forget_what_agents_made(home)
+    home.write("workspaces/twin/site/.env", "PORT=3000\n")
+    step(more="checks: [run: grep PORT site/.env]")
+    assert home.run() == []
+    home.write(f"{SITE}/.env", "PORT=needle\n")
+    step(more="checks: [run: cat site/.env]")
+    assert home.run(exits=2) == [] and "--allow-secrets" in home.err
+
+
+@pytest.mark.parametrize("command", ["cp live.env site/.env", "echo B=1 >> site/.env"])
+def test_a_users_that_an_agent_copied_or_added_to_stays_hidden(home, step, command):
+    home.write("workspaces/guide/live.env", "A=needle\n")
+    if ">>" in command:
+        home.write(f"{SITE}/.env", "A=needle\n")
+    step(bash(f"{command}; echo x > site/a"), flags=["--allow-secrets"])
+    home.run()
+    hidden = Secrets(Project(home.root)).within([home.root / "workspaces"])
+    assert [one.name for one in hidden] == ["live.env", ".env"]
 
 
 def test_one_that_a_person_saves_beside_a_server_is_hidden(home, calls):

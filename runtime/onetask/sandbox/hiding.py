@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from onetask.project.files import digest_bytes, write_atomic
-from onetask.project.layout import Project, cache_folder
+from onetask.project.files import digest_bytes, digest_file, write_atomic
+from onetask.project.layout import Project, Workspace, cache_folder
 from onetask.sandbox.secret_files import find, is_secret, is_secret_file
 from onetask.sandbox.toolchains import home_secrets
 
@@ -40,6 +40,24 @@ class Secrets:
             write_atomic(self.project.private(_MADE, digest_bytes(content)), b"", synced=False)
             with suppress(OSError):
                 write_atomic(cache_folder() / _MADE / digest_bytes(content), b"", synced=False)
+
+    def remember_recorded(self, workspace: Workspace, written: Mapping[str, Collection[str]]) -> None:
+        """Notes the files of a workspace that still have a digest with which an agent wrote them.
+
+        An agent's copy of a secret of the user's is left out, since noting its content would show the original too.
+        """
+        hidden = (path for path in written if self.hides_file(workspace.folder / path))
+        own = {workspace.folder / path for path in hidden if digest_file(workspace.folder / path) in written[path]}
+        if not own:
+            return
+        elsewhere = (self.project.root / ".onetask", workspace.folder.parent)
+        users = set()
+        for file in {*self.named_within([self.project.root, workspace.folder], elsewhere)} - own:
+            with suppress(OSError):
+                users.add(digest_file(file))
+        for file in own:
+            if digest_file(file) not in users:
+                self.remember(file.name, file.read_bytes())
 
     def within(self, places: Sequence[Path]) -> list[Path]:
         """Returns every file and folder to hide in these places. For a link, that is the file to which it leads."""

@@ -23,11 +23,14 @@ _KEY_STORE = re.compile(
     re.I,
 )
 _MAY_BE_KEY = re.compile(r"id_.*|.*\.(pem|key|p8|pk8|der|asc|priv|crt)(\.(bak|old|orig)|~)?", re.I)
-_ANY_NAME = re.compile(r"\.?[^.]+|.*\.(txt|json|bak|old|com|org|net)", re.I)  # under which people also keep a key
-_KEY_LINE = rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY"
-_HOLDS_KEY = re.compile(_KEY_LINE + rb"|AGE-SECRET-KEY-1")
+_MAY_BE_SETTINGS = re.compile(r"(?!.*\.((ba|z)?sh|py|rb|js|lua|r|mk)$)(.*\.)?env(rc)?([.~].*)?", re.I)  # but no script
+_START = rb"\A[\x80-\xff]{0,3}\s*(#[^\n]*\n\s*)*"  # a byte order mark and comments
+_STARTS_AS_SETTINGS = re.compile(_START + rb"(# ?)?(export )?[A-Za-z_]\w* ?=")
+_STARTS_AS_KEY = re.compile(_START + rb"(----[- ]BEGIN |Bag Attributes|AGE-SECRET-KEY-|PuTTY-User-Key-File-)")
+_KEY_LINE = rb"----[- ]BEGIN [A-Z0-9 ]*PRIVATE KEY"
+_HOLDS_KEY = re.compile(_KEY_LINE + rb"|AGE-SECRET-KEY-1|PuTTY-User-Key-File-")
 _BINARY_KEY = re.compile(rb"\x30(\x82..|\x81.|.)\x02\x01[\x00\x01]", re.S)
-_IS_KEY = re.compile(rb'(\A[\x80-\xff]{0,3}\s*|"private_key"\s*:\s*")' + _KEY_LINE)
+_SERVICE_ACCOUNT = re.compile(_START + rb'[{\[](?s:.*)"private_key"\s*:\s*"' + _KEY_LINE)
 _HEAD_BYTES = 65536
 # What is in these was published, or is git's own.
 _NOT_SEARCHED = frozenset(("node_modules", "site-packages", "dist-packages", "__pycache__", ".git"))
@@ -46,16 +49,17 @@ def is_secret(name: str, content: bytes) -> bool:
         return True
     head = content[:_HEAD_BYTES]
     text = head.replace(b"\0", b"")  # so that UTF-16 reads as ASCII
-    if _MAY_BE_KEY.fullmatch(name) and (_HOLDS_KEY.search(text) or _BINARY_KEY.match(head)):
+    if _MAY_BE_SETTINGS.fullmatch(name) and not _TEMPLATE.fullmatch(name) and _STARTS_AS_SETTINGS.match(text):
         return True
-    return bool(_ANY_NAME.fullmatch(name) and _IS_KEY.search(text))
+    if _MAY_BE_KEY.fullmatch(name):
+        return bool(_HOLDS_KEY.search(text) or _BINARY_KEY.match(head))
+    return bool((_STARTS_AS_KEY.match(text) and _HOLDS_KEY.search(text)) or _SERVICE_ACCOUNT.match(text))
 
 
 def is_secret_file(path: str | Path) -> bool:
-    """True if the file is secret by its own name, or by that of the file that it links to."""
-    names = {os.path.basename(path), os.path.basename(os.path.realpath(path))}  # noqa: PTH119
-    suspects = (one for one in names if _MAY_BE_KEY.fullmatch(one) or _ANY_NAME.fullmatch(one))
-    return any(map(has_secret_name, names)) or any(is_secret(name, _head(path)) for name in suspects)
+    """True if the file is secret under its own name, or under that of the file that it links to."""
+    names, head = {os.path.basename(path), os.path.basename(os.path.realpath(path))}, _head(path)  # noqa: PTH119
+    return any(is_secret(name, head) for name in names)
 
 
 def find(top: Path, but: Collection[str] = ()) -> Iterator[Path]:
@@ -100,18 +104,19 @@ def _listing(folder: str) -> _Listing:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
                 listing.folders.extend(() if entry.name in _NOT_SEARCHED else (entry.path,))
-            elif has_secret_name(entry.name) or _MAY_BE_KEY.fullmatch(entry.name) or _is_key(entry):
+            elif _is_suspect(entry):
                 listing.suspects.append(entry.path)
     _listings[folder] = listing
     return listing
 
 
-def _is_key(entry: os.DirEntry[str]) -> bool:
-    return bool(_ANY_NAME.fullmatch(entry.name) and is_secret(entry.name, _head(entry.path)))
+def _is_suspect(entry: os.DirEntry[str]) -> bool:
+    name = entry.name
+    return bool(_MAY_BE_KEY.fullmatch(name) or _MAY_BE_SETTINGS.fullmatch(name) or is_secret(name, _head(entry.path)))
 
 
 def _head(path: str | Path) -> bytes:
-    """A pipe is not opened, since that would wait for its writer."""
+    """Returns the start of a regular file. A pipe is not opened, since that would wait for its writer."""
     with suppress(OSError):
         if stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116
             with open(path, "rb", buffering=0) as file:  # noqa: PTH123

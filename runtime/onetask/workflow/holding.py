@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import platform
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +16,7 @@ from onetask.project.files import digest, write_atomic
 from onetask.project.layout import BRIEF, Workspace
 from onetask.project.locks import Lock
 from onetask.project.retrying import despite_deletion
+from onetask.sandbox.hiding import Secrets
 from onetask.words import some
 from onetask.workflow import keeping
 from onetask.workflow.dossier import dossiers
@@ -50,6 +52,7 @@ def holding(state: State, intake: Intake) -> Iterator[None]:
 
             recover(state, began)
             _mark(workspace)
+        Secrets(workspace.project).remember_recorded(workspace, _written_by_agents(state))
         yield
     finally:
         state.lock = None
@@ -74,6 +77,19 @@ def renew(state: State, before: Survey, now: Survey) -> None:
             f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped. "
             "Restore those files if you can. The same command goes on, and writes any that are still missing."
         )
+
+
+def _written_by_agents(state: State) -> dict[str, set[str]]:
+    """Return the digests that agents gave each file, up to the first time that a person may have had a hand in it."""
+    written, persons = defaultdict[str, set[str]](set), set[str]()
+    for line in state.record.lines:
+        if line["kind"] == "adopted":
+            persons.update(line["files"])
+        elif line["kind"] in ("edited", "saved", "restored") or line.get("in_background"):
+            persons.add(line["path"])
+        elif line["kind"] == "claimed" and line["path"] not in persons:
+            written[line["path"]].add(line["digest"])
+    return written
 
 
 def _mark(workspace: Workspace) -> None:
