@@ -87,6 +87,28 @@ def test_another_project_that_is_installed_is_left_alone(home, install, step):
     step(bash(other), **checked(TEST))
 
 
+@pytest.mark.parametrize("work", ['[project]\nname = "report"\n', ""])
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_library_that_shares_a_files_name_with_the_work_is_still_imported(home, install, step, is_named, work):
+    install("pth", layout=".", is_named=is_named)
+    home.write("original/main.py", "")
+    home.write(f"{REPO}/pyproject.toml", work)
+    step(bash("rm -r repo/tally; echo import tally > repo/main.py"), **checked("cd repo && python main.py"))
+
+
+def test_another_projects_module_does_not_shadow_a_librarys(home, install, step):
+    install("pth")
+    home.write("original/src/config.py", "")
+    home.write(f"{REPO}/pyproject.toml", '[project]\nname = "report"\n')
+    step(bash("rm -r repo/src; echo 1/0 > repo/config.py"), **checked("python -c 'import config'"))
+
+
+def test_a_copy_under_a_new_name_is_known_by_its_package(home, install, step):
+    install("pth")
+    home.write(f"{REPO}/pyproject.toml", '[project]\nname = "tally-fork"\n')
+    step(bash("echo x > repo/a"), **checked(TEST), exits=3)
+
+
 def test_a_score_tests_the_work_and_not_the_original(home, install):
     install("pth")
     home.write("rubric.yaml", json.dumps({"assertions": [{"run": TEST}]}))

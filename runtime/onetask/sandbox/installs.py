@@ -57,10 +57,14 @@ def redirect_imports(area: Area) -> Redirection:
         original = Path(path[1])
         module = original.parent if original.name == "__init__.py" else original
         folder = module.parent if is_module else original
-        if (copy := copies.of(folder, original.relative_to(folder).parts[:1])) is None:
+        if folder.resolve().is_relative_to(area.root):
+            return path[0]
+        named = copies.by_name(folder)
+        if (copy := named or copies.by_modules(folder, original.relative_to(folder).parts[:1])) is None:
             return path[0]
         found.python_path.append(copy)
-        return str(copy / original.relative_to(folder))
+        # A folder that only shares modules may be no copy. It goes first, and the original still supplies the rest.
+        return str(copy / original.relative_to(folder)) + ("" if named or is_module else f"\n{original}")
 
     for library in _libraries(area):
         names = _names(library)
@@ -82,24 +86,27 @@ class _Copies:
     def __init__(self, area: Area) -> None:
         self._root, self._written = area.root, [*area.writable.folders, *area.writable.files]
 
-    def of(self, original: Path, modules: Sequence[str]) -> Path | None:
-        """Returns the copy of a folder from which `modules` are imported, or all that it holds if none is named."""
-        if original.resolve().is_relative_to(self._root):
+    def by_name(self, original: Path) -> Path | None:
+        """Returns the counterpart of an installed folder in the project of the same name."""
+        name, top = _project_of(original)
+        if name is None or (copy := self.projects.get(name)) is None:
             return None
-        for top in (original, *original.parents[:2]):
-            if name := _project_name(top):
-                if copy := self.projects.get(name):
-                    # In setuptools' strict mode it is a tree of links, and those in a copy lead to the original.
-                    is_links = original.name.startswith("__editable__")
-                    return _import_folder(copy) if is_links else copy / original.relative_to(top)
-                break
+        # In setuptools' strict mode it is a tree of links, and those in a copy lead to the original.
+        return _import_folder(copy) if original.name.startswith("__editable__") else copy / original.relative_to(top)
+
+    def by_modules(self, original: Path, modules: Sequence[str]) -> Path | None:
+        """Returns the folder that has the most of these modules of an installed folder, or of all if none is named.
+
+        Between two projects with different names only packages count, since both may well have a `main.py`.
+        """
         stems = {one.removesuffix(".py") for one in modules or _names(original) if not one.startswith((".", "_"))}
         own = {one for one in stems - _COMMON if _has_module(original, one)}
-        shared = {
-            folder: sum(_has_module(folder, one) for one in own & {name.removesuffix(".py") for name in names})
-            for folder, names in self._folders.items()
-            if "__init__.py" not in names
-        }
+        is_named, shared = bool(_project_of(original)[0]), {}
+        for folder, names in self._folders.items():
+            common = own & {name.removesuffix(".py") for name in names if "__init__.py" not in names}
+            if is_named and any(map(folder.is_relative_to, self.projects.values())):
+                common = {one for one in common if (folder / one).is_dir()}
+            shared[folder] = sum(_has_module(folder, one) for one in common)
         return max(shared, key=shared.__getitem__) if any(shared.values()) else None
 
     @cached_property
@@ -155,6 +162,11 @@ def _import_folder(project: Path) -> Path:
 
 def _has_module(folder: Path, name: str) -> bool:
     return os.path.isfile(folder / name / "__init__.py") or os.path.isfile(folder / f"{name}.py")  # noqa: PTH113
+
+
+def _project_of(folder: Path) -> tuple[str | None, Path]:
+    """Returns the name and the top folder of the project that this folder is in."""
+    return next(((name, top) for top in (folder, *folder.parents[:2]) if (name := _project_name(top))), (None, folder))
 
 
 def _project_name(folder: Path) -> str | None:
