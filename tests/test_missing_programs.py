@@ -43,12 +43,24 @@ def checked(command):
         ("python3 -m nolint.cli", "nolint"),
         ("cd site && python3.99 -m unittest", "python3.99"),
         ("cd site && .venv/bin/nolint", "nolint"),
+        ("python3 ../../starts.py site/a.md", "nolint"),
+        ("cd site && python3 ../../../imports.py", "nolint"),
+        pytest.param("node ../../starts.js", "nolint", marks=needs_npm),
+        pytest.param("node ../../imports.js", "nolint", marks=needs_npm),
+        pytest.param("node ../../imports.mjs", "nolint", marks=needs_npm),
+        pytest.param("npx --no-install --offline nolint site/a.md", "nolint", marks=needs_npm),
+        pytest.param("cd site && npx --offline @no/lint", "@no/lint", marks=needs_npm),
         pytest.param("make -C ../.. lint", "nolint", marks=needs_make),
         pytest.param("cd ../.. && npm test", "nolint", marks=needs_npm),
     ],
 )
 def test_a_missing_program_is_named_after_one_attempt(home, step, command, name):
     home.write("lint.sh", "nolint site\n")
+    home.write("starts.py", "import subprocess\nsubprocess.run(['nolint'])\n")
+    home.write("starts.js", "require('child_process').execFileSync('nolint')\n")
+    home.write("imports.py", "import nolint\n")
+    home.write("imports.js", "require('nolint')\n")
+    home.write("imports.mjs", "import 'nolint'\n")
     home.write("Makefile", b"lint:\n\tnolint site\n")
     home.write("package.json", '{"scripts": {"test": "nolint site"}}')
     step(Say("Some words on nolint."), header="tools: []", writes="site/a.md", more=checked(command), exits=2)
@@ -83,6 +95,13 @@ def test_a_persons_makefile_in_the_writers_folder_is_not_the_writers_fault(home,
         "sh site/typo.sh",
         "cd site && python3 -m tally",
         "find site/absent",
+        "sed -n 's/^[$] //p' site/guide.md | sh -e",
+        "sh ../../follow.sh site/guide.md",
+        "python3 site/imports.py",
+        "python3 site/starts.py",
+        "PYTHONPATH=site python3 ../../uses.py",
+        "python3 site/persons_test.py",
+        "cd site && python3 -c 'import answer'",
         "sh ../../count.sh",
         "bash ../../count.sh",
         "bash -c 'wc -l < absent.txt'",
@@ -95,6 +114,11 @@ def test_what_the_writer_was_to_write_is_the_writers_fault(home, step, command):
     files = (
         "mkdir -p site/pkg; echo '#' > site/pkg/__init__.py; echo ecoh > site/typo.sh; echo '#' > site/site_tools.py"
     )
+    files += "; echo '$ ecoh hello' > site/guide.md; echo import nolib > site/imports.py"
+    files += """; echo 'import subprocess; subprocess.run(["ecoh"])' > site/starts.py"""
+    home.write("follow.sh", """eval "$(sed -n 's/^[$] //p' "$1")"\n""")
+    home.write("uses.py", "import answer\n")
+    home.write("workspaces/guide/site/persons_test.py", "import answer\n")
     home.write("workspaces/guide/brief.md", "Write a package called `tally`.")
     home.write("count.sh", "wc -l < absent.txt")
     step(bash(files), more=checked(command), exits=3)

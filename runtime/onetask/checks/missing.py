@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
+from onetask.project import limits
 from onetask.project.paths import matches
 
 _NAME = r"""['"‘`]?(?P<name>[^\n:'"‘’`]+)['"’`]?"""  # noqa: RUF001 - coreutils quotes so in UTF-8
@@ -18,6 +22,8 @@ _WHY = (
 _PROGRAM = "Put it on PATH or in the project, where the sandbox shows it"
 _SCRIPT = "Put it there and make it executable"
 _MODULE = "Install it for the Python that the check runs"
+_IMPORT = "Install it where that script can import it"
+_PACKAGE = "Install it with npm in the project"
 # What shells, wrappers and interpreters print, and the mend. `by` is the shell, or the script that it was running.
 _COMPLAINTS = [
     (re.compile(pattern, re.M), mend)
@@ -35,10 +41,16 @@ _COMPLAINTS = [
         (r"^make: \*\*\* No targets specified and no (?P<name>makefile) found", _SCRIPT),
         (r"^npm \S+ enoent .*open '(?P<name>.*package\.json)'", _SCRIPT),
         (r"^\S*python[\d.]*: (?:.*\(ModuleNotFoundError: )?No module named '?(?P<name>[\w.]+)", _MODULE),
+        (rf"^ +raise child_exception_type.*\n(?: .*\n)*(?P<said>\w+Error: \[Errno \d+\] {_WHY}: {_NAME})$", _PROGRAM),
+        (r"^(?:<ref \*1> )?Error: spawn(?:Sync)? (?P<name>\S+) ENOENT$", _PROGRAM),
+        (rf'^  File "(?P<by>.+\.py)".*\n(?:    .*\n)*(?P<said>ModuleNotFoundError: No module named {_NAME})$', _IMPORT),
+        (rf"^Error: Cannot find module (?!'[./]){_NAME}\nRequire stack:\n- (?P<by>.+)", _IMPORT),
+        (rf"^Error \[ERR_MODULE_NOT_FOUND\]: Cannot find package {_NAME} imported from (?P<by>.+)", _IMPORT),
+        (r"^npm \S+ request to \S+/(?P<name>[^/\s]+) failed", _PACKAGE),
+        (r'^npm \S+ npx canceled due to missing packages.*\["(?P<name>@?[^@"]+)', _PACKAGE),
     )
 ]
-_SCRIPT_FILE = re.compile(r"[^.]+|.+\.(sh|bash|mk)|package\.json")
-_NOT_CODE = (".md", ".txt", ".rst", ".toml", ".cfg", ".ini", ".lock", ".json", ".yaml", ".yml")
+_RECIPES = ("Makefile", "makefile", "GNUmakefile", "package.json")  # a command runs these without naming them
 _INSTALLED = re.compile(r"^/|^\.\./|(^|/)(\.?venv|node_modules)/")  # outside the workspace, or made by an installer
 _BUILT_IN = frozenset(
     [
@@ -84,8 +96,8 @@ class Attempt:
         """
         complaints = [(found, mend) for pattern, mend in _COMPLAINTS for found in pattern.finditer(output)]
         for found, mend in complaints:
-            name, by = found["name"].removeprefix(f"{self.root}/"), found.groupdict().get("by") or ""
-            said = found[0].partition("\n")[0]
+            name, by = unquote(found["name"]).removeprefix(f"{self.root}/"), found.groupdict().get("by") or ""
+            said = found.groupdict().get("said") or found[0].partition("\n")[0]
             if (
                 by
                 and said.endswith(("directory", "denied"))
@@ -93,7 +105,7 @@ class Attempt:
             ):
                 continue  # bash says the same of a file that a script cannot read or write
             if (code != 0 or self._is_false_pass(name, by)) and not self._is_writers(name, by, mend):
-                return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT if '/' in name else mend}"
+                return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT if _is_path(name) else mend}"
         if code == 127 and not complaints:  # the shell's complaint was discarded, or is in another language
             for name in _programs(self.command):
                 if not (self._may_write(name) or (self.root / name).exists() if "/" in name else shutil.which(name)):
@@ -109,14 +121,30 @@ class Attempt:
         """True if the writer was to write the missing thing, or wrote the call of it."""
         if self._follows("[<>]", name) or (by == "find" and not self._follows("-exec(dir)?", name)):
             return True  # a file to read or write, and no program
-        if mend == _MODULE and self._is_writers_module(name.partition(".")[0]):
+        if mend in (_MODULE, _IMPORT) and self._is_writers_module(name.partition(".")[0]):
             return True
-        is_script = "/" in name or mend == _SCRIPT or self._follows(r"(sh|source|\.) ", name)
+        is_script = _is_path(name) or mend == _SCRIPT or self._follows(r"(sh|source|\.) ", name)
         if is_script and self._may_write(name):
             return True
-        if _mentions(self.command, name) or ("." in by and not self._may_write(by)):
-            return False
-        return any(_starts(path, text, name) for path, text in self.written())
+        written = dict(self.written())
+        users = "\n".join([self.command, *self._users_scripts(by, written)])
+        if mend == _IMPORT and (self._may_write(by) or self._may_import_the_work(users)):
+            return True
+        return not _mentions(users, name) and any(_mentions(text, name) for text in written.values())
+
+    def _users_scripts(self, by: str, written: Collection[str]) -> Iterator[str]:
+        """Yields the text of each file that the command may have run, unless the writer wrote it."""
+        quoted_or_bare = re.findall(r""""([^"]+)"|'([^']+)'|([^\s;&|()<>'"]+)""", self.command)
+        names = {by, *_RECIPES, *map("".join, quoted_or_bare), *re.findall(r"[\w./-]+", self.command)}
+        for path in self._paths(names).difference(written):
+            with suppress(OSError, ValueError):
+                if os.path.isfile(file := self.root / path) and file.stat().st_size <= limits.FILE_BYTES:  # noqa: PTH113
+                    yield file.read_text(encoding="utf-8")
+
+    def _may_import_the_work(self, scripts: str) -> bool:
+        """True if these scripts may look for modules in a folder where the writer could add one."""
+        has_folder = any(one.endswith("/") for one in self.writes)
+        return has_folder and bool(re.search(r"sys\.path|PYTHONPATH|NODE_PATH|-m unittest", scripts))
 
     def _is_writers_module(self, module: str) -> bool:
         name = re.escape(module)
@@ -129,13 +157,16 @@ class Attempt:
 
     def _may_write(self, name: str) -> bool:
         """True if the path, from any folder that the command enters, is one that the step writes."""
+        paths = self._paths({name, name.replace("makefile", "Makefile")})
+        return any(matches(place, path) for place in self.writes for path in paths if not _INSTALLED.search(path))
+
+    def _paths(self, names: Collection[str]) -> set[str]:
+        """Returns where these names lead from each folder that the command enters, as paths from the workspace."""
         folders = ["."]
         for entered in re.findall(r"""(?:\bcd|\bpushd|\s-C|\s--prefix)\s+("[^"]+"|'[^']+'|[^\s;&|)]+)""", self.command):
             folders += [posixpath.join(folders[-1], entered.strip("\"'")), entered.strip("\"'")][::-1]
-        names = {name, name.replace("makefile", "Makefile")}
         paths = {posixpath.normpath(posixpath.join(folder, one)) for folder in folders for one in names}
-        paths = {one.removeprefix(f"{self.root}/") for one in paths}
-        return any(matches(place, path) for place in self.writes for path in paths if not _INSTALLED.search(path))
+        return {one.removeprefix(f"{self.root}/") for one in paths}
 
 
 def own_program_lacking(command: str, output: str) -> str | None:
@@ -161,8 +192,5 @@ def _mentions(text: str, name: str) -> bool:
     return bool(re.search(_word(name), text))
 
 
-def _starts(path: str, text: str, name: str) -> bool:
-    """True if this file may start that program. Code does so by a string, so `import pytest` does not count."""
-    if _SCRIPT_FILE.fullmatch(posixpath.basename(path)):
-        return _mentions(text, name)
-    return not path.endswith(_NOT_CODE) and bool(re.search(rf"[\"'`]{_word(name)}", text))
+def _is_path(name: str) -> bool:
+    return "/" in name and not name.startswith("@")  # as an npm package's name may
