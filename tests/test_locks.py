@@ -1,10 +1,10 @@
 """One run at a time, even if `.onetask/` is deleted; and no run outlives the page that started it."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import urllib.parse
 import urllib.request
@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from onetask.errors import BadInput
+from onetask.project import locks
 from onetask.project.layout import Project
 from onetask.task.journal import Journal
 from onetask.workflow.holding import mark_of
@@ -50,7 +51,7 @@ def test_a_batch_or_an_eval_stays_alone_after_the_deletion(home):
 
 def test_a_lock_admits_one_at_a_time_and_leaves_no_temporary_file(home, tmp_path, monkeypatch):
     (temporary := tmp_path / "temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    monkeypatch.setattr(locks, "_local_folder", lambda: temporary)
     project, count = Project(home.root), tmp_path / "count"
     count.write_text("0")
 
@@ -64,14 +65,18 @@ def test_a_lock_admits_one_at_a_time_and_leaves_no_temporary_file(home, tmp_path
     assert count.read_text() == "200" and not list(temporary.iterdir())
 
 
-def test_a_run_goes_on_after_the_deletion_and_no_second_one_starts(home):
-    seen = {}
+def test_a_run_goes_on_after_the_deletion_and_no_second_one_starts(home, tmp_path):
+    seen, as_under_cron = {}, dict.fromkeys(("TMPDIR", "HOME", "XDG_CACHE_HOME"), str(tmp_path / "other"))
+    (tmp_path / "other").mkdir()
 
     def delete_and_try_again(asked, number):
         delete_private_folder(home)
         seen["page"] = Site(home.root).open("w/guide/").text
         seen["second"] = subprocess.run(
-            [sys.executable, "-m", "onetask", "run", "guide"], capture_output=True, text=True
+            [sys.executable, "-m", "onetask", "run", "guide"],
+            capture_output=True,
+            text=True,
+            env=os.environ | as_under_cron,
         )
 
     home.scripts["lister"] = delete_and_try_again
@@ -101,7 +106,7 @@ def test_a_run_stops_if_another_machine_has_taken_the_deleted_lock(home, tmp_pat
     def take_it_elsewhere(asked, number):
         delete_private_folder(home)
         with monkeypatch.context() as elsewhere:
-            elsewhere.setattr(tempfile, "tempdir", str(tmp_path))
+            elsewhere.setattr(locks, "_local_folder", lambda: tmp_path)
             others.append(Project(home.root).lock("runs/guide"))
         others[0].acquire(timeout=0)
 

@@ -1,8 +1,8 @@
 """Locks between processes that end with their holder, and that deleting `.onetask/` does not lift.
 
 A lock on a file stops no one once that file is deleted. So each lock is taken on two files. The shared one is in the
-project, where other users and machines see it. The local one is in this user's temporary folder, where tidying the
-project cannot reach it.
+project, where other users and machines see it. The local one is in `/tmp`, where tidying the project cannot
+reach it.
 """
 
 from __future__ import annotations
@@ -21,13 +21,18 @@ from onetask.project.retrying import despite_deletion
 _WAIT_FOR_EVER = -1
 
 
+def _local_folder() -> Path:
+    """Return a folder that a terminal and a scheduled job agree on, which they may not do on TMPDIR or HOME."""
+    return Path("/tmp" if os.name == "posix" and os.access("/tmp", os.W_OK) else tempfile.gettempdir())
+
+
 class Lock:
     """A lock that is named by the path of its shared file. It is not reentrant."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         user = "" if sys.platform == "win32" else os.getuid()  # on Windows, each user has a temporary folder
-        self._local_path = Path(tempfile.gettempdir(), f"onetask-{digest([user, os.path.realpath(path)])}.lock")
+        self._local_path = _local_folder() / f"onetask-{digest([user, os.path.realpath(path)])}.lock"
 
     def __enter__(self) -> Lock:
         self.acquire()
