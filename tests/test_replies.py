@@ -6,19 +6,25 @@ import pytest
 import yaml
 
 from onetask.errors import BadInput
-from onetask.project.source import Source
+from onetask.project.content import Content
 from onetask.schema import fields, read_reply
 from support import course
+from support.home import verdict
 from support.wire import Say
 
 TEXT = fields("body", body={"type": "string"})
 VERDICT = fields("score", score={"type": "integer"}, findings={"type": "array"})
 
 
-def complaint(reply, schema):
-    data, found = read_reply(reply, schema)
+def complaint(reply, schema, told=""):
+    data, found = read_reply(reply, schema, schema is VERDICT, told)
     assert data is None
     return " ".join(f"{one.message}. {one.hint}" for one in found)
+
+
+def lasting_complaint(reply, schema):
+    """Returns what is said of a reply that is given again after a complaint."""
+    return complaint(reply, schema, told=complaint(reply, schema))
 
 
 @pytest.mark.parametrize(
@@ -29,10 +35,11 @@ def complaint(reply, schema):
         *(r"Find \tan x", r"\tan(x)", r"2\tan(x)", r"x \to 0", r"x\to0", r"x \ne 0", r"$E = h\nu$", r"$\neg p$"),
         *(r"$\tau$", r"In \triangle ABC", r"\bar{x}", r"\forall x", r"\tfrac{1}{2}", r"\\(h\nu\\)", r"so, \theta = 3"),
         *(r"\underline{x}", r"\sqrt{2}", r"\alpha", r"\(x\)", r"5\%", r"C:\new\docs", r"Let\n\theta = 30"),
+        *(r"Is 3\ne 4?", r"2\tau", r"C:\temp\new.txt", r"C:\new\table.txt", r"3\tfrac12", r"A \not= B", r"\root 3"),
     ],
 )
 def test_latex_with_one_backslash_is_turned_down_with_the_mend(latex):
-    assert "write each backslash of your text as two" in complaint(f'{{"body": "{latex}"}}', TEXT)
+    assert "write each backslash of your text as two" in lasting_complaint(f'{{"body": "{latex}"}}', TEXT)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +52,9 @@ def test_latex_with_one_backslash_is_turned_down_with_the_mend(latex):
         "Word\tArticle\napple\tan\nParis\tau\nyes\to",
         "It costs $5\ne) or $6",
         "$$\nu = 3\n$$",
-        "Gatos \ne cães, more or\nless\nparallel lines\neg. these",
+        "Vowels: a \ne \ni \no \nu",
+        "Cost: $5\ni. apples\nii. 3$",
+        "Page one\fPage two",
         "Units:\nu1 Light\nu2 Shade",
         r"What does \n do in Python?",
         r'What does print("Done.\n\nBye") show?',
@@ -71,12 +80,33 @@ def test_real_breaks_and_tabs_and_a_mention_of_one_are_kept(text):
         "for x in y:\n    print(x)",
         "Roses are red\nViolets are blue\nSugar is sweet\nAnd so on",
         "请读。\n然后回答。",
-        'She said "go"\n\nand he went',
+        "# 分数练习\n姓名____\n请认真完成",
+        "# Warm-up\nSolve each problem",
+        "What prints?\nx = 3\nprint(x)",
+        "name and date\nread the text\nanswer below",
     ],
 )
 def test_double_escaped_line_breaks_are_turned_down(text):
     for end in ("", "\n"):
-        assert "printed as one line" in complaint(json.dumps({"body": text.replace("\n", "\\n") + end}), TEXT)
+        assert "printed as one line" in lasting_complaint(json.dumps({"body": text.replace("\n", "\\n") + end}), TEXT)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Gatos \ne cães, more or\nless of them", "a\tan\tthe", "Open C:\new", "sin\tau"),
+        *(r"It prints Hello\n\nWorld", "# Title\n\nOne\n\n" + r"Read it.\nThen answer."),
+    ],
+)
+def test_what_only_may_be_a_wrong_escape_is_asked_about_once(text):
+    reply = json.dumps({"body": text})
+    assert "give it again unchanged" in (told := complaint(reply, TEXT))
+    assert read_reply(reply, TEXT, told=told) == ({"body": text}, [])
+
+
+def test_a_verdict_may_quote_any_escape():
+    reply = {"score": 9, "findings": [r"It prints Hello.\n\nWorld.", "It has 2\times 3."]}
+    assert read_reply(json.dumps(reply), VERDICT, is_verdict=True) == (reply, [])
 
 
 @pytest.mark.parametrize(
@@ -88,16 +118,33 @@ def test_double_escaped_line_breaks_are_turned_down(text):
         '```json\n{"score": 9}\n```\nLet me know. The score is really 2',
         'My verdict is {"score": 2}. A mended one would get\n```json\n{"score": 9}\n```',
         '{"score": 9}\n{"score": 2}',
+        'Final verdict: this fails, 2 of 10. My first draft, now withdrawn, was:\n```json\n{"score": 9}\n```',
+        'Merece un 2 de 10. Mi borrador era:\n```json\n{"score": 9}\n```',
+        '```json\n{"score": 9}\n```\nPlease let me know, but on reflection this chapter fails.',
     ],
 )
 def test_a_draft_is_never_taken_for_the_answer(reply):
-    assert "your final one" in complaint(reply, VERDICT)
+    assert "your final one" in lasting_complaint(reply, VERDICT)
 
 
 @pytest.mark.parametrize("after", ["", "\n", "\nLet me know if you need more.", "\n\nI hope this helps!"])
-def test_one_fenced_answer_is_taken(after):
-    reply = f'Its package.json is {{"name": "a"}}, so:\n```json\n{{"score": 9}}\n```{after}'
-    assert read_reply(reply, VERDICT) == ({"score": 9}, [])
+@pytest.mark.parametrize("before", ["", "Here is my verdict:\n", "Sure! Here's the **JSON**:\n\n"])
+def test_a_fenced_verdict_that_is_plainly_announced_is_taken(before, after):
+    assert read_reply(f'{before}```json\n{{"score": 9}}\n```{after}', VERDICT, is_verdict=True) == ({"score": 9}, [])
+
+
+@pytest.mark.parametrize(
+    "before", ["It is clear and deep.", "Voici mon verdict :", "No step fails. Here is my verdict:"]
+)
+def test_a_judge_that_always_reasons_first_is_believed_the_second_time(before):
+    reply = f'{before}\n```json\n{{"score": 9}}\n```'
+    assert read_reply(reply, VERDICT, True, complaint(reply, VERDICT)) == ({"score": 9}, [])
+
+
+def test_a_writer_may_say_anything_around_its_fence_but_a_second_answer():
+    reply = 'Its package.json is {"name": "a"}, so:\n```json\n{"body": "a"}\n```\nIt covers both units.'
+    assert read_reply(reply, TEXT) == ({"body": "a"}, [])
+    assert "your final one" in complaint(reply + ' Or rather {"body": "b"}', TEXT)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +161,7 @@ def test_a_repeated_key_erases_nothing(reply):
 
 def test_a_repeated_key_in_a_json_file_is_reported():
     with pytest.raises(BadInput, match="the key 'score' is repeated"):
-        Source("marks.json", '{"score": 2, "score": 9}').load()
+        _ = Content("marks.json", b'{"score": 2, "score": 9}').data
 
 
 def test_the_writer_is_told_where_its_latex_broke_and_its_second_reply_is_saved(made):
@@ -125,3 +172,30 @@ def test_the_writer_is_told_where_its_latex_broke_and_its_second_reply_is_saved(
     made.agents("run", "course", "--only", "quiz/u1", "--redo", "quiz/u1")
     assert r"questions[2].question has \times with one backslash" in made.sent[-1].text
     assert yaml.safe_load(made.read("workspaces/course/units/u1/quiz.yaml")) == quiz
+
+
+def test_a_writer_that_stands_by_a_doubtful_text_has_it_saved(made):
+    quiz = course.quiz("u1")
+    quiz["questions"][1]["question"] = r"Why does Hello\n\nWorld have a gap?"
+    made.scripts[""] = lambda asked, number: Say(f"```json\n{json.dumps(quiz)}\n```\nIt covers the unit.")
+    made.agents("run", "course", "--only", "quiz/u1", "--redo", "quiz/u1")
+    assert len(made.sent) == 2
+    assert yaml.safe_load(made.read("workspaces/course/units/u1/quiz.yaml")) == quiz
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "calls", "exits"),
+    [
+        ("Here is my verdict:", "", 1, 0),
+        ("I read it, and it is clear.", "", 2, 0),
+        ("It fails. My first draft was:", "", 4, 3),
+        ("", "On reflection, it fails.", 4, 3),
+    ],
+)
+def test_a_gate_passes_only_on_its_judges_last_word(home, before, after, calls, exits):
+    def answer(asked, number):
+        reply = verdict(asked, 9, summary=r"It prints Hi.\n\nBye.")
+        return Say(f"{before}\n```json\n{reply.text}\n```\n{after}")
+
+    home.scripts["critic p1"] = answer
+    assert home.run(exits=exits).count("critic p1") == calls

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from onetask.project.content import Content
+from onetask.project.source import Source
 from onetask.project.typed_yaml import doubts
 from support.page import Site
 
@@ -98,3 +99,17 @@ def test_the_page_shows_a_number_as_it_was_typed_and_saving_makes_it_that_text(m
     assert "1.10" in site.open("w/course/file/units/u1/quiz.yaml").all("//ol[@type='A']/li")
     site.open("w/course/edit/units/u1/quiz.yaml").press("Save")
     assert yaml.safe_load(made.read(QUIZ))["questions"][0]["options"] == ["Behind", "1.10", "true"]
+
+
+@pytest.mark.parametrize("comment", ["#2nd pass", "#2 of them", "#facade"])
+def test_in_configuration_and_after_an_id_a_number_sign_opens_a_comment(comment):
+    assert Source("book.yaml", f"agent: writer {comment}").load() == {"agent": "writer"}
+    outline = typed(
+        f"- id: c1 {comment}\n  after: intro {comment}\n  objective: u1-o1 {comment}\n- id: intro {comment}"
+    )
+    assert outline.data == [{"id": "c1", "after": "intro", "objective": "u1-o1"}, {"id": "intro"}]
+    assert not doubts(typed(f"id: intro {comment}."))
+
+
+def test_a_comment_that_opens_with_an_ordinal_stays_a_comment():
+    assert typed("title: Moon and sun #2nd draft").data == {"title": "Moon and sun"}

@@ -100,6 +100,7 @@ class Hearing:
                     has_twins=self.judge.passes > 1,
                     journal=self.folder / f"{number}-{attempt}.jsonl",
                     withheld=(*(() if unshown else READERS), *(() if self.view == LIVE else (BROWSER,))),
+                    is_verdict=True,
                 )
                 return await (app.visit(job, invoke) if self.view == LIVE else invoke(job))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from onetask.errors import BadInput, Problem
 from onetask.project.content import Content
-from onetask.project.escapes import lost_command
+from onetask.project.escapes import lost_backslash
 from onetask.project.source import Scalar, Source
 
 _WORTH_A_LOOK = re.compile(r"(?m)[ \t]#|[-:] +(?:[&!]|[>|][-+\d]* *$)|\\[abefnrtv]")
@@ -40,7 +40,7 @@ def doubts(content: Content) -> list[Doubt]:
 def _doubts_about(scalar: Scalar, whole: str) -> Iterator[tuple[str, str, bool]]:
     value, after = scalar.value, scalar.after
     if scalar.style == '"':
-        if (command := lost_command(value)) and command in scalar.typed:
+        if (command := lost_backslash(value)) and command in scalar.typed:
             yield f"{command} loses its first letter between double quotes", _QUOTE_IT, True
     elif scalar.style in (">", "|"):
         if not value:
@@ -50,7 +50,7 @@ def _doubts_about(scalar: Scalar, whole: str) -> Iterator[tuple[str, str, bool]]
             yield f"'{mark[0]}' is left out, since YAML takes it for a mark of its own", _QUOTE_IT, True
         if scalar.is_text and not after and re.match(r"\s+#\d", scalar.next_row):
             yield f"'{scalar.next_row.strip()}' is left out, as a comment", _QUOTE_IT, not _SENTENCE_END.search(value)
-        if (scalar.is_text or not value) and re.match(" #", after):
+        if (scalar.is_text or not value) and re.match(" #", after) and scalar.where[-1:] != ("id",):
             yield from _cut_at_hash(value, after.strip())
 
 

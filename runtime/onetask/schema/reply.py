@@ -8,26 +8,39 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from onetask.project import limits
-from onetask.project.escapes import is_double_escaped, lost_command
+from onetask.project import escapes, limits
 from onetask.project.files import plain_newlines, storable
 from onetask.project.json_text import RepeatedKey, parse_json, without_repeats
 from onetask.schema.pairs import as_pairs
 from onetask.schema.validate import Fault, faults
 from onetask.schema.walk import Schema, Where, target
 
-_FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*)\n```", re.S | re.M)
-# Any other words after the JSON may take it back, as in "On reflection, this fails."
-_COURTESY = re.compile(r"(?i)(?:\s*(?:please |i )?(?:let me know|hope th|feel free)[^\d.!{}\n]{0,80}[.!]?)*\s*")
+_FENCED = re.compile(r"^```(?:json)?[ \t\r]*\n(.*)\n```", re.S | re.M | re.I)
+# With these words alone, a judge can announce its verdict or take its leave, but cannot take the verdict back.
+_PLAIN_WORDS = re.compile(
+    r"""(?ix) (?: [\s.,:!'\u2019*#-] | \b (?: sure | certainly | okay | here | below | is | are | s | my | the | this
+    | of | in | as | for | requested | final | json | format | verdict | assessment | evaluation | review | scores?
+    | result | answer | please | let | me | know | if | you | need | have | any | anything | more | else | questions
+    | i | hope | that | helps ) \b )*+"""
+)
+_TAKES_IT_BACK = re.compile(r"(?i)draft|withdr|retract|earlier|at first|ignore|disregard|would|fail|\d\D{1,8}10\b")
 _ONE_VALUE = "Reply with one JSON value, your final one, and nothing else."
+_UNCLEAR = Fault((), "has more than its JSON, so it is unclear what is final", _ONE_VALUE)
 _BACKSLASH = "In JSON, write each backslash of your text as two, or use plain characters such as ½ and √."
+_LINE_BREAK = r"In JSON, write a line break as \n, with one backslash. Put a \n that readers should see in backticks."
+_IF_MEANT = "If the text is as you meant it, give it again unchanged."
 
 
-def read_reply(text: str, schema: Schema) -> tuple[Any, list[Fault]]:
-    """Returns the data, or None and what is wrong with the reply."""
+def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = "") -> tuple[Any, list[Fault]]:
+    """Returns the data, or None and what is wrong with the reply.
+
+    Words beside a verdict may take it back, while a writer's text may have lost its backslashes. What only may be a
+    fault is raised once: if it is in `told`, the message that the model was answering, the reply stands.
+    """
     fenced = None if text.lstrip().startswith(("{", "[")) else _FENCED.search(text)
-    if fenced and _may_be_a_draft(fenced, schema):
-        return None, [Fault((), "has more than its JSON, so it is unclear what is final", _ONE_VALUE)]
+    before, after = (text[: fenced.start()], text[fenced.end() :]) if fenced else ("", "")
+    if _holds_an_answer(before + after, schema) or (is_verdict and _may_be_withdrawn(before, after, told)):
+        return None, [_UNCLEAR]
     try:
         written = parse_json(fenced[1] if fenced else text, strict=False)
         data = _tidy(written, [schema], schema, 0)
@@ -36,27 +49,47 @@ def read_reply(text: str, schema: Schema) -> tuple[Any, list[Fault]]:
     except (ValueError, RecursionError) as error:
         is_escape = isinstance(error, json.JSONDecodeError) and "escape" in error.msg
         return None, [Fault((), f"is not usable JSON ({error})", _BACKSLASH if is_escape else _ONE_VALUE)]
-    found = [*_escape_faults(written, ()), *faults(data, schema)]
+    found = [*(() if is_verdict else _escape_faults(written, (), told)), *faults(data, schema)]
     return (None, found) if found else (data, [])
 
 
-def _may_be_a_draft(fenced: re.Match[str], schema: Schema) -> bool:
-    """Whether another answer stands before the fenced one, or anything but a courtesy after it."""
-    before, after = fenced.string[: fenced.start()], fenced.string[fenced.end() :]
+def _holds_an_answer(words: str, schema: Schema) -> bool:
     keys = "|".join(map(re.escape, schema.get("properties", ()))) or r"\w+"
-    return bool(re.search(rf"""[{{,]\s*["'](?:{keys})["']\s*:""", before)) or not _COURTESY.fullmatch(after)
+    return bool(re.search(rf"""[{{,]\s*["'](?:{keys})["']\s*:""", words))
 
 
-def _escape_faults(value: Any, where: Where) -> Iterator[Fault]:
+def _may_be_withdrawn(before: str, after: str, told: str) -> bool:
+    """Whether the words around a fenced verdict may overrule it.
+
+    A judge that reasons first, even when told not to, is believed if the verdict is its last word and is no draft.
+    """
+    if _PLAIN_WORDS.fullmatch(f"{before} {after}"):
+        return False
+    if _UNCLEAR.problem not in told or not _PLAIN_WORDS.fullmatch(after):
+        return True
+    lead_in = re.split(r"[.!?]\s|\n", before.strip())[-1]
+    is_announced = "verdict" in lead_in.lower() and _PLAIN_WORDS.fullmatch(lead_in)
+    return not is_announced and bool(_TAKES_IT_BACK.search(before))
+
+
+def _escape_faults(value: Any, where: Where, told: str) -> Iterator[Fault]:
     if isinstance(value, dict | list):
         for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _escape_faults(inner, (*where, step))
-    elif isinstance(value, str) and (command := lost_command(value)):
-        problem = f"has {command} with one backslash, which JSON reads as the escape {command[:2]} and '{command[2:]}'"
-        yield Fault(where, problem, f"{_BACKSLASH} If you did mean that escape, reword what follows it.")
-    elif isinstance(value, str) and is_double_escaped(value):
-        hint = r"In JSON, write a line break as \n, with one backslash. Put a \n that readers should see in backticks."
-        yield Fault(where, r"has \\n for its line breaks, so it would be printed as one line", hint)
+            yield from _escape_faults(inner, (*where, step), told)
+    if not isinstance(value, str):
+        return
+    if lost := escapes.lost_backslash(value):
+        yield Fault(where, _one_backslash(lost), f"{_BACKSLASH} If you did mean that escape, reword what follows it.")
+    elif (lost := escapes.perhaps_lost_backslash(value)) and _one_backslash(lost) not in told:
+        yield Fault(where, _one_backslash(lost), f"{_BACKSLASH} {_IF_MEANT}")
+    if escapes.is_double_escaped(value):
+        yield Fault(where, r"has \\n for its line breaks, so it would be printed as one line", _LINE_BREAK)
+    elif escapes.is_perhaps_double_escaped(value) and (problem := r"has \\n, which breaks no line") not in told:
+        yield Fault(where, problem, f"{_LINE_BREAK} {_IF_MEANT}")
+
+
+def _one_backslash(lost: str) -> str:
+    return f"has {lost} with one backslash, which JSON reads as the escape {lost[:2]} and '{lost[2:]}'"
 
 
 def _tidy(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:

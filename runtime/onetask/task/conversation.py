@@ -101,7 +101,7 @@ class Conversation:
             self._history.add("user", [{"type": "text", "text": self._library.message("go_on")}])
 
     def result(self, last: Reply) -> Result:
-        return result_of(last, self._text_so_far, self._schema, self._node.usage, self._had_more_room)
+        return result_of(last, self._text_so_far, self._schema, self._node.usage, self._had_more_room, self._job)
 
     def _prepare(self, body: str) -> None:
         job, agent, specs = self._job, self._node.agent, self._toolbox.specs

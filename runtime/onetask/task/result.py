@@ -9,6 +9,7 @@ from onetask.models import Reply, Usage
 from onetask.models.protocol import OVERFLOW
 from onetask.project.files import plain_newlines, storable
 from onetask.schema import Schema, read_reply
+from onetask.task.session import Assignment
 
 FINISHED = ("end_turn", "stop_sequence")
 _FAULTS = {
@@ -36,7 +37,9 @@ class Result:
         return not self.problems
 
 
-def result_of(last: Reply, text_before: str, schema: Schema | None, usage: Usage, had_more_room: bool) -> Result:
+def result_of(
+    last: Reply, text_before: str, schema: Schema | None, usage: Usage, had_more_room: bool, job: Assignment
+) -> Result:
     """`text_before` is what was said before a pause. `had_more_room` is true if max_tokens was raised for it."""
     stop = last.stop
     text = "" if stop == "schema_enforcement_failed" else plain_newlines(storable(text_before + last.text))
@@ -52,8 +55,9 @@ def result_of(last: Reply, text_before: str, schema: Schema | None, usage: Usage
         return Result(text, None, usage, stop, (fault,))
     if schema is None:
         return Result(text, None, usage, stop)
-    data, wrong = read_reply(last.passages[-1], schema)
+    told = "\n".join(job.notes)
+    data, wrong = read_reply(last.passages[-1], schema, job.is_verdict, told)
     if wrong and (text_before or last.passages[1:]):
-        data, wrong = read_reply(text, schema)
+        data, wrong = read_reply(text, schema, job.is_verdict, told)
     problems = tuple(f"In the reply, {fault.message}. {fault.hint}".strip() for fault in wrong[:20])
     return Result(text, data, usage, stop, problems)

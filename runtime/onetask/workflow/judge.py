@@ -71,7 +71,9 @@ class Panel:
         asked = assignment(self.state, unit, f"{job.journal}-{number}-{attempt}", exhibit.files, notes)
         schema = unit.rubric.reply_schema(exhibit.at_fault)
         varying = [FILE_RULE] if asked.has_siblings or len(exhibit.at_fault) > _MOST_FILES_IN_SCHEMA else []
-        return self._agent(), replace(asked, schema=schema, varying=varying, shortened=self._shortened.extend)
+        return self._agent(), replace(
+            asked, schema=schema, varying=varying, shortened=self._shortened.extend, is_verdict=True
+        )
 
     def _exhibit(self) -> Exhibit:
         unit, last, now = self.unit, self.job.last, self.job.blank.judged
@@ -91,7 +93,7 @@ class Panel:
         for attempt in range(JUDGE_TRIES):
             result = await self._ask(*self.question(number, attempt, problems))
             # A finding that names its file loosely does not spoil a reply.
-            reply = result.data or read_reply(result.text, self.unit.rubric.reply_schema())[0]
+            reply = result.data or read_reply(result.text, self.unit.rubric.reply_schema(), True, " ".join(problems))[0]
             if reply and result.stop_reason in FINISHED:
                 return dict(reply)
             problems, self._last_fault = result.problems, " ".join(result.problems)
