@@ -111,7 +111,7 @@ class Conversation:
             self._model.id,
             system,
             self._history.messages,
-            agent.get("max_tokens", CLAUDE_MAX_TOKENS if self._model.backend == "claude" else agent.max_tokens),
+            agent.get("max_tokens", max(agent.max_tokens, CLAUDE_MAX_TOKENS if self._model.backend == "claude" else 0)),
             specs,
             schema,
             agent.get("effort"),

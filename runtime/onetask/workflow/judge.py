@@ -13,9 +13,12 @@ from onetask.project.source import Source
 from onetask.review import Comment, Rubric, Verdict
 from onetask.review.rubric import FILE_RULE
 from onetask.review.verdict import FAILED
+from onetask.sandbox.hiding import Secrets
 from onetask.schema import read_reply
 from onetask.task import Assignment, Attachment, Result
+from onetask.task.opening import without_secrets
 from onetask.task.result import FINISHED
+from onetask.tools import Scope
 from onetask.workflow.calls import ask, assignment
 from onetask.workflow.routing import JUDGE_TRIES
 from onetask.workflow.rows import Judge
@@ -26,6 +29,7 @@ from onetask.workflow.unit import Unit
 UNSEEN = "app_unseen"  # the stop reason of a judge that never opened the app that it was to use
 
 _MOST_FILES_IN_SCHEMA = 30  # more are listed in words, since a large schema may not compile
+_MOST_FOLDERS_NAMED = 50
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Panel:
             raise error
         replies = [outcome for outcome in outcomes if isinstance(outcome, dict)]
         blank = replace(self.job.blank, dropped=len(outcomes) - len(replies), shortened=sorted(set(self._shortened)))
+        blank = replace(blank, unseen=self._unseen())
         return blank.with_replies(replies, self.unit.rubric) if replies else replace(blank, summary=self._last_fault)
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
@@ -77,12 +82,21 @@ class Panel:
 
     def _exhibit(self) -> Exhibit:
         unit, last, now = self.unit, self.job.last, self.job.blank.judged
+        skipped = self.state.files.skipped_folders(unit.folders) if unit.folders else []
         return Exhibit(
             [shown.attached(essential=True) for shown in unit.judged],
             list(now),
             [path for path in now if last and last.judged.get(path) != now[path]],
             list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads))),
+            self._say("judge_left_out", folders=skipped[:_MOST_FOLDERS_NAMED], count=len(skipped)) if skipped else "",
         )
+
+    def _unseen(self) -> list[str]:
+        """List the files under review that are withheld as secrets, or that are neither text nor a picture."""
+        session, files = self.state.session, self._exhibit().files
+        secrets = None if session.consent.allow_secrets else Secrets(self.state.workspace.project)
+        shown = without_secrets(files, Scope(self.state.files.root, secrets=secrets), session.kit)
+        return [one.name for one, sent in zip(files, shown, strict=True) if one.unreadable or sent != one]
 
     async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
         return await ask(self.state, self.unit, agent, asked)
