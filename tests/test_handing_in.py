@@ -11,7 +11,7 @@ from onetask.project.documents import read_document
 from onetask.project.documents.convert import convert
 from onetask.project.documents.reading import is_same_text
 from support import course
-from support.documents import odt, slides, word, word_xml
+from support.documents import drawn_pdf, odt, slides, word, word_xml
 from support.page import Site
 
 WITH_A_SHAPE = "<w:p><w:r><w:t>Shadows.</w:t><w:pict><v:line/></w:pict></w:r></w:p>"
@@ -67,7 +67,7 @@ def test_work_made_from_a_plain_extraction_is_out_of_date_only_if_that_misread(h
         earlier.setattr(Content, "shown_digest", property(lambda content: content.digest))
         home.agents("run", "course", "Iodine.", "--milestone", "m1")
     home.agents("status")
-    assert ("sources/dose.docx changed" in home.out) is is_stale
+    assert ("sources/dose.docx " in home.out) is is_stale
     assert bool(home.agents("run", "course", "--milestone", "m1")) is is_stale
     assert home.agents("run", "course", "--milestone", "m1") == []
 
@@ -84,6 +84,32 @@ def test_work_made_from_a_plain_extraction_is_out_of_date_only_if_that_misread(h
 )
 def test_a_brief_that_is_only_laid_out_differently_is_the_same_brief(stored, given, is_same):
     assert is_same_text(stored, given) is is_same
+
+
+def test_a_page_that_may_be_a_scan_is_read_and_warned_of(home):
+    picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    home.write("poster.pdf", drawn_pdf(f"{picture} BT /H 24 Tf 72 400 Td (Tides for Year 5) Tj ET"))
+    home.agents("run", "course", "Tides.", "--source", "poster.pdf", "--milestone", "m1")
+    assert "poster.pdf: may be a scan whose words were not read, on page 1" in home.err
+    assert "Tides for Year 5" in home.sent[0].text
+
+
+def test_a_brief_that_was_stored_from_a_misreading_is_refused_with_the_difference(home):
+    home.write("workspaces/course/brief.md", "Teach that 150 mg is enough.")
+    home.write("a.docx", word("Teach that 150 μg is enough."))
+    home.agents("run", "course", "--brief", "a.docx", exits=2)
+    assert "'that 150 mg is enough.' where a.docx has 'that 150 μg is enough.'" in home.err and "misread" in home.err
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Дроби для школы", "cp1251"), ("五年级分数课程", "gbk"), ("Þórður: ¼½¾½, ÁÉÍÓÚ ····", "cp1252")],
+)
+def test_a_brief_that_was_stored_in_the_wrong_encoding_is_warned_of(home, text, encoding):
+    home.write("workspaces/course/brief.md", text.encode(encoding).decode("cp1252"))
+    for command in (["run", "course", "--milestone", "m1"], ["status"]):
+        home.agents(*command)
+        assert (f"may be '{text}'" in home.err) is ("misread" in home.err) is (encoding != "cp1252")
 
 
 def test_a_document_is_converted_once_and_by_no_code_of_the_projects(home, monkeypatch):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from onetask.project.documents import rtf
 from onetask.project.documents.convert import convert
 from support.documents import odt, slides
 
@@ -84,6 +85,8 @@ def test_an_opendocument_file_reads_as_it_is_shown(body, text):
         (r"\'c4\'f0\'ee\'e1\'e8 {\f1 \'b7\'d6} \u-10179?\u-8704? a&#65;\{b\}", "Дроби 分 😀 a&#65;{b}"),
         (r"150 {\f2 m}g, 10{\super 3}, {\striked1 old}", "150 μg, 10<sup>3</sup>, ~~old~~"),
         (r"{\listtext 4.NF.A.3\tab}\ls1 A\par Note\par{\pntext b)\tab}B", "4.NF.A.3 A\n\nNote\n\nb) B"),
+        ("\\trowd\\intbl A\\\nB\\cell C\\cell\\row\\pard D", "| A B | C |\n| --- | --- |\n\nD"),
+        (r"A{\super\chftn{\*\footnote\chftn\pard\plain B}} C", "A [footnote: B] C"),
         (r"Q{\v 42}{\deleted old}", "Q[hidden text left out]"),
         (
             r"A{\*\shppict{\pict\bin2 }}}}{\nonshppict{\pict 00}}{\object x}",
@@ -91,8 +94,24 @@ def test_an_opendocument_file_reads_as_it_is_shown(body, text):
         ),
         (r"A{\shp{\*\shpinst{\sp{\sn x}{\sv 1}}{\shptxt Boxed\par}}{\shprslt Boxed}}", "A[drawing left out] Boxed"),
         (r"\trowd\cellx1\cellx2\intbl A\cell B\cell\row", "| A | B |\n| --- | --- |"),
+        (
+            r"\trowd\cellx1\cellx2\pard\plain\intbl{Tides}\par\pard\plain\intbl{\listtext\pard\plain \u8226?\tab}\ls1"
+            r"{Boots}\line Hat\cell\pard\intbl 4|0\cell\row\pard After",
+            "| Tides - Boots Hat | 4\\|0 |\n| --- | --- |\n\nAfter",
+        ),
+        (
+            r"\trowd\cellx2\cellx3\intbl\b A\cell B\b0\cell\row"
+            r"\trowd\cellx1\cellx2\cellx3\intbl C\cell\cell E\cell\row",
+            "| **A** |  | **B** |\n| --- | --- | --- |\n| C |  | E |",
+        ),
     ],
 )
 def test_an_rtf_file_reads_as_it_is_shown(body, text):
     fonts = r"{\fonttbl{\f0\fnil Arial;}{\f1\fcharset134 SimSun;}{\f2\fcharset2{\*\panose 05}Symbol;}}"
     assert convert(rf"{{\rtf1\ansi\ansicpg1251\deff0{fonts}{body}\par}}".encode()).text == text
+
+
+def test_words_that_pandoc_drops_from_an_rtf_file_are_marked(monkeypatch):
+    monkeypatch.setattr(rtf, "pandoc", lambda *_: "<p>Bring boots</p>")
+    raw = rb"{\rtf1{\fonttbl{\f0 Arial;}}{\*\generator Writer}Spring tides\par Bring boots\par}"
+    assert convert(raw).text == "Bring boots\n\n[text left out; it says: Spring tides]"

@@ -56,6 +56,17 @@ PLAIN = {
     "an ordinal": ([line("(4) Tj /H 8 Tf 4 Ts (th) Tj")], "4<sup>th</sup>"),
     "a formula": ([line("(H) Tj /H 8 Tf -3 Ts (2) Tj /H 12 Tf 0 Ts (O) Tj")], "H<sub>2</sub>O"),
     "small print": ([line("(10) Tj /H 8 Tf ( each) Tj 0 -9 Td (3 more) Tj")], "10 each\n3 more"),
+    "a column sum": ([line("(345) Tj -7 -14 Td (+127) Tj 7 -18 Td (472) Tj") + "64 682 29 .5 re f"], "345\n+127\n472"),
+    "one with its sign outside the rule": (
+        [line("(345) Tj -14 -14 Td (- 127) Tj 14 -18 Td (218) Tj") + "65 682 27 .5 re f"],
+        "345\n- 127\n218",
+    ),
+    "a long division": ([line("(13) Tj -17 -16 Td (4 \\) 52) Tj") + "71 696 15 .5 re f"], "13\n4 ) 52"),
+    "a table of short cells": (
+        [line(" ".join(f"({a}) Tj 150 0 Td ({b}) Tj -150 -14 Td" for a, b in ("ab", "cd", "ef", "gh")))],
+        "a b\nc d\ne f\ng h",
+    ),
+    "a bullet in a cell": ([line("(1) Tj 99 0 Td /S 12 Tf (\\267) Tj /H 12 Tf ( Boots) Tj")], "1 • Boots"),
     "an underline": ([line("(ten) Tj 0 -13 Td (six) Tj") + "72 698.5 16.7 .5 re f"], "ten\nsix"),
     "a dash drawn as a line": ([line("(a) Tj 20 0 Td (b) Tj") + "81 703.5 9 .5 re f"], "a b"),
     "Symbol": ([line("(150 ) Tj /S 12 Tf (m) Tj /H 12 Tf (g) Tj")], "150 μg"),
@@ -82,6 +93,17 @@ def test_it_reads_as_a_viewer_shows_it_and_knows_when_a_plain_extraction_would_n
 def test_a_scan_with_a_stamp_is_refused(size, pages):
     reading = convert(drawn_pdf(image(*size) + line("(Scanned at school) Tj", 20), pages=pages))
     assert reading.error == "is a scan, whose only text is 'Scanned at school'" and "OCR" in reading.hint
+
+
+def test_a_long_stamp_in_the_margin_is_a_stamp():
+    stamp = "This content was downloaded on Friday. All use is subject to the terms and conditions of the library."
+    assert convert(drawn_pdf(image(600, 800) + line(f"/H 7 Tf ({stamp}) Tj", 9))).error.startswith("is a scan")
+
+
+@pytest.mark.parametrize(("lines", "mark"), [(1, "[page 1 may be a scan"), (40, "[page 1]")])
+def test_text_over_a_picture_that_fills_the_page_is_kept(lines, mark):
+    reading = convert(drawn_pdf(image(600, 800) + line("(Tides for Year 5) Tj 0 -14 Td " * lines)))
+    assert reading.text.startswith(mark) and "Tides for Year 5" in reading.text and not reading.is_corrected
 
 
 def test_too_many_pages_are_refused():

@@ -14,7 +14,7 @@ from onetask.project.files import digest
 from onetask.project.layout import BRIEF, Workspace
 from onetask.record import Record, Settings
 from onetask.words import some
-from onetask.workflow.intake import Intake, stored_brief
+from onetask.workflow.intake import Intake, misreading_hint, stored_brief
 from onetask.workflow.spec import Workflow, flag_of
 from onetask.workflow.state import State
 
@@ -99,5 +99,5 @@ class Handover:
             message = f"{self._workspace.file_name(BRIEF)} holds a different brief, and was not replaced."
             hint = "Make the same change there, or give this brief another name."
             more = " A column is added to the brief unless its heading begins with #." if brief.parts[1:] else ""
-            raise BadInput(f"{brief.place}: {message} {hint}{more}")
+            raise BadInput(f"{brief.place}: {message} {misreading_hint(stored, text, 'this one')} {hint}{more}")
         return None

@@ -68,7 +68,7 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     words, options, files = split_options(workflow, others)
     permissions.allow_typed_repository(session, workflow, options)
     brief = _brief(words, flags["brief"], session)
-    intake = Intake(brief, [source(name, read_bytes(Path(name), name)) for name in files])
+    intake = Intake(brief, [source(name, read_bytes(Path(name), name)) for name in files], flags["brief"])
     workspace = session.project.workspace(workflow.name if flags["workspace"] is None else flags["workspace"])
     permissions.allow_typed_budget(session, workspace, flags["budget"])
     state = opening.prepare(

@@ -18,6 +18,7 @@ from onetask.project.layout import EVOLVE
 from onetask.task import Session
 from onetask.workflow.estimates import estimate
 from onetask.workflow.forecast import forecast
+from onetask.workflow.intake import garbled_brief
 from onetask.workflow.ledger import Cost
 from onetask.workflow.opening import reopen
 from onetask.workflow.report import remedies
@@ -46,6 +47,8 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
         try:
             if one.record_file.exists():
                 state = reopen(session, one.name)
+                for problem in garbled_brief(state):
+                    complain(f"warning: {problem}")
                 if as_json:
                     click.echo(json.dumps({**_as_data(shared, state, readiness), "reviews": reviews}))
                 else:

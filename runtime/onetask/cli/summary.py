@@ -11,7 +11,7 @@ from onetask.workflow.dossier import Dossier
 from onetask.workflow.readiness import Readiness
 from onetask.workflow.report import comment_command, keep_command, remedies, run_command
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import Row
+from onetask.workflow.rows import Row, changed
 from onetask.workflow.scoreboard import file_reports
 from onetask.workflow.spec import Gate
 from onetask.workflow.standing import caveats_of, score_of, standing
@@ -65,7 +65,7 @@ def say_reports(state: State, survey: Survey, has_worked: bool) -> bool:
 
 def say_kept(shared: Shared, state: State, rows: Sequence[Row]) -> None:
     for row in (row for row in rows if row.kept and not row.waits_for):
-        say(f"Kept {some(row.kept)}: it is a person's or approved, though {some(row.changed)} changed.")
+        say(f"Kept {some(row.kept)}: it is a person's or approved, though {changed(row.changed, row.misread)}.")
         say(f"  To have it revised: {shared.command(comment_command(state, row.kept[0]))}")
         say(f"  If it is still right: {shared.command(keep_command(state, [row]))}")
 

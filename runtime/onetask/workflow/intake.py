@@ -14,15 +14,24 @@ from onetask.project import limits
 from onetask.project.clutter import is_clutter
 from onetask.project.content import Content
 from onetask.project.documents import ENDINGS
-from onetask.project.documents.reading import SAVE_AGAIN, is_same_text, kind_of, omissions
+from onetask.project.documents.reading import (
+    POSSIBLE_SCAN,
+    RECOGNISE_IT,
+    SAVE_AGAIN,
+    first_difference,
+    is_same_text,
+    kind_of,
+    omissions,
+)
 from onetask.project.encodings import encoding_doubts
-from onetask.project.files import read_text, write_atomic
+from onetask.project.files import guess_encoding, read_text, write_atomic
 from onetask.project.layout import BRIEF, SOURCES, Workspace
 from onetask.project.paths import matches
-from onetask.words import count
+from onetask.words import count, some
 from onetask.workflow.state import State
 
 BRIEF_ENDINGS = (".md", ".markdown", ".txt", *ENDINGS)
+_LIKELY_ENCODING = 0.1  # chardet's confidence
 
 
 def words_of(name: str, raw: bytes, warn: Callable[[Problem], object] = lambda doubt: None) -> str:
@@ -52,6 +61,7 @@ def source(name: str, raw: bytes) -> Content:
 class Intake:
     brief: str | None = None
     sources: list[Content] = field(default_factory=list)
+    brief_file: str | None = None  # the name of the file that the brief was read from
 
     def suppose(self, state: State) -> None:
         """Have the state see it, though nothing is written."""
@@ -77,6 +87,8 @@ class Intake:
             raise BadInput("The brief is empty. Say what you want made.")
         if brief is not None and stored and not is_same_text(stored, brief.strip()):
             hint = "Edit or delete that file to change this work, or start other work with --workspace NAME."
+            if self.brief_file:
+                hint = f"{misreading_hint(stored, brief, self.brief_file)} {hint}"
             raise BadInput(f"{name} already holds a different brief, and it was not replaced. {hint}")
         if brief is None and not stored and is_read(state, BRIEF):
             raise BadInput(
@@ -97,6 +109,12 @@ class Intake:
                 yield f"{name} is already there, and differs. Remove it first, or rename yours."
 
 
+def misreading_hint(stored: str, given: str, file: str) -> str:
+    """Says where a stored brief differs from a file's text, and how that can be though nobody changed either."""
+    old, new = first_difference(stored, given)
+    return f"It has '{old}' where {file} has '{new}'. If you changed neither, {file} was misread when it was stored."
+
+
 def is_read(state: State, path: str) -> bool:
     return any(matches(entry.pattern(one), path) for entry in state.workflow.entries for one in entry.shown)
 
@@ -112,6 +130,7 @@ def doubts(state: State) -> Iterator[Problem]:
 
 def reading_doubts(state: State) -> Iterator[Problem]:
     """Yields a problem for each file that was handed in and cannot be read, is read in part, or may be misread."""
+    yield from garbled_brief(state)
     for content in _handed_in(state):
         name, found = state.workspace.file_name(content.path), list[Problem]()
         try:
@@ -120,6 +139,9 @@ def reading_doubts(state: State) -> Iterator[Problem]:
             yield from (cause for cause in error.causes if isinstance(cause, Problem))
             continue
         yield from found
+        if pages := POSSIBLE_SCAN.findall(words):
+            message = f"may be a scan whose words were not read, on {'pages' if pages[1:] else 'page'} {some(pages)}"
+            yield Problem(name, None, message, RECOGNISE_IT)
         # A brief is stored as text, with the marks of the document that it came from.
         if (content.is_document or content.path == BRIEF) and (left_out := omissions(words)):
             listed = ", ".join(count(number, kind) for kind, number in left_out.items())
@@ -129,6 +151,23 @@ def reading_doubts(state: State) -> Iterator[Problem]:
         if kind_of(content.raw) == "pdf" and regex.search(r"[\p{Arabic}\p{Hebrew}]{3}", words):
             message = "is a PDF with right-to-left text, whose words may be read out of order"
             yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
+
+
+def garbled_brief(state: State) -> Iterator[Problem]:
+    """Yields a problem if the brief is text in another script that was read as Windows-1252, and stored so."""
+    lines = []
+    with suppress(BadInput):  # it is too large, which the step that reads it reports
+        if is_read(state, BRIEF) and (content := state.files.get(BRIEF)):
+            lines = (content.text or "").split("\n")
+    odd = {number: line for number, line in enumerate(lines, 1) if regex.search("[\xa1-\xff]{4}", line)}
+    raw = "\n".join(odd.values()).encode("cp1252", "ignore")
+    encoding, confidence = guess_encoding(raw)
+    meant = raw.decode(encoding, "replace") if encoding and confidence >= _LIKELY_ENCODING else ""
+    if regex.search(r"[^\P{L}\p{Latin}]{2}", meant):
+        number, line = min(odd.items())
+        message = f"looks like {encoding} text that was misread: '{line[:30]}' may be '{meant.splitlines()[0][:30]}'"
+        hint = "Correct it, or delete it and give the original again with --brief."
+        yield Problem(state.workspace.file_name(BRIEF), number, message, hint)
 
 
 def _handed_in(state: State) -> Iterator[Content]:

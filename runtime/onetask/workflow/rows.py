@@ -83,6 +83,7 @@ class Row:
     kept: list[str] = field(default_factory=list)  # stale files that may not be rewritten
     unsettled: list[str] = field(default_factory=list)  # those of `kept` that no person has edited since the change
     changed: list[str] = field(default_factory=list)  # what made them, the step or the gate stale
+    misread: list[str] = field(default_factory=list)  # those of `changed` that only read differently now
     outdated: list[Row] = field(default_factory=list)  # the steps with `unsettled` files that it is made from
     verdict: Verdict | None = None
     blamed: list[str] = field(default_factory=list)  # files to comment on, where the fault lies upstream
@@ -114,6 +115,21 @@ def differing(before: Mapping[str, object], now: Mapping[str, object]) -> list[s
     return [name for name in {**before, **now} if before.get(name) != now.get(name)]
 
 
-def changed(names: Sequence[str]) -> str:
+def misread_documents(unit: Unit, before: Mapping[str, str]) -> list[str]:
+    """Returns the documents whose bytes are those that work was made from, but which were misread then."""
+    return [one.label for one in unit.reads if before.get(one.label) == one.content.digest != one.digest]
+
+
+def changed(names: Sequence[str], misread: Sequence[str] = ()) -> str:
+    """Says what has changed. A name that is also in `misread` is said to be read differently."""
+    edited, reread = [one for one in names if one not in misread], [one for one in names if one in misread]
+    said = [f"{_listed(edited)} changed"] if edited or not reread else []
+    if reread:
+        verbs = "were misread, and are" if reread[1:] else "was misread, and is"
+        said.append(f"{_listed(reread)} {verbs} now read differently")
+    return "; ".join(said)
+
+
+def _listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return f"{', '.join(names[:_MOST_NAMED])}{more} changed"
+    return f"{', '.join(names[:_MOST_NAMED])}{more}"

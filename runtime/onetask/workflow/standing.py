@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from onetask.words import count, some
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import Row
+from onetask.workflow.rows import Row, changed
 
 _TO_DO = {Move.WRITE: "to write", Move.CHECK: "to check", Move.JUDGE: "to judge", Move.SEND_BACK: "to send back"}
 _TO_DO[Move.GO_BACK] = "to go back"
@@ -21,7 +21,10 @@ def standing(row: Row) -> tuple[str, str]:
         after = f"; after {some(row.waits_for)}" if row.waits_for else ""
         return _TO_DO.get(row.move, "to retire"), row.reason + after
     if row.kept:
-        return row.move.value, f"{some(row.changed)} changed, but the file is a person's or approved, and is kept"
+        return (
+            row.move.value,
+            f"{changed(row.changed, row.misread)}, but the file is a person's or approved, and is kept",
+        )
     if row.is_waived and row.move is Move.DONE:
         return row.move.value, "it fails its checks, and a person has waived them"
     if row.move is Move.PASSED and (caveats := caveats_of(row)):

@@ -10,7 +10,7 @@ from onetask.review import Comment, Verdict
 from onetask.workflow import routing
 from onetask.workflow.iterations import Iterations
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import MODEL, Judge, Row, SendBack, changed, differing, verdict_id
+from onetask.workflow.rows import MODEL, Judge, Row, SendBack, changed, differing, misread_documents, verdict_id
 from onetask.workflow.sending import Sending
 from onetask.workflow.spec import Gate
 from onetask.workflow.state import State
@@ -140,7 +140,8 @@ class GateSurvey:
             if rule.name == "unjudged" and self.latest:
                 row.changed = self._changes_since(self._as_upheld(self.latest))
                 row.is_asked_for = self._is_disowned(self.latest)
-                row.reason = "--redo asks for a new verdict" if row.is_asked_for else changed(row.changed)
+                row.misread = misread_documents(self.unit, self.latest.read)
+                row.reason = "--redo asks for a new verdict" if row.is_asked_for else changed(row.changed, row.misread)
             elif approvals := [one for one in self.comments if one.kind == "approval"]:
                 row.changed = self._differing(approvals[-1].files, self.blank.judged)
         elif rule.move is Move.SEND_BACK and verdict and sending:

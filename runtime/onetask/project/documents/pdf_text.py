@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from ctypes import addressof, c_double, create_string_buffer
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pypdfium2
 from pypdfium2 import raw as pdfium
@@ -19,6 +20,7 @@ from onetask.project.documents.symbols import in_unicode
 _LINE_END_HYPHEN = ("\x02", "\ufffe")  # PDFium's stand-ins for one
 _SYMBOL_FONT = re.compile(r"(?i)(^|\+)((open)?symbol(mt)?\b|standardsym)")
 _LATIN_CODE = re.compile("[A-Za-z\uf041-\uf07a]")
+_BULLETS = in_unicode("\xb7", "Symbol") + in_unicode("lnuv\xa7\xd8", "Wingdings")
 _WIDEST_FRACTION = 150  # in points
 _MOST_RULES = 500  # a page with more is a grid or a map
 
@@ -49,18 +51,22 @@ def _shown(letter: str, font: str) -> str:
 
 
 class PageText:
-    """`pieces` holds the text for each of PDFium's characters, so that marks can be put in by its indexes."""
+    """`pieces` holds the text for each of PDFium's characters, so that marks can be put in by its indexes.
+
+    `is_corrected` is as in `Reading`.
+    """
 
     def __init__(self, page: pypdfium2.PdfTextPage, rules: Sequence[Box]) -> None:
         self._page, self._handle = page, page.raw
         self.pieces = [chr(pdfium.FPDFText_GetUnicode(self._handle, at)) for at in range(page.count_chars())]
         self.is_recognised = False  # true if it has invisible text, as text recognition lays over a scan
         self._letters = [at for at, piece in enumerate(self.pieces) if not piece.isspace() or self._is_unknown(at)]
-        self.is_corrected = False  # as in `Reading`
         self._end = ""
         spans = list(self._spans())
-        for span in spans:
-            self._spell(span)
+        symbols = [at for span in spans for at in self._spell(span) if self.pieces[at] not in _BULLETS]
+        for previous, span in pairwise(spans):
+            self._mend_line_end(previous, span)
+        self.is_corrected = any(at and not self.pieces[at - 1].endswith("\n") for at in symbols)  # else it is a bullet
         rules = rules if len(rules) <= _MOST_RULES else ()
         in_fractions = {at for rule in rules if rule.width < _WIDEST_FRACTION for at in self._mark_fraction(rule)}
         if not self.is_recognised:
@@ -98,6 +104,12 @@ class PageText:
         else:
             self._end += f"\n{words} {name}"
 
+    def count_inside(self, box: Box, most: int) -> int:
+        """Returns how many of the page's letters are in the box. It stops counting at `most`."""
+        letters = (Box(*self._page.get_charbox(at)) for at in self._letters)
+        inside = (one for one in letters if box.left < one.centre < box.right and box.bottom < one.middle < box.top)
+        return len(list(islice(inside, most)))
+
     @cached_property
     def _boxes(self) -> dict[int, Box]:
         return {at: Box(*self._page.get_charbox(at, loose=True)) for at in self._letters}
@@ -130,22 +142,35 @@ class PageText:
         size = abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * math.hypot(matrix.c, matrix.d)
         return _Span(at, at, x.value, y.value, size, math.atan2(matrix.b, matrix.a), font.value.decode("latin-1"))
 
-    def _spell(self, span: _Span) -> None:
-        """Replaces symbols by their Unicode characters, and glyphs that have none by the replacement character."""
+    def _mend_line_end(self, previous: _Span, span: _Span) -> None:
+        """Ends a line where the baseline moves, and only there. PDFium takes some tables for vertical writing."""
+        drop, size = abs(span.offset_from(previous.x, previous.y)[1]), max(span.size, previous.size)
+        gap = "".join(self.pieces[previous.last : span.first])
+        is_vertical = len(gap) == 1 and unicodedata.east_asian_width(gap) in "WF"
+        if "\n" not in gap and drop > 0.9 * size and not is_vertical:
+            self.pieces[span.first - 1] += "\n"
+        elif "\n" in gap and self._goes_on(span, previous) and self._gap(previous, span) > 0:
+            self._join(previous, span)
+
+    def _spell(self, span: _Span) -> Iterator[int]:
+        """Replaces symbols by their Unicode characters, and yields their indexes. Glyphs that have none are marked."""
         for at in range(span.first, span.last + 1):
             letter = self.pieces[at]
             if letter in _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(self._handle, at) == 1:
                 self.pieces[at] = "-\n"
             elif (shown := _shown(letter, span.font)) != letter:
                 self.pieces[at] = shown
-                self.is_corrected |= at > 0 and self.pieces[at - 1] != "\n"  # else it is a bullet
+                yield at
             elif letter < " " and (not letter.isspace() or self._is_unknown(at)):
                 self.pieces[at] = "\ufffd"
             elif span.font and pdfium.FPDFText_HasUnicodeMapError(self._handle, at) == 1:
                 self.pieces[at] = "\ufffd"  # a font with no name is a bitmap font, whose codes are usually ASCII
 
     def _mark_fraction(self, rule: Box) -> Sequence[int]:
-        """Writes a fraction in one line, if the rule is its bar. Returns the indexes of its characters."""
+        """Writes a fraction in one line, if the rule is its bar. Returns the indexes of its characters.
+
+        A bar is level with the text beside it. That tells it from the rule of a column sum or a long division.
+        """
         heights = (rule.middle + 6, rule.middle - 6)
         up, down = (pdfium.FPDFText_GetCharIndexAtPos(self._handle, rule.centre, y, 8, 8) for y in heights)
         if not 0 <= up < down < up + 40:
@@ -161,13 +186,17 @@ class PageText:
         width = max(inside[at].right for at in parts) - min(inside[at].left for at in parts)
         if parts != [at for at in whole if at in boxes] or width < rule.width - span.size:
             return ()
-        texts = ("".join(self.pieces[at] for at in part) for part in (above, below))
+        reach = rule.width / 2 + 3 * span.size
+        beside = (at for at, box in boxes.items() if at not in inside and abs(box.centre - rule.centre) < reach)
+        if self.pieces[above[0]] in "+\N{MULTIPLICATION SIGN}÷" or not any(self._is_crossed(at, rule) for at in beside):
+            return ()
+        texts = ("".join(self.pieces[at].strip() for at in part) for part in (above, below))
         written = "/".join(text if text.isalnum() else f"({text})" for text in texts)
         self.pieces[whole[0] : whole[-1] + 1] = [written, *[""] * (len(whole) - 1)]
         for first, last in pairwise(boxes):  # a space parts it from its neighbours, so that 3½ is not 31/2
             neighbour = boxes[last if first in whole else first]
             if (first in whole) != (last in whole) and abs(neighbour.middle - rule.middle) < 0.6 * span.size:
-                self.pieces[first:last] = [f"{self.pieces[first]} ", *[""] * (last - first - 1)]
+                self.pieces[first:last] = [f"{self.pieces[first].rstrip()} ", *[""] * (last - first - 1)]
         return whole
 
     def _mark_scripts(self, spans: Sequence[_Span]) -> None:
@@ -203,7 +232,8 @@ class PageText:
     def _join(self, previous: _Span, span: _Span) -> None:
         """Takes out the line end that PDFium puts where the baseline moves."""
         between = range(previous.last + 1, span.first)
-        if any(self.pieces[at] == "\n" for at in between):
+        self.pieces[previous.last] = self.pieces[previous.last].replace("\n", "")
+        if any("\n" in self.pieces[at] for at in between):
             for at in between:
                 self.pieces[at] = ""
             self.pieces[between[0]] = " " * (self._gap(previous, span) > 0.15 * max(span.size, previous.size))

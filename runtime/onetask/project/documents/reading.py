@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 from unicodedata import normalize
 
 from onetask.project import limits
@@ -13,9 +14,10 @@ SPLIT_IT = "Split it, or keep only the pages that matter."
 SAVE_AGAIN = "Open it, and save it again as .docx, as a PDF with no password, or as plain text."
 RECOGNISE_IT = "If it is a scan, run text recognition (OCR) on it first, or type in the parts that matter."
 OMISSION = re.compile(
-    r"\[(?:(picture): [^\]]*|page \d+ (holds no text|is a scan)[^\]]*"
-    r"|(chart|diagram|drawing|embedded object|equation|form|hidden text|number|symbol) left out[^\]]*)\]"
+    r"\[(?:(picture): [^\]]*|page \d+ (holds no text)[^\]]*"
+    r"|(chart|diagram|drawing|embedded object|equation|form|hidden text|number|symbol|text) left out[^\]]*)\]"
 )
+POSSIBLE_SCAN = re.compile(r"\[page (\d+) may be a scan[^\]]*\]")
 _MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ left out)\]")
 # Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
 MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
@@ -74,7 +76,7 @@ def aside(kind: str, words: str) -> str:
 
 def omissions(text: str) -> Counter[str]:
     """Counts the marks in a text by what they stand for."""
-    names = {"holds no text": "textless page", "is a scan": "scanned page", "hidden text": "hidden passage"}
+    names = {"holds no text": "textless page", "text": "passage", "hidden text": "hidden passage"}
     return Counter(names.get(kind := "".join(groups), kind) for groups in OMISSION.findall(text))
 
 
@@ -91,6 +93,14 @@ def is_same_text(stored: str, given: str) -> bool:
         given = re.sub("</?su[bp]>", "", given)
     before, after = (re.sub(r"[\s•\uf0b7]|\[ \]", "", normalize("NFKC", _MARK.sub("", one))) for one in (stored, given))
     return before == after
+
+
+def first_difference(stored: str, given: str) -> tuple[str, str]:
+    """Returns a few words of each text, from where they first differ."""
+    before, after = (_MARK.sub("", one).split() for one in (stored, given))
+    at = next((at for at, (old, new) in enumerate(zip_longest(before, after)) if old != new), 0)
+    near = slice(max(at - 2, 0), at + 3)
+    return " ".join(before[near])[:80], " ".join(after[near])[:80]
 
 
 def _in_one_line(words: str) -> str:
