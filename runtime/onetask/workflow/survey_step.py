@@ -13,7 +13,7 @@ from onetask.record import Try
 from onetask.words import some
 from onetask.workflow import routing
 from onetask.workflow.routing import Move
-from onetask.workflow.rows import MODEL, Lint, Row, Write, changed, differing
+from onetask.workflow.rows import MODEL, Lint, Row, Write, changed, differing, misread_documents
 from onetask.workflow.spec import Step
 from onetask.workflow.state import State, note_id
 from onetask.workflow.unit import Unit
@@ -85,6 +85,7 @@ class StepSurvey:
             self.unit, rule.move, rule.name, rule.reason, done_before=not facts.missing, protected=self.all_protected
         )
         row.outdated, row.is_waived = list(outdated), facts.waived and self.stored != []
+        row.misread = misread_documents(self.unit, self.last.inputs) if self.last else []
         if rule.name == "outdated":
             row.blamed, row.reason = [path for one in outdated for path in one.unsettled], _why_outdated(outdated)
             row.changed = self.changed if self.last else []
@@ -108,7 +109,7 @@ class StepSurvey:
             row.job = Lint(self.checked_of, self.contents, None if has_past else self.inputs)
         if rule.name == "stale":
             row.changed = self.changed if self.last else []
-            row.reason = changed(self.changed) if self.last else "it was not made by this step"
+            row.reason = changed(self.changed, row.misread) if self.last else "it was not made by this step"
         return row
 
     def _changed_since(self, inputs: dict[str, str]) -> list[str]:
