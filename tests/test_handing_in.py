@@ -67,7 +67,7 @@ def test_work_made_from_a_plain_extraction_is_out_of_date_only_if_that_misread(h
         earlier.setattr(Content, "shown_digest", property(lambda content: content.digest))
         home.agents("run", "course", "Iodine.", "--milestone", "m1")
     home.agents("status")
-    assert ("sources/dose.docx " in home.out) is is_stale
+    assert ("sources/dose.docx was misread, and is now read differently" in home.out) is is_stale
     assert bool(home.agents("run", "course", "--milestone", "m1")) is is_stale
     assert home.agents("run", "course", "--milestone", "m1") == []
 
