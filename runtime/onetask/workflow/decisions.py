@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,7 +60,7 @@ class Decisions:
         for writer in writers:
             await self._require_clean(writer, target)
         files = {shown.label: shown.digest for shown in row.unit.judged}
-        if stale := [writer for writer in writers if writer.changed and self._is_covered(writer, files)]:
+        if stale := [writer for writer in writers if writer.changed and self._is_settled_by(writer, row)]:
             self.keep(stale)  # the person approves them for their inputs as those are now
         return self._say(row, self._state.workspace.gate_name(row.key), "approval", note, files)
 
@@ -107,9 +107,14 @@ class Decisions:
         if notes := [note_id(path, one) for one in self._state.unanswered(path) if one.key in keys]:
             self._state.record.add("settled", notes=notes)
 
-    def _is_covered(self, writer: Row, approved: Collection[str]) -> bool:
-        """Return whether an approval takes in all of a step's work."""
-        return all(one.path in approved or one.path == writer.unit.notes for one in self._state.outputs(writer.unit))
+    def _is_settled_by(self, writer: Row, gate: Row) -> bool:
+        """Return whether approving a gate takes a step's stale work as right.
+
+        The gate must judge all of that work. The final sign-off settles nothing, so that exports still list it.
+        """
+        judged = {writer.unit.notes, *(shown.label for shown in gate.unit.judged)}
+        is_sign_off = gate.unit.entry is self._state.workflow.entries[-1]
+        return not is_sign_off and all(one.path in judged for one in self._state.outputs(writer.unit))
 
     def _say(self, row: Row, on: str, kind: str, note: str, files: dict[str, str] | None) -> Row:
         if kind != "approval" and not note.strip():
