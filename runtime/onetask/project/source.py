@@ -126,7 +126,7 @@ class Source:
     def load(self, is_work: bool = False) -> Any:
         """Returns the data. Configuration is read as any YAML or JSON parser reads it.
 
-        A file of work, such as a quiz, keeps the `#2` in its text, and must not repeat a key in JSON.
+        A file of work keeps the `#2` in its text, and must not repeat a key in JSON.
         """
         if self.name.endswith(".json"):
             return self._load_json(is_work)
