@@ -86,7 +86,7 @@ def test_a_pass_that_saw_nothing_is_dropped_from_the_mean(home):
     flow = (Path(__file__).parents[1] / "prompts/workflows/build.yaml").read_text()
     home.write("prompts/workflows/build.yaml", flow.replace("plateau: 2", "plateau: 2\n      passes: 2"))
     replies = iter([OPEN])
-    build(home, lambda asked, number: scored(7) if asked.turn else next(replies, scored(10)))
+    build(home, lambda asked, number: scored(7) if asked.turn else next(replies, scored(10)), "--trust")
     [verdict] = home.verdicts(GATE)
     assert (verdict["score"], verdict["passes"], verdict["dropped"]) == (7, 1, 1)
 

@@ -463,7 +463,7 @@ def test_no_shell_or_server_has_a_clouds_credentials(home, clouds, calls, flags)
         bash("env | grep -iE '^PATH=|=made-?up|service-account' | cut -d= -f1"),
         lambda asked: use(next(one for one in asked.tools if "variable" in one), name="AWS_SECRET_ACCESS_KEY"),
         header=f"tools: Bash, mcp__sums\nmodel: {MODELS['foundry']}",
-        flags=flags,
+        flags=[*flags, "--trust"],
     )
     assert (shell, served) == ("PATH", "unset")
 

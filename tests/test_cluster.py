@@ -133,7 +133,9 @@ def test_a_worker_that_was_only_frozen_writes_nothing_when_it_wakes(farm):
     script(home, snag)
     farm.hire("a", "b")
     process = farm.start("batch", "guide", "briefs")
-    (frozen := farm.workers[name := snag.worker()]).send_signal(signal.SIGSTOP)
+    frozen = farm.workers[name := snag.worker()]
+    wait_until(lambda: home.asked("critic p2"))  # so that it has no other call half sent
+    frozen.send_signal(signal.SIGSTOP)
     snag.go.set()
     farm.finish(process)
 

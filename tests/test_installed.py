@@ -112,5 +112,7 @@ def test_the_converted_model_still_knows_what_it_was_taught(tmp_path):
     (tmp_path / "prompts/plain.md").write_text("---\ntools: []\nmax_tokens: 30\n---\n")
     greedy = "tiny: {id: 'local:HuggingFaceTB/SmolLM2-135M-Instruct', window: 512, server_arguments: [--temp, '0']}"
     (tmp_path / "prompts/models.yaml").write_text(greedy)
-    result = asyncio.run(invoke_subagent("plain", "What is the capital of France?", model="tiny", project=tmp_path))
+    result = asyncio.run(
+        invoke_subagent("plain", "What is the capital of France?", model="tiny", project=tmp_path, trust=True)
+    )
     assert "Paris" in result.text
