@@ -7,8 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
-from uv import find_uv_bin
-
 ROOT = Path(__file__).parents[1]
 PYTHONS = ("3.11.0", "3.11.5", "3.12.0", "3.13.0", "3.14.0", "3.15.0")  # some pins change at 3.11.5
 PLATFORMS = (
@@ -22,7 +20,7 @@ OLDEST_MACOS = "13.0"
 
 
 def problem_on(python: str, platform: str) -> str | None:
-    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--all-extras", "--constraint", "constraints.txt"]
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras", "-c", "constraints.txt"]
     command += ["--python-version", python, "--python-platform", platform, "--only-binary", ":all:"]
     command += ["--quiet", "--no-annotate", "--no-header"]
     environment = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}

@@ -25,7 +25,7 @@ from benchmarks.wire import Json, Reply
 
 UNITS = 4
 CALLS = 5 + 4 * UNITS  # of one course, up to m3
-_BATCH = ("batch", "course", "briefs", "--milestone", "m3", "--json")
+_BATCH = ("batch", "course", "briefs", "--milestone", "m3", "--json", "--budget", "100000")
 _MIB = 2**20
 
 
