@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from onetask.cli import question
 from onetask.cli.shared import Command, complain
 from onetask.project.trust import Permission
 from onetask.sandbox import Consent
@@ -56,6 +55,8 @@ def give_consent(session: Session, consent: Consent) -> None:
 
 def _ask(permissions: Sequence[Permission]) -> bool | None:
     """Returns None if nobody can answer. Once work is under way, its progress has the terminal."""
+    from onetask.cli import question  # on first use: it brings the workflow engine, which `invoke` does not need
+
     if not question.can_ask() or _is_at_work():
         return None
     complain("\n".join(map(str, permissions)))

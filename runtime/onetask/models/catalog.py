@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -109,6 +109,7 @@ class Model:
         times = long["times"] if long and usage.tokens - usage.output_tokens > long["over"] else 1
         return replace(usage, usd=round(millionths * times / 1e6 + searches * rates.get("search", _SEARCH_PRICE), 8))
 
+    @cached_property
     def at_cautious_price(self) -> Model:
         """This model as the default budget counts it, which a missing price or a project's own table cannot undo.
 

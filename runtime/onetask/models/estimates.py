@@ -20,8 +20,9 @@ class Estimator:
 
     def estimate(self, model: Model, request: Request) -> Estimate:
         """`model` has the price at which the call will be counted."""
-        tokens_in = request.fixed_characters // CHARACTERS_PER_TOKEN
-        tokens_in += sum(_tokens(message["content"]) for message in request.messages)
+        tokens_in = request.counted_tokens or request.fixed_characters // CHARACTERS_PER_TOKEN + sum(
+            _tokens(message["content"]) for message in request.messages
+        )
         likely = self._longest.get(model.id, FIRST_REPLY_TOKENS)
 
         def usd(tokens_out: int) -> float:
@@ -37,9 +38,7 @@ def _tokens(blocks: Sequence[Block]) -> int:
     """Text is measured in bytes, since a letter of most other scripts takes more tokens than a Latin one."""
     tokens = 0
     for block in blocks:
-        if block["type"] == "tool_result":
-            tokens += _tokens(block["content"])
-        elif block["type"] == "image":
+        if block["type"] == "image":
             tokens += _IMAGE_TOKENS
         elif not (text := block.get("text", "")).isascii():
             tokens += len(text.encode(errors="replace")) // CHARACTERS_PER_TOKEN

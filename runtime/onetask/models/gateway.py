@@ -204,7 +204,7 @@ class Gateway:
 
     def _counted(self, model: Model) -> Model:
         """The model at the price by which the budget counts it."""
-        return self._billed(model if self.budget.stated is not None else model.at_cautious_price())
+        return self._billed(model if self.budget.stated is not None else model.at_cautious_price)
 
     def _billed(self, model: Model) -> Model:
         return at_half_price(model) if self._dispatch else model

@@ -101,6 +101,7 @@ class Request:
     has_twins: bool = False  # other calls send just the same
     seed: int | None = None  # for a back end that takes one
     reserved_tokens: int | None = None  # of a window, that a prompt must leave for the reply; by default, max_tokens
+    counted_tokens: int = 0  # of its prompt, where earlier replies have reported most of them
     schema_in_words: Sequence[Block] = ()  # added to the last message if the server refuses the schema
 
     @property

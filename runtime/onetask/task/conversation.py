@@ -262,9 +262,10 @@ class Conversation:
             span.spend(usage)
             node.pay(node.bill(usage))
 
-        with tracing.chat(self._model, self._request) as span:
+        request = replace(self._request, counted_tokens=self._history.counted_tokens)
+        with tracing.chat(self._model, request) as span:
             try:
-                reply = await job.session.gateway.call(self._model, self._request, node.label, wasted, job.journal)
+                reply = await job.session.gateway.call(self._model, request, node.label, wasted, job.journal)
             except Filtered as error:  # it is about this conversation alone, and ends it as a refusal does
                 reply = Reply([], "refusal", reason=str(error))
             span.replied(reply)

@@ -62,6 +62,11 @@ class History:
         self._window, self._was_refused = window or self._window, True
 
     @property
+    def counted_tokens(self) -> int:
+        """The size of the conversation once it has turns, which is kept up as it grows. Else 0."""
+        return self._tokens if len(self.messages) > 1 else 0
+
+    @property
     def room(self) -> int:
         """Tokens for a request, beside its reply."""
         window = self._window or self._tokens
