@@ -56,10 +56,19 @@ def test_an_edit_keeps_the_encoding(home, calls, encoding, text):
     assert (home.root / "a").read_bytes() == f"{text}\n{text[:2]}\n".encode(encoding)
 
 
-def test_a_brief_in_another_encoding_is_read_without_a_warning(home):
+def test_a_brief_in_another_encoding_reaches_the_writer(home):
     home.write("in.txt", "Дроби для четвёртого класса".encode("cp1251"))
     home.run("--workspace", "new", "--brief", "in.txt", "--milestone", "m1")
-    assert "Дроби для четвёртого класса" in home.sent[0].text and "warning" not in home.err
+    assert "Дроби для четвёртого класса" in home.sent[0].text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "It\u2019s a \u201cshort\u201d course."), ("utf-16", "Größe")]
+)
+def test_a_brief_that_cannot_be_misread_gets_no_warning(home, encoding, text):
+    home.write("in.txt", text.encode(encoding))
+    home.run("--workspace", "new", "--brief", "in.txt", "--milestone", "m1")
+    assert text in home.sent[0].text and "warning" not in home.err
 
 
 @pytest.mark.parametrize(
@@ -67,8 +76,9 @@ def test_a_brief_in_another_encoding_is_read_without_a_warning(home):
     [
         ("brief\n3 \u00d7 4 ÷ 2".encode("cp1252"), "brief.md:2: is read as koi8-u, which may be wrong"),
         ((ENGLISH * 200 + "Дроби для класса").encode("cp1251"), "brief.md:201: is read as cp1252, which may be wrong"),
+        ((ENGLISH * 20 + "Read Dvořák and Čapek.").encode("cp1250"), "brief.md:21: is read as"),
     ],
-    ids=["few words", "a line among pages"],
+    ids=["few words", "a line among pages", "foreign names"],
 )
 def test_a_doubtful_guess_is_quoted_in_a_warning(home, raw, said):
     home.write("workspaces/guide/brief.md", raw)

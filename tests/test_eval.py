@@ -207,7 +207,7 @@ def test_a_runs_own_budget_counts_against_it_and_the_whole_budget_does_not(lab):
     assert [(run["ended"], run["score"]) for run in lab.runs.values()] == [("budget_cap", 0.3), ("budget", None)]
     assert lab.eval("--budget", "0.011", exits=4) and lab.home.sent == []
     lab.eval("--budget", "1")
-    assert [(run["ended"], run["process"]["calls"]) for run in lab.runs.values()] == [("budget_cap", 2)] * 2
+    assert [(run["ended"], run["process"]["calls"]) for run in lab.runs.values()] == [("budget_cap", 1)] * 2
 
 
 def test_with_repair_off_each_file_is_written_once_and_no_gate_is_paid(lab):

@@ -48,6 +48,15 @@ def test_the_page_shows_what_is_left_out_and_waits_to_be_told_to_start(home):
     assert site.runs.asked
 
 
+def test_the_page_takes_a_brief_in_an_older_encoding_and_asks_for_a_look_before_any_call(home):
+    site = Site(home.root)
+    tab = site.open("new?workflow=course")
+    tab.fill("Short name", "sizes")
+    tab = tab.press("Start", brief_file=(io.BytesIO("Größe für Schüler".encode("cp1252")), "a.txt"))
+    assert "read by a guess" in tab.text and not site.runs.asked
+    assert home.read("workspaces/sizes/brief.md") == "Größe für Schüler\n"
+
+
 def test_a_batchs_folder_may_hold_slides_opendocument_and_rtf(home):
     home.write("in/a.pptx", slides("<p:sp><p:txBody><a:p><a:r><a:t>On tides.</a:t></a:r></a:p></p:txBody></p:sp>"))
     home.write("in/b/brief.odt", odt("<text:p>On knots.</text:p>"))

@@ -1,4 +1,4 @@
-"""Tells a person when the encoding of a text that they hand in is in doubt."""
+"""Tells a person when a text that they hand in was read by a guess at its encoding."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ import re
 from onetask.errors import BadInput, Problem
 from onetask.project.files import guess_encoding
 
-_UNSURE = 0.13  # chardet's confidence
-_NO_WESTERN_WORD = re.compile("[\xc0-\xff]{4}")  # how a line of another script looks among pages of English
+# The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
+_DEPENDS_ON_ENCODING = re.compile(r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]")
 
 
 def encoding_doubts(name: str, raw: bytes) -> list[Problem]:
-    """Returns a warning that quotes the text, if it may be misread. Text that is surely misread is refused."""
+    """Returns a warning that quotes the text, unless it is Unicode. Text that is surely misread is refused."""
     encoding, confidence = guess_encoding(raw)
     if encoding is None or confidence == 1:
         return []
@@ -22,10 +22,8 @@ def encoding_doubts(name: str, raw: bytes) -> list[Problem]:
         hint = "Type that line again, and save the file as UTF-8."
         raise BadInput(Problem(name, line, "is UTF-8 but for text in another encoding", hint))
     text = raw.decode(encoding, "replace")
-    doubted = re.search("\ufffd", text) or _NO_WESTERN_WORD.search(text)
-    if not doubted and confidence < _UNSURE and text != raw.decode("cp1252", "replace"):
-        doubted = re.search(r"[^\x00-\x7f]", text)
-    if not doubted:
+    doubted = re.search("\ufffd", text) or _DEPENDS_ON_ENCODING.search(text)
+    if not doubted or (encoding.startswith("utf") and doubted[0] != "\ufffd"):
         return []
     at = doubted.start()
     message = f"is read as {encoding}, which may be wrong: '{' '.join(text[max(at - 20, 0) : at + 20].split())}'"

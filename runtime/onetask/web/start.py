@@ -36,7 +36,7 @@ def new() -> ResponseReturnValue:
     workflow = load_workflow(session.library, request.values.get("workflow") or (with_views or names)[0])
     if request.method == "POST":
         try:
-            return go_to("workspaces.show", name=_start(session, workflow))
+            return _start(session, workflow)
         except OnetaskError as refusal:
             error = refusal
     about = settings_of(session.library, workflow.name)
@@ -46,16 +46,17 @@ def new() -> ResponseReturnValue:
     return page, code_of(error)
 
 
-def _start(session: Session, workflow: Workflow) -> str:
+def _start(session: Session, workflow: Workflow) -> ResponseReturnValue:
     name = regex.sub(r"[^\w-]+", "-", typed("name").strip().lower())[:60].strip("-")
     if not name:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
     workspace = session.project.workspace(name)
-    parts = [words_of(*file, _refuse) for file in _uploads("brief_file")] + [typed("brief")]
+    guesses: list[Problem] = []
+    parts = [words_of(*file, guesses.append) for file in _uploads("brief_file")] + [typed("brief")]
     intake = Intake("\n\n".join(part.strip() for part in parts if part.strip()), uploaded_sources())
     if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
         if runs().is_ours(name) and stored_brief(workspace) == intake.brief:  # as after a double click
-            return name
+            return go_to("workspaces.show", name=name)
         raise BadInput(
             f"The name '{name}' is taken. If that is this same work, it is in the inbox; else choose another."
         )
@@ -73,13 +74,11 @@ def _start(session: Session, workflow: Workflow) -> str:
     with holding.holding(state, intake):
         state.record.remember(state.settings)
         holding.end(state, None, is_midway=False)
+    if guesses:
+        return go_to("workspaces.show", name=name, done="guess")
     if not any(reading_doubts(state)):  # else its page shows them first, and the person starts the run there
         runs().start(state, ["--review"] if request.form.get("review") else [])
-    return name
-
-
-def _refuse(doubt: Problem) -> None:
-    raise BadInput(doubt)
+    return go_to("workspaces.show", name=name)
 
 
 def typed_budget() -> float | None:
