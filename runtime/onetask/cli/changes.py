@@ -62,7 +62,7 @@ def trial_options(command: Command) -> Command:
 def load_libraries() -> None:
     """So that a missing one is met before a call is paid for."""
     with needing("evolve"), importing():
-        import onetask.evolve.improving  # noqa: F401
+        from onetask.evolve.improving import rehearse  # noqa: F401
 
 
 def word(ledger: Ledger, note: str = "") -> Word:

@@ -54,7 +54,7 @@ def study() -> None:
 
 def _load_libraries() -> None:
     with needing("evolve"), importing():
-        import onetask.study.releasing  # noqa: F401 - so that a missing library is met before a call is paid for
+        from onetask.study.releasing import SUMS  # noqa: F401 - a missing library is met before any call
 
 
 @study.command(short_help="Check episodes and their evaluators.")

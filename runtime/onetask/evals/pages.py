@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import importlib
 import shlex
 from functools import cache
 from pathlib import Path
@@ -56,7 +57,7 @@ def _environment(*folders: Path) -> jinja2.Environment:
     found = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    found.globals["tables"] = tables
+    found.globals["tables"] = importlib.import_module("onetask.evals.tables")
     found.filters |= {
         "figure": tables.figure,
         "dollars": dollars,

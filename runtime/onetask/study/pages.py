@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from onetask.evals.bundles import save
 from onetask.evals.pages import REPORT, RESULTS, write_page
 from onetask.evolve.targets import SKILL
-from onetask.study import plots, rating, tables
+from onetask.study import plots, rating
 from onetask.study.running import Study
 
 Data = dict[str, Any]
@@ -25,7 +26,7 @@ def write_report(folder: Path, results: Data) -> None:
         "study.html",
         _TEMPLATES,
         results=results,
-        tables=tables,
+        tables=importlib.import_module("onetask.study.tables"),
         curves=curves,
         by_type=plots.by_type(results),
     )
