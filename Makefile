@@ -17,7 +17,7 @@ test: $(READY)
 	$(BIN)/pytest -q -n auto
 
 test-slow: $(READY) $(TEMPORAL)
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -n auto -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

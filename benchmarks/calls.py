@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from benchmarks.lab import AGENTS, ONETASK, PEERS, PROGRAMS, Site, Trial, require
-from benchmarks.standin import StandIn
-from benchmarks.wire import Json, Reply
+from support.standin import StandIn
+from support.wire import Asked, Say
 
 _ANSWER = "Light travels in straight lines, so an object in its way leaves a shadow."
 _AGENT = {"prompts/answerer.md": "---\ntools: []\n---\nDo as you are asked.\n"}
@@ -80,5 +80,5 @@ def _served(trial: Trial, size: Crowd, finished: int) -> Served:
     return Served(trial, finished)
 
 
-def _answer(request: Json) -> Reply:
-    return Reply.saying(_ANSWER)
+def _answer(asked: Asked) -> Say:
+    return Say(_ANSWER)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from benchmarks.author import MODULES, Author
 from benchmarks.lab import AGENTS, Site, Trial, require
-from benchmarks.standin import StandIn
+from support.course import Course
+from support.standin import StandIn
 
+MODULES = 3
 _WAITING_FOR_A_PERSON = 3
 
 # The longest chain of calls that wait for one another. A milestone waits for all before it; within one, an entry
@@ -22,9 +23,9 @@ CRITICAL_PATH = (
 
 
 def build(site: Site, units: int, delay: float = 0, jobs: int | None = None) -> Trial:
-    author = Author(units)
+    author = Course(units, MODULES, is_full_size=True)
     site.lay_out({"workspaces/course/brief.md": author.brief()})
-    flags = ["--jobs", str(jobs)] if jobs else []
+    flags = ["--budget", "100000", *(["--jobs", str(jobs)] if jobs else [])]
     trial = site.run([AGENTS, "run", "course", *flags], StandIn(author, delay), exits=[_WAITING_FOR_A_PERSON])
     # For the course, for each unit and for each module.
     files = 3 + units * (3 + MODULES * 2)
@@ -50,7 +51,7 @@ def rerun(site: Site) -> Trial:
 
 
 def _without_calls(site: Site, *arguments: str) -> Trial:
-    trial = site.run([AGENTS, *arguments], StandIn(Author(1)))
+    trial = site.run([AGENTS, *arguments], StandIn(Course()))
     require(trial.tally.bytes_received == 0, f"agents {arguments[0]} called a model on a finished course.")
     require("course" in trial.output, f"agents {arguments[0]} said nothing of the course:\n{trial.output}")
     return trial

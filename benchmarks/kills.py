@@ -1,6 +1,6 @@
 """Kill real runs at seeded moments, resume them, and count what was lost or bought twice.
 
-With `tests/` on the path: python -m benchmarks.kills [KILLS] [SEED]
+python -m benchmarks.kills [KILLS] [SEED]
 """
 
 from __future__ import annotations

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.standin import StandIn, Tally
+from support.standin import StandIn, Tally
 
 PROGRAMS = Path(__file__).parent / "programs"
 AGENTS = Path(sysconfig.get_path("scripts")) / "agents"
@@ -63,6 +63,7 @@ class Site:
 
     root: Path
     profile: Path | None = None
+    checkout: Path | None = None  # of another version of onetask, to run in place of the installed one
 
     @property
     def project(self) -> Path:
@@ -110,7 +111,9 @@ class Site:
         return (scratch / "report").read_text().split()
 
     def environment(self, url: str) -> dict[str, str]:
+        code = {"PYTHONPATH": str(self.checkout / "runtime")} if self.checkout else {}
         return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+            **code,
             "ANTHROPIC_API_KEY": "not-a-key",
             "ANTHROPIC_BASE_URL": url,
             "HOME": str(self.root / "home"),

@@ -18,15 +18,17 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import temporal
-from benchmarks.author import Author
+from benchmarks.course import MODULES
 from benchmarks.lab import AGENTS, NotDone, Site, Trial, interleave, new_site, require
-from benchmarks.standin import StandIn
-from benchmarks.wire import Json, Reply
+from support.course import Course
+from support.standin import StandIn
+from support.wire import Asked, Say
 
 UNITS = 4
 CALLS = 5 + 4 * UNITS  # of one course, up to m3
 _BATCH = ("batch", "course", "briefs", "--milestone", "m3", "--json", "--budget", "100000")
 _MIB = 2**20
+_COURSE = Course(UNITS, MODULES, is_full_size=True)
 
 
 @dataclass
@@ -35,13 +37,12 @@ class Marking:
 
     sent: Counter[str] = field(default_factory=Counter)
 
-    def __call__(self, request: Json) -> Reply:
-        mark = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:16]
+    def __call__(self, asked: Asked) -> Say:
+        mark = hashlib.sha256(json.dumps(asked.body, sort_keys=True).encode()).hexdigest()[:16]
         self.sent[mark] += 1
-        block = Author(UNITS)(request).block
-        if "big_ideas" in (data := json.loads(block["text"])):  # so that no two courses send the same request
-            block["text"] = json.dumps({**data, "title": f"Course {mark}"})
-        return Reply({**block, "mark": mark})
+        if "big_ideas" in (data := json.loads(_COURSE(asked).text)):  # so that no two courses send the same request
+            data["title"] = f"Course {mark}"
+        return Say(json.dumps(data), extra={"mark": mark})
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Library:
 
 
 def shelve(site: Site, courses: int) -> None:
-    brief = Author(UNITS).brief()
+    brief = _COURSE.brief()
     site.lay_out({f"briefs/course-{n}.md": f"{brief}\nFor class {n}.\n" for n in range(courses)})
 
 

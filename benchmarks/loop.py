@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from benchmarks.lab import AGENTS, ONETASK, PEERS, Site, Trial, require
-from benchmarks.prose import Prose
-from benchmarks.standin import StandIn
-from benchmarks.wire import Json, Reply, last_said
+from support.prose import Prose
+from support.standin import StandIn
+from support.wire import Asked, Say, use
 
 _REPORT = "Every note has been read.\n"
 _WORKFLOW = """\
@@ -30,18 +30,18 @@ class Loop:
 class _Reader:
     notes: list[str]
 
-    def __call__(self, request: Json) -> Reply:
+    def __call__(self, asked: Asked) -> Say:
         # The turn is read from the history, so a program that trimmed it would never reach the end.
-        turn = sum(message["role"] == "assistant" for message in request["messages"])
+        turn = asked.turn
         if 0 < turn <= len(self.notes):
-            result = last_said(request)
+            result = asked.last_said
             if not all(line in result for line in self.notes[turn - 1].splitlines()):
                 raise ValueError(f"Turn {turn} did not bring back its note, but: {result[:200]}")
         if turn < len(self.notes):
-            return Reply.calling(turn, "Read", file_path=f"notes/{turn}.txt")
+            return use("Read", file_path=f"notes/{turn}.txt")
         if turn == len(self.notes):
-            return Reply.calling(turn, "Write", file_path="report.md", content=_REPORT)
-        return Reply.saying("Done.")
+            return use("Write", file_path="report.md", content=_REPORT)
+        return Say("Done.")
 
 
 def run(site: Site, contender: str, turns: int) -> Loop:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import importlib
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 from benchmarks import calls, course, loop
@@ -16,7 +14,6 @@ from benchmarks.lab import BARE, CONTENDERS, ONETASK, PEERS, Site, Trial, interl
 from benchmarks.table import Row
 
 _MIB = 2**20
-_HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -133,7 +130,6 @@ def growth(sizes: Sizes, repeats: int) -> Iterator[Row]:
 
 
 def kills(sizes: Sizes, repeats: int) -> Iterator[Row]:
-    sys.path.append(str(_HERE.parent / "tests"))
     figure, nothing_lost = importlib.import_module("benchmarks.kills").measure(sizes.kills)
     in_one_cell = "; ".join(figure.splitlines()).replace("|", r"\|")
     yield Row(f"{sizes.kills} kills at random moments", {ONETASK: in_one_cell}, "nothing lost", nothing_lost)
@@ -146,7 +142,7 @@ MEASUREMENTS: dict[str, Callable[[Sizes, int], Iterator[Row]]] = {
     "crowd": crowd,
     "course": whole_course,
     "growth": growth,
-    **({"kills": kills} if (_HERE / "kills.py").exists() else {}),
+    "kills": kills,
 }
 
 

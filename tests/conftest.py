@@ -25,6 +25,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Starts the longest test first, so that a parallel run does not end by waiting for it alone."""
+    items.sort(key=lambda item: item.get_closest_marker("longest") is None)
+
+
 @pytest.fixture(autouse=True)
 def no_live_model(monkeypatch):
     for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "OTEL_"))]:

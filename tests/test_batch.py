@@ -13,9 +13,10 @@ import pytest
 
 from onetask.cli import execute, question
 from support.app import Crew, counter, repository
-from support.home import EVERYONE, failing, verdict, wait_until
+from support.home import EVERYONE, failing, wait_until
 from support.library import NAMES, of, on_topic, shelve
-from support.wire import Refuse, serving
+from support.standin import serving
+from support.wire import Refuse, verdict
 
 CALL = 0.003  # 1,000 tokens in and 100 out
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,11 +11,11 @@ import pytest
 import yaml
 
 from benchmarks import course, loop, table
-from benchmarks.cache import Cache
 from benchmarks.lab import ONETASK, NotDone, Site
-from benchmarks.standin import StandIn
-from benchmarks.wire import Reply
 from support.home import REPOSITORY
+from support.prompt_cache import Cache
+from support.standin import StandIn
+from support.wire import Say
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 
@@ -28,14 +29,14 @@ def request(*blocks, **more):
 
 
 def hello(_):
-    return Reply.saying("Hello.")
+    return Say("Hello.")
 
 
 def post(server, body):
     with closing(http.client.HTTPConnection(*server.server_address, timeout=10)) as connection:
         connection.request("POST", "/v1/messages", json.dumps(body))
         response = connection.getresponse()
-        return response.status, response.headers, json.loads(response.read())
+        return response.status, response.headers, response.read().decode()
 
 
 @pytest.mark.parametrize(
@@ -64,12 +65,13 @@ def test_an_entry_exists_only_once_a_response_has_begun():
     both_have_asked = threading.Barrier(2, timeout=10)
 
     def script(asked):
-        if "together" in asked:
+        if "together" in asked.body:
             both_have_asked.wait()
         return hello(asked)
 
     def tokens_read(**more):
-        return post(server, request(text(2000, **MARK), **more))[2]["usage"]["cache_read_input_tokens"]
+        _, _, events = post(server, request(text(2000, **MARK), **more))
+        return int(re.search(r'"cache_read_input_tokens": (\d+)', events)[1])
 
     with StandIn(script) as server, ThreadPoolExecutor() as pool:
         assert list(pool.map(lambda _: tokens_read(together=True), range(2))) == [0, 0]

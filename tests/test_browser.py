@@ -8,9 +8,10 @@ from playwright.sync_api import expect
 from support import course
 from support.browser import watched
 from support.documents import pdf, word
-from support.home import finding, processes_with, verdict, wait_until
+from support.home import finding, processes_with, wait_until
 from support.outside import text_of, word_as_html
-from support.wire import Refuse, data, serving
+from support.standin import serving
+from support.wire import Refuse, data, verdict
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=90_000)

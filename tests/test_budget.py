@@ -15,7 +15,8 @@ from onetask.models.catalog import Model
 from onetask.project import limits
 from support.home import pages
 from support.library import on_topic, shelve
-from support.wire import Refuse, Say, serving, use
+from support.standin import serving
+from support.wire import Refuse, Say, use
 
 SONNET = Model("sonnet", "claude", "claude-sonnet-5-6", {"input": 2, "output": 10})
 

@@ -12,7 +12,8 @@ import pytest
 
 from support.app import APP, GATE, HARNESS, OPEN, SPEC, Crew, counter, git, on_node, repository, role, writing
 from support.home import bash, descendants, is_gone, processes_with, wait_until
-from support.wire import serving, use
+from support.standin import serving
+from support.wire import use
 
 slow = pytest.mark.slow
 

@@ -7,7 +7,8 @@ import pytest
 
 from support import course
 from support.home import FLOW, failing, first, in_turn, pages
-from support.wire import Say, data, serving, use
+from support.standin import serving
+from support.wire import Say, data, use
 
 LONG = "A guide to knots. " * 300
 

@@ -7,8 +7,9 @@ import select
 import pytest
 import yaml
 
-from support.home import EVERYONE, FLOW, MINE, P1, P1_FILE, failing, finding, first, page, pages, verdict
-from support.wire import Refuse, serving
+from support.home import EVERYONE, FLOW, MINE, P1, P1_FILE, failing, finding, first, page, pages
+from support.standin import serving
+from support.wire import Refuse, verdict
 
 REVIEW = "prompts/gates/page-review.md"
 

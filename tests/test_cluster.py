@@ -13,9 +13,10 @@ import pytest
 
 from benchmarks import temporal
 from support.app import Crew, counter
-from support.home import FLOW, KEY, REPOSITORY, Home, bash, by_results, long_sleep, processes_with, verdict, wait_until
+from support.home import FLOW, KEY, REPOSITORY, Home, bash, by_results, long_sleep, processes_with, wait_until
 from support.library import files_of, journaled, mark_of, of, shelve, steady
-from support.wire import Refuse, Say, serving
+from support.standin import serving
+from support.wire import Refuse, Say, verdict
 
 pytestmark = pytest.mark.slow
 FREE_REPLIES = "sonnet: {price: {input: 3, output: 0}}"  # so that a first estimate is not many times a call

@@ -8,8 +8,8 @@ import frontmatter
 import pytest
 
 from support import course
-from support.home import REPOSITORY, finding, verdict
-from support.wire import data
+from support.home import REPOSITORY, finding
+from support.wire import data, verdict
 
 GATES = sorted(re.findall(r"- gate: (\S+)", (REPOSITORY / "prompts/workflows/course.yaml").read_text()))
 QUIZ, LESSON = "units/u2/quiz.yaml", "units/u1/u1-m2/lesson.md"

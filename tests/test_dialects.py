@@ -7,7 +7,8 @@ import pytest
 
 from onetask.tools.patterns import Limit, refused_part
 from support.home import FLOW, REPOSITORY, bash, by_results
-from support.wire import Say, serving, use
+from support.standin import serving
+from support.wire import Say, use
 
 EVERY = ["Read", "Write", "Edit", "Glob", "Grep", "Bash", "Task", "Skill"]
 OTHERS = REPOSITORY.parent / "shared/data/agent-files.jsonl"

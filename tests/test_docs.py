@@ -8,9 +8,9 @@ import pytest
 
 import onetask
 from onetask.project import limits
-from support.home import REPOSITORY, verdict
+from support.home import REPOSITORY
 from support.manual import DOCS, refreshed
-from support.wire import Say, data
+from support.wire import Say, data, verdict
 
 PAGES = sorted(
     [

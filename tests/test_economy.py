@@ -22,7 +22,8 @@ from onetask.models.protocol import Unacceptable
 from onetask.workflow.cadence import Cadence
 from support.batches import CANCELED, EXPIRED, HANG_UP, serving_batches
 from support.home import EVERYONE, KEY, by_results, first, in_turn, page, wait_until
-from support.wire import Refuse, Say, serving, use
+from support.standin import serving
+from support.wire import Refuse, Say, use
 
 MODEL = Model("sonnet", "claude", "claude-sonnet-5-6", {"input": 2, "output": 10})
 HALF = (1000 * 2 + 100 * 10) / 2e6

@@ -13,7 +13,8 @@ from onetask.evals import running
 from onetask.models import limiter, waiting
 from support.evals import case_of, is_deriver, is_judge, mark_in
 from support.home import FLOW, KEY, by_results, page, wait_until
-from support.wire import Refuse, Say, serving, together, use
+from support.standin import serving
+from support.wire import Refuse, Say, together, use
 
 SIX = {name: f"CASE={name}" for name in "abcdef"}
 GUIDE = {"agent": None, "workflow": "guide", "delivers": "pages/", "arms": {"old": {}}}

@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
-from support.home import EVERYONE, FLOW, MINE, P1, P1_FILE, failing, finding, first, page, verdict
-from support.wire import Refuse, Say
+from support.home import EVERYONE, FLOW, MINE, P1, P1_FILE, failing, finding, first, page
+from support.wire import Refuse, Say, verdict
 
 
 def test_a_failed_verdict_goes_back_and_pauses_after_its_rounds(home):

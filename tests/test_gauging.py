@@ -6,8 +6,8 @@ import json
 import pytest
 
 from support import faults
-from support.home import finding, verdict
-from support.wire import Refuse, Say
+from support.home import finding
+from support.wire import Refuse, Say, verdict
 
 CASES = """\
 workflow: guide

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from support.home import FLOW, P1, P1_FILE, finding, verdict
+from support.home import FLOW, P1, P1_FILE, finding
 from support.page import Site
-from support.wire import Say
+from support.wire import Say, verdict
 
 NO_FAULT, PROMISE = "The reviewer found no fault here", "is not rewritten unless you ask"
 

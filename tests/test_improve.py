@@ -15,7 +15,8 @@ from support.evals import case_of, is_judge, mark_in, marks
 from support.home import by_results, page
 from support.improve import CASES, NO_EDIT, REQUEST, SLICED, diagnosis, edit, question, role_of
 from support.page import Site
-from support.wire import Refuse, Say, serving, together, use
+from support.standin import serving
+from support.wire import Refuse, Say, together, use
 
 POET, CONTRACT = "prompts/poet.md", "evolve/poet-1/contract.yaml"
 ORIGINAL = "---\ntools: []\n---\nROLE=poet\n"

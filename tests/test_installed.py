@@ -13,7 +13,8 @@ from onetask import invoke_subagent
 from support import course
 from support.home import REPOSITORY
 from support.improve import skill
-from support.wire import Say, serving
+from support.standin import serving
+from support.wire import Say
 
 pytestmark = pytest.mark.slow
 GATES_TO_M3 = {"outline-to-structure", "planning-to-generation", "unit-closure-m3", "all-units-closure-m3"}
@@ -34,11 +35,22 @@ def call(*command, **options):
     return done
 
 
-def verdicts(project):
+def install(venv, package):
+    pins = REPOSITORY / "constraints.txt"
+    call(sys.executable, "-m", "uv", "pip", "install", "--python", venv, "--constraint", pins, package)
+
+
+@pytest.fixture(autouse=True)
+def one_thread_for_the_model(monkeypatch):
+    """The threads of llama.cpp spin while they wait for each other, which is very slow beside other tests."""
+    monkeypatch.setenv("LLAMA_ARG_THREADS", "1")
+
+
+def verdicts(project, units=2):
     folder = project / "comments/gates/course"
     found = {path.relative_to(folder): frontmatter.parse(path.read_text())[0] for path in folder.rglob("*-judge.md")}
     assert {path.parts[0].removesuffix(".md") for path in found} == GATES_TO_M3
-    assert len(list(project.glob("workspaces/course/units/*/*"))) == 6
+    assert len(list(project.glob("workspaces/course/units/*/*"))) == 3 * units
     return list(found.values())
 
 
@@ -48,8 +60,8 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
     if way == "wheel":
         call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, REPOSITORY)
         [package] = tmp_path.glob("*.whl")
-    call(sys.executable, "-m", "venv", tmp_path / "venv")
-    call(tmp_path / "venv/bin/pip", "install", "--constraint", REPOSITORY / "constraints.txt", package)
+    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    install(tmp_path / "venv", package)
     agents, project = tmp_path / "venv/bin/agents", tmp_path / "project"
     call(agents, "init", project)
     with serving(course.sound) as url:
@@ -68,7 +80,7 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
         without_extra.returncode == 2 and b"`evolve`" in without_extra.stderr and b"stands out" in without_extra.stdout
     )
     if way == "wheel":
-        call(tmp_path / "venv/bin/pip", "install", "--constraint", REPOSITORY / "constraints.txt", f"{package}[evolve]")
+        install(tmp_path / "venv", f"{package}[evolve]")
         assert "to make" in call(agents, "eval", "games", "--dry-run", cwd=project).stdout
         (project / "poet.md").write_text("---\ntools: []\n---\nWrite a poem.\n")
         (project / "peek.yaml").write_text(_PEEK.format(next(tmp_path.glob("venv/lib/*/site-packages/onetask"))))
@@ -100,11 +112,14 @@ def test_a_suite_on_the_tiny_model(tmp_path):
     assert "Unresolved" in done.stdout and "nonsense" in done.stdout and done.stderr.count("Starting tiny") == 1
 
 
+@pytest.mark.longest
 def test_the_main_job_on_the_tiny_model(tmp_path):
     agents = (sys.executable, "-m", "onetask", "-C", tmp_path)
     call(*agents, "init")
+    brief = tmp_path / "workspaces/course/brief.md"
+    brief.write_text(brief.read_text().replace("units: 2\nminutes: 180", "units: 1\nminutes: 90"))
     call(*agents, "run", "course", "--milestone", "m3", "--model", "tiny", "--draft")
-    assert all(verdict["model"] == "tiny" and verdict["passes"] == 1 for verdict in verdicts(tmp_path))
+    assert all(verdict["model"] == "tiny" and verdict["passes"] == 1 for verdict in verdicts(tmp_path, units=1))
 
 
 def test_the_converted_model_still_knows_what_it_was_taught(tmp_path):

@@ -13,9 +13,9 @@ from onetask.record.repository import Repository
 from onetask.review import Rubric, Series, Verdict
 from onetask.workflow.chart import chart
 from support.app import git, repository
-from support.home import FLOW, bash, by_results, finding, verdict
+from support.home import FLOW, bash, by_results, finding
 from support.page import Site
-from support.wire import together, use
+from support.wire import together, use, verdict
 
 SITE, GATE = "workspaces/guide/site", "guide/page-review"
 LOOP = """\

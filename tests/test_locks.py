@@ -20,7 +20,7 @@ from onetask.task.journal import Journal
 from onetask.workflow.holding import mark_of
 from support.home import EVERYONE, descendants, first, is_gone, wait_until
 from support.page import Site
-from support.wire import serving
+from support.standin import serving
 
 
 def delete_private_folder(home):

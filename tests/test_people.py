@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from support.home import FLOW, MINE, P1, P1_FILE, failing, finding, first, in_turn, page, verdict
-from support.wire import Refuse, Say, use
+from support.home import FLOW, MINE, P1, P1_FILE, failing, finding, first, in_turn, page
+from support.wire import Refuse, Say, use, verdict
 
 CUT = page("Half", stop="schema_enforcement_failed")
 

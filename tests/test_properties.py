@@ -15,8 +15,8 @@ from onetask.models import Reply, endpoints
 from onetask.project.content import Content, serialize
 from onetask.project.paths import matches, overlap
 from onetask.workflow.routing import GATES, STEPS, GateFacts, Move, StepFacts, route
-from support.home import FLOW, finding, pages, verdict
-from support.wire import Refuse, Say, use
+from support.home import FLOW, finding, pages
+from support.wire import Refuse, Say, use, verdict
 
 MOST_CALLS = 2000
 

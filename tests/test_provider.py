@@ -9,7 +9,8 @@ import pytest
 
 from onetask import Stopped, invoke_subagent
 from support.home import FLOW, first, in_turn, page, pages
-from support.wire import Refuse, Say, serving, use
+from support.standin import serving
+from support.wire import Refuse, Say, use
 
 
 def used_up(reset):

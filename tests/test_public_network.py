@@ -19,8 +19,8 @@ from onetask.sandbox.server import serving
 from onetask.sandbox.shell import Shell
 from onetask.workflow.load import load_workflow
 from support.home import FLOW, REPOSITORY, bash, by_results, descendants, is_gone, wait_until
+from support.standin import serving as serving_model
 from support.wire import Say
-from support.wire import serving as serving_model
 
 PUBLIC = "network: public"
 

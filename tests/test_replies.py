@@ -9,8 +9,7 @@ from onetask.errors import BadInput
 from onetask.project.content import Content
 from onetask.schema import fields, read_reply
 from support import course
-from support.home import verdict
-from support.wire import Say
+from support.wire import Say, verdict
 
 TEXT = fields("body", body={"type": "string"})
 VERDICT = fields("score", score={"type": "integer"}, findings={"type": "array"})

@@ -13,7 +13,8 @@ from contextlib import suppress
 import pytest
 
 from support.home import EVERYONE, FLOW, KEY, MINE, P1, P1_FILE, failing, first, in_turn, page, pages, wait_until
-from support.wire import Refuse, Say, serving
+from support.standin import serving
+from support.wire import Refuse, Say
 
 
 def test_a_run_says_what_it_made_what_it_cost_and_what_to_type(home):

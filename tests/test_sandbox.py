@@ -10,7 +10,8 @@ import pytest
 
 from onetask.sandbox import Area, Writable, seatbelt
 from support.home import FLOW, KEY, bash, by_results, long_sleep, processes_with, wait_until
-from support.wire import Say, serving, use
+from support.standin import serving
+from support.wire import Say, use
 
 
 @pytest.fixture

@@ -12,8 +12,9 @@ import pytest
 from PIL import Image
 
 from support.home import REPOSITORY, by_results, in_turn, processes_with, wait_until
+from support.standin import serving
 from support.strict import strictly
-from support.wire import Refuse, Say, serving, use
+from support.wire import Refuse, Say, use
 
 SERVER = [sys.executable, str(REPOSITORY / "tests/support/mcp_server.py")]
 ADD = use("mcp__sums__add", a=2, b=3)

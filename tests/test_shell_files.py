@@ -4,7 +4,8 @@ import json
 import os
 
 from support.home import FLOW, MINE, P1_FILE, bash, by_results, long_sleep, processes_with, wait_until
-from support.wire import Say, serving, use
+from support.standin import serving
+from support.wire import Say, use
 
 SITE = "workspaces/guide/site"
 

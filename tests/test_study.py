@@ -12,8 +12,9 @@ from onetask.study import hypotheses
 from onetask.study.conditions import MAIN
 from support.home import KEY, wait_until
 from support.improve import NO_EDIT, diagnosis, edit, question
+from support.standin import serving
 from support.study import BASE, FACTS, FAULTY, FILE, OUT, SKILL, SLICES, SOUND, rewritten
-from support.wire import Refuse, Say, data, serving
+from support.wire import Refuse, Say, data
 
 
 def outcome(cell):

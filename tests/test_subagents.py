@@ -7,7 +7,8 @@ import pytest
 
 from onetask.project import limits
 from support.home import FLOW, bash, by_results
-from support.wire import Refuse, Say, serving, together, use
+from support.standin import serving
+from support.wire import Refuse, Say, together, use
 
 
 def task(name, prompt="Help."):

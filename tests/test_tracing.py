@@ -19,7 +19,8 @@ from support.batches import serving_batches
 from support.collector import collecting
 from support.home import KEY, REPOSITORY, by_results, failing, first, wait_until
 from support.library import NAMES, shelve
-from support.wire import Refuse, Say, serving, together, use
+from support.standin import serving
+from support.wire import Refuse, Say, together, use
 
 ENDPOINT, CONTENT = "OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 CHAT = "chat claude-"

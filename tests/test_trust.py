@@ -17,7 +17,7 @@ from onetask.project.trust import trust_folder
 from support.app import repository
 from support.home import EVERYONE, FLOW, KEY, REPOSITORY
 from support.library import on_topic, shelve
-from support.wire import serving
+from support.standin import serving
 
 SERVER = f"{sys.executable} {REPOSITORY / 'tests/support/mcp_server.py'}"
 QUESTION = "Allow this?"

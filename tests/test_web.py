@@ -8,9 +8,9 @@ import pytest
 
 from support import course
 from support.documents import pdf, word
-from support.home import P1_FILE, finding, verdict
+from support.home import P1_FILE, finding
 from support.page import ORIGIN, TOKEN, Site
-from support.wire import data
+from support.wire import data, verdict
 
 QUIZ, GATE = "units/u1/quiz.yaml", "w/course/gate/unit-closure-m3/u1"
 MARKUP = (

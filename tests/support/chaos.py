@@ -1,27 +1,22 @@
 """A story played by real processes against a loopback model, and held against an unbroken playing of it."""
 
 import itertools
-import json
 import random
 import re
 import shutil
-import sys
 import tempfile
 import threading
 import time
-import traceback
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from http.server import ThreadingHTTPServer
 from pathlib import Path
-from unittest import mock
 
 from support import chaos_stored as stored
 from support.chaos_forks import Forker
 from support.chaos_stories import PROMPTS, reply_to, stamp_of
 from support.home import FLOW, Home
-from support.wire import serving
+from support.standin import serving
 
 _PATIENCE = 60
 
@@ -31,19 +26,12 @@ def laboratory(hash_seeds=(1,)):
     """A fork keeps its parent's order of sets, so only with several seeds does that order vary between runs."""
     with ExitStack() as stack:
         lab = Lab(Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve())
-        stack.enter_context(mock.patch.object(ThreadingHTTPServer, "handle_error", _report))
         lab.url = stack.enter_context(serving(lab.answer))
         forkers = [Forker(lab.folder, seed) for seed in hash_seeds]
         for forker in forkers:
             stack.callback(forker.close)
         lab.forkers = itertools.cycle(forkers)
         yield lab
-
-
-def _report(*_):
-    """A client that is killed in mid-request leaves part of one, which is no fault of the server's."""
-    if not isinstance(sys.exception(), (json.JSONDecodeError, ConnectionError)):
-        traceback.print_exc()
 
 
 class Lab:

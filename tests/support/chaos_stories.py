@@ -9,8 +9,8 @@ import json
 import re
 from dataclasses import dataclass
 
-from support.home import P1, finding, page, pages, verdict
-from support.wire import Say
+from support.home import P1, finding, page, pages
+from support.wire import Say, verdict
 
 STAMP = re.compile(r"stamp-[0-9a-f]{12}")
 INDEX, KIT_GATE = "workspaces/guide/index.md", "guide/whole-review"

@@ -1,94 +1,174 @@
-"""A scripted model for the real course workflow: two units of two modules, sound in structure and no more."""
+"""A scripted model for the built-in course, which tests and benchmarks both use.
+
+Its files are sound in structure and no more, and its verdicts pass.
+"""
+
+from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
 
-from support.home import verdict
-from support.wire import data
+from support.prose import Prose
+from support.wire import Asked, Json, Say, data, verdict
 
 WORDS = "Light travels in straight lines, so an object in its way leaves a shadow."
+_MODULE_MINUTES = 45
+_TERMS_PER_UNIT, _MOST_TERMS = 5, 200  # the glossary's schema allows no more
 
 
-def headed(*headings):
-    return "\n\n".join(f"## {heading}\n\n{WORDS}" for heading in headings)
+@dataclass(frozen=True)
+class Course:
+    """If it `is_full_size`, its texts are filler as long as a real course's. If not, each is one sentence at most."""
+
+    units: int = 2
+    modules: int = 2  # in each unit, which has an objective for each
+    is_full_size: bool = False
+
+    def __call__(self, asked: Asked, number: int = 0) -> Say:
+        if path := target(asked):
+            return data(self.content(path))
+        return verdict(asked, 9, summary=self._line(asked.text[-2000:], 900, "I read it."))
+
+    def brief(self) -> str:
+        header = f"---\nunits: {self.units}\nminutes: {self.units * self.modules * _MODULE_MINUTES}\n---\n"
+        return f"{header}# Light and shadow\n\n{self._body('brief', 1500)}\n"
+
+    def content(self, path: str) -> Json:
+        file = PurePosixPath(path)
+        writers: dict[str, Callable[[], Json]] = {
+            "outline.yaml": self.outline,
+            "plan.md": lambda: self.plan(file.parent.name),
+            "glossary.yaml": self.glossary,
+            "task.md": lambda: self.task(file.parent.name),
+            "quiz.yaml": lambda: self.quiz(file.parent.name),
+            "lesson.md": lambda: self.lesson(file.parent.name),
+            "materials.md": lambda: {"body": self._body(path, 3000)},
+            "syllabus.md": self.syllabus,
+        }
+        return writers[file.name]()
+
+    def outline(self) -> Json:
+        numbers, minutes = range(1, self.units + 1), self.modules * _MODULE_MINUTES
+        return {
+            "language": "en",
+            "title": "Shadows",
+            "learners": self._line("learners", 400),
+            "minutes": self.units * minutes,
+            "standards": [self._line(f"standard {n}", 160) for n in range(4 if self.is_full_size else 1)],
+            "big_ideas": [{"id": f"b{n}", "statement": self._line(f"b{n}", 160)} for n in numbers[:4]],
+            "essential_questions": ["Why does my shadow move?"],
+            "units": [
+                {
+                    "id": f"u{n}",
+                    "title": "Light",
+                    "summary": self._line(f"u{n}", 400),
+                    "big_ideas": [_big_idea(f"u{n}")],
+                    "minutes": minutes,
+                }
+                for n in numbers
+            ],
+        }
+
+    def plan(self, unit: str) -> Json:
+        numbers = range(1, self.modules + 1)
+        return {
+            "objectives": [
+                {
+                    "id": f"{unit}-o{n}",
+                    "statement": self._line(f"{unit}-o{n}", 120),
+                    "big_idea": _big_idea(unit),
+                    "evidence": "both" if n < self.modules else "quiz",
+                }
+                for n in numbers
+            ],
+            "misconceptions": [{"belief": "A shadow is a stain.", "remedy": self._line(unit, 300)}],
+            "modules": [
+                {
+                    "id": f"{unit}-m{n}",
+                    "title": "Torches",
+                    "summary": self._line(f"{unit}-m{n}", 220),
+                    "objectives": [f"{unit}-o{n}"],
+                    "minutes": _MODULE_MINUTES,
+                }
+                for n in numbers
+            ],
+            "body": self._body(f"{unit} plan", 900),
+        }
+
+    def glossary(self) -> Json:
+        count = min(self.units * _TERMS_PER_UNIT, _MOST_TERMS)
+        units = {f"term {n + 1}": f"u{n * self.units // count + 1}" for n in range(count)}
+        terms = units if self.is_full_size else {"ray": "u1", "shadow": "u1"}
+        return {"terms": [{"term": one, "definition": self._line(one, 110), "unit": terms[one]} for one in terms]}
+
+    def task(self, unit: str) -> Json:
+        levels = ("beginning", "developing", "proficient", "advanced")
+        rubric = [
+            {
+                "criterion": name,
+                "objectives": [f"{unit}-o{n}" for n in range(1, self.modules)],
+                "weight": weight,
+                "levels": {level: self._line(f"{unit} {name} {level}", 160) for level in levels},
+            }
+            for name, weight in (("Predicts", 60), ("Explains", 40))
+        ]
+        texts = {"body": self._body(f"{unit} task", 1500), "strong_answer": self._line(f"{unit} answer", 700)}
+        return {"title": "Puppets", "minutes": 20, **texts, "rubric": rubric}
+
+    def quiz(self, unit: str) -> Json:
+        def question(n: int) -> Json:
+            options = [self._line(f"{unit} q{n} {one}", 45, one) for one in ("Behind", "In front", "Above")]
+            return {
+                "id": f"q{n + 1}",
+                "objective": f"{unit}-o{n % self.modules + 1}",
+                "question": self._line(f"{unit} q{n}", 120, "Where is the shadow?"),
+                "options": options,
+                "explanation": self._line(f"{unit} why {n}", 160),
+                "answer": options[0],
+            }
+
+        count = self.modules * (2 if self.is_full_size else 1)
+        return {"title": "Quiz", "minutes": 10, "questions": [question(n) for n in range(count)]}
+
+    def lesson(self, module: str) -> Json:
+        activities = [
+            {"name": name, "minutes": minutes, "objectives": [module.replace("m", "o")]}
+            for name, minutes in (("Predict", 15), ("Test", 30))
+        ]
+        headings = ("Preparation", "Steps", "Check for understanding", "Support and extension", "Answers")
+        return {
+            "title": "Torches",
+            "activities": activities,
+            "body": self.headed(*headings, seed=module, size=6000),
+            "equipment": ["Torch"],
+            "handoff": self._line(module, 300),
+        }
+
+    def syllabus(self) -> Json:
+        headings = ("Overview", "What you will learn", "Schedule", "Assessment", "What you need")
+        return {"body": self.headed(*headings, size=min(2000 + 200 * self.units, 25000))}
+
+    def headed(self, *headings: str, seed: str = "", size: int = 0) -> str:
+        return "\n\n".join(f"## {one}\n\n{self._body(seed + one, size // len(headings))}" for one in headings)
+
+    def _line(self, seed: str, size: int, short: str = WORDS) -> str:
+        return Prose(seed).line(size) if self.is_full_size else short
+
+    def _body(self, seed: str, size: int) -> str:
+        return Prose(seed).markdown(size) if self.is_full_size else WORDS
 
 
-def outline():
-    return {
-        "language": "en",
-        "title": "Shadows",
-        "learners": WORDS,
-        "minutes": 180,
-        "standards": [WORDS],
-        "big_ideas": [{"id": f"b{n}", "statement": WORDS} for n in (1, 2)],
-        "essential_questions": ["Why does my shadow move?"],
-        "units": [
-            {"id": f"u{n}", "title": "Light", "summary": WORDS, "big_ideas": [f"b{n}"], "minutes": 90} for n in (1, 2)
-        ],
-    }
+def _big_idea(unit: str) -> str:
+    return f"b{(int(unit[1:]) - 1) % 4 + 1}"
 
 
-def plan(unit):
-    return {
-        "objectives": [
-            {"id": f"{unit}-o{n}", "statement": WORDS, "big_idea": f"b{unit[1]}", "evidence": evidence}
-            for n, evidence in ((1, "both"), (2, "quiz"))
-        ],
-        "misconceptions": [{"belief": "A shadow is a stain.", "remedy": WORDS}],
-        "modules": [
-            {"id": f"{unit}-m{n}", "title": "Torches", "summary": WORDS, "objectives": [f"{unit}-o{n}"], "minutes": 45}
-            for n in (1, 2)
-        ],
-        "body": WORDS,
-    }
-
-
-def task(unit):
-    levels = dict.fromkeys(("beginning", "developing", "proficient", "advanced"), WORDS)
-    rows = (("Predicts", 60), ("Explains", 40))
-    rubric = [
-        {"criterion": name, "objectives": [f"{unit}-o1"], "weight": weight, "levels": levels} for name, weight in rows
-    ]
-    return {"title": "Puppets", "minutes": 20, "body": WORDS, "strong_answer": WORDS, "rubric": rubric}
-
-
-def quiz(unit):
-    common = {"question": "Where is the shadow?", "options": ["Behind", "In front", "Above"], "explanation": WORDS}
-    questions = [{"id": f"q{n}", "objective": f"{unit}-o{n}", **common, "answer": "Behind"} for n in (1, 2)]
-    return {"title": "Quiz", "minutes": 10, "questions": questions}
-
-
-def lesson(module):
-    parts = (("Predict", 15), ("Test", 30))
-    activities = [
-        {"name": name, "minutes": minutes, "objectives": [module.replace("m", "o")]} for name, minutes in parts
-    ]
-    body = headed("Preparation", "Steps", "Check for understanding", "Support and extension", "Answers")
-    return {"title": "Torches", "activities": activities, "body": body, "equipment": ["Torch"], "handoff": WORDS}
-
-
-def content(path):
-    *_, folder, name = f"/{path}".split("/")
-    return {
-        "outline.yaml": outline,
-        "plan.md": lambda: plan(folder),
-        "glossary.yaml": lambda: {
-            "terms": [{"term": term, "definition": WORDS, "unit": "u1"} for term in ("ray", "shadow")]
-        },
-        "task.md": lambda: task(folder),
-        "quiz.yaml": lambda: quiz(folder),
-        "lesson.md": lambda: lesson(folder),
-        "materials.md": lambda: {"body": WORDS},
-        "syllabus.md": lambda: {
-            "body": headed("Overview", "What you will learn", "Schedule", "Assessment", "What you need")
-        },
-    }[name]()
-
-
-def target(asked):
-    """The file that a request asks for, or None if it asks for a verdict."""
+def target(asked: Asked) -> str | None:
+    """Returns the file that a request asks for, or None if it asks for a verdict."""
     found = re.search(r"Your reply is saved as (\S+)\. ", asked.text)
-    return found and found[1]
+    return found[1] if found else None
 
 
-def sound(asked, number=0):
-    return data(content(target(asked))) if target(asked) else verdict(asked, 9)
+sound = Course()  # the small course that tests use
+content, headed, outline, quiz, task = sound.content, sound.headed, sound.outline, sound.quiz, sound.task

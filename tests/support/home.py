@@ -14,7 +14,7 @@ from textwrap import dedent
 import frontmatter
 
 from onetask.cli import execute
-from support.wire import Say, data, use
+from support.wire import Say, data, use, verdict
 
 REPOSITORY = Path(__file__).parents[2]
 KEY = "test-key-93b1f0"
@@ -80,11 +80,6 @@ def pages(*ids, title="Knots"):
 
 def finding(file, problem="It is thin.", severity="major"):
     return {"file": file, "severity": severity, "problem": problem, "fix": "Add to it."}
-
-
-def verdict(asked, score, *findings, needs_human=False, summary="I read it."):
-    scores = dict.fromkeys(asked.schema["properties"]["scores"]["properties"], score)
-    return data({"summary": summary, "findings": findings, "scores": scores, "needs_human": needs_human})
 
 
 def failing(asked, number):

@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 
-from support.home import page, pages, verdict
+from support.home import page, pages
+from support.wire import verdict
 
 NAMES = ["knots", "sails", "tides"]
 

@@ -24,8 +24,5 @@ class Prose:
         """Paragraphs and numbered lists by turns, each of about 300 characters."""
         return "\n\n".join(self._list() if number % 2 else self.line(298) for number in range(max(size // 300, 1)))
 
-    def sections(self, size: int, *headings: str) -> str:
-        return "\n\n".join(f"## {heading}\n\n{self.markdown(size // len(headings))}" for heading in headings)
-
     def _list(self) -> str:
         return "\n".join(f"{number}. **{self.line(12)}** {self.line(78)}" for number in (1, 2, 3))

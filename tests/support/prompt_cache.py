@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from benchmarks.wire import CHARACTERS_PER_TOKEN, Json, blocks_of
+from support.wire import CHARACTERS_PER_TOKEN, Json
 
 MOST_BREAKPOINTS = 4
 LOOK_BACK = 20
@@ -68,9 +68,13 @@ class Cache:
 
 def _prefix(request: Json) -> Iterator[tuple[str, Json]]:
     yield from (("tools", tool) for tool in request.get("tools") or ())
-    yield from (("system", block) for block in blocks_of(request.get("system")))
+    yield from (("system", block) for block in _blocks(request.get("system")))
     for message in request["messages"]:
-        yield from ((message["role"], block) for block in blocks_of(message["content"]))
+        yield from ((message["role"], block) for block in _blocks(message["content"]))
+
+
+def _blocks(content: str | list[Json] | None) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
 
 
 def _content(block: Json) -> str:
