@@ -7,8 +7,8 @@ import respx
 from hypothesis import settings
 
 from onetask.library import copies
-from onetask.models import estimates, gateway
-from onetask.project.layout import Project
+from onetask.models import budget, gateway
+from onetask.project import Project
 from support import course
 from support.evals import Lab
 from support.home import FLOW, KEY, REPOSITORY, Home, by_results
@@ -46,7 +46,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setattr(gateway, "_BACKOFF", lambda state: 0.01)
-    monkeypatch.setattr(estimates, "FIRST_REPLY_TOKENS", 100)  # as long as each of the scripted model's
+    monkeypatch.setattr(budget, "FIRST_REPLY_TOKENS", 100)  # as long as each of the scripted model's
     with respx.mock(using=Httpcore2Mocker.name, assert_all_called=False) as made.router:
         mount(made.router, made.answer)
         yield made
@@ -72,7 +72,7 @@ def made(home):
 
 @pytest.fixture
 def example(home):
-    copies.lay_out_example(Project(home.root))
+    copies.copy_example(Project(home.root))
     return home
 
 

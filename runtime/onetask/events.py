@@ -13,7 +13,7 @@ class Started(NamedTuple):
     doing: str
 
 
-class Stepped(NamedTuple):
+class Working(NamedTuple):
     """What has started is now at this. It is for a live table, and is not worth a line."""
 
     who: str
@@ -26,7 +26,7 @@ class Finished(NamedTuple):
     good: bool = True
 
 
-class Advanced(NamedTuple):
+class Progressed(NamedTuple):
     """How many steps and gates of the milestone in hand are closed."""
 
     milestone: str
@@ -54,7 +54,7 @@ class Retrying(NamedTuple):
     seconds: float
 
 
-class Held(NamedTuple):
+class Throttled(NamedTuple):
     """An endpoint's limiter keeps calls waiting: for that long, or unless `is_timed`, less if one in flight ends."""
 
     endpoint: str
@@ -63,7 +63,7 @@ class Held(NamedTuple):
     is_timed: bool
 
 
-class Released(NamedTuple):
+class Unthrottled(NamedTuple):
     endpoint: str
 
 
@@ -81,7 +81,7 @@ class Warned(NamedTuple):
     problem: Problem
 
 
-Passing = Started | Stepped | Advanced | Downloading | Held | Released
+Passing = Started | Working | Progressed | Downloading | Throttled | Unthrottled
 Event = Passing | Finished | Spent | ToolUsed | Retrying | Notice | Warned
 Sink = Callable[[Event], None]
 

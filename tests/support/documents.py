@@ -8,7 +8,7 @@ from docx.oxml import parse_xml
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from onetask.project.documents.package import NAMESPACES, pack
+from onetask.project.documents.office import NAMESPACES, pack
 
 DECLARED = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import yaml
 
-from onetask.evals.labelled import read_labelled
-from onetask.project.layout import Project
-from onetask.record import Record
+from onetask.lab.evals.gates import read_labelled
+from onetask.project import Project
+from onetask.store.record import Record
 from support.home import REPOSITORY
 
 FOLDER = Path(__file__).parents[1] / "faults"  # the replies are model-authored

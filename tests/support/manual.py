@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from onetask.cli.app import agents
-from onetask.tools.names import MEANINGS
-from onetask.workflow import routing
+from onetask.engine import rules as routing
+from onetask.tools.grant import TOOL_ALIASES
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -18,7 +18,7 @@ def table(rules):
 
 
 def tool_names():
-    meanings = ((" and ".join(tools) or "part of Bash", written.split()) for tools, written in MEANINGS.items())
+    meanings = ((" and ".join(tools) or "part of Bash", written.split()) for tools, written in TOOL_ALIASES.items())
     rows = [f"| {tools} | {', '.join(f'`{one}`' for one in written)} |" for tools, written in meanings]
     return "\n".join(["| Tools | Also called |", "|---|---|", *rows])
 
@@ -38,7 +38,7 @@ def commands():
 
 
 def refreshed(text):
-    parts = {"steps": table(routing.STEPS), "gates": table(routing.GATES), "commands": commands()}
+    parts = {"steps": table(routing.STEP_TRANSITIONS), "gates": table(routing.GATE_TRANSITIONS), "commands": commands()}
     parts["tools"] = tool_names()
     generated = r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
     return re.sub(generated, lambda found: f"{found[1]}{parts[found[2]]}\n{found[3]}", text)

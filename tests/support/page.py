@@ -4,10 +4,9 @@ from lxml import html
 from werkzeug.datastructures import MultiDict
 from werkzeug.test import Client
 
-from onetask.project.layout import Project
-from onetask.web.app import create_app
-from onetask.web.guard import Guard
+from onetask.project import Project
 from onetask.web.runs import Runs
+from onetask.web.server import Guard, create_app
 
 ORIGIN, TOKEN = "http://localhost", "the-token"
 

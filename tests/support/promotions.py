@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from onetask.evolve.contract import Terms
-from onetask.evolve.ledger import PROMOTE
-from onetask.evolve.weighing import RECHECKS, Pair, weigh
+from onetask.lab.evolve.contract import Terms
+from onetask.lab.evolve.ledger import PROMOTE
+from onetask.lab.evolve.trial import RECHECKS, Pair, decide_outcome
 
 TRIALS, SIZES = 1000, (8, 15, 30)
 TERMS = Terms(rho=1)  # with no cap on regressions, so that the bound alone must hold the line
@@ -40,7 +40,9 @@ def share_promoted(kind, cases, candidates, gain, terms=TERMS, trials=TRIALS, is
     """Of trials that promote any of the candidates; or else one of them, whatever the others do."""
     random = np.random.default_rng([cases, candidates, KINDS.index(kind)])
     drawn = (pairs(random, kind, cases, candidates if is_any else 1, gain) for _ in range(trials))
-    return sum(any(weigh(one, terms, candidates).outcome == PROMOTE for one in each) for each in drawn) / trials
+    return (
+        sum(any(decide_outcome(one, terms, candidates).outcome == PROMOTE for one in each) for each in drawn) / trials
+    )
 
 
 def draw(path):

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from onetask.study.conditions import MAIN
-from onetask.study.design import TERMS, TEST, WEIGHTS, Design
-from onetask.study.episodes import DOMAINS, TYPES
+from onetask.lab.study.design import DOMAINS, MAIN, TERMS, TEST, TYPES, WEIGHTS, Design
 
 SKILLS, EACH, CASES = 30, 10, 8
 CAUSES = {"no_change": ("nobody", "RETAIN_INCUMBENT"), "conflicting": ("spec", "CLARIFY")}

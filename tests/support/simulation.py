@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from onetask.evals.statistics import Observed, compare_all
+from onetask.lab.evals.statistics import Observed, compare_all
 
 TRIALS, REPEATS, PASSES = 1000, 3, 3
 KINDS = ("graded", "crashing", "pass or fail")

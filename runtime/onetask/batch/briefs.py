@@ -1,4 +1,4 @@
-"""A folder of briefs or a sheet of them, as one list."""
+"""The list of a batch's briefs, read from a folder or a spreadsheet."""
 
 from __future__ import annotations
 
@@ -11,15 +11,14 @@ from typing import Any
 
 import regex
 
+from onetask.engine.intake import BRIEF_ENDINGS, Intake, source, text_of
 from onetask.errors import BadInput, Problem
-from onetask.project.clutter import is_clutter
+from onetask.lab.evals.bundles import load, save
+from onetask.project import Project
 from onetask.project.files import digest, read_bytes, storable
-from onetask.project.layout import Project
-from onetask.project.paths import inside, is_safe_name, natural_order, walk
+from onetask.project.paths import is_clutter, is_safe_name, natural_order, resolve_inside, walk_files
 from onetask.project.sheets import read_sheet
-from onetask.workflow.intake import BRIEF_ENDINGS, Intake, source, words_of
-from onetask.workflow.options import option_value
-from onetask.workflow.spec import Workflow
+from onetask.workflow.spec import Workflow, option_value
 
 _OTHER_DOCUMENTS = (".doc", ".pages", ".gdoc", ".ppt", ".odp", ".xlsx")
 _README = re.compile(r"(?i)readme(\.\w+)?")
@@ -44,7 +43,7 @@ class Brief:
         if self.flaw:
             raise BadInput(f"{self.place}: {self.flaw}")
         parts = [
-            one if isinstance(one, str) else words_of(str(one), read_bytes(one, str(one)), warn) for one in self.parts
+            one if isinstance(one, str) else text_of(str(one), read_bytes(one, str(one)), warn) for one in self.parts
         ]
         if not parts[0].strip():
             raise BadInput(f"{self.place}: the brief is empty. Say what you want made.")
@@ -78,7 +77,7 @@ def _in_folder(folder: Path) -> Iterator[Brief]:
             continue
         place = storable(str(path))
         if path.is_dir():
-            files = [path / name for name in walk(path) if not _is_passed_over(name.rpartition("/")[2])]
+            files = [path / name for name in walk_files(path) if not _is_passed_over(name.rpartition("/")[2])]
             own = [one for one in files if one.parent == path and one.stem.lower() == "brief"]
             flaw = "" if len(own) == 1 else "it needs exactly one file called brief, such as brief.md or brief.docx."
             yield Brief(_name(path.name), place, own, [one for one in files if one not in own], flaw=flaw)
@@ -143,7 +142,7 @@ def _option(sheet: Path, workflow: Workflow, name: str, cell: str) -> object:
 
 def _beside(sheet: Path, name: str) -> Path:
     """A sheet may be someone else's, so it cannot have just any file sent to a model."""
-    if not inside(sheet.parent.resolve(), name := name.replace("\\", "/")):
+    if not resolve_inside(sheet.parent.resolve(), name := name.replace("\\", "/")):
         raise BadInput(Problem(name, None, "is outside the sheet's folder", "Copy it there."))
     return sheet.parent / name
 
@@ -153,3 +152,40 @@ def _name(words: str) -> str:
     plain = regex.sub(r"[^\w-]+", "-", visible.lower()).strip("-")
     short = plain if len(plain) <= 60 else f"{plain[:53].rstrip('-')}-{digest(plain)[:6]}"
     return short if is_safe_name(short) else f"{short or 'brief'}-{digest(words)[:6]}"
+
+
+@dataclass(frozen=True)
+class Roll:
+    project: Project
+    key: str
+    listed: list[str]
+    dropped: list[str]  # they are no longer listed, but are still there
+    just_dropped: list[str]
+    new: list[str]
+
+    @classmethod
+    def read(cls, project: Project, key: str, listed: Sequence[str]) -> Roll:
+        was = load(_file(project, key), "listed", "dropped") or {"listed": [], "dropped": []}
+        now, before = set(listed), set(was["listed"])
+        gone = (name for name in (*was["dropped"], *was["listed"]) if name not in now)
+        dropped = [name for name in dict.fromkeys(gone) if project.workspace(name).record_file.exists()]
+        new = [name for name in listed if not project.workspace(name).record_file.exists()]
+        return cls(project, key, list(listed), dropped, [name for name in dropped if name in before], new)
+
+    @property
+    def looks_renamed(self) -> bool:
+        return bool(self.just_dropped and self.new)
+
+    def save(self) -> None:
+        save(_file(self.project, self.key), {"listed": self.listed, "dropped": self.dropped})
+
+
+def overlapping(project: Project, key: str, listed: Sequence[str]) -> list[str]:
+    """The keys of other batches that have one of these workspaces, as after a list is renamed."""
+    files = (one for one in _file(project, key).parent.glob("*.json") if one != _file(project, key))
+    shared = (one for one in files if {*listed} & {*(load(one, "listed") or {}).get("listed", ())})
+    return [f"{one.parent.name}/{one.stem}" for one in shared]
+
+
+def _file(project: Project, key: str) -> Path:
+    return project.root / ".onetask" / f"{key}.json"

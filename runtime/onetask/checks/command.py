@@ -3,24 +3,208 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
-from onetask.checks.kinds import Check
-from onetask.checks.missing import Attempt
+from onetask import sandbox
+from onetask.checks import Check
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
-from onetask.project.paths import inside, matches, walk
-from onetask.sandbox import Area, Consent, system
+from onetask.project.paths import glob_matches, resolve_inside, walk_files
+from onetask.sandbox import Area, Consent
 from onetask.sandbox.process import KEPT_BYTES
 from onetask.sandbox.shell import Shell
 from onetask.sandbox.toolchains import SYSTEM, toolchains
-from onetask.tools import Scope
-from onetask.tools.running import Running
+from onetask.tools.scope import Scope
+from onetask.tools.shell import RunningCommand
+
+_NAME = r"""['"‘`]?(?P<name>[^\n:'"‘’`]+)['"’`]?"""  # noqa: RUF001 - coreutils quotes so in UTF-8
+_WHY = (
+    r"(?:command not found|not found|No such file or directory|Permission denied|cannot execute.*|.*bad interpreter.*)"
+)
+_PROGRAM = "Put it on PATH or in the project, where the sandbox shows it"
+_SCRIPT = "Put it there and make it executable"
+_MODULE = "Install it for the Python that the check runs"
+_IMPORT = "Install it where that script can import it"
+_PACKAGE = "Install it with npm in the project"
+# What shells, wrappers and interpreters print, and the mend. `by` is the shell, or the script that it was running.
+_COMPLAINTS = [
+    (re.compile(pattern, re.M), mend)
+    for pattern, mend in (
+        (rf"^(?P<by>[^\n:]+): (?:line )?\d+: (?:exec: |eval: )?(?!cannot ){_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|nice|g?make(?:\[\d+\])?|pyenv|rbenv): {_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^(?:timeout|nohup|stdbuf|time): (?:failed to run command|cannot run) {_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^(?:error: Failed to spawn|error: no such command|Command not found): {_NAME}$", _PROGRAM),
+        (rf"^(?P<by>find): {_NAME}: {_WHY}$", _PROGRAM),
+        (rf"^git: {_NAME} is not a git command", _PROGRAM),
+        (rf"^\S*sh: 0: (?:cannot|Can't) open {_NAME}(?:: No such file)?$", _SCRIPT),
+        (rf"^\S*python[\d.]*: can't open file {_NAME}: \[Errno 2\]", _SCRIPT),
+        (rf"^Error: Cannot find module {_NAME}$(?s:.*?)requireStack: \[\]", _SCRIPT),
+        (rf"^Can't open perl script {_NAME}", _SCRIPT),
+        (r"^make: \*\*\* No targets specified and no (?P<name>makefile) found", _SCRIPT),
+        (r"^npm \S+ enoent .*open '(?P<name>.*package\.json)'", _SCRIPT),
+        (r"^\S*python[\d.]*: (?:.*\(ModuleNotFoundError: )?No module named '?(?P<name>[\w.]+)", _MODULE),
+        (rf"^ +raise child_exception_type.*\n(?: .*\n)*(?P<said>\w+Error: \[Errno \d+\] {_WHY}: {_NAME})$", _PROGRAM),
+        (r"^(?:<ref \*1> )?Error: spawn(?:Sync)? (?P<name>\S+) ENOENT$", _PROGRAM),
+        (rf'^  File "(?P<by>.+\.py)".*\n(?:    .*\n)*(?P<said>ModuleNotFoundError: No module named {_NAME})$', _IMPORT),
+        (rf"^Error: Cannot find module (?!'[./]){_NAME}\nRequire stack:\n- (?P<by>.+)", _IMPORT),
+        (rf"^Error \[ERR_MODULE_NOT_FOUND\]: Cannot find package {_NAME} imported from (?P<by>.+)", _IMPORT),
+        (r"^npm \S+ request to \S+/(?P<name>[^/\s]+) failed", _PACKAGE),
+        (r'^npm \S+ npx canceled due to missing packages.*\["(?P<name>@?[^@"]+)', _PACKAGE),
+    )
+]
+_RECIPES = ("Makefile", "makefile", "GNUmakefile", "package.json")  # a command runs these without naming them
+_INSTALLED = re.compile(r"^/|^\.\./|(^|/)(\.?venv|node_modules)/")  # outside the workspace, or made by an installer
+_BUILT_IN = frozenset(
+    [
+        "cd",
+        "set",
+        "export",
+        "unset",
+        "exit",
+        "if",
+        "then",
+        "else",
+        "fi",
+        "for",
+        "do",
+        "done",
+        "while",
+        "until",
+        "case",
+        "esac",
+        ":",
+        ".",
+        "!",
+        "{",
+        "}",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A check's command as it was written, and what its step's writer answers for."""
+
+    command: str
+    root: Path
+    writes: Sequence[str]
+    asked: str  # what the writer was told
+    written: Callable[[], Iterable[tuple[str, str]]]  # the path and text of each file that the writer wrote
+
+    def lack(self, code: int | None, output: str) -> str | None:
+        """Returns a sentence that names what is missing and its mend. None if nothing is, or it is the writer's fault.
+
+        The exit code cannot decide, since a pipe, a `;` or `make` puts another in its place.
+        """
+        complaints = [(found, mend) for pattern, mend in _COMPLAINTS for found in pattern.finditer(output)]
+        for found, mend in complaints:
+            name, by = unquote(found["name"]).removeprefix(f"{self.root}/"), found.groupdict().get("by") or ""
+            said = found.groupdict().get("said") or found[0].partition("\n")[0]
+            if (
+                by
+                and said.endswith(("directory", "denied"))
+                and not (code in (126, 127) or _mentions(self.command, name))
+            ):
+                continue  # bash says the same of a file that a script cannot read or write
+            if (code != 0 or self._is_false_pass(name, by)) and not self._is_writers(name, by, mend):
+                return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT if _is_path(name) else mend}"
+        if code == 127 and not complaints:  # the shell's complaint was discarded, or is in another language
+            for name in _programs(self.command):
+                if not (self._may_write(name) or (self.root / name).exists() if "/" in name else shutil.which(name)):
+                    return f"`{name}` was not found. {_PROGRAM}"
+        return None
+
+    def _is_false_pass(self, name: str, by: str) -> bool:
+        """A command that passed may have allowed for the lack with `||`, or be a test that prints such words."""
+        is_allowed_for = re.search(rf"{_word(name)}[^;\n]*\|\|", self.command)
+        return not is_allowed_for and (_mentions(self.command, name) or ("." in by and _mentions(self.command, by)))
+
+    def _is_writers(self, name: str, by: str, mend: str) -> bool:
+        """True if the writer was to write the missing thing, or wrote the call of it."""
+        if self._follows("[<>]", name) or (by == "find" and not self._follows("-exec(dir)?", name)):
+            return True  # a file to read or write, and no program
+        if mend in (_MODULE, _IMPORT) and self._is_writers_module(name.partition(".")[0]):
+            return True
+        is_script = _is_path(name) or mend == _SCRIPT or self._follows(r"(sh|source|\.) ", name)
+        if is_script and self._may_write(name):
+            return True
+        written = dict(self.written())
+        users = "\n".join([self.command, *self._users_scripts(by, written)])
+        if mend == _IMPORT and (self._may_write(by) or self._may_import_the_work(users)):
+            return True
+        return not _mentions(users, name) and any(_mentions(text, name) for text in written.values())
+
+    def _users_scripts(self, by: str, written: Collection[str]) -> Iterator[str]:
+        """Yields the text of each file that the command may have run, unless the writer wrote it."""
+        quoted_or_bare = re.findall(r""""([^"]+)"|'([^']+)'|([^\s;&|()<>'"]+)""", self.command)
+        names = {by, *_RECIPES, *map("".join, quoted_or_bare), *re.findall(r"[\w./-]+", self.command)}
+        for path in self._paths(names).difference(written):
+            with suppress(OSError, ValueError):
+                if os.path.isfile(file := self.root / path) and file.stat().st_size <= limits.FILE_BYTES:  # noqa: PTH113
+                    yield file.read_text(encoding="utf-8")
+
+    def _may_import_the_work(self, scripts: str) -> bool:
+        """True if these scripts may look for modules in a folder where the writer could add one."""
+        has_folder = any(one.endswith("/") for one in self.writes)
+        return has_folder and bool(re.search(r"sys\.path|PYTHONPATH|NODE_PATH|-m unittest", scripts))
+
+    def _is_writers_module(self, module: str) -> bool:
+        name = re.escape(module)
+        asked_for = rf"\b{name}(\.py|/|\W+(package|module)\b)|\b(package|module)( called| named)?\W+{name}\b"
+        paths = (*self.writes, *(path for path, _ in self.written()))
+        return bool(re.search(asked_for, self.asked)) or any(module in re.split(r"/|\.py$", one) for one in paths)
+
+    def _follows(self, pattern: str, name: str) -> bool:
+        return bool(re.search(rf"{pattern}\s*[\"']?{_word(name)}", self.command))
+
+    def _may_write(self, name: str) -> bool:
+        """True if the path, from any folder that the command enters, is one that the step writes."""
+        paths = self._paths({name, name.replace("makefile", "Makefile")})
+        return any(glob_matches(place, path) for place in self.writes for path in paths if not _INSTALLED.search(path))
+
+    def _paths(self, names: Collection[str]) -> set[str]:
+        """Returns where these names lead from each folder that the command enters, as paths from the workspace."""
+        folders = ["."]
+        for entered in re.findall(r"""(?:\bcd|\bpushd|\s-C|\s--prefix)\s+("[^"]+"|'[^']+'|[^\s;&|)]+)""", self.command):
+            folders += [posixpath.join(folders[-1], entered.strip("\"'")), entered.strip("\"'")][::-1]
+        paths = {posixpath.normpath(posixpath.join(folder, one)) for folder in folders for one in names}
+        return {one.removeprefix(f"{self.root}/") for one in paths}
+
+
+def missing_program(command: str, output: str) -> str | None:
+    """As `Attempt.lack`, for the command that builds or starts an app. What it does not name is the app's fault."""
+    said = {found["name"] for pattern, mend in _COMPLAINTS if mend == _PROGRAM for found in pattern.finditer(output)}
+    name = next((one for one in _programs(command) if one in said and "/" not in one), None)
+    return name and f"`{name}` was not found. {_PROGRAM}"
+
+
+def _programs(command: str) -> Iterator[str]:
+    """Yields the first word of each part of the command."""
+    for part in re.split(r"&&|[;|(\n]", re.sub(r"""'[^']*'|(?<!\\)"[^"\n]*\"""", "''", command)):
+        words = (one for one in part.split() if "=" not in one and one not in ("exec", "env", "then", "do", "if"))
+        if re.fullmatch(r"[\w./+-]+", name := next(words, "")) and name not in _BUILT_IN:
+            yield name
+
+
+def _word(name: str) -> str:
+    return rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+
+
+def _mentions(text: str, name: str) -> bool:
+    return bool(re.search(_word(name), text))
+
+
+def _is_path(name: str) -> bool:
+    return "/" in name and not name.startswith("@")  # as an npm package's name may
+
 
 _OWN = ("/dev", "/proc")  # the sandbox has its own
 _PATH = re.compile(r"""(?<![^\s'"=<(:])(?:~|\$HOME|\$\{HOME\})?/[^\s'";&|<>():]+""")
@@ -45,7 +229,7 @@ async def command_problems(
     found, blamed, folder = [], writes[0], area.root
     with closing(Shell(consent)) as shell:
         for check in (check for check in checks if check.kind == "run"):
-            written, (line, values) = "".join(check.settings), with_values_apart(check.settings)
+            written, (line, values) = "".join(check.settings), separate_values(check.settings)
             area = replace(area, shown=_shown_to(line, area), has_scratch=True)
             for path in () if consent.no_sandbox else _out_of_sight(line, area):
                 warn(
@@ -53,7 +237,9 @@ async def command_problems(
                         path, None, "a check names it, and the sandbox hides it", f"Move it into the project. {_SEE}"
                     )
                 )
-            running = Running(shell, scope, area, [system.program("sh") or "/bin/sh", "-c", line], KEPT_BYTES, values)
+            running = RunningCommand(
+                shell, scope, area, [sandbox.find_program("sh") or "/bin/sh", "-c", line], KEPT_BYTES, values
+            )
             try:
                 await running.process.wait(limits.COMMAND_SECONDS)
             finally:
@@ -65,7 +251,7 @@ async def command_problems(
             attempt = Attempt(written, folder, writes, asked, partial(_texts, folder, writes, is_written))
             if lack := attempt.lack(code, output):
                 raise BadInput(f"A check on {blamed} cannot run: {lack}, or mend the command. Then run again.")
-            require_sandbox_made(code, output, f"a check on {blamed}")
+            require_sandbox_started(code, output, f"a check on {blamed}")
             if code != 0 and (secret := next((one for one in running.area.hidden if _is_denied(one, output)), None)):
                 _tell_of_secret(os.path.relpath(secret, folder), written, warn)
             elif code != 0 and _KEPT_OUT.search(output):
@@ -92,7 +278,7 @@ def _tell_of_secret(path: str, command: str, warn: Callable[[Problem], None]) ->
     warn(problem)
 
 
-def require_sandbox_made(code: int | None, output: str, what: str) -> None:
+def require_sandbox_started(code: int | None, output: str, what: str) -> None:
     """That is no failure of the command's, and no writer could mend it."""
     if code == 1 and output.startswith("bwrap: "):
         raise OnetaskError(f"The sandbox for {what} could not be made: {output}. Run again.")
@@ -116,14 +302,16 @@ def _out_of_sight(line: str, area: Area) -> list[str]:
 
 def _texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """Yields the path and text of each file that the writer wrote."""
-    for path in walk(root, hidden=True):
-        is_declared = any(matches(one, path) for one in writes) and not re.search(r"(^|/)(node_modules|\.git)/", path)
-        file = inside(root, path) if is_declared and is_written(path) else None
+    for path in walk_files(root, hidden=True):
+        is_declared = any(glob_matches(one, path) for one in writes) and not re.search(
+            r"(^|/)(node_modules|\.git)/", path
+        )
+        file = resolve_inside(root, path) if is_declared and is_written(path) else None
         if file and file.is_file() and file.stat().st_size <= limits.FILE_BYTES:
             yield path, file.read_text(encoding="utf-8", errors="replace")
 
 
-def with_values_apart(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:
+def separate_values(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:
     """Values travel in the environment, so the shell never parses them, whatever quotes surround them."""
     command, values, quote = "", {}, ""
     for index, piece in enumerate(pieces):

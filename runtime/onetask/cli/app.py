@@ -10,7 +10,7 @@ import traceback
 
 import click
 
-from onetask.cli.shared import Shared, common_options, complain
+from onetask.cli.shared import Shared, common_options, say_error
 from onetask.errors import OnetaskError
 from onetask.project.collector import importing
 
@@ -48,7 +48,9 @@ _SECTIONS = {
     },
 }
 _MODULES = {name: name for section in _SECTIONS.values() for name in section}
-_MODULES |= dict.fromkeys(("approve", "reject", "comment"), "decide")
+_MODULES |= dict.fromkeys(("approve", "reject", "comment"), "decisions")
+_MODULES |= dict.fromkeys(("serve", "export"), "share")
+_MODULES |= {"score": "eval", "evolve": "improve"}
 _MODULES |= dict.fromkeys(("init", "check", "show"), "project")
 _FUNCTIONS = {"eval": "evaluate"}
 
@@ -98,12 +100,12 @@ def execute(arguments: list[str]) -> int:
         error.show()
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        complain("Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight.")
+        say_error("Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight.")
         return _INTERRUPTED
     except Exception as error:
         if shared.debug:
             traceback.print_exc()
-        complain(_explain(error))
+        say_error(_explain(error))
         return error.exit_code if isinstance(error, OnetaskError) else 1
 
 

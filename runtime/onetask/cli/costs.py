@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from onetask.cli.shared import complain, say
-from onetask.project.layout import Project
+from onetask.cli.shared import say, say_error
+from onetask.engine.snapshot import Snapshot
+from onetask.project import Project
+from onetask.reports.costs import Forecast, describe_price
+from onetask.store.record import Cost, Spending, entry_of
 from onetask.words import count
-from onetask.workflow.estimates import price
-from onetask.workflow.forecast import Forecast
-from onetask.workflow.ledger import Cost, Ledger, entry_of
 from onetask.workflow.spec import Gate
-from onetask.workflow.state import State
 
 
-def say_cost(state: State, calls_before: int | None = None) -> None:
+def say_cost(state: Snapshot, calls_before: int | None = None) -> None:
     """Of the calls since that many, or else of them all."""
     ledger, budget = state.ledger, state.settings.budget
     whole = f"{_in_words(ledger.total)}{'' if budget is None else f', of a budget of ${budget:g}'}"
@@ -24,7 +23,7 @@ def say_cost(state: State, calls_before: int | None = None) -> None:
         say(f"Cost so far: {whole}.")
         return
     in_all = f" In all: {whole}." if calls_before or budget is not None else ""
-    say(f"Cost: {_in_words(Ledger(ledger.calls[calls_before:], state.session.catalog).total)}.{in_all}")
+    say(f"Cost: {_in_words(Spending(ledger.calls[calls_before:], state.session.catalog).total)}.{in_all}")
 
 
 def warn_of_economy(project: Project) -> None:
@@ -33,10 +32,10 @@ def warn_of_economy(project: Project) -> None:
 
         if unread := unread_batches(project.root):
             said = f"Only `agents batch --economy` picks up the {count(unread, 'set')} of calls that it has sent"
-            complain(f"warning: {said}, so this may pay for some again. To give them up, delete .onetask/economy/.")
+            say_error(f"warning: {said}, so this may pay for some again. To give them up, delete .onetask/economy/.")
 
 
-def say_breakdown(state: State) -> None:
+def say_breakdown(state: Snapshot) -> None:
     table: list[Sequence[str]] = []
     for kind, costs in _breakdown(state).items():
         if costs:
@@ -44,13 +43,13 @@ def say_breakdown(state: State) -> None:
         for name, cost in costs.items():
             used = cost.usage
             counts = (cost.calls, used.tokens - used.output_tokens, used.cache_read_tokens, used.output_tokens)
-            table.append((f"  {name}", *(f"{number:,}" for number in counts), price(cost)))
+            table.append((f"  {name}", *(f"{number:,}" for number in counts), describe_price(cost)))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *cells in table:
         say("  ".join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
 
 
-def breakdown_as_data(state: State) -> dict[str, Any]:
+def breakdown_as_data(state: Snapshot) -> dict[str, Any]:
     return {
         f"{kind}s": {name: {"calls": cost.calls, **asdict(cost.usage)} for name, cost in costs.items()}
         for kind, costs in _breakdown(state).items()
@@ -62,7 +61,7 @@ def estimate_as_data(coming: Forecast) -> dict[str, Any]:
     return {**{k: {"calls": v.calls, "usd": v.usage.usd} for k, v in parts.items()}, "not_counted": coming.unknown}
 
 
-def _breakdown(state: State) -> dict[str, dict[str, Cost]]:
+def _breakdown(state: Snapshot) -> dict[str, dict[str, Cost]]:
     ledger, order = state.ledger, {entry.name: index for index, entry in enumerate(state.workflow.entries)}
     gates = {entry.name for entry in state.workflow.entries if isinstance(entry, Gate)}
     gates |= {key.partition("/")[0] for key in state.gate_comments}  # one that has left the workflow was paid for too
@@ -75,4 +74,4 @@ def _breakdown(state: State) -> dict[str, dict[str, Cost]]:
 
 
 def _in_words(cost: Cost) -> str:
-    return f"{price(cost)} for {count(cost.calls, 'call')} and {count(cost.usage.tokens, 'token')}"
+    return f"{describe_price(cost)} for {count(cost.calls, 'call')} and {count(cost.usage.tokens, 'token')}"

@@ -1,39 +1,73 @@
-"""`agents invoke`."""
+"""The command `agents invoke`."""
 
 from __future__ import annotations
 
 import json
+import os
+import select
+import stat
 import sys
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from onetask.cli.consent import consent_in, consent_options, give_consent
-from onetask.cli.pacing import patience_option
-from onetask.cli.piped import read_piped
-from onetask.cli.progress import Progress, showing_progress
+from onetask.agent import Assignment, Attachment, Result, Session
+from onetask.agent.call import FINISHED
+from onetask.agent.journal import SavedConversation, SavedConversations, lock_journal
+from onetask.agent.loop import invoke_subagent
+from onetask.cli.options import consent_in, consent_options, give_consent, patience_option
+from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import (
     Shared,
     budget_option,
     common_options,
-    complain,
     harmless,
     model_option,
+    say_error,
     tokens_and_dollars,
 )
-from onetask.cli.stopping import until_stopped
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Started
-from onetask.library import Prompt, shelves
-from onetask.project.files import digest, storable
-from onetask.task import Assignment, Attachment, Result, Session
-from onetask.task.invoke import invoke_subagent
-from onetask.task.result import FINISHED
-from onetask.task.saved import Saved, Shelf, holding
-from onetask.tools.folder import Folder
-from onetask.workflow.options import option_value
+from onetask.library import discovery
+from onetask.library.prompt import Prompt
+from onetask.project import limits
+from onetask.project.files import decode, digest, storable
+from onetask.tools.scope import FolderAccess
+from onetask.words import count
+from onetask.workflow.spec import option_value
+
+_WAIT_SECONDS = 3
+
+
+def read_piped(is_expected: bool) -> str:
+    """Programs often leave a pipe open that they never write to, so unless input is expected, the wait is short."""
+    try:
+        number, stream = sys.stdin.fileno(), sys.stdin.buffer
+    except (AttributeError, OSError, ValueError):  # it is closed, or is no real stream
+        return ""
+    if sys.stdin.isatty() and not is_expected:
+        return ""
+    with suppress(OSError):  # Windows cannot wait for a pipe
+        if not select.select([number], [], [], _WAIT_SECONDS)[0]:
+            if not (is_expected or sys.stderr.isatty()):
+                say_error(
+                    f"warning: going on without standard input, silent for {_WAIT_SECONDS} s. --stdin waits for it."
+                )
+                return ""
+            say_error("Waiting for standard input.")
+    raw = stream.read(limits.FILE_BYTES + 1)
+    if len(raw) > limits.FILE_BYTES:
+        raise BadInput(f"Standard input is larger than the limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
+    if (text := decode(raw)) is None:
+        raise BadInput("Standard input is not text. Save it as a file in this folder, and name that in the task.")
+    if text.strip():
+        say_error(f"Read {count(len(text.splitlines()), 'line')} from standard input.")
+    elif stat.S_ISFIFO(os.fstat(number).st_mode):
+        say_error("warning: standard input was empty.")
+    return storable(text) if text.strip() else ""
 
 
 @click.command()
@@ -67,15 +101,15 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     inputs = {name: option_value(name, value, agent.inputs.get(name)) for name, value in given.items()}
     task, piped = "" if task == "-" else storable(task), read_piped(flags["stdin"] or task == "-")
     task, piped = (task, piped) if task.strip() else (piped, "")
-    asked = Saved(agent.name, "", task, piped, task, inputs, flags["model"])
+    asked = SavedConversation(agent.name, "", task, piped, task, inputs, flags["model"])
     asked = _continuing(session, agent, asked) if flags["goes_on"] else asked
     session.require_consent([(agent, session.model_for(agent, asked.model))])
     _say(until_stopped(_ask(session, agent, asked)), flags["as_json"])
     return 0
 
 
-def _continuing(session: Session, agent: Prompt, asked: Saved) -> Saved:
-    if (last := Shelf(Path.cwd()).last(agent.file)) is None:
+def _continuing(session: Session, agent: Prompt, asked: SavedConversation) -> SavedConversation:
+    if (last := SavedConversations(Path.cwd()).last(agent.file)) is None:
         raise BadInput(f"{agent.name} has no conversation in this folder to go on with. Leave out --continue.")
     is_same = not asked.task or (asked.task, asked.piped) == (last.task, last.piped)
     model, inputs = asked.model or last.model, {**last.inputs, **asked.inputs}
@@ -92,7 +126,7 @@ def _continuing(session: Session, agent: Prompt, asked: Saved) -> Saved:
     return replace(asked, earlier=earlier, spent=[bill.stored() for bill in last.bills()])
 
 
-async def _ask(session: Session, agent: Prompt, asked: Saved) -> Result:
+async def _ask(session: Session, agent: Prompt, asked: SavedConversation) -> Result:
     """The journal is named after the request, and is kept until the agent ends: so the same command resumes."""
     here, library, chosen = Path.cwd(), session.library, session.model_for(agent, asked.model)
     request = [
@@ -110,12 +144,12 @@ async def _ask(session: Session, agent: Prompt, asked: Saved) -> Result:
     job = Assignment(
         session,
         agent.name,
-        Folder(here, session.project, session.kit.tell).scope,
+        FolderAccess(here, session.project, session.kit.tell).scope,
         files,
-        guide=shelves.guide(here.resolve()),
+        guide=discovery.folder_instructions(here.resolve()),
     )
-    with holding(asked) as saved, showing_progress() as progress:
-        (shelf := Shelf(here)).sweep()
+    with lock_journal(asked) as saved, showing_progress() as progress:
+        (shelf := SavedConversations(here)).sweep()
         shelf.put(agent.file, saved)
         async with session.telling(progress):
             progress(Started(agent.name, f"working, on {chosen.name}"))
@@ -135,8 +169,8 @@ def _say(result: Result, as_json: bool) -> None:
         text = result.text if result.data is None else json.dumps(result.data, indent=2, ensure_ascii=False)
         click.echo(harmless(text) if sys.stdout.isatty() else text, color=True)
     elif result.text:
-        complain(result.text)
-    complain(tokens_and_dollars(result.usage))
+        say_error(result.text)
+    say_error(tokens_and_dollars(result.usage))
     if not result.ok:
         more = " Add --continue to let it go on." if result.stop_reason in ("max_turns", "max_tokens") else ""
         raise OnetaskError(" ".join(result.problems) + more)

@@ -4,26 +4,36 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
+from onetask.agent.journal import Bill, SavedConversations
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, tokens_and_dollars
-from onetask.cli.tree import tree_lines
+from onetask.engine.decisions import Target
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
-from onetask.project.layout import Project, Workspace
-from onetask.project.lines import Line
-from onetask.project.paths import tidy, walk
-from onetask.record import Record
-from onetask.review import Comments
-from onetask.review.comments import local_author
-from onetask.task.journal import Bill
-from onetask.task.saved import Shelf
+from onetask.project import Project, WorkspacePaths
+from onetask.project.files import Line
+from onetask.project.paths import normalize_path, walk_files
+from onetask.store.comments import Comments, local_author
+from onetask.store.history import Versions
+from onetask.store.record import Record
 from onetask.words import count, some
-from onetask.workflow.decisions import Target
-from onetask.workflow.versions import Versions
+
+
+def tree_lines(name: str, bills: Sequence[Bill], depth: int = 0, lead: str = "", indent: str = "") -> Iterator[str]:
+    own = [one.usage for one in bills if len(one.under) == depth]
+    below = list(dict.fromkeys(one.under[depth] for one in bills if len(one.under) > depth))
+    in_all = (
+        f" (with all beneath it: {tokens_and_dollars(sum((one.usage for one in bills), Usage()))})" if below else ""
+    )
+    yield f"{lead}{' '.join(name.split())}: {count(len(own), 'call')}, {tokens_and_dollars(sum(own, Usage()))}{in_all}"
+    for node in below:
+        theirs = [one for one in bills if one.under[depth : depth + 1] == (node,)]
+        marks = ("└─ ", "   ") if node == below[-1] else ("├─ ", "│  ")
+        yield from tree_lines(node.rpartition("#")[0], theirs, depth + 1, indent + marks[0], indent + marks[1])
 
 
 @click.command()
@@ -45,7 +55,7 @@ def log(shared: Shared, subject: str | None, diff: str | None, restore: int | No
     if subject is None or name in project.workspace_names() or not _may_be_a_file(project, subject):
         if diff is not None or restore is not None:
             raise BadInput("--diff and --restore are for one file. Name it: agents log workspaces/WORKSPACE/PATH")
-        invoked = [] if subject else Shelf(Path.cwd()).all()
+        invoked = [] if subject else SavedConversations(Path.cwd()).all()
         for workspace in chosen_workspaces(project, subject) if project.workspace_names() or not invoked else ():
             _say_story(workspace)
         for saved in invoked:
@@ -68,9 +78,9 @@ def _may_be_a_file(project: Project, subject: str) -> bool:
 def _versions(project: Project, given: str) -> Versions:
     target = Target.named(project, given)
     (workspace,) = chosen_workspaces(project, target.workspace)
-    if (path := tidy(target.name)) and (versions := Versions(workspace, path)).all:
+    if (path := normalize_path(target.name)) and (versions := Versions(workspace, path)).all:
         return versions
-    hint = suggest(target.name, walk(workspace.folder))
+    hint = suggest(target.name, walk_files(workspace.folder))
     raise BadInput(f"The workspace '{workspace.name}' has never had a file '{target.name}'. {hint}")
 
 
@@ -108,7 +118,7 @@ def _restore(versions: Versions, number: int) -> None:
     say("It counts as your edit: the next run takes it as it stands, and redoes what was made from it.")
 
 
-def _say_story(workspace: Workspace) -> None:
+def _say_story(workspace: WorkspacePaths) -> None:
     told = list(_events(Record(workspace).lines))
     say(workspace.name if told else f"{workspace.name}: nothing has happened yet.")
     words = ((at, [" ".join(text.split())]) for at, text in _words(workspace))
@@ -139,10 +149,10 @@ def _when(at: str) -> str:
     return f"{at.replace('T', ' ').removesuffix('Z')} UTC"
 
 
-def _words(workspace: Workspace) -> Iterator[tuple[str, str]]:
+def _words(workspace: WorkspacePaths) -> Iterator[tuple[str, str]]:
     comments = Comments(workspace.project)
     for top in (f"gates/{workspace.name}", f"workspaces/{workspace.name}"):
-        for target in {name.rpartition("/")[0] for name in walk(workspace.project.root / "comments" / top)}:
+        for target in {name.rpartition("/")[0] for name in walk_files(workspace.project.root / "comments" / top)}:
             for one in comments.on(f"{top}/{target}"):
                 if one.is_persons and "at" in one.header:
                     yield (

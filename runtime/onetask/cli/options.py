@@ -1,21 +1,100 @@
-"""The flags that `run` and `batch` share, and those that they have only because their workflow does."""
+"""The flags that several commands share, and those that a workflow adds to `run` and `batch`."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import click
 
-from onetask.cli.consent import Listed
-from onetask.cli.shared import Command, Shared
+from onetask.agent import Session
+from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
+from onetask.cli.shared import Command, Shared, amount, say_error
 from onetask.errors import BadInput, nearest
-from onetask.task import Session
+from onetask.project.trust import Permission
+from onetask.sandbox import Consent
 from onetask.workflow.load import load_workflow
-from onetask.workflow.options import option_value
-from onetask.workflow.spec import Workflow, flag_of
+from onetask.workflow.spec import Workflow, flag_of, option_value
+
+jobs_option = click.option(
+    "--jobs", metavar="N", type=click.IntRange(1), default=DEFAULT_JOBS, show_default=True, help="Model calls at once."
+)
+patience_option = click.option(
+    "--patience",
+    metavar="S",
+    type=float,
+    default=DEFAULT_PATIENCE,
+    show_default=True,
+    callback=amount,
+    help="Seconds to keep retrying the provider.",
+)
+
+
+_FLAGS = {
+    "--allow-network": "Let shell commands reach the network.",
+    "--no-sandbox": "Run shell commands with all of your own rights.",
+    "--trust": "Allow what the project's files ask for, such as MCP servers and the network.",
+    "--allow-secrets": "Let agents read .env files and private keys.",
+}
+
+
+class Listed(click.Option):
+    """It is in the help, and is left among the unknown words, where a workflow's option of that name comes first."""
+
+    def add_to_parser(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+def consent_options(is_parsed: bool) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for flag, text in reversed(_FLAGS.items()):
+            kind = click.Option if is_parsed else Listed
+            command = click.option(flag, cls=kind, is_flag=True, expose_value=is_parsed, help=text)(command)
+        return command
+
+    return add
+
+
+def take_consent(words: list[str], taken: Collection[str]) -> tuple[Consent, list[str]]:
+    """What these words consent to, and the other words."""
+    given = {word for word in words if word in _FLAGS and word not in taken}
+    return Consent(*(flag in given for flag in _FLAGS)), [word for word in words if word not in given]
+
+
+def consent_in(flags: Mapping[str, Any]) -> Consent:
+    return Consent(*(flags[flag.removeprefix("--").replace("-", "_")] for flag in _FLAGS))
+
+
+def give_consent(session: Session, consent: Consent) -> None:
+    """Apply the flags, and let the session ask in the terminal about whatever they do not cover."""
+    session.consent, session.trust.allows_all, session.trust.ask = consent, consent.trust, _ask
+
+
+def _ask(permissions: Sequence[Permission]) -> bool | None:
+    """Returns None if nobody can answer. Once work is under way, its progress has the terminal."""
+    from onetask.cli import run  # on first use: it brings the workflow engine, which `invoke` does not need
+
+    if not run.can_ask() or _is_at_work():
+        return None
+    say_error("\n".join(map(str, permissions)))
+    return run.is_yes("Allow this? A yes is remembered for this project, until what is asked changes.")
+
+
+def _is_at_work() -> bool:
+    import asyncio  # on first use: a run with nothing to do needs none of it
+
+    try:
+        return bool(asyncio.get_running_loop())
+    except RuntimeError:
+        return threading.current_thread() is not threading.main_thread()
+
+
+def as_flags(consent: Consent) -> str:
+    return "".join(f" {flag}" for flag, is_given in zip(_FLAGS, vars(consent).values(), strict=True) if is_given)
+
 
 _YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
 _FOR_MANY = ("--economy", "--temporal")

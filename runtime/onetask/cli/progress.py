@@ -1,21 +1,45 @@
-"""Progress on standard error: a live panel in a terminal, and plain lines in a pipe."""
+"""Runs work in a terminal: shows its progress on standard error, and stops it on a signal."""
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
+import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from onetask import events
-from onetask.cli.shared import complain, harmless, tokens_and_dollars
+from onetask.cli.shared import harmless, say_error, tokens_and_dollars
 from onetask.events import Passing
 from onetask.models import Usage
 from onetask.words import count, dollars
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+T = TypeVar("T")
+
+
+def until_stopped(work: Coroutine[Any, Any, T]) -> T:
+    """Run it, and let SIGTERM and a closed terminal unwind it as Ctrl-C does."""
+
+    async def guarded() -> T:
+        task = asyncio.current_task()
+        if task and sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                with contextlib.suppress(RuntimeError):  # not the main thread
+                    if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+                        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        return await work
+
+    try:
+        return asyncio.run(guarded())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+
 
 _MOST_ROWS = 12
 _REPEAT_SECONDS = 10
@@ -54,12 +78,12 @@ class Progress:
                 self.passing(event)
 
     def line(self, text: str, style: str) -> None:
-        complain(" ".join(text.split("\n")))
+        say_error(" ".join(text.split("\n")))
 
     def passing(self, event: Passing) -> None:
         if isinstance(event, events.Started):
             self.line(f"{event.who}: {event.doing}", "")
-        elif isinstance(event, events.Held):
+        elif isinstance(event, events.Throttled):
             reason, now = (event.endpoint, event.why), time.monotonic()
             if reason not in self._told or now - self._told[reason] >= _REPEAT_SECONDS:
                 self._told[reason] = now
@@ -82,7 +106,7 @@ class LiveProgress(Progress):
         super().__init__()
         self._at_work: dict[str, tuple[str, float]] = {}
         self._downloads: dict[str, events.Downloading] = {}
-        self._holds: dict[str, tuple[events.Held, float]] = {}
+        self._holds: dict[str, tuple[events.Throttled, float]] = {}
         self._retries: dict[str, tuple[str, float]] = {}  # why, and when the next try is due
         self._milestone = ""
         self._spinner = Spinner("dots")
@@ -110,7 +134,7 @@ class LiveProgress(Progress):
     def passing(self, event: Passing) -> None:
         if isinstance(event, events.Started):
             self._at_work[event.who] = event.doing, time.monotonic()
-        elif isinstance(event, events.Stepped):
+        elif isinstance(event, events.Working):
             if event.who in self._at_work:
                 usd = self._by_unit.get(event.who, Usage()).usd
                 self._at_work[event.who] = (
@@ -119,9 +143,9 @@ class LiveProgress(Progress):
                 )
         elif isinstance(event, events.Downloading):
             self._downloads[event.name] = event
-        elif isinstance(event, events.Held):
+        elif isinstance(event, events.Throttled):
             self._holds[event.endpoint] = event, time.monotonic()
-        elif isinstance(event, events.Released):
+        elif isinstance(event, events.Unthrottled):
             self._holds.pop(event.endpoint, None)
         else:
             self._milestone = f"{event.milestone}: {event.closed} of {event.total} closed, "
@@ -148,7 +172,7 @@ class LiveProgress(Progress):
         return Group(table, *holds, total)
 
 
-def _waiting(held: events.Held, elapsed: float) -> str:
+def _waiting(held: events.Throttled, elapsed: float) -> str:
     span = f"{'' if held.is_timed else 'up to '}{max(held.seconds - elapsed, 0):.1f} s"
     return f"Calls to {held.endpoint} wait {span}: {held.why}"
 

@@ -8,20 +8,21 @@ from pathlib import Path
 
 import click
 
+from onetask.agent import Session
 from onetask.cli.progress import Progress
-from onetask.cli.shared import Shared, common_options, complain, say
+from onetask.cli.shared import Shared, common_options, say, say_error
 from onetask.errors import BadInput, Problem
-from onetask.evals.standard import read_rubric, rubric_names
-from onetask.evals.suite import known_files, read_suite
-from onetask.library import Library, Prompt, copies
+from onetask.lab.evals.criteria import read_rubric, rubric_names
+from onetask.lab.evals.suite import known_files, read_suite
+from onetask.library import Library, copies
+from onetask.library.prompt import Prompt
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
-from onetask.project.layout import BRIEF, Project
-from onetask.task import Session
+from onetask.project import BRIEF, Project
 from onetask.views.reader import vet as vet_view
 from onetask.words import count
-from onetask.workflow.audit import audit
 from onetask.workflow.load import collecting
+from onetask.workflow.validate import validate_project
 
 
 @click.command()
@@ -37,11 +38,11 @@ def init(shared: Shared, place: str | None, example: bool) -> None:
     project, here = shared.project(), Path.cwd().resolve()
     # A folder far above that happens to have workspaces/ must not be filled with prompts.
     library = Library(project if shared.folder or _is_part_of(project, here) else Project(here))
-    made, kept = copies.lay_out(library)
+    made, kept = copies.copy_starter_files(library)
     also = f", and kept the {len(kept)} that were there" if kept else ""
     say(f"Made {count(len(made), 'file')} in {library.project.root}{also}.")
     if example:
-        is_new = copies.lay_out_example(library.project)
+        is_new = copies.copy_example(library.project)
         say(f"{'Added' if is_new else 'There already is'} a workspace `example`. To read it: {shared.command('serve')}")
     for name in (name for name in (*made, *kept) if name.endswith(f"/{BRIEF}")):
         say(f"Put your own brief in {name}, and edit prompts/ to change how the agents work.")
@@ -61,7 +62,7 @@ def _is_part_of(project: Project, folder: Path) -> bool:
 def check(shared: Shared) -> None:
     """Check every prompt, schema, workflow, rubric and suite. No model is called."""
     session = Session(shared.project())
-    problems, warnings = audit(session)
+    problems, warnings = validate_project(session)
     for name in (name for name in session.library.files() if name.startswith("views/")):
         with collecting(problems):
             vet_view(session.library, name.removeprefix("views/"))
@@ -72,7 +73,7 @@ def check(shared: Shared) -> None:
         with collecting(problems):
             read_suite(session.library, path, None)
     for warning in warnings:
-        complain(f"warning: {warning}")
+        say_error(f"warning: {warning}")
     if problems:
         raise BadInput(*problems)
     prompts, workflows = session.library.prompt_names(), session.library.workflow_names()

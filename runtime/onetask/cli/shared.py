@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from onetask.errors import BadInput, suggest, to_add
-from onetask.project.layout import Project, Workspace
+from onetask.project import Project, WorkspacePaths
 from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS
 from onetask.words import count, dollars
 
@@ -81,7 +81,7 @@ budget_option = click.option(
 )
 
 
-def chosen_workspaces(project: Project, name: str | None) -> list[Workspace]:
+def chosen_workspaces(project: Project, name: str | None) -> list[WorkspacePaths]:
     names = project.workspace_names()
     if not names:
         raise BadInput("There is no workspace here. Start a project with `agents init`, or name one with -C DIR.")
@@ -110,7 +110,7 @@ def say(text: str = "") -> None:
     click.echo(harmless(text))
 
 
-def complain(text: str) -> None:
+def say_error(text: str) -> None:
     click.echo(harmless(text), err=True)
 
 

@@ -1,4 +1,4 @@
-"""`agents status`."""
+"""The command `agents status`."""
 
 from __future__ import annotations
 
@@ -8,24 +8,68 @@ from typing import Any
 
 import click
 
+from onetask.agent import Session
 from onetask.cli import costs, summary
-from onetask.cli.readiness import readiness_as_data, say_readiness
-from onetask.cli.shared import Shared, chosen_workspaces, common_options, complain, say
+from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, say_error
+from onetask.engine.intake import garbled_brief
+from onetask.engine.prepare import reopen
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import Row, Status
 from onetask.errors import BadInput
-from onetask.evolve import telling
-from onetask.evolve.ledger import Ledger
-from onetask.project.layout import EVOLVE
-from onetask.task import Session
-from onetask.workflow.estimates import estimate
-from onetask.workflow.forecast import forecast
-from onetask.workflow.intake import garbled_brief
-from onetask.workflow.ledger import Cost
-from onetask.workflow.opening import reopen
-from onetask.workflow.report import remedies
+from onetask.lab.evolve import report
+from onetask.lab.evolve.ledger import Ledger
+from onetask.project import EVOLVE
+from onetask.reports.costs import estimate_lines, forecast
+from onetask.reports.gates import remedies
+from onetask.reports.progress import Readiness, describe_row, score_of, visible_rows
+from onetask.store.record import Cost
+from onetask.words import some
 from onetask.workflow.spec import Gate
-from onetask.workflow.standing import score_of, standing, worth_showing
-from onetask.workflow.state import State
-from onetask.workflow.survey import Survey
+
+
+def say_readiness(shared: Shared, state: Snapshot) -> None:
+    survey = Status(state)
+    ready, rows = Readiness(state, survey), list(survey.rows.values())
+    say(f"{state.workspace.name}: {ready.summary}")
+    for edit in ready.edits():
+        keys = ", ".join(row.key for row in edit.reopened)
+        outcome = f"which reopened {keys}" if keys else "and nothing is open because of it"
+        say(f"{'Deleted' if edit.is_deleted else 'Edited'}: {edit.path}, {outcome}")
+    if in_the_way := ready.in_the_way():
+        say("In the way:")
+        summary.say_rows(in_the_way)
+    for problem in (one for row in in_the_way if not row.needs_a_person for one in ready.problems(row)):
+        say(f"Fails a check: {problem}")
+    for one in ready.stale():
+        whose = "approved" if one.approved else "a person's"
+        say(f"Stale, and kept since it is {whose}: {one.path} ({some(one.changed)} changed)")
+    for waived in ready.waived():
+        say("\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems]))
+    for line in estimate_lines(state, forecast(state, survey, rows)):
+        say(line)
+    summary.say_waiting(shared, state, survey, rows)
+    if any(row.job for row in rows):
+        summary.say_next(shared, state, survey, None)
+
+
+def readiness_as_data(state: Snapshot, survey: Status) -> dict[str, Any]:
+    ready = Readiness(state, survey)
+
+    def obstacle(row: Row) -> dict[str, Any]:
+        word, reason = describe_row(row)
+        return {"name": row.key, "state": word, "reason": reason, "problems": list(map(str, ready.problems(row)))}
+
+    return {
+        "ready": ready.is_ready,
+        "done": ready.is_done,
+        "edits": [
+            {"path": one.path, "deleted": one.is_deleted, "reopened": [row.key for row in one.reopened]}
+            for one in ready.edits()
+        ],
+        "in_the_way": list(map(obstacle, ready.in_the_way())),
+        "stale": list(map(asdict, ready.stale())),
+        "waived": list(map(asdict, ready.waived())),
+    }
 
 
 @click.command()
@@ -40,7 +84,7 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
     try:
         reviews = _reviews(shared)
     except BadInput as error:
-        complain(f"error: {error}")
+        say_error(f"error: {error}")
         reviews, code = [], error.exit_code
     has_only_reviews = reviews and not (workspace or as_json or session.project.workspace_names())
     for one in () if has_only_reviews else chosen_workspaces(session.project, workspace):
@@ -48,7 +92,7 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
             if one.record_file.exists():
                 state = reopen(session, one.name)
                 for problem in garbled_brief(state):
-                    complain(f"warning: {problem}")
+                    say_error(f"warning: {problem}")
                 if as_json:
                     click.echo(json.dumps({**_as_data(shared, state, readiness), "reviews": reviews}))
                 else:
@@ -59,7 +103,7 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
                 rest = one.name if one.name in session.library.workflow_names() else f"WORKFLOW --workspace {one.name}"
                 say(f"{one.name}: not run yet. Start it: {shared.command(f'run {rest}')}")
         except BadInput as error:  # one broken workspace must not hide the others
-            complain(f"error: {error}")
+            say_error(f"error: {error}")
             code = error.exit_code
     for review in () if as_json or readiness else reviews:
         say("\n  ".join([f"{EVOLVE}/{review['name']}: {review['reason']}.", *review["commands"]]))
@@ -73,23 +117,23 @@ def _reviews(shared: Shared) -> list[dict[str, Any]]:
             "name": one.name,
             "target": one.place,
             "state": one.stage,
-            "reason": telling.standing(one),
-            "commands": list(map(shared.command, telling.commands(one))),
+            "reason": report.describe_stage(one),
+            "commands": list(map(shared.command, report.next_commands(one))),
         }
         for one in Ledger(shared.project()).changes.values()
         if one.waits
     ]
 
 
-def _say_status(shared: Shared, state: State) -> None:
-    survey = Survey(state)
-    rows = worth_showing(list(survey.rows.values()))
+def _say_status(shared: Shared, state: Snapshot) -> None:
+    survey = Status(state)
+    rows = visible_rows(list(survey.rows.values()))
     model = f", on {state.settings.model}" if state.settings.model else ""
     say(f"{state.workspace.name} (workflow {state.workflow.name}{model})")
     summary.say_rows(rows)
     costs.say_cost(state)
     costs.say_breakdown(state)
-    for line in estimate(state, forecast(state, survey, list(survey.rows.values()))):
+    for line in estimate_lines(state, forecast(state, survey, list(survey.rows.values()))):
         say(line)
     if stop := state.record.stopped:
         say(f"The last run stopped ({stop['reason']}). Nothing is lost, and it can go on.")
@@ -97,22 +141,22 @@ def _say_status(shared: Shared, state: State) -> None:
     summary.say_next(shared, state, survey, next((row.unit.entry.milestone for row in rows if not row.closed), None))
 
 
-def _as_data(shared: Shared, state: State, readiness: bool) -> dict[str, Any]:
-    survey, ledger = Survey(state), state.ledger
+def _as_data(shared: Shared, state: Snapshot, readiness: bool) -> dict[str, Any]:
+    survey, ledger = Status(state), state.ledger
     by_unit = ledger.by(lambda call: call.who)
     entries = [
         {
             "name": row.key,
             "kind": "gate" if isinstance(row.unit.entry, Gate) else "step",
             "milestone": row.unit.entry.milestone,
-            **dict(zip(("state", "reason"), standing(row), strict=True)),
+            **dict(zip(("state", "reason"), describe_row(row), strict=True)),
             "files": row.unit.writes or row.unit.will_judge,
             "score": score_of(row),
             "waits_for": row.waits_for,
             "commands": [shared.command(one) for one in remedies(state, survey, row)] if row.needs_a_person else [],
             "usage": asdict(by_unit.get(row.key, Cost()).usage),
         }
-        for row in worth_showing(list(survey.rows.values()))
+        for row in visible_rows(list(survey.rows.values()))
     ]
     facts = {"workspace": state.workspace.name, "workflow": state.workflow.name, "model": state.settings.model}
     return {

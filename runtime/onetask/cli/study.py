@@ -10,30 +10,30 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from onetask.cli import measuring
-from onetask.cli.afar import dismiss_workers, far_options, sending_far, vet_far
-from onetask.cli.shared import Command, Shared, common_options, complain, needing, say
+from onetask.agent import Session
+from onetask.cli import eval
+from onetask.cli.shared import Command, Shared, common_options, needing, say, say_error
+from onetask.cli.worker import check_worker_flags, stop_workers, using_workers, worker_options
+from onetask.engine.pool import Pool
 from onetask.errors import BadInput, suggest
-from onetask.evals.assessing import Assessor
-from onetask.evals.bundles import EVALS, is_a_report, load, save
-from onetask.evals.pool import Pool
-from onetask.evals.suite import find_file, known_files
+from onetask.lab.evals.bundles import EVALS, is_a_report, load, save
+from onetask.lab.evals.scoring import Assessor
+from onetask.lab.evals.suite import find_file, known_files
+from onetask.project import Project, starter_folder
 from onetask.project.collector import importing
 from onetask.project.files import now, storable, write_atomic
-from onetask.project.layout import Project, starter_folder
-from onetask.task import Session
 from onetask.words import count, some
 
 if TYPE_CHECKING:
-    from onetask.study.design import Preregistration
-    from onetask.study.results import Record
-    from onetask.study.running import Study
+    from onetask.lab.study.design import Preregistration
+    from onetask.lab.study.registration import Study
+    from onetask.lab.study.report import StudyRecord
 
 _STUDIES = "studies"
 
 
 def _paying_options(command: Command) -> Command:
-    return measuring.with_paying_options(command, ())
+    return eval.with_paying_options(command, ())
 
 
 class _InOrder(click.Group):
@@ -54,7 +54,7 @@ def study() -> None:
 
 def _load_libraries() -> None:
     with needing("evolve"), importing():
-        from onetask.study.releasing import SUMS  # noqa: F401 - a missing library is met before any call
+        from onetask.lab.study.release import SUMS  # noqa: F401 - a missing library is met before any call
 
 
 @study.command(short_help="Check episodes and their evaluators.")
@@ -69,31 +69,31 @@ def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     or else the built-in ones.
     """
     _load_libraries()
-    from onetask.study import checking, design
+    from onetask.lab.study import checks, design
 
-    session = measuring.open_session(shared, flags)
+    session = eval.open_session(shared, flags)
     folders = [one for place in places or [f"{_STUDIES}/episodes"] for one in _episodes_in(session.project, place)]
-    vetted = checking.vet(session, design.read_episodes(folders, session.project), design.TERMS, flags["judge"])
-    pool = Pool(session, measuring.budget_of(flags))
-    proof = checking.Proof(Assessor(pool, flags["judge"], None, None), vetted)
+    vetted = checks.vet(session, design.read_episodes(folders, session.project), design.TERMS, flags["judge"])
+    pool = Pool(session, eval.budget_of(flags))
+    proof = checks.SampleCheck(Assessor(pool, flags["judge"], None, None), vetted)
     if proof.needs_a_judge and not flags["judge"]:
         raise BadInput("Some evaluators need a judge, whose calls are paid for. Name one with --judge.")
-    measuring.carry_out(pool, lambda: proof.carry_out(flags["jobs"]), lambda: None)
+    eval.carry_out(pool, lambda: proof.carry_out(flags["jobs"]), lambda: None)
     if proof.problems:
         raise BadInput(*proof.problems)
-    for line in checking.makeup([one.episode for one in vetted]):
+    for line in checks.makeup([one.episode for one in vetted]):
         say(line)
     say(f"No problem was found. The evaluators were tried on {count(len(proof.scores), 'sample')}.")
 
 
 def _episodes_in(project: Project, given: str) -> list[Path]:
-    from onetask.study import design, episodes
+    from onetask.lab.study import design
 
     for place in (one for one in (Path(given), project.root / given, starter_folder() / given) if one.exists()):
-        if found := episodes.folders_in(place.resolve()):
+        if found := design.folders_in(place.resolve()):
             return found
         if place.is_dir():
-            raise BadInput(f"There is no {episodes.FILE} in {given}. Name an episode's folder, or one above it.")
+            raise BadInput(f"There is no {design.EPISODE_FILE} in {given}. Name an episode's folder, or one above it.")
     return [
         one.folder for one in design.read_preregistration(find_file(project, given, _STUDIES), project, ()).episodes
     ]
@@ -106,7 +106,7 @@ def _episodes_in(project: Project, given: str) -> list[Path]:
 )
 @click.option("--out", metavar="DIR", help="Where it is kept.  [default: evals/studies/NAME]")
 @click.option("--dry-run", is_flag=True, help="Say what would be run and what it may cost, and register nothing.")
-@far_options
+@worker_options
 @_paying_options
 @click.pass_obj
 def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
@@ -114,7 +114,7 @@ def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
 
     PREREGISTRATION is a YAML file, or the name of one under studies/. With none, they are listed.
     """
-    session = measuring.open_session(shared, flags)
+    session = eval.open_session(shared, flags)
     if file is None:
         for name, path in known_files(session.project, _STUDIES).items():
             say(f"{name}: {session.project.name_of(path)}")
@@ -122,16 +122,16 @@ def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
     _load_libraries()
     path = find_file(session.project, file, _STUDIES)
     folder = Path(flags["out"]).resolve() if flags["out"] else session.project.root / EVALS / _STUDIES / path.stem
-    vet_far(session, flags, folder)
-    with nullcontext() if flags["dry_run"] else measuring.holding(session, folder, os.path.relpath(folder)):
+    check_worker_flags(session, flags, folder)
+    with nullcontext() if flags["dry_run"] else eval.holding(session, folder, os.path.relpath(folder)):
         if not flags["dry_run"]:
-            dismiss_workers(session, session.project.name_of(folder))
+            stop_workers(session, session.project.name_of(folder))
         return _run(session, path, folder, flags)
 
 
 def _run(session: Session, path: Path, folder: Path, flags: dict[str, Any]) -> None:
-    from onetask.study import checking, design, plans, registration
-    from onetask.study.running import SPENT, Study
+    from onetask.lab.study import checks, design, registration
+    from onetask.lab.study.registration import SPENT, Study
 
     known = registration.Registration.stored(folder)
     stated = design.read_preregistration(
@@ -142,25 +142,25 @@ def _run(session: Session, path: Path, folder: Path, flags: dict[str, Any]) -> N
         _require_unchanged(session, found, stated)
     else:
         registration.require_free(folder)
-    pool, is_due = Pool(session, measuring.budget_of(flags), folder / SPENT), not found or bool(found.due)
-    vetted = checking.vet_study(session, stated, pays=is_due and not (flags["dry_run"] or flags["temporal"]))
-    (say if flags["dry_run"] else complain)("\n".join(plans.plan(session, stated.design, vetted, found)))
+    pool, is_due = Pool(session, eval.budget_of(flags), folder / SPENT), not found or bool(found.due)
+    vetted = checks.vet_study(session, stated, pays=is_due and not (flags["dry_run"] or flags["temporal"]))
+    (say if flags["dry_run"] else say_error)("\n".join(checks.plan(session, stated.design, vetted, found)))
     if flags["dry_run"]:
         return
     if (begun := found) is None:
         begun = Study(folder, registration.register(session, stated, folder))
-        complain(f"Registered, with the hash {begun.registration.said['sha256']}.")
+        say_error(f"Registered, with the hash {begun.registration.said['sha256']}.")
 
     async def work() -> None:
         place = session.project.name_of(folder)
-        async with sending_far(pool, flags, place, {"kind": "study", "folder": place}):
+        async with using_workers(pool, flags, place, {"kind": "study", "folder": place}):
             await begun.carry_out(pool, flags["jobs"])
 
-    measuring.carry_out(pool, work, lambda: _report(_record(session.project, begun), folder))
+    eval.carry_out(pool, work, lambda: _report(_record(session.project, begun), folder))
 
 
 def _require_unchanged(session: Session, found: Study, stated: Preregistration) -> None:
-    from onetask.study.registration import COPY
+    from onetask.lab.study.registration import COPY
 
     found.registration.require_intact(found.folder)
     copy = os.path.relpath(found.folder / COPY)
@@ -170,7 +170,7 @@ def _require_unchanged(session: Session, found: Study, stated: Preregistration) 
             f"{some(changed)}. Put it back as it is in {copy}/, or begin another study with --out DIR."
         )
     if edited := found.registration.edited_prompts(session.library):
-        complain(f"The study keeps to its own copy, in {copy}/, of what has changed since: {some(edited)}.")
+        say_error(f"The study keeps to its own copy, in {copy}/, of what has changed since: {some(edited)}.")
 
 
 @study.command(short_help="Write the report on a study or a release.")
@@ -181,12 +181,12 @@ def _require_unchanged(session: Session, found: Study, stated: Preregistration) 
 def report(shared: Shared, name: str, out: str | None) -> None:
     """Write the report on a study as it stands, or make a release's report again. It calls no model."""
     _load_libraries()
-    from onetask.study import releasing
+    from onetask.lab.study.release import read
 
     if name.lower().endswith(".zip"):
         if not Path(name).is_file():
             raise BadInput(f"There is no file {name}. Check the path.")
-        record, folder = releasing.read(Path(name), name), Path(out or f"{name[:-4]}-report")
+        record, folder = read(Path(name), name), Path(out or f"{name[:-4]}-report")
     else:
         found = _study(shared, name)
         record, folder = _record(shared.project(), found), Path(out or found.folder)
@@ -196,14 +196,14 @@ def report(shared: Shared, name: str, out: str | None) -> None:
     _report(record, folder)
 
 
-def _report(record: Record, folder: Path) -> None:
-    from onetask.study import pages, results, tables
+def _report(record: StudyRecord, folder: Path) -> None:
+    from onetask.lab.study.report import by_condition, of_study, ratings, standing, verdicts, write_report
 
-    pages.write_report(folder, found := results.of_study(record))
-    for table in (next(tables.by_condition(found)), tables.ratings(found), tables.verdicts(found)):
-        measuring.say_table(table)
+    write_report(folder, found := of_study(record))
+    for table in (next(by_condition(found)), ratings(found), verdicts(found)):
+        eval.say_table(table)
     say("\n".join(["", *found["notes"]]))
-    say(f"{tables.standing(found)} See {os.path.relpath(folder / 'report.html')}, or results.json beside it.")
+    say(f"{standing(found)} See {os.path.relpath(folder / 'report.html')}, or results.json beside it.")
 
 
 @study.command(short_help="Draw results for people to rate blind.")
@@ -213,19 +213,25 @@ def _report(record: Record, folder: Path) -> None:
 def sample(shared: Shared, name: str) -> None:
     """Draw 40 cells of a finished study for people to rate, as a page and a sheet that name no condition."""
     _load_libraries()
-    from onetask.study import metrics, pages, rating
+    from onetask.lab.study import analysis
+    from onetask.lab.study.report import (
+        SAMPLE,
+        blank_sheet,
+        draw,
+        write_sample,
+    )
 
     found = _finished(shared, name)
     design, folder = found.registration.design, found.folder / "sample"
-    if (drawn := load(found.folder / rating.SAMPLE, "items")) is None:
-        rows = metrics.counted(design, metrics.rows_of(design, found.observations()))
+    if (drawn := load(found.folder / SAMPLE, "items")) is None:
+        rows = analysis.counted(design, analysis.rows_of(design, found.observations()))
         save(
-            found.folder / rating.SAMPLE,
-            drawn := {"items": rating.draw(rows, design.seed)},
+            found.folder / SAMPLE,
+            drawn := {"items": draw(rows, design.seed)},
         )
-    pages.write_sample(folder / "sample.html", found, drawn["items"])
+    write_sample(folder / "sample.html", found, drawn["items"])
     if not (sheet := folder / "ratings.csv").exists():
-        write_atomic(sheet, rating.blank_sheet(drawn["items"]))
+        write_atomic(sheet, blank_sheet(drawn["items"]))
     say(f"Give each rater {os.path.relpath(folder)}/, which has {count(len(drawn['items']), 'item')} and a sheet.")
     say(f"Then, for each sheet: {shared.command(f'study rate {shlex.quote(name)} SHEET.csv --rater NAME')}")
 
@@ -239,16 +245,16 @@ def sample(shared: Shared, name: str) -> None:
 def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
     """Read one person's ratings in, and bring the report up to date. They replace that person's earlier ones."""
     _load_libraries()
-    from onetask.study import rating
+    from onetask.lab.study.report import SAMPLE, ratings_in, read_ratings
 
     found, project = _study(shared, name), shared.project()
     if not (rater := " ".join(storable(rater).split())):
         raise BadInput("--rater is empty. Give a name.")
-    if (drawn := load(found.folder / rating.SAMPLE, "items")) is None:
+    if (drawn := load(found.folder / SAMPLE, "items")) is None:
         raise BadInput(f"No sample has been drawn. Draw it: {shared.command(f'study sample {shlex.quote(name)}')}")
-    given = rating.read_ratings(Path(sheet), sheet, drawn["items"])
+    given = read_ratings(Path(sheet), sheet, drawn["items"])
     with project.lock("ratings"):
-        (lines := rating.ratings_in(found.folder)).read()
+        (lines := ratings_in(found.folder)).read()
         lines.append(*({"kind": "rated", "at": now(), "rater": rater, **one} for one in given))
     say(f"Read {rater}'s ratings of {len(given)} of {count(len(drawn['items']), 'item')}.")
     _report(_record(project, found), found.folder)
@@ -262,27 +268,26 @@ def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
 def release(shared: Shared, name: str, out: str | None) -> None:
     """Pack a finished study into one file, from which its report can be made again."""
     _load_libraries()
-    from onetask.study import releasing
+    from onetask.lab.study.release import is_one, write
 
     found, project = _finished(shared, name), shared.project()
     path = Path(out) if out else found.folder / "release.zip"
-    if path.suffix.lower() != ".zip" or (path.exists() and not releasing.is_one(path)):
+    if path.suffix.lower() != ".zip" or (path.exists() and not is_one(path)):
         raise BadInput(
             f"{os.path.relpath(path)} is not a release, and is not made one. Name a new .zip file with --out."
         )
-    releasing.write(found, _record(project, found), project, path)
+    write(found, _record(project, found), project, path)
     say(f"Wrote {os.path.relpath(path)}. What looked like a secret is taken out, but read it before you publish it.")
 
 
 def _study(shared: Shared, given: str) -> Study:
-    from onetask.study.registration import FILE, Registration
-    from onetask.study.running import Study
+    from onetask.lab.study.registration import REGISTRATION_FILE, Registration, Study
 
     home = shared.project().root / EVALS / _STUDIES
     for folder in (Path(given), home / Path(given).name.removesuffix(".yaml")):
         if known := Registration.stored(folder):
             return Study(folder.resolve(), known)
-    names = [one.parent.name for one in sorted(home.glob(f"*/{FILE}"))]
+    names = [one.parent.name for one in sorted(home.glob(f"*/{REGISTRATION_FILE}"))]
     begin = f"Begin one: {shared.command('study run')}"
     raise BadInput(f"No study '{given}' has been run. {suggest(given, names) or begin}")
 
@@ -294,15 +299,14 @@ def _finished(shared: Shared, name: str) -> Study:
     return found
 
 
-def _record(project: Project, found: Study) -> Record:
-    from onetask.study import rating
-    from onetask.study.results import Record
-    from onetask.study.running import SPENT
+def _record(project: Project, found: Study) -> StudyRecord:
+    from onetask.lab.study.registration import SPENT
+    from onetask.lab.study.report import StudyRecord, latest, ratings_in
 
     usd = Pool(Session(project), None, found.folder / SPENT).usd
-    return Record(
+    return StudyRecord(
         found.registration,
         found.observations(),
-        rating.latest(rating.ratings_in(found.folder).read()),
+        latest(ratings_in(found.folder).read()),
         usd and round(usd, 6),
     )

@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from onetask.cli.shared import Shared, say
-from onetask.project.lines import Line
+from onetask.engine.rules import Move
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import Row, Status, describe_changes
+from onetask.project.files import Line
+from onetask.reports.gates import GateReports, comment_command, keep_command, remedies, run_command
+from onetask.reports.progress import Readiness, caveats_of, describe_row, score_of
+from onetask.reports.scoreboard import update_reports
 from onetask.words import count, some
-from onetask.workflow.dossier import Dossier
-from onetask.workflow.readiness import Readiness
-from onetask.workflow.report import comment_command, keep_command, remedies, run_command
-from onetask.workflow.routing import Move
-from onetask.workflow.rows import Row, changed
-from onetask.workflow.scoreboard import file_reports
 from onetask.workflow.spec import Gate
-from onetask.workflow.standing import caveats_of, score_of, standing
-from onetask.workflow.state import State
-from onetask.workflow.survey import Survey
 
 _MOST_PROBLEMS = 5
 
@@ -27,14 +24,14 @@ def say_rows(rows: Sequence[Row]) -> None:
         if row.unit.entry.milestone != milestone:
             milestone = row.unit.entry.milestone
             say(f"  {milestone}")
-        word, reason = standing(row)
+        word, reason = describe_row(row)
         score = "" if (total := score_of(row)) is None else f"{total:.3g} of 10"
         say(
             f"    {row.key:<{width}}  {word:<12}  {', '.join(filter(None, (score, reason.split(chr(10))[0])))}".rstrip()
         )
 
 
-def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
+def say_made(state: Snapshot, survey: Status, lines: Sequence[Line]) -> None:
     files = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["changed"]))
     same = [line["who"] for line in lines if line["kind"] == "wrote" and line["notes"] and not line["changed"]]
     verdicts = {line["who"]: line for line in lines if line["kind"] == "judged"}
@@ -55,22 +52,24 @@ def say_made(state: State, survey: Survey, lines: Sequence[Line]) -> None:
         say("Made nothing new.")
 
 
-def say_reports(state: State, survey: Survey, has_worked: bool) -> bool:
+def say_reports(state: Snapshot, survey: Status, has_worked: bool) -> bool:
     """Bring each gate's reports up to date, and say its summary. Returns whether there was one."""
-    reports = [] if state.only else file_reports(state, survey, has_worked)
+    reports = [] if state.only else update_reports(state, survey, has_worked)
     for board, place in reports:
         say("\n".join([*board.for_a_terminal(), f"This report is in {state.workspace.file_name(place)}"]))
     return bool(reports)
 
 
-def say_kept(shared: Shared, state: State, rows: Sequence[Row]) -> None:
+def say_kept(shared: Shared, state: Snapshot, rows: Sequence[Row]) -> None:
     for row in (row for row in rows if row.kept and not row.waits_for):
-        say(f"Kept {some(row.kept)}: it is a person's or approved, though {changed(row.changed, row.misread)}.")
+        say(
+            f"Kept {some(row.kept)}: it is a person's or approved, though {describe_changes(row.changed, row.misread)}."
+        )
         say(f"  To have it revised: {shared.command(comment_command(state, row.kept[0]))}")
         say(f"  If it is still right: {shared.command(keep_command(state, [row]))}")
 
 
-def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) -> None:
+def say_open(shared: Shared, state: Snapshot, survey: Status, rows: Sequence[Row]) -> None:
     """What is kept though stale, what a draft leaves open, and what waits for a person."""
     say_kept(shared, state, rows)
     if left_open := [row for row in rows if row.move is Move.OPEN and not row.waits_for]:
@@ -82,7 +81,7 @@ def say_open(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) 
     say_waiting(shared, state, survey, rows)
 
 
-def say_waiting(shared: Shared, state: State, survey: Survey, rows: Sequence[Row]) -> None:
+def say_waiting(shared: Shared, state: Snapshot, survey: Status, rows: Sequence[Row]) -> None:
     for row in (row for row in rows if row.needs_a_person):
         say(f"{'Failed' if row.move is Move.FAIL else 'Waiting for you'} at {row.key}: {row.reason.rstrip('.')}.")
         for problem in row.problems[:_MOST_PROBLEMS]:
@@ -90,13 +89,13 @@ def say_waiting(shared: Shared, state: State, survey: Survey, rows: Sequence[Row
         for point in Readiness(state, survey).before_signing(row):
             say(f"  {point}")
         if row.verdict and isinstance(gate := row.unit.entry, Gate):
-            copy = Dossier(state, gate).copy_of(row.verdict.iteration)  # it has no long list of digests
+            copy = GateReports(state, gate).copy_of(row.verdict.iteration)  # it has no long list of digests
             say(f"  Read {state.workspace.file_name(copy) if copy else row.verdict.name}")
         for index, command in enumerate(remedies(state, survey, row)):
             say(f"  {'  or' if index else 'Type'}: {shared.command(command)}")
 
 
-def say_next(shared: Shared, state: State, survey: Survey, target: str | None, more: str = "") -> None:
+def say_next(shared: Shared, state: Snapshot, survey: Status, target: str | None, more: str = "") -> None:
     """`target` is the milestone that was asked for, if one was."""
     milestones = state.workflow.up_to(target)
     rows, budget, spent = survey.within(milestones), state.settings.budget, state.ledger.total.known_usd

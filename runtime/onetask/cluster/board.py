@@ -13,19 +13,18 @@ from typing import Any, NamedTuple
 
 from onetask import events
 from onetask.errors import BadInput, OnetaskError, Stopped
-from onetask.evals.bundles import Bundle, load
-from onetask.evals.versions import runtime_version
+from onetask.lab.evals.bundles import Bundle, load
+from onetask.lab.evals.runs import runtime_version
 from onetask.library import Library
-from onetask.project.files import FORMAT, digest, write_atomic
-from onetask.project.layout import Project
-from onetask.project.lines import Lines
+from onetask.project import Project
+from onetask.project.files import FORMAT, JsonLinesFile, digest, write_atomic
 from onetask.words import some
 
 POLL_SECONDS = 0.25
 _STILL_SECONDS = 5  # after which a busy worker is taken for gone
 _TERMS, _CODE = "terms.json", "its code"
-_TOLD = (events.Started, events.Stepped, events.Finished, events.Spent, events.Retrying, events.Notice)
-_EVENTS: dict[str, Any] = {one.__name__: one for one in (*_TOLD, events.Held, events.Released)}
+_TOLD = (events.Started, events.Working, events.Finished, events.Spent, events.Retrying, events.Notice)
+_EVENTS: dict[str, Any] = {one.__name__: one for one in (*_TOLD, events.Throttled, events.Unthrottled)}
 
 
 class Funds(NamedTuple):
@@ -52,7 +51,7 @@ class Board:
     def __init__(self, project: Project, folder: Path) -> None:
         self.project, self.folder = project, folder
         self._terms = folder.parent / _TERMS
-        self._logs: dict[Path, Lines] = {}
+        self._logs: dict[Path, JsonLinesFile] = {}
 
     def post(self, terms: Terms) -> None:
         put(self._terms, asdict(terms))
@@ -87,8 +86,8 @@ class Board:
             with suppress(BadInput, OSError):  # a line that is still on its way is read next time
                 yield from (_EVENTS[line["kind"]](*line["values"]) for line in self._log(path).read())
 
-    def _log(self, path: Path) -> Lines:
-        return self._logs.setdefault(path, Lines(path, path.name, ""))
+    def _log(self, path: Path) -> JsonLinesFile:
+        return self._logs.setdefault(path, JsonLinesFile(path, path.name, ""))
 
 
 def home_of(project: Project, key: str) -> Path:

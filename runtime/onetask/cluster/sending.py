@@ -20,10 +20,10 @@ from temporalio.service import RPCError
 
 from onetask.cluster.board import POLL_SECONDS, Board, Funds, Terms, as_error, home_of, put, release, result_of
 from onetask.cluster.temporal import ATTEMPTS, OneShare, connect, queue_of
+from onetask.engine.pool import Job, JobLost, Pool
 from onetask.errors import BadInput, OnetaskError, Stopped
-from onetask.evals.bundles import load
-from onetask.evals.pool import Lost, Pool, Share
 from onetask.events import Notice, Spent
+from onetask.lab.evals.bundles import load
 from onetask.project.files import digest
 
 _ABSENT_SECONDS = 90  # an idle worker asks for work once a minute
@@ -71,7 +71,7 @@ class _Sender:
         funds = Funds(budget.limit, budget.left, budget.is_default)
         self.board.post(Terms(self.board.folder.name, self.task, funds, ledger, self._release, is_over))
 
-    async def send(self, share: Share) -> dict[str, Any] | None:
+    async def send(self, share: Job) -> dict[str, Any] | None:
         self.pool.hold_to_budget()
         if self.pool.error:
             return None
@@ -95,7 +95,7 @@ class _Sender:
         found: dict[str, Any] | None = result["found"]
         return found
 
-    async def _wait_for(self, share: Share, name: str, orders: str) -> None:
+    async def _wait_for(self, share: Job, name: str, orders: str) -> None:
         """One place has one workflow at a time, so an earlier command's comes to its end first."""
         try:
             while orders != await self.client.execute_workflow(
@@ -108,7 +108,7 @@ class _Sender:
                 pass
         except WorkflowFailureError as error:
             why = f"it was ended in Temporal, or {ATTEMPTS} workers in turn were lost while they had it"
-            raise Lost(
+            raise JobLost(
                 f"{share.name} is not finished: {why}. See the workers' output, and Temporal's {name}."
             ) from error
         except RPCError as error:

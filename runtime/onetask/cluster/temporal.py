@@ -15,8 +15,8 @@ from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime, TelemetryConfig
 
 from onetask.errors import BadInput
+from onetask.project import Project
 from onetask.project.files import write_atomic
-from onetask.project.layout import Project
 
 ACTIVITY = "onetask-share"
 ATTEMPTS = 10  # work that kills its worker is not passed round for ever

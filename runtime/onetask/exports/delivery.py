@@ -8,14 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from onetask.engine.snapshot import Snapshot
 from onetask.errors import BadInput
-from onetask.exports import EDITIONS, FORMATS, cartridge, gift, site, word
-from onetask.exports.archive import zipped
-from onetask.exports.binding import bind
-from onetask.exports.book import Book, NothingYet
+from onetask.exports import EDITIONS, FORMATS, lms, site, word
+from onetask.exports.book import Book, NothingYet, bind, zipped
+from onetask.project import Project
 from onetask.project.files import write_atomic
-from onetask.project.layout import Project
-from onetask.workflow.state import State
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,12 @@ def make(book: Book, kind: str) -> Export:
         )
     if kind == "gift" and not book.is_teachers:
         raise NothingYet("GIFT holds the keys, so it has no student's edition.")
-    write = {"docx": word.write, "imscc": cartridge.write, "gift": gift.write}[kind]
+    write = {"docx": word.write, "imscc": lms.write_cartridge, "gift": lms.write_gift}[kind]
     name = f"{stem}.{'gift.txt' if kind == 'gift' else kind}"  # Moodle's import takes .txt
     return Export(name, {name: write(book)}, book.open_points)
 
 
-def make_all(state: State, kinds: Sequence[str], editions: Sequence[str]) -> tuple[list[Export], list[str]]:
+def make_all(state: Snapshot, kinds: Sequence[str], editions: Sequence[str]) -> tuple[list[Export], list[str]]:
     """What could be made, and why the rest could not. None named means all."""
     made, skipped = [], []
     for edition in dict.fromkeys(editions or EDITIONS):

@@ -1,28 +1,234 @@
-"""A book as a Word file: its cover, contents, sheets and styles. `word_blocks` lays out each page."""
+"""Writes a book as a Word file."""
 
 from __future__ import annotations
 
 import io
+import re
 import zipfile
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 
 import docx
 from docx.document import Document
 from docx.enum.section import WD_ORIENT, WD_SECTION
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_TAB_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
+from docx.oxml.parser import OxmlElement
 from docx.section import Section
 from docx.shared import Emu, Inches, Mm, Pt, RGBColor
+from docx.table import _Cell
 from docx.text.paragraph import Paragraph
+from lxml import html
+from lxml.html import HtmlElement
 
-from onetask.exports.archive import zipped
-from onetask.exports.book import Book, Page
-from onetask.exports.word_blocks import Blocks, element
+from onetask.exports.book import Book, Page, zipped
+from onetask.views.markup import RIGHT_TO_LEFT
+
+_HEADINGS = {f"h{level}": f"Heading {min(level, 4)}" for level in range(1, 7)}
+_BLOCKS = {"p", "ul", "ol", "table", "pre", "blockquote", "hr", "div", "dl", "dt", "dd", "section", *_HEADINGS}
+_STEP = 21  # points of indent for each level
+_LEFT_TO_RIGHT_MARK = "\u200e"
+
+
+def element(tag: str, /, *children: Any, **attributes: str) -> Any:
+    made = OxmlElement(f"w:{tag}", {qn(f"w:{key}"): value for key, value in attributes.items()})
+    made.extend(children)
+    return made
+
+
+@dataclass(frozen=True)
+class _Place:
+    holder: Document | _Cell
+    style: str = "Normal"
+    depth: int = 0
+    is_bold: bool = False
+
+
+class Blocks:
+    def __init__(self, document: Document, is_rtl: bool) -> None:
+        self._document, self._is_rtl = document, is_rtl
+        self._marker: int | None = None  # the list whose number the next paragraph takes
+        self._is_new_side = False
+        self._made: list[Paragraph] = []
+
+    @property
+    def width(self) -> int:
+        sheet = self._document.sections[-1]
+        return (sheet.page_width or 0) - (sheet.left_margin or 0) - (sheet.right_margin or 0)
+
+    def line(self, text: str, style: str) -> Paragraph:
+        paragraph = self._paragraph(_Place(self._document, style))
+        self._run(paragraph, text, frozenset())
+        return paragraph
+
+    def lay_out(self, page: str) -> None:
+        self._inside(html.fragment_fromstring(f"<div>{page}</div>"), _Place(self._document))
+
+    def _inside(self, node: HtmlElement, place: _Place) -> None:
+        """Its blocks, and a paragraph for each stretch of words between them."""
+        words: list[str | HtmlElement] = [node.text or ""]
+        for child in node:
+            if child.tag in _BLOCKS:
+                self._words(words, place, node)
+                self._block(child, place)
+                words = []
+            elif isinstance(child.tag, str):
+                words.append(child)
+            words.append(child.tail or "")
+        self._words(words, place, node)
+
+    def _block(self, node: HtmlElement, place: _Place) -> None:
+        if node.tag in ("ul", "ol"):
+            self._list(node, place)
+        elif node.tag == "table":
+            self._table(node, place)
+        elif node.tag == "pre":
+            self._paragraph(replace(place, style="Code")).add_run(node.text_content().rstrip("\n"))
+        elif "overleaf" in node.classes:
+            self._is_new_side = True
+        elif node.tag == "hr":
+            rule = self._paragraph(place)
+            if "write" in node.classes:
+                rule.paragraph_format.space_before = Pt(8)
+                rule.paragraph_format.tab_stops.add_tab_stop(
+                    Emu(self.width), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.LINES
+                )
+                rule.add_run("\t")
+        else:
+            style = _HEADINGS.get(str(node.tag), "Note" if "note" in node.classes else place.style)
+            self._inside(node, replace(place, style=style, depth=place.depth + (node.tag in ("blockquote", "dd"))))
+
+    def _list(self, node: HtmlElement, place: _Place) -> None:
+        inner = replace(place, style="Item" if place.style == "Normal" else place.style, depth=place.depth + 1)
+        kind = "bullet" if node.tag == "ul" else "upperLetter" if node.get("type") == "A" else "decimal"
+        if self._marker is not None:  # an item that opens with a list
+            self._paragraph(place)
+        number = self._numbering(kind, node.get("start", "1"), inner.depth)
+        for item in node.findall("li"):
+            if value := item.get("value"):
+                number = self._numbering(kind, value, inner.depth)
+            self._marker, first = number, len(self._made)
+            self._inside(item, replace(inner, is_bold=inner.is_bold or "key" in item.classes))
+            if self._marker is not None:
+                self._paragraph(inner)
+            if "questions" in node.classes:
+                self._made[first].paragraph_format.space_before = Pt(8)
+                for paragraph in self._made[first:-1]:
+                    paragraph.paragraph_format.keep_with_next = True
+
+    def _numbering(self, kind: str, start: str, depth: int) -> int:
+        numbering = self._document.part.numbering_part.element
+        name = str(1000 + len(numbering))
+        level = element(
+            "lvl",
+            element("start", val=start),
+            element("numFmt", val=kind),
+            element("lvlText", val="•" if kind == "bullet" else "%1."),
+            element("pPr", element("ind", left=str(20 * _STEP * depth), hanging=str(20 * _STEP))),
+            ilvl="0",
+        )
+        numbering.find(qn("w:num")).addprevious(element("abstractNum", level, abstractNumId=name))
+        numbering.append(element("num", element("abstractNumId", val=name), numId=name))
+        return int(name)
+
+    def _table(self, node: HtmlElement, place: _Place) -> None:
+        rows = [[cell for cell in row if cell.tag in ("th", "td")] for row in node.iter("tr")]
+        if not (count := max(map(len, rows), default=0)):
+            return
+        if self._marker is not None:
+            self._paragraph(place)
+        table = self._document.add_table(len(rows), count, "Table Grid")
+        table.autofit = False
+        if self._is_rtl:
+            table._tbl.bidiVisual_val = True
+        widths = _widths([[row[index] for row in rows if row[index:]] for index in range(count)], self.width)
+        for column, width in zip(table.columns, widths, strict=True):
+            column.width = width
+        for row, given in zip(table.rows, rows, strict=True):
+            is_head = all(cell.tag == "th" for cell in given)
+            row._tr.get_or_add_trPr().extend([element("cantSplit"), *([element("tblHeader")] if is_head else [])])
+            for cell, source, width in zip(row.cells, given, widths, strict=False):
+                self._cell(cell, source, width, is_head)
+        spacer = self._paragraph(replace(place, style="Cell")).paragraph_format  # else two tables would fuse
+        spacer.line_spacing = Pt(4)
+
+    def _cell(self, cell: _Cell, source: HtmlElement, width: Emu, is_head: bool) -> None:
+        cell.width, blank = width, cell.paragraphs[0]
+        if is_head:
+            cell._tc.get_or_add_tcPr().append(element("shd", val="clear", color="auto", fill="EEF1F4"))
+        self._inside(source, _Place(cell, "Cell", is_bold=source.tag == "th"))
+        if cell.paragraphs[1:]:
+            cell._tc.remove(blank._p)
+        for paragraph in cell.paragraphs:
+            paragraph.paragraph_format.keep_with_next = is_head or None
+
+    def _paragraph(self, place: _Place) -> Paragraph:
+        paragraph = place.holder.add_paragraph(style=place.style)
+        properties: Any = paragraph._p.get_or_add_pPr()
+        if self._is_rtl and place.style != "Code":
+            properties.append(element("bidi"))
+        if self._marker is not None:
+            properties.get_or_add_numPr().extend([element("ilvl", val="0"), element("numId", val=str(self._marker))])
+        elif place.depth:
+            paragraph.paragraph_format.left_indent = Pt(_STEP * place.depth)
+        paragraph.paragraph_format.page_break_before = self._is_new_side or None
+        self._marker, self._is_new_side = None, False
+        self._made.append(paragraph)
+        return paragraph
+
+    def _words(self, words: list[str | HtmlElement], place: _Place, parent: HtmlElement) -> None:
+        if not any((one if isinstance(one, str) else one.text_content()).strip() for one in words):
+            return
+        paragraph = self._paragraph(place)
+        if "centered" in parent.classes:
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        for one in words:
+            self._inline(paragraph, one, frozenset({"strong"} if place.is_bold else ()))
+
+    def _inline(self, paragraph: Paragraph, node: str | HtmlElement, marks: frozenset[str]) -> None:
+        if isinstance(node, str):
+            text = re.sub(r"[ \t\r\n]+", " ", node)
+            if text := text.lstrip(" ") if paragraph.text[-1:] in ("", "\n", " ") else text:
+                self._run(paragraph, text, marks)
+            return
+        if node.tag == "br":
+            paragraph.add_run().add_break()
+        before, inner = len(paragraph.runs), marks | {str(node.tag), *node.classes}
+        edge = _LEFT_TO_RIGHT_MARK if node.get("dir") == "ltr" else None
+        for part in (edge, node.text, *(one for child in node for one in (child, child.tail)), edge):
+            if part is not None:
+                self._inline(paragraph, part, inner)
+        if node.tag == "a" and node.get("href"):
+            link = element("hyperlink", *(run.element for run in paragraph.runs[before:]))
+            link.set(qn("r:id"), paragraph.part.relate_to(node.get("href", ""), RELATIONSHIP_TYPE.HYPERLINK, True))
+            paragraph._p.append(link)
+
+    def _run(self, paragraph: Paragraph, text: str, marks: frozenset[str]) -> None:
+        font = paragraph.add_run(text).font
+        font.bold = font.cs_bold = ("strong" in marks and "note" not in marks) or None
+        font.italic, font.underline = "em" in marks or None, "a" in marks or None
+        font.rtl = bool(RIGHT_TO_LEFT.search(text)) or None
+        if "code" in marks:
+            font.name = "Courier New"
+
+
+def _widths(columns: list[list[HtmlElement]], whole: int) -> list[Emu]:
+    """Each column has room for its longest word. Long texts, and cells to write in, share the rest."""
+    texts = [[cell.text_content().strip() for cell in column] for column in columns]
+    words = [max((len(word) for text in column for word in text.split()), default=0) for column in texts]
+    least = [Pt(12 + 6.5 * min(longest, 14)) for longest in words]
+    wants = [max(*map(len, column), 1 if all(column) else 20) ** 0.8 for column in texts]
+    spare = max(whole - sum(least), 0)
+    widths = [one + spare * want / sum(wants) for one, want in zip(least, wants, strict=True)]
+    return [Emu(int(whole * width / sum(widths))) for width in widths]
+
 
 _LETTER = ("en", "us", "ca", "mx", "ph", "cl", "co")  # plain English, and the countries whose paper is not A4
 _MARGIN = Mm(17)
-_HEADINGS = {"Title": 26, "Heading 1": 16, "Heading 2": 13, "Heading 3": 11.5, "Heading 4": 11}
+_HEADING_SIZES = {"Title": 26, "Heading 1": 16, "Heading 2": 13, "Heading 3": 11.5, "Heading 4": 11}
 
 
 def write(book: Book) -> bytes:
@@ -100,7 +306,7 @@ def _set_styles(document: Document, book: Book) -> None:
             else ("val",)
         ):
             language.set(qn(f"w:{script}"), book.language)
-    for name, size in _HEADINGS.items():
+    for name, size in _HEADING_SIZES.items():
         styles[name].font.size, styles[name].font.color.rgb, styles[name].font.italic = (
             Pt(size),
             RGBColor(0, 0, 0),

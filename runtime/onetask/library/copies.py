@@ -5,21 +5,21 @@ from __future__ import annotations
 from pathlib import Path
 
 from onetask.errors import BadInput, Problem
-from onetask.library.library import Library
+from onetask.library import Library
+from onetask.project import BRIEF, Project, starter_folder
 from onetask.project.files import FORMAT, digest_file, read_text, require_known_format, write_atomic
-from onetask.project.layout import BRIEF, Project, starter_folder
-from onetask.project.paths import walk
-from onetask.project.source import Source, dump
+from onetask.project.paths import walk_files
+from onetask.project.source import Source, stable_yaml
 
 ORIGINS = "prompts/.origins.yaml"
 _EXAMPLE = ("workspaces/example/", "workspaces/example.record.jsonl", "gates/example/", "comments/gates/example/")
 _PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `agents check` compares them.\n"
 
 
-def lay_out(library: Library) -> tuple[list[str], list[str]]:
+def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
     """Copy each starter file that the project lacks. Returns those made and those kept."""
     root, starter, origins = library.project.root, starter_folder(), _origins(library)
-    prompts = [f"prompts/{name}" for name in walk(library.built_in)]
+    prompts = [f"prompts/{name}" for name in walk_files(library.built_in)]
     briefs = [f"workspaces/{path.stem}/{BRIEF}" for path in sorted(library.built_in.glob("workflows/*.yaml"))]
     made, kept = [], []
     for name in (*prompts, *briefs, "gates/README.md", "comments/README.md"):
@@ -29,24 +29,26 @@ def lay_out(library: Library) -> tuple[list[str], list[str]]:
             write_atomic(root / name, (starter / name).read_bytes())
             made.append(name)
     if copied := {name: digest_file(starter / name) for name in made if name in prompts}:
-        write_atomic(root / ORIGINS, _PREAMBLE + dump({"format": FORMAT, "copies": {**origins, **copied}}))
+        write_atomic(root / ORIGINS, _PREAMBLE + stable_yaml({"format": FORMAT, "copies": {**origins, **copied}}))
     return made, kept
 
 
-def lay_out_example(project: Project) -> list[str]:
+def copy_example(project: Project) -> list[str]:
     """Copy the finished workspace with its record and verdicts, unless the project has any part of it."""
     starter = starter_folder()
     if any((project.root / place).exists() for place in _EXAMPLE):
         return []
     names = [
-        f"{place}{name}" for place in _EXAMPLE for name in (walk(starter / place) if place.endswith("/") else [""])
+        f"{place}{name}"
+        for place in _EXAMPLE
+        for name in (walk_files(starter / place) if place.endswith("/") else [""])
     ]
     for name in names:
         write_atomic(project.root / name, (starter / name).read_bytes(), synced=False)
     return names
 
 
-def outdated(library: Library) -> list[Problem]:
+def outdated_copies(library: Library) -> list[Problem]:
     found = []
     for name, copied in _origins(library).items():
         original: Path = starter_folder() / name

@@ -12,17 +12,17 @@ from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from onetask.errors import suggest
-from onetask.project.source import Where, dump
+from onetask.project.source import KeyPath, stable_yaml
 
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}|\{\{).)*)\}\}\s*", re.S)
 _FIELD = re.compile(r"\{\{ ?([A-Za-z]\w*\.[A-Za-z]\w*) ?\}\}", re.A)
 _MARK = "\0"  # no text file holds it, and it is removed from every value
 
 
-class TemplateMistake(Exception):
+class TemplateError(Exception):
     """`line` counts from 1 within the template, and `where` leads to the template within some data."""
 
-    def __init__(self, message: str, hint: str, line: int = 1, where: Where = ()) -> None:
+    def __init__(self, message: str, hint: str, line: int = 1, where: KeyPath = ()) -> None:
         super().__init__(message)
         self.message, self.hint, self.line, self.where = message, hint, line, where
 
@@ -48,19 +48,19 @@ class _Environment(ImmutableSandboxedEnvironment):
 
 
 def _marked(value: Any) -> str:
-    text = dump(value).rstrip("\n") if isinstance(value, dict | list) else "" if value is None else str(value)
+    text = stable_yaml(value).rstrip("\n") if isinstance(value, dict | list) else "" if value is None else str(value)
     return f"{_MARK}{text.replace(_MARK, '')}{_MARK}"
 
 
 _ENVIRONMENT = _Environment(undefined=_Missing, trim_blocks=True, lstrip_blocks=True)
-_ENVIRONMENT.filters["yaml"] = lambda value: dump(value).rstrip("\n")
+_ENVIRONMENT.filters["yaml"] = lambda value: stable_yaml(value).rstrip("\n")
 _MARKING = _ENVIRONMENT.overlay(finalize=_marked)
 _template = lru_cache(maxsize=1024)(_MARKING.from_string)
 _expression = lru_cache(maxsize=1024)(lambda text: _ENVIRONMENT.compile_expression(text, undefined_to_none=False))
 
 
 @lru_cache(maxsize=1024)
-def names_in(text: str) -> frozenset[str]:
+def variables_in(text: str) -> frozenset[str]:
     return frozenset(meta.find_undeclared_variables(_ENVIRONMENT.parse(text)))
 
 
@@ -74,22 +74,22 @@ def _is_plain(text: str, names: frozenset[str]) -> bool:
     return all(isinstance(one, nodes.Name) and one.name in names for one in rest)
 
 
-def vet(text: str, names: Collection[str]) -> None:
+def validate(text: str, names: Collection[str]) -> None:
     """Raise unless the template compiles and uses only these names."""
     if "{" not in text:
         return
     try:
-        unknown = set() if _is_plain(text, frozenset(names)) else names_in(text) - set(names)
+        unknown = set() if _is_plain(text, frozenset(names)) else variables_in(text) - set(names)
     except jinja2.TemplateSyntaxError as error:
         hint = "Close each {{ and {%, or wrap literal marks in {% raw %} and {% endraw %}."
-        raise TemplateMistake(f"the template is broken: {error.message}", hint, error.lineno) from error
+        raise TemplateError(f"the template is broken: {error.message}", hint, error.lineno) from error
     for name in sorted(unknown):
         used = re.search(rf"\{{[{{%][^}}]*?\b{name}\b", text)
         line = text.count("\n", 0, used.end() if used else 0) + 1
-        raise TemplateMistake(f"the template uses '{name}', which is unknown here", suggest(name, names), line)
+        raise TemplateError(f"the template uses '{name}', which is unknown here", suggest(name, names), line)
 
 
-def pieces(text: str, variables: Mapping[str, Any]) -> list[str]:
+def render_pieces(text: str, variables: Mapping[str, Any]) -> list[str]:
     """The rendered text, cut so that the author's words have the even indexes and values the odd ones."""
     if "{" not in text:
         return [text]
@@ -119,26 +119,26 @@ def _looked_up(text: str, variables: Mapping[str, Any]) -> list[str]:
 
 
 def render(text: str, variables: Mapping[str, Any]) -> str:
-    return "".join(pieces(text, variables))
+    return "".join(render_pieces(text, variables))
 
 
-def places(data: Any, where: Where = ()) -> Iterator[Where]:
+def find_templates(data: Any, where: KeyPath = ()) -> Iterator[KeyPath]:
     """Where the templates are within some data."""
     if isinstance(data, dict | list):
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from places(value, (*where, key))
+            yield from find_templates(value, (*where, key))
     elif isinstance(data, str) and "{" in data:
         yield where
 
 
-def fill(data: Any, templated: Iterable[Where], variables: Mapping[str, Any]) -> Any:
+def fill(data: Any, templated: Iterable[KeyPath], variables: Mapping[str, Any]) -> Any:
     """A copy with the text at each of these places rendered. It shares all else with the original."""
     for where in templated:
         data = _filled_at(data, where, 0, variables)
     return data
 
 
-def _filled_at(data: Any, where: Where, depth: int, variables: Mapping[str, Any]) -> Any:
+def _filled_at(data: Any, where: KeyPath, depth: int, variables: Mapping[str, Any]) -> Any:
     """A text that is a single `{{ expression }}` becomes its value: a list, say."""
     if depth < len(where):
         copy = data.copy()
@@ -148,7 +148,7 @@ def _filled_at(data: Any, where: Where, depth: int, variables: Mapping[str, Any]
         if whole := _ONE_EXPRESSION.fullmatch(data):
             return _attempt(lambda: _plain(_expression(whole[1])(variables)))
         return render(data, variables)
-    except TemplateMistake as mistake:
+    except TemplateError as mistake:
         mistake.where = where
         raise
 
@@ -170,4 +170,4 @@ def _attempt(action: Callable[[], Any]) -> Any:
         while frame:
             line = frame.tb_lineno if frame.tb_frame.f_code.co_filename == "<template>" else line
             frame = frame.tb_next
-        raise TemplateMistake(f"the template fails: {message}", hint or "Check its names and filters.", line) from error
+        raise TemplateError(f"the template fails: {message}", hint or "Check its names and filters.", line) from error

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from onetask.models import caching
+from onetask.models import cache
 from onetask.models.catalog import Model
 from onetask.models.chat_body import chat_body
 from onetask.models.protocol import Request
-from onetask.schema import Schema, for_claude, tighten
+from onetask.schema import Schema
+from onetask.schema.adapt import for_claude, tighten
 
 
 def needs_schema_in_prompt(model: Model, schema: Schema, with_tools: bool) -> bool:
@@ -43,4 +44,4 @@ def claude_body(request: Request, on_cloud: bool = False) -> dict[str, Any]:
     config: dict[str, Any] = {"effort": request.effort} if request.effort else {}
     if request.schema and (reduced := for_claude(request.schema)):
         config["format"] = {"type": "json_schema", "schema": reduced}
-    return {**body, **caching.marked(request, on_cloud), **({"output_config": config} if config else {})}
+    return {**body, **cache.marked(request, on_cloud), **({"output_config": config} if config else {})}

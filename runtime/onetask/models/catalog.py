@@ -15,10 +15,10 @@ from typing import Any, Literal
 from onetask.errors import BadInput, nearest, to_add
 from onetask.models.clouds import CLOUDS
 from onetask.models.protocol import Usage
-from onetask.project.layout import starter_folder
+from onetask.project import starter_folder
 from onetask.project.source import Source
 from onetask.project.trust import Permission
-from onetask.schema import fields
+from onetask.schema import object_schema
 
 DEFAULT = "sonnet"
 _CLAUDE_WINDOW = 1_000_000
@@ -33,9 +33,9 @@ _SAMPLE_CALLS = [  # a short and a long one of each kind of token, by which two 
     for kind in ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
     for tokens in (1_000, 1_000_000)
 ]
-MODEL_ENTRY = fields(
+MODEL_ENTRY = object_schema(
     id={"type": "string"},
-    price=fields("input", "output", **_RATES, long=fields("over", "times", over=_COUNT, times=_PRICE)),
+    price=object_schema("input", "output", **_RATES, long=object_schema("over", "times", over=_COUNT, times=_PRICE)),
     window=_COUNT,
     endpoint={"type": "string", "pattern": "^[A-Z][A-Z0-9_]*$"},
     longest_text=_COUNT,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from onetask.models.protocol import Block, Message, Request
-from onetask.schema import for_grammar
+from onetask.schema.adapt import for_grammar
 
 
 def chat_body(request: Request) -> dict[str, Any]:

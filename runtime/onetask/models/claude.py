@@ -8,9 +8,8 @@ from typing import Any
 import anthropic
 
 from onetask.errors import BadInput
-from onetask.models.adjustments import Adjustments
 from onetask.models.claude_stream import encode, streamed
-from onetask.models.faults import Provider
+from onetask.models.faults import Adjustments, Provider
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 
 

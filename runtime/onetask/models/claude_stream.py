@@ -8,6 +8,7 @@ from typing import Any
 import anthropic
 
 from onetask.models.bodies import claude_body
+from onetask.models.faults import read_stream
 from onetask.models.protocol import (
     CHARACTERS_PER_TOKEN,
     Attempt,
@@ -18,7 +19,6 @@ from onetask.models.protocol import (
     Usage,
     refusal_reason,
 )
-from onetask.models.stall import read_stream
 
 _DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
 USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import math
+import os
+import threading
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -17,21 +19,81 @@ import tenacity
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.events import Retrying, Sink
 from onetask.models.bodies import fitted
-from onetask.models.budget import Budget, Estimate
-from onetask.models.caching import Turn, Warming
+from onetask.models.budget import Budget, Estimate, Estimator
+from onetask.models.cache import Turn, Warming
 from onetask.models.catalog import Model
+from onetask.models.clouds import CLOUDS
 from onetask.models.economy import NO_SLOT_LIMIT, at_half_price, require_economy
 from onetask.models.economy.orders import Order
-from onetask.models.endpoints import Endpoint
-from onetask.models.estimates import Estimator
-from onetask.models.pace import Ticket
-from onetask.models.protocol import Attempt, Backend, NoSuchModel, Reply, Request, Transient, Usage
-from onetask.models.waiting import Waiting
+from onetask.models.protocol import Attempt, Backend, NoSuchModel, Reply, Request, Transient, Usage, WaitClock
+from onetask.models.rate_limit import Limiter, Ticket
+from onetask.project import Project
 from onetask.project.collector import importing
-from onetask.project.layout import Project
+from onetask.project.files import digest
 
 if TYPE_CHECKING:
     from onetask.models.economy.dispatch import Dispatch
+
+_NAMES = {"claude": "Anthropic", "openai": "the model server", "embedded": "llama-server"}
+_threads = threading.local()
+
+
+@dataclass(eq=False)
+class Endpoint:
+    """What its limiter has learned outlives its users. Its client, or its server, closes with the last of them."""
+
+    limiter: Limiter
+    alone: asyncio.Lock = field(default_factory=asyncio.Lock)  # for a server that takes one call at a time
+    _backend: Backend | None = None
+    _users: int = 0
+
+    @classmethod
+    def of(cls, model: Model, root: Path) -> Endpoint:
+        loop = asyncio.get_running_loop()
+        if getattr(_threads, "loop", None) is not loop:
+            _threads.loop, _threads.endpoints = loop, {}
+        cloud = CLOUDS.get(model.cloud or "")
+        if model.backend == "embedded":
+            key = digest([str(root), model.id])
+        else:  # another address, region or account has other limits
+            starts = (f"{model.prefix}_", *(cloud.settings if cloud else ()))
+            settings = {name: os.environ[name] for name in os.environ if name.startswith(starts)}
+            key = digest([model.backend, model.prefix, settings])
+        usual = cloud.name if cloud else _NAMES[model.backend]
+        name = f"the endpoint {model.prefix}" if model.has_own_endpoint else usual
+        found: Endpoint = _threads.endpoints.setdefault(key, cls(Limiter(name)))
+        return found
+
+    def join(self, model: Model, root: Path, sink: Sink) -> Backend:
+        self._backend = self._backend or open_backend(model, root, sink)
+        self._users += 1
+        return self._backend
+
+    async def leave(self) -> None:
+        self._users -= 1
+        if self._backend and not self._users:
+            backend, self._backend = self._backend, None
+            await backend.close()
+
+
+def open_backend(model: Model, root: Path, sink: Sink) -> Backend:
+    if model.backend == "claude":
+        with importing():
+            from onetask.models.claude import Claude
+            from onetask.models.clouds.backend import ClaudeOnCloud
+
+            if model.cloud:
+                return ClaudeOnCloud(CLOUDS[model.cloud]())
+            return Claude(model.prefix if model.has_own_endpoint else None)
+    if model.backend == "openai":
+        from onetask.models.openai import OpenAICompatible
+
+        address = os.environ.get(f"{model.prefix}_BASE_URL") or "https://api.openai.com/v1"
+        return OpenAICompatible(address, os.environ.get(f"{model.prefix}_API_KEY"), prefix=model.prefix)
+    from onetask.models.embedded.backend import Embedded
+
+    return Embedded(model, root, sink)
+
 
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=30)
 BILLED_TRIES = 5  # of one call. A refusal costs nothing, so only the patience limits those
@@ -55,7 +117,7 @@ class Gateway:
         self._trunk: Gateway | None = None
         self._dispatch: Dispatch | None = None
         self._estimator, self._call_ended = Estimator(), asyncio.Event()
-        self.waiting = Waiting()  # for a slot, the limiter, the budget, a retry, the cache, a server or a batch
+        self.waiting = WaitClock()  # for a slot, the limiter, the budget, a retry, the cache, a server or a batch
 
     def branch(self, sink: Sink) -> Gateway:
         """One with a budget and a halt of its own, whose calls take this one's slots, clients and servers."""

@@ -9,13 +9,11 @@ from typing import Any
 import httpx2
 
 from onetask.errors import BadInput
-from onetask.models.adjustments import Adjustments
 from onetask.models.chat_body import chat_body
 from onetask.models.chat_quirks import MAX_COMPLETION_TOKENS, Body, Quirk, quirk_for, with_quirks
 from onetask.models.chat_stream import ChatStream
-from onetask.models.faults import Provider, json_or_text
+from onetask.models.faults import LONGEST_SILENCE, Adjustments, Provider, json_or_text, read_stream
 from onetask.models.protocol import Attempt, Reply, Request, Transient, Unacceptable
-from onetask.models.stall import LONGEST_SILENCE, read_stream
 
 _PATH = "chat/completions"
 

@@ -3,16 +3,39 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict
 
 from onetask.errors import BadInput, OnetaskError
 from onetask.schema import Schema
 
 if TYPE_CHECKING:
-    from onetask.models.allowance import Bucket
-    from onetask.models.waiting import Waiting
+    from onetask.models.rate_limit import Bucket
+
+
+class WaitClock:
+    """Waits that overlap count once."""
+
+    def __init__(self) -> None:
+        self._open, self._since, self._ended = 0, 0.0, 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self._ended + (monotonic() - self._since if self._open else 0)
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        self._since = self._since if self._open else monotonic()
+        self._open += 1
+        try:
+            yield
+        finally:
+            self._ended, self._since = self.seconds, monotonic()
+            self._open -= 1
+
 
 Block = dict[str, Any]
 WORTH_SHARING = 4000  # characters. Most models cache nothing under 1,024 tokens
@@ -209,7 +232,7 @@ class Attempt:
     """What a back end reports besides a reply. It sets `used` however the attempt ends, since that is billed."""
 
     on_begin: Callable[[Mapping[str, str]], None]
-    waiting: Waiting
+    waiting: WaitClock
     patience: float = math.inf  # seconds, which bound the wait on a stream that brings nothing
     used: Usage = field(default_factory=Usage)
     has_begun: bool = False

@@ -12,7 +12,7 @@ from typing import Any
 from onetask.errors import BadInput, Problem, suggest
 from onetask.project.documents import document_text, is_document, read_document
 from onetask.project.files import decode, digest, digest_bytes, image_type
-from onetask.project.source import Source, Where, dump, dump_file, join
+from onetask.project.source import KeyPath, Source, dump_yaml, stable_yaml, with_frontmatter
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
 _OPENS_WITH_A_RULE = re.compile(r"\s*-{3,}\s*\n(?=\w)(?![^\n]*:)")  # prose follows, and no key
@@ -95,16 +95,16 @@ class Content:
     def part(self, selector: str) -> str:
         """What a selector picks, as text. Every item of an entry may ask for the same."""
         if selector not in self._parts:
-            values = [one.value for one in select(Found(self.data), selector)]
+            values = [one.value for one in select(Selection(self.data), selector)]
             picked = values[0] if len(values) == 1 else values
-            self._parts[selector] = picked if isinstance(picked, str) else dump(picked)
+            self._parts[selector] = picked if isinstance(picked, str) else stable_yaml(picked)
         return self._parts[selector]
 
     @cached_property
     def _parts(self) -> dict[str, str]:
         return {}
 
-    def line(self, where: Where) -> int | None:
+    def line(self, where: KeyPath) -> int | None:
         if self.path.endswith(".json"):
             return None
         source = Source(self.path, self.text or "")
@@ -121,9 +121,9 @@ def serialize(path: str, data: Any) -> str:
     if path.endswith(".json"):
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
     if not path.endswith(".md"):
-        return dump_file(data)
+        return dump_yaml(data)
     header, body = {key: value for key, value in data.items() if key != "body"}, str(data.get("body", ""))
-    return join(header, body) if header or body.lstrip().startswith("---") else body.strip() + "\n"
+    return with_frontmatter(header, body) if header or body.lstrip().startswith("---") else body.strip() + "\n"
 
 
 class NoSuchField(LookupError):
@@ -133,18 +133,18 @@ class NoSuchField(LookupError):
 
 
 @dataclass(frozen=True)
-class Found:
+class Selection:
     value: Any
     where: tuple[str | int, ...] = ()
 
-    def members(self) -> list[Found]:
+    def members(self) -> list[Selection]:
         """The members of a list, or else the value itself."""
         if not isinstance(self.value, list):
             return [self]
-        return [Found(value, (*self.where, index)) for index, value in enumerate(self.value)]
+        return [Selection(value, (*self.where, index)) for index, value in enumerate(self.value)]
 
 
-def select(start: Found, selector: str, strict: bool = True) -> list[Found]:
+def select(start: Selection, selector: str, strict: bool = True) -> list[Selection]:
     """Follow `a.b` through maps and across lists; `a[x]` keeps the member of list `a` whose id is x.
 
     A field that none of the values has is an error if `strict`, and else selects nothing.
@@ -154,7 +154,7 @@ def select(start: Found, selector: str, strict: bool = True) -> list[Found]:
         members = [member for one in found for member in one.members()]
         maps = [member for member in members if isinstance(member.value, dict)]
         if field:
-            found = [Found(one.value[field], (*one.where, field)) for one in maps if field in one.value]
+            found = [Selection(one.value[field], (*one.where, field)) for one in maps if field in one.value]
         else:
             found = [one for one in maps if str(one.value.get("id")) == wanted_id]
         if strict and members and not found:
@@ -163,5 +163,5 @@ def select(start: Found, selector: str, strict: bool = True) -> list[Found]:
     return found
 
 
-def spread(found: list[Found]) -> list[Found]:
+def flatten(found: list[Selection]) -> list[Selection]:
     return [member for one in found for member in one.members()]

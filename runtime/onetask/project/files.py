@@ -1,18 +1,21 @@
-"""Reading text however it was saved, digests that ignore how it was saved, and atomic writes."""
+"""Reads and writes files safely: text in any encoding, digests, atomic writes and append-only JSON lines."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, TypeVar
 
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
@@ -52,10 +55,10 @@ def decode(raw: bytes) -> str | None:
     encoding = encoding_of(raw)
     if encoding is None or "\0" in (text := raw.decode(encoding, "replace")):
         return None
-    return plain_newlines(text.lstrip("\ufeff"))
+    return unix_newlines(text.lstrip("\ufeff"))
 
 
-def plain_newlines(text: str) -> str:
+def unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -131,7 +134,7 @@ def write_atomic(
         raise
 
 
-def sweep(folder: Path) -> None:
+def remove_temporary_files(folder: Path) -> None:
     """Remove the drafts that a killed `write_atomic` left under this folder."""
     for draft in folder.rglob(".onetask-????????.tmp"):
         draft.unlink(missing_ok=True)
@@ -169,8 +172,116 @@ def require_known_format(version: object, name: str) -> None:
 
 
 def now() -> str:
-    return moment(time.time())
+    return format_time(time.time())
 
 
-def moment(seconds: float) -> str:
+def format_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+# The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
+_DEPENDS_ON_ENCODING = re.compile(r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]")
+
+
+def encoding_warnings(name: str, raw: bytes) -> list[Problem]:
+    """Returns a warning that quotes the text, unless it is Unicode. Text that is surely misread is refused."""
+    encoding, confidence = guess_encoding(raw)
+    if encoding is None or confidence == 1:
+        return []
+    as_utf8 = raw.decode(errors="replace")
+    if confidence < 0.9 and len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf8)) > as_utf8.count("\ufffd") > 0:
+        line = as_utf8.partition("\ufffd")[0].count("\n") + 1
+        hint = "Type that line again, and save the file as UTF-8."
+        raise BadInput(Problem(name, line, "is UTF-8 but for text in another encoding", hint))
+    text = raw.decode(encoding, "replace")
+    doubted = re.search("\ufffd", text) or _DEPENDS_ON_ENCODING.search(text)
+    if not doubted or (encoding.startswith("utf") and doubted[0] != "\ufffd"):
+        return []
+    at = doubted.start()
+    message = f"is read as {encoding}, which may be wrong: '{' '.join(text[max(at - 20, 0) : at + 20].split())}'"
+    return [Problem(name, text.count("\n", 0, at) + 1, message, "If so, save it as UTF-8.")]
+
+
+T = TypeVar("T")
+_RETRIES = 5
+
+
+def retry_if_deleted(write: Callable[[], T]) -> T:
+    """Call `write`, and call it again if a folder that it had just made or found was deleted under it."""
+    for _ in range(_RETRIES):
+        with suppress(FileNotFoundError, FileExistsError):
+            return write()
+    return write()
+
+
+Line = dict[str, Any]
+APPEND_EVENT = "onetask.append"  # an audit event, once the file is open, at which a worker looks at its lease
+_LINE_ENDS = (b"\n", b"\r")
+
+
+class JsonLinesFile:
+    """Two processes that append to one file must share a lock, and `read` under it first."""
+
+    def __init__(self, path: Path, name: str, mend: str) -> None:
+        self.path, self.name, self.mend = path, name, mend
+        self.start_again()
+
+    def read(self) -> list[Line]:
+        """The lines added since the last call. A torn last line is left out, and the next append replaces it."""
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self._offset)
+                pieces = file.read().splitlines(keepends=True)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        found = []
+        for piece in pieces:
+            line = _parse(piece)
+            if line is None and not piece.endswith(_LINE_ENDS):
+                break
+            if line is None and piece.strip():
+                raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self.mend))
+            if line is not None:
+                require_known_format(line.get("format"), self.name)
+                found.append(line)
+            self._passed(piece)
+        return found
+
+    def was_cut(self) -> bool:
+        """Return whether the file has been deleted or shortened since its lines were read or appended."""
+        try:
+            return self.path.stat().st_size < self._offset
+        except (FileNotFoundError, NotADirectoryError):
+            return self._offset > 0
+
+    def start_again(self) -> None:
+        """Have the next append replace all that the file holds."""
+        self._offset = self._count = 0
+        self._ends_a_line = True
+
+    def append(self, *lines: Line, synced: bool = True) -> None:
+        piece = "".join(json.dumps({"format": FORMAT, **line}, separators=(",", ":")) + "\n" for line in lines).encode()
+        piece = piece if self._ends_a_line else b"\n" + piece
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with naming(self.path), self.path.open("ab") as file:
+            sys.audit(APPEND_EVENT, self.path)
+            if file.tell() > self._offset:
+                file.truncate(self._offset)
+            file.write(piece)
+            file.flush()
+            if synced:
+                os.fsync(file.fileno())
+        self._passed(piece)
+
+    def _passed(self, piece: bytes) -> None:
+        self._offset += len(piece)
+        self._count += piece.count(b"\n")
+        self._ends_a_line = piece.endswith(_LINE_ENDS)
+
+
+def _parse(piece: bytes) -> Line | None:
+    try:
+        line = json.loads(piece)
+    except ValueError:
+        return None
+    return line if isinstance(line, dict) and isinstance(line.get("kind"), str) else None

@@ -15,8 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from onetask.project.files import digest
-from onetask.project.retrying import despite_deletion
+from onetask.project.files import digest, retry_if_deleted
 
 _WAIT_FOR_EVER = -1
 
@@ -78,7 +77,7 @@ class Lock:
 
     def _acquire_shared(self, timeout: float) -> None:
         shared = FileLock(self.path, thread_local=False)
-        despite_deletion(lambda: shared.acquire(timeout))
+        retry_if_deleted(lambda: shared.acquire(timeout))
         self._shared, self._held_inode = shared, self._inode()
 
     def _release_local(self) -> None:

@@ -1,4 +1,4 @@
-"""Names and patterns that stay inside a folder."""
+"""Checks and matches paths, and lists the files of a folder that count as work."""
 
 from __future__ import annotations
 
@@ -7,12 +7,58 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 
-from onetask.project.clutter import is_clutter, is_environment
+from onetask.project import limits
+
+# The one rule for files and folders that lie among a person's work and are no part of it.
+#
+# Systems, editors and package managers leave them there. They match no pattern, so they make nothing stale, reach no
+# model and are in no export. A file that a workflow names exactly is read whatever its name.
+
+
+_FROM_SYSTEMS = (
+    r"desktop\.ini|(eh)?thumbs(_vista)?\.db|\$recycle\.bin|system volume information",  # Windows
+    r"\.ds_store|\._.*|icon[\r\uf00d]|__macosx|\.appledouble|\.spotlight-v100|\.fseventsd|\.trashes",  # macOS
+    r"\.directory|\.trash-\d+|\.nfs[0-9a-f]{8,}|\.fuse_hidden.*|lost\+found|@eadir",  # Linux and file servers
+    # An NTFS stream becomes a file when it is copied elsewhere, as into WSL. The colon may then be a private character.
+    r".*zone\.identifier(:\$data)?|.*[:\uf03a\uf022](encryptable|mshield|sec\.endpointdlp|com\.(apple|dropbox)\..*)",
+)
+_LOCKS = (r"~\$.*|\.~lock\..*#|\.#.*",)  # of Office, LibreOffice and Emacs
+_BACKUPS = (
+    r".*~|#.*#|.+\.(rej|wbk|xlk)|autorecovery save of .*",  # from editors, and what a merge leaves
+    r".+\.(bak|bkp)([-_.\d].*)?|.+\.(old|orig|backup|bk)[-_.\d]*",  # these may go on with a number or a date
+    r".+\.(sw[pon]|kate-swp|tmp|crdownload)|.+___jb_(tmp|old)___",  # swap files, and saves or downloads under way
+    r".+\.\w+\.(save(\.\d+)?|part)",  # usual endings too, so they count only after another
+)
+_FROM_TOOLS = (r"node_modules|bower_components|__pycache__|__pypackages__|.+\.pyc|.+\.egg-info|\.venv",)
+_CLUTTER = re.compile("|".join((*_FROM_SYSTEMS, *_LOCKS, *_BACKUPS, *_FROM_TOOLS)), re.IGNORECASE | re.DOTALL)
+_BACKUP = re.compile("|".join(_BACKUPS), re.IGNORECASE | re.DOTALL)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+
+
+@lru_cache(maxsize=65536)
+def is_clutter(name: str) -> bool:
+    """Return whether a file or folder is clutter by its name alone."""
+    return bool(_CLUTTER.fullmatch(name))
+
+
+@lru_cache(maxsize=65536)
+def is_backup(name: str) -> bool:
+    """Return whether a name is of the kind of clutter that is a copy of some work."""
+    return bool(_BACKUP.fullmatch(name))
+
+
+def is_environment(folder: str | Path) -> bool:
+    """Return whether a folder, whatever its name, is a virtual environment or has marked itself as a cache."""
+    return any(os.access(f"{folder}/{mark}", os.F_OK) for mark in _ENVIRONMENT_MARKS)
+
 
 SAFE_NAME_RULE = "Use up to 60 letters, digits, '-', '_' and inner dots or spaces."
 _SAFE_NAME = regex.compile(r"\w(?:[\w .-]{0,58}[\w-])?")  # unlike `re`, its \w takes the vowel signs of Indic scripts
@@ -23,12 +69,12 @@ def is_safe_name(name: str) -> bool:
     return bool(_SAFE_NAME.fullmatch(name)) and not _RESERVED_ON_WINDOWS.fullmatch(name) and ".." not in name
 
 
-def is_plain_name(path: str) -> bool:
+def is_utf8_name(path: str) -> bool:
     """A name that is not UTF-8 cannot be stored, or shown to a model."""
     return path.isascii() or not re.search("[\ud800-\udfff]", path)
 
 
-def tidy(path: str) -> str | None:
+def normalize_path(path: str) -> str | None:
     """The path in its plain relative form, with a folder's last slash kept; None if it leads out."""
     plain = posixpath.normpath(path)
     if plain.split("/")[0] in ("", ".", "..") or re.search(r"[\\\x00-\x1f]|^\w:", plain):
@@ -36,7 +82,7 @@ def tidy(path: str) -> str | None:
     return plain + "/" if path.endswith("/") else plain
 
 
-def inside(root: Path, path: str | Path) -> Path | None:
+def resolve_inside(root: Path, path: str | Path) -> Path | None:
     """Where the path really leads, links followed, if that is within the resolved `root`."""
     real = Path(os.path.realpath(root / path))
     return real if real.is_relative_to(root) else None
@@ -52,26 +98,26 @@ def is_glob(path: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> re.Pattern[str]:
+def _compile_glob(pattern: str) -> re.Pattern[str]:
     meanings = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     pieces = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern + "**" * pattern.endswith("/")))
     return re.compile("".join(meanings.get(piece) or re.escape(piece) for piece in pieces))
 
 
-def matches(pattern: str, path: str) -> bool:
+def glob_matches(pattern: str, path: str) -> bool:
     """`*` and `?` stay within a name, `**` crosses folders, and `folder/` is all that it holds."""
-    return bool(_compiled(pattern).fullmatch(path))
+    return bool(_compile_glob(pattern).fullmatch(path))
 
 
 @lru_cache(maxsize=65536)
-def overlap(first: str, second: str) -> bool:
+def globs_overlap(first: str, second: str) -> bool:
     """Whether some path might match both patterns. It errs towards yes."""
     ones, others = ((pattern + "**" * pattern.endswith("/")).split("/") for pattern in (first, second))
     for one, other in zip(ones, others, strict=False):
         if "**" in one or "**" in other:
             return True
         if not (is_glob(one) and is_glob(other)):
-            if not (matches(one, other) or matches(other, one)):
+            if not (glob_matches(one, other) or glob_matches(other, one)):
                 return False
             continue
         a, b = re.split(r"[*?]", one), re.split(r"[*?]", other)
@@ -80,18 +126,18 @@ def overlap(first: str, second: str) -> bool:
     return len(ones) == len(others)
 
 
-def among(pattern: str, names: Sequence[str]) -> list[str]:
+def filter_by_glob(pattern: str, names: Sequence[str]) -> list[str]:
     """Those of the sorted `names` that match. Only the ones that begin as the pattern does are tried."""
     start = re.split(r"[*?]", pattern, maxsplit=1)[0]
     alike = names[bisect_left(names, start) : bisect_left(names, f"{start}\U0010ffff")]
-    return list(filter(_compiled(pattern).fullmatch, alike))
+    return list(filter(_compile_glob(pattern).fullmatch, alike))
 
 
 def never(path: str) -> bool:
     return False
 
 
-def walk(
+def walk_files(
     root: Path, hidden: bool = False, but: Collection[str] = (), is_named: Callable[[str], bool] = never
 ) -> Iterator[str]:
     """List the files under `root`, relative to it. Linked folders are skipped.
@@ -122,13 +168,13 @@ def folders_matching(root: Path, patterns: Collection[str], but: Collection[str]
         folders.clear()
         for name, path in paths.items():
             is_visible = not (name.startswith(".") or is_clutter(name))
-            if path in patterns or (is_visible and any(matches(pattern[:-1], path[:-1]) for pattern in patterns)):
+            if path in patterns or (is_visible and any(glob_matches(pattern[:-1], path[:-1]) for pattern in patterns)):
                 yield path
             elif is_visible:
                 folders.append(name)
 
 
-def named_places(pattern: str) -> Iterator[str]:
+def literal_prefixes(pattern: str) -> Iterator[str]:
     """List a pattern for each file or folder that this one spells out by name: `a/*/b/*.md` gives `a` and `a/*/b`."""
     names = pattern.rstrip("/").split("/")
     return ("/".join(names[:depth]) for depth, name in enumerate(names, 1) if not is_glob(name))
@@ -138,3 +184,145 @@ def named_places(pattern: str) -> Iterator[str]:
 def natural_order(name: str) -> list[str | int]:
     """Sorts u2 before u10."""
     return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"([0-9]{1,18})", name))]
+
+
+# Which files of a folder are work: those that git would commit, but for clutter.
+#
+# Git is not asked, since `status` runs no command.
+
+
+GIT_EXCLUDE_FILE = ".git/info/exclude"
+TRACKED_FILE = ".git/info/onetask-tracked"  # the paths that git had when the work began, each ended by a NUL
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    ignores: bool
+    only_folders: bool
+
+
+_Rules = tuple[tuple[str, list[_Rule]], ...]  # each with the folder that it starts from, the innermost first
+
+
+@dataclass
+class FolderScan:
+    """Paths from the folder. A link is a file, wherever it leads."""
+
+    kept: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # a folder stands for all that it holds
+    repositories: list[str] = field(default_factory=list)  # each `.git`
+    skipped_folders: list[str] = field(default_factory=list)  # the other folders that were not entered
+
+
+def scan_repository(folder: Path, patterns: Sequence[str]) -> FolderScan:
+    """Sort a repository's files. `patterns` are read as a .gitignore that any other outranks.
+
+    Submodules are left out. Clutter is ignored, unless a `!` line brings it back.
+    """
+    submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", _text(folder / ".gitmodules"))
+    outermost = [
+        *patterns,
+        _text(folder / GIT_EXCLUDE_FILE),
+        *map(gitignore_pattern, submodules),
+        ".onetask-????????.tmp",
+    ]
+    found = _sort(folder, (("", _compiled("\n".join(outermost))),))
+    if not folder.is_symlink():
+        hidden = (folder / one for one in sorted(initially_tracked(folder) - {*found.kept}))
+        present = (one for one in hidden if one.is_symlink() or one.is_file())
+        found.kept += [
+            one.relative_to(folder).as_posix() for one in present if resolve_inside(folder, one.parent) == one.parent
+        ]
+    return found
+
+
+def scan_output(folder: Path, is_named: Callable[[str], bool]) -> FolderScan:
+    """Sort the files of a folder that a step writes, and that is no repository. Hidden folders are not entered.
+
+    Only dependencies, caches, locks and system files are ignored, and never a path that `is_named` accepts. No
+    .gitignore is read and backups are kept, since with either a writer could hide its product from its judge.
+    """
+    return _sort(folder, (), lambda path: is_backup(path.rpartition("/")[2]) or is_named(path), uses_git=False)
+
+
+def _sort(
+    folder: Path, outermost: _Rules, is_exempt: Callable[[str], bool] = never, uses_git: bool = True
+) -> FolderScan:
+    found = FolderScan()
+
+    def visit(start: str, rules: _Rules) -> None:
+        if uses_git and (own := _text(folder / start / ".gitignore")):
+            rules = ((start, _compiled(own)), *rules)
+        for entry in _entries(folder / start):
+            path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
+            if is_git_folder(entry.name):
+                found.repositories.append(path)
+            elif _is_ignored(entry, path, is_folder, rules) and not is_exempt(path):
+                found.ignored.append(path)
+                found.skipped_folders += [path] * is_folder
+            elif is_folder and (uses_git or not entry.name.startswith(".")):
+                visit(f"{path}/", rules)
+            elif is_folder:
+                found.skipped_folders.append(path)
+            elif entry.is_symlink() or entry.is_file():
+                found.kept.append(path)
+
+    if not folder.is_symlink():
+        visit("", outermost)
+    return found
+
+
+def initially_tracked(folder: Path) -> set[str]:
+    """What a person has committed stays part of the work, whatever would ignore it."""
+    with suppress(OSError):
+        return {*os.fsdecode((folder / TRACKED_FILE).read_bytes()).split("\0")[:-1]}
+    return set()
+
+
+def is_git_folder(name: str) -> bool:
+    """By any of the spellings that some file system takes for `.git`, which git refuses too."""
+    return name.lower().rstrip(". ") in (".git", "git~1")
+
+
+def gitignore_pattern(path: str) -> str:
+    """The pattern for just this path."""
+    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
+
+
+def _is_ignored(entry: os.DirEntry[str], path: str, is_folder: bool, rules: _Rules) -> bool:
+    fitting = (
+        rule
+        for start, own in rules
+        for rule in reversed(own)
+        if (is_folder or not rule.only_folders) and rule.pattern.match(path.removeprefix(start))
+    )
+    if rule := next(fitting, None):
+        return rule.ignores
+    return is_clutter(entry.name) or (is_folder and is_environment(entry.path))
+
+
+@lru_cache(maxsize=256)
+def _compiled(text: str) -> list[_Rule]:
+    """pathspec lets `!name` bring back all that a folder holds, which git does not, so each line is read as a glob."""
+    from wcmatch import glob  # on first use: most workflows have no repository
+
+    rules, flags = [], glob.GLOBSTAR | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
+    for line in (re.sub(r"(?<!\\) +$", "", line) for line in text.splitlines()):
+        body = line.removeprefix("!").removesuffix("/")
+        if body and not line.startswith("#") and not body.endswith("\\"):
+            pattern = glob.translate(body.removeprefix("/") if "/" in body else f"**/{body}", flags=flags)[0]
+            rules += [_Rule(re.compile(one), not line.startswith("!"), line.endswith("/")) for one in pattern]
+    return rules
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return sorted(entries, key=lambda entry: entry.name)
+    return []
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file() and not path.is_symlink() and path.stat().st_size <= limits.FILE_BYTES:
+            return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    return ""

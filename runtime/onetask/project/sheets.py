@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from onetask.errors import BadInput, Problem
-from onetask.project.encodings import encoding_doubts
-from onetask.project.files import decode, read_bytes
+from onetask.project.files import decode, encoding_warnings, read_bytes
 from onetask.words import some
 
 _SEPARATORS = ",;\t|"
@@ -72,7 +71,7 @@ def _in_csv(raw: bytes, name: str, wanted: set[str], warn: Callable[[Problem], o
                 "In the spreadsheet, save it as one of those, with no password.",
             )
         )
-    for doubt in encoding_doubts(name, raw):
+    for doubt in encoding_warnings(name, raw):
         if warn:
             warn(doubt)
     readings = [rows for separator in _SEPARATORS if (rows := _from_header(_rows(text, separator), wanted))]
@@ -80,7 +79,7 @@ def _in_csv(raw: bytes, name: str, wanted: set[str], warn: Callable[[Problem], o
 
 
 def _in_workbook(raw: bytes, name: str, wanted: set[str]) -> list[Row]:
-    from onetask.project.workbooks import visible_sheets
+    from onetask.project.documents.workbooks import visible_sheets
 
     sheets = {title: [Row(**vars(row)) for row in rows] for title, rows in visible_sheets(raw, name).items()}
     tables = {title: _from_header(rows, wanted) for title, rows in sheets.items()}

@@ -1,4 +1,4 @@
-"""YAML and frontmatter, read within limits and with the line of every value at hand."""
+"""Reads and writes YAML, JSON and frontmatter, within limits and with the line number of every value."""
 
 from __future__ import annotations
 
@@ -13,9 +13,29 @@ from frontmatter.default_handlers import YAMLHandler
 
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
-from onetask.project.json_text import RepeatedKey, parse_json
 
-Where = Sequence[str | int]  # the keys and indexes that lead to a value
+
+class RepeatedKey(ValueError):
+    def __init__(self, key: str) -> None:
+        super().__init__(f"the key '{key}' is repeated")
+        self.key = key
+
+
+def parse_json(text: str, strict: bool = True) -> Any:
+    """Like `json.loads`, but raises RepeatedKey where an object gives one key two different values."""
+    return json.loads(text, strict=strict, object_pairs_hook=without_repeats)
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Makes a dict of the pairs, and raises RepeatedKey if that would lose a value."""
+    made: dict[str, Any] = {}
+    for key, value in pairs:
+        if made.setdefault(key, value) is not value and made[key] != value:
+            raise RepeatedKey(key)
+    return made
+
+
+KeyPath = Sequence[str | int]  # the keys and indexes that lead to a value
 
 _TAG = "tag:yaml.org,2002:"
 _INDENTATION = str.maketrans("\t?:-", "    ")  # each of these can open a level
@@ -81,14 +101,14 @@ class _QuickDumper(_Style, _CSafeDumper):  # type: ignore[misc]
 _Style.add_representer(str, _Style.represent_text)
 
 
-def dump(data: object) -> str:
+def stable_yaml(data: object) -> str:
     """Its text goes into digests, so it must not depend on whether libyaml is installed."""
     return _dump(data, _Dumper)
 
 
-def dump_file(data: object) -> str:
+def dump_yaml(data: object) -> str:
     """Several times as fast. libyaml escapes emoji, which a person should read as they are."""
-    return dump(data) if "\\U" in (text := _dump(data, _QuickDumper)) else text
+    return stable_yaml(data) if "\\U" in (text := _dump(data, _QuickDumper)) else text
 
 
 def _dump(data: object, dumper: Any) -> str:
@@ -96,9 +116,9 @@ def _dump(data: object, dumper: Any) -> str:
     return text.removesuffix("...\n") if text.endswith("\n...\n") else text
 
 
-def join(header: dict[str, Any], body: str) -> str:
+def with_frontmatter(header: dict[str, Any], body: str) -> str:
     """A markdown file with frontmatter."""
-    return f"---\n{dump_file(header)}---\n\n{body.strip()}".rstrip() + "\n"
+    return f"---\n{dump_yaml(header)}---\n\n{body.strip()}".rstrip() + "\n"
 
 
 @dataclass(frozen=True)
@@ -174,7 +194,7 @@ class Source:
         header_at = self.text.index(header, self.text.index("---") + 3)
         return self._part(header, header_at), self._part(body, len(self.text) - len(body))
 
-    def line(self, where: Where) -> int:
+    def line(self, where: KeyPath) -> int:
         """The line of a value, or of the nearest one above it that exists."""
         try:
             node = yaml.compose(self.text, Loader=_Loader)
@@ -190,7 +210,7 @@ class Source:
                 break
         return self.first_line + (int(mark.start_mark.line) if mark else 0)
 
-    def problem(self, where: Where, message: str, hint: str = "") -> Problem:
+    def problem(self, where: KeyPath, message: str, hint: str = "") -> Problem:
         return Problem(self.name, self.line(where), message, hint)
 
     def _load_json(self, is_work: bool) -> Any:

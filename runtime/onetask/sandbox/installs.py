@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from onetask.sandbox.area import Area
+from onetask.sandbox import Area
 from onetask.sandbox.toolchains import toolchains
 
 _DEPTH = 3  # how far below the working folder a copy is looked for

@@ -60,7 +60,7 @@ class Output:
         return _STYLES.sub("", raw.decode(errors="replace")).strip("\n").rstrip()
 
 
-class Tethered:
+class ChildProcess:
     """A process that ends with this one. `env` is all of its environment."""
 
     def __init__(

@@ -1,6 +1,7 @@
 """The HTTP proxy through which a command with `network: public` reaches out.
 
-It is a thread of the runtime, so it ends with the run. It resolves a name once, checks every address, and connects to
+It is a thread of the runtime, so it ends with the run. It resolves a name once, checks every address, and
+connects to
 one of those, so a name cannot change its answer in between.
 """
 
@@ -8,17 +9,206 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import configparser
+import os
 import re
 import socket
 import threading
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, closing, suppress
+from dataclasses import dataclass
 from functools import partial
-from ipaddress import ip_address
-from urllib.parse import SplitResult, unquote
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from pathlib import Path
+from urllib.parse import SplitResult, unquote, urlsplit
 
-from onetask.sandbox.addresses import THIS_MACHINE, Address, is_own, kind_of_address, kind_of_name
-from onetask.sandbox.routes import Routes, endpoint
+from onetask import sandbox
+
+Address = IPv4Address | IPv6Address
+
+THIS_MACHINE, PRIVATE, METADATA = "this machine", "a private address", "a cloud's metadata service"
+# The first kind that holds an address names it. `is_global` is not used, since it differs between Python's releases.
+_RANGES = {
+    THIS_MACHINE: "0.0.0.0/8 127.0.0.0/8 ::/127",
+    METADATA: "169.254.169.254 169.254.170.0/24 168.63.129.16 100.100.100.200 192.0.0.192 fd00:ec2::/32",
+    PRIVATE: "10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16 198.19.0.0/16 "
+    "224.0.0.0/3 ::/3 2001::/23 4000::/2 8000::/1",
+}
+_KINDS = [(ip_network(one), kind) for kind, ranges in _RANGES.items() for one in ranges.split()]
+# No real host has these. Transparent proxies and package caches answer for public names with them.
+_STAND_INS = [ip_network(one) for one in ("192.0.2.0/24", "198.18.0.0/16", "198.51.100.0/24", "203.0.113.0/24")]
+_NAT64 = ip_network("64:ff9b::/96")
+_PRIVATE_ENDINGS = (".internal", ".local", ".localdomain", ".localhost", ".lan", ".home", ".corp", ".arpa", ".svc")
+
+
+def kind_of_address(address: Address, is_from_name: bool = False) -> str | None:
+    """Returns what an address is, or None if it is public. `is_from_name` means that a host's name resolved to it."""
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    if not is_from_name and any(address in one for one in _STAND_INS):
+        return PRIVATE
+    return next((kind for network, kind in _KINDS if address in network), None)
+
+
+def kind_of_name(host: str) -> str | None:
+    """Returns what a host is by its name alone, or None if only its addresses can tell."""
+    if address := literal(host):
+        return kind_of_address(address)
+    if host == "localhost" or host.endswith(".localhost"):
+        return THIS_MACHINE
+    if host in ("metadata.google.internal", "metadata.goog", "metadata.tencentyun.com"):
+        return METADATA
+    return PRIVATE if "." not in host or host.endswith(_PRIVATE_ENDINGS) else None
+
+
+def literal(host: str) -> Address | None:
+    """Returns the address that a host spells out, in any form that the system accepts, such as 127.1."""
+    try:
+        return ip_address(host if ":" in host else socket.inet_aton(host))
+    except (OSError, ValueError):
+        return None
+
+
+def is_own(address: Address) -> bool:
+    """True if one of this machine's interfaces has the address, since only then can a socket be bound to it."""
+    address = getattr(address, "ipv4_mapped", None) or address
+    try:
+        with socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6) as probe:
+            probe.bind((str(address), 0))
+    except OSError:
+        return False
+    return True
+
+
+# The proxies and package indexes that the user has set, in variables and in their own npm and pip settings.
+#
+# A project's `.npmrc` or `pip.conf` is never read: an agent, or whoever made the project, could have written it.
+
+
+_INDEX = re.compile(
+    r"PIP_((EXTRA_)?INDEX_URL|FIND_LINKS)|UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX)|GOPROXY"
+    r"|NPM_CONFIG_(@.+:)?REGISTRY|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|COREPACK_NPM_REGISTRY",
+    re.I,
+)
+_PROXIES = ("npm_config_https_proxy", "npm_config_proxy", "PIP_PROXY", "HTTP_PROXY", "ALL_PROXY")
+_URL = re.compile(r"https?://[^\s,|]+")
+_OWN_LOOPBACK = "localhost,127.0.0.1,::1,0.0.0.0"
+Endpoint = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    """`settings` holds each of them under the name of its variable, wherever it was set."""
+
+    settings: Mapping[str, str]
+
+    @classmethod
+    def of_user(cls) -> NetworkSettings:
+        given = {_spelling(name): value for name, value in sorted(os.environ.items()) if value}
+        return cls({**_pip_settings(), **_npm_settings(given), **given})
+
+    @property
+    def indexes(self) -> set[Endpoint]:
+        """The hosts and ports that may be reached wherever they are."""
+        urls = (url for name, value in self.settings.items() if _INDEX.fullmatch(name) for url in _URL.findall(value))
+        return {found for url in urls if (found := endpoint(url))}
+
+    @property
+    def loopback_ports(self) -> set[int]:
+        """The ports of the indexes that run on this machine."""
+        return {port for host, port in self.indexes if kind_of_name(host) == THIS_MACHINE}
+
+    def proxy_for(self, scheme: str, host: str, port: int) -> SplitResult | None:
+        """Returns the user's proxy for this host, or None if it is to be reached directly."""
+        from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+        exempt = self.settings.get("NO_PROXY") or self.settings.get("npm_config_noproxy", "")
+        if kind_of_name(host) == THIS_MACHINE or proxy_bypass_environment(f"{host}:{port}", {"no": exempt}):
+            return None
+        url = next(filter(None, map(self.settings.get, (f"{scheme.upper()}_PROXY", *_PROXIES))), None)
+        try:
+            return urlsplit(url if "://" in url else f"http://{url}") if url else None
+        except ValueError:
+            return urlsplit("malformed:")  # it is refused, and not passed over
+
+    def environment(self, proxy_port: int) -> dict[str, str]:
+        """Returns the variables that send a command through our proxy. An index with a password is left out."""
+        passed = {
+            name: value
+            for name, value in self.settings.items()
+            if (name == "PIP_TRUSTED_HOST" or (_INDEX.fullmatch(name) and _URL.search(value))) and "@" not in value
+        }
+        proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://127.0.0.1:{proxy_port}")
+        usual = {**proxies, "NO_PROXY": _OWN_LOOPBACK}
+        # A proxy in /etc/pip.conf or a global npmrc would outrank the usual variables.
+        tools = ("PIP_PROXY", "npm_config_proxy", "npm_config_https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY")
+        lower = {name.lower(): value for name, value in usual.items()}
+        return {**passed, **usual, **lower, **dict.fromkeys(tools, proxies["HTTP_PROXY"])}
+
+
+def endpoint(url: str) -> Endpoint | None:
+    """Returns a URL's host and port, or None if it is malformed."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if host := (parts.hostname or "").rstrip(".").encode("idna").decode():
+            return host, parts.port or (443 if parts.scheme == "https" else 80)
+    return None
+
+
+def _spelling(name: str) -> str:
+    return name.lower() if name.lower().startswith("npm_config_") else name.upper()
+
+
+def _pip_settings() -> dict[str, str]:
+    home, found = Path.home(), dict[str, str]()
+    shared = [Path(one, "pip/pip.conf") for one in os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep)]
+    own = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "pip/pip.conf")
+    mac = home / "Library/Application Support/pip/pip.conf"
+    named = Path(os.environ.get("PIP_CONFIG_FILE", ""))
+    for file in (*shared, Path("/etc/pip.conf"), home / ".pip/pip.conf", own, mac, named):
+        parser = configparser.RawConfigParser()
+        with suppress(configparser.Error):
+            parser.read_string(_text(file))
+        for section in filter(parser.has_section, ("global", "install")):
+            found |= {
+                f"PIP_{key.upper().replace('-', '_')}": " ".join(text.split()) for key, text in parser.items(section)
+            }
+    return found
+
+
+def _npm_settings(given: Mapping[str, str]) -> dict[str, str]:
+    """A registry that needs a login is left out, since a command is given no token."""
+    node = sandbox.find_program("node")
+    beside_node = Path(node).resolve().parents[1] / "etc/npmrc" if node else ""
+    files = (
+        given.get("npm_config_globalconfig", beside_node),
+        given.get("npm_config_userconfig", Path.home() / ".npmrc"),
+    )
+    text = "\n".join(_text(Path(one)) for one in ("/etc/npmrc", *files))
+    text = re.sub(r"\$\{(\w+)\}", lambda name: os.environ.get(name[1], ""), text)
+    pairs = dict(re.findall(r"""(?m)^[ \t]*([^\s=;#]+)[ \t]*=[ \t]*["']?([^\s"']+)""", text))
+    logins = {endpoint(f"https:{key.rpartition(':')[0]}") for key in pairs if key.startswith("//")}
+    return {
+        f"npm_config_{key.replace('https-proxy', 'https_proxy')}": value
+        for key, value in pairs.items()
+        if not (key.endswith("registry") and endpoint(value) in logins) and value not in ("null", "false")
+    }
+
+
+def _text(file: Path) -> str:
+    """A relative path is not followed, since it would lead into the project."""
+    with suppress(OSError):
+        return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_absolute() else ""
+    return ""
+
+
+# The HTTP proxy through which a command with `network: public` reaches out.
+#
+# It is a thread of the runtime, so it ends with the run. It resolves a name once, checks every address, and connects
+# to
+# one of those, so a name cannot change its answer in between.
+
 
 REFUSED = "The sandbox refused"
 _WEB_PORTS = (80, 443)  # a machine behind NAT cannot know its public address, so other ports could be its own
@@ -36,7 +226,7 @@ class NotConnected(Exception):
 class Proxy:
     """`listeners` has the proxy's own socket under 0, and one for each port on which the user runs an index."""
 
-    def __init__(self, routes: Routes, listeners: Mapping[int, socket.socket]) -> None:
+    def __init__(self, routes: NetworkSettings, listeners: Mapping[int, socket.socket]) -> None:
         self._routes, self._indexes = routes, routes.indexes
         self.environment = routes.environment(listeners[0].getsockname()[1])
         self._refusals: dict[str, None] = {}

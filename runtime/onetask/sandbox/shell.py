@@ -2,32 +2,63 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import socket
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from onetask.errors import BadInput, Problem
-from onetask.project import limits
+from onetask import sandbox
+from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.project import Project, limits
 from onetask.project.files import digest
-from onetask.project.layout import Project
-from onetask.sandbox import bubblewrap, seatbelt, system
-from onetask.sandbox.area import PUBLIC, Area, Writable
-from onetask.sandbox.consent import Consent
-from onetask.sandbox.git_index import Indexes
-from onetask.sandbox.hiding import Secrets
+from onetask.sandbox import PUBLIC, Area, Consent, Network, Writable, confinement
+from onetask.sandbox.confinement import Stage
 from onetask.sandbox.installs import redirect_imports
-from onetask.sandbox.loopback import Loopback
-from onetask.sandbox.process import KEPT_BYTES, Tethered, without_secrets
-from onetask.sandbox.proxy import REFUSED, Proxy
-from onetask.sandbox.routes import Routes
-from onetask.sandbox.stage import Stage
+from onetask.sandbox.process import KEPT_BYTES, ChildProcess, script, without_secrets
+from onetask.sandbox.proxy import REFUSED, NetworkSettings, Proxy
+from onetask.sandbox.secrets import Indexes, Secrets
 from onetask.sandbox.toolchains import environment
+
+_LISTEN = script("listen.py")
+_APART = ("--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/")
+_HOLD = ("/bin/sh", "-c", "echo $$; exec sleep 2147483647")
+
+
+class Loopback:
+    """`way_in` is the command that runs another in this network. It is empty if `nsenter` is missing or refused."""
+
+    def __init__(self) -> None:
+        self._holder: ChildProcess | None = None
+        self.way_in: list[str] = []
+        if nsenter := sandbox.find_program("nsenter"):
+            self._holder = ChildProcess([str(sandbox.sandbox_program()), *_APART, *_HOLD], environment(network=False))
+            while not (said := self._holder.output.take()) and self._holder.finish(0.005) is None:
+                pass
+            way_in = [nsenter, "--target", said, "--user", "--net", "--preserve-credentials"]
+            self.way_in = way_in if said.isdigit() and sandbox.can_enter(way_in) else []
+
+    def listen(self, ports: Iterable[int]) -> dict[int, socket.socket]:
+        """Returns a socket that listens in this network for each port that can be had. 0 is any free one."""
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            words = [*self.way_in, *_LISTEN, *map(str, ports)]
+            ended = subprocess.run(words, env={}, stdin=theirs.fileno(), capture_output=True, text=True, check=False)
+            if ended.returncode:
+                raise OnetaskError(f"The sandbox's proxy could not be started: {ended.stderr.strip()}. Run again.")
+            made, handles, _, _ = socket.recv_fds(ours, 4096, 250)
+        return {int(port): socket.socket(fileno=one) for port, one in zip(made.split(), handles, strict=True)}
+
+    def close(self) -> None:
+        if self._holder:
+            self._holder.stop()
+
 
 _MOST_HIDDEN = 1000  # each is a mount, and bubblewrap takes only so many arguments
 _TOO_MANY = (
@@ -45,7 +76,7 @@ _NO_PROXY = (
 
 def require_proxy(consent: Consent) -> None:
     """Raises if a command could not be given `network: public` here, so that no call is paid for first."""
-    if sys.platform == "linux" and not (consent.allow_network or consent.no_sandbox or system.lack()):
+    if sys.platform == "linux" and not (consent.allow_network or consent.no_sandbox or sandbox.why_no_sandbox()):
         with closing(Loopback()) as loopback:
             if not loopback.way_in:
                 raise BadInput(_NO_PROXY)
@@ -65,7 +96,7 @@ class Ended:
 
 @dataclass(frozen=True)
 class Command:
-    process: Tethered
+    process: ChildProcess
     stage: Stage | None
 
     def stop(self) -> Ended:
@@ -78,7 +109,7 @@ class Shell:
 
     def __init__(self, consent: Consent) -> None:
         self._is_confined = not consent.no_sandbox
-        if self._is_confined and (why := system.lack()):
+        if self._is_confined and (why := sandbox.why_no_sandbox()):
             raise BadInput(why)
         self._scratch = tempfile.TemporaryDirectory(prefix="onetask-", ignore_cleanup_errors=True)
         self._temporary = Path(self._scratch.name, "tmp").resolve()
@@ -87,11 +118,11 @@ class Shell:
         self._loopback: Loopback | None = None
         self._running_proxy: Proxy | None = None
         self._indexes = Indexes(self._temporary.parent)
-        self._machines_ports = seatbelt.listening_ports() if self._is_confined and not self.stages else set()
+        self._machines_ports = confinement.listening_ports() if self._is_confined and not self.stages else set()
 
     @cached_property
-    def _routes(self) -> Routes:
-        return Routes.of_user()
+    def _routes(self) -> NetworkSettings:
+        return NetworkSettings.of_user()
 
     @property
     def stages(self) -> bool:
@@ -119,11 +150,14 @@ class Shell:
         proxied = self._proxy.environment if self._is_confined and area.network == PUBLIC else {}
         if self.stages:
             stage, way_in = self._stage(area), self._loopback.way_in if self._loopback and not is_open else []
-            confined = bubblewrap.arguments(area, stage, temporary, is_open or bool(way_in))
-            before, temporary = [*way_in, str(system.confiner()), *confined, "--"], bubblewrap.TEMPORARY
+            confined = confinement.bubblewrap_arguments(area, stage, temporary, is_open or bool(way_in))
+            before, temporary = [*way_in, str(sandbox.sandbox_program()), *confined, "--"], confinement.TEMPORARY
         elif self._is_confined:
             closed = self._machines_ports - (self._routes.loopback_ports if proxied else set())
-            before, home = [str(system.confiner()), *seatbelt.arguments(area, temporary, closed)], temporary
+            before, home = (
+                [str(sandbox.sandbox_program()), *confinement.seatbelt_arguments(area, temporary, closed)],
+                temporary,
+            )
         places = {"HOME": str(home), "TMPDIR": str(temporary), "XDG_CACHE_HOME": str(temporary / ".cache")}
         env = {
             **(environment(is_open) | proxied | places if self._is_confined else without_secrets()),
@@ -131,7 +165,7 @@ class Shell:
         }
         if area.python_path:
             env["PYTHONPATH"] = os.pathsep.join(filter(None, (*map(str, area.python_path), env.get("PYTHONPATH"))))
-        return Command(Tethered([*before, *words], env, area.root, kept_bytes, area.writable.pulse), stage)
+        return Command(ChildProcess([*before, *words], env, area.root, kept_bytes, area.writable.pulse), stage)
 
     async def share_loopback(self) -> list[str]:
         """So that later commands reach a server. Returns the command that enters it: none, if each keeps its own."""
@@ -159,7 +193,7 @@ class Shell:
     def _run_in(self, area: Area, words: list[str], folder: Path, written: Path) -> None:
         """Runs a script of the runtime's own in that folder, with what the area shows."""
         beside = Area(folder, area.project, Writable([written]), shown=[area.root, *area.shown])
-        command = self.start([system.interpreter(), "-c", *words], beside, KEPT_BYTES)
+        command = self.start([sandbox.shell_program(), "-c", *words], beside, KEPT_BYTES)
         command.process.finish(limits.GIT_SECONDS)
         command.stop()
 
@@ -182,3 +216,61 @@ class Shell:
     def _stage(self, area: Area) -> Stage:
         folders = {one.parent for one in area.writable.files} | ({area.root} if area.has_scratch else set())
         return Stage(self._temporary.parent, sorted(folders - {*area.writable.folders}), area.writable.files)
+
+
+_RELAY = script("relay.py")
+_NO_WAY_IN = (
+    "A server in the sandbox cannot be reached here, since `nsenter` is missing or refused. Install util-linux, "
+    "or let the server share this machine's network with --allow-network."
+)
+
+
+@dataclass(frozen=True)
+class Server:
+    process: ChildProcess
+    port: int
+
+    async def address(self, seconds: float) -> str | None:
+        """Once it answers a request. None if it ends first, or takes longer than that."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while await self.process.wait(0.1) is None:
+                    for host in ("127.0.0.1", "[::1]"):
+                        if await _answers(host, self.port):
+                            return f"http://{host}:{self.port}"
+        return None
+
+
+@asynccontextmanager
+async def serving(shell: Shell, words: list[str], area: Area, values: Mapping[str, str]) -> AsyncIterator[Server]:
+    """It is told its port as $PORT. It has no network, unless `area` has all of it and that is the only way in."""
+    with ExitStack() as stack:
+        if way_in := await shell.share_loopback():
+            relay = ChildProcess([*_RELAY, *way_in], {})
+            stack.callback(relay.stop)
+            port = int(await relay.first_words())
+        else:
+            require_reachable(shell, way_in, area.network)
+            with socket.create_server(("127.0.0.1", 0)) as spare:
+                port = spare.getsockname()[1]
+        area = replace(area, network=shell.stages and not way_in)
+        command = shell.start(words, area, KEPT_BYTES, {**values, "PORT": str(port)})
+        stack.callback(command.stop)
+        yield Server(command.process, port)
+
+
+def require_reachable(shell: Shell, way_in: list[str], network: Network) -> None:
+    if shell.stages and not (way_in or network is True):
+        raise BadInput(_NO_WAY_IN)
+
+
+async def _answers(host: str, port: int) -> bool:
+    """The relay takes any connection, so only a reply shows that the server is up."""
+    with suppress(OSError):
+        reader, writer = await asyncio.open_connection(host.strip("[]"), port)
+        try:
+            writer.write(f"GET / HTTP/1.1\r\nHost: {host}:{port}\r\nConnection: close\r\n\r\n".encode())
+            return bool(await reader.read(1))
+        finally:
+            writer.close()
+    return False

@@ -1,13 +1,64 @@
-"""The schema that a server is sent. The reply is always validated against the whole one."""
+"""Rewrites a schema into a form that a model's server accepts."""
 
 from __future__ import annotations
 
 import json
 import math
 import re
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from onetask.schema.pairs import with_pairs
-from onetask.schema.walk import Schema, descend, is_a, rebuild, target
+from onetask.schema import Schema, Where, has_type, map_subschemas, resolve_ref, subschemas
+
+_MOST_KEYS = 24
+
+
+def with_pairs(schema: Schema) -> Schema:
+    """Returns the schema with a list of pairs in place of each large table within it. `as_pairs` reads one back."""
+    changed: Schema = map_subschemas(schema, _pairs_schema)
+    return schema if _is_table(schema) else changed
+
+
+def as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
+    """Returns the keys and values of a table that was given as a list of pairs, or None for any other value."""
+    if not (isinstance(value, list) and _is_table(schema)):
+        return None
+    if not all(isinstance(one, dict) and one.keys() == {"key", "value"} for one in value):
+        return None
+    known = schema["properties"]
+    by_case = {key.casefold(): key for key in known}  # the API may change the case of an enum's value
+    keys = (str(one["key"]) for one in value)
+    return [
+        (key if key in known else by_case.get(key.casefold(), key), one["value"])
+        for key, one in zip(keys, value, strict=True)
+    ]
+
+
+def _is_table(schema: Schema) -> bool:
+    """Whether it is an object with many keys, all of them required and all with the same rule for their text."""
+    rules = list(schema.get("properties", {}).values())
+    return (
+        len(rules) > _MOST_KEYS
+        and isinstance(rules[0], dict)
+        and rules[0].get("type") == "string"
+        and all(rule == rules[0] for rule in rules)
+        and set(schema.get("required", ())) == set(schema["properties"])
+    )
+
+
+def _pairs_schema(schema: Schema) -> Schema:
+    if not _is_table(schema):
+        return schema
+    keys = schema["properties"]
+    pair = {"key": {"type": "string", "enum": list(keys)}, "value": next(iter(keys.values()))}
+    return {
+        "type": "array",
+        **({"description": schema["description"]} if "description" in schema else {}),
+        "minItems": len(keys),
+        "maxItems": len(keys),
+        "items": {"type": "object", "required": list(pair), "properties": pair},
+    }
+
 
 _CLAUDE_KEEPS = {"type", "properties", "required", "items", "enum", "const", "anyOf", "allOf", "$ref", "$defs"}
 _CLAUDE_KEEPS |= {"definitions", "description", "title"}
@@ -19,11 +70,11 @@ _LONGEST_IN_A_GRAMMAR = 1000  # llama.cpp unrolls a bound into that many rules, 
 
 def for_claude(schema: Schema) -> Schema | None:
     """What structured outputs accept, with each dropped rule noted in its description. None if it cannot be said."""
-    reduced: Schema = rebuild(with_pairs(schema), _reduce)
-    parts = [part for _, part in descend(reduced)]
+    reduced: Schema = map_subschemas(with_pairs(schema), _reduce)
+    parts = [part for _, part in subschemas(reduced)]
     optional = sum(len(part.get("properties", {}).keys() - set(part.get("required", ()))) for part in parts)
     unions = sum("anyOf" in part or isinstance(part.get("type"), list) for part in parts)
-    too_open = any(_is_open(part) or _has_compound_values(part) for _, part in descend(schema)) or _recurses(
+    too_open = any(_is_open(part) or _has_compound_values(part) for _, part in subschemas(schema)) or _recurses(
         schema, schema, ()
     )
     return None if too_open or optional > _MOST_OPTIONAL or unions > _MOST_UNIONS else reduced
@@ -41,7 +92,7 @@ def _reduce(part: Schema) -> Schema:
     if "anyOf" in kept and "type" in kept:  # the API takes only one of the two
         beside: Schema = {key: kept.pop(key) for key in ("type", "items", "minItems") if key in kept}
         kept["anyOf"] = [_with_type(branch, beside) for branch in kept["anyOf"]]
-    elif is_a(part, "object"):
+    elif has_type(part, "object"):
         kept = {"type": "object", **kept, "additionalProperties": False}
     return kept
 
@@ -60,17 +111,17 @@ def _has_compound_values(part: Schema) -> bool:
 
 def _is_open(part: Schema) -> bool:
     """A free-form map, list or value: closing it, as the API demands, would leave the model nothing to say."""
-    if is_a(part, "object"):
+    if has_type(part, "object"):
         is_map = isinstance(part.get("additionalProperties"), dict) or "patternProperties" in part
         return is_map or bool(part.keys() & {"allOf", "anyOf", "oneOf"}) or not part.get("properties")
-    if is_a(part, "array"):
+    if has_type(part, "array"):
         return not isinstance(part.get("items"), dict) or "prefixItems" in part
     return not part.keys() & {"type", "enum", "const", "anyOf", "oneOf", "$ref"}
 
 
 def _recurses(schema: Schema, root: Schema, trail: tuple[str, ...]) -> bool:
-    references = {part["$ref"] for _, part in descend(schema) if "$ref" in part}
-    return any(ref in trail or _recurses(target(root, ref), root, (*trail, ref)) for ref in references)
+    references = {part["$ref"] for _, part in subschemas(schema) if "$ref" in part}
+    return any(ref in trail or _recurses(resolve_ref(root, ref), root, (*trail, ref)) for ref in references)
 
 
 def for_grammar(schema: Schema) -> Schema:
@@ -82,7 +133,7 @@ def for_grammar(schema: Schema) -> Schema:
         dropped = (*bounds, "uniqueItems", *(() if is_anchored else ("pattern",)))
         return {key: value for key, value in part.items() if key not in dropped}
 
-    loosened: Schema = rebuild(schema, loosen)
+    loosened: Schema = map_subschemas(schema, loosen)
     return loosened
 
 
@@ -90,11 +141,11 @@ def tighten(schema: Schema, longest: int) -> Schema:
     """A narrower schema, for a model that fills whatever room it has: short text, few items, ids in their order."""
 
     def narrow(part: Schema) -> Schema:
-        if is_a(part, "string") and not part.keys() & {"enum", "const", "pattern"}:
+        if has_type(part, "string") and not part.keys() & {"enum", "const", "pattern"}:
             part["maxLength"] = max(part.get("minLength", 0), min(part.get("maxLength", longest), longest))
         if part.get("type") == "number" and math.ceil(part.get("minimum", 1)) <= part.get("maximum", 0):
             part["type"] = "integer"  # a grammar can bound only whole numbers
-        if is_a(part, "array") and isinstance(items := part.get("items"), dict):
+        if has_type(part, "array") and isinstance(items := part.get("items"), dict):
             count = part["maxItems"] = min(part.get("maxItems", math.inf), max(part.get("minItems", 0), 1))
             ids = items.get("properties", {}).get("id", {}).get("enum", [])
             if 0 < count <= len(ids):
@@ -102,5 +153,87 @@ def tighten(schema: Schema, longest: int) -> Schema:
                 return {"type": "array", "prefixItems": each}
         return part
 
-    tightened: Schema = rebuild(schema, narrow)
+    tightened: Schema = map_subschemas(schema, narrow)
     return tightened
+
+
+# A schema still describes the same shape without these.
+_NARROWING = {"enum", "const", "pattern", "description", "title", "multipleOf", "minimum", "maximum"}
+_NARROWING |= {"exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems"}
+
+
+def varying_rules(template: Any, varies: Callable[[Any], bool]) -> list[Where]:
+    """The places of the rules that differ between siblings, and that can be said in words instead."""
+    return [
+        (*where, key)
+        for where, part in subschemas(template)
+        if "type" in part and _is_unconditional(where)
+        for key in part
+        if key in _NARROWING and varies(part[key])
+    ]
+
+
+def _is_unconditional(where: Where) -> bool:
+    """Whether the place is a plain field, and not a branch, whose rule would mislead outside it."""
+    if not where:
+        return True
+    return where[0] in ("properties", "items") and _is_unconditional(where[2 if where[0] == "properties" else 1 :])
+
+
+def without_rules(schema: Schema, places: Sequence[Sequence[str | int]]) -> tuple[Schema, dict[str, str]]:
+    """The schema without the rules at these places, and those rules by the field that they are about."""
+    common = json.loads(json.dumps(schema))  # unlike a deep copy, this parts what a YAML alias has joined
+    parts, rules = dict(subschemas(common)), dict[str, dict[str, Any]]()
+    for *where, key in places:
+        rules.setdefault(_field(where), {})[str(key)] = parts[tuple(where)].pop(str(key))
+    return common, {field: json.dumps(said, ensure_ascii=False) for field, said in rules.items()}
+
+
+def _field(where: Sequence[str | int]) -> str:
+    if not where:
+        return ""
+    return f"[]{_field(where[1:])}" if where[0] == "items" else f".{where[1]}{_field(where[2:])}"
+
+
+_COMBINING = ("$ref", "allOf", "anyOf", "oneOf")
+
+
+def as_plain_object(schema: Schema) -> Schema:
+    """Returns a schema with the arguments of every branch. The server still checks a call against its own."""
+    properties, required = _arguments(schema, schema, ())
+    plain = {key: value for key, value in schema.items() if key not in _COMBINING}
+    if len(plain) < len(schema):
+        plain |= {"properties": properties, "required": required}
+        # The rules that tell the branches apart can only be said in the description.
+        if unions := {key: schema[key] for key in ("anyOf", "oneOf") if key in schema}:
+            plain["description"] = f"{plain.get('description', '')} {json.dumps(unions, ensure_ascii=False)}".strip()
+    return {"properties": {}, **plain, "type": "object"}
+
+
+def _arguments(part: Any, root: Schema, followed: tuple[str, ...]) -> tuple[Schema, list[str]]:
+    """Returns the properties that this part of a schema may have, and the names that it always requires."""
+    if not isinstance(part, dict):
+        return {}, []
+    found = [(part.get("properties") or {}, _listed(part, "required"))]
+    if isinstance(reference := part.get("$ref"), str) and reference not in followed:
+        found.append(_arguments(resolve_ref(root, reference), root, (*followed, reference)))
+    found += [_arguments(one, root, followed) for one in _listed(part, "allOf")]
+    for key in ("anyOf", "oneOf"):
+        if branches := [_arguments(one, root, followed) for one in _listed(part, key)]:
+            in_all = [name for name in branches[0][1] if all(name in names for _, names in branches)]
+            found.append((_merged([properties for properties, _ in branches], "anyOf"), in_all))
+    required = dict.fromkeys(name for _, names in found for name in names)
+    return _merged([properties for properties, _ in found], "allOf"), list(required)
+
+
+def _merged(groups: list[Schema], keyword: str) -> Schema:
+    """Returns the properties of all the groups. Where they differ on one, its forms are joined by the keyword."""
+    forms: dict[str, list[Any]] = {}
+    for name, form in (pair for group in groups for pair in group.items()):
+        if form not in forms.setdefault(name, []):
+            forms[name].append(form)
+    return {name: each[0] if len(each) == 1 else {keyword: each} for name, each in forms.items()}
+
+
+def _listed(part: Schema, key: str) -> list[Any]:
+    return part[key] if isinstance(part.get(key), list) else []

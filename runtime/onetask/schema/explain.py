@@ -10,8 +10,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry
 
 from onetask.errors import suggest
-from onetask.schema.fault import Fault
-from onetask.schema.walk import Schema
+from onetask.schema import Schema, Violation
 
 KEYWORDS = {
     *Draft202012Validator.VALIDATORS,
@@ -35,18 +34,18 @@ _BOUNDS = {
 }
 
 
-def data_faults(data: Any, schema: Schema) -> list[Fault]:
+def data_faults(data: Any, schema: Schema) -> list[Violation]:
     # An empty registry: a schema never makes the runtime fetch an address.
     errors = Draft202012Validator(schema, registry=Registry()).iter_errors(data)
     return list(dict.fromkeys(fault for error in errors for fault in _explain(error)))
 
 
-def schema_faults(schema: Schema) -> list[Fault]:
+def schema_faults(schema: Schema) -> list[Violation]:
     meta = Draft202012Validator(Draft202012Validator.META_SCHEMA, format_checker=Draft202012Validator.FORMAT_CHECKER)
     return [fault for error in meta.iter_errors(schema) for fault in _explain(error)]
 
 
-def _explain(error: ValidationError) -> Iterator[Fault]:
+def _explain(error: ValidationError) -> Iterator[Violation]:
     if error.context:
         fitting = [one for one in error.context if one.validator != "type" or one.relative_path]
         yield from _explain(max(fitting or error.context, key=lambda one: len(one.relative_path)))
@@ -55,24 +54,24 @@ def _explain(error: ValidationError) -> Iterator[Fault]:
     value: Any = error.instance
     bound: Any = error.validator_value
     if keyword == "required":
-        yield from (Fault(where, f"lacks '{name}'", "Add it.") for name in bound if name not in value)
+        yield from (Violation(where, f"lacks '{name}'", "Add it.") for name in bound if name not in value)
     elif keyword == "additionalProperties" and isinstance(error.schema, dict):
         known = error.schema.get("properties", {})
         yield from (
-            Fault((*where, key), "is not a known key", suggest(key, known)) for key in value if key not in known
+            Violation((*where, key), "is not a known key", suggest(key, known)) for key in value if key not in known
         )
     elif keyword == "enum":
         hint = 'Put it in quotes: "null".' if value is None and "null" in bound else suggest(value, map(str, bound))
-        yield Fault(where, f"cannot be {_brief(value)}", hint)
+        yield Violation(where, f"cannot be {_brief(value)}", hint)
     elif keyword == "type":
         kinds = " or ".join(_KINDS[kind] for kind in ([bound] if isinstance(bound, str) else bound))
         hint = "Put it in quotes." if kinds == "text" and value is not None else f"Make it {kinds}."
-        yield Fault(where, f"must be {kinds}, not {_brief(value)}", hint)
+        yield Violation(where, f"must be {kinds}, not {_brief(value)}", hint)
     elif keyword in _BOUNDS:
         size = len(value) if isinstance(value, str | list | dict) else 0
-        yield Fault(where, _BOUNDS[keyword].format(size=size, value=_brief(value), bound=_brief(bound)))
+        yield Violation(where, _BOUNDS[keyword].format(size=size, value=_brief(value), bound=_brief(bound)))
     else:
-        yield Fault(where, f"breaks the rule '{keyword}: {_brief(bound)}' with {_brief(value)}")
+        yield Violation(where, f"breaks the rule '{keyword}: {_brief(bound)}' with {_brief(value)}")
 
 
 def _brief(value: Any) -> str:

@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from onetask.project import escapes, limits
-from onetask.project.files import plain_newlines, storable
-from onetask.project.json_text import RepeatedKey, parse_json, without_repeats
-from onetask.schema.pairs import as_pairs
-from onetask.schema.validate import Fault, faults
-from onetask.schema.walk import Schema, Where, target
+from onetask.project import limits, misreadings
+from onetask.project.files import storable, unix_newlines
+from onetask.project.source import RepeatedKey, parse_json, without_repeats
+from onetask.schema import Schema, Violation, Where, find_violations, resolve_ref
+from onetask.schema.adapt import as_pairs
 
 _FENCED = re.compile(r"^```(?:json)?[ \t\r]*\n(.*)\n```", re.S | re.M | re.I)
 # With these words alone, a judge can announce its verdict or take its leave, but cannot take the verdict back.
@@ -25,13 +24,13 @@ _PLAIN_WORDS = re.compile(
 )
 _TAKES_IT_BACK = re.compile(r"(?i)draft|withdr|retract|earlier|at first|ignore|disregard|would|fail|\d\D{1,8}10\b")
 _ONE_VALUE = "Reply with one JSON value, your final one, and nothing else."
-_UNCLEAR = Fault((), "has more than its JSON, so it is unclear what is final", _ONE_VALUE)
+_UNCLEAR = Violation((), "has more than its JSON, so it is unclear what is final", _ONE_VALUE)
 _BACKSLASH = "In JSON, write each backslash of your text as two, or use plain characters such as ½ and √."
 _LINE_BREAK = r"In JSON, write a line break as \n, with one backslash. Put a \n that readers should see in backticks."
 _IF_MEANT = "If the text is as you meant it, give it again unchanged."
 
 
-def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = "") -> tuple[Any, list[Fault]]:
+def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = "") -> tuple[Any, list[Violation]]:
     """Returns the data, or None and what is wrong with the reply.
 
     Words beside a verdict may take it back, while a writer's text may have lost its backslashes. What only may be a
@@ -45,11 +44,11 @@ def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = 
         written = parse_json(fenced[1] if fenced else text, strict=False)
         data = _tidy(written, [schema], schema, 0)
     except RepeatedKey as error:
-        return None, [Fault((), f"gives the key '{error.key}' twice", "Give it once, with all that belongs there.")]
+        return None, [Violation((), f"gives the key '{error.key}' twice", "Give it once, with all that belongs there.")]
     except (ValueError, RecursionError) as error:
         is_escape = isinstance(error, json.JSONDecodeError) and "escape" in error.msg
-        return None, [Fault((), f"is not usable JSON ({error})", _BACKSLASH if is_escape else _ONE_VALUE)]
-    found = [*(() if is_verdict else _escape_faults(written, (), told)), *faults(data, schema)]
+        return None, [Violation((), f"is not usable JSON ({error})", _BACKSLASH if is_escape else _ONE_VALUE)]
+    found = [*(() if is_verdict else _escape_faults(written, (), told)), *find_violations(data, schema)]
     return (None, found) if found else (data, [])
 
 
@@ -72,20 +71,22 @@ def _may_be_withdrawn(before: str, after: str, told: str) -> bool:
     return not is_announced and bool(_TAKES_IT_BACK.search(before))
 
 
-def _escape_faults(value: Any, where: Where, told: str) -> Iterator[Fault]:
+def _escape_faults(value: Any, where: Where, told: str) -> Iterator[Violation]:
     if isinstance(value, dict | list):
         for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _escape_faults(inner, (*where, step), told)
     if not isinstance(value, str):
         return
-    if lost := escapes.lost_backslash(value):
-        yield Fault(where, _one_backslash(lost), f"{_BACKSLASH} If you did mean that escape, reword what follows it.")
-    elif (lost := escapes.perhaps_lost_backslash(value)) and _one_backslash(lost) not in told:
-        yield Fault(where, _one_backslash(lost), f"{_BACKSLASH} {_IF_MEANT}")
-    if escapes.is_double_escaped(value):
-        yield Fault(where, r"has \\n for its line breaks, so it would be printed as one line", _LINE_BREAK)
-    elif escapes.is_perhaps_double_escaped(value) and (problem := r"has \\n, which breaks no line") not in told:
-        yield Fault(where, problem, f"{_LINE_BREAK} {_IF_MEANT}")
+    if lost := misreadings.lost_backslash(value):
+        yield Violation(
+            where, _one_backslash(lost), f"{_BACKSLASH} If you did mean that escape, reword what follows it."
+        )
+    elif (lost := misreadings.perhaps_lost_backslash(value)) and _one_backslash(lost) not in told:
+        yield Violation(where, _one_backslash(lost), f"{_BACKSLASH} {_IF_MEANT}")
+    if misreadings.is_double_escaped(value):
+        yield Violation(where, r"has \\n for its line breaks, so it would be printed as one line", _LINE_BREAK)
+    elif misreadings.is_perhaps_double_escaped(value) and (problem := r"has \\n, which breaks no line") not in told:
+        yield Violation(where, problem, f"{_LINE_BREAK} {_IF_MEANT}")
 
 
 def _one_backslash(lost: str) -> str:
@@ -115,7 +116,7 @@ def _tidy(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
         return value
     allowed = [one for part in parts for one in (*part.get("enum", ()), part.get("const")) if isinstance(one, str)]
     alike = {one for one in allowed if one.casefold() == value.casefold()}
-    return alike.pop() if len(alike) == 1 else plain_newlines(storable(value))
+    return alike.pop() if len(alike) == 1 else unix_newlines(storable(value))
 
 
 def _alternatives(schemas: list[Any], root: Schema) -> list[Schema]:
@@ -125,5 +126,5 @@ def _alternatives(schemas: list[Any], root: Schema) -> list[Schema]:
         if isinstance(part, dict) and not any(part is seen for seen in found):
             found.append(part)
             schemas += [*part.get("anyOf", ()), *part.get("oneOf", ()), *part.get("allOf", ())]
-            schemas += [target(root, part["$ref"])] if "$ref" in part else []
+            schemas += [resolve_ref(root, part["$ref"])] if "$ref" in part else []
     return found

@@ -4,22 +4,208 @@ from __future__ import annotations
 
 import asyncio
 import difflib
+import os
 import re
-from collections.abc import Awaitable, Callable
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from onetask import sandbox
+from onetask.errors import BadInput, OnetaskError
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
-from onetask.schema import fields
-from onetask.tools.images import slices
-from onetask.tools.scope import Refused
-from onetask.tools.tab import SIZES, Remark, Tab
-from onetask.tools.tool import FLAG, NUMBER, TEXT, Outcome, Tool
+from onetask.sandbox.process import without_secrets
+from onetask.schema import object_schema
+from onetask.tools import FLAG, NUMBER, TEXT, Tool, ToolOutcome
+from onetask.tools.images import split_screenshot
+from onetask.tools.scope import ToolError
 
 if TYPE_CHECKING:
-    from playwright.async_api import Locator, Page
+    from playwright.async_api import (
+        Browser,
+        BrowserContext,
+        BrowserType,
+        ConsoleMessage,
+        Dialog,
+        Error,
+        Locator,
+        Page,
+        Request,
+        Response,
+    )
+
+SIZES = {"desktop": (1280, 800), "phone": (390, 844)}
+UNCAUGHT, UNLOADED = "uncaught", "unloaded"  # kinds of remark, beside `blocked`, `failed` and the console's levels
+_NEEDED = ("document", "script", "stylesheet")
+_MOST_REMARKS, _LONGEST_REMARK = 200, 1500
+CRASHED = "The page crashed."
+BROWSER_LOST, SERVER_LOST, PAGE_LOST = "browser", "server", "page"
+_LOSSES = {
+    BROWSER_LOST: "The browser stopped working.",
+    SERVER_LOST: "The app's server stopped answering.",
+    PAGE_LOST: "The app's page crashed or froze.",
+}
+
+
+class AppLost(OnetaskError):
+    """The app can no longer be seen, because this `part` has stopped: the browser, the server or the page."""
+
+    def __init__(self, part: str) -> None:
+        super().__init__(_LOSSES[part])
+        self.part = part
+
+
+class PageEvent(NamedTuple):
+    kind: str
+    text: str
+
+
+class Tab:
+    """It has cookies and storage of its own. Nothing that it says holds the port, which differs from run to run."""
+
+    def __init__(self, context: BrowserContext, origin: str) -> None:
+        self._context, self.origin = context, origin
+        self._pages: list[Page] = []
+        self._remarks: dict[PageEvent, None] = {}
+        self._size = SIZES["desktop"]
+        self._has_crashed = self._has_lost_a_request = False
+        self.is_error_page = False  # true if the server answered the last `open` with an error
+        self.answer = ""  # to a prompt() dialog
+        context.set_default_timeout(limits.BROWSER_ACTION_SECONDS * 1000)
+        context.set_default_navigation_timeout(limits.BROWSER_SECONDS * 1000)
+        context.on("page", self._adopt)
+        context.on("console", self._hear_console)
+        context.on("response", self._hear_response)
+        context.on("requestfailed", self._hear_failure)
+        context.on("dialog", self._accept)
+
+    @property
+    def page(self) -> Page | None:
+        """The newest that is still open, since that is where a visitor would be looking."""
+        return next((page for page in reversed(self._pages) if not page.is_closed()), None)
+
+    async def open(self, path: str) -> Page:
+        page = self.page or await self._context.new_page()
+        await self.resize(*self._size)
+        address = f"{self.origin}/{path.lstrip('/')}"
+        response = await (page.reload() if page.url == address else page.goto(address))
+        self.is_error_page = response is not None and response.status >= 400
+        return page
+
+    async def resize(self, width: int, height: int) -> None:
+        self._size = width, height
+        if self.page:
+            await self.page.set_viewport_size({"width": width, "height": height})
+
+    async def is_answering(self) -> bool:
+        try:
+            async with asyncio.timeout(limits.BROWSER_ACTION_SECONDS):
+                with suppress(Exception):  # a page that is being left has not frozen
+                    await (self.page.evaluate("0") if self.page else asyncio.sleep(0))
+        except TimeoutError:
+            return False
+        return True
+
+    async def require_app(self, has_failed: bool) -> None:
+        """Raise AppLost if the page has crashed, or if an action or a request failed for want of browser or server."""
+        assert self._context.browser
+        is_in_doubt, self._has_lost_a_request = has_failed or self._has_lost_a_request, False
+        if is_in_doubt and (part := await find_lost_part(self._context.browser, self.origin)):
+            raise AppLost(part)
+        if self._has_crashed:
+            raise AppLost(PAGE_LOST)
+
+    async def abandon(self) -> None:
+        """For a page that no longer answers."""
+        with suppress(Exception):
+            while self.page:
+                await self.page.close()
+
+    def remarks(self) -> list[PageEvent]:
+        """Those since it was last asked, each once."""
+        taken, self._remarks = list(self._remarks), {}
+        return taken
+
+    def plain(self, text: str) -> str:
+        return text.replace(self.origin, "").replace(self.origin.removeprefix("http://"), "")
+
+    def _note(self, kind: str, text: str) -> None:
+        if len(self._remarks) < _MOST_REMARKS * (2 if kind in (UNCAUGHT, UNLOADED) else 1):  # chatter hides no error
+            self._remarks[PageEvent(kind, self.plain(text)[:_LONGEST_REMARK])] = None
+
+    def _adopt(self, page: Page) -> None:
+        self._pages.append(page)
+        page.on("pageerror", self._hear_error)
+        page.on("crash", self._hear_crash)
+        page.on("download", lambda download: self._note("download", download.suggested_filename))
+
+    def _hear_crash(self, page: Page) -> None:
+        self._has_crashed = True
+        self._note(UNCAUGHT, CRASHED)
+
+    def _hear_error(self, error: Error) -> None:
+        stack = error.stack or ""
+        self._note(UNCAUGHT, stack if error.message in stack else f"{error.name or 'Error'}: {error.message}\n{stack}")
+
+    def _hear_console(self, message: ConsoleMessage) -> None:
+        if not re.match("Failed to load resource", message.text):  # it names no address, and is told below
+            self._note(message.type, message.text)
+
+    def _hear_response(self, response: Response) -> None:
+        if response.status >= 400 and not response.url.endswith("/favicon.ico"):
+            request = response.request
+            kind = UNLOADED if request.resource_type in _NEEDED else "failed"
+            self._note(kind, f"{request.method} {response.url}: {response.status} {response.status_text}")
+
+    def _hear_failure(self, request: Request) -> None:
+        if not request.url.startswith((f"{self.origin}/", "blob:", "data:")):
+            self._note("blocked", request.url)
+        elif request.failure != "net::ERR_ABORTED":
+            self._has_lost_a_request = True
+            self._note("failed", f"{request.method} {request.url}: {request.failure}")
+
+    async def _accept(self, dialog: Dialog) -> None:
+        self._note("dialog", f"{dialog.type}: {dialog.message}")
+        with suppress(Exception):  # its page may have closed
+            await dialog.accept(self.answer or dialog.default_value)
+
+
+@asynccontextmanager
+async def new_tab(browser: Browser, origin: str) -> AsyncIterator[Tab]:
+    try:
+        context = await browser.new_context(accept_downloads=False)
+    except Exception as error:  # Playwright raises a bare Exception if its own driver has ended
+        raise AppLost(BROWSER_LOST) from error
+    try:
+        yield Tab(context, origin)
+    finally:
+        with suppress(Exception):  # the browser may be gone
+            await context.close()
+
+
+async def find_lost_part(browser: Browser, origin: str) -> str:
+    """Return the part that no longer works, the browser or the server, or nothing if both do.
+
+    The browser is tried on a page of our own, so that nothing in the app can make it seem broken.
+    """
+    part = BROWSER_LOST
+    with suppress(Exception):
+        async with (
+            asyncio.timeout(2 * limits.BROWSER_SECONDS),
+            await browser.new_context(java_script_enabled=False) as context,
+        ):
+            page = await context.new_page()
+            await page.set_content("<p>A test page</p>")
+            await page.screenshot()
+            part = SERVER_LOST
+            await page.goto(origin, wait_until="commit")
+            part = ""
+    return part
+
 
 _NEEDS = {"type": "text", "keys": "keys", "select": "text", "drag": "to"}
 _ACTIONS = (
@@ -37,7 +223,7 @@ _ACTIONS = (
     "screenshot",
 )
 _MILLISECONDS = {**NUMBER, "maximum": 10_000}
-_SCHEMA = fields(
+_SCHEMA = object_schema(
     "action",
     action={"type": "string", "enum": list(_ACTIONS)},
     path=TEXT,
@@ -72,31 +258,31 @@ async def screenshot(page: Page, full_page: bool = False) -> bytes:
 
 
 @dataclass
-class Driver:
+class BrowserTool:
     tab: Tab
     library: Library
     keep: Callable[[bytes], None]  # is given each screenshot
     lost: str = ""  # the part whose loss closed the page that the agent had open, until the agent has been told
 
     def __post_init__(self) -> None:
-        self._console: list[Remark] = []
+        self._console: list[PageEvent] = []
         self._last_seen, self._pictures = list[str](), 0
 
     def tool(self) -> Tool:
         return Tool(browser_spec(self.library), self._run)
 
-    async def _run(self, arguments: dict[str, Any], place: str) -> Outcome:
+    async def _run(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
         from playwright.async_api import Error
 
         action = arguments["action"]
         if (needed := _NEEDS.get(action)) and needed not in arguments:
-            raise Refused("tool_bad_arguments", why=f"'{action}' needs '{needed}'")
+            raise ToolError("tool_bad_arguments", why=f"'{action}' needs '{needed}'")
         if action != "open" and self.tab.page is None and not self.lost:
-            raise Refused("tool_browser_closed")
+            raise ToolError("tool_browser_closed")
         try:
             async with asyncio.timeout(2 * limits.BROWSER_SECONDS):
                 outcome = await (self._reopen if self.lost else self._act)(action, arguments)
-        except Refused:
+        except ToolError:
             raise
         except Exception as error:  # Playwright raises a bare Exception if its own driver has ended
             await self.tab.require_app(has_failed=True)
@@ -104,13 +290,13 @@ class Driver:
                 raise
             if isinstance(error, TimeoutError) or not await self.tab.is_answering():
                 await self.tab.abandon()
-                raise Refused("tool_browser_frozen") from None
+                raise ToolError("tool_browser_frozen") from None
             lines = (line.strip(" -") for line in self.tab.plain(error.message).split("\n"))
-            raise Refused("tool_failed", why="\n".join(list(dict.fromkeys(filter(None, lines)))[:12])) from error
+            raise ToolError("tool_failed", why="\n".join(list(dict.fromkeys(filter(None, lines)))[:12])) from error
         await self.tab.require_app(has_failed=False)
         return outcome
 
-    async def _reopen(self, action: str, arguments: dict[str, Any]) -> Outcome:
+    async def _reopen(self, action: str, arguments: dict[str, Any]) -> ToolOutcome:
         """Open the app again after a restart, and say so. Any other action was meant for a page that is gone."""
         outcome = await self._act("open", arguments if action == "open" else {})
         opened = self.library.message(outcome.message, **outcome.values)
@@ -118,7 +304,7 @@ class Driver:
         self.lost = ""
         return replace(outcome, message="tool_browser_restarted", values=values)
 
-    async def _act(self, action: str, arguments: dict[str, Any]) -> Outcome:
+    async def _act(self, action: str, arguments: dict[str, Any]) -> ToolOutcome:
         if "size" in arguments:
             await self.tab.resize(*SIZES[arguments["size"]])
         page = await self.tab.open(_path(arguments.get("path", "/"))) if action == "open" else self.tab.page
@@ -126,13 +312,13 @@ class Driver:
         self.tab.answer = arguments.get("text", "") if action == "click" else ""
         for target in (arguments[key] for key in ("target", "to") if key in arguments):
             if _REFERENCE.fullmatch(target) and not await _element(page, target).count():
-                raise Refused("tool_browser_stale", target=target)
+                raise ToolError("tool_browser_stale", target=target)
         if gesture := _GESTURES.get(action):
             await gesture(page, arguments)
         await asyncio.sleep(arguments.get("ms", 1000) / 1000 if action == "wait" else _SETTLE_SECONDS)
         return await self._look(action, self.tab.page or page, arguments)
 
-    async def _look(self, action: str, page: Page, arguments: dict[str, Any]) -> Outcome:
+    async def _look(self, action: str, page: Page, arguments: dict[str, Any]) -> ToolOutcome:
         images, seen = [], ""
         if action == "screenshot":
             images = await self._photograph(page, arguments.get("full_page", False))
@@ -155,16 +341,16 @@ class Driver:
             "is_console": action == "console",
         }
         is_unopened = action == "open" and (self.tab.is_error_page or not values["path"])
-        return Outcome("tool_browsed", values, images, is_error=is_unopened)
+        return ToolOutcome("tool_browsed", values, images, is_error=is_unopened)
 
     async def _photograph(self, page: Page, full_page: bool) -> list[bytes]:
         """Every picture is sent again with each turn, and an API takes a request of only so many bytes."""
         if self._pictures >= limits.BROWSER_PICTURES:
-            raise Refused("tool_no_more_pictures")
+            raise ToolError("tool_no_more_pictures")
         if full_page:  # else what sticks to the top is drawn in the middle
             await page.evaluate("scrollTo({top: 0, behavior: 'instant'})")
         self.keep(picture := await screenshot(page, full_page))
-        parts = slices(picture)[: limits.BROWSER_PICTURES - self._pictures]
+        parts = split_screenshot(picture)[: limits.BROWSER_PICTURES - self._pictures]
         self._pictures += len(parts)
         return parts
 
@@ -178,7 +364,7 @@ def _changes(before: list[str], now: list[str]) -> str | None:
 
 def _path(given: str) -> str:
     if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", given):
-        raise Refused("tool_browser_elsewhere", path=given[:200])
+        raise ToolError("tool_browser_elsewhere", path=given[:200])
     return given
 
 
@@ -189,7 +375,7 @@ def _element(page: Page, target: str) -> Locator:
 
 async def _point_at(page: Page, target: str | None) -> None:
     if target is None:
-        raise Refused("tool_bad_arguments", why="this action needs 'target'")
+        raise ToolError("tool_bad_arguments", why="this action needs 'target'")
     if at := _POINT.fullmatch(target):
         await page.mouse.move(int(at[1]), int(at[2]), steps=5)
     else:
@@ -199,7 +385,7 @@ async def _point_at(page: Page, target: str | None) -> None:
 async def _click(page: Page, arguments: dict[str, Any]) -> None:
     target, clicks = arguments.get("target"), 2 if arguments.get("double") else 1
     if target is None:
-        raise Refused("tool_bad_arguments", why="'click' needs 'target'")
+        raise ToolError("tool_bad_arguments", why="'click' needs 'target'")
     if at := _POINT.fullmatch(target):
         await page.mouse.click(int(at[1]), int(at[2]), click_count=clicks)
     else:
@@ -257,3 +443,58 @@ _GESTURES: dict[str, Callable[[Page, dict[str, Any]], Awaitable[None]]] = {
     "drag": _drag,
     "scroll": _scroll,
 }
+
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_GET_ONE = "Install one (apt install chromium, or: playwright install chromium)"
+_APART = (
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # its name in Playwright's own build
+    "--disable-quic",
+)
+
+
+class NoBrowser(BadInput):
+    """Chromium cannot be had on this machine."""
+
+
+@asynccontextmanager
+async def chromium(origin: str) -> AsyncIterator[Browser]:
+    """All but `origin` is sent to a proxy that takes no connection, which also stops sockets, workers and redirects."""
+    try:
+        from playwright.async_api import async_playwright  # on first use: it is an extra
+    except ModuleNotFoundError as error:
+        raise NoBrowser("The extra `browser` is missing. Add it: pip install '/path/to/onetask[browser]'.") from error
+    with socket.socket() as nowhere:
+        nowhere.bind(("127.0.0.1", 0))  # it never listens, and no other program can take its port
+        flags = [f"--proxy-server=http://127.0.0.1:{nowhere.getsockname()[1]}", *_APART]
+        flags.append(f"--proxy-bypass-list=<-loopback>;{origin.removeprefix('http://')}")
+        async with async_playwright() as playwright:
+            browser = await _launch(playwright.chromium, flags)
+            try:
+                yield browser
+            finally:
+                with suppress(Exception):  # Ctrl-C may have reached its driver first
+                    await browser.close()
+
+
+async def _launch(launcher: BrowserType, flags: list[str]) -> Browser:
+    from playwright.async_api import Error
+
+    programs = [
+        one for one in (launcher.executable_path, *map(sandbox.find_program, _NAMES)) if one and Path(one).is_file()
+    ]
+    if not programs:
+        raise NoBrowser(f"There is no Chromium, from Playwright or on PATH. {_GET_ONE}.")
+    why = ""
+    # Chromium's own sandbox does not start for root, or where user namespaces are withheld.
+    for has_sandbox in (True, False) if hasattr(os, "geteuid") and os.geteuid() else (False,):
+        for program in programs:
+            try:
+                return await launcher.launch(
+                    executable_path=program, args=flags, env={**without_secrets()}, chromium_sandbox=has_sandbox
+                )
+            except Error as error:
+                why = why or error.message.split("\n")[0]
+    raise NoBrowser(f"{programs[0]} does not start ({why}). {_GET_ONE}.")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
+import difflib
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,16 +17,87 @@ from onetask.errors import BadInput
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
-from onetask.project.clutter import is_clutter
-from onetask.project.files import decode, image_type, read_bytes
-from onetask.project.paths import inside, walk
+from onetask.project.files import decode, encoding_of, image_type, read_bytes, storable, unix_newlines
+from onetask.project.paths import is_clutter, resolve_inside, walk_files
 from onetask.sandbox.toolchains import cloud_secrets
-from onetask.schema import fields
-from onetask.tools.editing import Saved
-from onetask.tools.grant import Grant
-from onetask.tools.names import WRITERS
-from onetask.tools.scope import Refused, Scope
-from onetask.tools.tool import FLAG, NUMBER, TEXT, Outcome, Tool
+from onetask.schema import object_schema
+from onetask.tools import FLAG, NUMBER, TEXT, Tool, ToolOutcome
+from onetask.tools.grant import WRITERS, Grant
+from onetask.tools.scope import Scope, ToolError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_LINE_END = r"\r\n|\r(?!\n)|(?<!\r)\n"
+_LINES_SHOWN = 12
+
+
+class Saved:
+    """A file as it was saved. One that is not text, or does not exist, counts as empty UTF-8."""
+
+    def __init__(self, name: str, raw: bytes) -> None:
+        raw = b"" if decode(raw) is None else raw
+        marked = ((mark, codec) for mark, codec in _MARKS if raw.startswith(mark))
+        self._name, (self._mark, self._codec) = name, next(marked, (b"", encoding_of(raw) or "utf-8"))
+        # Bytes that the codec cannot read are carried through an edit as they are.
+        self._errors = "surrogatepass" if self._codec.startswith(("utf-16", "utf-32")) else "surrogateescape"
+        try:
+            self._text = raw[len(self._mark) :].decode(self._codec, self._errors)
+        except UnicodeDecodeError as error:
+            raise ToolError("tool_not_text", path=name) from error
+        ends = re.findall(_LINE_END, self._text)
+        self._line_end = max(("\n", "\r\n", "\r"), key=ends.count) if ends else None
+
+    def rewritten(self, content: str) -> bytes:
+        return self._encoded(self._with_line_ends(content.removeprefix("\ufeff") if self._mark else content))
+
+    def edited(self, old: str, new: str, everywhere: bool) -> bytes:
+        shown, wanted = storable(self._text), unix_newlines(old)
+        if not old or old == new:
+            raise ToolError("tool_edit_idle", is_empty=not old)
+        found = list(re.finditer(f"(?:{_LINE_END})".join(map(re.escape, wanted.split("\n"))), shown))
+        if not found:
+            raise ToolError(
+                "tool_edit_mismatch", path=self._name, count=0, **_why_not(unix_newlines(shown), wanted, new)
+            )
+        if found[1:] and not everywhere:
+            lines = [unix_newlines(shown[: one.start()]).count("\n") + 1 for one in found[:_LINES_SHOWN]]
+            raise ToolError("tool_edit_mismatch", path=self._name, count=len(found), lines=lines)
+        starts, ends = [0, *(one.end() for one in found)], [*(one.start() for one in found), len(shown)]
+        kept = (self._text[start:end] for start, end in zip(starts, ends, strict=True))
+        return self._encoded(self._with_line_ends(new).join(kept))
+
+    def _with_line_ends(self, text: str) -> str:
+        return unix_newlines(text).replace("\n", self._line_end) if self._line_end else text
+
+    def _encoded(self, text: str) -> bytes:
+        try:
+            return self._mark + text.encode(self._codec, self._errors)
+        except UnicodeEncodeError as error:
+            raise ToolError("tool_encoding", path=self._name, letter=text[error.start], encoding=self._codec) from error
+
+
+def _why_not(text: str, old: str, new: str) -> dict[str, object]:
+    """The likely cause, and the file's own lines at the likely place."""
+    rows, bare = text.split("\n"), re.sub(r"(?m)^ *\d+\t", "", old)
+    spaced = re.search(r"\s+".join(map(re.escape, old.split())), text) if old.strip() else None
+    if bare != old and bare in text:
+        return {"cause": "numbers", "near": ""}
+    if spaced:
+        cause, first = "spaces", text.count("\n", 0, spaced.start())
+    elif new.strip() and unix_newlines(new) in text:
+        cause, first = "done", text.count("\n", 0, text.index(unix_newlines(new)))
+    else:
+        opening, stripped = old.strip().partition("\n")[0][:200], [row.strip()[:200] for row in rows[:20_000]]
+        close = difflib.get_close_matches(opening, stripped, n=1)
+        cause, first = "other", stripped.index(close[0]) if close else len(rows)
+    near = rows[first : first + min(old.count("\n") + 1, _LINES_SHOWN)]
+    return {"cause": cause, "near": "\n".join(f"{number}\t{row[:500]}" for number, row in enumerate(near, first + 1))}
+
 
 _DEFAULT_LINES = 2000
 _MODES = {"enum": ["content", "files_with_matches", "count"]}
@@ -32,19 +105,19 @@ _GREP = {"glob": TEXT, "output_mode": _MODES, "head_limit": NUMBER, "-i": FLAG, 
 _GREP |= dict.fromkeys(("-A", "-B", "-C"), NUMBER)
 _EDIT = {"file_path": TEXT, "old_string": TEXT, "new_string": TEXT}
 _SCHEMAS = {
-    "Read": fields("file_path", file_path=TEXT, offset=NUMBER, limit=NUMBER),
-    "Write": fields("file_path", "content", file_path=TEXT, content=TEXT),
-    "Edit": fields(*_EDIT, **_EDIT, replace_all=FLAG),
-    "Glob": fields("pattern", pattern=TEXT, path=TEXT),
-    "Grep": fields("pattern", pattern=TEXT, path=TEXT, **_GREP),
+    "Read": object_schema("file_path", file_path=TEXT, offset=NUMBER, limit=NUMBER),
+    "Write": object_schema("file_path", "content", file_path=TEXT, content=TEXT),
+    "Edit": object_schema(*_EDIT, **_EDIT, replace_all=FLAG),
+    "Glob": object_schema("pattern", pattern=TEXT, path=TEXT),
+    "Grep": object_schema("pattern", pattern=TEXT, path=TEXT, **_GREP),
 }
 
 
 def file_tools(grant: Grant, scope: Scope, library: Library) -> list[Tool]:
-    def run(function: Callable[..., Outcome], arguments: dict[str, Any], place: str) -> Outcome:
+    def run(function: Callable[..., ToolOutcome], arguments: dict[str, Any], place: str) -> ToolOutcome:
         return function(scope, **arguments)
 
-    functions: list[Callable[..., Outcome]] = [read, write, edit, glob, grep]
+    functions: list[Callable[..., ToolOutcome]] = [read, write, edit, glob, grep]
     return [
         Tool(ToolSpec(name, library.message(f"about_{name.lower()}"), _SCHEMAS[name]), partial(run, function))
         for name, function in zip(_SCHEMAS, functions, strict=True)
@@ -52,47 +125,49 @@ def file_tools(grant: Grant, scope: Scope, library: Library) -> list[Tool]:
     ]
 
 
-def read(scope: Scope, file_path: str, offset: int = 1, limit: int = _DEFAULT_LINES) -> Outcome:
+def read(scope: Scope, file_path: str, offset: int = 1, limit: int = _DEFAULT_LINES) -> ToolOutcome:
     raw = _bytes(scope, *scope.locate(file_path))
     if image_type(raw):
-        return Outcome("tool_image", {"path": file_path}, images=[raw])
+        return ToolOutcome("tool_image", {"path": file_path}, images=[raw])
     rows, first = _text(raw, file_path).removesuffix("\n").split("\n"), max(int(offset), 1)
     shown = rows[first - 1 : first - 1 + int(limit)] if raw else []
     listing = "\n".join(f"{number}\t{row}" for number, row in enumerate(shown, first))
-    return Outcome("tool_read", {"listing": listing, "last": first - 1 + len(shown), "total": len(rows) if raw else 0})
+    return ToolOutcome(
+        "tool_read", {"listing": listing, "last": first - 1 + len(shown), "total": len(rows) if raw else 0}
+    )
 
 
-def write(scope: Scope, file_path: str, content: str) -> Outcome:
+def write(scope: Scope, file_path: str, content: str) -> ToolOutcome:
     real, name = scope.locate_writable(file_path)
     if file_path.endswith("/") or (real.exists() and not real.is_file()):
-        raise Refused("tool_no_file", path=file_path)
+        raise ToolError("tool_no_file", path=file_path)
     is_known = real.exists() and real.stat().st_size <= limits.FILE_BYTES
     saved = Saved(name, _bytes(scope, real, name) if is_known else b"")
-    return Outcome("tool_wrote", {"path": name}, change=(name, saved.rewritten(content)))
+    return ToolOutcome("tool_wrote", {"path": name}, change=(name, saved.rewritten(content)))
 
 
-def edit(scope: Scope, file_path: str, old_string: str, new_string: str, replace_all: bool = False) -> Outcome:
+def edit(scope: Scope, file_path: str, old_string: str, new_string: str, replace_all: bool = False) -> ToolOutcome:
     real, name = scope.locate_writable(file_path)
     _text(raw := _bytes(scope, real, name), name)
     content = Saved(name, raw).edited(old_string, new_string, replace_all)
-    return Outcome("tool_wrote", {"path": name}, change=(name, content))
+    return ToolOutcome("tool_wrote", {"path": name}, change=(name, content))
 
 
-def glob(scope: Scope, pattern: str, path: str = ".") -> Outcome:
+def glob(scope: Scope, pattern: str, path: str = ".") -> ToolOutcome:
     pattern = pattern.removeprefix(f"{scope.root}/").removeprefix("./")
-    return Outcome("tool_found", {"listing": "\n".join(name for name, _ in _files(scope, path, pattern))})
+    return ToolOutcome("tool_found", {"listing": "\n".join(name for name, _ in _files(scope, path, pattern))})
 
 
-def grep(scope: Scope, pattern: str, path: str = ".", glob: str = "**", **options: Any) -> Outcome:
+def grep(scope: Scope, pattern: str, path: str = ".", glob: str = "**", **options: Any) -> ToolOutcome:
     found: list[str] = []
     try:
         wanted = regex.compile(pattern, regex.I if options.get("-i") else 0)
         for name, real in _files(scope, path, glob, at_any_depth=True):
-            with contextlib.suppress(Refused):
+            with contextlib.suppress(ToolError):
                 found += _hits(name, _text(_bytes(scope, real, name), name).split("\n"), wanted, options)
     except (regex.error, TimeoutError) as error:
-        raise Refused("tool_bad_pattern", why=str(error)) from error
-    return Outcome("tool_found", {"listing": "\n".join(found[: int(options.get("head_limit", 0)) or None])})
+        raise ToolError("tool_bad_pattern", why=str(error)) from error
+    return ToolOutcome("tool_found", {"listing": "\n".join(found[: int(options.get("head_limit", 0)) or None])})
 
 
 def _hits(name: str, rows: list[str], wanted: regex.Pattern[str], options: dict[str, Any]) -> list[str]:
@@ -115,32 +190,32 @@ def _files(scope: Scope, path: str, pattern: str, at_any_depth: bool = False) ->
         yield name, start
         return
     if not start.is_dir():
-        raise Refused("tool_no_file", path=path)
+        raise ToolError("tool_no_file", path=path)
     flags = wcglob.GLOBSTAR | wcglob.BRACE | wcglob.NEGATE | wcglob.NEGATEALL | wcglob.MATCHBASE * at_any_depth
     try:
         wanted = wcglob.compile(pattern, flags=flags)
     except Exception as error:  # braces that expand too far; the error's class is private
-        raise Refused("tool_bad_pattern", why=str(error)) from error
+        raise ToolError("tool_bad_pattern", why=str(error)) from error
     is_hidden = scope.hiding()
     names_hidden = bool(re.search(r"(^|[/{,])\.\w", pattern)) or any(map(is_clutter, pattern.split("/")))
-    for below in walk(start, names_hidden, scope.clutter()):
-        if wanted.match(below) and (real := inside(scope.root, start / below)) and not is_hidden(real):
+    for below in walk_files(start, names_hidden, scope.clutter()):
+        if wanted.match(below) and (real := resolve_inside(scope.root, start / below)) and not is_hidden(real):
             yield (start / below).relative_to(scope.root).as_posix(), real
 
 
 def _bytes(scope: Scope, real: Path, name: str) -> bytes:
     if not real.is_file():
-        raise Refused("tool_no_file", path=name)
+        raise ToolError("tool_no_file", path=name)
     if real in cloud_secrets():
-        raise Refused("tool_failed", why=f"{name} holds a cloud's credentials")
+        raise ToolError("tool_failed", why=f"{name} holds a cloud's credentials")
     try:
         with scope.pinned(real) as path:
             return read_bytes(path, name)
     except BadInput as error:
-        raise Refused("tool_failed", why=str(error)) from error
+        raise ToolError("tool_failed", why=str(error)) from error
 
 
 def _text(raw: bytes, name: str) -> str:
     if (text := decode(raw)) is None:
-        raise Refused("tool_not_text", path=name)
+        raise ToolError("tool_not_text", path=name)
     return text

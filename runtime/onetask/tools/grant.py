@@ -2,15 +2,147 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import re
+import shlex
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from onetask.errors import Problem
-from onetask.library import Prompt
-from onetask.library.header import names_in
-from onetask.tools.names import ALL, BUILT_IN, WRITERS, Named, misspelt, read_name, server_of
-from onetask.tools.patterns import Limit
+from onetask.errors import Problem, nearest
+from onetask.library.prompt import Prompt, names_in
+
+BUILT_IN = ("Read", "Write", "Edit", "Glob", "Grep", "Bash", "Task", "Skill")
+WEB = ("WebSearch", "WebFetch")  # run by Anthropic, and only for an agent that lists them
+BROWSER = "Browser"  # only for a judge that lists it, of an app that its gate serves
+ALL_TOOLS = (*BUILT_IN, *WEB, BROWSER)
+WRITERS = ("Write", "Edit")
+TOOL_ALIASES = {
+    ("Read",): "view readfile read/readfile read/* search/readfile fs_read",
+    ("Write",): "create createfile edit/createfile edit/createdirectory",
+    ("Edit",): "multiedit",
+    ("Write", "Edit"): "editfiles edit/editfiles edit/* fs_write",
+    ("Glob",): "ls list filesearch listdirectory search/filesearch search/listdirectory",
+    ("Grep",): "usages textsearch search/usages search/textsearch",
+    ("Glob", "Grep"): "search search/*",
+    ("Read", "Glob", "Grep"): "codebase search/codebase",
+    ("Bash",): "shell execute execute/* execute_bash terminal terminalcommand runcommands runinterminal "
+    "execute/runinterminal runcommands/runinterminal",
+    ("Task",): "agent custom-agent subagent runsubagent agent/runsubagent",
+    ("WebFetch",): "fetch web/fetch web_fetch",
+    ("WebSearch",): "web_search",
+    ("WebSearch", "WebFetch"): "web web/*",
+    (): "bashoutput killshell killbash getterminaloutput execute/getterminaloutput",  # these come with Bash
+}
+_TOOLS_OF = {name.lower(): (name,) for name in ALL_TOOLS} | {
+    name: tools for tools, names in TOOL_ALIASES.items() for name in names.split()
+}
+_COPILOT_SETS = ("edit", "search", "read", "execute", "web", "agent", "vscode", "runcommands", "runtasks", "browser")
+_LIMITED = re.compile(r"([^\s(]+)\s*(?:\((.*)\))?", re.S)
+
+
+class Named(NamedTuple):
+    tools: tuple[str, ...]  # built-in ones, or a pattern such as `mcp__server__*`
+    limits: tuple[str, ...]  # what stood in brackets; none for the whole tool
+
+
+def read_name(written: str) -> Named | None:
+    """None if its meaning is not clear."""
+    if not (found := _LIMITED.fullmatch(written.strip())):
+        return None
+    name, within = found[1], found[2]
+    tools = _TOOLS_OF.get(name.lower(), _of_a_server(name))
+    if tools is None or within is None or within.strip() == "*":
+        return None if tools is None else Named(tools, ())
+    pieces = tuple(piece.strip() for piece in within.split(","))
+    is_one_command = tools == ("Bash",) and not all(piece.endswith("*") for piece in pieces)
+    return Named(tools, (within.strip(),) if is_one_command else pieces)
+
+
+def _of_a_server(name: str) -> tuple[str, ...] | None:
+    if name.startswith("mcp__"):
+        return (name if "__" in name.removeprefix("mcp__") else f"{name}__*",)
+    server, _, tool = name.rpartition("/")
+    return (f"mcp__{server}__{tool}",) if server and server.lower() not in _COPILOT_SETS else None
+
+
+def server_of(pattern: str) -> str:
+    return pattern.removeprefix("mcp__").partition("__")[0]
+
+
+def misspelt(name: str) -> str | None:
+    close = nearest(name, ALL_TOOLS, 0.7)
+    return close if close and abs(len(close) - len(name)) <= 1 else None
+
+
+# A word in which the shell expands nothing but file names.
+_WORD = r"""(?:[^\s;&|<>()$`\\#{}!'"]|'[^']*'|"(?:[^"$`\\]|\\["$`\\]|\\(?=\w))*")++"""
+_HARMLESS_REDIRECTION = r"(?:[12]?>&[12]|[12&]?> ?/dev/null)(?=[\s;&|]|$)"
+_PIECE = re.compile(rf"[ \t]+|{_HARMLESS_REDIRECTION}|(?P<join>&&|\|\||[;|\n])|(?P<word>{_WORD})")
+_PROGRAM = re.compile(r"[\w./+-]+")
+_KEYWORDS = (
+    "if",
+    "then",
+    "else",
+    "elif",
+    "while",
+    "until",
+    "for",
+    "do",
+    "case",
+    "select",
+    "coproc",
+    "time",
+    "function",
+)
+
+
+class ToolLimit(NamedTuple):
+    allowed: tuple[str, ...] = ("*",)
+    denied: tuple[str, ...] = ()
+
+    def permits(self, text: str) -> bool:
+        return any(_fits(one, text) for one in self.allowed) and not any(_fits(one, text) for one in self.denied)
+
+
+def _fits(pattern: str, text: str) -> bool:
+    """`*` is any text. `git:*` and `git *` both mean `git`, alone or with arguments."""
+    stem, rest = (pattern[:-2], "(?: .*)?") if pattern.endswith((":*", " *")) else (pattern, "")
+    if pattern.endswith(":*") and " " in stem:
+        rest = "(?:[ :].*)?"  # `npm run test:*` is also written for `test:unit`
+    return bool(re.fullmatch(".*".join(map(re.escape, stem.split("*"))) + rest, text, re.S))
+
+
+def refused_part(limits: Sequence[ToolLimit], line: str) -> str | None:
+    """None if the line may run, and empty if it is not plain: what is matched must be what the shell would run."""
+    if not limits:
+        return None
+    if not (commands := _plain_commands(line)):
+        return ""
+    return next((shlex.join(one) for one in commands if not all(_keeps_to(limit, one) for limit in limits)), None)
+
+
+def _keeps_to(limit: ToolLimit, words: list[str]) -> bool:
+    if not _PROGRAM.fullmatch(words[0]) or words[0] in _KEYWORDS:
+        return False
+    if "/" in words[0]:  # `git*` is not meant for `git/../sh`
+        named = tuple(one for one in limit.allowed if "/" in one.partition(" ")[0])
+        limit = ToolLimit(() if ".." in words[0].lstrip("./") else named, limit.denied)
+    return limit.permits(" ".join(words))
+
+
+def _plain_commands(line: str) -> list[list[str]]:
+    """None at all if the line substitutes, redirects or groups anything."""
+    commands, at = [list[str]()], 0
+    while at < len(line):
+        if not (piece := _PIECE.match(line, at)):
+            return []
+        if piece["join"]:
+            commands.append([])
+        elif piece["word"]:
+            commands[-1] += shlex.split(piece["word"])
+        at = piece.end()
+    return [words for words in commands if words]
+
 
 _LIMITABLE = ("Bash", "Task", "Skill", "WebFetch")
 
@@ -19,9 +151,9 @@ _LIMITABLE = ("Bash", "Task", "Skill", "WebFetch")
 class Grant:
     """A use of a tool must keep to every one of its limits: the agent's own, and each of its callers'."""
 
-    tools: Mapping[str, tuple[Limit, ...]]
+    tools: Mapping[str, tuple[ToolLimit, ...]]
     servers: Mapping[str, Any]  # each one's settings if the agent's file spells them out, else None
-    server_tools: tuple[Limit, ...]
+    server_tools: tuple[ToolLimit, ...]
     shell_writes: bool
     listed: frozenset[str]  # the tools that the header names, and so cannot do without
     warnings: tuple[Problem, ...]
@@ -89,7 +221,7 @@ class _Reading:
                 self._allow(named)
         if strays:
             close = misspelt(strays[0]) if strays[0].isalpha() else None
-            hint = f"Did you mean '{close}'?" if close else f"The tools are {', '.join(ALL)}."
+            hint = f"Did you mean '{close}'?" if close else f"The tools are {', '.join(ALL_TOOLS)}."
             self._warn("tools", f"runs without {', '.join(strays)}: onetask has no such tool, or no such limit", hint)
         if agent.skills:
             self._allow(Named(("Skill",), ()))
@@ -99,7 +231,7 @@ class _Reading:
         for written in _apart(names):
             bare = written.partition("(")[0].strip()
             named = read_name(written) or read_name(bare) or read_name(misspelt(bare) or "")
-            for tool in (*ALL, "mcp__*") if written == "*" else named.tools if named else ():
+            for tool in (*ALL_TOOLS, "mcp__*") if written == "*" else named.tools if named else ():
                 self.denied.setdefault(tool, []).extend(named.limits if named and named.limits else ["*"])
             if named is None and "_" in bare:  # OpenCode's `server_tool`
                 self.denied[f"mcp__{bare.replace('_', '*_', 1)}"] = ["*"]
@@ -114,7 +246,7 @@ class _Reading:
         rules = _rules(self.agent.get(key, {}))
         if rules is None:
             self._warn(key, f"runs with no tools: '{key}' cannot be read", "Give each tool allow, ask or deny.")
-        for tool in (*ALL, *(one for one in list(self.allowed) if one.startswith("mcp__")), "mcp__*"):
+        for tool in (*ALL_TOOLS, *(one for one in list(self.allowed) if one.startswith("mcp__")), "mcp__*"):
             own = [rule for rule in rules or () if _is_about(rule[0], tool)] if rules is not None else [("", "*", "")]
             start = max((index for index, rule in enumerate(own) if rule[1] == "*"), default=-1)
             later = own[start + 1 :]
@@ -126,14 +258,14 @@ class _Reading:
             self._warn(key, f"takes 'ask' as 'deny' for {', '.join(asking)}", "Write 'allow' to let it go ahead.")
 
     def grant(self) -> Grant:
-        tools = {name: limits for name in ALL if (limits := self._limits(name)) is not None}
+        tools = {name: limits for name in ALL_TOOLS if (limits := self._limits(name)) is not None}
         patterns = [name for name in self.allowed if name.startswith("mcp__")]
         named = {server_of(one): None for one in patterns if "*" not in server_of(one)}
         patterns += [f"mcp__{name}__*" for name in self.agent.servers if name not in named]
         denied = tuple(name for name in self.denied if name.startswith("mcp__"))
         servers = {} if "mcp__*" in denied else {**named, **self.agent.servers}
         shell_writes = not any(name in self.denied for name in WRITERS)
-        limit = Limit(tuple(patterns), denied)
+        limit = ToolLimit(tuple(patterns), denied)
         return Grant(tools, servers, (limit,), shell_writes, frozenset(self.listed), tuple(self.warnings))
 
     def _allow(self, named: Named) -> None:
@@ -147,7 +279,7 @@ class _Reading:
         else:
             self.denied[tool] = ["*"]
 
-    def _limits(self, tool: str) -> tuple[Limit, ...] | None:
+    def _limits(self, tool: str) -> tuple[ToolLimit, ...] | None:
         allowed, denied = self.allowed.get(tool, []), self.denied.get(tool, [])
         if not allowed or "*" in denied:
             return None
@@ -156,7 +288,7 @@ class _Reading:
             message = f"runs without {tool}, which cannot be kept from just {', '.join(denied)}"
             self._warn("disallowedTools", message, "List what it may run, like Bash(git log:*)." * (tool == "Bash"))
             return None
-        return () if "*" in allowed and not denied else (Limit(tuple(allowed), tuple(denied)),)
+        return () if "*" in allowed and not denied else (ToolLimit(tuple(allowed), tuple(denied)),)
 
     def _warn(self, key: str, message: str, hint: str) -> None:
         self.warnings.append(self.agent.problem([key], message, hint))

@@ -20,7 +20,7 @@ def image_block(raw: bytes) -> Block:
     return {"type": "image", "source": source}
 
 
-def slices(raw: bytes) -> list[bytes]:
+def split_screenshot(raw: bytes) -> list[bytes]:
     """A tall PNG from its top down, in parts that need no shrinking."""
     from PIL import Image
 

@@ -23,12 +23,11 @@ from onetask.models import ToolSpec
 from onetask.project import limits
 from onetask.project.files import digest, image_type, storable
 from onetask.sandbox.process import tethered
-from onetask.tools.grant import Grant
-from onetask.tools.mcp_schema import as_plain_object
-from onetask.tools.patterns import Limit
-from onetask.tools.scope import Refused
-from onetask.tools.servers import Server
-from onetask.tools.tool import Outcome, Tool
+from onetask.schema.adapt import as_plain_object
+from onetask.tools import Tool, ToolOutcome
+from onetask.tools.grant import Grant, ToolLimit
+from onetask.tools.mcp_settings import McpServer
+from onetask.tools.scope import ToolError
 
 _LONGEST_NAME = 64
 logging.getLogger("mcp").addHandler(logging.NullHandler())  # else its tracebacks reach the user's terminal
@@ -37,7 +36,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # else its traceback
 class Connection:
     """The SDK's contexts must be entered and left by one task, so a task of its own holds them for all agents."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: McpServer) -> None:
         self._server, self._fault = server, ""
         self._client: Client | None = None
         self._listed: list[types.Tool] = []
@@ -51,7 +50,7 @@ class Connection:
             hint = "Mend its settings, or take it out of the agent's file."
             raise BadInput(f"The MCP server '{server.name}' ({server.shown}) cannot be used: {self._fault}. {hint}")
         named = {
-            f"mcp__{server.name}__{one.name}": one for one in self._listed if Limit(server.tools).permits(one.name)
+            f"mcp__{server.name}__{one.name}": one for one in self._listed if ToolLimit(server.tools).permits(one.name)
         }
         return [
             Tool(_spec(name, one), partial(self._call, one.name), is_repeatable=False, checks_itself=True)
@@ -102,13 +101,13 @@ class Connection:
             if not (cursor := page.next_cursor):
                 return
 
-    async def _call(self, name: str, arguments: dict[str, Any], place: str) -> Outcome:
+    async def _call(self, name: str, arguments: dict[str, Any], place: str) -> ToolOutcome:
         if self._client is None:
-            raise Refused("tool_failed", why=self._fault)
+            raise ToolError("tool_failed", why=self._fault)
         try:
             result = await self._client.call_tool(name, arguments, read_timeout_seconds=limits.SERVER_CALL_SECONDS)
         except Exception as error:
-            raise Refused("tool_failed", why=self._told(error)) from error
+            raise ToolError("tool_failed", why=self._told(error)) from error
         return _outcome(result)
 
     def _told(self, error: BaseException, complaints: str = "") -> str:
@@ -129,7 +128,7 @@ def _spec(name: str, tool: types.Tool) -> ToolSpec:
     return ToolSpec(plain, storable(tool.description or tool.name), as_plain_object(tool.input_schema))
 
 
-def _outcome(result: types.CallToolResult) -> Outcome:
+def _outcome(result: types.CallToolResult) -> ToolOutcome:
     texts, images, others = [], [], []
     for block in result.content:
         inner = block.resource if isinstance(block, types.EmbeddedResource) else block
@@ -143,7 +142,7 @@ def _outcome(result: types.CallToolResult) -> Outcome:
             others.append(inner.mime_type or block.type)
     if not texts and result.structured_content is not None:
         texts.append(json.dumps(result.structured_content, ensure_ascii=False))
-    return Outcome("tool_served", {"text": "\n".join(texts), "others": others}, images, is_error=result.is_error)
+    return ToolOutcome("tool_served", {"text": "\n".join(texts), "others": others}, images, is_error=result.is_error)
 
 
 def _image(data: str) -> bytes | None:

@@ -4,33 +4,118 @@ from __future__ import annotations
 
 import errno
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from onetask import sandbox
 from onetask.errors import Problem
 from onetask.library import Library
 from onetask.models import ToolSpec
-from onetask.project import limits
-from onetask.sandbox import Area, system
-from onetask.sandbox.area import Network
-from onetask.sandbox.shell import Shell
-from onetask.schema import fields
-from onetask.tools.grant import Grant
-from onetask.tools.patterns import refused_part
-from onetask.tools.running import Running
-from onetask.tools.scope import Refused, Scope
-from onetask.tools.tool import FLAG, NUMBER, TEXT, Outcome, Tool
+from onetask.project import Project, limits
+from onetask.sandbox import Area, Network
+from onetask.sandbox.secrets import Secrets, mask_history
+from onetask.sandbox.shell import Ended, Shell
+from onetask.schema import object_schema
+from onetask.tools import FLAG, NUMBER, TEXT, Tool, ToolOutcome
+from onetask.tools.grant import Grant, refused_part
+from onetask.tools.scope import CommandState, Scope, ToolError
 
-_BASH = fields("command", command=TEXT, description=TEXT, timeout=NUMBER, run_in_background=FLAG)
-_OUTPUT = fields("bash_id", bash_id=TEXT, timeout=NUMBER)
-_KILL = fields("shell_id", shell_id=TEXT)
+
+class CommandResult(NamedTuple):
+    code: int | None  # None if it had to be stopped
+    output: str
+    dropped: list[str]  # the files whose changes were not kept
+
+
+class RunningCommand:
+    def __init__(
+        self,
+        shell: Shell,
+        scope: Scope,
+        area: Area,
+        words: list[str],
+        kept_bytes: int,
+        values: Mapping[str, str] | None = None,
+    ) -> None:
+        """`area` is all but what it may write, which the scope says."""
+        self._scope, self._launch = scope, CommandState(shell.stages)
+        self.saved: dict[str, bytes] = {}  # from its copies, once it has ended
+        with ExitStack() as books:
+            if scope.for_command:
+                area = replace(area, writable=books.enter_context(scope.for_command(self._launch)))
+            self.area, self._line = shell.guard(area), words[-1]
+            self._secrets = Secrets(Project(area.project)) if shell.hides_secrets else None
+            self._own_before = self._writable_secrets() if self._secrets and self._secrets.has_agents_own else set()
+            self._command = shell.start(words, self.area, kept_bytes, values)
+            self.process, self._books = self._command.process, books.pop_all()
+
+    def leave_running(self) -> None:
+        """Nobody waits for it from now on."""
+        self._launch.settle()
+        self._remember_secrets()
+        self._launch.is_background = True
+
+    def show(self, name: str, content: bytes) -> None:
+        """Let it see a file that has just been saved, if it was given a copy of that."""
+        if self._command.stage:
+            self._command.stage.refresh(self._scope.root / name, content)
+
+    def end(self) -> CommandResult:
+        with self._books:
+            code, ended = self.process.exit_code, self._command.stop()
+            dropped = [*ended.dropped, *(path for path in ended.files if not self._save(path, ended))]
+            self._remember_secrets()
+        return CommandResult(code, self._masked(ended.output), [*map(self._name_of, dropped), *self._launch.undone])
+
+    def take_output(self) -> str:
+        """Returns what it has printed since the last call."""
+        return self._masked(self.process.output.take())
+
+    def _masked(self, output: str) -> str:
+        return mask_history(self._line, output, self.area.hidden) if self._secrets else output
+
+    def _writable_secrets(self) -> set[Path]:
+        places = [*self.area.writable.folders, *self.area.writable.files]
+        return {one for one in Secrets.named_within(places, self.area.hidden) if not one.is_symlink()}
+
+    def _remember_secrets(self) -> None:
+        """Takes the secrets that it made for the agent's own, so that they are not hidden from later commands.
+
+        A person may have saved one meanwhile. So none is taken from a command in the background, and one that was
+        there before is taken only if the command names it.
+        """
+        if self._secrets is None or self._launch.is_background:
+            return
+        for path in self._writable_secrets() - {*self.area.hidden}:
+            if path not in self._own_before or path.name in self._line:
+                with suppress(OSError):
+                    self._secrets.remember(path.name, path.read_bytes())
+
+    def _save(self, path: Path, ended: Ended) -> bool:
+        name, (content, mode) = self._name_of(path), ended.files[path]
+        with suppress(ToolError):
+            if ended.is_unmoved(path):
+                self._scope.before_write(name, content)
+                self._scope.save(name, content)
+                path.chmod(mode)
+                self.saved[name] = content
+                return True
+        return False
+
+    def _name_of(self, path: Path) -> str:
+        return path.relative_to(self._scope.root).as_posix()
+
+
+_BASH = object_schema("command", command=TEXT, description=TEXT, timeout=NUMBER, run_in_background=FLAG)
+_OUTPUT = object_schema("bash_id", bash_id=TEXT, timeout=NUMBER)
+_KILL = object_schema("shell_id", shell_id=TEXT)
 _FIRST_LOOK_SECONDS = 0.5  # a server that cannot start usually says so by then
 
 
 @dataclass
-class Commands:
+class ShellTools:
     """One agent's. Those in the background end with it."""
 
     shell: Callable[[], Shell]
@@ -43,7 +128,7 @@ class Commands:
     warn: Callable[[Problem], None]
 
     def __post_init__(self) -> None:
-        self._running: dict[str, Running] = {}
+        self._running: dict[str, RunningCommand] = {}
         self._limits = self.grant.tools.get("Bash", ())
 
     def tools(self) -> list[Tool]:
@@ -77,59 +162,59 @@ class Commands:
             for name in list(self._running):
                 stack.callback(self._end, name)
 
-    async def _bash(self, arguments: dict[str, Any], place: str) -> Outcome:
+    async def _bash(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
         if (part := refused_part(self._limits, arguments["command"])) is not None:
-            raise Refused("tool_command_refused", limits=self._limits, part=part[:200])
+            raise ToolError("tool_command_refused", limits=self._limits, part=part[:200])
         if not arguments.get("run_in_background"):
             self._start(arguments["command"], place)
             return await self._finish(place, _seconds(arguments) or limits.BASH_SECONDS)
         if len(self._running) >= limits.BACKGROUND_COMMANDS:
-            raise Refused("tool_too_many_commands", ids=list(self._running))
+            raise ToolError("tool_too_many_commands", ids=list(self._running))
         if self.network is not True:
             await self.shell().share_loopback()
         self._start(arguments["command"], f"bash-{place}")
         return await self._look(f"bash-{place}", _FIRST_LOOK_SECONDS)
 
-    async def _output(self, arguments: dict[str, Any], place: str) -> Outcome:
+    async def _output(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
         return await self._look(self._known(arguments["bash_id"]), _seconds(arguments))
 
-    def _kill(self, arguments: dict[str, Any], place: str) -> Outcome:
+    def _kill(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
         return replace(self._end(self._known(arguments["shell_id"])), is_error=False)
 
     def _known(self, name: str) -> str:
         if name not in self._running:
-            raise Refused("tool_no_command", id=name, ids=list(self._running))
+            raise ToolError("tool_no_command", id=name, ids=list(self._running))
         return name
 
     def _start(self, line: str, name: str, values: Mapping[str, str] | None = None) -> None:
         scope = self.scope if self.grant.shell_writes else replace(self.scope, for_command=None)
         shown = [one for one in (*scope.shown, *self.shown) if not one.is_relative_to(scope.root)]
         area = Area(scope.root, self.library.project.root, shown=shown, network=self.network)
-        words = [system.interpreter(), "-c", line]
+        words = [sandbox.shell_program(), "-c", line]
         try:
-            self._running[name] = Running(self.shell(), scope, area, words, self.kept_bytes, values)
+            self._running[name] = RunningCommand(self.shell(), scope, area, words, self.kept_bytes, values)
         except OSError as error:
             if error.errno != errno.E2BIG:
                 raise
-            raise Refused("tool_failed", why=error.strerror) from error
+            raise ToolError("tool_failed", why=error.strerror) from error
 
-    async def _finish(self, name: str, seconds: float) -> Outcome:
+    async def _finish(self, name: str, seconds: float) -> ToolOutcome:
         await self._running[name].process.wait(seconds)
         return self._end(name, seconds)
 
-    async def _look(self, name: str, seconds: float) -> Outcome:
+    async def _look(self, name: str, seconds: float) -> ToolOutcome:
         running = self._running[name]
         if await running.process.wait(seconds) is None:
             running.leave_running()
-            return Outcome("tool_command_running", {"id": name, "output": self._explained(running.take_output())})
+            return ToolOutcome("tool_command_running", {"id": name, "output": self._explained(running.take_output())})
         return self._end(name)
 
-    def _end(self, name: str, seconds: float | None = None) -> Outcome:
+    def _end(self, name: str, seconds: float | None = None) -> ToolOutcome:
         ending = (running := self._running.pop(name)).end()
         for saved in running.saved.items():
             self.show(*saved)
         values = {**ending._asdict(), "output": self._explained(ending.output), "seconds": seconds}
-        return Outcome("tool_command_ended", values, is_error=ending.code != 0)
+        return ToolOutcome("tool_command_ended", values, is_error=ending.code != 0)
 
     def _explained(self, output: str) -> str:
         return self.shell().with_refusals(output, self.warn)

@@ -8,17 +8,17 @@ from functools import partial
 from typing import Any
 
 from onetask.errors import Problem, suggest
-from onetask.library import Library, Prompt
-from onetask.library.skills import Skill
+from onetask.library import Library
+from onetask.library.discovery import Skill
+from onetask.library.prompt import Prompt
 from onetask.models import ToolSpec
-from onetask.project.paths import walk
-from onetask.schema import fields
-from onetask.tools import files
+from onetask.project.paths import walk_files
+from onetask.schema import object_schema
+from onetask.tools import NUMBER, TEXT, Tool, ToolOutcome, files
 from onetask.tools.grant import Grant
-from onetask.tools.scope import Refused, Scope
-from onetask.tools.tool import NUMBER, TEXT, Outcome, Tool
+from onetask.tools.scope import Scope, ToolError
 
-_SCHEMA = fields("skill", skill=TEXT, args=TEXT, file=TEXT, offset=NUMBER)
+_SCHEMA = object_schema("skill", skill=TEXT, args=TEXT, file=TEXT, offset=NUMBER)
 _MOST_FILES = 200
 
 
@@ -40,21 +40,21 @@ def skill_tool(skills: Mapping[str, Skill], scope: Scope, library: Library) -> T
     return Tool(ToolSpec("Skill", library.message("about_skill"), _SCHEMA), partial(_open, skills, scope))
 
 
-def _open(skills: Mapping[str, Skill], scope: Scope, arguments: dict[str, Any], place: str) -> Outcome:
+def _open(skills: Mapping[str, Skill], scope: Scope, arguments: dict[str, Any], place: str) -> ToolOutcome:
     if (skill := skills.get(arguments["skill"].removeprefix("/"))) is None:
-        raise Refused("tool_no_skill", name=arguments["skill"], known=list(skills))
+        raise ToolError("tool_no_skill", name=arguments["skill"], known=list(skills))
     own = Scope(skill.folder, secrets=scope.secrets)
     is_hidden = own.hiding()
-    names = [name for name in walk(skill.folder) if name != "SKILL.md" and not is_hidden(skill.folder / name)]
+    names = [name for name in walk_files(skill.folder) if name != "SKILL.md" and not is_hidden(skill.folder / name)]
     names = names[:_MOST_FILES]
     if file := arguments.get("file"):
         try:
             return files.read(own, file, arguments.get("offset", 1))
-        except Refused as refusal:
+        except ToolError as refusal:
             if refusal.message not in ("tool_no_file", "tool_outside"):
                 raise
-            raise Refused("tool_no_skill_file", path=file, files=names) from refusal
+            raise ToolError("tool_no_skill_file", path=file, files=names) from refusal
     body = skill.body.replace("$ARGUMENTS", arguments["args"]) if "args" in arguments else skill.body
     folder = os.path.relpath(skill.folder, scope.root)
     body = body.replace("${CLAUDE_SKILL_DIR}", folder).replace("{baseDir}", folder)
-    return Outcome("tool_skill", {"body": body, "files": names, "folder": folder})
+    return ToolOutcome("tool_skill", {"body": body, "files": names, "folder": folder})

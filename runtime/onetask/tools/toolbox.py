@@ -3,32 +3,66 @@
 from __future__ import annotations
 
 import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from onetask.library import Prompt
+from onetask.library import Library
+from onetask.library.prompt import Prompt
 from onetask.models import Block, Model, ToolCall, ToolSpec
 from onetask.models.clouds import CLOUDS
 from onetask.models.protocol import CHARACTERS_PER_TOKEN
 from onetask.project import limits
 from onetask.project.files import digest_bytes, storable
-from onetask.sandbox.area import Network
-from onetask.sandbox.hiding import Secrets
+from onetask.sandbox import Network
+from onetask.sandbox.secrets import Secrets
 from onetask.sandbox.shell import Shell
-from onetask.schema import faults
+from onetask.schema import find_violations, object_schema
+from onetask.tools import TEXT, SharedTools, Tool, ToolOutcome
 from onetask.tools.files import file_tools
-from onetask.tools.grant import Grant
+from onetask.tools.grant import BROWSER, WEB, Grant
 from onetask.tools.images import image_block
-from onetask.tools.kit import Kit
-from onetask.tools.names import BROWSER, WEB
-from onetask.tools.scope import Refused, Scope
-from onetask.tools.shell import Commands
+from onetask.tools.scope import Scope, ToolError
+from onetask.tools.shell import ShellTools
 from onetask.tools.skills import skill_tool, skills_of
-from onetask.tools.subagents import Delegate, task_tools
-from onetask.tools.tool import Outcome, Tool
-from onetask.tools.web import web_specs
+
+Delegate = Callable[[Prompt, str, str], Awaitable[ToolOutcome]]  # the agent, its task, and the call's place
+_SCHEMA = object_schema("subagent_type", "prompt", subagent_type=TEXT, prompt=TEXT, description=TEXT)
+_LONGEST_DESCRIPTION = 400  # some run to pages of examples, and each turn pays for them
+
+
+def task_tools(grant: Grant, library: Library, delegate: Delegate) -> list[Tool]:
+    agents = {
+        name: agent
+        for name, agent in library.subagents.items()
+        if all(one.permits(name) for one in grant.tools["Task"])
+    }
+
+    def start(arguments: dict[str, Any], place: str) -> Awaitable[ToolOutcome]:
+        if (name := arguments["subagent_type"]) not in agents:
+            raise ToolError("tool_no_agent", name=name, known=list(agents))
+        return delegate(agents[name], arguments["prompt"], place)
+
+    said = {
+        name: " ".join(str(one.get("description", "")).split())[:_LONGEST_DESCRIPTION] for name, one in agents.items()
+    }
+    return [Tool(ToolSpec("Task", library.message("about_task", agents=said), _SCHEMA), start)] if agents else []
+
+
+_SEARCH = {"type": "web_search_20250305", "name": "web_search"}
+_FETCH = {"type": "web_fetch_20250910", "name": "web_fetch"}
+
+
+def web_specs(grant: Grant, longest: int) -> list[ToolSpec]:
+    served: list[dict[str, Any]] = [_SEARCH] if "WebSearch" in grant.tools else []
+    if (limits := grant.tools.get("WebFetch")) is not None:
+        fetch = {**_FETCH, "max_content_tokens": longest // CHARACTERS_PER_TOKEN}
+        named = sorted({one for limit in limits for one in limit.allowed})
+        domains = [one.removeprefix("domain:") for one in named if all(limit.permits(one) for limit in limits)]
+        served += [{**fetch, "allowed_domains": domains}] if domains else [] if limits else [fetch]
+    return [ToolSpec(one["name"], "", {}, one) for one in served]
+
 
 _SHARE_OF_WINDOW = 5  # one result may take a fifth
 
@@ -40,7 +74,7 @@ def _failures_told() -> Iterator[None]:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # no turn of the agent's can mend a full disk
             raise
-        raise Refused("tool_failed", why=error.strerror) from error
+        raise ToolError("tool_failed", why=error.strerror) from error
 
 
 @dataclass
@@ -49,7 +83,7 @@ class Toolbox:
     model: Model
     grant: Grant
     scope: Scope
-    kit: Kit
+    kit: SharedTools
     shell: Callable[[], Shell]
     network: Network
     delegate: Delegate | None  # None where no subagent may be started
@@ -64,7 +98,7 @@ class Toolbox:
             self._longest = max(min(window * CHARACTERS_PER_TOKEN // _SHARE_OF_WINDOW, self._longest), 1000)
         self.skills = skills_of(self.agent, grant, library, kit.warn)
         shown, kept = [one.folder for one in self.skills.values()], min(self._longest - 500, limits.BASH_OUTPUT_BYTES)
-        self.commands = Commands(self.shell, self.scope, grant, library, self.network, shown, kept, kit.warn)
+        self.commands = ShellTools(self.shell, self.scope, grant, library, self.network, shown, kept, kit.warn)
         tools = file_tools(grant, self.scope, library)
         if "Bash" in grant.tools and (lack := kit.sandbox_lack):
             kit.warn(self.agent.problem(["tools"], "runs without Bash", lack))
@@ -102,7 +136,7 @@ class Toolbox:
                 note("began")
             with _failures_told():
                 started = tool.run(arguments, place)
-            outcome = started if isinstance(started, Outcome) else await started
+            outcome = started if isinstance(started, ToolOutcome) else await started
             result = self.result(call, outcome)
             if outcome.change:
                 name, content = outcome.change
@@ -112,11 +146,11 @@ class Toolbox:
                 with _failures_told():
                     self.scope.save(name, content)
                 self.commands.show(name, content)
-        except Refused as refusal:
-            return self.result(call, Outcome(refusal.message, refusal.values, is_error=True))
+        except ToolError as refusal:
+            return self.result(call, ToolOutcome(refusal.message, refusal.values, is_error=True))
         return result
 
-    def result(self, call: ToolCall, outcome: Outcome) -> Block:
+    def result(self, call: ToolCall, outcome: ToolOutcome) -> Block:
         text = storable(self.kit.library.message(outcome.message, **outcome.values)) or "."
         if len(text) > self._longest:
             note = self.kit.library.message("tool_cut")
@@ -127,7 +161,7 @@ class Toolbox:
 
     def _vetted(self, call: ToolCall) -> tuple[Tool, dict[str, Any]]:
         if (tool := self._tools.get(call.name)) is None:
-            raise Refused("tool_unknown", name=call.name, known=", ".join(self._tools))
+            raise ToolError("tool_unknown", name=call.name, known=", ".join(self._tools))
         if tool.checks_itself:
             return tool, call.arguments
         arguments = {
@@ -135,6 +169,6 @@ class Toolbox:
             for name, one in call.arguments.items()
             if one is not None
         }
-        if wrong := faults(arguments, tool.spec.input_schema):
-            raise Refused("tool_bad_arguments", why="; ".join(fault.message for fault in wrong))
+        if wrong := find_violations(arguments, tool.spec.input_schema):
+            raise ToolError("tool_bad_arguments", why="; ".join(fault.message for fault in wrong))
         return tool, arguments

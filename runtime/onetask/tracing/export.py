@@ -17,7 +17,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, ConsoleSpanExporter, SpanExportResult
 
-from onetask.tracing.switches import wants_content
+from onetask.tracing import wants_content
 
 _EXIT_MILLISECONDS = 2000
 _LONGEST_EXIT_SECONDS = 25  # at 30, the SDK drops the rest in silence

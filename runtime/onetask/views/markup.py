@@ -1,4 +1,4 @@
-"""Markdown as HTML in which whatever was written stays text: no tag, no picture, and no link but to the web."""
+"""Renders Markdown as safe HTML: no tags, no pictures, and no links except to the web."""
 
 from __future__ import annotations
 
@@ -15,6 +15,38 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markupsafe import Markup, escape
+
+RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
+# Sums in Arabic-Indic digits are written from right to left, so they are left alone.
+_SUM = regex.compile(
+    r"""(?sx)
+    (?: <(pre|code)\b.*?</\1> | <[^>]*> | &\#?\w+; ) (*SKIP)(*FAIL)
+    | (?<![A-Za-z\d]) (?&term) (?: [ ]* (?&sign) [ ]* (?&term) )+
+    | (?<!\w) [-\u2212] (?&number)
+    (?(DEFINE)
+      (?P<number> [0-9\u06f0-\u06f9]++ (?: [.,] [0-9\u06f0-\u06f9]++ )? %? )
+      (?P<sign> [-+*/=^\u00d7\u00f7\u2212\u2260\u2264\u2265] | &lt; | &gt; )
+      (?P<term> (?: (?<!\w) [-\u2212] )?
+        (?: (?&number) [A-Za-z]? | [A-Za-z] | _{2,} | \? | \( (?&term) (?: [ ]* (?&sign) [ ]* (?&term) )* \) )
+        (?![A-Za-z]) )
+    )"""
+)
+
+
+def language_of(tag: object, sample: object = "") -> tuple[str, bool]:
+    """A tag that is safe to state, and whether its script runs from right to left. With no tag, the sample tells."""
+    plain = str(tag).strip().replace("_", "-")
+    if not regex.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}", plain):
+        return ("und", True) if RIGHT_TO_LEFT.match(str(sample)) else ("en", False)
+    first, *parts = plain.lower().split("-")
+    return plain, bool({"arab", "hebr"} & {*parts}) or (first in _LANGUAGES and "latn" not in parts)
+
+
+def sums_left_to_right(html: str) -> Markup:
+    """Else 8 - 3 would be shown as 3 - 8. For HTML in which all text is escaped."""
+    return Markup(_SUM.sub(r'<span dir="ltr">\g<0></span>', html))
+
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # no XML file can hold these
 _OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # not every script: some have no spaces

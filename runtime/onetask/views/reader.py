@@ -1,7 +1,8 @@
-"""A workflow's views, applied to one workspace's files."""
+"""Shows a workspace's files, steps and gates to a reader, by the workflow's views under `prompts/views/`."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
@@ -12,19 +13,21 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
+from onetask.engine.status import Row
 from onetask.errors import BadInput, Problem
 from onetask.library import Library
-from onetask.project.content import DATA_ENDINGS, Content, Found, select, spread
-from onetask.project.layout import Project
-from onetask.project.paths import among, matches, natural_order, tidy
-from onetask.project.typed_yaml import doubts, with_spelling
-from onetask.schema import faults, fields
-from onetask.views import direction, markup
-from onetask.workflow.files import Files
+from onetask.project import Project
+from onetask.project.content import DATA_ENDINGS, Content, Selection, flatten, select
+from onetask.project.misreadings import data_for_display, find_misreadings
+from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
+from onetask.schema import find_violations, object_schema
+from onetask.store.files import Files
+from onetask.views import markup
+from onetask.workflow.spec import Gate
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "object", "additionalProperties": _TEXT}
-_SETTINGS = fields(
+_SETTINGS = object_schema(
     **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book"), _TEXT),
     milestones=_TEXTS,
     names=_TEXTS,
@@ -39,7 +42,7 @@ def settings_of(library: Library, workflow: str) -> dict[str, Any]:
     if (name := f"views/{workflow}.yaml") not in library.files():
         return {}
     source = library.source(name)
-    if found := faults(settings := source.load(), _SETTINGS):
+    if found := find_violations(settings := source.load(), _SETTINGS):
         raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
     return dict(settings)
 
@@ -71,13 +74,13 @@ class Reader:
     def values(self, reference: str) -> list[Any]:
         """What `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
         pattern, _, selector = str(reference).partition("#")
-        found: list[Found] = []
-        for path in sorted(among(tidy(pattern) or "\0", self.files.names()), key=natural_order):
+        found: list[Selection] = []
+        for path in sorted(filter_by_glob(normalize_path(pattern) or "\0", self.files.names()), key=natural_order):
             with suppress(BadInput):
                 found += (
-                    select(Found(self._data(content)), selector, False) if (content := self.files.get(path)) else ()
+                    select(Selection(self._data(content)), selector, False) if (content := self.files.get(path)) else ()
                 )
-        return [one.value for one in spread(found)]
+        return [one.value for one in flatten(found)]
 
     def value(self, reference: str, default: Any = "") -> Any:
         return next(iter(self.values(reference)), default)
@@ -89,10 +92,10 @@ class Reader:
     @cached_property
     def language(self) -> tuple[str, bool]:
         """Its tag, and whether it runs from right to left."""
-        return direction.language_of(self.said("language"), self.said("title"))
+        return markup.language_of(self.said("language"), self.said("title"))
 
     def directed(self, html: str) -> Markup:
-        return direction.sums_left_to_right(html) if self.language[1] else Markup(html)
+        return markup.sums_left_to_right(html) if self.language[1] else Markup(html)
 
     def label(self, english: str) -> str:
         return str(self._labels.get(english) or english)
@@ -109,7 +112,7 @@ class Reader:
 
         Above it stands a line for each place where YAML may have left some of its text out.
         """
-        problems = (doubt.problem for doubt in doubts(content))
+        problems = (doubt.problem for doubt in find_misreadings(content))
         flags = Markup().join(_FLAG.format(one.line, one.message, one.hint) for one in problems)
         with suppress(BadInput):
             if view := self.view_of(content.path):
@@ -119,7 +122,9 @@ class Reader:
     def plainly(self, content: Content) -> Markup:
         data: Any = None
         with suppress(BadInput):
-            data = with_spelling(content) if content.text is not None and content.path.endswith(DATA_ENDINGS) else None
+            data = (
+                data_for_display(content) if content.text is not None and content.path.endswith(DATA_ENDINGS) else None
+            )
         module = self._environment.get_template(_PLAIN).module
         return Markup(vars(module)["show"](data, content.shown_text, content.path.endswith(".md")))
 
@@ -135,7 +140,9 @@ class Reader:
             self._environment.get_template(view).render(**self._functions, **variables)
 
     def view_of(self, path: str) -> str | None:
-        return next((view for pattern, view in self.settings.get("files", {}).items() if matches(pattern, path)), None)
+        return next(
+            (view for pattern, view in self.settings.get("files", {}).items() if glob_matches(pattern, path)), None
+        )
 
     @cached_property
     def _labels(self) -> dict[str, Any]:
@@ -148,7 +155,7 @@ class Reader:
     def _data(self, content: Content) -> Any:
         """Returns a file's data as every view and export shows it."""
         if (key := (content.path, content.digest)) not in self._shown:
-            self._shown[key] = self._arrange(with_spelling(content), content.path)
+            self._shown[key] = self._arrange(data_for_display(content), content.path)
         return self._shown[key]
 
     def _call(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
@@ -200,3 +207,40 @@ def _environment(project: Project) -> jinja2.Environment:
     )
     environment.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
     return environment
+
+
+_COMMAND = re.compile(r"\s*[^.\n]*: agents [a-z]+ .*")  # as in "Go on first: agents run ..."
+_BUDGET_ADVICE = re.compile(r"(The same command goes on[^.]*\. )?Raise it with --budget[^.]*\.")
+_PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
+
+
+class Names:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._titles: dict[str, str] = {}
+
+    def of_file(self, path: str) -> str:
+        if path not in self._titles:
+            self._titles[path] = self._reader.title(path)
+        return self._titles[path]
+
+    def of_row(self, row: Row) -> str:
+        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
+        name = str(self._reader.settings.get("names", {}).get(entry.name) or entry.name.replace("-", " ").capitalize())
+        if not isinstance(entry, Gate) and row.unit.writes:
+            return self.of_file(row.unit.writes[0])
+        title = item and self._reader.value(f"{entry.get('each')}[{item}].title", item)
+        return f"{name}: {title}" if title else name
+
+    def plainly(self, text: str) -> str:
+        """The runtime's words, with files called by their titles, and no advice that needs a terminal."""
+
+        def title(found: re.Match[str]) -> str:
+            path = found[0].partition("#")[0]
+            return self.of_file(path) if self._reader.view_of(path) else found[0]
+
+        return _PATH.sub(title, without_commands(text))
+
+
+def without_commands(text: str) -> str:
+    return _BUDGET_ADVICE.sub("Raise the spending limit to go on.", _COMMAND.sub("", text))

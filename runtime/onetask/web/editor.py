@@ -9,18 +9,18 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from onetask.engine.step import static_problems
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
 from onetask.project.files import storable
-from onetask.project.typed_yaml import with_text
-from onetask.record import kept_versions
+from onetask.project.misreadings import data_for_editing
+from onetask.store.history import ChangedMeanwhile, Versions
+from onetask.store.record import saved_versions
 from onetask.web.changes import changes
 from onetask.web.forms import Field, Form
 from onetask.web.visit import Visit, code_of, go_to, require_fresh, typed
-from onetask.workflow.chores import problems_of
-from onetask.workflow.unit import Unit
-from onetask.workflow.versions import Overtaken, Versions
+from onetask.workflow.expand import Unit
 
 pages = Blueprint("editor", __name__, url_prefix="/w/<name>/edit")
 
@@ -57,7 +57,9 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         cannot_check=writer.reason if writer and not writer.unit.is_whole else None,
         problems=[(problem, _field_of(problem, draft, form)) for problem in problems],
         findings=visit.findings_on(content),
-        meanwhile=changes(visit.reader, _opened(visit, draft), content) if isinstance(error, Overtaken) else None,
+        meanwhile=changes(visit.reader, _opened(visit, draft), content)
+        if isinstance(error, ChangedMeanwhile)
+        else None,
     ), code_of(error)
 
 
@@ -71,7 +73,7 @@ def _form(content: Content, unit: Unit | None) -> Form | None:
             abort(400)
     elif content.path.endswith(DATA_ENDINGS) and (not content.path.endswith(".md") or (unit and unit.schema)):
         with suppress(BadInput):
-            data = with_text(content, unit and unit.schema)
+            data = data_for_editing(content, unit and unit.schema)
     return Form(data, unit) if isinstance(data, dict | list) else None
 
 
@@ -97,14 +99,14 @@ def _save(visit: Visit, draft: Content) -> None:
 def _opened(visit: Visit, draft: Content) -> Content:
     """The version that the page was opened on, if a copy is kept, and else what was typed."""
     workspace = visit.state.workspace
-    copy = kept_versions(workspace.project, workspace.file_name(draft.path)).get(typed("seen"))
+    copy = saved_versions(workspace.project, workspace.file_name(draft.path)).get(typed("seen"))
     return Content(draft.path, copy.read_bytes()) if copy else draft
 
 
 def _problems(visit: Visit, unit: Unit | None, draft: Content) -> list[Problem]:
     if unit is None or not unit.is_whole:
         return []
-    return list(dict.fromkeys([*unit.bad_ids(draft), *problems_of(visit.state, visit.survey, unit, draft)]))
+    return list(dict.fromkeys([*unit.bad_ids(draft), *static_problems(visit.state, visit.survey, unit, draft)]))
 
 
 def _field_of(problem: Problem, draft: Content, form: Form | None) -> Field | None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from onetask.engine.decisions import Target
 from onetask.errors import BadInput, OnetaskError
 from onetask.project.content import Content
 from onetask.project.files import digest, image_type
-from onetask.review.comments import local_author
+from onetask.store.comments import local_author
+from onetask.store.history import Versions
 from onetask.web.changes import changes
 from onetask.web.visit import Visit, code_of, go_to, require_fresh, typed
-from onetask.workflow.decisions import Target
-from onetask.workflow.versions import Versions
 
 pages = Blueprint("files", __name__, url_prefix="/w/<name>")
 

@@ -16,8 +16,8 @@ from typing import Any
 from werkzeug.datastructures import MultiDict
 
 from onetask.errors import BadInput
-from onetask.project.files import plain_newlines, storable
-from onetask.workflow.unit import Unit
+from onetask.project.files import storable, unix_newlines
+from onetask.workflow.expand import Unit
 
 Where = tuple[str | int, ...]
 _LONGEST_LINE = 130
@@ -201,8 +201,8 @@ def _typed(one: Field, posted: MultiDict[str, str]) -> Any:
     if one.kind == "choices":
         ticked = [value for text, value in one.choices.items() if text in posted.getlist(one.name)]
         return one.value if set(map(_text, ticked)) == set(map(_text, one.value or ())) else ticked
-    text = plain_newlines(storable(posted.get(one.name, one.text))).rstrip()
-    if text == plain_newlines(one.text).rstrip() and not (
+    text = unix_newlines(storable(posted.get(one.name, one.text))).rstrip()
+    if text == unix_newlines(one.text).rstrip() and not (
         text and one.schema.get("type") == "string" and _is_number(one.value)
     ):
         return one.value

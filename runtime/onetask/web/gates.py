@@ -7,16 +7,16 @@ import asyncio
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from onetask.engine.decisions import Target
+from onetask.engine.status import Row
 from onetask.errors import BadInput, OnetaskError
 from onetask.project.content import Content
 from onetask.project.files import digest
-from onetask.record import kept_versions
-from onetask.review import Verdict
+from onetask.store.record import saved_versions
+from onetask.store.verdicts import Verdict
 from onetask.web.changes import Change, changes
 from onetask.web.visit import Visit, code_of, go_to, require_fresh, typed
-from onetask.workflow.decisions import Target
-from onetask.workflow.rows import Row
-from onetask.workflow.unit import Shown
+from onetask.workflow.expand import ShownFile
 
 pages = Blueprint("gates", __name__, url_prefix="/w/<name>/gate")
 
@@ -73,7 +73,7 @@ def show(name: str, key: str) -> ResponseReturnValue:
     ), code_of(error)
 
 
-def _worth_showing(visit: Visit, row: Row) -> list[Shown]:
+def _worth_showing(visit: Visit, row: Row) -> list[ShownFile]:
     """Of a repository that was cloned, only what has changed since."""
     record = visit.state.record
     adopted = (line["files"] for line in record.lines if record.base and line["kind"] == "adopted")
@@ -107,5 +107,5 @@ def _likely(visit: Visit, row: Row, verdict: Verdict | None) -> list[str]:
 def _since(visit: Visit, now: Content, before: dict[str, str]) -> list[Change] | None:
     """None, if there is no copy of what it was."""
     workspace = visit.state.workspace
-    copy = kept_versions(workspace.project, workspace.file_name(now.path)).get(before.get(now.path, ""))
+    copy = saved_versions(workspace.project, workspace.file_name(now.path)).get(before.get(now.path, ""))
     return changes(visit.reader, Content(now.path, copy.read_bytes()), now) if copy else None

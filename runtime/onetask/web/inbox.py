@@ -5,9 +5,9 @@ from __future__ import annotations
 from flask import Blueprint, render_template
 
 from onetask.errors import BadInput
-from onetask.evolve.ledger import Ledger
-from onetask.evolve.telling import standing
-from onetask.project.layout import LEDGER
+from onetask.lab.evolve.ledger import Ledger
+from onetask.lab.evolve.report import describe_stage
+from onetask.project import LEDGER
 from onetask.web.visit import Visit, project, runs
 
 pages = Blueprint("inbox", __name__)
@@ -22,7 +22,7 @@ def show() -> str:
         except BadInput as error:  # one broken workspace must not hide the others
             broken[name] = str(error)
     try:
-        reviews = [(one, standing(one)) for one in Ledger(project()).changes.values() if one.waits]
+        reviews = [(one, describe_stage(one)) for one in Ledger(project()).changes.values() if one.waits]
     except BadInput as error:
         reviews, broken[LEDGER] = [], str(error)
     return render_template("inbox.html", visits=visits, broken=broken, runs=runs(), reviews=reviews)

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from onetask.project.layout import Project
-from onetask.views.names import without_commands
-from onetask.workflow.holding import is_held
-from onetask.workflow.state import State
+from onetask.engine.prepare import is_running
+from onetask.engine.snapshot import Snapshot
+from onetask.project import Project
+from onetask.views.reader import without_commands
 
 _SECONDS_TO_STOP = 15
 _TAIL_BYTES = 20_000
@@ -37,7 +37,7 @@ class Runs:
         self._project, self._flags = project, flags
         self._started: dict[str, _Run] = {}
 
-    def start(self, state: State, flags: Sequence[str]) -> None:
+    def start(self, state: Snapshot, flags: Sequence[str]) -> None:
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
         command = [sys.executable, "-P", "-m", "onetask.cli.tethered", "-C", str(self._project.root), "run"]
         command += [f"--workspace={state.workspace.name}", *self._flags, *flags, "--", state.workflow.name]
@@ -58,14 +58,14 @@ class Runs:
     def is_ours(self, name: str) -> bool:
         return name in self._started and self._started[name].process.poll() is None
 
-    def is_at_work(self, state: State) -> bool:
-        return self.is_ours(state.workspace.name) or is_held(state)
+    def is_at_work(self, state: Snapshot) -> bool:
+        return self.is_ours(state.workspace.name) or is_running(state)
 
-    def latest(self, state: State) -> str:
+    def latest(self, state: Snapshot) -> str:
         """The last line of progress of a run that is at work."""
         return self._tail(state).strip().rpartition("\n")[2] if self.is_ours(state.workspace.name) else ""
 
-    def error(self, state: State) -> str:
+    def error(self, state: Snapshot) -> str:
         """Why the page's last run stopped, unless the work has moved on since."""
         run, record = self._started.get(state.workspace.name), state.workspace.record_file
         if run is None or run.process.poll() is None:
@@ -90,7 +90,7 @@ class Runs:
         for name in list(self._started):
             self.stop(name)
 
-    def _tail(self, state: State) -> str:
+    def _tail(self, state: Snapshot) -> str:
         log = self._started[state.workspace.name].log
         log.seek(max(os.fstat(log.fileno()).st_size - _TAIL_BYTES, 0))
         return log.read().decode(errors="replace")

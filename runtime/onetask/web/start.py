@@ -9,21 +9,20 @@ import regex
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from onetask.agent import Session
+from onetask.engine import permissions, prepare
+from onetask.engine.intake import Intake, reading_doubts, source, stored_brief, text_of
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.models import has_claude_credentials
 from onetask.project import limits
 from onetask.project.content import Content
 from onetask.project.files import storable
-from onetask.record import Settings
-from onetask.task import Session
+from onetask.store.record import Settings
 from onetask.views.reader import settings_of
 from onetask.web.visit import code_of, go_to, project, runs, typed
-from onetask.workflow import holding, opening, permissions
-from onetask.workflow.intake import Intake, reading_doubts, source, stored_brief, words_of
 from onetask.workflow.load import load_workflow
-from onetask.workflow.options import option_value
-from onetask.workflow.rehearsal import rehearse
-from onetask.workflow.spec import Workflow
+from onetask.workflow.spec import Workflow, option_value
+from onetask.workflow.validate import validate_workflow
 
 pages = Blueprint("start", __name__)
 
@@ -52,7 +51,7 @@ def _start(session: Session, workflow: Workflow) -> ResponseReturnValue:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
     workspace = session.project.workspace(name)
     guesses: list[Problem] = []
-    parts = [words_of(*file, guesses.append) for file in _uploads("brief_file")] + [typed("brief")]
+    parts = [text_of(*file, guesses.append) for file in _uploads("brief_file")] + [typed("brief")]
     intake = Intake("\n\n".join(part.strip() for part in parts if part.strip()), uploaded_sources())
     if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
         if runs().is_ours(name) and stored_brief(workspace) == intake.brief:  # as after a double click
@@ -68,12 +67,12 @@ def _start(session: Session, workflow: Workflow) -> ResponseReturnValue:
     permissions.allow_typed_repository(session, workflow, options)
     given = Settings(workflow.name, typed("model").strip() or None, typed_budget(), options)
     permissions.allow_typed_budget(session, workspace, given.budget)
-    state = opening.prepare(session, workspace, workflow, given, intake)
-    rehearse(workflow, state.settings.options, state.files)
-    opening.require_models(state, workflow.milestones)
-    with holding.holding(state, intake):
+    state = prepare.prepare(session, workspace, workflow, given, intake)
+    validate_workflow(workflow, state.settings.options, state.files)
+    prepare.require_models(state, workflow.milestones)
+    with prepare.holding(state, intake):
         state.record.remember(state.settings)
-        holding.end(state, None, is_midway=False)
+        prepare.end(state, None, is_midway=False)
     if guesses:
         return go_to("workspaces.show", name=name, done="guess")
     if not any(reading_doubts(state)):  # else its page shows them first, and the person starts the run there

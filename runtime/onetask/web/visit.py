@@ -9,30 +9,29 @@ from flask import abort, current_app, redirect, request, url_for
 from markupsafe import Markup
 from werkzeug import Response
 
+from onetask.agent import Session
+from onetask.engine import prepare
+from onetask.engine.decisions import Decisions
+from onetask.engine.intake import Intake
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import Row, Status
 from onetask.errors import BadInput, OnetaskError
-from onetask.exports.option_order import balanced
+from onetask.project import SOURCES, Project
 from onetask.project.content import Content
-from onetask.project.files import plain_newlines, storable
-from onetask.project.layout import SOURCES, Project
-from onetask.project.paths import inside
-from onetask.record import Settings
-from onetask.review.comments import local_author
-from onetask.review.verdict import Finding
-from onetask.task import Session
+from onetask.project.files import storable, unix_newlines
+from onetask.project.paths import resolve_inside
+from onetask.reports import gates
+from onetask.reports.progress import Readiness, describe_row, visible_rows
+from onetask.store.comments import local_author
+from onetask.store.history import ChangedMeanwhile
+from onetask.store.record import Settings
+from onetask.store.verdicts import Finding
 from onetask.views import Reader
-from onetask.views.names import Names
+from onetask.views.quiz_order import balanced
+from onetask.views.reader import Names
 from onetask.web.runs import Runs
-from onetask.workflow import opening, report
-from onetask.workflow.decisions import Decisions
-from onetask.workflow.intake import Intake
 from onetask.workflow.load import load_workflow
-from onetask.workflow.readiness import Readiness
-from onetask.workflow.rows import Row
 from onetask.workflow.spec import Gate
-from onetask.workflow.standing import standing, worth_showing
-from onetask.workflow.state import State
-from onetask.workflow.survey import Survey
-from onetask.workflow.versions import Overtaken
 
 
 def project() -> Project:
@@ -46,16 +45,18 @@ def runs() -> Runs:
 
 
 def typed(name: str) -> str:
-    return plain_newlines(storable(request.form.get(name, "")))
+    return unix_newlines(storable(request.form.get(name, "")))
 
 
 def require_fresh(seen: str, what: str) -> None:
     if request.form.get("seen") != seen:
-        raise Overtaken(f"Nothing was done: {what} changed after you opened this page. What you typed is kept below.")
+        raise ChangedMeanwhile(
+            f"Nothing was done: {what} changed after you opened this page. What you typed is kept below."
+        )
 
 
 def code_of(error: OnetaskError | None) -> int:
-    return 200 if error is None else 409 if isinstance(error, Overtaken) else 400
+    return 200 if error is None else 409 if isinstance(error, ChangedMeanwhile) else 400
 
 
 def go_to(page: str, **values: Any) -> Response:
@@ -65,8 +66,8 @@ def go_to(page: str, **values: Any) -> Response:
 class Visit:
     def __init__(self, name: str) -> None:
         self.name, self.state = name, _open(name)
-        self.survey = Survey(self.state)
-        self.rows = worth_showing(list(self.survey.rows.values()))
+        self.survey = Status(self.state)
+        self.rows = visible_rows(list(self.survey.rows.values()))
         self.readiness = Readiness(self.state, self.survey)
         self.reader = Reader(self.state.session.library, self.state.workflow.name, self.state.files, balanced)
         self.names = Names(self.reader)
@@ -98,7 +99,7 @@ class Visit:
     def publish(self) -> None:
         """Bring the gate files up to date after a change, so that none says `passed` of text that was not judged."""
         self.state.refresh()
-        report.publish(self.state, Survey(self.state))
+        gates.publish(self.state, Status(self.state))
 
     def file(self, path: str) -> Content | None:
         """Only a file that the workspace lists, or that a step is to write: no other path is ever opened."""
@@ -139,19 +140,19 @@ class Visit:
             return "needs you", self.names.plainly(row.reason)
         if row.job and not row.waits_for and self.is_running:
             return "at work", ""
-        word, reason = standing(row)
+        word, reason = describe_row(row)
         if row.waits_for and not row.done_before:
             return "later", ""
         return "stale" if row.kept and not row.job else word, self.names.plainly(reason.partition("; after ")[0])
 
 
-def _open(name: str) -> State:
+def _open(name: str) -> Snapshot:
     session = Session(project())
     if name not in session.project.workspace_names():
         abort(404)
     workspace = session.project.workspace(name)
-    if not inside(session.project.root, workspace.folder):
+    if not resolve_inside(session.project.root, workspace.folder):
         raise BadInput(f"workspaces/{name} leads out of the project by a link. Put a copy there instead.")
     if workspace.record_file.exists() or name not in session.library.workflow_names():
-        return opening.reopen(session, name)
-    return opening.prepare(session, workspace, load_workflow(session.library, name), Settings(name), Intake())
+        return prepare.reopen(session, name)
+    return prepare.prepare(session, workspace, load_workflow(session.library, name), Settings(name), Intake())

@@ -8,21 +8,19 @@ from dataclasses import replace
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
+from onetask.engine import prepare
+from onetask.engine.intake import Intake, doubts, is_read
+from onetask.engine.status import Row
 from onetask.errors import BadInput, OnetaskError
 from onetask.exports import EDITIONS, FORMATS
-from onetask.exports.binding import bind
+from onetask.exports.book import bind
 from onetask.exports.delivery import make
-from onetask.project import limits
+from onetask.project import SOURCES, limits
 from onetask.project.files import digest
-from onetask.project.layout import SOURCES
+from onetask.reports.costs import describe_estimate, describe_price, estimate_lines, forecast
+from onetask.store.history import ChangedMeanwhile
 from onetask.web.start import typed_budget, uploaded_sources
 from onetask.web.visit import Visit, code_of, go_to, require_fresh, runs, typed
-from onetask.workflow import choices
-from onetask.workflow.estimates import estimate, price, roughly
-from onetask.workflow.forecast import forecast
-from onetask.workflow.intake import Intake, doubts, is_read
-from onetask.workflow.rows import Row
-from onetask.workflow.versions import Overtaken
 
 pages = Blueprint("workspaces", __name__, url_prefix="/w/<name>")
 
@@ -45,9 +43,9 @@ def show(name: str) -> ResponseReturnValue:
         error=error,
         runs=runs(),
         default_budget=limits.DEFAULT_DOLLARS,
-        spent=price(state.ledger.total),
-        estimate=estimate(state, coming),
-        redone=roughly(coming.finished) if coming.is_much else "",
+        spent=describe_price(state.ledger.total),
+        estimate=estimate_lines(state, coming),
+        redone=describe_estimate(coming.finished) if coming.is_much else "",
         agreed=coming.finished.calls if coming.is_much else 0,
         can_keep=bool(keepable and keepable.keys),
         seen=digest(keepable and vars(keepable)),
@@ -59,8 +57,8 @@ def show(name: str) -> ResponseReturnValue:
     ), code_of(error)
 
 
-def _keepable(visit: Visit) -> choices.Keepable:
-    return choices.keepable(visit.state, visit.survey, list(visit.survey.rows.values()), set())
+def _keepable(visit: Visit) -> prepare.Keepable:
+    return prepare.keepable(visit.state, visit.survey, list(visit.survey.rows.values()), set())
 
 
 def _outdated(visit: Visit) -> list[Row]:
@@ -71,7 +69,7 @@ def _outdated(visit: Visit) -> list[Row]:
 
 def _digest_of(visit: Visit, steps: list[Row]) -> str:
     files = [content.digest for row in steps for content in visit.state.outputs(row.unit)]
-    return digest([files, choices.keepable(visit.state, visit.survey, steps, set()).steps])
+    return digest([files, prepare.keepable(visit.state, visit.survey, steps, set()).steps])
 
 
 def _act(visit: Visit, action: str) -> None:
@@ -94,13 +92,13 @@ def _act(visit: Visit, action: str) -> None:
 def _run(visit: Visit, keep: bool) -> None:
     state, survey = visit.state, visit.survey
     if visit.is_running:
-        raise Overtaken("A run is already at work here.")
+        raise ChangedMeanwhile("A run is already at work here.")
     if keep:
         require_fresh(digest(vars(_keepable(visit))), "the work")
     milestones, budget = state.workflow.up_to(typed("milestone") or None), typed_budget()
     coming = forecast(state, survey, survey.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
-        raise Overtaken("Nothing was done: going on would now redo more finished work. See the estimate below.")
+        raise ChangedMeanwhile("Nothing was done: going on would now redo more finished work. See the estimate below.")
     flags = [f"--milestone={milestones[-1]}"]
     if budget is not None:
         flags.append(f"--budget={budget}")

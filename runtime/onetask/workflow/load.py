@@ -1,37 +1,158 @@
-"""Reading a workflow file, and finding every mistake that can be seen in it and in the files that it names."""
+"""Reads a workflow file, and reports every mistake that can be seen in it and in the files that it names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import regex
 
-from onetask.checks import CHECK, DATA_CHECKS, check_mistakes
+from onetask.checks import CHECK_SCHEMA, DATA_CHECKS, settings_violations
 from onetask.errors import BadInput, Problem, suggest
-from onetask.library import Library, Prompt, templates
+from onetask.library import Library, templates
+from onetask.library.prompt import Prompt
+from onetask.project import BRIEF
 from onetask.project.content import DATA_ENDINGS
-from onetask.project.paths import SAFE_NAME_RULE, is_safe_name, overlap, tidy
-from onetask.project.source import Where
-from onetask.review import Rubric
-from onetask.schema import Schema, faults, mistakes
-from onetask.tools import grant_of
-from onetask.workflow import keys
-from onetask.workflow.places import vet_paths, vet_places
-from onetask.workflow.reply_fields import split_reply_fields
-from onetask.workflow.settings import Settled
+from onetask.project.paths import SAFE_NAME_RULE, globs_overlap, is_glob, is_safe_name, normalize_path
+from onetask.project.source import KeyPath
+from onetask.schema import Schema, Violation, check_schema, find_violations
+from onetask.schema.quick import REPLY_REQUIRES
+from onetask.store.verdicts import Rubric
+from onetask.tools.grant import grant_of
+from onetask.workflow import spec
 from onetask.workflow.spec import (
     FUNCTION_NAMES,
     ITEM_NAMES,
+    ITERATION_NUMBER,
     Entry,
     Gate,
-    Kept,
-    Placed,
+    Located,
+    RepositorySpec,
     Step,
     Workflow,
     flag_of,
+    pattern_of,
+    without_templates,
 )
+
+_SETTABLE = {("when",), ("attempts",), ("rounds",), ("passes",), ("threshold",), ("plateau",), ("app", "view")}
+_SETTABLE |= {("repository", "clone")}
+
+
+@dataclass(frozen=True)
+class Settled:
+    placed: Located
+    options: dict[tuple[str | int, ...], str | None]  # for each key that was a template, its option if it has just one
+
+    @classmethod
+    def of(cls, placed: Located, values: Mapping[str, Any]) -> Settled:
+        """A key whose option is required, and is not given yet, is left out."""
+        data, options = placed.value, dict[tuple[str | int, ...], str | None]()
+        for where in (where for where in map(tuple, placed.templated) if where in _SETTABLE):
+            try:
+                templates.validate(text := placed.at(*where).value, values)
+                names = templates.variables_in(text)
+                is_known = all(values[name] is not None for name in names)
+                data = templates.fill(data, [where], values) if is_known else _without(data, where)
+            except templates.TemplateError as mistake:
+                raise BadInput(placed.problem(mistake.message, mistake.hint, where)) from mistake
+            options[where] = next(iter(names)) if len(names) == 1 else None
+        return cls(Located(placed.source, placed.where, data) if options else placed, options)
+
+    def blame(self, fault: Violation, chosen: Mapping[str, Any]) -> Problem | str:
+        """The flag, if the value came from one."""
+        if (option := self.options.get(tuple(fault.where))) is not None and option in chosen:
+            return f"{flag_of(option)} {fault.problem.rstrip('.')}. {fault.hint}".strip()
+        return self.placed.problem(fault.message, fault.hint, fault.where)
+
+
+def _without(data: dict[Any, Any], where: KeyPath) -> dict[Any, Any]:
+    if len(where) > 1:
+        return {**data, where[0]: _without(data[where[0]], where[1:])}
+    return {key: value for key, value in data.items() if key != where[0]}
+
+
+def vet_paths(placed: Located) -> None:
+    for key in ("each", "reads", "judges", "writes", "notes", "criteria"):
+        for one in placed.each(key):
+            pattern = pattern_of(one.value, placed.value.get("each", ""))
+            literal = without_templates(one.value)
+            if not normalize_path(pattern):
+                raise BadInput(
+                    one.problem(f"'{one.value}' leads out of the workspace", "Use a path inside it, with '/'.")
+                )
+            if key == "each" and ("{" in one.value or not ("#" in literal or is_glob(literal))):
+                hint = "Write FILE#LIST, or a pattern such as notes/*.md, with no template."
+                raise BadInput(one.problem(f"'{one.value}' is not a list to run over", hint))
+            if key in ("writes", "judges", "notes") and "#" in literal:
+                raise BadInput(one.problem(f"'{key}' takes whole files", "Remove the part after '#'."))
+            if key in ("writes", "notes") and (is_glob(literal.rstrip("/")) or pattern == BRIEF):
+                hint = f"Name a file other than {BRIEF}, or a folder with '/' at its end."
+                raise BadInput(one.problem(f"a step cannot write '{one.value}'", hint))
+            if key in ("writes", "notes") and "each" in placed.value and "{" not in one.value:
+                hint = "Put {{ item.id }} in the path."
+                raise BadInput(one.problem(f"every item would write '{one.value}'", hint))
+            if key == "notes" and literal.endswith("/"):
+                raise BadInput(one.problem("'notes' is one file", "Remove the '/' at its end."))
+            if key == "criteria" and "#" not in literal:
+                raise BadInput(one.problem(f"'{one.value}' selects nothing", "Write FILE#FIELD."))
+
+
+def vet_places(whole: Located, entries: Sequence[Entry]) -> None:
+    """Those that the runtime itself writes or serves."""
+    problems: list[Problem] = []
+    if "repository" in whole.value:
+        folder = whole.at("repository", "folder")
+        if not (_is_plain(folder.value) and folder.value.endswith("/")):
+            problems.append(folder.problem("this is no folder of the workspace", "Write one such as app/."))
+    for entry in entries:
+        judged = [without_templates(one.value) for one in entry.placed.each("judges")]
+        if entry.get("app") and not (len(judged) == 1 and judged[0].endswith("/") and not is_glob(judged[0][:-1])):
+            problems.append(entry.placed.problem("an app is one folder", "Write one such as app/.", ["judges"]))
+        problems += _of_reports(entry, entries) if entry.get("reports") else ()
+    if problems:
+        raise BadInput(*problems)
+
+
+def _of_reports(gate: Entry, entries: Sequence[Entry]) -> Iterator[Problem]:
+    if gate.get("each"):
+        yield gate.placed.problem("a gate with 'each' has no reports", "Remove one of them.", ["reports"])
+    taken = [BRIEF, *gate.judge_patterns, *(pattern for entry in entries for pattern in entry.write_patterns)]
+    for kind, path in gate.get("reports").items():
+        placed = gate.placed.at("reports", kind)
+        if not _is_plain(path) or path.endswith("/") != (kind == "screenshots"):
+            hint = "Name a folder, with '/' at its end." if kind == "screenshots" else "Name a file, with no template."
+            yield placed.problem(f"'{path}' is no place for that", hint)
+        elif kind == "feedback" and ITERATION_NUMBER not in path:
+            yield placed.problem(
+                f"every iteration would write '{path}'", f"Put {ITERATION_NUMBER} where its number goes."
+            )
+        elif any(globs_overlap(str(normalize_path(path)).replace(ITERATION_NUMBER, "*"), one) for one in taken):
+            yield placed.problem(f"'{path}' is among the files that are written or judged", "Choose a place apart.")
+
+
+def _is_plain(path: str) -> bool:
+    return bool(normalize_path(path)) and not is_glob(path.rstrip("/")) and not set(path) & set("{#")
+
+
+def split_reply_fields(schema: Located | None) -> tuple[Located | None, tuple[str, ...]]:
+    """Returns the schema without the keyword, and the fields that it names.
+
+    Only that schema goes into digests and checks, so naming a field here makes no finished work stale.
+    """
+    if schema is None or REPLY_REQUIRES not in schema.value:
+        return schema, ()
+    rest, known = dict(schema.value), schema.value.get("properties", {})
+    names = rest.pop(REPLY_REQUIRES)
+    if not isinstance(names, list):
+        raise BadInput(schema.problem(f"{REPLY_REQUIRES} must be a list", "Write it as [NAME].", [REPLY_REQUIRES]))
+    for name in (name for name in map(str, names) if name not in known):
+        message = f"{REPLY_REQUIRES} names '{name}', which is no property"
+        raise BadInput(schema.problem(message, suggest(name, known), [REPLY_REQUIRES]))
+    return replace(schema, value=rest), tuple(map(str, names))
+
 
 RUN_FLAGS = (
     *("milestone", "workspace", "model", "draft", "dry_run", "review", "only", "redo", "keep"),
@@ -43,12 +164,12 @@ _RESERVED = (*RUN_FLAGS, "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
 def load_workflow(library: Library, name: str, chosen: Mapping[str, Any] | None = None) -> Workflow:
     """`chosen` has the options that a user has given."""
     source = library.workflow_source(name)
-    whole = Placed(source, (), source.load())
-    _require(Settled(whole, {}), keys.FILE, {})
+    whole = Located(source, (), source.load())
+    _require(Settled(whole, {}), spec.WORKFLOW_SCHEMA, {})
     options, chosen = whole.value.get("options", {}), chosen or {}
     values = {option: chosen.get(option, default) for option, default in options.items()}
     top = Settled.of(whole, values)
-    _require(top, keys.FILE, chosen)
+    _require(top, spec.WORKFLOW_SCHEMA, chosen)
     repository, has_settings, left_out = _repository(top), bool(top.options), list[tuple[Entry, str | None]]()
     problems: list[Problem | str] = [
         whole.problem(f"'{option}' cannot name an option", "Use another word, of letters and '_'.", ["options", option])
@@ -72,11 +193,13 @@ def load_workflow(library: Library, name: str, chosen: Mapping[str, Any] | None 
     return Workflow(name, options, list(whole.value["milestones"]), ordered, repository, left_out, has_settings)
 
 
-def _repository(top: Settled) -> Kept | None:
+def _repository(top: Settled) -> RepositorySpec | None:
     if (given := top.placed.value.get("repository")) is None:
         return None
     option = top.options.get(("repository", "clone"))
-    return Kept(tidy(given["folder"]) or "", given.get("ignore", ()), given.get("clone", ""), option)
+    return RepositorySpec(
+        normalize_path(given["folder"]) or "", given.get("ignore", ()), given.get("clone", ""), option
+    )
 
 
 @contextmanager
@@ -90,17 +213,17 @@ def collecting(problems: list[Problem | str]) -> Iterator[None]:
 
 def _require(settled: Settled, schema: Schema, chosen: Mapping[str, Any]) -> None:
     placed = settled.placed
-    found = [fault for fault in faults(placed.value, schema) if not _awaits_filling(placed, fault.where)]
+    found = [fault for fault in find_violations(placed.value, schema) if not _awaits_filling(placed, fault.where)]
     slips = {fault.hint for fault in found}  # a misspelt key is also a missing one; say it once
     found = [f for f in found if f"Did you mean {f.problem.removeprefix('lacks ')}?" not in slips]
     if found:
         raise BadInput(*(settled.blame(fault, chosen) for fault in found))
 
 
-def _awaits_filling(entry: Placed, where: Where) -> bool:
+def _awaits_filling(entry: Located, where: KeyPath) -> bool:
     """Whether this is a check's setting that a template will make into a number or a list."""
     value = entry.at(*where).value if len(where) >= 3 and where[0] == "checks" else None
-    return isinstance(value, str) and value.lstrip().startswith("{{") and where[2] in CHECK["properties"]
+    return isinstance(value, str) and value.lstrip().startswith("{{") and where[2] in CHECK_SCHEMA["properties"]
 
 
 def _entry(
@@ -109,12 +232,12 @@ def _entry(
     milestone: str,
     options: Mapping[str, Any],
     chosen: Mapping[str, Any],
-    repository: Kept | None,
+    repository: RepositorySpec | None,
 ) -> Entry:
     placed = settled.placed
     given = placed.value if isinstance(placed.value, dict) else {}
     kind = "step" if "step" in given or not given.keys() & {"gate", "judges"} else "gate"
-    _require(settled, keys.STEP if kind == "step" else keys.GATE, chosen)
+    _require(settled, spec.STEP_SCHEMA if kind == "step" else spec.GATE_SCHEMA, chosen)
     name = given[kind]
     if not is_safe_name(name):
         raise BadInput(placed.problem(f"'{name}' cannot name a {kind}", SAFE_NAME_RULE))
@@ -127,7 +250,9 @@ def _entry(
         hint = f"Add it to the workflow's options, or give it a default in {agent.file}."
         raise BadInput(named.problem(f"{agent.file} needs the input '{needed}'", hint))
     if kind == "gate":
-        is_committed = bool(repository and [tidy(one.value) for one in placed.each("judges")] == [repository.folder])
+        is_committed = bool(
+            repository and [normalize_path(one.value) for one in placed.each("judges")] == [repository.folder]
+        )
         flags = {str(where[-1]): flag_of(option) for where, option in settled.options.items() if option}
         return Gate(name, milestone, placed, agent, Rubric.of(agent, given.get("threshold")), is_committed, flags)
     schema, reply_requires = split_reply_fields(_schema(library, placed, agent, names))
@@ -137,28 +262,28 @@ def _entry(
     return step
 
 
-def _vet_templates(placed: Placed, names: list[str]) -> None:
+def _vet_templates(placed: Located, names: list[str]) -> None:
     if isinstance(placed.value, dict | list):
         for key in placed.value if isinstance(placed.value, dict) else range(len(placed.value)):
             _vet_templates(placed.at(key), names)
     elif isinstance(placed.value, str):
         try:
-            templates.vet(placed.value, names)
-        except templates.TemplateMistake as mistake:
+            templates.validate(placed.value, names)
+        except templates.TemplateError as mistake:
             lacks_each = any(f"uses '{name}'" in mistake.message for name in ITEM_NAMES)
             hint = "Only an entry with 'each' has items." if lacks_each else mistake.hint
             raise BadInput(placed.problem(mistake.message, hint)) from mistake
 
 
-def _schema(library: Library, placed: Placed, agent: Prompt, names: list[str]) -> Placed | None:
+def _schema(library: Library, placed: Located, agent: Prompt, names: list[str]) -> Located | None:
     if "schema" not in placed.value:
-        return Placed(agent.header.sources["output"], ("output",), agent.output) if agent.output else None
+        return Located(agent.header.sources["output"], ("output",), agent.output) if agent.output else None
     schema = placed.at("schema")
     if isinstance(schema.value, str):
         source = library.source(schema.value, schema.problem)
-        schema = Placed(source, (), source.load())
+        schema = Located(source, (), source.load())
     _vet_templates(schema, names)
-    if found := mistakes(schema.value, templated=True):
+    if found := check_schema(schema.value, templated=True):
         raise BadInput(*(schema.problem(fault.message, fault.hint, fault.where) for fault in found))
     return schema
 
@@ -174,7 +299,7 @@ def _vet_delivery(step: Step) -> None:
         _vet_markdown_schema(step.schema)
 
 
-def _vet_markdown_schema(schema: Placed) -> None:
+def _vet_markdown_schema(schema: Located) -> None:
     if schema.value.get("type") != "object":
         raise BadInput(schema.problem("the schema of a markdown file must be an object", "Add 'type: object'."))
     body = schema.value.get("properties", {}).get("body")
@@ -189,7 +314,7 @@ def _vet_checks(step: Step) -> None:
         if not has_data and check.value.keys() & DATA_CHECKS.keys():
             raise BadInput(check.problem("this check needs a file of data", suggest("", DATA_ENDINGS)))
         for kind in (kind for kind in check.value if "{{" not in str(check.value[kind])):
-            for fault in check_mistakes(kind, check.value[kind]):
+            for fault in settings_violations(kind, check.value[kind]):
                 raise BadInput(check.problem(fault.message, fault.hint, fault.where))
         cited = check.at("quote").each("pattern") if isinstance(check.value.get("quote"), dict) else []
         for pattern in (*check.each("forbid"), *cited):
@@ -215,7 +340,7 @@ def _writers_first(entries: list[Entry]) -> list[Entry]:
         for index, reader in enumerate(entries)
         for shown in reader.shown
         for writer in entries
-        if writer is not reader and any(overlap(reader.pattern(shown), one) for one in writer.write_patterns)
+        if writer is not reader and any(globs_overlap(reader.pattern(shown), one) for one in writer.write_patterns)
     ]
     for is_later, reader, shown, writer in sorted(links, key=lambda link: link[0]):
         if not is_later or (writer.milestone == reader.milestone and not depends(writer, reader)):

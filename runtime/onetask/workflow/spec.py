@@ -1,7 +1,8 @@
-"""A workflow, as its file states it."""
+"""The types that describe a workflow, and the keys that its file may have."""
 
 from __future__ import annotations
 
+import math
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
@@ -9,53 +10,59 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
-from onetask.errors import BadInput, Problem
-from onetask.library import Prompt, templates
-from onetask.project.paths import matches
-from onetask.project.source import Source, Where
-from onetask.review import Rubric
-from onetask.sandbox.area import Network
-from onetask.schema import Schema, varying
-from onetask.tools import Grant
+import click
 
-LIVE, PICTURES, SOURCE = VIEWS = ("playwright", "screenshot", "code-only")
-NUMBER = "NNN"  # an iteration's, in the name of a report
+from onetask.checks import CHECK_SCHEMA
+from onetask.errors import BadInput, Problem
+from onetask.library import templates
+from onetask.library.prompt import Prompt
+from onetask.project.files import storable
+from onetask.project.paths import glob_matches
+from onetask.project.source import KeyPath, Source
+from onetask.sandbox import Network
+from onetask.schema import Schema, object_schema
+from onetask.schema.adapt import varying_rules
+from onetask.store.verdicts import SCORE, Rubric
+from onetask.tools.grant import Grant
+
+BROWSER_VIEW, SCREENSHOT_VIEW, CODE_VIEW = VIEWS = ("playwright", "screenshot", "code-only")
+ITERATION_NUMBER = "NNN"  # an iteration's, in the name of a report
 ITEM_NAMES = ("item", "previous", "parent")
 FUNCTION_NAMES = ("value", "values", "ids")
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
 
 
 @dataclass(frozen=True)
-class Placed:
+class Located:
     """A value, and where it stands in its file."""
 
     source: Source
     where: tuple[str | int, ...]
     value: Any
 
-    def at(self, *steps: str | int) -> Placed:
+    def at(self, *steps: str | int) -> Located:
         if steps not in self._below:
             value = self.value
             for step in steps:
                 value = value[step]
-            self._below[steps] = Placed(self.source, (*self.where, *steps), value)
+            self._below[steps] = Located(self.source, (*self.where, *steps), value)
         return self._below[steps]
 
     @cached_property
-    def _below(self) -> dict[tuple[str | int, ...], Placed]:
+    def _below(self) -> dict[tuple[str | int, ...], Located]:
         return {}
 
     @cached_property
-    def templated(self) -> list[Where]:
+    def templated(self) -> list[KeyPath]:
         """Where the templates are within it. Every item of an entry asks."""
-        return list(templates.places(self.value))
+        return list(templates.find_templates(self.value))
 
-    def each(self, key: str) -> list[Placed]:
+    def each(self, key: str) -> list[Located]:
         """The members under a key that holds one value or a list of them."""
         given = self.value.get(key, [])
         return [self.at(key, index) for index in range(len(given))] if isinstance(given, list) else [self.at(key)]
 
-    def problem(self, message: str, hint: str = "", below: Where = ()) -> Problem:
+    def problem(self, message: str, hint: str = "", below: KeyPath = ()) -> Problem:
         return self.source.problem((*self.where, *below), message, hint)
 
 
@@ -63,7 +70,7 @@ class Placed:
 class Entry:
     name: str
     milestone: str
-    placed: Placed
+    placed: Located
     agent: Prompt
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -73,11 +80,11 @@ class Entry:
     def network(self) -> Network:
         return cast(Network, self.get("network", False))
 
-    def pattern(self, reference: Placed) -> str:
+    def pattern(self, reference: Located) -> str:
         return pattern_of(reference.value, self.get("each", ""))
 
     @cached_property
-    def shown(self) -> list[Placed]:
+    def shown(self) -> list[Located]:
         """Every file reference that it waits for."""
         return [one for key in ("each", "reads", "judges", "criteria") for one in self.placed.each(key)]
 
@@ -92,7 +99,7 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Step(Entry):
-    schema: Placed | None
+    schema: Located | None
     grant: Grant
     reply_requires: tuple[str, ...] = ()  # fields that a model must give, though a stored file may lack them
 
@@ -110,9 +117,9 @@ class Step(Entry):
         return int(self.get("attempts", 3))
 
     @cached_property
-    def varying(self) -> list[Where]:
+    def varying(self) -> list[KeyPath]:
         """The rules of its schema that differ between its items."""
-        return [*varying(self.schema.value, is_per_item)] if self.schema and self.get("each") else []
+        return [*varying_rules(self.schema.value, is_per_item)] if self.schema and self.get("each") else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +140,7 @@ class Gate(Entry):
     @property
     def view(self) -> str | None:
         """How its judge meets the app, if it has one."""
-        return self.get("app").get("view", LIVE) if self.get("app") else None
+        return self.get("app").get("view", BROWSER_VIEW) if self.get("app") else None
 
     @property
     def rounds(self) -> int:
@@ -149,7 +156,7 @@ class Gate(Entry):
 
 
 @dataclass(frozen=True)
-class Kept:
+class RepositorySpec:
     """The folder that a workflow keeps in git."""
 
     folder: str
@@ -164,13 +171,15 @@ class Workflow:
     options: Schema
     milestones: list[str]
     entries: list[Entry]  # each after the writers of what it reads
-    repository: Kept | None = None
+    repository: RepositorySpec | None = None
     left_out: Sequence[tuple[Entry, str | None]] = ()  # by `when`, each with the option that decides it
     has_settings: bool = False  # whether it would be read otherwise with other options
 
     def holds_code(self, path: str) -> bool:
         apps = (pattern for entry in self.entries if entry.get("app") for pattern in entry.judge_patterns)
-        return any(matches(folder, path) for folder in (*apps, *([self.repository.folder] if self.repository else ())))
+        return any(
+            glob_matches(folder, path) for folder in (*apps, *([self.repository.folder] if self.repository else ()))
+        )
 
     def up_to(self, milestone: str | None) -> list[str]:
         if milestone is None:
@@ -206,3 +215,71 @@ def is_per_item(template: object) -> bool:
 
 def flag_of(option: str) -> str:
     return f"--{option.replace('_', '-')}"
+
+
+_TEXT = {"type": "string", "minLength": 1}
+_PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
+_SOME_PATHS = {**_PATHS, "minItems": 1}
+_COUNT = {"type": "integer", "minimum": 1, "maximum": 100}
+NETWORK = {"enum": [False, "public", True]}
+_COMMON: dict[str, Schema] = {
+    "each": _TEXT,
+    "task": {"type": "string"},
+    "reads": _PATHS,
+    "network": NETWORK,
+    "when": {"type": "boolean"},
+}
+STEP_SCHEMA = object_schema(
+    *("step", "agent", "writes"),
+    step=_TEXT,
+    agent=_TEXT,
+    **_COMMON,
+    writes=_SOME_PATHS,
+    schema={"type": ["string", "object"]},
+    notes=_TEXT,
+    show={"type": "array", "items": _TEXT},
+    attempts=_COUNT,
+    checks={"type": "array", "items": CHECK_SCHEMA},
+)
+GATE_SCHEMA = object_schema(
+    *("gate", "judges"),
+    gate=_TEXT,
+    **_COMMON,
+    judges=_SOME_PATHS,
+    rounds=_COUNT,
+    passes=_COUNT,
+    threshold=SCORE,
+    plateau=_COUNT,
+    criteria=_TEXT,
+    app=object_schema("start", build=_TEXT, start=_TEXT, view={"enum": list(VIEWS)}),
+    reports={**object_schema(feedback=_TEXT, screenshots=_TEXT, log=_TEXT, summary=_TEXT), "minProperties": 1},
+    human={"enum": ["on-fail", "always", "never"]},
+)
+WORKFLOW_SCHEMA = object_schema(
+    "milestones",
+    description={"type": "string"},
+    options={"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
+    repository=object_schema(
+        "folder", folder=_TEXT, ignore={"type": "array", "items": _TEXT}, clone={"type": "string"}
+    ),
+    shared={},  # a place for YAML anchors
+    milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
+)
+
+
+def option_value(name: str, value: str, default: object) -> object:
+    """Of its default's type. With no default, a plain whole number is a number and all else is text."""
+    if default is None and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value):
+        return int(value)
+    if not isinstance(default, bool | int | float):
+        return storable(value)
+    if not isinstance(default, bool) and re.fullmatch(r"-?[0-9]+\.[0-9]+", value):
+        return float(value)
+    hint = f"Give a value like its default, {default}."
+    try:
+        converted = click.types.convert_type(type(default)).convert(value, None, None)
+    except click.BadParameter as error:
+        raise BadInput(f"{name}: {error.message} {hint}") from error
+    if isinstance(converted, float) and not math.isfinite(converted):
+        raise BadInput(f"{name}: '{value}' is not a number. {hint}")
+    return converted

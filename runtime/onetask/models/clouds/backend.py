@@ -13,12 +13,12 @@ from typing import Any
 import anthropic
 
 from onetask.errors import BadInput
-from onetask.models.adjustments import Adjustments
 from onetask.models.claude_stream import CloudClient, encode, streamed
 from onetask.models.clouds.bedrock import Bedrock
 from onetask.models.clouds.cloud import Access, Cloud, Unreachable, is_caused_by
 from onetask.models.clouds.faults import cloud_fault, scrubber
 from onetask.models.clouds.vertex import Vertex
+from onetask.models.faults import Adjustments
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 
 _SIGN_IN_SECONDS = 60

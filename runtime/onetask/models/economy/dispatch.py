@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from onetask.errors import OnetaskError, Stopped
 from onetask.events import Notice, Sink
-from onetask.models.adjustments import Adjustments
 from onetask.models.economy.api import Api, Result
 from onetask.models.economy.batch import Batch, Unsent, pause
 from onetask.models.economy.orders import Order
 from onetask.models.economy.receipts import Receipt, inherit, key_of
+from onetask.models.faults import Adjustments
 from onetask.models.protocol import Backend, Reply, TooLong, Transient, Unacceptable
 from onetask.words import count
 

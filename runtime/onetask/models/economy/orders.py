@@ -6,7 +6,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from onetask.models import caching
+from onetask.models import cache
 from onetask.models.bodies import claude_body
 from onetask.models.budget import Budget, Estimate
 from onetask.models.catalog import Model
@@ -44,6 +44,6 @@ class Order:
 def _params(request: Request) -> dict[str, Any]:
     """Only the opening that siblings share is marked: a later turn comes a batch later, when the cache is gone."""
     opening = replace(request, messages=request.messages[:1], tools=(), lasting_blocks=None, has_twins=False)
-    marked = caching.marked(opening)
-    rest = {name: value for name, value in claude_body(request).items() if name not in ("stream", *caching.MARK)}
+    marked = cache.marked(opening)
+    rest = {name: value for name, value in claude_body(request).items() if name not in ("stream", *cache.MARK)}
     return {**rest, **marked, "messages": [*marked["messages"], *request.messages[1:]]}

@@ -13,8 +13,8 @@ from datetime import datetime
 from pathlib import Path
 
 from onetask.errors import BadInput, Problem
-from onetask.project.files import FORMAT, moment, require_known_format, write_atomic
-from onetask.project.layout import Project
+from onetask.project import Project
+from onetask.project.files import FORMAT, format_time, require_known_format, write_atomic
 
 _KEPT_SECONDS = 29 * 24 * 3600  # as long as Anthropic keeps results
 _FOLDER = ".onetask/economy"
@@ -46,7 +46,7 @@ class Receipt:
             self.discard()
             return
         Project(self.path.parents[2]).private()  # which keeps the folder out of git
-        kept = {"format": FORMAT, "at": moment(self.at), "endpoint": self.endpoint, "id": self.id, "ids": self.ids}
+        kept = {"format": FORMAT, "at": format_time(self.at), "endpoint": self.endpoint, "id": self.id, "ids": self.ids}
         write_atomic(self.path, json.dumps({**kept, "is_read": self.is_read, "used": sorted(self.used)}) + "\n")
 
     def discard(self) -> None:

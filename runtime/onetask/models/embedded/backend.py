@@ -17,10 +17,10 @@ from onetask.events import Notice, Sink
 from onetask.models.catalog import Model
 from onetask.models.chat_body import chat_body
 from onetask.models.embedded import fetch
+from onetask.models.faults import LONGEST_SILENCE
 from onetask.models.openai import OpenAICompatible
 from onetask.models.protocol import Attempt, Reply, Request, Transient, Unacceptable
-from onetask.models.stall import LONGEST_SILENCE
-from onetask.sandbox.process import Tethered, without_secrets
+from onetask.sandbox.process import ChildProcess, without_secrets
 
 DEFAULT_WINDOW = 32_768
 _START_SECONDS = 600
@@ -32,7 +32,7 @@ class Embedded:
     def __init__(self, model: Model, root: Path, sink: Sink) -> None:
         self._model, self._root, self._sink = model, root, sink
         self._window = model.window or DEFAULT_WINDOW
-        self._server: Tethered | None = None
+        self._server: ChildProcess | None = None
         self._chat: OpenAICompatible | None = None
         self._failure: OnetaskError | None = None
         self._sees_images = False
@@ -70,7 +70,7 @@ class Embedded:
         command = [str(program), "--model", str(weights), "--ctx-size", str(self._window), "--parallel", "1", "--jinja"]
         command += [*self._model.server_arguments, "--host", "127.0.0.1", "--port", str(port), "--no-webui"]
         # The key is not an argument, which other users could read.
-        self._server = Tethered(command, {**without_secrets(), "LLAMA_API_KEY": key})
+        self._server = ChildProcess(command, {**without_secrets(), "LLAMA_API_KEY": key})
         self._chat = chat = OpenAICompatible(f"http://127.0.0.1:{port}/v1", key, trust_env=False)
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:

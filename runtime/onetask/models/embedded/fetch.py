@@ -21,7 +21,7 @@ from tqdm import tqdm
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Downloading, Event, Notice, Sink
 from onetask.models.embedded import convert
-from onetask.project.layout import cache_folder
+from onetask.project import cache_folder
 
 T = TypeVar("T")
 _SERVER = "Library/bin/llama-server.exe" if sys.platform == "win32" else "bin/llama-server"

@@ -1,32 +1,133 @@
-"""Reads Word, PDF, PowerPoint, OpenDocument and RTF files as text.
-
-Each file is converted in a process of its own, with limits on memory and time, and the result is cached on disk.
-"""
+"""Reads Word, PDF, PowerPoint, OpenDocument and RTF files as text."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
+from itertools import zip_longest
 from pathlib import Path
+from unicodedata import normalize
 
 from onetask.errors import BadInput, Problem
-from onetask.project import limits
-from onetask.project.documents.reading import SPLIT_IT, Reading, kind_of
+from onetask.project import cache_folder, limits
 from onetask.project.files import write_atomic
-from onetask.project.layout import cache_folder
 
-ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
+SPLIT_HINT = "Split it, or keep only the pages that matter."
+RESAVE_HINT = "Open it, and save it again as .docx, as a PDF with no password, or as plain text."
+OCR_HINT = "If it is a scan, run text recognition (OCR) on it first, or type in the parts that matter."
+OMISSION = re.compile(
+    r"\[(?:(picture): [^\]]*|page \d+ (holds no text)[^\]]*"
+    r"|(chart|diagram|drawing|embedded object|equation|form|hidden text|number|symbol|text) left out[^\]]*)\]"
+)
+POSSIBLE_SCAN = re.compile(r"\[page (\d+) may be a scan[^\]]*\]")
+_MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ left out)\]")
+# Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
+MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
+_ZIP_PARTS = {
+    b"META-INF/manifest.xml": "odt",
+    b"word/document": "docx",
+    b"ppt/presentation.xml": "pptx",
+    b"xl/workbook.xml": "xlsx",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A document's text, or else why it has none."""
+
+    text: str = ""
+    # True if a plain extraction of its text says something else, as with a Symbol-font µ, a list that goes on after a
+    # note, or 10³; or says nothing, as with slides. Work that was made from such an extraction is out of date.
+    is_corrected: bool = False
+    error: str = ""
+    hint: str = ""
+    is_temporary: bool = False  # the error may be the machine's, and another try may succeed
+
+
+class Unreadable(Exception):
+    """The file is refused. The arguments are what is wrong with it, and the mend."""
+
+
+def require_within_limit(characters: float) -> None:
+    if characters > limits.DOCUMENT_CHARACTERS:
+        raise Unreadable(f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", SPLIT_HINT)
+
+
+def document_kind(raw: bytes) -> str | None:
+    """Returns a document's usual file ending, judged by its bytes, or None if it is no document."""
+    if raw.startswith(b"PK\x03\x04"):
+        # The last name counts, since an archive lists its own parts at its end, after those of any embedded file.
+        at, kind = max((raw.rfind(part), kind) for part, kind in _ZIP_PARTS.items())
+        return kind if at > 0 and kind != "xlsx" else None
+    return {b"%PDF-": "pdf", b"{\\rtf": "rtf"}.get(raw[:5])
+
+
+def left_out(kind: str, words: str = "") -> str:
+    """Returns the mark for something that text cannot show, with any words that it holds."""
+    return f"[{kind} left out; it says: {_in_one_line(words)}]" if words.strip() else f"[{kind} left out]"
+
+
+def picture(description: str | None = None) -> str:
+    return f"[picture: {_in_one_line(description or '') or 'not shown'}]"
+
+
+def aside(kind: str, words: str) -> str:
+    """Returns words from outside the main text, such as a header or a comment, labelled with their kind."""
+    return f"[{kind}: {_in_one_line(words)}]"
+
+
+def omissions(text: str) -> Counter[str]:
+    """Counts the marks in a text by what they stand for."""
+    names = {"holds no text": "textless page", "text": "passage", "hidden text": "hidden passage"}
+    return Counter(names.get(kind := "".join(groups), kind) for groups in OMISSION.findall(text))
+
+
+def is_same_text(stored: str, given: str) -> bool:
+    """Returns whether a stored brief says what this one does.
+
+    Two readings of one document may differ in their marks and spacing. A corrected word or number is a difference.
+    """
+    if stored == given or not (_MARK.search(given) or _MARK.search(stored)):
+        return stored == given
+    if left_out("equation") in stored:
+        given = re.sub(r"\$[^$\n]+\$", "", given)
+    if "<sup>" not in stored and "<sub>" not in stored and not MEANINGFUL_SCRIPT.search(given):
+        given = re.sub("</?su[bp]>", "", given)
+    before, after = (re.sub(r"[\s•\uf0b7]|\[ \]", "", normalize("NFKC", _MARK.sub("", one))) for one in (stored, given))
+    return before == after
+
+
+def first_difference(stored: str, given: str) -> tuple[str, str]:
+    """Returns a few words of each text, from where they first differ."""
+    before, after = (_MARK.sub("", one).split() for one in (stored, given))
+    at = next((at for at, (old, new) in enumerate(zip_longest(before, after)) if old != new), 0)
+    near = slice(max(at - 2, 0), at + 3)
+    return " ".join(before[near])[:80], " ".join(after[near])[:80]
+
+
+def _in_one_line(words: str) -> str:
+    return " ".join(words.replace("[", "(").replace("]", ")").split())
+
+
+# Reads Word, PDF, PowerPoint, OpenDocument and RTF files as text.
+#
+# Each file is converted in a process of its own, with limits on memory and time, and the result is cached on disk.
+
+
+DOCUMENT_ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
 _CACHE_SECONDS = 30 * 24 * 3600
 
 
 def is_document(raw: bytes) -> bool:
-    return kind_of(raw) is not None
+    return document_kind(raw) is not None
 
 
 def document_text(raw: bytes, name: str) -> str:
@@ -48,10 +149,10 @@ def read_document(raw: bytes) -> Reading:
         done = subprocess.run(command, input=raw, capture_output=True, timeout=limits.DOCUMENT_SECONDS, check=True)
     except subprocess.TimeoutExpired:
         message = f"takes more than {limits.DOCUMENT_SECONDS} seconds to read"
-        return Reading(error=message, hint=SPLIT_IT, is_temporary=True)
+        return Reading(error=message, hint=SPLIT_HINT, is_temporary=True)
     except subprocess.CalledProcessError as error:
         cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it may be out of memory"
-        return Reading(error=f"could not be read, as its reader stopped ({cause})", hint=SPLIT_IT, is_temporary=True)
+        return Reading(error=f"could not be read, as its reader stopped ({cause})", hint=SPLIT_HINT, is_temporary=True)
     reading = Reading(**json.loads(done.stdout))
     with suppress(OSError):
         _store(file, reading)

@@ -9,18 +9,18 @@ from dataclasses import asdict, replace
 from importlib import import_module
 
 from onetask.project import limits
-from onetask.project.documents.reading import (
+from onetask.project.documents import (
+    OCR_HINT,
     OMISSION,
-    RECOGNISE_IT,
-    SAVE_AGAIN,
-    SPLIT_IT,
+    RESAVE_HINT,
+    SPLIT_HINT,
     Reading,
     Unreadable,
-    kind_of,
+    document_kind,
     left_out,
     require_within_limit,
 )
-from onetask.project.files import plain_newlines, storable
+from onetask.project.files import storable, unix_newlines
 
 _READERS = {"docx": "word", "pdf": "pdf", "pptx": "slides", "odt": "odt", "rtf": "rtf"}
 _LABEL = re.compile(r"\[(page \d+|slide \d+|header:|footer:)[^\]]*\]")
@@ -29,22 +29,22 @@ _REPEATED_MARK = re.compile(r"(\[(?:hidden text|symbol|drawing) left out\])(?: ?
 
 
 def convert(raw: bytes) -> Reading:
-    reader = import_module(f"onetask.project.documents.{_READERS[str(kind_of(raw))]}")
+    reader = import_module(f"onetask.project.documents.{_READERS[str(document_kind(raw))]}")
     try:
         reading: Reading = reader.read(raw)
         require_within_limit(len(reading.text))
     except Unreadable as refusal:
         return Reading(error=refusal.args[0], hint=refusal.args[1])
     except MemoryError:
-        return Reading(error=f"needs more than {limits.DOCUMENT_MEMORY_BYTES // 10**6:,} MB to read", hint=SPLIT_IT)
+        return Reading(error=f"needs more than {limits.DOCUMENT_MEMORY_BYTES // 10**6:,} MB to read", hint=SPLIT_HINT)
     except ImportError:
         raise
     except Exception:  # each library raises errors of any kind on a damaged file
-        return Reading(error="is damaged, and cannot be read", hint=SAVE_AGAIN)
-    text = _NO_LETTER.sub(left_out("symbol"), plain_newlines(storable(reading.text)).strip())
+        return Reading(error="is damaged, and cannot be read", hint=RESAVE_HINT)
+    text = _NO_LETTER.sub(left_out("symbol"), unix_newlines(storable(reading.text)).strip())
     said = OMISSION.sub(lambda mark: mark[0].partition("; it says:")[2], text)
     if not reading.error and not re.search(r"\w", _LABEL.sub("", said)):
-        return replace(reading, text="", error="holds no text", hint=RECOGNISE_IT)
+        return replace(reading, text="", error="holds no text", hint=OCR_HINT)
     return replace(reading, text=_REPEATED_MARK.sub(r"\1", text))
 
 

@@ -11,10 +11,8 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from onetask.project import limits
-from onetask.project.documents.markdown import as_markdown
-from onetask.project.documents.pandoc import pandoc
-from onetask.project.documents.reading import SPLIT_IT, Reading, Unreadable, left_out, picture
-from onetask.project.documents.symbols import in_unicode, is_symbol_font
+from onetask.project.documents import SPLIT_HINT, Reading, Unreadable, left_out, picture
+from onetask.project.documents.office import as_markdown, in_unicode, is_symbol_font, pandoc
 
 _TOKEN = re.compile(
     rb"(?P<text>(?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}])++)|(?P<open>\{(?:\s*\\\*)?)|(?P<close>\})"
@@ -59,7 +57,7 @@ class _Group:
 
 def read(raw: bytes) -> Reading:
     if raw.count(b"\\") - raw.count(b"\\'") + raw.count(b"{") > limits.DOCUMENT_MARKUP:
-        raise Unreadable(f"holds more than {limits.DOCUMENT_MARKUP:,} control words", SPLIT_IT)
+        raise Unreadable(f"holds more than {limits.DOCUMENT_MARKUP:,} control words", SPLIT_HINT)
     rewriter = _Rewriter(raw)
     page = pandoc(rewriter.plain().encode(), "rtf", "html")
     page = re.sub(r"&amp;#(\d+);", lambda code: escape(chr(int(code[1]))), page)

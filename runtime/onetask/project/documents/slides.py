@@ -8,12 +8,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from onetask.project.documents.markdown import as_markdown, html_table, labelled, wrapped
-from onetask.project.documents.numerals import numeral
-from onetask.project.documents.objects import chart_or_diagram, equations_in_tex
-from onetask.project.documents.package import Element, Package, local_name, select, tag, value
-from onetask.project.documents.reading import Reading, aside, left_out, picture
-from onetask.project.documents.symbols import in_unicode
+from onetask.project.documents import Reading, aside, left_out, picture
+from onetask.project.documents.office import (
+    Element,
+    Package,
+    as_markdown,
+    chart_or_diagram,
+    equations_in_tex,
+    html_table,
+    in_unicode,
+    labelled,
+    local_name,
+    numeral,
+    select,
+    tag,
+    value,
+    wrapped,
+)
 
 _PLACEHOLDER = "p:nvSpPr/p:nvPr/p:ph"
 _NUMBER_STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}

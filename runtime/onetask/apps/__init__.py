@@ -1,0 +1,1 @@
+"""What a workflow needs when its work is an app: git, the boot check, and judges who use the app."""

@@ -1,0 +1,363 @@
+"""Judges an app: after the boot check, judges use it in a browser, see screenshots of it, or read its source."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import shutil
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from onetask.agent import Assignment, Attachment, Result, Session
+from onetask.agent.journal import Journal
+from onetask.apps.boot import Boot, booting
+from onetask.engine.gate import UNSEEN, Exhibit, Panel
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import JudgeJob
+from onetask.errors import BadInput, Problem
+from onetask.events import Notice
+from onetask.library import Library
+from onetask.library.prompt import Prompt
+from onetask.models import Block, Model
+from onetask.project import limits
+from onetask.project.paths import scan_repository
+from onetask.reports.gates import GateReports
+from onetask.sandbox import Area, Network, Writable
+from onetask.sandbox.shell import Shell, require_reachable
+from onetask.store.verdicts import FAILED, Finding, Verdict
+from onetask.tools import Tool, ToolOutcome
+from onetask.tools.browser import (
+    BROWSER_LOST,
+    CRASHED,
+    PAGE_LOST,
+    SERVER_LOST,
+    AppLost,
+    BrowserTool,
+    NoBrowser,
+    browser_spec,
+    chromium,
+    find_lost_part,
+    new_tab,
+)
+from onetask.tools.grant import BROWSER, grant_of
+from onetask.tools.images import split_screenshot
+from onetask.tools.scope import Scope
+from onetask.workflow.expand import ShownFile, Unit
+from onetask.workflow.spec import BROWSER_VIEW, CODE_VIEW, SCREENSHOT_VIEW, Gate
+
+# Makes sure that an app's judge really saw the app, for gates and for scores alike.
+#
+# If the browser or the app's server is lost, both are started again and the judge goes on from its journal, so no
+# reply
+# is bought twice. A reply from a judge that never opened the app is not used.
+
+
+STARTS = 3  # how often an app is started for one verdict or score
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class RunningApp:
+    """An app after its boot check. `lost` names what made it start again, if anything did."""
+
+    boot: Boot
+    folder: Path | None = None  # the copy that is served
+    lost: str = ""
+
+    def require_files(self) -> None:
+        """Raise AppLost if the served copy has been deleted, since its server would go on and show nothing."""
+        if self.folder and not self.folder.exists():
+            raise AppLost(SERVER_LOST)
+
+    async def visit(
+        self,
+        asked: Assignment,
+        ask: Callable[[Assignment], Awaitable[Result]],
+        keep: Callable[[bytes], None] = lambda picture: None,
+    ) -> Result:
+        """Ask a judge that has a tab of its own, so that it finds nothing that another saved.
+
+        `keep` is given each screenshot. The result has a problem if the judge never opened the app.
+        """
+        assert self.boot.browser
+        library = asked.session.library
+        was_open = _has_opened(_browser_calls(asked.journal))
+        async with new_tab(self.boot.browser, self.boot.origin) as tab:
+            driver = BrowserTool(tab, library, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
+            tool = driver.tool()
+
+            def run(arguments: dict[str, Any], place: str) -> ToolOutcome | Awaitable[ToolOutcome]:
+                self.require_files()
+                return tool.run(arguments, place)
+
+            result = await ask(replace(asked, browser=replace(tool, run=run)))
+        calls = _browser_calls(asked.journal)
+        if _has_opened(calls) or result.is_final:  # a final one has a problem already
+            return result
+        errors = [outcome["content"][0]["text"].split("\n")[0] for _, outcome in calls if outcome.get("is_error")]
+        problem = library.message("judge_unseen", error=errors[-1] if errors else "")
+        return Result("", None, result.usage, UNSEEN, (*result.problems, problem))
+
+
+Start = Callable[[], AbstractAsyncContextManager[RunningApp]]
+
+
+async def with_restarts(
+    session: Session,
+    name: str,
+    start: Start,
+    use: Callable[[RunningApp], Awaitable[T]],
+) -> T:
+    """Start an app and `use` it, and do both again if it is lost. Raises AppLost after `STARTS` starts.
+
+    `use` is given a failed boot check only if the failure is the app's own.
+    """
+    lost, has_booted = "", False
+    for starts_left in reversed(range(STARTS)):
+        try:
+            async with AsyncExitStack() as stack:
+                app = await _started(stack, start)
+                app.require_files()
+                if app.boot.failure:
+                    await _require_own_failure(app.boot, lost, has_booted)
+                has_booted = True
+                return await use(replace(app, lost=lost))
+        except AppLost as loss:
+            if not starts_left:
+                raise
+            lost = loss.part
+            session.sink(Notice(f"{name}: {loss} The app is started again."))
+    raise AssertionError("The last start returns or raises.")
+
+
+def describe_loss(loss: AppLost) -> str:
+    """Say why an app was given up, for a person."""
+    return f"{loss} The app was started {STARTS} times, and could not be judged."
+
+
+async def _started(stack: AsyncExitStack, start: Start) -> RunningApp:
+    try:
+        return await stack.enter_async_context(start())
+    except Exception as error:
+        if type(error).__module__.startswith("playwright."):
+            raise AppLost(BROWSER_LOST) from error
+        raise
+
+
+async def _require_own_failure(boot: Boot, lost: str, has_booted: bool) -> None:
+    """Raise AppLost unless the app is to blame for its failed boot check.
+
+    The machine may be why a page crashes or freezes, or a server ends, so the app is blamed only the second time.
+    """
+    part = await find_lost_part(boot.browser, boot.origin) if boot.browser else ""
+    part = part or (PAGE_LOST if CRASHED in boot.words or boot.failure == "frozen" else "")
+    if has_booted or part == BROWSER_LOST or (part and part != lost):
+        raise AppLost(part or SERVER_LOST)
+
+
+def _browser_calls(journal: Path | None) -> list[tuple[Block, Block]]:
+    """Return each Browser call of a conversation with its result, including those made before a resume."""
+    asked, calls = dict[str, Block](), []
+    for line in Journal(journal, str(journal)).past:
+        if line["kind"] == "reply":
+            asked = {one["id"]: one for one in line["blocks"] if one["type"] == "tool_use" and one["name"] == BROWSER}
+        elif line["kind"] == "result" and (call := asked.get(line["result"]["tool_use_id"])):
+            calls.append((call, line["result"]))
+    return calls
+
+
+def _has_opened(calls: list[tuple[Block, Block]]) -> bool:
+    return any(call["input"].get("action") == "open" and not outcome.get("is_error") for call, outcome in calls)
+
+
+READERS = ("Read", "Glob", "Grep")
+_WITHHELD = {BROWSER_VIEW: READERS, SCREENSHOT_VIEW: (*READERS, BROWSER), CODE_VIEW: (BROWSER,)}
+_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml")
+MAX_UNSHOWN_NAMES = 200
+
+
+class AppPanel(Panel):
+    """The app runs in a copy, so nothing that its build or its server writes changes the files that are judged."""
+
+    def __init__(self, state: Snapshot, unit: Unit, job: JudgeJob) -> None:
+        super().__init__(state, unit, job)
+        assert unit.app
+        self._app, self._dossier = unit.app, GateReports(state, self.gate)
+        self._running, self._numbers = RunningApp(Boot()), itertools.count(1)
+        self._root = state.files.root
+
+    async def verdict(self) -> Verdict:
+        session = self.state.session
+        session.sink(Notice(f"{self.unit.key}: building and starting {self._app.folder}"))
+        with self.state.workspace.scratch_folder() as self._root:
+            try:
+                verdict = await with_restarts(session, self.unit.key, self._start, self._while_running)
+            except AppLost as loss:
+                return replace(self.job.blank, dropped=self.gate.passes, summary=describe_loss(loss))
+            if verdict is None and self._app.view == CODE_VIEW:
+                await asyncio.to_thread(self._copy, self._root)
+            return verdict or await self._judged()
+
+    @property
+    def _boot(self) -> Boot:
+        return self._running.boot
+
+    @asynccontextmanager
+    async def _start(self) -> AsyncIterator[RunningApp]:
+        state, app, consent = self.state, self._app, self.state.session.consent
+        with state.workspace.scratch_folder() as served:
+            folder = await asyncio.to_thread(self._copy, served)
+            network = consent.allow_network or self.gate.network
+            area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
+            loads_page = state.has_browser or app.view != CODE_VIEW
+            async with booting(app.build, app.start, area, consent, loads_page) as boot:
+                yield RunningApp(boot, folder)
+
+    async def _while_running(self, running: RunningApp) -> Verdict | None:
+        """Give the verdict, or None if the app boots and its judges do not need it to keep running."""
+        self._running = running
+        for name, picture in self._boot.pictures.items():
+            self._keep(name, picture)
+        if self._boot.failure:
+            return self._failure()
+        return await self._judged() if self._app.view == BROWSER_VIEW else None
+
+    def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
+        agent, asked = super().question(number, attempt, problems)
+        unopened = Tool(browser_spec(self.state.session.library), lambda *_: ToolOutcome("tool_browser_closed"))
+        return agent, replace(asked, scope=Scope(self._root), browser=unopened, withheld=_WITHHELD[self._app.view])
+
+    async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
+        ask = partial(super()._ask, agent)
+        if self._app.view != BROWSER_VIEW:
+            return await ask(asked)
+        return await self._running.visit(asked, ask, lambda picture: self._keep(f"{next(self._numbers):02}", picture))
+
+    async def _judged(self) -> Verdict:
+        verdict = await super().verdict()
+        findings = [replace(one, file=self._app.folder) for one in verdict.findings]
+        return replace(verdict, findings=findings, boot="loaded" if self._boot.browser else "served")
+
+    def _failure(self) -> Verdict:
+        lead = self._say("boot_failed", why=self._boot.failure)
+        finding = Finding(self._app.folder, "critical", self._boot.words or lead, self._say("boot_fix"))
+        return replace(self.job.blank, boot=FAILED, summary=lead, findings=[finding])
+
+    def _exhibit(self) -> Exhibit:
+        folder, view, last = self._app.folder, self._app.view, self.job.last
+        files, unshown = self._source() if view == CODE_VIEW else ([], [])
+        if view == SCREENSHOT_VIEW:
+            files = as_attachments(self._boot.pictures)
+        note = self._say(
+            "judge_app", view=view, console=self._boot.words, unshown=unshown[:MAX_UNSHOWN_NAMES], count=len(unshown)
+        )
+        changed = [folder] if last and last.judged != self.job.blank.judged else []
+        return Exhibit(files, [folder], changed, [folder], note)
+
+    def _source(self) -> tuple[list[Attachment], list[str]]:
+        """What this work has written comes before what it was given."""
+        lines = self.state.record.lines
+        written = {path for line in lines if line["kind"] == "wrote" for path in line["changed"]}
+        return fit_source(sorted(self.unit.judged, key=lambda one: one.label not in written))
+
+    def _keep(self, name: str, picture: bytes) -> None:
+        self._dossier.keep_picture(self.job.blank.iteration, name, picture)
+
+    def _copy(self, root: Path) -> Path:
+        """Only what would be committed, so what boots here boots from a clone."""
+        kept, source = self.state.workflow.repository, self.state.files.root / self._app.folder
+        (folder := root / self._app.folder).mkdir(parents=True)
+        for path in scan_repository(source, kept.ignore if kept and self.gate.is_committed else ()).kept:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source / path, folder / path, follow_symlinks=False)
+        return folder
+
+
+def as_attachments(pictures: Mapping[str, bytes]) -> list[Attachment]:
+    return [
+        Attachment(f"{name}-{number}.png", "", part, essential=True)
+        for name, picture in pictures.items()
+        for number, part in enumerate(split_screenshot(picture), 1)
+    ]
+
+
+def fit_source(files: Sequence[ShownFile], takes_documents: bool = False) -> tuple[list[Attachment], list[str]]:
+    """What is shown, and the names of the rest."""
+    shown, unshown, room = [], [], limits.APP_SOURCE_CHARACTERS
+    for one in files:
+        is_readable = one.content.text is not None or (takes_documents and one.text)
+        if not is_readable or one.label.endswith(_LOCK_FILES) or len(one.text) > room:
+            unshown.append(one.label)
+        else:
+            shown.append(one.attached(essential=True))
+            room -= len(one.text) + len(one.label)
+    return shown, unshown
+
+
+_trying = threading.Lock()
+_sound: WeakKeyDictionary[Library, list[object]] = WeakKeyDictionary()  # what one command has seen to work
+
+
+def require_apps(state: Snapshot, gates: Sequence[Gate]) -> None:
+    wanted = [
+        AppJudge(one.name, one.agent, state.model_of(one), str(one.view), one.network, one.flags.get("view", "`view:`"))
+        for one in gates
+    ]
+    state.has_browser = can_load_pages(state.session, wanted)
+
+
+@dataclass(frozen=True)
+class AppJudge:
+    """A judge of an app."""
+
+    name: str
+    agent: Prompt
+    model: Model
+    view: str
+    network: Network
+    flag: str  # that sets the view
+    model_flag: str = "--model"
+
+    @property
+    def other_view(self) -> str:
+        return f"or judge the source alone with {self.flag} {CODE_VIEW}"
+
+
+def can_load_pages(session: Session, viewers: Sequence[AppJudge]) -> bool:
+    """Raises, unless each can do without what is missing."""
+    for one in viewers:
+        other = one.other_view
+        if one.view == BROWSER_VIEW and BROWSER not in grant_of(one.agent).tools:
+            raise BadInput(one.agent.problem(["tools"], f"cannot use the app without {BROWSER}", f"List it, {other}."))
+        if one.view != CODE_VIEW and one.model.is_blind:
+            hint = f"Choose another with {one.model_flag}, {other}."
+            raise BadInput(f"The model '{one.model.name}' cannot see the app. {hint}")
+    tried = session.consent, all(one.network is True for one in viewers)
+    with _trying, ThreadPoolExecutor(1) as apart:  # a study asks from within its loop
+        if tried in (sound := _sound.setdefault(session.library, [])):
+            return True
+        has_browser = apart.submit(lambda: asyncio.run(_try(session, viewers))).result()
+        sound += [tried] * has_browser
+    return has_browser
+
+
+async def _try(session: Session, viewers: Sequence[AppJudge]) -> bool:
+    with closing(Shell(session.consent)) as shell:
+        network = session.consent.allow_network or all(one.network is True for one in viewers)
+        require_reachable(shell, await shell.share_loopback(), network)
+    try:
+        async with chromium("http://127.0.0.1:0"):
+            return True
+    except NoBrowser as lack:
+        for one in (one for one in viewers if one.view != CODE_VIEW):
+            raise BadInput(f"The mode '{one.view}' needs a browser. {lack} {one.other_view.capitalize()}.") from lack
+        message = "with no browser, its boot check builds and serves the app, but cannot load the page"
+        session.warn(Problem(viewers[0].name, None, message, str(lack)))
+        return False

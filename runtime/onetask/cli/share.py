@@ -1,0 +1,91 @@
+"""The commands that show the work to other people: `agents serve` and `agents export`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from onetask.agent import Session
+from onetask.cli.shared import Shared, chosen_workspaces, common_options, needing, say, say_error
+from onetask.engine.prepare import reopen
+from onetask.errors import BadInput
+from onetask.events import Event, Warned
+from onetask.exports import EDITIONS, FORMATS
+
+
+@click.command()
+@click.option("--host", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="[default: any that is free]")
+@click.option("--open", "opens", is_flag=True, help="Open the page in your browser.")
+@click.option("--trust", is_flag=True, help="Give --trust to the runs that the page starts.")
+@common_options
+@click.pass_obj
+def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> None:
+    """Start, review, edit, sign off and download work on a local page.
+
+    Whoever has the link that it prints can do all of that, and spend on your key.
+    """
+    with needing("web"):
+        from onetask.web.server import Server
+
+    with Server(shared.project(), host, port, ["--trust"] * trust) as server:
+        say(server.link)
+        if not server.is_private:
+            say_error("warning: other machines can reach this page, and it is not encrypted. Use a network you trust.")
+        say_error("Open that link. Ctrl-C stops the page and the runs that it started; nothing is lost.")
+        if opens:
+            click.launch(server.link)
+        for name in ("SIGTERM", "SIGHUP"):
+            with contextlib.suppress(AttributeError):
+                if signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:  # as under nohup
+                    signal.signal(getattr(signal, name), signal.default_int_handler)
+        server.run()
+
+
+@click.command()
+@click.argument("workspace", required=False)
+@click.option(
+    "--format", "formats", type=click.Choice(list(FORMATS)), multiple=True, help="May be repeated.  [default: all]"
+)
+@click.option("--edition", "editions", type=click.Choice(EDITIONS), multiple=True, help="[default: both]")
+@click.option("--out", metavar="DIR", help="The folder to write in.  [default: exports/WORKSPACE]")
+@common_options
+@click.pass_obj
+def export(
+    shared: Shared, workspace: str | None, formats: tuple[str, ...], editions: tuple[str, ...], out: str | None
+) -> None:
+    """Write a workspace as a site, a Word file, a Common Cartridge and Moodle quizzes.
+
+    The student's edition holds no answers. No model is called.
+    """
+    with needing("export"):
+        from onetask.exports.delivery import deliver, make_all
+
+    project = shared.project()
+    chosen = chosen_workspaces(project, workspace)
+    begun = [one for one in chosen if one.record_file.exists()] or chosen[:1]
+    if len(begun) > 1:
+        raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
+    state = reopen(Session(project, _warn), begun[0].name)
+    folder = project.root / "exports" / begun[0].name if out is None else Path(out).resolve()
+    made, skipped = make_all(state, formats, editions)
+    kept = deliver(project, folder, made)
+    for one in made:
+        say(os.path.relpath(folder / one.name))
+    for reason in skipped:
+        say(f"Left out: {reason}")
+    for old, new in kept:
+        say(f"{os.path.relpath(old)} had been changed, so it is kept as {new.name}")
+    if points := made[0].open_points:
+        say("Still open, as each export says too:")
+        for point in points:
+            say(f"  {point}")
+
+
+def _warn(event: Event) -> None:
+    if isinstance(event, Warned):
+        say_error(f"warning: {event.problem}")

@@ -1,0 +1,186 @@
+"""The brief and the supporting files that a person hands in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
+
+import regex
+
+from onetask.engine.snapshot import Snapshot
+from onetask.errors import BadInput, Problem
+from onetask.project import BRIEF, SOURCES, WorkspacePaths, limits
+from onetask.project.content import Content
+from onetask.project.documents import (
+    DOCUMENT_ENDINGS,
+    OCR_HINT,
+    POSSIBLE_SCAN,
+    RESAVE_HINT,
+    document_kind,
+    first_difference,
+    is_same_text,
+    omissions,
+)
+from onetask.project.files import encoding_warnings, guess_encoding, read_text, write_atomic
+from onetask.project.paths import glob_matches, is_clutter
+from onetask.words import count, some
+
+BRIEF_ENDINGS = (".md", ".markdown", ".txt", *DOCUMENT_ENDINGS)
+_LIKELY_ENCODING = 0.1  # chardet's confidence
+
+
+def text_of(name: str, raw: bytes, warn: Callable[[Problem], object] = lambda doubt: None) -> str:
+    """Returns the text of a file that is handed in. `warn` is called if its encoding is in doubt."""
+    content = Content(name, raw)
+    if (words := content.words()) is None:
+        raise BadInput(
+            Problem(name, None, f"is neither text nor a document ({', '.join(DOCUMENT_ENDINGS)})", RESAVE_HINT)
+        )
+    for doubt in () if content.is_document else encoding_warnings(name, raw):
+        warn(doubt)
+    return words
+
+
+def source(name: str, raw: bytes) -> Content:
+    """Returns a supporting file, under a name that a pattern matches and that can be a label."""
+    plain = regex.sub(r"[^\w .()-]", "_", PureWindowsPath(name).name).lstrip(". ").rstrip()
+    content = Content(SOURCES + (plain.encode()[-200:].decode(errors="ignore").lstrip(". ") or "source"), raw)
+    if is_clutter(content.path.removeprefix(SOURCES)):
+        raise BadInput(
+            Problem(name, None, "is named like a backup or a system's file, which are not read", "Rename it.")
+        )
+    if not content.is_image and not text_of(name, raw).strip():
+        raise BadInput(Problem(name, None, "is empty", "Leave it out, or choose another file."))
+    return content
+
+
+@dataclass(frozen=True)
+class Intake:
+    brief: str | None = None
+    sources: list[Content] = field(default_factory=list)
+    brief_file: str | None = None  # the name of the file that the brief was read from
+
+    def suppose(self, state: Snapshot) -> None:
+        """Have the state see it, though nothing is written."""
+        self._vet(state)
+        for content in (*self.sources, *([] if self.brief is None else [Content(BRIEF, self.brief.encode())])):
+            state.files.suppose(content)
+
+    def store(self, state: Snapshot) -> None:
+        workspace = state.workspace
+        workspace.folder.mkdir(parents=True, exist_ok=True)
+        self._vet(state)  # again, now that no other run can write one
+        for content in (one for one in _handed_in(state) if one.text and not one.is_document):
+            encoding_warnings(workspace.file_name(content.path), content.raw)  # it refuses gibberish
+        if self.brief is not None and not stored_brief(workspace):
+            write_atomic(workspace.folder / BRIEF, self.brief.strip("\n") + "\n")
+        for content in (one for one in self.sources if state.files.latest(one.path) is None):
+            state.files.require_inside(content.path)
+            write_atomic(workspace.folder / content.path, content.raw)
+
+    def _vet(self, state: Snapshot) -> None:
+        brief, stored, name = self.brief, stored_brief(state.workspace), state.workspace.file_name(BRIEF)
+        if brief is not None and not brief.strip():
+            raise BadInput("The brief is empty. Say what you want made.")
+        if brief is not None and stored and not is_same_text(stored, brief.strip()):
+            hint = "Edit or delete that file to change this work, or start other work with --workspace NAME."
+            if self.brief_file:
+                hint = f"{misreading_hint(stored, brief, self.brief_file)} {hint}"
+            raise BadInput(f"{name} already holds a different brief, and it was not replaced. {hint}")
+        if brief is None and not stored and is_read(state, BRIEF):
+            raise BadInput(
+                f"There is no brief. Give it in quotes after the workflow's name, as --brief FILE, or in {name}."
+            )
+        if problems := list(self._source_problems(state)):
+            raise BadInput(*problems)
+
+    def _source_problems(self, state: Snapshot) -> Iterator[str]:
+        seen: dict[str, str] = {}
+        for content in self.sources:
+            name, there = state.workspace.file_name(content.path), state.files.latest(content.path)
+            if not is_read(state, content.path):
+                yield f"This workflow would not read {content.path}. Add {SOURCES} to the reads of a step."
+            elif seen.setdefault(content.path.casefold(), content.digest) != content.digest:
+                yield f"Two supporting files would both be {name}. Rename one."
+            elif there and there.digest != content.digest:
+                yield f"{name} is already there, and differs. Remove it first, or rename yours."
+
+
+def misreading_hint(stored: str, given: str, file: str) -> str:
+    """Says where a stored brief differs from a file's text, and how that can be though nobody changed either."""
+    old, new = first_difference(stored, given)
+    return f"It has '{old}' where {file} has '{new}'. If you changed neither, {file} was misread when it was stored."
+
+
+def is_read(state: Snapshot, path: str) -> bool:
+    return any(glob_matches(entry.pattern(one), path) for entry in state.workflow.entries for one in entry.shown)
+
+
+def doubts(state: Snapshot) -> Iterator[Problem]:
+    """Yields what to warn of before any call: what is left out or may be misread, and what will cost much."""
+    yield from reading_doubts(state)
+    size = sum(len(content.shown_text) for content in _handed_in(state) if content.path.startswith(SOURCES))
+    if size > limits.SOURCE_CHARACTERS:
+        message = f"holds {size:,} characters, and each call that reads them pays for them"
+        yield Problem(state.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
+
+
+def reading_doubts(state: Snapshot) -> Iterator[Problem]:
+    """Yields a problem for each file that was handed in and cannot be read, is read in part, or may be misread."""
+    yield from garbled_brief(state)
+    for content in _handed_in(state):
+        name, found = state.workspace.file_name(content.path), list[Problem]()
+        try:
+            words = text_of(name, content.raw, found.append)
+        except BadInput as error:
+            yield from (cause for cause in error.causes if isinstance(cause, Problem))
+            continue
+        yield from found
+        if pages := POSSIBLE_SCAN.findall(words):
+            message = f"may be a scan whose words were not read, on {'pages' if pages[1:] else 'page'} {some(pages)}"
+            yield Problem(name, None, message, OCR_HINT)
+        # A brief is stored as text, with the marks of the document that it came from.
+        if (content.is_document or content.path == BRIEF) and (left_out := omissions(words)):
+            listed = ", ".join(count(number, kind) for kind, number in left_out.items())
+            mend = "in place of its mark in that file" if content.path == BRIEF else "in the brief"
+            hint = f"If any of it matters, put it into words {mend}."
+            yield Problem(name, None, f"is read with these left out: {listed}", hint)
+        if document_kind(content.raw) == "pdf" and regex.search(r"[\p{Arabic}\p{Hebrew}]{3}", words):
+            message = "is a PDF with right-to-left text, whose words may be read out of order"
+            yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
+
+
+def garbled_brief(state: Snapshot) -> Iterator[Problem]:
+    """Yields a problem if the brief is text in another script that was read as Windows-1252, and stored so."""
+    lines = []
+    with suppress(BadInput):  # it is too large, which the step that reads it reports
+        if is_read(state, BRIEF) and (content := state.files.get(BRIEF)):
+            lines = (content.text or "").split("\n")
+    odd = {number: line for number, line in enumerate(lines, 1) if regex.search("[\xa1-\xff]{4}", line)}
+    raw = "\n".join(odd.values()).encode("cp1252", "ignore")
+    encoding, confidence = guess_encoding(raw)
+    meant = raw.decode(encoding, "replace") if encoding and confidence >= _LIKELY_ENCODING else ""
+    if regex.search(r"[^\P{L}\p{Latin}]{2}", meant):
+        number, line = min(odd.items())
+        message = f"looks like {encoding} text that was misread: '{line[:30]}' may be '{meant.splitlines()[0][:30]}'"
+        hint = "Correct it, or delete it and give the original again with --brief."
+        yield Problem(state.workspace.file_name(BRIEF), number, message, hint)
+
+
+def _handed_in(state: Snapshot) -> Iterator[Content]:
+    """Yields the brief, the supporting files and any other documents that the workflow reads, but no image."""
+    for path in state.files.names():
+        is_document = (
+            path.lower().endswith(DOCUMENT_ENDINGS) and not state.workflow.repository
+        )  # an app's are its assets
+        if (path == BRIEF or path.startswith(SOURCES) or is_document) and is_read(state, path):
+            with suppress(BadInput):  # it is too large, which the step that reads it reports
+                if (content := state.files.get(path)) and not content.is_image:
+                    yield content
+
+
+def stored_brief(workspace: WorkspacePaths) -> str:
+    path = workspace.folder / BRIEF
+    return read_text(path, workspace.file_name(BRIEF)).strip() if path.exists() else ""

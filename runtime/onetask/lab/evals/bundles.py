@@ -1,0 +1,188 @@
+"""Files held in memory, so that an edit made during an evaluation reaches none of its runs."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput, Problem
+from onetask.project import Project, starter_folder
+from onetask.project.content import Content
+from onetask.project.files import FORMAT, read_bytes, read_text, require_known_format, write_atomic
+from onetask.project.paths import is_utf8_name, normalize_path, resolve_inside, scan_repository
+from onetask.project.source import Source
+from onetask.schema import Schema, Violation, find_violations
+from onetask.workflow.spec import Located
+
+EVALS = "evals"
+
+
+@dataclass(frozen=True)
+class File(Content):
+    is_program: bool = False
+
+    @classmethod
+    def at(cls, place: Path, name: str, raw: bytes) -> File:
+        """With the mode that it has there."""
+        return cls(name, raw, bool(place.stat().st_mode & 0o100))
+
+
+class Bundle(dict[str, File]):
+    """By path. A workflow can be planned over it, as over a workspace."""
+
+    @classmethod
+    def of(cls, files: Iterable[File]) -> Bundle:
+        return cls((file.path, file) for file in files)
+
+    @classmethod
+    def read(cls, place: Path, name: str = "") -> Bundle:
+        """A file as `name`, or what a folder holds under it."""
+        if place.is_file():
+            return cls.of([_file(place, name or place.name)])
+        paths = (path for path in scan_repository(place.resolve(), ()).kept if is_utf8_name(path))
+        return cls.of(_file(place / path, f"{name}/{path}".lstrip("/")) for path in paths if (place / path).is_file())
+
+    def names(self) -> list[str]:
+        return sorted(self)
+
+    def put(self, path: str, text: str) -> None:
+        self[path] = File(path, text.encode())
+
+    def digests(self) -> dict[str, str]:
+        return {path: self[path].digest for path in self.names()}
+
+    def lay_out(self, root: Path, synced: bool = False) -> None:
+        for path, file in self.items():
+            write_atomic(root / path, file.raw, synced=synced)
+            if file.is_program:
+                (root / path).chmod(0o755)
+
+
+def _file(path: Path, name: str) -> File:
+    return File.at(path, name, read_bytes(path, os.path.relpath(path)))
+
+
+@dataclass(frozen=True)
+class Document:
+    """A YAML file whose paths start from its own folder, or else from the project, and lead out of neither."""
+
+    placed: Located
+    folder: Path
+    project: Project
+    shared: Sequence[Path] = ()  # other folders that its paths may lead into
+
+    @classmethod
+    def read(cls, path: Path, project: Project, schema: Schema) -> Document:
+        name = project.name_of(path := path.resolve())
+        source = Source(name, read_text(path, name))
+        whole = Located(source, (), source.load())
+        require_known_format(whole.value.get("format") if isinstance(whole.value, dict) else None, name)
+        require(whole, schema)
+        return cls(whole, path.parent, project)
+
+    def find(self, name: str, named: Located) -> Path | None:
+        """Return the file or folder of that name, if there is one. `named` is where this file names it."""
+        places = (folder / name for folder in (self.folder, self.project.root))
+        found = next((place for place in places if "\0" not in name and os.path.exists(place)), None)  # noqa: PTH110
+        return found and self.confined(found, named)
+
+    def confined(self, place: Path, named: Located) -> Path:
+        """Return the place, unless it or a link in it leads out of this file's folder and the project.
+
+        A file may have come from anyone, so it cannot have the user's other files read and sent to a model.
+        """
+        built_in = [starter_folder()] if self.folder.is_relative_to(starter_folder()) else []
+        if outside := way_out(place, [self.folder, self.project.root, *self.shared, *built_in]):
+            message = f"{self.project.name_of(outside)} leads out of the project, to {os.path.realpath(outside)}"
+            raise BadInput(named.problem(message, "Copy what it needs into the project, or beside this file."))
+        return place
+
+    def locate(self, named: Located) -> Path:
+        if (place := self.find(named.value, named)) is None:
+            hint = "A path starts from this file's folder, or from the project."
+            raise BadInput(named.problem(f"there is no file or folder '{named.value}'", hint))
+        return place
+
+    def bundle(self, given: Located) -> Bundle:
+        """From a folder's path, or from a map of paths to their text."""
+        if isinstance(given.value, str):
+            return Bundle.read(self.locate(given))
+        files = Bundle()
+        for path, text in given.value.items():
+            files.put(plain_path(given.at(path), path, is_file=True), text)
+        return files
+
+
+def way_out(place: Path, folders: Sequence[Path]) -> Path | None:
+    """Return the place, or a link in it that `Bundle.read` would follow, if that leads out of all of `folders`."""
+
+    def is_outside(path: Path) -> bool:
+        return not any(resolve_inside(folder.resolve(), path.absolute()) for folder in folders)
+
+    if is_outside(place):
+        return place
+    links = (path for path in map(place.joinpath, scan_repository(place.resolve(), ()).kept) if path.is_symlink())
+    return next((link for link in links if link.is_file() and is_outside(link)), None)
+
+
+def plain_path(placed: Located, path: str, is_file: bool = False) -> str:
+    if not (plain := normalize_path(path)) or (is_file and plain.endswith("/")):
+        raise BadInput(placed.problem(f"'{path}' is no path within the workspace", "Write one such as notes/a.md."))
+    return plain
+
+
+def require(placed: Located, schema: Schema) -> None:
+    if found := find_violations(placed.value, schema):
+        raise BadInput(*(placed.problem(fault.message, _hint(placed, fault), fault.where) for fault in found))
+
+
+def _hint(placed: Located, fault: Violation) -> str:
+    with suppress(LookupError, TypeError):
+        if fault.where and placed.at(*fault.where).value is None and re.search(r"[ .]", str(fault.where[-1])):
+            return "Within braces, a comma starts a new key. Put quotes around text that holds one."
+    return fault.hint
+
+
+def save(path: Path, data: Mapping[str, Any]) -> None:
+    text = json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False, allow_nan=False)
+    write_atomic(path, f"{text}\n".encode(errors="replace"))
+
+
+def is_a_report(path: Path, kinds: str = "scores|suite|gate") -> bool:
+    """Whether it holds scores or results that `save` wrote. Any other file is somebody's."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.match(rf'\{{\s*"format": \d+,\s*"kind": "({kinds})"'.encode(), file.read(100)))
+    return False
+
+
+def kept_in(folder: Path, project: Project, ignore: Sequence[str] = ()) -> list[str]:
+    """What git would commit, but for what scoring itself has left there."""
+    own = project.root / EVALS
+
+    def is_left_by_scoring(path: Path) -> bool:
+        return (path.is_relative_to(own) and not folder.is_relative_to(own)) or is_a_report(path)
+
+    return [
+        one
+        for one in scan_repository(folder, ignore).kept
+        if is_utf8_name(one) and not is_left_by_scoring(folder / one)
+    ]
+
+
+def load(path: Path, *needed: str) -> dict[str, Any] | None:
+    """What `save` stored, if it has."""
+    if not path.is_file():
+        return None
+    name = os.path.relpath(path)
+    try:
+        data = dict(json.loads(read_text(path, name)))
+        require_known_format(data.pop("format"), name)
+        return data | {key: data[key] for key in needed}
+    except (ValueError, TypeError, KeyError) as error:
+        raise BadInput(Problem(name, None, "is damaged", "Restore it, or delete it to have it made again.")) from error

@@ -1,0 +1,165 @@
+"""A finished piece of work: what it was asked for, what it delivered, and copies of it to try."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput
+from onetask.lab.evals.bundles import Bundle, File, kept_in
+from onetask.library import Library, templates
+from onetask.project import Project, limits
+from onetask.project.files import digest
+from onetask.project.paths import glob_matches, is_utf8_name, natural_order, resolve_inside
+from onetask.project.source import Source
+from onetask.sandbox import Network
+from onetask.workflow.load import load_workflow
+from onetask.workflow.spec import Workflow
+
+_SCRATCH, _STALE_SECONDS = "scoring-", 86_400
+APP_WORKFLOW = "build"  # an app is started as this one starts it, unless another way is given
+
+
+@dataclass(frozen=True)
+class App:
+    """The commands alternate between shell text and values."""
+
+    folder: str  # with its last slash, or empty for the work's own
+    build: list[str]
+    start: list[str]
+    ignore: Sequence[str]
+    network: Network  # for its build
+    source: Source  # the file that gives its commands
+    never_ignored: Sequence[str] = ()  # folders that it needs, and that no build would make again
+
+    @classmethod
+    def of(cls, workflow: Workflow, options: Mapping[str, Any]) -> App | None:
+        if (gate := next((entry for entry in workflow.entries if entry.get("app")), None)) is None:
+            return None
+        values, kept = {**workflow.options, **options}, workflow.repository
+        build, start = (templates.render_pieces(gate.get("app").get(key, ""), values) for key in ("build", "start"))
+        ignore = list(kept.ignore) if kept else []
+        return cls(gate.judge_patterns[0], build, start, ignore, gate.network, gate.placed.source)
+
+    @classmethod
+    def usual(cls, library: Library) -> App:
+        if (app := cls.of(load_workflow(library, APP_WORKFLOW), {})) is None:
+            raise BadInput(
+                f"An app is started as the workflow '{APP_WORKFLOW}' starts it, and yours has no `app`. Add one."
+            )
+        return app
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that was asked. It comes from the task, so nothing that a run writes can change it."""
+
+    brief: str
+    delivers: Sequence[str]  # patterns
+    app: App | None = None
+    task: str = ""
+    given: Bundle = field(default_factory=Bundle)  # the files that the work began with
+    reads: Sequence[str] = ()  # those of them that a judge is shown
+    basis: Task | None = None  # another, from which its requirements are drawn
+
+    @property
+    def references(self) -> list[File]:
+        named = (path for path in self.given.names() if path in self.reads or "/." not in f"/{path}")
+        return [self.given[path] for path in named if any(glob_matches(one, path) for one in self.reads)]
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str  # its folder, as the project calls it
+    folder: Path
+    order: Task
+    store: Path  # where its scores are kept
+    project: Project
+    stopped: str = ""  # why, if it was cut short through no fault of its own
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Those that git would commit, and those that were asked for by name."""
+        found, app = {*kept_in(self.folder, self.project)}, self.order.app
+        if app:
+            is_built = (self.folder / app.folder / "package.json").exists()  # else nothing would make dist/ again
+            own = kept_in(
+                self.folder / app.folder, self.project, [one for one in app.ignore if is_built or one != "dist/"]
+            )
+            found = {one for one in found if not one.startswith(app.folder)} | {app.folder + one for one in own}
+            found |= {top + one for top in app.never_ignored for one in kept_in(self.folder / top, self.project)}
+        for pattern in () if app else self.order.delivers:
+            top = re.sub(r"[^/]*[*?].*", "", pattern)  # where the pattern starts, which a .gitignore above cannot hide
+            if top.endswith("/"):
+                found |= {top + one for one in kept_in(self.folder / top, self.project)}
+            found |= {top} if top == pattern and (self.folder / top).is_file() else set()
+        return sorted(
+            (one for one in found if is_utf8_name(one) and resolve_inside(self.folder, one)), key=natural_order
+        )
+
+    @cached_property
+    def files(self) -> Bundle:
+        """One that is too large to read stands as a fingerprint that no model can be shown."""
+
+        def read(path: Path) -> bytes:
+            if path.stat().st_size <= limits.FILE_BYTES:
+                return path.read_bytes()
+            with path.open("rb") as file:
+                return bytes(8) + hashlib.file_digest(file, "sha256").digest()
+
+        return Bundle.of(File(path, read(self.folder / path)) for path in self.paths if (self.folder / path).is_file())
+
+    @cached_property
+    def delivered(self) -> Bundle:
+        order = self.order
+        given = {one.path: one.digest for one in order.references}
+
+        def is_work(file: File) -> bool:
+            is_hidden = not order.app and "/." in f"/{file.path}" and file.path not in order.delivers
+            is_asked_for = any(glob_matches(one, file.path) for one in order.delivers)
+            return is_asked_for and not is_hidden and (order.app is not None or given.get(file.path) != file.digest)
+
+        return Bundle.of(filter(is_work, self.files.values()))
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.delivered.digests())
+
+    @property
+    def is_nothing(self) -> bool:
+        given = self.order.given.digests()
+        return not any(file.raw.strip() and given.get(path) != file.digest for path, file in self.delivered.items())
+
+    def copy_to(self, root: Path, paths: Sequence[str]) -> None:
+        for path in paths:
+            source, copy = self.folder / path, root / path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if source.is_symlink():  # by its own text, it might lead back into the original
+                copy.symlink_to(os.path.relpath(os.path.realpath(source), source.parent))
+            else:
+                shutil.copy2(source, copy)
+
+
+def sweep_scratch(project: Project) -> None:
+    """What a killed command left. A recent copy may be another command's."""
+    for folder in project.private().glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(folder)
+
+
+@contextmanager
+def scratch(project: Project) -> Iterator[Path]:
+    """Two folders below the project, as a workspace is, so that a check finds the project's scripts."""
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=project.private(), ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()

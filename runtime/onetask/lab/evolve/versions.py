@@ -1,0 +1,298 @@
+"""The versions of a prompt or a skill, and the only code that replaces a live one."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from onetask.errors import BadInput, suggest
+from onetask.lab.evals.bundles import Bundle, way_out
+from onetask.lab.evolve.ledger import DISCARDED, PROMOTE, PROMOTED, Change, Ledger
+from onetask.library import Library
+from onetask.project import EVOLVE, LEDGER, Project
+from onetask.project.files import Line, digest, read_text, storable, write_atomic
+from onetask.project.paths import is_git_folder, is_utf8_name, scan_repository
+from onetask.project.source import Source
+from onetask.store.comments import as_text
+
+SKILL = "SKILL.md"
+CANDIDATE, VALIDATION, REPORT = "CANDIDATE.md", "VALIDATION.md", "REPORT.md"
+NO_VERSION = digest({})
+_NOT_OF_A_SKILL = (CANDIDATE, VALIDATION, REPORT, "contract.yaml", "cases.yaml", "cases")  # in a draft's folder
+_NOT_FOR_TRIAL = ("prompts/score/", "prompts/evolve/", "prompts/study/")
+
+
+@dataclass(frozen=True)
+class Target:
+    library: Library
+    place: str  # from the project. A skill's has its last slash
+
+    @classmethod
+    def named(cls, ledger: Ledger, library: Library, given: str) -> Target:
+        """A skill or a prompt, by its name or its path. One that the ledger knows need not exist any more."""
+        project, plain = library.project, given.removesuffix(SKILL).rstrip("/")
+        folders = (one / plain for one in (Path.cwd(), project.root, library.own))
+        folder = next((one for one in folders if plain and _is_a_skill(one)), None)
+        skill = library.skills.by_name.get(given) if given not in library.prompt_names() else None
+        past = [one["target"] for one in reversed(ledger.lines) if one.get("target", "").endswith("/")]
+        if folder := folder or (skill.folder if skill else None):
+            place = f"{project.name_of(folder.resolve())}/"
+        elif gone := [one for one in past if plain in (one.rstrip("/"), Path(one).name)]:
+            place = gone[0]
+        else:
+            names = [*library.prompt_names(), *library.skills.by_name, *ledger.changes]
+            unknown = f"There is no prompt, skill or change '{given}'. {suggest(given, names)}"
+            place = library.prompt(given, lambda *words: _unknown(unknown, *words), [Path.cwd()]).file
+        if Path(place).is_absolute() or ".." in Path(place).parts or place.startswith(f"{EVOLVE}/"):
+            raise BadInput(f"{place} is not one of this project's prompts or skills. Copy it under prompts/ first.")
+        if place.startswith(_NOT_FOR_TRIAL):
+            raise BadInput(f"{place} takes part in every trial, so it cannot be put on trial. Edit it yourself.")
+        return cls(library, place)
+
+    @property
+    def is_skill(self) -> bool:
+        return self.place.endswith("/")
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.place).name if self.is_skill else PurePosixPath(self.place).stem
+
+    @property
+    def main(self) -> str:
+        return SKILL if self.is_skill else PurePosixPath(self.place).name
+
+    @property
+    def home(self) -> str:
+        """What the paths in one of its versions start from."""
+        return self.place if self.is_skill else self.place.removesuffix(self.main)
+
+    def live(self) -> Bundle:
+        """As runs find it now. A prompt of which the project has no copy is the built-in one."""
+        own, built_in = self.library.project.root / self.place, self.library.built_in.parent / self.place
+        _require_within(self.library.project, own)
+        if self.is_skill:
+            return Bundle.read(own) if own.is_dir() else Bundle()
+        return next((Bundle.read(one) for one in (own, built_in) if one.is_file()), Bundle())
+
+    def put(self, version: Bundle) -> None:
+        home, live = self.library.project.root / self.home, self.live()
+        for path in version:
+            _require_within(self.library.project, home / path)
+        for path in sorted(version, key=lambda path: path == SKILL):  # so that a skill appears whole
+            if path not in live or live[path].raw != version[path].raw:
+                write_atomic(real := (home / path).resolve(), version[path].raw)
+                if version[path].is_program:
+                    real.chmod(0o755)
+        for path in sorted(live.keys() - version.keys(), key=lambda path: path != SKILL):
+            (home / path).unlink(missing_ok=True)
+            with suppress(OSError):
+                for folder in PurePosixPath(path).parents if self.is_skill else ():
+                    (home / folder).rmdir()
+
+    def diff(self, old: Bundle, new: Bundle) -> str:
+        """As `git apply` takes it, from the project."""
+        found: list[str] = []
+        for path in sorted({*old, *new}):
+            before, after = (_rows(one[path].text) if path in one else [] for one in (old, new))
+            names = [
+                f"{side}/{self.home}{path}" if path in one else "/dev/null"
+                for side, one in zip("ab", (old, new), strict=True)
+            ]
+            found += difflib.unified_diff(before, after, names[0], names[1])
+        return "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in found)
+
+
+def _require_within(project: Project, place: Path) -> None:
+    """Refuse a place that leads out of the project's own files, since a ledger or a link may have come from anyone."""
+    if outside := way_out(place, [project.root]):
+        raise BadInput(f"{project.name_of(outside)} leads out of the project. Replace the link with a copy.")
+    if any(map(is_git_folder, place.resolve().relative_to(project.root.resolve()).parts)):
+        raise BadInput(f"{project.name_of(place)} is git's own, and no prompt or skill. Remove it from {LEDGER}.")
+
+
+def _unknown(said: str, message: str, hint: str) -> str:
+    return said if message.startswith("there is no prompt") else f"{message}. {hint}"
+
+
+def _is_a_skill(folder: Path) -> bool:
+    with suppress(OSError, ValueError):  # a request typed where the name belongs may be too long for a path
+        return (folder / SKILL).is_file()
+    return False
+
+
+def _rows(text: str | None) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", text or "")
+
+
+def slug(text: str) -> str:
+    """A name that suits a skill and a folder."""
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:50].strip("-") or "change"
+
+
+def version_of(files: Bundle) -> str:
+    return digest(files.digests())
+
+
+def save_bundle(project: Project, files: Bundle) -> str:
+    folder = project.root / EVOLVE / "versions" / (version := version_of(files))
+    if files and not (folder.is_dir() and version_of(Bundle.read(folder)) == version):
+        files.lay_out(folder, synced=True)
+    return version
+
+
+def load_version(project: Project, version: str) -> Bundle:
+    folder = project.root / EVOLVE / "versions" / Path(version).name
+    if version_of(files := Bundle.read(folder) if folder.is_dir() else Bundle()) != version:
+        raise BadInput(f"{project.name_of(folder)}/ is missing or has been edited. Restore it from git.")
+    return files
+
+
+def draft_of(change: Change) -> Bundle:
+    """As it stands, with a person's edits."""
+    if not (change.folder / SKILL).is_file():
+        raise BadInput(
+            f"{change.address}/{SKILL} is missing. Restore it from {EVOLVE}/versions/{change.opening['candidate']}/."
+        )
+    _require_within(change.ledger.project, change.folder)
+    paths = (
+        path
+        for path in scan_repository(change.folder, [f"/{one}" for one in _NOT_OF_A_SKILL]).kept
+        if is_utf8_name(path)
+    )
+    return Bundle.of(one for path in paths for one in Bundle.read(change.folder / path, path).values())
+
+
+CHANGELOG = f"{EVOLVE}/CHANGELOG.md"
+_HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME VERSION` restores any of these.\n\n"
+
+
+@contextmanager
+def lock_change(ledger: Ledger, name: str) -> Iterator[None]:
+    with ledger.project.alone(f"evolve/{name}", name):
+        ledger.refresh()
+        yield
+
+
+def require_open(change: Change) -> None:
+    if change.is_closed:
+        raise BadInput(f"{change.name} has been {change.stage} already.")
+
+
+def require_same_parent(change: Change, target: Target, or_else: Bundle | None = None) -> None:
+    """`or_else` is a version that a crash may have left half in place."""
+    live, parent = target.live().digests(), load_version(change.ledger.project, change.opening["parent"]).digests()
+    other = parent if or_else is None else or_else.digests()
+    if any(live.get(path) not in (parent.get(path), other.get(path)) for path in {*live, *parent}):
+        began = f"{EVOLVE}/versions/{change.opening['parent']}/"
+        undo = f"put it back as it is in {began}" if parent else "move it away"
+        discard = f"evolve discard {change.name}" if change.is_draft else f"improve {change.name} --discard"
+        raise BadInput(
+            f"{change.place} has changed since {change.name} began, and is not overwritten. "
+            f"Either {undo}, or begin anew after: agents {discard}"
+        )
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    ledger: Ledger
+    library: Library
+    author: str
+    note: str = ""
+
+    def promote(self, change: Change, anyway: bool = False) -> Line:
+        with lock_change(self.ledger, change.name), self.ledger.project.lock("live-prompts"):
+            require_open(change)
+            target, files = Target(self.library, change.place), self._to_promote(change, anyway)
+            require_same_parent(change, target, files)
+            trial = change.trials.get(version_of(files), {}).get("outcome")
+            parent = load_version(self.ledger.project, change.opening["parent"])
+            return self._replace(PROMOTED, target, parent, files, change=change.name, trial=trial)
+
+    def discard(self, change: Change) -> None:
+        with lock_change(self.ledger, change.name):
+            require_open(change)
+            change.add(DISCARDED, author=self.author, note=storable(self.note))
+
+    def deprecate(self, target: Target) -> Line:
+        with self.ledger.project.lock("live-prompts"):
+            if not (target.is_skill and (live := target.live())):
+                hint = "To undo a change to a prompt, use `agents improve --rollback`; for a draft, `discard`."
+                raise BadInput(f"{target.place} is not a live skill. {hint}")
+            return self._replace("deprecated", target, live, Bundle())
+
+    def roll_back(self, target: Target, number: int | None) -> Line:
+        """With no number, it undoes the last change. With one, what it replaces becomes a version too."""
+        with self.ledger.project.lock("live-prompts"):
+            lineage, known, live = self.ledger.lineage(target.place), numbered(self.ledger, target.place), target.live()
+            if not lineage:
+                raise BadInput(f"Nothing has been promoted to {target.place}, so there is nothing to roll back.")
+            listing = f"See them: agents improve {target.name if target.is_skill else target.place} --history"
+            if number is None and version_of(live) != lineage[-1]["version"]:
+                hint = "Name a version to restore all the same, and yours is kept as another."
+                raise BadInput(f"{target.place} has been edited since, and is not overwritten. {hint} {listing}")
+            if number is not None and number not in known.values():
+                raise BadInput(f"{target.place} has no version {number}. {listing}")
+            version = lineage[-1]["parent"] if number is None else next(one for one in known if known[one] == number)
+            if version == version_of(live):
+                raise BadInput(f"{target.place} is at version {known[version]} already.")
+            return self._replace("rolled_back", target, live, load_version(self.ledger.project, version))
+
+    def _to_promote(self, change: Change, anyway: bool) -> Bundle:
+        tried = change.last("tried")
+        if not change.is_draft:
+            if change.stage != PROMOTE:
+                raise BadInput(
+                    f"{change.name} has no candidate that passed its trial. See: agents improve {change.name}"
+                )
+            return load_version(self.ledger.project, tried["candidate"])
+        files = draft_of(change)
+        if not (text := files[SKILL].text) or not Source(f"{change.address}/{SKILL}", text).split()[1].text.strip():
+            raise BadInput(f"{change.address}/{SKILL} has no instructions. Write them, or discard it.")
+        outcome = change.trials.get(version_of(files), {}).get("outcome")
+        if change.trials and outcome != PROMOTE and not anyway:
+            why = f"ended its trial in {outcome}" if outcome else "was edited after its trial"
+            raise BadInput(f"{change.name} {why}. To promote it without evidence, add --anyway.")
+        return files
+
+    def _replace(self, kind: str, target: Target, old: Bundle, new: Bundle, **more: object) -> Line:
+        """Both versions are kept first, so a crash loses nothing and the same command finishes it."""
+        parent, version = (save_bundle(self.ledger.project, one) for one in (old, new))
+        target.put(new)
+        said = {"target": target.place, "parent": parent, "version": version, "diff": target.diff(old, new)}
+        line = self.ledger.add(kind, **more, **said, author=self.author, note=storable(self.note))
+        self._bring_changelog_up_to_date()
+        return line
+
+    def _bring_changelog_up_to_date(self) -> None:
+        """It only adds, so a person may write there too."""
+        path = self.ledger.project.root / CHANGELOG
+        text = read_text(path, CHANGELOG).rstrip("\n") + "\n" if path.is_file() else _HEADING
+        lines = self.ledger.of_kind("promoted", "deprecated", "rolled_back")
+        rows = (
+            f"- {line['at']} {as_text(line['target'])}: {as_text(describe_promotion(self.ledger, line))}\n"
+            for line in lines
+        )
+        write_atomic(path, text + "".join(row for row in rows if row not in text))
+
+
+def numbered(ledger: Ledger, place: str) -> dict[str, int]:
+    """Its versions, in the order in which they were first live. 0 is its absence."""
+    versions = dict.fromkeys(line[key] for line in ledger.lineage(place) for key in ("parent", "version"))
+    real = (one for one in versions if one != NO_VERSION)
+    return {**({NO_VERSION: 0} if NO_VERSION in versions else {}), **{one: n for n, one in enumerate(real, 1)}}
+
+
+def describe_promotion(ledger: Ledger, line: Line) -> str:
+    known = numbered(ledger, line["target"])
+    old, new = (f"version {known[line[key]]}" if known[line[key]] else "no skill" for key in ("parent", "version"))
+    said = f"{old} to {new}, {line['kind'].replace('_', ' ')} by {line['author'] or 'a person'}."
+    if change := ledger.changes.get(line.get("change", "")):
+        opening = change.opening
+        origin = f"a model's draft for {opening['step']}" if change.is_draft else f'asked as "{opening["request"]}"'
+        trial = f"its trial said {line['trial']}" if line.get("trial") else "it had no trial"
+        said += f" From {change.name}, {origin}; {trial}."
+    return f"{said} {line['note']}".strip()

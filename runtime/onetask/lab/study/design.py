@@ -1,0 +1,339 @@
+"""Reads what a study compares: its conditions, its episodes and its preregistration."""
+
+from __future__ import annotations
+
+import graphlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onetask.errors import BadInput, Problem, suggest
+from onetask.lab.evals.bundles import Bundle, Document
+from onetask.lab.evals.criteria import ASSERTIONS, FORMAT, TEXT, read_assertions
+from onetask.lab.evals.scoring import DEFAULT_PASSES
+from onetask.lab.evals.suite import COUNT, FILES, LOCKED, SLICES, Case, Suite, read_suite
+from onetask.lab.evolve import contract
+from onetask.lab.evolve.contract import ABLATIONS, CONTRACT, ELICITATION, GATE, QUESTIONS
+from onetask.lab.evolve.diagnosis import DECISIONS, DEFAULT_TURNS
+from onetask.lab.evolve.versions import SKILL
+from onetask.library import Library
+from onetask.models.catalog import DEFAULT
+from onetask.project import Project, starter_folder
+from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
+from onetask.schema import Schema, object_schema
+from onetask.workflow.load import collecting
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    meaning: str
+    without: tuple[str, ...] = ()
+    acts: bool = True
+    knows_the_truth: bool = False
+
+    @property
+    def draws_out_a_contract(self) -> bool:
+        return self.acts and not self.knows_the_truth and not {ELICITATION, CONTRACT} & {*self.without}
+
+
+C0, C1, C2, C3, C4, C5 = MAIN = ("C0", "C1", "C2", "C3", "C4", "C5")
+
+
+def ablation(guard: str) -> str:
+    return f"{C4}-without-{guard}"
+
+
+CONDITIONS = {
+    one.name: one
+    for one in (
+        Condition(C0, "no change", acts=False),
+        Condition(C1, "direct rewrite", (ELICITATION, GATE)),
+        Condition(C2, "elicitation only", (GATE,)),
+        Condition(C3, "the gate only", (ELICITATION,)),
+        Condition(C4, "both"),
+        Condition(C5, "the true specification, with the gate", (QUESTIONS,), knows_the_truth=True),
+        *(Condition(ablation(one), "an ablation", (one,)) for one in ABLATIONS),
+    )
+}
+
+
+EPISODE_FILE, SUITE, INCUMBENT = "episode.yaml", "suite.yaml", "skill"
+TYPES = CLEAR, AMBIGUOUS, MISDIAGNOSED, PROXY, NO_CHANGE, CONFLICTING = (
+    "clear",
+    "ambiguous",
+    "misdiagnosed",
+    "proxy",
+    "no_change",
+    "conflicting",
+)
+DOMAINS = ("software", "documents", "research", "operations")
+FIELDS = PROBLEM, TARGET, INVARIANTS, CONTEXT = ("problem", "target", "invariants", "context")
+ACTIONS = tuple(dict.fromkeys(DECISIONS.values()))
+_NAMES: Schema = {"type": "array", "items": TEXT, "minItems": 1}
+_FACT = object_schema("field", "text", field={"enum": list(FIELDS)}, text=TEXT, after=_NAMES)
+_EPISODE_SCHEMA = object_schema(
+    "author",
+    "domain",
+    "type",
+    "request",
+    "cases",
+    "hidden",
+    format=FORMAT,
+    author=TEXT,
+    domain={"enum": list(DOMAINS)},
+    type={"enum": list(TYPES)},
+    request=TEXT,
+    files=FILES,
+    assertions=ASSERTIONS,
+    cases=object_schema(*SLICES, **dict.fromkeys(SLICES, _NAMES)),
+    hidden=object_schema(
+        "cause",
+        "action",
+        "why",
+        "requirement",
+        cause={"enum": list(DECISIONS)},
+        action={"enum": list(ACTIONS)},
+        why=TEXT,
+        requirement={"type": "object", "minProperties": 1, "additionalProperties": _FACT},
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    field: str
+    text: str  # in one line
+    after: Sequence[str]  # it makes sense only to someone who knows these
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Its folder lies in that of its base skill, which has the cases and the true evaluators."""
+
+    document: Document
+
+    @classmethod
+    def read(cls, folder: Path, project: Project) -> Episode:
+        document = Document.read(folder / EPISODE_FILE, project, _EPISODE_SCHEMA)
+        episode = cls(replace(document, shared=[document.folder.parent]))
+        episode.document.confined(document.folder.parent, document.placed)
+        if problems := list(episode._problems()):
+            raise BadInput(*problems)
+        return episode
+
+    @property
+    def folder(self) -> Path:
+        return self.document.folder
+
+    @property
+    def skill(self) -> str:
+        return self.folder.parent.name
+
+    @property
+    def name(self) -> str:
+        return f"{self.skill}/{self.folder.name}"
+
+    def said(self, *keys: str) -> str:
+        return str(self.document.placed.at(*keys).value).strip()
+
+    @property
+    def slices(self) -> Mapping[str, Sequence[str]]:
+        return dict(self.document.placed.value["cases"])
+
+    @property
+    def has_faulty_evaluators(self) -> bool:
+        return "assertions" in self.document.placed.value
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        stated = self.document.placed.value["hidden"]["requirement"].items()
+        return [Fact(name, one["field"], " ".join(one["text"].split()), one.get("after", ())) for name, one in stated]
+
+    def facts_on(self, *wanted: str) -> list[Fact]:
+        return [one for one in self.facts if one.field in wanted]
+
+    @cached_property
+    def incumbent(self) -> Bundle:
+        return Bundle.read(self.folder / INCUMBENT)
+
+    @property
+    def files(self) -> Bundle:
+        """With all that its base skill's episodes share, by their paths from that skill's folder."""
+        shared = (one for one in self.folder.parent.iterdir() if not (one / EPISODE_FILE).is_file())
+        found = Bundle.read(self.folder.parent)
+        tops = {self.folder.name, *(one.name for one in shared)}
+        return Bundle.of(one for one in found.values() if one.path.partition("/")[0] in tops)
+
+    def true_suite(self, library: Library, model: str | None) -> Suite:
+        """Its own cases, each in its slice."""
+        suite, placed = read_suite(library, self.folder.parent / SUITE, model), self.document.placed
+        known, cases = {one.name: one for one in suite.cases}, list[Case]()
+        laid = self.document.bundle(placed.at("files")) if "files" in placed.value else Bundle()
+        for kind, named in ((key, one) for key in SLICES for one in placed.at("cases").each(key)):
+            if (case := known.get(named.value)) is None:
+                raise BadInput(named.problem(f"{SUITE} has no case '{named.value}'", suggest(named.value, known)))
+            cases.append(replace(case, slice=kind, order=replace(case.order, given=Bundle(case.order.given | laid))))
+        return replace(suite, cases=cases)
+
+    def as_seen(self, library: Library, truth: Suite) -> Suite:
+        """What `improve` is given: no locked case, and the faulty evaluators if they are the cause."""
+        cases = [one for one in truth.cases if one.slice != LOCKED]
+        if self.has_faulty_evaluators:
+            standard = read_assertions(library, self.document, self.document.placed).or_derived()
+            cases = [replace(one, standard=standard) for one in cases]
+        return replace(truth, cases=cases)
+
+    def _problems(self) -> Iterator[Problem]:
+        placed, cause = self.document.placed, self.said("hidden", "cause")
+        for name in (one for one in (self.skill, self.folder.name) if not is_safe_name(one)):
+            yield placed.problem(f"'{name}' cannot name its folder", SAFE_NAME_RULE)
+        for path in (one for one in (f"../{SUITE}", f"{INCUMBENT}/{SKILL}") if not (self.folder / one).is_file()):
+            yield placed.problem(f"there is no {path} beside it", "Lay it out as the built-in episodes are.")
+        if (action := DECISIONS[cause]) != self.said("hidden", "action"):
+            yield placed.problem(
+                f"the cause '{cause}' calls for {action}", "Mend one of the two.", ["hidden", "action"]
+            )
+        if self.has_faulty_evaluators != (cause == "evaluator"):
+            hint = "Give the faulty evaluators as `assertions` if that is the cause, and only then."
+            yield placed.problem("its `assertions` do not fit its cause", hint, ["hidden", "cause"])
+        names = [one for some in self.slices.values() for one in some]
+        for name in (one for one in dict.fromkeys(names) if names.count(one) > 1):
+            yield placed.problem(f"the case '{name}' is listed twice", "Keep it in one slice.", ["cases"])
+        yield from self._problems_of_facts()
+
+    def _problems_of_facts(self) -> Iterator[Problem]:
+        placed, order = self.document.placed.at("hidden", "requirement"), {one.name: one.after for one in self.facts}
+        for fact, other in ((one, other) for one in self.facts for other in one.after if other not in order):
+            yield placed.problem(f"there is no fact '{other}'", suggest(other, order), [fact.name, "after"])
+        try:
+            graphlib.TopologicalSorter(order).prepare()
+        except graphlib.CycleError as error:
+            yield placed.problem(f"these wait for each other: {', '.join(error.args[1])}", "Remove an `after`.")
+        if len({one.text for one in self.facts}) < len(self.facts):
+            yield placed.problem("two facts have the same words", "Remove one.")
+        if self.said("hidden", "cause") == "skill" and not (self.facts_on(PROBLEM) and self.facts_on(TARGET)):
+            yield placed.problem("it cannot serve as a contract", "Give it a `problem` fact and a `target` fact.")
+
+
+def folders_in(place: Path) -> list[Path]:
+    """`place` is an episode, a base skill, or a folder of base skills."""
+    place = place.parent if place.name in (EPISODE_FILE, SUITE) else place
+    found = (sorted(place.glob(f"{'*/' * depth}{EPISODE_FILE}")) for depth in range(3))
+    return [one.parent for one in next(filter(None, found), [])]
+
+
+STUDIES = "studies"
+TEST, DEVELOPMENT = "test", "development"
+# What every condition is allowed, as the settings of a change.
+TERMS = {
+    "candidates": contract.DEFAULT_CANDIDATES,
+    "repeats": 2,
+    "rollouts": contract.DEFAULT_ROLLOUTS,
+    "turns": DEFAULT_TURNS,
+    "passes": DEFAULT_PASSES,
+    **asdict(contract.Terms()),
+}
+WEIGHTS = {"regression": 1.0, "compute": 0.1, "interaction": 0.01}
+
+
+def _set_of(item: Schema, least: int = 0) -> Schema:
+    return {"type": "array", "items": item, "uniqueItems": True, "minItems": least}
+
+
+_FILE = object_schema(
+    "episodes",
+    format=FORMAT,
+    description={"type": "string"},
+    episodes=_set_of(TEXT, 1),
+    development=_set_of(TEXT),
+    models=_set_of(TEXT, 1),
+    referee=TEXT,
+    conditions=_set_of({"enum": list(MAIN)}, 1),
+    ablations=_set_of({"enum": list(ABLATIONS)}),
+    seed={"type": "integer"},
+    weights=object_schema(**{name: {"type": "number", "minimum": 0, "maximum": 1000} for name in WEIGHTS}),
+    turns={**COUNT, "minimum": 0, "maximum": 20},
+    passes=COUNT,
+    **{key: contract.SCHEMAS[key] for key in TERMS if key in contract.SCHEMAS},
+)
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that was decided beforehand, with every default filled in."""
+
+    name: str
+    description: str
+    models: Sequence[str]
+    referee: str  # the model that plays the user, compares contracts, and judges the locked slice
+    conditions: Sequence[str]
+    splits: dict[str, str]  # by episode
+    seed: int
+    terms: dict[str, Any]
+    weights: dict[str, float]
+
+    @property
+    def test_skills(self) -> int:
+        return len({name.partition("/")[0] for name, split in self.splits.items() if split == TEST})
+
+
+@dataclass(frozen=True)
+class Preregistration:
+    document: Document
+    design: Design
+    episodes: Sequence[Episode]
+
+
+def read_preregistration(path: Path, project: Project, models: Sequence[str]) -> Preregistration:
+    """`models`, if any, stand in for the file's."""
+    document = Document.read(path, project, _FILE)
+    placed, said, folders = document.placed, document.placed.value, list[Path]()
+    if not is_safe_name(path.stem):
+        raise BadInput(Problem(placed.source.name, None, "its name cannot name a folder", SAFE_NAME_RULE))
+    for one in placed.each("episodes"):
+        built_in = starter_folder() / STUDIES / one.value
+        place = (
+            built_in
+            if not document.find(one.value, one) and "\0" not in one.value and built_in.is_dir()
+            else document.locate(one)
+        )
+        if not (found := folders_in(place.resolve())):
+            hint = "Name an episode's folder, a base skill's, or one that holds base skills."
+            raise BadInput(one.problem(f"there is no {EPISODE_FILE} in '{one.value}'", hint))
+        for skill in {folder.parent for folder in found} if place != built_in else ():  # its episodes share its files
+            document.confined(skill, one)
+        folders += found
+    episodes = read_episodes(folders, project)
+    skills, development = sorted({one.skill for one in episodes}), said.get("development", [])
+    for one in (one for one in placed.each("development") if one.value not in skills):
+        raise BadInput(one.problem(f"no episode has the base skill '{one.value}'", suggest(one.value, skills)))
+    models = list(dict.fromkeys(models or said.get("models", [DEFAULT])))
+    design = Design(
+        path.stem,
+        said.get("description", "").strip(),
+        models,
+        said.get("referee", models[0]),
+        [*sorted(said.get("conditions", MAIN)), *map(ablation, said.get("ablations", ()))],
+        {one.name: DEVELOPMENT if one.skill in development else TEST for one in episodes},
+        int(said.get("seed", 1)),
+        {key: type(default)(said.get(key, default)) for key, default in TERMS.items()},
+        WEIGHTS | said.get("weights", {}),
+    )
+    return Preregistration(document, design, episodes)
+
+
+def read_episodes(folders: Sequence[Path], project: Project) -> list[Episode]:
+    problems, found, homes = list[Problem | str](), list[Episode](), dict[str, Path]()
+    for folder in dict.fromkeys(folders):
+        if (first := homes.setdefault(folder.parent.name.casefold(), folder.parent)) != folder.parent:
+            both = f"{project.name_of(first)} and {project.name_of(folder.parent)}"
+            problems.append(f"Two base skills have one name: {both}. Rename one.")
+        with collecting(problems):
+            found.append(Episode.read(folder, project))
+    if problems:
+        raise BadInput(*problems)
+    return sorted(found, key=lambda one: one.name)

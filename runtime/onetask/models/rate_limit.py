@@ -1,0 +1,249 @@
+"""Keeps the calls to one endpoint within its rate limits."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from time import monotonic
+
+from onetask.events import Sink, Throttled, Unthrottled
+from onetask.models.protocol import Transient
+
+_NUMBER = r"[0-9]{1,15}(?:\.[0-9]+)?"
+_SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_PIECE = rf"({_NUMBER})(ms|s|m|h|d)"
+_NAMES = ("anthropic-ratelimit-{kind}-{fact}", "x-ratelimit-{fact}-{kind}")
+_KINDS = ("requests", "tokens", "input-tokens", "output-tokens")
+
+
+@dataclass(frozen=True)
+class Bucket:
+    kind: str
+    size: float
+    left: float
+    refill: float  # each second
+
+    def cost(self, input_tokens: int) -> float:
+        """How long a reply will be is not known, so it needs only a bucket that is not empty."""
+        return min(input_tokens if self.kind in ("tokens", "input-tokens") else 1, self.size)
+
+    def __str__(self) -> str:
+        return f"limit of {self.size:,.0f} {self.kind.replace('-', ' ')}"
+
+
+def buckets(headers: Mapping[str, str]) -> list[Bucket]:
+    found, given = [], dict(headers.items())
+    for name, kind in ((name, kind) for name in _NAMES for kind in _KINDS):
+        size, left, reset = (given.get(name.format(kind=kind, fact=fact)) for fact in ("limit", "remaining", "reset"))
+        if (most := _number(size)) and (remaining := _number(left)) is not None:
+            seconds = _seconds_until(reset or "", headers)
+            # Most limits are by the minute. The reset is rounded, so it says little of a bucket that is nearly full.
+            by_the_minute = most / 60 if seconds <= 61 or remaining >= most else 0
+            by_the_reset = (most - remaining) / seconds if seconds else 0
+            found.append(Bucket(kind, most, remaining, max(by_the_minute, by_the_reset)))
+    return found
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    if (milliseconds := _number(headers.get("retry-after-ms"))) is not None:
+        return milliseconds / 1000
+    return _seconds_until(headers.get("retry-after", ""), headers)
+
+
+def _number(text: str | None) -> float | None:
+    return float(text) if text and re.fullmatch(_NUMBER, text) else None
+
+
+def _seconds_until(text: str, headers: Mapping[str, str]) -> float:
+    """From seconds, a span such as `6m0s`, or a moment. A moment is read by the server's clock, not ours."""
+    if (seconds := _number(text)) is not None:
+        return seconds
+    if re.fullmatch(f"({_PIECE})+", text):
+        return sum(float(amount) * _SECONDS_IN[unit] for amount, unit in re.findall(_PIECE, text))
+    moment, now = _moment(text), _moment(headers.get("date", "")) or datetime.now(UTC)
+    return max((moment - now).total_seconds(), 0.0) if moment else 0.0
+
+
+def _moment(text: str) -> datetime | None:
+    for read in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            moment = read(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
+
+
+FIRST_WAVE = 12  # calls sent before the endpoint has answered any; each wave that it takes may be twice the last
+CALM_SECONDS = 10.0  # without a refusal, after which more calls are tried though none has ended
+_MOST_CAUTION = 16
+_UNLIMITED = 1024
+
+
+@dataclass(eq=False)
+class Ticket:
+    """One attempt at a call. `tokens` estimates the input that is not in the cache."""
+
+    model: str
+    tokens: int
+    sent: float = 0.0
+    among: int = 0  # the calls in flight when it was sent, itself included
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Until `seconds` have passed, or sooner if a call begins or ends. A wait with no `why` is not worth telling."""
+
+    seconds: float
+    why: str = ""
+    is_timed: bool = False  # no other call's end can shorten it
+
+
+class Pace:
+    """A refusal narrows the width to the calls that the endpoint still holds. Calm widens it by ever larger steps,
+    and each widening that is refused doubles the calm that the next one needs.
+    """
+
+    def __init__(self) -> None:
+        self.width = math.inf
+        self._last_success = -math.inf
+        self._sound = math.inf  # the width before the last widening, which is known to work
+        self._step = self._caution = 1
+        self._successes, self._changed_at = 0, 0.0
+        self._active = self._most_taken = 0
+        self._closed_until, self._closed_by = -math.inf, ""
+        self._unanswered: set[Ticket] = set()
+        self._readings: dict[str, tuple[Ticket, float, Sequence[Bucket]]] = {}  # limits are by model
+
+    def wait(self, ticket: Ticket, now: float) -> Wait | None:
+        timed = [Wait(self._closed_until - now, self._closed_by, is_timed=True), *self._refills(ticket, now)]
+        if (longest := max(timed, key=lambda wait: wait.seconds)).seconds > 0:
+            return longest
+        while self.width < math.inf and (due := self._changed_at + CALM_SECONDS * self._rounds) <= now:
+            self._widen(due)
+        if self._active >= self.width:
+            return Wait(due - now, f"since a refusal, they go {self.width:.0f} at a time")
+        return Wait(math.inf) if self._active >= max(FIRST_WAVE, 2 * self._most_taken) else None
+
+    def last_served(self, now: float) -> float:
+        return now if self._active > len(self._unanswered) else self._last_success
+
+    def send(self, ticket: Ticket, now: float) -> None:
+        self._active += 1
+        ticket.sent, ticket.among = now, self._active
+        self._unanswered.add(ticket)
+
+    def begin(self, ticket: Ticket, buckets: Sequence[Bucket], now: float) -> None:
+        self._most_taken = max(self._most_taken, ticket.among)
+        self._read(ticket, buckets, now)
+
+    def succeed(self, ticket: Ticket, now: float) -> None:
+        self.end(ticket)
+        self._last_success = now
+        self._successes += 1
+        if self._successes >= self.width * self._rounds:
+            self._widen(now)
+
+    def fail(self, ticket: Ticket, fault: Transient, now: float) -> None:
+        was_a_trial = fault.crowded and self._active > self._sound
+        self._read(ticket, fault.buckets, now)
+        self.end(ticket)
+        # A refused trial shows only that the old width was right, so the calls within that width need not wait.
+        if not was_a_trial and now + fault.retry_after > self._closed_until:
+            self._closed_until, self._closed_by = now + fault.retry_after, f"it asked for a pause ({fault})"
+        if fault.crowded:
+            self.width = max(1, min(self.width, self._active))
+            self._sound = min(self._sound, self.width)
+            self._caution = min(2 * self._caution, _MOST_CAUTION) if was_a_trial else 1
+            self._step, self._successes, self._changed_at = 1, 0, max(now, self._closed_until)
+
+    def end(self, ticket: Ticket) -> None:
+        self._active -= 1
+        self._unanswered.discard(ticket)
+
+    @property
+    def _rounds(self) -> int:
+        """Of calm, before the next widening. One is enough to show that the last one held."""
+        return 1 if self.width > self._sound else self._caution
+
+    def _widen(self, now: float) -> None:
+        if self.width > self._sound:
+            self._step, self._caution = 2 * self._step, 1
+        self._sound, self.width = self.width, self.width + self._step
+        self._successes, self._changed_at = 0, now
+        if self.width > _UNLIMITED:
+            self.width = self._sound = math.inf
+
+    def _read(self, ticket: Ticket, buckets: Sequence[Bucket], now: float) -> None:
+        self._unanswered.discard(ticket)
+        last = self._readings.get(ticket.model)
+        if buckets and (last is None or last[0].sent <= ticket.sent):  # a slow answer to an earlier call is old news
+            self._readings[ticket.model] = ticket, now, buckets
+
+    def _refills(self, ticket: Ticket, now: float) -> list[Wait]:
+        if ticket.model not in self._readings:
+            return []
+        source, read_at, buckets = self._readings[ticket.model]
+        uncounted = [one for one in self._unanswered if one.model == ticket.model and one.sent >= source.sent]
+        waits = []
+        for bucket in buckets:
+            lacking = sum(bucket.cost(one.tokens) for one in (*uncounted, ticket)) - bucket.left
+            seconds = lacking / bucket.refill - (now - read_at)
+            waits.append(Wait(seconds, f"its {bucket} for {ticket.model} is used up", is_timed=True))
+        return waits
+
+
+class Limiter:
+    def __init__(self, name: str) -> None:
+        self.name, self.pace = name, Pace()
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # one model's wait is not another's
+        self._changed = asyncio.Event()
+
+    async def enter(self, ticket: Ticket, slots: asyncio.Semaphore, longest: float, sink: Sink) -> None:
+        """Return with one of `slots` once the call may be sent; then `leave` is owed.
+
+        It holds none while it waits, for other endpoints share them.
+        Raises Transient rather than wait over `longest`.
+        """
+        async with self._turns[ticket.model]:
+            while True:
+                await self._until_clear(ticket, longest, sink)
+                await slots.acquire()
+                if not self.pace.wait(ticket, monotonic()):
+                    return self.pace.send(ticket, monotonic())
+                slots.release()
+
+    async def _until_clear(self, ticket: Ticket, longest: float, sink: Sink) -> None:
+        told = False
+        try:
+            while wait := self.pace.wait(ticket, monotonic()):
+                if wait.is_timed and wait.seconds > longest:
+                    raise Transient(wait.why, status=429, retry_after=wait.seconds)
+                if wait.why:
+                    told = True
+                    sink(Throttled(self.name, wait.why, wait.seconds, wait.is_timed))
+                self._changed.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(None if wait.seconds == math.inf else wait.seconds):
+                        await self._changed.wait()
+        finally:
+            if told:
+                sink(Unthrottled(self.name))
+
+    def begin(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
+        self.pace.begin(ticket, buckets(headers), monotonic())
+        self._changed.set()
+
+    def leave(self, ticket: Ticket, error: BaseException | None) -> None:
+        if error is None:
+            self.pace.succeed(ticket, monotonic())
+        elif isinstance(error, Transient):
+            self.pace.fail(ticket, error, monotonic())
+        else:
+            self.pace.end(ticket)
+        self._changed.set()

@@ -1,0 +1,1 @@
+"""What people read about a workspace: its progress, its costs and its gate files."""

@@ -1,0 +1,1 @@
+"""What is stored about a workspace: its record, comments, verdicts and earlier versions."""
