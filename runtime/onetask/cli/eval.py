@@ -30,7 +30,6 @@ from onetask.lab.evals.runs import NOT_RUN
 from onetask.lab.evals.scoring import UNSCORED, Assessor, Ratings
 from onetask.lab.evals.suite import Case, find_file, known_files, read_suite
 from onetask.lab.evals.work import Work
-from onetask.project.collector import importing
 from onetask.project.files import digest, read_bytes
 from onetask.project.paths import normalize_path
 from onetask.store.comments import local_author
@@ -263,7 +262,7 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
         raise BadInput(f"--{name} is for one machine. Leave it out, or leave out --temporal.")
     if not (file or flags["gate"]):
         return _list(shared, session)
-    with needing("eval"), importing():
+    with needing("eval"):
         from onetask.lab.evals.report import write_gate, write_suite  # noqa: F401 - so that a missing library is met before a call is paid for
     if flags["gate"]:
         return _gate(session, file, flags)

@@ -52,7 +52,6 @@ from onetask.lab.evolve.versions import (
 )
 from onetask.library import Library
 from onetask.project import EVOLVE
-from onetask.project.collector import importing
 from onetask.project.files import Line, read_text, storable, unix_newlines
 from onetask.store.comments import local_author
 from onetask.words import count, dollars
@@ -92,7 +91,7 @@ def trial_options(command: Command) -> Command:
 
 def load_libraries() -> None:
     """So that a missing one is met before a call is paid for."""
-    with needing("evolve"), importing():
+    with needing("evolve"):
         from onetask.lab.evolve.improvement import rehearse  # noqa: F401
 
 

@@ -20,7 +20,6 @@ from onetask.lab.evals.bundles import EVALS, is_a_report, load, save
 from onetask.lab.evals.scoring import Assessor
 from onetask.lab.evals.suite import find_file, known_files
 from onetask.project import Project, starter_folder
-from onetask.project.collector import importing
 from onetask.project.files import now, storable, write_atomic
 from onetask.words import count, some
 
@@ -53,7 +52,7 @@ def study() -> None:
 
 
 def _load_libraries() -> None:
-    with needing("evolve"), importing():
+    with needing("evolve"):
         from onetask.lab.study.release import SUMS  # noqa: F401 - a missing library is met before any call
 
 
