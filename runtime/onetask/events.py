@@ -1,90 +1,206 @@
-"""Progress, as typed events to one sink. `who` is a step or gate, such as `chapter/c1`."""
+"""The events by which a run reports its progress. They are public: pass a function as `on_event` to receive them.
+
+Each event is a frozen dataclass that prints as one readable line. In all of them, `who` names a step or a gate,
+with its item if it has one, such as `chapter/c1`. Later releases may add events and fields, so ignore those that you
+do not know.
+"""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import asdict
+from typing import Literal, NamedTuple, get_args
 
-from onetask.errors import Problem
+from onetask.errors import Problem, Remedy, for_terminal
+from onetask.words import count, dollars
+
+RunState = Literal["done", "paused", "failed", "stopped"]
 
 
 class Started(NamedTuple):
+    """A step or gate has begun its work."""
+
     who: str
     doing: str
+    """What it does, such as `writing` or `judging, round 2`."""
+
+    def __str__(self) -> str:
+        return f"{self.who}: {self.doing}"
 
 
 class Working(NamedTuple):
-    """What has started is now at this. It is for a live table, and is not worth a line."""
+    """A step or gate that has started is now at another part of its work. This is meant for a live display."""
 
     who: str
     doing: str
 
+    def __str__(self) -> str:
+        return f"{self.who}: {self.doing}"
+
 
 class Finished(NamedTuple):
+    """A step or gate has finished one attempt or one round."""
+
     who: str
     outcome: str
+    """What came of it, in words."""
     good: bool = True
+    """False if it failed its checks or its gate, or was stopped."""
+
+    def __str__(self) -> str:
+        return f"{self.who}: {self.outcome}"
 
 
 class Progressed(NamedTuple):
-    """How many steps and gates of the milestone in hand are closed."""
+    """The count of the current milestone's steps and gates has changed."""
 
     milestone: str
     closed: int
+    """How many of them need no more work."""
     total: int
+
+    def __str__(self) -> str:
+        return f"{self.milestone}: {self.closed} of {self.total} closed"
 
 
 class Spent(NamedTuple):
-    """One call's cost. `usd` is None where the model's price is unknown."""
+    """A model call has been paid for."""
 
     who: str
     tokens: int
     usd: float | None
+    """Its cost in dollars, or None if the model's price is unknown."""
+
+    def __str__(self) -> str:
+        return f"{self.who}: spent {count(self.tokens, 'token')}, {dollars(self.usd)}"
 
 
 class ToolUsed(NamedTuple):
+    """An agent has called a tool."""
+
     who: str
     tool: str
     target: str
+    """The file, command or address that it was called on."""
+
+    def __str__(self) -> str:
+        return f"{self.who}: {self.tool} {self.target}"
 
 
 class Retrying(NamedTuple):
+    """A model call has failed, and will be tried again after a wait."""
+
     who: str
     why: str
     seconds: float
 
+    def __str__(self) -> str:
+        return f"{self.who}: {self.why}; trying again in {self.seconds:.1f} s"
+
 
 class Throttled(NamedTuple):
-    """An endpoint's limiter keeps calls waiting: for that long, or unless `is_timed`, less if one in flight ends."""
+    """The rate limiter is holding back the calls to an endpoint."""
 
     endpoint: str
     why: str
     seconds: float
     is_timed: bool
+    """True if they wait for all of those seconds. If false, they go on as soon as a call in flight ends."""
+
+    def __str__(self) -> str:
+        return f"Calls to {self.endpoint} wait {'' if self.is_timed else 'up to '}{self.seconds:.1f} s: {self.why}"
 
 
 class Unthrottled(NamedTuple):
+    """The rate limiter no longer holds back the calls to an endpoint."""
+
     endpoint: str
+
+    def __str__(self) -> str:
+        return f"Calls to {self.endpoint} go on"
 
 
 class Downloading(NamedTuple):
+    """Part of a local model or its server has been downloaded. `done` and `total` are in bytes."""
+
     name: str
     done: int
     total: int
 
+    def __str__(self) -> str:
+        return f"{self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB {self.name}"
+
 
 class Notice(NamedTuple):
+    """Something has happened that a person should know of."""
+
     text: str
+    remedy: Remedy | None = None
+
+    def __str__(self) -> str:
+        return for_terminal(self.text, self.remedy)
 
 
 class Warned(NamedTuple):
+    """A file has a likely mistake, which does not stop the work."""
+
     problem: Problem
 
+    def __str__(self) -> str:
+        return f"warning: {self.problem}"
 
-Passing = Started | Working | Progressed | Downloading | Throttled | Unthrottled
-Event = Passing | Finished | Spent | ToolUsed | Retrying | Notice | Warned
+
+class Ended(NamedTuple):
+    """The run is over. This is the last event of every run, also of one that was refused or cancelled."""
+
+    state: RunState
+    exit_code: int
+    message: str = ""
+    """The error that ended it, if one did."""
+    remedy: Remedy | None = None
+
+    def __str__(self) -> str:
+        return f"{self.state}: {for_terminal(self.message, self.remedy)}" if self.message else self.state
+
+
+Event = (
+    Started
+    | Working
+    | Finished
+    | Progressed
+    | Spent
+    | ToolUsed
+    | Retrying
+    | Throttled
+    | Unthrottled
+    | Downloading
+    | Notice
+    | Warned
+    | Ended
+)
 Sink = Callable[[Event], None]
+"""A function that receives events."""
+
+_BY_NAME: dict[str, Callable[..., Event]] = {kind.__name__: kind for kind in get_args(Event)}
+_NESTED_FIELDS = {"problem": Problem, "remedy": Remedy}
 
 
 def ignore(event: Event) -> None:
-    """The sink for a caller that wants no progress."""
+    """Does nothing. This is the sink for a caller that wants no progress."""
+
+
+def to_json(event: Event) -> str:
+    """Returns the event as one line of JSON, with the name of its class under the key `event`."""
+    return json.dumps({"event": type(event).__name__, **event._asdict()}, default=asdict)
+
+
+def from_json(line: str | bytes) -> Event:
+    """Returns the event that `to_json` wrote as this line. Raises ValueError if the line is anything else."""
+    try:
+        fields = json.loads(line)
+        kind = _BY_NAME[fields.pop("event")]
+        nested = {name: build(**fields[name]) for name, build in _NESTED_FIELDS.items() if fields.get(name)}
+        return kind(**fields | nested)
+    except (AttributeError, KeyError, TypeError) as error:
+        raise ValueError(f"This line is not an event: {line!r}") from error

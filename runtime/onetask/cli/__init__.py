@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import sys
 
-from onetask.project.collector import importing, take_over
-
 
 def execute(arguments: list[str]) -> int:
+    """Runs one command in this process, and returns its exit code."""
     from onetask.cli import app
 
     return app.execute(arguments)
 
 
 def main() -> None:
+    """Runs the command that this process was started with, and exits."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    take_over()
     try:
-        with importing():
-            from onetask.cli import app
-    except KeyboardInterrupt:
+        sys.exit(execute(sys.argv[1:]))
+    except KeyboardInterrupt:  # while the command's modules were loading
         sys.exit(130)
-    code = app.execute(sys.argv[1:])
-    gc.freeze()  # nor is there any use in a search at the exit
-    sys.exit(code)

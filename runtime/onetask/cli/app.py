@@ -10,11 +10,10 @@ import traceback
 
 import click
 
-from onetask.cli.shared import Shared, common_options, say_error
+from onetask.cli.shared import Shared, common_options, say_error, say_json
 from onetask.errors import OnetaskError
-from onetask.project.collector import importing
 
-_INTERRUPTED = 130
+_INTERRUPTED = "Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight."
 # As --help lists them. Each line fits a terminal of 80 columns.
 _SECTIONS = {
     "Start and run": {
@@ -74,8 +73,7 @@ class _Commands(click.Group):
 
 
 def _load(name: str) -> click.Command:
-    with importing():
-        module = importlib.import_module(f"onetask.cli.{_MODULES[name]}")
+    module = importlib.import_module(f"onetask.cli.{_MODULES[name]}")
     command: click.Command = getattr(module, _FUNCTIONS.get(name, name))
     return command
 
@@ -91,6 +89,7 @@ def agents() -> None:
 
 
 def execute(arguments: list[str]) -> int:
+    """Runs the command that the arguments name, reports any error, and returns the exit code."""
     shared = Shared()
     # Text that opens with a bullet or a rule is no bundle of flags; a space in front tells click so.
     arguments = [f" {word}" if re.match(r"-+\s", word) else word for word in arguments]
@@ -98,23 +97,32 @@ def execute(arguments: list[str]) -> int:
         return int(agents.main(arguments, "agents", standalone_mode=False, obj=shared) or 0)
     except click.ClickException as error:
         error.show()
-        return error.exit_code
+        return _fail(shared, OnetaskError(error.format_message()), error.exit_code)
     except (click.Abort, KeyboardInterrupt):
-        say_error("Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight.")
-        return _INTERRUPTED
-    except Exception as error:
+        say_error(_INTERRUPTED)
+        return _fail(shared, OnetaskError(_INTERRUPTED), 130)
+    except Exception as fault:
         if shared.debug:
             traceback.print_exc()
-        say_error(_explain(error))
-        return error.exit_code if isinstance(error, OnetaskError) else 1
+        explained = _explain(fault)
+        say_error(f"error: {shared.describe(explained)}")
+        return _fail(shared, explained, explained.exit_code)
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, OnetaskError):
-        return f"error: {error}"
-    if isinstance(error, OSError) and error.strerror:
-        place = error.filename2 or error.filename
+def _fail(shared: Shared, error: OnetaskError, exit_code: int) -> int:
+    """Prints the error as JSON if that was asked for and nothing is printed yet, and returns the exit code."""
+    if shared.as_json and not shared.has_said_json:
+        say_json({"error": error.as_data(), "exit_code": exit_code}, shared)
+    return exit_code
+
+
+def _explain(fault: Exception) -> OnetaskError:
+    """Returns any exception as an error that a user can act on."""
+    if isinstance(fault, OnetaskError):
+        return fault
+    if isinstance(fault, OSError) and fault.strerror:
+        place = fault.filename2 or fault.filename
         named = f"{os.path.relpath(place)}: " if isinstance(place, str) else ""
-        mend = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
-        return f"error: {named}{error.strerror}. {mend}, and type the same command again."
-    return f"error: onetask met a fault of its own ({error!r}). Add --debug to see where."
+        mend = "Free some space" if fault.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
+        return OnetaskError(f"{named}{fault.strerror}. {mend}, and type the same command again.")
+    return OnetaskError(f"onetask met a fault of its own ({fault!r}). Add --debug to see where.")

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from onetask import events
 from onetask.cli.shared import harmless, say_error, tokens_and_dollars
-from onetask.events import Passing
 from onetask.models import Usage
 from onetask.words import count, dollars
 
@@ -70,8 +69,8 @@ class Progress:
                 self.line(f"{who}: {why}; trying again in {seconds:.1f} s", "yellow")
             case events.ToolUsed(who, tool, target):
                 self.line(f"{who}: {tool} {target}", "dim")
-            case events.Notice(text):
-                self.line(text, "cyan")
+            case events.Notice():
+                self.line(str(event), "cyan")
             case events.Warned(problem):
                 self.line(f"warning: {problem}", "cyan")
             case _:
@@ -80,7 +79,7 @@ class Progress:
     def line(self, text: str, style: str) -> None:
         say_error(" ".join(text.split("\n")))
 
-    def passing(self, event: Passing) -> None:
+    def passing(self, event: events.Event) -> None:
         if isinstance(event, events.Started):
             self.line(f"{event.who}: {event.doing}", "")
         elif isinstance(event, events.Throttled):
@@ -131,7 +130,7 @@ class LiveProgress(Progress):
             soft_wrap=True,
         )
 
-    def passing(self, event: Passing) -> None:
+    def passing(self, event: events.Event) -> None:
         if isinstance(event, events.Started):
             self._at_work[event.who] = event.doing, time.monotonic()
         elif isinstance(event, events.Working):
@@ -147,7 +146,7 @@ class LiveProgress(Progress):
             self._holds[event.endpoint] = event, time.monotonic()
         elif isinstance(event, events.Unthrottled):
             self._holds.pop(event.endpoint, None)
-        else:
+        elif isinstance(event, events.Progressed):
             self._milestone = f"{event.milestone}: {event.closed} of {event.total} closed, "
 
     def _panel(self) -> RenderableType:

@@ -41,7 +41,6 @@ from onetask.engine.step import Writer, first_body
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
-from onetask.project.collector import importing
 from onetask.project.files import read_bytes, storable, unix_newlines
 from onetask.project.source import stable_yaml
 from onetask.reports import gates
@@ -251,9 +250,8 @@ class Errand:
 
     def _work(self, survey: Status) -> tuple[Status, Exception | None, str | None]:
         """The last survey, what stopped the run, and the milestone after which it paused for review."""
-        with importing():  # a run with nothing to do needs none of this
-            from onetask.cli.progress import showing_progress, until_stopped
-            from onetask.engine.run import Run
+        from onetask.cli.progress import showing_progress, until_stopped
+        from onetask.engine.run import Run
 
         work = Run(self._state)
 

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import math
+import os
 import re
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from onetask.errors import BadInput, suggest, to_add
+from onetask.errors import BadInput, OnetaskError, for_terminal, suggest, to_add
 from onetask.project import Project, WorkspacePaths
 from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS
 from onetask.words import count, dollars
@@ -26,29 +29,48 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 @dataclass
 class Shared:
+    """The flags that every command has, and what it has printed."""
+
     folder: str | None = None
     debug: bool = False
+    as_json: bool = False
+    has_said_json: bool = False
 
     def project(self) -> Project:
         return Project.find(self.folder)
 
-    def command(self, rest: str) -> str:
-        """A command that works from where the user is."""
-        return f"agents -C {shlex.quote(self.folder)} {rest}" if self.folder else f"agents {rest}"
+    @property
+    def program(self) -> str:
+        """How to start `agents` on this project from where the user is."""
+        return f"agents -C {shlex.quote(self.folder)}" if self.folder else "agents"
+
+    def command(self, arguments: str) -> str:
+        """Returns a whole command that works from where the user is."""
+        return f"{self.program} {arguments}"
+
+    def describe(self, error: OnetaskError) -> str:
+        """Returns an error and its remedy, with any command in a form that works from where the user is."""
+        return for_terminal(error.args[0], error.remedy, self.program)
+
+
+def _store_in_shared(context: click.Context, parameter: click.Parameter, value: object) -> object:
+    if value:
+        setattr(context.ensure_object(Shared), str(parameter.name), value)
+    return value
 
 
 def common_options(command: Command) -> Command:
-    """They are accepted before a command's name and after it."""
-
-    def keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
-        if value:
-            setattr(context.ensure_object(Shared), str(parameter.name), value)
-
-    folder = click.option(
-        "-C", "folder", metavar="DIR", expose_value=False, callback=keep, help="The project's folder."
-    )
-    debug = click.option("--debug", is_flag=True, expose_value=False, callback=keep, help="Show tracebacks.")
+    """Adds -C and --debug, which are accepted both before a command's name and after it."""
+    stored: dict[str, Any] = {"expose_value": False, "callback": _store_in_shared}
+    folder = click.option("-C", "folder", metavar="DIR", help="The project's folder.", **stored)
+    debug = click.option("--debug", is_flag=True, help="Show tracebacks.", **stored)
     return folder(debug(command))
+
+
+# It is read before the other flags, so that a mistake in one of them is reported as JSON too.
+json_option = click.option(
+    "--json", "as_json", is_flag=True, is_eager=True, callback=_store_in_shared, help="Print one JSON document."
+)
 
 
 def amount(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
@@ -112,6 +134,22 @@ def say(text: str = "") -> None:
 
 def say_error(text: str) -> None:
     click.echo(harmless(text), err=True)
+
+
+def say_json(data: object, shared: Shared | None = None) -> None:
+    """Prints a command's one JSON document. An error that follows it goes only to standard error."""
+    (shared or click.get_current_context().ensure_object(Shared)).has_said_json = True
+    click.echo(json.dumps(data))
+
+
+def can_ask() -> bool:
+    """Returns whether a person can answer a question. A job in the background cannot read from its terminal."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    try:
+        return sys.platform == "win32" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except OSError:  # it is a terminal, but not the one that controls this process
+        return True
 
 
 def tokens_and_dollars(usage: Usage) -> str:
