@@ -15,12 +15,10 @@ from onetask.engine.decisions import Target
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
 from onetask.project import Project, WorkspacePaths
-from onetask.project.files import Line
 from onetask.project.paths import normalize_path, walk_files
-from onetask.store.comments import Comments, local_author
-from onetask.store.history import Versions
-from onetask.store.record import Record
-from onetask.words import count, some
+from onetask.store.comments import local_author
+from onetask.store.history import Versions, workspace_log
+from onetask.words import count
 
 
 def tree_lines(name: str, bills: Sequence[Bill], depth: int = 0, lead: str = "", indent: str = "") -> Iterator[str]:
@@ -119,91 +117,13 @@ def _restore(versions: Versions, number: int) -> None:
 
 
 def _say_story(workspace: WorkspacePaths) -> None:
-    told = list(_events(Record(workspace).lines))
-    say(workspace.name if told else f"{workspace.name}: nothing has happened yet.")
-    words = ((at, [" ".join(text.split())]) for at, text in _words(workspace))
-    for at, rows in sorted([*told, *words], key=lambda pair: pair[0]):
-        say(f"  {_when(at)}  " + f"\n  {' ' * len(_when(at))}  ".join(rows))
-
-
-def _events(lines: list[Line]) -> Iterator[tuple[str, list[str]]]:
-    """The calls of subagents are added up, in a tree at the end of the turn that started them."""
-    turns: dict[str, list[Bill]] = {}
-
-    def tree(who: str, at: str) -> list[tuple[str, list[str]]]:
-        bills = turns.pop(who, [])
-        return [(at, list(tree_lines(who, bills)))] if any(one.under for one in bills) else []
-
-    for line in lines:
-        if line["kind"] == "spent":
-            turns.setdefault(line["who"], []).append(Bill.read(line))
-        elif line["kind"] in ("wrote", "missed", "yielded", "judged"):
-            yield from tree(line["who"], line["at"])
-        if "under" not in line and (text := _tell(line) or _tell_choice(line)):
-            yield line["at"], [" ".join(text.split())]
-    for who in list(turns):
-        yield from tree(who, lines[-1]["at"])
+    entries = workspace_log(workspace)
+    say(workspace.name if entries else f"{workspace.name}: nothing has happened yet.")
+    for entry in entries:
+        rows = tree_lines(entry.who, entry.calls) if entry.calls else [" ".join(entry.text.split())]
+        when = _when(entry.at)
+        say(f"  {when}  " + f"\n  {' ' * len(when)}  ".join(rows))
 
 
 def _when(at: str) -> str:
     return f"{at.replace('T', ' ').removesuffix('Z')} UTC"
-
-
-def _words(workspace: WorkspacePaths) -> Iterator[tuple[str, str]]:
-    comments = Comments(workspace.project)
-    for top in (f"gates/{workspace.name}", f"workspaces/{workspace.name}"):
-        for target in {name.rpartition("/")[0] for name in walk_files(workspace.project.root / "comments" / top)}:
-            for one in comments.on(f"{top}/{target}"):
-                if one.is_persons and "at" in one.header:
-                    yield (
-                        str(one.header["at"]),
-                        f"{one.author}: {one.kind} on {top}/{target}{': ' * bool(one.text)}{one.text}",
-                    )
-
-
-def _tell(line: Line) -> str | None:
-    who = line.get("who")
-    match line["kind"]:
-        case "settings":
-            given = {"model": line["model"], "budget": line["budget"], **line["options"]}
-            return ", ".join([f"workflow {line['workflow']}", *(f"{k} {v}" for k, v in given.items() if v is not None)])
-        case "spent":
-            return f"{who}: called {line['model']}, {tokens_and_dollars(Usage(**line['usage']))}"
-        case "wrote":
-            files = ", ".join(line["files"]) if len(line["files"]) <= 10 else some(line["changed"]) or "nothing new"
-            return f"{who}: wrote {files} (attempt {line['attempt']})"
-        case "missed":
-            return f"{who}: unusable: {line['problems'][0]}"
-        case "yielded":
-            return f"{who}: gave way to a person's edit or approval"
-        case "checked" if line["problems"]:
-            return f"{who}: fails {count(len(line['problems']), 'check')}: {line['problems'][0]['message']}"
-        case "judged":
-            return f"{who}: round {line['round']}, {line['verdict']} ({line['comment']})"
-        case "sent":
-            return f"{who}: sent back to {', '.join(line['feedback'])}"
-        case "retired":
-            return f"{who}: left its list; moved to history: {', '.join(line['files']) or 'nothing'}"
-    return None
-
-
-def _tell_choice(line: Line) -> str | None:
-    match line["kind"]:
-        case "edited":
-            return f"found a person's version of {line['path']}"
-        case "saved":
-            return f"a person saved {line['path']} as their own"
-        case "restored":
-            return f"{line['author']}: restored version {line['version']} of {line['path']}"
-        case "redo" | "kept":
-            said = "asked for afresh" if line["kind"] == "redo" else "kept as current"
-            return f"{said}: {some([*line['steps'], *line['gates']]) or 'nothing'}"
-        case "ended" if line["reason"]:
-            return f"the run stopped: {line['reason']}"
-        case "cloned":
-            return f"cloned a repository at {line['commit'][:12]}"
-        case "returned" if line["to"]:
-            return f"{line['who']}: went back to its best iteration ({line['to']})"
-        case "delivered":
-            return f"added the branch {line['branch']} at {line['commit'][:12]}"
-    return None

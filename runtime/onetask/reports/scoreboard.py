@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
 
 from onetask.apps.repository import origin_of, repository_of
 from onetask.engine.rules import Move, Series
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status
 from onetask.project import BRIEF
-from onetask.project.files import Line
 from onetask.reports.costs import describe_price
 from onetask.reports.gates import gate_reports
 from onetask.store.comments import as_text
@@ -45,7 +43,6 @@ def _panel(name: str, values: Sequence[float | None], numbers: Sequence[int], ce
 
 _RESULTS = {Move.PASSED: "PASS", Move.APPROVED: "APPROVED", Move.FAIL: "FAIL"}
 _CHANGES = {"A": "", "D": " (deleted)"}
-_AT_WORK = ("spent", "claimed", "wrote", "missed", "judged", "sent", "returned")
 _BRIEF_CHARACTERS, _FILES, _ISSUES = 300, 20, 10  # in the terminal
 
 
@@ -118,10 +115,10 @@ class Scoreboard:
             yield "There was no browser, so the boot check did not load the page."
         if self._gate.is_committed and (kept := state.workflow.repository):
             yield f"Checked out in: {state.workspace.file_name(kept.folder)}"
-        if (sent := state.record.delivered) and (origin := origin_of(state)):
-            yield f"Branch: {sent['branch']}, in {origin.folder.name}"
+        if (sent := state.record.delivery) and (origin := origin_of(state)):
+            yield f"Branch: {sent.branch}, in {origin.folder.name}"
         total = state.ledger.total
-        yield f"Time: {_time_at_work(state.record.lines)}"
+        yield f"Time: {state.record.time_at_work()}"
         yield f"Cost: {describe_price(total)} for {count(total.calls, 'call')} and {count(total.usage.tokens, 'token')}"
 
     def _table(self, plain: Callable[[str], str]) -> list[str]:
@@ -155,16 +152,6 @@ class Scoreboard:
 
     def _total(self, verdict: Verdict) -> str:
         return f"{self._rubric.total(verdict.scores):.3g}" if verdict.passes else "-"
-
-
-def _time_at_work(lines: Sequence[Line]) -> timedelta:
-    """From the start of each run to the last thing that it did."""
-    total, last = timedelta(), None
-    for line in lines:
-        if line["kind"] == "began" or (last and line["kind"] in _AT_WORK):
-            at = datetime.fromisoformat(line["at"])
-            total, last = total + (at - last if last and line["kind"] != "began" else timedelta()), at
-    return total
 
 
 def _clipped(words: str, most: int) -> str:

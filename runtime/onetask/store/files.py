@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import Protocol
 
 from onetask.errors import BadInput, Problem
 from onetask.project import SOURCES, WorkspacePaths, limits
 from onetask.project.content import Content
-from onetask.project.files import Line, fingerprint, read_bytes
+from onetask.project.files import fingerprint, read_bytes
 from onetask.project.paths import (
     FolderScan,
     folders_matching,
@@ -145,7 +144,8 @@ class DiskFiles:
         path = label if is_clutter(label.rpartition("/")[2]) else label.partition("#")[0]
         if self._is_clutter(path):
             return True
-        return any(self._is_item_of_clutter(turn["who"], turn["inputs"]) for turn in self._last_turn_on(path))
+        turn = self._record.last_delivery_of(path) if self._file_lists else None
+        return turn is not None and self._is_item_of_clutter(turn.who, turn.inputs)
 
     def _is_clutter(self, path: str) -> bool:
         listed, names = self.names(), path.split("/")
@@ -153,10 +153,6 @@ class DiskFiles:
         if any(one in self._ignored or (is_clutter(name) and not self._is_named(one)) for one, name in places.items()):
             return path not in listed  # a repository may track it all the same
         return any(is_environment(self.root / one) and not self._is_named(one) for one in places) and path not in listed
-
-    def _last_turn_on(self, path: str) -> Iterator[Line]:
-        turns = (line for line in reversed(self._record.lines) if line["kind"] == "wrote" and path in line["files"])
-        return islice(turns, 1 if self._file_lists else 0)
 
     def _is_item_of_clutter(self, key: str, inputs: Mapping[str, str]) -> bool:
         """Return whether a stored step ran only because its `each` pattern matched a file that is clutter."""

@@ -1,15 +1,21 @@
-"""A workspace's record: who made each file, from which inputs, and at what cost."""
+"""A workspace's record: who made each file, from which inputs, and at what cost.
+
+The record is an append-only file of the lines in `lines.py`. `Facts` adds those up, and `Record` reads and writes them.
+Other packages write lines, but read only facts and the answers to queries.
+"""
 
 from __future__ import annotations
 
 import hashlib
+import json
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from onetask.agent.journal import Bill
 from onetask.errors import BadInput, OnetaskError, Problem
@@ -18,12 +24,24 @@ from onetask.models.catalog import UnknownModel
 from onetask.models.economy import IN_ECONOMY, at_half_price
 from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
-from onetask.project.files import JsonLinesFile, Line, digest_bytes, format_time, now, retry_if_deleted, write_atomic
+from onetask.project.files import JsonLinesFile, digest_bytes, format_time, now, retry_if_deleted, write_atomic
+from onetask.store import lines
+from onetask.store.lines import Digests as Digests
+from onetask.store.lines import Feedback as Feedback
+from onetask.store.lines import Turn as Turn
+from onetask.store.merging import write_merge_rules
+
+_Kind = TypeVar("_Kind", bound=lines.Line)
+
+_MEND = "Restore it from git, or remove the damaged line."
+# These can be worked out again after a power cut, so writing them need not wait for the disk.
+_RECOVERABLE = (lines.Spent, lines.Wrote, lines.Checked, lines.Judged)
+_WORK = (lines.Spent, lines.Claimed, lines.Wrote, lines.Missed, lines.Judged, lines.Sent, lines.Returned)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What a workspace remembers until it is given anew."""
+    """What a workspace remembers until a run gives it something else."""
 
     workflow: str
     model: str | None = None
@@ -32,245 +50,504 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Turn:
-    """A writer's finished turn: it `wrote` its files, or `missed` with a reply that could not be used."""
-
-    inputs: dict[str, str]
-    rules: str
-    attempt: int
-    files: dict[str, str]
-    notes: list[str]
-    problems: list[str] = field(default_factory=list)
-    reply: str | None = None  # where history keeps a reply that missed
-
-
-@dataclass(frozen=True)
-class Feedback:
-    """What a verdict tells the writer of one file."""
-
-    gate: str  # its key, with the item
-    verdict: str  # its comment's file
-    file: str
-    summary: str
-    findings: list[dict[str, str]]
-
-
-@dataclass(frozen=True)
 class Call:
+    """A call that was paid for, in the given turn of the step or gate `who`."""
+
     who: str
-    turn: int  # of that step or gate
+    turn: int
     model: str
     usage: Usage
 
 
+class UnfinishedTurn(NamedTuple):
+    """A writer that began to save files, and was interrupted."""
+
+    attempt: int
+    journal: str
+
+
+class FoundFiles(NamedTuple):
+    """A step's files that no writer made, and its inputs when they were first checked."""
+
+    inputs: Digests
+    files: list[str]
+
+
+class CheckResult(NamedTuple):
+    """What a step's checks found. `of` is a digest of the files and the checks."""
+
+    of: str
+    problems: list[Problem]
+
+
+class RecentWork(NamedTuple):
+    """What was made since some point in the record."""
+
+    files: list[str]
+    """The files that changed."""
+    unchanged: list[str]
+    """The steps whose writers answered a comment with the same text."""
+    verdicts: dict[str, lines.Judged]
+    """Each gate's last verdict."""
+
+
 class Facts:
+    """What a record's lines add up to. Dicts are by the key of a step or gate, unless their comment says otherwise."""
+
     def __init__(self) -> None:
-        self.lines: list[Line] = []
-        self.id = ""  # names this workspace's journals, so that a new workspace of the same name replays none
+        self.id = ""  # names the folder of its journals
         self.settings: Settings | None = None
-        self.owned: dict[str, set[str]] = {}  # for each path, the digests that are the runtime's own
-        self.wrote: dict[str, Turn] = {}
-        self.missed: dict[str, Turn] = {}
-        self.unfinished: dict[str, tuple[int, str]] = {}  # the attempt and journal of a writer that began to save
-        # For a step whose files no writer made: its inputs, and those files, when they were first checked.
-        self.found: dict[str, tuple[dict[str, str], list[str]]] = {}
-        # For each step, the files that its writer had to leave alone, and the inputs that they were made from.
-        self.kept: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
-        self.made_by_checks: dict[str, list[str]] = defaultdict(list)
-        self.left_behind: set[str] = set()  # files that stay on disk though no step writes them any more
+        self.handed = lines.Handed()  # what a batch last gave it
+        self.calls: dict[str, Call] = {}  # by their ids
         self.turns: Counter[str] = Counter()
-        self.answered: set[str] = set()
-        self.feedback: dict[str, list[Feedback]] = defaultdict(list)
-        self.sent: dict[str, list[str]] = defaultdict(list)  # the verdicts that each gate has sent back
-        self.checked: dict[str, tuple[str, list[Problem]]] = {}
-        self.calls: dict[str, Call] = {}
-        self.edits: dict[str, str] = {}  # for each path, the person's version that was last seen there
-        self.redo: dict[str, dict[str, str]] = {}  # steps still to be made afresh, and the files that they may replace
-        self.rejudge: dict[str, str] = {}  # for a gate, the id of the `redo` that its verdict must have heard
-        self.redone: dict[str, str] = {}  # for a path, the id of its last `redo`, which is a person's word on it
-        self.redo_under_way: list[str] = []  # what the last `--redo` named, until all of it has come to its end
+
+        # Whose each file is, by its path
+        self.owned: dict[str, set[str]] = {}  # the digests that are the runtime's own
+        self.edits: Digests = {}  # the person's version that was last seen there
+        self.left_behind: set[str] = set()  # files that stay on disk, though no step writes them any more
+
+        # Steps
+        self.wrote: dict[str, Turn] = {}  # the last turn that delivered
+        self.missed: dict[str, Turn] = {}  # the last turn, if its reply could not be used
+        self.unfinished: dict[str, UnfinishedTurn] = {}
+        self.found: dict[str, FoundFiles] = {}
+        self.kept: dict[str, dict[str, Digests]] = defaultdict(dict)  # files left alone, with their inputs at the time
+        self.checked: dict[str, CheckResult] = {}
+        self.made_by_checks: dict[str, list[str]] = defaultdict(list)
+        self.feedback: dict[str, list[Feedback]] = defaultdict(list)  # findings that its writer has yet to answer
+
+        # Gates
+        self.sent: dict[str, list[str]] = defaultdict(list)  # the ids of the verdicts that it has sent back
+        self.last_return: dict[str, lines.GoingBack] = {}
+
+        # People's comments
+        self.answered: set[str] = set()  # the ids of those that a writer has answered
+        self.decisions = 0  # goes up whenever a run at work has a new one to read
+
+        # `--redo` and `--keep`
+        self.redo: dict[str, Digests] = {}  # steps still to be written afresh, and the files that they may replace
+        self.rejudge: dict[str, str] = {}  # the id of the redo that a gate's verdict must have heard
+        self.redone: dict[str, str] = {}  # by path, the id of its last redo, which counts as a person's word on it
+        self.redo_under_way: list[str] = []  # what the last `--redo` named, until all of that is done
         self.written_since_keep: set[str] | None = None  # None unless a run with `--keep` has yet to end
-        self.also_current: dict[str, list[dict[str, str]]] = defaultdict(list)  # a step's inputs before each `--keep`
-        self.upheld: dict[str, dict[str, Any]] = {}  # for a gate: a verdict, and what else it is taken to hold for
-        self.stopped: Line | None = None  # why the last run did not come to its end
-        self.reviewing = False  # whether the last run was to pause after each milestone
-        self.decisions = 0
-        self.base: str | None = None  # the commit that the repository was cloned at
-        self.returns: dict[str, Line] = {}  # for a gate, its last going back to an earlier iteration
-        self.delivered: Line | None = None
+        self.also_current: dict[str, list[Digests]] = defaultdict(list)  # a step's inputs before each `--keep`
+        self.kept_verdicts: dict[str, lines.KeptVerdict] = {}
+
+        # The last run
+        self.stop: lines.Ended | None = None  # why and when it stopped, if it did
+        self.reviewing = False  # whether it was to pause after each milestone
+
+        # An app's repository
+        self.base: str | None = None  # the commit that it was cloned at
+        self.delivery: lines.Delivered | None = None
 
     def files_of(self, who: str) -> list[str]:
-        if who not in self.wrote:
-            return self.found[who][1] if who in self.found else []
-        return [*self.wrote[who].files, *self.kept[who]]
+        """List a step's files, as of its last turn or check."""
+        if who in self.wrote:
+            return [*self.wrote[who].files, *self.kept[who]]
+        return self.found[who].files if who in self.found else []
 
     def is_own(self, path: str, digest: str) -> bool:
+        """Return whether this content of the file is the runtime's, and not a person's."""
         return digest in self.owned.get(path, ())
 
-    def _apply(self, line: Line) -> None:
-        self.lines.append(line)
-        who = line.get("who", "")
-        match line["kind"]:
-            case "settings":
-                self.id = line["id"]
-                self.settings = Settings(line["workflow"], line["model"], line["budget"], dict(line["options"]))
-            case "spent" if line["call"] not in self.calls:
-                self.calls[line["call"]] = Call(who, self.turns[who], line["model"], Usage(**line["usage"]))
-                self.stopped = None
-            case "claimed":
-                self._note_claim(who, line)
-            case "wrote" | "missed" | "yielded":
-                self._end_turn(who, line)
-            case "checked":
-                self._note_checks(who, line)
-            case "judged":
-                self.turns[who] += 1
-            case "sent":
-                self.sent[who].append(line["verdict"])
-                for writer, notes in line["feedback"].items():
-                    self.feedback[writer] += [Feedback(**note) for note in notes]
-            case "retired":
-                self._forget(who, line["files"])
-                self.left_behind.update(line["kept"])
-            case _:
-                self._note_persons_part(line)
-
-    def _note_claim(self, who: str, line: Line) -> None:
-        self.owned.setdefault(line["path"], set()).add(line["digest"])
-        if line.get("by_check"):
-            self.made_by_checks[who].append(line["path"])
-        else:
-            self.unfinished[who] = line["attempt"], line["journal"]
-        if self.written_since_keep is not None:
-            self.written_since_keep.add(line["path"])
-
-    def _note_persons_part(self, line: Line) -> None:
-        match line["kind"]:
-            case "edited":
-                self.edits[line["path"]] = line["digest"]
-                self._withdraw_redo([line["path"]], unless=line["digest"])
-            case "restored" | "saved":
-                self.edits[line["path"]] = line["digest"]
-                self.owned.pop(line["path"], None)  # a person chose it, whoever made it
-                self._withdraw_redo([line["path"]])
-            case "decided":
+    def _apply(self, line: lines.Line) -> None:  # noqa: C901 - one case for each kind of line
+        match line:
+            case lines.Spent() if line.call not in self.calls:
+                self.calls[line.call] = Call(line.who, self.turns[line.who], line.model, line.usage)
+                self.stop = None
+            case lines.Claimed():
+                self._apply_claim(line)
+            case lines.TurnEnded():
+                self._apply_turn(line)
+            case lines.Checked():
+                self.checked[line.who] = CheckResult(line.of, line.problems)
+                if line.inputs is not None:
+                    self.found[line.who] = FoundFiles(line.inputs, line.files or [])
+            case lines.Judged():
+                self.turns[line.who] += 1
+            case lines.Sent():
+                self.sent[line.who].append(line.verdict)
+                for writer, feedback in line.feedback.items():
+                    self.feedback[writer] += feedback
+            case lines.Retired():
+                self._forget(line.who, line.files)
+                self.left_behind.update(line.kept)
+            case lines.Edited():
+                self.edits[line.path] = line.digest
+                self._withdraw_redo([line.path], unless=line.digest)
+            case lines.Saved() | lines.Restored():
+                self.edits[line.path] = line.digest
+                self.owned.pop(line.path, None)  # a person chose it, whoever made it
+                self._withdraw_redo([line.path])
+            case lines.Decided():
                 self.decisions += 1
-                self._withdraw_redo(line["approved"])
-            case "settled":
-                self.answered.update(line["notes"])
-            case _:
-                self._note_runs_choices(line)
-
-    def _note_runs_choices(self, line: Line) -> None:
-        match line["kind"]:
-            case "review":
-                self.reviewing = line["on"]
-            case "redo":
-                self._note_redo(line)
-            case "kept":
-                self._note_keeping(line)
-            case "ended" if line["reason"]:
-                self.stopped = line
-            case "ended":
-                self.stopped = self.written_since_keep = None
-                self.redo_under_way = self.redo_under_way if self.redo.keys() - self.missed.keys() else []
-            case _:
-                self._note_repository(line)
-
-    def _note_repository(self, line: Line) -> None:
-        match line["kind"]:
-            case "cloned":
-                self.base, self.delivered = line["commit"], None
-                for who in line["steps"]:  # what they wrote there is gone
+                self._withdraw_redo(line.approved)
+            case lines.Settled():
+                self.answered.update(line.notes)
+            case lines.SettingsChanged():
+                self.id = line.id
+                self.settings = Settings(line.workflow, line.model, line.budget, line.options)
+            case lines.Handed():
+                self.handed = line
+            case lines.ReviewChanged():
+                self.reviewing = line.on
+            case lines.Redo():
+                self._apply_redo(line)
+            case lines.Kept():
+                self._apply_keep(line)
+            case lines.Ended():
+                self._apply_end(line)
+            case lines.Cloned():
+                self.base, self.delivery = line.commit, None
+                for who in line.steps:
                     self._forget(who, [])
-            case "adopted":
-                for path, digest in line["files"].items():
+            case lines.Adopted():
+                for path, digest in line.files.items():
                     self.owned.setdefault(path, set()).add(digest)
-            case "returning" | "returned":
-                self.returns[line["who"]] = line
-            case "delivered":
-                self.delivered = line
+            case lines.GoingBack():
+                self.last_return[line.who] = line
+            case lines.Delivered():
+                self.delivery = line
 
-    def _withdraw_redo(self, paths: list[str], unless: str | None = None) -> None:
-        for who, files in list(self.redo.items()):
-            left = {path: digest for path, digest in files.items() if path not in paths or digest == unless}
-            self.redo[who] = left
-            if files and not left:
-                del self.redo[who]
+    def _apply_claim(self, line: lines.Claimed) -> None:
+        self.owned.setdefault(line.path, set()).add(line.digest)
+        if line.by_check:
+            self.made_by_checks[line.who].append(line.path)
+        else:
+            self.unfinished[line.who] = UnfinishedTurn(line.attempt, line.journal)
+        if self.written_since_keep is not None:
+            self.written_since_keep.add(line.path)
 
-    def _note_redo(self, line: Line) -> None:
-        for who, files in line["steps"].items():
-            self.redo[who] = dict(files)
-            self.redone |= dict.fromkeys(files, line["id"])
-            self.turns[who] += 1
-            for state in (self.missed, self.unfinished, self.feedback):
-                state.pop(who, None)
-        for who in line["gates"]:
-            self.rejudge[who] = line["id"]
-            self.upheld.pop(who, None)
-        self.redo_under_way = list(line["names"])
-
-    def _note_keeping(self, line: Line) -> None:
-        for who, taken in line["steps"].items():
-            inputs = dict(taken["inputs"])
-            if who in self.wrote:
-                self.also_current[who].append(self.wrote[who].inputs)
-                self.wrote[who] = replace(self.wrote[who], inputs=inputs)
-            else:
-                self.found[who] = inputs, list(taken["files"])
-            self.kept[who] = dict.fromkeys(self.kept[who], inputs)
-            self.missed.pop(who, None)
-            if self.redo.pop(who, None) is not None:
-                self.redo_under_way = []
-        for who, taken in line["gates"].items():
-            self.upheld[who] = {key: taken[key] for key in ("verdict", "prompt", "model", "read")}
-        self.written_since_keep = self.written_since_keep or set()
-
-    def _note_checks(self, who: str, line: Line) -> None:
-        self.checked[who] = line["of"], [Problem(**problem) for problem in line["problems"]]
-        if "inputs" in line:
-            self.found[who] = dict(line["inputs"]), list(line["files"])
-
-    def _end_turn(self, who: str, line: Line) -> None:
+    def _apply_turn(self, line: lines.TurnEnded) -> None:
+        who = line.who
         self.turns[who] += 1
         self.unfinished.pop(who, None)
         self.missed.pop(who, None)
-        done = Turn(**{name: line[name] for name in Turn.__dataclass_fields__})
-        if line["kind"] == "missed":
-            self.missed[who] = done
+        if isinstance(line, lines.Missed):
+            self.missed[who] = line.turn
             return
-        self.answered.update(done.notes)
+        self.answered.update(line.notes)
         self.feedback.pop(who, None)
         self.redo.pop(who, None)
-        if line["kind"] == "wrote":
-            before = self.wrote[who].inputs if who in self.wrote else done.inputs
-            self.kept[who] = {path: self.kept[who].get(path, before) for path in line["kept"]}
-            self.wrote[who] = done
+        if isinstance(line, lines.Wrote):
+            earlier_inputs = self.wrote[who].inputs if who in self.wrote else line.inputs
+            self.kept[who] = {path: self.kept[who].get(path, earlier_inputs) for path in line.kept}
+            self.wrote[who] = line.turn
             self.also_current.pop(who, None)
-            for path, digest in done.files.items():
+            for path, digest in line.files.items():
                 self.owned[path] = {digest}
                 self.edits.pop(path, None)
 
+    def _apply_redo(self, line: lines.Redo) -> None:
+        for who, files in line.steps.items():
+            self.redo[who] = files
+            self.redone |= dict.fromkeys(files, line.id)
+            self.turns[who] += 1
+            for facts in (self.missed, self.unfinished, self.feedback):
+                facts.pop(who, None)
+        for who in line.gates:
+            self.rejudge[who] = line.id
+            self.kept_verdicts.pop(who, None)
+        self.redo_under_way = line.names
+
+    def _apply_keep(self, line: lines.Kept) -> None:
+        for who, step in line.steps.items():
+            if who in self.wrote:
+                self.also_current[who].append(self.wrote[who].inputs)
+                self.wrote[who] = replace(self.wrote[who], inputs=step.inputs)
+            else:
+                self.found[who] = FoundFiles(step.inputs, step.files)
+            self.kept[who] = dict.fromkeys(self.kept[who], step.inputs)
+            self.missed.pop(who, None)
+            if self.redo.pop(who, None) is not None:
+                self.redo_under_way = []
+        self.kept_verdicts |= line.gates
+        self.written_since_keep = self.written_since_keep or set()
+
+    def _apply_end(self, line: lines.Ended) -> None:
+        if line.reason:
+            self.stop = line
+            return
+        self.stop = self.written_since_keep = None
+        if self.redo.keys() <= self.missed.keys():
+            self.redo_under_way = []
+
+    def _withdraw_redo(self, paths: list[str], unless: str | None = None) -> None:
+        """Stop an earlier `--redo` from replacing files that a person has since edited or approved."""
+        for who, files in list(self.redo.items()):
+            self.redo[who] = {path: digest for path, digest in files.items() if path not in paths or digest == unless}
+            if files and not self.redo[who]:
+                del self.redo[who]
+
     def _forget(self, who: str, paths: list[str]) -> None:
-        for state in (
-            self.wrote,
-            self.missed,
-            self.unfinished,
-            self.feedback,
-            self.checked,
-            self.found,
-            self.kept,
-            self.redo,
-            self.also_current,
-            self.made_by_checks,
-        ):
-            state.pop(who, None)
+        of_turns = (self.wrote, self.missed, self.unfinished, self.feedback, self.kept, self.redo, self.also_current)
+        for facts in (*of_turns, self.checked, self.found, self.made_by_checks):
+            facts.pop(who, None)
         for path in paths:
             self.owned.pop(path, None)
 
 
+class Record(Facts):
+    """A workspace's record on disk. Several processes may append to it at once."""
+
+    def __init__(self, workspace: WorkspacePaths) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._file = JsonLinesFile(workspace.record_file, workspace.project.name_of(workspace.record_file), _MEND)
+        self._lines: list[lines.Line] = []
+        self._staged: list[lines.Line] = []
+        self._dicts: list[dict[str, Any]] = []  # TRANSITIONAL
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the lines that other processes have added."""
+        if self._file.was_cut():
+            raise OnetaskError(
+                f"{self._file.name} was deleted or cut short while this command was at work, so it has stopped. "
+                "Restore the workspace if you can, and type the same command again."
+            )
+        for data in self._file.read():
+            try:
+                line = lines.from_json(data)
+            except ValueError as error:
+                raise BadInput(Problem(self._file.name, self.length + 1, "this line is damaged", _MEND)) from error
+            self._take(line)
+
+    # Writing
+
+    def append(self, *new: lines.Line) -> None:
+        """Store these lines, with one wait for the disk."""
+        self._write(new)
+        for line in new:
+            self._take(line)
+
+    def stage(self, line: lines.Line) -> None:
+        """Count this line at once, but store it only at `save_staged`. A dry run never stores it."""
+        self._staged.append(line)
+        self._take(line)
+
+    def save_staged(self) -> None:
+        self._write(self._staged)
+        self._staged = []
+
+    def remember(self, settings: Settings) -> None:
+        """Store the settings, if they have changed."""
+        if settings != self.settings:
+            self.append(lines.SettingsChanged(id=self.id or secrets.token_hex(6), **asdict(settings)))
+
+    def pay(self, bill: Bill) -> bool:
+        """Record a call, and return whether it was new."""
+        if bill.call in self.calls:
+            return False
+        self.append(lines.Spent(who=bill.who, call=bill.call, model=bill.model, usage=bill.usage, under=[*bill.under]))
+        return True
+
+    def save_edit(self, content: Content) -> None:
+        """Record a person's version of a file and save a copy, unless it is the runtime's or already on record."""
+        path, workspace = content.path, self._workspace
+        if self.is_own(path, content.digest) or self.edits.get(path) == content.digest:
+            return
+        save_version(workspace.project, workspace.file_name(path), content.raw)
+        file = workspace.folder / path
+        saved = format_time(file.stat().st_mtime) if file.exists() else now()
+        self.append(lines.Edited(path=path, digest=content.digest, saved=saved))
+
+    def _write(self, new: Collection[lines.Line]) -> None:
+        if not new:
+            return
+        must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
+        with self._workspace.project.lock(f"records/{self._workspace.name}"):  # `approve` appends during a run
+            self.refresh()
+            write_merge_rules(self._workspace.project)
+            self._file.append(*map(lines.to_json, new), synced=must_sync)
+
+    def _take(self, line: lines.Line) -> None:
+        self._lines.append(line)
+        self._apply(line)
+
+    # Queries
+
+    @property
+    def length(self) -> int:
+        """The number of lines so far, to compare with a later one or to give to `work_since`."""
+        return len(self._lines)
+
+    def lines_of(self, *kinds: type[_Kind]) -> Iterator[_Kind]:
+        """Yield the lines of these kinds, oldest first. This is for the other modules of `store` alone."""
+        return (line for line in self._lines if isinstance(line, kinds))
+
+    def work_since(self, length: int) -> RecentWork:
+        """Return what has been made since the record had this length."""
+        recent = self._lines[length:]
+        turns = [line for line in recent if isinstance(line, lines.Wrote)]
+        return RecentWork(
+            files=list(dict.fromkeys(path for turn in turns for path in turn.changed)),
+            unchanged=[turn.who for turn in turns if turn.notes and not turn.changed],
+            verdicts={line.who: line for line in recent if isinstance(line, lines.Judged)},
+        )
+
+    def changed_files(self) -> set[str]:
+        """Return the paths of all the files that a writer has ever made or changed."""
+        return set(self.work_since(0).files)
+
+    def last_delivery_of(self, path: str) -> lines.Wrote | None:
+        """Return the last turn in which a writer delivered this file."""
+        return next((one for one in reversed(self._lines) if isinstance(one, lines.Wrote) and path in one.files), None)
+
+    def was_claimed(self, path: str) -> bool:
+        """Return whether an agent or a check has ever saved this file. Those of a clone are owned but not claimed."""
+        return any(line.path == path for line in self.lines_of(lines.Claimed))
+
+    def written_by_agents(self) -> dict[str, set[str]]:
+        """Return the digests that agents gave each file, up to the first time that a person may have touched it."""
+        written: dict[str, set[str]] = defaultdict(set)
+        touched: set[str] = set()
+        for line in self._lines:
+            match line:
+                case lines.Adopted():
+                    touched.update(line.files)
+                case lines.PersonsVersion() | lines.Claimed(in_background=True):
+                    touched.add(line.path)
+                case lines.Claimed() if line.path not in touched:
+                    written[line.path].add(line.digest)
+        return written
+
+    def last_edit(self, path: str) -> lines.Edited | None:
+        """Return the last edit of this file that was found on disk."""
+        edits = [line for line in self.lines_of(lines.Edited) if line.path == path]
+        return edits[-1] if edits else None
+
+    def recorded_verdicts(self) -> set[str]:
+        """Return the files of all the verdicts on record."""
+        return {line.comment for line in self.lines_of(lines.Judged)}
+
+    def verdicts_since_edit(self, folder: str | None) -> set[str]:
+        """Return the files of the verdicts given since this folder was cloned, or a person last edited in it."""
+        verdicts: set[str] = set()
+        for line in self._lines:
+            match line:
+                case lines.Judged():
+                    verdicts.add(line.comment)
+                case lines.Cloned():
+                    verdicts.clear()
+                case lines.PersonsVersion() if folder and line.path.startswith(folder):
+                    verdicts.clear()
+        return verdicts
+
+    def cloned_files(self) -> Digests:
+        """Return the files that the repository had when it was cloned, if it was."""
+        first = next(self.lines_of(lines.Adopted), None)
+        return first.files if first and self.base else {}
+
+    def subagents(self) -> list[str]:
+        """List the names of the subagents that have made calls."""
+        return sorted({node.rpartition("#")[0] for line in self.lines_of(lines.Spent) for node in line.under})
+
+    def time_at_work(self) -> timedelta:
+        """Add up the time from the start of each run to the last thing that it did."""
+        total, previous = timedelta(), None
+        for line in self._lines:
+            if isinstance(line, lines.Began):
+                previous = datetime.fromisoformat(line.at)
+            elif previous and isinstance(line, _WORK):
+                at = datetime.fromisoformat(line.at)
+                total += at - previous
+                previous = at
+        return total
+
+    def excerpt(self, who: str, paths: Collection[str]) -> str:
+        """Return the lines about one step and its files as they are stored, for a model to read."""
+        stored = JsonLinesFile(self._file.path, self._file.name, _MEND).read()
+        about = (one for one in stored if who in (one.get("who"), *one.get("feedback", ())) or one.get("path") in paths)
+        return "\n".join(json.dumps(one, ensure_ascii=False) for one in about)
+
+    # TRANSITIONAL: until every caller uses typed lines
+
+    def add(self, kind: str, **values: Any) -> None:
+        self.add_all(kind, [values])
+
+    def add_all(self, kind: str, each: Iterable[dict[str, Any]]) -> None:
+        self.append(*(lines.from_json({"kind": kind, **values}) for values in each))
+
+    def suppose(self, kind: str, **values: Any) -> None:
+        self.stage(lines.from_json({"kind": kind, **values}))
+
+    def confirm(self) -> None:
+        self.save_staged()
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        self._dicts += [{"format": 1, **lines.to_json(one)} for one in self._lines[len(self._dicts) :]]
+        return self._dicts
+
+    @property
+    def stopped(self) -> dict[str, Any] | None:
+        return lines.to_json(self.stop) if self.stop else None
+
+    @property
+    def delivered(self) -> dict[str, Any] | None:
+        return lines.to_json(self.delivery) if self.delivery else None
+
+    @property
+    def returns(self) -> dict[str, dict[str, Any]]:
+        return {who: lines.to_json(one) for who, one in self.last_return.items()}
+
+    @property
+    def upheld(self) -> dict[str, dict[str, Any]]:
+        return {who: asdict(one) for who, one in self.kept_verdicts.items()}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What some calls have used."""
+
+    calls: int = 0
+    usage: Usage = Usage()  # noqa: RUF009 - it is frozen
+    known_usd: float = 0.0
+    """The cost of the calls whose price is known. If there are others, `usage.usd` is None."""
+
+    @classmethod
+    def of(cls, usage: Usage, calls: int = 1) -> Cost:
+        return cls(calls, usage, usage.usd or 0)
+
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(self.calls + other.calls, self.usage + other.usage, self.known_usd + other.known_usd)
+
+
+class Spending:
+    """What a workspace's calls have cost.
+
+    A call keeps the price that it had when it was made. One that had none takes its model's price of today.
+    """
+
+    def __init__(self, calls: Iterable[Call], catalog: Catalog) -> None:
+        self.calls = [_priced(call, catalog) if call.usage.usd is None else call for call in calls]
+        self.total = sum((Cost.of(call.usage) for call in self.calls), Cost())
+
+    def by(self, name_of: Callable[[Call], str]) -> dict[str, Cost]:
+        """Add up the calls that `name_of` gives the same name."""
+        costs: dict[str, Cost] = {}
+        for call in self.calls:
+            costs[name_of(call)] = costs.get(name_of(call), Cost()) + Cost.of(call.usage)
+        return costs
+
+
+def entry_of(call: Call) -> str:
+    """Return the name of the step or gate that made a call, without its item."""
+    return call.who.partition("/")[0]
+
+
+def _priced(call: Call, catalog: Catalog) -> Call:
+    name = call.model.removesuffix(IN_ECONOMY)
+    with suppress(UnknownModel):
+        model = catalog.find(name)
+        return replace(call, usage=(model if name == call.model else at_half_price(model)).priced(call.usage))
+    return call
+
+
 def save_version(project: Project, name: str, raw: bytes, synced: bool = True) -> str:
-    """Keep these bytes as a version of the project's file `name`. Returns the name of the copy."""
+    """Save these bytes in `.onetask/history/` as a version of the project's file `name`, and return the copy's name."""
     copy = project.private("history", name, hashlib.sha256(raw).hexdigest()[:16] + PurePosixPath(name).suffix[:40])
 
     def write() -> None:
@@ -282,113 +559,7 @@ def save_version(project: Project, name: str, raw: bytes, synced: bool = True) -
 
 
 def saved_versions(project: Project, name: str) -> dict[str, Path]:
-    """The copies of that file by their digests, oldest first."""
-    copies = (one for one in (project.root / ".onetask/history" / name).glob("[0-9a-f]" * 16 + "*") if one.is_file())
-    return {digest_bytes(one.read_bytes()): one for one in sorted(copies, key=lambda one: one.stat().st_mtime)}
-
-
-_MEND = "Restore it from git, or remove the damaged line."
-_DERIVED = ("spent", "wrote", "checked", "judged")  # these can be worked out again, so they need not wait for the disk
-
-
-class Record(Facts):
-    def __init__(self, workspace: WorkspacePaths) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._lines = JsonLinesFile(workspace.record_file, workspace.project.name_of(workspace.record_file), _MEND)
-        self._unsaved: list[Line] = []
-        self.refresh()
-
-    def refresh(self) -> None:
-        if self._lines.was_cut():
-            raise OnetaskError(
-                f"{self._lines.name} was deleted or cut short while this command was at work, so it has stopped. "
-                "Restore the workspace if you can, and type the same command again."
-            )
-        for line in self._lines.read():
-            try:
-                self._apply(line)
-            except (KeyError, TypeError, AttributeError, ValueError) as error:
-                raise BadInput(Problem(self._lines.name, len(self.lines), "this line is damaged", _MEND)) from error
-
-    def add(self, kind: str, **values: Any) -> None:
-        self.add_all(kind, [values])
-
-    def add_all(self, kind: str, each: Sequence[dict[str, Any]]) -> None:
-        """With one wait for the disk."""
-        if lines := [{"kind": kind, "at": now(), **values} for values in each]:
-            self._append(*lines)
-        for line in lines:
-            self._apply(line)
-
-    def suppose(self, kind: str, **values: Any) -> None:
-        """Know this line, but store it only at `confirm`."""
-        self._unsaved.append({"kind": kind, "at": now(), **values})
-        self._apply(self._unsaved[-1])
-
-    def confirm(self) -> None:
-        if self._unsaved:
-            self._append(*self._unsaved)
-            self._unsaved = []
-
-    def _append(self, *lines: Line) -> None:
-        with self._workspace.project.lock(f"records/{self._workspace.name}"):  # `approve` appends during a run
-            self.refresh()
-            self._lines.append(*lines, synced=any(line["kind"] not in _DERIVED for line in lines))
-
-    def remember(self, settings: Settings) -> None:
-        if settings != self.settings:
-            self.add("settings", id=self.id or secrets.token_hex(6), **asdict(settings))
-
-    def pay(self, bill: Bill) -> bool:
-        """Returns whether the call was not on record yet."""
-        if is_new := bill.call not in self.calls:
-            self.add("spent", **bill.stored())
-        return is_new
-
-    def save_edit(self, content: Content) -> None:
-        """If this is a person's version that is not on record yet, keep it."""
-        path, workspace = content.path, self._workspace
-        if not self.is_own(path, content.digest) and self.edits.get(path) != content.digest:
-            save_version(workspace.project, workspace.file_name(path), content.raw)
-            saved = format_time(file.stat().st_mtime) if (file := workspace.folder / path).exists() else now()
-            self.add("edited", path=path, digest=content.digest, saved=saved)
-
-
-@dataclass(frozen=True)
-class Cost:
-    calls: int = 0
-    usage: Usage = Usage()  # noqa: RUF009 - it is frozen
-    known_usd: float = 0.0  # of the calls whose price is known; `usage.usd` is None if there are others
-
-    @classmethod
-    def of(cls, usage: Usage, calls: int = 1) -> Cost:
-        return cls(calls, usage, usage.usd or 0)
-
-    def __add__(self, other: Cost) -> Cost:
-        return Cost(self.calls + other.calls, self.usage + other.usage, self.known_usd + other.known_usd)
-
-
-class Spending:
-    """A call keeps the price of its day. One that had none takes what its model has been given since."""
-
-    def __init__(self, calls: Iterable[Call], catalog: Catalog) -> None:
-        self.calls = [_priced(call, catalog) if call.usage.usd is None else call for call in calls]
-        self.total = sum((Cost.of(call.usage) for call in self.calls), Cost())
-
-    def by(self, name_of: Callable[[Call], str]) -> dict[str, Cost]:
-        costs: dict[str, Cost] = {}
-        for call in self.calls:
-            costs[name_of(call)] = costs.get(name_of(call), Cost()) + Cost.of(call.usage)
-        return costs
-
-
-def entry_of(call: Call) -> str:
-    return call.who.partition("/")[0]
-
-
-def _priced(call: Call, catalog: Catalog) -> Call:
-    with suppress(UnknownModel):
-        model = catalog.find(name := call.model.removesuffix(IN_ECONOMY))
-        return replace(call, usage=(model if name == call.model else at_half_price(model)).priced(call.usage))
-    return call
+    """Return the saved copies of the project's file `name` by their digests, oldest first."""
+    folder = project.root / ".onetask/history" / name
+    copies = (path for path in folder.glob("[0-9a-f]" * 16 + "*") if path.is_file())
+    return {digest_bytes(copy.read_bytes()): copy for copy in sorted(copies, key=lambda copy: copy.stat().st_mtime)}

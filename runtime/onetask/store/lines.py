@@ -1,0 +1,398 @@
+"""The kinds of line that a workspace's record holds, and how they are stored as JSON.
+
+Class names are free to change. Each `tag` and each field name is part of the stored format.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import msgspec
+
+from onetask.errors import Problem
+from onetask.models import Usage
+from onetask.project.files import now
+
+Digests = dict[str, str]
+"""The digest of each file or input, by its name."""
+
+MODEL = "the model"
+"""The name of the model among a turn's inputs."""
+
+
+def changed_keys(before: Mapping[str, object], after: Mapping[str, object]) -> list[str]:
+    """List the names whose digests changed, came or went."""
+    if before == after:
+        return []
+    return [name for name in {**before, **after} if before.get(name) != after.get(name)]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One turn of a step's writer."""
+
+    inputs: Digests
+    """What the writer was given: its prompt, task, schema, model and files."""
+    rules: str
+    """A digest of the step's checks and limits. New rules bring new attempts."""
+    attempt: int
+    """Which attempt at passing the checks this is, from 1."""
+    files: Digests
+    """The step's files."""
+    notes: list[str]
+    """The ids of the comments that the writer was asked to answer."""
+    problems: list[str] = field(default_factory=list)
+    """Why the reply could not be used."""
+    reply: str | None = None
+    """Where history keeps a reply that was not used."""
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What a verdict tells the writer of one file."""
+
+    gate: str
+    """The gate's key, with its item."""
+    verdict: str
+    """The verdict's file."""
+    file: str
+    summary: str
+    findings: list[dict[str, str]]
+
+
+@dataclass(frozen=True)
+class KeptStep:
+    """The inputs for which a step's files are taken as still right."""
+
+    inputs: Digests
+    files: list[str]
+
+
+@dataclass(frozen=True)
+class KeptVerdict:
+    """A verdict, by its id, and the prompt, model and references for which it is taken to hold as well."""
+
+    verdict: str
+    prompt: str
+    model: str
+    read: Digests
+
+
+class Line(msgspec.Struct, tag_field="kind", frozen=True, kw_only=True, omit_defaults=True):
+    """A line of the record. In every kind, `who` is the key of a step or a gate, with its item."""
+
+    at: str = msgspec.field(default_factory=now)
+    """When it was written, in UTC."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Unknown(Line, tag="unknown", frozen=True):
+    """A line of a kind that a later release added. It is ignored."""
+
+
+# What a run is given, and how it ends
+
+
+class SettingsChanged(Line, tag="settings", frozen=True, kw_only=True):
+    """The workspace remembers these settings from now on."""
+
+    id: str
+    """Names the folder of its journals, so that a new workspace of the same name replays none."""
+    workflow: str
+    model: str | None
+    budget: float | None
+    """In US dollars, for all its runs together."""
+    options: dict[str, Any]
+
+
+class Handed(Line, tag="handed", frozen=True, kw_only=True):
+    """What a batch last gave the workspace, so that the next batch gives only what is new."""
+
+    brief: str | None = None
+    """The brief's digest."""
+    sources: Digests = {}
+    model: str | None = None
+    options: dict[str, Any] = {}
+    listed: list[str] = []
+    """The options and sources that came from the workspace's own row or folder, and not from a flag."""
+
+    def is_same_as(self, other: Handed) -> bool:
+        """Return whether the two give the same, whenever they were written."""
+        return msgspec.structs.replace(self, at=other.at) == other
+
+
+class ReviewChanged(Line, tag="review", frozen=True, kw_only=True):
+    """A run was given `--review` and the one before was not, or the reverse."""
+
+    on: bool
+
+
+class Redo(Line, tag="redo", frozen=True, kw_only=True):
+    """A person asked with `--redo` for steps to be written, or gates to be judged, afresh."""
+
+    id: str
+    """A later verdict lists it among what it has heard."""
+    names: list[str]
+    """What the flag named."""
+    steps: dict[str, Digests]
+    """For each step, the files that it may replace."""
+    gates: list[str]
+
+
+class Kept(Line, tag="kept", frozen=True, kw_only=True):
+    """A person took out-of-date work as still right, by `--keep` or by approving it."""
+
+    steps: dict[str, KeptStep]
+    gates: dict[str, KeptVerdict]
+
+
+class Began(Line, tag="began", frozen=True):
+    """A run began whose gates keep reports."""
+
+
+class Ended(Line, tag="ended", frozen=True, kw_only=True):
+    """A run was stopped, or one that had been stopped or asked to redo or keep came to its end."""
+
+    reason: str | None
+    """The reason of the `Stopped` error, or None if the run came to its end."""
+
+
+class Renamed(Line, tag="renamed", frozen=True, kw_only=True):
+    """`agents rename` began to move the workspace."""
+
+    old: str
+    new: str
+
+
+# The work of steps and gates
+
+
+class Spent(Line, tag="spent", frozen=True, kw_only=True):
+    """A call to a model was paid for."""
+
+    who: str
+    call: str
+    """The call's id, by which it is counted only once."""
+    model: str
+    usage: Usage
+    under: list[str] = []
+    """The subagents from `who` down to the one that called, each as `name#id`."""
+
+
+class Claimed(Line, tag="claimed", frozen=True, kw_only=True):
+    """An agent or a check is saving this content, so that after a crash it is not taken for a person's edit."""
+
+    who: str
+    attempt: int = 0
+    """The writer's attempt, and `journal` is its journal: with these, an interrupted turn is resumed."""
+    journal: str = ""
+    by_check: bool = False
+    """True if a check's command changed the file, and not the writer."""
+    in_background: bool = False
+    """True if only a background command was running, so a person may have saved it."""
+    path: str
+    digest: str
+
+
+class TurnEnded(Line, frozen=True, kw_only=True):
+    """What the three ends of a writer's turn share. The fields after `who` are those of `Turn`."""
+
+    who: str
+    inputs: Digests
+    rules: str
+    attempt: int
+    files: Digests
+    notes: list[str]
+    problems: list[str]
+    reply: str | None
+
+    @classmethod
+    def of(cls, who: str, turn: Turn, **more: Any) -> Self:
+        """Make the line for a turn. `more` has the fields that this kind adds."""
+        return cls(who=who, **vars(turn), **more)
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(self.inputs, self.rules, self.attempt, self.files, self.notes, self.problems, self.reply)
+
+
+class Wrote(TurnEnded, tag="wrote", frozen=True, kw_only=True):
+    """A writer delivered its files."""
+
+    changed: list[str]
+    """The files that differ from before the turn."""
+    kept: list[str]
+    """The files that it had to leave alone."""
+
+
+class Missed(TurnEnded, tag="missed", frozen=True):
+    """A writer's reply could not be used."""
+
+
+class Yielded(TurnEnded, tag="yielded", frozen=True, kw_only=True):
+    """A writer's reply was set aside, because a person edited or approved the file first."""
+
+    unused: Digests = {}
+    """What it would have saved."""
+
+
+class Checked(Line, tag="checked", frozen=True, kw_only=True):
+    """A step's checks ran."""
+
+    who: str
+    of: str
+    """A digest of the files and the checks."""
+    problems: list[Problem]
+    inputs: Digests | None = None
+    """The step's inputs, if no writer made its files. Then `files` lists those."""
+    files: list[str] | None = None
+
+
+class Judged(Line, tag="judged", frozen=True, kw_only=True):
+    """A gate's verdict was stored."""
+
+    who: str
+    comment: str
+    """The verdict's file."""
+    verdict: str
+    """Its outcome at the time: `pass`, `revise`, `escalate` or `error`."""
+    score: float | None
+    round: int
+
+
+class Sent(Line, tag="sent", frozen=True, kw_only=True):
+    """A gate sent a verdict's findings back to the writers."""
+
+    who: str
+    verdict: str
+    """The verdict's id."""
+    feedback: dict[str, list[Feedback]]
+    """What each writer is told."""
+
+
+class Retired(Line, tag="retired", frozen=True, kw_only=True):
+    """An item left its list, or its step now writes another path."""
+
+    who: str
+    files: list[str]
+    """The files that were moved to history."""
+    kept: list[str]
+    """The files that stay where they are, though later steps no longer read them."""
+
+
+# What people do
+
+
+class PersonsVersion(Line, frozen=True, kw_only=True):
+    """What the three ways in which a file becomes a person's share."""
+
+    path: str
+    digest: str
+
+
+class Edited(PersonsVersion, tag="edited", frozen=True, kw_only=True):
+    """A person's edit was found, and a copy of it was saved in history."""
+
+    saved: str
+    """When the person saved the file."""
+
+
+class Saved(PersonsVersion, tag="saved", frozen=True):
+    """A person saved the very text that a writer had once made, so it is now theirs."""
+
+
+class Restored(PersonsVersion, tag="restored", frozen=True, kw_only=True):
+    """A person brought an earlier version back."""
+
+    version: int
+    """Its number in `agents log FILE`."""
+    author: str
+
+
+class Decided(Line, tag="decided", frozen=True, kw_only=True):
+    """A comment or decision was stored that a run at work, or a `--redo` that is still due, must take into account."""
+
+    who: str
+    comment: str
+    """The comment's file."""
+    approved: list[str]
+    """The files that it approves."""
+
+
+class Settled(Line, tag="settled", frozen=True, kw_only=True):
+    """A person's edit stood in for a revision, so these comments, by their ids, are now only guidance."""
+
+    notes: list[str]
+
+
+# An app's repository
+
+
+class Cloned(Line, tag="cloned", frozen=True, kw_only=True):
+    """The user's repository was cloned at this commit."""
+
+    commit: str
+    steps: list[str]
+    """The steps whose files were in that folder, and which must write again."""
+
+
+class Adopted(Line, tag="adopted", frozen=True, kw_only=True):
+    """These contents come from git, so they are not a person's edits."""
+
+    files: Digests
+
+
+class GoingBack(Line, frozen=True, kw_only=True):
+    """What the start and the end of a gate's return to its best iteration share."""
+
+    who: str
+    after: str
+    """The id of the gate's last verdict."""
+    to: str | None
+    """The file of the best verdict, or None if the files stayed as they were."""
+
+
+class Returning(GoingBack, tag="returning", frozen=True, kw_only=True):
+    """A gate began to go back to its best iteration."""
+
+    ignored: list[str]
+    """What git ignored at that moment."""
+
+
+class Returned(GoingBack, tag="returned", frozen=True):
+    """A gate finished going back to its best iteration."""
+
+
+class Delivered(Line, tag="delivered", frozen=True, kw_only=True):
+    """The work was added to the user's repository as a new branch."""
+
+    commit: str
+    branch: str
+
+
+_KINDS = {
+    kind.__struct_config__.tag: kind
+    for kind in (
+        *(SettingsChanged, Handed, ReviewChanged, Redo, Kept, Began, Ended, Renamed),
+        *(Spent, Claimed, Wrote, Missed, Yielded, Checked, Judged, Sent, Retired),
+        *(Edited, Saved, Restored, Decided, Settled),
+        *(Cloned, Adopted, Returning, Returned, Delivered),
+    )
+}
+
+
+def from_json(data: dict[str, Any]) -> Line:
+    """Make a line from its stored form. Unknown keys are ignored. Raises ValueError if it is damaged."""
+    kind = _KINDS.get(data["kind"])
+    return msgspec.convert(data, kind, strict=False) if kind else Unknown()
+
+
+def to_json(line: Line) -> dict[str, Any]:
+    """Return a line's stored form."""
+    data: dict[str, Any] = msgspec.to_builtins(line)
+    return data
