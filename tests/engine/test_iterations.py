@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from onetask.apps.git import Repository
+from onetask.apps.git import GitFolder
 from onetask.engine.rules import Series
 from onetask.project.paths import gitignore_pattern, scan_repository
 from onetask.reports.scoreboard import chart
@@ -77,7 +77,7 @@ def test_a_plateau_is_two_in_a_row_with_no_gain_on_the_best_from_the_third(score
         Verdict(number, "", "", {}, {}, [], {} if one is None else {"worth": one}, int(one is not None))
         for number, one in enumerate(scores, 1)
     ]
-    levelled = [size for size in range(1, len(made) + 1) if Series(made[:size], rubric).has_levelled(2)]
+    levelled = [size for size in range(1, len(made) + 1) if Series(made[:size], rubric).has_plateau(2)]
     assert next(iter(levelled), None) == stops_at
     assert getattr(Series(made, rubric).best, "round", None) == best
 
@@ -151,7 +151,7 @@ def test_going_back_that_is_cut_short_is_finished_with_no_call(home, loop, monke
     hidden = [write(".gitignore", "made/"), bash("mkdir site/made; echo a > site/made/a")]
     loop(6, 4, turns={2: [together(write("page.txt", "2"), write("new.txt", "2"), *hidden)]})
     with monkeypatch.context() as patch:
-        patch.setattr(Repository, "go_back_to", halfway)
+        patch.setattr(GitFolder, "go_back_to", halfway)
         home.run("--most", "2", exits=130)
     assert home.run(exits=1) == [] and git(home.root / SITE, "diff", "iteration-001") == ""
 

@@ -11,7 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onetask import Stopped
-from onetask.engine.rules import GATE_TRANSITIONS, STEP_TRANSITIONS, GateFacts, Move, StepFacts, route
+from onetask.engine.rules import (
+    GATE_TRANSITIONS,
+    STEP_TRANSITIONS,
+    Best,
+    GateFacts,
+    Move,
+    StepFacts,
+    decide_gate,
+    decide_step,
+)
 from onetask.models import Reply, gateway
 from onetask.project.content import Content, serialize
 from onetask.project.paths import glob_matches, globs_overlap
@@ -29,15 +38,15 @@ def every(facts, **choices):
 def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_round():
     reached = set()
     outcomes, humans = (None, "pass", "revise", "escalate", "error"), ("on-fail", "always", "never")
-    plain = {"human": humans, "outcome": outcomes, "best": ["here"], "restless": [False]}
+    plain = {"human": humans, "outcome": outcomes, "best": [Best.HERE], "unstable": [False]}
     iterating = {
         **plain,
-        "best": ("here", "elsewhere", "passing", "coming"),
-        "restless": (False, True),
+        "best": Best,
+        "unstable": (False, True),
         "sent": [False],
     }
-    for facts in (*every(GateFacts, **plain, repeats=[False], levelled=[False]), *every(GateFacts, **iterating)):
-        rule = route(GATE_TRANSITIONS, facts)
+    for facts in (*every(GateFacts, **plain, repeats=[False], plateau=[False]), *every(GateFacts, **iterating)):
+        rule = decide_gate(facts)
         reached.add(rule)
         if rule.move is Move.PASSED:
             assert facts.outcome == "pass" and facts.clean and facts.human != "always" and not facts.rejected
@@ -45,21 +54,21 @@ def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_roun
             assert facts.approved and facts.clean
         if rule.move is Move.SEND_BACK:
             assert facts.rounds_left and not (facts.draft or facts.sent or facts.untouchable or facts.looping)
-            assert not (facts.levelled or facts.repeats)
+            assert not (facts.plateau or facts.repeats)
         if rule.move is Move.FAIL:
-            assert facts.best == "here"
+            assert facts.best is Best.HERE
     assert reached == set(GATE_TRANSITIONS)
 
 
 def test_no_state_of_a_step_rewrites_a_persons_file_without_their_word():
     reached = set()
     for facts in every(StepFacts):
-        rule = route(STEP_TRANSITIONS, facts)
+        rule = decide_step(facts)
         reached.add(rule)
         if rule.move is Move.WRITE and facts.protected:
-            assert facts.word or facts.missing or facts.missed
+            assert facts.commented or facts.missing or facts.missed
         if rule.move is Move.DONE:
-            assert facts.checked and facts.usable and (facts.clean or facts.waived) and not facts.missing
+            assert facts.checked and facts.valid_ids and (facts.clean or facts.waived) and not facts.missing
     assert reached == set(STEP_TRANSITIONS)
 
 

@@ -3,6 +3,9 @@
 import json
 import os
 
+import pytest
+
+from onetask.engine import ownership
 from support.home import FLOW, MINE, P1_FILE, bash, by_results, long_sleep, processes_with, wait_until
 from support.standin import serving
 from support.wire import Say, use
@@ -143,3 +146,21 @@ def test_with_a_server_running_a_persons_edit_still_wins_and_the_server_sees_eac
     )
     assert home.read(f"{SITE}/a") == MINE and "their version stands" in said[3]
     assert said[5:] == ["SAW", "Saved site/b."] and home.read("workspaces/guide/i.html") == "two"
+
+
+@pytest.mark.parametrize("saved", [1_000, 3_000])
+def test_a_same_length_edit_is_noticed_where_ctime_is_the_time_of_creation(tmp_path, monkeypatch, saved):
+    """As on Windows. A file that is copied over another may even be older than that one's creation."""
+    (file := tmp_path / "a.md").write_text("150 mg")
+
+    def as_on_windows(path):
+        found = os.lstat(path)
+        return os.stat_result(found, {"st_ctime_ns": 2_000, "st_mtime_ns": found.st_mtime_ns})
+
+    monkeypatch.setattr(type(file), "lstat", as_on_windows)
+    os.utime(file, ns=(0, 1_500))
+    before = ownership._stamp(file)
+    file.write_text("150 ug")
+    os.utime(file, ns=(0, saved))
+    assert ownership._is_by_command(ownership._stamp(file), before, until=max(saved, 2_000))
+    assert not ownership._is_by_command(ownership._stamp(file), before, until=max(saved, 2_000) - 1)

@@ -22,19 +22,19 @@ from onetask.tools.browser import SIZES, UNCAUGHT, UNLOADED, PageEvent, Tab, chr
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page
 
-_LATE_ERROR_SECONDS = 1  # many an app throws from its first timer or its first fetch
-_THINGS = "canvas, svg, img, video, iframe, input, button, select, textarea"
+_LATE_ERROR_SECONDS = 1  # Many apps throw from their first timer or their first fetch.
+_VISIBLE_ELEMENTS = "canvas, svg, img, video, iframe, input, button, select, textarea"
 _ANY_WORD = re.compile(r"\S")
-_MOST_REMARKS = 20
+_MAX_PAGE_EVENTS = 20
 
 
 @dataclass
 class Boot:
-    """`failure` is build, slow-build, server, slow-server, error, frozen or blank; `words` are the app's own."""
+    """The result of a boot check."""
 
-    failure: str = ""
-    words: str = ""
-    origin: str = ""
+    failure: str = ""  # If it failed: build, slow-build, server, slow-server, error, frozen or blank.
+    words: str = ""  # What the app printed, or logged in the browser.
+    origin: str = ""  # Where it is served.
     browser: Browser | None = None
     pictures: dict[str, bytes] = field(default_factory=dict)
 
@@ -43,7 +43,7 @@ class Boot:
 async def booting(
     build: Sequence[str], start: Sequence[str], area: Area, consent: Consent, has_browser: bool
 ) -> AsyncIterator[Boot]:
-    """An app that boots is served for as long as this is held. The commands are in pieces, as for a `run` check."""
+    """Build, start and check an app. One that boots is served until the block ends."""
 
     def plain(output: str) -> str:
         return output.replace(f"{area.root}/", "").replace(str(area.root), ".")
@@ -65,7 +65,7 @@ async def booting(
         else:
             boot = Boot(origin=origin)
         if boot.failure:
-            await server.process.wait(0.1)  # for its last words to be read
+            await server.process.wait(0.1)  # This lets its last output be read.
             require_sandbox_started(server.process.exit_code, printed := server.process.output.take(), "the app")
             _require_programs(line, printed)
             printed = printed.replace(str(server.port), "$PORT")
@@ -82,7 +82,7 @@ async def _build(shell: Shell, build: Sequence[str], area: Area) -> Boot | None:
         code = await command.process.wait(limits.APP_BUILD_SECONDS)
     finally:
         output = shell.with_refusals(command.stop().output)
-        shell.close_proxy()  # the server shares its loopback, and is to have no network
+        shell.close_proxy()  # The server shares its loopback, and is to have no network.
     require_sandbox_started(code, output, "the app")
     if code == 0:
         return None
@@ -91,12 +91,13 @@ async def _build(shell: Shell, build: Sequence[str], area: Area) -> Boot | None:
 
 
 def _require_programs(line: str, output: str) -> None:
-    """Without npm, say, every iteration would fail, and be paid for."""
+    """Raise BadInput if a program such as npm is missing, since every iteration would fail and be paid for."""
     if lack := missing_program(line, output):
         raise BadInput(f"The app cannot be built or started: {lack}. Then run again.")
 
 
 async def _load(tab: Tab) -> Boot:
+    """Load the app's page, watch it for errors, and take a screenshot at each size."""
     from playwright.async_api import Error
 
     boot, remarks = Boot(), list[PageEvent]()
@@ -121,18 +122,18 @@ async def _load(tab: Tab) -> Boot:
         boot.failure = "error" if has_failed() else "frozen"
         remarks += [PageEvent("browser", tab.plain(error.message.split("\n")[0]))] if isinstance(error, Error) else []
     remarks.sort(key=lambda one: one.kind not in (UNCAUGHT, UNLOADED))
-    boot.words = "\n".join(f"[{one.kind}] {one.text}" for one in remarks[:_MOST_REMARKS])
+    boot.words = "\n".join(f"[{one.kind}] {one.text}" for one in remarks[:_MAX_PAGE_EVENTS])
     return boot
 
 
 async def _shows_something(page: Page) -> bool:
-    """A background alone is blank, and so is a canvas with nothing drawn."""
+    """Return whether a page shows anything. A background alone is blank, and so is a canvas with nothing drawn."""
     from PIL import Image
     from playwright.async_api import Error
 
-    with suppress(Error):  # a dev server may reload the page at any moment
+    with suppress(Error):  # A dev server may reload the page at any moment.
         has_words = await page.locator("body, body *").filter(has_text=_ANY_WORD, visible=True).count()
-        if has_words or await page.locator(_THINGS).filter(visible=True).count():
+        if has_words or await page.locator(_VISIBLE_ELEMENTS).filter(visible=True).count():
             with Image.open(io.BytesIO(await screenshot(page))) as image:
                 return image.getcolors(1) is None
     return False

@@ -25,9 +25,16 @@ from onetask.sandbox.secrets import Secrets
 from onetask.sandbox.shell import Shell
 from onetask.store.record import save_version
 
-INERT = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false")
-_OWN = (*INERT, "user.name=onetask", "user.email=onetask@localhost", "commit.gpgSign=false", "tag.gpgSign=false")
-# It is given the paths: just what the runtime takes for the work, even within a repository that an agent made there.
+_NO_HOOKS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false")
+_OWN_SETTINGS = (
+    *_NO_HOOKS,
+    "user.name=onetask",
+    "user.email=onetask@localhost",
+    "commit.gpgSign=false",
+    "tag.gpgSign=false",
+)
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+# This commits just the paths on its input, even those within a repository that an agent has made in the folder.
 _COMMIT = """
 git update-index --add --remove --replace -z --stdin
 at() { git rev-parse -q --verify "$1" || :; }
@@ -42,16 +49,18 @@ echo "$head"
 """
 
 
-def git_command(settings: Sequence[str]) -> list[str]:
+def _git_command(settings: Sequence[str]) -> list[str]:
     if (program := sandbox.find_program("git")) is None:
         raise BadInput("This workflow keeps its work in git, which is not on PATH. Install git.")
     return [program, *(word for one in settings for word in ("-c", one))]
 
 
 @dataclass(frozen=True)
-class Repository:
+class GitFolder:
+    """A folder of a workspace that is kept in git. Agents work there, so git runs in the sandbox, with no hooks."""
+
     workspace: WorkspacePaths
-    place: str  # in the workspace, with its last slash
+    place: str  # Its path in the workspace, with its last slash.
     ignored: Sequence[str]
     consent: Consent
 
@@ -63,8 +72,12 @@ class Repository:
     def exists(self) -> bool:
         return os.path.lexists(self.folder / ".git")
 
-    def start(self) -> None:
-        """Make it, unless it is there, and have git ignore what the workflow does."""
+    @property
+    def is_empty(self) -> bool:
+        return not (self.folder.exists() and any(self.folder.iterdir()))
+
+    def init(self) -> None:
+        """Make the repository unless it is there, and have git ignore what the workflow does."""
         self.folder.mkdir(parents=True, exist_ok=True)
         if not (self.folder / ".git/HEAD").exists():
             self._run("init", "git init -q --template= --initial-branch=main")
@@ -73,34 +86,33 @@ class Repository:
             return
         if not (self.folder / TRACKED_FILE).exists():
             write_atomic(self.folder / TRACKED_FILE, self._run("ls-files", "git ls-files -z"))
-        lines = (
-            os.fsdecode(file.read_bytes()).splitlines() if (file := self.folder / GIT_EXCLUDE_FILE).is_file() else []
-        )
+        file = self.folder / GIT_EXCLUDE_FILE
+        lines = os.fsdecode(file.read_bytes()).splitlines() if file.is_file() else []
         if new := [one for one in self.ignored if one not in lines]:
             write_atomic(file, os.fsencode("\n".join([*lines, *new, ""])))
 
     def commit(self, message: str = "Keep what was found", tag: str = "") -> str:
-        """With a `tag` that is new, there is a commit even if nothing changed. Returns the commit."""
+        """Commit the work, and return the commit. With a `tag` that is new, there is one even if nothing changed."""
         kept = scan_repository(self.folder, self.ignored).kept
         submodules = {one for one in initially_tracked(self.folder) - {*kept} if (self.folder / one).is_dir()}
-        if gone := self._paths("ls-files", "git ls-files -z") - {*kept} - submodules:  # deleted, or ignored since
+        if gone := self._paths("ls-files", "git ls-files -z") - {*kept} - submodules:  # Deleted, or ignored since.
             self._run("update-index", "git update-index --force-remove -z --stdin", given=gone)
         return self._run("commit", _COMMIT, message, tag, given={*kept} - self._secrets(kept)).decode().strip()
 
     def _secrets(self, paths: Collection[str]) -> set[str]:
-        """Returns the user's secrets among these paths. They are not committed, since git would show them to agents."""
+        """Return the user's secrets among these paths. They are not committed, since git would show them to agents."""
         hidden = [] if self.consent.allow_secrets else Secrets(self.workspace.project).within([self.folder])
         return {one.relative_to(self.folder).as_posix() for one in hidden} & {*paths}
 
     def go_back_to(self, commit: str, message: str, ignored: Collection[str]) -> list[str]:
-        """By a new commit, so that what came after stays in the branch. It may be done again after a crash.
+        """Restore a commit's files by a new commit, so that later ones stay in the branch. It is safe to repeat.
 
         `ignored` is what was ignored before it began. Whatever of that would now be replaced, or become part of the
         work, is moved to history. Returns where.
         """
         wanted = self._paths("ls-tree", 'git ls-tree -r -z --name-only "$1"', commit)
         moved = self._move_away(_tops(ignored, wanted - {*scan_repository(self.folder, self.ignored).kept}))
-        for path in self._secrets(self._paths("ls-files", "git ls-files -z") | wanted):  # git may have no copy of it
+        for path in self._secrets(self._paths("ls-files", "git ls-files -z") | wanted):  # Git may have no copy.
             name = self.workspace.file_name(self.place + path)
             save_version(self.workspace.project, name, (self.folder / path).read_bytes())
         self._run("read-tree", 'git read-tree --reset -u "$1"', commit)
@@ -119,7 +131,7 @@ class Repository:
         return places
 
     def export(self, commit: str, into: Path) -> None:
-        """That commit's files, in an empty folder. The repository's own stay as they are."""
+        """Write a commit's files into a new folder. The repository's own files stay as they are."""
         script = 'export GIT_INDEX_FILE="$0/index"; git read-tree "$1"; git checkout-index -a --prefix="$2/"'
         into.mkdir(parents=True)
         self._run("checkout-index", script, commit, str(into), also=[into])
@@ -129,20 +141,20 @@ class Repository:
         return bool(is_plain and self._run("rev-parse", 'git rev-parse -q --verify "$1^{commit}" || :', commit))
 
     def changes(self, base: str) -> list[tuple[str, str]]:
-        """A letter (A, M, D or T) and a path for each file that differs between that commit and HEAD."""
+        """Return a letter (A, M, D or T) and a path for each file that differs between that commit and HEAD."""
         listed = self._run("diff-tree", 'git diff-tree -r -z --name-status "$1" HEAD', base)
         words = listed.decode(errors="replace").split("\0")
         return list(zip(words[::2], words[1::2], strict=False))
 
     @contextmanager
     def bundle(self, base: str) -> Iterator[Path]:
-        """The commits since that one, as a file of plain data."""
+        """Yield a file that holds the commits since that one, as plain data."""
         with self.workspace.scratch_folder() as scratch:
             (scratch / "bundle").write_bytes(self._run("bundle", 'git bundle create -q - "$1..HEAD"', base))
             yield scratch / "bundle"
 
     def unlock(self) -> None:
-        """After a run was killed, perhaps with its git."""
+        """Remove the lock files that a killed git has left."""
         if not (own := self.folder / ".git").is_symlink():
             for lock in (*own.glob("*.lock"), *own.glob("refs/**/*.lock")):
                 lock.unlink()
@@ -150,12 +162,15 @@ class Repository:
     def _run(
         self, name: str, script: str, *arguments: str, given: Collection[str] = (), also: Sequence[Path] = ()
     ) -> bytes:
-        """Its standard output. An error calls it `name`, `given` has paths for its input, and it may write `also`."""
+        """Run a script in the sandbox, and return its standard output.
+
+        An error calls it `name`. `given` has the paths for its input, and `also` the other folders that it may write.
+        """
         with self.workspace.scratch_folder() as scratch, closing(Shell(self.consent)) as shell:
             (scratch / "in").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in given))
             area = Area(self.folder, self.workspace.project.root, Writable([self.folder, scratch, *also]))
             values = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index", "LC_ALL": "C"}
-            whole = f'set -e; git() {{ {shlex.join(git_command(_OWN))} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
+            whole = f'set -e; git() {{ {shlex.join(_git_command(_OWN_SETTINGS))} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
             command = shell.start(
                 [sandbox.shell_program(), "-c", whole, str(scratch), *arguments], area, KEPT_BYTES, values
             )
@@ -173,33 +188,32 @@ class Repository:
 
 
 def _tops(tops: Collection[str], paths: Collection[str]) -> set[str]:
-    """Those that are among these paths, or hold one."""
+    """Return those of `tops` that are among these paths, or that hold one."""
     return {*tops} & {str(above) for path in map(PurePosixPath, paths) for above in (path, *path.parents)}
-
-
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The user's own repository, which work is cloned from and comes back to. Only a new branch is ever added."""
+
     folder: Path
-    called: str  # in an error
+    label: str  # What an error calls it.
 
     def head(self) -> str:
-        """The commit that a clone would start from."""
+        """Return the commit that a clone would start from. Raises BadInput if there is none."""
         if not self.folder.is_dir():
             raise BadInput(
-                f"{self.called}: there is no such folder. Check the path, or give the new one if it has moved."
+                f"{self.label}: there is no such folder. Check the path, or give the new one if it has moved."
             )
         is_bare = _git(self.folder, "rev-parse", "--is-bare-repository").stdout.strip() == "true"
         top = _git(self.folder, "rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel")
         if top.returncode:
             why = top.stderr.strip().split("\n")[0]
-            raise BadInput(f"{self.called}: git does not take it for a repository ({why}). Run git init, and commit.")
+            raise BadInput(f"{self.label}: git does not take it for a repository ({why}). Run git init, and commit.")
         if Path(root := top.stdout.removesuffix("\n")).resolve() != self.folder.resolve():
-            raise BadInput(f"{self.called}: it is only a part of a repository. Name the top, {root}, or run git init.")
+            raise BadInput(f"{self.label}: it is only a part of a repository. Name the top, {root}, or run git init.")
         if (head := self._resolve("HEAD")) is None:
-            raise BadInput(f"{self.called}: it has no commit, and only what is committed is cloned. Commit first.")
+            raise BadInput(f"{self.label}: it has no commit, and only what is committed is cloned. Commit first.")
         return head
 
     def has(self, commit: str) -> bool:
@@ -208,24 +222,24 @@ class Origin:
     def has_uncommitted_changes(self) -> bool:
         return bool(_git(self.folder, "status", "--porcelain").stdout)
 
-    def clone_into(self, repository: Repository, head: str) -> None:
-        """Whole or not at all, and with no trace of this path. Its folder must be empty."""
+    def clone_into(self, repository: GitFolder, head: str) -> None:
+        """Clone a commit into an empty folder, whole or not at all, and with no trace of this repository's path."""
         draft = repository.workspace.scratch / "clone"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         kind = _git(self.folder, "rev-parse", "--show-object-format").stdout.strip()
-        _must(draft, "init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={kind}")
+        _git_or_raise(draft, "init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={kind}")
         if _git(draft, *_FETCH, "--update-shallow", str(self.folder), head).returncode:
-            _must(draft, *_FETCH, "--depth=1", str(self.folder), head)  # a partial clone lacks the files of its past
+            _git_or_raise(draft, *_FETCH, "--depth=1", str(self.folder), head)  # A partial clone lacks its past files.
         # Git in the sandbox has none of the user's settings, such as LFS's filters, so the files are made without them.
-        _must(draft, "reset", "--quiet", "--hard", head, is_plain=True)
+        _git_or_raise(draft, "reset", "--quiet", "--hard", head, is_plain=True)
         repository.folder.parent.mkdir(parents=True, exist_ok=True)
         draft.rename(repository.folder)
 
-    def receive(self, repository: Repository, base: str, commit: str, name: str) -> str:
+    def receive(self, repository: GitFolder, base: str, commit: str, name: str) -> str:
         """Add a branch at that commit, unless there is one already. Returns its name."""
         with repository.bundle(base) as bundle:
-            _must(self.folder, *_FETCH, str(bundle), "HEAD")
+            _git_or_raise(self.folder, *_FETCH, str(bundle), "HEAD")
         stem = re.sub(r"[^\w-]+", "-", name)
         listed = _git(self.folder, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").stdout
         taken = dict(line.split(" ") for line in listed.splitlines())
@@ -235,7 +249,9 @@ class Origin:
             if taken.get(branch) == commit:
                 break
             if branch.casefold() not in tops:
-                _must(self.folder, "update-ref", f"refs/heads/{branch}", commit, "")  # only if it is new
+                _git_or_raise(
+                    self.folder, "update-ref", f"refs/heads/{branch}", commit, ""
+                )  # The "" requires that it is new.
                 break
         return branch
 
@@ -243,19 +259,19 @@ class Origin:
         return _git(self.folder, "rev-parse", "--verify", "--quiet", name).stdout.strip() or None
 
 
-def _must(folder: Path, *words: str, is_plain: bool = False) -> None:
+def _git_or_raise(folder: Path, *words: str, is_plain: bool = False) -> None:
     if (ended := _git(folder, *words, is_plain=is_plain)).returncode:
         raise OnetaskError(f"`git {words[0]}` failed in {folder}: {ended.stderr.strip()}\nMend that, and run again.")
 
 
 def _git(folder: Path, *words: str, is_plain: bool = False) -> subprocess.CompletedProcess[str]:
     env = {name: value for name, value in without_secrets().items() if not name.startswith("GIT_")}
-    env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}  # else even `status` rewrites the index
-    env |= {"GIT_NO_LAZY_FETCH": "1"}  # else looking for a commit in a partial clone may download it into there
+    env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}  # Otherwise even `status` rewrites the index.
+    env |= {"GIT_NO_LAZY_FETCH": "1"}  # Otherwise a partial clone may download a commit that is only looked for.
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} if is_plain else {}
     try:
         return subprocess.run(
-            [*git_command(INERT), "-C", str(folder), *words],
+            [*_git_command(_NO_HOOKS), "-C", str(folder), *words],
             env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -1,4 +1,8 @@
-"""Judges an app: after the boot check, judges use it in a browser, see screenshots of it, or read its source."""
+"""Judges an app: after the boot check, judges use it in a browser, see screenshots of it, or read its source.
+
+Only a judge that saw the app gives a verdict on it. If the browser or the app's server is lost, both are started again,
+and the judge goes on from its journal, so no reply is bought twice. The lab's scores use the same functions.
+"""
 
 from __future__ import annotations
 
@@ -52,15 +56,33 @@ from onetask.tools.scope import Scope
 from onetask.workflow.expand import ShownFile, Unit
 from onetask.workflow.spec import BROWSER_VIEW, CODE_VIEW, SCREENSHOT_VIEW, Gate
 
-# Makes sure that an app's judge really saw the app, for gates and for scores alike.
-#
-# If the browser or the app's server is lost, both are started again and the judge goes on from its journal, so no
-# reply
-# is bought twice. A reply from a judge that never opened the app is not used.
-
-
-STARTS = 3  # how often an app is started for one verdict or score
+STARTS = 3  # An app is started at most this often for one verdict or score.
+MAX_UNSHOWN_NAMES = 200
+READERS = ("Read", "Glob", "Grep")
+_WITHHELD = {BROWSER_VIEW: READERS, SCREENSHOT_VIEW: (*READERS, BROWSER), CODE_VIEW: (BROWSER,)}
+_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml")
 T = TypeVar("T")
+
+
+@dataclass
+class SandboxedApps:
+    """Implements the engine's `AppJudging`, which says what each method does."""
+
+    snapshot: Snapshot
+    has_browser: bool = True
+
+    def require_machine(self, gates: Sequence[Gate]) -> None:
+        model_of = self.snapshot.model_of
+        judges = [
+            AppJudge(gate.name, gate.agent, model_of(gate), gate.view, gate.network, gate.flags.get("view", "`view:`"))
+            for gate in gates
+            if gate.view
+        ]
+        if judges:
+            self.has_browser = can_load_pages(self.snapshot.session, judges)
+
+    def panel(self, unit: Unit, job: JudgeJob) -> Panel:
+        return AppPanel(self.snapshot, unit, job, self.has_browser)
 
 
 @dataclass(frozen=True)
@@ -68,7 +90,7 @@ class RunningApp:
     """An app after its boot check. `lost` names what made it start again, if anything did."""
 
     boot: Boot
-    folder: Path | None = None  # the copy that is served
+    folder: Path | None = None  # The copy that is served.
     lost: str = ""
 
     def require_files(self) -> None:
@@ -99,7 +121,7 @@ class RunningApp:
 
             result = await ask(replace(asked, browser=replace(tool, run=run)))
         calls = _browser_calls(asked.journal)
-        if _has_opened(calls) or result.is_final:  # a final one has a problem already
+        if _has_opened(calls) or result.is_final:  # A final result has a problem already.
             return result
         errors = [outcome["content"][0]["text"].split("\n")[0] for _, outcome in calls if outcome.get("is_error")]
         problem = library.message("judge_unseen", error=errors[-1] if errors else "")
@@ -177,26 +199,20 @@ def _has_opened(calls: list[tuple[Block, Block]]) -> bool:
     return any(call["input"].get("action") == "open" and not outcome.get("is_error") for call, outcome in calls)
 
 
-READERS = ("Read", "Glob", "Grep")
-_WITHHELD = {BROWSER_VIEW: READERS, SCREENSHOT_VIEW: (*READERS, BROWSER), CODE_VIEW: (BROWSER,)}
-_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml")
-MAX_UNSHOWN_NAMES = 200
-
-
 class AppPanel(Panel):
-    """The app runs in a copy, so nothing that its build or its server writes changes the files that are judged."""
+    """Gives the verdict on an app. It runs in a copy, so nothing that it writes changes the files that are judged."""
 
-    def __init__(self, state: Snapshot, unit: Unit, job: JudgeJob) -> None:
-        super().__init__(state, unit, job)
+    def __init__(self, snapshot: Snapshot, unit: Unit, job: JudgeJob, has_browser: bool) -> None:
+        super().__init__(snapshot, unit, job)
         assert unit.app
-        self._app, self._dossier = unit.app, GateReports(state, self.gate)
+        self._app, self._reports, self._has_browser = unit.app, GateReports(snapshot, self.gate), has_browser
         self._running, self._numbers = RunningApp(Boot()), itertools.count(1)
-        self._root = state.files.root
+        self._root = snapshot.files.root
 
     async def verdict(self) -> Verdict:
-        session = self.state.session
+        session = self.snapshot.session
         session.sink(Notice(f"{self.unit.key}: building and starting {self._app.folder}"))
-        with self.state.workspace.scratch_folder() as self._root:
+        with self.snapshot.workspace.scratch_folder() as self._root:
             try:
                 verdict = await with_restarts(session, self.unit.key, self._start, self._while_running)
             except AppLost as loss:
@@ -211,12 +227,12 @@ class AppPanel(Panel):
 
     @asynccontextmanager
     async def _start(self) -> AsyncIterator[RunningApp]:
-        state, app, consent = self.state, self._app, self.state.session.consent
-        with state.workspace.scratch_folder() as served:
+        snapshot, app, consent = self.snapshot, self._app, self.snapshot.session.consent
+        with snapshot.workspace.scratch_folder() as served:
             folder = await asyncio.to_thread(self._copy, served)
             network = consent.allow_network or self.gate.network
-            area = Area(folder, state.workspace.project.root, Writable([folder]), network=network)
-            loads_page = state.has_browser or app.view != CODE_VIEW
+            area = Area(folder, snapshot.workspace.project.root, Writable([folder]), network=network)
+            loads_page = self._has_browser or app.view != CODE_VIEW
             async with booting(app.build, app.start, area, consent, loads_page) as boot:
                 yield RunningApp(boot, folder)
 
@@ -231,11 +247,11 @@ class AppPanel(Panel):
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
         agent, asked = super().question(number, attempt, problems)
-        unopened = Tool(browser_spec(self.state.session.library), lambda *_: ToolOutcome("tool_browser_closed"))
+        unopened = Tool(browser_spec(self.snapshot.session.library), lambda *_: ToolOutcome("tool_browser_closed"))
         return agent, replace(asked, scope=Scope(self._root), browser=unopened, withheld=_WITHHELD[self._app.view])
 
-    async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
-        ask = partial(super()._ask, agent)
+    async def ask(self, agent: Prompt, asked: Assignment) -> Result:
+        ask = partial(super().ask, agent)
         if self._app.view != BROWSER_VIEW:
             return await ask(asked)
         return await self._running.visit(asked, ask, lambda picture: self._keep(f"{next(self._numbers):02}", picture))
@@ -246,35 +262,35 @@ class AppPanel(Panel):
         return replace(verdict, findings=findings, boot="loaded" if self._boot.browser else "served")
 
     def _failure(self) -> Verdict:
-        lead = self._say("boot_failed", why=self._boot.failure)
-        finding = Finding(self._app.folder, "critical", self._boot.words or lead, self._say("boot_fix"))
+        lead = self.message("boot_failed", why=self._boot.failure)
+        finding = Finding(self._app.folder, "critical", self._boot.words or lead, self.message("boot_fix"))
         return replace(self.job.blank, boot=FAILED, summary=lead, findings=[finding])
 
-    def _exhibit(self) -> Exhibit:
+    def exhibit(self) -> Exhibit:
         folder, view, last = self._app.folder, self._app.view, self.job.last
         files, unshown = self._source() if view == CODE_VIEW else ([], [])
         if view == SCREENSHOT_VIEW:
             files = as_attachments(self._boot.pictures)
-        note = self._say(
+        note = self.message(
             "judge_app", view=view, console=self._boot.words, unshown=unshown[:MAX_UNSHOWN_NAMES], count=len(unshown)
         )
         changed = [folder] if last and last.judged != self.job.blank.judged else []
         return Exhibit(files, [folder], changed, [folder], note)
 
     def _source(self) -> tuple[list[Attachment], list[str]]:
-        """What this work has written comes before what it was given."""
-        lines = self.state.record.lines
+        """Return the source that fits, and the names of the rest. What agents wrote comes before what was cloned."""
+        lines = self.snapshot.record.lines
         written = {path for line in lines if line["kind"] == "wrote" for path in line["changed"]}
         return fit_source(sorted(self.unit.judged, key=lambda one: one.label not in written))
 
     def _keep(self, name: str, picture: bytes) -> None:
-        self._dossier.keep_picture(self.job.blank.iteration, name, picture)
+        self._reports.keep_picture(self.job.blank.iteration, name, picture)
 
     def _copy(self, root: Path) -> Path:
-        """Only what would be committed, so what boots here boots from a clone."""
-        kept, source = self.state.workflow.repository, self.state.files.root / self._app.folder
+        """Copy only the files that would be committed, so that what boots here also boots from a clone."""
+        repository, source = self.snapshot.workflow.repository, self.snapshot.files.root / self._app.folder
         (folder := root / self._app.folder).mkdir(parents=True)
-        for path in scan_repository(source, kept.ignore if kept and self.gate.is_committed else ()).kept:
+        for path in scan_repository(source, repository.ignore if repository and self.gate.is_committed else ()).kept:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source / path, folder / path, follow_symlinks=False)
         return folder
@@ -289,7 +305,7 @@ def as_attachments(pictures: Mapping[str, bytes]) -> list[Attachment]:
 
 
 def fit_source(files: Sequence[ShownFile], takes_documents: bool = False) -> tuple[list[Attachment], list[str]]:
-    """What is shown, and the names of the rest."""
+    """Return the source files that a judge has room for, and the names of the rest."""
     shown, unshown, room = [], [], limits.APP_SOURCE_CHARACTERS
     for one in files:
         is_readable = one.content.text is not None or (takes_documents and one.text)
@@ -301,28 +317,25 @@ def fit_source(files: Sequence[ShownFile], takes_documents: bool = False) -> tup
     return shown, unshown
 
 
-_trying = threading.Lock()
-_sound: WeakKeyDictionary[Library, list[object]] = WeakKeyDictionary()  # what one command has seen to work
+_trial_lock = threading.Lock()
+_working: WeakKeyDictionary[Library, list[object]] = WeakKeyDictionary()  # The settings that a command has seen work.
 
 
-def require_apps(state: Snapshot, gates: Sequence[Gate]) -> None:
-    wanted = [
-        AppJudge(one.name, one.agent, state.model_of(one), str(one.view), one.network, one.flags.get("view", "`view:`"))
-        for one in gates
-    ]
-    state.has_browser = can_load_pages(state.session, wanted)
+def require_apps(state: Snapshot, gates: Sequence[Gate]) -> None:  # TRANSITION
+    (apps := SandboxedApps(state)).require_machine(gates)
+    state.has_browser = apps.has_browser
 
 
 @dataclass(frozen=True)
 class AppJudge:
-    """A judge of an app."""
+    """What `can_load_pages` needs to know of an app's judge."""
 
     name: str
     agent: Prompt
     model: Model
     view: str
     network: Network
-    flag: str  # that sets the view
+    flag: str  # The flag that sets the view.
     model_flag: str = "--model"
 
     @property
@@ -330,34 +343,35 @@ class AppJudge:
         return f"or judge the source alone with {self.flag} {CODE_VIEW}"
 
 
-def can_load_pages(session: Session, viewers: Sequence[AppJudge]) -> bool:
-    """Raises, unless each can do without what is missing."""
-    for one in viewers:
+def can_load_pages(session: Session, judges: Sequence[AppJudge]) -> bool:
+    """Return whether this machine has a browser. Raises BadInput if any of these judges lacks what it needs."""
+    for one in judges:
         other = one.other_view
         if one.view == BROWSER_VIEW and BROWSER not in grant_of(one.agent).tools:
             raise BadInput(one.agent.problem(["tools"], f"cannot use the app without {BROWSER}", f"List it, {other}."))
         if one.view != CODE_VIEW and one.model.is_blind:
             hint = f"Choose another with {one.model_flag}, {other}."
             raise BadInput(f"The model '{one.model.name}' cannot see the app. {hint}")
-    tried = session.consent, all(one.network is True for one in viewers)
-    with _trying, ThreadPoolExecutor(1) as apart:  # a study asks from within its loop
-        if tried in (sound := _sound.setdefault(session.library, [])):
+    tried = session.consent, all(one.network is True for one in judges)
+    with _trial_lock, ThreadPoolExecutor(1) as thread:  # The caller may be within an event loop.
+        if tried in (working := _working.setdefault(session.library, [])):
             return True
-        has_browser = apart.submit(lambda: asyncio.run(_try(session, viewers))).result()
-        sound += [tried] * has_browser
+        has_browser = thread.submit(lambda: asyncio.run(_try_machine(session, judges))).result()
+        if has_browser:
+            working.append(tried)
     return has_browser
 
 
-async def _try(session: Session, viewers: Sequence[AppJudge]) -> bool:
+async def _try_machine(session: Session, judges: Sequence[AppJudge]) -> bool:
     with closing(Shell(session.consent)) as shell:
-        network = session.consent.allow_network or all(one.network is True for one in viewers)
+        network = session.consent.allow_network or all(one.network is True for one in judges)
         require_reachable(shell, await shell.share_loopback(), network)
     try:
         async with chromium("http://127.0.0.1:0"):
             return True
     except NoBrowser as lack:
-        for one in (one for one in viewers if one.view != CODE_VIEW):
+        for one in (one for one in judges if one.view != CODE_VIEW):
             raise BadInput(f"The mode '{one.view}' needs a browser. {lack} {one.other_view.capitalize()}.") from lack
         message = "with no browser, its boot check builds and serves the app, but cannot load the page"
-        session.warn(Problem(viewers[0].name, None, message, str(lack)))
+        session.warn(Problem(judges[0].name, None, message, str(lack)))
         return False

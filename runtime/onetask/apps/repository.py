@@ -5,142 +5,180 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from onetask.engine import permissions
-from onetask.engine.rules import Move
+from onetask.engine.rules import Move, verdict_id
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import GoBackJob, Status, verdict_id
+from onetask.engine.status import GoBackJob, Status
 from onetask.errors import BadInput
 from onetask.events import Finished, Notice
 from onetask.project.content import Content
 from onetask.project.paths import filter_by_glob, is_utf8_name, scan_repository
 from onetask.workflow.expand import Unit
-from onetask.workflow.spec import flag_of
+from onetask.workflow.spec import RepositorySpec, flag_of
 
-if TYPE_CHECKING:
-    from onetask.apps.git import Origin, Repository
+if TYPE_CHECKING:  # TRANSITION
+    from onetask.apps.git import GitFolder, Origin
 
 
-def repository_of(state: Snapshot) -> Repository | None:
-    if (kept := state.workflow.repository) is None:
-        return None
-    from onetask.apps.git import Repository  # on first use: it brings asyncio
+def open_repository(snapshot: Snapshot) -> GitRepository | None:
+    """Return the repository of a workspace, if its workflow has one."""
+    return GitRepository(snapshot, spec) if (spec := snapshot.workflow.repository) else None
 
-    return Repository(state.workspace, kept.folder, kept.ignore, state.session.consent)
+
+class GitRepository:
+    """Implements the engine's `Repository`, which says what each method does."""
+
+    def __init__(self, snapshot: Snapshot, spec: RepositorySpec) -> None:
+        from onetask.apps.git import GitFolder, Origin  # TRANSITION
+
+        self._snapshot, self._record = snapshot, snapshot.record
+        self._name = snapshot.workspace.file_name(spec.folder)
+        self.git = GitFolder(snapshot.workspace, spec.folder, spec.ignore, snapshot.session.consent)
+        self.origin: Origin | None = None
+        if spec.clone:
+            folder = (snapshot.workspace.project.root / spec.clone).resolve()
+            self.origin = Origin(
+                folder, f"{flag_of(spec.clone_option) if spec.clone_option else 'The repository'} {folder}"
+            )
+
+    def validate(self) -> None:
+        if (origin := self.origin) is None:
+            return
+        head, base, hint = origin.head(), self._record.base, "Start other work with --workspace NAME."
+        if origin.folder.is_relative_to(self._snapshot.workspace.folder.resolve()):
+            raise BadInput(f"{origin.label}: it is inside the workspace. Name a repository outside it.")
+        if self.git.is_empty:
+            return
+        if base is None:
+            raise BadInput(f"{origin.label}: {self._name} is already begun, and no clone replaces it. {hint}")
+        if not origin.has(base):
+            raise BadInput(f"{origin.label}: {self._name} was cloned from another repository. {hint}")
+        if head != base:
+            self._tell(
+                f"{origin.folder} has moved on since {self._name} was cloned, and the work goes on from the older "
+                "commit. To start from the newer, use another --workspace."
+            )
+
+    def set_up(self) -> None:
+        self._snapshot.files.require_inside(self.git.place)
+        if (origin := self.origin) and self.git.is_empty:
+            self.clone(origin, head := origin.head())
+            left = " What is not committed there is not in the clone." if origin.has_uncommitted_changes() else ""
+            self._tell(f"Cloned {origin.folder} at {head[:12]} into {self._name}.{left}")
+        self.git.init()
+
+    def clone(self, origin: Origin, commit: str) -> None:
+        """Fill the repository from that commit, unless it is already begun. The origin is only read."""
+        if not self.git.is_empty:
+            return
+        self._snapshot.files.require_inside(self.git.place)
+        turns = self._record.wrote.items()
+        steps = [key for key, turn in turns if any(path.startswith(self.git.place) for path in turn.files)]
+        self._record.add("cloned", commit=commit, steps=steps)
+        origin.clone_into(self.git, commit)
+        self.git.init()
+        self._record.add("adopted", files={content.path: content.digest for content in self._contents()})
+
+    def unlock(self) -> None:
+        self.git.unlock()
+
+    def commit_iteration(self, number: int) -> str:
+        return self.git.commit(f"Iteration {number}", f"iteration-{number:03}")
+
+    async def go_back(self, unit: Unit, job: GoBackJob) -> Finished:
+        import asyncio  # TRANSITION
+
+        git, best, record, after = self.git, job.to, self._record, verdict_id(job.after)
+        begun = record.returns.get(unit.key, {})
+        is_resumed = begun.get("kind") == "returning" and begun["after"] == after
+        ignored = begun["ignored"] if is_resumed else scan_repository(git.folder, git.ignored).ignored
+        ignored_prefixes = tuple(f"{git.place}{path}/" for path in ignored)
+
+        def is_edited(content: Content) -> bool:
+            is_known = job.after.judged.get(content.path) == content.digest or record.is_own(
+                content.path, content.digest
+            )
+            return not (is_known or f"{content.path}/".startswith(ignored_prefixes))
+
+        if best is None or not await asyncio.to_thread(git.has, best.commit):
+            record.add("returned", who=unit.key, after=after, to=None)
+            return Finished(unit.key, "git no longer has its best iteration, so the files stay as they are", good=False)
+        if any(map(is_edited, self._contents())):
+            record.add("returned", who=unit.key, after=after, to=None)
+            return Finished(unit.key, "a person has just edited its files, so they stay as they are")
+        if not is_resumed:
+            await asyncio.to_thread(git.commit)
+            # The files are claimed before git touches any, so that a crash leaves none that looks edited.
+            record.add("adopted", files=best.judged)
+            record.add(
+                "returning", who=unit.key, after=after, to=best.name, ignored=list(filter(is_utf8_name, ignored))
+            )
+        message = f"Go back to iteration {best.iteration}, the best"
+        for place in await asyncio.to_thread(git.go_back_to, best.commit, message, ignored):
+            self._tell(f"Iteration {best.iteration} does not ignore all that later ones did. See {place}")
+        record.add("returned", who=unit.key, after=after, to=best.name)
+        return Finished(unit.key, f"went back to iteration {best.iteration}, the best")
+
+    def deliver(self, status: Status, to_origin: bool = True) -> None:
+        rows, git = status.rows.values(), self.git
+        has_ended = all(row.closed for row in rows) or any(row.move is Move.FAIL and row.needs_a_person for row in rows)
+        if status.options.draft or status.options.only or not has_ended or not git.exists:
+            return
+        commit, base, delivered = git.commit(), self._record.base, self._record.delivered
+        if not (to_origin and self.origin and base):
+            return
+        known = delivered["commit"] if delivered else base
+        if not git.has(known) or git.changes(known):
+            self._snapshot.session.trust.require([permissions.to_clone(self.origin.folder)])
+            branch = self.origin.receive(git, base, commit, f"onetask-{self._snapshot.workspace.name}")
+            self._record.add("delivered", commit=commit, branch=branch)
+
+    def _contents(self) -> list[Content]:
+        """Return its files as they are at this moment."""
+        files = self._snapshot.files
+        files.refresh()
+        return list(filter(None, map(files.get, filter_by_glob(self.git.place, files.names()))))
+
+    def _tell(self, text: str) -> None:
+        self._snapshot.session.sink(Notice(text))
+
+
+# TRANSITION: everything below goes once its callers use `Apps`.
+
+
+def repository_of(state: Snapshot) -> GitFolder | None:
+    return one.git if (one := open_repository(state)) else None
 
 
 def origin_of(state: Snapshot) -> Origin | None:
-    if not ((kept := state.workflow.repository) and kept.clone):
-        return None
-    from onetask.apps.git import Origin
-
-    folder = (state.workspace.project.root / kept.clone).resolve()
-    return Origin(folder, f"{flag_of(kept.clone_option) if kept.clone_option else 'The repository'} {folder}")
+    return one.origin if (one := open_repository(state)) else None
 
 
 def validate_clone(state: Snapshot) -> None:
-    """What is to be cloned, or was. It changes nothing."""
-    if not ((repository := repository_of(state)) and (origin := origin_of(state))):
-        return
-    name, other = state.workspace.file_name(repository.place), "Start other work with --workspace NAME."
-    head = origin.head()
-    if origin.folder.is_relative_to(state.workspace.folder.resolve()):
-        raise BadInput(f"{origin.called}: it is inside the workspace. Name a repository outside it.")
-    if _is_empty(repository):
-        return
-    if state.record.base is None:
-        raise BadInput(f"{origin.called}: {name} is already begun, and no clone replaces it. {other}")
-    if not origin.has(state.record.base):
-        raise BadInput(f"{origin.called}: {name} was cloned from another repository. {other}")
-    if head != state.record.base:
-        said = f"{origin.folder} has moved on since {name} was cloned, and the work goes on from the older commit"
-        state.session.sink(Notice(f"{said}. To start from the newer, use another --workspace."))
+    if one := open_repository(state):
+        one.validate()
 
 
 def set_up(state: Snapshot) -> None:
-    if (repository := repository_of(state)) is None:
-        return
-    state.files.require_inside(repository.place)
-    if (origin := origin_of(state)) and _is_empty(repository):
-        clone(state, origin, head := origin.head())
-        left = " What is not committed there is not in the clone." if origin.has_uncommitted_changes() else ""
-        where = state.workspace.file_name(repository.place)
-        state.session.sink(Notice(f"Cloned {origin.folder} at {head[:12]} into {where}.{left}"))
-    repository.start()
+    if one := open_repository(state):
+        one.set_up()
 
 
 def clone(state: Snapshot, origin: Origin, commit: str) -> None:
-    """Fill the workflow's repository from that commit, unless it is already begun. The origin is only read."""
-    if (repository := repository_of(state)) is None or not _is_empty(repository):
-        return
-    state.files.require_inside(repository.place)
-    wrote = state.record.wrote.items()
-    steps = [who for who, turn in wrote if any(path.startswith(repository.place) for path in turn.files)]
-    state.record.add("cloned", commit=commit, steps=steps)
-    origin.clone_into(repository, commit)
-    repository.start()
-    state.files.refresh()
-    state.record.add("adopted", files={one.path: one.digest for one in _contents(state, repository)})
+    if one := open_repository(state):
+        one.clone(origin, commit)
 
 
 async def go_back(state: Snapshot, unit: Unit, job: GoBackJob) -> Finished:
-    """Its files are taken for the runtime's before git touches any, so a crash leaves none that looks edited."""
-    import asyncio
-
-    repository, best, record = repository_of(state), job.to, state.record
-    assert repository
-    begun = record.returns.get(unit.key, {})
-    is_begun = begun.get("kind") == "returning" and begun["after"] == verdict_id(job.after)
-    ignored = begun["ignored"] if is_begun else scan_repository(repository.folder, repository.ignored).ignored
-    tops = tuple(f"{repository.place}{one}/" for one in ignored)
-
-    def note(kind: str, to: str | None, **more: object) -> None:
-        record.add(kind, who=unit.key, after=verdict_id(job.after), to=to, **more)
-
-    def is_edited(one: Content) -> bool:
-        is_known = job.after.judged.get(one.path) == one.digest or record.is_own(one.path, one.digest)
-        return not (is_known or f"{one.path}/".startswith(tops))
-
-    if best is None or not await asyncio.to_thread(repository.has, best.commit):
-        note("returned", None)
-        return Finished(unit.key, "git no longer has its best iteration, so the files stay as they are", good=False)
-    state.files.refresh()
-    if any(map(is_edited, _contents(state, repository))):
-        note("returned", None)
-        return Finished(unit.key, "a person has just edited its files, so they stay as they are")
-    if not is_begun:
-        await asyncio.to_thread(repository.commit)
-        record.add("adopted", files=best.judged)
-        note("returning", best.name, ignored=[one for one in ignored if is_utf8_name(one)])
-    message = f"Go back to iteration {best.iteration}, the best"
-    for place in await asyncio.to_thread(repository.go_back_to, best.commit, message, ignored):
-        state.session.sink(Notice(f"Iteration {best.iteration} does not ignore all that later ones did. See {place}"))
-    note("returned", best.name)
-    return Finished(unit.key, f"went back to iteration {best.iteration}, the best")
+    one = open_repository(state)
+    assert one
+    return await one.go_back(unit, job)
 
 
-def _contents(state: Snapshot, repository: Repository) -> list[Content]:
-    return list(filter(None, map(state.files.get, filter_by_glob(repository.place, state.files.names()))))
-
-
-def commit_if_ended(state: Snapshot, survey: Status) -> str | None:
-    """Commit the work once it has come to its end, good or bad. Returns the commit, if so."""
-    rows = survey.rows.values()
-    has_ended = all(row.closed for row in rows) or any(row.move is Move.FAIL and row.needs_a_person for row in rows)
-    if state.draft or state.only or not has_ended or not ((repository := repository_of(state)) and repository.exists):
-        return None
-    return repository.commit()
+def commit_if_ended(state: Snapshot, survey: Status) -> None:
+    if one := open_repository(state):
+        one.deliver(survey, to_origin=False)
 
 
 def deliver_branch(state: Snapshot, survey: Status) -> None:
-    """Commit work that has ended, and add a clone's commits to the user's repository as a new branch."""
-    if not ((commit := commit_if_ended(state, survey)) and (repository := repository_of(state))):
-        return
-    base, last = state.record.base, state.record.delivered
-    known = last["commit"] if last else base
-    if (origin := origin_of(state)) and base and known and (not repository.has(known) or repository.changes(known)):
-        state.session.trust.require([permissions.to_clone(origin.folder)])
-        branch = origin.receive(repository, base, commit, f"onetask-{state.workspace.name}")
-        state.record.add("delivered", commit=commit, branch=branch)
-
-
-def _is_empty(repository: Repository) -> bool:
-    return not (repository.folder.exists() and any(repository.folder.iterdir()))
+    if one := open_repository(state):
+        one.deliver(survey)

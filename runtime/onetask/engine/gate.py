@@ -1,22 +1,26 @@
-"""Does the jobs of a gate: getting a verdict from its judges, and sending findings back."""
+"""Does the jobs of a gate: getting a verdict from its judges, and sending findings back.
+
+A gate may also keep its files in git, or judge a running app. The engine knows those only by the two interfaces below.
+`onetask.apps` implements them, and is not even imported for a workflow that needs neither.
+"""
 
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 from onetask import tracing
 from onetask.agent import Assignment, Attachment, Result
 from onetask.agent.call import FINISHED
 from onetask.agent.request import without_secrets
-from onetask.apps.repository import repository_of
-from onetask.engine.rules import JUDGE_TRIES
+from onetask.engine.rules import JUDGE_TRIES, verdict_id
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob
-from onetask.engine.step import ask, assignment
-from onetask.events import Finished
+from onetask.engine.status import GoBackJob, JudgeJob, Row, SendBackJob, Status
+from onetask.engine.step import AgentCall
+from onetask.events import Finished, Started
 from onetask.library.prompt import Prompt, PromptBody
 from onetask.project.source import Source
 from onetask.reports.gates import GateReports
@@ -28,157 +32,256 @@ from onetask.tools.scope import Scope
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Gate
 
-UNSEEN = "app_unseen"  # the stop reason of a judge that never opened the app that it was to use
+UNSEEN = "app_unseen"  # The stop reason of a judge that never opened the app that it was to use.
+_MAX_FILES_IN_SCHEMA = 30  # More are listed in words, since a large schema may not compile.
+_MAX_FOLDERS_NAMED = 50
 
-_MOST_FILES_IN_SCHEMA = 30  # more are listed in words, since a large schema may not compile
-_MOST_FOLDERS_NAMED = 50
+
+class Repository(Protocol):
+    """The folder that a workflow keeps in git."""
+
+    def validate(self) -> None:
+        """Raise BadInput if the repository that it is cloned from does not fit the workspace. It changes nothing."""
+
+    def set_up(self) -> None:
+        """Make or clone it, unless it is there."""
+
+    def unlock(self) -> None:
+        """Remove the locks that a killed run left."""
+
+    def commit_iteration(self, number: int) -> str:
+        """Commit and tag the files that are about to be judged. Returns the commit."""
+
+    async def go_back(self, unit: Unit, job: GoBackJob) -> Finished:
+        """Restore the files of a gate's best iteration."""
+
+    def deliver(self, status: Status, to_origin: bool = True) -> None:
+        """If the work has ended, commit it, and add it as a branch to the repository that it was cloned from."""
+
+
+class AppJudging(Protocol):
+    """Builds, starts and judges the app of a gate that has one."""
+
+    def require_machine(self, gates: Sequence[Gate]) -> None:
+        """Raise BadInput unless this machine and these gates' models can do what their apps need."""
+
+    def panel(self, unit: Unit, job: JudgeJob) -> Panel:
+        """Return the panel that gives the verdict on a gate's app."""
+
+
+@dataclass(frozen=True)
+class Apps:
+    """What a run is given for a workflow with a repository or an app."""
+
+    repository: Repository | None = None
+    judge: AppJudging | None = None
+
+
+async def run_job(status: Status, row: Row, apps: Apps) -> Finished:
+    """Do the job of a gate's row, and return what to tell the user."""
+    snapshot, unit, job = status.snapshot, row.unit, row.job
+    if isinstance(job, SendBackJob):
+        return _send_back(snapshot, unit, job)
+    if isinstance(job, GoBackJob):
+        assert apps.repository
+        return await apps.repository.go_back(unit, job)
+    assert isinstance(job, JudgeJob)
+    snapshot.session.sink(Started(unit.key, f"judging, round {job.blank.round}"))
+    return await _judge(status, unit, job, apps)
+
+
+def _send_back(snapshot: Snapshot, unit: Unit, job: SendBackJob) -> Finished:
+    """Record the findings for each writer. The next status gives those steps a turn."""
+    feedback = {writer: [asdict(one) for one in findings] for writer, findings in job.feedback.items()}
+    snapshot.record.add("sent", who=unit.key, verdict=verdict_id(job.verdict), feedback=feedback)
+    return Finished(unit.key, f"sent back to {', '.join(feedback)}", good=False)
+
+
+async def _judge(status: Status, unit: Unit, job: JudgeJob, apps: Apps) -> Finished:
+    """Hold one round: commit the files if they are in git, get a verdict on them, and store it."""
+    assert isinstance(unit.entry, Gate)
+    snapshot, rubric = status.snapshot, unit.rubric
+    with tracing.gate(unit.entry.name, unit.key) as span:
+        if unit.entry.is_committed and apps.repository:
+            commit = await asyncio.to_thread(apps.repository.commit_iteration, job.blank.iteration)
+            job = replace(job, blank=replace(job.blank, commit=commit))
+        verdict = _repeated(job.same, job.blank) if job.same else await panel_for(snapshot, unit, job, apps).verdict()
+        name = verdict.store(snapshot.comments, snapshot.workspace.gate_name(unit.key), rubric, job.before)
+        outcome, score = _record_verdict(snapshot, unit.key, replace(verdict, name=name), rubric)
+        if memory := status.options.memory:
+            memory.verdicts_given.setdefault(unit.key, Counter())[job.moment] += 1
+        GateReports(snapshot, unit.entry).copy_verdicts()
+        span.note(round=verdict.round, verdict=outcome, score=score)
+        if outcome == "error":
+            span.fail("no_verdict")
+    if verdict.boot == FAILED:
+        return Finished(unit.key, f"it does not boot. {verdict.summary}", good=False)
+    return Finished(unit.key, outcome if score is None else f"{outcome}, {score:.3g} of 10", good=outcome == "pass")
+
+
+def record_missing_verdicts(status: Status) -> None:
+    """Add to the record each gate's last verdict, if a run was killed between storing it and recording it."""
+    snapshot = status.snapshot
+    recorded = {line["comment"] for line in snapshot.record.lines if line["kind"] == "judged"}
+    for key in snapshot.gate_comments:
+        for verdict in snapshot.verdicts(key)[-1:]:
+            if verdict.name not in recorded and (rubric := status.rubric_of(key)):
+                _record_verdict(snapshot, key, verdict, rubric)
+
+
+def _record_verdict(snapshot: Snapshot, key: str, verdict: Verdict, rubric: Rubric) -> tuple[str, float | None]:
+    outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if verdict.passes else None
+    snapshot.record.add("judged", who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
+    return outcome, score
+
+
+def _repeated(earlier: Verdict, blank: Verdict) -> Verdict:
+    """Return what the judges said in an earlier verdict on the same files, as this round's verdict."""
+    said = (
+        "scores",
+        "passes",
+        "dropped",
+        "spread",
+        "needs_human",
+        "summary",
+        "findings",
+        "shortened",
+        "boot",
+        "unseen",
+    )
+    return replace(blank, **{key: getattr(earlier, key) for key in said}, repeats=earlier.repeats or earlier.iteration)
+
+
+def panel_for(snapshot: Snapshot, unit: Unit, job: JudgeJob, apps: Apps | None = None) -> Panel:
+    """Return the panel that gives a gate's verdict."""
+    if unit.app is None:
+        return Panel(snapshot, unit, job)
+    apps = apps or _legacy_apps(snapshot)  # TRANSITION
+    assert apps.judge
+    return apps.judge.panel(unit, job)
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """What a judge is shown of the work, and what it is told that the work is."""
+    """What a judge is shown of the work, and what it is told about that."""
 
     files: list[Attachment]
-    judged: list[str]
-    changed: list[str]
-    at_fault: list[str]  # what a finding may name
+    judged: list[str]  # The paths that it is asked to judge.
+    changed: list[str]  # Those of them that have changed since the last verdict.
+    blamable: list[str]  # The paths that a finding may name.
     note: str = ""
 
 
-class Panel:
-    def __init__(self, state: Snapshot, unit: Unit, job: JudgeJob) -> None:
+class Panel(AgentCall):
+    """Gives one verdict. The judge is asked once for each of the gate's `passes`, and code adds up the replies."""
+
+    def __init__(self, snapshot: Snapshot, unit: Unit, job: JudgeJob) -> None:
         assert isinstance(unit.entry, Gate)
-        self.state, self.unit, self.gate, self.job = state, unit, unit.entry, job
-        self._say = state.session.library.message
-        self._shortened: list[str] = []
-        self._last_fault = ""
+        super().__init__(snapshot, unit, job.draft)
+        self.gate, self.job = unit.entry, job
+        self._shortened: list[str] = []  # The files that a draft cut down to fit the model.
+        self._last_problem = ""
 
     async def verdict(self) -> Verdict:
-        # A pass that fails must not cancel its fellows, whose calls are already paid for.
-        outcomes = await asyncio.gather(*map(self._pass, range(self.gate.passes)), return_exceptions=True)
-        for error in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
-            raise error
+        """Ask the judges. If no reply can be used, the verdict has no scores, so it is neither a zero nor a pass."""
+        # A pass that fails must not cancel the others, whose calls are already paid for.
+        outcomes = await asyncio.gather(*map(self._run_pass, range(self.gate.passes)), return_exceptions=True)
+        for outcome in outcomes:
+            if isinstance(outcome, BaseException):
+                raise outcome
         replies = [outcome for outcome in outcomes if isinstance(outcome, dict)]
-        blank = replace(self.job.blank, dropped=len(outcomes) - len(replies), shortened=sorted(set(self._shortened)))
-        blank = replace(blank, unseen=self._unseen())
-        return blank.with_replies(replies, self.unit.rubric) if replies else replace(blank, summary=self._last_fault)
+        dropped, shortened = len(outcomes) - len(replies), sorted(set(self._shortened))
+        blank = replace(self.job.blank, dropped=dropped, shortened=shortened, unseen=self._unseen())
+        return blank.with_replies(replies, self.unit.rubric) if replies else replace(blank, summary=self._last_problem)
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
-        """For that try of that pass, after a reply with these problems."""
-        unit, job, exhibit = self.unit, self.job, self._exhibit()
-        request = self._say(
+        """Return the judge and what it is asked, for one try of one pass, after a reply with these problems."""
+        unit, job, exhibit = self.unit, self.job, self.exhibit()
+        request = self.message(
             "judge",
             judged=exhibit.judged,
             has_reads=bool(unit.reads),
             findings=[asdict(finding) for finding in job.last.findings] if job.last else [],
             changed=exhibit.changed,
-            comments=[{"author": one.author, "about": self._about(one), "text": one.text} for one in job.comments],
+            comments=[{"author": one.author, "about": self._subject_of(one), "text": one.text} for one in job.comments],
         )
-        notes = [exhibit.note, request, self._say("judge_again", problems=list(problems))]
-        asked = assignment(self.state, unit, f"{job.journal}-{number}-{attempt}", exhibit.files, notes)
-        schema = unit.rubric.reply_schema(exhibit.at_fault)
-        varying = [FILE_RULE] if asked.has_siblings or len(exhibit.at_fault) > _MOST_FILES_IN_SCHEMA else []
-        return self._agent(), replace(
-            asked, schema=schema, varying=varying, shortened=self._shortened.extend, is_verdict=True
+        notes = [exhibit.note, request, self.message("judge_again", problems=list(problems))]
+        asked = self.assignment(f"{job.journal}-{number}-{attempt}", exhibit.files, notes)
+        asked = replace(
+            asked,
+            schema=unit.rubric.reply_schema(exhibit.blamable),
+            varying=[FILE_RULE] if asked.has_siblings or len(exhibit.blamable) > _MAX_FILES_IN_SCHEMA else [],
+            shortened=self._shortened.extend,
+            is_verdict=True,
         )
+        agent = self.gate.agent
+        criteria = PromptBody(
+            Source(agent.file, self.message("criteria", criteria=unit.rubric.as_told)), is_template=False
+        )
+        return replace(agent, parts=(*agent.parts, criteria)), asked
 
-    def _exhibit(self) -> Exhibit:
+    def exhibit(self) -> Exhibit:
         unit, last, now = self.unit, self.job.last, self.job.blank.judged
-        skipped = self.state.files.skipped_folders(unit.folders) if unit.folders else []
+        skipped = self.snapshot.files.skipped_folders(unit.folders) if unit.folders else []
         return Exhibit(
-            [shown.attached(essential=True) for shown in unit.judged],
-            list(now),
-            [path for path in now if last and last.judged.get(path) != now[path]],
-            list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads))),
-            self._say("judge_left_out", folders=skipped[:_MOST_FOLDERS_NAMED], count=len(skipped)) if skipped else "",
+            files=[shown.attached(essential=True) for shown in unit.judged],
+            judged=list(now),
+            changed=[path for path in now if last and last.judged.get(path) != now[path]],
+            blamable=list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads))),
+            note=self.message("judge_left_out", folders=skipped[:_MAX_FOLDERS_NAMED], count=len(skipped))
+            if skipped
+            else "",
         )
 
-    def _unseen(self) -> list[str]:
-        """List the files under review that are withheld as secrets, or that are neither text nor a picture."""
-        session, files = self.state.session, self._exhibit().files
-        secrets = None if session.consent.allow_secrets else Secrets(self.state.workspace.project)
-        shown = without_secrets(files, Scope(self.state.files.root, secrets=secrets), session.kit)
-        return [one.name for one, sent in zip(files, shown, strict=True) if one.unreadable or sent != one]
-
-    async def _ask(self, agent: Prompt, asked: Assignment) -> Result:
-        return await ask(self.state, self.unit, agent, asked)
-
-    async def _pass(self, number: int) -> dict[str, Any] | None:
+    async def _run_pass(self, number: int) -> dict[str, Any] | None:
+        """Return one judge's reply, or None if it gives none that can be used."""
         problems: tuple[str, ...] = ()
         results: list[Result] = []
         for attempt in range(JUDGE_TRIES):
-            result = await self._ask(*self.question(number, attempt, problems))
+            results.append(result := await self.ask(*self.question(number, attempt, problems)))
             # A finding that names its file loosely does not spoil a reply.
             reply = result.data or read_reply(result.text, self.unit.rubric.reply_schema(), True, " ".join(problems))[0]
             if reply and result.stop_reason in FINISHED:
                 return dict(reply)
-            problems, self._last_fault = result.problems, " ".join(result.problems)
-            if should_stop_retrying(results := [*results, result]):
+            problems, self._last_problem = result.problems, " ".join(result.problems)
+            if should_stop_retrying(results):
                 break
         return None
 
-    def _about(self, comment: Comment) -> str:
-        on_file = comment.name.removeprefix(f"comments/{self.state.workspace.file_name('')}").rpartition("/")[0]
-        return (
-            "" if self.unit.app else ", ".join(comment.files) or (on_file if on_file in self.job.blank.judged else "")
-        )
+    def _unseen(self) -> list[str]:
+        """Return the judged files that are withheld as secrets, or that are neither text nor a picture."""
+        session, files = self.snapshot.session, self.exhibit().files
+        secrets = None if session.consent.allow_secrets else Secrets(self.snapshot.workspace.project)
+        shown = without_secrets(files, Scope(self.snapshot.files.root, secrets=secrets), session.kit)
+        return [file.name for file, sent in zip(files, shown, strict=True) if file.unreadable or sent != file]
 
-    def _agent(self) -> Prompt:
-        """The gate's prompt with its criteria after it."""
-        agent = self.gate.agent
-        criteria = PromptBody(
-            Source(agent.file, self._say("criteria", criteria=self.unit.rubric.as_told)), is_template=False
-        )
-        return replace(agent, parts=(*agent.parts, criteria))
+    def _subject_of(self, comment: Comment) -> str:
+        """Return the files that a person's comment is about, or nothing if it is about the whole."""
+        if self.unit.app:
+            return ""
+        path = comment.name.removeprefix(f"comments/{self.snapshot.workspace.file_name('')}").rpartition("/")[0]
+        return ", ".join(comment.files) or (path if path in self.job.blank.judged else "")
 
 
 def should_stop_retrying(results: Sequence[Result]) -> bool:
-    """True if a judge is not worth asking again: it declined, ran out of room, or has twice not opened the app."""
+    """Return whether to give a judge up: it declined, ran out of room, or has twice not opened the app."""
     return results[-1].is_final or sum(result.stop_reason == UNSEEN for result in results) >= 2
 
 
-def record_verdict(state: Snapshot, key: str, verdict: Verdict, rubric: Rubric) -> Finished:
-    outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if verdict.passes else None
-    state.record.add("judged", who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
-    if verdict.boot == FAILED:
-        return Finished(key, f"it does not boot. {verdict.summary}", good=False)
-    return Finished(key, outcome + ("" if score is None else f", {score:.3g} of 10"), outcome == "pass")
+# TRANSITION: everything below goes once its callers use `run_job`.
 
 
-def panel_for(state: Snapshot, unit: Unit, job: JudgeJob) -> Panel:
-    if unit.app is None:
-        return Panel(state, unit, job)
-    from onetask.apps.judge import AppPanel  # on first use: few gates have an app
+def _legacy_apps(state: Snapshot) -> Apps:
+    from importlib import import_module
 
-    return AppPanel(state, unit, job)
+    apps: Apps = (
+        import_module("onetask.apps").apps_for(state, state.has_browser) if state.workflow.uses_apps else Apps()
+    )
+    return apps
 
 
 async def run_round(state: Snapshot, unit: Unit, job: JudgeJob) -> Finished:
-    with tracing.gate(unit.entry.name, unit.key) as span:
-        verdict, finished = await _hold(state, unit, job)
-        score = unit.rubric.total(verdict.scores) if verdict.passes else None
-        span.note(round=verdict.round, verdict=(outcome := verdict.outcome(unit.rubric)), score=score)
-        if outcome == "error":
-            span.fail("no_verdict")
-    return finished
+    return await _judge(state.last_status, unit, job, _legacy_apps(state))
 
 
-async def _hold(state: Snapshot, unit: Unit, job: JudgeJob) -> tuple[Verdict, Finished]:
-    assert isinstance(unit.entry, Gate)
-    if unit.entry.is_committed and (repository := repository_of(state)):
-        number = job.blank.iteration
-        commit = await asyncio.to_thread(repository.commit, f"Iteration {number}", f"iteration-{number:03}")
-        job = replace(job, blank=replace(job.blank, commit=commit))
-    verdict = _again(job.same, job.blank) if job.same else await panel_for(state, unit, job).verdict()
-    name = verdict.store(state.comments, state.workspace.gate_name(unit.key), unit.rubric, job.before)
-    finished = record_verdict(state, unit.key, replace(verdict, name=name), unit.rubric)
-    state.given[unit.key][job.moment] += 1
-    GateReports(state, unit.entry).copy_verdicts()
-    return verdict, finished
-
-
-def _again(same: Verdict, blank: Verdict) -> Verdict:
-    said = ("scores", "passes", "dropped", "spread", "needs_human", "summary", "findings", "shortened", "boot")
-    return replace(
-        blank, **{key: getattr(same, key) for key in (*said, "unseen")}, repeats=same.repeats or same.iteration
-    )
+record_verdict = _record_verdict

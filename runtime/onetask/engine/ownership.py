@@ -1,4 +1,9 @@
-"""Tracks which files an agent or a shell command changed, to tell them from a person's edits."""
+"""Tracks which files an agent or a shell command changed, to tell them from a person's edits.
+
+A version of a file is the runtime's own only if the record has claimed its digest. Any other is a person's, and is
+protected. So a tool's write is claimed before it is made. A shell command changes files in place, so its folders are
+compared before and after, and a marker file lets the next run finish that if this one is killed.
+"""
 
 from __future__ import annotations
 
@@ -7,51 +12,143 @@ import math
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import WriteJob
 from onetask.errors import BadInput
 from onetask.events import Notice
 from onetask.project import limits
 from onetask.project.content import Content
 from onetask.project.files import FORMAT, digest, digest_bytes, retry_if_deleted, write_atomic
-from onetask.project.paths import is_utf8_name, is_within, resolve_inside, walk_files
+from onetask.project.paths import is_git_folder, is_utf8_name, is_within, resolve_inside, walk_files
 from onetask.sandbox import Writable
+from onetask.sandbox.secrets import Secrets
 from onetask.store.record import save_version
-from onetask.tools.scope import CommandState
+from onetask.tools.scope import CommandState, Scope, ToolError
+from onetask.workflow.expand import Unit
 
-MARKER_SUFFIX = ".shell"  # the ending of a file that lies among the journals for as long as a command may be at work
-_MOST_BARRED = 500  # each is a mount, so beyond this their folders are barred instead
+MARKER_SUFFIX = ".shell"  # A marker lies among the journals for as long as a command may be running.
+_MAX_READ_ONLY = 500  # Each read-only file is a mount, so beyond this many their folders are mounted instead.
 
 
-@dataclass
+class WriteGuard:
+    """Keeps one turn of a writer from overwriting a file that a person edits or approves meanwhile."""
+
+    def __init__(self, snapshot: Snapshot, unit: Unit, job: WriteJob) -> None:
+        self._snapshot, self._unit, self._job = snapshot, unit, job
+        self._own_at_first = {file for file in job.turn.files.items() if snapshot.record.is_own(*file)}
+        claim = {"who": unit.key, "attempt": job.turn.attempt, "journal": job.journal}
+        self.tracker = ChangeTracker(snapshot, unit.writes, claim, lambda content: self.is_overtaken(content.path))
+
+    def scope(self) -> Scope:
+        """Return the scope for the writer's tools."""
+        files = self._snapshot.files
+        return Scope(
+            files.root, self._may_write, self._claim, self._look_again, self.tracker.for_command, clutter=files.clutter
+        )
+
+    def save(self, content: Content) -> None:
+        """Save a reply as the step's file. Raises Refused if a person has overtaken the writer."""
+        files, path = self._snapshot.files, content.path
+        self._claim(path, content.raw)
+        Secrets(self._snapshot.workspace.project).remember(path, content.raw)  # Its checks and judges must see it.
+        if (old := files.latest(path)) is None or old.digest != content.digest:
+            write_atomic((files.root / path).resolve(), content.raw, partial(self._look_again, path))
+
+    def is_overtaken(self, path: str) -> bool:
+        """Return whether the file is protected from this turn, or a person has edited or approved it since it began."""
+        if (now := self._snapshot.files.latest(path)) is None:
+            return False
+        is_newly_approved = self._snapshot.is_approved(now) and path not in self._job.approved
+        return path in self._job.keep or is_newly_approved or not self.is_unedited(now)
+
+    def is_unedited(self, content: Content) -> bool:
+        """Return whether a file is as this turn found or left it, and no person has since saved it as their own."""
+        if self._snapshot.record.is_own(content.path, content.digest):
+            return True
+        was_own = (content.path, content.digest) in self._own_at_first
+        return content.digest == self._job.turn.files.get(content.path) and not was_own
+
+    def _may_write(self, path: str) -> bool:
+        is_in_git_folder = any(map(is_git_folder, path.split("/")))  # Git would later run a hook that is put there.
+        return self._unit.declares(path) and path not in self._job.keep and not is_in_git_folder
+
+    def _look_again(self, path: str) -> None:
+        self._snapshot.refresh_decisions()
+        self.tracker.settle()
+        if self.is_overtaken(path):
+            raise ToolError("tool_edited_meanwhile", path=path)
+
+    def _claim(self, path: str, raw: bytes) -> None:
+        old = self._snapshot.files.latest(path)
+        self._look_again(path)
+        self.tracker.claim_before_saving(path, old, raw)
+
+
+def scope_for_checks(snapshot: Snapshot, unit: Unit) -> Scope:
+    """Return the scope for a step's `run` checks. They run the writer's code, so they may change only what it may."""
+
+    def is_protected(content: Content) -> bool:
+        return snapshot.protection(unit, content) is not None
+
+    def before_write(path: str, raw: bytes) -> None:
+        snapshot.refresh_decisions()
+        if (old := snapshot.files.latest(path)) and is_protected(old):
+            raise ToolError("tool_edited_meanwhile", path=path)
+        tracker.claim_before_saving(path, old, raw)
+
+    tracker = ChangeTracker(snapshot, unit.writes, {"who": unit.key, "by_check": True}, is_protected)
+    return Scope(snapshot.files.root, before_write=before_write, for_command=tracker.for_command)
+
+
+def restore_outputs(snapshot: Snapshot, unit: Unit, contents: Sequence[Content]) -> None:
+    """Put a step's files back to these contents, apart from any that a person has changed."""
+    before = {content.path: content for content in contents}
+    now = {content.path: content for content in snapshot.outputs(unit)}
+    for path in before.keys() | now.keys():
+        if path in now and (now[path] == before.get(path) or not snapshot.record.is_own(path, now[path].digest)):
+            continue
+        if path in before:
+            write_atomic(snapshot.files.root / path, before[path].raw)
+        else:
+            (snapshot.files.root / path).unlink()
+    snapshot.files.refresh()
+
+
 class ChangeTracker:
-    state: Snapshot
-    writes: Sequence[str]
-    claim: Mapping[str, Any]  # the rest of a `claimed` line
-    is_off_limits: Callable[[Content], bool]
+    """Claims what one job's tools and commands change among a step's outputs. `claim` names the job in the record."""
 
-    def __post_init__(self) -> None:
-        self._launches: list[CommandState] = []
-        self._watched, self._seen = list[str](), dict[str, str]()
-        self._unsaved: set[str] = set()  # what history has no copy of, and no command made
-        self._authored: set[str] = set()  # what a person or a file tool wrote last
-        self._doubtful: set[str] = set()  # what appeared beside a background command, and may be a person's
-        self._hidden: set[str] = set()  # what was ignored before the agent changed a .gitignore
-        self._marker = self.state.workspace.journals(self.state.record.id) / f"{digest(self.claim)}{MARKER_SUFFIX}"
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        writes: Sequence[str],
+        claim: Mapping[str, Any],
+        is_protected: Callable[[Content], bool],
+    ) -> None:
+        self._snapshot, self._writes, self._claim, self._is_protected = snapshot, writes, claim, is_protected
+        self._marker = snapshot.workspace.journals(snapshot.record.id) / f"{digest(claim)}{MARKER_SUFFIX}"
+        self._launches: list[CommandState] = []  # The commands that are running.
+        self._watched: list[str] = []
+        self._seen: dict[str, str] = {}  # The stamp of each watched file, when it was last looked at.
+        self._unsaved: set[str] = set()  # Files that no command made, and of which history can keep no copy.
+        self._authored: set[str] = set()  # Files that a person or a file tool wrote last.
+        self._doubtful: set[str] = set()  # Files that appeared beside a background command, and may be a person's.
+        self._once_ignored: set[str] = set()  # What was ignored before the agent changed a .gitignore.
 
     @contextmanager
     def for_command(self, launch: CommandState) -> Iterator[Writable]:
-        self._watched = [place for place in self.writes if place.endswith("/") or not launch.stages]
-        self.state.hear_decisions()
-        self.claim_uncovered()
+        """Yield what a command may write, and claim what it has changed when it ends."""
+        self._watched = [place for place in self._writes if place.endswith("/") or not launch.stages]
+        self._snapshot.refresh_decisions()
+        self.claim_unignored()
         if self._launches:
             self.settle()
         else:
-            self._save(self._changed())
-            marker = {"format": FORMAT, "watched": self._watched, "seen": self._seen, "claim": self.claim}
+            self._save_versions(self._changed())
+            marker = {"format": FORMAT, "watched": self._watched, "seen": self._seen, "claim": self._claim}
             retry_if_deleted(lambda: write_atomic(self._marker, json.dumps(marker)))
         self._launches.append(launch)
         launch.settle = self.settle
@@ -64,133 +161,141 @@ class ChangeTracker:
                 self._marker.unlink(missing_ok=True)
 
     def claim_before_saving(self, path: str, old: Content | None, raw: bytes) -> None:
-        """Keep the old content and the new, and record that the new is the runtime's."""
-        project, name = self.state.workspace.project, self.state.workspace.file_name(path)
+        """Keep a file's old and new content in history, and record that the new is the runtime's."""
+        snapshot = self._snapshot
+        project, name = snapshot.workspace.project, snapshot.workspace.file_name(path)
         if path.endswith("/.gitignore"):
-            self._hidden.update(self.state.files.sorted_out().ignored)
+            self._once_ignored.update(snapshot.files.sorted_out().ignored)
         if old:
-            self.state.record.save_edit(old)
+            snapshot.record.save_edit(old)
             save_version(project, name, old.raw)
-        save_version(project, name, raw, synced=False)  # now, since a person's next save would leave no copy
-        self.state.record.add("claimed", **self.claim, path=path, digest=digest_bytes(raw))
+        save_version(project, name, raw, synced=False)  # A person's next save would leave no copy of it.
+        snapshot.record.add("claimed", **self._claim, path=path, digest=digest_bytes(raw))
         self._authored.add(path)
         if path in self._doubtful:
             self._doubtful.remove(path)
             said = f"{path} was saved while a background command ran, and the agent has now replaced it"
-            self.state.session.sink(Notice(f"{said}. If it was yours: agents log {name}"))
+            snapshot.session.sink(Notice(f"{said}. If it was yours: agents log {name}"))
 
-    def claim_uncovered(self) -> None:
-        """Else what the agent has stopped ignoring would be taken for a person's edit."""
-        if tops := tuple(f"{one}/" for one in self._hidden):
-            kept = self.state.files.sorted_out().kept
-            _claim(self.state, (path for path in kept if f"{path}/".startswith(tops)), self.claim)
-            self._hidden.clear()
+    def claim_unignored(self) -> None:
+        """Claim the files that the agent has stopped ignoring, which would otherwise look like a person's."""
+        if prefixes := tuple(f"{path}/" for path in self._once_ignored):
+            paths = (path for path in self._snapshot.files.sorted_out().kept if f"{path}/".startswith(prefixes))
+            _claim(self._snapshot, paths, self._claim)
+            self._once_ignored.clear()
 
     def settle(self) -> None:
-        """What changes while a command lives is its doing. But a server rarely touches a file that someone wrote."""
+        """Claim what has changed while a command runs.
+
+        A server rarely touches a file that someone wrote. So if only background commands run, that is a person's edit.
+        """
         if not self._launches:
             return
-        changed, is_unattended = self._changed(), all(one.is_background for one in self._launches)
-        theirs = self._authored.intersection(changed) if is_unattended else set()
-        self._save(theirs)
-        ours = [path for path in changed if path not in theirs]
-        undone = _undo_what_cannot_stay(self.state, ours)
+        changed, is_background = self._changed(), all(launch.is_background for launch in self._launches)
+        edited = self._authored.intersection(changed) if is_background else set()
+        self._save_versions(edited)
+        made = [path for path in changed if path not in edited]
+        removed = _remove_unusable(self._snapshot, made)
         for launch in self._launches:
-            launch.undone += undone
-        claim = {**self.claim, "in_background": True} if is_unattended else self.claim
-        claimed = _claim(self.state, (path for path in ours if path not in undone), claim)
+            launch.undone += removed
+        claim = {**self._claim, "in_background": True} if is_background else self._claim
+        claimed = _claim(self._snapshot, (path for path in made if path not in removed), claim)
         self._authored -= claimed
-        self._doubtful = self._doubtful | claimed if is_unattended else self._doubtful - claimed
+        self._doubtful = self._doubtful | claimed if is_background else self._doubtful - claimed
 
-    def _save(self, paths: Iterable[str]) -> None:
+    def _save_versions(self, paths: Iterable[str]) -> None:
+        snapshot, repository = self._snapshot, self._snapshot.workflow.repository
         for path in paths:
-            if (content := _read(self.state, path)) is None:
+            if (content := _read(snapshot, path)) is None:
                 self._unsaved.add(path)
                 continue
             self._unsaved.discard(path)
-            self.state.record.save_edit(content)
-            is_own = self.state.record.is_own(path, content.digest)
-            is_in_git = is_own and bool((kept := self.state.workflow.repository) and path.startswith(kept.folder))
-            save_version(self.state.workspace.project, self.state.workspace.file_name(path), content.raw, not is_in_git)
+            snapshot.record.save_edit(content)
+            is_own = snapshot.record.is_own(path, content.digest)
+            is_in_git = is_own and repository is not None and path.startswith(repository.folder)
+            save_version(snapshot.workspace.project, snapshot.workspace.file_name(path), content.raw, not is_in_git)
             if not is_own:
                 self._authored.add(path)
 
     def _changed(self) -> list[str]:
-        marks = _marks(self.state, self._watched)
-        changed, self._seen = [path for path in marks if marks[path] != self._seen.get(path)], marks
-        return changed
+        """Return the watched files that have changed since this was last called."""
+        before, self._seen = self._seen, _stamps(self._snapshot, self._watched)
+        return [path for path, stamp in self._seen.items() if stamp != before.get(path)]
 
     def _writable(self) -> Writable:
-        root = self.state.files.root
+        root = self._snapshot.files.root
 
         def real(places: Iterable[str]) -> list[Path]:
-            """A place that is reached by a link is left out, since a mount would lead there too."""
-            return [root / one for one in places if resolve_inside(root, one) == root / one]
+            """Leave out a place that is reached by a link, since a mount would lead there too."""
+            return [root / place for place in places if resolve_inside(root, place) == root / place]
 
-        contents = filter(None, (_read(self.state, path) for path in self._seen))
-        held = {*self._unsaved.intersection(self._seen), *(one.path for one in contents if self.is_off_limits(one))}
-        folders = real(place for place in self.writes if place.endswith("/"))
-        files = real(place for place in self.writes if not place.endswith("/") and place not in held)
-        files = [one for one in files if not any(map(one.is_relative_to, folders))]
-        for folder in (*folders, *(one.parent for one in files)):
+        contents = filter(None, (_read(self._snapshot, path) for path in self._seen))
+        protected = self._unsaved.intersection(self._seen) | {one.path for one in contents if self._is_protected(one)}
+        folders = real(place for place in self._writes if place.endswith("/"))
+        files = real(place for place in self._writes if not place.endswith("/") and place not in protected)
+        files = [file for file in files if not any(map(file.is_relative_to, folders))]
+        for folder in (*folders, *(file.parent for file in files)):
             folder.mkdir(parents=True, exist_ok=True)
-        barred = {one for one in real(held) if any(map(one.is_relative_to, folders))}
-        while len(barred) > _MOST_BARRED and not barred <= {*folders}:
-            barred = {one if one in folders else one.parent for one in barred}
-        return Writable(folders, files, sorted(barred), self._marker)
+        read_only = {path for path in real(protected) if any(map(path.is_relative_to, folders))}
+        while len(read_only) > _MAX_READ_ONLY and not read_only <= set(folders):
+            read_only = {path if path in folders else path.parent for path in read_only}
+        return Writable(folders, files, sorted(read_only), self._marker)
 
 
-def claim_after_kill(state: Snapshot) -> None:
-    """What a killed command left is the runtime's. A file saved after its marker's last touch is a person's."""
-    for path in state.workspace.journals(state.record.id).glob(f"*{MARKER_SUFFIX}"):
+def claim_after_kill(snapshot: Snapshot) -> None:
+    """Claim what the commands of a killed run left. A file saved after a marker was last touched is a person's."""
+    for path in snapshot.workspace.journals(snapshot.record.id).glob(f"*{MARKER_SUFFIX}"):
         with suppress(ValueError, KeyError):
             marker, until = json.loads(path.read_bytes()), path.stat().st_mtime_ns
-            marks = ((one, mark) for one, mark in _marks(state, marker["watched"]).items() if _saved_at(mark) <= until)
-            changed = [one for one, mark in marks if not _is_as_seen(mark, marker["seen"].get(one))]
-            undone = _undo_what_cannot_stay(state, changed)
-            _claim(state, (one for one in changed if one not in undone), marker["claim"])
+            stamps = _stamps(snapshot, marker["watched"])
+            changed = [name for name, stamp in stamps.items() if _is_by_command(stamp, marker["seen"].get(name), until)]
+            removed = _remove_unusable(snapshot, changed)
+            _claim(snapshot, (name for name in changed if name not in removed), marker["claim"])
         path.unlink()
-    state.files.refresh()
+    snapshot.files.refresh()
 
 
 def adapt_marker_to_copy(path: Path, old: Path, copy: Path, is_alive: bool) -> None:
-    """Have the marker say of a copy of the workspace what it said of the old one. A live command may write till now."""
+    """Have a marker say of a workspace's copy what it said of the old one. A live command may have written till now."""
     with suppress(ValueError, KeyError):
         marker, until = json.loads(path.read_bytes()), math.inf if is_alive else path.stat().st_mtime_ns
         for name in {*walk_files(old, hidden=True), *marker["seen"]}:
             with suppress(OSError):
-                if _is_as_seen(mark := _mark(old / name), marker["seen"].get(name)) or _saved_at(mark) > until:
-                    marker["seen"][name] = _mark(copy / name)
+                if not _is_by_command(_stamp(old / name), marker["seen"].get(name), until):
+                    marker["seen"][name] = _stamp(copy / name)
         write_atomic(path, json.dumps(marker))
 
 
-def _claim(state: Snapshot, paths: Iterable[str], claim: Mapping[str, Any]) -> set[str]:
-    contents = filter(None, (_read(state, path) for path in paths))
-    new = [one for one in contents if not state.record.is_own(one.path, one.digest)]
-    new = [one for one in new if state.record.edits.get(one.path) != one.digest]  # a person's that was only touched
+def _claim(snapshot: Snapshot, paths: Iterable[str], claim: Mapping[str, Any]) -> set[str]:
+    """Claim these files as they are now, but not a person's version that was only touched. Returns those claimed."""
+    record, workspace = snapshot.record, snapshot.workspace
+    contents = filter(None, (_read(snapshot, path) for path in paths))
+    new = [
+        one for one in contents if not record.is_own(one.path, one.digest) and record.edits.get(one.path) != one.digest
+    ]
     for content in new:
-        save_version(state.workspace.project, state.workspace.file_name(content.path), content.raw, synced=False)
-    state.record.add_all("claimed", [{**claim, "path": one.path, "digest": one.digest} for one in new])
-    return {one.path for one in new}
+        save_version(workspace.project, workspace.file_name(content.path), content.raw, synced=False)
+    record.add_all("claimed", [{**claim, "path": content.path, "digest": content.digest} for content in new])
+    return {content.path for content in new}
 
 
-def _marks(state: Snapshot, places: Sequence[str]) -> dict[str, str]:
-    """Return the mark of each file of the work in these places, and of each `.git`."""
-    marks, kept, listed = {}, state.workflow.repository, state.files.sorted_out()
+def _stamps(snapshot: Snapshot, places: Sequence[str]) -> dict[str, str]:
+    """Return the stamp of each file of the work in these places, and of each `.git`."""
+    stamps, repository, listed = {}, snapshot.workflow.repository, snapshot.files.sorted_out()
     paths = {path for path in (*listed.kept, *listed.repositories) if any(is_within(path, one) for one in places)}
-    for place in (place for place in places if not (kept and place.startswith(kept.folder))):
+    for place in (place for place in places if not (repository and place.startswith(repository.folder))):
         if not place.endswith("/"):
             paths.add(place)
-        elif not any(is_within(path, place) for path in paths):  # the workflow's patterns do not foresee every path
-            found = state.files.sort_output(place)
+        elif not any(is_within(path, place) for path in paths):  # The workflow's patterns do not foresee every path.
+            found = snapshot.files.sort_output(place)
             paths.update(place + path for path in (*found.kept, *found.repositories))
     for path in sorted(paths):
         with suppress(FileNotFoundError, NotADirectoryError):
-            marks[path] = _mark(state.files.root / path)
-    return marks
+            stamps[path] = _stamp(snapshot.files.root / path)
+    return stamps
 
 
-def _mark(path: Path) -> str:
+def _stamp(path: Path) -> str:
     """Return what changes when a file is saved, beginning with the time at which it last was.
 
     That is the later of two times: a program can set `st_mtime` back, and on Windows `st_ctime` is that of creation.
@@ -199,36 +304,31 @@ def _mark(path: Path) -> str:
     return f"{max(found.st_ctime_ns, found.st_mtime_ns)} {found.st_ino} {found.st_size} {found.st_mtime_ns}"
 
 
-def _saved_at(mark: str) -> int:
-    return int(mark.split()[0])
+def _is_by_command(stamp: str, seen: str | None, until: float) -> bool:
+    """Return whether a file has changed since a marker saw it, and no later than its command ended."""
+    is_as_seen = seen in (stamp, stamp.rpartition(" ")[0])  # A stored marker may lack the last field.
+    return not is_as_seen and int(stamp.split()[0]) <= until
 
 
-def _is_as_seen(mark: str, seen: str | None) -> bool:
-    """Return whether a mark is the one in a stored marker, which may lack the last field."""
-    return seen in (mark, mark.rpartition(" ")[0])
-
-
-def _read(state: Snapshot, path: str) -> Content | None:
-    """None for what history cannot keep: a file too large or oddly named, a link to outside, or a repository."""
+def _read(snapshot: Snapshot, path: str) -> Content | None:
+    """Return a file, or None if history cannot keep it: it is too large, oddly named, a link out or a repository."""
     with suppress(BadInput):
-        return state.files.latest(path) if is_utf8_name(path) else None
+        return snapshot.files.latest(path) if is_utf8_name(path) else None
     return None
 
 
-def _undo_what_cannot_stay(state: Snapshot, paths: Iterable[str]) -> list[str]:
-    """A link out of the workspace, or a file too large to read, would stop this run and every later one."""
-    undone, workspace = [], state.workspace
+def _remove_unusable(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+    """Remove links out of the workspace and files too large to read, which would stop every run. Returns those."""
+    removed, workspace = [], snapshot.workspace
     for path in paths:
-        file = state.files.root / path
-        if file.is_symlink() and not resolve_inside(state.files.root, path):
+        file = snapshot.files.root / path
+        if file.is_symlink() and not resolve_inside(snapshot.files.root, path):
             file.unlink()
-            undone.append(path)
+            removed.append(path)
         elif file.is_file() and file.lstat().st_size > limits.FILE_BYTES:
             away = workspace.project.private("history", workspace.file_name(path), f"large-{secrets.token_hex(4)}")
             away.parent.mkdir(parents=True, exist_ok=True)
-            file.rename(away)
-            state.session.sink(
-                Notice(f"{path} is too large for a workspace. It is in {workspace.project.name_of(away)}")
-            )
-            undone.append(path)
-    return undone
+            where = workspace.project.name_of(file.rename(away))
+            snapshot.session.sink(Notice(f"{path} is too large for a workspace. It is in {where}"))
+            removed.append(path)
+    return removed

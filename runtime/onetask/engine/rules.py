@@ -1,21 +1,64 @@
-"""The state machine: every transition of a step or a gate. There is no I/O here."""
+"""The state machine: every transition of a step or a gate. There is no I/O here.
+
+A workflow expands into units, one for each step or gate and each item that it runs over. No unit has a stored state.
+Each time, `status.py` reads the workspace and gathers a few facts about every unit. A table below turns those facts
+into a move: the first row that applies decides. The run does the moves that are jobs, which changes the files, and
+then asks again. That is why a crash, or a person's edit in mid-run, needs no transition of its own.
+
+A step's usual path is
+
+    WRITE -> CHECK -> DONE
+      ^        |
+      +--------+   its checks fail. When its attempts are used up, it goes to PAUSE.
+
+and that of a gate, once the steps that write its files are done, is
+
+    JUDGE -> PASSED
+      ^  |
+      |  +-> SEND_BACK -> those steps WRITE and CHECK again
+      +------------------------------------------+   When its rounds are used up, it goes to PAUSE or FAIL.
+
+Four things hold throughout:
+
+- A file that a person wrote or approved is protected. Only their comment or their `--redo` has it rewritten.
+- A verdict holds only for the files, the prompt and the model that it was given on. Its outcome is computed from its
+  scores, so a new threshold costs nothing.
+- A unit is closed when what depends on it may go ahead. Until then, those units wait (see `Dependencies`).
+- Every loop has an end: a step's attempts, a gate's rounds, and a limit on gates that keep reopening one another.
+
+A gate that iterates treats its verdicts as one series of scored tries. Each turn of the writer uses up a round, even
+if it changes nothing. The gate may stop early on a plateau, and go back to the best iteration (see `GateHistory`).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, dataclass, replace
+from enum import Enum, StrEnum
+from itertools import product
+from typing import TYPE_CHECKING, Generic, TypeVar
 
+from onetask.project.content import Content
+from onetask.project.files import digest
+from onetask.project.paths import globs_overlap, is_within
+from onetask.store.record import Feedback
 from onetask.store.verdicts import Rubric, Verdict
+from onetask.workflow.expand import Unit
+from onetask.workflow.spec import Gate
 
-JUDGE_TRIES = 4  # a pass whose reply is unusable is tried three times more, and then dropped
-# Rounds start afresh at each pass, so gates that keep reopening one another need an end of their own:
-# this many times a gate's rounds, with no word from a person.
-ROUNDS_WITHOUT_A_WORD = 4
+if TYPE_CHECKING:
+    from onetask.engine.status import Row
+
+JUDGE_TRIES = 4  # A judge whose reply cannot be used is asked this often in all, and then its pass is dropped.
+LOOP_LIMIT = 4  # With no comment from a person, a gate may send files back this many times its `rounds`.
+MAX_VERDICTS_PER_TURN = 3  # In one run, a gate that iterates judges files that change by themselves this often.
+
+WriterOf = Callable[[str], Unit | None]
 
 
 class Move(Enum):
+    """What happens to a unit next. The first five are jobs, and in the others it is at rest."""
+
     WRITE = "write"
     CHECK = "check"
     JUDGE = "judge"
@@ -24,250 +67,396 @@ class Move(Enum):
     DONE = "done"
     PASSED = "passed"
     APPROVED = "approved"
-    OPEN = "open"  # a draft reports it, and goes on
+    OPEN = "open"  # It falls short, but this run only reports that and goes on.
     PAUSE = "paused"
     FAIL = "failed"
 
 
+class Rule(StrEnum):
+    """The name of a transition. The tables below say when each applies."""
+
+    # For any unit
+    BROKEN = "broken"
+    LIST = "list"
+    LEFT_OUT = "aside"
+    REPORTED = "reported"
+    USED_UP = "spent"
+    # For a step
+    OUTDATED_SOURCE = "outdated"
+    INTERRUPTED = "resume"
+    RETRY = "again"
+    NO_REPLY = "no-reply"
+    REDO = "redo"
+    COMMENTED = "word"
+    NEW = "new"
+    FEEDBACK = "feedback"
+    STALE = "stale"
+    UNCHECKED = "unchecked"
+    CLEAN = "clean"
+    PROTECTED = "protected"
+    FIX = "mend"
+    # For a gate
+    UNCLEAN = "unclean"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    RETURNING = "returning"
+    UNSTABLE = "restless"
+    UNJUDGED = "unjudged"
+    ANSWERED = "answered"
+    JUDGE_ERROR = "error"
+    UPSTREAM = "upstream"
+    ESCALATED = "escalated"
+    SIGN_OFF = "sign-off"
+    PASSED = "passed"
+    REPEATED = "repeated"
+    UNCHANGED = "unchanged"
+    BEST = "best"
+    PLATEAU_FAILS = "plateau"
+    PLATEAU_PAUSES = "levelled"
+    FAILED = "failed"
+    LOOPING = "looping"
+    UNTOUCHABLE = "untouchable"
+    REVISE = "revise"
+
+
+class Best(Enum):
+    """Where a gate's best iteration is, compared with the files that are checked out."""
+
+    HERE = "here"
+    ELSEWHERE = "elsewhere"
+    PASSING = "passing"  # It is elsewhere, and passes, as after a change to the threshold.
+    RETURNING = "returning"  # Going back to it was interrupted.
+
+
+class Ending(Enum):
+    """How a run ends that has nothing more to do."""
+
+    BROKEN = "broken"
+    FAILED = "failed"
+    PAUSED = "paused"
+    DONE = "done"
+
+
 @dataclass(frozen=True)
 class StepFacts:
-    draft: bool = False
-    unfinished: bool = False  # its writer was stopped after it had begun to change files
-    missed: bool = False  # its last reply could not be used, and what it was asked for is still wanted
-    attempts_left: bool = True
-    redo: bool = False  # a person has asked for it to be made afresh
-    word: bool = False  # a person's comment or rejection has not reached the writer yet
-    missing: bool = False
-    feedback: bool = False  # a gate has sent findings back
-    stale: bool = False
-    protected: bool = False  # each of its files is a person's, or approved
-    beyond_its_writer: bool = False  # a check fails on such a file
-    checked: bool = True
-    clean: bool = True
-    waived: bool = False
-    usable: bool = True  # the ids in its lists can name files
-    outdated_source: bool = False  # it is made, directly or not, from a person's or approved file that is out of date
+    """All that decides a step's move. The defaults are those of a step that is done."""
 
-    def as_it_stands(self) -> StepFacts:
-        """With nothing that would call its writer."""
-        causes = ("unfinished", "missed", "attempts_left", "redo", "word", "missing", "feedback", "stale")
-        return replace(self, **dict.fromkeys(causes, False))
+    draft: bool = False
+    interrupted: bool = False  # Its writer was stopped after it had begun to change files.
+    missed: bool = False  # Its last reply could not be used, and what was asked for is still wanted.
+    attempts_left: bool = True
+    redo: bool = False  # A person has asked for it to be made afresh.
+    commented: bool = False  # A person's comment or rejection has not reached the writer yet.
+    missing: bool = False  # One of its files does not exist.
+    feedback: bool = False  # A gate has sent findings back.
+    stale: bool = False  # Something that it was made from has changed.
+    protected: bool = False  # Each of its files is a person's, or approved.
+    fails_on_protected: bool = False  # A check fails on such a file.
+    checked: bool = True
+    clean: bool = True  # It passes its checks.
+    waived: bool = False
+    valid_ids: bool = True  # The ids in its lists can name files.
+    outdated_source: bool = False  # It is made, directly or not, from a protected file that is out of date.
 
     @property
     def rewritable(self) -> bool:
         return not (self.protected or self.missed)
 
+    def without_writing(self) -> StepFacts:
+        """Return these facts without any that would call the writer, for a step that may only be checked."""
+        causes = ("interrupted", "missed", "attempts_left", "redo", "commented", "missing", "feedback", "stale")
+        return replace(self, **dict.fromkeys(causes, False))
+
 
 @dataclass(frozen=True)
 class GateFacts:
+    """All that decides a gate's move. The last four are set only for a gate that iterates."""
+
     draft: bool = False
     human: str = "on-fail"
-    clean: bool = True  # its files pass their checks; only a draft reaches a gate without that
-    approved: bool = False  # for the judged files exactly as they are
-    rejected: bool = False  # likewise
-    outcome: str | None = None  # of the verdict that holds for the files, the prompt and the model
-    answered: bool = False  # a person has commented on the gate since its last verdict
-    upstream: bool = False  # a critical finding is on a file that the gate only reads
-    sent: bool = False  # this verdict has gone back already
+    clean: bool = True  # Its files pass their checks. Only a draft reaches a gate without that.
+    approved: bool = False  # A person approved the judged files exactly as they are.
+    rejected: bool = False  # A person rejected them exactly as they are.
+    outcome: str | None = None  # That of the verdict that holds, if one does.
+    answered: bool = False  # A person has commented on the gate since its last verdict.
+    upstream: bool = False  # A critical finding is on a file that the gate only reads.
+    untouchable: bool = False  # A file that would go back may not be rewritten.
+    sent: bool = False  # This verdict has gone back already.
     rounds_left: bool = True
-    looping: bool = False
-    untouchable: bool = False  # a file that would go back may not be rewritten
-    repeats: bool = False  # the gate iterates, and a turn has left files that it has judged before
-    restless: bool = False  # it iterates, and this run has judged it again and again with no turn between
-    levelled: bool = False  # by its `plateau`
-    # Or `elsewhere` or `passing`, if another iteration was better, or `coming`, if going back to it was cut short.
-    best: str = "here"
+    looping: bool = False  # It has reached `LOOP_LIMIT`.
+    repeats: bool = False  # A turn of the writer has left files that the gate has judged before.
+    unstable: bool = False  # It has reached `MAX_VERDICTS_PER_TURN`.
+    plateau: bool = False
+    best: Best = Best.HERE
+
+    @property
+    def exhausted(self) -> bool:
+        return self.looping or not self.rounds_left
 
 
 Facts = TypeVar("Facts")
 
 
 @dataclass(frozen=True)
-class Rule(Generic[Facts]):
-    name: str
+class Transition(Generic[Facts]):
+    """One row of a table: if `when` is true of a unit's facts, it makes that move, and a person is given the reason."""
+
+    rule: Rule
     when: Callable[[Facts], bool]
     move: Move
     reason: str
-    provided: str = ""  # for the manual: what `when` asks that the reason does not say
+    provided: str = ""  # What `when` asks beyond the reason, for the table in the docs.
 
 
-STEP_TRANSITIONS: Sequence[Rule[StepFacts]] = (
-    Rule(
-        "outdated",
-        lambda f: f.outdated_source and route(STEP_TRANSITIONS, replace(f, outdated_source=False)).move is Move.WRITE,
+STEP_TRANSITIONS: Sequence[Transition[StepFacts]] = (
+    Transition(
+        Rule.OUTDATED_SOURCE,
+        lambda f: f.outdated_source and decide_step(replace(f, outdated_source=False)).move is Move.WRITE,
         Move.PAUSE,
         "it is made from a person's or approved file that is out of date",
         "a row below would write it",
     ),
-    Rule(
-        "resume",
-        lambda f: f.unfinished and not f.protected,
+    Transition(
+        Rule.INTERRUPTED,
+        lambda f: f.interrupted and not f.protected,
         Move.WRITE,
         "its writer was interrupted",
         "the file is not a person's or approved",
     ),
-    Rule(
-        "again",
+    Transition(
+        Rule.RETRY,
         lambda f: f.missed and f.attempts_left,
         Move.WRITE,
         "its last reply could not be used",
         "attempts are left",
     ),
-    Rule("no-reply", lambda f: f.missed and not f.waived, Move.PAUSE, "no reply could be used"),
-    Rule(
-        "redo",
+    Transition(Rule.NO_REPLY, lambda f: f.missed and not f.waived, Move.PAUSE, "no reply could be used"),
+    Transition(
+        Rule.REDO,
         lambda f: f.redo and f.rewritable,
         Move.WRITE,
         "--redo asks for it afresh",
         "no person has edited or approved the file since",
     ),
-    Rule("word", lambda f: f.word and not f.missed, Move.WRITE, "a person commented on it"),
-    Rule("new", lambda f: f.missing, Move.WRITE, "it is not written yet"),
-    Rule(
-        "feedback",
+    Transition(Rule.COMMENTED, lambda f: f.commented and not f.missed, Move.WRITE, "a person commented on it"),
+    Transition(Rule.NEW, lambda f: f.missing, Move.WRITE, "it is not written yet"),
+    Transition(
+        Rule.FEEDBACK,
         lambda f: f.feedback and f.rewritable and not f.draft,
         Move.WRITE,
         "a gate sent it back",
         "this is no draft, and the file is not a person's or approved",
     ),
-    Rule(
-        "stale",
+    Transition(
+        Rule.STALE,
         lambda f: f.stale and f.rewritable,
         Move.WRITE,
         "what it was made from changed",
         "the file is not a person's or approved",
     ),
-    Rule("unchecked", lambda f: not f.checked, Move.CHECK, "it is not checked as it stands"),
-    Rule("clean", lambda f: f.usable and (f.clean or f.waived), Move.DONE, "it passes its checks, or they are waived"),
-    Rule("reported", lambda f: f.usable and f.draft, Move.OPEN, "it fails its checks, and this is a draft"),
-    Rule(
-        "protected",
-        lambda f: f.protected or f.beyond_its_writer,
+    Transition(Rule.UNCHECKED, lambda f: not f.checked, Move.CHECK, "it is not checked as it stands"),
+    Transition(
+        Rule.CLEAN,
+        lambda f: f.valid_ids and (f.clean or f.waived),
+        Move.DONE,
+        "it passes its checks, or they are waived",
+    ),
+    Transition(Rule.REPORTED, lambda f: f.valid_ids and f.draft, Move.OPEN, "it fails its checks, and this is a draft"),
+    Transition(
+        Rule.PROTECTED,
+        lambda f: f.protected or f.fails_on_protected,
         Move.PAUSE,
         "it fails its checks, and is a person's or approved",
     ),
-    Rule("mend", lambda f: f.attempts_left, Move.WRITE, "it fails its checks", "attempts are left"),
-    Rule("spent", lambda f: True, Move.PAUSE, "it still fails its checks, with no attempts left"),
+    Transition(Rule.FIX, lambda f: f.attempts_left, Move.WRITE, "it fails its checks", "attempts are left"),
+    Transition(Rule.USED_UP, lambda f: True, Move.PAUSE, "it still fails its checks, with no attempts left"),
 )
 
-GATE_TRANSITIONS: Sequence[Rule[GateFacts]] = (
-    Rule(
-        "unclean",
+GATE_TRANSITIONS: Sequence[Transition[GateFacts]] = (
+    Transition(
+        Rule.UNCLEAN,
         lambda f: not f.clean and (f.approved or bool(f.outcome)),
         Move.OPEN,
         "its files fail their checks",
         "a draft has judged them",
     ),
-    Rule("approved", lambda f: f.approved, Move.APPROVED, "a person approved these files"),
-    Rule("rejected", lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"),
-    Rule("returning", lambda f: f.best == "coming", Move.GO_BACK, "going back to its best iteration was interrupted"),
-    Rule(
-        "restless",
-        lambda f: f.restless and f.outcome is None,
+    Transition(Rule.APPROVED, lambda f: f.approved, Move.APPROVED, "a person approved these files"),
+    Transition(
+        Rule.REJECTED, lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"
+    ),
+    Transition(
+        Rule.RETURNING,
+        lambda f: f.best is Best.RETURNING,
+        Move.GO_BACK,
+        "going back to its best iteration was interrupted",
+    ),
+    Transition(
+        Rule.UNSTABLE,
+        lambda f: f.unstable and f.outcome is None,
         Move.PAUSE,
         "something keeps changing its files while they are judged",
         "the gate iterates",
     ),
-    Rule("unjudged", lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
-    Rule(
-        "answered",
+    Transition(Rule.UNJUDGED, lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
+    Transition(
+        Rule.ANSWERED,
         lambda f: f.answered and f.outcome != "pass",
         Move.JUDGE,
         "a person commented on the gate",
         "its verdict did not pass",
     ),
-    Rule("error", lambda f: f.outcome == "error", Move.PAUSE, "no reply of the judge's could be used"),
-    Rule("upstream", lambda f: f.upstream, Move.PAUSE, "a critical finding is on a file that the gate only reads"),
-    Rule("escalated", lambda f: f.outcome == "escalate", Move.PAUSE, "the judge asks for a person"),
-    Rule(
-        "sign-off",
+    Transition(Rule.JUDGE_ERROR, lambda f: f.outcome == "error", Move.PAUSE, "no reply of the judge's could be used"),
+    Transition(
+        Rule.UPSTREAM, lambda f: f.upstream, Move.PAUSE, "a critical finding is on a file that the gate only reads"
+    ),
+    Transition(Rule.ESCALATED, lambda f: f.outcome == "escalate", Move.PAUSE, "the judge asks for a person"),
+    Transition(
+        Rule.SIGN_OFF,
         lambda f: f.outcome == "pass" and f.human == "always",
         Move.PAUSE,
         "it passed, and awaits sign-off",
         "`human` is `always`",
     ),
-    Rule("passed", lambda f: f.outcome == "pass", Move.PASSED, "the verdict passes"),
-    Rule(
-        "repeated",
+    Transition(Rule.PASSED, lambda f: f.outcome == "pass", Move.PASSED, "the verdict passes"),
+    Transition(
+        Rule.REPEATED,
         lambda f: f.repeats,
         Move.JUDGE,
         "these files were judged before",
         "the gate iterates, so the turn counts, and their verdict is taken again with no call",
     ),
-    Rule("unchanged", lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
-    Rule(
-        "best",
-        lambda f: f.best == "passing" or (f.best == "elsewhere" and (f.levelled or f.looping or not f.rounds_left)),
+    Transition(Rule.UNCHANGED, lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
+    Transition(
+        Rule.BEST,
+        lambda f: f.best is Best.PASSING or (f.best is Best.ELSEWHERE and (f.plateau or f.exhausted)),
         Move.GO_BACK,
         "another iteration was better",
         "it judges the repository, and is about to stop or that one now passes",
     ),
-    Rule(
-        "plateau",
-        lambda f: f.levelled and f.human == "never",
+    Transition(
+        Rule.PLATEAU_FAILS,
+        lambda f: f.plateau and f.human == "never",
         Move.FAIL,
         "the score has reached a plateau",
         "`human` is `never`",
     ),
-    Rule("levelled", lambda f: f.levelled, Move.PAUSE, "the verdict fails, and the score has reached a plateau"),
-    Rule(
-        "failed",
-        lambda f: f.human == "never" and (f.looping or not f.rounds_left),
-        Move.FAIL,
-        "no rounds are left",
-        "`human` is `never`",
+    Transition(
+        Rule.PLATEAU_PAUSES, lambda f: f.plateau, Move.PAUSE, "the verdict fails, and the score has reached a plateau"
     ),
-    Rule("spent", lambda f: not f.rounds_left, Move.PAUSE, "the verdict fails, with no rounds left"),
-    Rule("looping", lambda f: f.looping, Move.PAUSE, "it has sent files back many times with no word from a person"),
-    Rule("untouchable", lambda f: f.untouchable, Move.PAUSE, "the verdict fails on a file that may not be rewritten"),
-    Rule("reported", lambda f: f.draft, Move.OPEN, "the verdict fails, and this is a draft"),
-    Rule("revise", lambda f: True, Move.SEND_BACK, "the verdict fails"),
+    Transition(
+        Rule.FAILED, lambda f: f.exhausted and f.human == "never", Move.FAIL, "no rounds are left", "`human` is `never`"
+    ),
+    Transition(Rule.USED_UP, lambda f: not f.rounds_left, Move.PAUSE, "the verdict fails, with no rounds left"),
+    Transition(
+        Rule.LOOPING, lambda f: f.looping, Move.PAUSE, "it has sent files back many times with no word from a person"
+    ),
+    Transition(
+        Rule.UNTOUCHABLE, lambda f: f.untouchable, Move.PAUSE, "the verdict fails on a file that may not be rewritten"
+    ),
+    Transition(Rule.REPORTED, lambda f: f.draft, Move.OPEN, "the verdict fails, and this is a draft"),
+    Transition(Rule.REVISE, lambda f: True, Move.SEND_BACK, "the verdict fails"),
 )
 
 
-def route(table: Sequence[Rule[Facts]], facts: Facts) -> Rule[Facts]:
-    return next(rule for rule in table if rule.when(facts))
+def decide_step(facts: StepFacts) -> Transition[StepFacts]:
+    """Return the first transition that applies to a step."""
+    return next(row for row in STEP_TRANSITIONS if row.when(facts))
 
 
-def is_closed(move: Move, is_gate: bool, draft: bool) -> bool:
-    """Whether what depends on it may go ahead. In a draft, no verdict holds anything back."""
+def decide_gate(facts: GateFacts, writers_left_out: bool = False) -> Transition[GateFacts]:
+    """Return the first transition that applies to a gate.
+
+    If `--only` leaves out a writer of its files, nothing can be revised, so a failing verdict is only reported.
+    """
+    chosen = next(row for row in GATE_TRANSITIONS if row.when(facts))
+    if writers_left_out and chosen.rule in (Rule.REVISE, Rule.UNCHANGED, Rule.REPEATED):
+        return replace(chosen, rule=Rule.REPORTED, move=Move.OPEN, reason="the verdict fails")
+    return chosen
+
+
+def next_attempt(rule: Rule, used: int) -> int:
+    """Return the number of a writer's next attempt. Attempts start afresh unless it is putting right its last one."""
+    return used + 1 if rule in (Rule.RETRY, Rule.FIX) else 1
+
+
+def is_closed(move: Move, has_verdict: bool, draft: bool) -> bool:
+    """Return whether what depends on a unit at rest may go ahead. In a draft, no verdict holds anything back."""
     if move in (Move.PAUSE, Move.FAIL):
-        return is_gate and draft
+        return has_verdict and draft
     return move in (Move.DONE, Move.PASSED, Move.APPROVED, Move.OPEN)
 
 
-def next_round(last_round: int | None, last_passed: bool, word_since: bool) -> int:
-    """Rounds count the verdicts since the last pass or a person's last word."""
-    return 1 if last_round is None or last_passed or word_since else last_round + 1
+def ending(rows: Collection[Row]) -> Ending:
+    """Return how a run ends if it has no job left among these rows."""
+    causes = [row for row in rows if row.needs_a_person and not row.closed]
+    if any(row.rule is Rule.BROKEN for row in causes):
+        return Ending.BROKEN
+    if any(row.move is Move.FAIL for row in causes):
+        return Ending.FAILED
+    return Ending.DONE if all(row.closed for row in rows) else Ending.PAUSED
 
 
-def sent_back(judged: Sequence[str], findings: Sequence[tuple[str, str]]) -> tuple[list[str], bool]:
-    """The files that go back for these (file, severity) findings, and whether that is because none was named."""
-    named = [path for path in judged if (path, "critical") in findings or (path, "major") in findings]
-    return named or list(judged), not named
+class Dependencies:
+    """Says what a unit waits for. It is told of each unit that is not closed, in the workflow's order."""
+
+    def __init__(self, writer_of: WriterOf) -> None:
+        self._writer_of = writer_of
+        self._first_open_milestone: str | None = None
+        self._open: set[str] = set()
+        self._open_gates: dict[str, list[str]] = {}  # By the files that they judge.
+        self._open_lists: list[Unit] = []
+
+    def add_open(self, unit: Unit) -> None:
+        self._first_open_milestone = self._first_open_milestone or unit.entry.milestone
+        self._open.add(unit.key)
+        for path in unit.will_judge:
+            self._open_gates.setdefault(path, []).append(unit.key)
+        if unit.is_list:
+            self._open_lists.append(unit)
+
+    def waits_for(self, unit: Unit) -> list[str]:
+        """Return an earlier milestone that is open, or else the open units that write or judge what this one needs."""
+        if self._first_open_milestone and self._first_open_milestone != unit.entry.milestone:
+            return [self._first_open_milestone]
+        keys = []
+        for path in sorted(unit.needs):
+            if (writer := self._writer_of(path)) and writer.key in self._open:
+                keys.append(writer.key)
+            keys += self._open_gates.get(path, ())
+        for listing in self._open_lists:  # Its items are not all known, and one may write or judge those files too.
+            entry = listing.entry
+            pairs = (*product(unit.patterns, entry.write_patterns), *product(unit.needs, entry.judge_patterns))
+            if entry is not unit.entry and any(globs_overlap(*pair) for pair in pairs):
+                keys.append(listing.key)
+        return list(dict.fromkeys(keys))
 
 
-_NO_SCORE = -1.0  # so any score improves on an app that did not boot
+def verdict_id(verdict: Verdict) -> str:
+    """Return what names a verdict in the record. Its number alone could be used again, if its file were deleted."""
+    return f"{verdict.name.rpartition('/')[2]}@{digest([verdict.judged, verdict.read, verdict.summary])}"
 
 
 @dataclass(frozen=True)
 class Series:
+    """A gate's verdicts since its rounds last started afresh. Scores are compared only within one series."""
+
     verdicts: Sequence[Verdict]
     rubric: Rubric
 
     @classmethod
     def ending(cls, verdicts: Sequence[Verdict], rubric: Rubric) -> Series:
-        start = max((index for index, one in enumerate(verdicts) if one.round == 1), default=0)
+        """Return the last series among all of a gate's verdicts."""
+        start = max((index for index, verdict in enumerate(verdicts) if verdict.round == 1), default=0)
         return cls(verdicts[start:], rubric)
 
     @property
     def best(self) -> Verdict | None:
-        """One that passes, and else one that scores highest. Of equals, the latest has had the most mended."""
-        return max((one for one in reversed(self.verdicts) if one.passes), key=self._rank, default=None)
+        """A verdict that passes, or else the one that scores highest. Of equals, the latest has had the most fixed."""
+        return max((verdict for verdict in reversed(self.verdicts) if verdict.passes), key=self._rank, default=None)
 
-    def has_levelled(self, rounds: int) -> bool:
-        """Whether the last so many did no better than the best before them."""
-        totals = list(map(self._total, self.verdicts))
+    def has_plateau(self, rounds: int) -> bool:
+        """Return whether the last so many verdicts did no better than the best before them."""
+        totals = [self._total(verdict) for verdict in self.verdicts]
         return 0 < rounds < len(totals) and max(totals[-rounds:]) <= max(totals[:-rounds])
 
     def _rank(self, verdict: Verdict) -> tuple[bool, float, bool]:
@@ -275,4 +464,130 @@ class Series:
         return verdict.outcome(self.rubric) == "pass", self._total(verdict), is_sound
 
     def _total(self, verdict: Verdict) -> float:
-        return self.rubric.total(verdict.scores) if verdict.passes else _NO_SCORE
+        return self.rubric.total(verdict.scores) if verdict.passes else -1  # Any score beats an app that did not boot.
+
+
+@dataclass(frozen=True)
+class GateHistory:
+    """What has happened at a gate that has given at least one verdict. It counts the rounds."""
+
+    gate: Gate
+    rubric: Rubric
+    verdicts: Sequence[Verdict]
+    sent: Collection[str]  # The ids of the verdicts that it has sent back.
+    heard: Collection[str]  # The keys of all that people have said of its files, up to now.
+
+    @property
+    def latest(self) -> Verdict:
+        return self.verdicts[-1]
+
+    @property
+    def series(self) -> Series:
+        return Series.ending(self.verdicts, self.rubric)
+
+    def was_sent(self, verdict: Verdict | None) -> bool:
+        return verdict is not None and verdict_id(verdict) in self.sent
+
+    def has_comment_since(self, verdict: Verdict) -> bool:
+        return not set(self.heard) <= set(verdict.heard)
+
+    def next_round(self, *, has_new_brief: bool, judged_in_this_run: bool, is_trial: bool) -> int:
+        """Return the round of the next verdict. Rounds start afresh after a pass, or a comment from a person.
+
+        `has_new_brief` is true if the judge's prompt or references have changed, and `is_trial` under `--only`.
+        """
+        latest, iterates = self.latest, self.gate.iterates
+        if self._passes(latest) or self.has_comment_since(latest) or (iterates and has_new_brief):
+            return 1
+        if self.was_sent(latest) or not (iterates or is_trial):
+            return latest.round + 1
+        # No writer has had a turn, so no round is used up. If the gate had stopped, a person has changed its files.
+        had_stopped = latest.round >= self.gate.rounds or self.series.has_plateau(self.gate.plateau)
+        return 1 if iterates and had_stopped and not judged_in_this_run else latest.round
+
+    def with_rounds(self, facts: GateFacts, holding: Verdict | None, is_owed: bool) -> GateFacts:
+        """Add the facts that come from counting rounds.
+
+        `holding` is the verdict that holds for the files. `is_owed` is true if its findings have yet to reach a writer.
+        """
+        was_revised = self.was_sent(holding) and not (facts.draft and is_owed)  # A draft revises nothing.
+        limit = self.gate.rounds * LOOP_LIMIT
+        if not self.gate.iterates:
+            unheeded = sum(self.was_sent(one) and not self.has_comment_since(one) for one in self.verdicts)
+            rounds_left = holding is not None and holding.round < self.gate.rounds
+            return replace(facts, sent=was_revised, rounds_left=rounds_left, looping=unheeded >= limit)
+        # After going back, the verdict that holds is not the latest, but it is the latest that counts the rounds.
+        has_had_a_turn = self.was_sent(self.latest) and (was_revised or not facts.draft)
+        return replace(
+            facts,
+            repeats=has_had_a_turn or self.has_comment_since(self.latest) or holding not in self.series.verdicts,
+            rounds_left=self.latest.round < self.gate.rounds,
+            looping=self._sent_since_a_person_started() >= limit,
+            plateau=self.series.has_plateau(self.gate.plateau),
+        )
+
+    def best_among(self, names: Collection[str]) -> Verdict | None:
+        """Return the best verdict of this series that has one of these names."""
+        return Series([verdict for verdict in self.series.verdicts if verdict.name in names], self.rubric).best
+
+    def locate(self, best: Verdict | None, holding: Verdict) -> Best:
+        """Say where the best iteration is, if the files are those of the verdict `holding`."""
+        if best is None or best.judged == holding.judged:
+            return Best.HERE
+        return Best.PASSING if self._passes(best) else Best.ELSEWHERE
+
+    def _sent_since_a_person_started(self) -> int:
+        """Count the verdicts sent back. A series that follows a pass is not a person's: another gate reopened it."""
+        count, follows_a_pass = 0, False
+        for verdict in self.verdicts:
+            if verdict.round == 1 and not follows_a_pass:
+                count = 0
+            count += self.was_sent(verdict)
+            follows_a_pass = self._passes(verdict)
+        return count
+
+    def _passes(self, verdict: Verdict) -> bool:
+        return verdict.outcome(self.rubric) == "pass"
+
+
+class Revision:
+    """What a failing verdict asks for: which files go back, and what their writers are told.
+
+    A file goes back if it has a critical or major finding. If none has, they all go back, with the verdict's summary.
+    """
+
+    def __init__(self, gate: Unit, verdict: Verdict, writer_of: WriterOf) -> None:
+        self._gate, self._verdict, self._writer_of = gate, verdict, writer_of
+        named = {one.file for one in verdict.findings if one.severity in ("critical", "major")} & verdict.judged.keys()
+        self._names_files = bool(named)
+        self._files = [shown for shown in gate.judged if shown.label in (named or verdict.judged)]
+
+    def obstacles(self, protection: Callable[[Unit, Content], str | None]) -> dict[str, str]:
+        """Return the files that would go back but may not be rewritten, each with the reason."""
+        found = {}
+        for shown in self._files:
+            if (writer := self._writer_of(shown.label)) is None:
+                found[shown.label] = "written by no step"
+            elif writer.entry.milestone != self._gate.entry.milestone:
+                found[shown.label] = "of an earlier milestone"
+            elif shown.label in self._gate.lists:
+                found[shown.label] = "the list that the gate runs over"
+            elif reason := protection(writer, shown.content):
+                found[shown.label] = reason
+        return found
+
+    def feedback(self, account: str = "") -> dict[str, list[Feedback]]:
+        """Return the feedback for each writer. An `account` is told in place of the summary, and always."""
+        verdict = self._verdict
+        summary = account or ("" if self._names_files else verdict.summary)
+        general = [] if self._names_files else [one for one in verdict.findings if one.file not in verdict.judged]
+        writers = {}
+        for path in (shown.label for shown in self._files):
+            if writer := self._writer_of(path):
+                output = next(place for place in writer.writes if is_within(path, place))
+                writers[path if self._names_files else output] = writer.key  # A folder gets the summary only once.
+        by_writer: dict[str, list[Feedback]] = {}
+        for place, key in writers.items():
+            findings = [asdict(one) for one in verdict.findings if is_within(one.file, place) or one in general]
+            by_writer.setdefault(key, []).append(Feedback(self._gate.key, verdict.name, place, summary, findings))
+        return by_writer

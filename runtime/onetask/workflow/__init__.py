@@ -1,1 +1,1 @@
-"""Workflows: reading one (`load`), expanding it (`plan`), what comes next (`survey`, `routing`), and doing it."""
+"""Workflows: their types (`spec`), and reading (`load`), expanding (`expand`) and validating (`validate`) them."""

@@ -1,4 +1,8 @@
-"""Expands a workflow into units of work: one for each step or gate, and for each item that it runs over."""
+"""Expands a workflow into units of work: one for each step or gate, and for each item that it runs over.
+
+A unit's templates may read the files that earlier units write. So a workflow is expanded anew over the files that
+exist each time its status is asked for, and a unit whose files are still missing says which one it lacks.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any, Protocol
+from typing import Any
 
 from onetask.agent import Attachment
 from onetask.checks import COMPARED_KEYS, Check, ComparedValues, id_problems, settings_violations
@@ -34,24 +38,27 @@ from onetask.store.files import Files
 from onetask.store.verdicts import CRITERIA, Rubric
 from onetask.workflow.spec import Entry, Gate, Located, Step, Workflow, is_per_item, pattern_of, without_templates
 
+Variables = dict[str, Any]
+_REQUIRED = object()
+
 
 @dataclass(frozen=True)
 class ShownFile:
     """A file, or the part of one that a selector picks, as an agent sees it."""
 
-    label: str
+    label: str  # Its path, with the selector if there is one.
     content: Content
     part: str | None
     digest: str
-    shared: bool = False
-
-    @property
-    def text(self) -> str:
-        return self.content.shown_text if self.part is None else self.part
+    shared: bool = False  # Every item of the entry is shown it.
 
     @classmethod
     def whole(cls, content: Content, shared: bool = False) -> ShownFile:
         return cls(content.path, content, None, content.digest, shared)
+
+    @property
+    def text(self) -> str:
+        return self.content.shown_text if self.part is None else self.part
 
     def attached(self, essential: bool = False) -> Attachment:
         image = self.content.raw if self.content.is_image else None
@@ -61,7 +68,7 @@ class ShownFile:
 
 @dataclass(frozen=True)
 class App:
-    """The commands alternate between shell text and values."""
+    """A gate's app. Each command alternates between shell text and values. These fields' names are hashed."""
 
     folder: str
     build: list[str]
@@ -71,28 +78,30 @@ class App:
 
 @dataclass
 class Unit:
-    """Its key is the entry's name, or `name/item`. The key `name/*` stands for the entry's list itself."""
+    """A step or a gate for one item, with its templates filled in. It does not change once it is expanded."""
 
-    key: str
+    key: str  # The entry's name, or `name/item`. The key `name/*` stands for the entry's list itself.
     entry: Entry
-    needs: set[str] = field(default_factory=set)  # the paths whose writers and earlier gates it waits for
-    patterns: set[str] = field(default_factory=set)  # what it reads that a list may yet add to
-    lists: set[str] = field(default_factory=set)  # the files that its item comes from
-    writes: list[str] = field(default_factory=list)
-    notes: str | None = None  # the one of those that need not be written
+    needs: set[str] = field(default_factory=set)  # The paths whose writers and earlier gates it waits for.
+    patterns: set[str] = field(default_factory=set)  # What it reads that a list may yet add to.
+    lists: set[str] = field(default_factory=set)  # The files that its item comes from.
     reads: list[ShownFile] = field(default_factory=list)
-    judged: list[ShownFile] = field(default_factory=list)
-    will_judge: list[str] = field(default_factory=list)  # known even while those files are missing
-    folders: list[str] = field(default_factory=list)  # those that it judges whole
     task: str = ""
-    inputs: dict[str, Any] = field(default_factory=dict)
+    inputs: dict[str, Any] = field(default_factory=dict)  # The values of its prompt's inputs.
+    lacks: str | None = None  # A missing file without which it cannot be filled in.
+    problems: list[Problem | str] = field(default_factory=list)
+    # For a step
+    writes: list[str] = field(default_factory=list)
+    notes: str | None = None  # The one of `writes` that need not be written.
     schema: Schema | None = None
     checks: list[Check] = field(default_factory=list)
+    feeds: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # Lists in its file, with the ids in use.
+    # For a gate
+    judged: list[ShownFile] = field(default_factory=list)
+    will_judge: list[str] = field(default_factory=list)  # These paths are known even while the files are missing.
+    folders: list[str] = field(default_factory=list)  # The folders that it judges whole.
     amended: Rubric | None = None
     app: App | None = None
-    feeds: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # lists in its file, and ids already taken
-    lacks: str | None = None  # a file without which it cannot be filled in
-    problems: list[Problem | str] = field(default_factory=list)
 
     @property
     def is_list(self) -> bool:
@@ -100,10 +109,12 @@ class Unit:
 
     @property
     def is_whole(self) -> bool:
+        """True if all its templates could be filled in."""
         return not (self.lacks or self.problems)
 
     @property
     def rubric(self) -> Rubric:
+        """The gate's rubric, with any criteria that files add."""
         assert isinstance(self.entry, Gate)
         return self.amended or self.entry.rubric
 
@@ -118,9 +129,20 @@ class Unit:
     def is_among(self, names: Collection[str]) -> bool:
         return self.key in names or self.entry.name in names
 
+    def declares(self, path: str) -> bool:
+        """Return whether a path is one of its outputs, or in one."""
+        return any(glob_matches(place, path) for place in self.writes)
+
+    def bad_ids(self, content: Content) -> list[Problem]:
+        """Return what is wrong with the ids in those of a file's lists that other entries run over."""
+        found = (problem for selector, taken in self.feeds for problem in id_problems(content, selector, taken)[1])
+        return list(dict.fromkeys(found))
+
+    # These digests and their labels are stored. To change what goes into one makes users pay for finished work again.
+
     @cached_property
     def made_from(self) -> dict[str, str]:
-        """The digests of a step's prompt, schema and task. This and the next two are asked for once it is filled."""
+        """The digests of a step's prompt, schema and task."""
         agent = self.entry.agent
         prompt = digest([agent.digest, self.inputs])
         return {agent.file: prompt, "the schema": digest(self.schema), "the task": digest(self.task)}
@@ -130,413 +152,179 @@ class Unit:
         return digest([self.schema, [asdict(check) for check in self.checks]])
 
     @cached_property
+    def attempts_digest(self) -> str:
+        """The digest of what a writer's attempts must meet. When that changes, they start afresh."""
+        return digest([self.checks_digest, self.entry.agent.max_tokens, self.entry.agent.max_turns])
+
+    @cached_property
     def judge_digest(self) -> str:
         app = [asdict(self.app)] if self.app else []
         return digest([self.entry.agent.digest, self.rubric.as_told, self.task, self.inputs, *app])
 
-    def bad_ids(self, content: Content) -> list[Problem]:
-        found = (problem for selector, taken in self.feeds for problem in id_problems(content, selector, taken)[1])
-        return list(dict.fromkeys(found))
-
-
-_REQUIRED = object()
-
 
 class MissingFile(Exception):
+    """A template needs a file that does not exist yet."""
+
     def __init__(self, path: str) -> None:
         self.path = path
 
 
-class Earlier(Protocol):
-    """What the units before this one have planned."""
+@dataclass
+class _Lookups:
+    """All that was looked at to fill in a unit. While the answers stay the same, the unit can be used again."""
 
-    def matching(self, pattern: str) -> list[str]: ...
+    source: set[str]  # The file that its item comes from, if it has one.
+    variables: Variables
+    files: dict[str, Content | None] = field(default_factory=dict)
+    patterns: dict[str, list[str]] = field(default_factory=dict)
+    folders: list[str] | None = None
 
-    def folders(self) -> list[str]: ...
-
-    def require(self, path: str) -> Content: ...
-
-
-def _ids(prefix: str, count: int) -> list[str]:
-    if not isinstance(count, int) or not 0 < count <= limits.EACH_ITEMS:
-        raise ValueError(f"ids() counts from 1 to at most {limits.EACH_ITEMS:,}, and was given {count!r}")
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
-
-
-class Filler:
-    def __init__(self, unit: Unit, variables: dict[str, Any], earlier: Earlier) -> None:
-        self._unit, self._placed, self._earlier = unit, unit.entry.placed, earlier
-        self._variables = {**variables, "value": self._value, "values": self._values, "ids": _ids}
-        self._fetched: dict[str, tuple[Content, Selection]] = {}
-        unit.inputs = {name: variables[name] for name in unit.entry.agent.inputs if variables.get(name) is not None}
-
-    def fill_writes(self) -> None:
-        self._unit.writes = [path for one in self._placed.each("writes") if (path := self._reference(one)[0])]
-        if isinstance(self._unit.entry, Step) and not self._unit.writes:
-            raise BadInput(self._placed.problem("'writes' comes out empty", "Name a file.", ["writes"]))
-        if "notes" in self._placed.value and (path := self._reference(self._placed.at("notes"))[0]):
-            self._unit.writes.append(path)
-            self._unit.notes = path
-
-    def fill_the_rest(self) -> None:
-        unit, entry = self._unit, self._unit.entry
-        wanted = {key: [(one, *self._reference(one)) for one in self._placed.each(key)] for key in ("judges", "reads")}
-        # Note every need before the first missing file ends the filling.
-        paths = {key: [self._paths(path) if path else [] for _, path, _ in wanted[key]] for key in wanted}
-        unit.will_judge = [path for matched in paths["judges"] for path in matched]
-        unit.folders = [path for _, path, _ in wanted["judges"] if path.endswith("/")]
-        seen = set(unit.writes)
-        for key, into in (("judges", unit.judged), ("reads", unit.reads)):
-            for (placed, _, selector), matched in zip(wanted[key], paths[key], strict=True):
-                for path in matched:
-                    shown = None if path in seen else self._shown(placed, path, selector)
-                    if shown and shown.label not in seen:
-                        seen.add(shown.label)
-                        is_read_whole = key == "reads" and shown.part is None
-                        into.append(replace(shown, digest=shown.content.shown_digest) if is_read_whole else shown)
-        if isinstance(entry, Gate) and not unit.judged:
-            for folder in (folder for folder in unit.folders if folder in self._earlier.folders()):
-                raise MissingFile(folder)
-            raise BadInput(self._placed.problem("there is no file to judge", "Check the pattern.", ["judges"]))
-        if entry.get("task"):
-            with self._blaming(self._placed.at("task")):
-                unit.task = templates.render(entry.get("task"), self._variables).strip()
-        if isinstance(entry, Step):
-            unit.schema = self._schema(entry.schema) if entry.schema else None
-            unit.checks = [self._check(one, kind) for one in self._placed.each("checks") for kind in one.value]
-        elif isinstance(entry, Gate):
-            self._amend()
-            unit.app = self._app(entry.view, wanted["judges"][0][1]) if entry.view else None
-
-    def _amend(self) -> None:
-        """A file that has no such field amends nothing."""
-        for pattern, selector in map(self._reference, self._placed.each("criteria")):
-            for content in map(self._earlier.require, self._paths(pattern) if pattern else ()):
-                if content.text is None:
-                    raise BadInput(
-                        Problem(content.path, None, "is not a text file", "Save it as plain text, in UTF-8.")
-                    )
-                for found in select(Selection(content.data), selector, strict=False):
-                    if wrong := find_violations(found.value, CRITERIA):
-                        placed = [Violation((*found.where, *one.where), one.problem, one.hint) for one in wrong]
-                        raise BadInput(
-                            *(Problem(content.path, content.line(f.where), f.message, f.hint) for f in placed)
-                        )
-                    self._unit.amended = self._unit.rubric.amended(found.value)
-
-    def _app(self, view: str, folder: str) -> App:
-        with self._blaming(placed := self._placed.at("app")):
-            build, start = (
-                templates.render_pieces(placed.value.get(key, ""), self._variables) for key in ("build", "start")
-            )
-        return App(folder, build, start, view)
-
-    def _reference(self, placed: Located) -> tuple[str, str]:
-        """A path and a selector. A value can add neither a pattern nor a way out."""
-        with self._blaming(placed):
-            pieces = templates.render_pieces(placed.value, self._variables)
-        path, _, selector = "".join(pieces).strip().partition("#")
-        unsafe = [value for value in pieces[1::2] if re.search(r"[*?#\[\]]|(^|/)\.\.(/|$)", value)]
-        if unsafe or (path and not normalize_path(path)):
-            hint = "Build paths from ids, which are always safe."
-            raise BadInput(placed.problem(f"'{(unsafe or [path])[0][:80]}' cannot be part of a path", hint))
-        return (normalize_path(path) or "") if path else "", selector
-
-    def _paths(self, path: str) -> list[str]:
-        paths = self._earlier.matching(path) if is_glob(path) else [path]
-        self._unit.needs.update(set(paths) - set(self._unit.writes))
-        if is_glob(path):
-            self._unit.patterns.add(path)
-            self._unit.needs.update(folder for folder in self._earlier.folders() if globs_overlap(path, folder))
-        return paths
-
-    def _shown(self, placed: Located, path: str, selector: str) -> ShownFile:
-        content = self._earlier.require(path)
-        shared = not is_per_item(placed.value)
-        is_named = not is_glob(without_templates(placed.value).partition("#")[0])
-        if is_named and not content.is_image and content.words() is None:
-            raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
-        if not selector:
-            return ShownFile.whole(content, shared)
-        with self._blaming(placed, path):
-            text = content.part(selector)
-        return ShownFile(f"{path}#{selector}", content, text, digest(text), shared)
-
-    def _select(self, reference: str, strict: bool) -> list[Selection]:
-        path, _, selector = str(reference).partition("#")
-        if not (plain := normalize_path(path)):
-            raise ValueError(f"'{reference}' is not FILE#FIELD within the workspace")
-        if plain in self._unit.writes:
-            raise ValueError(f"'{path}' is this step's own file; in a check, write '#{selector}'")
-        try:
-            return [
-                one
-                for name in self._paths(plain)
-                for one in select(Selection(self._earlier.require(name).data), selector, strict)
-            ]
-        except NoSuchField as error:
-            raise templates.TemplateError(f"{path} {error}", error.hint) from error
-
-    def _values(self, reference: str, default: Any = _REQUIRED) -> Any:
-        found = flatten(self._select(reference, default is _REQUIRED))
-        return [one.value for one in found] if found or default is _REQUIRED else default
-
-    def _value(self, reference: str, default: Any = _REQUIRED) -> Any:
-        found = self._select(reference, default is _REQUIRED)
-        if not found and default is _REQUIRED:
-            raise ValueError(f"'{reference}' selects nothing")
-        if found and not is_glob(path := normalize_path(reference.partition("#")[0]) or ""):
-            self._fetched[reference] = self._earlier.require(path), found[0]
-        return found[0].value if found else default
-
-    def _schema(self, placed: Located) -> Any:
-        if placed.value is self._unit.entry.agent.output:  # a prompt's own schema is no template
-            return placed.value
-        with self._blaming(placed):
-            schema = templates.fill(placed.value, placed.templated, self._variables)
-        self._vet(placed, schema, lambda filled: check_schema(filled, changed=placed.templated))
-        return schema
-
-    def _vet(self, placed: Located, filled: Any, find: Callable[[Any], list[Violation]]) -> None:
-        if placed.templated and (found := find(filled)):  # all else was vetted when it was loaded
-            raise BadInput(*(self._at_its_origin(placed, fault) for fault in found))
-
-    def _at_its_origin(self, placed: Located, fault: Violation) -> Problem:
-        """It was sound before it was filled, so the fault lies in a value that a template fetched, if one did."""
-        with suppress(LookupError, TypeError):
-            for reference, (content, found) in self._fetched.items():
-                if reference in str(placed.at(*fault.where).value):
-                    hint = f"Mend it: {placed.source.name} uses it as a {fault.where[-1]}."
-                    return Problem(
-                        content.path, content.line(found.where), Violation(found.where, fault.problem).message, hint
-                    )
-        return placed.problem(fault.message, fault.hint, fault.where)
-
-    def _check(self, check: Located, kind: str) -> Check:
-        placed = check.at(kind)
-        with self._blaming(placed):
-            if kind == "run":
-                return Check(kind, templates.render_pieces(placed.value, self._variables))
-            settings = copy(templates.fill(placed.value, placed.templated, self._variables))
-            self._vet(check, {kind: settings}, lambda filled: settings_violations(kind, settings))
-            if kind == "quote":
-                settings["in"] = self._sources(settings["in"])
-            for key in (
-                key for key in COMPARED_KEYS if isinstance(settings, dict) and isinstance(settings.get(key), str)
-            ):
-                if "#" not in settings[key]:
-                    hint = "Write '#field' for this file, 'FILE#field' for another, or a list or a number."
-                    raise templates.TemplateError(f"'{settings[key][:80]}' selects nothing", hint, where=[key])
-                if not settings[key].startswith("#"):
-                    settings[key] = ComparedValues(self._values(settings[key]), settings[key])
-        return Check(kind, settings)
-
-    def _sources(self, given: str | list[str]) -> dict[str, str]:
-        """With their digests, so that the check runs again when one changes."""
-        found: dict[str, str] = {}
-        for place in [given] if isinstance(given, str) else given:
-            if place.startswith("#"):
-                found[place] = ""
-            elif (plain := normalize_path(place)) and "#" not in plain:
-                found |= {path: self._earlier.require(path).digest for path in self._paths(plain)}
-            else:
-                raise ValueError(f"'{place}' is neither a file or pattern within the workspace, nor '#field'")
-        return found
-
-    @contextmanager
-    def _blaming(self, placed: Located, path: str = "") -> Iterator[None]:
-        try:
-            yield
-        except templates.TemplateError as mistake:
-            raise BadInput(placed.problem(mistake.message, mistake.hint, mistake.where)) from mistake
-        except NoSuchField as error:
-            raise BadInput(placed.problem(f"{path} {error}", error.hint)) from error
-        except ValueError as error:
-            raise BadInput(placed.problem(str(error), "Mend the reference.")) from error
-
-
-class Sources(Protocol):
-    def matching(self, pattern: str) -> list[str]: ...
-
-    def folders(self) -> list[str]: ...
-
-    def get(self, path: str) -> Content | None: ...
-
-
-class CachedUnit:
-    """It stands between a filler and the plan, and notes each answer."""
-
-    def __init__(self, unit: Unit, variables: dict[str, Any], plan: Sources) -> None:
-        self.unit, self._variables, self._plan = unit, variables, plan
-        self._source = set(unit.needs)
-        self._files: dict[str, Content | None] = {}
-        self._matches: dict[str, list[str]] = {}
-        self._folders: list[str] | None = None
-
-    def matching(self, pattern: str) -> list[str]:
-        self._matches[pattern] = self._plan.matching(pattern)
-        return self._matches[pattern]
-
-    def folders(self) -> list[str]:
-        self._folders = self._plan.folders()
-        return self._folders
-
-    def require(self, path: str) -> Content:
-        self._files[path] = content = self._plan.get(path)
-        if content is None:
-            raise MissingFile(path)
-        return content
-
-    def stands(self, blank: Unit, variables: dict[str, Any], plan: Sources) -> bool:
-        """Whether filling this blank unit by that plan would get the same answers."""
-        self._plan = plan  # so that the last plan can be freed
+    def still_hold(self, source: set[str], variables: Variables, expansion: Expansion) -> bool:
         try:
             return (
-                (blank.needs, variables) == (self._source, self._variables)
-                and all(plan.get(path) is content for path, content in self._files.items())
-                and all(plan.matching(pattern) == paths for pattern, paths in self._matches.items())
-                and self._folders in (None, plan.folders())
+                (source, variables) == (self.source, self.variables)
+                and all(expansion.files.get(path) is content for path, content in self.files.items())
+                and all(expansion.matching(pattern) == paths for pattern, paths in self.patterns.items())
+                and self.folders in (None, expansion.folders)
             )
-        except BadInput:  # a file has become unreadable, which filling will report
+        except BadInput:  # A file has become unreadable, which filling it in again will report.
             return False
 
 
 class Expansion:
+    """The units of a workflow over some files. It knows the writer of a path once `units` has yielded that writer."""
+
     def __init__(
         self,
         workflow: Workflow,
         options: Mapping[str, Any],
         files: Files,
         left_behind: Collection[str] = (),
-        memo: dict[str, CachedUnit] | None = None,
+        previous: Expansion | None = None,
     ) -> None:
-        """`memo` holds the units of an earlier plan with these options, which are reused while their sources stand."""
-        self._memo = {} if memo is None else memo
+        """No pattern matches a file in `left_behind`. The units of `previous` are used again wherever they hold."""
         self.workflow, self.files, self._left_behind = workflow, files, left_behind
-        self._options = {**workflow.options, **options}
-        self._writers: dict[str, Unit] = {}  # by file, or by folder with its last slash
-        self._places: list[str] = []  # the same, sorted
-        self._folders: list[str] = []
-        self._later: list[str] = []
-        self._taken: dict[str, set[str]] = {}
-        self._listed: dict[tuple[str, ...], list[tuple[str, dict[str, Any]]]] = {}
+        self._options: Variables = {**workflow.options, **options}
+        self._filled: dict[str, tuple[Unit, _Lookups]] = {}
+        self._reusable: Mapping[str, tuple[Unit, _Lookups]] = {}
+        if previous and previous.workflow is workflow and previous._options == self._options:
+            self._reusable = previous._filled
+        self.folders: list[str] = []  # The folders that the units so far write.
+        self._writers: dict[str, Unit] = {}  # By file, or by folder with its last slash.
+        self._outputs: list[str] = []  # The same paths, sorted.
+        self._later: list[str] = []  # Patterns for what the entries still to come write.
         self._lists = sorted({str(entry.get("each")) for entry in workflow.entries if "#" in entry.get("each", "")})
+        self._ids_in_use: dict[str, set[str]] = {}
+        self._items: dict[tuple[str, ...], list[tuple[str, Variables]]] = {}  # Several entries may share one list.
 
     def units(self) -> Iterator[Unit]:
-        """Each unit after all that it may wait for."""
+        """Yield each unit, after all that it may wait for."""
         for index, entry in enumerate(self.workflow.entries):
             self._later = [pattern for later in self.workflow.entries[index:] for pattern in later.write_patterns]
             if not entry.get("each"):
-                yield self._fill(Unit(entry.name, entry), {})
+                yield self._add(Unit(entry.name, entry), {})
                 continue
             listing = Unit(f"{entry.name}/*", entry)
-            items = self._items(listing)
+            items = self._items_of(listing)
             yield listing
             for path, variables in items:
                 lists = {path} if "#" in entry.get("each") else set()
-                yield self._fill(Unit(f"{entry.name}/{variables['item']['id']}", entry, {path}, lists=lists), variables)
+                yield self._add(Unit(f"{entry.name}/{variables['item']['id']}", entry, {path}, lists=lists), variables)
 
     def writer_of(self, path: str) -> Unit | None:
-        if path in self._writers or not self._folders:
+        if path in self._writers or not self.folders:
             return self._writers.get(path)
-        places = (path[: index + 1] for index, letter in enumerate(path) if letter == "/")
-        return next((self._writers[place] for place in places if place in self._writers), None)
+        folders = (path[: index + 1] for index, letter in enumerate(path) if letter == "/")
+        return next((self._writers[folder] for folder in folders if folder in self._writers), None)
 
     def matching(self, pattern: str) -> list[str]:
-        """Files that earlier units write, whether they exist yet or not, and files that no step writes."""
-        planned = [path for path in filter_by_glob(pattern, self._places) if not path.endswith("/")]
-        present = [path for path in filter_by_glob(pattern, self.files.names()) if self._is_in_play(path)]
+        """Return the matches that earlier units write, whether they exist yet or not, and those that no step writes."""
+        planned = [path for path in filter_by_glob(pattern, self._outputs) if not path.endswith("/")]
+        present = [
+            path for path in filter_by_glob(pattern, self.files.names()) if self.writer_of(path) or self._is_given(path)
+        ]
         return sorted({*planned, *present}, key=natural_order)
 
-    def _is_in_play(self, path: str) -> bool:
-        if self.writer_of(path):
-            return True
+    def _is_given(self, path: str) -> bool:
         return path not in self._left_behind and not any(glob_matches(pattern, path) for pattern in self._later)
 
-    def folders(self) -> list[str]:
-        return list(self._folders)
-
-    def _fill(self, unit: Unit, variables: dict[str, Any]) -> Unit:
-        last = self._memo.pop(unit.key, None)
-        if last and last.stands(unit, variables, self) and not self._rival(last.unit):
-            filled, unit = last, last.unit
-        else:
-            filled = CachedUnit(unit, variables, self)
-            filler = Filler(unit, {**self._options, **variables}, filled)
-            with _noting(unit):
+    def _add(self, blank: Unit, variables: Variables) -> Unit:
+        """Fill in a blank unit or use its last filling again, and note what it writes."""
+        unit, lookups = self._reusable.get(blank.key, (blank, None))
+        if not (lookups and lookups.still_hold(blank.needs, variables, self) and not self._rival(unit)):
+            unit, lookups = blank, _Lookups(set(blank.needs), variables)
+            filler = _Filler(unit, {**self._options, **variables}, self, lookups)
+            with _noting_failure(unit):
                 filler.fill_writes()
-                self._vet_writes(unit)
+                if other := self._rival(unit):
+                    unit.writes = []
+                    message = f"'{other.entry.name}' and '{unit.entry.name}' would both write one file"
+                    raise BadInput(unit.entry.placed.problem(message, "Give each its own path.", ["writes"]))
                 filler.fill_the_rest()
+        if (feeds := self._feeds(unit)) != unit.feeds:
+            unit = replace(unit, feeds=feeds)
         if not unit.problems:
-            self._memo[unit.key] = filled
+            self._filled[unit.key] = unit, lookups
         for place in dict.fromkeys(unit.writes):
             self._writers[place] = unit
-            insort(self._places, place)
-            self._folders += [place] if place.endswith("/") else []
-        self._note_lists(unit)
+            insort(self._outputs, place)
+            if place.endswith("/"):
+                self.folders.append(place)
         return unit
 
     def _rival(self, unit: Unit) -> Unit | None:
-        """An earlier unit that writes where this one would."""
+        """Return an earlier unit that writes where this one would, if there is one."""
         for path in unit.writes:
-            within = (self._writers[one] for one in (filter_by_glob(path, self._places) if path.endswith("/") else ()))
+            within = (self._writers[one] for one in (filter_by_glob(path, self._outputs) if path.endswith("/") else ()))
             if other := self.writer_of(path) or next(within, None):
                 return other
         return None
 
-    def _vet_writes(self, unit: Unit) -> None:
-        if other := self._rival(unit):
-            unit.writes = []
-            message = f"'{other.entry.name}' and '{unit.entry.name}' would both write one file"
-            raise BadInput(unit.entry.placed.problem(message, "Give each its own path.", ["writes"]))
-
-    def _note_lists(self, unit: Unit) -> None:
-        """A list's ids are checked with the step that writes it, so that its writer is the one asked to mend them."""
-        unit.feeds = []
+    def _feeds(self, unit: Unit) -> list[tuple[str, frozenset[str]]]:
+        """Find the lists that a step writes. Their ids are checked with it, so that its writer is asked to fix them."""
+        feeds = []
         for source in self._lists:
             for path in (path for path in unit.writes if glob_matches(pattern_of(source), path)):
-                selector, taken = source.partition("#")[2], self._taken.setdefault(source, set())
-                unit.feeds.append((selector, frozenset(taken)))
+                selector, taken = source.partition("#")[2], self._ids_in_use.setdefault(source, set())
+                feeds.append((selector, frozenset(taken)))
                 with suppress(MissingFile, BadInput):
-                    items, wrong = id_problems(self.require(path), selector, taken)
-                    taken |= set() if wrong else {str(item.value["id"]).casefold() for item in items}
+                    self._read_list(path, selector, taken)
+        return feeds
 
-    def get(self, path: str) -> Content | None:
-        return self.files.get(path)
-
-    def require(self, path: str) -> Content:
+    def _read_list(self, path: str, selector: str, taken: set[str]) -> list[Variables]:
+        """Return the variables for each item of a list in a file, and add their ids to those that are taken."""
         if (content := self.files.get(path)) is None:
             raise MissingFile(path)
-        return content
+        items, wrong = id_problems(content, selector, taken)
+        if wrong:
+            raise BadInput(*wrong)
+        taken |= {str(item.value["id"]).casefold() for item in items}
+        data = content.data if isinstance(content.data, dict) else {}
+        parent = {"path": path, "folder": str(PurePosixPath(path).parent), **data}
+        return _item_variables([item.value for item in items], parent)
 
-    def _items(self, listing: Unit) -> list[tuple[str, dict[str, Any]]]:
-        """For each item, the file that it comes from and its template variables."""
+    def _items_of(self, listing: Unit) -> list[tuple[str, Variables]]:
+        """Return, for each item of an entry, the file that it comes from and its template variables."""
         source = listing.entry.get("each")
         pattern, selector = pattern_of(source), source.partition("#")[2]
         paths = self.matching(pattern) if is_glob(pattern) else [pattern]
         listing.needs, listing.patterns = set(paths), {pattern}
         if "#" not in source:
             return _file_items(listing, paths)
-        if (source, *paths) in self._listed:  # several entries run over one list
-            return self._listed[source, *paths]
-        found: list[tuple[str, dict[str, Any]]] = []
+        if (source, *paths) in self._items:
+            return self._items[source, *paths]
+        found: list[tuple[str, Variables]] = []
         taken: set[str] = set()
         for path in paths:
-            with _noting(listing):
-                content = self.require(path)
-                items, wrong = id_problems(content, selector, taken)
-                if wrong:
-                    raise BadInput(*wrong)
-                taken |= {str(item.value["id"]).casefold() for item in items}
-                fields = content.data if isinstance(content.data, dict) else {}
-                parent = {"path": path, "folder": str(PurePosixPath(path).parent), **fields}
-                found += [(path, one) for one in _chained([item.value for item in items], parent)]
+            with _noting_failure(listing):
+                found += [(path, variables) for variables in self._read_list(path, selector, taken)]
         if listing.is_whole:
-            self._listed[source, *paths] = found
+            self._items[source, *paths] = found
         return found
 
 
-def _file_items(listing: Unit, paths: list[str]) -> list[tuple[str, dict[str, Any]]]:
+def _file_items(listing: Unit, paths: list[str]) -> list[tuple[str, Variables]]:
+    """Return the items of an entry that runs over files. Each file's name is its id."""
     items: dict[str, dict[str, str]] = {}
     for path in paths:
         name = PurePosixPath(path).stem
@@ -548,22 +336,241 @@ def _file_items(listing: Unit, paths: list[str]) -> list[tuple[str, dict[str, An
         message = f"matches more than {limits.EACH_ITEMS:,} files"
         listing.problems.append(listing.entry.placed.problem(message, "Split the work.", ["each"]))
         return []
-    return [(one["item"]["path"], one) for one in _chained(list(items.values()), None)]
+    return [(variables["item"]["path"], variables) for variables in _item_variables(list(items.values()), None)]
 
 
-def _chained(items: list[Any], parent: object) -> list[dict[str, Any]]:
+def _item_variables(items: list[Any], parent: object) -> list[Variables]:
     pairs = zip(items, [None, *items], strict=False)
     return [{"item": item, "previous": previous, "parent": parent} for item, previous in pairs]
 
 
 @contextmanager
-def _noting(unit: Unit) -> Iterator[None]:
-    """What is wrong with one unit holds back only that unit."""
+def _noting_failure(unit: Unit) -> Iterator[None]:
+    """Note a missing file or a mistake in the unit itself, so that it holds back only that unit."""
     try:
         yield
-    except MissingFile as lack:
-        unit.lacks = unit.lacks or lack.path
-        unit.needs.add(lack.path)
-        unit.patterns.add(lack.path)
+    except MissingFile as missing:
+        unit.lacks = unit.lacks or missing.path
+        unit.needs.add(missing.path)
+        unit.patterns.add(missing.path)
     except BadInput as error:
         unit.problems += error.causes
+
+
+class _Filler:
+    """Fills in one unit's templates, and notes in `lookups` all that this reads."""
+
+    def __init__(self, unit: Unit, variables: Variables, expansion: Expansion, lookups: _Lookups) -> None:
+        self._unit, self._placed, self._expansion, self._lookups = unit, unit.entry.placed, expansion, lookups
+        self._variables = {**variables, "value": self._value, "values": self._values, "ids": _ids}
+        self._fetched: dict[str, tuple[Content, Selection]] = {}  # What `value` has returned, by its reference.
+        unit.inputs = {name: variables[name] for name in unit.entry.agent.inputs if variables.get(name) is not None}
+
+    def fill_writes(self) -> None:
+        unit = self._unit
+        unit.writes = [path for one in self._placed.each("writes") if (path := self._reference(one)[0])]
+        if isinstance(unit.entry, Step) and not unit.writes:
+            raise BadInput(self._placed.problem("'writes' comes out empty", "Name a file.", ["writes"]))
+        if "notes" in self._placed.value and (path := self._reference(self._placed.at("notes"))[0]):
+            unit.writes.append(path)
+            unit.notes = path
+
+    def fill_the_rest(self) -> None:
+        unit, entry = self._unit, self._unit.entry
+        self._fill_shown_files()
+        if entry.get("task"):
+            with _blaming(self._placed.at("task")):
+                unit.task = templates.render(entry.get("task"), self._variables).strip()
+        if isinstance(entry, Step):
+            unit.schema = self._schema(entry.schema) if entry.schema else None
+            unit.checks = [self._check(one, kind) for one in self._placed.each("checks") for kind in one.value]
+        elif isinstance(entry, Gate):
+            self._amend_rubric()
+            unit.app = self._app(entry.view) if entry.view else None
+
+    def _fill_shown_files(self) -> None:
+        unit = self._unit
+        wanted = {key: [(one, *self._reference(one)) for one in self._placed.each(key)] for key in ("judges", "reads")}
+        # Every need is noted here, before the first missing file ends the filling.
+        paths = {key: [self._paths(path) for _, path, _ in wanted[key]] for key in wanted}
+        unit.will_judge = [path for matched in paths["judges"] for path in matched]
+        unit.folders = [path for _, path, _ in wanted["judges"] if path.endswith("/")]
+        seen = set(unit.writes)
+        for key, into in (("judges", unit.judged), ("reads", unit.reads)):
+            for (placed, _, selector), matched in zip(wanted[key], paths[key], strict=True):
+                for path in matched:
+                    shown = None if path in seen else self._shown(placed, path, selector)
+                    if shown and shown.label not in seen:
+                        seen.add(shown.label)
+                        is_read_whole = key == "reads" and shown.part is None
+                        into.append(replace(shown, digest=shown.content.shown_digest) if is_read_whole else shown)
+        if isinstance(unit.entry, Gate) and not unit.judged:
+            for folder in (folder for folder in unit.folders if folder in self._folders()):
+                raise MissingFile(folder)
+            raise BadInput(self._placed.problem("there is no file to judge", "Check the pattern.", ["judges"]))
+
+    def _amend_rubric(self) -> None:
+        """Lay the criteria from files over the gate's own. A file that has no such field amends nothing."""
+        for pattern, selector in map(self._reference, self._placed.each("criteria")):
+            for content in map(self._require, self._paths(pattern)):
+                if content.text is None:
+                    hint = "Save it as plain text, in UTF-8."
+                    raise BadInput(Problem(content.path, None, "is not a text file", hint))
+                for found in select(Selection(content.data), selector, strict=False):
+                    wrong = [
+                        replace(one, where=(*found.where, *one.where)) for one in find_violations(found.value, CRITERIA)
+                    ]
+                    if wrong:
+                        raise BadInput(
+                            *(Problem(content.path, content.line(f.where), f.message, f.hint) for f in wrong)
+                        )
+                    self._unit.amended = self._unit.rubric.amended(found.value)
+
+    def _app(self, view: str) -> App:
+        with _blaming(placed := self._placed.at("app")):
+            build, start = (
+                templates.render_pieces(placed.value.get(key, ""), self._variables) for key in ("build", "start")
+            )
+        return App(self._reference(self._placed.each("judges")[0])[0], build, start, view)
+
+    def _reference(self, placed: Located) -> tuple[str, str]:
+        """Fill in a reference, and return its path and its selector. A value can add no pattern, and no way out."""
+        with _blaming(placed):
+            pieces = templates.render_pieces(placed.value, self._variables)
+        path, _, selector = "".join(pieces).strip().partition("#")
+        unsafe = [value for value in pieces[1::2] if re.search(r"[*?#\[\]]|(^|/)\.\.(/|$)", value)]
+        if unsafe or (path and not normalize_path(path)):
+            hint = "Build paths from ids, which are always safe."
+            raise BadInput(placed.problem(f"'{(unsafe or [path])[0][:80]}' cannot be part of a path", hint))
+        return (normalize_path(path) or "") if path else "", selector
+
+    def _paths(self, path: str) -> list[str]:
+        """Return the files that a path or a pattern names, and note that the unit needs them."""
+        paths = [path] if path else []
+        if is_glob(path):
+            paths = self._lookups.patterns[path] = self._expansion.matching(path)
+            self._unit.patterns.add(path)
+            self._unit.needs.update(folder for folder in self._folders() if globs_overlap(path, folder))
+        self._unit.needs.update(set(paths) - set(self._unit.writes))
+        return paths
+
+    def _folders(self) -> list[str]:
+        self._lookups.folders = list(self._expansion.folders)
+        return self._lookups.folders
+
+    def _require(self, path: str) -> Content:
+        content = self._lookups.files[path] = self._expansion.files.get(path)
+        if content is None:
+            raise MissingFile(path)
+        return content
+
+    def _shown(self, placed: Located, path: str, selector: str) -> ShownFile:
+        content, shared = self._require(path), not is_per_item(placed.value)
+        is_named = not is_glob(without_templates(placed.value).partition("#")[0])
+        if is_named and not content.is_image and content.words() is None:
+            raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
+        if not selector:
+            return ShownFile.whole(content, shared)
+        with _blaming(placed, path):
+            text = content.part(selector)
+        return ShownFile(f"{path}#{selector}", content, text, digest(text), shared)
+
+    def _select(self, reference: str, strict: bool) -> list[Selection]:
+        path, _, selector = str(reference).partition("#")
+        if not (plain := normalize_path(path)):
+            raise ValueError(f"'{reference}' is not FILE#FIELD within the workspace")
+        if plain in self._unit.writes:
+            raise ValueError(f"'{path}' is this step's own file; in a check, write '#{selector}'")
+        try:
+            contents = map(self._require, self._paths(plain))
+            return [found for content in contents for found in select(Selection(content.data), selector, strict)]
+        except NoSuchField as error:
+            raise templates.TemplateError(f"{path} {error}", error.hint) from error
+
+    def _values(self, reference: str, default: Any = _REQUIRED) -> Any:
+        """The template function `values`."""
+        found = flatten(self._select(reference, default is _REQUIRED))
+        return [one.value for one in found] if found or default is _REQUIRED else default
+
+    def _value(self, reference: str, default: Any = _REQUIRED) -> Any:
+        """The template function `value`."""
+        found = self._select(reference, default is _REQUIRED)
+        if not found and default is _REQUIRED:
+            raise ValueError(f"'{reference}' selects nothing")
+        if found and not is_glob(path := normalize_path(reference.partition("#")[0]) or ""):
+            self._fetched[reference] = self._require(path), found[0]
+        return found[0].value if found else default
+
+    def _schema(self, placed: Located) -> Any:
+        if placed.value is self._unit.entry.agent.output:  # A prompt's own schema is no template.
+            return placed.value
+        with _blaming(placed):
+            schema = templates.fill(placed.value, placed.templated, self._variables)
+        self._validate_filled(placed, lambda: check_schema(schema, changed=placed.templated))
+        return schema
+
+    def _validate_filled(self, placed: Located, find: Callable[[], list[Violation]]) -> None:
+        """Report what filling in its templates has spoilt. All else was validated when the workflow was loaded."""
+        if placed.templated and (found := find()):
+            raise BadInput(*(self._at_its_origin(placed, fault) for fault in found))
+
+    def _at_its_origin(self, placed: Located, fault: Violation) -> Problem:
+        """Blame the file from which a template fetched the bad value, if it did, and else the template."""
+        with suppress(LookupError, TypeError):
+            for reference, (content, found) in self._fetched.items():
+                if reference in str(placed.at(*fault.where).value):
+                    hint = f"Mend it: {placed.source.name} uses it as a {fault.where[-1]}."
+                    message = Violation(found.where, fault.problem).message
+                    return Problem(content.path, content.line(found.where), message, hint)
+        return placed.problem(fault.message, fault.hint, fault.where)
+
+    def _check(self, check: Located, kind: str) -> Check:
+        placed = check.at(kind)
+        with _blaming(placed):
+            if kind == "run":
+                return Check(kind, templates.render_pieces(placed.value, self._variables))
+            settings = copy(templates.fill(placed.value, placed.templated, self._variables))
+            self._validate_filled(check, lambda: settings_violations(kind, settings))
+            if kind == "quote":
+                settings["in"] = self._quoted_sources(settings["in"])
+            for key in (
+                key for key in COMPARED_KEYS if isinstance(settings, dict) and isinstance(settings.get(key), str)
+            ):
+                if "#" not in settings[key]:
+                    hint = "Write '#field' for this file, 'FILE#field' for another, or a list or a number."
+                    raise templates.TemplateError(f"'{settings[key][:80]}' selects nothing", hint, where=[key])
+                if not settings[key].startswith("#"):
+                    settings[key] = ComparedValues(self._values(settings[key]), settings[key])
+        return Check(kind, settings)
+
+    def _quoted_sources(self, given: str | list[str]) -> dict[str, str]:
+        """Return a `quote` check's sources with their digests, so that it runs again when one of them changes."""
+        found: dict[str, str] = {}
+        for place in [given] if isinstance(given, str) else given:
+            if place.startswith("#"):
+                found[place] = ""
+            elif (plain := normalize_path(place)) and "#" not in plain:
+                found |= {path: self._require(path).digest for path in self._paths(plain)}
+            else:
+                raise ValueError(f"'{place}' is neither a file or pattern within the workspace, nor '#field'")
+        return found
+
+
+def _ids(prefix: str, count: int) -> list[str]:
+    """The template function `ids`."""
+    if not isinstance(count, int) or not 0 < count <= limits.EACH_ITEMS:
+        raise ValueError(f"ids() counts from 1 to at most {limits.EACH_ITEMS:,}, and was given {count!r}")
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+@contextmanager
+def _blaming(placed: Located, path: str = "") -> Iterator[None]:
+    """Report a failure to fill in a template as a mistake at its line of the workflow."""
+    try:
+        yield
+    except templates.TemplateError as mistake:
+        raise BadInput(placed.problem(mistake.message, mistake.hint, mistake.where)) from mistake
+    except NoSuchField as error:
+        raise BadInput(placed.problem(f"{path} {error}", error.hint)) from error
+    except ValueError as error:
+        raise BadInput(placed.problem(str(error), "Mend the reference.")) from error

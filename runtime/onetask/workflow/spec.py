@@ -17,7 +17,7 @@ from onetask.errors import BadInput, Problem
 from onetask.library import templates
 from onetask.library.prompt import Prompt
 from onetask.project.files import storable
-from onetask.project.paths import glob_matches
+from onetask.project.paths import glob_matches, globs_overlap
 from onetask.project.source import KeyPath, Source
 from onetask.sandbox import Network
 from onetask.schema import Schema, object_schema
@@ -26,196 +26,10 @@ from onetask.store.verdicts import SCORE, Rubric
 from onetask.tools.grant import Grant
 
 BROWSER_VIEW, SCREENSHOT_VIEW, CODE_VIEW = VIEWS = ("playwright", "screenshot", "code-only")
-ITERATION_NUMBER = "NNN"  # an iteration's, in the name of a report
+ITERATION_NUMBER = "NNN"  # It stands for an iteration's number in the name of a report.
 ITEM_NAMES = ("item", "previous", "parent")
 FUNCTION_NAMES = ("value", "values", "ids")
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
-
-
-@dataclass(frozen=True)
-class Located:
-    """A value, and where it stands in its file."""
-
-    source: Source
-    where: tuple[str | int, ...]
-    value: Any
-
-    def at(self, *steps: str | int) -> Located:
-        if steps not in self._below:
-            value = self.value
-            for step in steps:
-                value = value[step]
-            self._below[steps] = Located(self.source, (*self.where, *steps), value)
-        return self._below[steps]
-
-    @cached_property
-    def _below(self) -> dict[tuple[str | int, ...], Located]:
-        return {}
-
-    @cached_property
-    def templated(self) -> list[KeyPath]:
-        """Where the templates are within it. Every item of an entry asks."""
-        return list(templates.find_templates(self.value))
-
-    def each(self, key: str) -> list[Located]:
-        """The members under a key that holds one value or a list of them."""
-        given = self.value.get(key, [])
-        return [self.at(key, index) for index in range(len(given))] if isinstance(given, list) else [self.at(key)]
-
-    def problem(self, message: str, hint: str = "", below: KeyPath = ()) -> Problem:
-        return self.source.problem((*self.where, *below), message, hint)
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    name: str
-    milestone: str
-    placed: Located
-    agent: Prompt
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self.placed.value.get(key, default)
-
-    @property
-    def network(self) -> Network:
-        return cast(Network, self.get("network", False))
-
-    def pattern(self, reference: Located) -> str:
-        return pattern_of(reference.value, self.get("each", ""))
-
-    @cached_property
-    def shown(self) -> list[Located]:
-        """Every file reference that it waits for."""
-        return [one for key in ("each", "reads", "judges", "criteria") for one in self.placed.each(key)]
-
-    @cached_property
-    def write_patterns(self) -> list[str]:
-        return [self.pattern(one) for key in ("writes", "notes") for one in self.placed.each(key)]
-
-    @cached_property
-    def judge_patterns(self) -> list[str]:
-        return [self.pattern(one) for one in self.placed.each("judges")]
-
-
-@dataclass(frozen=True, eq=False)
-class Step(Entry):
-    schema: Located | None
-    grant: Grant
-    reply_requires: tuple[str, ...] = ()  # fields that a model must give, though a stored file may lack them
-
-    @cached_property
-    def is_one_file(self) -> bool:
-        return len(self.write_patterns) == 1 and not self.write_patterns[0].endswith("/")
-
-    @property
-    def uses_tools(self) -> bool:
-        """Else its reply is the file. Many an agent has a shell only to look around, and answers with its work."""
-        return self.grant.writes_files or (self.grant.writes_by_shell and not self.is_one_file)
-
-    @property
-    def attempts(self) -> int:
-        return int(self.get("attempts", 3))
-
-    @cached_property
-    def varying(self) -> list[KeyPath]:
-        """The rules of its schema that differ between its items."""
-        return [*varying_rules(self.schema.value, is_per_item)] if self.schema and self.get("each") else []
-
-
-@dataclass(frozen=True, eq=False)
-class Gate(Entry):
-    rubric: Rubric  # a unit's may be amended by a file
-    is_committed: bool = False  # it judges the workflow's repository
-    flags: Mapping[str, str] = field(default_factory=dict)  # by key, those that set it
-
-    @property
-    def plateau(self) -> int:
-        return int(self.get("plateau", 0))
-
-    @property
-    def iterates(self) -> bool:
-        """Whether its rounds are one series of scored tries, in which every turn of the writer counts."""
-        return bool(self.is_committed or self.plateau or self.get("app") or self.get("reports"))
-
-    @property
-    def view(self) -> str | None:
-        """How its judge meets the app, if it has one."""
-        return self.get("app").get("view", BROWSER_VIEW) if self.get("app") else None
-
-    @property
-    def rounds(self) -> int:
-        return int(self.get("rounds", 3))
-
-    @property
-    def passes(self) -> int:
-        return int(self.get("passes", 1))
-
-    @property
-    def human(self) -> str:
-        return str(self.get("human", "on-fail"))
-
-
-@dataclass(frozen=True)
-class RepositorySpec:
-    """The folder that a workflow keeps in git."""
-
-    folder: str
-    ignore: Sequence[str] = ()
-    clone: str = ""  # a repository's path from the project
-    clone_option: str | None = None
-
-
-@dataclass(frozen=True)
-class Workflow:
-    name: str
-    options: Schema
-    milestones: list[str]
-    entries: list[Entry]  # each after the writers of what it reads
-    repository: RepositorySpec | None = None
-    left_out: Sequence[tuple[Entry, str | None]] = ()  # by `when`, each with the option that decides it
-    has_settings: bool = False  # whether it would be read otherwise with other options
-
-    def holds_code(self, path: str) -> bool:
-        apps = (pattern for entry in self.entries if entry.get("app") for pattern in entry.judge_patterns)
-        return any(
-            glob_matches(folder, path) for folder in (*apps, *([self.repository.folder] if self.repository else ()))
-        )
-
-    def up_to(self, milestone: str | None) -> list[str]:
-        if milestone is None:
-            return self.milestones
-        if milestone not in self.milestones:
-            listing = f"Its milestones are {', '.join(self.milestones)}."
-            raise BadInput(f"The workflow '{self.name}' has no milestone '{milestone}'. {listing}")
-        return self.milestones[: self.milestones.index(milestone) + 1]
-
-
-@lru_cache(maxsize=1024)
-def pattern_of(reference: str, each: str = "") -> str:
-    """A pattern for every file that a templated reference could name, in an entry that runs over `each`."""
-    if re.search(r"\{%-?\s*el", reference):
-        return "**"
-    source = each.partition("#")[0]
-    places = {"parent.folder": posixpath.dirname(source) or ".", "parent.path": source}
-    places |= {} if "#" in each else {"item.path": source}
-    plain = re.sub(r"\{%.*?%\}", "", reference, flags=re.S)
-    plain = re.sub(r"\{\{(.*?)\}\}", lambda found: places.get(found[1].strip(), "*"), plain, flags=re.S)
-    return re.sub(r"^(\./)+", "", plain.partition("#")[0].strip())
-
-
-def without_templates(reference: str) -> str:
-    """The author's own marks, with a plain letter where each template tag stood."""
-    return re.sub(r"(?s)\{[{%].*?[}%]\}", "x", reference)
-
-
-def is_per_item(template: object) -> bool:
-    """Whether it may come out differently for each item."""
-    return bool(_PER_ITEM.search(str(template)))
-
-
-def flag_of(option: str) -> str:
-    return f"--{option.replace('_', '-')}"
-
 
 _TEXT = {"type": "string", "minLength": 1}
 _PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
@@ -249,6 +63,7 @@ GATE_SCHEMA = object_schema(
     rounds=_COUNT,
     passes=_COUNT,
     threshold=SCORE,
+    iterate={"type": "boolean"},
     plateau=_COUNT,
     criteria=_TEXT,
     app=object_schema("start", build=_TEXT, start=_TEXT, view={"enum": list(VIEWS)}),
@@ -262,13 +77,231 @@ WORKFLOW_SCHEMA = object_schema(
     repository=object_schema(
         "folder", folder=_TEXT, ignore={"type": "array", "items": _TEXT}, clone={"type": "string"}
     ),
-    shared={},  # a place for YAML anchors
+    shared={},  # This is a place for YAML anchors.
     milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
 )
 
 
+@dataclass(frozen=True)
+class Located:
+    """A value from a YAML file with its place there, so that an error can name the line."""
+
+    source: Source
+    where: tuple[str | int, ...]
+    value: Any
+    _members: dict[str | int, Located] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def at(self, *keys: str | int) -> Located:
+        """Return the member that these keys and indexes lead to."""
+        placed = self
+        for key in keys:
+            if key not in placed._members:
+                placed._members[key] = Located(self.source, (*placed.where, key), placed.value[key])
+            placed = placed._members[key]
+        return placed
+
+    def each(self, key: str) -> list[Located]:
+        """Return the members under a key that holds one value or a list of them."""
+        given = self.value.get(key, [])
+        return [self.at(key, index) for index in range(len(given))] if isinstance(given, list) else [self.at(key)]
+
+    @cached_property
+    def templated(self) -> list[KeyPath]:
+        """The places within it that hold templates."""
+        return list(templates.find_templates(self.value))
+
+    def problem(self, message: str, hint: str = "", below: KeyPath = ()) -> Problem:
+        return self.source.problem((*self.where, *below), message, hint)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A step or a gate as the workflow file states it, with its templates not yet filled in."""
+
+    name: str
+    milestone: str
+    placed: Located
+    agent: Prompt
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.placed.value.get(key, default)
+
+    @property
+    def network(self) -> Network:
+        return cast(Network, self.get("network", False))
+
+    def pattern(self, reference: Located) -> str:
+        """Return a pattern for every file that one of its references could name."""
+        return pattern_of(reference.value, self.get("each", ""))
+
+    @cached_property
+    def shown(self) -> list[Located]:
+        """Its references to the files that it needs."""
+        return [one for key in ("each", "reads", "judges", "criteria") for one in self.placed.each(key)]
+
+    @cached_property
+    def write_patterns(self) -> list[str]:
+        return [self.pattern(one) for key in ("writes", "notes") for one in self.placed.each(key)]
+
+    @cached_property
+    def judge_patterns(self) -> list[str]:
+        return [self.pattern(one) for one in self.placed.each("judges")]
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Entry):
+    """An entry in which an agent writes files."""
+
+    schema: Located | None
+    grant: Grant
+    reply_requires: tuple[str, ...] = ()  # Fields that a model must give, though a stored file may lack them.
+
+    @cached_property
+    def is_one_file(self) -> bool:
+        return len(self.write_patterns) == 1 and not self.write_patterns[0].endswith("/")
+
+    @property
+    def uses_tools(self) -> bool:
+        """True if the agent writes its output with tools. If false, its reply is saved as the output."""
+        return self.grant.writes_files or (self.grant.writes_by_shell and not self.is_one_file)
+
+    @property
+    def attempts(self) -> int:
+        return int(self.get("attempts", 3))
+
+    @cached_property
+    def varying(self) -> list[KeyPath]:
+        """The rules of its schema that differ between its items."""
+        return [*varying_rules(self.schema.value, is_per_item)] if self.schema and self.get("each") else []
+
+
+@dataclass(frozen=True, eq=False)
+class Gate(Entry):
+    """An entry in which an agent judges files."""
+
+    rubric: Rubric  # A file may amend it: see `Unit.rubric`.
+    is_committed: bool = False  # It judges the workflow's repository.
+    flags: Mapping[str, str] = field(default_factory=dict)  # For each key that an option sets, that option's flag.
+
+    @property
+    def iterates(self) -> bool:
+        """True if its rounds are one series of scored tries, in which every turn of the writer counts."""
+        return bool(self.get("iterate", self.must_iterate))
+
+    @property
+    def must_iterate(self) -> bool:
+        """True if it has a plateau, an app or the repository, none of which works without iterations."""
+        return bool(self.plateau or self.get("app") or self.is_committed)
+
+    @property
+    def plateau(self) -> int:
+        return int(self.get("plateau", 0))
+
+    @property
+    def view(self) -> str | None:
+        """How its judge sees the app, if it has one."""
+        return self.get("app").get("view", BROWSER_VIEW) if self.get("app") else None
+
+    @property
+    def rounds(self) -> int:
+        return int(self.get("rounds", 3))
+
+    @property
+    def passes(self) -> int:
+        return int(self.get("passes", 1))
+
+    @property
+    def human(self) -> str:
+        return str(self.get("human", "on-fail"))
+
+
+@dataclass(frozen=True)
+class RepositorySpec:
+    """The folder that a workflow keeps in git. Evals hash these fields' names."""
+
+    folder: str
+    ignore: Sequence[str] = ()
+    clone: str = ""  # The path, from the project, of a repository to start from.
+    clone_option: str | None = None  # The option that gives that path, if one does.
+
+
+@dataclass(frozen=True)
+class Workflow:
+    """A workflow, as it reads with one choice of options."""
+
+    name: str
+    options: Schema  # Their defaults.
+    milestones: list[str]
+    entries: list[Entry]  # Each comes after the writers of what it reads.
+    repository: RepositorySpec | None = None
+    left_out: Sequence[tuple[Entry, str | None]] = ()  # The entries whose `when` is false, each with its option.
+    has_settings: bool = False  # It would read differently with other options.
+
+    @cached_property
+    def write_patterns(self) -> list[str]:
+        """Patterns for all that its steps write."""
+        return [pattern for entry in self.entries for pattern in entry.write_patterns]
+
+    @property
+    def uses_apps(self) -> bool:
+        """True if it has a repository or an app, and so needs `onetask.apps`."""
+        return self.repository is not None or any(entry.get("app") for entry in self.entries)
+
+    def holds_code(self, path: str) -> bool:
+        """Return whether a path is in an app or in the repository."""
+        apps = (pattern for entry in self.entries if entry.get("app") for pattern in entry.judge_patterns)
+        return any(
+            glob_matches(folder, path) for folder in (*apps, *([self.repository.folder] if self.repository else ()))
+        )
+
+    def may_repeat(self, entry: Entry) -> bool:
+        """Return whether an entry's agent may be called again for the same item, after a check or a verdict."""
+        if isinstance(entry, Gate):
+            return entry.rounds > 1
+        judged = (pattern for gate in self.entries for pattern in gate.judge_patterns)
+        return bool(entry.get("checks")) or any(
+            globs_overlap(one, own) for one in judged for own in entry.write_patterns
+        )
+
+    def up_to(self, milestone: str | None) -> list[str]:
+        """Return the milestones up to and including this one, or all of them."""
+        if milestone is None:
+            return self.milestones
+        if milestone not in self.milestones:
+            listing = f"Its milestones are {', '.join(self.milestones)}."
+            raise BadInput(f"The workflow '{self.name}' has no milestone '{milestone}'. {listing}")
+        return self.milestones[: self.milestones.index(milestone) + 1]
+
+
+@lru_cache(maxsize=1024)
+def pattern_of(reference: str, each: str = "") -> str:
+    """Return a pattern for every file that a templated reference could name, in an entry that runs over `each`."""
+    if re.search(r"\{%-?\s*el", reference):
+        return "**"
+    source = each.partition("#")[0]
+    places = {"parent.folder": posixpath.dirname(source) or ".", "parent.path": source}
+    places |= {} if "#" in each else {"item.path": source}
+    plain = re.sub(r"\{%.*?%\}", "", reference, flags=re.S)
+    plain = re.sub(r"\{\{(.*?)\}\}", lambda found: places.get(found[1].strip(), "*"), plain, flags=re.S)
+    return re.sub(r"^(\./)+", "", plain.partition("#")[0].strip())
+
+
+def without_templates(reference: str) -> str:
+    """Return a reference with a plain letter in place of each template tag."""
+    return re.sub(r"(?s)\{[{%].*?[}%]\}", "x", reference)
+
+
+def is_per_item(template: object) -> bool:
+    """Return whether a template may come out differently for each item."""
+    return bool(_PER_ITEM.search(str(template)))
+
+
+def flag_of(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
 def option_value(name: str, value: str, default: object) -> object:
-    """Of its default's type. With no default, a plain whole number is a number and all else is text."""
+    """Convert typed text to the type of an option's default. With no default, only a whole number is converted."""
     if default is None and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value):
         return int(value)
     if not isinstance(default, bool | int | float):

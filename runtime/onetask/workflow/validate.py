@@ -1,4 +1,8 @@
-"""Finds the mistakes in a workflow or a whole project before any call is paid for."""
+"""Finds the mistakes in a workflow or a whole project before any call is paid for.
+
+Many mistakes show only when a template meets the data of an earlier step. So a workflow is expanded here over example
+files, which are made from the steps' schemas.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,6 @@ from typing import Any
 
 from onetask.agent import Session
 from onetask.checks import file_problems
-from onetask.engine.prepare import warn_of_shadows
 from onetask.errors import BadInput, Problem, nearest, suggest
 from onetask.events import Warned
 from onetask.library import Library, copies
@@ -34,43 +37,18 @@ _ABOUT_AN_EXAMPLE = re.compile(
 )
 
 
-class _Unknown(Content):
-    """A file that will exist, but whose data cannot be foreseen."""
-
-    @property
-    def data(self) -> Any:
-        raise MissingFile(self.path)
-
-
-class _Stage:
-    def __init__(self, given: Files | None, written: Sequence[str]) -> None:
-        self.made: dict[str, Content] = {}
-        self._given, self._written = given, written
-        self._names = [name for name in (given.names() if given else ()) if not self._is_written(name)]
-
-    def names(self) -> Sequence[str]:
-        return self._names
-
-    def get(self, path: str) -> Content:
-        real = self._given.get(path) if self._given and not self._is_written(path) else None
-        return self.made.get(path) or real or _Unknown(path, b"")
-
-    def _is_written(self, path: str) -> bool:
-        return path != BRIEF and any(glob_matches(pattern, path) for pattern in self._written)
-
-
 def validate_workflow(
     workflow: Workflow, options: Mapping[str, Any], given: Files | None, present: Sequence[str] = ()
 ) -> None:
-    """`given` is the workspace of a run. Without one, a path is a mistake only if it is not among the files that are
-    `present` in any workspace, and looks like a slip.
+    """Raise BadInput with the mistakes that a run would meet in the workspace whose files are `given`.
+
+    With no workspace, a path is a mistake only if it looks like a slip, and is not `present` in any workspace.
     """
-    written = [pattern for entry in workflow.entries for pattern in entry.write_patterns]
-    stage, numbers = _Stage(given, written), itertools.count()
-    problems: list[Problem | str] = [*_unwritten(workflow, written, given, given.names() if given else present)]
-    problems += _missing_program(workflow, written, given) if given else ()
-    for unit in Expansion(workflow, options, stage).units():
-        problems += [_at_its_cause(unit, problem, stage) for problem in unit.problems]
+    files, numbers = _ExampleFiles(workflow, given), itertools.count()
+    problems: list[Problem | str] = [*_missing_files(workflow, given, given.names() if given else present)]
+    problems += _missing_program(workflow, given) if given else ()
+    for unit in Expansion(workflow, options, files).units():
+        problems += [files.blame(unit, problem) for problem in unit.problems]
         if not unit.is_whole or unit.is_list:
             continue
         with collecting(problems):
@@ -78,25 +56,50 @@ def validate_workflow(
         if unit.schema:
             with collecting(problems):
                 path = unit.writes[0]
-                stage.made[path] = Content(path, serialize(path, example_data(unit.schema, numbers)).encode())
-                _try_checks(unit, stage.made[path])
-    certain = [one for one in problems if isinstance(one, Problem) and not _is_doubtful(one, stage)]
-    if certain:
-        raise BadInput(*{(one.file, one.line): one for one in certain}.values())
+                files.examples[path] = Content(path, serialize(path, example_data(unit.schema, numbers)).encode())
+                _try_checks(unit, files.examples[path])
+    if certain := [problem for problem in problems if isinstance(problem, Problem) and not files.is_doubtful(problem)]:
+        raise BadInput(*{(problem.file, problem.line): problem for problem in certain}.values())
 
 
-def _is_doubtful(problem: Problem, stage: _Stage) -> bool:
-    return problem.file not in stage.names() and bool(_ABOUT_AN_EXAMPLE.search(f"{problem.message} {problem.hint}"))
+class _UnknownFile(Content):
+    """A file that will exist, but whose data cannot be foreseen."""
+
+    @property
+    def data(self) -> Any:
+        raise MissingFile(self.path)
 
 
-def _at_its_cause(unit: Unit, problem: Problem | str, stage: _Stage) -> Problem | str:
-    """An example's fault is the fault of the line that asked for a list there."""
-    if not (isinstance(problem, Problem) and problem.file in stage.made):
-        return problem
-    return unit.entry.placed.problem(f"by its schema: {problem.message}", problem.hint, ["each"])
+class _ExampleFiles:
+    """A workspace's own files, with examples in place of those that steps write."""
+
+    def __init__(self, workflow: Workflow, given: Files | None) -> None:
+        self.examples: dict[str, Content] = {}
+        self._given, self._written = given, workflow.write_patterns
+        self._names = [name for name in (given.names() if given else ()) if not self._is_written(name)]
+
+    def names(self) -> Sequence[str]:
+        return self._names
+
+    def get(self, path: str) -> Content:
+        real = self._given.get(path) if self._given and not self._is_written(path) else None
+        return self.examples.get(path) or real or _UnknownFile(path, b"")
+
+    def blame(self, unit: Unit, problem: Problem | str) -> Problem | str:
+        """Move a problem in an example file to the line of the workflow that asked for a list there."""
+        if not (isinstance(problem, Problem) and problem.file in self.examples):
+            return problem
+        return unit.entry.placed.problem(f"by its schema: {problem.message}", problem.hint, ["each"])
+
+    def is_doubtful(self, problem: Problem) -> bool:
+        return problem.file not in self._names and bool(_ABOUT_AN_EXAMPLE.search(f"{problem.message} {problem.hint}"))
+
+    def _is_written(self, path: str) -> bool:
+        return path != BRIEF and any(glob_matches(pattern, path) for pattern in self._written)
 
 
 def _try_checks(unit: Unit, content: Content) -> None:
+    """Raise BadInput if a check selects a field that the step's schema does not have."""
     places = [one.at(kind) for one in unit.entry.placed.each("checks") for kind in one.value]
     for placed, check in zip(places, unit.checks, strict=True):
         try:
@@ -105,12 +108,12 @@ def _try_checks(unit: Unit, content: Content) -> None:
             raise BadInput(placed.problem(f"by its schema, the file {error}", error.hint)) from error
 
 
-def _unwritten(
-    workflow: Workflow, written: Sequence[str], given: Files | None, present: Sequence[str]
-) -> Iterator[Problem]:
-    known = {BRIEF: BRIEF} | {e.pattern(o): o.value for e in workflow.entries for o in e.placed.each("writes")}
+def _missing_files(workflow: Workflow, given: Files | None, present: Sequence[str]) -> Iterator[Problem]:
+    """Yield a problem for each file that an entry needs, but that no step writes and no workspace has."""
+    known = {BRIEF: BRIEF}
+    known |= {entry.pattern(one): one.value for entry in workflow.entries for one in entry.placed.each("writes")}
     for shown, pattern in ((one, entry.pattern(one)) for entry in workflow.entries for one in entry.shown):
-        if pattern in (BRIEF, SOURCES) or any(globs_overlap(pattern, one) for one in written):
+        if pattern in (BRIEF, SOURCES) or any(globs_overlap(pattern, one) for one in workflow.write_patterns):
             continue
         if (given and given.get(pattern)) or any(glob_matches(pattern, name) for name in present):
             continue
@@ -126,52 +129,50 @@ def _unwritten(
             yield shown.problem(f"no step writes '{shown.value}', and the workspace has no such file", hint)
 
 
-def _missing_program(workflow: Workflow, written: Sequence[str], given: Files) -> Iterator[Problem]:
-    """Only the first command can be known to lack its program: any command may build one for the next."""
+def _missing_program(workflow: Workflow, given: Files) -> Iterator[Problem]:
+    """Yield a problem if the first `run` check lacks its program. Any command may build one for the next."""
     commands = [one for entry in workflow.entries for one in entry.placed.each("checks") if "run" in one.value]
-    program = re.match(r"\s*\./(\w[\w.-]*)(\s|$)", commands[0].value["run"]) if commands else None
-    if program and program[1] not in given.names() and not any(glob_matches(one, program[1]) for one in written):
+    found = re.match(r"\s*\./(\w[\w.-]*)(\s|$)", commands[0].value["run"]) if commands else None
+    if (
+        found
+        and found[1] not in given.names()
+        and not any(glob_matches(one, found[1]) for one in workflow.write_patterns)
+    ):
         hint = "A command starts in the workspace; put it there."
-        yield commands[0].problem(f"the workspace has no program ./{program[1]}", hint)
+        yield commands[0].problem(f"the workspace has no program ./{found[1]}", hint)
 
 
 def validate_project(session: Session) -> tuple[list[Problem | str], list[Problem]]:
-    """The mistakes, and the warnings."""
-    library = session.library
+    """Return the mistakes in a project's prompts, schemas and workflows, and the warnings. None hides another."""
+    library, project = session.library, session.project
     problems: list[Problem | str] = []
     warnings: list[Problem] = []
     session.sink = lambda event: warnings.append(event.problem) if isinstance(event, Warned) else None
     for name in library.prompt_names():
         with collecting(problems):
-            _vet_agent(session, library.prompt(name))
-    for skill in library.skills.by_name.values():
-        warnings += skill.flaws if skill.is_offered else ()
+            _validate_agent(session, library.prompt(name))
+    warnings += [flaw for skill in library.skills.by_name.values() if skill.is_offered for flaw in skill.flaws]
     for agent in library.subagents.values():
-        with suppress(BadInput):  # other tools' files get only warnings
-            _vet_agent(session, agent)
+        with suppress(BadInput):  # Other tools' files get only warnings.
+            _validate_agent(session, agent)
     warnings += [*library.skills.unreadable, *library.unreadable]
     for name in library.files():
         if name.startswith("schemas/") and name.endswith((".yaml", ".yml", ".json")):
             with collecting(problems):
                 source = library.source(name)
-                if found := check_schema(source.load(), templated=True):
-                    raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
-    present = [
-        path
-        for name in session.project.workspace_names()
-        for path in walk_files(session.project.workspace(name).folder)
-    ]
+                found = check_schema(source.load(), templated=True)
+                problems += [source.problem(fault.where, fault.message, fault.hint) for fault in found]
+    present = [path for name in project.workspace_names() for path in walk_files(project.workspace(name).folder)]
     for name in library.workflow_names():
         with collecting(problems):
             workflow = load_workflow(library, name)
-            for entry in workflow.entries:  # some are kept outside prompts/
-                _vet_agent(session, entry.agent)
-            warn_of_shadows(session, workflow)
-            validate_workflow(
-                workflow, {name: "x0" for name, default in workflow.options.items() if default is None}, None, present
-            )
-    with suppress(BadInput):  # a workflow that cannot be read has been reported
-        warnings += _stray_steps(library)
+            for entry in workflow.entries:  # Some agents are kept outside prompts/.
+                _validate_agent(session, entry.agent)
+            warn_of_shadowed_agents(session, workflow)
+            required = {option: "x0" for option, default in workflow.options.items() if default is None}
+            validate_workflow(workflow, required, None, present)
+    with suppress(BadInput):  # A workflow that cannot be read has been reported.
+        warnings += _unknown_steps_in_skills(library)
     with collecting(problems):
         library.vet_messages()
     with collecting(problems):
@@ -179,23 +180,29 @@ def validate_project(session: Session) -> tuple[list[Problem | str], list[Proble
     return list(dict.fromkeys(problems)), list(dict.fromkeys(warnings))
 
 
-def _stray_steps(library: Library) -> Iterator[Problem]:
-    if skills := [one for one in library.skills.by_name.values() if one.is_offered and one.steps]:
-        known = [
-            f"{name}/{one.name}" for name in library.workflow_names() for one in load_workflow(library, name).entries
-        ]
+def warn_of_shadowed_agents(session: Session, workflow: Workflow) -> None:
+    """Warn of each of a workflow's agents whose name another file has too."""
+    for name in dict.fromkeys(entry.get("agent") for entry in workflow.entries):
+        if name and (shadowed := session.library.shadowed(name)):
+            session.warn(shadowed)
+
+
+def _unknown_steps_in_skills(library: Library) -> Iterator[Problem]:
+    if skills := [skill for skill in library.skills.by_name.values() if skill.is_offered and skill.steps]:
+        workflows = (load_workflow(library, name) for name in library.workflow_names())
+        known = [f"{workflow.name}/{entry.name}" for workflow in workflows for entry in workflow.entries]
         for skill, step in ((one, name) for one in skills for name in one.steps if name not in known):
             file = library.project.name_of(skill.folder / "SKILL.md")
             yield Problem(file, 1, f"it names the step '{step}', which no workflow has", suggest(step, known))
 
 
-def _vet_agent(session: Session, agent: Prompt) -> None:
+def _validate_agent(session: Session, agent: Prompt) -> None:
     grant = session.grant_of(agent)
     session.model_for(agent, None)
     skills_of(agent, grant, session.library, session.warn)
     try:
         session.kit.servers_of(agent, grant)
-    except BadInput as error:  # a variable may be set only where the agent runs
+    except BadInput as error:  # A variable may be set only where the agent runs.
         for problem in (cause for cause in error.causes if isinstance(cause, Problem)):
             session.warn(problem)
     if "criteria" in agent.header.values:
