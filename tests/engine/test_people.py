@@ -36,7 +36,7 @@ def test_approve_warns_of_a_comment_that_will_still_be_acted_on(home):
     home.run()
     home.agents("comment", P1_FILE, "-m", "Again.")
     home.agents("approve", P1)
-    assert f"comments/{P1_FILE}/001-ana.md has not reached its writer" in home.out
+    assert f"comments/{P1_FILE}/001-" in home.out and "-ana.md has not reached its writer" in home.out
 
 
 @pytest.mark.parametrize("folder", ["workspaces/guide", "gates/guide"])

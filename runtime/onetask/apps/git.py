@@ -170,7 +170,8 @@ class GitFolder:
             (scratch / "in").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in given))
             area = Area(self.folder, self.workspace.project.root, Writable([self.folder, scratch, *also]))
             values = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index", "LC_ALL": "C"}
-            whole = f'set -e; git() {{ {shlex.join(_git_command(_OWN_SETTINGS))} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
+            git = shlex.join(_git_command(_OWN_SETTINGS))
+            whole = f'set -e; git() {{ {git} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
             command = shell.start(
                 [sandbox.shell_program(), "-c", whole, str(scratch), *arguments], area, KEPT_BYTES, values
             )
