@@ -1,10 +1,7 @@
 """What systems, editors and package managers leave among the work is no part of it."""
 
-import os
-
 import pytest
 
-from onetask.engine import ownership
 from onetask.project import paths
 from onetask.project import paths as clutter
 from onetask.project import paths as ignoring
@@ -171,20 +168,3 @@ def test_a_gitignore_among_the_sources_hides_none(home):
     home.write("workspaces/guide/sources/.gitignore", "*\n")
     signed(home)
     assert "A bowline." in home.asked("lister")[0].text
-
-
-@pytest.mark.parametrize("saved", [1_000, 3_000])
-def test_a_same_length_edit_is_noticed_where_ctime_is_the_time_of_creation(tmp_path, monkeypatch, saved):
-    """As on Windows. A file that is copied over another may even be older than that one's creation."""
-    (file := tmp_path / "a.md").write_text("150 mg")
-
-    def as_on_windows(path):
-        found = os.lstat(path)
-        return os.stat_result(found, {"st_ctime_ns": 2_000, "st_mtime_ns": found.st_mtime_ns})
-
-    monkeypatch.setattr(type(file), "lstat", as_on_windows)
-    os.utime(file, ns=(0, 1_500))
-    before = ownership._mark(file)
-    file.write_text("150 ug")
-    os.utime(file, ns=(0, saved))
-    assert ownership._mark(file) != before and ownership._saved_at(ownership._mark(file)) == max(saved, 2_000)

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 import regex
@@ -27,14 +27,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ComparedValues:
-    """What a field is compared with, and where that came from."""
+    """The values that a field is compared with, and where they came from."""
 
     values: list[Any]
     origin: str
 
 
 @dataclass(frozen=True)
-class Subject:
+class _Subject:
     """The part of a file that a check looks at: all of it, or one member of its `each`."""
 
     content: Content
@@ -61,36 +61,42 @@ class Subject:
         return Problem(self.content.path, line, f"{self.settings['field']} {message}", self.settings.get("hint", hint))
 
 
-def _same(value: Any) -> str:
+def _parts(content: Content, settings: dict[str, Any], strict: bool) -> list[Selection]:
+    """Returns what a check looks at in turn: each member of its `each`, or else the whole of the data."""
+    whole = Selection(content.data)
+    return flatten(select(whole, settings["each"], strict)) if "each" in settings else [whole]
+
+
+def _comparable(value: Any) -> str:
     return unicodedata.normalize("NFC", str(value)).strip()
 
 
-def unique(subject: Subject) -> Iterator[Problem]:
+def check_unique(subject: _Subject) -> Iterator[Problem]:
     seen = set()
     for one in subject.found:
-        if _same(one.value) in seen:
+        if _comparable(one.value) in seen:
             yield subject.problem(one, f"has '{one.value}' more than once", "Make each one different.")
-        seen.add(_same(one.value))
+        seen.add(_comparable(one.value))
 
 
-def resolve(subject: Subject) -> Iterator[Problem]:
+def check_resolve(subject: _Subject) -> Iterator[Problem]:
     among = subject.compared("among")
-    known = dict.fromkeys(map(_same, among.values))
+    known = dict.fromkeys(map(_comparable, among.values))
     for one in subject.found:
-        if _same(one.value) not in known:
+        if _comparable(one.value) not in known:
             message = f"is '{one.value}', which is not among {among.origin or 'those allowed'}"
             yield subject.problem(one, message, suggest(one.value, known))
 
 
-def cover(subject: Subject) -> Iterator[Problem]:
-    wanted, present = subject.compared("all"), {_same(one.value) for one in subject.found}
+def check_cover(subject: _Subject) -> Iterator[Problem]:
+    wanted, present = subject.compared("all"), {_comparable(one.value) for one in subject.found}
     for value in wanted.values:
-        if _same(value) not in present:
+        if _comparable(value) not in present:
             origin = f" of {wanted.origin}" if wanted.origin else ""
             yield subject.problem(subject.part, f"leaves out '{value}'{origin}", "Cover it at least once.")
 
 
-def total(subject: Subject) -> Iterator[Problem]:
+def check_sum(subject: _Subject) -> Iterator[Problem]:
     found = subject.found
     if (actual := _sum([one.value for one in found])) is None:
         yield subject.problem(found[0], "must hold only numbers", "Write each as a plain number.")
@@ -112,9 +118,9 @@ def _sum(values: list[Any]) -> float | None:
 
 
 def id_problems(content: Content, selector: str, taken: Collection[str] = ()) -> tuple[list[Selection], list[Problem]]:
-    """The items of a list that an entry runs over, and what makes their ids unfit to name files.
+    """Returns the items that an entry's `each` selects, and whatever makes their ids unfit to name files.
 
-    `taken` holds the folded ids of the same entry's items in other files.
+    `taken` holds the case-folded ids of the same entry's items in other files.
     """
     try:
         items = flatten(select(Selection(content.data), selector))
@@ -150,34 +156,44 @@ def _markdown(inline: bool) -> MarkdownIt:
     return MarkdownIt() if inline else MarkdownIt().disable("inline")
 
 
-def sections(content: Content, wanted: list[str]) -> Iterator[Problem]:
-    tokens = _markdown(inline=False).parse(content.body.text)
-    present = {_plain(tokens[index + 1].content) for index, token in enumerate(tokens) if token.type == "heading_open"}
+def check_sections(content: Content, wanted: list[str]) -> Iterator[Problem]:
+    present = {heading.text for heading in _headings(content)}
     for heading in wanted:
-        if _plain(str(heading)) not in present:
+        if _fold_heading(str(heading)) not in present:
             yield Problem(content.path, None, f"has no section '{heading}'", f"Add the heading: ## {heading}")
 
 
 def section_lines(content: Content, heading: str) -> list[str]:
-    """The lines under it that are not empty, each indented."""
-    tokens, lines = _markdown(inline=False).parse(content.body.text), content.body.text.split("\n")
-    found = [
-        (one.tag, one.map, tokens[index + 1])
-        for index, one in enumerate(tokens)
-        if one.type == "heading_open" and one.map
-    ]
-    for index, (level, (_, start), words) in enumerate(found):
-        if _plain(words.content) == _plain(heading):
-            end = next((place[0] for tag, place, _ in found[index + 1 :] if tag <= level), len(lines))
-            return [f"  {line}" for line in lines[start:end] if line.strip()]
+    """Returns the lines under a heading that are not empty, each indented."""
+    headings, lines = _headings(content), content.body.text.split("\n")
+    for index, found in enumerate(headings):
+        if found.text == _fold_heading(heading):
+            end = next((later.start for later in headings[index + 1 :] if later.level <= found.level), len(lines))
+            return [f"  {line}" for line in lines[found.end : end] if line.strip()]
     return []
 
 
-def _plain(heading: str) -> str:
+class _Heading(NamedTuple):
+    text: str  # folded for comparing
+    level: int
+    start: int  # the index of its first line
+    end: int  # the index of the line after it
+
+
+def _headings(content: Content) -> list[_Heading]:
+    tokens = _markdown(inline=False).parse(content.body.text)
+    return [
+        _Heading(_fold_heading(words.content), int(opening.tag[1]), *opening.map)
+        for opening, words in pairwise(tokens)
+        if opening.type == "heading_open" and opening.map
+    ]
+
+
+def _fold_heading(heading: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", heading).strip("*_`: ").casefold().split())
 
 
-def forbid(content: Content, patterns: list[str]) -> Iterator[Problem]:
+def check_forbid(content: Content, patterns: list[str]) -> Iterator[Problem]:
     for pattern in map(str, patterns):
         try:
             for words, line in islice(find_matches(content, pattern), _MOST_MATCHES):
@@ -187,7 +203,7 @@ def forbid(content: Content, patterns: list[str]) -> Iterator[Problem]:
 
 
 def find_matches(content: Content, pattern: str) -> Iterator[tuple[str, int]]:
-    """Each match, and its line."""
+    """Yields the text and the line of each match of a pattern."""
     text = content.text or ""
     try:
         for hit in regex.finditer(pattern, text, regex.M, timeout=limits.PATTERN_SECONDS):
@@ -197,7 +213,7 @@ def find_matches(content: Content, pattern: str) -> Iterator[tuple[str, int]]:
         raise BadInput(Problem(content.path, None, message, "Mend the pattern.")) from error
 
 
-def length(content: Content, bounds: dict[str, int]) -> Iterator[Problem]:
+def check_length(content: Content, bounds: dict[str, int]) -> Iterator[Problem]:
     words = len(content.body.text.split())
     if words < bounds.get("min", 0):
         yield Problem(content.path, None, f"has {words} words, and needs at least {bounds['min']}", "Add to it.")
@@ -209,7 +225,7 @@ def may_have_links(content: Content) -> bool:
     return bool(re.search(r"\](\((?!https?://)|:)", content.text or ""))
 
 
-def links(content: Content, exists: Callable[[str], bool]) -> Iterator[Problem]:
+def check_links(content: Content, exists: Callable[[str], bool]) -> Iterator[Problem]:
     for token in _markdown(inline=True).parse(content.body.text) if may_have_links(content) else ():
         for child in token.children or ():
             address = str(child.attrs.get("href") or child.attrs.get("src") or "")
@@ -228,27 +244,27 @@ _PIECE = regex.compile(r"(?P<part>(?<=\d)\.?[a-z]$)|(?P<gap>\s+)|(?P<mark>\W)|\w
 
 
 def is_quoted(words: str, text: str) -> bool:
-    """Whether they stand whole there, whatever the case or the kind of dash.
+    """True if the words appear whole in the text, whatever their case or kind of dash.
 
-    A.2 is not in A.21. It is in its own parts, A.2.1 and A.2b, and in the range A.1-3.
+    A.2 is not found in A.21. It is found in its own parts, A.2.1 and A.2b, and in the range A.1-3.
     """
     words, text = _fold(words).strip(), _fold(text)
-    if regex.search(rf"(?<!{_LETTER}){_loosely(words)}(?:(?<=\d)[a-z])?(?!{_LETTER})", text):
+    if regex.search(rf"(?<!{_LETTER}){_loose_pattern(words)}(?:(?<=\d)[a-z])?(?!{_LETTER})", text):
         return True
     if not (numbered := regex.fullmatch(r"(.*[.-])(\d{1,4})", words)):
         return False
-    stem = _loosely(numbered[1])
+    stem = _loose_pattern(numbered[1])
     ranges = regex.findall(rf"(?<!{_LETTER}){stem}(\d{{1,4}})(?:-| ?- ?{stem})(\d{{1,4}})(?!\d)", text)
     return any(int(first) <= int(numbered[2]) <= int(last) for first, last in ranges)
 
 
-def _loosely(words: str) -> str:
+def _loose_pattern(words: str) -> str:
     def piece(found: regex.Match[str]) -> str:
         if found["part"]:  # 7a is also written 7.A
             return rf"\.?{found[0][-1]}"
-        return (
-            _GAP if found["gap"] else f"{_GAP}{regex.escape(found[0])}{_GAP}" if found["mark"] else found[0] + _UNSEEN
-        )
+        if found["mark"]:
+            return f"{_GAP}{regex.escape(found[0])}{_GAP}"
+        return _GAP if found["gap"] else found[0] + _UNSEEN
 
     return _PIECE.sub(piece, words).removesuffix(_UNSEEN)
 
@@ -257,10 +273,13 @@ def _fold(text: str) -> str:
     return _DASHES.sub("-", unicodedata.normalize("NFKC", text)).casefold()
 
 
-def quote(
+def check_quote(
     content: Content, settings: dict[str, Any], read: Callable[[str], Content | None], strict: bool
 ) -> Iterator[Problem]:
-    """`settings['in']` has the sources' paths, and `#field` for values of this same file."""
+    """Checks that what a file cites is in its sources, since models invent codes and quotations.
+
+    `settings["in"]` has the sources' paths, and `#field` for values in this same file.
+    """
     paths = [path for path in settings["in"] if not path.startswith("#")]
     own = [place[1:] for place in settings["in"] if place.startswith("#")]
     for words, line in list(_cited(content, settings, strict)):
@@ -275,7 +294,7 @@ def _cited(content: Content, settings: dict[str, Any], strict: bool) -> Iterator
     if "field" not in settings:
         yield from dict(find_matches(content, settings["pattern"])).items()
         return
-    for one in _values(content, settings, strict and not settings.get("optional")):
+    for one in _cited_values(content, settings, strict and not settings.get("optional")):
         if "pattern" not in settings:
             yield str(one.value), content.line(one.where)
         elif isinstance(one.value, str):
@@ -283,11 +302,10 @@ def _cited(content: Content, settings: dict[str, Any], strict: bool) -> Iterator
             yield from ((words, content.line(one.where)) for words, _ in found)
 
 
-def _values(content: Content, settings: dict[str, Any], strict: bool) -> Iterator[Selection]:
+def _cited_values(content: Content, settings: dict[str, Any], strict: bool) -> Iterator[Selection]:
     if not content.path.endswith(DATA_ENDINGS):
         return
-    whole = Selection(content.data)
-    for part in flatten(select(whole, settings["each"], strict)) if "each" in settings else [whole]:
+    for part in _parts(content, settings, strict):
         if isinstance(part.value, dict) and part.value.get(settings.get("unless")) is not True:
             yield from flatten(select(part, settings["field"], strict))
 
@@ -320,7 +338,7 @@ CHECK_SCHEMA: Schema = {
     ),
     "minProperties": 1,
 }
-DATA_CHECKS = {"unique": unique, "resolve": resolve, "cover": cover, "sum": total}
+DATA_CHECKS = {"unique": check_unique, "resolve": check_resolve, "cover": check_cover, "sum": check_sum}
 _MOST_PROBLEMS = 30
 
 
@@ -333,7 +351,7 @@ class Check:
 
 
 def settings_violations(kind: str, settings: Any) -> list[Violation]:
-    """What is wrong with a check once its templates are filled."""
+    """Returns what is wrong with a check's own settings, once its templates are filled in."""
     found = find_violations({kind: settings}, CHECK_SCHEMA)
     least, most = (settings.get(key) if isinstance(settings, dict) else None for key in ("min", "max"))
     if isinstance(least, int | float) and isinstance(most, int | float) and least > most:
@@ -352,48 +370,48 @@ def file_problems(
     strict: bool,
     is_code: bool = False,
 ) -> list[Problem]:
-    """With `strict`, a check that names a field which the data lacks raises NoSuchField.
+    """Checks a file against its schema and runs its checks, except for `run`. Returns what they find.
 
-    Among code, a .json file need not be JSON: many a tool allows comments there.
+    With `strict`, a check that names a field which the data lacks raises NoSuchField. With `is_code`, a .json file need
+    not parse, since many tools allow comments there.
     """
     if content.text is None:
         return [Problem(content.path, None, "is not a text file", "Save it as UTF-8.")] if schema else []
     found: list[Problem] = []
     try:
         must_parse = schema is not None or (content.path.endswith(".json") and not is_code)
-        for fault in find_violations(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
-            found.append(Problem(content.path, content.line(fault.where), fault.message, fault.hint))
+        for violation in find_violations(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
+            found.append(Problem(content.path, content.line(violation.where), violation.message, violation.hint))
         found += [one.problem for one in (find_misreadings(content) if schema else ()) if one.is_likely][
             :_MOST_PROBLEMS
         ]
         for check in checks:
-            found += islice(_run(check, content, exists, read, strict), _MOST_PROBLEMS)
+            found += islice(_run_check(check, content, exists, read, strict), _MOST_PROBLEMS)
     except BadInput as error:
         found += [cause for cause in error.causes if isinstance(cause, Problem)]
     return found
 
 
 def depends_on_other_files(checks: Sequence[Check], contents: Sequence[Content]) -> bool:
-    """Whether these files could pass today and fail tomorrow, though they stay as they are."""
+    """True if these files could pass today and fail tomorrow without being changed, as a link can."""
     return any(check.kind == "links" for check in checks) and any(map(may_have_links, contents))
 
 
-def _run(
+def _run_check(
     check: Check, content: Content, exists: Callable[[str], bool], read: Callable[[str], Content | None], strict: bool
 ) -> Iterator[Problem]:
     match check.kind:
         case "sections":
-            yield from sections(content, check.settings)
+            yield from check_sections(content, check.settings)
         case "forbid":
-            yield from forbid(content, check.settings)
+            yield from check_forbid(content, check.settings)
         case "length":
-            yield from length(content, check.settings)
+            yield from check_length(content, check.settings)
         case "links":
-            yield from links(content, exists)
+            yield from check_links(content, exists)
         case "quote":
-            yield from quote(content, check.settings, read, strict)
+            yield from check_quote(content, check.settings, read, strict)
         case kind if kind in DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
             settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
-            whole = Selection(content.data)
-            for part in flatten(select(whole, settings["each"], strict)) if "each" in settings else [whole]:
-                yield from DATA_CHECKS[kind](Subject(content, part, settings, strict))
+            for part in _parts(content, settings, strict):
+                yield from DATA_CHECKS[kind](_Subject(content, part, settings, strict))

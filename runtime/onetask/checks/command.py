@@ -1,4 +1,8 @@
-"""The `run` check: a shell command over a step's files."""
+"""The `run` check, which is a shell command over a step's files.
+
+A failure goes back to the agent that wrote the files. If the command could not even start a program, no revision would
+help, so that is told apart by reading its output, and stops the run.
+"""
 
 from __future__ import annotations
 
@@ -29,69 +33,45 @@ _NAME = r"""['"‘`]?(?P<name>[^\n:'"‘’`]+)['"’`]?"""  # noqa: RUF001 - co
 _WHY = (
     r"(?:command not found|not found|No such file or directory|Permission denied|cannot execute.*|.*bad interpreter.*)"
 )
-_PROGRAM = "Put it on PATH or in the project, where the sandbox shows it"
-_SCRIPT = "Put it there and make it executable"
-_MODULE = "Install it for the Python that the check runs"
-_IMPORT = "Install it where that script can import it"
-_PACKAGE = "Install it with npm in the project"
-# What shells, wrappers and interpreters print, and the mend. `by` is the shell, or the script that it was running.
-_COMPLAINTS = [
-    (re.compile(pattern, re.M), mend)
-    for pattern, mend in (
-        (rf"^(?P<by>[^\n:]+): (?:line )?\d+: (?:exec: |eval: )?(?!cannot ){_NAME}: {_WHY}$", _PROGRAM),
-        (rf"^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|nice|g?make(?:\[\d+\])?|pyenv|rbenv): {_NAME}: {_WHY}$", _PROGRAM),
-        (rf"^(?:timeout|nohup|stdbuf|time): (?:failed to run command|cannot run) {_NAME}: {_WHY}$", _PROGRAM),
-        (rf"^(?:error: Failed to spawn|error: no such command|Command not found): {_NAME}$", _PROGRAM),
-        (rf"^(?P<by>find): {_NAME}: {_WHY}$", _PROGRAM),
-        (rf"^git: {_NAME} is not a git command", _PROGRAM),
-        (rf"^\S*sh: 0: (?:cannot|Can't) open {_NAME}(?:: No such file)?$", _SCRIPT),
-        (rf"^\S*python[\d.]*: can't open file {_NAME}: \[Errno 2\]", _SCRIPT),
-        (rf"^Error: Cannot find module {_NAME}$(?s:.*?)requireStack: \[\]", _SCRIPT),
-        (rf"^Can't open perl script {_NAME}", _SCRIPT),
-        (r"^make: \*\*\* No targets specified and no (?P<name>makefile) found", _SCRIPT),
-        (r"^npm \S+ enoent .*open '(?P<name>.*package\.json)'", _SCRIPT),
-        (r"^\S*python[\d.]*: (?:.*\(ModuleNotFoundError: )?No module named '?(?P<name>[\w.]+)", _MODULE),
-        (rf"^ +raise child_exception_type.*\n(?: .*\n)*(?P<said>\w+Error: \[Errno \d+\] {_WHY}: {_NAME})$", _PROGRAM),
-        (r"^(?:<ref \*1> )?Error: spawn(?:Sync)? (?P<name>\S+) ENOENT$", _PROGRAM),
-        (rf'^  File "(?P<by>.+\.py)".*\n(?:    .*\n)*(?P<said>ModuleNotFoundError: No module named {_NAME})$', _IMPORT),
-        (rf"^Error: Cannot find module (?!'[./]){_NAME}\nRequire stack:\n- (?P<by>.+)", _IMPORT),
-        (rf"^Error \[ERR_MODULE_NOT_FOUND\]: Cannot find package {_NAME} imported from (?P<by>.+)", _IMPORT),
-        (r"^npm \S+ request to \S+/(?P<name>[^/\s]+) failed", _PACKAGE),
-        (r'^npm \S+ npx canceled due to missing packages.*\["(?P<name>@?[^@"]+)', _PACKAGE),
-    )
-]
+_PROGRAM_HINT = "Put it on PATH or in the project, where the sandbox shows it"
+_SCRIPT_HINT = "Put it there and make it executable"
+_MODULE_HINT = "Install it for the Python that the check runs"
+_IMPORT_HINT = "Install it where that script can import it"
+_PACKAGE_HINT = "Install it with npm in the project"
+# What shells, wrappers and interpreters print, and the hint. `by` is the shell, or the script that it was running.
+_ERROR_PATTERNS = (
+    (rf"^(?P<by>[^\n:]+): (?:line )?\d+: (?:exec: |eval: )?(?!cannot ){_NAME}: {_WHY}$", _PROGRAM_HINT),
+    (rf"^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|nice|g?make(?:\[\d+\])?|pyenv|rbenv): {_NAME}: {_WHY}$", _PROGRAM_HINT),
+    (rf"^(?:timeout|nohup|stdbuf|time): (?:failed to run command|cannot run) {_NAME}: {_WHY}$", _PROGRAM_HINT),
+    (rf"^(?:error: Failed to spawn|error: no such command|Command not found): {_NAME}$", _PROGRAM_HINT),
+    (rf"^(?P<by>find): {_NAME}: {_WHY}$", _PROGRAM_HINT),
+    (rf"^git: {_NAME} is not a git command", _PROGRAM_HINT),
+    (rf"^\S*sh: 0: (?:cannot|Can't) open {_NAME}(?:: No such file)?$", _SCRIPT_HINT),
+    (rf"^\S*python[\d.]*: can't open file {_NAME}: \[Errno 2\]", _SCRIPT_HINT),
+    (rf"^Error: Cannot find module {_NAME}$(?s:.*?)requireStack: \[\]", _SCRIPT_HINT),
+    (rf"^Can't open perl script {_NAME}", _SCRIPT_HINT),
+    (r"^make: \*\*\* No targets specified and no (?P<name>makefile) found", _SCRIPT_HINT),
+    (r"^npm \S+ enoent .*open '(?P<name>.*package\.json)'", _SCRIPT_HINT),
+    (r"^\S*python[\d.]*: (?:.*\(ModuleNotFoundError: )?No module named '?(?P<name>[\w.]+)", _MODULE_HINT),
+    (rf"^ +raise child_exception_type.*\n(?: .*\n)*(?P<said>\w+Error: \[Errno \d+\] {_WHY}: {_NAME})$", _PROGRAM_HINT),
+    (r"^(?:<ref \*1> )?Error: spawn(?:Sync)? (?P<name>\S+) ENOENT$", _PROGRAM_HINT),
+    (
+        rf'^  File "(?P<by>.+\.py)".*\n(?:    .*\n)*(?P<said>ModuleNotFoundError: No module named {_NAME})$',
+        _IMPORT_HINT,
+    ),
+    (rf"^Error: Cannot find module (?!'[./]){_NAME}\nRequire stack:\n- (?P<by>.+)", _IMPORT_HINT),
+    (rf"^Error \[ERR_MODULE_NOT_FOUND\]: Cannot find package {_NAME} imported from (?P<by>.+)", _IMPORT_HINT),
+    (r"^npm \S+ request to \S+/(?P<name>[^/\s]+) failed", _PACKAGE_HINT),
+    (r'^npm \S+ npx canceled due to missing packages.*\["(?P<name>@?[^@"]+)', _PACKAGE_HINT),
+)
 _RECIPES = ("Makefile", "makefile", "GNUmakefile", "package.json")  # a command runs these without naming them
 _INSTALLED = re.compile(r"^/|^\.\./|(^|/)(\.?venv|node_modules)/")  # outside the workspace, or made by an installer
-_BUILT_IN = frozenset(
-    [
-        "cd",
-        "set",
-        "export",
-        "unset",
-        "exit",
-        "if",
-        "then",
-        "else",
-        "fi",
-        "for",
-        "do",
-        "done",
-        "while",
-        "until",
-        "case",
-        "esac",
-        ":",
-        ".",
-        "!",
-        "{",
-        "}",
-    ]
-)
+_BUILT_IN = r"cd|set|export|unset|exit|if|then|else|fi|for|do|done|while|until|case|esac|\."  # the shell's own words
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """A check's command as it was written, and what its step's writer answers for."""
+class _Diagnosis:
+    """Tells whether a check failed for want of a program, or through the fault of the step's agent."""
 
     command: str
     root: Path
@@ -99,46 +79,43 @@ class Attempt:
     asked: str  # what the writer was told
     written: Callable[[], Iterable[tuple[str, str]]]  # the path and text of each file that the writer wrote
 
-    def lack(self, code: int | None, output: str) -> str | None:
-        """Returns a sentence that names what is missing and its mend. None if nothing is, or it is the writer's fault.
+    def missing(self, code: int | None, output: str) -> str | None:
+        """Returns a sentence that says what is missing and what to do, or None if the failure is the agent's.
 
-        The exit code cannot decide, since a pipe, a `;` or `make` puts another in its place.
+        The exit code cannot decide this, since a pipe, a `;` or `make` puts another code in its place.
         """
-        complaints = [(found, mend) for pattern, mend in _COMPLAINTS for found in pattern.finditer(output)]
-        for found, mend in complaints:
+        errors = _find_errors(output)
+        for found, hint in errors:
             name, by = unquote(found["name"]).removeprefix(f"{self.root}/"), found.groupdict().get("by") or ""
             said = found.groupdict().get("said") or found[0].partition("\n")[0]
-            if (
-                by
-                and said.endswith(("directory", "denied"))
-                and not (code in (126, 127) or _mentions(self.command, name))
-            ):
+            is_program = code in (126, 127) or _mentions(self.command, name)
+            if by and said.endswith(("directory", "denied")) and not is_program:
                 continue  # bash says the same of a file that a script cannot read or write
-            if (code != 0 or self._is_false_pass(name, by)) and not self._is_writers(name, by, mend):
-                return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT if _is_path(name) else mend}"
-        if code == 127 and not complaints:  # the shell's complaint was discarded, or is in another language
+            if (code != 0 or self._is_false_pass(name, by)) and not self._is_agents_fault(name, by, hint):
+                return f"`{name}` is missing or cannot be started ({said}). {_SCRIPT_HINT if _is_path(name) else hint}"
+        if code == 127 and not errors:  # the shell's complaint was discarded, or is in another language
             for name in _programs(self.command):
                 if not (self._may_write(name) or (self.root / name).exists() if "/" in name else shutil.which(name)):
-                    return f"`{name}` was not found. {_PROGRAM}"
+                    return f"`{name}` was not found. {_PROGRAM_HINT}"
         return None
 
     def _is_false_pass(self, name: str, by: str) -> bool:
-        """A command that passed may have allowed for the lack with `||`, or be a test that prints such words."""
+        """True if a command that passed should have failed. It may have allowed for the missing program with `||`."""
         is_allowed_for = re.search(rf"{_word(name)}[^;\n]*\|\|", self.command)
         return not is_allowed_for and (_mentions(self.command, name) or ("." in by and _mentions(self.command, by)))
 
-    def _is_writers(self, name: str, by: str, mend: str) -> bool:
+    def _is_agents_fault(self, name: str, by: str, hint: str) -> bool:
         """True if the writer was to write the missing thing, or wrote the call of it."""
         if self._follows("[<>]", name) or (by == "find" and not self._follows("-exec(dir)?", name)):
             return True  # a file to read or write, and no program
-        if mend in (_MODULE, _IMPORT) and self._is_writers_module(name.partition(".")[0]):
+        if hint in (_MODULE_HINT, _IMPORT_HINT) and self._is_agents_module(name.partition(".")[0]):
             return True
-        is_script = _is_path(name) or mend == _SCRIPT or self._follows(r"(sh|source|\.) ", name)
+        is_script = _is_path(name) or hint == _SCRIPT_HINT or self._follows(r"(sh|source|\.) ", name)
         if is_script and self._may_write(name):
             return True
         written = dict(self.written())
         users = "\n".join([self.command, *self._users_scripts(by, written)])
-        if mend == _IMPORT and (self._may_write(by) or self._may_import_the_work(users)):
+        if hint == _IMPORT_HINT and (self._may_write(by) or self._may_import_the_work(users)):
             return True
         return not _mentions(users, name) and any(_mentions(text, name) for text in written.values())
 
@@ -156,7 +133,7 @@ class Attempt:
         has_folder = any(one.endswith("/") for one in self.writes)
         return has_folder and bool(re.search(r"sys\.path|PYTHONPATH|NODE_PATH|-m unittest", scripts))
 
-    def _is_writers_module(self, module: str) -> bool:
+    def _is_agents_module(self, module: str) -> bool:
         name = re.escape(module)
         asked_for = rf"\b{name}(\.py|/|\W+(package|module)\b)|\b(package|module)( called| named)?\W+{name}\b"
         paths = (*self.writes, *(path for path, _ in self.written()))
@@ -180,17 +157,21 @@ class Attempt:
 
 
 def missing_program(command: str, output: str) -> str | None:
-    """As `Attempt.lack`, for the command that builds or starts an app. What it does not name is the app's fault."""
-    said = {found["name"] for pattern, mend in _COMPLAINTS if mend == _PROGRAM for found in pattern.finditer(output)}
+    """Returns a sentence about a program that an app's build or start command names, and that was not found."""
+    said = {found["name"] for found, hint in _find_errors(output) if hint == _PROGRAM_HINT}
     name = next((one for one in _programs(command) if one in said and "/" not in one), None)
-    return name and f"`{name}` was not found. {_PROGRAM}"
+    return name and f"`{name}` was not found. {_PROGRAM_HINT}"
+
+
+def _find_errors(output: str) -> list[tuple[re.Match[str], str]]:
+    return [(found, hint) for pattern, hint in _ERROR_PATTERNS for found in re.finditer(pattern, output, re.M)]
 
 
 def _programs(command: str) -> Iterator[str]:
     """Yields the first word of each part of the command."""
     for part in re.split(r"&&|[;|(\n]", re.sub(r"""'[^']*'|(?<!\\)"[^"\n]*\"""", "''", command)):
         words = (one for one in part.split() if "=" not in one and one not in ("exec", "env", "then", "do", "if"))
-        if re.fullmatch(r"[\w./+-]+", name := next(words, "")) and name not in _BUILT_IN:
+        if re.fullmatch(r"[\w./+-]+", name := next(words, "")) and not re.fullmatch(_BUILT_IN, name):
             yield name
 
 
@@ -206,10 +187,10 @@ def _is_path(name: str) -> bool:
     return "/" in name and not name.startswith("@")  # as an npm package's name may
 
 
-_OWN = ("/dev", "/proc")  # the sandbox has its own
+_SANDBOX_OWN = ("/dev", "/proc")  # the sandbox has its own
 _PATH = re.compile(r"""(?<![^\s'"=<(:])(?:~|\$HOME|\$\{HOME\})?/[^\s'";&|<>():]+""")
-_KEPT_OUT = re.compile("Read-only file system|Permission denied|Device or resource busy")
-_SEE = "To run checks with all of your own rights, add --no-sandbox."
+_WRITE_DENIED = re.compile("Read-only file system|Permission denied|Device or resource busy")
+_NO_SANDBOX_HINT = "To run checks with all of your own rights, add --no-sandbox."
 
 
 async def command_problems(
@@ -222,21 +203,18 @@ async def command_problems(
     asked: str = "",
     is_written: Callable[[str], bool] = lambda path: True,
 ) -> list[Problem]:
-    """Returns the checks' failures. Raises if one lacks its program.
+    """Runs a step's `run` checks, and returns their failures. Raises if one cannot start its program.
 
-    `asked` is what the writer was told, and `is_written` tells its files from others that lie under `writes`.
+    `asked` is what the step's agent was told, and `is_written` tells its files from others that lie under `writes`.
     """
-    found, blamed, folder = [], writes[0], area.root
+    found, checked, folder = [], writes[0], area.root
     with closing(Shell(consent)) as shell:
         for check in (check for check in checks if check.kind == "run"):
             written, (line, values) = "".join(check.settings), separate_values(check.settings)
-            area = replace(area, shown=_shown_to(line, area), has_scratch=True)
+            area = replace(area, shown=_visible_to(line, area), has_scratch=True)
             for path in () if consent.no_sandbox else _out_of_sight(line, area):
-                warn(
-                    Problem(
-                        path, None, "a check names it, and the sandbox hides it", f"Move it into the project. {_SEE}"
-                    )
-                )
+                hint = f"Move it into the project. {_NO_SANDBOX_HINT}"
+                warn(Problem(path, None, "a check names it, and the sandbox hides it", hint))
             running = RunningCommand(
                 shell, scope, area, [sandbox.find_program("sh") or "/bin/sh", "-c", line], KEPT_BYTES, values
             )
@@ -248,19 +226,19 @@ async def command_problems(
             for path in (path for path in dropped if not Path(path).name.startswith(".")):
                 hint = "A check changes only what its step may. For scratch files, use $TMPDIR."
                 warn(Problem(path, None, "a check's change to it is not kept", hint))
-            attempt = Attempt(written, folder, writes, asked, partial(_texts, folder, writes, is_written))
-            if lack := attempt.lack(code, output):
-                raise BadInput(f"A check on {blamed} cannot run: {lack}, or mend the command. Then run again.")
-            require_sandbox_started(code, output, f"a check on {blamed}")
+            attempt = _Diagnosis(written, folder, writes, asked, partial(_written_texts, folder, writes, is_written))
+            if missing := attempt.missing(code, output):
+                raise BadInput(f"A check on {checked} cannot run: {missing}, or mend the command. Then run again.")
+            require_sandbox_started(code, output, f"a check on {checked}")
             if code != 0 and (secret := next((one for one in running.area.hidden if _is_denied(one, output)), None)):
-                _tell_of_secret(os.path.relpath(secret, folder), written, warn)
-            elif code != 0 and _KEPT_OUT.search(output):
+                _report_hidden_secret(os.path.relpath(secret, folder), written, warn)
+            elif code != 0 and _WRITE_DENIED.search(output):
                 message = "the sandbox may have kept it from writing an approved file, or outside its step's files"
-                warn(Problem("a check", None, message, _SEE))
+                warn(Problem("a check", None, message, _NO_SANDBOX_HINT))
             if code != 0:
                 ending = f"ran past {limits.COMMAND_SECONDS} seconds" if code is None else f"exited with {code}"
                 said = output.strip().replace(f"{folder}/", "").replace(str(folder.parents[1]), "../..")
-                found.append(Problem(blamed, None, f"the command `{written}` {ending}", said))
+                found.append(Problem(checked, None, f"the command `{written}` {ending}", said))
     return found
 
 
@@ -269,8 +247,8 @@ def _is_denied(hidden: Path, output: str) -> bool:
     return bool(re.search(rf"(?i){name}\b.*(denied|not permitted)|(denied|not permitted).*{name}\b", output))
 
 
-def _tell_of_secret(path: str, command: str, warn: Callable[[Problem], None]) -> None:
-    """A check has failed, and its output names a hidden file. If its command does too, no writer could mend that."""
+def _report_hidden_secret(path: str, command: str, warn: Callable[[Problem], None]) -> None:
+    """Warns that a failed check's output names a hidden file. Raises if its command names it too."""
     message = "a check that failed names it, and the sandbox hides it, since it may hold secrets"
     problem = Problem(path, None, message, "To show it, add --allow-secrets.")
     if re.search(rf"(?<![\w.]){re.escape(Path(path).name)}(?![\w.])", command):
@@ -279,13 +257,13 @@ def _tell_of_secret(path: str, command: str, warn: Callable[[Problem], None]) ->
 
 
 def require_sandbox_started(code: int | None, output: str, what: str) -> None:
-    """That is no failure of the command's, and no writer could mend it."""
+    """Raises if bubblewrap itself failed, since that is not the command's fault and no revision would help."""
     if code == 1 and output.startswith("bwrap: "):
         raise OnetaskError(f"The sandbox for {what} could not be made: {output}. Run again.")
 
 
-def _shown_to(line: str, area: Area) -> list[Path]:
-    """The project, for its scripts and data. Of what is hidden there, only the folders that the command names."""
+def _visible_to(line: str, area: Area) -> list[Path]:
+    """Returns what a check may read of the project: all but the hidden folders that its command does not name."""
     if Path.home().resolve().is_relative_to(area.project):
         return [area.project / "prompts"]
     named = {*re.findall(r"\.[\w-]+(?=/)", line), ".venv", *([".git"] if re.search(r"\bgit\b", line) else [])}
@@ -293,14 +271,14 @@ def _shown_to(line: str, area: Area) -> list[Path]:
 
 
 def _out_of_sight(line: str, area: Area) -> list[str]:
-    """Without such a file a check may fail, and it may also pass."""
-    seen = [*map(Path, (*SYSTEM, *_OWN)), area.root, *area.shown, *toolchains(area.root)]
+    """Returns the paths in a command that the sandbox hides. Without them, a check may fail or falsely pass."""
+    seen = [*map(Path, (*SYSTEM, *_SANDBOX_OWN)), area.root, *area.shown, *toolchains(area.root)]
     paths = {one: Path(re.sub(r"^[^/]+", lambda _: str(Path.home()), one)) for one in _PATH.findall(line)}
     there = {one: path for one, path in paths.items() if os.path.exists(path) and path != Path("/tmp")}  # noqa: PTH110
     return [one for one, path in there.items() if not any(map(path.is_relative_to, seen))]
 
 
-def _texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+def _written_texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """Yields the path and text of each file that the writer wrote."""
     for path in walk_files(root, hidden=True):
         is_declared = any(glob_matches(one, path) for one in writes) and not re.search(
@@ -312,7 +290,10 @@ def _texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool])
 
 
 def separate_values(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """Values travel in the environment, so the shell never parses them, whatever quotes surround them."""
+    """Joins the pieces of a rendered command, and returns it with the variables that hold its values.
+
+    Values travel in the environment, so the shell never parses them, whatever quotes surround them.
+    """
     command, values, quote = "", {}, ""
     for index, piece in enumerate(pieces):
         if index % 2:

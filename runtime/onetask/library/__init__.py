@@ -20,31 +20,34 @@ from onetask.project.source import Source
 from onetask.project.trust import Permission
 from onetask.schema import Schema, check_schema, find_violations
 
-Blame = Callable[[str, str], Problem | str]  # makes a message and a hint into an error at the place that named a file
+Blame = Callable[[str, str], Problem | str]  # turns a message and a hint into an error at the place that named a file
 MESSAGES = "runtime/messages.yaml"
-GENERAL = "general-purpose"  # the one built-in prompt that is meant as a subagent
-# The digests of earlier built-in files that were unsafe. An unedited copy of one gives way to today's.
+_GENERAL_AGENT = "general-purpose"  # the one built-in prompt that is meant as a subagent
+# The digests of earlier built-in files that were unsafe. A project's unedited copy of one is passed over.
 _WITHDRAWN = {"workflows/build.yaml": "ee2ca5d929f43e06"}  # it gave its agents the whole network
 
 
-def _unplaced(message: str, hint: str) -> str:
+def _without_place(message: str, hint: str) -> str:
     return f"{message[0].upper()}{message[1:]}. {hint}".strip()
 
 
 class Library:
+    """The agents, workflows, skills and messages that a project can use. A file of its own replaces a built-in one."""
+
     def __init__(self, project: Project, folder: Path | None = None) -> None:
-        """`folder` is where an agent is to work outside any workflow. Other tools' files are found there too."""
+        """`folder` is where an agent is to work outside any workflow. Other tools' files are looked for there too."""
         self.project = project
         self.folders = list(
             dict.fromkeys([*(discovery.up_to_repository(folder.resolve()) if folder else ()), project.root])
         )
         self.unreadable: list[Problem] = []  # what is wrong in other tools' agent files, once `subagents` has read them
         self.own, self.built_in = project.root / "prompts", starter_folder() / "prompts"
-        self.read_outside: set[Permission] = set()  # for files elsewhere, to which a link or `extends` has led
+        self.read_outside: set[Permission] = set()  # the consent needed for the outside files that were read
         self._prompts: dict[Path, Prompt] = {}
         self._tables: dict[str, dict[str, Any]] = {}
 
     def files(self) -> list[str]:
+        """Returns the name of every file under `prompts/`, the project's own or built in."""
         return sorted({*walk_files(self.own), *walk_files(self.built_in)})
 
     def prompt_names(self) -> list[str]:
@@ -53,19 +56,21 @@ class Library:
 
     @cached_property
     def skills(self) -> Skills:
-        """The home's are a person's own, so they go only to an agent that names them."""
-        found, near = Skills(), (folder / shelf for folder in self.folders for shelf in discovery.SKILL_FOLDERS)
+        """Every skill. Those in the user's home are personal, so they go only to an agent that names them."""
+        found, near = Skills(), (folder / place for folder in self.folders for place in discovery.SKILL_FOLDERS)
         found.shelve(self.project, (self.own / "skills", *near, self.built_in / "skills"), is_offered=True)
-        found.shelve(self.project, (Path.home() / shelf for shelf in discovery.SKILL_FOLDERS), is_offered=False)
+        found.shelve(self.project, (Path.home() / place for place in discovery.SKILL_FOLDERS), is_offered=False)
         return found
 
     @cached_property
     def subagents(self) -> dict[str, Prompt]:
-        """What Task can start. They are read once, so an agent cannot write one and then start it."""
-        found = self._shelved(self.folders)
+        """The agents that the Task tool can start. They are read once, so an agent cannot write one and start it."""
+        found = self._other_tools_agents(self.folders)
         for name in self.prompt_names():
             is_own = (self.own / f"{name}.md").is_file()
-            if not name.startswith(("gates/", "runtime/")) and (is_own or (name == GENERAL and name not in found)):
+            if not name.startswith(("gates/", "runtime/")) and (
+                is_own or (name == _GENERAL_AGENT and name not in found)
+            ):
                 with suppress(BadInput):  # `agents check` reports it
                     found[name] = self.prompt(name)
         return {
@@ -75,34 +80,42 @@ class Library:
         }
 
     def shadowed(self, name: str) -> Problem | None:
-        """A warning, if another tool's agent has the name of one under `prompts/`."""
+        """Returns a warning if another tool's agent has the same name as one under `prompts/`."""
         paths = (path for path in discovery.agent_files(self.folders) if discovery.agent_name(path) == name)
-        if (path := next(paths, None)) and self._locate(f"{name}.md"):
+        if (path := next(paths, None)) and self._path_under_prompts(f"{name}.md"):
             return Problem(self.project.name_of(path), None, f"'{name}' means prompts/{name}.md", "Give this path.")
         return None
 
     def workflow_names(self) -> list[str]:
-        return [Path(name).stem for name in self.files() if name.startswith("workflows/") and _is_yaml(name)]
+        names = (name for name in self.files() if name.startswith("workflows/"))
+        return [Path(name).stem for name in names if name.endswith((".yaml", ".yml"))]
 
-    def source(self, name: str, blame: Blame = _unplaced) -> Source:
-        if not (path := self._locate(name.removeprefix("prompts/"))):
+    def source(self, name: str, blame: Blame = _without_place) -> Source:
+        """Returns the text of a file under `prompts/`."""
+        if not (path := self._path_under_prompts(name.removeprefix("prompts/"))):
             alike = [known for known in self.files() if Path(known).parent == Path(name).parent]
             raise BadInput(blame(f"there is no '{name}' under prompts/", suggest(name, alike or self.files())))
         return self._read(path)
 
     def workflow_source(self, name: str) -> Source:
-        if not (path := self._locate(f"workflows/{name}.yaml") or self._locate(f"workflows/{name}.yml")):
-            raise BadInput(
-                f"There is no workflow '{name}' in prompts/workflows/. {suggest(name, self.workflow_names())}"
-            )
+        path = self._path_under_prompts(f"workflows/{name}.yaml") or self._path_under_prompts(f"workflows/{name}.yml")
+        if not path:
+            hint = suggest(name, self.workflow_names())
+            raise BadInput(f"There is no workflow '{name}' in prompts/workflows/. {hint}")
         return self._read(path)
 
-    def prompt(self, name: str, blame: Blame = _unplaced, folders: Iterable[Path] = ()) -> Prompt:
-        """By its name under `prompts/`, by a path from one of `folders` or the project, or by another tool's name."""
-        return self._load(self._find(name, blame, folders), ())
+    def prompt(self, name: str, blame: Blame = _without_place, folders: Iterable[Path] = ()) -> Prompt:
+        """Loads an agent by its name under `prompts/`, by its path, or by the name that another tool gives it.
+
+        A path may start from one of `folders`, or from the project.
+        """
+        return self._load(self._find_prompt(name, blame, folders), ())
 
     def table(self, name: str, entry: Schema) -> dict[str, Any]:
-        """A built-in YAML map with the project's entries laid over it, so that an old copy misses no new entry."""
+        """Returns a built-in YAML map with the project's entries laid over it. `entry` is the schema of each one.
+
+        A project's old copy of the file therefore lacks none of the newer entries.
+        """
         if name not in self._tables:
             merged = dict(self._read(self.built_in / name).load())
             if (self.own / name).is_file():
@@ -117,14 +130,14 @@ class Library:
         return self._tables[name]
 
     def message(self, name: str, /, **values: Any) -> str:
-        """Words that the runtime itself says to a model."""
+        """Renders one of the messages that the runtime itself sends to a model."""
         try:
             return templates.render(self.table(MESSAGES, {"type": "string"})[name], values).strip("\n").rstrip()
-        except templates.TemplateError as mistake:
-            raise BadInput(self.source(MESSAGES).problem([name], mistake.message, mistake.hint)) from mistake
+        except templates.TemplateError as error:
+            raise BadInput(self.source(MESSAGES).problem([name], error.message, error.hint)) from error
 
     def vet_messages(self) -> None:
-        """A project's own wording may use only the names that the built-in wording does."""
+        """Raises unless the project's own messages exist, and use only the variables that the built-in ones do."""
         built_in = self._read(self.built_in / MESSAGES).load()
         for name, text in self.table(MESSAGES, {"type": "string"}).items():
             try:
@@ -132,24 +145,27 @@ class Library:
                     raise templates.TemplateError(f"there is no message '{name}'", suggest(name, built_in))
                 if text != built_in[name]:
                     templates.validate(text, templates.variables_in(built_in[name]))
-            except templates.TemplateError as mistake:
-                raise BadInput(self.source(MESSAGES).problem([name], mistake.message, mistake.hint)) from mistake
+            except templates.TemplateError as error:
+                raise BadInput(self.source(MESSAGES).problem([name], error.message, error.hint)) from error
 
     def is_built_in(self, source: Source) -> bool:
-        """Whether this file is a built-in one, or an unedited copy of it."""
+        """True if this file is a built-in one, or an unedited copy of it."""
         original = starter_folder() / source.name
         return (
             bool(normalize_path(source.name)) and _is_file(original) and read_text(original, source.name) == source.text
         )
 
     def note_if_outside(self, named_by: Path, path: Path) -> None:
-        """A project's file may lead to any file of the user's, which would then be sent to a model."""
+        """Notes that consent is needed if a project's file leads outside, by a link or by `extends`.
+
+        It could lead to any file of the user's, which would then be sent to a model.
+        """
         homes = (*self.folders, starter_folder())
         if any(map(named_by.is_relative_to, self.folders)) and not any(map(path.resolve().is_relative_to, homes)):
             action = "have a file outside the project read as a prompt"
             self.read_outside.add(Permission(self.project.name_of(named_by), action, (str(path.resolve()),)))
 
-    def _locate(self, name: str) -> Path | None:
+    def _path_under_prompts(self, name: str) -> Path | None:
         places = (self.own / name, self.built_in / name) if normalize_path(name) else ()
         is_withdrawn = name in _WITHDRAWN and digest_file(self.own / name) == _WITHDRAWN[name]
         return next(filter(_is_file, places[1:] if is_withdrawn else places), None)
@@ -160,8 +176,8 @@ class Library:
         name = f"prompts/{path.relative_to(self.built_in).as_posix()}" if built_in else self.project.name_of(path)
         return Source(name, discovery.read_instructions(path, name))
 
-    def _find(self, name: str, blame: Blame, folders: Iterable[Path]) -> Path:
-        by_name = self._locate(f"{name.removeprefix('prompts/').removesuffix('.md')}.md")
+    def _find_prompt(self, name: str, blame: Blame, folders: Iterable[Path]) -> Path:
+        by_name = self._path_under_prompts(f"{name.removeprefix('prompts/').removesuffix('.md')}.md")
         by_path = next(filter(_is_file, (folder / name for folder in (*folders, self.project.root))), None)
         if path := (by_path or by_name) if name.endswith(".md") else by_name:
             return path
@@ -180,7 +196,7 @@ class Library:
             return head and read_keys(head).values.get("name")
         return None
 
-    def _shelved(self, folders: Iterable[Path]) -> dict[str, Prompt]:
+    def _other_tools_agents(self, folders: Iterable[Path]) -> dict[str, Prompt]:
         found: dict[str, Prompt] = {}
         for path in discovery.agent_files(folders):
             try:
@@ -190,13 +206,14 @@ class Library:
                 self.unreadable += [one for one in error.causes if isinstance(one, Problem)]
         return found
 
-    def _load(self, path: Path, heirs: tuple[Path, ...]) -> Prompt:
+    def _load(self, path: Path, children: tuple[Path, ...]) -> Prompt:
+        """Loads a prompt's file. `children` are the files being loaded that extend it."""
         if path in self._prompts:
             return self._prompts[path]
         source = self._read(path)
         head, body = source.split()
         own = read_header(head) if head else Header()
-        parent = self._parent(own, path, heirs)
+        parent = self._parent(own, path, children)
         header = _inherit(parent.header, own) if parent else own
         part = PromptBody(body, "inputs" in header.values)
         if part.is_template:
@@ -207,18 +224,18 @@ class Library:
         self._prompts[path] = Prompt(name, source.name, header, parts, self._output(header))
         return self._prompts[path]
 
-    def _parent(self, own: Header, path: Path, heirs: tuple[Path, ...]) -> Prompt | None:
+    def _parent(self, own: Header, path: Path, children: tuple[Path, ...]) -> Prompt | None:
         if "extends" not in own.values:
             return None
 
         def blame(message: str, hint: str) -> Problem:
             return own.sources["extends"].problem(["extends"], message, hint)
 
-        parent = self._find(own.values["extends"], blame, [path.parent])
+        parent = self._find_prompt(own.values["extends"], blame, [path.parent])
         self.note_if_outside(Path(os.path.normpath(path)), parent)
-        if parent.resolve() in (one.resolve() for one in (*heirs, path)):
+        if parent.resolve() in (one.resolve() for one in (*children, path)):
             raise BadInput(blame(f"extending '{own.values['extends']}' leads back to this prompt", "Remove one link."))
-        return self._load(parent, (*heirs, path))
+        return self._load(parent, (*children, path))
 
     def _output(self, header: Header) -> Schema | None:
         if "output" not in header.values:
@@ -244,7 +261,3 @@ def _is_file(path: Path) -> bool:
         return path.is_file()
     except OSError:  # a task typed where the name belongs may be too long for a path
         return False
-
-
-def _is_yaml(name: str) -> bool:
-    return name.endswith((".yaml", ".yml"))

@@ -1,4 +1,4 @@
-"""A project's copies of the built-in files: making them, and noticing when the originals move on."""
+"""Copies the built-in files into a project, and notices when an original has changed since it was copied."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ _PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `a
 
 
 def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
-    """Copy each starter file that the project lacks. Returns those made and those kept."""
-    root, starter, origins = library.project.root, starter_folder(), _origins(library)
+    """Copies each built-in file that the project lacks. Returns the names of those made, and of those kept."""
+    root, starter, origins = library.project.root, starter_folder(), _read_origins(library)
     prompts = [f"prompts/{name}" for name in walk_files(library.built_in)]
     briefs = [f"workspaces/{path.stem}/{BRIEF}" for path in sorted(library.built_in.glob("workflows/*.yaml"))]
     made, kept = [], []
@@ -34,7 +34,7 @@ def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
 
 
 def copy_example(project: Project) -> list[str]:
-    """Copy the finished workspace with its record and verdicts, unless the project has any part of it."""
+    """Copies the finished example with its record and verdicts, unless the project has any part of it."""
     starter = starter_folder()
     if any((project.root / place).exists() for place in _EXAMPLE):
         return []
@@ -49,8 +49,9 @@ def copy_example(project: Project) -> list[str]:
 
 
 def outdated_copies(library: Library) -> list[Problem]:
+    """Returns a warning for each copy whose original has changed."""
     found = []
-    for name, copied in _origins(library).items():
+    for name, copied in _read_origins(library).items():
         original: Path = starter_folder() / name
         latest, own = digest_file(original), digest_file(library.project.root / name)
         if own is None or latest in (None, copied, own):
@@ -63,7 +64,7 @@ def outdated_copies(library: Library) -> list[Problem]:
     return found
 
 
-def _origins(library: Library) -> dict[str, str]:
+def _read_origins(library: Library) -> dict[str, str]:
     path = library.project.root / ORIGINS
     stored = Source(ORIGINS, read_text(path, ORIGINS)).load() if path.is_file() else {"copies": {}}
     if isinstance(stored, dict):

@@ -36,16 +36,16 @@ KEYS: dict[str, dict[str, Any]] = {
     "threshold": {},
     "criteria": {},
 }
-_PROSE = ("name", "description")
+_PROSE_KEYS = ("name", "description")
 SERVER_KEYS = ("mcp_servers", "mcpServers", "mcp-servers")
 TURN_KEYS = ("max_turns", "maxTurns", "maxSteps", "steps")
-_FOREIGN = (*SERVER_KEYS, *TURN_KEYS, "hooks", "permission", "permissions", "permissionMode")  # these are acted on
-_INERT = ("color", "mode", "argument-hint", "allowed-tools", "allowedTools")  # and these only resemble slips
+_OTHER_TOOLS_KEYS = (*SERVER_KEYS, *TURN_KEYS, "hooks", "permission", "permissions", "permissionMode")
+_IGNORED_KEYS = ("color", "mode", "argument-hint", "allowed-tools", "allowedTools")  # these are not typos
 _DIALOGUE = ("user", "assistant", "context", "example", "examples", "commentary")
 _LISTED_NAME = re.compile(r"(?i)(?:bash\s+(?=\()|[^\s,(]+)(?:\([^)]*\)?)?")  # `Bash (git:*)` is not `Bash`
 _SCHEMA_KEYS = ("type", "properties", "required", "items", "enum", "const", "anyOf", "oneOf", "allOf", "$ref")
 _TYPE_NAMES = ("object", "array", "string", "number", "integer", "boolean", "null")
-_TYPE_SLIPS = ("dict", "map", "list", "str", "int", "float", "bool")
+_PYTHON_TYPE_NAMES = ("dict", "map", "list", "str", "int", "float", "bool")
 _SCHEMA_TEXT = re.compile(r"\A\{(?![^:}]*\})|^\s*(type|properties|required|items):", re.M)
 _SCHEMA_PATH = re.compile(r"(prompts/)?schemas/.*|\S+\.(ya?ml|json)", re.I)
 _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*)\1[ \t]*:""")
@@ -53,37 +53,39 @@ _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*)\1[ \t]*:""")
 
 @dataclass
 class Header:
+    """A prompt's frontmatter."""
+
     values: dict[str, Any] = field(default_factory=dict)
     sources: dict[str, Source] = field(default_factory=dict)  # for each key, YAML that holds it
     warnings: list[Problem] = field(default_factory=list)
 
 
 def read_keys(source: Source) -> Header:
-    return _whole(source) or _key_by_key(source)
+    """Reads frontmatter as YAML or, if that fails, key by key, so that one loose line cannot hide the others."""
+    return _read_as_yaml(source) or _read_key_by_key(source)
 
 
 def read_header(source: Source) -> Header:
-    """An agent's, whose known keys must have their forms."""
+    """Reads an agent's frontmatter, and raises if a known key has a value of the wrong form."""
     header = read_keys(source)
     if "output" in header.values and not _is_schema(header.values["output"]):
         del header.values["output"]
         hint = "To get data back, give it a JSON Schema, or the path of one under prompts/."
-        header.warnings.append(
-            header.sources["output"].problem(["output"], "'output' is no schema, so it is ignored", hint)
-        )
+        message = "'output' is no schema, so it is ignored"
+        header.warnings.append(header.sources["output"].problem(["output"], message, hint))
     problems = [
-        header.sources[str(fault.where[0])].problem(fault.where, fault.message, fault.hint)
-        for fault in find_violations(header.values, {"properties": KEYS})
+        header.sources[str(violation.where[0])].problem(violation.where, violation.message, violation.hint)
+        for violation in find_violations(header.values, {"properties": KEYS})
     ]
-    for key in sorted(header.values.keys() - {*KEYS, *_FOREIGN, *_INERT}):
-        if close := nearest(key, (*KEYS, *_FOREIGN), 0.8):
-            slip = header.sources[key].problem([key], f"'{key}' is not a known key", f"Did you mean '{close}'?")
+    for key in sorted(header.values.keys() - {*KEYS, *_OTHER_TOOLS_KEYS, *_IGNORED_KEYS}):
+        if close := nearest(key, (*KEYS, *_OTHER_TOOLS_KEYS), 0.8):
+            typo = header.sources[key].problem([key], f"'{key}' is not a known key", f"Did you mean '{close}'?")
             # Ignoring a misspelt tool list would hand the agent every tool.
             limits_tools = close in ("tools", "disallowedTools") and close not in header.values
-            (problems if limits_tools else header.warnings).append(slip)
+            (problems if limits_tools else header.warnings).append(typo)
     if problems:
         raise BadInput(*problems)
-    header.warnings += _unheeded(header)
+    header.warnings += _ignored_keys(header)
     return header
 
 
@@ -95,40 +97,42 @@ def _is_schema(output: Any) -> bool:
 
 
 def _is_schema_keyword(key: object, value: Any) -> bool:
-    """True if a key and its value, even with a slip in either, belong in a schema. `type: report` does not."""
+    """True if a key and its value, even with a typo in either, belong in a schema. `type: report` does not."""
     keyword = None if key == "requires" else nearest(key, _SCHEMA_KEYS, 0.75)
     if keyword == "type":
         names = value if isinstance(value, list) else [value]
-        return any(not isinstance(one, str) or one in _TYPE_SLIPS or nearest(one, _TYPE_NAMES, 0.75) for one in names)
+        return any(
+            not isinstance(one, str) or one in _PYTHON_TYPE_NAMES or nearest(one, _TYPE_NAMES, 0.75) for one in names
+        )
     if keyword in ("properties", "required", "items"):
         return isinstance(value, dict | list)
     return keyword is not None
 
 
-def _unheeded(header: Header) -> Iterator[Problem]:
+def _ignored_keys(header: Header) -> Iterator[Problem]:
     if header.values.get("hooks"):
         yield header.sources["hooks"].problem(["hooks"], "its hooks are not run", "Do not rely on one as a guard.")
     for key in (key for key in TURN_KEYS[1:3] if key in header.values and find_violations(header.values[key], _COUNT)):
         yield header.sources[key].problem([key], f"'{key}' is ignored", "Make it a whole number, 1 or more.")
 
 
-def _whole(source: Source) -> Header | None:
+def _read_as_yaml(source: Source) -> Header | None:
     try:
         values = source.load()
     except BadInput:
         return None
     if not isinstance(values, dict) or any(key.lower() in _DIALOGUE for key in values):
         return None
-    for chunk in _chunks(source):
+    for chunk in _split_by_key(source):
         key, raw = _key_and_text(chunk)
         if key == "description" and " #" in raw and raw[0] not in "\"'|>":  # YAML takes the rest for a comment
             values[key] = raw
     return Header(values, dict.fromkeys(values, source))
 
 
-def _key_by_key(source: Source) -> Header:
+def _read_key_by_key(source: Source) -> Header:
     header = Header()
-    for chunk in _chunks(source):
+    for chunk in _split_by_key(source):
         key, raw = _key_and_text(chunk)
         if not key:
             if any(line.strip() and not line.lstrip().startswith("#") for line in chunk.text.split("\n")):
@@ -137,7 +141,7 @@ def _key_by_key(source: Source) -> Header:
             continue
         if key in header.values and key in KEYS:
             raise BadInput(chunk.problem([], f"the key '{key}' is repeated", "Keep one of the two."))
-        header.values[key], header.sources[key] = _value(chunk, key, raw), chunk
+        header.values[key], header.sources[key] = _read_value(chunk, key, raw), chunk
         for offset, line in enumerate(chunk.text.split("\n")[1:], 1):
             if isinstance(header.values[key], str) and re.match(r"\s+(tools|disallowedTools)\s*:", line):
                 message = f"'{line.strip()}' is indented, so it would be read as part of '{key}'"
@@ -145,25 +149,25 @@ def _key_by_key(source: Source) -> Header:
     return header
 
 
-def _value(chunk: Source, key: str, raw: str) -> Any:
-    if key in _PROSE and not raw.startswith(('"', "'", "|", ">")):
+def _read_value(chunk: Source, key: str, raw: str) -> Any:
+    if key in _PROSE_KEYS and not raw.startswith(('"', "'", "|", ">")):
         return raw
     try:
         loaded = chunk.load()
     except BadInput:
-        is_prose = key in _PROSE or (key == "output" and not _SCHEMA_TEXT.search(raw))
+        is_prose = key in _PROSE_KEYS or (key == "output" and not _SCHEMA_TEXT.search(raw))
         if key in KEYS and not is_prose and (key, raw) != ("tools", "*"):
             raise
         return raw
     if isinstance(loaded, dict) and list(loaded) == [key]:
         return loaded[key]
-    if key in KEYS and key not in _PROSE:
+    if key in KEYS and key not in _PROSE_KEYS:
         raise BadInput(chunk.problem([], f"'{key}' cannot be read", f"Write it as '{key}: value', with a space."))
     return raw
 
 
-def _chunks(source: Source) -> list[Source]:
-    """Each top-level key with its lines. A description runs on over dialogue, up to the next other key."""
+def _split_by_key(source: Source) -> list[Source]:
+    """Returns each top-level key with its lines. A description runs on over any sample dialogue in it."""
     rows, starts, current = source.text.split("\n"), [0], ""
     for index, row in enumerate(rows):
         found = _KEY_LINE.match(row)
@@ -180,7 +184,7 @@ def _key_and_text(chunk: Source) -> tuple[str, str]:
 
 
 def tool_names(value: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
-    """The tools that a list grants (None: all of them), and those that a map of booleans withholds."""
+    """Returns the tools that a `tools` value grants (None means all), and those that it switches off."""
     if isinstance(value, dict):
         withheld = tuple(name for name, granted in value.items() if not granted)
         if "*" in withheld or not withheld:
@@ -191,7 +195,7 @@ def tool_names(value: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
 
 
 def names_in(value: Any) -> list[str]:
-    """Those that a text or a list holds, or that a map turns on."""
+    """Returns the names that a text or a list holds, or that a map switches on."""
     if isinstance(value, str):
         return _LISTED_NAME.findall(value)
     if isinstance(value, dict):
@@ -206,18 +210,19 @@ _TASK_MARK = "$ARGUMENTS"
 
 @dataclass(frozen=True)
 class PromptBody:
-    """One file's body. A prompt has several when it extends another."""
+    """The body of one prompt file. A prompt has several if it extends another."""
 
     source: Source
     is_template: bool
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
+        """Turns an error in the template into one that names the file and the line."""
         try:
             yield
-        except templates.TemplateError as mistake:
-            line = self.source.first_line + mistake.line - 1
-            raise BadInput(Problem(self.source.name, line, mistake.message, mistake.hint)) from mistake
+        except templates.TemplateError as error:
+            line = self.source.first_line + error.line - 1
+            raise BadInput(Problem(self.source.name, line, error.message, error.hint)) from error
 
     def render(self, values: Mapping[str, Any], task: str) -> str:
         with self.blamed():
@@ -227,6 +232,8 @@ class PromptBody:
 
 @dataclass(frozen=True)
 class Prompt:
+    """An agent: its frontmatter, its instructions and the schema of its reply, if it has one."""
+
     name: str
     file: str
     header: Header  # with the keys of what it extends
@@ -239,13 +246,13 @@ class Prompt:
 
     @property
     def models(self) -> list[str]:
-        """As it names them, the most wanted first."""
+        """The models that it names, the preferred one first."""
         named = self.get("model") or []
         return [named] if isinstance(named, str) else list(named)
 
     @property
     def skills(self) -> list[str] | None:
-        """None means those that are offered to every agent."""
+        """The skills that it names. None means those that are offered to every agent."""
         return None if self.get("skills") is None else names_in(self.get("skills"))
 
     @property
@@ -260,7 +267,7 @@ class Prompt:
 
     @property
     def tools(self) -> tuple[str, ...] | None:
-        """None means every tool, which is what listing none gives an agent; a judge has only those that it lists."""
+        """The tools that it lists. None means every tool, which is the default for any agent but a judge."""
         return tool_names(self.header.values.get("tools", [] if "criteria" in self.header.values else "*"))[0]
 
     @property
@@ -288,10 +295,11 @@ class Prompt:
 
     @cached_property
     def digest(self) -> str:
-        """Covers what shapes a good reply. Limits and descriptions do not, so changing them buys nothing again."""
+        """A digest of what shapes its replies. Limits and descriptions are left out, so changing them is free."""
         return digest([self.body, self.tools, self.withheld_tools, self.get("effort"), self.inputs])
 
     def system(self, inputs: Mapping[str, Any], task: str) -> str:
+        """Returns its system prompt for this task, with its inputs filled in."""
         for name in sorted(inputs.keys() - self.inputs.keys()):
             hint = suggest(name, self.inputs) or f"Declare it in the frontmatter: inputs: {{{name}: null}}"
             raise BadInput(self.problem(["inputs"], f"has no input '{name}'", hint))
@@ -302,5 +310,6 @@ class Prompt:
         return "\n\n".join(filter(None, (part.render(values, task).strip() for part in self.parts)))
 
     def problem(self, where: KeyPath, message: str, hint: str) -> Problem:
+        """Returns a problem that points at a key in its frontmatter."""
         source = self.header.sources.get(str(where[0]))
         return source.problem(where, message, hint) if source else Problem(self.file, 1, message, hint)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Remedy
 from onetask.project.files import retry_if_deleted, write_atomic
 from onetask.project.paths import SAFE_NAME_RULE, is_clutter, is_safe_name
 
@@ -18,39 +18,47 @@ if TYPE_CHECKING:
 
 BRIEF = "brief.md"
 SOURCES = "sources/"
-PROTECTED_FOLDERS = ("gates", "comments", ".onetask")
+PROTECTED_FOLDERS = ("gates", "comments", ".onetask")  # no agent may write in these
 EVOLVE = "evolve"
 LEDGER = f"{EVOLVE}/ledger.jsonl"
-_RECORD_ENDING = ".record.jsonl"
+_RECORD_SUFFIX = ".record.jsonl"
 _LOCKS = ("runs", "records", "comments")  # each workspace has these, so that no run can hold up another
 
 
 def starter_folder() -> Path:
-    """The built-in project: packed into an installed wheel, or else the checkout itself."""
+    """Returns the built-in project, which is packed inside an installed wheel, or else is the checkout itself."""
     package = Path(__file__).resolve().parents[1]
     return package / "starter" if (package / "starter").is_dir() else package.parents[1]
 
 
 def cache_folder() -> Path:
+    """Returns the user's folder for what can be downloaded or computed again."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "onetask"
 
 
 @dataclass(frozen=True)
 class Project:
+    """A folder that holds `workspaces/`, `gates/`, `comments/` and, optionally, its own `prompts/`."""
+
     root: Path
 
     @classmethod
     def find(cls, given: str | os.PathLike[str] | None = None) -> Project:
-        """The given folder, else the nearest upward that has `workspaces/`, else the current one."""
+        """Returns the given folder's project. By default it is the nearest folder upward that has `workspaces/`.
+
+        If there is none, the current folder is the project.
+        """
         if given is not None:
             if not Path(given).is_dir():
-                raise BadInput(f"There is no folder {given}. Check the path, or start a project: agents init {given}")
+                remedy = Remedy("init", "Check the path.", "Check the path, or start a project:", f"init {given}")
+                raise BadInput(f"There is no folder {given}.", remedy=remedy)
             return cls(Path(given).resolve())
         here = Path.cwd().resolve()
         return cls(next((folder for folder in (here, *here.parents) if (folder / "workspaces").is_dir()), here))
 
     def workspace(self, name: str) -> WorkspacePaths:
-        if not is_safe_name(name) or name.endswith(_RECORD_ENDING):
+        """Returns the paths of the workspace with that name, whether or not it exists yet."""
+        if not is_safe_name(name) or name.endswith(_RECORD_SUFFIX):
             raise BadInput(f"'{name}' cannot name a workspace. {SAFE_NAME_RULE}")
         return WorkspacePaths(self, name)
 
@@ -59,21 +67,21 @@ class Project:
         return sorted(name for name in names if not is_clutter(name) or WorkspacePaths(self, name).record_file.exists())
 
     def private(self, *parts: str) -> Path:
-        """A path under `.onetask/`, which keeps itself out of git."""
+        """Returns a path under `.onetask/`, after making sure that git ignores that folder."""
         folder = self.root / ".onetask"
         if not (folder / ".gitignore").exists():
             retry_if_deleted(lambda: write_atomic(folder / ".gitignore", "*\n"))
         return folder.joinpath(*parts)
 
     def lock(self, name: str) -> Lock:
-        """A lock between processes, which dies with its holder."""
+        """Returns a lock between processes, not yet taken. It is released if its holder dies."""
         from onetask.project.locks import Lock  # on first use: `status` takes none
 
         return Lock(self.private("locks", f"{name}.lock"))
 
     @contextmanager
     def alone(self, name: str, what: str) -> Iterator[None]:
-        """Hold that lock, or refuse at once. `what` is what the refusal calls the work."""
+        """Holds the named lock, or raises at once if it is taken. `what` names the work in that error."""
         lock = self.lock(name)
         try:
             lock.acquire(timeout=0)
@@ -85,21 +93,24 @@ class Project:
             lock.release()
 
     def name_of(self, path: Path) -> str:
+        """Returns a path as messages show it: relative to the project if it is inside, and whole otherwise."""
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
     def is_guarded(self, path: Path) -> bool:
-        """Whether this resolved path holds verdicts, approvals or records, which no agent may write."""
+        """True if this resolved path holds verdicts, approvals or records, which no agent may write."""
         folded = Path(str(path).casefold())  # some file systems ignore case
 
         def under(name: str) -> bool:
             return folded.is_relative_to(os.path.realpath(self.root / name).casefold())
 
-        is_record = under("workspaces") and folded.name.endswith(_RECORD_ENDING)
+        is_record = under("workspaces") and folded.name.endswith(_RECORD_SUFFIX)
         return is_record or any(map(under, (*PROTECTED_FOLDERS, LEDGER)))
 
 
 @dataclass(frozen=True)
 class WorkspacePaths:
+    """Where one workspace's files are, within its project."""
+
     project: Project
     name: str
 
@@ -109,27 +120,28 @@ class WorkspacePaths:
 
     @property
     def record_file(self) -> Path:
-        return self.folder.with_name(self.name + _RECORD_ENDING)
+        return self.folder.with_name(self.name + _RECORD_SUFFIX)
 
     @property
     def places(self) -> list[Path]:
-        """All that a run writes for it in the project. The first is its folder."""
+        """Every file and folder that a run writes for this workspace. The first is its own folder."""
         tops = ("workspaces", "gates", "comments/gates", "comments/workspaces", ".onetask/history/workspaces")
         folders = (self.project.root / top / self.name for top in (*tops, ".onetask/journals"))
         locks = (self.project.root / ".onetask/locks" / top / f"{self.name}.lock" for top in _LOCKS)
         return [*folders, self.record_file, *locks]
 
     def journals(self, record_id: str) -> Path:
-        """Only a run writes there, and its lock has made `.onetask/` by then."""
+        """Returns the folder for the journals of its calls. Only a run writes there, after taking its lock."""
         return self.project.root.joinpath(".onetask", "journals", self.name, record_id)
 
     @property
     def scratch(self) -> Path:
-        """For what a run needs only while it lives. The next run clears it."""
+        """The folder for what a run needs only while it lasts. The next run clears it."""
         return self.project.root.joinpath(".onetask", "scratch", self.name)
 
     @contextmanager
     def scratch_folder(self) -> Iterator[Path]:
+        """Makes a temporary folder under `scratch`, and removes it afterwards."""
         import tempfile  # on first use: `status` makes none
 
         self.scratch.mkdir(parents=True, exist_ok=True)
@@ -137,11 +149,13 @@ class WorkspacePaths:
             yield Path(folder).resolve()
 
     def file_name(self, path: str) -> str:
-        """A workspace file, as the project calls it."""
+        """Returns the path from the project's root to one of this workspace's files."""
         return f"workspaces/{self.name}/{path}"
 
     def address(self, gate: str) -> str:
+        """Returns a gate's address, as commands take it."""
         return f"{self.name}/{gate}"
 
     def gate_name(self, gate: str) -> str:
+        """Returns the path from the project's root to a gate's file."""
         return f"gates/{self.address(gate)}.md"

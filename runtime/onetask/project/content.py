@@ -15,17 +15,20 @@ from onetask.project.files import decode, digest, digest_bytes, image_type
 from onetask.project.source import KeyPath, Source, dump_yaml, stable_yaml, with_frontmatter
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
-_OPENS_WITH_A_RULE = re.compile(r"\s*-{3,}\s*\n(?=\w)(?![^\n]*:)")  # prose follows, and no key
-_STEP = re.compile(r"\[([^\]]*)\]|([^.\[\]]+)")
+_OPENS_WITH_A_RULE = re.compile(r"\s*-{3,}\s*\n(?=\w)(?![^\n]*:)")  # a horizontal rule, and no frontmatter
+_SELECTOR_STEP = re.compile(r"\[([^\]]*)\]|([^.\[\]]+)")
 
 
 @dataclass(frozen=True)
 class Content:
+    """A file's bytes, which are read as text, data or a document when that is first asked for."""
+
     path: str
     raw: bytes
 
     @cached_property
     def text(self) -> str | None:
+        """Its text, or None if it is not a text file."""
         return decode(self.raw)
 
     @property
@@ -37,18 +40,19 @@ class Content:
         return is_document(self.raw)
 
     def words(self) -> str | None:
-        """Returns its text, or what a document such as a PDF says. A document that says nothing is an error."""
+        """Returns its text, or what a document such as a PDF says. Raises for a document that cannot be read."""
         return document_text(self.raw, self.path) if self.is_document else self.text
 
     @cached_property
     def shown_text(self) -> str:
+        """What a model is shown of it. This is empty if it has no readable words."""
         with suppress(BadInput):
             return self.words() or ""
         return ""
 
     @property
     def is_unreadable(self) -> bool:
-        """It has no words and is no image, so no model can be shown it."""
+        """True if it has no words and is not an image, so that no model can be shown it."""
         return (self.text is None or self.is_document) and not self.is_image and not self.shown_text
 
     @cached_property
@@ -57,10 +61,10 @@ class Content:
 
     @cached_property
     def shown_digest(self) -> str:
-        """The digest that work made from this file records.
+        """The digest that is recorded for work made from this file.
 
-        A document's is that of its bytes, so that a reader that only lays out the same words differently makes nothing
-        out of date. It differs where a plain extraction misreads the document, so that work made from that is.
+        For a document it is the digest of the bytes, so that a better reader does not put finished work out of date. It
+        differs only where a plain extraction misreads the document, since work made from that should be redone.
         """
         if not self.is_document:
             return self.digest
@@ -71,7 +75,7 @@ class Content:
 
     @cached_property
     def data(self) -> Any:
-        """By the file's ending. Markdown is its frontmatter, with the text under `body`."""
+        """Its data, parsed according to its suffix. For markdown, that is the frontmatter with the text as `body`."""
         source = Source(self.path, self.text or "")
         if self.path.endswith((".yaml", ".yml", ".json")):
             return source.load(is_work=True)
@@ -85,7 +89,7 @@ class Content:
 
     @cached_property
     def body(self) -> Source:
-        """The prose: markdown without its frontmatter, or all of any other text."""
+        """Its prose: markdown without the frontmatter, or the whole of any other text."""
         source = Source(self.path, self.text or "")
         try:
             return source.split()[1] if self.path.endswith(".md") else source
@@ -93,7 +97,7 @@ class Content:
             return source
 
     def part(self, selector: str) -> str:
-        """What a selector picks, as text. Every item of an entry may ask for the same."""
+        """Returns what a selector picks, as text. The result is cached, since many units may ask for the same part."""
         if selector not in self._parts:
             values = [one.value for one in select(Selection(self.data), selector)]
             picked = values[0] if len(values) == 1 else values
@@ -105,6 +109,7 @@ class Content:
         return {}
 
     def line(self, where: KeyPath) -> int | None:
+        """Returns the line of a value in its data, or None if that cannot be told."""
         if self.path.endswith(".json"):
             return None
         source = Source(self.path, self.text or "")
@@ -117,7 +122,7 @@ class Content:
 
 
 def serialize(path: str, data: Any) -> str:
-    """The text of a file that holds this data: the reverse of `Content.data`."""
+    """Returns the text of a file that holds this data. It is the reverse of `Content.data`."""
     if path.endswith(".json"):
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
     if not path.endswith(".md"):
@@ -127,6 +132,8 @@ def serialize(path: str, data: Any) -> str:
 
 
 class NoSuchField(LookupError):
+    """A selector names a field or an id that the data does not have."""
+
     def __init__(self, what: str, field: str, known: list[str]) -> None:
         super().__init__(f"has no {what} '{field}'")
         self.hint = suggest(field, known)
@@ -134,23 +141,25 @@ class NoSuchField(LookupError):
 
 @dataclass(frozen=True)
 class Selection:
+    """A value that a selector picked, and the keys and indexes that lead to it."""
+
     value: Any
     where: tuple[str | int, ...] = ()
 
     def members(self) -> list[Selection]:
-        """The members of a list, or else the value itself."""
+        """Returns the members of a list. Any other value is its own only member."""
         if not isinstance(self.value, list):
             return [self]
         return [Selection(value, (*self.where, index)) for index, value in enumerate(self.value)]
 
 
 def select(start: Selection, selector: str, strict: bool = True) -> list[Selection]:
-    """Follow `a.b` through maps and across lists; `a[x]` keeps the member of list `a` whose id is x.
+    """Returns what a selector picks. `a.b` goes through maps and across lists, and `a[x]` is the member with id x.
 
-    A field that none of the values has is an error if `strict`, and else selects nothing.
+    A field that none of the values has raises NoSuchField if `strict`, and otherwise selects nothing.
     """
     found = [start]
-    for wanted_id, field in _STEP.findall(selector):
+    for wanted_id, field in _SELECTOR_STEP.findall(selector):
         members = [member for one in found for member in one.members()]
         maps = [member for member in members if isinstance(member.value, dict)]
         if field:
@@ -164,4 +173,5 @@ def select(start: Selection, selector: str, strict: bool = True) -> list[Selecti
 
 
 def flatten(found: list[Selection]) -> list[Selection]:
+    """Returns the selections with each list replaced by its members."""
     return [member for one in found for member in one.members()]

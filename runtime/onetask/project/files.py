@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import re
-import secrets
 import shutil
 import stat
 import sys
@@ -20,15 +19,29 @@ from typing import Any, TypeVar
 from onetask.errors import BadInput, Problem
 from onetask.project import limits
 
-FORMAT = 1  # the version of every stored format
+T = TypeVar("T")
+Line = dict[str, Any]  # one line of a JSON lines file
 
-_IMAGES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF87a": "image/gif", b"GIF89a": "image/gif"}
+FORMAT = 1  # the version of every stored format
+APPEND_EVENT = "onetask.append"  # the audit event before each append, at which a cluster's worker checks its lease
+
+_LINE_ENDS = (b"\n", b"\r")
+_RETRIES = 5
+# The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
+_DEPENDS_ON_ENCODING = r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]"
+_IMAGE_SIGNATURES = {
+    b"\x89PNG\r\n": "image/png",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"GIF87a": "image/gif",
+    b"GIF89a": "image/gif",
+}
 
 
 def image_type(raw: bytes) -> str | None:
+    """Returns the media type of an image that a model can be shown, or None for any other bytes."""
     if raw[:4] == b"RIFF" and raw[8:12] == b"WEBP":
         return "image/webp"
-    return next((kind for magic, kind in _IMAGES.items() if raw.startswith(magic)), None)
+    return next((kind for magic, kind in _IMAGE_SIGNATURES.items() if raw.startswith(magic)), None)
 
 
 def guess_encoding(raw: bytes) -> tuple[str | None, float]:
@@ -50,6 +63,25 @@ def encoding_of(raw: bytes) -> str | None:
     return guess_encoding(raw)[0]
 
 
+def encoding_warnings(name: str, raw: bytes) -> list[Problem]:
+    """Returns a warning that quotes the text, if its encoding was guessed. Raises if it is certainly misread."""
+    encoding, confidence = guess_encoding(raw)
+    if encoding is None or confidence == 1:
+        return []
+    as_utf8 = raw.decode(errors="replace")
+    if confidence < 0.9 and len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf8)) > as_utf8.count("\ufffd") > 0:
+        line = as_utf8.partition("\ufffd")[0].count("\n") + 1
+        hint = "Type that line again, and save the file as UTF-8."
+        raise BadInput(Problem(name, line, "is UTF-8 but for text in another encoding", hint))
+    text = raw.decode(encoding, "replace")
+    doubtful = re.search("\ufffd", text) or re.search(_DEPENDS_ON_ENCODING, text)
+    if not doubtful or (encoding.startswith("utf") and doubtful[0] != "\ufffd"):
+        return []
+    at = doubtful.start()
+    message = f"is read as {encoding}, which may be wrong: '{' '.join(text[max(at - 20, 0) : at + 20].split())}'"
+    return [Problem(name, text.count("\n", 0, at) + 1, message, "If so, save it as UTF-8.")]
+
+
 def decode(raw: bytes) -> str | None:
     """Returns the text, with `\\n` for line ends and no byte-order mark, or None if the bytes are not text."""
     encoding = encoding_of(raw)
@@ -63,12 +95,12 @@ def unix_newlines(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    """Text from a model or a command line, without the NULs and lone surrogates that no text file can hold."""
+    """Returns text from a model or a command line without NULs and lone surrogates, which no text file can hold."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
 def read_bytes(path: Path, name: str) -> bytes:
-    """The file's bytes. `name` is what an error calls it."""
+    """Returns a file's bytes, and refuses a file that is too large. `name` is what an error calls it."""
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -84,6 +116,7 @@ def read_bytes(path: Path, name: str) -> bytes:
 
 
 def read_text(path: Path, name: str) -> str:
+    """Returns a file's text, in whatever encoding it was saved. `name` is what an error calls it."""
     text = decode(read_bytes(path, name))
     if text is None:
         raise BadInput(Problem(name, None, "is not a text file", "Save it as plain text or markdown, in UTF-8."))
@@ -91,13 +124,13 @@ def read_text(path: Path, name: str) -> str:
 
 
 def digest(value: object) -> str:
-    """A short fingerprint of text or JSON data. Newlines at the end of text do not count."""
+    """Returns a short hash of text or JSON data. Newlines at the end of text do not count."""
     text = value.rstrip("\n") if isinstance(value, str) else json.dumps(value, sort_keys=True)
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
 def digest_bytes(raw: bytes) -> str:
-    """The same for a text in any encoding, with any line ends."""
+    """Returns the digest of a file's content. A text has the same one in any encoding and with any line ends."""
     text = decode(raw)
     return hashlib.sha256(raw).hexdigest()[:16] if text is None else digest(text)
 
@@ -109,40 +142,40 @@ def digest_file(path: Path) -> str | None:
 def write_atomic(
     path: Path, content: str | bytes, last_look: Callable[[], None] | None = None, synced: bool = True
 ) -> None:
-    """A reader, or a crash, sees the old file or the new one and never a part.
+    """Replaces a file in one step, so that a reader or a crash sees the old file or the new one, and never a part.
 
-    `last_look` is called once only the rename is left, and may raise to leave the old file.
-    What can be made again after a power cut need not be `synced`, which holds up every call in hand.
+    `last_look` is called at the last moment, and may raise to keep the old file. Waiting for the disk holds up
+    every call in progress, so pass `synced=False` for what can be made again after a power cut.
     """
-    draft = path.with_name(f".onetask-{secrets.token_hex(4)}.tmp")
+    temporary = path.with_name(f".onetask-{os.urandom(4).hex()}.tmp")
     try:
-        with naming(path):
+        with _errors_naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("xb") as file:
+            with temporary.open("xb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 if synced:
                     os.fsync(file.fileno())
             if path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, temporary)
         if last_look:
             last_look()
-        draft.replace(path)
+        temporary.replace(path)
     except BaseException:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise
 
 
 def remove_temporary_files(folder: Path) -> None:
-    """Remove the drafts that a killed `write_atomic` left under this folder."""
-    for draft in folder.rglob(".onetask-????????.tmp"):
-        draft.unlink(missing_ok=True)
+    """Removes the temporary files that a killed `write_atomic` left under this folder."""
+    for temporary in folder.rglob(".onetask-????????.tmp"):
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """A full disk is reported with no file's name, or with a draft's."""
+def _errors_naming(path: Path) -> Iterator[None]:
+    """Puts this path in any OSError. A full disk is otherwise reported with no name, or with a temporary file's."""
     try:
         yield
     except OSError as error:
@@ -157,7 +190,7 @@ def fingerprint(path: str | Path) -> tuple[int, int, int, int] | None:
     It has both times, since a program can set `st_mtime` back, and on Windows `st_ctime` is the time of creation.
     """
     try:
-        found = os.stat(path)  # noqa: PTH116 - a survey makes thousands, and a Path costs more than the stat
+        found = os.stat(path)  # noqa: PTH116 - a Path costs more than the stat
     except OSError:
         return None
     if not stat.S_ISREG(found.st_mode):
@@ -166,12 +199,41 @@ def fingerprint(path: str | Path) -> tuple[int, int, int, int] | None:
 
 
 def require_known_format(version: object, name: str) -> None:
+    """Raises if a file was stored by a newer release, in a format that this one cannot read."""
     if isinstance(version, int) and version > FORMAT:
         message = f"is in format {version}, and this release reads up to format {FORMAT}"
         raise BadInput(Problem(name, None, message, "Upgrade onetask."))
 
 
+def save_json(path: Path, data: dict[str, Any]) -> None:
+    """Writes a JSON file that states its format."""
+    text = json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False, allow_nan=False)
+    write_atomic(path, f"{text}\n".encode(errors="replace"))
+
+
+def load_json(path: Path, *required_keys: str) -> dict[str, Any] | None:
+    """Returns what `save_json` wrote, or None if there is no such file."""
+    if not path.is_file():
+        return None
+    name = os.path.relpath(path)
+    try:
+        data = dict(json.loads(read_text(path, name)))
+        require_known_format(data.pop("format"), name)
+        return data | {key: data[key] for key in required_keys}
+    except (ValueError, TypeError, KeyError) as error:
+        raise BadInput(Problem(name, None, "is damaged", "Restore it, or delete it to have it made again.")) from error
+
+
+def runtime_version() -> str:
+    """Returns onetask's version with a digest of its code, since a checkout changes between releases."""
+    from importlib import metadata  # imported here because it is slow, and few commands need it
+
+    code = digest([digest_file(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
+    return f"{metadata.version('onetask')}+{code[:8]}"
+
+
 def now() -> str:
+    """Returns the current time, in the form that stored files use."""
     return format_time(time.time())
 
 
@@ -179,55 +241,27 @@ def format_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-# The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
-_DEPENDS_ON_ENCODING = re.compile(r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]")
-
-
-def encoding_warnings(name: str, raw: bytes) -> list[Problem]:
-    """Returns a warning that quotes the text, unless it is Unicode. Text that is surely misread is refused."""
-    encoding, confidence = guess_encoding(raw)
-    if encoding is None or confidence == 1:
-        return []
-    as_utf8 = raw.decode(errors="replace")
-    if confidence < 0.9 and len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf8)) > as_utf8.count("\ufffd") > 0:
-        line = as_utf8.partition("\ufffd")[0].count("\n") + 1
-        hint = "Type that line again, and save the file as UTF-8."
-        raise BadInput(Problem(name, line, "is UTF-8 but for text in another encoding", hint))
-    text = raw.decode(encoding, "replace")
-    doubted = re.search("\ufffd", text) or _DEPENDS_ON_ENCODING.search(text)
-    if not doubted or (encoding.startswith("utf") and doubted[0] != "\ufffd"):
-        return []
-    at = doubted.start()
-    message = f"is read as {encoding}, which may be wrong: '{' '.join(text[max(at - 20, 0) : at + 20].split())}'"
-    return [Problem(name, text.count("\n", 0, at) + 1, message, "If so, save it as UTF-8.")]
-
-
-T = TypeVar("T")
-_RETRIES = 5
-
-
 def retry_if_deleted(write: Callable[[], T]) -> T:
-    """Call `write`, and call it again if a folder that it had just made or found was deleted under it."""
+    """Calls `write`, and calls it again if its folder vanished. A person may delete `.onetask/` at any moment."""
     for _ in range(_RETRIES):
         with suppress(FileNotFoundError, FileExistsError):
             return write()
     return write()
 
 
-Line = dict[str, Any]
-APPEND_EVENT = "onetask.append"  # an audit event, once the file is open, at which a worker looks at its lease
-_LINE_ENDS = (b"\n", b"\r")
-
-
 class JsonLinesFile:
-    """Two processes that append to one file must share a lock, and `read` under it first."""
+    """An append-only file of JSON lines that survives a crash in the middle of a write.
 
-    def __init__(self, path: Path, name: str, mend: str) -> None:
-        self.path, self.name, self.mend = path, name, mend
+    Processes that append to the same file must share a lock, and must `read` under it before they append.
+    """
+
+    def __init__(self, path: Path, name: str, hint: str) -> None:
+        """`name` is what errors call the file, and `hint` tells the user what to do about a damaged line."""
+        self.path, self.name, self._hint = path, name, hint
         self.start_again()
 
     def read(self) -> list[Line]:
-        """The lines added since the last call. A torn last line is left out, and the next append replaces it."""
+        """Returns the lines added since the last call. A torn last line is skipped, and the next append replaces it."""
         try:
             with self.path.open("rb") as file:
                 file.seek(self._offset)
@@ -236,26 +270,26 @@ class JsonLinesFile:
             return []
         found = []
         for piece in pieces:
-            line = _parse(piece)
+            line = _parse_line(piece)
             if line is None and not piece.endswith(_LINE_ENDS):
                 break
             if line is None and piece.strip():
-                raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self.mend))
+                raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self._hint))
             if line is not None:
                 require_known_format(line.get("format"), self.name)
                 found.append(line)
-            self._passed(piece)
+            self._advance(piece)
         return found
 
     def was_cut(self) -> bool:
-        """Return whether the file has been deleted or shortened since its lines were read or appended."""
+        """True if the file has been deleted or shortened since it was last read or appended to."""
         try:
             return self.path.stat().st_size < self._offset
         except (FileNotFoundError, NotADirectoryError):
             return self._offset > 0
 
     def start_again(self) -> None:
-        """Have the next append replace all that the file holds."""
+        """Forgets what was read. The next read starts at the top, and an append before that replaces the whole file."""
         self._offset = self._count = 0
         self._ends_a_line = True
 
@@ -263,7 +297,7 @@ class JsonLinesFile:
         piece = "".join(json.dumps({"format": FORMAT, **line}, separators=(",", ":")) + "\n" for line in lines).encode()
         piece = piece if self._ends_a_line else b"\n" + piece
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with naming(self.path), self.path.open("ab") as file:
+        with _errors_naming(self.path), self.path.open("ab") as file:
             sys.audit(APPEND_EVENT, self.path)
             if file.tell() > self._offset:
                 file.truncate(self._offset)
@@ -271,15 +305,15 @@ class JsonLinesFile:
             file.flush()
             if synced:
                 os.fsync(file.fileno())
-        self._passed(piece)
+        self._advance(piece)
 
-    def _passed(self, piece: bytes) -> None:
+    def _advance(self, piece: bytes) -> None:
         self._offset += len(piece)
         self._count += piece.count(b"\n")
         self._ends_a_line = piece.endswith(_LINE_ENDS)
 
 
-def _parse(piece: bytes) -> Line | None:
+def _parse_line(piece: bytes) -> Line | None:
     try:
         line = json.loads(piece)
     except ValueError:

@@ -21,7 +21,7 @@ _WAIT_FOR_EVER = -1
 
 
 def _local_folder() -> Path:
-    """Return a folder that a terminal and a scheduled job agree on, which they may not do on TMPDIR or HOME."""
+    """Returns a folder that a terminal and a scheduled job agree on. Their TMPDIR and HOME may differ."""
     return Path("/tmp" if os.name == "posix" and os.access("/tmp", os.W_OK) else tempfile.gettempdir())
 
 
@@ -41,7 +41,7 @@ class Lock:
         self.release()
 
     def acquire(self, timeout: float = _WAIT_FOR_EVER) -> None:
-        """Take the lock, or raise TimeoutError after that many seconds."""
+        """Takes the lock, or raises TimeoutError after that many seconds."""
         self._local = FileLock(self._local_path, thread_local=False)
         self._local.acquire(timeout)
         try:
@@ -55,9 +55,9 @@ class Lock:
         self._release_local()
 
     def renew(self, timeout: float) -> bool:
-        """Take the shared file again if it was deleted, and return whether it was.
+        """Takes the shared file again if it was deleted, and returns whether it was.
 
-        Raises TimeoutError if another user or machine has taken it meanwhile.
+        Raises TimeoutError if another user or machine has taken it in the meantime.
         """
         if self._held_inode is not None and self._inode() == self._held_inode:
             return False
@@ -67,11 +67,11 @@ class Lock:
         return True
 
     def has_local_file(self) -> bool:
-        """Return whether one of this user's processes holds the lock here, or was killed while it did."""
+        """True if one of this user's processes holds the lock on this machine, or was killed while it did."""
         return self._local_path.exists()
 
     def break_open(self) -> None:
-        """Take the lock away from a holder that is frozen."""
+        """Takes the lock away from a holder that is frozen."""
         self.path.unlink(missing_ok=True)
         self._local_path.unlink(missing_ok=True)
 

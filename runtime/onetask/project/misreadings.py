@@ -1,4 +1,7 @@
-"""Finds text that YAML or JSON reads differently from what its writer meant, such as a lost backslash."""
+"""Finds text that YAML or JSON reads differently from what its writer meant, such as a lost backslash.
+
+The patterns are compiled on first use, since most commands never need them.
+"""
 
 from __future__ import annotations
 
@@ -18,68 +21,65 @@ _LETTERS = str.maketrans("\a\b\t\n\v\f\r\x1b", "abtnvfre")
 _N_NO_WORD = "abla|otin|leq|geq|cong|subseteq|earrow|leftarrow|rightarrow|ewcommand|ewpage|oindent|onumber"
 _N_WORD = "e|u|i|eg|eq|ot|mid|sim|less|gtr|exists|parallel|ewline"
 _T_WORD = "o|an|anh|au|op|ext|frac|binom|ag|iny"
-_LOST = re.compile(
-    rf"""(?x) [\a\b\v\f\r\x1b] (?: [a-z]+ | Vert )
+_LOST = rf"""(?x)
+    [\a\b\v\f\r\x1b] (?: [a-z]+ | Vert )
     | \t (?: ext[a-z]* | frac | ag | binom ) (?=\{{)
     | \t (?: imes | heta | ilde | herefore | riangle[a-z]* | ext (?: bf | it | rm | degree | celsius ) ) (?![a-z])
     | \n (?: {_N_NO_WORD} | (?: eq | ewline ) (?! [ ]*[-+*/:]?= | \.[ ]?\w | \n | \Z ) ) (?![A-Za-z])
     | \A (?: \n (?:{_N_WORD}) | \t (?:{_T_WORD}) ) (?! [A-Za-z)] | [ ]*= )
     """
-)
 # The rest are looked for once the tabs that indent a line, or that part the columns of a table, are set aside.
-_LOST_IN_A_LINE = re.compile(
-    rf"""(?x) (?<![A-Za-z]{{2}}) \t (?:{_T_WORD}) (?![A-Za-z)\t])
+_LOST_IN_A_LINE = rf"""(?x)
+    (?<![A-Za-z]{{2}}) \t (?:{_T_WORD}) (?![A-Za-z)\t])
     | (?: (?<=\b[A-Za-z]) | (?<=\b[A-Za-z][ ]) | (?<=[\d)}}]) | (?<=[\d)}}][ ]) )  # between two operands
       (?: \n (?: e | mid | sim | parallel ) (?= [ ]?-?[\d(\\] | [ ]-?[A-Za-z]\b ) | \not (?= [ ]?[=<>\\] ) )
     | (?<=\b[C-Z]:) (?: \t[a-z]+ (?=\w*[\t\n][a-z]) | \n[a-z]+ (?=\w*\t[a-z]) )  # a path on Windows
     """
-)
-_PERHAPS_LOST = re.compile(
-    rf"""(?x) \t [a-z]+
+_PERHAPS_LOST = rf"""(?x)
+    \t [a-z]+
     | (?<![\n.?!:]) \n (?:{_N_WORD}) (?! [\w).'\u2019] | [ ]*(?:=|\n|\Z) )
     | (?<=\b[C-Z]:) \n [a-z]+
     """
-)
-_IN_MATHS = re.compile(rf"(?:\n(?:{_N_WORD})|\t(?:{_T_WORD}))(?![A-Za-z)]|\. )")
-_MATHS = re.compile(r"(?<![$\w])\$(?![ $])[^$]{1,200}(?<![\s$])\$(?![$\w{(])|\\\([^$]{1,200}?\\\)")
-_REAL_TABS = re.compile(r"(?m)^[ \t]+|(?:^[^\t\n]+\t.*\n)+[^\t\n]+\t.*")
+_IN_MATHS = rf"(?:\n(?:{_N_WORD})|\t(?:{_T_WORD}))(?![A-Za-z)]|\. )"
+_MATHS = r"(?<![$\w])\$(?![ $])[^$]{1,200}(?<![\s$])\$(?![$\w{(])|\\\([^$]{1,200}?\\\)"
+_REAL_TABS = r"(?m)^[ \t]+|(?:^[^\t\n]+\t.*\n)+[^\t\n]+\t.*"
 
 # Where a backslash and an n are meant as they stand: in code, quotes, a path on Windows or a LaTeX command.
-_MENTION = re.compile(
-    rf"""(?mx) ^[ ]*```[^\n\\]*\n (?s:.*?) ^[ ]*``` | ^(?:[ ]{{4}}|\t).*
+_MENTION = rf"""(?mx)
+    ^[ ]*```[^\n\\]*\n (?s:.*?) ^[ ]*``` | ^(?:[ ]{{4}}|\t).*
     | (?<!`)`[^`]+`(?!`) | "[^"\n]*" | “[^”\n]*” | (?<!\w)'[^'\n]*'(?!\w)
     | \b[A-Z]:\\(?!n[^a-z])\S+ | \\n(?:{_N_NO_WORD}|{_N_WORD})(?![A-Za-z)])
     """
-)
-_BREAK = re.compile(r"(?<=[^\s\\(])(?:(?:\\r)?\\n)++(?=[^\s,.?)]|[ ]{2,}\S)")
-_PLAINLY_BREAKS = re.compile(  # \0 stands for each match of _BREAK
-    r"""(?x) \0 (?: [-*>][ ] | \#+[ ] | \d+[.)][ ] | [A-Ea-e]\)[ ] | \| | ``` | [ ] )  # before a block, or an indent
+_BREAK = r"(?<=[^\s\\(])(?:(?:\\r)?\\n)++(?=[^\s,.?)]|[ ]{2,}\S)"
+# In this pattern, \0 stands for each match of _BREAK.
+_PLAINLY_BREAKS = r"""(?x)
+    \0 (?: [-*>][ ] | \#+[ ] | \d+[.)][ ] | [A-Ea-e]\)[ ] | \| | ``` | [ ] )  # before a block, or an indent
     | (?: \w\w[.?!:] | [\u3002\uff01\uff1f\uff1a] ) \0  # after a sentence
     | \0 [!-~]*+ [^\0!-~] [^\0]* \0  # around a line of words
     """
-)
 
 
 def lost_backslash(text: str) -> str | None:
     r"""Returns a LaTeX command or a path, such as `\times`, whose backslash was plainly read as an escape."""
-    found = _LOST.search(text) or _LOST_IN_A_LINE.search(_without_real_tabs(text))
-    return _as_typed(found or next(filter(None, map(_IN_MATHS.search, _MATHS.findall(text))), None))
+    found = re.search(_LOST, text) or re.search(_LOST_IN_A_LINE, _without_real_tabs(text))
+    in_formulas = (re.search(_IN_MATHS, formula) for formula in re.findall(_MATHS, text))
+    return _as_typed(found or next(filter(None, in_formulas), None))
 
 
 def perhaps_lost_backslash(text: str) -> str | None:
     """Returns what could be such a command or path, but could as well be a word after a real tab or line break."""
-    return _as_typed(_PERHAPS_LOST.search(_without_real_tabs(text)))
+    return _as_typed(re.search(_PERHAPS_LOST, _without_real_tabs(text)))
 
 
 def is_double_escaped(text: str) -> bool:
-    """Whether the text plainly has a backslash and an `n` where its line breaks belong."""
+    """True if the text clearly has a backslash and an `n` where its line breaks belong."""
     marked, has_few_lines = _with_breaks_marked(text), text.count("\\n") > text.strip().count("\n")
     is_in_a_heading = re.search(r"(?m)^#+ .*\0", marked)
-    return bool(is_in_a_heading or (has_few_lines and _PLAINLY_BREAKS.search(marked)))
+    return bool(is_in_a_heading or (has_few_lines and re.search(_PLAINLY_BREAKS, marked)))
 
 
 def is_perhaps_double_escaped(text: str) -> bool:
-    """Whether a backslash and an `n` join two words, which a text about programming may mean."""
+    """True if a backslash and an `n` join two words. A text about programming may mean that."""
     return "\0" in _with_breaks_marked(text)
 
 
@@ -88,24 +88,26 @@ def _as_typed(found: re.Match[str] | None) -> str | None:
 
 
 def _without_real_tabs(text: str) -> str:
-    return _REAL_TABS.sub(lambda found: found[0].replace("\t", " "), text)
+    return re.sub(_REAL_TABS, lambda found: found[0].replace("\t", " "), text)
 
 
 def _with_breaks_marked(text: str) -> str:
     """Returns the text with a NUL for each escaped line break, or nothing if it is a single word."""
     if "\\n" not in text or (text.isascii() and " " not in text):
         return ""
-    return _BREAK.sub("\0", _MENTION.sub("_", text))
+    return re.sub(_BREAK, "\0", re.sub(_MENTION, "_", text))
 
 
-_WORTH_A_LOOK = re.compile(r"(?m)[ \t]#|[-:] +(?:[&!]|[>|][-+\d]* *$)|\\[abefnrtv]")
-_SENTENCE_END = re.compile(r"""[.?!\u3002\uff01\uff1f\u061f]["')\u201d]?$""")
-_ID = re.compile(r"\S*\d\S*")
+_MAY_BE_MISREAD = r"(?m)[ \t]#|[-:] +(?:[&!]|[>|][-+\d]* *$)|\\[abefnrtv]"
+_SENTENCE_END = r"""[.?!\u3002\uff01\uff1f\u061f]["')\u201d]?$"""
+_ID = r"\S*\d\S*"
 _QUOTE_IT = "Put the whole text in single quotes."
 
 
 @dataclass(frozen=True)
 class Misreading:
+    """A place in a YAML file where a value may have lost some of its text."""
+
     problem: Problem
     is_likely: bool  # text has probably been lost, so the file must not be used; otherwise a warning is enough
 
@@ -113,16 +115,17 @@ class Misreading:
 def find_misreadings(content: Content) -> list[Misreading]:
     """Returns each place where a value may have lost some of its text. A file that does not parse has none."""
     with suppress(BadInput):
-        if (source := _yaml_of(content)) and _WORTH_A_LOOK.search(source.text):
+        if (source := _yaml_of(content)) and re.search(_MAY_BE_MISREAD, source.text):
             return [
                 Misreading(Problem(content.path, scalar.line, message, hint), is_likely)
                 for scalar in source.scalars()
-                for message, hint, is_likely in _doubts_about(scalar, source.text)
+                for message, hint, is_likely in _misreadings_of(scalar, source.text)
             ]
     return []
 
 
-def _doubts_about(scalar: Scalar, whole: str) -> Iterator[tuple[str, str, bool]]:
+def _misreadings_of(scalar: Scalar, whole: str) -> Iterator[tuple[str, str, bool]]:
+    """Yields a message, a hint and whether the loss is likely, for each way in which this value may be misread."""
     value, after = scalar.value, scalar.after
     if scalar.style == '"':
         if (command := lost_backslash(value)) and command in scalar.typed:
@@ -134,23 +137,27 @@ def _doubts_about(scalar: Scalar, whole: str) -> Iterator[tuple[str, str, bool]]
         if (mark := re.match(r"!(?= |$)|&(\S+)", scalar.typed)) and not (mark[1] and f"*{mark[1]}" in whole):
             yield f"'{mark[0]}' is left out, since YAML takes it for a mark of its own", _QUOTE_IT, True
         if scalar.is_text and not after and re.match(r"\s+#\d", scalar.next_row):
-            yield f"'{scalar.next_row.strip()}' is left out, as a comment", _QUOTE_IT, not _SENTENCE_END.search(value)
+            yield (
+                f"'{scalar.next_row.strip()}' is left out, as a comment",
+                _QUOTE_IT,
+                not re.search(_SENTENCE_END, value),
+            )
         if (scalar.is_text or not value) and re.match(" #", after) and scalar.where[-1:] != ("id",):
             yield from _cut_at_hash(value, after.strip())
 
 
 def _cut_at_hash(kept: str, cut: str) -> Iterator[tuple[str, str, bool]]:
-    """One space and a # follow unquoted text. That is a sound comment after an id or a whole sentence."""
-    ends_there, ends_later = _SENTENCE_END.search(kept), _SENTENCE_END.search(cut)
+    """Judges a # that follows unquoted text and one space. After an id or a whole sentence, it is a real comment."""
+    ends_there, ends_later = re.search(_SENTENCE_END, kept), re.search(_SENTENCE_END, cut)
     is_spaced = cut.startswith("# ")
-    if (ends_there or not kept or _ID.fullmatch(kept)) and is_spaced and not cut.endswith("?"):
+    if (ends_there or not kept or re.fullmatch(_ID, kept)) and is_spaced and not cut.endswith("?"):
         return
     goes_on = bool(ends_later) and not (is_spaced and cut[2:3].isupper())
-    is_likely = bool(kept) and not ends_there and not _ID.fullmatch(kept) and (goes_on or cut == "#")
+    is_likely = bool(kept) and not ends_there and not re.fullmatch(_ID, kept) and (goes_on or cut == "#")
     yield f"'{cut}' is left out, as a comment", f"{_QUOTE_IT} If it is a comment, put two spaces before it.", is_likely
 
 
-class _Spelled(float):
+class _TypedNumber(float):
     """A number that prints as it was typed."""
 
     typed: str
@@ -164,11 +171,11 @@ def data_for_display(content: Content) -> Any:
 
     def spell(value: Any, typed: str, schema: Any) -> Any:
         if isinstance(value, float):
-            value = _Spelled(value)
+            value = _TypedNumber(value)
             value.typed = typed
         return value
 
-    return _retyped(content, None, spell) if re.search(r"\.\d*0\b|\de[-+]", content.text or "") else content.data
+    return _map_non_text(content, None, spell) if re.search(r"\.\d*0\b|\de[-+]", content.text or "") else content.data
 
 
 def data_for_editing(content: Content, schema: Any) -> Any:
@@ -177,10 +184,10 @@ def data_for_editing(content: Content, schema: Any) -> Any:
     def as_text(value: Any, typed: str, schema: Any) -> Any:
         return typed if typed and schema.get("type") == "string" else value
 
-    return _retyped(content, schema, as_text)
+    return _map_non_text(content, schema, as_text)
 
 
-def _retyped(content: Content, schema: Any, change: Callable[[Any, str, Any], Any]) -> Any:
+def _map_non_text(content: Content, schema: Any, change: Callable[[Any, str, Any], Any]) -> Any:
     """Applies `change` to each value that is no text, with what was typed for it and with its schema."""
     data, source = content.data, _yaml_of(content)
     typed = {scalar.where: scalar.value for scalar in source.scalars() if not scalar.is_text} if source else {}

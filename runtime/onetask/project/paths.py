@@ -17,12 +17,8 @@ import regex
 
 from onetask.project import limits
 
-# The one rule for files and folders that lie among a person's work and are no part of it.
-#
-# Systems, editors and package managers leave them there. They match no pattern, so they make nothing stale, reach no
-# model and are in no export. A file that a workflow names exactly is read whatever its name.
-
-
+# Clutter is what systems, editors and package managers leave among a person's work. It matches no pattern, so it makes
+# nothing out of date, reaches no model and is in no export. A file that a workflow names exactly is always read.
 _FROM_SYSTEMS = (
     r"desktop\.ini|(eh)?thumbs(_vista)?\.db|\$recycle\.bin|system volume information",  # Windows
     r"\.ds_store|\._.*|icon[\r\uf00d]|__macosx|\.appledouble|\.spotlight-v100|\.fseventsd|\.trashes",  # macOS
@@ -45,18 +41,18 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 
 @lru_cache(maxsize=65536)
 def is_clutter(name: str) -> bool:
-    """Return whether a file or folder is clutter by its name alone."""
+    """True if a file or folder is clutter, judging by its name alone."""
     return bool(_CLUTTER.fullmatch(name))
 
 
 @lru_cache(maxsize=65536)
 def is_backup(name: str) -> bool:
-    """Return whether a name is of the kind of clutter that is a copy of some work."""
+    """True for the kind of clutter that is a copy of some work, such as `plan.md.bak`."""
     return bool(_BACKUP.fullmatch(name))
 
 
 def is_environment(folder: str | Path) -> bool:
-    """Return whether a folder, whatever its name, is a virtual environment or has marked itself as a cache."""
+    """True if a folder, whatever its name, is a virtual environment or has marked itself as a cache."""
     return any(os.access(f"{folder}/{mark}", os.F_OK) for mark in _ENVIRONMENT_MARKS)
 
 
@@ -66,16 +62,17 @@ _RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
 def is_safe_name(name: str) -> bool:
+    """True if the name can be a file's or a folder's on every system."""
     return bool(_SAFE_NAME.fullmatch(name)) and not _RESERVED_ON_WINDOWS.fullmatch(name) and ".." not in name
 
 
 def is_utf8_name(path: str) -> bool:
-    """A name that is not UTF-8 cannot be stored, or shown to a model."""
+    """True if the name is valid UTF-8. Any other cannot be stored, or shown to a model."""
     return path.isascii() or not re.search("[\ud800-\udfff]", path)
 
 
 def normalize_path(path: str) -> str | None:
-    """The path in its plain relative form, with a folder's last slash kept; None if it leads out."""
+    """Returns a relative path in its simplest form, or None if it leads out. A folder keeps its last slash."""
     plain = posixpath.normpath(path)
     if plain.split("/")[0] in ("", ".", "..") or re.search(r"[\\\x00-\x1f]|^\w:", plain):
         return None
@@ -83,13 +80,13 @@ def normalize_path(path: str) -> str | None:
 
 
 def resolve_inside(root: Path, path: str | Path) -> Path | None:
-    """Where the path really leads, links followed, if that is within the resolved `root`."""
+    """Returns where the path leads once links are followed, or None if that is outside the resolved `root`."""
     real = Path(os.path.realpath(root / path))
     return real if real.is_relative_to(root) else None
 
 
 def is_within(path: str, place: str) -> bool:
-    """`place` is a file, or a folder with its last slash. Neither is a pattern."""
+    """True if the path is that file, or lies in that folder. A folder ends with a slash, and neither is a pattern."""
     return path == place or (place.endswith("/") and path.startswith(place))
 
 
@@ -105,13 +102,13 @@ def _compile_glob(pattern: str) -> re.Pattern[str]:
 
 
 def glob_matches(pattern: str, path: str) -> bool:
-    """`*` and `?` stay within a name, `**` crosses folders, and `folder/` is all that it holds."""
+    """True if the path matches. `*` and `?` stay within a name, `**` crosses folders, and `folder/` is all in it."""
     return bool(_compile_glob(pattern).fullmatch(path))
 
 
 @lru_cache(maxsize=65536)
 def globs_overlap(first: str, second: str) -> bool:
-    """Whether some path might match both patterns. It errs towards yes."""
+    """True if some path might match both patterns. In doubt, the answer is true."""
     ones, others = ((pattern + "**" * pattern.endswith("/")).split("/") for pattern in (first, second))
     for one, other in zip(ones, others, strict=False):
         if "**" in one or "**" in other:
@@ -127,22 +124,22 @@ def globs_overlap(first: str, second: str) -> bool:
 
 
 def filter_by_glob(pattern: str, names: Sequence[str]) -> list[str]:
-    """Those of the sorted `names` that match. Only the ones that begin as the pattern does are tried."""
+    """Returns the names that match the pattern. `names` must be sorted."""
     start = re.split(r"[*?]", pattern, maxsplit=1)[0]
     alike = names[bisect_left(names, start) : bisect_left(names, f"{start}\U0010ffff")]
     return list(filter(_compile_glob(pattern).fullmatch, alike))
 
 
-def never(path: str) -> bool:
+def _no_path(path: str) -> bool:
     return False
 
 
 def walk_files(
-    root: Path, hidden: bool = False, but: Collection[str] = (), is_named: Callable[[str], bool] = never
+    root: Path, hidden: bool = False, but: Collection[str] = (), is_named: Callable[[str], bool] = _no_path
 ) -> Iterator[str]:
-    """List the files under `root`, relative to it. Linked folders are skipped.
+    """Yields the path from `root` to each file under it. Linked folders are not entered.
 
-    Hidden files and clutter are left out unless `hidden` is set. Clutter is also listed if `is_named` accepts its path.
+    Hidden files and clutter are left out unless `hidden` is set, though clutter is kept if `is_named` accepts its path.
     `but` has the whole paths of folders to leave out.
     """
     start = len(str(root).rstrip(os.sep)) + 1
@@ -161,7 +158,7 @@ def walk_files(
 
 
 def folders_matching(root: Path, patterns: Collection[str], but: Collection[str]) -> Iterator[str]:
-    """List the outermost folders under `root` that these patterns match. Each path and pattern ends with a slash."""
+    """Yields the outermost folders under `root` that match these patterns. Paths and patterns end with a slash."""
     for folder, folders, _ in os.walk(root) if patterns else ():
         prefix = f"{Path(folder).relative_to(root).as_posix()}/".removeprefix("./")
         paths = {name: f"{prefix}{name}/" for name in sorted(folders) if f"{prefix}{name}/" not in but}
@@ -175,38 +172,36 @@ def folders_matching(root: Path, patterns: Collection[str], but: Collection[str]
 
 
 def literal_prefixes(pattern: str) -> Iterator[str]:
-    """List a pattern for each file or folder that this one spells out by name: `a/*/b/*.md` gives `a` and `a/*/b`."""
+    """Yields each leading part of a pattern that ends with a plain name: `a/*/b/*.md` gives `a` and `a/*/b`."""
     names = pattern.rstrip("/").split("/")
     return ("/".join(names[:depth]) for depth, name in enumerate(names, 1) if not is_glob(name))
 
 
 @lru_cache(maxsize=65536)
 def natural_order(name: str) -> list[str | int]:
-    """Sorts u2 before u10."""
+    """Returns a sort key that puts u2 before u10."""
     return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"([0-9]{1,18})", name))]
 
 
-# Which files of a folder are work: those that git would commit, but for clutter.
-#
-# Git is not asked, since `status` runs no command.
-
-
+# The scans below read .gitignore files themselves, since `status` must run no command, not even git.
 GIT_EXCLUDE_FILE = ".git/info/exclude"
 TRACKED_FILE = ".git/info/onetask-tracked"  # the paths that git had when the work began, each ended by a NUL
 
 
-class _Rule(NamedTuple):
+class _IgnoreRule(NamedTuple):
     pattern: re.Pattern[str]
     ignores: bool
     only_folders: bool
 
 
-_Rules = tuple[tuple[str, list[_Rule]], ...]  # each with the folder that it starts from, the innermost first
+_IgnoreRules = tuple[
+    tuple[str, list[_IgnoreRule]], ...
+]  # each with the folder that it starts from, the innermost first
 
 
 @dataclass
 class FolderScan:
-    """Paths from the folder. A link is a file, wherever it leads."""
+    """A folder's files, sorted into work and the rest. Paths are relative to it, and a link counts as a file."""
 
     kept: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # a folder stands for all that it holds
@@ -215,18 +210,18 @@ class FolderScan:
 
 
 def scan_repository(folder: Path, patterns: Sequence[str]) -> FolderScan:
-    """Sort a repository's files. `patterns` are read as a .gitignore that any other outranks.
+    """Scans a repository for the files that git would commit. `patterns` act as a .gitignore of the lowest rank.
 
     Submodules are left out. Clutter is ignored, unless a `!` line brings it back.
     """
-    submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", _text(folder / ".gitmodules"))
+    submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", _read_if_present(folder / ".gitmodules"))
     outermost = [
         *patterns,
-        _text(folder / GIT_EXCLUDE_FILE),
+        _read_if_present(folder / GIT_EXCLUDE_FILE),
         *map(gitignore_pattern, submodules),
         ".onetask-????????.tmp",
     ]
-    found = _sort(folder, (("", _compiled("\n".join(outermost))),))
+    found = _scan(folder, (("", _compile_gitignore("\n".join(outermost))),))
     if not folder.is_symlink():
         hidden = (folder / one for one in sorted(initially_tracked(folder) - {*found.kept}))
         present = (one for one in hidden if one.is_symlink() or one.is_file())
@@ -237,23 +232,23 @@ def scan_repository(folder: Path, patterns: Sequence[str]) -> FolderScan:
 
 
 def scan_output(folder: Path, is_named: Callable[[str], bool]) -> FolderScan:
-    """Sort the files of a folder that a step writes, and that is no repository. Hidden folders are not entered.
+    """Scans a folder that a step writes, and that is not a repository. Hidden folders are not entered.
 
     Only dependencies, caches, locks and system files are ignored, and never a path that `is_named` accepts. No
-    .gitignore is read and backups are kept, since with either a writer could hide its product from its judge.
+    .gitignore is read and backups are kept, since an agent could use either to hide its work from its judge.
     """
-    return _sort(folder, (), lambda path: is_backup(path.rpartition("/")[2]) or is_named(path), uses_git=False)
+    return _scan(folder, (), lambda path: is_backup(path.rpartition("/")[2]) or is_named(path), uses_git=False)
 
 
-def _sort(
-    folder: Path, outermost: _Rules, is_exempt: Callable[[str], bool] = never, uses_git: bool = True
+def _scan(
+    folder: Path, outermost: _IgnoreRules, is_exempt: Callable[[str], bool] = _no_path, uses_git: bool = True
 ) -> FolderScan:
     found = FolderScan()
 
-    def visit(start: str, rules: _Rules) -> None:
-        if uses_git and (own := _text(folder / start / ".gitignore")):
-            rules = ((start, _compiled(own)), *rules)
-        for entry in _entries(folder / start):
+    def visit(start: str, rules: _IgnoreRules) -> None:
+        if uses_git and (own := _read_if_present(folder / start / ".gitignore")):
+            rules = ((start, _compile_gitignore(own)), *rules)
+        for entry in _sorted_entries(folder / start):
             path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
             if is_git_folder(entry.name):
                 found.repositories.append(path)
@@ -273,23 +268,23 @@ def _sort(
 
 
 def initially_tracked(folder: Path) -> set[str]:
-    """What a person has committed stays part of the work, whatever would ignore it."""
+    """Returns the paths that git tracked when the work began. They count as work even if a rule ignores them."""
     with suppress(OSError):
         return {*os.fsdecode((folder / TRACKED_FILE).read_bytes()).split("\0")[:-1]}
     return set()
 
 
 def is_git_folder(name: str) -> bool:
-    """By any of the spellings that some file system takes for `.git`, which git refuses too."""
+    """True for `.git`, in any spelling that some file system takes for it. Git refuses the same names."""
     return name.lower().rstrip(". ") in (".git", "git~1")
 
 
 def gitignore_pattern(path: str) -> str:
-    """The pattern for just this path."""
+    """Returns the .gitignore pattern that matches just this path."""
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
 
 
-def _is_ignored(entry: os.DirEntry[str], path: str, is_folder: bool, rules: _Rules) -> bool:
+def _is_ignored(entry: os.DirEntry[str], path: str, is_folder: bool, rules: _IgnoreRules) -> bool:
     fitting = (
         rule
         for start, own in rules
@@ -302,8 +297,8 @@ def _is_ignored(entry: os.DirEntry[str], path: str, is_folder: bool, rules: _Rul
 
 
 @lru_cache(maxsize=256)
-def _compiled(text: str) -> list[_Rule]:
-    """pathspec lets `!name` bring back all that a folder holds, which git does not, so each line is read as a glob."""
+def _compile_gitignore(text: str) -> list[_IgnoreRule]:
+    """Reads each line as a glob. pathspec is not used, since it lets `!name` bring back more than git does."""
     from wcmatch import glob  # on first use: most workflows have no repository
 
     rules, flags = [], glob.GLOBSTAR | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
@@ -311,17 +306,17 @@ def _compiled(text: str) -> list[_Rule]:
         body = line.removeprefix("!").removesuffix("/")
         if body and not line.startswith("#") and not body.endswith("\\"):
             pattern = glob.translate(body.removeprefix("/") if "/" in body else f"**/{body}", flags=flags)[0]
-            rules += [_Rule(re.compile(one), not line.startswith("!"), line.endswith("/")) for one in pattern]
+            rules += [_IgnoreRule(re.compile(one), not line.startswith("!"), line.endswith("/")) for one in pattern]
     return rules
 
 
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
+def _sorted_entries(folder: Path) -> list[os.DirEntry[str]]:
     with suppress(OSError), os.scandir(folder) as entries:
         return sorted(entries, key=lambda entry: entry.name)
     return []
 
 
-def _text(path: Path) -> str:
+def _read_if_present(path: Path) -> str:
     with suppress(OSError):
         if path.is_file() and not path.is_symlink() and path.stat().st_size <= limits.FILE_BYTES:
             return path.read_text(encoding="utf-8-sig", errors="surrogateescape")

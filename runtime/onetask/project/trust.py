@@ -12,10 +12,12 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from onetask.errors import BadInput
+from onetask.errors import MissingRequirement, Remedy
 from onetask.project.files import write_atomic
 
-_HOW_TO_AGREE = "If you trust these files, add --trust, or type the command in a terminal, which asks once."
+_HOW_TO_AGREE = Remedy(
+    "consent", terminal="If you trust these files, add --trust, or type the command in a terminal, which asks once."
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Permission:
 
 
 def trust_folder() -> Path:
+    """Returns the folder, among the user's own settings, that has a file for each permission that they gave."""
     import click  # on first use: a Python program that needs no consent needs none of it
 
     return Path(click.get_app_dir("onetask")) / "trusted"
@@ -54,7 +57,7 @@ class Trust:
         return self.allows_all or self._answers.get(permission, False)
 
     def require(self, needed: Iterable[Permission], optional: Iterable[Permission] = ()) -> None:
-        """Ask about all of these at once, and raise unless those that are needed are allowed."""
+        """Asks the user about all of these at once, and raises unless those that are needed are allowed."""
         needed = list(dict.fromkeys(needed))
         wanted = dict.fromkeys([*needed, *optional])
         unasked = [one for one in wanted if not self.allows(one) and one not in self._answers]
@@ -63,14 +66,14 @@ class Trust:
             for permission in unasked if answer else ():
                 self.remember(permission)
         if refused := [one for one in needed if not self.allows(one)]:
-            raise BadInput("\n".join(["This needs your consent.", *map(str, refused), _HOW_TO_AGREE]))
+            raise MissingRequirement("\n".join(["This needs your consent.", *map(str, refused)]), remedy=_HOW_TO_AGREE)
 
     def allow(self, permissions: Iterable[Permission]) -> None:
-        """Allow them in this command."""
+        """Allows these for the current command only."""
         self._answers |= dict.fromkeys(permissions, True)
 
     def remember(self, permission: Permission) -> None:
-        """Allow it from now on. Where the answer cannot be stored, it holds for this command."""
+        """Allows this from now on. If the answer cannot be stored, it holds for the current command."""
         self._answers[permission] = True
         if not (file := self._file_of(permission)).is_file():
             with suppress(OSError):
@@ -81,5 +84,5 @@ class Trust:
 
 
 def _visible(line: str) -> str:
-    """Escape what a terminal would act on or hide, so that the text shown is the text agreed to."""
+    """Escapes what a terminal would act on or hide, so that the text shown is the text agreed to."""
     return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in line)

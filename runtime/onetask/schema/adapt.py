@@ -1,4 +1,4 @@
-"""Rewrites a schema into a form that a model's server accepts."""
+"""Rewrites a schema into a form that a model's server accepts. A reply is still validated against the original."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ _MOST_KEYS = 24
 
 
 def with_pairs(schema: Schema) -> Schema:
-    """Returns the schema with a list of pairs in place of each large table within it. `as_pairs` reads one back."""
+    """Returns the schema with each large table of texts inside it turned into a list of key and value pairs.
+
+    That compiles to a far smaller grammar than one key for each text. `as_pairs` reads such a list back.
+    """
     changed: Schema = map_subschemas(schema, _pairs_schema)
     return schema if _is_table(schema) else changed
 
@@ -35,7 +38,7 @@ def as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
 
 
 def _is_table(schema: Schema) -> bool:
-    """Whether it is an object with many keys, all of them required and all with the same rule for their text."""
+    """True for an object with many keys, all of them required, and all with the same rule for their text."""
     rules = list(schema.get("properties", {}).values())
     return (
         len(rules) > _MOST_KEYS
@@ -62,29 +65,31 @@ def _pairs_schema(schema: Schema) -> Schema:
 
 _CLAUDE_KEEPS = {"type", "properties", "required", "items", "enum", "const", "anyOf", "allOf", "$ref", "$defs"}
 _CLAUDE_KEEPS |= {"definitions", "description", "title"}
-_SAYS_NOTHING = {"$schema", "$id", "$comment", "additionalProperties"}
+_NOT_WORTH_NOTING = {"$schema", "$id", "$comment", "additionalProperties"}
 _MOST_OPTIONAL, _MOST_UNIONS = 24, 16
 _SIZES = ("minLength", "maxLength", "minItems", "maxItems")
 _LONGEST_IN_A_GRAMMAR = 1000  # llama.cpp unrolls a bound into that many rules, and refuses large ones
 
 
 def for_claude(schema: Schema) -> Schema | None:
-    """What structured outputs accept, with each dropped rule noted in its description. None if it cannot be said."""
-    reduced: Schema = map_subschemas(with_pairs(schema), _reduce)
+    """Returns the schema in the form that Claude's structured outputs accept, or None if it has no such form.
+
+    Each rule that the API does not take is moved into the description.
+    """
+    reduced: Schema = map_subschemas(with_pairs(schema), _reduce_for_claude)
     parts = [part for _, part in subschemas(reduced)]
     optional = sum(len(part.get("properties", {}).keys() - set(part.get("required", ()))) for part in parts)
     unions = sum("anyOf" in part or isinstance(part.get("type"), list) for part in parts)
-    too_open = any(_is_open(part) or _has_compound_values(part) for _, part in subschemas(schema)) or _recurses(
-        schema, schema, ()
-    )
-    return None if too_open or optional > _MOST_OPTIONAL or unions > _MOST_UNIONS else reduced
+    is_refused = any(_is_open(part) or _has_compound_values(part) for _, part in subschemas(schema))
+    is_too_complex = optional > _MOST_OPTIONAL or unions > _MOST_UNIONS or _is_recursive(schema, schema, ())
+    return None if is_refused or is_too_complex else reduced
 
 
-def _reduce(part: Schema) -> Schema:
+def _reduce_for_claude(part: Schema) -> Schema:
     if "oneOf" in part and "anyOf" not in part:
         part["anyOf"] = part.pop("oneOf")
     kept = {key: value for key, value in part.items() if key in _CLAUDE_KEEPS}
-    dropped = {key: value for key, value in part.items() if key not in _CLAUDE_KEEPS | _SAYS_NOTHING}
+    dropped = {key: value for key, value in part.items() if key not in _CLAUDE_KEEPS | _NOT_WORTH_NOTING}
     if dropped.get("minItems") == 1:  # the only bound that the API takes
         kept["minItems"] = dropped.pop("minItems")
     if dropped:
@@ -110,7 +115,7 @@ def _has_compound_values(part: Schema) -> bool:
 
 
 def _is_open(part: Schema) -> bool:
-    """A free-form map, list or value: closing it, as the API demands, would leave the model nothing to say."""
+    """True for a free-form map, list or value. Closing it, as the API demands, would leave nothing to say."""
     if has_type(part, "object"):
         is_map = isinstance(part.get("additionalProperties"), dict) or "patternProperties" in part
         return is_map or bool(part.keys() & {"allOf", "anyOf", "oneOf"}) or not part.get("properties")
@@ -119,13 +124,13 @@ def _is_open(part: Schema) -> bool:
     return not part.keys() & {"type", "enum", "const", "anyOf", "oneOf", "$ref"}
 
 
-def _recurses(schema: Schema, root: Schema, trail: tuple[str, ...]) -> bool:
+def _is_recursive(schema: Schema, root: Schema, trail: tuple[str, ...]) -> bool:
     references = {part["$ref"] for _, part in subschemas(schema) if "$ref" in part}
-    return any(ref in trail or _recurses(resolve_ref(root, ref), root, (*trail, ref)) for ref in references)
+    return any(ref in trail or _is_recursive(resolve_ref(root, ref), root, (*trail, ref)) for ref in references)
 
 
 def for_grammar(schema: Schema) -> Schema:
-    """For a server that compiles the schema into a grammar."""
+    """Returns the schema without the rules that llama.cpp cannot compile into a grammar."""
 
     def loosen(part: Schema) -> Schema:
         bounds = [key for key in _SIZES if part.get(key, 0) > _LONGEST_IN_A_GRAMMAR]
@@ -138,7 +143,7 @@ def for_grammar(schema: Schema) -> Schema:
 
 
 def tighten(schema: Schema, longest: int) -> Schema:
-    """A narrower schema, for a model that fills whatever room it has: short text, few items, ids in their order."""
+    """Returns a narrower schema for a small model, which fills any room: short text, few items, and ids in order."""
 
     def narrow(part: Schema) -> Schema:
         if has_type(part, "string") and not part.keys() & {"enum", "const", "pattern"}:
@@ -163,7 +168,10 @@ _NARROWING |= {"exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength",
 
 
 def varying_rules(template: Any, varies: Callable[[Any], bool]) -> list[Where]:
-    """The places of the rules that differ between siblings, and that can be said in words instead."""
+    """Returns the places of the rules that differ between the units of one step, and can be stated in words.
+
+    Claude's prompt cache serves only calls with the same schema, so these rules are moved out of it.
+    """
     return [
         (*where, key)
         for where, part in subschemas(template)
@@ -174,33 +182,36 @@ def varying_rules(template: Any, varies: Callable[[Any], bool]) -> list[Where]:
 
 
 def _is_unconditional(where: Where) -> bool:
-    """Whether the place is a plain field, and not a branch, whose rule would mislead outside it."""
+    """True if the place is a plain field. A rule in a branch would mislead if it were stated outside it."""
     if not where:
         return True
     return where[0] in ("properties", "items") and _is_unconditional(where[2 if where[0] == "properties" else 1 :])
 
 
 def without_rules(schema: Schema, places: Sequence[Sequence[str | int]]) -> tuple[Schema, dict[str, str]]:
-    """The schema without the rules at these places, and those rules by the field that they are about."""
+    """Returns the schema without the rules at these places, and those rules as JSON, keyed by their field."""
     common = json.loads(json.dumps(schema))  # unlike a deep copy, this parts what a YAML alias has joined
     parts, rules = dict(subschemas(common)), dict[str, dict[str, Any]]()
     for *where, key in places:
-        rules.setdefault(_field(where), {})[str(key)] = parts[tuple(where)].pop(str(key))
+        rules.setdefault(_field_name(where), {})[str(key)] = parts[tuple(where)].pop(str(key))
     return common, {field: json.dumps(said, ensure_ascii=False) for field, said in rules.items()}
 
 
-def _field(where: Sequence[str | int]) -> str:
+def _field_name(where: Sequence[str | int]) -> str:
     if not where:
         return ""
-    return f"[]{_field(where[1:])}" if where[0] == "items" else f".{where[1]}{_field(where[2:])}"
+    return f"[]{_field_name(where[1:])}" if where[0] == "items" else f".{where[1]}{_field_name(where[2:])}"
 
 
 _COMBINING = ("$ref", "allOf", "anyOf", "oneOf")
 
 
 def as_plain_object(schema: Schema) -> Schema:
-    """Returns a schema with the arguments of every branch. The server still checks a call against its own."""
-    properties, required = _arguments(schema, schema, ())
+    """Rewrites an MCP tool's schema as one object with the arguments of every branch.
+
+    The APIs refuse a union or a `$ref` at the top. The MCP server still checks each call against its own schema.
+    """
+    properties, required = _collect_arguments(schema, schema, ())
     plain = {key: value for key, value in schema.items() if key not in _COMBINING}
     if len(plain) < len(schema):
         plain |= {"properties": properties, "required": required}
@@ -210,23 +221,23 @@ def as_plain_object(schema: Schema) -> Schema:
     return {"properties": {}, **plain, "type": "object"}
 
 
-def _arguments(part: Any, root: Schema, followed: tuple[str, ...]) -> tuple[Schema, list[str]]:
+def _collect_arguments(part: Any, root: Schema, followed: tuple[str, ...]) -> tuple[Schema, list[str]]:
     """Returns the properties that this part of a schema may have, and the names that it always requires."""
     if not isinstance(part, dict):
         return {}, []
-    found = [(part.get("properties") or {}, _listed(part, "required"))]
+    found = [(part.get("properties") or {}, _list_under(part, "required"))]
     if isinstance(reference := part.get("$ref"), str) and reference not in followed:
-        found.append(_arguments(resolve_ref(root, reference), root, (*followed, reference)))
-    found += [_arguments(one, root, followed) for one in _listed(part, "allOf")]
+        found.append(_collect_arguments(resolve_ref(root, reference), root, (*followed, reference)))
+    found += [_collect_arguments(one, root, followed) for one in _list_under(part, "allOf")]
     for key in ("anyOf", "oneOf"):
-        if branches := [_arguments(one, root, followed) for one in _listed(part, key)]:
+        if branches := [_collect_arguments(one, root, followed) for one in _list_under(part, key)]:
             in_all = [name for name in branches[0][1] if all(name in names for _, names in branches)]
-            found.append((_merged([properties for properties, _ in branches], "anyOf"), in_all))
+            found.append((_merge_properties([properties for properties, _ in branches], "anyOf"), in_all))
     required = dict.fromkeys(name for _, names in found for name in names)
-    return _merged([properties for properties, _ in found], "allOf"), list(required)
+    return _merge_properties([properties for properties, _ in found], "allOf"), list(required)
 
 
-def _merged(groups: list[Schema], keyword: str) -> Schema:
+def _merge_properties(groups: list[Schema], keyword: str) -> Schema:
     """Returns the properties of all the groups. Where they differ on one, its forms are joined by the keyword."""
     forms: dict[str, list[Any]] = {}
     for name, form in (pair for group in groups for pair in group.items()):
@@ -235,5 +246,5 @@ def _merged(groups: list[Schema], keyword: str) -> Schema:
     return {name: each[0] if len(each) == 1 else {keyword: each} for name, each in forms.items()}
 
 
-def _listed(part: Schema, key: str) -> list[Any]:
+def _list_under(part: Schema, key: str) -> list[Any]:
     return part[key] if isinstance(part.get(key), list) else []

@@ -22,7 +22,7 @@ _PLAIN_WORDS = re.compile(
     | result | answer | please | let | me | know | if | you | need | have | any | anything | more | else | questions
     | i | hope | that | helps ) \b )*+"""
 )
-_TAKES_IT_BACK = re.compile(r"(?i)draft|withdr|retract|earlier|at first|ignore|disregard|would|fail|\d\D{1,8}10\b")
+_RETRACTION = re.compile(r"(?i)draft|withdr|retract|earlier|at first|ignore|disregard|would|fail|\d\D{1,8}10\b")
 _ONE_VALUE = "Reply with one JSON value, your final one, and nothing else."
 _UNCLEAR = Violation((), "has more than its JSON, so it is unclear what is final", _ONE_VALUE)
 _BACKSLASH = "In JSON, write each backslash of your text as two, or use plain characters such as ½ and √."
@@ -31,10 +31,10 @@ _IF_MEANT = "If the text is as you meant it, give it again unchanged."
 
 
 def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = "") -> tuple[Any, list[Violation]]:
-    """Returns the data, or None and what is wrong with the reply.
+    """Returns the reply's data and no violations, or else None and what is wrong with it.
 
-    Words beside a verdict may take it back, while a writer's text may have lost its backslashes. What only may be a
-    fault is raised once: if it is in `told`, the message that the model was answering, the reply stands.
+    A verdict is checked for words around it that take it back, and other replies for lost backslashes. A doubt that may
+    be unfounded is raised only once: if it is in `told`, the message that the model was answering, the reply stands.
     """
     fenced = None if text.lstrip().startswith(("{", "[")) else _FENCED.search(text)
     before, after = (text[: fenced.start()], text[fenced.end() :]) if fenced else ("", "")
@@ -42,23 +42,24 @@ def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = 
         return None, [_UNCLEAR]
     try:
         written = parse_json(fenced[1] if fenced else text, strict=False)
-        data = _tidy(written, [schema], schema, 0)
+        data = _normalize(written, [schema], schema, 0)
     except RepeatedKey as error:
         return None, [Violation((), f"gives the key '{error.key}' twice", "Give it once, with all that belongs there.")]
     except (ValueError, RecursionError) as error:
         is_escape = isinstance(error, json.JSONDecodeError) and "escape" in error.msg
         return None, [Violation((), f"is not usable JSON ({error})", _BACKSLASH if is_escape else _ONE_VALUE)]
-    found = [*(() if is_verdict else _escape_faults(written, (), told)), *find_violations(data, schema)]
+    found = [*(() if is_verdict else _escape_violations(written, (), told)), *find_violations(data, schema)]
     return (None, found) if found else (data, [])
 
 
 def _holds_an_answer(words: str, schema: Schema) -> bool:
+    """True if the words around a fenced reply hold more JSON with the schema's keys."""
     keys = "|".join(map(re.escape, schema.get("properties", ()))) or r"\w+"
     return bool(re.search(rf"""[{{,]\s*["'](?:{keys})["']\s*:""", words))
 
 
 def _may_be_withdrawn(before: str, after: str, told: str) -> bool:
-    """Whether the words around a fenced verdict may overrule it.
+    """True if the words around a fenced verdict may overrule it.
 
     A judge that reasons first, even when told not to, is believed if the verdict is its last word and is no draft.
     """
@@ -68,13 +69,13 @@ def _may_be_withdrawn(before: str, after: str, told: str) -> bool:
         return True
     lead_in = re.split(r"[.!?]\s|\n", before.strip())[-1]
     is_announced = "verdict" in lead_in.lower() and _PLAIN_WORDS.fullmatch(lead_in)
-    return not is_announced and bool(_TAKES_IT_BACK.search(before))
+    return not is_announced and bool(_RETRACTION.search(before))
 
 
-def _escape_faults(value: Any, where: Where, told: str) -> Iterator[Violation]:
+def _escape_violations(value: Any, where: Where, told: str) -> Iterator[Violation]:
     if isinstance(value, dict | list):
         for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _escape_faults(inner, (*where, step), told)
+            yield from _escape_violations(inner, (*where, step), told)
     if not isinstance(value, str):
         return
     if lost := misreadings.lost_backslash(value):
@@ -93,8 +94,8 @@ def _one_backslash(lost: str) -> str:
     return f"has {lost} with one backslash, which JSON reads as the escape {lost[:2]} and '{lost[2:]}'"
 
 
-def _tidy(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
-    """Holds the value to what a file can store, and restores the case of enum values, which the API may change."""
+def _normalize(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
+    """Returns the value in a form that a file can store. Enum values get back their case, which the API may change."""
     if depth >= limits.YAML_DEPTH or (isinstance(value, list) and len(value) > limits.LIST_ITEMS):
         raise ValueError("it is nested too deeply, or a list is too long")
     if isinstance(value, float) and not math.isfinite(value):
@@ -106,12 +107,15 @@ def _tidy(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
     if isinstance(value, dict):
         return without_repeats(
             [
-                (storable(key), _tidy(inner, [part.get("properties", {}).get(key) for part in parts], root, depth + 1))
+                (
+                    storable(key),
+                    _normalize(inner, [part.get("properties", {}).get(key) for part in parts], root, depth + 1),
+                )
                 for key, inner in value.items()
             ]
         )
     if isinstance(value, list):
-        return [_tidy(inner, [part.get("items") for part in parts], root, depth + 1) for inner in value]
+        return [_normalize(inner, [part.get("items") for part in parts], root, depth + 1) for inner in value]
     if not isinstance(value, str):
         return value
     allowed = [one for part in parts for one in (*part.get("enum", ()), part.get("const")) if isinstance(one, str)]
@@ -120,6 +124,7 @@ def _tidy(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
 
 
 def _alternatives(schemas: list[Any], root: Schema) -> list[Schema]:
+    """Returns these schemas, and all that they refer to or combine."""
     found: list[Schema] = []
     while schemas:
         part = schemas.pop()

@@ -1,4 +1,8 @@
-"""Reads Word, PDF, PowerPoint, OpenDocument and RTF files as text."""
+"""Reads Word, PDF, PowerPoint, OpenDocument and RTF files as text.
+
+Each file is converted in a process of its own, with limits on memory and time, and the result is cached on disk. Marks
+in square brackets, such as `[picture: a map]`, stand for what text cannot show.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +24,7 @@ from onetask.errors import BadInput, Problem
 from onetask.project import cache_folder, limits
 from onetask.project.files import write_atomic
 
+DOCUMENT_ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
 SPLIT_HINT = "Split it, or keep only the pages that matter."
 RESAVE_HINT = "Open it, and save it again as .docx, as a PDF with no password, or as plain text."
 OCR_HINT = "If it is a scan, run text recognition (OCR) on it first, or type in the parts that matter."
@@ -31,6 +36,7 @@ POSSIBLE_SCAN = re.compile(r"\[page (\d+) may be a scan[^\]]*\]")
 _MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ left out)\]")
 # Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
 MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
+_CACHE_SECONDS = 30 * 24 * 3600
 _ZIP_PARTS = {
     b"META-INF/manifest.xml": "odt",
     b"word/document": "docx",
@@ -115,15 +121,6 @@ def first_difference(stored: str, given: str) -> tuple[str, str]:
 
 def _in_one_line(words: str) -> str:
     return " ".join(words.replace("[", "(").replace("]", ")").split())
-
-
-# Reads Word, PDF, PowerPoint, OpenDocument and RTF files as text.
-#
-# Each file is converted in a process of its own, with limits on memory and time, and the result is cached on disk.
-
-
-DOCUMENT_ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
-_CACHE_SECONDS = 30 * 24 * 3600
 
 
 def is_document(raw: bytes) -> bool:

@@ -115,11 +115,6 @@ def _label(levels: dict[int, Element], counts: dict[int, int], depth: int) -> st
     )
 
 
-# Reads an OpenDocument text file as markdown, with its tracked changes accepted.
-#
-# Pandoc is used only for the equations, as it drops lists' prefixes and the text in shapes, and reads hidden text.
-
-
 _FIXED = {"s": " ", "tab": " ", "line-break": "<br>", "hidden-text": left_out("hidden text")}
 _FIXED |= dict.fromkeys(("tracked-changes", "number", "ruby-text", "forms", "title", "desc", "note-citation"), "")
 _MOST_REPEATS = 100

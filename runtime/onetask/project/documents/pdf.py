@@ -149,7 +149,7 @@ class PageText:
         spans = list(self._spans())
         symbols = [at for span in spans for at in self._spell(span) if self.pieces[at] not in _BULLETS]
         for previous, span in pairwise(spans):
-            self._mend_line_end(previous, span)
+            self._correct_line_end(previous, span)
         self.is_corrected = any(at and not self.pieces[at - 1].endswith("\n") for at in symbols)  # else it is a bullet
         rules = rules if len(rules) <= _MOST_RULES else ()
         in_fractions = {at for rule in rules if rule.width < _WIDEST_FRACTION for at in self._mark_fraction(rule)}
@@ -226,14 +226,14 @@ class PageText:
         size = abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * math.hypot(matrix.c, matrix.d)
         return _Span(at, at, x.value, y.value, size, math.atan2(matrix.b, matrix.a), font.value.decode("latin-1"))
 
-    def _mend_line_end(self, previous: _Span, span: _Span) -> None:
+    def _correct_line_end(self, previous: _Span, span: _Span) -> None:
         """Ends a line where the baseline moves, and only there. PDFium takes some tables for vertical writing."""
         drop, size = abs(span.offset_from(previous.x, previous.y)[1]), max(span.size, previous.size)
         gap = "".join(self.pieces[previous.last : span.first])
         is_vertical = len(gap) == 1 and unicodedata.east_asian_width(gap) in "WF"
         if "\n" not in gap and drop > 0.9 * size and not is_vertical:
             self.pieces[span.first - 1] += "\n"
-        elif "\n" in gap and self._goes_on(span, previous) and self._gap(previous, span) > 0:
+        elif "\n" in gap and self._is_on_same_line(span, previous) and self._gap(previous, span) > 0:
             self._join(previous, span)
 
     def _spell(self, span: _Span) -> Iterator[int]:
@@ -287,7 +287,7 @@ class PageText:
         base = None
         for previous, span in zip([None, *spans], spans, strict=False):
             kind = self._script(span, base, previous) if base and previous else None
-            if previous and (kind or (base and base is not previous and self._goes_on(span, base))):
+            if previous and (kind or (base and base is not previous and self._is_on_same_line(span, base))):
                 self._join(previous, span)
             if kind:
                 self.pieces[span.first] = f"<{kind}>{self.pieces[span.first]}"
@@ -306,7 +306,7 @@ class PageText:
             return None
         return "sup" if rise > 0 else "sub"
 
-    def _goes_on(self, span: _Span, base: _Span) -> bool:
+    def _is_on_same_line(self, span: _Span, base: _Span) -> bool:
         return abs(span.offset_from(base.x, base.y)[1]) < 0.06 * base.size
 
     def _gap(self, previous: _Span, span: _Span) -> float:
@@ -435,13 +435,13 @@ def read(raw: bytes) -> Reading:
     document = _open(raw)
     pages = list(_pages(document))
     stamps = Counter(page.stamp for page in pages)
-    doubts = [page.may_be_scan(stamps[page.stamp] > 1) for page in pages]
-    written = [(page, may_be_scan) for page, may_be_scan in zip(pages, doubts, strict=True) if page.text]
+    possible_scans = [page.may_be_scan(stamps[page.stamp] > 1) for page in pages]
+    written = [(page, may_be_scan) for page, may_be_scan in zip(pages, possible_scans, strict=True) if page.text]
     are_stamps = all(may_be_scan and not (page.body_letters or page.is_annotated) for page, may_be_scan in written)
     if are_stamps and len({page.stamp for page, _ in written}) == 1:
         message = f"is a scan, whose only text is '{' '.join(written[0][0].text.split())}'"
         return Reading(is_corrected=True, error=message, hint=OCR_HINT)
-    parts = [_with_marks(number, *each) for number, each in enumerate(zip(pages, doubts, strict=True), 1)]
+    parts = [_with_marks(number, *each) for number, each in enumerate(zip(pages, possible_scans, strict=True), 1)]
     parts += [left_out("form")] * (document.get_formtype() == pdfium.FORMTYPE_XFA_FULL)
     parts += [left_out("embedded object")] * document.count_attachments()
     return Reading("\n\n".join(parts), any(page.is_corrected for page in pages))

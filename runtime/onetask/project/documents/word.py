@@ -142,11 +142,6 @@ class Numbering:
         return counts
 
 
-# Reads a Word file as markdown, with its tracked changes accepted.
-#
-# Mammoth converts it. What mammoth would drop or misread is first rewritten, in the XML, as plain text or a mark.
-
-
 _MARGIN = re.compile(r"word/(header|footer)\d*\.xml")
 _PLAIN_TEXT_BOX = "parent::v:textbox/parent::*[self::v:shape or self::v:rect or self::v:roundrect]"
 _REMOVED_PARAGRAPH = "w:pPr/w:rPr[w:del or w:moveFrom] | ancestor::w:tr/w:trPr/w:del"
@@ -170,27 +165,27 @@ class _WordFile:
         for name in (self._main, *notes):
             root = package.xml(name)
             _choose_alternatives(root)
-            self._mend_text(root)
-            self._mend_fields(root)
+            self._rewrite_text(root)
+            self._rewrite_fields(root)
             for graphic in reversed(list(root.iter(tag("w:drawing"), tag("w:pict"), tag("w:object")))):
                 replace_element(graphic, *self._describe(name, graphic))
             self._number(root)
         margins = []
         for margin in filter(None, map(_MARGIN.fullmatch, package.names)):
-            self._mend_text(root := package.xml(margin[0]))
+            self._rewrite_text(root := package.xml(margin[0]))
             if re.search(r"[^\W\d]", words := _words(root)):
                 margins.append(f"[{margin[1]}: {words}]")
         body, is_renumbered = as_markdown(mammoth.convert_to_html(io.BytesIO(package.saved())).value)
         return Reading("\n\n".join([body, *dict.fromkeys(margins)]), self._is_corrected or is_renumbered)
 
-    def _mend_text(self, root: Element) -> None:
+    def _rewrite_text(self, root: Element) -> None:
         # Markdown has no tall cell, and with `vMerge` the row below would slide sideways.
         for unread in select(root, ".//*[self::w:del or self::w:moveFrom][*] | .//w:vMerge | .//w:rt | .//w:rubyPr"):
             replace_element(unread)
         etree.strip_tags(root, *map(tag, ("w:dir", "w:bdo", "w:fldSimple", "w:moveTo", "w:ruby", "w:rubyBase")))
         equations = select(root, ".//m:oMath[not(ancestor::m:oMath)]")
         for run in select(root, ".//w:r[not(ancestor::m:oMath)]"):
-            self._mend_run(run)
+            self._rewrite_run(run)
         for equation, tex in zip(equations, equations_in_tex(equations), strict=True):
             replace_element(equation, _element("w:r", _text(tex)))
         etree.strip_elements(root, tag("m:oMathParaPr"))
@@ -198,7 +193,7 @@ class _WordFile:
         for line_end in root.iter(tag("w:cr"), tag("w:ptab")):
             line_end.tag = tag("w:br" if local_name(line_end) == "cr" else "w:tab")
 
-    def _mend_run(self, run: Element) -> None:
+    def _rewrite_run(self, run: Element) -> None:
         format_, texts = self._styles.format_of(run), run.findall(tag("w:t"))
         for symbol in run.findall(tag("w:sym")):
             letter, font = chr(int(value(symbol, "@w:char", "FFFD"), 16)), value(symbol, "@w:font")
@@ -225,7 +220,7 @@ class _WordFile:
             _set_format(run, "w:vertAlign", place)
             self._is_corrected |= any(map(str.isdigit, words))
 
-    def _mend_fields(self, root: Element) -> None:
+    def _rewrite_fields(self, root: Element) -> None:
         """Writes out comments, the choices made in drop-down lists, and marks for what fields draw."""
         comments = {value(one, "@w:id"): one for one in self._package.xml(self._parts.get("comments"))}
         for reference in select(root, ".//w:commentReference"):

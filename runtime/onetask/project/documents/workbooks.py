@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
@@ -20,6 +20,7 @@ from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.documents import SPLIT_HINT, Unreadable
 from onetask.project.documents.office import Element, Package, in_unicode, select, value
+from onetask.project.sheets import Row
 
 _WORKBOOK = "xl/workbook.xml"
 _FORMAT_PIECE = re.compile(
@@ -30,15 +31,7 @@ _OWN_FONT = "\ufdd0"  # a noncharacter, put on both sides of text to which its c
 _SCRIPTS = {"superscript": "sup", "subscript": "sub"}
 
 
-@dataclass(frozen=True)
-class WorkbookRow:
-    line: int
-    cells: list[str]
-    is_hidden: bool
-    faults: dict[int, str]  # by column: why a cell has no value
-
-
-def visible_sheets(raw: bytes, name: str) -> dict[str, list[WorkbookRow]]:
+def visible_sheets(raw: bytes, name: str) -> dict[str, list[Row]]:
     """Returns the rows that are not empty, of each visible sheet. `name` is what an error calls the file."""
     try:
         with warnings.catch_warnings(action="ignore"):  # openpyxl warns of each feature that it would not save
@@ -50,7 +43,7 @@ def visible_sheets(raw: bytes, name: str) -> dict[str, list[WorkbookRow]]:
         raise BadInput(Problem(name, None, "is damaged, or is not an .xlsx file", hint)) from error
 
 
-def _sheets(raw: bytes) -> Iterator[tuple[str, list[WorkbookRow]]]:
+def _sheets(raw: bytes) -> Iterator[tuple[str, list[Row]]]:
     package = Package(raw)
     parts = package.related(_WORKBOOK, by="Id")
     names = {one.get("name"): parts[value(one, "@r:id")] for one in select(package.xml(_WORKBOOK), "x:sheets/x:sheet")}
@@ -79,20 +72,20 @@ def _marked(text: str, place: str | None, is_struck: bool) -> str:
     return text.replace(words, f"~~{marked}~~" if words and is_struck else marked, 1)
 
 
-def _rows(sheet: Any, xml: Element) -> list[WorkbookRow]:
+def _rows(sheet: Any, xml: Element) -> list[Row]:
     hidden = set(select(xml, "x:sheetData/x:row[@hidden = '1' or @hidden = 'true']/@r"))
     uncomputed = set(select(xml, "x:sheetData/x:row/x:c[x:f and not(x:v/text()) and not(@t = 'str')]/@r"))
     rows, width = {}, 0
     sheet.reset_dimensions()  # the stated size may be wrong
     for line, cells in enumerate(sheet.iter_rows(), 1):
-        shown, faults = [_shown(cell) for cell in cells], {}
+        shown, errors = [_shown(cell) for cell in cells], {}
         for at, cell in enumerate(cells):
             if cell.data_type == "e":
-                faults[at] = f"cell {cell.coordinate} shows {cell.value}"
+                errors[at] = f"cell {cell.coordinate} shows {cell.value}"
             elif uncomputed and (place := f"{get_column_letter(at + 1)}{line}") in uncomputed:
-                faults[at] = f"cell {place} has a formula that was never calculated"
-        if faults or any(map(str.strip, shown)):
-            rows[line] = WorkbookRow(line, shown, str(line) in hidden, faults)
+                errors[at] = f"cell {place} has a formula that was never calculated"
+        if errors or any(map(str.strip, shown)):
+            rows[line] = Row(line, shown, is_hidden=str(line) in hidden, errors=errors)
             width = max(width, len(shown))
         if len(rows) * width > limits.DOCUMENT_MARKUP * 10:
             raise Unreadable("is too wide and too long", SPLIT_HINT)
