@@ -26,6 +26,7 @@ FORMAT = 1  # the version of every stored format
 APPEND_EVENT = "onetask.append"  # the audit event before each append, at which a cluster's worker checks its lease
 
 _LINE_ENDS = (b"\n", b"\r")
+_CONFLICT_MARKER = rb"(<{7}|\|{7}|={7}|>{7})( |\r?\n|$)"  # as git leaves them after a merge
 _RETRIES = 5
 # The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
 _DEPENDS_ON_ENCODING = r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]"
@@ -261,7 +262,10 @@ class JsonLinesFile:
         self.start_again()
 
     def read(self) -> list[Line]:
-        """Returns the lines added since the last call. A torn last line is skipped, and the next append replaces it."""
+        """Returns the lines added since the last call, passing over git's conflict markers.
+
+        A torn last line is left out, and the next append replaces it.
+        """
         try:
             with self.path.open("rb") as file:
                 file.seek(self._offset)
@@ -271,13 +275,15 @@ class JsonLinesFile:
         found = []
         for piece in pieces:
             line = _parse_line(piece)
-            if line is None and not piece.endswith(_LINE_ENDS):
-                break
-            if line is None and piece.strip():
-                raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self._hint))
             if line is not None:
                 require_known_format(line.get("format"), self.name)
                 found.append(line)
+            elif re.match(_CONFLICT_MARKER, piece):
+                self.has_conflict_markers = True
+            elif not piece.endswith(_LINE_ENDS):
+                break
+            elif piece.strip():
+                raise BadInput(Problem(self.name, self._count + 1, "this line is damaged", self._hint))
             self._advance(piece)
         return found
 
@@ -292,6 +298,14 @@ class JsonLinesFile:
         """Forgets what was read. The next read starts at the top, and an append before that replaces the whole file."""
         self._offset = self._count = 0
         self._ends_a_line = True
+        self.has_conflict_markers = False
+
+    def remove_conflict_markers(self) -> None:
+        """Rewrites the file with the lines from both sides of a merge, and no markers. The caller holds the lock."""
+        pieces = self.path.read_bytes().splitlines(keepends=True)
+        write_atomic(self.path, b"".join(piece for piece in pieces if not re.match(_CONFLICT_MARKER, piece)))
+        self.start_again()
+        self.read()
 
     def append(self, *lines: Line, synced: bool = True) -> None:
         piece = "".join(json.dumps({"format": FORMAT, **line}, separators=(",", ":")) + "\n" for line in lines).encode()
