@@ -120,7 +120,7 @@ class WorkspacePaths:
 
     @property
     def record_file(self) -> Path:
-        return self.folder.with_name(self.name + _RECORD_SUFFIX)
+        return self.project.root / "workspaces" / (self.name + _RECORD_SUFFIX)
 
     @property
     def places(self) -> list[Path]:
