@@ -14,7 +14,7 @@ from onetask.cli.shared import Shared, chosen_workspaces, common_options, needin
 from onetask.engine.prepare import reopen
 from onetask.errors import BadInput
 from onetask.events import Event, Warned
-from onetask.exports import EDITIONS, FORMATS
+from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports
 
 
 @click.command()
@@ -62,9 +62,6 @@ def export(
 
     The student's edition holds no answers. No model is called.
     """
-    with needing("export"):
-        from onetask.exports.delivery import deliver, make_all
-
     project = shared.project()
     chosen = chosen_workspaces(project, workspace)
     begun = [one for one in chosen if one.record_file.exists()] or chosen[:1]
@@ -72,8 +69,9 @@ def export(
         raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
     state = reopen(Session(project, _warn), begun[0].name)
     folder = project.root / "exports" / begun[0].name if out is None else Path(out).resolve()
-    made, skipped = make_all(state, formats, editions)
-    kept = deliver(project, folder, made)
+    with needing("export"):
+        made, skipped = make_exports(state, formats, editions)
+    kept = save_exports(project, folder, made)
     for one in made:
         say(os.path.relpath(folder / one.name))
     for reason in skipped:

@@ -3,37 +3,38 @@
 from __future__ import annotations
 
 import io
+import itertools
 import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Status
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput, Problem, Remedy
 from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness
 from onetask.schema import find_violations
-from onetask.views import Reader
 from onetask.views.markup import phrase, writable
-from onetask.views.quiz_order import balanced, exactly
-from onetask.views.reader import Names
+from onetask.views.quiz_order import comparable
+from onetask.views.reader import Names, Reader
+
+_MAX_PROBLEMS = 5
 
 
-class NothingYet(BadInput):
+class NothingToExport(BadInput):
     """The work holds nothing for this edition or this format."""
 
 
 @dataclass(frozen=True)
 class Question:
     html: str
-    options: list[str]  # HTML too, each a paragraph: Moodle takes a bare 0 for nothing, and %5% for a weight
-    answer: int  # its place among the options
-    explanation: str  # HTML
+    options: list[str]  # Each is a paragraph of HTML, since Moodle takes a bare 0 for nothing and %5% for a weight.
+    answer: int  # The index of the right option.
+    explanation: str  # HTML.
 
 
 @dataclass(frozen=True)
@@ -41,120 +42,119 @@ class Quiz:
     title: str
     questions: list[Question]
 
-    def named(self) -> list[tuple[str, Question]]:
-        """By names that sort in order in a question bank."""
+    def named_questions(self) -> list[tuple[str, Question]]:
+        """List the questions, with names that keep them in order in a question bank."""
         return [(f"{self.title[:200]} ({number:02})", one) for number, one in enumerate(self.questions, 1)]
 
 
 @dataclass(frozen=True)
 class Page:
-    name: str  # unique in the book, and only of a-z, 0-9 and '-'
-    title: str  # plain text; the HTML does not repeat it, and its headings begin at h2
-    section: str  # pages that follow one another in one section belong together; it may be empty
+    name: str  # It is unique in the book, and has only a-z, 0-9 and '-'.
+    title: str  # Plain text. The HTML does not repeat it, and its headings begin at h2.
+    section: str  # Neighbouring pages with the same section belong together. It may be empty.
     html: str
-    is_teachers: bool = False  # learners must not see it
-    is_wide: bool = False  # it prints best across the sheet
-    quiz: Quiz | None = None  # the same questions with their key, which only the teacher's edition has
+    is_teachers: bool = False  # Students must not see it.
+    is_wide: bool = False  # It prints best in landscape.
+    quiz: Quiz | None = None  # The page's questions with their answers, which only the teacher's edition has.
 
 
 @dataclass(frozen=True)
 class Book:
-    """No text in it holds a character that XML forbids."""
+    """One edition of a workspace. No text in it holds a character that XML forbids."""
 
-    name: str  # of its workspace
+    name: str  # The workspace's name.
     title: str
-    edition: str  # its name, for readers
+    edition: str  # The edition's name, in the work's language.
     is_teachers: bool
-    language: str  # a BCP 47 tag
+    language: str  # A BCP 47 tag.
     is_rtl: bool
-    cover: str  # HTML for under the title. It holds `open_points` too
-    contents: str  # the word for a table of contents
-    whole: str  # and for all the pages as one
+    cover: str  # HTML for under the title. It includes the open points and the credit.
+    contents: str  # The heading of the table of contents.
+    whole: str  # The label of the link to all the pages as one.
     pages: list[Page]
-    open_points: list[str]  # gates that are open, and approved files that have gone stale
-    credit: str = ""  # who or what made it, in plain text. The cover holds it too
+    open_points: list[str]  # Such as gates that are open, and approved files that have gone stale.
+    credit: str  # Who or what made it, in plain text.
 
     @property
     def sections(self) -> list[tuple[str, list[Page]]]:
-        return [(section, list(pages)) for section, pages in groupby(self.pages, lambda page: page.section)]
+        return [(section, list(pages)) for section, pages in itertools.groupby(self.pages, lambda page: page.section)]
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    made = io.BytesIO()
-    with zipfile.ZipFile(made, "w") as archive:
-        for name, raw in files.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o644 << 16
-            archive.writestr(member, raw, zipfile.ZIP_DEFLATED)
-    return made.getvalue()
-
-
-def bind(state: Snapshot, is_teachers: bool) -> Book:
-    name = state.workflow.name
-    reader = Reader(state.session.library, name, state.files, balanced)
+def build_book(snapshot: Snapshot, is_teachers: bool) -> Book:
+    """Build an edition, as the workflow's `book` view lays it out."""
+    workflow, workspace = snapshot.workflow.name, snapshot.workspace.name
+    reader = Reader(snapshot.session.library, workflow, snapshot.files)
     if "book" not in reader.settings:
         raise BadInput(
-            f"The workflow '{name}' does not say how to export it. Name a `book` in prompts/views/{name}.yaml."
+            f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."
         )
-    survey = Status(state)
-    binder, points = _Binder(state, survey, reader, is_teachers), Readiness(state, survey).open_points(Names(reader))
+    status = Status(snapshot)
+    builder = _BookBuilder(snapshot, status, reader, is_teachers)
+    open_points = Readiness(snapshot, status).open_points(Names(reader))
+    credit = _one_line(reader.setting("credit"))
     reader.run(
         reader.settings["book"],
         teacher=is_teachers,
-        open_points=points,
-        credit=(credit := _line(reader.said("credit"))),
-        **{"has": binder.has, "part": reader.part, "cover": binder.cover, "page": binder.page},
+        open_points=open_points,
+        credit=credit,
+        has=builder.has,
+        part=reader.part,
+        cover=builder.add_cover,
+        page=builder.add_page,
     )
-    if not binder.pages:
-        go_on = f"agents run {name} --workspace {state.workspace.name}"
-        edition = "teacher's" if is_teachers else "student's"
-        raise NothingYet(
-            f"There is nothing for the {edition} edition in '{state.workspace.name}' yet. Go on first: {go_on}"
+    if not builder.pages:
+        command = f"run {workflow} --workspace {workspace}"
+        raise NothingToExport(
+            f"There is nothing for the {'teacher' if is_teachers else 'student'}'s edition in '{workspace}' yet.",
+            remedy=Remedy("run", "Go on with the run first.", "Go on first:", command),
         )
     language, is_rtl = reader.language
     return Book(
-        state.workspace.name,
-        _line(reader.said("title")) or state.workspace.name,
-        _line(reader.label("Teacher's edition" if is_teachers else "Student's edition")),
-        is_teachers,
-        language,
-        is_rtl,
-        binder.front,
-        _line(reader.label("Contents")),
-        _line(reader.label("Everything on one page, for printing")),
-        binder.pages,
-        list(map(_line, points)),
-        credit,
+        name=workspace,
+        title=_one_line(reader.setting("title")) or workspace,
+        edition=_one_line(reader.label("Teacher's edition" if is_teachers else "Student's edition")),
+        is_teachers=is_teachers,
+        language=language,
+        is_rtl=is_rtl,
+        cover=builder.cover,
+        contents=_one_line(reader.label("Contents")),
+        whole=_one_line(reader.label("Everything on one page, for printing")),
+        pages=builder.pages,
+        open_points=[_one_line(point) for point in open_points],
+        credit=credit,
     )
 
 
-class _Binder:
-    """What the `book` view calls."""
+class _BookBuilder:
+    """The functions that a `book` view calls. Views give their arguments by name, so those names must stay."""
 
-    def __init__(self, state: Snapshot, survey: Status, reader: Reader, is_teachers: bool) -> None:
-        self._state, self._survey, self._reader, self._is_teachers = state, survey, reader, is_teachers
+    def __init__(self, snapshot: Snapshot, status: Status, reader: Reader, is_teachers: bool) -> None:
+        self._snapshot, self._status, self._reader, self._is_teachers = snapshot, status, reader, is_teachers
         self.pages: list[Page] = []
-        self.front = ""
+        self.cover = ""
 
     def has(self, path: str) -> bool:
-        """A file that has lost its shape stops the export: its view could leave a part out, or show a hidden one."""
-        writer, content = self._survey.writer_of(path), self._state.files.get(path)
+        """Return whether a file exists.
+
+        A file that has lost its shape stops the export, since its view could leave a part out or show a hidden one.
+        """
+        writer, content = self._status.writer_of(path), self._snapshot.files.get(path)
         if content is None:
             return False
-        if writer and (problems := self._misshapen(content, writer.unit.schema or {})):
+        if writer and (problems := self._shape_problems(content, writer.unit.schema or {})):
             raise BadInput(*problems)
-        for doubt in find_misreadings(content):
-            problem = replace(doubt.problem, file=self._state.workspace.file_name(path))
-            if doubt.is_likely:
+        for misreading in find_misreadings(content):
+            problem = replace(misreading.problem, file=self._snapshot.workspace.file_name(path))
+            if misreading.is_likely:
                 raise BadInput(problem)
-            self._state.session.warn(problem)
+            self._snapshot.session.warn(problem)
         return True
 
-    def cover(self, caller: Callable[[], str]) -> str:
-        self.front = writable(caller())
+    def add_cover(self, caller: Callable[[], str]) -> str:
+        self.cover = writable(caller())
         return ""
 
-    def page(
+    def add_page(
         self,
         name: str,
         title: str,
@@ -164,55 +164,79 @@ class _Binder:
         wide: bool = False,
         quiz: str | None = None,
     ) -> str:
-        if teacher and not self._is_teachers:
-            return ""
-        taken, plain = (
-            {page.name for page in self.pages} | {"index", "all"},
-            re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-"),
-        )
-        unique = next(
-            one for n in range(1, len(taken) + 2) if (one := f"{plain or 'page'}{f'-{n}' * (n > 1)}") not in taken
-        )
-        key = self._quiz(quiz, _line(title)) if quiz and self._is_teachers else None
-        html = self._reader.directed(writable(caller()))
-        self.pages.append(Page(unique, _line(title), _line(section), html, teacher, wide, key))
+        if self._is_teachers or not teacher:
+            page = Page(
+                name=self._unique_name(name),
+                title=_one_line(title),
+                section=_one_line(section),
+                quiz=self._read_quiz(quiz, _one_line(title)) if quiz and self._is_teachers else None,
+                html=self._reader.directed(writable(caller())),
+                is_teachers=teacher,
+                is_wide=wide,
+            )
+            self.pages.append(page)
         return ""
 
-    def _misshapen(self, content: Content, schema: dict[str, Any]) -> list[Problem]:
-        name = self._state.workspace.file_name(content.path)
+    def _unique_name(self, wanted: str) -> str:
+        taken = {"index", "all", *(page.name for page in self.pages)}
+        stem = re.sub(r"[^a-z0-9]+", "-", wanted.lower()).strip("-") or "page"
+        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in taken)
+
+    def _shape_problems(self, content: Content, schema: dict[str, Any]) -> list[Problem]:
+        name = self._snapshot.workspace.file_name(content.path)
         if content.text is None:
             return [Problem(name, None, "is not a text file", "Save it as plain text, in UTF-8.")]
-        found = find_violations(content.data, _shape(schema))[:5]
-        return [Problem(name, content.line(fault.where), fault.message, fault.hint) for fault in found]
+        violations = find_violations(content.data, _shape_of(schema))[:_MAX_PROBLEMS]
+        return [Problem(name, content.line(one.where), one.message, one.hint) for one in violations]
 
-    def _quiz(self, path: str, title: str) -> Quiz | None:
+    def _read_quiz(self, path: str, title: str) -> Quiz | None:
         questions = []
-        for number, one in enumerate(self._reader.values(f"{path}#questions"), 1):
-            options = [exactly(option) for option in one["options"]]
-            if options.count(exactly(one["answer"])) != 1 or len(options) < 2:
+        for number, data in enumerate(self._reader.values(f"{path}#questions"), 1):
+            options, answer = [comparable(option) for option in data["options"]], comparable(data["answer"])
+            if options.count(answer) != 1 or len(options) < 2:
+                name = self._snapshot.workspace.file_name(path)
                 message = f"the answer to question {number} is not just one of its options"
-                raise BadInput(
-                    Problem(self._state.workspace.file_name(path), None, message, "Mend it, so that it has a key.")
-                )
-            question, why, *shown = map(self._alone, (one["question"], one.get("explanation"), *one["options"]))
-            questions.append(Question(question, shown, options.index(exactly(one["answer"])), why))
+                raise BadInput(Problem(name, None, message, "Mend it, so that it has a key."))
+            question = Question(
+                html=self._lms_html(data["question"]),
+                options=[self._lms_html(option) for option in data["options"]],
+                answer=options.index(answer),
+                explanation=self._lms_html(data.get("explanation")),
+            )
+            questions.append(question)
         return Quiz(title, questions) if questions else None
 
-    def _alone(self, text: object) -> str:
-        """HTML for an LMS, whose own page may run the other way."""
+    def _lms_html(self, text: object) -> str:
+        """Render text for an LMS, whose own page may run in the other direction."""
         html = str(self._reader.directed(phrase(text))).strip()
         return f'<div dir="rtl">{html}</div>' if html and self._reader.language[1] else html
 
 
-def _shape(schema: Any) -> dict[str, Any]:
-    """Its structure, without the bounds that a person may have waived."""
+def _shape_of(schema: Any) -> dict[str, Any]:
+    """Reduce a schema to its structure, without the bounds that a person may have waived."""
     if not isinstance(schema, dict):
         return {}
-    kept = {key: schema[key] for key in ("required",) if key in schema}
-    kept |= {"type": schema["type"]} if schema.get("type") in ("object", "array", "string") else {}
-    kept |= {"items": _shape(schema["items"])} if "items" in schema else {}
-    return kept | {"properties": {name: _shape(inner) for name, inner in schema.get("properties", {}).items()}}
+    shape = {"properties": {name: _shape_of(inner) for name, inner in schema.get("properties", {}).items()}}
+    if "required" in schema:
+        shape["required"] = schema["required"]
+    if schema.get("type") in ("object", "array", "string"):
+        shape["type"] = schema["type"]
+    if "items" in schema:
+        shape["items"] = _shape_of(schema["items"])
+    return shape
 
 
-def _line(value: object) -> str:
+def _one_line(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", writable(str(value))).split())
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """Make a zip file whose bytes depend only on its content, and not on the time."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, raw in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, raw, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -10,7 +10,7 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from onetask.exports import site
-from onetask.exports.book import Book, NothingYet, Page, Question, Quiz, zipped
+from onetask.exports.book import Book, NothingToExport, Page, Question, Quiz, zipped
 from onetask.project.files import digest
 
 _SPACE = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
@@ -21,7 +21,7 @@ def assessment(name: str, quiz: Quiz) -> etree._Element:
     about = _fields(
         cc_profile="cc.exam.v0p1", qmd_assessmenttype="Examination", qmd_scoretype="Percentage", cc_maxattempts="1"
     )
-    items = [_item(f"{name}-q{number}", *named) for number, named in enumerate(quiz.named(), 1)]
+    items = [_item(f"{name}-q{number}", *named) for number, named in enumerate(quiz.named_questions(), 1)]
     return _Q.questestinterop(
         _Q.assessment(about, _Q.section(*items, ident=f"{name}-all"), ident=name, title=quiz.title)
     )
@@ -60,14 +60,16 @@ def _html(html: str) -> etree._Element:
 
 
 def write_gift(book: Book) -> bytes:
+    if not book.is_teachers:
+        raise NothingToExport("GIFT holds the keys, so it has no student's edition.")
     quizzes = [page.quiz for page in book.pages if page.quiz]
     if not quizzes:
-        raise NothingYet("GIFT holds only quizzes, and there is none yet.")
+        raise NothingToExport("GIFT holds only quizzes, and there is none yet.")
     about = [f"{book.title}: {book.edition}", *filter(None, [book.credit]), *book.open_points]
     blocks = ["\n".join(f"// {line}" for line in about)]
     for quiz in quizzes:
         blocks.append(f"$CATEGORY: {_category(book.title)}/{_category(quiz.title)}")
-        blocks += [_question(name, one) for name, one in quiz.named()]
+        blocks += [_question(name, one) for name, one in quiz.named_questions()]
     return ("\n\n".join(blocks) + "\n").encode()
 
 
@@ -129,7 +131,7 @@ class _Parts:
 
     def cover(self) -> etree._Element:
         return self._add(
-            "index", self._book.edition, "pages/index.html", site.alone(self._book, None), self._book.is_teachers
+            "index", self._book.edition, "pages/index.html", site.standalone_page(self._book, None), self._book.is_teachers
         )
 
     def page(self, page: Page) -> etree._Element:
@@ -137,7 +139,7 @@ class _Parts:
             test = _serialized(assessment(f"{self.prefix}-{page.name}", page.quiz))
             return self._add(page.name, page.title, f"{page.name}/assessment.xml", test, False)
         return self._add(
-            page.name, page.title, f"pages/{page.name}.html", site.alone(self._book, page), page.is_teachers
+            page.name, page.title, f"pages/{page.name}.html", site.standalone_page(self._book, page), page.is_teachers
         )
 
     def _add(self, name: str, title: str, path: str, raw: bytes, is_teachers: bool) -> etree._Element:

@@ -11,14 +11,14 @@ from onetask.exports.book import Book, Page
 from onetask.views import STYLE
 
 
-def write(book: Book) -> dict[str, bytes]:
+def write_site(book: Book) -> dict[str, bytes]:
     files = {"index.html": _render(book, [], has_cover=True), "all.html": _render(book, book.pages, has_cover=True)}
     for before, page, after in zip([None, *book.pages], book.pages, [*book.pages[1:], None], strict=False):
         files[f"{page.name}.html"] = _render(book, [page], before=before, after=after)
     return files
 
 
-def alone(book: Book, page: Page | None) -> bytes:
+def standalone_page(book: Book, page: Page | None) -> bytes:
     """One page, or else the cover, with no link to any other."""
     return _render(book, [page] if page else [], has_cover=page is None, is_alone=True)
 

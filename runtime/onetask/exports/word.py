@@ -231,7 +231,7 @@ _MARGIN = Mm(17)
 _HEADING_SIZES = {"Title": 26, "Heading 1": 16, "Heading 2": 13, "Heading 3": 11.5, "Heading 4": 11}
 
 
-def write(book: Book) -> bytes:
+def write_word(book: Book) -> bytes:
     document = docx.Document()
     _set_styles(document, book)
     _set_sheet(document.sections[0], book, is_wide=False)

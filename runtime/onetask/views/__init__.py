@@ -2,8 +2,4 @@
 
 from pathlib import Path
 
-from onetask.views.reader import Reader
-
 STYLE = Path(__file__).with_name("document.css")
-
-__all__ = ["STYLE", "Reader"]

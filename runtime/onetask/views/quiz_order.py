@@ -134,7 +134,7 @@ class _Question:
         self.key, self.places = place, []
 
 
-def exactly(value: object) -> str:
+def comparable(value: object) -> str:
     """Returns the form in which an answer is compared with the options."""
     return unicodedata.normalize("NFC", str(value)).strip()
 
@@ -182,7 +182,7 @@ def _is_most(place: int, questions: list[_Question]) -> bool:
 def _question(data: Any, number: int) -> _Question | None:
     if not (isinstance(data, dict) and isinstance(data.get("options"), list)):
         return None
-    texts, answer = list(map(exactly, data["options"])), exactly(data.get("answer"))
+    texts, answer = list(map(comparable, data["options"])), comparable(data.get("answer"))
     if texts.count(answer) != 1:
         return None
     key = texts.index(answer)

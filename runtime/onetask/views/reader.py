@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any
@@ -23,154 +24,236 @@ from onetask.project.paths import filter_by_glob, glob_matches, natural_order, n
 from onetask.schema import find_violations, object_schema
 from onetask.store.files import Files
 from onetask.views import markup
+from onetask.views.quiz_order import balanced
 from onetask.workflow.spec import Gate
+
+Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "object", "additionalProperties": _TEXT}
-_SETTINGS = object_schema(
+_SETTINGS_SCHEMA = object_schema(
     **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book"), _TEXT),
     milestones=_TEXTS,
     names=_TEXTS,
     files=_TEXTS,
 )
-_PLAIN = "plain.html"
-_FLAG = Markup('<p class="flag" dir="ltr">On line {} of the file, {}. {}</p>')
+_MISREADING = Markup('<p class="flag" dir="ltr">On line {} of the file, {}. {}</p>')
+_PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
+_BLOCK_END = re.compile(r"</(?:p|li|tr|h\d|pre|dd)>|<br>")
+_WORD = re.compile(r"[\u2e80-\u9fff\u0e00-\u0eff]|\w+|\s+|.")  # Scripts that have no spaces go letter by letter.
+_MAX_COMPARED_CHARACTERS = 20_000  # The time to compare word by word grows with the square of the length.
+_COMMAND = re.compile(r"\s*[^.\n]*: agents [a-z]+ .*")  # as in "Go on first: agents run ..."
+_BUDGET_ADVICE = re.compile(r"(The same command goes on[^.]*\. )?Raise it with --budget[^.]*\.")
 
 
-def settings_of(library: Library, workflow: str) -> dict[str, Any]:
-    """What `prompts/views/<workflow>.yaml` says, if there is one."""
-    if (name := f"views/{workflow}.yaml") not in library.files():
+def view_settings(library: Library, workflow: str) -> dict[str, Any]:
+    """Read `prompts/views/<workflow>.yaml`. A workflow that has no such file has no settings."""
+    name = f"views/{workflow}.yaml"
+    if name not in library.files():
         return {}
     source = library.source(name)
-    if found := find_violations(settings := source.load(), _SETTINGS):
-        raise BadInput(*(source.problem(fault.where, fault.message, fault.hint) for fault in found))
+    settings = source.load()
+    if violations := find_violations(settings, _SETTINGS_SCHEMA):
+        raise BadInput(*(source.problem(one.where, one.message, one.hint) for one in violations))
     return dict(settings)
 
 
 def vet(library: Library, name: str) -> None:
-    """Raise unless this file under `prompts/views/` can be read."""
+    """Raise BadInput if this file under `prompts/views/` is broken, or names a view that is missing."""
     if name.endswith(".yaml"):
-        settings = settings_of(library, name.removesuffix(".yaml"))
+        settings = view_settings(library, name.removesuffix(".yaml"))
         for view in filter(None, (*settings.get("files", {}).values(), settings.get("book"))):
             library.source(f"views/{view}")
     elif name.endswith(".html"):
-        with _blaming(name, name):
+        with _template_errors(name, name):
             _environment(library.project).get_template(name)
 
 
 class Reader:
-    def __init__(
-        self,
-        library: Library,
-        workflow: str,
-        files: Files,
-        arrange: Callable[[Any, str], Any] = lambda data, path: data,
-    ) -> None:
-        """`arrange` takes a file's data and its path, and returns that data in the order in which views show it."""
-        self.settings, self.files, self._arrange = settings_of(library, workflow), files, arrange
+    """Applies a workflow's views to one workspace's files."""
+
+    def __init__(self, library: Library, workflow: str, files: Files) -> None:
+        self.settings = view_settings(library, workflow)
+        self._files = files
         self._environment = _environment(library.project)
-        self._shown: dict[tuple[str, str], Any] = {}
+        self._data_by_version: dict[tuple[str, str], Any] = {}
 
     def values(self, reference: str) -> list[Any]:
-        """What `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
+        """List what `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
         pattern, _, selector = str(reference).partition("#")
-        found: list[Selection] = []
-        for path in sorted(filter_by_glob(normalize_path(pattern) or "\0", self.files.names()), key=natural_order):
+        paths = filter_by_glob(normalize_path(pattern) or "\0", self._files.names())
+        selections: list[Selection] = []
+        for path in sorted(paths, key=natural_order):
             with suppress(BadInput):
-                found += (
-                    select(Selection(self._data(content)), selector, False) if (content := self.files.get(path)) else ()
-                )
-        return [one.value for one in flatten(found)]
+                if content := self._files.get(path):
+                    selections += select(Selection(self._data(content)), selector, False)
+        return [selection.value for selection in flatten(selections)]
 
     def value(self, reference: str, default: Any = "") -> Any:
         return next(iter(self.values(reference)), default)
 
-    def said(self, key: str) -> Any:
-        """The value that a setting such as `title` points to."""
+    def setting(self, key: str) -> Any:
+        """Return the value in the work that a setting such as `title` points to."""
         return self.value(self.settings[key]) if key in self.settings else ""
 
     @cached_property
     def language(self) -> tuple[str, bool]:
-        """Its tag, and whether it runs from right to left."""
-        return markup.language_of(self.said("language"), self.said("title"))
+        """The work's language tag, and whether it is written from right to left."""
+        return markup.language_of(self.setting("language"), self.setting("title"))
 
     def directed(self, html: str) -> Markup:
+        """Keep sums the right way round, if the work is written from right to left."""
         return markup.sums_left_to_right(html) if self.language[1] else Markup(html)
 
     def label(self, english: str) -> str:
+        """Translate one of the views' own words into the work's language, if the work has a label for it."""
         return str(self._labels.get(english) or english)
 
     def title(self, path: str) -> str:
-        content = self.files.get(path) or Content(path, b"")
+        """Return the title that a file's view gives it, or else its path."""
+        content = self._files.get(path) or Content(path, b"")
         with suppress(BadInput):
             if view := self.view_of(path):
-                return Markup(self._call(view, "title", content)).striptags() or path
+                return Markup(self._call_macro(view, "title", content)).striptags() or path
         return path
 
     def html(self, content: Content) -> Markup:
-        """For whoever reviews it: a file that its view cannot show whole is shown plainly.
+        """Show a file to whoever reviews it. If its view cannot show it whole, it is shown plainly.
 
         Above it stands a line for each place where YAML may have left some of its text out.
         """
-        problems = (doubt.problem for doubt in find_misreadings(content))
-        flags = Markup().join(_FLAG.format(one.line, one.message, one.hint) for one in problems)
+        problems = (misreading.problem for misreading in find_misreadings(content))
+        warnings = Markup().join(_MISREADING.format(one.line, one.message, one.hint) for one in problems)
         with suppress(BadInput):
             if view := self.view_of(content.path):
-                return flags + self.directed(self._call(view, "body", content))
-        return flags + self.plainly(content)
+                return warnings + self.directed(self._call_macro(view, "body", content))
+        return warnings + self._plain_html(content)
 
-    def plainly(self, content: Content) -> Markup:
-        data: Any = None
-        with suppress(BadInput):
-            data = (
-                data_for_display(content) if content.text is not None and content.path.endswith(DATA_ENDINGS) else None
-            )
-        module = self._environment.get_template(_PLAIN).module
-        return Markup(vars(module)["show"](data, content.shown_text, content.path.endswith(".md")))
+    def diff(self, old: Content, new: Content) -> list[Passage]:
+        """List the passages that differ between two versions, in the words that a reader sees.
+
+        A change that the file's view does not show is looked for in its plain form.
+        """
+        return _diff_html(self.html(old), self.html(new)) or _diff_html(self._plain_html(old), self._plain_html(new))
 
     def part(self, path: str, macro: str = "body", **arguments: Any) -> Markup:
-        """One macro of a file's view, with no falling back: the plain file would show all that it holds."""
-        content, view = self.files.get(path), self.view_of(path)
+        """Call one macro of a file's view. It never falls back on the plain form, which could show the answers."""
+        content, view = self._files.get(path), self.view_of(path)
         if content is None or view is None:
             raise BadInput(f"{path} is missing, or has no view under prompts/views/.")
-        return self._call(view, macro, content, **arguments)
+        return self._call_macro(view, macro, content, **arguments)
 
     def run(self, view: str, **variables: Any) -> None:
-        with _blaming(view, "the work"):
+        """Render a view for the sake of the functions that it calls, as a book's view does."""
+        with _template_errors(view, "the work"):
             self._environment.get_template(view).render(**self._functions, **variables)
 
     def view_of(self, path: str) -> str | None:
-        return next(
-            (view for pattern, view in self.settings.get("files", {}).items() if glob_matches(pattern, path)), None
-        )
+        views = self.settings.get("files", {})
+        return next((view for pattern, view in views.items() if glob_matches(pattern, path)), None)
 
     @cached_property
     def _labels(self) -> dict[str, Any]:
-        return labels if isinstance(labels := self.said("labels"), dict) else {}
+        labels = self.setting("labels")
+        return labels if isinstance(labels, dict) else {}
 
     @cached_property
     def _functions(self) -> dict[str, Any]:
         return {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
 
     def _data(self, content: Content) -> Any:
-        """Returns a file's data as every view and export shows it."""
-        if (key := (content.path, content.digest)) not in self._shown:
-            self._shown[key] = self._arrange(data_for_display(content), content.path)
-        return self._shown[key]
+        """Return a file's data as every view and export shows it."""
+        version = (content.path, content.digest)
+        if version not in self._data_by_version:
+            self._data_by_version[version] = balanced(data_for_display(content), content.path)
+        return self._data_by_version[version]
 
-    def _call(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
-        place = {
-            "file": self._data(content) or {},
-            "path": content.path,
-            "folders": PurePosixPath(content.path).parent.parts,
-        }
-        with _blaming(view, content.path):
-            module = self._environment.get_template(view).make_module({**self._functions, **place})
+    def _plain_html(self, content: Content) -> Markup:
+        data: Any = None
+        if content.text is not None and content.path.endswith(DATA_ENDINGS):
+            with suppress(BadInput):
+                data = data_for_display(content)
+        show = vars(self._environment.get_template("plain.html").module)["show"]
+        return Markup(show(data, content.shown_text, content.path.endswith(".md")))
+
+    def _call_macro(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
+        folders = PurePosixPath(content.path).parent.parts
+        variables = {**self._functions, "file": self._data(content) or {}, "path": content.path, "folders": folders}
+        with _template_errors(view, content.path):
+            module = self._environment.get_template(view).make_module(variables)
             return Markup(markup.writable(vars(module)[macro](**arguments)))
 
 
+class Names:
+    """The names by which a reader knows files, steps and gates."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._titles: dict[str, str] = {}
+
+    def of_file(self, path: str) -> str:
+        if path not in self._titles:
+            self._titles[path] = self._reader.title(path)
+        return self._titles[path]
+
+    def of_row(self, row: Row) -> str:
+        """Call a step by the title of its file, and a gate by its own name and its item's title."""
+        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
+        if not isinstance(entry, Gate) and row.unit.writes:
+            return self.of_file(row.unit.writes[0])
+        name = str(self._reader.settings.get("names", {}).get(entry.name) or entry.name.replace("-", " ").capitalize())
+        title = item and self._reader.value(f"{entry.get('each')}[{item}].title", item)
+        return f"{name}: {title}" if title else name
+
+    def plainly(self, text: str) -> str:
+        """Return a message of the runtime's, with each file that has a view called by its title."""
+
+        def title(match: re.Match[str]) -> str:
+            path = match[0].partition("#")[0]
+            return self.of_file(path) if self._reader.view_of(path) else match[0]
+
+        return _PATH.sub(title, without_commands(text))
+
+
+def without_commands(text: str) -> str:
+    return _BUDGET_ADVICE.sub("Raise the spending limit to go on.", _COMMAND.sub("", text))
+
+
+def _diff_html(old_html: str, new_html: str) -> list[Passage]:
+    old, new, passages = _paragraphs(old_html), _paragraphs(new_html), []
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        removed, added = old[old_start:old_end], new[new_start:new_end]
+        if len(removed) != len(added):
+            passages.append(_diff_words("\n".join(removed), "\n".join(added)))
+        elif kind != "equal":
+            passages += map(_diff_words, removed, added)
+    return passages
+
+
+def _paragraphs(html: str) -> list[str]:
+    """Split HTML into the plain text of its paragraphs, list items, table rows and lines of code."""
+    with_cells = re.sub(r"</(?:t[dh]|dt)>", " · ", str(html))
+    with_lines = re.sub(r"(?s)<pre.*?</pre>", lambda block: block[0].replace("\n", "<br>"), with_cells)
+    return [text for piece in _BLOCK_END.split(with_lines) if (text := Markup(piece).striptags().strip(" ·"))]
+
+
+def _diff_words(old: str, new: str) -> Passage:
+    """Mark the words that changed. If under half are the same, those only get in the way, so all are marked."""
+    stretches = [("del", old), ("same", "\n" if old and new else ""), ("ins", new)]
+    if len(old) + len(new) <= _MAX_COMPARED_CHARACTERS:
+        old_words, new_words = _WORD.findall(old), _WORD.findall(new)
+        matcher = SequenceMatcher(str.isspace, old_words, new_words, autojunk=False)
+        if matcher.ratio() >= 0.5:
+            stretches = []
+            for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+                removed, added = "".join(old_words[old_start:old_end]), "".join(new_words[new_start:new_end])
+                stretches += [("same", removed)] if kind == "equal" else [("del", removed), ("ins", added)]
+    return [(kind, text) for kind, text in stretches if text]
+
+
 @contextmanager
-def _blaming(view: str, shown: str) -> Iterator[None]:
+def _template_errors(view: str, subject: str) -> Iterator[None]:
+    """Turn whatever goes wrong while a view shows `subject` into an error that names the view."""
     try:
         yield
     except jinja2.TemplateSyntaxError as error:
@@ -178,12 +261,12 @@ def _blaming(view: str, shown: str) -> Iterator[None]:
         raise BadInput(Problem(name, error.lineno, f"the template is broken: {error.message}", "Mend it.")) from error
     except (jinja2.TemplateError, TypeError, ValueError, LookupError, AttributeError, RecursionError) as error:
         hint = "Mend the file, so that it passes its checks, or else the view."
-        raise BadInput(Problem(f"prompts/views/{view}", None, f"cannot show {shown} ({error})", hint)) from error
+        raise BadInput(Problem(f"prompts/views/{view}", None, f"cannot show {subject} ({error})", hint)) from error
 
 
 class _Environment(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
-        # `file.title` is a field or is missing, and is never a method of a dict or of a string.
+        """Make `file.title` a field of the data or else undefined, and never a method of a dict or a string."""
         if type(obj) in (dict, str):
             return obj[attribute] if isinstance(obj, dict) and attribute in obj else self.undefined(name=attribute)
         return super().getattr(obj, attribute)
@@ -207,40 +290,3 @@ def _environment(project: Project) -> jinja2.Environment:
     )
     environment.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
     return environment
-
-
-_COMMAND = re.compile(r"\s*[^.\n]*: agents [a-z]+ .*")  # as in "Go on first: agents run ..."
-_BUDGET_ADVICE = re.compile(r"(The same command goes on[^.]*\. )?Raise it with --budget[^.]*\.")
-_PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
-
-
-class Names:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._titles: dict[str, str] = {}
-
-    def of_file(self, path: str) -> str:
-        if path not in self._titles:
-            self._titles[path] = self._reader.title(path)
-        return self._titles[path]
-
-    def of_row(self, row: Row) -> str:
-        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
-        name = str(self._reader.settings.get("names", {}).get(entry.name) or entry.name.replace("-", " ").capitalize())
-        if not isinstance(entry, Gate) and row.unit.writes:
-            return self.of_file(row.unit.writes[0])
-        title = item and self._reader.value(f"{entry.get('each')}[{item}].title", item)
-        return f"{name}: {title}" if title else name
-
-    def plainly(self, text: str) -> str:
-        """The runtime's words, with files called by their titles, and no advice that needs a terminal."""
-
-        def title(found: re.Match[str]) -> str:
-            path = found[0].partition("#")[0]
-            return self.of_file(path) if self._reader.view_of(path) else found[0]
-
-        return _PATH.sub(title, without_commands(text))
-
-
-def without_commands(text: str) -> str:
-    return _BUDGET_ADVICE.sub("Raise the spending limit to go on.", _COMMAND.sub("", text))

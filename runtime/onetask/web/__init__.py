@@ -1,1 +1,52 @@
-"""The review page. It calls what the commands call, and stores nothing of its own."""
+"""The review page, and the helpers that all of its request handlers use.
+
+The page does its work through `Workspace`, as the commands do, and stores nothing of its own in the project.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from flask import current_app, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from onetask.errors import OnetaskError
+from onetask.project import Project
+from onetask.project.files import storable, unix_newlines
+from onetask.store.history import ChangedMeanwhile
+
+if TYPE_CHECKING:
+    from onetask.web.runs import Runs
+
+
+def current_project() -> Project:
+    project: Project = current_app.config["PROJECT"]
+    return project
+
+
+def current_runs() -> Runs:
+    runs: Runs = current_app.config["RUNS"]
+    return runs
+
+
+def form_text(name: str) -> str:
+    """Return what was typed in a field of the posted form, as text that can be stored."""
+    return unix_newlines(storable(request.form.get(name, "")))
+
+
+def require_fresh(seen: str, what: str) -> None:
+    """Refuse a form that was drawn before `what` changed. `seen` is a digest of what the page would show now."""
+    if request.form.get("seen") != seen:
+        raise ChangedMeanwhile(
+            f"Nothing was done: {what} changed after you opened this page. What you typed is kept below."
+        )
+
+
+def redirect_to(endpoint: str, **values: Any) -> Response:
+    return redirect(url_for(endpoint, **values), 303)
+
+
+def render(template: str, error: OnetaskError | None, **values: Any) -> tuple[str, int]:
+    """Draw a page. If its form has just been refused, the page says why, and its status code says so too."""
+    status_code = 200 if error is None else 409 if isinstance(error, ChangedMeanwhile) else 400
+    return render_template(template, error=str(error) if error else "", **values), status_code

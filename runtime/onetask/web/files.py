@@ -1,96 +1,211 @@
-"""A file: reading it, commenting on it, letting it stand, and its earlier versions."""
+"""The pages about one file: reading it, commenting on it, editing it, and its earlier versions."""
 
 from __future__ import annotations
 
-from flask import Blueprint, Response, abort, render_template, request
+import json
+from contextlib import suppress
+from typing import Any
+
+from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from onetask.engine.decisions import Target
-from onetask.errors import BadInput, OnetaskError
-from onetask.project.content import Content
-from onetask.project.files import digest, image_type
+from onetask.engine.step import static_problems
+from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.project import limits
+from onetask.project.content import DATA_ENDINGS, Content, serialize
+from onetask.project.files import digest, image_type, storable
+from onetask.project.misreadings import data_for_editing
 from onetask.store.comments import local_author
-from onetask.store.history import Versions
-from onetask.web.changes import changes
-from onetask.web.visit import Visit, code_of, go_to, require_fresh, typed
+from onetask.store.history import ChangedMeanwhile, Versions
+from onetask.web import form_text, redirect_to, render, require_fresh
+from onetask.web.forms import Form
+from onetask.web.presenter import Presenter, Remark
+from onetask.workflow.expand import Unit
 
-pages = Blueprint("files", __name__, url_prefix="/w/<name>")
+blueprint = Blueprint("files", __name__, url_prefix="/w/<name>")
 
 
-@pages.route("/file/<path:path>", methods=["GET", "POST"])
+@blueprint.route("/file/<path:path>", methods=["GET", "POST"])
 def show(name: str, path: str) -> ResponseReturnValue:
-    visit, error = Visit(name), None
-    content, writer, state = visit.file(path), visit.survey.writer_of(path), visit.state
+    """Show a file, and let a person comment on it, waive its checks or remove it from the supporting files."""
+    workspace, error = Presenter(name), None
+    content, writer = workspace.file(path), workspace.status.writer_of(path)
+    versions = Versions(workspace.snapshot.workspace, path)
     seen = content.digest if content else ""
     if request.method == "POST":
         try:
             require_fresh(seen, "this file")
-            if typed("do") == "remove" and path in visit.sources:
-                Versions(state.workspace, path).remove()
-                visit.publish()
-                return go_to("workspaces.show", name=name, done="remove")
-            _say(visit, Target(name, path, is_file=True), typed("do"), typed("note"))
-            return go_to(".show", name=name, path=path, done=typed("do"))
+            if form_text("do") == "remove" and path in workspace.sources:
+                versions.remove()
+                workspace.publish()
+                return redirect_to("workspaces.overview", name=name, done="remove")
+            _comment_or_waive(workspace, path, form_text("do"), form_text("note"))
+            return redirect_to(".show", name=name, path=path, done=form_text("do"))
         except OnetaskError as refusal:
             error = refusal
-    return render_template(
+    return render(
         "file.html",
-        visit=visit,
+        error,
+        workspace=workspace,
         path=path,
         content=content,
-        writer=writer,
-        error=error,
         seen=seen,
-        problems=visit.readiness.problems(writer) if writer else [],
-        findings=visit.findings_on(content) if content else [],
-        gates=[row for row in visit.rows if path in row.unit.will_judge and row.unit.is_whole],
-        versions=Versions(state.workspace, path).all,
-    ), code_of(error)
+        after_saving=_what_follows_saving(workspace, path),
+        writer=workspace.entry(writer) if writer else None,
+        problems=workspace.readiness.problems(writer) if writer else [],
+        findings=workspace.findings_on(content) if content else [],
+        gates=[workspace.entry(row) for row in workspace.rows if path in row.unit.will_judge and row.unit.is_whole],
+        versions=versions.all,
+    )
 
 
-def _say(visit: Visit, file: Target, action: str, note: str) -> None:
+def _comment_or_waive(workspace: Presenter, path: str, action: str, note: str) -> None:
     if action not in ("note", "waive"):
         abort(400)
     if not note.strip():
         raise BadInput("Write what should change." if action == "note" else "Write why it may stand as it is.")
+    target = Target(workspace.name, path, is_file=True)
+    is_double_click = any(comment.text == note.strip() for comment in workspace.snapshot.unanswered(path))
     if action == "waive":
-        visit.decisions().waive(file, note)
-    elif all(one.text != note.strip() for one in visit.state.unanswered(file.name)):  # as after a double click
-        visit.decisions().comment(file, note)
+        workspace.decisions().waive(target, note)
+    elif not is_double_click:
+        workspace.decisions().comment(target, note)
 
 
-@pages.route("/version/<int:number>/<path:path>", methods=["GET", "POST"])
+def _what_follows_saving(workspace: Presenter, path: str) -> str:
+    """Say whether a file that a person has just saved will stay as they left it."""
+    writer = workspace.status.writer_of(path)
+    if workspace.snapshot.unanswered(path):
+        return "A comment still waits, so its writer will revise your version."
+    if writer is None:
+        return ""
+    if path not in writer.unit.writes:
+        return "Its writer works on this whole folder, and may still change it. Your version is kept among the versions."
+    return "The file is now yours, and is not rewritten unless you ask."
+
+
+@blueprint.get("/picture/<path:path>")
+def picture(name: str, path: str) -> Response:
+    content = Presenter(name).file(path)
+    if content is None or not content.is_image:
+        abort(404)
+    return Response(content.raw, mimetype=image_type(content.raw))
+
+
+@blueprint.route("/version/<int:number>/<path:path>", methods=["GET", "POST"])
 def version(name: str, number: int, path: str) -> ResponseReturnValue:
-    visit, error = Visit(name), None
-    visit.file(path)
-    versions = Versions(visit.state.workspace, path)
-    then, now = versions.content(number), versions.now or Content(path, b"")
-    seen = digest([then.digest, now.digest])
+    """Show an earlier version of a file, and let a person restore it."""
+    workspace, error = Presenter(name), None
+    workspace.file(path)  # It refuses a path that is not the workspace's.
+    versions = Versions(workspace.snapshot.workspace, path)
+    earlier, current = versions.content(number), versions.now or Content(path, b"")
+    seen = digest([earlier.digest, current.digest])
     if request.method == "POST":
         try:
             require_fresh(seen, "this file")
             versions.restore(number, local_author())
-            visit.publish()
-            return go_to(".show", name=name, path=path, done="restore")
+            workspace.publish()
+            return redirect_to(".show", name=name, path=path, done="restore")
         except OnetaskError as refusal:
             error = refusal
-    return render_template(
+    return render(
         "version.html",
-        visit=visit,
+        error,
+        workspace=workspace,
         path=path,
+        content=earlier,
+        seen=seen,
         number=number,
         version=versions.all[number - 1],
-        content=then,
-        is_same=then.digest == now.digest,
-        changes=changes(visit.reader, now, then),
-        error=error,
+        is_same=earlier.digest == current.digest,
+        diff=workspace.reader.diff(current, earlier),
+    )
+
+
+@blueprint.route("/edit/<path:path>", methods=["GET", "POST"])
+def edit(name: str, path: str) -> ResponseReturnValue:
+    """Edit a file: through a form if it holds data, and otherwise as text."""
+    workspace, error, focus = Presenter(name), None, None
+    content, writer = workspace.file(path), workspace.status.writer_of(path)
+    if content is None or content.text is None:
+        raise BadInput(f"{path} is missing or is not text, so it cannot be edited here.")
+    unit = writer.unit if writer else None
+    form, draft, seen = _form_for(content, unit), content, content.digest
+    if request.method == "POST":
+        focus = form.apply(request.form, form_text("do")) if form else None
+        draft = _posted_draft(content, form)
+        try:
+            if form_text("do") == "save":
+                _save(workspace, draft)
+                endpoint = ".edit" if _check(workspace, unit, draft) else ".show"
+                return redirect_to(endpoint, name=name, path=path, done="save")
+            seen = form_text("seen")  # Checking must not make a stale page fresh.
+        except OnetaskError as refusal:
+            error = refusal
+    changed_meanwhile = None
+    if isinstance(error, ChangedMeanwhile):
+        opened = workspace.saved_version(path, form_text("seen")) or draft
+        changed_meanwhile = workspace.reader.diff(opened, content)
+    return render(
+        "edit.html",
+        error,
+        workspace=workspace,
+        path=path,
+        form=form,
+        draft=draft,
         seen=seen,
-    ), code_of(error)
+        focus=focus,
+        after_saving=_what_follows_saving(workspace, path),
+        why_unchecked=writer.reason if writer and not writer.unit.is_whole else "",
+        problems=[(one, form and form.field_at(draft, one.line)) for one in _check(workspace, unit, draft)],
+        findings=workspace.findings_on(content),
+        unanswered=[Remark.of(comment) for comment in workspace.snapshot.unanswered(path)],
+        changed_meanwhile=changed_meanwhile,
+    )
 
 
-@pages.get("/picture/<path:path>")
-def picture(name: str, path: str) -> Response:
-    content = Visit(name).file(path)
-    if content is None or not content.is_image:
-        abort(404)
-    return Response(content.raw, mimetype=image_type(content.raw))
+def _form_for(content: Content, unit: Unit | None) -> Form | None:
+    """Return a form for the file's data, or None if it is edited as text.
+
+    A page that was opened as a form stays one, and so does one opened as text, whatever has become of the file.
+    """
+    data: Any = None
+    schema = unit.schema if unit else None
+    if request.method == "POST":
+        try:
+            data = json.loads(form_text("base") or "null")
+        except (ValueError, RecursionError):
+            abort(400)
+    elif content.path.endswith(DATA_ENDINGS) and (schema or not content.path.endswith(".md")):
+        with suppress(BadInput):
+            data = data_for_editing(content, schema)
+    return Form(data, unit) if isinstance(data, dict | list) else None
+
+
+def _posted_draft(content: Content, form: Form | None) -> Content:
+    with suppress(BadInput):
+        if form and form.data == content.data:
+            return content  # Nothing was changed, so its layout and its YAML comments stay.
+    text = serialize(content.path, form.data) if form else form_text("text").rstrip("\n") + "\n"
+    return Content(content.path, storable(text).encode())
+
+
+def _save(workspace: Presenter, draft: Content) -> None:
+    versions = Versions(workspace.snapshot.workspace, draft.path)
+    replaced = versions.now.digest if versions.now else ""
+    require_fresh(replaced, "this file")
+    if len(draft.raw) > limits.FILE_BYTES:
+        raise BadInput(f"That is more than a file's limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
+    versions.save(draft.raw)
+    if draft.digest != replaced:
+        workspace.decisions().settle(draft.path, request.form.getlist("settles"))
+    workspace.publish()
+
+
+def _check(workspace: Presenter, unit: Unit | None, draft: Content) -> list[Problem]:
+    """Run the checks of the file's step on a draft, except those that run a command."""
+    if unit is None or not unit.is_whole:
+        return []
+    problems = static_problems(workspace.snapshot, workspace.status, unit, draft)
+    return list(dict.fromkeys([*unit.bad_ids(draft), *problems]))

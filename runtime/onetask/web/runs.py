@@ -13,7 +13,7 @@ from typing import IO
 
 from onetask.engine.prepare import is_running
 from onetask.engine.snapshot import Snapshot
-from onetask.project import Project
+from onetask.project import Project, WorkspacePaths
 from onetask.views.reader import without_commands
 
 _SECONDS_TO_STOP = 15
@@ -61,18 +61,18 @@ class Runs:
     def is_at_work(self, state: Snapshot) -> bool:
         return self.is_ours(state.workspace.name) or is_running(state)
 
-    def latest(self, state: Snapshot) -> str:
+    def progress(self, name: str) -> str:
         """The last line of progress of a run that is at work."""
-        return self._tail(state).strip().rpartition("\n")[2] if self.is_ours(state.workspace.name) else ""
+        return self._tail(name).strip().rpartition("\n")[2] if self.is_ours(name) else ""
 
-    def error(self, state: Snapshot) -> str:
+    def error(self, paths: WorkspacePaths) -> str:
         """Why the page's last run stopped, unless the work has moved on since."""
-        run, record = self._started.get(state.workspace.name), state.workspace.record_file
+        run, record = self._started.get(paths.name), paths.record_file
         if run is None or run.process.poll() is None:
             return ""
         if run.process.returncode < 0:
             return "The run was killed."
-        found = re.search(r"(?ms)^(?:error|Error): (.*)", self._tail(state))
+        found = re.search(r"(?ms)^(?:error|Error): (.*)", self._tail(paths.name))
         is_old = record.exists() and record.stat().st_mtime > os.fstat(run.log.fileno()).st_mtime
         return without_commands(found[1]).strip() if found and not is_old else ""
 
@@ -90,7 +90,7 @@ class Runs:
         for name in list(self._started):
             self.stop(name)
 
-    def _tail(self, state: Snapshot) -> str:
-        log = self._started[state.workspace.name].log
+    def _tail(self, name: str) -> str:
+        log = self._started[name].log
         log.seek(max(os.fstat(log.fileno()).st_size - _TAIL_BYTES, 0))
         return log.read().decode(errors="replace")

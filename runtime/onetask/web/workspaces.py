@@ -1,115 +1,309 @@
-"""A workspace's map, its runs, its supporting files and its downloads."""
+"""The pages about whole workspaces: the inbox, the form that starts new work, and a workspace's overview."""
 
 from __future__ import annotations
 
 import io
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
-from flask import Blueprint, abort, render_template, request, send_file
+import regex
+from flask import Blueprint, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
-from onetask.engine import prepare
-from onetask.engine.intake import Intake, doubts, is_read
+from onetask import exports
+from onetask.agent import Session
+from onetask.engine import permissions, prepare
+from onetask.engine.intake import Intake, doubts, is_read, reading_doubts, source, stored_brief, text_of
 from onetask.engine.status import Row
-from onetask.errors import BadInput, OnetaskError
-from onetask.exports import EDITIONS, FORMATS
-from onetask.exports.book import bind
-from onetask.exports.delivery import make
-from onetask.project import SOURCES, limits
-from onetask.project.files import digest
+from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.lab.evolve.ledger import Ledger
+from onetask.lab.evolve.report import describe_stage
+from onetask.models import has_claude_credentials
+from onetask.project import BRIEF, LEDGER, SOURCES, limits
+from onetask.project.content import Content
+from onetask.project.files import digest, storable
 from onetask.reports.costs import describe_estimate, describe_price, estimate_lines, forecast
 from onetask.store.history import ChangedMeanwhile
-from onetask.web.start import typed_budget, uploaded_sources
-from onetask.web.visit import Visit, code_of, go_to, require_fresh, runs, typed
+from onetask.store.record import Settings
+from onetask.views.reader import view_settings
+from onetask.web import current_project, current_runs, form_text, redirect_to, render, require_fresh
+from onetask.web.presenter import Entry, Presenter
+from onetask.workflow.load import load_workflow
+from onetask.workflow.spec import Workflow, option_value
+from onetask.workflow.validate import validate_workflow
 
-pages = Blueprint("workspaces", __name__, url_prefix="/w/<name>")
+blueprint = Blueprint("workspaces", __name__)
 
 
-@pages.route("/", methods=["GET", "POST"])
-def show(name: str) -> ResponseReturnValue:
-    visit, error = Visit(name), None
+@dataclass(frozen=True)
+class Summary:
+    """What the inbox shows of a workspace. It does not depend on whether a run is at work there."""
+
+    name: str
+    title: str
+    progress: str
+    has_begun: bool
+    has_work: bool
+    is_done: bool
+    pauses_for_review: bool
+    needs_a_person: bool
+    entries: list[Entry]  # Those that wait for a person, or whose files are kept though out of date.
+
+
+@dataclass(frozen=True)
+class Milestone:
+    name: str
+    title: str
+    entries: list[Entry]
+    done_count: int
+
+
+@blueprint.get("/")
+def inbox() -> ResponseReturnValue:
+    """List all that waits for a person, and then every workspace. One that is broken does not hide the others."""
+    project, runs = current_project(), current_runs()
+    session = Session(project)
+    summaries, reviews, broken, running = [], [], {}, set()
+    for name in project.workspace_names():
+        try:
+            workspace = Presenter(name, session)
+            summaries.append(_summarize(workspace))
+            running |= {name} if workspace.is_running else set()
+        except BadInput as error:
+            broken[name] = str(error)
+    try:
+        for change in (one for one in Ledger(project).changes.values() if one.waits):
+            purpose = change.opening.get("request") or f"A skill for {change.opening['step']}"
+            reviews.append((change.name, purpose, describe_stage(change)))
+    except BadInput as error:
+        broken[LEDGER] = str(error)
+    places = [project.workspace(summary.name) for summary in summaries]
+    return render(
+        "inbox.html",
+        None,
+        summaries=summaries,
+        running=running,
+        run_errors={paths.name: runs.error(paths) for paths in places},
+        reviews=reviews,
+        broken=broken,
+    )
+
+
+def _summarize(workspace: Presenter) -> Summary:
+    record, readiness, rows = workspace.snapshot.record, workspace.readiness, workspace.rows
+    return Summary(
+        name=workspace.name,
+        title=workspace.title,
+        progress=readiness.summary,
+        has_begun=record.settings is not None,
+        has_work=workspace.has_work,
+        is_done=readiness.is_done,
+        pauses_for_review=record.reviewing,
+        needs_a_person=any(row.needs_a_person for row in rows) or bool(readiness.stale()),
+        entries=[workspace.entry(row) for row in rows if row.needs_a_person or (row.kept and not row.job)],
+    )
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+def new() -> ResponseReturnValue:
+    """Start new work from a brief. The workflow that is offered first is one that has views."""
+    session, error = Session(current_project()), None
+    library = session.library
+    names = library.workflow_names()
+    with_views = [name for name in names if f"views/{name}.yaml" in library.files()]
+    workflow = load_workflow(library, request.values.get("workflow") or (with_views or names)[0])
     if request.method == "POST":
         try:
-            _act(visit, typed("do"))
-            return go_to(".show", name=name)
+            return _start(session, workflow)
         except OnetaskError as refusal:
             error = refusal
-    state, rows = visit.state, list(visit.survey.rows.values())
-    coming = forecast(state, visit.survey, rows)
-    keepable = _keepable(visit) if coming.finished.calls or visit.readiness.stale() else None
-    return render_template(
-        "workspace.html",
-        visit=visit,
-        error=error,
-        runs=runs(),
+    settings = view_settings(library, workflow.name)
+    return render(
+        "new.html",
+        error,
+        workflow=workflow.name,
+        other_workflows=[name for name in names if name != workflow.name],
+        noun=settings.get("noun") or workflow.name,
+        brief_help=settings.get("brief", ""),
+        options=workflow.options,
+        has_key=has_claude_credentials(),
+    )
+
+
+def _start(session: Session, workflow: Workflow) -> ResponseReturnValue:
+    name = regex.sub(r"[^\w-]+", "-", form_text("name").strip().lower())[:60].strip("-")
+    if not name:
+        raise BadInput("Give it a short name, with a letter or a digit in it.")
+    workspace = session.project.workspace(name)
+    guesses: list[Problem] = []
+    parts = [text_of(*file, guesses.append) for file in _uploads("brief_file")] + [form_text("brief")]
+    intake = Intake("\n\n".join(part.strip() for part in parts if part.strip()), _uploaded_sources())
+    if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
+        if current_runs().is_ours(name) and stored_brief(workspace) == intake.brief:  # It was a double click.
+            return redirect_to(".overview", name=name)
+        raise BadInput(
+            f"The name '{name}' is taken. If that is this same work, it is in the inbox; else choose another."
+        )
+    options: dict[str, Any] = {
+        option: option_value(option, form_text(f"option-{option}"), default)
+        for option, default in workflow.options.items()
+        if form_text(f"option-{option}").strip()
+    }
+    permissions.allow_typed_repository(session, workflow, options)
+    given = Settings(workflow.name, form_text("model").strip() or None, _typed_budget(), options)
+    permissions.allow_typed_budget(session, workspace, given.budget)
+    state = prepare.prepare(session, workspace, workflow, given, intake)
+    validate_workflow(workflow, state.settings.options, state.files)
+    prepare.require_models(state, workflow.milestones)
+    with prepare.holding(state, intake):
+        state.record.remember(state.settings)
+        prepare.end(state, None, is_midway=False)
+    if guesses:
+        return redirect_to(".overview", name=name, done="guess")
+    if not any(reading_doubts(state)):  # Otherwise the overview shows them first, and the person starts the run there.
+        current_runs().start(state, ["--review"] if request.form.get("review") else [])
+    return redirect_to(".overview", name=name)
+
+
+def _typed_budget() -> float | None:
+    """Return the spending limit that was typed, or None if its field is empty."""
+    text = form_text("budget").strip().strip("$ ")
+    if not text:
+        return None
+    with suppress(ValueError):
+        if regex.fullmatch(r"\d{1,9}([.,]\d{1,2}|\.\d+)?|\.\d+", text):
+            return float(text.replace(",", "."))
+    raise BadInput("The spending limit must be a number of dollars, such as 2.50, or be left empty.")
+
+
+def _uploaded_sources() -> list[Content]:
+    return [source(name, raw) for name, raw in _uploads("sources")]
+
+
+def _uploads(field: str) -> list[tuple[str, bytes]]:
+    """Return the name and the bytes of each file that was chosen in a field."""
+    files = [(storable(file.filename), file.read()) for file in request.files.getlist(field) if file.filename]
+    for name, raw in files:
+        if len(raw) > limits.FILE_BYTES:
+            message = f"is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
+            raise BadInput(Problem(name, None, message, "Split it, or cut it down."))
+    return files
+
+
+@blueprint.route("/w/<name>/", methods=["GET", "POST"])
+def overview(name: str) -> ResponseReturnValue:
+    """Show where each step and gate stands, and let a person run, stop, keep or download the work."""
+    workspace, runs, error = Presenter(name), current_runs(), None
+    if request.method == "POST":
+        try:
+            _act(workspace, form_text("do"))
+            return redirect_to(".overview", name=name)
+        except OnetaskError as refusal:
+            error = refusal
+    snapshot, readiness = workspace.snapshot, workspace.readiness
+    coming = forecast(snapshot, workspace.status, list(workspace.status.rows.values()))
+    keepable = _keepable(workspace) if coming.finished.calls or readiness.stale() else None
+    outdated = _outdated_steps(workspace)
+    can_export = "book" in workspace.reader.settings and snapshot.record.wrote
+    return render(
+        "overview.html",
+        error,
+        workspace=workspace,
+        credit=workspace.reader.setting("credit"),
+        progress=readiness.summary,
+        milestones=_milestones(workspace),
+        waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person],
+        edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
+        doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in doubts(snapshot)],
+        can_stop=runs.is_ours(name),
+        run_error=runs.error(snapshot.workspace),
+        run_progress=runs.progress(name),
+        pauses_for_review=snapshot.record.reviewing,
+        spent=describe_price(snapshot.ledger.total),
+        budget=snapshot.settings.budget,
         default_budget=limits.DEFAULT_DOLLARS,
-        spent=describe_price(state.ledger.total),
-        estimate=estimate_lines(state, coming),
-        redone=describe_estimate(coming.finished) if coming.is_much else "",
-        agreed=coming.finished.calls if coming.is_much else 0,
+        estimate=estimate_lines(snapshot, coming),
+        redo_estimate=describe_estimate(coming.finished) if coming.is_much else "",
+        redo_calls=coming.finished.calls,
+        stale_count=len(readiness.stale()),
         can_keep=bool(keepable and keepable.keys),
         seen=digest(keepable and vars(keepable)),
-        outdated=(outdated := _outdated(visit)),
-        seen_outdated=_digest_of(visit, outdated),
-        doubts=list(doubts(state)),
-        takes_sources=is_read(state, f"{SOURCES}a.pdf"),
-        formats=FORMATS if "book" in visit.reader.settings and state.record.wrote else {},
-    ), code_of(error)
+        outdated=[workspace.entry(row) for row in outdated],
+        seen_outdated=_digest_of_steps(workspace, outdated),
+        inputs=[path for path in (BRIEF, *workspace.sources) if workspace.has_file(path)],
+        takes_sources=is_read(snapshot, f"{SOURCES}a.pdf"),
+        formats=exports.FORMATS if can_export else {},
+        open_points=readiness.open_points(workspace.names) if can_export else [],
+    )
 
 
-def _keepable(visit: Visit) -> prepare.Keepable:
-    return prepare.keepable(visit.state, visit.survey, list(visit.survey.rows.values()), set())
+def _milestones(workspace: Presenter) -> list[Milestone]:
+    titles, milestones = workspace.reader.settings.get("milestones", {}), []
+    for name in workspace.snapshot.workflow.milestones:
+        rows = [row for row in workspace.rows if row.unit.entry.milestone == name]
+        entries = [workspace.entry(row) for row in rows]
+        milestones.append(Milestone(name, titles.get(name, name), entries, sum(row.closed for row in rows)))
+    return milestones
 
 
-def _outdated(visit: Visit) -> list[Row]:
+def _keepable(workspace: Presenter) -> prepare.Keepable:
+    return prepare.keepable(workspace.snapshot, workspace.status, list(workspace.status.rows.values()), set())
+
+
+def _outdated_steps(workspace: Presenter) -> list[Row]:
     """List the steps whose out-of-date files hold other work back."""
-    paused = (row for row in visit.rows if row.rule == "outdated")
-    return list({one.key: one for row in paused for one in row.outdated}.values())
+    paused = (row for row in workspace.rows if row.rule == "outdated")
+    return list({step.key: step for row in paused for step in row.outdated}.values())
 
 
-def _digest_of(visit: Visit, steps: list[Row]) -> str:
-    files = [content.digest for row in steps for content in visit.state.outputs(row.unit)]
-    return digest([files, prepare.keepable(visit.state, visit.survey, steps, set()).steps])
+def _digest_of_steps(workspace: Presenter, steps: list[Row]) -> str:
+    files = [content.digest for row in steps for content in workspace.snapshot.outputs(row.unit)]
+    return digest([files, prepare.keepable(workspace.snapshot, workspace.status, steps, set()).steps])
 
 
-def _act(visit: Visit, action: str) -> None:
+def _act(workspace: Presenter, action: str) -> None:
     if action == "stop":
-        runs().stop(visit.name)
+        current_runs().stop(workspace.name)
     elif action == "add":
-        if not (sources := uploaded_sources()):
+        if not (sources := _uploaded_sources()):
             raise BadInput("Choose a file to add.")
-        Intake(None, sources).store(visit.state)
-        visit.publish()
+        Intake(None, sources).store(workspace.snapshot)
+        workspace.publish()
     elif action == "keep-outdated":
-        require_fresh(_digest_of(visit, outdated := _outdated(visit)), "the work")
-        visit.decisions().keep(outdated)
+        outdated = _outdated_steps(workspace)
+        require_fresh(_digest_of_steps(workspace, outdated), "the work")
+        workspace.decisions().keep(outdated)
     elif action in ("run", "keep"):
-        _run(visit, keep=action == "keep")
+        _go_on(workspace, keep=action == "keep")
     else:
         abort(400)
 
 
-def _run(visit: Visit, keep: bool) -> None:
-    state, survey = visit.state, visit.survey
-    if visit.is_running:
+def _go_on(workspace: Presenter, keep: bool) -> None:
+    """Start a run, unless it would redo more finished work than the person was told of."""
+    snapshot, status = workspace.snapshot, workspace.status
+    if workspace.is_running:
         raise ChangedMeanwhile("A run is already at work here.")
     if keep:
-        require_fresh(digest(vars(_keepable(visit))), "the work")
-    milestones, budget = state.workflow.up_to(typed("milestone") or None), typed_budget()
-    coming = forecast(state, survey, survey.within(milestones))
+        require_fresh(digest(vars(_keepable(workspace))), "the work")
+    milestones, budget = snapshot.workflow.up_to(form_text("milestone") or None), _typed_budget()
+    coming = forecast(snapshot, status, status.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
         raise ChangedMeanwhile("Nothing was done: going on would now redo more finished work. See the estimate below.")
     flags = [f"--milestone={milestones[-1]}"]
     if budget is not None:
         flags.append(f"--budget={budget}")
-    elif "budget" in request.form:  # it was emptied, which leaves the default
-        state.record.remember(replace(state.settings, budget=None))
-    runs().start(state, [*flags, *["--keep"] * keep, *["--review"] * bool(typed("review"))])
+    elif "budget" in request.form:  # It was emptied, which leaves the default.
+        snapshot.record.remember(replace(snapshot.settings, budget=None))
+    current_runs().start(snapshot, [*flags, *["--keep"] * keep, *["--review"] * bool(form_text("review"))])
 
 
-@pages.get("/export/<edition>/<kind>")
-def export(name: str, edition: str, kind: str) -> ResponseReturnValue:
-    if edition not in EDITIONS or kind not in FORMATS:
+@blueprint.get("/w/<name>/export/<edition>/<kind>")
+def download(name: str, edition: str, kind: str) -> ResponseReturnValue:
+    if edition not in exports.EDITIONS or kind not in exports.FORMATS:
         abort(404)
-    file, raw = make(bind(Visit(name).state, edition == "teacher"), kind).as_one_file()
-    return send_file(io.BytesIO(raw), as_attachment=True, download_name=file)
+    workspace = Presenter(name)
+    [export], _ = exports.make_exports(workspace.snapshot, [kind], [edition])
+    file_name, raw = export.as_one_file()
+    return send_file(io.BytesIO(raw), as_attachment=True, download_name=file_name)

@@ -1,0 +1,304 @@
+"""The pages on which a person decides: a gate, and a proposed change to a prompt or a skill."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass
+
+from flask import Blueprint, abort, request
+from flask.typing import ResponseReturnValue
+
+from onetask.engine.decisions import Target
+from onetask.engine.status import Row
+from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.lab.evolve import ledger, report, versions
+from onetask.lab.evolve.contract import CONTRACT_FILE
+from onetask.lab.evolve.ledger import CLARIFY, CONTRACT, PROMOTE, REPAIR, RETAIN, Change, Ledger
+from onetask.library import Library
+from onetask.project.content import Content
+from onetask.project.files import digest, read_text
+from onetask.project.paths import resolve_inside
+from onetask.store.comments import Comment, local_author
+from onetask.store.verdicts import Finding, Rubric, Verdict
+from onetask.views.reader import Passage
+from onetask.web import current_project, form_text, redirect_to, render, require_fresh
+from onetask.web.presenter import Presenter, Remark
+from onetask.workflow.expand import ShownFile
+from onetask.workflow.spec import Gate
+
+blueprint = Blueprint("decisions", __name__)
+
+_OUTCOMES = {"escalate": "asks you", "error": "no verdict"}
+# A command with one of these words does what a button on the page does, so the page does not mention it.
+_BUTTON_COMMANDS = {"comment", "promote", "discard", "--promote", "--discard"}
+
+
+@dataclass(frozen=True)
+class Score:
+    """A cell in a gate's table of scores."""
+
+    value: float | None
+    note: str = ""  # For a criterion, the floor that it misses. For a total, the outcome.
+
+
+@dataclass(frozen=True)
+class JudgedFile:
+    """One of the files that a gate judges."""
+
+    path: str
+    content: Content
+    review: str  # What the verdict is worth for this file, in a sentence.
+    findings: list[Finding]
+    problems: list[Problem]
+    change: str  # Since the last round: "new", "changed" or nothing.
+    diff: list[Passage] | None  # None if there is no copy of what it was.
+    has_writer: bool
+    has_waiting_comment: bool
+
+
+class GatePage:
+    """What the page of one gate shows."""
+
+    def __init__(self, workspace: Presenter, row: Row) -> None:
+        self._workspace, self._snapshot, self._row = workspace, workspace.snapshot, row
+        self._comments = self._snapshot.gate_comments.get(row.key, [])
+        self._digests = {shown.label: shown.digest for shown in row.unit.judged}
+        self._earlier_digests = self._last_other_round()
+        self._verdicts = self._snapshot.verdicts(row.key)
+        self._verdict = row.verdict or (self._verdicts[-1] if self._verdicts else None)
+        self._findings = self._verdict.findings if self._verdict else []
+        gate = row.unit.entry
+        writers = workspace.status.writers_under(row.unit)
+
+        self.entry = workspace.entry(row)
+        self.description = gate.agent.get("description") or ""
+        self.report_path = gate.get("reports", {}).get("summary", "")
+        self.is_sign_off = gate.get("human") == "always"
+        self.takes_notes = row.rule in ("error", "escalated")
+        self.is_review_current = row.verdict is not None
+        self.review_summary = self._verdict.summary if self._verdict else ""
+        self.threshold = row.unit.rubric.threshold
+        self.problems = [problem for writer in writers for problem in workspace.readiness.problems(writer)]
+        self.open_points = workspace.readiness.before_signing(row, workspace.names)
+        self.other_findings = [one for one in self._findings if one.file not in row.unit.will_judge]
+        self.removed_paths = [path for path in self._earlier_digests if path not in row.unit.will_judge]
+
+    @property
+    def seen(self) -> str:
+        """A digest of all that a decision rests on, so that one made on a stale page can be refused."""
+        unanswered = [note for path in self._digests for note in self._snapshot.unanswered(path)]
+        comments = [comment.key for comment in (*self._comments, *unanswered)]
+        read = [shown.digest for shown in self._row.unit.reads]
+        return digest([self._digests, read, comments, self._workspace.readiness.before_signing(self._row)])
+
+    def scores(self) -> list[tuple[str, list[Score]]]:
+        """List each criterion's description, with its score in each review."""
+        return [
+            (criterion.description, [_score(one.scores.get(name), criterion.floor) for one in self._verdicts])
+            for name, criterion in self._row.unit.rubric.criteria.items()
+        ]
+
+    def totals(self) -> list[Score]:
+        return [_total(verdict, self._row.unit.rubric) for verdict in self._verdicts]
+
+    def remarks(self) -> list[Remark]:
+        def is_outdated(comment: Comment) -> bool:
+            return comment.kind == "approval" and not self._snapshot.files.is_same(comment.files, self._digests)
+
+        return [
+            Remark.of(comment, "That was for earlier versions" if is_outdated(comment) else "")
+            for comment in self._comments
+            if comment.is_persons
+        ]
+
+    def files(self) -> list[JudgedFile]:
+        """List the judged files. Of a repository that was cloned, only those that have changed since are listed."""
+        record, judged = self._snapshot.record, self._row.unit.judged
+        adopted = (line["files"] for line in record.lines if record.base and line["kind"] == "adopted")
+        cloned = dict[str, str](next(adopted, {}))
+        changed = [shown for shown in judged if cloned.get(shown.label) != shown.digest]
+        return [self._describe(shown) for shown in changed or judged[:1]]
+
+    def paths_to_send_back(self) -> list[str]:
+        """Guess which files a note is for. Each that goes back is paid for, so the guess is a narrow one."""
+        unit = self._row.unit
+        faulted = {finding.file for finding in self._findings if finding.severity != "minor"}
+        written_in_milestone = [
+            path
+            for writer in self._workspace.status.writers_under(unit)
+            if writer.unit.entry.milestone == unit.entry.milestone
+            for path in writer.unit.writes
+        ]
+        only_file = written_in_milestone if len(written_in_milestone) == 1 else []
+        return [path for path in unit.will_judge if path in faulted] or only_file
+
+    def _last_other_round(self) -> dict[str, str]:
+        """Return the digests of the last files to be judged or approved that differ from today's, if any did."""
+        for comment in reversed(self._comments):
+            if comment.kind in ("verdict", "approval"):
+                stored = Verdict.stored(comment).judged if comment.kind == "verdict" else comment.files
+                if (digests := self._snapshot.files.comparable(stored, self._digests)) != self._digests:
+                    return digests
+        return {}
+
+    def _describe(self, shown: ShownFile) -> JudgedFile:
+        path, earlier_digest = shown.label, self._earlier_digests.get(shown.label)
+        findings = [finding for finding in self._findings if finding.file == path]
+        change, diff = "", None
+        if self._earlier_digests and earlier_digest is None:
+            change = "new"
+        elif earlier_digest and earlier_digest != shown.digest:
+            change, earlier = "changed", self._workspace.saved_version(path, earlier_digest)
+            diff = self._workspace.reader.diff(earlier, shown.content) if earlier else None
+        return JudgedFile(
+            path=path,
+            content=shown.content,
+            review=self._describe_review(shown, has_findings=bool(findings)),
+            findings=findings,
+            problems=[problem for problem in self.problems if problem.file == path],
+            change=change,
+            diff=diff,
+            has_writer=self._workspace.status.writer_of(path) is not None,
+            has_waiting_comment=any(comment.kind == "note" for comment in self._snapshot.unanswered(path)),
+        )
+
+    def _describe_review(self, shown: ShownFile, has_findings: bool) -> str:
+        """Say how far the verdict holds for a file. "No fault" is said only of text that the judge read whole."""
+        verdict, path, is_app = self._verdict, shown.label, bool(self._row.unit.app)
+        if verdict is None:
+            return ""
+        if not verdict.passes or path not in verdict.judged:
+            return "The reviewer has not judged this file."
+        if verdict.judged[path] != shown.digest:
+            changed = "This has changed since the review, and is not judged as it stands."
+            return f"{changed} These findings are on the earlier text." if has_findings else changed
+        if not self.is_review_current:
+            return "The review is out of date, though this file has not changed."
+        if shown.content.is_unreadable and not is_app:
+            return "The reviewer was not shown this file, since it has no text or picture that can be read."
+        if path in verdict.unseen:
+            return "The reviewer was not shown this file, since it may hold secrets."
+        if path in verdict.shortened:
+            return "The reviewer read only a part of this file."
+        return "" if has_findings or is_app else "The reviewer found no fault here."
+
+
+def _score(value: float | None, floor: float) -> Score:
+    return Score(value, f"needs {floor:g}") if value is not None and value < floor else Score(value)
+
+
+def _total(verdict: Verdict, rubric: Rubric) -> Score:
+    outcome = "did not boot" if verdict.boot == "failed" else verdict.outcome(rubric)
+    return Score(rubric.total(verdict.scores) if verdict.passes else None, _OUTCOMES.get(outcome, outcome))
+
+
+@blueprint.route("/w/<name>/gate/<path:key>", methods=["GET", "POST"])
+def gate(name: str, key: str) -> ResponseReturnValue:
+    """Show a gate's files, findings and scores, and take a person's decision on them."""
+    workspace, error = Presenter(name), None
+    row = workspace.status.rows.get(key)
+    if row is None or not isinstance(row.unit.entry, Gate) or row.unit.is_list:
+        abort(404)
+    if not row.unit.is_whole:
+        raise BadInput(f"There is nothing to decide on here yet: {row.reason}")
+    page = GatePage(workspace, row)
+    if request.method == "POST":
+        try:
+            require_fresh(page.seen, "the files or their review")
+            _decide_gate(workspace, Target(name, key, is_file=False), form_text("do"), form_text("note"))
+            return redirect_to("workspaces.overview", name=name, done=form_text("do"))
+        except OnetaskError as refusal:
+            error = refusal
+    ticked = request.form.getlist("file") if error else page.paths_to_send_back()
+    return render("gate.html", error, workspace=workspace, gate=page, ticked=ticked)
+
+
+def _decide_gate(workspace: Presenter, target: Target, action: str, note: str) -> None:
+    if action == "approve":
+        asyncio.run(workspace.decisions().approve(target, note))
+    elif action not in ("reject", "comment"):
+        abort(400)
+    elif not note.strip():
+        raise BadInput("Write a note first, to say what should change.")
+    elif action == "comment":
+        workspace.decisions().comment(target, note)
+    elif paths := request.form.getlist("file"):
+        workspace.decisions().reject(target, note, paths)
+    else:
+        raise BadInput("Tick each file that should go back with your note.")
+
+
+@blueprint.route("/review/<name>", methods=["GET", "POST"])
+def review(name: str) -> ResponseReturnValue:
+    """Show a drafted skill or a change to a prompt, with what its trial found, and take a person's decision on it."""
+    change, error = Ledger(current_project()).changes.get(name) or abort(404), None
+    texts = _texts_to_review(change)
+    seen = digest([texts, change.stage, change.last("diagnosed", "tried")])
+    if request.method == "POST":
+        try:
+            require_fresh(seen, "the draft or its trial")
+            _decide_change(change, form_text("do"))
+            report.write_report(change)
+            return redirect_to(".review", name=name)
+        except OnetaskError as refusal:
+            error = refusal
+    opening = change.opening
+    questions = ledger.unanswered(change) if change.stage == CLARIFY else []
+    return render(
+        "review.html",
+        error,
+        name=name,
+        seen=seen,
+        heading=f"A skill for {opening['step']}" if change.is_draft else f"A change to {change.place}",
+        purpose=opening["reason" if change.is_draft else "request"],
+        draft_folder=change.address if change.is_draft else "",
+        is_waiting=change.waits,
+        is_closed=change.is_closed,
+        stage=report.describe_stage(change),
+        spending=report.describe_spending(change),
+        sections={"Diagnosis": [*report.describe_diagnosis(change)], "The trial": [*report.describe_trial(change)]},
+        texts=texts,
+        questions={f"q{question['number']}": report.describe_question(question) for question in questions},
+        takes_answers=not change.is_draft and change.stage in (CLARIFY, CONTRACT, REPAIR, RETAIN),
+        can_promote=not change.is_closed and (change.is_draft or change.stage == PROMOTE),
+        lacks_evidence=report.lacks_evidence(change),
+        commands=[one for one in report.next_commands(change) if _BUTTON_COMMANDS.isdisjoint(one.split())],
+    )
+
+
+def _texts_to_review(change: Change) -> dict[str, str]:
+    """Return the files and the diffs that a reviewer should read, by their headings."""
+    project, names, texts = current_project(), [], {}
+    if change.is_draft and (change.folder / versions.SKILL).is_file():
+        names += sorted(path for path, content in versions.draft_of(change).items() if content.text)
+    if change.is_draft:
+        names.append(versions.VALIDATION)
+    if change.stage == CONTRACT:
+        names.append(CONTRACT_FILE)
+    for name in names:
+        if (path := resolve_inside(project.root, change.folder / name)) and path.is_file():
+            texts[name] = read_text(path, f"{change.address}/{name}")
+    if change.is_draft and versions.SKILL in texts and change.opening["parent"] != versions.NO_VERSION:
+        parent = versions.load_version(project, change.opening["parent"])
+        target = versions.Target(Library(project), change.place)
+        texts["What it changes in the skill that you have"] = target.diff(parent, versions.draft_of(change))
+    if not change.is_draft and (diff := change.last("tried").get("diff")):
+        texts["The edit"] = diff
+    return texts
+
+
+def _decide_change(change: Change, action: str) -> None:
+    reviewer = versions.Reviewer(change.ledger, Library(current_project()), local_author(), form_text("note"))
+    if action in ("promote", "anyway"):
+        reviewer.promote(change, anyway=action == "anyway")
+    elif action == "discard":
+        reviewer.discard(change)
+    elif action == "answer":
+        numbers = [None, *(question["number"] for question in ledger.unanswered(change))]
+        answers = {number: text for number in numbers if (text := form_text(f"q{number or ''}").strip())}
+        if not answers:
+            raise BadInput("Write an answer first.")
+        for number, text in answers.items():
+            ledger.add_comment(change, number, text, reviewer.author)
+    else:
+        abort(400)

@@ -1,0 +1,208 @@
+"""Presents one workspace to the page's templates, in a reader's words.
+
+Templates use the presenter's attributes and the small types in this file, and never the engine's own objects.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from flask import abort, url_for
+from markupsafe import Markup
+
+from onetask.agent import Session
+from onetask.engine import prepare
+from onetask.engine.decisions import Decisions
+from onetask.engine.intake import Intake
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import Row, Status
+from onetask.errors import BadInput
+from onetask.project import SOURCES
+from onetask.project.content import Content
+from onetask.project.paths import resolve_inside
+from onetask.reports import gates
+from onetask.reports.progress import Readiness, describe_row, score_of, visible_rows
+from onetask.store.comments import Comment, local_author
+from onetask.store.record import Settings, saved_versions
+from onetask.store.verdicts import Finding
+from onetask.views.reader import Names, Reader
+from onetask.web import current_project, current_runs
+from onetask.workflow.load import load_workflow
+from onetask.workflow.spec import Gate
+
+_VERBS = {"approval": "approved", "rejection": "sent it back", "waiver": "let it stand"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A step or a gate, as a line in a list."""
+
+    key: str
+    title: str
+    is_gate: bool
+    state: str  # The word on its badge.
+    reason: str  # Why it is in that state, or nothing.
+    is_new: bool  # It has never been done, which needs no explaining in a list.
+    score: float | None
+    target: str | None  # The gate's key or the file's path that its link leads to, if there is a page for it yet.
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A person's comment or decision."""
+
+    key: str
+    author: str
+    verb: str
+    at: str | None
+    text: str
+    caveat: str  # Such as that it was about an earlier version.
+
+    @classmethod
+    def of(cls, comment: Comment, caveat: str = "") -> Remark:
+        verb = _VERBS.get(comment.kind, "wrote")
+        return cls(comment.key, comment.author, verb, comment.header.get("at"), comment.text, caveat)
+
+
+class Presenter:
+    """One request's look at a workspace. All that the request shows or decides rests on the same status."""
+
+    def __init__(self, name: str, session: Session | None = None) -> None:
+        self.name = name
+        self.snapshot = _open(session or Session(current_project()), name)
+        self.status = Status(self.snapshot)
+        self.rows = visible_rows(list(self.status.rows.values()))
+        self.readiness = Readiness(self.snapshot, self.status)
+        self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files)
+        self.names = Names(self.reader)
+
+    # For templates.
+
+    @property
+    def title(self) -> str:
+        return str(self.reader.setting("title") or self.name)
+
+    @property
+    def language(self) -> tuple[str, bool]:
+        """The work's language tag, and whether it is written from right to left."""
+        return self.reader.language
+
+    @cached_property
+    def is_running(self) -> bool:
+        return current_runs().is_at_work(self.snapshot)
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a run would find something to do."""
+        return any(row.job and not row.waits_for for row in self.status.rows.values())
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.has_work and not self.is_running
+
+    @property
+    def sources(self) -> list[str]:
+        """The paths of the supporting files."""
+        return [path for path in self.snapshot.files.names() if path.startswith(SOURCES)]
+
+    def has_file(self, path: str) -> bool:
+        return path in self.snapshot.files.names()
+
+    def title_of(self, path: str) -> str:
+        return self.names.of_file(path)
+
+    def plainly(self, text: str) -> str:
+        """Return a message of the runtime's, with each file called by its title."""
+        return self.names.plainly(text)
+
+    def html(self, content: Content) -> Markup:
+        if content.is_image:
+            address = url_for("files.picture", name=self.name, path=content.path)
+            return Markup('<img src="{}" alt="{}">').format(address, content.path)
+        return self.reader.html(content)
+
+    def remarks_on(self, path: str) -> list[Remark]:
+        """List what people have asked of a file's writer, and then the times that they waived its checks."""
+        unanswered, content = self.snapshot.unanswered(path), self.snapshot.files.get(path)
+        remarks = [
+            Remark.of(note, "It has not reached the writer yet" if note in unanswered else "")
+            for note in self.snapshot.notes_on(path)
+        ]
+        for waiver in (comment for comment in self.snapshot.comments_on(path) if comment.kind == "waiver"):
+            is_current = content and waiver.files.get(path) == content.digest
+            remarks.append(Remark.of(waiver, "" if is_current else "That was for an earlier version"))
+        return remarks
+
+    # For request handlers.
+
+    def entry(self, row: Row) -> Entry:
+        state, reason = self._state_of(row)
+        return Entry(
+            key=row.key,
+            title=self.names.of_row(row),
+            is_gate=isinstance(row.unit.entry, Gate),
+            state=state,
+            reason=self.plainly(reason),
+            is_new=row.rule == "new",
+            score=score_of(row),
+            target=self._target_of(row),
+        )
+
+    def file(self, path: str) -> Content | None:
+        """Return a file that the workspace lists, or None if a step has yet to write it. No other path is opened."""
+        writer = self.status.writer_of(path)
+        if not self.has_file(path) and not (writer and path in writer.unit.writes):
+            abort(404)
+        return self.snapshot.files.get(path)
+
+    def saved_version(self, path: str, digest: str) -> Content | None:
+        """Return the version of a file that had this digest, if there is a copy of it on this machine."""
+        paths = self.snapshot.workspace
+        copy = saved_versions(paths.project, paths.file_name(path)).get(digest)
+        return Content(path, copy.read_bytes()) if copy else None
+
+    def findings_on(self, content: Content) -> list[Finding]:
+        """List what each gate's last verdict says of the file, if that verdict was given on this very content."""
+        path = content.path
+        latest = [verdicts[-1] for key in self.status.rows if (verdicts := self.snapshot.verdicts(key))]
+        current = [one for one in latest if content.digest in (one.judged.get(path), one.read.get(path))]
+        return list(dict.fromkeys(finding for one in current for finding in one.findings if finding.file == path))
+
+    def decisions(self) -> Decisions:
+        """Return the means to decide on the very status that the form was checked against."""
+        return Decisions(self.snapshot, local_author(), self.status)
+
+    def publish(self) -> None:
+        """Bring the gate files up to date after an edit, so that none says `passed` of text that was not judged."""
+        self.snapshot.refresh()
+        gates.publish(self.snapshot, Status(self.snapshot))
+
+    def _state_of(self, row: Row) -> tuple[str, str]:
+        if row.needs_a_person:
+            return "needs you", row.reason
+        if row.job and not row.waits_for and self.is_running:
+            return "at work", ""
+        if row.waits_for and not row.done_before:
+            return "later", ""
+        state, reason = describe_row(row)
+        return "stale" if row.kept and not row.job else state, reason.partition("; after ")[0]
+
+    def _target_of(self, row: Row) -> str | None:
+        if isinstance(row.unit.entry, Gate):
+            return row.key if row.unit.is_whole and not row.unit.is_list else None
+        paths = [*row.blamed, *(content.path for content in self.snapshot.outputs(row.unit))]
+        if row.needs_a_person:
+            paths += [path for path in row.unit.writes if not path.endswith("/")]
+        return paths[0] if paths else None
+
+
+def _open(session: Session, name: str) -> Snapshot:
+    if name not in session.project.workspace_names():
+        abort(404)
+    workspace = session.project.workspace(name)
+    if not resolve_inside(session.project.root, workspace.folder):
+        raise BadInput(f"workspaces/{name} leads out of the project by a link. Put a copy there instead.")
+    if workspace.record_file.exists() or name not in session.library.workflow_names():
+        return prepare.reopen(session, name)
+    return prepare.prepare(session, workspace, load_workflow(session.library, name), Settings(name), Intake())
