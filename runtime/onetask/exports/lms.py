@@ -131,7 +131,11 @@ class _Parts:
 
     def cover(self) -> etree._Element:
         return self._add(
-            "index", self._book.edition, "pages/index.html", site.standalone_page(self._book, None), self._book.is_teachers
+            "index",
+            self._book.edition,
+            "pages/index.html",
+            site.standalone_page(self._book, None),
+            self._book.is_teachers,
         )
 
     def page(self, page: Page) -> etree._Element:

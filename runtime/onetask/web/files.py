@@ -81,7 +81,9 @@ def _what_follows_saving(workspace: Presenter, path: str) -> str:
     if writer is None:
         return ""
     if path not in writer.unit.writes:
-        return "Its writer works on this whole folder, and may still change it. Your version is kept among the versions."
+        return (
+            "Its writer works on this whole folder, and may still change it. Your version is kept among the versions."
+        )
     return "The file is now yours, and is not rewritten unless you ask."
 
 
