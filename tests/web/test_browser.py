@@ -139,7 +139,8 @@ def test_a_gate_is_decided_by_keyboard_alone_with_no_script(made, browser, link)
         tab_to("Approve")
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        assert "By keys." in made.read("comments/gates/course/final-sign-off.md/002-ana.md")
+        [approval] = made.root.glob("comments/gates/course/final-sign-off.md/002-*ana.md")
+        assert "By keys." in approval.read_text()
 
         page.goto(f"{link}w/course/edit/{QUIZ}")
         with page.expect_navigation():

@@ -113,9 +113,7 @@ class GatePage:
 
     def files(self) -> list[JudgedFile]:
         """List the judged files. Of a repository that was cloned, only those that have changed since are listed."""
-        record, judged = self._snapshot.record, self._row.unit.judged
-        adopted = (line["files"] for line in record.lines if record.base and line["kind"] == "adopted")
-        cloned = dict[str, str](next(adopted, {}))
+        cloned, judged = self._snapshot.record.cloned_files(), self._row.unit.judged
         changed = [shown for shown in judged if cloned.get(shown.label) != shown.digest]
         return [self._describe(shown) for shown in changed or judged[:1]]
 

@@ -62,7 +62,7 @@ class Remark:
     @classmethod
     def of(cls, comment: Comment, caveat: str = "") -> Remark:
         verb = _VERBS.get(comment.kind, "wrote")
-        return cls(comment.key, comment.author, verb, comment.header.get("at"), comment.text, caveat)
+        return cls(comment.key, comment.author, verb, comment.at, comment.text, caveat)
 
 
 class Presenter:

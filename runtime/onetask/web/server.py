@@ -108,7 +108,7 @@ class Guard:
         return None
 
     def _is_our_host(self, host: str) -> bool:
-        """Check the Host header. Another site can point its own name at this machine, but cannot pass for an address."""
+        """Check the Host header. Another site can point its name at this machine, but cannot pass for an address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in ("localhost", self._host) or ipaddress.ip_address(name).is_loopback or self._any_address
