@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from onetask import sandbox
-from onetask.errors import BadInput, OnetaskError
+from onetask.errors import BadInput, MissingRequirement, OnetaskError
 from onetask.project import WorkspacePaths, limits
 from onetask.project.files import write_atomic
 from onetask.project.paths import GIT_EXCLUDE_FILE, TRACKED_FILE, initially_tracked, scan_repository
@@ -51,7 +51,7 @@ echo "$head"
 
 def _git_command(settings: Sequence[str]) -> list[str]:
     if (program := sandbox.find_program("git")) is None:
-        raise BadInput("This workflow keeps its work in git, which is not on PATH. Install git.")
+        raise MissingRequirement("This workflow keeps its work in git, which is not on PATH. Install git.")
     return [program, *(word for one in settings for word in ("-c", one))]
 
 

@@ -25,7 +25,7 @@ from onetask.apps.boot import Boot, booting
 from onetask.engine.gate import UNSEEN, Exhibit, Panel
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput, MissingRequirement, Problem, Remedy
 from onetask.events import Notice
 from onetask.library import Library
 from onetask.library.prompt import Prompt
@@ -279,8 +279,7 @@ class AppPanel(Panel):
 
     def _source(self) -> tuple[list[Attachment], list[str]]:
         """Return the source that fits, and the names of the rest. What agents wrote comes before what was cloned."""
-        lines = self.snapshot.record.lines
-        written = {path for line in lines if line["kind"] == "wrote" for path in line["changed"]}
+        written = self.snapshot.record.changed_files()
         return fit_source(sorted(self.unit.judged, key=lambda one: one.label not in written))
 
     def _keep(self, name: str, picture: bytes) -> None:
@@ -351,7 +350,8 @@ def can_load_pages(session: Session, judges: Sequence[AppJudge]) -> bool:
             raise BadInput(one.agent.problem(["tools"], f"cannot use the app without {BROWSER}", f"List it, {other}."))
         if one.view != CODE_VIEW and one.model.is_blind:
             hint = f"Choose another with {one.model_flag}, {other}."
-            raise BadInput(f"The model '{one.model.name}' cannot see the app. {hint}")
+            remedy = Remedy("choose_model", "Choose another model, or have the source alone judged.", hint)
+            raise MissingRequirement(f"The model '{one.model.name}' cannot see the app.", remedy=remedy)
     tried = session.consent, all(one.network is True for one in judges)
     with _trial_lock, ThreadPoolExecutor(1) as thread:  # The caller may be within an event loop.
         if tried in (working := _working.setdefault(session.library, [])):
@@ -371,7 +371,8 @@ async def _try_machine(session: Session, judges: Sequence[AppJudge]) -> bool:
             return True
     except NoBrowser as lack:
         for one in (one for one in judges if one.view != CODE_VIEW):
-            raise BadInput(f"The mode '{one.view}' needs a browser. {lack} {one.other_view.capitalize()}.") from lack
+            remedy = Remedy("choose_view", "Or have the source alone judged.", f"{one.other_view.capitalize()}.")
+            raise MissingRequirement(f"The mode '{one.view}' needs a browser. {lack}", remedy=remedy) from lack
         message = "with no browser, its boot check builds and serves the app, but cannot load the page"
         session.warn(Problem(judges[0].name, None, message, str(lack)))
         return False

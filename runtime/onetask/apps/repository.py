@@ -8,10 +8,11 @@ from onetask.engine import permissions
 from onetask.engine.rules import Move, verdict_id
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import GoBackJob, Status
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Remedy
 from onetask.events import Finished, Notice
 from onetask.project.content import Content
 from onetask.project.paths import filter_by_glob, is_utf8_name, scan_repository
+from onetask.store import lines
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import RepositorySpec, flag_of
 
@@ -43,20 +44,22 @@ class GitRepository:
     def validate(self) -> None:
         if (origin := self.origin) is None:
             return
-        head, base, hint = origin.head(), self._record.base, "Start other work with --workspace NAME."
+        head, base = origin.head(), self._record.base
+        remedy = Remedy(
+            "new_workspace", "Start other work in a new workspace.", "Start other work with --workspace NAME."
+        )
         if origin.folder.is_relative_to(self._snapshot.workspace.folder.resolve()):
             raise BadInput(f"{origin.label}: it is inside the workspace. Name a repository outside it.")
         if self.git.is_empty:
             return
         if base is None:
-            raise BadInput(f"{origin.label}: {self._name} is already begun, and no clone replaces it. {hint}")
+            raise BadInput(f"{origin.label}: {self._name} is already begun, and no clone replaces it.", remedy=remedy)
         if not origin.has(base):
-            raise BadInput(f"{origin.label}: {self._name} was cloned from another repository. {hint}")
+            raise BadInput(f"{origin.label}: {self._name} was cloned from another repository.", remedy=remedy)
         if head != base:
-            self._tell(
-                f"{origin.folder} has moved on since {self._name} was cloned, and the work goes on from the older "
-                "commit. To start from the newer, use another --workspace."
-            )
+            said = f"{origin.folder} has moved on since {self._name} was cloned, and the work goes on from the older commit."
+            advice = "To start from the newer, use another"
+            self._tell(said, Remedy("new_workspace", f"{advice} workspace.", f"{advice} --workspace."))
 
     def set_up(self) -> None:
         self._snapshot.files.require_inside(self.git.place)
@@ -73,10 +76,10 @@ class GitRepository:
         self._snapshot.files.require_inside(self.git.place)
         turns = self._record.wrote.items()
         steps = [key for key, turn in turns if any(path.startswith(self.git.place) for path in turn.files)]
-        self._record.add("cloned", commit=commit, steps=steps)
+        self._record.append(lines.Cloned(commit=commit, steps=steps))
         origin.clone_into(self.git, commit)
         self.git.init()
-        self._record.add("adopted", files={content.path: content.digest for content in self._contents()})
+        self._record.append(lines.Adopted(files={content.path: content.digest for content in self._contents()}))
 
     def unlock(self) -> None:
         self.git.unlock()
@@ -88,9 +91,9 @@ class GitRepository:
         import asyncio  # TRANSITION
 
         git, best, record, after = self.git, job.to, self._record, verdict_id(job.after)
-        begun = record.returns.get(unit.key, {})
-        is_resumed = begun.get("kind") == "returning" and begun["after"] == after
-        ignored = begun["ignored"] if is_resumed else scan_repository(git.folder, git.ignored).ignored
+        last = record.last_return.get(unit.key)
+        begun = last if isinstance(last, lines.Returning) and last.after == after else None
+        ignored = begun.ignored if begun else scan_repository(git.folder, git.ignored).ignored
         ignored_prefixes = tuple(f"{git.place}{path}/" for path in ignored)
 
         def is_edited(content: Content) -> bool:
@@ -100,22 +103,22 @@ class GitRepository:
             return not (is_known or f"{content.path}/".startswith(ignored_prefixes))
 
         if best is None or not await asyncio.to_thread(git.has, best.commit):
-            record.add("returned", who=unit.key, after=after, to=None)
+            record.append(lines.Returned(who=unit.key, after=after, to=None))
             return Finished(unit.key, "git no longer has its best iteration, so the files stay as they are", good=False)
         if any(map(is_edited, self._contents())):
-            record.add("returned", who=unit.key, after=after, to=None)
+            record.append(lines.Returned(who=unit.key, after=after, to=None))
             return Finished(unit.key, "a person has just edited its files, so they stay as they are")
-        if not is_resumed:
+        if not begun:
             await asyncio.to_thread(git.commit)
             # The files are claimed before git touches any, so that a crash leaves none that looks edited.
-            record.add("adopted", files=best.judged)
-            record.add(
-                "returning", who=unit.key, after=after, to=best.name, ignored=list(filter(is_utf8_name, ignored))
+            record.append(lines.Adopted(files=best.judged))
+            record.append(
+                lines.Returning(who=unit.key, after=after, to=best.name, ignored=list(filter(is_utf8_name, ignored)))
             )
         message = f"Go back to iteration {best.iteration}, the best"
         for place in await asyncio.to_thread(git.go_back_to, best.commit, message, ignored):
             self._tell(f"Iteration {best.iteration} does not ignore all that later ones did. See {place}")
-        record.add("returned", who=unit.key, after=after, to=best.name)
+        record.append(lines.Returned(who=unit.key, after=after, to=best.name))
         return Finished(unit.key, f"went back to iteration {best.iteration}, the best")
 
     def deliver(self, status: Status, to_origin: bool = True) -> None:
@@ -123,14 +126,14 @@ class GitRepository:
         has_ended = all(row.closed for row in rows) or any(row.move is Move.FAIL and row.needs_a_person for row in rows)
         if status.options.draft or status.options.only or not has_ended or not git.exists:
             return
-        commit, base, delivered = git.commit(), self._record.base, self._record.delivered
+        commit, base, delivered = git.commit(), self._record.base, self._record.delivery
         if not (to_origin and self.origin and base):
             return
-        known = delivered["commit"] if delivered else base
+        known = delivered.commit if delivered else base
         if not git.has(known) or git.changes(known):
             self._snapshot.session.trust.require([permissions.to_clone(self.origin.folder)])
             branch = self.origin.receive(git, base, commit, f"onetask-{self._snapshot.workspace.name}")
-            self._record.add("delivered", commit=commit, branch=branch)
+            self._record.append(lines.Delivered(commit=commit, branch=branch))
 
     def _contents(self) -> list[Content]:
         """Return its files as they are at this moment."""
@@ -138,8 +141,8 @@ class GitRepository:
         files.refresh()
         return list(filter(None, map(files.get, filter_by_glob(self.git.place, files.names()))))
 
-    def _tell(self, text: str) -> None:
-        self._snapshot.session.sink(Notice(text))
+    def _tell(self, text: str, remedy: Remedy | None = None) -> None:
+        self._snapshot.session.sink(Notice(text, remedy))
 
 
 # TRANSITION: everything below goes once its callers use `Apps`.

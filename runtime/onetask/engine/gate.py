@@ -26,6 +26,7 @@ from onetask.project.source import Source
 from onetask.reports.gates import GateReports
 from onetask.sandbox.secrets import Secrets
 from onetask.schema.reply import read_reply
+from onetask.store import lines
 from onetask.store.comments import Comment
 from onetask.store.verdicts import FAILED, FILE_RULE, Rubric, Verdict
 from onetask.tools.scope import Scope
@@ -92,9 +93,8 @@ async def run_job(status: Status, row: Row, apps: Apps) -> Finished:
 
 def _send_back(snapshot: Snapshot, unit: Unit, job: SendBackJob) -> Finished:
     """Record the findings for each writer. The next status gives those steps a turn."""
-    feedback = {writer: [asdict(one) for one in findings] for writer, findings in job.feedback.items()}
-    snapshot.record.add("sent", who=unit.key, verdict=verdict_id(job.verdict), feedback=feedback)
-    return Finished(unit.key, f"sent back to {', '.join(feedback)}", good=False)
+    snapshot.record.append(lines.Sent(who=unit.key, verdict=verdict_id(job.verdict), feedback=job.feedback))
+    return Finished(unit.key, f"sent back to {', '.join(job.feedback)}", good=False)
 
 
 async def _judge(status: Status, unit: Unit, job: JudgeJob, apps: Apps) -> Finished:
@@ -122,7 +122,7 @@ async def _judge(status: Status, unit: Unit, job: JudgeJob, apps: Apps) -> Finis
 def record_missing_verdicts(status: Status) -> None:
     """Add to the record each gate's last verdict, if a run was killed between storing it and recording it."""
     snapshot = status.snapshot
-    recorded = {line["comment"] for line in snapshot.record.lines if line["kind"] == "judged"}
+    recorded = snapshot.record.recorded_verdicts()
     for key in snapshot.gate_comments:
         for verdict in snapshot.verdicts(key)[-1:]:
             if verdict.name not in recorded and (rubric := status.rubric_of(key)):
@@ -131,7 +131,9 @@ def record_missing_verdicts(status: Status) -> None:
 
 def _record_verdict(snapshot: Snapshot, key: str, verdict: Verdict, rubric: Rubric) -> tuple[str, float | None]:
     outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if verdict.passes else None
-    snapshot.record.add("judged", who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
+    snapshot.record.append(
+        lines.Judged(who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
+    )
     return outcome, score
 
 

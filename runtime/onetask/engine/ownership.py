@@ -18,7 +18,7 @@ from typing import Any
 
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import WriteJob
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Remedy
 from onetask.events import Notice
 from onetask.project import limits
 from onetask.project.content import Content
@@ -26,6 +26,7 @@ from onetask.project.files import FORMAT, digest, digest_bytes, retry_if_deleted
 from onetask.project.paths import is_git_folder, is_utf8_name, is_within, resolve_inside, walk_files
 from onetask.sandbox import Writable
 from onetask.sandbox.secrets import Secrets
+from onetask.store.lines import Claimed
 from onetask.store.record import save_version
 from onetask.tools.scope import CommandState, Scope, ToolError
 from onetask.workflow.expand import Unit
@@ -170,12 +171,13 @@ class ChangeTracker:
             snapshot.record.save_edit(old)
             save_version(project, name, old.raw)
         save_version(project, name, raw, synced=False)  # A person's next save would leave no copy of it.
-        snapshot.record.add("claimed", **self._claim, path=path, digest=digest_bytes(raw))
+        snapshot.record.append(Claimed(**self._claim, path=path, digest=digest_bytes(raw)))
         self._authored.add(path)
         if path in self._doubtful:
             self._doubtful.remove(path)
-            said = f"{path} was saved while a background command ran, and the agent has now replaced it"
-            snapshot.session.sink(Notice(f"{said}. If it was yours: agents log {name}"))
+            said = f"{path} was saved while a background command ran, and the agent has now replaced it."
+            remedy = Remedy("log", "If it was yours, it is in the file's history.", "If it was yours:", f"log {name}")
+            snapshot.session.sink(Notice(said, remedy))
 
     def claim_unignored(self) -> None:
         """Claim the files that the agent has stopped ignoring, which would otherwise look like a person's."""
@@ -275,7 +277,7 @@ def _claim(snapshot: Snapshot, paths: Iterable[str], claim: Mapping[str, Any]) -
     ]
     for content in new:
         save_version(workspace.project, workspace.file_name(content.path), content.raw, synced=False)
-    record.add_all("claimed", [{**claim, "path": content.path, "digest": content.digest} for content in new])
+    record.append(*(Claimed(**claim, path=content.path, digest=content.digest) for content in new))
     return {content.path for content in new}
 
 

@@ -41,7 +41,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.paths import globs_overlap, is_within
-from onetask.store.record import Feedback
+from onetask.store.lines import Feedback
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Gate

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -113,7 +114,7 @@ class Snapshot:
             if not is_withdrawn or note_id(path, comment) in self.record.answered
         ]
         notes = [comment for comment in self.comments_on(path) if comment.kind == "note"]
-        return sorted([*rejections, *notes], key=lambda comment: str(comment.header.get("at", "~")))
+        return sorted([*rejections, *notes], key=lambda comment: comment.time or math.inf)
 
     def unanswered(self, path: str) -> list[Comment]:
         """Return the notes on a file that its writer has not had yet."""
@@ -141,22 +142,11 @@ class Snapshot:
             changes = [(self.files.root / path).stat() for path in others]
         except OSError:
             return False
-        edits = [line for line in self.record.lines if line["kind"] == "edited" and line["path"] == content.path]
-        if edits and edits[-1]["digest"] == content.digest and edits[-1]["saved"] != format_time(saved.st_mtime):
+        edit = self.record.last_edit(content.path)
+        if edit and edit.digest == content.digest and edit.saved != format_time(saved.st_mtime):
             return False  # It has only been copied or touched since that edit.
         # A file that is moved into place keeps its old `st_mtime`.
         return all(max(change.st_mtime_ns, change.st_ctime_ns) < saved.st_mtime_ns for change in changes)
-
-    def judged_since_edit(self, folder: str) -> set[str]:
-        """Return the names of the verdicts that were given since a folder was cloned, or a person edited in it."""
-        names = set()
-        for line in reversed(self.record.lines):
-            is_edit = line["kind"] in ("edited", "restored", "saved") and line["path"].startswith(folder)
-            if is_edit or line["kind"] == "cloned":
-                break
-            if line["kind"] == "judged":
-                names.add(line["comment"])
-        return names
 
     def _index_decisions(self, comments: list[Comment]) -> None:
         """Take in the approvals and rejections at one gate."""

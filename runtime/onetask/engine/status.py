@@ -21,13 +21,13 @@ from onetask.project.content import Content, NoSuchField
 from onetask.project.files import digest
 from onetask.project.paths import is_within, resolve_inside
 from onetask.store.comments import Comment
-from onetask.store.record import Feedback, Turn
+from onetask.store.lines import MODEL, Feedback, KeptVerdict, Returning, Turn
+from onetask.store.lines import changed_keys as changed_keys  # TRANSITION
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.words import some
 from onetask.workflow.expand import Expansion, ShownFile, Unit
 from onetask.workflow.spec import Gate, Step
 
-MODEL = "the model"  # The model's label among a step's inputs. It is stored, so it must not change.
 _MAX_NAMES_IN_REASON = 5
 
 
@@ -367,9 +367,9 @@ class StepStatus:
         reads = {shown.label: shown.digest for shown in unit.reads}
         self.inputs = {**unit.made_from, MODEL: snapshot.model_of(unit.entry).name, **reads}
         self._last = record.wrote.get(unit.key)
-        before = self._last.inputs if self._last else record.found.get(unit.key, ({}, []))[0]
+        self._made = self._last or record.found.get(unit.key)  # Files that no writer made are `found`.
         is_kept = any(snapshot.files.is_same(inputs, self.inputs) for inputs in record.also_current.get(unit.key, ()))
-        self.changed = [] if is_kept else self._changed_since(before)
+        self.changed = [] if is_kept else self._changed_since(self._made.inputs if self._made else {})
 
         # What people and gates have said.
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in snapshot.notes_on(path)]
@@ -414,13 +414,12 @@ class StepStatus:
         row = Row(unit, chosen.move, chosen.rule, chosen.reason, outdated=list(outdated))
         row.done_before, row.protected = not facts.missing, facts.protected
         row.is_waived = facts.waived and self.stored != []
-        has_past = self._last is not None or unit.key in self._record.found
         if row.move is Move.WRITE:
             row.job = self._write_job(rules.next_attempt(row.rule, attempts_used), row.rule is Rule.INTERRUPTED)
-        elif has_past and not row.has_outdated_source:
+        elif self._made and not row.has_outdated_source:
             self._add_kept_files(row)
         if row.move is Move.CHECK:
-            row.job = CheckJob(self.checked_of, self.contents, None if has_past else self.inputs)
+            row.job = CheckJob(self.checked_of, self.contents, None if self._made else self.inputs)
         self._explain(row)
         return row
 
@@ -481,8 +480,8 @@ class StepStatus:
 
     def _last_check(self) -> list[Problem] | None:
         """Return what the checks found in these very files, or None if they have not been checked."""
-        of, problems = self._record.checked.get(self._unit.key, ("", []))
-        return problems if of == self.checked_of else None
+        checked = self._record.checked.get(self._unit.key)
+        return checked.problems if checked and checked.of == self.checked_of else None
 
     def _stored_problems(self) -> list[Problem] | None:
         """Return the last check's problems, or None if it must be run. Each run repeats any that may now differ."""
@@ -501,7 +500,7 @@ class StepStatus:
         sent_back = len(record.feedback.get(unit.key, ()))
         request = digest([unit.key, record.turns[unit.key], self.inputs, self._note_ids, sent_back])
         journal = f"{request}-{digest({path: self.digests[path] for path in self._protected})[:6]}"
-        if is_resumed and record.unfinished[unit.key][1].startswith(request):
+        if is_resumed and record.unfinished[unit.key].journal.startswith(request):
             attempt, journal = record.unfinished[unit.key]
 
         commented = tuple(path for path, _ in self._notes)  # A comment releases the file or folder that it is on.
@@ -562,7 +561,7 @@ class GateStatus:
         # Its verdicts. Another model's rounds and findings, such as those of a draft on `tiny`, are not this judge's.
         self._verdicts = snapshot.verdicts(unit.key)
         self._holding = next(filter(self._holds, reversed(self._verdicts)), None)
-        self._last = next((one for one in self._verdicts[-1:] if self._as_upheld(one).model == self._model), None)
+        self._last = next((one for one in self._verdicts[-1:] if self._as_kept(one).model == self._model), None)
 
         # What people have said. A `--redo` counts as a comment.
         self._comments = snapshot.gate_comments.get(unit.key, [])
@@ -575,11 +574,9 @@ class GateStatus:
         self._history = GateHistory(unit.entry, unit.rubric, self._verdicts, record.sent.get(unit.key, ()), self._heard)
 
         # Its going back to an earlier iteration, if it has done so or begun to since its latest verdict.
-        went = record.returns.get(unit.key)
-        self._return = went if went and self._verdicts and went["after"] == verdict_id(self._verdicts[-1]) else None
-        self._returned_to = next(
-            (one for one in self._verdicts if self._return and one.name == self._return["to"]), None
-        )
+        went = record.last_return.get(unit.key)
+        self._return = went if went and self._verdicts and went.after == verdict_id(self._verdicts[-1]) else None
+        self._returned_to = next((one for one in self._verdicts if self._return and one.name == self._return.to), None)
 
     def row(self, clean: bool, writers_left_out: bool) -> Row:
         """Return the gate's row. `clean` is true if the judged files pass their checks."""
@@ -622,10 +619,13 @@ class GateStatus:
         """Return the job that `--redo` would give the gate, for a dry run to show."""
         return replace(self._judge_job(), last=None)
 
-    def to_uphold(self) -> dict[str, object] | None:
+    def to_uphold(self) -> dict[str, object] | None:  # TRANSITION
+        return asdict(kept) if (kept := self.verdict_to_keep()) else None
+
+    def verdict_to_keep(self) -> KeptVerdict | None:
         """Return what `--keep` records so that a stale verdict holds again, or None if there is none that may.
 
-        No verdict is upheld for content that it never judged, for criteria that it lacks, or after its cause is fixed.
+        No verdict is kept for content that it never judged, for criteria that it lacks, or after its cause is fixed.
         """
         alike = (verdict for verdict in self._verdicts if self._files.is_same(verdict.judged, self._judged))
         fit = [verdict for verdict in alike if self._unit.rubric.is_scored_by(verdict.scores)]
@@ -634,8 +634,7 @@ class GateStatus:
         fixed = {label.partition("#")[0] for label in self._changed(fit[-1].read, self._read)}
         if any(finding.file in fixed for finding in fit[-1].upstream):
             return None
-        prompt = self._unit.judge_digest
-        return {"verdict": verdict_id(fit[-1]), "prompt": prompt, "model": self._model, "read": self._read}
+        return KeptVerdict(verdict_id(fit[-1]), self._unit.judge_digest, self._model, self._read)
 
     def _explain(self, row: Row, obstacles: Mapping[str, str]) -> None:
         """Add the details that a person needs to understand the row's rule."""
@@ -643,7 +642,7 @@ class GateStatus:
         match row.rule:
             case Rule.UNJUDGED if self._verdicts:
                 latest = self._history.latest
-                row.changed = self._changes_since(self._as_upheld(latest))
+                row.changed = self._changes_since(self._as_kept(latest))
                 row.misread = _misread_documents(self._unit, latest.read)
                 row.is_asked_for = self._is_redone(latest)
                 changes = describe_changes(row.changed, row.misread)
@@ -675,8 +674,8 @@ class GateStatus:
         return None
 
     def _holds(self, verdict: Verdict) -> bool:
-        upheld = self._as_upheld(verdict)
-        if upheld is not verdict and self._is_current(upheld) and self._unit.rubric.is_scored_by(verdict.scores):
+        kept = self._as_kept(verdict)
+        if kept is not verdict and self._is_current(kept) and self._unit.rubric.is_scored_by(verdict.scores):
             return True
         return self._is_current(verdict) and not self._is_redone(verdict)
 
@@ -690,12 +689,12 @@ class GateStatus:
         """Return whether `--redo` has asked for a new verdict since this one."""
         return self._redo is not None and self._redo not in verdict.heard
 
-    def _as_upheld(self, verdict: Verdict) -> Verdict:
+    def _as_kept(self, verdict: Verdict) -> Verdict:
         """Return a verdict as if it had been given on what `--keep` took it to hold for."""
-        kept = self._record.upheld.get(self._unit.key)
-        if kept is None or kept["verdict"] != verdict_id(verdict):
+        kept = self._record.kept_verdicts.get(self._unit.key)
+        if kept is None or kept.verdict != verdict_id(verdict):
             return verdict
-        return replace(verdict, prompt=kept["prompt"], model=kept["model"], read=kept["read"])
+        return replace(verdict, prompt=kept.prompt, model=kept.model, read=kept.read)
 
     def _changed(self, stored: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
         return changed_keys(self._files.comparable(stored, now), now)
@@ -736,7 +735,7 @@ class GateStatus:
         if self._last is None:
             return 1
         return self._history.next_round(
-            has_new_brief=self._has_new_brief(self._as_upheld(self._last)),
+            has_new_brief=self._has_new_brief(self._as_kept(self._last)),
             judged_in_this_run=bool(self._given_in_this_run()),
             is_trial=bool(self._options.only),
         )
@@ -767,16 +766,16 @@ class GateStatus:
     def _last_scored(self) -> Verdict | None:
         """Return the scored iteration whose files the writer last had, if this same judge scored it."""
         scored = self._returned_to or next((verdict for verdict in reversed(self._verdicts) if verdict.passes), None)
-        return scored if scored and self._last and self._as_upheld(scored).prompt == self._unit.judge_digest else None
+        return scored if scored and self._last and self._as_kept(scored).prompt == self._unit.judge_digest else None
 
     def _best(self) -> Verdict | None:
         """Return the best iteration since a person last edited the repository. To go further back would undo that."""
         repository = self._snapshot.workflow.repository
         assert repository
-        return self._history.best_among(self._snapshot.judged_since_edit(repository.folder))
+        return self._history.best_among(self._record.verdicts_since_edit(repository.folder))
 
     def _where_best_is(self) -> Best:
-        if self._return and self._return["kind"] == "returning":
+        if isinstance(self._return, Returning):
             return Best.RETURNING
         as_left = self._returned_to if self._return else self._history.latest
         if self._gate.is_committed and self._holding and self._holding is as_left:
@@ -788,11 +787,6 @@ def missing_outputs(unit: Unit, present: Collection[str]) -> list[str]:
     """Return those of a step's outputs that are not among the files `present`. A folder must hold at least one."""
     required = (place for place in unit.writes if place != unit.notes)
     return [place for place in required if not any(is_within(path, place) for path in present)]
-
-
-def changed_keys(before: Mapping[str, object], now: Mapping[str, object]) -> list[str]:
-    """Return the keys that were added or removed, or whose values differ."""
-    return [key for key in {**before, **now} if before.get(key) != now.get(key)]
 
 
 def describe_changes(names: Sequence[str], misread: Sequence[str] = ()) -> str:

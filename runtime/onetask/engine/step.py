@@ -27,8 +27,9 @@ from onetask.library.prompt import Prompt
 from onetask.project.content import Content, serialize
 from onetask.project.misreadings import find_misreadings
 from onetask.sandbox import Area
+from onetask.store import lines
 from onetask.store.comments import Comment
-from onetask.store.record import Turn, save_version
+from onetask.store.record import save_version
 from onetask.tools.scope import Scope, ToolError
 from onetask.words import some
 from onetask.workflow.expand import ShownFile, Unit
@@ -43,7 +44,8 @@ async def run_job(status: Status, row: Row) -> Finished | None:
     assert isinstance(job, WriteJob | CheckJob)
     with tracing.step(unit.entry.name, unit.key, job.turn.attempt if isinstance(job, WriteJob) else None) as span:
         finished = await (_write(status, row, job) if isinstance(job, WriteJob) else check_files(status, unit, job))
-        is_good = finished.good if finished else not status.snapshot.record.checked.get(unit.key, ("", []))[1]
+        checked = status.snapshot.record.checked.get(unit.key)
+        is_good = finished.good if finished else not (checked and checked.problems)
         span.note(status="done" if is_good else "rejected")
     return finished
 
@@ -227,23 +229,23 @@ class Writer(AgentCall):
         if former := [path for path in record.files_of(key) if not self.unit.declares(path)]:
             said = f"{key} no longer writes {', '.join(former)}; it is left there, but no pattern matches it"
             self.snapshot.session.sink(Notice(said))
-            record.add("retired", who=key, files=[], kept=former)
+            record.append(lines.Retired(who=key, files=[], kept=former))
         changed = [path for path, digest in files.items() if digest != self._job.found.get(path)]
-        self._record("wrote", replace(self._job.turn, files=files), changed=changed, kept=sorted(self._job.keep))
+        turn = replace(self._job.turn, files=files)
+        record.append(lines.Wrote.of(key, turn, changed=changed, kept=sorted(self._job.keep)))
         return Finished(key, f"wrote {some(changed)}" if changed else "changed nothing")
 
     def _missed(self, result: Result, problems: list[str], files: dict[str, str], reply: str | None) -> Finished:
         attempt = self._step.attempts if result.is_final else self._job.turn.attempt  # A final one pauses it at once.
-        self._record("missed", replace(self._job.turn, attempt=attempt, files=files, problems=problems, reply=reply))
+        turn = replace(self._job.turn, attempt=attempt, files=files, problems=problems, reply=reply)
+        self.snapshot.record.append(lines.Missed.of(self.unit.key, turn))
         return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
 
     def _yielded(self, reply: str | None, unused: dict[str, str]) -> Finished:
-        self._record("yielded", replace(self._job.turn, files={}, reply=reply), unused=unused)
+        turn = replace(self._job.turn, files={}, reply=reply)
+        self.snapshot.record.append(lines.Yielded.of(self.unit.key, turn, unused=unused))
         where = f"; the reply is in {reply}" if reply else ""
         return Finished(self.unit.key, f"a person edited or approved it meanwhile, and that stands{where}")
-
-    def _record(self, kind: str, turn: Turn, **more: object) -> None:
-        self.snapshot.record.add(kind, who=self.unit.key, **asdict(turn), **more)
 
 
 def _grouped(comments: Sequence[tuple[str, Comment]]) -> list[dict[str, str]]:
@@ -273,15 +275,16 @@ async def check_files(status: Status, unit: Unit, job: CheckJob) -> Finished | N
             snapshot.session.warn(replace(doubt.problem, file=snapshot.workspace.file_name(content.path)))
     failures, checked = await _run_commands(status, unit, job)
     problems = [problem for content in checked.contents for problem in status.static_problems(unit, content)] + failures
-    if problems and checked.of != job.of and record.checked.get(unit.key, ("",))[0] == job.of:
+    last = record.checked.get(unit.key)
+    if problems and checked.of != job.of and last and last.of == job.of:
         restore_outputs(snapshot, unit, job.contents)  # A report that differs each time would void a waiver or verdict.
         checked = job
     if status.options.memory:
         status.options.memory.rechecked.add(unit.key)
-    if record.checked.get(unit.key) == (checked.of, problems):
+    if last == (checked.of, problems):
         return None
-    found = {"inputs": job.found_with, "files": [one.path for one in checked.contents]} if job.found_with else {}
-    record.add("checked", who=unit.key, of=checked.of, problems=list(map(asdict, problems)), **found)
+    found = [content.path for content in checked.contents] if job.found_with else None
+    record.append(lines.Checked(who=unit.key, of=checked.of, problems=problems, inputs=job.found_with, files=found))
     if not problems:
         _show_sections(snapshot, unit, checked.contents)
         return None
@@ -298,14 +301,11 @@ async def _run_commands(status: Status, unit: Unit, job: CheckJob) -> tuple[list
         return [], job
     snapshot, session, record = status.snapshot, status.snapshot.session, status.snapshot.record
 
-    def is_by_an_agent(path: str) -> bool:
-        return any(line["kind"] == "claimed" and line["path"] == path for line in record.lines)
-
     scope = scope_for_checks(snapshot, unit)
     area = Area(scope.root, session.project.root, network=session.consent.allow_network or unit.entry.network)
     asked = "\n".join([unit.task, *(shown.text for shown in unit.reads)])
     failures = await command_problems(
-        unit.checks, unit.writes, scope, area, session.consent, session.warn, asked, is_by_an_agent
+        unit.checks, unit.writes, scope, area, session.consent, session.warn, asked, record.was_claimed
     )
     snapshot.files.refresh()
     after, before = status.of_step(unit), {(content.path, content.digest) for content in job.contents}
@@ -320,8 +320,8 @@ def _show_sections(snapshot: Snapshot, unit: Unit, contents: Sequence[Content]) 
     """Show the user the sections that the step lists under `show`."""
     for heading in unit.entry.get("show", ()):
         for content in contents:
-            if content.path in unit.writes and (lines := section_lines(content, heading)):
-                for line in (f"{heading}, from {snapshot.workspace.file_name(content.path)}:", *lines):
+            if content.path in unit.writes and (section := section_lines(content, heading)):
+                for line in (f"{heading}, from {snapshot.workspace.file_name(content.path)}:", *section):
                     snapshot.session.sink(Notice(line))
 
 
@@ -345,7 +345,7 @@ def _retire(snapshot: Snapshot, listing: Unit, job: RetireJob) -> Finished:
                 said = f"{path} is no longer part of the work. It is a person's, so it is left alone"
                 snapshot.session.sink(Notice(said))
                 kept.append(path)
-        record.add("retired", who=key, files=moved, kept=kept)
+        record.append(lines.Retired(who=key, files=moved, kept=kept))
     return Finished(listing.key, f"retired {', '.join(job.keys)}, no longer in the list")
 
 

@@ -130,6 +130,14 @@ class Entry:
     def network(self) -> Network:
         return cast(Network, self.get("network", False))
 
+    @property
+    def as_compared(self) -> Mapping[str, object]:
+        """Its keys, as an eval hashes them. Narrowing its network, or spelling out `iterate`, buys no run again."""
+        keys = {**self.placed.value, **({"network": True} if self.network else {})}
+        if isinstance(self, Gate) and self.iterates == (self.must_iterate or "reports" in keys):
+            keys.pop("iterate", None)
+        return keys
+
     def pattern(self, reference: Located) -> str:
         """Return a pattern for every file that one of its references could name."""
         return pattern_of(reference.value, self.get("each", ""))
