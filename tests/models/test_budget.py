@@ -165,11 +165,11 @@ def test_a_call_that_cannot_fit_is_not_started(home):
 def test_room_is_set_aside_for_the_longest_reply_while_a_call_is_in_flight():
     estimator, parent = estimates.Estimator(), Budget()
     parent.set(1)
-    estimate, budget = estimator.estimate(SONNET, request_of()), Budget(parent)
+    estimate, budget = estimator.estimate(SONNET, request_of()), Budget(parent=parent)
     assert estimate == Estimate(0.02, 0.64)
     for has_room in (True, False):
         budget.reserve(estimate)
-        assert Budget(parent).has_room_for(estimate) is has_room and parent.stop_for(estimate) is None
+        assert Budget(parent=parent).has_room_for(estimate) is has_room and parent.stop_for(estimate) is None
     budget.release(estimate)
     assert parent.has_room_for(estimate)
     parent.processes = 2

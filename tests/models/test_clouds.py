@@ -10,10 +10,7 @@ import pytest
 
 from onetask import invoke_subagent
 from onetask.models import Catalog, Request
-from onetask.models.bodies import claude_body
-from onetask.models.clouds import CLOUDS, backend
-from onetask.models.clouds.cloud import Access
-from onetask.models.clouds.faults import cloud_fault
+from onetask.models.clouds import Bedrock, Credentials
 from onetask.models.gateway import Endpoint
 from onetask.models.protocol import Transient
 from support.clouds import (
@@ -38,6 +35,10 @@ each_cloud = pytest.mark.parametrize("cloud", MODELS)
 LOOK = use("Glob", pattern="*.txt")
 MARK = {"type": "ephemeral"}
 NO_AWS_KEYS = dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"))
+
+
+def backend_of(cloud):
+    return Catalog({}).find(f"{cloud}:m").backend_class()
 
 
 @pytest.fixture
@@ -154,7 +155,7 @@ def test_bad_credentials_stop_at_once_and_are_not_shown(home, ask, cloud, refusa
     ],
 )
 def test_each_clouds_errors_are_sorted_by_who_must_act(cloud, reply, kind):
-    fault = cloud_fault(CLOUDS[cloud](), reply.status, reply.body, reply.headers, "m", str)
+    fault = backend_of(cloud).fault(reply.status, reply.body, reply.headers, "m")
     assert (fault.status if isinstance(fault, Transient) else type(fault).__name__) == kind
 
 
@@ -241,7 +242,7 @@ def test_the_last_mark_is_never_on_thinking_nor_a_fifth():
     text, thought = {"type": "text", "text": "a"}, {"type": "thinking", "thinking": "", "signature": "s"}
     turns = [{"role": "user", "content": [text] * 3}, {"role": "assistant", "content": [text, thought]}]
     for messages in turns[:1], turns:
-        body = claude_body(Request("m", "s", messages, 9, shared_blocks=1, lasting_blocks=2, has_twins=True), True)
+        body = Bedrock.body(Request("m", "s", messages, 9, shared_blocks=1, lasting_blocks=2, has_twins=True))
         assert json.dumps(body).count("cache_control") == 4
     assert body["messages"][1]["content"] == [{**text, "cache_control": MARK}, thought]
 
@@ -413,7 +414,7 @@ def test_calls_share_a_slow_sign_in_and_the_loop_goes_on(home, clouds):
 
 @slow
 def test_a_sign_in_that_hangs_is_given_up(clouds, ask, monkeypatch):
-    monkeypatch.setattr(backend, "_SIGN_IN_SECONDS", 0.1)
+    monkeypatch.setattr("onetask.models.clouds._SIGN_IN_SECONDS", 0.1)
     clouds.token = lambda number: time.sleep(1)
     assert "did not answer" in ask("vertex", exits=2)
 
@@ -448,7 +449,7 @@ def test_an_address_that_is_never_found_is_no_outage(clouds, ask, cloud):
 def test_the_region_or_resource_makes_the_address(clouds, cloud, host):
     """The client is only made: it sends nothing."""
     clouds.set(**{f"ANTHROPIC_{cloud.upper()}_BASE_URL": None})
-    client = backend._cloud_client(CLOUDS[cloud](), Access("there", key="made-up"))
+    client = backend_of(cloud).make_client(Credentials("there", key="made-up"))
     assert (client.base_url.host, client.max_retries) == (host, 0)
 
 

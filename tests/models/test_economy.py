@@ -16,10 +16,11 @@ import pytest
 from onetask.engine.run import Cadence
 from onetask.errors import BadInput, Stopped
 from onetask.events import Notice
-from onetask.models import Model, Request, TooLong, ToolSpec
-from onetask.models.economy import NO_SLOT_LIMIT, require_economy, unread_batches
+from onetask.models import Model, Request, ToolSpec
+from onetask.models.batches import require_economy, unread_batches
+from onetask.models.economy import NO_SLOT_LIMIT
 from onetask.models.gateway import Gateway
-from onetask.models.protocol import Unacceptable
+from onetask.models.protocol import TooLong, Unacceptable
 from support.batches import CANCELED, EXPIRED, HANG_UP, serving_batches
 from support.home import EVERYONE, KEY, by_results, first, in_turn, page, wait_until
 from support.standin import serving
@@ -47,10 +48,10 @@ def server(home, monkeypatch):
 
 @pytest.fixture
 def desk(home, server, monkeypatch):
-    monkeypatch.setattr("onetask.models.economy.dispatch._QUIET_SECONDS", 0.01)
-    monkeypatch.setattr("onetask.models.economy.batch._FIRST_POLL_SECONDS", 0.005)
-    monkeypatch.setattr("onetask.models.economy.batch._LAST_POLL_SECONDS", 0.02)
-    monkeypatch.setattr("onetask.models.economy.batch._LISTED_SECONDS", 0.05)
+    monkeypatch.setattr("onetask.models.batches._QUIET_SECONDS", 0.01)
+    monkeypatch.setattr("onetask.models.batches._FIRST_POLL_SECONDS", 0.005)
+    monkeypatch.setattr("onetask.models.batches._LAST_POLL_SECONDS", 0.02)
+    monkeypatch.setattr("onetask.models.batches._LISTED_SECONDS", 0.05)
     return Desk(home, server)
 
 
@@ -174,7 +175,7 @@ def test_each_result_is_sorted_as_a_plain_call_would_be(desk, home):
     assert isinstance(bad, Unacceptable) and KEY not in str(bad)
     assert (late.text, late.usage.usd) == ("At last.", HALF) and home.counts["doer never"] == 3
     assert [one.reason for one in (poor, never, off)] == ["billing", "api_interrupted", "api_interrupted"]
-    assert [one.halted_by for one in desk.branches] == [None, None, poor, None, None, None]
+    assert [one.fatal_error for one in desk.branches] == [None, None, poor, None, None, None]
     assert [one.is_halted for one in desk.branches] == [False, False, True, False, True, True]
 
 
@@ -199,7 +200,7 @@ def test_a_halt_stops_unsent_calls_at_once_and_submitted_ones_are_awaited(desk, 
             await until(lambda: server.stored)
             stop = gateway.halt(Stopped("billing", "Elsewhere."))
             assert await asyncio.gather(unsent, desk.start("c", gateway), return_exceptions=True) == [stop, stop]
-            assert not sent.done() and gateway.halted_by is None and gateway.jobs == NO_SLOT_LIMIT
+            assert not sent.done() and gateway.fatal_error is None and gateway.is_economy
             server.is_held = lambda batch: False
             assert (await sent).usage.usd == HALF
 
@@ -259,7 +260,7 @@ def test_a_paused_run_in_economy_surveys_on_news_and_not_every_second(monkeypatc
 
 @slow
 def test_the_sdk_is_not_imported_to_look_for_batches():
-    script = "import sys, onetask.models.economy, onetask.models.gateway; assert 'anthropic' not in sys.modules"
+    script = "import sys, onetask.models.batches, onetask.models.gateway; assert 'anthropic' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
@@ -312,7 +313,7 @@ def test_faults_of_every_route_are_borne(desk, server):
 def test_an_outage_past_the_patience_stops_the_work_and_loses_nothing(desk, server, home, route):
     desk.patience, server.before = 0.1, {route: lambda: OVERLOADED}
     (stop,) = desk.ask("a")
-    assert stop.reason == "api_interrupted" and "--patience" in str(stop) and desk.branches[0].halted_by is None
+    assert stop.reason == "api_interrupted" and "--patience" in str(stop) and desk.branches[0].fatal_error is None
     assert unread_batches(home.root) == (route == "retrieve")
     server.before = {}
     assert words(desk.ask("a")) == ["Version 1 by doer a."] and server.sizes == [1]
@@ -326,7 +327,7 @@ def test_an_outage_past_the_patience_stops_the_work_and_loses_nothing(desk, serv
 def test_a_refusal_that_every_batch_would_meet_halts_at_once(desk, server, refusal, said):
     server.before["create"] = lambda: refusal
     errors = desk.ask("a", "b")
-    assert errors == [one.halted_by for one in desk.branches] and said in str(errors[0])
+    assert errors == [one.fatal_error for one in desk.branches] and said in str(errors[0])
     assert server.seen == ["create"] and desk.receipts == []
 
 
@@ -348,9 +349,9 @@ def test_batches_keep_to_the_limits_and_one_that_is_refused_is_halved(desk, serv
     server.most_bytes = 1500
     *replies, error = asyncio.run(command())
     assert len(words(replies)) == 3 and isinstance(error, TooLong) and server.sizes == [2, 1]
-    monkeypatch.setattr("onetask.models.economy.orders._MOST_REQUESTS", 3)
+    monkeypatch.setattr("onetask.models.batches._MOST_REQUESTS", 3)
     desk.ask(*"abcd")
-    monkeypatch.setattr("onetask.models.economy.dispatch._MOST_BYTES", 600)
+    monkeypatch.setattr("onetask.models.batches._MOST_BYTES", 600)
     desk.ask(*"abcd")
     assert server.sizes[2:] == [3, 1, 2, 2]
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import httpx
+import huggingface_hub
 import pytest
 
 from onetask import OnetaskError
 from onetask.cli.progress import LiveProgress, Progress
-from onetask.models.embedded import fetch
+from onetask.models import local
 from support.home import FLOW, is_gone, page, wait_until
 from support.wire import Refuse
 
@@ -84,7 +85,7 @@ def test_a_verdict_says_that_its_reading_was_shortened(home, started):
 
 
 def test_a_remembered_tiny_gives_way_once_there_is_a_key(home, started, monkeypatch):
-    monkeypatch.setattr(fetch, "weights", lambda name, root, sink: root / "weights.gguf")
+    monkeypatch.setattr(local, "find_weights", lambda name, root, sink: root / "weights.gguf")
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     home.run("--milestone", "m1", "--model", "tiny")
     assert home.sent[0].schema["properties"]["pages"]["items"]["properties"]["title"]["maxLength"] == 40
@@ -97,9 +98,9 @@ def test_a_remembered_tiny_gives_way_once_there_is_a_key(home, started, monkeypa
 
 def test_a_repository_gives_its_4_bit_file(monkeypatch):
     names = ["README.md", "a-BF16-00001-of-00002.gguf", "a-Q8_0.gguf", "a-Q4_K_M.gguf", "mmproj-Q4_K_M.gguf"]
-    monkeypatch.setattr(fetch.huggingface_hub, "list_repo_files", lambda repository: names)
-    monkeypatch.setattr(fetch.huggingface_hub, "hf_hub_download", lambda repository, file, **_: file)
-    assert fetch.weights("someone/a-GGUF", Path(), print) == Path("a-Q4_K_M.gguf")
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda repository: names)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda repository, file, **_: file)
+    assert local.find_weights("someone/a-GGUF", Path(), print) == Path("a-Q4_K_M.gguf")
 
 
 def test_a_download_has_a_bar_in_a_pipe_and_in_a_terminal(capsys, monkeypatch):
@@ -108,9 +109,9 @@ def test_a_download_has_a_bar_in_a_pipe_and_in_a_terminal(capsys, monkeypatch):
             bar.update(20_000_000)
         return file
 
-    monkeypatch.setattr(fetch.huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     for progress in (Progress(), live := LiveProgress()):
-        fetch.weights("someone/a-GGUF/a.gguf", Path(), progress)
+        local.find_weights("someone/a-GGUF/a.gguf", Path(), progress)
     live.live.console.print(live.live.get_renderable())
     piped, panel = capsys.readouterr().err.split("a-GGUF/a.gguf\n")[-2:]
     assert "[##        ] 20 of 80 MB" in piped and "━━━" in panel and "20 of 80 MB" in panel
@@ -126,9 +127,9 @@ def test_llama_cpp_is_installed_once_and_a_failure_says_what_to_do(home, monkeyp
         if len(installs) == 1:
             raise RuntimeError("the download broke off")
 
-    monkeypatch.setattr(fetch, "_install", install)
+    monkeypatch.setattr(local, "_install", install)
     monkeypatch.setenv("PATH", "")
     with pytest.raises(OnetaskError, match=r"broke off.*put llama-server on PATH"):
-        fetch.server_program(print)
-    assert fetch.server_program(print) == fetch.server_program(print) == installs[0] / "bin/llama-server"
+        local.find_server(print)
+    assert local.find_server(print) == local.find_server(print) == installs[0] / "bin/llama-server"
     assert len(installs) == 2

@@ -1,8 +1,8 @@
-"""Runs one agent: `loop.invoke_subagent`, through which every model call goes."""
+"""Runs one agent. Start with `loop.invoke_subagent`, through which every model call goes."""
 
-from onetask.agent.call import Result
-from onetask.agent.request import Attachment
-from onetask.agent.session import Assignment, Session
+from onetask.agent.assignment import Assignment
+from onetask.agent.call import Attachment, Environment, Result, Reuse, Task
+from onetask.agent.session import Session
 from onetask.models import Usage
 
-__all__ = ["Assignment", "Attachment", "Result", "Session", "Usage"]
+__all__ = ["Assignment", "Attachment", "Environment", "Result", "Reuse", "Session", "Task", "Usage"]

@@ -1,19 +1,30 @@
-"""What a caller asks of an agent, where the agent runs, and what comes back."""
+"""The types of a call to an agent: what is asked (`Task`), where it runs (`Environment`), and its `Result`."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from onetask.agent.session import Assignment
-from onetask.models import Reply, Usage
+from onetask.models import Message, Reply, Usage
 from onetask.models.protocol import OVERFLOW
 from onetask.project.files import storable, unix_newlines
-from onetask.schema import Schema
 from onetask.schema.reply import read_reply
 
-FINISHED = ("end_turn", "stop_sequence")
-_FAULTS = {
+if TYPE_CHECKING:
+    from onetask.agent.journal import Bill
+    from onetask.agent.session import Session
+    from onetask.agent.subagents import Caller
+    from onetask.library.discovery import Skill
+    from onetask.project.source import KeyPath
+    from onetask.sandbox import Network
+    from onetask.schema import Schema
+    from onetask.tools import Tool
+    from onetask.tools.scope import Scope
+
+FINISHED = ("end_turn", "stop_sequence")  # the stop reasons of a whole reply
+_PROBLEMS = {
     "max_tokens": "The reply was cut short at max_tokens. It must be shorter, or the prompt must allow more.",
     OVERFLOW: "The reply was cut short where the model's window ended. It must be shorter.",
     "schema_enforcement_failed": "The reply could not be held to its schema, and was discarded.",
@@ -23,42 +34,99 @@ _FAULTS = {
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A file that the agent is shown with its task."""
+
+    name: str
+    text: str
+    image: bytes | None = None
+    shared: bool = False  # sibling calls are shown the same, so it goes first and is cached
+    lasting: bool = False  # a revision or a later round would be shown the same, so it is cached too
+    essential: bool = False  # it is being judged or revised, so it is never shortened
+    unreadable: bool = False  # it is neither text nor an image, so only its name is shown
+    cut: int = 0  # how many characters were left out
+
+
+@dataclass(frozen=True)
+class Reuse:
+    """Which other calls will send part of the same request. This decides what is written to the prompt cache."""
+
+    siblings: bool = False  # calls for the other items of a list, which are shown the same `shared` files
+    revisions: bool = False  # a revision or a later round, which is shown the same `lasting` files
+    twins: bool = False  # calls that send exactly the same, as a judge's passes do
+    varying: Sequence[KeyPath] = ()  # the rules of the schema that differ among siblings; they are said in words
+
+
+@dataclass(frozen=True)
+class Task:
+    """What an agent is asked."""
+
+    text: str = ""  # also the value of $ARGUMENTS in the prompt
+    files: Sequence[Attachment] = ()  # shown before the text
+    notes: Sequence[str] = ()  # said after the text
+    schema: Schema | None = None  # for the reply, in place of the prompt's `output`
+    is_verdict: bool = False  # the reply is a judge's, so no other words may stand beside its JSON
+    may_shorten: bool = False  # files that are not essential may be cut to fit the model
+    reuse: Reuse = Reuse()
+    earlier: Sequence[Message] = ()  # a conversation to go on from. It began with `text`, so only `notes` are said
+
+
+@dataclass(frozen=True)
+class Environment:
+    """Where an agent runs: what it can reach, and where its work is recorded."""
+
+    session: Session
+    name: str  # of the step, gate or agent, in events and bills
+    scope: Scope  # the folder that its tools work in, and what they may write there
+    journal: Path | None = None  # with one, the same call resumes after a crash and buys no reply twice
+    on_bill: Callable[[Bill], bool] = lambda bill: True  # told of each call, again on resume; true if it is news
+    network: Network = False  # what its shell may reach
+    tools: Sequence[Tool] = ()  # besides the built-in ones: a gate's browser, or the caller's functions
+    withheld: Sequence[str] = ()  # tools that the prompt may list, but that would be of no use here
+    instructions: tuple[str, str] | None = None  # the name and text of the folder's AGENTS.md
+    skills: Sequence[Skill] = ()  # put whole into the system prompt, since they name this step
+    caller: Caller | None = None  # set for a subagent
+
+
+@dataclass(frozen=True)
 class Result:
-    """If `problems` is not empty the reply must not be used: `data` is None, and `text` is whatever arrived."""
+    """What an agent replied. If it has `problems` it must not be used: `data` is None, and `text` is what arrived."""
 
     text: str
-    data: Any
-    usage: Usage
+    data: Any  # the reply as validated JSON, if there is a schema
+    usage: Usage  # including that of subagents
     stop_reason: str
     problems: tuple[str, ...] = ()
     is_final: bool = False  # asking again would not help: it was refused, or cut short even with more room
+    shortened: tuple[str, ...] = ()  # the attached files that were cut to fit the model
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
 
-def result_of(
-    last: Reply, text_before: str, schema: Schema | None, usage: Usage, had_more_room: bool, job: Assignment
-) -> Result:
-    """`text_before` is what was said before a pause. `had_more_room` is true if max_tokens was raised for it."""
+def result_of(last: Reply, text_before: str, task: Task, usage: Usage, had_more_room: bool) -> Result:
+    """Return what an agent's last reply amounts to.
+
+    `text_before` is what it said before a pause, and `had_more_room` is true if max_tokens was raised for it.
+    """
     stop = last.stop
     text = "" if stop == "schema_enforcement_failed" else unix_newlines(storable(text_before + last.text))
     if stop == "refusal":
         reason = " ".join(storable(last.reason).split())[:500].rstrip(".") or "no reason was given"
-        fault = f"The model or its provider declined the task: {reason}. Reword the task, or try another model."
-        return Result(text, None, usage, stop, (fault,), is_final=True)
+        problem = f"The model or its provider declined the task: {reason}. Reword the task, or try another model."
+        return Result(text, None, usage, stop, (problem,), is_final=True)
     if stop == "max_tokens" and had_more_room:
-        fault = "The reply was cut short, even with max_tokens raised. Ask for less, or lower the prompt's effort."
-        return Result(text, None, usage, stop, (fault,), is_final=True)
+        problem = "The reply was cut short, even with max_tokens raised. Ask for less, or lower the prompt's effort."
+        return Result(text, None, usage, stop, (problem,), is_final=True)
     if stop not in FINISHED:
-        fault = _FAULTS.get(stop, f"The reply ended for an unknown reason ({stop}), so it may not be whole.")
-        return Result(text, None, usage, stop, (fault,))
-    if schema is None:
+        problem = _PROBLEMS.get(stop, f"The reply ended for an unknown reason ({stop}), so it may not be whole.")
+        return Result(text, None, usage, stop, (problem,))
+    if task.schema is None:
         return Result(text, None, usage, stop)
-    told = "\n".join(job.notes)
-    data, wrong = read_reply(last.passages[-1], schema, job.is_verdict, told)
-    if wrong and (text_before or last.passages[1:]):
-        data, wrong = read_reply(text, schema, job.is_verdict, told)
-    problems = tuple(f"In the reply, {fault.message}. {fault.hint}".strip() for fault in wrong[:20])
+    told = "\n".join(task.notes)
+    data, violations = read_reply(last.passages[-1], task.schema, task.is_verdict, told)
+    if violations and (text_before or last.passages[1:]):  # the JSON may have been split by a pause or a search
+        data, violations = read_reply(text, task.schema, task.is_verdict, told)
+    problems = tuple(f"In the reply, {one.message}. {one.hint}".strip() for one in violations[:20])
     return Result(text, data, usage, stop, problems)

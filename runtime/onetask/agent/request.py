@@ -1,55 +1,205 @@
-"""Builds an agent's first request: the system prompt, the attached files and the task."""
+"""Builds an agent's first request: the system prompt, then the attached files, each marked as data, then the task."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import json
+import re
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from onetask.errors import BadInput, Problem
-from onetask.library import Library
-from onetask.models import Block
-from onetask.project.files import digest, storable
-from onetask.tools import SharedTools
+from onetask.agent.call import Attachment, Task
+from onetask.errors import BadInput, Problem, Remedy
+from onetask.events import Notice, ToolUsed
+from onetask.models import Block, Request, ToolSpec
+from onetask.models.protocol import TooLong, characters
+from onetask.project.files import Line, digest, storable
+from onetask.schema.adapt import without_rules
 from onetask.tools.images import image_block
-from onetask.tools.scope import Scope
 
+if TYPE_CHECKING:
+    from onetask.agent.context import History
+    from onetask.agent.journal import Journal
+    from onetask.agent.subagents import Agent
+    from onetask.schema import Schema
+    from onetask.tools import SharedTools
+    from onetask.tools.scope import Scope
+    from onetask.tools.toolbox import Toolbox
 
-@dataclass(frozen=True)
-class Attachment:
-    name: str
-    text: str
-    image: bytes | None = None
-    shared: bool = False  # its siblings are shown the same, so it goes first and is cached
-    lasting: bool = False  # a revision or a later round would be shown the same, so it is cached too
-    essential: bool = False  # it is being judged or revised, and is never shortened
-    unreadable: bool = False  # it is neither text nor an image, so only its name is shown
-    cut: int = 0  # characters left out
+INLINE_COMMAND = re.compile(r"(?<![^\s(])!`([^`\n]+)`")  # as in Claude Code, its output belongs in the prompt
 
 
 class PromptTooLong(BadInput):
     """The first message alone is more than the model can take."""
 
-    def __init__(
-        self, lead: str, system: str, words: Sequence[str], files: Sequence[Attachment], is_draft: bool
-    ) -> None:
-        sizes = [(len(file.text), file.name) for file in files]
-        sizes += [(len(system), "its prompt"), (sum(map(len, words)), "its task")]
-        listing = ", ".join(f"{name} ({size:,})" for size, name in sorted(sizes, reverse=True))
-        can_draft = not is_draft and any(not file.essential for file in files)
-        super().__init__(
-            f"{lead}. It is shown, in characters: {listing}. Shorten those, or choose a larger model with --model"
-            + ("; --draft shortens what is merely read." if can_draft else ".")
+
+class Opening:
+    """The start of one conversation."""
+
+    def __init__(self, agent: Agent, task: Task, inputs: Mapping[str, Any], toolbox: Toolbox, history: History) -> None:
+        self.shortened: tuple[str, ...] = ()  # the files that were cut to fit
+        self._agent, self._task, self._inputs = agent, task, inputs
+        self._toolbox, self._history = toolbox, history
+        self._say = agent.session.library.message
+        self._body = agent.prompt.system(inputs, task.text)
+        self._files = without_secrets(task.files, toolbox.scope, agent.session.kit)
+        self._words = [*([] if task.earlier else [task.text]), *task.notes]
+
+    async def run_inline_commands(self) -> None:
+        """Put the output of each inline command in its place in the prompt, if the user trusts the prompt."""
+        prompt, session, is_subagent = self._agent.prompt, self._agent.session, self._agent.environment.caller
+        commands: dict[str, str] = {}  # by the random mark that holds its place
+
+        def set_apart(found: re.Match[str]) -> str:
+            commands[mark := secrets.token_hex(16)] = found[1]
+            return mark
+
+        # They are taken out before anything is put in, so that no task, input or output is ever run or rendered.
+        parts = tuple(
+            replace(part, source=replace(part.source, text=INLINE_COMMAND.sub(set_apart, part.source.text)))
+            for part in prompt.parts
         )
+        if not commands:
+            return
+        if is_subagent or not session.consent.trust:
+            hint = "A subagent's never are." if is_subagent else "If you trust them, add --trust."
+            listing = ", ".join(f"`{command}`" for command in commands.values())
+            session.warn(Problem(prompt.file, None, f"its inline commands are not run: {listing}", hint))
+            return
+        self._body = replace(prompt, parts=parts).system(self._inputs, self._task.text)
+        for mark, command in commands.items():
+            if mark in self._body:
+                session.sink(ToolUsed(self._agent.label, "Bash", command))
+                output = await self._toolbox.commands.output_of(command, {"ARGUMENTS": self._task.text})
+                self._body = self._body.replace(mark, output)
+
+    def request(self, past: Line | None) -> Request:
+        """Return the request for every turn; its messages are the history's. `past` is the opening in the journal."""
+        agent, prompt, reuse, tools = self._agent, self._agent.prompt, self._task.reuse, self._toolbox.specs
+        schema, schema_in_words = self._schema_to_send(has_tools=bool(tools))
+        request = Request(
+            model=agent.model.id,
+            system=self._system_prompt(),
+            messages=self._history.messages,
+            max_tokens=prompt.get("max_tokens", max(prompt.max_tokens, agent.model.features.max_tokens)),
+            tools=tools,
+            schema=schema,
+            effort=prompt.get("effort"),
+            shared_blocks=_count_blocks(file for file in self._files if file.shared) if reuse.siblings else None,
+            lasting_blocks=_count_blocks(file for file in self._files if file.lasting) if reuse.revisions else None,
+            has_twins=reuse.twins,
+            seed=agent.session.next_seed(agent.label),
+            reserved_tokens=prompt.max_tokens,
+            schema_in_words=schema_in_words,
+        )
+        return self._resume(request, past) if past else request
+
+    def begin(self, request: Request) -> None:
+        """Start the history with the first message."""
+        blocks: list[Block] = []
+        for file in sorted(self._files, key=lambda file: (not file.shared, not file.lasting)):
+            # Text that holds the closing tag gets a tag that it cannot hold: one made from its own digest.
+            tag = f"file-{digest(file.text)}" if "</file" in file.text.lower() else "file"
+            text = file.text.rstrip("\n")
+            marked = self._say("file", tag=tag, path=file.name, text=text, cut=file.cut, unreadable=file.unreadable)
+            blocks += [{"type": "text", "text": marked}, *([image_block(file.image)] if file.image else [])]
+        words = [self._say("files_are_data"), *self._words] if self._files else self._words
+        text = "\n\n".join(filter(None, map(str.strip, words))) or self._say("no_task")
+        blocks.append({"type": "text", "text": storable(text)})
+        self._history.open(blocks, self._task.earlier, request.fixed_characters)
+
+    def shorten(self, request: Request, error: TooLong) -> None:
+        """Cut the ends off the longest files that are not essential. Raises PromptTooLong if none may be cut."""
+        sizes = [len(file.text) for file in self._files if not file.essential]
+        if not (self._task.may_shorten and any(sizes)):
+            raise self._too_long(request, error) from error
+        size = len(request.system) + characters(self._history.opening)
+        surplus, longest = max(int(size * (1.02 - 1 / (error.excess or 1.5))), 1), max(sizes)
+        while longest and sum(max(one - longest, 0) for one in sizes) < surplus:
+            longest = longest * 19 // 20
+        for index, file in enumerate(self._files):
+            if not file.essential and len(file.text) > longest:
+                self._files[index] = replace(file, text=file.text[:longest], cut=file.cut + len(file.text) - longest)
+
+    def save(self, request: Request, journal: Journal) -> None:
+        """Have the opening written to the journal, together with the line that follows it."""
+        self.shortened = tuple(file.name for file in self._files if file.cut)
+        if self.shortened:
+            message = f"--draft shortened {', '.join(self.shortened)} to fit the model"
+            self._agent.session.sink(Notice(f"{self._agent.environment.name}: {message}"))
+        journal.write_with_next(
+            "opening",
+            system=request.system,
+            tools=[vars(tool) for tool in request.tools],
+            content=self._history.opening,
+            **({"earlier": self._task.earlier} if self._task.earlier else {}),
+            shared=request.shared_blocks,
+            lasting=request.lasting_blocks,
+            shortened=self.shortened,
+        )
+
+    def _resume(self, request: Request, past: Line) -> Request:
+        """Take up a journal's opening. Files and tools may have changed since, but replies are bound to what it saw."""
+        # A journal that does not name its tools can go on only without its thinking.
+        self._history.keeps_thinking = "tools" in past
+        request = replace(
+            request,
+            system=past["system"],
+            tools=[ToolSpec(**tool) for tool in past["tools"]] if "tools" in past else request.tools,
+            shared_blocks=past["shared"],
+            lasting_blocks=past.get("lasting"),
+        )
+        self._history.open(past["content"], past.get("earlier", ()), request.fixed_characters)
+        self.shortened = tuple(past["shortened"])
+        return request
+
+    def _system_prompt(self) -> str:
+        """Return the prompt's body, then the folder's instructions, then its skills."""
+        environment, parts = self._agent.environment, [self._body]
+        if environment.instructions:
+            name, text = environment.instructions
+            parts.append(self._say("guide", name=name, text=text))
+        given = {skill.name: skill for skill in environment.skills}
+        for name, skill in given.items():
+            parts.append(self._say("step_skill", name=name, body=skill.body, references=skill.references()))
+        if offered := {name: skill.description for name, skill in self._toolbox.skills.items() if name not in given}:
+            parts.append(self._say("skills", skills=offered))
+        return storable("\n\n".join(filter(None, parts)))
+
+    def _schema_to_send(self, has_tools: bool) -> tuple[Schema | None, list[Block]]:
+        """Return the schema, and the words to send if the server refuses it. What it cannot say joins the task."""
+        schema, model = self._task.schema, self._agent.model
+        if not schema:
+            return None, []
+        in_words = self._say("reply_schema", schema=json.dumps(schema, ensure_ascii=False))
+        if not model.backend_class.shows_schema(model, schema, has_tools):
+            self._words.append(in_words)
+            return schema, []
+        if self._task.reuse.varying and model.features.compiles_schemas:
+            schema, rules = without_rules(schema, self._task.reuse.varying)
+            self._words.append(self._say("reply_rules", rules=rules))
+        return schema, [{"type": "text", "text": in_words}]
+
+    def _too_long(self, request: Request, error: TooLong) -> PromptTooLong:
+        agent, task = self._agent, self._task
+        sizes = [(len(file.text), file.name) for file in task.files]
+        sizes += [(len(request.system), "its prompt"), (sum(map(len, self._words)), "its task")]
+        listing = ", ".join(f"{name} ({size:,})" for size, name in sorted(sizes, reverse=True))
+        message = f"{agent.label} is too long for the model '{agent.model.name}': {error}."
+        can_draft = not task.may_shorten and any(not file.essential for file in task.files)
+        advice = "Shorten those, or choose a larger model"
+        flags = " with --model; --draft shortens what is merely read." if can_draft else " with --model."
+        remedy = Remedy("choose_model", f"{advice}.", advice + flags)
+        return PromptTooLong(f"{message} It is shown, in characters: {listing}.", remedy=remedy)
 
 
 def without_secrets(files: Iterable[Attachment], scope: Scope, kit: SharedTools) -> list[Attachment]:
-    """Returns the files, with a note in place of the text of each that is a secret of the user's, or links to one."""
+    """Return the files, with a note in place of the text of each that is a secret of the user's, or links to one."""
 
     def shown(file: Attachment) -> Attachment:
-        name, secrets = file.name.partition("#")[0], scope.secrets
-        if not (
-            secrets and (secrets.hides(name, storable(file.text).encode()) or secrets.hides_file(scope.root / name))
-        ):
+        name, hidden = file.name.partition("#")[0], scope.secrets
+        if not hidden or not (hidden.hides(name, storable(file.text).encode()) or hidden.hides_file(scope.root / name)):
             return file
         message = "is not shown to any model, since it may hold secrets"
         kit.warn(Problem(name, None, message, "To show it, add --allow-secrets."))
@@ -58,33 +208,5 @@ def without_secrets(files: Iterable[Attachment], scope: Scope, kit: SharedTools)
     return list(map(shown, files))
 
 
-def lay_out(library: Library, files: Sequence[Attachment], words: Sequence[str]) -> list[Block]:
-    blocks: list[Block] = []
-    for file in sorted(files, key=lambda file: (not file.shared, not file.lasting)):
-        # Text that holds the closing tag gets a tag that it cannot hold: one made from its own digest.
-        tag = f"file-{digest(file.text)}" if "</file" in file.text.lower() else "file"
-        marked = library.message(
-            "file", tag=tag, path=file.name, text=file.text.rstrip("\n"), cut=file.cut, unreadable=file.unreadable
-        )
-        blocks += [{"type": "text", "text": marked}, *([image_block(file.image)] if file.image else [])]
-    said = [*([library.message("files_are_data")] if files else []), *words]
-    text = "\n\n".join(one.strip() for one in said if one.strip()) or library.message("no_task")
-    return [*blocks, {"type": "text", "text": storable(text)}]
-
-
-def blocks_of(files: Iterable[Attachment]) -> int:
+def _count_blocks(files: Iterable[Attachment]) -> int:
     return sum(2 if file.image else 1 for file in files)
-
-
-def shorten(files: Sequence[Attachment], characters: int) -> list[Attachment] | None:
-    """Cut that many characters from the ends of the longest files that are merely read. None if none is left."""
-    sizes = [len(file.text) for file in files if not file.essential]
-    if not any(sizes):
-        return None
-    cap = max(sizes)
-    while cap and sum(max(size - cap, 0) for size in sizes) < max(characters, 1):
-        cap = cap * 19 // 20
-    return [
-        file if file.essential else replace(file, text=file.text[:cap], cut=file.cut + max(len(file.text) - cap, 0))
-        for file in files
-    ]

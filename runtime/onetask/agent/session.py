@@ -2,43 +2,44 @@
 
 from __future__ import annotations
 
+import inspect
+import logging
+import os
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from onetask.agent.journal import Bill
-from onetask.agent.request import Attachment
+from onetask.agent.call import Environment
 from onetask.errors import BadInput, Problem
-from onetask.events import Notice, Sink, Warned, ignore
+from onetask.events import Event, Notice, Retrying, Sink, Throttled, Warned, ignore
 from onetask.library import Library
-from onetask.library.discovery import Skill
 from onetask.library.prompt import Prompt
-from onetask.models import MODEL_ENTRY, Catalog, Message, Model
 from onetask.models.budget import Budget
-from onetask.models.catalog import DEFAULT, UnknownModel
+from onetask.models.catalog import DEFAULT, MODEL_ENTRY, Catalog, Model, UnknownModel
 from onetask.project import Project
 from onetask.project.files import digest
-from onetask.project.source import KeyPath
 from onetask.project.trust import Permission, Trust
-from onetask.sandbox import Consent, Network
-from onetask.schema import Schema
+from onetask.sandbox import Consent
+from onetask.tools import SharedTools
 from onetask.tools.grant import Grant, grant_of
-from onetask.tools.scope import Scope
+from onetask.tools.scope import FolderAccess
 
 if TYPE_CHECKING:
-    from onetask.agent.subagents import Node
     from onetask.models.gateway import Gateway
-    from onetask.tools import SharedTools, Tool
 
 DEFAULT_JOBS = 8
 DEFAULT_PATIENCE = 900.0
 
 
 class Session:
-    """One process's library, models, limiters and budget. Leaving its `async with` stops any server that it started."""
+    """The shared state of one run. Leaving its `async with` closes its clients, and stops any server that it started.
+
+    `sink` is given every event. `jobs` is the most calls in flight, and `patience` how many seconds a failing provider
+    is waited for. `folder` is where an agent works outside any workflow.
+    """
 
     def __init__(
         self,
@@ -48,25 +49,29 @@ class Session:
         patience: float = DEFAULT_PATIENCE,
         folder: Path | None = None,
     ) -> None:
-        self.project, self.sink, self.consent = project, sink, Consent()
-        self.library, self.trust = Library(project, folder), Trust(project.root)
+        self.project, self.sink, self.jobs, self.patience = project, sink, jobs, patience
+        self.folder = folder or project.root
+        self.library = Library(project, folder)
+        self.consent = Consent()
+        self.trust = Trust(project.root)
         self.budget = Budget()
         self.budget.set_default()
-        self._jobs, self._patience = jobs, patience
+        self.seed: str | None = None  # set it to make sampling repeatable, where a back end can
+        self._seeds_given: Counter[str] = Counter()
         self._warned: set[Problem] = set()
-        self.seed: str | None = None
-        self._seeded: Counter[str] = Counter()
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.library.table("models.yaml", MODEL_ENTRY))
 
     @cached_property
     def gateway(self) -> Gateway:
         from onetask.models.gateway import Gateway  # on first use: most commands make no call
 
-        return Gateway(self.sink, self.project.root, self._jobs, self._patience, self.budget)
+        return Gateway(self.sink, self.project.root, self.jobs, self.patience, self.budget)
 
     @cached_property
     def kit(self) -> SharedTools:
-        from onetask.tools import SharedTools
-
         return SharedTools(self.library, self.consent, self.trust, self.warn, lambda text: self.sink(Notice(text)))
 
     async def __aenter__(self) -> Session:
@@ -79,115 +84,121 @@ class Session:
             await self.gateway.close()
 
     def branch(self, project: Project, sink: Sink) -> Session:
-        """One that stops and spends by itself, under this one's slots and limiters."""
-        other = Session(project, sink)
-        other.consent, other.gateway, other._warned = self.consent, self.gateway.branch(sink), self._warned
-        other.budget, other.trust = other.gateway.budget, self.trust
+        """Return a session that stops and spends by itself, within this one's budget, slots and consent."""
+        branch = Session(project, sink, self.jobs, self.patience)
+        branch.gateway = self.gateway.branch(sink)
+        branch.budget = branch.gateway.budget
+        branch.consent, branch.trust, branch._warned = self.consent, self.trust, self._warned
         if project == self.project:
-            other.library = self.library
-        return other
-
-    def next_seed(self, who: str) -> int | None:
-        """Each conversation has its own, or a judge's passes would all be the same."""
-        if self.seed is None:
-            return None
-        self._seeded[who] += 1
-        return int(digest([self.seed, who, self._seeded[who]])[:7], 16)
+            branch.library = self.library
+        return branch
 
     def telling(self, sink: Sink) -> Session:
+        """Send all later events to this sink, and return the session."""
         self.sink = self.gateway.sink = sink
         return self
 
-    @cached_property
-    def catalog(self) -> Catalog:
-        return Catalog(self.library.table("models.yaml", MODEL_ENTRY))
-
-    def model_for(self, agent: Prompt, override: str | None) -> Model:
-        if override not in (None, "inherit"):
-            return self.catalog.find(override)
-        try:
-            model = self.catalog.nearest_to(agent.models)
-        except UnknownModel as error:
-            raise BadInput(agent.problem(["model"], error.message, error.hint)) from error
-        if model is None and agent.models:
-            message = f"there is no model like {', '.join(agent.models)}, so it runs on {DEFAULT}"
-            self.warn(agent.problem(["model"], message, "Name another there, or with --model."))
-        return model or self.catalog.find(DEFAULT)
-
-    def grant_of(self, agent: Prompt) -> Grant:
-        """It also gives the warnings about the agent's header."""
-        grant = grant_of(agent)
-        for warning in (*agent.header.warnings, *grant.warnings):
-            self.warn(warning)
-        return grant
-
-    def require_sandbox_for(self, agent: Prompt) -> None:
-        """An agent that lists Bash is not paid to work without it. One that merely lists no tools may be."""
-        grant = grant_of(agent)
-        if "Bash" in grant.listed and "Bash" in grant.tools and (lack := self.kit.sandbox_lack):
-            raise BadInput(f"{agent.file} needs a shell. {lack}")
-
-    def require_consent(self, agents: Iterable[tuple[Prompt, Model]], others: Iterable[Permission] = ()) -> None:
-        """Ask in one question for `others`, and for all that these agents and their models need."""
-        needed, optional = list(others), list[Permission]()
-        for agent, model in agents:
-            grant = grant_of(agent)
-            if "Task" in grant.tools:
-                _ = self.library.subagents  # reading them adds to `read_outside`
-            needed_servers, optional_servers = self.kit.server_permissions(agent, grant)
-            needed += [*needed_servers, *model.permissions]
-            optional += [*optional_servers, *self._to_fetch(agent, grant, model)]
-        self.trust.require([*needed, *self.library.read_outside], optional)
-
-    def consented_grant_of(self, agent: Prompt, model: Model) -> Grant:
-        """Returns its grant, without WebFetch unless the user has allowed that."""
-        grant = self.grant_of(agent)
-        if all(map(self.trust.allows, self._to_fetch(agent, grant, model))):
-            return grant
-        hint = "It could send what it reads to any address. If you trust it, add --trust."
-        self.warn(agent.problem(["tools"], "runs without WebFetch", hint))
-        return grant.without(["WebFetch"])
-
-    def _to_fetch(self, agent: Prompt, grant: Grant, model: Model) -> list[Permission]:
-        """Only a project's agent needs it: a file elsewhere is one that the user has named or installed."""
-        if "WebFetch" not in grant.tools or model.backend != "claude":
-            return []
-        if not any(map((self.project.root / agent.file).is_relative_to, self.library.folders)):
-            return []
-        allowed = sorted({one for limit in grant.tools["WebFetch"] for one in limit.allowed}) or ["any address"]
-        action = "fetch web pages, by which it could also send out what it reads"
-        return [Permission(agent.file, action, tuple(allowed))]
-
     def warn(self, problem: Problem) -> None:
+        """Report a warning, unless it has been reported before."""
         if problem not in self._warned:
             self._warned.add(problem)
             self.sink(Warned(problem))
 
+    def in_folder(self, name: str) -> Environment:
+        """Return the environment for an agent that works in `folder`, and may write there."""
+        return Environment(self, name, FolderAccess(self.folder, self.project, self.kit.tell).scope)
 
-@dataclass(frozen=True)
-class Assignment:
-    session: Session
-    who: str
-    scope: Scope
-    files: Sequence[Attachment] = ()
-    schema: Schema | None = None  # in place of the prompt's `output`
-    notes: Sequence[str] = ()  # said after the task
-    has_siblings: bool = False
-    may_recur: bool = False  # a revision or a later round may follow
-    has_twins: bool = False  # other calls send just the same
-    varying: Sequence[KeyPath] = ()  # the rules of its schema that differ among its siblings
-    may_shorten: bool = False
-    journal: Path | None = None
-    # It hears a call again on resume, and says whether that call is news to the budget.
-    paid: Callable[[Bill], bool] = lambda bill: True
-    shortened: Callable[[list[str]], None] = lambda names: None
-    network: Network = False  # for its shell
-    browser: Tool | None = None
-    withheld: Sequence[str] = ()  # tools that would be of no use here
-    guide: tuple[str, str] | None = None  # the name and text of its folder's instructions
-    skills: Sequence[Skill] = ()  # given whole, since they name its step
-    earlier: Sequence[Message] = ()  # a conversation that it continues
-    first_task: str = ""  # of that conversation, which is what $ARGUMENTS stays
-    caller: Node | None = None
-    under: tuple[str, ...] = ()  # as in a Bill
-    is_verdict: bool = False  # the reply is a judge's, so no other words may stand beside its JSON
+    def next_seed(self, who: str) -> int | None:
+        """Return the seed for a conversation. Each has its own, or a judge's passes would all be the same."""
+        if self.seed is None:
+            return None
+        self._seeds_given[who] += 1
+        return int(digest([self.seed, who, self._seeds_given[who]])[:7], 16)
+
+    def model_for(self, prompt: Prompt, override: str | None) -> Model:
+        """Return the model that the user chose, or else the prompt's, or else the default."""
+        if override not in (None, "inherit"):
+            return self.catalog.find(override)
+        try:
+            model = self.catalog.first_known(prompt.models)
+        except UnknownModel as error:
+            raise BadInput(prompt.problem(["model"], f"there is no model '{error.name}'", error.hint)) from error
+        if model is None and prompt.models:
+            message = f"there is no model like {', '.join(prompt.models)}, so it runs on {DEFAULT}"
+            self.warn(prompt.problem(["model"], message, "Name another there, or with --model."))
+        return model or self.catalog.find(DEFAULT)
+
+    def grant_of(self, prompt: Prompt) -> Grant:
+        """Return the tools that a prompt asks for, and report the warnings about its header."""
+        grant = grant_of(prompt)
+        for warning in (*prompt.header.warnings, *grant.warnings):
+            self.warn(warning)
+        return grant
+
+    def consented_grant_of(self, prompt: Prompt, model: Model) -> Grant:
+        """Return the tools that a prompt asks for, but WebFetch only if the user has allowed it."""
+        grant = self.grant_of(prompt)
+        if all(map(self.trust.allows, self._fetch_permissions(prompt, grant, model))):
+            return grant
+        hint = "It could send what it reads to any address. If you trust it, add --trust."
+        self.warn(prompt.problem(["tools"], "runs without WebFetch", hint))
+        return grant.without(["WebFetch"])
+
+    def require_sandbox_for(self, prompt: Prompt) -> None:
+        """Raise BadInput if the prompt names Bash and there is no sandbox. One that lists no tools can do without."""
+        grant = grant_of(prompt)
+        if "Bash" in grant.listed and "Bash" in grant.tools and (lack := self.kit.sandbox_lack):
+            raise BadInput(f"{prompt.file} needs a shell. {lack}")
+
+    def require_consent(self, agents: Iterable[tuple[Prompt, Model]], others: Iterable[Permission] = ()) -> None:
+        """Ask in one question for `others`, and for all that these prompts and their models need."""
+        needed, optional = list(others), list[Permission]()
+        for prompt, model in agents:
+            grant = grant_of(prompt)
+            if "Task" in grant.tools:
+                _ = self.library.subagents  # reading them adds to `read_outside`
+            needed_servers, optional_servers = self.kit.server_permissions(prompt, grant)
+            needed += [*needed_servers, *model.permissions]
+            optional += [*optional_servers, *self._fetch_permissions(prompt, grant, model)]
+        self.trust.require([*needed, *self.library.read_outside], optional)
+
+    def _fetch_permissions(self, prompt: Prompt, grant: Grant, model: Model) -> list[Permission]:
+        """Return what WebFetch needs. Only a project's prompt needs any: the user named or installed the others."""
+        if "WebFetch" not in grant.tools or not model.is_claude:
+            return []
+        if not any(map((self.project.root / prompt.file).is_relative_to, self.library.folders)):
+            return []
+        allowed = sorted({domain for limit in grant.tools["WebFetch"] for domain in limit.allowed}) or ["any address"]
+        action = "fetch web pages, by which it could also send out what it reads"
+        return [Permission(prompt.file, action, tuple(allowed))]
+
+
+def standalone_session(
+    cwd: str | os.PathLike[str] | None,
+    project: str | os.PathLike[str] | None,
+    budget: float | None,
+    trust: bool,
+    on_event: Sink | None,
+) -> Session:
+    """Return the session for one call of `invoke_subagent` from a user's program, given those of its arguments."""
+    if budget is not None and not (isinstance(budget, int | float) and budget >= 0):
+        raise BadInput(f"A budget is a number of dollars, 0 or more, and not {budget!r}.")
+    if on_event is not None and (not callable(on_event) or inspect.iscoroutinefunction(on_event)):
+        raise BadInput("`on_event` takes a plain function of one event, like on_event=print. It is not awaited.")
+    folder = Path(cwd or ".").resolve()
+    if not folder.is_dir():
+        raise BadInput(f"There is no folder {cwd} for the agent to work in. Make it, or give another `cwd`.")
+    # An agent is kept from the verdicts and records of its session's project, so the one around its folder comes first.
+    around = next((one for one in (folder, *folder.parents) if (one / "workspaces").is_dir()), None)
+    session = Session(Project.find(project or around), on_event or _log_event, folder=folder)
+    session.budget.set(budget)
+    session.consent = Consent(trust=trust)
+    session.trust.allows_all = trust
+    return session
+
+
+def _log_event(event: Event) -> None:
+    if isinstance(event, Warned):
+        warnings.warn(str(event.problem), stacklevel=2)
+    elif isinstance(event, Retrying | Throttled):
+        logging.getLogger("onetask").info("%s", event)

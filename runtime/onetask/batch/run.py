@@ -125,7 +125,7 @@ async def advance(pool: Pool, goal: Goal, before: Outcome) -> Outcome:
                 outcome, error = await _work(state, goal, pool)
         except Exception as fault:
             outcome, error = before.counted(state.ledger) if state else before, fault
-        if everyones := session.gateway.halted_by or (getattr(error, "errno", None) in _EVERYONES and error):
+        if everyones := session.gateway.fatal_error or (getattr(error, "errno", None) in _EVERYONES and error):
             pool.halt(everyones)
             return replace(outcome, state=DUE) if error else outcome
     reason = error.reason if isinstance(error, Stopped) else None

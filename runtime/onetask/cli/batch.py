@@ -40,7 +40,7 @@ from onetask.engine.intake import source
 from onetask.engine.pool import Pool
 from onetask.errors import BadInput, Stopped
 from onetask.models import Usage
-from onetask.models.economy import require_economy
+from onetask.models.batches import require_economy
 from onetask.project import limits
 from onetask.project.files import FORMAT, digest, read_bytes
 from onetask.reports.costs import describe_estimate, describe_price

@@ -14,9 +14,9 @@ from typing import Any
 
 import click
 
-from onetask.agent import Assignment, Attachment, Result, Session
+from onetask.agent import Attachment, Result, Session, Task
 from onetask.agent.call import FINISHED
-from onetask.agent.journal import SavedConversation, SavedConversations, lock_journal
+from onetask.agent.journal import SavedConversation, SavedConversations
 from onetask.agent.loop import invoke_subagent
 from onetask.cli.options import consent_in, consent_options, give_consent, patience_option
 from onetask.cli.progress import Progress, showing_progress, until_stopped
@@ -35,7 +35,6 @@ from onetask.library import discovery
 from onetask.library.prompt import Prompt
 from onetask.project import limits
 from onetask.project.files import decode, digest, storable
-from onetask.tools.scope import FolderAccess
 from onetask.words import count
 from onetask.workflow.spec import option_value
 
@@ -118,7 +117,7 @@ def _continuing(session: Session, agent: Prompt, asked: SavedConversation) -> Sa
         return last
     if last.ending in FINISHED and not asked.task:
         raise BadInput(f"{agent.name} finished its last task. Give it the next one, or leave out --continue.")
-    if not (earlier := last.turns(session.library)):  # it never had a reply
+    if not (earlier := last.messages(session.library)):  # it never had a reply
         return replace(asked if asked.task else last, key="", inputs=inputs, model=model)
     if not asked.task:  # it is said again, since a summary keeps only the latest message
         asked = replace(asked, task=last.task, notes=[session.library.message("go_on")])
@@ -141,30 +140,27 @@ async def _ask(session: Session, agent: Prompt, asked: SavedConversation) -> Res
     chosen.require_usable(session.budget.stated)
     session.require_sandbox_for(agent)
     files = [Attachment(library.message("piped"), asked.piped, essential=True)] if asked.piped else []
-    job = Assignment(
-        session,
-        agent.name,
-        FolderAccess(here, session.project, session.kit.tell).scope,
-        files,
-        guide=discovery.folder_instructions(here.resolve()),
-    )
-    with lock_journal(asked) as saved, showing_progress() as progress:
-        (shelf := SavedConversations(here)).sweep()
-        shelf.put(agent.file, saved)
+    conversations = SavedConversations(here)
+    with asked.locked() as saved, showing_progress() as progress:
+        conversations.delete_old()
+        conversations.save(agent.file, saved)
+        if saved.earlier:
+            task = Task(saved.first_task or saved.task, files, [saved.task, *saved.notes], earlier=saved.earlier)
+        else:
+            task = Task(saved.task, files, saved.notes)
+        instructions = discovery.folder_instructions(here.resolve())
+        environment = replace(session.in_folder(agent.name), journal=saved.journal, instructions=instructions)
         async with session.telling(progress):
             progress(Started(agent.name, f"working, on {chosen.name}"))
-            job = replace(
-                job, journal=saved.journal, earlier=saved.earlier, first_task=saved.first_task, notes=saved.notes
-            )
-            result = await invoke_subagent(agent, saved.task, inputs=saved.inputs, model=saved.model, _assignment=job)
-        shelf.put(agent.file, saved.ended(result.stop_reason, library))
-        saved.drop_journals()
+            result = await invoke_subagent(agent, task, inputs=saved.inputs, model=saved.model, environment=environment)
+        conversations.save(agent.file, saved.ended(result.stop_reason, library))
+        saved.delete_journals()
     return result
 
 
 def _say(result: Result, as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(asdict(result)))
+        click.echo(json.dumps({key: value for key, value in asdict(result).items() if key != "shortened"}))
     elif result.ok:
         text = result.text if result.data is None else json.dumps(result.data, indent=2, ensure_ascii=False)
         click.echo(harmless(text) if sys.stdout.isatty() else text, color=True)

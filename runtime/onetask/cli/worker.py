@@ -17,7 +17,6 @@ from onetask.cli.progress import until_stopped
 from onetask.cli.shared import Command, Shared, amount, common_options, needing, say_error
 from onetask.engine.pool import Pool
 from onetask.errors import BadInput
-from onetask.project.collector import importing
 from onetask.sandbox import Consent
 
 
@@ -38,7 +37,7 @@ def check_worker_flags(session: Session, flags: Mapping[str, Any], *places: Path
     """`places` are those that workers would have to reach."""
     if flags["temporal"] is None:
         return
-    with needing("cluster"), importing():
+    with needing("cluster"):
         import onetask.cluster.sending  # noqa: F401 - so that a missing library is met before anything is stored
     for place in (one for one in places if not one.resolve().is_relative_to(session.project.root)):
         raise BadInput(
@@ -81,7 +80,7 @@ def worker(shared: Shared, /, **flags: Any) -> None:
 
     Start one on each machine, in the shared project folder, with the keys that the runs need.
     """
-    with needing("cluster"), importing():
+    with needing("cluster"):
         from onetask.cluster.worker import work
     from onetask.cli import eval
 

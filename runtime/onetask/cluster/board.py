@@ -31,7 +31,7 @@ class Funds(NamedTuple):
     """A command's budget, as it stood before any worker began."""
 
     limit: float
-    left: float
+    spent: float
     is_default: bool
 
 
@@ -68,7 +68,9 @@ class Board:
         """Each worker has a file of its own, since appending to one from two machines is not safe."""
         event = events.Notice(f"warning: {event.problem}") if isinstance(event, events.Warned) else event
         if (kind := type(event).__name__) in _EVENTS:
-            self._log(self.folder / f"said-{worker}.jsonl").append({"kind": kind, "values": event}, synced=False)
+            self._log(self.folder / f"said-{worker}.jsonl").append(
+                {"kind": kind, "event": events.to_json(event)}, synced=False
+            )
 
     def show_busy(self, worker: str, is_busy: bool) -> None:
         """By a file that keeps changing, which a dead worker's does not."""
@@ -84,7 +86,7 @@ class Board:
         """What others have told since the last call."""
         for path in sorted(self.folder.glob("said-*.jsonl")):
             with suppress(BadInput, OSError):  # a line that is still on its way is read next time
-                yield from (_EVENTS[line["kind"]](*line["values"]) for line in self._log(path).read())
+                yield from (events.from_json(line["event"]) for line in self._log(path).read())
 
     def _log(self, path: Path) -> JsonLinesFile:
         return self._logs.setdefault(path, JsonLinesFile(path, path.name, ""))

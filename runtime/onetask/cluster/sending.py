@@ -68,7 +68,7 @@ class _Sender:
         pool = self.pool
         ledger = self.board.project.name_of(pool.ledger) if pool.ledger else None
         budget = pool.session.budget
-        funds = Funds(budget.limit, budget.left, budget.is_default)
+        funds = Funds(budget.limit, budget.spent, budget.is_default)
         self.board.post(Terms(self.board.folder.name, self.task, funds, ledger, self._release, is_over))
 
     async def send(self, share: Job) -> dict[str, Any] | None:

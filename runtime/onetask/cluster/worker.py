@@ -123,7 +123,7 @@ class Commission:
         session.library = Library(project)  # prompts may have been edited since the last command
         ledger = project.root / terms.ledger if terms.ledger else None
         self.pool = Pool(session, None, ledger and ledger.with_stem(f"{ledger.stem}-{worker}"))
-        session.budget.limit, session.budget.left, session.budget.is_default = terms.funds
+        session.budget.limit, session.budget.spent, session.budget.is_default = terms.funds
         self._at_work, self._is_over = 0, False
 
     async def carry_out(self, share: Job) -> dict[str, Any] | None:

@@ -81,7 +81,7 @@ class Pool:
     def reach(self, models: Iterable[Model]) -> None:
         """A client takes seconds to load, which the first run would be charged."""
         for model in models:
-            self.session.gateway.reach(model)
+            self.session.gateway.connect(model)
 
     @asynccontextmanager
     async def branch(
@@ -158,13 +158,16 @@ class Pool:
 
     def _hear(self, who: str, listener: events.Sink, event: events.Event) -> None:
         if isinstance(event, events.Spent):
-            self._count(event._replace(who=who))
+            event = events.Spent(who, event.tokens, event.usd)
+            self._count(event)
             if self._lines:
                 line = {"kind": "spent", "at": now(), "who": who, "tokens": event.tokens, "usd": event.usd}
                 self._lines.append(line, synced=False)
-            self.session.sink(event._replace(who=who))
+            self.session.sink(event)
+        elif isinstance(event, events.Retrying):
+            self.session.sink(events.Retrying(who, event.why, event.seconds))
         elif isinstance(event, _PASSED_ON):
-            self.session.sink(event._replace(who=who) if isinstance(event, events.Retrying) else event)
+            self.session.sink(event)
         else:
             listener(event)
 

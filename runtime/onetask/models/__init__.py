@@ -1,17 +1,15 @@
-"""Ways to a model, behind one protocol. A back end is imported only when it is called."""
+"""The ways to reach a model, behind one protocol. Every call goes through a `gateway.Gateway`."""
 
-from onetask.models.catalog import MODEL_ENTRY, Catalog, Model, has_claude_credentials
-from onetask.models.protocol import Block, Message, Reply, Request, ToolCall, TooLong, ToolSpec, Usage
+from onetask.models.catalog import Catalog, Model, has_claude_credentials
+from onetask.models.protocol import Block, Message, Reply, Request, ToolCall, ToolSpec, Usage
 
 __all__ = [
-    "MODEL_ENTRY",
     "Block",
     "Catalog",
     "Message",
     "Model",
     "Reply",
     "Request",
-    "TooLong",
     "ToolCall",
     "ToolSpec",
     "Usage",

@@ -1,9 +1,9 @@
-"""Claude's prompt cache: where a request marks it, what a call will find there, and who goes first to fill it."""
+"""The prompt cache: where a request marks it, and which of several calls goes first to fill it."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from time import monotonic
@@ -17,26 +17,26 @@ _CHARACTERS_PER_TOKEN = 4  # low estimates suit the limiter: a refusal corrects 
 
 
 def marked(request: Request, on_blocks: bool = False) -> dict[str, Any]:
-    """The parts of a request's body that carry breakpoints, of which the API takes four.
+    """Return the parts of a request's body that carry cache breakpoints, of which the API takes four.
 
-    `on_blocks` is for a server that may refuse the mark on the body itself, which stands for one on the last block.
+    `on_blocks` is for a server that may refuse a mark on the body itself, which stands for one on the last block.
     """
-    messages, body = list(request.messages), dict[str, Any]()
-    is_opening = len(messages) == 1
-    counts = {request.shared_blocks, request.lasting_blocks} - {None}
+    body: dict[str, Any] = {}
+    messages = list(request.messages)
+    is_first_turn = len(messages) == 1
+    prefixes = {request.shared_blocks, request.lasting_blocks} - {None}
     if request.system:
-        mark = MARK if is_opening and counts else {}
-        body["system"] = [{"type": "text", "text": request.system, **mark}]
-    for count in counts:
-        if count:
-            messages[0] = _with_mark(messages[0], count - 1)
-    if not is_opening:  # a breakpoint looks back only 20 blocks, and one turn of tool calls may add more
-        last = next(index for index in reversed(range(len(messages) - 1)) if messages[index]["role"] == "user")
-        messages[last] = _with_mark(messages[last], -1)
-    is_sent_again = request.tools or request.has_twins or not is_opening
+        body["system"] = [{"type": "text", "text": request.system, **(MARK if is_first_turn and prefixes else {})}]
+    for length in filter(None, prefixes):
+        messages[0] = _with_mark(messages[0], length - 1)
+    if not is_first_turn:  # a breakpoint looks back only 20 blocks, and one turn of tool calls may add more
+        previous = next(index for index in reversed(range(len(messages) - 1)) if messages[index]["role"] == "user")
+        messages[previous] = _with_mark(messages[previous], -1)
+    is_sent_again = request.tools or request.has_twins or not is_first_turn
     if is_sent_again and on_blocks:
-        markable = [at for at, block in enumerate(messages[-1]["content"]) if "thinking" not in block["type"]]
-        messages[-1] = _with_mark(messages[-1], markable[-1]) if markable else messages[-1]
+        markable = [index for index, block in enumerate(messages[-1]["content"]) if "thinking" not in block["type"]]
+        if markable:
+            messages[-1] = _with_mark(messages[-1], markable[-1])
     return {**body, "messages": messages, **(MARK if is_sent_again and not on_blocks else {})}
 
 
@@ -51,55 +51,63 @@ class _Entry:
     written: asyncio.Event = field(default_factory=asyncio.Event)
     used_at: float = field(default_factory=monotonic)
 
+    @property
+    def has_expired(self) -> bool:
+        return self.written.is_set() and monotonic() - self.used_at >= _LIFETIME_SECONDS
 
-@dataclass(frozen=True)
-class Turn:
+
+@dataclass
+class CacheUse:
+    """The entries that one call reads and writes."""
+
     fresh_tokens: int  # an estimate of the input that is not in the cache
-    began: Callable[[], None] = lambda: None
+    reads: list[_Entry] = field(default_factory=list)
+    writes: list[_Entry] = field(default_factory=list)
+
+    def begin(self) -> None:
+        """Note that the reply has begun, so the entries now exist."""
+        for entry in (*self.reads, *self.writes):
+            entry.used_at = monotonic()
+            entry.written.set()
 
 
-class Warming:
-    """An entry exists only once a reply has begun, so of the calls that share a prefix, one goes first."""
+class CacheTracker:
+    """Tracks what the cache holds. An entry exists only once a reply has begun, so one call must go first."""
 
     def __init__(self) -> None:
         self._entries: dict[int, _Entry] = {}
 
     @asynccontextmanager
-    async def turn(self, request: Request, caches: bool, waiting: WaitClock) -> AsyncIterator[Turn]:
-        if len(request.messages) > 1:
-            yield Turn(sum(characters(one["content"]) for one in request.messages[-2:]) // _CHARACTERS_PER_TOKEN)
-            return
-        opening = request.messages[0]["content"]
-        counts = (request.shared_blocks, len(opening) if request.has_twins else None) if caches else ()
-        mine, theirs, cached = [], [], 0
-        for count in (count for count in counts if count is not None):
-            if (size := len(request.system) + characters(opening[:count])) < WORTH_SHARING:
-                continue
-            # Another output schema or effort is another cache.
-            tools = [tool.name for tool in request.tools]
-            texts = (block["source"]["data"] if "source" in block else block["text"] for block in opening[:count])
-            key = hash((request.model, str(request.schema), request.effort, *tools, request.system, *texts))
-            entry = self._entries.get(key)
-            if entry and (not entry.written.is_set() or monotonic() - entry.used_at < _LIFETIME_SECONDS):
-                theirs.append(entry)
-                cached = size
+    async def use(self, request: Request, has_cache: bool, waiting: WaitClock) -> AsyncIterator[CacheUse]:
+        """Wait for any call that is writing a prefix of this request. Calls that share one of its own wait for it."""
+        is_first_turn = len(request.messages) == 1
+        size = sum(characters(message["content"]) for message in request.messages[-2:])
+        size += len(request.system) if is_first_turn else 0
+        use = CacheUse(size // _CHARACTERS_PER_TOKEN)
+        for key, length in _shared_prefixes(request) if has_cache and is_first_turn else ():
+            if key in self._entries and not self._entries[key].has_expired:
+                use.reads.append(self._entries[key])
+                use.fresh_tokens = (size - length) // _CHARACTERS_PER_TOKEN
             else:
-                self._entries[key] = entry = _Entry()
-                mine.append(entry)
-
-        def began() -> None:
-            for entry in (*mine, *theirs):
-                entry.used_at = monotonic()
-            release()
-
-        def release() -> None:
-            for entry in mine:
-                entry.written.set()
-
+                self._entries[key] = _Entry()
+                use.writes.append(self._entries[key])
         try:
-            for entry in theirs:
+            for entry in use.reads:
                 with waiting():
                     await entry.written.wait()
-            yield Turn((len(request.system) + characters(opening) - cached) // _CHARACTERS_PER_TOKEN, began)
+            yield use
         finally:
-            release()
+            for entry in use.writes:
+                entry.written.set()
+
+
+def _shared_prefixes(request: Request) -> Iterator[tuple[int, int]]:
+    """Yield the key and the length in characters of each prefix that other calls send too, the shortest first."""
+    opening = request.messages[0]["content"]
+    for count in (request.shared_blocks, len(opening) if request.has_twins else None):
+        length = len(request.system) + characters(opening[:count])
+        if count is not None and length >= WORTH_SHARING:
+            tools = (tool.name for tool in request.tools)
+            texts = (block["source"]["data"] if "source" in block else block["text"] for block in opening[:count])
+            # Another output schema or effort is another cache.
+            yield hash((request.model, str(request.schema), request.effort, *tools, request.system, *texts)), length

@@ -1,13 +1,15 @@
-"""Sorts a server's refusals by who must act, and adjusts requests to the limits that they reveal."""
+"""What goes wrong in a call to a server: refusals, the limits that they reveal, and streams that stall."""
 
 from __future__ import annotations
 
 import asyncio
 import json
 import re
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from onetask.errors import BadInput, Stopped
 from onetask.models.protocol import (
@@ -25,6 +27,8 @@ from onetask.models.protocol import (
 from onetask.models.rate_limit import buckets, retry_after
 from onetask.project.files import digest
 
+T = TypeVar("T")
+GARBLED = (TypeError, ValueError, LookupError, AttributeError)  # what reading a malformed reply may raise
 _MONEY = re.compile(
     r"spend_limit_reached|reached your specified|credit balance is too low|billing_error|insufficient_quota", re.I
 )
@@ -32,9 +36,7 @@ _TOO_LONG = re.compile(r"prompt is too long|context.(length|size|window|limit)|m
 _FILTERED = re.compile(
     r"content.(filter|policy|management policy)|ResponsibleAIPolicyViolation|was flagged|Content Exists Risk", re.I
 )
-_BAD_KEY = re.compile(
-    r"API.key.(not.valid|invalid|expired)|pass a valid API key", re.I
-)  # Gemini gives these status 400
+_BAD_KEY = re.compile(r"API.key.(not.valid|invalid|expired)|pass a valid API key", re.I)  # Gemini's, with status 400
 _SET_UP = re.compile(r"requires --|is not supported|does not support", re.I)  # llama.cpp gives these status 500
 # An error inside a stream arrives under status 200, so its type stands in for the status.
 STATUS_OF_TYPE = {
@@ -50,15 +52,17 @@ STATUS_OF_TYPE = {
 
 @dataclass(frozen=True)
 class Provider:
+    """Sorts one server's refusals by who must act, and words how to mend each."""
+
     name: str
     prefix: str  # of its variables
-    billing: str
-    check_key: str = ""  # these two, where its variables alone would not say how to mend it
-    check_model: str = ""
+    billing: str  # what to do when credit runs out
+    check_key: str = ""  # what to check when it refuses the key, if not just its variable
+    check_model: str = ""  # what to check when it lacks the model, likewise
 
     def fault(self, status: int, body: Any, headers: Mapping[str, str], model: str, key: str | None) -> Exception:
-        """Returns the exception for an error in a response, or in its stream."""
-        details = _details(body)
+        """Return the exception for an error in a response, or in its stream."""
+        details = error_details(body)
         said = _message(details)
         said = (said.replace(key, "[key]") if key and len(key) > 7 else said)[:500]
         if status < 500 and _FILTERED.search(f"{said} {details.get('code')} {details.get('type')}"):
@@ -81,23 +85,25 @@ class Provider:
         if status == 404:
             hint = self.check_model or f"Check the name, and {self.prefix}_BASE_URL."
             return NoSuchModel(f"{self.name} has no model '{model}': {said}. {hint}")
-        return Unacceptable(
-            f"{self.name} refused the request ({status}): {said}. Mend the prompt, or try another model.", said
-        )
+        hint = "Mend the prompt, or try another model."
+        refusal = Unacceptable(f"{self.name} refused the request ({status}): {said}. {hint}")
+        refusal.said = said
+        return refusal
 
 
-def _details(body: Any) -> dict[str, Any]:
+def error_details(body: Any) -> dict[str, Any]:
+    """Return the fields of the error in a response's body, however it is wrapped."""
     body = body[0] if isinstance(body, list) and body else body  # Google's errors are a list
     error = body.get("error", body) if isinstance(body, dict) else body
     return error if isinstance(error, dict) else {"message": error}
 
 
 def _message(details: dict[str, Any]) -> str:
-    """Returns an error's message on one line. OpenRouter's has the error of the provider behind it in `metadata`."""
+    """Return an error's message on one line. OpenRouter's has the error of the provider behind it in `metadata`."""
     said = details.get("message") or details.get("detail") or details.get("type") or "no reason given"
     said = " ".join(str(said).split()).rstrip(".")
     if isinstance(metadata := details.get("metadata"), dict) and (raw := metadata.get("raw")):
-        return f"{said}: {_message(_details(json_or_text(raw) if isinstance(raw, str) else raw))}"
+        return f"{said}: {_message(error_details(json_or_text(raw) if isinstance(raw, str) else raw))}"
     return said
 
 
@@ -106,12 +112,6 @@ def json_or_text(text: str) -> Any:
         return json.loads(text)
     except ValueError:
         return text
-
-
-# Fits requests to the limits that a server reveals only by refusing one: on the length of a reply, and on schemas.
-#
-# A refused request is not billed, so asking costs less than a table of every model's limits, and is never out of
-# date.
 
 
 _SMALLEST_REPLY = 256  # tokens
@@ -125,14 +125,17 @@ _PROMPT = re.compile(r"(at least )?(\d+) (?:in the messages|input tokens|of text
 
 
 class Adjustments:
-    """What one server has refused so far. It is applied as each call is sent, so calls in the queue gain from it."""
+    """Fits requests to the limits that a server reveals only by refusing one: on a reply's length, and on schemas.
+
+    A refused request is not billed, so asking costs less than a table of every model's limits, and is never stale.
+    """
 
     def __init__(self) -> None:
         self._output_limits: dict[str, int] = {}  # by model
         self._refused_schemas: set[tuple[str, str | None]] = set()  # a model, and a schema's digest or None for all
 
     async def send(self, request: Request, send: Callable[[Request], Awaitable[Reply]]) -> Reply:
-        """Sends the request, and again in a smaller form for as long as the server's refusals suggest one."""
+        """Send the request, and again in a smaller form for as long as the server's refusals suggest one."""
         added: Sequence[Block] = ()
         room = request.max_tokens
         is_in_words = _has_schema_in_words(request)
@@ -160,11 +163,11 @@ class Adjustments:
         return replace(reply, stop=stop, max_tokens=sent.max_tokens, added=added)
 
     def _refuses_schema(self, request: Request) -> bool:
-        refused = self._refused_schemas
-        return bool(refused) and not refused.isdisjoint((request.model, one) for one in (None, digest(request.schema)))
+        refused = (schema for model, schema in self._refused_schemas if model == request.model)
+        return any(schema in (None, digest(request.schema)) for schema in refused)
 
     def _learn(self, sent: Request, refusal: TooLong | Unacceptable) -> bool:
-        """Notes the limit that the refusal names. Returns False if it names none that the request is over."""
+        """Note the limit that the refusal names. Returns False if it names none that the request is over."""
         said = refusal.said
         if sent.schema and (_NO_SCHEMAS.search(said) or _BAD_SCHEMA.search(said)):
             self._refused_schemas.add((sent.model, None if _NO_SCHEMAS.search(said) else digest(sent.schema)))
@@ -178,12 +181,12 @@ class Adjustments:
 
 
 def _has_schema_in_words(request: Request) -> bool:
-    """Whether an earlier turn of the conversation fell back, so that the later ones must match it."""
+    """Return whether an earlier turn gave the schema in words, so that later ones must do the same."""
     return any(block in message["content"] for block in request.schema_in_words for message in request.messages)
 
 
 def _room_for_reply(sent: Request, window: int, said: str) -> int:
-    """Returns a lower max_tokens for a server that counts it against the window. Raises if the prompt fills that."""
+    """Return a lower max_tokens for a server that counts it against the window. Raises if the prompt fills that."""
     prompt = _PROMPT.search(said)
     if prompt and not prompt[1]:
         room = window - int(prompt[2])
@@ -202,7 +205,7 @@ _THINKING_FACTOR = 4  # of the patience
 _CLOSING_SECONDS = 10.0  # for the count of tokens, which may follow a whole reply
 
 
-class Progress(Protocol):
+class PartialReply(Protocol):
     """A reply as it is being put together."""
 
     @property
@@ -218,9 +221,12 @@ class Progress(Protocol):
 
 
 async def read_stream(
-    events: AsyncIterator[Any], take: Callable[[Any], None], reply: Progress, patience: float
+    events: AsyncIterator[Any], take: Callable[[Any], None], reply: PartialReply, patience: float
 ) -> None:
-    """Gives each event to `take`. Raises Transient if the reply stops growing for longer than the patience allows."""
+    """Give each event to `take`. Raises Transient if the reply stops growing for longer than the patience allows.
+
+    A socket's own timeout would never notice that, since a server's pings keep it busy.
+    """
     loop, patience = asyncio.get_running_loop(), min(patience, LONGEST_SILENCE)
     silence, thinking = max(patience, SHORTEST_SILENCE), max(patience * _THINKING_FACTOR, SHORTEST_THINKING)
     allowed, size = silence, reply.size
@@ -232,11 +238,23 @@ async def read_stream(
                     continue
                 size = reply.size
                 allowed = _CLOSING_SECONDS if reply.is_whole else thinking if reply.is_thinking else silence
-                deadline = loop.time() + allowed
-                if abs(deadline - (timer.when() or 0)) > allowed / 100:  # a new timer costs more than an event
-                    timer.reschedule(deadline)
+                timer.reschedule(loop.time() + allowed)
     except TimeoutError:
-        if not reply.is_whole:  # else it is paid for and usable, though the server never closed the stream
-            raise Transient(
-                f"the server kept the stream open but sent no more of the reply for {allowed:,.0f} s"
-            ) from None
+        if not reply.is_whole:  # a whole reply is paid for and usable, though the server never closed the stream
+            why = f"the server kept the stream open but sent no more of the reply for {allowed:,.0f} s"
+            raise Transient(why) from None
+
+
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """Start work that may hang. Unlike an executor's thread, this one does not hold up the exit after Ctrl-C."""
+    outcome = Future[T]()
+    outcome.set_running_or_notify_cancel()  # so that one who gives up waiting does not cancel it for others
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome

@@ -17,7 +17,6 @@ from urllib.parse import urlsplit
 
 from onetask.errors import Stopped, to_add
 from onetask.models import Block, Model, Reply, Request, ToolCall, Usage
-from onetask.project.collector import importing
 from onetask.project.files import storable
 
 if TYPE_CHECKING:
@@ -111,8 +110,8 @@ def _started(exporters: frozenset[str]) -> TracerProvider | None:
         )
     else:
         try:
-            with importing():
-                from onetask.tracing.export import start
+            from onetask.tracing.export import start
+
             return start(exporters)
         except ImportError:
             why = f"it needs the extra 'tracing'. {to_add('tracing')}"
@@ -202,7 +201,7 @@ class Span:
 
 
 @contextmanager
-def hushed() -> Iterator[None]:
+def suppressed() -> Iterator[None]:
     """The MCP SDK reports to a host's provider, with what servers say of errors. An unsampled parent stops that."""
     if _current.get() is None or hosts_provider() is None:
         yield
@@ -220,8 +219,6 @@ def _cleaned(attributes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 _OPERATION = "gen_ai.operation.name"
-_PROVIDERS = {"claude": "anthropic", "openai": "openai", "embedded": "llama.cpp"}
-_CLOUDS = {"bedrock": "aws.bedrock", "vertex": "gcp.vertex_ai"}  # Foundry has no name of its own
 _NAME = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 
 
@@ -321,14 +318,14 @@ def tool(call: ToolCall) -> Iterator[ToolSpan]:
     with span.opened(f"execute_tool {name}", {_OPERATION: "execute_tool", **said}):
         if span.has_content:
             span.set(of_call(call))
-        with hushed() if name.startswith("mcp__") else nullcontext():
+        with suppressed() if name.startswith("mcp__") else nullcontext():
             yield span
 
 
 def _asked(model: Model, request: Request) -> dict[str, Any]:
     return {
         _OPERATION: "chat",
-        "gen_ai.provider.name": _CLOUDS.get(model.cloud or "") or _PROVIDERS[model.backend],
+        "gen_ai.provider.name": model.features.trace_name,
         "gen_ai.request.model": model.id,
         "gen_ai.request.max_tokens": request.max_tokens,
         "gen_ai.request.reasoning.level": request.effort,
@@ -340,7 +337,7 @@ def _asked(model: Model, request: Request) -> dict[str, Any]:
 
 def _server(model: Model) -> dict[str, Any]:
     """Only where the user has named it. The rest of an address may hold a password."""
-    if model.backend != "embedded":
+    if not model.features.is_local:
         with suppress(ValueError):
             if (url := urlsplit(os.environ.get(f"{model.prefix}_BASE_URL", ""))).hostname:
                 return {
@@ -361,4 +358,4 @@ def _name(word: object) -> str:
     return word if isinstance(word, str) and _NAME.fullmatch(word) else "_OTHER"
 
 
-__all__ = ["agent", "chat", "gate", "hushed", "step", "tool", "workflow"]
+__all__ = ["agent", "chat", "gate", "step", "suppressed", "tool", "workflow"]
