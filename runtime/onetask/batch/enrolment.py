@@ -38,7 +38,7 @@ class Handed:
 
     @classmethod
     def last(cls, record: Record) -> Handed:
-        line = next((one for one in reversed(record.lines) if one["kind"] == HANDED), {})
+        line: dict[str, Any] = next((one for one in reversed(record.lines) if one["kind"] == HANDED), {})
         return cls(**{name: line[name] for name in cls.__dataclass_fields__ if name in line})
 
 
