@@ -135,8 +135,8 @@ def _say_status(shared: Shared, state: Snapshot) -> None:
     costs.say_breakdown(state)
     for line in estimate_lines(state, forecast(state, survey, list(survey.rows.values()))):
         say(line)
-    if stop := state.record.stopped:
-        say(f"The last run stopped ({stop['reason']}). Nothing is lost, and it can go on.")
+    if stop := state.record.stop:
+        say(f"The last run stopped ({stop.reason}). Nothing is lost, and it can go on.")
     summary.say_open(shared, state, survey, rows)
     summary.say_next(shared, state, survey, next((row.unit.entry.milestone for row in rows if not row.closed), None))
 
@@ -165,7 +165,7 @@ def _as_data(shared: Shared, state: Snapshot, readiness: bool) -> dict[str, Any]
         "usage": asdict(ledger.total.usage),
         "costs": costs.breakdown_as_data(state),
         "estimate": costs.estimate_as_data(forecast(state, survey, list(survey.rows.values()))),
-        "stopped": state.record.stopped and state.record.stopped["reason"],
+        "stopped": state.record.stop and state.record.stop.reason,
         "entries": entries,
         **({"readiness": readiness_as_data(state, survey)} if readiness else {}),
     }

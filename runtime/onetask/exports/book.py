@@ -14,12 +14,12 @@ from typing import Any
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Status
 from onetask.errors import BadInput, Problem, Remedy
+from onetask.exports.quiz_order import balanced, comparable
 from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness
 from onetask.schema import find_violations
 from onetask.views.markup import phrase, writable
-from onetask.views.quiz_order import comparable
 from onetask.views.reader import Names, Reader
 
 _MAX_PROBLEMS = 5
@@ -83,7 +83,7 @@ class Book:
 def build_book(snapshot: Snapshot, is_teachers: bool) -> Book:
     """Build an edition, as the workflow's `book` view lays it out."""
     workflow, workspace = snapshot.workflow.name, snapshot.workspace.name
-    reader = Reader(snapshot.session.library, workflow, snapshot.files)
+    reader = Reader(snapshot.session.library, workflow, snapshot.files, balanced)
     if "book" not in reader.settings:
         raise BadInput(
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."

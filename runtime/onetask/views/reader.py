@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
@@ -24,7 +24,6 @@ from onetask.project.paths import filter_by_glob, glob_matches, natural_order, n
 from onetask.schema import find_violations, object_schema
 from onetask.store.files import Files
 from onetask.views import markup
-from onetask.views.quiz_order import balanced
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
@@ -70,11 +69,14 @@ def vet(library: Library, name: str) -> None:
 
 
 class Reader:
-    """Applies a workflow's views to one workspace's files."""
+    """Applies a workflow's views to one workspace's files.
 
-    def __init__(self, library: Library, workflow: str, files: Files) -> None:
+    `arrange` takes a file's data and its path, and returns that data in the order in which views should show it.
+    """
+
+    def __init__(self, library: Library, workflow: str, files: Files, arrange: Callable[[Any, str], Any]) -> None:
         self.settings = view_settings(library, workflow)
-        self._files = files
+        self._files, self._arrange = files, arrange
         self._environment = _environment(library.project)
         self._data_by_version: dict[tuple[str, str], Any] = {}
 
@@ -165,7 +167,7 @@ class Reader:
         """Return a file's data as every view and export shows it."""
         version = (content.path, content.digest)
         if version not in self._data_by_version:
-            self._data_by_version[version] = balanced(data_for_display(content), content.path)
+            self._data_by_version[version] = self._arrange(data_for_display(content), content.path)
         return self._data_by_version[version]
 
     def _plain_html(self, content: Content) -> Markup:

@@ -74,7 +74,7 @@ class GatePage:
         self.description = gate.agent.get("description") or ""
         self.report_path = gate.get("reports", {}).get("summary", "")
         self.is_sign_off = gate.get("human") == "always"
-        self.takes_notes = row.rule in ("error", "escalated")
+        self.takes_notes = row.judge_needs_comment
         self.is_review_current = row.verdict is not None
         self.review_summary = self._verdict.summary if self._verdict else ""
         self.threshold = row.unit.rubric.threshold

@@ -10,7 +10,6 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from onetask.engine.decisions import Target
-from onetask.engine.step import static_problems
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
@@ -209,5 +208,5 @@ def _check(workspace: Presenter, unit: Unit | None, draft: Content) -> list[Prob
     """Run the checks of the file's step on a draft, except those that run a command."""
     if unit is None or not unit.is_whole:
         return []
-    problems = static_problems(workspace.snapshot, workspace.status, unit, draft)
+    problems = workspace.status.static_problems(unit, draft)
     return list(dict.fromkeys([*unit.bad_ids(draft), *problems]))

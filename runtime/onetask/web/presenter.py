@@ -18,6 +18,7 @@ from onetask.engine.intake import Intake
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status
 from onetask.errors import BadInput
+from onetask.exports.quiz_order import balanced
 from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
@@ -74,7 +75,7 @@ class Presenter:
         self.status = Status(self.snapshot)
         self.rows = visible_rows(list(self.status.rows.values()))
         self.readiness = Readiness(self.snapshot, self.status)
-        self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files)
+        self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files, balanced)
         self.names = Names(self.reader)
 
     # For templates.
@@ -144,7 +145,7 @@ class Presenter:
             is_gate=isinstance(row.unit.entry, Gate),
             state=state,
             reason=self.plainly(reason),
-            is_new=row.rule == "new",
+            is_new=row.is_new,
             score=score_of(row),
             target=self._target_of(row),
         )

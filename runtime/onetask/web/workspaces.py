@@ -253,7 +253,7 @@ def _keepable(workspace: Presenter) -> prepare.Keepable:
 
 def _outdated_steps(workspace: Presenter) -> list[Row]:
     """List the steps whose out-of-date files hold other work back."""
-    paused = (row for row in workspace.rows if row.rule == "outdated")
+    paused = (row for row in workspace.rows if row.has_outdated_source)
     return list({step.key: step for row in paused for step in row.outdated}.values())
 
 
