@@ -14,7 +14,7 @@ from typing import Any
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Status
 from onetask.errors import BadInput, Problem, Remedy
-from onetask.exports.quiz_order import balanced, comparable
+from onetask.exports.option_order import balanced, comparable
 from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness

@@ -18,7 +18,7 @@ from onetask.engine.intake import Intake
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status
 from onetask.errors import BadInput
-from onetask.exports.quiz_order import balanced
+from onetask.exports.option_order import balanced
 from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
