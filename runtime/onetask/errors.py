@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import errno
+import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+INTERRUPTED = 130  # the exit code after Ctrl-C or a cancellation
 _MOST_SUGGESTIONS = 20
 
 
@@ -115,6 +118,21 @@ class Stopped(OnetaskError):
 
     def as_data(self) -> dict[str, Any]:
         return {**super().as_data(), "reason": self.reason}
+
+
+def explain(fault: Exception) -> OnetaskError:
+    """Returns any exception as an error that a user can act on."""
+    if isinstance(fault, OnetaskError):
+        return fault
+    if isinstance(fault, OSError) and fault.strerror:
+        place = fault.filename2 or fault.filename
+        named = f"{os.path.relpath(place)}: " if isinstance(place, str) else ""
+        mend = "Free some space" if fault.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
+        remedy = Remedy("run", f"{mend}, and try again.", f"{mend}, and type the same command again.")
+        return OnetaskError(f"{named}{fault.strerror}.", remedy)
+    return OnetaskError(
+        f"onetask met a fault of its own ({fault!r}).", Remedy("debug", "", "Add --debug to see where.")
+    )
 
 
 def to_add(extra: str) -> str:

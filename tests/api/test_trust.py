@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from onetask import BadInput, invoke_subagent
-from onetask.cli import run
+from onetask.cli import shared
 from onetask.project.trust import trust_folder
 from support.app import repository
 from support.home import EVERYONE, FLOW, KEY, REPOSITORY
@@ -28,7 +28,7 @@ def answer(monkeypatch):
     """Sets what the user types in a terminal; None takes the terminal away."""
 
     def answer(typed):
-        monkeypatch.setattr(run, "can_ask", lambda: typed is not None)
+        monkeypatch.setattr(shared, "can_ask", lambda: typed is not None)
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed or ""))
 
     return answer

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import errno
 import importlib
-import os
 import re
 import traceback
 
 import click
 
 from onetask.cli.shared import Shared, common_options, say_error, say_json
-from onetask.errors import OnetaskError
+from onetask.errors import INTERRUPTED, OnetaskError, explain
 
-_INTERRUPTED = "Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight."
+_AFTER_INTERRUPTION = "Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight."
 # As --help lists them. Each line fits a terminal of 80 columns.
 _SECTIONS = {
     "Start and run": {
@@ -99,12 +97,12 @@ def execute(arguments: list[str]) -> int:
         error.show()
         return _fail(shared, OnetaskError(error.format_message()), error.exit_code)
     except (click.Abort, KeyboardInterrupt):
-        say_error(_INTERRUPTED)
-        return _fail(shared, OnetaskError(_INTERRUPTED), 130)
+        say_error(_AFTER_INTERRUPTION)
+        return _fail(shared, OnetaskError(_AFTER_INTERRUPTION), INTERRUPTED)
     except Exception as fault:
         if shared.debug:
             traceback.print_exc()
-        explained = _explain(fault)
+        explained = explain(fault)
         say_error(f"error: {shared.describe(explained)}")
         return _fail(shared, explained, explained.exit_code)
 
@@ -114,15 +112,3 @@ def _fail(shared: Shared, error: OnetaskError, exit_code: int) -> int:
     if shared.as_json and not shared.has_said_json:
         say_json({"error": error.as_data(), "exit_code": exit_code}, shared)
     return exit_code
-
-
-def _explain(fault: Exception) -> OnetaskError:
-    """Returns any exception as an error that a user can act on."""
-    if isinstance(fault, OnetaskError):
-        return fault
-    if isinstance(fault, OSError) and fault.strerror:
-        place = fault.filename2 or fault.filename
-        named = f"{os.path.relpath(place)}: " if isinstance(place, str) else ""
-        mend = "Free some space" if fault.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
-        return OnetaskError(f"{named}{fault.strerror}. {mend}, and type the same command again.")
-    return OnetaskError(f"onetask met a fault of its own ({fault!r}). Add --debug to see where.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,7 +11,8 @@ import click
 
 from onetask.agent import Session
 from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
-from onetask.cli.shared import Command, Shared, amount, say_error
+from onetask.cli import shared
+from onetask.cli.shared import Command, Shared, amount, is_yes, say_error
 from onetask.errors import BadInput, nearest
 from onetask.project.trust import Permission
 from onetask.sandbox import Consent
@@ -69,27 +69,26 @@ def consent_in(flags: Mapping[str, Any]) -> Consent:
 
 
 def give_consent(session: Session, consent: Consent) -> None:
-    """Apply the flags, and let the session ask in the terminal about whatever they do not cover."""
-    session.consent, session.trust.allows_all, session.trust.ask = consent, consent.trust, _ask
+    """Applies the flags, and lets the session ask in the terminal about whatever they do not cover."""
+    session.consent, session.trust.allows_all, session.trust.ask = consent, consent.trust, _ask_outside_the_loop
 
 
-def _ask(permissions: Sequence[Permission]) -> bool | None:
-    """Returns None if nobody can answer. Once work is under way, its progress has the terminal."""
-    from onetask.cli import run  # on first use: it brings the workflow engine, which `invoke` does not need
-
-    if not run.can_ask() or _is_at_work():
+def ask_consent(permissions: Sequence[Permission]) -> bool | None:
+    """Asks whether to allow what a project's files want. Returns None if nobody can answer."""
+    if not shared.can_ask():
         return None
     say_error("\n".join(map(str, permissions)))
-    return run.is_yes("Allow this? A yes is remembered for this project, until what is asked changes.")
+    return is_yes("Allow this? A yes is remembered for this project, until what is asked changes.")
 
 
-def _is_at_work() -> bool:
-    import asyncio  # on first use: a run with nothing to do needs none of it
+def _ask_outside_the_loop(permissions: Sequence[Permission]) -> bool | None:
+    """Asks only before the event loop runs. After that, the progress display has the terminal."""
+    import asyncio
 
-    try:
-        return bool(asyncio.get_running_loop())
-    except RuntimeError:
-        return threading.current_thread() is not threading.main_thread()
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return None
+    return ask_consent(permissions)
 
 
 def as_flags(consent: Consent) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 import signal
 import sys
 import time
 from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from onetask import events
@@ -18,19 +17,24 @@ from onetask.words import count, dollars
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+    from rich.live import Live
 
 T = TypeVar("T")
 
+_MOST_ROWS = 12
+_REPEAT_SECONDS = 10  # between two lines that give the same reason for waiting
+
 
 def until_stopped(work: Coroutine[Any, Any, T]) -> T:
-    """Run it, and let SIGTERM and a closed terminal unwind it as Ctrl-C does."""
+    """Runs the work on a new event loop. SIGTERM and a closed terminal stop it as Ctrl-C does."""
+    import asyncio
 
     async def guarded() -> T:
         task = asyncio.current_task()
         if task and sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGHUP):
-                with contextlib.suppress(RuntimeError):  # not the main thread
-                    if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+                with suppress(RuntimeError):  # this is not the main thread
+                    if signal.getsignal(number) is not signal.SIG_IGN:  # as it is under nohup
                         asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         return await work
 
@@ -40,78 +44,90 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise KeyboardInterrupt from None
 
 
-_MOST_ROWS = 12
-_REPEAT_SECONDS = 10
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """Yields a sink that shows a live panel in a terminal, and plain lines anywhere else."""
+    progress = LiveProgress() if sys.stderr.isatty() else Progress()
+    try:
+        yield progress
+    finally:
+        progress.close()
 
 
 class Progress:
-    """The sink for a pipe."""
+    """A sink that prints events as plain lines, and counts what is spent."""
 
     def __init__(self) -> None:
         self.usage, self.calls = Usage(), 0
-        self._by_unit: dict[str, Usage] = {}
-        self._tenths: dict[str, int] = {}
-        self._told: dict[tuple[str, str], float] = {}  # when each reason for waiting was last given
+        self.is_at_work = False
+        self._usage_by_unit: dict[str, Usage] = {}
+        self._tenths_downloaded: dict[str, int] = {}
+        self._throttles_shown: dict[tuple[str, str], float] = {}  # when each reason was last given
 
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.Spent(who, tokens, usd):
                 spent = Usage(tokens, usd=usd)
-                self.usage, self.calls = self.usage + spent, self.calls + 1
-                self._by_unit[who] = self._by_unit.get(who, Usage()) + spent
-            case events.Finished(who, outcome, good):
-                cost = self._by_unit.pop(who, None)
-                self.line(
-                    f"{who}: {outcome}" + (f" ({tokens_and_dollars(cost)})" if cost else ""),
-                    "green" if good else "yellow",
-                )
-            case events.Retrying(who, why, seconds):
-                self.line(f"{who}: {why}; trying again in {seconds:.1f} s", "yellow")
-            case events.ToolUsed(who, tool, target):
-                self.line(f"{who}: {tool} {target}", "dim")
-            case events.Notice():
+                self.usage += spent
+                self.calls += 1
+                self._usage_by_unit[who] = self._usage_by_unit.get(who, Usage()) + spent
+            case events.Finished(who, _, good):
+                usage = self._usage_by_unit.pop(who, None)
+                cost = f" ({tokens_and_dollars(usage)})" if usage else ""
+                self.line(f"{event}{cost}", "green" if good else "yellow")
+            case events.Retrying():
+                self.line(str(event), "yellow")
+            case events.ToolUsed():
+                self.line(str(event), "dim")
+            case events.Notice() | events.Warned():
                 self.line(str(event), "cyan")
-            case events.Warned(problem):
-                self.line(f"warning: {problem}", "cyan")
+            case events.Ended():
+                pass  # the command prints its own summary
             case _:
-                self.passing(event)
+                self.is_at_work = True
+                self._show_activity(event)
 
     def line(self, text: str, style: str) -> None:
-        say_error(" ".join(text.split("\n")))
+        say_error(text.replace("\n", " "))
 
-    def passing(self, event: events.Event) -> None:
-        if isinstance(event, events.Started):
-            self.line(f"{event.who}: {event.doing}", "")
-        elif isinstance(event, events.Throttled):
-            reason, now = (event.endpoint, event.why), time.monotonic()
-            if reason not in self._told or now - self._told[reason] >= _REPEAT_SECONDS:
-                self._told[reason] = now
-                self.line(_waiting(event, 0), "yellow")
-        elif isinstance(event, events.Downloading):
-            tenths = event.done * 10 // event.total
-            if self._tenths.get(event.name) != tenths:
-                self._tenths[event.name] = tenths
-                self.line(
-                    f"[{'#' * tenths:<10}] {event.done / 1e6:,.0f} of {event.total / 1e6:,.0f} MB {event.name}", ""
-                )
+    def close(self) -> None:
+        """Gives the terminal back."""
+
+    def _show_activity(self, event: events.Event) -> None:
+        """Shows what is going on now. Here it gets a line, but only if it is news."""
+        match event:
+            case events.Started():
+                self.line(str(event), "")
+            case events.Throttled(endpoint, why):
+                last, now = self._throttles_shown.get((endpoint, why)), time.monotonic()
+                if last is None or now - last >= _REPEAT_SECONDS:
+                    self._throttles_shown[endpoint, why] = now
+                    self.line(str(event), "yellow")
+            case events.Downloading(name, done, total):
+                if self._tenths_downloaded.get(name) != (tenths := done * 10 // total):
+                    self._tenths_downloaded[name] = tenths
+                    self.line(f"[{'#' * tenths:<10}] {event}", "")
 
 
 class LiveProgress(Progress):
+    """A sink that shows what is going on in a panel. The panel opens when work begins, after any question."""
+
     def __init__(self) -> None:
+        super().__init__()
+        self._at_work: dict[str, tuple[str, float]] = {}  # what each is doing, and since when
+        self._downloads: dict[str, events.Downloading] = {}
+        self._throttles: dict[str, tuple[events.Throttled, float]] = {}
+        self._retries: dict[str, tuple[str, float]] = {}  # why, and when the next try is due
+        self._milestone = ""
+
+    @cached_property
+    def live(self) -> Live:
         from rich.console import Console
         from rich.live import Live
         from rich.spinner import Spinner
 
-        super().__init__()
-        self._at_work: dict[str, tuple[str, float]] = {}
-        self._downloads: dict[str, events.Downloading] = {}
-        self._holds: dict[str, tuple[events.Throttled, float]] = {}
-        self._retries: dict[str, tuple[str, float]] = {}  # why, and when the next try is due
-        self._milestone = ""
         self._spinner = Spinner("dots")
-        self.live = Live(
-            console=Console(stderr=True), get_renderable=self._panel, transient=True, redirect_stdout=False
-        )
+        return Live(console=Console(stderr=True), get_renderable=self._panel, transient=True, redirect_stdout=False)
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Finished):
@@ -121,36 +137,33 @@ class LiveProgress(Progress):
         super().__call__(event)
 
     def line(self, text: str, style: str) -> None:
-        self.live.console.print(
-            harmless(" ".join(text.split("\n"))),
-            style=style,
-            markup=False,
-            highlight=False,
-            emoji=False,
-            soft_wrap=True,
-        )
+        shown = harmless(text.replace("\n", " "))
+        self.live.console.print(shown, style=style, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-    def passing(self, event: events.Event) -> None:
-        if isinstance(event, events.Started):
-            self._at_work[event.who] = event.doing, time.monotonic()
-        elif isinstance(event, events.Working):
-            if event.who in self._at_work:
-                usd = self._by_unit.get(event.who, Usage()).usd
-                self._at_work[event.who] = (
-                    event.doing + (f", {dollars(usd)}" if usd else ""),
-                    self._at_work[event.who][1],
-                )
-        elif isinstance(event, events.Downloading):
-            self._downloads[event.name] = event
-        elif isinstance(event, events.Throttled):
-            self._holds[event.endpoint] = event, time.monotonic()
-        elif isinstance(event, events.Unthrottled):
-            self._holds.pop(event.endpoint, None)
-        elif isinstance(event, events.Progressed):
-            self._milestone = f"{event.milestone}: {event.closed} of {event.total} closed, "
+    def close(self) -> None:
+        if self.is_at_work:
+            self.live.stop()
+
+    def _show_activity(self, event: events.Event) -> None:
+        match event:
+            case events.Started(who, doing):
+                self._at_work[who] = doing, time.monotonic()
+            case events.Working(who, doing) if who in self._at_work:
+                usd = self._usage_by_unit.get(who, Usage()).usd
+                self._at_work[who] = doing + (f", {dollars(usd)}" if usd else ""), self._at_work[who][1]
+            case events.Downloading(name):
+                self._downloads[name] = event
+            case events.Throttled(endpoint):
+                self._throttles[endpoint] = event, time.monotonic()
+            case events.Unthrottled(endpoint):
+                self._throttles.pop(endpoint, None)
+            case events.Progressed():
+                self._milestone = f"{event}, "
+        if self.live.console.is_terminal:
+            self.live.start()
 
     def _panel(self) -> RenderableType:
-        """Called from rich's thread, so it works on copies."""
+        """Draws the panel. rich calls this from its own thread, so it works on copies."""
         from rich.console import Group
         from rich.progress_bar import ProgressBar
         from rich.table import Table
@@ -165,22 +178,10 @@ class LiveProgress(Progress):
         for one in (one for one in list(self._downloads.values()) if one.done < one.total):
             size = f"{one.done / 1e6:,.0f} of {one.total / 1e6:,.0f} MB"
             table.add_row("", Text(one.name.rpartition("/")[2]), ProgressBar(one.total, one.done, width=24), size)
+        throttles = [
+            Text(harmless(str(throttle._replace(seconds=max(throttle.seconds - (now - since), 0)))), "yellow")
+            for throttle, since in list(self._throttles.values())
+        ]
         more = f"{len(at_work) - _MOST_ROWS} more at work, " if at_work[_MOST_ROWS:] else ""
-        holds = [Text(harmless(_waiting(held, now - since)), "yellow") for held, since in list(self._holds.values())]
         total = Text(f"{self._milestone}{more}{count(self.calls, 'call')}, {tokens_and_dollars(self.usage)}", "bold")
-        return Group(table, *holds, total)
-
-
-def _waiting(held: events.Throttled, elapsed: float) -> str:
-    span = f"{'' if held.is_timed else 'up to '}{max(held.seconds - elapsed, 0):.1f} s"
-    return f"Calls to {held.endpoint} wait {span}: {held.why}"
-
-
-@contextmanager
-def showing_progress() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield Progress()
-        return
-    progress = LiveProgress()
-    with progress.live:
-        yield progress
+        return Group(table, *throttles, total)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from onetask.agent import Session
 from onetask.cli.progress import Progress
-from onetask.cli.shared import Shared, common_options, say, say_error
+from onetask.cli.shared import Shared, common_options, json_option, say, say_error, say_json
 from onetask.errors import BadInput, Problem
 from onetask.lab.evals.criteria import read_rubric, rubric_names
 from onetask.lab.evals.suite import known_files, read_suite
@@ -57,9 +58,10 @@ def _is_part_of(project: Project, folder: Path) -> bool:
 
 
 @click.command()
+@json_option
 @common_options
 @click.pass_obj
-def check(shared: Shared) -> None:
+def check(shared: Shared, as_json: bool) -> None:
     """Check every prompt, schema, workflow, rubric and suite. No model is called."""
     session = Session(shared.project())
     problems, warnings = validate_project(session)
@@ -74,10 +76,16 @@ def check(shared: Shared) -> None:
             read_suite(session.library, path, None)
     for warning in warnings:
         say_error(f"warning: {warning}")
-    if problems:
-        raise BadInput(*problems)
+    error = BadInput(*problems) if problems else None
     prompts, workflows = session.library.prompt_names(), session.library.workflow_names()
-    say(f"No mistakes in {count(len(prompts), 'prompt')} and {count(len(workflows), 'workflow')}.")
+    if as_json:
+        outcome = {"exit_code": error.exit_code if error else 0, "error": error and error.as_data()}
+        found = {"prompts": list(prompts), "workflows": list(workflows), "warnings": [asdict(one) for one in warnings]}
+        say_json(outcome | found)
+    elif not error:
+        say(f"No mistakes in {count(len(prompts), 'prompt')} and {count(len(workflows), 'workflow')}.")
+    if error:
+        raise error
 
 
 @click.command()

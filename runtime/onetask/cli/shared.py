@@ -8,7 +8,9 @@ import math
 import os
 import re
 import shlex
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -144,12 +146,31 @@ def say_json(data: object, shared: Shared | None = None) -> None:
 
 def can_ask() -> bool:
     """Returns whether a person can answer a question. A job in the background cannot read from its terminal."""
+    if threading.current_thread() is not threading.main_thread():
+        return False
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     try:
         return sys.platform == "win32" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
     except OSError:  # it is a terminal, but not the one that controls this process
         return True
+
+
+def read_answer(question: str) -> str:
+    """Asks a question in the terminal, and returns the answer in lower case."""
+    click.echo(f"{question}: ", nl=False, err=True)
+    # An event loop would put off its signals until the read had ended.
+    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    handlers = {number: signal.getsignal(number) for number in signal.Signals if number.name in names}
+    with contextlib.ExitStack() as restore:
+        for number, handler in handlers.items():
+            if callable(handler):
+                restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        return sys.stdin.readline().strip().lower()
+
+
+def is_yes(question: str) -> bool:
+    return read_answer(f"{question} [y]es or [n]o") in ("y", "yes")
 
 
 def tokens_and_dollars(usage: Usage) -> str:

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from onetask.api import Move, Row, Snapshot, Status, describe_changes
 from onetask.cli.shared import Shared, say
-from onetask.engine.rules import Move
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, describe_changes
 from onetask.project.files import Line
 from onetask.reports.gates import GateReports, comment_command, keep_command, remedies, run_command
 from onetask.reports.progress import Readiness, caveats_of, describe_row, score_of
-from onetask.reports.scoreboard import update_reports
 from onetask.words import count, some
 from onetask.workflow.spec import Gate
 
@@ -50,14 +47,6 @@ def say_made(state: Snapshot, survey: Status, lines: Sequence[Line]) -> None:
         say(f"The comment changed nothing in {some(same)}: the writer gave back the same text.")
     if not files and not verdicts:
         say("Made nothing new.")
-
-
-def say_reports(state: Snapshot, survey: Status, has_worked: bool) -> bool:
-    """Bring each gate's reports up to date, and say its summary. Returns whether there was one."""
-    reports = [] if state.only else update_reports(state, survey, has_worked)
-    for board, place in reports:
-        say("\n".join([*board.for_a_terminal(), f"This report is in {state.workspace.file_name(place)}"]))
-    return bool(reports)
 
 
 def say_kept(shared: Shared, state: Snapshot, rows: Sequence[Row]) -> None:

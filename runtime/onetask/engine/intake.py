@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 import regex
 
@@ -23,7 +24,15 @@ from onetask.project.documents import (
     is_same_text,
     omissions,
 )
-from onetask.project.files import encoding_warnings, guess_encoding, read_text, write_atomic
+from onetask.project.files import (
+    encoding_warnings,
+    guess_encoding,
+    read_bytes,
+    read_text,
+    storable,
+    unix_newlines,
+    write_atomic,
+)
 from onetask.project.paths import glob_matches, is_clutter
 from onetask.words import count, some
 
@@ -56,11 +65,31 @@ def source(name: str, raw: bytes) -> Content:
     return content
 
 
+def _read_source(file: str) -> Content:
+    return source(file, read_bytes(Path(file), file))
+
+
 @dataclass(frozen=True)
 class Intake:
     brief: str | None = None
     sources: list[Content] = field(default_factory=list)
     brief_file: str | None = None  # the name of the file that the brief was read from
+
+    @classmethod
+    def read(
+        cls,
+        brief: str | os.PathLike[str] | None,
+        sources: Sequence[str | os.PathLike[str] | Content],
+        warn: Callable[[Problem], object],
+    ) -> Intake:
+        """Reads what a caller hands in. A brief that is a `str` is the text itself, and a path names its file."""
+        text, file = None, None
+        if isinstance(brief, str):
+            text = unix_newlines(storable(brief))
+        elif brief is not None:
+            file = os.fspath(brief)
+            text = text_of(file, read_bytes(Path(file), file), warn)
+        return cls(text, [one if isinstance(one, Content) else _read_source(os.fspath(one)) for one in sources], file)
 
     def suppose(self, state: Snapshot) -> None:
         """Have the state see it, though nothing is written."""

@@ -8,31 +8,253 @@ import platform
 import secrets
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from onetask.agent import Session
 from onetask.apps import repository
 from onetask.engine import permissions
-from onetask.engine.intake import Intake
+from onetask.engine.intake import Intake, doubts
 from onetask.engine.rules import Move
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, StepStatus
-from onetask.errors import BadInput, OnetaskError, Problem, Stopped, suggest
+from onetask.engine.status import JudgeJob, Row, Status, StepStatus, WriteJob
+from onetask.errors import BadInput, MissingRequirement, OnetaskError, Problem, Stopped, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, SOURCES, WorkspacePaths
+from onetask.project.content import Content
 from onetask.project.files import digest, retry_if_deleted, write_atomic
-from onetask.project.locks import Lock
 from onetask.project.paths import is_glob
 from onetask.reports.gates import gate_reports, run_command
 from onetask.sandbox.secrets import Secrets
 from onetask.store.record import Record, Settings
-from onetask.words import some
+from onetask.words import count, some
 from onetask.workflow.load import collecting, load_workflow
-from onetask.workflow.spec import Entry, Gate, Step, Workflow, flag_of
+from onetask.workflow.spec import Entry, Gate, Step, Workflow, flag_of, option_value
+
+if TYPE_CHECKING:
+    from onetask.apps.git import Origin
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a caller asks of one run. `Workspace.run` documents each field."""
+
+    workflow: str | Workflow | None = None
+    brief: str | os.PathLike[str] | None = None
+    sources: Sequence[str | os.PathLike[str] | Content] = ()
+    milestone: str | None = None
+    options: Mapping[str, Any] | None = None
+    model: str | None = None
+    budget: float | None = None
+    draft: bool = False
+    review: bool = False
+    only: Sequence[str] = ()
+    redo: Sequence[str] = ()
+    keep: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How the lab sets up a run that is part of an experiment.
+
+    Such a run takes its model and `only` as they are given, and hands nothing back to the repository that it cloned.
+    """
+
+    adopted: Mapping[str, str] = field(default_factory=dict)
+    """The digests, by path, of starting files that agents may change. Otherwise they would count as a person's."""
+    base: tuple[Origin, str] | None = None
+    """The repository and the commit to start from."""
+    edit_workflow: Callable[[Workflow], Workflow] | None = None
+    has_browser: bool = True
+
+
+class Preparation:
+    """A request, resolved against its workspace. Nothing here writes to the project.
+
+    `is_direct` is true if the request is the user's own word, and false if a batch or a suite made it from files.
+    """
+
+    def __init__(
+        self, session: Session, workspace: WorkspacePaths, request: Request, trial: Trial | None, is_direct: bool
+    ) -> None:
+        self.session, self.request, self.trial, self.is_direct = session, request, trial, is_direct
+        workflow = _workflow_of(session, workspace, request.workflow)
+        self.milestones = workflow.up_to(request.milestone)
+        options = _checked_options(request.options or {}, workflow) if is_direct else dict(request.options or {})
+        given = Settings(workflow.name, request.model, _budget_of(request), options)
+        if is_direct:
+            session.budget.set(given.budget)
+            permissions.allow_typed_repository(session, workflow, given.options)
+            permissions.allow_typed_budget(session, workspace, given.budget)
+        self.intake = Intake.read(request.brief, _as_list(request.sources), session.warn)
+        self.snapshot = prepare(session, workspace, workflow, given, self.intake)
+        self.snapshot.draft = request.draft
+        self.kept: list[str] = []
+        self._redo: set[str] = set()
+        self._is_checked = False
+        if trial:
+            self._set_up_trial(trial)
+        elif request.only or request.redo:
+            self.check()
+            self._resolve_names()
+
+    def _set_up_trial(self, trial: Trial) -> None:
+        old = self.snapshot
+        if old.record.settings is None and trial.adopted:
+            old.record.suppose("adopted", files=dict(trial.adopted))
+        workflow = trial.edit_workflow(old.workflow) if trial.edit_workflow else old.workflow
+        settings = replace(old.settings, model=old.settings.model and self.request.model)
+        self.snapshot = Snapshot(self.session, old.workspace, workflow, settings, old.record)
+        self.snapshot.draft, self.snapshot.only = self.request.draft, _as_list(self.request.only)
+        self.snapshot.has_browser = trial.has_browser
+
+    def _resolve_names(self) -> None:
+        snapshot, status = self.snapshot, Status(self.snapshot)
+        self._redo = named(snapshot, status, "--redo", _as_list(self.request.redo), self.milestones)
+        snapshot.only = only = named(snapshot, status, "--only", _as_list(self.request.only), self.milestones)
+        for name in sorted(self._redo):
+            if only and not {name, name.partition("/")[0]} & only:
+                raise BadInput(f"--redo {name} reaches beyond --only. Give both flags the same name.")
+
+    def validate_repository(self) -> None:
+        """Raises BadInput if the repository that the workflow starts from cannot be cloned, or is another one now."""
+        if not self.trial:
+            repository.validate_clone(self.snapshot)
+
+    def check(self) -> None:
+        """Finds the mistakes that can be found before a call is paid for. A second call does nothing."""
+        from onetask.workflow.validate import validate_workflow
+
+        if self._is_checked:
+            return
+        snapshot = self.snapshot
+        self.session.library.vet_messages()
+        warn_of_shadows(self.session, snapshot.workflow)
+        for doubt in doubts(snapshot):
+            self.session.warn(doubt)
+        validate_workflow(snapshot.workflow, snapshot.settings.options, snapshot.files)
+        self._is_checked = True
+
+    def apply_choices(self) -> Status:
+        """Applies `keep` and `redo` to the record in memory, and returns the status that follows. Call it once."""
+        snapshot, status = self.snapshot, Status(self.snapshot)
+        if snapshot.only and not self.trial:
+            require_ready(snapshot, status)
+        if self.request.keep:
+            self.keep(status)
+        if self._redo:
+            redo(snapshot, status, self._redo)
+        return Status(snapshot) if self.request.keep or self._redo else status
+
+    def keepable(self, status: Status) -> Keepable:
+        only = self.snapshot.only
+        rows = [row for row in status.within(self.milestones) if not only or row.unit.is_among(only)]
+        return keepable(self.snapshot, status, rows, self._redo)
+
+    def keep(self, status: Status) -> None:
+        """Takes all the stale work that can be kept as current."""
+        stale = self.keepable(status)
+        self.kept = stale.keys
+        if self.kept or self.is_direct:
+            stale.keep(self.snapshot)
+        if self.is_direct:
+            self.session.sink(Notice(f"Taking as current: {some(self.kept) or 'nothing'}"))
+
+    def first_request(self, status: Status, row: Row) -> tuple[dict[str, Any] | None, bool]:
+        """Returns the body of a row's first request and whether it is due. If not, it is what `redo` would send."""
+        from onetask.engine.gate import panel_for
+        from onetask.engine.step import Writer, first_body
+
+        snapshot, unit, job = self.snapshot, row.unit, row.job
+        if not isinstance(job, WriteJob | JudgeJob):
+            if unit.is_list or not unit.is_whole or row.move is Move.APPROVED:
+                return None, False
+            if isinstance(unit.entry, Step):
+                job = StepStatus(snapshot, unit, unit.entry).afresh()
+            else:
+                job = status.of_gate(unit).afresh()
+        if job is None:
+            return None, False
+        asker = Writer(snapshot, unit, job) if isinstance(job, WriteJob) else panel_for(snapshot, unit, job)
+        return first_body(snapshot, unit, *asker.question()), job is row.job
+
+    def require_models(self) -> None:
+        with _as_missing_requirement():
+            require_models(self.snapshot, self.milestones)
+
+    def require_consent(self, rows: Sequence[Row]) -> None:
+        """Asks in one question for all that the open ones of these rows need."""
+        with _as_missing_requirement():
+            others = permissions.for_workspace(self.snapshot, has_work=True)
+            permissions.require_consent(self.snapshot, _open_entries(rows), others)
+
+    def require_machine(self, rows: Sequence[Row]) -> None:
+        """Tries the sandbox and the browser, if the open ones of these rows need them."""
+        with _as_missing_requirement():
+            require_sandbox(self.snapshot, _open_entries(rows))
+
+
+def _workflow_of(session: Session, workspace: WorkspacePaths, given: str | Workflow | None) -> Workflow:
+    if isinstance(given, Workflow):
+        return given
+    if given is None:
+        if (settings := Record(workspace).settings) is None:
+            raise BadInput(f"The workspace '{workspace.name}' has not been run yet, so name its workflow.")
+        given = settings.workflow
+    return load_workflow(session.library, given)
+
+
+def _budget_of(request: Request) -> float | None:
+    budget = request.budget
+    if budget is not None and (isinstance(budget, bool) or not isinstance(budget, int | float) or not budget >= 0):
+        raise BadInput(f"A budget is a number of dollars, 0 or more, and not {budget!r}.")
+    return budget
+
+
+def _checked_options(given: Mapping[str, Any], workflow: Workflow) -> dict[str, Any]:
+    """Returns the options, each of its default's type, just as if it had been typed as a flag."""
+    options = {}
+    for name, value in given.items():
+        if name not in workflow.options:
+            raise BadInput(f"The workflow '{workflow.name}' has no option '{name}'. {suggest(name, workflow.options)}")
+        if not isinstance(value, str | int | float | os.PathLike):
+            raise BadInput(f"The option '{name}' must be text, a path, a number or a boolean, and not {value!r}.")
+        default = workflow.options[name]
+        is_number = type(value) in (int, float) and type(default) in (int, float) and math.isfinite(value)  # type: ignore[arg-type]
+        options[name] = value if is_number else option_value(name, str(value), default)
+    return options
+
+
+def _as_list(given: Sequence[Any]) -> list[Any]:
+    """Returns the values as a list. One name or path by itself is taken as a list of one."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def _open_entries(rows: Sequence[Row]) -> list[Entry]:
+    return list(dict.fromkeys(row.unit.entry for row in rows if not row.closed))
+
+
+@contextmanager
+def _as_missing_requirement() -> Iterator[None]:
+    try:
+        yield
+    except BadInput as lack:
+        raise MissingRequirement(*lack.causes, remedy=lack.remedy) from lack
+
+
+def warn_of_economy(session: Session) -> None:
+    """Warns if Message Batches were sent and not yet read, since a run would pay for those calls again."""
+    if session.project.root.joinpath(".onetask", "economy").is_dir():
+        from onetask.models.economy import unread_batches
+
+        if unread := unread_batches(session.project.root):
+            sent = f"Only `agents batch --economy` picks up the {count(unread, 'set')} of calls that it has sent"
+            message = f"{sent}, so this may pay for some again"
+            session.warn(Problem(".onetask/economy/", None, message, "To give them up, delete that folder."))
 
 
 def reopen(session: Session, name: str) -> Snapshot:
@@ -313,8 +535,14 @@ def holder() -> str:
 
 
 def is_running(state: Snapshot) -> bool:
-    """Whether a run is at work there."""
-    mark = mark_of(state.workspace)
+    return is_locked(state.workspace)
+
+
+def is_locked(workspace: WorkspacePaths) -> bool:
+    """Returns whether a run is at work in the workspace."""
+    from onetask.project.locks import Lock
+
+    mark = mark_of(workspace)
     lock = Lock(mark.with_suffix(".lock"))
     if not (mark.exists() or lock.has_local_file()):
         return False

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Sequence
+import threading
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
+from typing import Any, Literal, TypeVar
 
 from onetask import tracing
+from onetask.agent import Session
 from onetask.agent.journal import Journal
+from onetask.apps import repository
 from onetask.apps.repository import go_back, repository_of
-from onetask.engine import permissions, prepare, step
-from onetask.engine.gate import record_verdict, run_round
+from onetask.engine import permissions, prepare
 from onetask.engine.ownership import claim_after_kill
+from onetask.engine.prepare import Preparation
 from onetask.engine.rules import Move
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import CheckJob, GoBackJob, JudgeJob, RetireJob, Row, SendBackJob, Status, WriteJob
-from onetask.engine.step import Writer
 from onetask.errors import BadInput, OnetaskError
-from onetask.events import Finished, Progressed, Started
+from onetask.events import Event, Finished, Progressed, Started
 from onetask.models.economy import NO_SLOT_LIMIT
 from onetask.project.files import remove_temporary_files
 from onetask.reports import gates
+from onetask.reports.costs import Forecast, forecast
+from onetask.reports.scoreboard import Scoreboard, update_reports
+from onetask.store.record import Cost, Spending
 
 _LATEST_SECONDS = 1.0  # how soon a live run notices that a person has ended a pause
 _LATEST_SURVEYS = 20  # or that many times a survey's length, so that a large run spends little on looking
@@ -109,6 +115,8 @@ def _settle_calls(state: Snapshot, began: float) -> None:
 
 
 def _record_verdicts(state: Snapshot) -> None:
+    from onetask.engine.gate import record_verdict
+
     recorded = {line["comment"] for line in state.record.lines if line["kind"] == "judged"}
     Status(state)  # for criteria that come from files
     for key in state.gate_comments:
@@ -207,6 +215,9 @@ class Run:
         return finished
 
     async def _do(self, survey: Status, row: Row) -> Finished | None:
+        from onetask.engine import step
+        from onetask.engine.gate import run_round
+
         state, unit = self.state, row.unit
         match job := row.job:
             case WriteJob():
@@ -214,7 +225,7 @@ class Run:
                 state.session.sink(
                     Started(unit.key, "writing" if row.rule == "new" else f"rewriting{again}: {row.reason}")
                 )
-                if not (finished := await Writer(state, unit, job).run()).good or self.error:
+                if not (finished := await step.Writer(state, unit, job).run()).good or self.error:
                     return finished
                 state.session.sink(finished)
                 return await step.run_checks_if_due(state, survey, unit)
@@ -236,3 +247,183 @@ def _ending(rows: Sequence[Row], review_after: str | None) -> str:
     if any(row.move is Move.FAIL or row.rule == "broken" for row in rows if row.needs_a_person and not row.closed):
         return "failed"
     return "done" if all(row.closed for row in rows) and not review_after else "paused"
+
+
+T = TypeVar("T")
+Confirm = Callable[[Forecast, bool], Literal["yes", "no", "keep"]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one run did."""
+
+    snapshot: Snapshot
+    status: Status
+    milestones: Sequence[str]
+    cost: Cost
+    written: list[str]
+    lines: Sequence[dict[str, Any]]
+    reports: list[tuple[Scoreboard, str]]
+    paused_after: str | None
+    was_declined: bool
+
+
+class WorkspaceRun:
+    """One run, from taking the workspace's lock to releasing it."""
+
+    def __init__(self, preparation: Preparation, confirm: Confirm | None = None) -> None:
+        self._preparation, self._confirm = preparation, confirm
+        self._snapshot, self._milestones = preparation.snapshot, preparation.milestones
+        self._loop: Run | None = None
+        self._reports: list[tuple[Scoreboard, str]] = []
+        self._lines_before, self._calls_before = len(self._snapshot.record.lines), len(self._snapshot.record.calls)
+        self._was_declined = self.has_begun = False
+        self.error: Exception | None = None
+
+    async def execute(self) -> None:
+        preparation, snapshot = self._preparation, self._snapshot
+        if preparation.is_direct:
+            await _in_thread(preparation.validate_repository)
+            if snapshot.record.settings is None:  # a mistake must not leave a new workspace behind
+                preparation.check()
+                preparation.require_models()
+        snapshot.session.trust.require(permissions.for_workspace(snapshot, has_work=False))
+        with prepare.holding(snapshot, preparation.intake):
+            self._status = preparation.apply_choices()
+            self._lines_before, self._calls_before = len(snapshot.record.lines), len(snapshot.record.calls)
+            await self._check()
+            if not self._is_confirmed():
+                self._was_declined = True
+                return
+            await self._begin()
+            await self._work()
+            await self._finish()
+
+    def store(self) -> None:
+        snapshot = self._snapshot
+        with prepare.holding(snapshot, self._preparation.intake):
+            snapshot.record.remember(snapshot.settings)
+            snapshot.record.confirm()
+            prepare.end(snapshot, None, is_midway=True)
+
+    @property
+    def _rows(self) -> list[Row]:
+        return self._status.within(self._milestones)
+
+    @property
+    def _has_work(self) -> bool:
+        return any(row.job for row in self._rows)
+
+    async def _check(self) -> None:
+        preparation = self._preparation
+        if preparation.is_direct and (self._has_work or any(row.rule == "broken" for row in self._rows)):
+            preparation.check()
+        if self._has_work and not preparation.trial:
+            preparation.require_models()
+            if preparation.is_direct:
+                prepare.warn_of_economy(preparation.session)
+            preparation.require_consent(self._rows)
+            await _in_thread(preparation.require_machine, self._rows)
+
+    def _is_confirmed(self) -> bool:
+        if not self._confirm or self._preparation.request.keep or self._snapshot.only:
+            return True
+        answer = "keep"
+        while answer == "keep" and (coming := forecast(self._snapshot, self._status, self._rows)).is_much:
+            answer = self._confirm(coming, bool(self._preparation.keepable(self._status).keys))
+            self._snapshot.refresh()  # the answer may have been long in coming
+            self._status = Status(self._snapshot)
+            if answer == "keep":
+                self._preparation.keep(self._status)
+                self._status = Status(self._snapshot)
+        return answer != "no"
+
+    async def _begin(self) -> None:
+        snapshot, trial = self._snapshot, self._preparation.trial
+        prepare.begin(snapshot, self._status, self._preparation.request.review)
+        if trial and trial.base:
+            await _in_thread(repository.clone, snapshot, *trial.base)
+        self._status = await _in_thread(prepare.set_up, snapshot, self._status, self._milestones)
+        self._lines_before = len(snapshot.record.lines)
+        gates.publish(snapshot, self._status)
+        self.has_begun = True
+
+    async def _work(self) -> None:
+        if self._has_work:
+            self._loop = Run(self._snapshot)
+            async with self._snapshot.session:
+                self._status = await self._loop.reach(self._status, self._milestones, self._preparation.request.review)
+            self.error = self._loop.error
+
+    async def _finish(self) -> None:
+        snapshot, is_trial = self._snapshot, self._preparation.trial is not None
+        try:
+            deliver = repository.commit_if_ended if is_trial else repository.deliver_branch
+            await _in_thread(deliver, snapshot, self._status)
+        except OnetaskError as failure:  # the work is reported all the same
+            self.error = self.error or failure
+        prepare.end(snapshot, self.error, is_midway=bool(self._loop and self._loop.review_after))
+        if is_trial:
+            return
+        if snapshot.only:
+            whole = prepare.reopen(snapshot.session, snapshot.workspace.name)
+            whole.draft = snapshot.draft
+            gates.publish(whole, Status(whole))
+        else:
+            self._reports = update_reports(snapshot, self._status, len(snapshot.record.lines) > self._lines_before)
+
+    def outcome(self) -> Outcome:
+        snapshot = self._snapshot
+        lines = snapshot.record.lines[self._lines_before :]
+        written = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["changed"]))
+        cost = Spending(snapshot.ledger.calls[self._calls_before :], snapshot.session.catalog).total
+        paused_after = self._loop.review_after if self._loop else None
+        return Outcome(
+            snapshot,
+            self._status,
+            self._milestones,
+            cost,
+            written,
+            lines,
+            self._reports,
+            paused_after,
+            self._was_declined,
+        )
+
+
+async def _in_thread(function: Callable[..., T], *arguments: object) -> T:
+    """Calls a function that waits for another process, without blocking the event loop.
+
+    A thread cannot be stopped, so a cancellation waits for it. Otherwise it could write after the lock is released.
+    """
+    work = asyncio.ensure_future(asyncio.to_thread(function, *arguments))
+    try:
+        return await asyncio.shield(work)
+    finally:
+        while not work.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([work])
+
+
+class Relay:
+    """Passes a run's events to the caller's function, always on the event loop's thread.
+
+    If that function raises, calls in flight are finished and no more are made, so that nothing paid for is lost.
+    """
+
+    def __init__(self, on_event: Callable[[Event], object]) -> None:
+        self._on_event = on_event
+        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
+        self.session: Session | None = None
+        self.error: Exception | None = None
+
+    def __call__(self, event: Event) -> None:
+        if threading.get_ident() != self._thread:
+            self._loop.call_soon_threadsafe(self, event)
+        elif not self.error:
+            try:
+                self._on_event(event)
+            except Exception as error:
+                self.error = error
+                if self.session:
+                    self.session.gateway.halt(OnetaskError("The run has stopped."))

@@ -1,0 +1,531 @@
+"""The one way in: `Workspace`, which runs a workflow, says where it stands, and records what people decide.
+
+The command line, the page, batches, workers and the lab all work through this module. None of them imports
+`onetask.engine`, so the engine's types that they need are exported here too. Only the names that `onetask` itself
+exports are public.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+from onetask.agent import Session
+from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
+from onetask.engine import permissions
+from onetask.engine.intake import (
+    BRIEF_ENDINGS,
+    Intake,
+    doubts,
+    garbled_brief,
+    is_read,
+    misreading_hint,
+    reading_doubts,
+    source,
+    stored_brief,
+    text_of,
+)
+from onetask.engine.prepare import Preparation, Request, Trial, keepable, reopen, warn_of_economy, warn_of_shadows
+from onetask.engine.rules import Move
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import Row, Status, describe_changes
+from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
+from onetask.events import Ended, Event, RunState, ignore
+from onetask.library import Library
+from onetask.models import Usage
+from onetask.project import Project
+from onetask.project.content import Content
+from onetask.reports.costs import Forecast, forecast
+from onetask.reports.gates import remedies
+from onetask.reports.progress import describe_row, ending, score_of, visible_rows
+from onetask.sandbox import Consent
+from onetask.workflow.spec import Gate, Workflow
+
+if TYPE_CHECKING:
+    from onetask.engine.decisions import Decisions, Target
+    from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
+    from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool
+    from onetask.engine.prepare import holder, mark_of
+    from onetask.engine.run import Confirm, Outcome
+    from onetask.engine.step import static_problems
+    from onetask.project.trust import Permission
+
+__all__ = [
+    "BRIEF_ENDINGS",
+    "MARKER_SUFFIX",
+    "PROVIDER_FAULTS",
+    "Decisions",
+    "Entry",
+    "Intake",
+    "Job",
+    "JobLost",
+    "Move",
+    "Plan",
+    "Pool",
+    "Row",
+    "RunResult",
+    "Snapshot",
+    "Status",
+    "Target",
+    "Trial",
+    "Waiting",
+    "Workspace",
+    "WorkspaceStatus",
+    "adapt_marker_to_copy",
+    "describe_changes",
+    "doubts",
+    "garbled_brief",
+    "holder",
+    "is_read",
+    "keepable",
+    "mark_of",
+    "misreading_hint",
+    "permissions",
+    "reading_doubts",
+    "source",
+    "static_problems",
+    "stored_brief",
+    "text_of",
+    "warn_of_economy",
+    "warn_of_shadows",
+]
+
+# These come from modules that load asyncio and the tools, which a look at a workspace does not need.
+_IMPORTED_ON_FIRST_USE = {
+    "decisions": ("Decisions", "Target"),
+    "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
+    "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool"),
+    "prepare": ("holder", "mark_of"),
+    "step": ("static_problems",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _IMPORTED_ON_FIRST_USE.items():
+        if name in names:
+            return getattr(import_module(f"onetask.engine.{module}"), name)
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+
+
+class Workspace:
+    """One piece of work in a project, such as one course, with its files under `workspaces/NAME/`.
+
+    `project` is the project's folder. Without it, that is the nearest folder upward that has `workspaces/`, or else
+    the current one. Making a Workspace writes nothing, and each method reads the files afresh.
+    """
+
+    def __init__(
+        self, name: str, project: str | os.PathLike[str] | Project | None = None, *, _library: Library | None = None
+    ) -> None:
+        self.name = name
+        self.paths = (project if isinstance(project, Project) else Project.find(project)).workspace(name)
+        self.last_result: RunResult | None = None
+        """How the last `run` of this object ended. It is also set when a run is cancelled in the midst of its work."""
+        self._library = _library  # the command line has already loaded the workflow from it, to read its flags
+        self._shared_session: Session | None = None
+        self._trial: Trial | None = None
+
+    @classmethod
+    def within(cls, session: Session, name: str, trial: Trial | None = None) -> Workspace:
+        """Returns a workspace that works in the caller's session. This is for batches and the lab, and is not public.
+
+        The session's jobs, patience, budget, consent and sink take the place of the arguments of `run`. Nothing that
+        is passed counts as the user's consent, and `Plan.check` is left to the caller.
+        """
+        workspace = cls(name, session.project)
+        workspace._shared_session, workspace._trial = session, trial
+        return workspace
+
+    def __repr__(self) -> str:
+        return f"Workspace({self.name!r}, project={str(self.paths.project.root)!r})"
+
+    async def run(
+        self,
+        workflow: str | Workflow | None = None,
+        *,
+        brief: str | os.PathLike[str] | None = None,
+        sources: Sequence[str | os.PathLike[str] | Content] = (),
+        milestone: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        model: str | None = None,
+        budget: float | None = None,
+        draft: bool = False,
+        review: bool = False,
+        only: Sequence[str] = (),
+        redo: Sequence[str] = (),
+        keep: bool = False,
+        jobs: int = DEFAULT_JOBS,
+        patience: float = DEFAULT_PATIENCE,
+        consent: Consent | None = None,
+        on_event: Callable[[Event], object] | None = None,
+        ask_consent: Callable[[Sequence[Permission]], bool | None] | None = None,
+        confirm: Confirm | None = None,
+    ) -> RunResult:
+        """Brings the workspace up to a milestone, doing only what is out of date, and returns how that ended.
+
+        Raises BadInput if the run cannot begin, or the workspace can no longer be read. Anything else that ends the
+        work early is in the result's `error`. Cancelling the task stops the run, and the next run goes on from there.
+
+        Args:
+            workflow: Its name, such as `course`. A workspace remembers it, with the options, model and budget.
+            brief: What to make, as text or as the `Path` of a file. Without it, the workspace's brief.md says.
+            sources: Supporting files, which are copied into the workspace's `sources/`.
+            milestone: The milestone to stop after. The default is the last.
+            options: Values for the workflow's own options.
+            model: The model for every agent, in place of the ones that their prompts name.
+            budget: The most that the workspace may cost over all of its runs, in dollars; `math.inf` lifts it.
+                If the workspace has none, this run spends at most $20.
+            draft: Have checks and gates only report, and revise nothing.
+            review: Pause after each milestone in which a model was called.
+            only: Run just these steps or gates, each named as `ENTRY` or `ENTRY/ITEM`.
+            redo: Make or judge these afresh, whoever made them.
+            keep: Take stale work as current, with no call.
+            jobs: How many model calls may be in flight at once.
+            patience: How many seconds to keep retrying the provider.
+            consent: What agents may do outside the sandbox. The default is nothing.
+            on_event: Is called on the event loop with each event. If it raises, the run stops and raises that too.
+            ask_consent: Is asked about what the project's files want beyond `consent`. A yes is remembered.
+            confirm: Is asked before much finished work is redone, with the forecast and whether any of that work
+                can be kept. It answers `yes`, `no` or `keep`. Without it, the run goes on.
+        """
+        from onetask.engine.run import Relay, WorkspaceRun
+
+        self.last_result = None
+        relay = Relay(on_event or ignore)
+        session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
+        request = Request(workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep)
+        run = None
+        try:
+            run = WorkspaceRun(self._prepare(session, request), confirm)
+            await run.execute()
+        except BaseException as error:
+            if run and run.has_begun:
+                self.last_result = RunResult(run.outcome(), error)
+            relay(_ended(*_state_after(error), error))
+            raise
+        result = self.last_result = RunResult(run.outcome(), run.error)
+        relay(_ended(result.state, result.exit_code, result.error))
+        if relay.error:
+            raise relay.error
+        return result
+
+    def plan(
+        self,
+        workflow: str | Workflow | None = None,
+        *,
+        consent: Consent | None = None,
+        on_event: Callable[[Event], None] | None = None,
+        **choices: Any,
+    ) -> Plan:
+        """Returns what `run` would do, with an estimate of its cost. It calls no model and writes nothing.
+
+        It takes the arguments of `run` from `brief` to `keep`, and raises BadInput for the same mistakes.
+        """
+        preparation = self._prepare(self._session(on_event or ignore, consent), Request(workflow, **choices))
+        preparation.validate_repository()
+        if not self._shared_session:
+            preparation.check()
+        return Plan(preparation, preparation.apply_choices())
+
+    def store(self, plan: Plan) -> None:
+        """Stores a plan's brief, sources and settings, and runs nothing. A later `run` needs no arguments."""
+        from onetask.engine.run import WorkspaceRun
+
+        WorkspaceRun(plan.preparation).store()
+
+    def status(self, *, draft: bool = False) -> WorkspaceStatus:
+        """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
+        snapshot = reopen(self._session(), self.name)
+        snapshot.draft = draft
+        return WorkspaceStatus(snapshot, Status(snapshot))
+
+    @property
+    def is_running(self) -> bool:
+        """Whether a run is at work here, in this process or another."""
+        from onetask.engine.prepare import is_locked
+
+        return is_locked(self.paths)
+
+    @property
+    def was_interrupted(self) -> bool:
+        """Whether a run began here and has not ended in good order. The next run tidies up after it."""
+        from onetask.engine.prepare import mark_of
+
+        return mark_of(self.paths).exists()
+
+    def approve(self, gate: str, note: str = "") -> None:
+        """Approves a gate's files exactly as they are now. `gate` is `GATE` or `GATE/ITEM`."""
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        approval = self.decisions().approve(self._target(gate), note)
+        with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop
+            thread.submit(asyncio.run, approval).result()
+
+    def reject(self, gate: str, note: str, files: Sequence[str] = ()) -> None:
+        """Sends a gate's files back to their writers with a note, or only those of them that `files` names."""
+        self.decisions().reject(self._target(gate), note, [files] if isinstance(files, str) else files)
+
+    def comment(self, path: str | os.PathLike[str], note: str) -> None:
+        """Leaves a note for the writer of a file, named by its path in the workspace, or for the judge of a gate."""
+        self.decisions().comment(self._target(path), note)
+
+    def waive(self, path: str | os.PathLike[str], note: str) -> None:
+        """Lets a file stand although it fails its checks. The note says why."""
+        self.decisions().waive(self._target(path), note)
+
+    def decisions(self, author: str | None = None, at: WorkspaceStatus | None = None) -> Decisions:
+        """Returns the means to decide on the workspace as it was at that status, or else as it is. It is not public."""
+        from onetask.engine.decisions import Decisions
+        from onetask.store.comments import local_author
+
+        status = at or self.status()
+        return Decisions(status.snapshot, author or local_author(), status.detail)
+
+    def _target(self, name: str | os.PathLike[str]) -> Target:
+        from onetask.engine.decisions import Target
+
+        path = self.paths.folder / os.fspath(name).removeprefix(self.paths.file_name(""))
+        inside = os.path.relpath(path, self.paths.folder).replace(os.sep, "/")
+        return Target(self.name, inside, is_file=path.is_file() or bool(path.suffix))
+
+    def _prepare(self, session: Session, request: Request) -> Preparation:
+        if isinstance(request.workflow, Workflow) and not (self._library or self._shared_session):
+            # Only the library that loaded a workflow knows which of its files need consent.
+            request = replace(request, workflow=request.workflow.name)
+        return Preparation(session, self.paths, request, self._trial, is_direct=self._shared_session is None)
+
+    def _session(
+        self,
+        sink: Callable[[Event], None] = ignore,
+        consent: Consent | None = None,
+        ask_consent: Callable[[Sequence[Permission]], bool | None] | None = None,
+        jobs: int = DEFAULT_JOBS,
+        patience: float = DEFAULT_PATIENCE,
+    ) -> Session:
+        if self._shared_session:
+            return self._shared_session
+        if not (isinstance(jobs, int) and jobs >= 1 and patience >= 0):
+            raise BadInput("`jobs` must be a whole number, 1 or more, and `patience` a number of seconds, 0 or more.")
+        session = Session(self.paths.project, sink, jobs=jobs, patience=patience)
+        session.library = self._library or session.library
+        session.consent = consent or Consent()
+        session.trust.allows_all = session.consent.trust
+        if ask_consent:
+            session.trust.ask = ask_consent
+        return session
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Where one step or gate stands."""
+
+    name: str
+    """`ENTRY`, or `ENTRY/ITEM`."""
+    kind: Literal["step", "gate"]
+    milestone: str
+    state: str
+    """The word that `agents status` shows, such as `done`, `to write` or `passed`."""
+    reason: str
+    files: list[str]
+    """What it writes or judges, as paths in the workspace."""
+    score: float | None
+    """A gate's score out of 10, if it has one."""
+    waits_for: list[str]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A step or gate that cannot go on until a person acts."""
+
+    name: str
+    """For a gate, this is what `approve` and `reject` take."""
+    address: str
+    """The name with its workspace in front, as the command line takes it."""
+    reason: str
+    has_failed: bool
+    problems: list[str]
+    """The checks that fail."""
+    read: str | None
+    """The file that holds the gate's verdict, as a path in the project."""
+    commands: list[str]
+    """The arguments of `agents` commands, any one of which moves it on."""
+
+
+class WorkspaceStatus:
+    """Where a workspace stood when it was read. `snapshot`, `detail` and `rows` are the engine's, and not public."""
+
+    def __init__(self, snapshot: Snapshot, detail: Status, milestones: Sequence[str] | None = None) -> None:
+        self.snapshot, self.detail = snapshot, detail
+        self.milestones = list(milestones or snapshot.workflow.milestones)
+        self.rows = detail.within(self.milestones)
+
+    def __repr__(self) -> str:
+        waiting = [one.name for one in self.waiting]
+        return f"{type(self).__name__}(state={self.state!r}, milestone={self.milestone!r}, waiting={waiting})"
+
+    @property
+    def state(self) -> Literal["due", "done", "paused", "failed"]:
+        """`due` if a run has work that it can start. Otherwise, how a run would end."""
+        if any(row.job and not row.waits_for for row in self.rows):
+            return "due"
+        return _ENDINGS[ending(self.rows)][0]
+
+    @property
+    def milestone(self) -> str | None:
+        """The first milestone that is not closed."""
+        return next((row.unit.entry.milestone for row in self.rows if not row.closed), None)
+
+    @property
+    def usage(self) -> Usage:
+        """The tokens and dollars of all of the workspace's runs."""
+        return self.snapshot.ledger.total.usage
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Each step and gate, in the workflow's order."""
+        return [
+            Entry(
+                row.key,
+                "gate" if isinstance(row.unit.entry, Gate) else "step",
+                row.unit.entry.milestone,
+                *describe_row(row),
+                files=list(row.unit.writes or row.unit.will_judge),
+                score=score_of(row),
+                waits_for=list(row.waits_for),
+            )
+            for row in visible_rows(self.rows)
+        ]
+
+    @cached_property
+    def waiting(self) -> list[Waiting]:
+        """The steps and gates that wait for a person."""
+        return [
+            Waiting(
+                name=row.key,
+                address=self.snapshot.workspace.address(row.key),
+                reason=row.reason,
+                has_failed=row.move is Move.FAIL,
+                problems=[str(problem) for problem in row.problems],
+                read=row.verdict.name if row.verdict else None,
+                commands=remedies(self.snapshot, self.detail, row),
+            )
+            for row in self.rows
+            if row.needs_a_person
+        ]
+
+
+class Plan(WorkspaceStatus):
+    """The workspace as a run would find it, with what that run would do."""
+
+    def __init__(self, preparation: Preparation, detail: Status) -> None:
+        super().__init__(preparation.snapshot, detail, preparation.milestones)
+        self.preparation = preparation
+        self.kept = preparation.kept
+        """The steps and gates that `keep` would take as current."""
+
+    @property
+    def has_work(self) -> bool:
+        return any(row.job for row in self.rows)
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        """The calls that the run would make and their likely cost, if nothing is sent back."""
+        return forecast(self.snapshot, self.detail, self.rows)
+
+    def requests(self) -> list[tuple[Row, dict[str, Any] | None, bool]]:
+        """Returns each row that `only` names, the body of its first request if it has one, and whether that is due."""
+        rows = [row for row in visible_rows(self.rows) if self.snapshot.only and row.unit.is_among(self.snapshot.only)]
+        return [(row, *self.preparation.first_request(self.detail, row)) for row in rows]
+
+    def check(self) -> None:
+        """Raises BadInput for a mistake in the workflow or its prompts, and warns of doubtful input."""
+        self.preparation.check()
+
+    def require_models(self) -> None:
+        """Raises MissingRequirement if a model that the run needs has no key, or no price under a budget."""
+        self.preparation.require_models()
+
+    def require_means(self) -> None:
+        """Raises MissingRequirement if the run would lack a model, the user's consent, a sandbox or a browser."""
+        self.preparation.require_models()
+        self.preparation.require_consent(self.rows)
+        self.preparation.require_machine(self.rows)
+
+
+_ENDINGS: dict[str, tuple[Literal["done", "paused", "failed"], int]] = {
+    "done": ("done", 0),
+    "failed": ("failed", 1),
+    "refused": ("failed", BadInput.exit_code),
+    "waiting": ("paused", 3),
+}
+
+
+class RunResult:
+    """How a run ended. `outcome` is the engine's, and not public."""
+
+    state: RunState
+    """`done` at its milestone, `paused` for a person, `failed`, or `stopped` by the budget, provider or caller."""
+    exit_code: int
+    """What `agents run` would exit with."""
+    error: Exception | None
+    """What ended the work early, if anything did. A gate that fails for good is in `waiting` instead."""
+    status: WorkspaceStatus
+    """Where the work stands now, up to the run's milestone."""
+    usage: Usage
+    """The tokens and dollars of this run alone."""
+    calls: int
+    """How many model calls it paid for."""
+    written: list[str]
+    """The files that it made or changed, as paths in the workspace."""
+    paused_after: str | None
+    """The milestone after which it paused for `review`."""
+
+    def __init__(self, outcome: Outcome, error: BaseException | None) -> None:
+        self.outcome = outcome
+        self.status = WorkspaceStatus(outcome.snapshot, outcome.status, outcome.milestones)
+        self.state, self.exit_code = _state_after(error) if error else _ENDINGS[ending(self.status.rows)]
+        self.error = error if isinstance(error, Exception) else None
+        self.usage, self.calls = outcome.cost.usage, outcome.cost.calls
+        self.written, self.paused_after = outcome.written, outcome.paused_after
+
+    def __repr__(self) -> str:
+        waiting = [one.name for one in self.waiting]
+        return f"RunResult(state={self.state!r}, exit_code={self.exit_code}, waiting={waiting}, usage={self.usage})"
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        """The steps and gates that wait for a person."""
+        return self.status.waiting
+
+    def as_data(self) -> dict[str, Any]:
+        """Returns the result as plain data, which is what `agents run --json` prints."""
+        return {
+            "workspace": self.status.snapshot.workspace.name,
+            "state": self.state,
+            "exit_code": self.exit_code,
+            "milestone": self.status.milestone,
+            "paused_after": self.paused_after,
+            "waiting": [asdict(one) for one in self.waiting],
+            "written": self.written,
+            "calls": self.calls,
+            "usage": asdict(self.usage),
+            "error": self.error and explain(self.error).as_data(),
+        }
+
+
+def _state_after(error: BaseException) -> tuple[RunState, int]:
+    """Returns the state and exit code of a run that this error, or a cancellation, has ended."""
+    if not isinstance(error, Exception):
+        return "stopped", INTERRUPTED
+    return "stopped" if isinstance(error, Stopped) else "failed", explain(error).exit_code
+
+
+def _ended(state: RunState, exit_code: int, error: BaseException | None) -> Ended:
+    if not isinstance(error, Exception):
+        return Ended(state, exit_code)
+    return Ended(state, exit_code, explain(error).message, explain(error).remedy)
