@@ -173,7 +173,7 @@ def test_a_person_named_judge_cannot_be_taken_for_one(home, monkeypatch):
     monkeypatch.setenv("ONETASK_AUTHOR", "Judge")
     home.run()
     home.agents("approve", P1)
-    assert (home.root / f"comments/gates/{P1}.md/002-judge-person.md").is_file()
+    assert list((home.root / f"comments/gates/{P1}.md").glob("002-*-judge-person.md"))
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,8 @@ def test_redo_asks_the_writer_again(home):
 
 
 def test_economy_pauses_one_file_and_adjusts_to_refusals(home, monkeypatch):
-    monkeypatch.setattr("onetask.models.economy.dispatch._QUIET_SECONDS", 0.01)
-    monkeypatch.setattr("onetask.models.economy.batch._FIRST_POLL_SECONDS", 0.005)
+    monkeypatch.setattr("onetask.models.batches._QUIET_SECONDS", 0.01)
+    monkeypatch.setattr("onetask.models.batches._FIRST_POLL_SECONDS", 0.005)
     home.scripts["lister"] = first(Refuse(400, "invalid_request_error", "The compiled grammar is too large."))
     home.scripts["scribe p1"] = first(Refuse(400, "invalid_request_error", BLOCKED))
     home.scripts["scribe p2"] = first(Say("Half", "max_tokens"))

@@ -179,7 +179,7 @@ def test_too_many_items_are_a_failed_check_and_not_a_thousand_calls(home):
 @pytest.mark.parametrize(
     ("file", "old", "new", "advice"),
     [
-        ("workspaces/guide.record.jsonl", "\n", "\n<<<<<<< HEAD\n", "record.jsonl:2: this line is damaged"),
+        ("workspaces/guide.record.jsonl", "\n", "\nnot JSON\n", "record.jsonl:2: this line is damaged"),
         ("workspaces/guide.record.jsonl", '"format":1', '"format":2', "Upgrade onetask"),
         (f"comments/gates/{P1}.md/001-judge.md", "format: 1", "format: 2", "Upgrade onetask"),
         (f"comments/gates/{P1}.md/001-judge.md", "scores:", "scores: [", "001-judge.md:1: its frontmatter is damaged"),

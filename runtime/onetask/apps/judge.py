@@ -14,17 +14,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from onetask.agent import Assignment, Attachment, Result, Session
+from onetask.agent import Attachment, Environment, Result, Session
 from onetask.agent.journal import Journal
 from onetask.apps.boot import Boot, booting
 from onetask.engine.gate import UNSEEN, Exhibit, Panel
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob
+from onetask.engine.step import Question
 from onetask.errors import BadInput, MissingRequirement, Problem, Remedy
 from onetask.events import Notice
 from onetask.library import Library
@@ -100,8 +100,8 @@ class RunningApp:
 
     async def visit(
         self,
-        asked: Assignment,
-        ask: Callable[[Assignment], Awaitable[Result]],
+        environment: Any,  # TRANSITION: Environment
+        ask: Callable[[Any], Awaitable[Result]],
         keep: Callable[[bytes], None] = lambda picture: None,
     ) -> Result:
         """Ask a judge that has a tab of its own, so that it finds nothing that another saved.
@@ -109,8 +109,8 @@ class RunningApp:
         `keep` is given each screenshot. The result has a problem if the judge never opened the app.
         """
         assert self.boot.browser
-        library = asked.session.library
-        was_open = _has_opened(_browser_calls(asked.journal))
+        library = environment.session.library
+        was_open = _has_opened(_browser_calls(environment.journal))
         async with new_tab(self.boot.browser, self.boot.origin) as tab:
             driver = BrowserTool(tab, library, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
             tool = driver.tool()
@@ -119,13 +119,16 @@ class RunningApp:
                 self.require_files()
                 return tool.run(arguments, place)
 
-            result = await ask(replace(asked, browser=replace(tool, run=run)))
-        calls = _browser_calls(asked.journal)
+            if not isinstance(environment, Environment):  # TRANSITION
+                result = await ask(replace(environment, browser=replace(tool, run=run)))
+            else:
+                result = await ask(replace(environment, tools=[replace(tool, run=run)]))
+        calls = _browser_calls(environment.journal)
         if _has_opened(calls) or result.is_final:  # A final result has a problem already.
             return result
         errors = [outcome["content"][0]["text"].split("\n")[0] for _, outcome in calls if outcome.get("is_error")]
         problem = library.message("judge_unseen", error=errors[-1] if errors else "")
-        return Result("", None, result.usage, UNSEEN, (*result.problems, problem))
+        return replace(result, text="", data=None, stop_reason=UNSEEN, problems=(*result.problems, problem))
 
 
 Start = Callable[[], AbstractAsyncContextManager[RunningApp]]
@@ -245,16 +248,21 @@ class AppPanel(Panel):
             return self._failure()
         return await self._judged() if self._app.view == BROWSER_VIEW else None
 
-    def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
-        agent, asked = super().question(number, attempt, problems)
+    def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> Question:
+        agent, task, environment = super().question(number, attempt, problems)
         unopened = Tool(browser_spec(self.snapshot.session.library), lambda *_: ToolOutcome("tool_browser_closed"))
-        return agent, replace(asked, scope=Scope(self._root), browser=unopened, withheld=_WITHHELD[self._app.view])
+        withheld = _WITHHELD[self._app.view]
+        return Question(agent, task, replace(environment, scope=Scope(self._root), tools=[unopened], withheld=withheld))
 
-    async def ask(self, agent: Prompt, asked: Assignment) -> Result:
-        ask = partial(super().ask, agent)
+    async def ask(self, question: Question) -> Result:
+        ask = super().ask
         if self._app.view != BROWSER_VIEW:
-            return await ask(asked)
-        return await self._running.visit(asked, ask, lambda picture: self._keep(f"{next(self._numbers):02}", picture))
+            return await ask(question)
+        return await self._running.visit(
+            question.environment,
+            ask=lambda environment: ask(question._replace(environment=environment)),
+            keep=lambda picture: self._keep(f"{next(self._numbers):02}", picture),
+        )
 
     async def _judged(self) -> Verdict:
         verdict = await super().verdict()

@@ -57,9 +57,10 @@ class GitRepository:
         if not origin.has(base):
             raise BadInput(f"{origin.label}: {self._name} was cloned from another repository.", remedy=remedy)
         if head != base:
-            said = f"{origin.folder} has moved on since {self._name} was cloned, and the work goes on from the older commit."
+            said = f"{origin.folder} has moved on since {self._name} was cloned"
             advice = "To start from the newer, use another"
-            self._tell(said, Remedy("new_workspace", f"{advice} workspace.", f"{advice} --workspace."))
+            remedy = Remedy("new_workspace", f"{advice} workspace.", f"{advice} --workspace.")
+            self._tell(f"{said}, and the work goes on from the older commit.", remedy)
 
     def set_up(self) -> None:
         self._snapshot.files.require_inside(self.git.place)

@@ -13,15 +13,15 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Protocol
 
 from onetask import tracing
-from onetask.agent import Assignment, Attachment, Result
+from onetask.agent import Attachment, Result
 from onetask.agent.call import FINISHED
 from onetask.agent.request import without_secrets
 from onetask.engine.rules import JUDGE_TRIES, verdict_id
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import GoBackJob, JudgeJob, Row, SendBackJob, Status
-from onetask.engine.step import AgentCall
+from onetask.engine.step import Asker, Question
 from onetask.events import Finished, Started
-from onetask.library.prompt import Prompt, PromptBody
+from onetask.library.prompt import PromptBody
 from onetask.project.source import Source
 from onetask.reports.gates import GateReports
 from onetask.sandbox.secrets import Secrets
@@ -174,14 +174,14 @@ class Exhibit:
     note: str = ""
 
 
-class Panel(AgentCall):
+class Panel(Asker):
     """Gives one verdict. The judge is asked once for each of the gate's `passes`, and code adds up the replies."""
 
     def __init__(self, snapshot: Snapshot, unit: Unit, job: JudgeJob) -> None:
         assert isinstance(unit.entry, Gate)
         super().__init__(snapshot, unit, job.draft)
         self.gate, self.job = unit.entry, job
-        self._shortened: list[str] = []  # The files that a draft cut down to fit the model.
+        self._shortened: set[str] = set()  # The files that a draft cut down to fit the model.
         self._last_problem = ""
 
     async def verdict(self) -> Verdict:
@@ -192,12 +192,12 @@ class Panel(AgentCall):
             if isinstance(outcome, BaseException):
                 raise outcome
         replies = [outcome for outcome in outcomes if isinstance(outcome, dict)]
-        dropped, shortened = len(outcomes) - len(replies), sorted(set(self._shortened))
+        dropped, shortened = len(outcomes) - len(replies), sorted(self._shortened)
         blank = replace(self.job.blank, dropped=dropped, shortened=shortened, unseen=self._unseen())
         return blank.with_replies(replies, self.unit.rubric) if replies else replace(blank, summary=self._last_problem)
 
-    def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> tuple[Prompt, Assignment]:
-        """Return the judge and what it is asked, for one try of one pass, after a reply with these problems."""
+    def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> Question:
+        """Return the question for one try of one pass, after a reply with these problems."""
         unit, job, exhibit = self.unit, self.job, self.exhibit()
         request = self.message(
             "judge",
@@ -208,19 +208,15 @@ class Panel(AgentCall):
             comments=[{"author": one.author, "about": self._subject_of(one), "text": one.text} for one in job.comments],
         )
         notes = [exhibit.note, request, self.message("judge_again", problems=list(problems))]
-        asked = self.assignment(f"{job.journal}-{number}-{attempt}", exhibit.files, notes)
-        asked = replace(
-            asked,
-            schema=unit.rubric.reply_schema(exhibit.blamable),
-            varying=[FILE_RULE] if asked.has_siblings or len(exhibit.blamable) > _MAX_FILES_IN_SCHEMA else [],
-            shortened=self._shortened.extend,
-            is_verdict=True,
-        )
+        varying = [FILE_RULE] if unit.is_item or len(exhibit.blamable) > _MAX_FILES_IN_SCHEMA else []
+        schema = unit.rubric.reply_schema(exhibit.blamable)
+        task = replace(self.task(exhibit.files, notes, varying), schema=schema, is_verdict=True)
         agent = self.gate.agent
         criteria = PromptBody(
             Source(agent.file, self.message("criteria", criteria=unit.rubric.as_told)), is_template=False
         )
-        return replace(agent, parts=(*agent.parts, criteria)), asked
+        environment = self.environment(f"{job.journal}-{number}-{attempt}")
+        return Question(replace(agent, parts=(*agent.parts, criteria)), task, environment)
 
     def exhibit(self) -> Exhibit:
         unit, last, now = self.unit, self.job.last, self.job.blank.judged
@@ -240,7 +236,8 @@ class Panel(AgentCall):
         problems: tuple[str, ...] = ()
         results: list[Result] = []
         for attempt in range(JUDGE_TRIES):
-            results.append(result := await self.ask(*self.question(number, attempt, problems)))
+            results.append(result := await self.ask(self.question(number, attempt, problems)))
+            self._shortened.update(result.shortened)
             # A finding that names its file loosely does not spoil a reply.
             reply = result.data or read_reply(result.text, self.unit.rubric.reply_schema(), True, " ".join(problems))[0]
             if reply and result.stop_reason in FINISHED:

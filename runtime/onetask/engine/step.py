@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from onetask import tracing
-from onetask.agent import Assignment, Attachment, Result
+from onetask.agent import Attachment, Environment, Result, Reuse, Task
 from onetask.agent.call import FINISHED
-from onetask.agent.loop import Conversation, invoke_subagent
-from onetask.agent.subagents import Node
+from onetask.agent.loop import first_request, invoke_subagent
 from onetask.checks import section_lines
 from onetask.checks.command import command_problems
 from onetask.engine.ownership import WriteGuard, restore_outputs, scope_for_checks
@@ -26,6 +26,7 @@ from onetask.events import Finished, Notice, Started
 from onetask.library.prompt import Prompt
 from onetask.project.content import Content, serialize
 from onetask.project.misreadings import find_misreadings
+from onetask.project.source import KeyPath
 from onetask.sandbox import Area
 from onetask.store import lines
 from onetask.store.comments import Comment
@@ -64,48 +65,63 @@ async def _write(status: Status, row: Row, job: WriteJob) -> Finished | None:
     return await check_files(status, unit, next_job) if isinstance(next_job, CheckJob) else None
 
 
-class AgentCall:
-    """What a step's writer and a gate's judge have in common: a call to an agent on behalf of a unit."""
+class Question(NamedTuple):
+    """One call to an agent: who is asked, what, and where it runs."""
+
+    agent: Prompt
+    task: Task
+    environment: Environment
+
+
+class Asker(ABC):
+    """What a step's writer and a gate's judges have in common: they call an agent on behalf of a unit."""
 
     def __init__(self, snapshot: Snapshot, unit: Unit, draft: bool) -> None:
         self.snapshot, self.unit, self._draft = snapshot, unit, draft
         self.message = snapshot.session.library.message
 
-    def question(self) -> tuple[Prompt, Assignment]:
-        """Return the agent, and what it is asked."""
-        raise NotImplementedError
+    @abstractmethod
+    def question(self) -> Question:
+        """Return the first question that it asks."""
+
+    async def ask(self, question: Question) -> Result:
+        agent, task, environment = question
+        model = self.snapshot.settings.model
+        return await invoke_subagent(agent, task, inputs=self.unit.inputs, model=model, environment=environment)
 
     def first_request(self) -> dict[str, Any]:
         """Return the body of the first request that would be sent, for a dry run to show."""
-        node = Node(*self.question(), invoke_subagent, self.snapshot.settings.model)
-        return Conversation(node, self.unit.task, self.unit.inputs).first_body()
+        agent, task, environment = self.question()
+        model = self.snapshot.settings.model
+        return first_request(agent, task, inputs=self.unit.inputs, model=model, environment=environment)
 
-    async def ask(self, agent: Prompt, asked: Assignment) -> Result:
-        unit, model = self.unit, self.snapshot.settings.model
-        return await invoke_subagent(agent, unit.task, inputs=unit.inputs, model=model, _assignment=asked)
+    def task(self, files: Sequence[Attachment], notes: Sequence[str], varying: Sequence[KeyPath]) -> Task:
+        """Return the unit's task, with the files that it reads and then these. `varying` is as in `Reuse`."""
+        unit = self.unit
+        reuse = Reuse(
+            siblings=unit.is_item,
+            revisions=not self._draft and self.snapshot.workflow.may_repeat(unit.entry),
+            twins=unit.entry.get("passes", 1) > 1,
+            varying=varying,
+        )
+        reads = [replace(shown.attached(), lasting=True) for shown in unit.reads]
+        return Task(unit.task, [*reads, *files], notes, may_shorten=self._draft, reuse=reuse)
 
-    def assignment(self, journal: str, files: Sequence[Attachment], notes: Sequence[str]) -> Assignment:
-        """Return an assignment that shows the unit's `reads`, then these files and notes. Its tools can only read."""
-        snapshot, unit = self.snapshot, self.unit
-        return Assignment(
+    def environment(self, journal: str, scope: Scope | None = None) -> Environment:
+        """Return where the agent runs. With no `scope`, its tools can only read the workspace."""
+        snapshot, entry = self.snapshot, self.unit.entry
+        return Environment(
             snapshot.session,
-            unit.key,
-            Scope(snapshot.files.root, clutter=snapshot.files.clutter),
-            files=[*(replace(shown.attached(), lasting=True) for shown in unit.reads), *files],
-            notes=notes,
-            has_siblings="/" in unit.key,
-            # Writing to the prompt cache costs extra, so it is done only where a second call may follow.
-            may_recur=not self._draft and snapshot.workflow.may_repeat(unit.entry),
-            has_twins=unit.entry.get("passes", 1) > 1,
-            may_shorten=self._draft,
+            self.unit.key,
+            scope or Scope(snapshot.files.root, clutter=snapshot.files.clutter),
             journal=snapshot.workspace.journals(snapshot.record.id) / f"{journal}.jsonl",
-            paid=snapshot.record.pay,
-            network=unit.entry.network,
-            skills=snapshot.session.library.skills.for_step(snapshot.workflow.name, unit.entry.name),
+            on_bill=snapshot.record.pay,
+            network=entry.network,
+            skills=snapshot.session.library.skills.for_step(snapshot.workflow.name, entry.name),
         )
 
 
-class Writer(AgentCall):
+class Writer(Asker):
     """One turn of a step's writer. Either it writes with its tools, or its reply is saved as the step's file.
 
     The turn ends in one of three ways: it wrote its files, it missed with a reply that cannot be used, or it yielded
@@ -123,7 +139,7 @@ class Writer(AgentCall):
             files.require_inside(place)
             if place.endswith("/"):
                 (files.root / place).mkdir(parents=True, exist_ok=True)
-        result = await self.ask(*self.question())
+        result = await self.ask(self.question())
         self._guard.tracker.claim_unignored()
         files.refresh()  # A person may have edited or approved a file meanwhile.
         self.snapshot.refresh_decisions()
@@ -131,17 +147,15 @@ class Writer(AgentCall):
             self._collect_files(result) if self._step.uses_tools or self._wrote_by_shell() else self._save_reply(result)
         )
 
-    def question(self) -> tuple[Prompt, Assignment]:
-        step = self._step
-        asked = self.assignment(self._job.journal, self._files_to_revise(), self._instructions())
-        if step.uses_tools or step.grant.writes_by_shell:
-            asked = replace(asked, scope=self._guard.scope())
+    def question(self) -> Question:
+        step, job = self._step, self._job
+        # After a reply that could not be used, holding the next to the whole schema is worth more than the cache.
+        varying = () if step.uses_tools or job.missed_reply else step.varying
+        task = self.task(self._files_to_revise(), self._instructions(), varying)
         if not step.uses_tools:
-            # After a reply that could not be used, holding the next to the whole schema is worth more than the cache.
-            asked = replace(
-                asked, schema=self.unit.reply_schema, varying=() if self._job.missed_reply else step.varying
-            )
-        return replace(step.agent, output=None), asked
+            task = replace(task, schema=self.unit.reply_schema)
+        scope = self._guard.scope() if step.uses_tools or step.grant.writes_by_shell else None
+        return Question(replace(step.agent, output=None), task, self.environment(job.journal, scope))
 
     def _files_to_revise(self) -> list[Attachment]:
         project = self.snapshot.workspace.project
@@ -372,8 +386,8 @@ async def run_checks_if_due(state: Snapshot, survey: Status, unit: Unit) -> Fini
     return await check_files(survey, unit, job) if isinstance(job, CheckJob) else None
 
 
-def first_body(state: Snapshot, unit: Unit, agent: Prompt, asked: Assignment) -> dict[str, Any]:
-    return Conversation(Node(agent, asked, invoke_subagent, state.settings.model), unit.task, unit.inputs).first_body()
+def first_body(state: Snapshot, unit: Unit, agent: Prompt, task: Task, environment: Environment) -> dict[str, Any]:
+    return first_request(agent, task, inputs=unit.inputs, model=state.settings.model, environment=environment)
 
 
 def send_back(state: Snapshot, unit: Unit, job: Any) -> Finished:

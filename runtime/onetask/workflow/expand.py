@@ -108,6 +108,11 @@ class Unit:
         return self.key.endswith("/*")
 
     @property
+    def is_item(self) -> bool:
+        """True if it is one of the units of an entry with `each`."""
+        return "/" in self.key and not self.is_list
+
+    @property
     def is_whole(self) -> bool:
         """True if all its templates could be filled in."""
         return not (self.lacks or self.problems)
@@ -506,7 +511,7 @@ class _Filler:
             return placed.value
         with _blaming(placed):
             schema = templates.fill(placed.value, placed.templated, self._variables)
-        self._validate_filled(placed, lambda: check_schema(schema, changed=placed.templated))
+        self._validate_filled(placed, lambda: check_schema(schema))
         return schema
 
     def _validate_filled(self, placed: Located, find: Callable[[], list[Violation]]) -> None:

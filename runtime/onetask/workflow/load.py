@@ -18,7 +18,6 @@ from onetask.project.content import DATA_ENDINGS
 from onetask.project.paths import SAFE_NAME_RULE, globs_overlap, is_glob, is_safe_name, normalize_path
 from onetask.project.source import KeyPath
 from onetask.schema import Schema, Violation, check_schema, find_violations
-from onetask.schema.quick import REPLY_REQUIRES
 from onetask.store.verdicts import Rubric
 from onetask.tools.grant import grant_of
 from onetask.workflow.spec import (
@@ -43,6 +42,7 @@ RUN_FLAGS = (
     *("milestone", "workspace", "model", "draft", "dry_run", "review", "only", "redo", "keep"),
     *("jobs", "budget", "patience", "brief"),
 )
+REPLY_REQUIRES = "x-reply-requires"
 _RESERVED = (*RUN_FLAGS, "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
 # An option may set these keys. They are filled in as the file is read, and all other templates for each unit.
 _SETTINGS = ("when", "attempts", "rounds", "passes", "threshold", "plateau", "app.view", "repository.clone")
