@@ -71,7 +71,6 @@ class GitRepository:
         self.git.init()
 
     def clone(self, origin: Origin, commit: str) -> None:
-        """Fill the repository from that commit, unless it is already begun. The origin is only read."""
         if not self.git.is_empty:
             return
         self._snapshot.files.require_inside(self.git.place)

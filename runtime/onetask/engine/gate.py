@@ -47,6 +47,9 @@ class Repository(Protocol):
     def set_up(self) -> None:
         """Make or clone it, unless it is there."""
 
+    def clone(self, origin: Any, commit: str) -> None:
+        """Fill it from that commit of an `apps.git.Origin`, unless it is already begun. An eval starts so."""
+
     def unlock(self) -> None:
         """Remove the locks that a killed run left."""
 
