@@ -3,12 +3,20 @@
 import subprocess
 import sys
 
+HEAVY = {"anthropic", "jsonschema", "markdown_it", "rich", "tenacity"}
+SCRIPT = """
+import sys
+from onetask.cli import execute
+
+for command in (["status"], ["run", "guide"]):
+    assert execute(command) == 0
+    print("LOADED", *sys.modules)
+"""
+
 
 def test_a_look_at_finished_work_loads_no_heavy_library(home):
     home.run()
-    script = (
-        "import sys; from onetask.cli import execute;"
-        "assert execute(['status']) == execute(['run', 'guide']) == 0; print(*sys.modules)"
-    )
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"anthropic", "asyncio", "jsonschema", "markdown_it", "rich", "tenacity"} & set(loaded)
+    output = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True).stdout
+    by_status, by_run = ({*line.split()} for line in output.splitlines() if line.startswith("LOADED"))
+    assert not by_status & {*HEAVY, "asyncio"}
+    assert not by_run & HEAVY

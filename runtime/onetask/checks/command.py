@@ -19,7 +19,7 @@ from urllib.parse import unquote
 
 from onetask import sandbox
 from onetask.checks import Check
-from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.errors import BadInput, OnetaskError, Problem, Remedy
 from onetask.project import limits
 from onetask.project.paths import glob_matches, resolve_inside, walk_files
 from onetask.sandbox import Area, Consent
@@ -226,8 +226,8 @@ async def command_problems(
             for path in (path for path in dropped if not Path(path).name.startswith(".")):
                 hint = "A check changes only what its step may. For scratch files, use $TMPDIR."
                 warn(Problem(path, None, "a check's change to it is not kept", hint))
-            attempt = _Diagnosis(written, folder, writes, asked, partial(_written_texts, folder, writes, is_written))
-            if missing := attempt.missing(code, output):
+            diagnosis = _Diagnosis(written, folder, writes, asked, partial(_written_texts, folder, writes, is_written))
+            if missing := diagnosis.missing(code, output):
                 raise BadInput(f"A check on {checked} cannot run: {missing}, or mend the command. Then run again.")
             require_sandbox_started(code, output, f"a check on {checked}")
             if code != 0 and (secret := next((one for one in running.area.hidden if _is_denied(one, output)), None)):
@@ -250,10 +250,10 @@ def _is_denied(hidden: Path, output: str) -> bool:
 def _report_hidden_secret(path: str, command: str, warn: Callable[[Problem], None]) -> None:
     """Warns that a failed check's output names a hidden file. Raises if its command names it too."""
     message = "a check that failed names it, and the sandbox hides it, since it may hold secrets"
-    problem = Problem(path, None, message, "To show it, add --allow-secrets.")
+    hint = "To show it, add --allow-secrets."
     if re.search(rf"(?<![\w.]){re.escape(Path(path).name)}(?![\w.])", command):
-        raise BadInput(problem)
-    warn(problem)
+        raise BadInput(Problem(path, None, message), remedy=Remedy("allow_secrets", terminal=hint))
+    warn(Problem(path, None, message, hint))
 
 
 def require_sandbox_started(code: int | None, output: str, what: str) -> None:

@@ -43,6 +43,7 @@ class Library:
         self.unreadable: list[Problem] = []  # what is wrong in other tools' agent files, once `subagents` has read them
         self.own, self.built_in = project.root / "prompts", starter_folder() / "prompts"
         self.read_outside: set[Permission] = set()  # the consent needed for the outside files that were read
+        self.paths_tried: set[Path] = set()  # where a prompt's name was tried as a path, found or not
         self._prompts: dict[Path, Prompt] = {}
         self._tables: dict[str, dict[str, Any]] = {}
 
@@ -178,8 +179,12 @@ class Library:
 
     def _find_prompt(self, name: str, blame: Blame, folders: Iterable[Path]) -> Path:
         by_name = self._path_under_prompts(f"{name.removeprefix('prompts/').removesuffix('.md')}.md")
-        by_path = next(filter(_is_file, (folder / name for folder in (*folders, self.project.root))), None)
-        if path := (by_path or by_name) if name.endswith(".md") else by_name:
+        if by_name and not name.endswith(".md"):
+            return by_name
+        paths = [folder / name for folder in (*folders, self.project.root)]
+        self.paths_tried.update(paths)
+        by_path = next(filter(_is_file, paths), None)
+        if name.endswith(".md") and (path := by_path or by_name):
             return path
         files = discovery.agent_files([*self.folders, Path.home()])
         by_file = (path for path in files if discovery.agent_name(path) == name)

@@ -7,12 +7,14 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.project.documents import document_text, is_document, read_document
-from onetask.project.files import decode, digest, digest_bytes, image_type
+from onetask.project.files import decode, digest, digest_bytes, document_kind, image_type
 from onetask.project.source import KeyPath, Source, dump_yaml, stable_yaml, with_frontmatter
+
+if TYPE_CHECKING:
+    from onetask.project.documents import Reading
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
 _OPENS_WITH_A_RULE = re.compile(r"\s*-{3,}\s*\n(?=\w)(?![^\n]*:)")  # a horizontal rule, and no frontmatter
@@ -37,11 +39,21 @@ class Content:
 
     @cached_property
     def is_document(self) -> bool:
-        return is_document(self.raw)
+        return document_kind(self.raw) is not None
+
+    @property
+    def _reading(self) -> Reading:
+        from onetask.project.documents import read_document  # imported here because most projects have no document
+
+        return read_document(self.raw)
 
     def words(self) -> str | None:
         """Returns its text, or what a document such as a PDF says. Raises for a document that cannot be read."""
-        return document_text(self.raw, self.path) if self.is_document else self.text
+        if not self.is_document:
+            return self.text
+        if (reading := self._reading).error:
+            raise BadInput(reading.problem(self.path))
+        return reading.text
 
     @cached_property
     def shown_text(self) -> str:
@@ -68,9 +80,9 @@ class Content:
         """
         if not self.is_document:
             return self.digest
-        reading = read_document(self.raw)
+        reading = self._reading
         if reading.is_temporary:  # finished work must not be made again without it
-            raise BadInput(Problem(self.path, None, reading.error, reading.hint))
+            raise BadInput(reading.problem(self.path))
         return digest([self.digest, "corrected"]) if reading.is_corrected else self.digest
 
     @cached_property

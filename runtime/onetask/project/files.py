@@ -36,6 +36,12 @@ _IMAGE_SIGNATURES = {
     b"GIF87a": "image/gif",
     b"GIF89a": "image/gif",
 }
+_ZIP_PARTS = {
+    b"META-INF/manifest.xml": "odt",
+    b"word/document": "docx",
+    b"ppt/presentation.xml": "pptx",
+    b"xl/workbook.xml": "xlsx",
+}
 
 
 def image_type(raw: bytes) -> str | None:
@@ -43,6 +49,15 @@ def image_type(raw: bytes) -> str | None:
     if raw[:4] == b"RIFF" and raw[8:12] == b"WEBP":
         return "image/webp"
     return next((kind for magic, kind in _IMAGE_SIGNATURES.items() if raw.startswith(magic)), None)
+
+
+def document_kind(raw: bytes) -> str | None:
+    """Returns a document's usual file ending, judged by its bytes, or None if it is no document."""
+    if raw.startswith(b"PK\x03\x04"):
+        # The last name counts, since an archive lists its own parts at its end, after those of any embedded file.
+        at, kind = max((raw.rfind(part), kind) for part, kind in _ZIP_PARTS.items())
+        return kind if at > 0 and kind != "xlsx" else None
+    return {b"%PDF-": "pdf", b"{\\rtf": "rtf"}.get(raw[:5])
 
 
 def guess_encoding(raw: bytes) -> tuple[str | None, float]:

@@ -199,8 +199,8 @@ class Source:
     def load(self, is_work: bool = False) -> Any:
         """Parses the text as YAML, or as JSON if the name ends with `.json`.
 
-        Configuration is read as any parser would read it. A file of work, such as a quiz, is read with more care: the
-        `#2` in its text is no comment, and a key that is repeated in JSON is an error.
+        Configuration is read as any parser would read it. A file of work is read with more care: the `#2` in its
+        text is no comment, and a key that is repeated in JSON is an error.
         """
         if self.name.endswith(".json"):
             return self._load_json(is_work)

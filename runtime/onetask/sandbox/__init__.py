@@ -12,16 +12,24 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Final, Literal
 
+from onetask.errors import MissingRequirement, Remedy
+
 PUBLIC: Final = "public"
 Network = bool | Literal["public"]  # none, the whole network, or public web servers through a filtering proxy
+
+_INSTALL_IT = "Install bubblewrap (apt install bubblewrap, dnf install bubblewrap or pacman -S bubblewrap)."
+_ALLOW_IT = "Allow it to make user namespaces: in a container by its seccomp profile, and on Ubuntu by AppArmor's."
+_TRIAL = ("--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
 
 
 @dataclass(frozen=True)
 class Writable:
+    """What a command may write."""
+
     folders: Sequence[Path] = ()  # with all that they hold
     files: Sequence[Path] = ()  # in folders that are not writable
     barred: Sequence[Path] = ()  # read-only, though they lie in one of `folders`. The innermost decides
-    pulse: Path | None = None  # touched for as long as the command lives, which may be a moment longer than the run
+    pulse: Path | None = None  # a file that is touched while the command lives, which may be a little past the run
 
     def holds(self, place: Path) -> bool:
         """True if the place is in one of `folders`, and is not barred."""
@@ -31,22 +39,22 @@ class Writable:
 
 @dataclass(frozen=True)
 class Area:
-    """Every path is resolved. All of `root` can be read."""
+    """What a command may touch. It can read all of `root`, which is its working folder. Every path is resolved."""
 
     root: Path
-    project: Path  # unseen, but for `root` and `shown`
+    project: Path  # it cannot be seen, except for `root` and `shown`
     writable: Writable = field(default_factory=Writable)
     shown: Sequence[Path] = ()  # read-only, outside `root`
     has_scratch: bool = False  # new files can be made in `root`, and are dropped when the command ends
     network: Network = False
-    hidden: Sequence[Path] = ()  # files and folders in sight that can be neither read nor changed
-    replaced: Mapping[Path, Path] = field(default_factory=dict)  # for a file in sight, another to show in its place
+    hidden: Sequence[Path] = ()  # files and folders that can be neither read nor changed
+    replaced: Mapping[Path, Path] = field(default_factory=dict)  # for each of these files, another to show in its place
     python_path: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
 class Consent:
-    """Given by flags, for one command. No file can give it."""
+    """What the user allows for one command, by flags. No file can give it."""
 
     allow_network: bool = False
     no_sandbox: bool = False
@@ -54,14 +62,8 @@ class Consent:
     allow_secrets: bool = False  # `.env` files and private keys
 
 
-_GET_ONE = "Install bubblewrap (apt install bubblewrap, dnf install bubblewrap or pacman -S bubblewrap)"
-_LET_IT = "Allow it to make user namespaces: in a container by its seccomp profile, and on Ubuntu by AppArmor's"
-_OR_ELSE = "To run commands with all of your own rights instead, add --no-sandbox."
-_TRIAL = ("--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
-
-
 def find_program(name: str) -> str | None:
-    """A relative part of PATH would lead into a folder where an agent writes."""
+    """Returns a program's path. Relative folders on PATH are skipped, since an agent may write in those."""
     folders = (one for one in os.environ.get("PATH", "").split(os.pathsep) if Path(one).is_absolute())
     return shutil.which(name, path=os.pathsep.join(folders))
 
@@ -71,34 +73,39 @@ def shell_program() -> str:
 
 
 def sandbox_program() -> str | None:
+    """Returns the path of the program that confines commands on this system, if it is installed."""
     return find_program("sandbox-exec" if sys.platform == "darwin" else "bwrap")
 
 
-def why_no_sandbox() -> str | None:
-    """Why no command can be confined here, and what to do about it."""
-    found = sandbox_program()
+def missing_sandbox() -> MissingRequirement | None:
+    """Returns the error that says why no command can be confined on this machine, or None if commands can be."""
+
+    def missing(message: str, advice: str) -> MissingRequirement:
+        terminal = f"{advice} To run commands with all of your own rights instead, add --no-sandbox."
+        return MissingRequirement(message, remedy=Remedy("install_sandbox", advice, terminal))
+
+    program = sandbox_program()
     if sys.platform == "darwin":
-        why = (
-            trial_error(found, "-p", "(version 1)(allow default)", "/bin/sh", "-c", ":")
-            if found
-            else "it is not on PATH"
-        )
-        return why and f"sandbox-exec cannot be used ({why}). Run onetask outside any other sandbox. {_OR_ELSE}"
-    if sys.platform != "linux":
-        return f"There is no sandbox for this system. Use WSL 2, with bubblewrap. {_OR_ELSE}"
-    if found is None:
-        return f"There is no sandbox here. {_GET_ONE}. {_OR_ELSE}"
-    why = trial_error(found, *_TRIAL)
-    return why and f"bubblewrap cannot make a sandbox here ({why}). {_LET_IT}. {_OR_ELSE}"
+        trial = ("-p", "(version 1)(allow default)", "/bin/sh", "-c", ":")
+        if why := trial_error(program, *trial) if program else "it is not on PATH":
+            return missing(f"sandbox-exec cannot be used ({why}).", "Run onetask outside any other sandbox.")
+    elif sys.platform != "linux":
+        return missing("There is no sandbox for this system.", "Use WSL 2, with bubblewrap.")
+    elif program is None:
+        return missing("There is no sandbox here.", _INSTALL_IT)
+    elif why := trial_error(program, *_TRIAL):
+        return missing(f"bubblewrap cannot make a sandbox here ({why}).", _ALLOW_IT)
+    return None
 
 
-def can_enter(way_in: Sequence[str]) -> bool:
-    """Whether a sandbox can be made within the namespaces that this command enters."""
-    return trial_error(*way_in, str(sandbox_program()), *_TRIAL) is None
+def can_enter(enter: Sequence[str]) -> bool:
+    """True if a sandbox can be made inside the namespaces that this command enters."""
+    return trial_error(*enter, str(sandbox_program()), *_TRIAL) is None
 
 
 @lru_cache(maxsize=16)
 def trial_error(*command: str) -> str | None:
+    """Runs a command once, and returns its error message, or None if it succeeded."""
     try:
         ended = subprocess.run(command, env={}, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False)
     except (OSError, subprocess.TimeoutExpired) as error:

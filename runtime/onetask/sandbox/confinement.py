@@ -16,25 +16,24 @@ from onetask.project.files import fingerprint, write_atomic
 from onetask.sandbox import Area, Writable
 from onetask.sandbox.toolchains import SYSTEM, answer_keys, cloud_secrets, home_secrets, system_secrets, toolchains
 
-# Single files that a command may write, in folders where it may write nothing else.
-#
-# A mount cannot express that, and `sed -i` and most editors need to make a file beside their target. So the command
-# gets
-# a scratch folder in place of the real one, with a copy of each such file, and the changed copies are handed back.
-
-
-# Neighbours up to this size are copied, read-only. To mount one fails if a sibling replaces it at that moment.
+# Other files up to this size are copied too, read-only. Mounting one fails if another step replaces it at that moment.
 _COPIED_BYTES = 1_000_000
 
 
 class Stage:
+    """Copies of the single files that a command may write, in folders where it may write nothing else.
+
+    A mount cannot express that, and `sed -i` and most editors need to make a file beside their target. So the command
+    gets a scratch folder in place of the real one, with a copy of each file, and the changed copies are handed back.
+    """
+
     def __init__(self, scratch: Path, folders: Sequence[Path], files: Sequence[Path]) -> None:
         self.stand_ins = {folder: Path(tempfile.mkdtemp(dir=scratch)) for folder in folders}
         self.neighbours: list[Path] = []  # to be mounted read-only
         self.found: dict[Path, bytes] = {}
-        self._files, self._marks = files, dict[Path, object]()
+        self._files, self._fingerprints = files, dict[Path, object]()
         for folder, stand_in in self.stand_ins.items():
-            for entry in (one for one in folder.iterdir() if not one.name.startswith(".onetask-")):  # drafts
+            for entry in (one for one in folder.iterdir() if not one.name.startswith(".onetask-")):  # temporary files
                 with suppress(FileNotFoundError, PermissionError):
                     self._place(entry, stand_in / entry.name)
 
@@ -44,29 +43,29 @@ class Stage:
             shutil.copy2(entry, copy, follow_symlinks=False)
             if entry not in self._files and not copy.is_symlink():
                 copy.chmod(copy.stat().st_mode & 0o555)
-            self._marks[entry] = fingerprint(copy)
-            if entry in self._files and self._marks[entry]:
+            self._fingerprints[entry] = fingerprint(copy)
+            if entry in self._files and self._fingerprints[entry]:
                 self.found[entry] = copy.read_bytes()
         else:
             self.neighbours.append(entry)
 
     def refresh(self, file: Path, content: bytes) -> None:
-        """The real file now holds this."""
+        """Updates the copy of a file, whose original now has this content."""
         if file in self._files:
             with suppress(OSError):  # the command may have put anything there
                 write_atomic(copy := self.stand_ins[file.parent] / file.name, content, synced=False)
-                self._marks[file], self.found[file] = fingerprint(copy), content
+                self._fingerprints[file], self.found[file] = fingerprint(copy), content
 
     def changes(self) -> tuple[dict[Path, tuple[bytes, int]], list[Path]]:
-        """Once the command has ended: each changed file's content and mode, and the changes that cannot be kept."""
+        """Returns each changed file's content and mode, and the changes that cannot be kept. Call it at the end."""
         changed, dropped = {}, []
         for folder, stand_in in self.stand_ins.items():
             with suppress(OSError):
                 stand_in.chmod(0o700)
             made = {folder / name for name in os.listdir(stand_in)} - {*self.neighbours}  # noqa: PTH208
-            for entry in sorted(made | {one for one in self._marks if one.parent == folder}):
+            for entry in sorted(made | {one for one in self._fingerprints if one.parent == folder}):
                 copy = stand_in / entry.name
-                if entry in self._marks and self._marks[entry] == fingerprint(copy):
+                if entry in self._fingerprints and self._fingerprints[entry] == fingerprint(copy):
                     continue
                 is_plain = not copy.is_symlink() and copy.is_file() and os.access(copy, os.R_OK)
                 if entry in self._files and is_plain and copy.stat().st_size <= limits.FILE_BYTES:
@@ -78,24 +77,25 @@ class Stage:
 
 
 TEMPORARY = Path("/tmp")
-_APART = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 _EMPTY = ("--tmpfs",)
 Mounts = dict[Path, tuple[str, ...]]  # for each place, the words that come before its name
 
 
 def bubblewrap_arguments(area: Area, stage: Stage, temporary: Path, shares_network: bool) -> list[str]:
+    """Returns the arguments with which bubblewrap shows a command its area, the system, and nothing else."""
     home = Path.home().resolve()
     mounts: Mounts = {Path("/proc"): ("--proc",), Path("/dev"): ("--dev",), TEMPORARY: ("--bind", str(temporary))}
-    mounts |= _system(area.network is True)
+    mounts |= _system_mounts(area.network is True)
     mounts |= {one: _EMPTY for one in (home, area.project) if one.name and not one.is_relative_to(area.root)}
     mounts |= {one: _read_only(one) for one in (area.root, *area.shown, *stage.neighbours)}
     mounts |= {folder: ("--bind", str(stand_in)) for folder, stand_in in stage.stand_ins.items()}
-    mounts |= _writable(area.writable, area.hidden)
+    mounts |= _writable_mounts(area.writable, area.hidden)
     mounts |= {one: _hidden(one) for one in (*home_secrets(area.root), *answer_keys())}
     mounts |= {one: _read_only(one) for one in toolchains(area.root) if not _is_a_shown_link(one, mounts)}
     covers: Mounts = {one: ("--ro-bind", str(other)) for one, other in area.replaced.items()}
     covers |= {one: _hidden(one) for one in (*cloud_secrets(), *area.hidden)}
-    mounts |= {one: how for one, how in covers.items() if one.parent in stage.stand_ins or _is_seen(one, mounts)}
+    mounts |= {one: how for one, how in covers.items() if one.parent in stage.stand_ins or _is_visible(one, mounts)}
     # What leads down to a mount is made of its own empty folder. In /tmp, a command could swap it for a link.
     for one in list(mounts):
         for base in (base for base in (TEMPORARY, home) if base in one.parents[1:] and base in mounts):
@@ -104,20 +104,20 @@ def bubblewrap_arguments(area: Area, stage: Stage, temporary: Path, shares_netwo
     words = [word for one in sorted(mounts, key=lambda one: len(one.parts)) for word in (*mounts[one], str(one))]
     sealed = [one for one, how in mounts.items() if how == _EMPTY and one != home]
     words += [word for one in (*sealed, "/") for word in ("--remount-ro", str(one))]
-    return [*_APART, *(["--share-net"] if shares_network else []), *words, "--chdir", str(area.root)]
+    return [*_ISOLATION, *(["--share-net"] if shares_network else []), *words, "--chdir", str(area.root)]
 
 
-def _is_seen(place: Path, mounts: Mounts) -> bool:
+def _is_visible(place: Path, mounts: Mounts) -> bool:
     above = next((one for one in (place, *place.parents) if one in mounts), None)
     return above is not None and mounts[above][1:] == (str(above),)
 
 
 def _is_a_shown_link(place: Path, mounts: Mounts) -> bool:
-    """Such as lib64 in a project's .venv. It is there already, and bubblewrap 0.12 refuses to mount on a link."""
-    return place.is_symlink() and _is_seen(place.parent, mounts)
+    """True for a link that is visible already, such as lib64 in a .venv. Bubblewrap 0.12 will not mount on one."""
+    return place.is_symlink() and _is_visible(place.parent, mounts)
 
 
-def _system(network: bool) -> Mounts:
+def _system_mounts(network: bool) -> Mounts:
     mounts: Mounts = {
         one: ("--symlink", str(one.readlink())) if one.is_symlink() else _read_only(one) for one in map(Path, SYSTEM)
     }
@@ -127,7 +127,7 @@ def _system(network: bool) -> Mounts:
     return mounts
 
 
-def _writable(writable: Writable, hidden: Sequence[Path]) -> Mounts:
+def _writable_mounts(writable: Writable, hidden: Sequence[Path]) -> Mounts:
     mounts: Mounts = {folder: ("--bind", str(folder)) for folder in writable.folders}
     for barred in (*writable.barred, *hidden):
         # A mount cannot be renamed, so neither can any folder above what is barred or hidden.
@@ -144,9 +144,14 @@ def _hidden(place: Path) -> tuple[str, ...]:
     return _EMPTY if place.is_dir() else ("--ro-bind", "/dev/null")
 
 
-_SYSTEM = (*SYSTEM, "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/Library", "/dev")
-_DEVELOPER = ("/Applications/Xcode.app", "/private/var/select", "/private/var/db/timezone", "/private/var/db/dyld")
-_BASE = """(version 1)
+_MACOS_SYSTEM = (*SYSTEM, "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/Library", "/dev")
+_MACOS_DEVELOPER = (
+    "/Applications/Xcode.app",
+    "/private/var/select",
+    "/private/var/db/timezone",
+    "/private/var/db/dyld",
+)
+_SEATBELT_BASE = """(version 1)
 (deny default)
 (allow process-exec process-fork file-read-metadata ipc-posix-sem ipc-posix-shm sysctl-read)
 (deny sysctl-read (sysctl-name-prefix "kern.proc"))
@@ -156,10 +161,10 @@ _BASE = """(version 1)
 (allow file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
 (allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))"""
-_NETWORK = """(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+_SEATBELT_NETWORK = """(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow system-socket)
 (allow mach-lookup (global-name "com.apple.SystemConfiguration.configd"))"""
-_CERTIFICATES = '(allow mach-lookup (global-name "com.apple.trustd.agent"))'
+_SEATBELT_CERTIFICATES = '(allow mach-lookup (global-name "com.apple.trustd.agent"))'
 
 
 def listening_ports() -> set[int]:
@@ -173,14 +178,15 @@ def ports_in(netstat: str) -> set[int]:
 
 
 def seatbelt_arguments(area: Area, temporary: Path, closed_ports: Iterable[int] = ()) -> list[str]:
-    """Of the rules that fit an act, the last decides. Paths are parameters, so none is ever parsed as a rule.
+    """Returns the arguments with which macOS's `sandbox-exec` holds a command to its area.
 
-    A Mac has one loopback for all. A command needs it for its own servers and the proxy, so just `closed_ports` are
-    denied, unless it has the whole network.
+    Where several rules apply, the last decides. Paths are passed as parameters, so none is ever parsed as a rule. A Mac
+    has one loopback for all, which a command needs for its own servers and the proxy, so only `closed_ports` are
+    denied.
     """
-    rules, values = [_BASE, *([_CERTIFICATES] if area.network else [])], list[str]()
+    rules, values = [_SEATBELT_BASE, *([_SEATBELT_CERTIFICATES] if area.network else [])], list[str]()
     closed = [f'(deny network-outbound (remote ip "localhost:{port}"))' for port in sorted(closed_ports)]
-    rules += [_NETWORK] if area.network is True else closed
+    rules += [_SEATBELT_NETWORK] if area.network is True else closed
 
     def add(rule: str, places: Iterable[Path], kind: str = "subpath") -> None:
         for place in places:
@@ -188,7 +194,7 @@ def seatbelt_arguments(area: Area, temporary: Path, closed_ports: Iterable[int] 
             values.append(f"P{len(values)}={place.resolve()}")
 
     tools, secrets = toolchains(area.root), [*home_secrets(area.root), *cloud_secrets()]
-    add("allow file-read*", map(Path, (*_SYSTEM, *_DEVELOPER)))
+    add("allow file-read*", map(Path, (*_MACOS_SYSTEM, *_MACOS_DEVELOPER)))
     add("deny file-read-data", (Path.home(), area.project, Path("/Library/Keychains")))
     add("allow file-read* file-read-data", (area.root, *area.shown, temporary))
     add("allow file-write*", [temporary])
@@ -199,9 +205,6 @@ def seatbelt_arguments(area: Area, temporary: Path, closed_ports: Iterable[int] 
     for place in sorted({*area.writable.folders, *area.writable.barred}, key=lambda one: len(one.parts)):
         add("deny file-write*" if place in area.writable.barred else "allow file-write*", [place])
     add("deny file-write*", (*tools, *secrets, *area.hidden))
-    add(
-        "deny file-write-unlink",
-        {*area.writable.folders, *(one for barred in (*area.writable.barred, *area.hidden) for one in barred.parents)},
-        "literal",
-    )
+    above_protected = {one for place in (*area.writable.barred, *area.hidden) for one in place.parents}
+    add("deny file-write-unlink", {*area.writable.folders, *above_protected}, "literal")
     return [*(word for value in values for word in ("-D", value)), "-p", "\n".join(rules)]

@@ -23,23 +23,7 @@ _FINDER = re.compile(r"__editable__.*\.py|_editable_impl_.*\.py")
 _PATH_LINE = re.compile(r"(?m)^(/.*?)[ \t\r]*$")
 _QUOTED_PATH = re.compile(r"""(?<=['"])(/[^'"\n]+)(?=['"])""")
 # Any project may have these, so they do not show that two folders are the same project.
-_COMMON = frozenset(
-    [
-        "src",
-        "lib",
-        "test",
-        "tests",
-        "docs",
-        "doc",
-        "scripts",
-        "tools",
-        "examples",
-        "benchmarks",
-        "setup",
-        "conftest",
-        "noxfile",
-    ]
-)
+_COMMON = re.compile("src|lib|tests?|docs?|scripts|tools|examples|benchmarks|setup|conftest|noxfile")
 _NOT_ENTERED = ("node_modules", "__pycache__", "site-packages", "venv", "build", "dist")
 
 
@@ -70,11 +54,13 @@ def redirect_imports(area: Area) -> Redirection:
         names = _names(library)
         for name in names:
             if name.endswith(".pth") or _FINDER.fullmatch(name):
-                text, is_finder = _text(library / name), name.endswith(".py")
+                text, is_finder = _read_unless_link(library / name), name.endswith(".py")
                 new = (_QUOTED_PATH if is_finder else _PATH_LINE).sub(lambda one: moved(one, is_finder), text)  # noqa: B023
                 found.files |= {library / name: new} if new != text else {}
         if copies.projects and not library.is_relative_to(area.root):
-            installed = {_normal(one.partition("-")[0]) for one in names if one.endswith((".dist-info", ".egg-info"))}
+            installed = {
+                _normalize_name(one.partition("-")[0]) for one in names if one.endswith((".dist-info", ".egg-info"))
+            }
             found.python_path += [_import_folder(copy) for name, copy in copies.projects.items() if name in installed]
     found.python_path = list(dict.fromkeys(found.python_path))
     return found
@@ -100,7 +86,7 @@ class _Copies:
         Between two projects with different names only packages count, since both may well have a `main.py`.
         """
         stems = {one.removesuffix(".py") for one in modules or _names(original) if not one.startswith((".", "_"))}
-        own = {one for one in stems - _COMMON if _has_module(original, one)}
+        own = {one for one in stems if not _COMMON.fullmatch(one) and _has_module(original, one)}
         is_named, shared = bool(_project_of(original)[0]), {}
         for folder, names in self._folders.items():
             common = own & {name.removesuffix(".py") for name in names if "__init__.py" not in names}
@@ -119,7 +105,7 @@ class _Copies:
 
     @cached_property
     def _folders(self) -> dict[Path, list[str]]:
-        """Each with the names in it. Those where the command may write come first, and then the nearest."""
+        """Each candidate folder with the names in it: first those where the command may write, then the nearest."""
         found, waiting = {}, [(self._root, 0)]
         for folder, depth in waiting:
             with suppress(OSError), os.scandir(folder) as listed:
@@ -130,9 +116,8 @@ class _Copies:
                     waiting += [(Path(one), depth + 1) for one in below if one.is_dir(follow_symlinks=False)]
         near = {above for one in self._written for above in one.parents}
         starts = tuple(f"{one}{os.sep}" for one in self._written)
-        return dict(
-            sorted(found.items(), key=lambda one: not (one[0] in near or f"{one[0]}{os.sep}".startswith(starts)))
-        )
+        written = {one: names for one, names in found.items() if one in near or f"{one}{os.sep}".startswith(starts)}
+        return written | found
 
 
 def _libraries(area: Area) -> Iterator[Path]:
@@ -140,17 +125,17 @@ def _libraries(area: Area) -> Iterator[Path]:
     folders = [*toolchains(area.root), Path("/usr/lib"), Path("/usr/local/lib"), Path.home() / ".local/lib"]
     folders += [Path(one).parent / "lib" for one in os.environ.get("PATH", "").split(os.pathsep) if one.startswith("/")]
     folders += [
-        lib for one in folders if one.name in ("versions", "installs") for lib in _below(one, "*/lib", "*/*/lib")
+        lib for one in folders if one.name in ("versions", "installs") for lib in _glob(one, "*/lib", "*/*/lib")
     ]
     for top in (area.project, area.root):
         folders += [
-            one.with_name("lib") for one in _below(top, "*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg")
+            one.with_name("lib") for one in _glob(top, "*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg")
         ]
     libs = dict.fromkeys(one for one in folders if one.name == "lib")
-    yield from dict.fromkeys(one.resolve() for lib in libs for one in _below(lib, "python3*/*-packages"))
+    yield from dict.fromkeys(one.resolve() for lib in libs for one in _glob(lib, "python3*/*-packages"))
 
 
-def _below(folder: Path, *patterns: str) -> list[Path]:
+def _glob(folder: Path, *patterns: str) -> list[Path]:
     with suppress(OSError):
         return [one for pattern in patterns for one in folder.glob(pattern)]
     return []
@@ -171,15 +156,15 @@ def _project_of(folder: Path) -> tuple[str | None, Path]:
 
 def _project_name(folder: Path) -> str | None:
     with suppress(tomllib.TOMLDecodeError, AttributeError):
-        settings = tomllib.loads(_text(folder / "pyproject.toml"))
+        settings = tomllib.loads(_read_unless_link(folder / "pyproject.toml"))
         if name := (settings.get("project") or settings.get("tool", {}).get("poetry", {})).get("name"):
-            return _normal(str(name))
-    older = _text(folder / "setup.cfg") + _text(folder / "setup.py")
+            return _normalize_name(str(name))
+    older = _read_unless_link(folder / "setup.cfg") + _read_unless_link(folder / "setup.py")
     named = re.search(r"""(?m)(?:^name\s*=\s*|\bname\s*=\s*["'])([\w.-]+)""", older)
-    return _normal(named[1]) if named else None
+    return _normalize_name(named[1]) if named else None
 
 
-def _normal(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
@@ -189,8 +174,8 @@ def _names(folder: Path) -> list[str]:
     return []
 
 
-def _text(file: Path) -> str:
-    """A link is not followed, since an agent could have made it to have a hidden file's text shown in its place."""
+def _read_unless_link(file: Path) -> str:
+    """Returns a file's text. A link is not followed, since an agent could point one at a hidden file."""
     with suppress(OSError, UnicodeError):
         return file.read_text(encoding="utf-8") if file.is_file() and not file.is_symlink() else ""
     return ""

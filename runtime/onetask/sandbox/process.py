@@ -1,4 +1,4 @@
-"""Starting and stopping a child process."""
+"""Starts and stops child processes, which never outlive the runtime."""
 
 from __future__ import annotations
 
@@ -21,26 +21,25 @@ _STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\0")
 KEPT_BYTES = 8000
 _DRAIN_SECONDS = 2  # a stray process may still hold the pipe
 
-
-def script(name: str) -> list[str]:
-    """It runs outside the sandbox, so it is read on import, before any agent can have changed it."""
-    return [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name(name).read_text()]
-
-
-_TETHER = script("tether.py")
+# These scripts run outside the sandbox, so they are read on import, before any command can have changed them.
+_TETHER, LISTEN_SCRIPT, RELAY_SCRIPT = (
+    [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name(name).read_text()]
+    for name in ("tether.py", "listen.py", "relay.py")
+)
 
 
 def tethered(command: Sequence[str], relay: bool = False, pulse: Path | None = None) -> list[str]:
-    """The command, such that it ends when its standard input does."""
+    """Wraps a command so that it is killed when its standard input closes. With `relay`, that input is passed on."""
     return [*_TETHER, "relay" if relay else "hold", str(pulse or ""), *command]
 
 
 def without_secrets() -> dict[str, str]:
+    """Returns the environment without the variables whose names suggest a key."""
     return {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
 
 
 class Output:
-    """The head and tail of what has been printed since it was last taken. The middle is never stored."""
+    """What a process has printed since it was last taken. Only the start and the end are stored."""
 
     def __init__(self, kept_bytes: int) -> None:
         self._half, self._lock = kept_bytes // 2, threading.Lock()
@@ -61,7 +60,7 @@ class Output:
 
 
 class ChildProcess:
-    """A process that ends with this one. `env` is all of its environment."""
+    """A process that is killed when this one ends. `env` is the whole of its environment."""
 
     def __init__(
         self,
@@ -90,7 +89,7 @@ class ChildProcess:
         return self._process.poll()
 
     async def wait(self, seconds: float) -> int | None:
-        """The exit code, or None if it is still running after that long."""
+        """Returns the exit code, or None if the process is still running after that long."""
         pause = 0.002
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -98,20 +97,20 @@ class ChildProcess:
                     await asyncio.sleep(pause := min(pause * 1.5, 0.05))
         return self.exit_code
 
-    async def first_words(self) -> str:
-        """Empty if it ends without any."""
-        while not (said := self.output.take()) and self.exit_code is None:
+    async def first_output(self) -> str:
+        """Waits until it prints something, and returns that. It is empty if the process ends first."""
+        while not (output := self.output.take()) and self.exit_code is None:
             await self.wait(0.005)
-        return said
+        return output
 
     def finish(self, seconds: float) -> int | None:
-        """As `wait`, for a caller with no event loop."""
+        """Like `wait`, for a caller with no event loop."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(seconds)
         return self.exit_code
 
     def stop(self) -> str:
-        """End the process, and return what it printed."""
+        """Ends the process, and returns what it printed."""
         assert self._process.stdin
         self._process.stdin.close()
         self._process.wait()

@@ -1,7 +1,6 @@
-"""The HTTP proxy through which a command with `network: public` reaches out.
+"""The HTTP proxy through which a command with `network: public` reaches public web servers, and nothing private.
 
-It is a thread of the runtime, so it ends with the run. It resolves a name once, checks every address, and
-connects to
+It is a thread of the runtime, so it ends with the run. It resolves a name once, checks every address, and connects to
 one of those, so a name cannot change its answer in between.
 """
 
@@ -36,7 +35,7 @@ _RANGES = {
 }
 _KINDS = [(ip_network(one), kind) for kind, ranges in _RANGES.items() for one in ranges.split()]
 # No real host has these. Transparent proxies and package caches answer for public names with them.
-_STAND_INS = [ip_network(one) for one in ("192.0.2.0/24", "198.18.0.0/16", "198.51.100.0/24", "203.0.113.0/24")]
+_RESERVED = [ip_network(one) for one in ("192.0.2.0/24", "198.18.0.0/16", "198.51.100.0/24", "203.0.113.0/24")]
 _NAT64 = ip_network("64:ff9b::/96")
 _PRIVATE_ENDINGS = (".internal", ".local", ".localdomain", ".localhost", ".lan", ".home", ".corp", ".arpa", ".svc")
 
@@ -46,14 +45,14 @@ def kind_of_address(address: Address, is_from_name: bool = False) -> str | None:
     if isinstance(address, IPv6Address):
         translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
-    if not is_from_name and any(address in one for one in _STAND_INS):
+    if not is_from_name and any(address in one for one in _RESERVED):
         return PRIVATE
     return next((kind for network, kind in _KINDS if address in network), None)
 
 
 def kind_of_name(host: str) -> str | None:
     """Returns what a host is by its name alone, or None if only its addresses can tell."""
-    if address := literal(host):
+    if address := _as_address(host):
         return kind_of_address(address)
     if host == "localhost" or host.endswith(".localhost"):
         return THIS_MACHINE
@@ -62,7 +61,7 @@ def kind_of_name(host: str) -> str | None:
     return PRIVATE if "." not in host or host.endswith(_PRIVATE_ENDINGS) else None
 
 
-def literal(host: str) -> Address | None:
+def _as_address(host: str) -> Address | None:
     """Returns the address that a host spells out, in any form that the system accepts, such as 127.1."""
     try:
         return ip_address(host if ":" in host else socket.inet_aton(host))
@@ -81,11 +80,6 @@ def is_own(address: Address) -> bool:
     return True
 
 
-# The proxies and package indexes that the user has set, in variables and in their own npm and pip settings.
-#
-# A project's `.npmrc` or `pip.conf` is never read: an agent, or whoever made the project, could have written it.
-
-
 _INDEX = re.compile(
     r"PIP_((EXTRA_)?INDEX_URL|FIND_LINKS)|UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX)|GOPROXY"
     r"|NPM_CONFIG_(@.+:)?REGISTRY|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|COREPACK_NPM_REGISTRY",
@@ -99,13 +93,17 @@ Endpoint = tuple[str, int]
 
 @dataclass(frozen=True)
 class NetworkSettings:
-    """`settings` holds each of them under the name of its variable, wherever it was set."""
+    """The proxies and package indexes that the user has set, in variables and in their own npm and pip settings.
+
+    `settings` holds each under the name of its variable. A project's `.npmrc` or `pip.conf` is never read, since an
+    agent, or whoever made the project, could have written it.
+    """
 
     settings: Mapping[str, str]
 
     @classmethod
     def of_user(cls) -> NetworkSettings:
-        given = {_spelling(name): value for name, value in sorted(os.environ.items()) if value}
+        given = {_canonical_name(name): value for name, value in sorted(os.environ.items()) if value}
         return cls({**_pip_settings(), **_npm_settings(given), **given})
 
     @property
@@ -156,7 +154,7 @@ def endpoint(url: str) -> Endpoint | None:
     return None
 
 
-def _spelling(name: str) -> str:
+def _canonical_name(name: str) -> str:
     return name.lower() if name.lower().startswith("npm_config_") else name.upper()
 
 
@@ -169,7 +167,7 @@ def _pip_settings() -> dict[str, str]:
     for file in (*shared, Path("/etc/pip.conf"), home / ".pip/pip.conf", own, mac, named):
         parser = configparser.RawConfigParser()
         with suppress(configparser.Error):
-            parser.read_string(_text(file))
+            parser.read_string(_read_settings(file))
         for section in filter(parser.has_section, ("global", "install")):
             found |= {
                 f"PIP_{key.upper().replace('-', '_')}": " ".join(text.split()) for key, text in parser.items(section)
@@ -178,14 +176,14 @@ def _pip_settings() -> dict[str, str]:
 
 
 def _npm_settings(given: Mapping[str, str]) -> dict[str, str]:
-    """A registry that needs a login is left out, since a command is given no token."""
+    """Returns the user's npm settings. A registry that needs a login is left out, since a command gets no token."""
     node = sandbox.find_program("node")
     beside_node = Path(node).resolve().parents[1] / "etc/npmrc" if node else ""
     files = (
         given.get("npm_config_globalconfig", beside_node),
         given.get("npm_config_userconfig", Path.home() / ".npmrc"),
     )
-    text = "\n".join(_text(Path(one)) for one in ("/etc/npmrc", *files))
+    text = "\n".join(_read_settings(Path(one)) for one in ("/etc/npmrc", *files))
     text = re.sub(r"\$\{(\w+)\}", lambda name: os.environ.get(name[1], ""), text)
     pairs = dict(re.findall(r"""(?m)^[ \t]*([^\s=;#]+)[ \t]*=[ \t]*["']?([^\s"']+)""", text))
     logins = {endpoint(f"https:{key.rpartition(':')[0]}") for key in pairs if key.startswith("//")}
@@ -196,18 +194,11 @@ def _npm_settings(given: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _text(file: Path) -> str:
-    """A relative path is not followed, since it would lead into the project."""
+def _read_settings(file: Path) -> str:
+    """Returns a file's text, if it has any. A relative path is not followed, since it would lead into the project."""
     with suppress(OSError):
         return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_absolute() else ""
     return ""
-
-
-# The HTTP proxy through which a command with `network: public` reaches out.
-#
-# It is a thread of the runtime, so it ends with the run. It resolves a name once, checks every address, and connects
-# to
-# one of those, so a name cannot change its answer in between.
 
 
 REFUSED = "The sandbox refused"
@@ -224,7 +215,7 @@ class NotConnected(Exception):
 
 
 class Proxy:
-    """`listeners` has the proxy's own socket under 0, and one for each port on which the user runs an index."""
+    """The running proxy. `listeners` has its own socket under 0, and one for each port of a local package index."""
 
     def __init__(self, routes: NetworkSettings, listeners: Mapping[int, socket.socket]) -> None:
         self._routes, self._indexes = routes, routes.indexes
@@ -259,15 +250,15 @@ class Proxy:
             try:
                 if index_port:
                     host = min(one for one, port in self._indexes if port == index_port and _is_loopback(one))
-                    await _join((reader, writer), await _connect(await resolve(host), host, index_port))
+                    await _connect_streams((reader, writer), await _connect(await resolve(host), host, index_port))
                 else:
-                    await self._carry_out((reader, writer))
+                    await self._forward((reader, writer))
             except NotConnected as why:
                 self._refusals[str(why)] = None
                 writer.write(f"HTTP/1.1 403 Refused by the sandbox\r\nConnection: close\r\n\r\n{why}\n".encode())
                 await writer.drain()
 
-    async def _carry_out(self, client: Streams) -> None:
+    async def _forward(self, client: Streams) -> None:
         first, *rows = (await client[0].readuntil(b"\r\n\r\n")).decode("latin-1").splitlines()[:-1]
         request = _REQUEST.fullmatch(first)
         if not (request and (target := endpoint(f"//{request['tunnel'] or request['site']}"))):
@@ -275,11 +266,11 @@ class Proxy:
         host, port = target
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         via = self._routes.proxy_for("https" if request["tunnel"] else "http", host, port)
-        addresses = await self._vetted(host, port)
+        addresses = await self._allowed_addresses(host, port)
         if request["tunnel"]:
             server = await (_tunnel(via, authority) if via else _connect(addresses, host, port))
             client[1].write(b"HTTP/1.1 200 Connected\r\n\r\n")
-            await _join(client, server)
+            await _connect_streams(client, server)
             return
         # Just this request is passed on. A second one on the same connection could name another host.
         headers = [(name.strip().lower(), value.strip()) for name, _, value in (row.partition(":") for row in rows)]
@@ -291,10 +282,10 @@ class Proxy:
         head = [f"{method} {f'http://{site}' if via else ''}/{path} {version}", f"Host: {site}", "Connection: close"]
         head += [f"{name}: {value}" for name, value in headers if name not in _NOT_PASSED_ON]
         server = await (_connect_to_proxy(via) if via else _connect(addresses, host, port))
-        server[1].write("\r\n".join([*head, *(_login(via) if via else ()), "", ""]).encode("latin-1"))
-        await _join(client, server, int(length[0]))
+        server[1].write("\r\n".join([*head, *(_authorization(via) if via else ()), "", ""]).encode("latin-1"))
+        await _connect_streams(client, server, int(length[0]))
 
-    async def _vetted(self, host: str, port: int) -> list[Address]:
+    async def _allowed_addresses(self, host: str, port: int) -> list[Address]:
         """Returns the host's addresses, if it may be reached. There may be none, where only a proxy resolves names."""
         if (host, port) in self._indexes:
             return await resolve(host)
@@ -343,9 +334,10 @@ async def _connect_to_proxy(via: SplitResult) -> Streams:
 
 
 async def _tunnel(via: SplitResult, authority: str) -> Streams:
-    """The user's proxy is given the name, and not an address, since many admit hosts by name."""
+    """Opens a tunnel through the user's proxy. That is given the host's name, since many admit hosts by name."""
     reader, writer = await _connect_to_proxy(via)
-    writer.write("\r\n".join([f"CONNECT {authority} HTTP/1.1", f"Host: {authority}", *_login(via), "", ""]).encode())
+    head = [f"CONNECT {authority} HTTP/1.1", f"Host: {authority}", *_authorization(via)]
+    writer.write("\r\n".join([*head, "", ""]).encode())
     status = ""
     with suppress(OSError, EOFError):
         status = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").splitlines()[0].partition(" ")[2]
@@ -355,12 +347,12 @@ async def _tunnel(via: SplitResult, authority: str) -> Streams:
     return reader, writer
 
 
-def _login(via: SplitResult) -> list[str]:
+def _authorization(via: SplitResult) -> list[str]:
     pair = f"{unquote(via.username or '')}:{unquote(via.password or '')}"
     return [f"Proxy-Authorization: Basic {base64.b64encode(pair.encode()).decode()}"] if via.username else []
 
 
-async def _join(client: Streams, server: Streams, sent_bytes: int | None = None) -> None:
+async def _connect_streams(client: Streams, server: Streams, sent_bytes: int | None = None) -> None:
     """Copies both ways until the server has finished. No more than `sent_bytes` go to the server."""
     with closing(server[1]):
         sending = asyncio.create_task(_copy(client[0], server[1], sent_bytes))

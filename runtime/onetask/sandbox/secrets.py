@@ -130,33 +130,36 @@ def _head(path: str | Path) -> bytes:
     return b""
 
 
-_MADE = "made-by-agents"  # a folder with an empty file for the digest of each such secret
+_MADE_BY_AGENTS = "made-by-agents"  # a folder with an empty file for the digest of each such secret
 _NO_FILES = ("/proc", "/sys", "/dev")
 
 
 @dataclass(frozen=True)
 class Secrets:
-    """An agent's own are known by their content, so one is hidden as soon as a person types a key into it."""
+    """Decides which secrets are hidden from agents: the user's, but not those that an agent made itself.
+
+    An agent's own are known by their content, so one is hidden as soon as a person types a key into it.
+    """
 
     project: Project
 
     def hides(self, name: str, content: bytes) -> bool:
         """True if a file at this path, with this content, is a secret of the user's."""
-        return is_secret(PurePosixPath(name).name, content) and not self._is_made(content)
+        return is_secret(PurePosixPath(name).name, content) and not self._is_agents_own(content)
 
     def hides_file(self, path: Path) -> bool:
-        """As `hides`, for a file on disk or a link to one."""
+        """Like `hides`, for a file on disk or a link to one."""
         try:
-            return is_secret_file(path) and path.is_file() and not self._is_made(path.read_bytes())
+            return is_secret_file(path) and path.is_file() and not self._is_agents_own(path.read_bytes())
         except OSError as error:
             return isinstance(error, PermissionError)
 
     def remember(self, name: str, content: bytes) -> None:
         """Notes that an agent wrote this, if it would otherwise be hidden."""
         if self.hides(name, content):
-            write_atomic(self.project.private(_MADE, digest_bytes(content)), b"", synced=False)
+            write_atomic(self.project.private(_MADE_BY_AGENTS, digest_bytes(content)), b"", synced=False)
             with suppress(OSError):
-                write_atomic(cache_folder() / _MADE / digest_bytes(content), b"", synced=False)
+                write_atomic(cache_folder() / _MADE_BY_AGENTS / digest_bytes(content), b"", synced=False)
 
     def remember_recorded(self, workspace: WorkspacePaths, written: Mapping[str, Collection[str]]) -> None:
         """Notes the files of a workspace that still have a digest with which an agent wrote them.
@@ -179,10 +182,10 @@ class Secrets:
     def within(self, places: Sequence[Path]) -> list[Path]:
         """Returns every file and folder to hide in these places. For a link, that is the file to which it leads."""
         history = self.project.root / ".onetask/history"  # it has copies of what was in workspaces
-        shut = [history, *(one for place in places for one in home_secrets(place))]
-        found = [one for one in self.named_within(places, shut) if os.path.isdir(one) or self.hides_file(one)]  # noqa: PTH112
+        skipped = [history, *(one for place in places for one in home_secrets(place))]
+        found = [one for one in self.named_within(places, skipped) if os.path.isdir(one) or self.hides_file(one)]  # noqa: PTH112
         hidden = {one.resolve() if one.is_symlink() and one not in places else one for one in found}
-        hidden |= {*_other_names(hidden, places), *([history] if history.is_dir() else [])}
+        hidden |= {*_hard_links(hidden, places), *([history] if history.is_dir() else [])}
         return sorted(one for one in hidden if any(map(one.is_relative_to, places)))
 
     @staticmethod
@@ -194,18 +197,18 @@ class Secrets:
     @property
     def has_agents_own(self) -> bool:
         """True if an agent has ever made one."""
-        return any(folder.exists() for folder in self._lists)
+        return any(folder.exists() for folder in self._registries)
 
     @property
-    def _lists(self) -> tuple[Path, Path]:
-        """The project's serves workers on other machines, and the cache's another project that scores the work."""
-        return self.project.root / ".onetask" / _MADE, cache_folder() / _MADE
+    def _registries(self) -> tuple[Path, Path]:
+        """The folders that list agents' own secrets: one for workers on other machines, one for other projects."""
+        return self.project.root / ".onetask" / _MADE_BY_AGENTS, cache_folder() / _MADE_BY_AGENTS
 
-    def _is_made(self, content: bytes) -> bool:
-        return any((folder / digest_bytes(content)).exists() for folder in self._lists)
+    def _is_agents_own(self, content: bytes) -> bool:
+        return any((folder / digest_bytes(content)).exists() for folder in self._registries)
 
 
-def _other_names(files: Iterable[Path], places: Sequence[Path]) -> list[Path]:
+def _hard_links(files: Iterable[Path], places: Sequence[Path]) -> list[Path]:
     """Returns the hard links to these files. There rarely are any, and only then is every folder read."""
     linked, found = set(), []
     for file in files:
@@ -221,7 +224,7 @@ def _other_names(files: Iterable[Path], places: Sequence[Path]) -> list[Path]:
 
 _MASK = "[hidden]"
 _RUNS_GIT = re.compile(r"(?<![\w.-])git\s")
-_NAME = re.compile(r"^\s*(?:export\s+)?([A-Za-z_][\w.]*)\s*=", re.M)
+_SETTING_NAME = re.compile(r"^\s*(?:export\s+)?([A-Za-z_][\w.]*)\s*=", re.M)
 _PRIVATE_KEY = re.compile(r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----).*?(?=-----END |\Z)", re.S)
 
 
@@ -237,7 +240,7 @@ def mask_history(command: str, output: str, hidden: Iterable[Path]) -> str:
         with suppress(OSError):
             if path.stat().st_size <= limits.FILE_BYTES:
                 text = path.read_text(encoding="utf-8-sig", errors="replace")
-                names.update(_NAME.findall(text))
+                names.update(_SETTING_NAME.findall(text))
                 lines.update(line.strip() for line in text.splitlines() if re.search(r"\w\s+=\s*\S", line))
     for line in lines:  # by name alone, `NAME = value` would match source code too
         output = output.replace(line, f"{line.partition('=')[0]}= {_MASK}")
@@ -246,19 +249,22 @@ def mask_history(command: str, output: str, hidden: Iterable[Path]) -> str:
     return _PRIVATE_KEY.sub(rf"\1\n{_MASK}\n", output)
 
 
-_MARK = """export GIT_INDEX_FILE="$0" GIT_LITERAL_PATHSPECS=1
+_MARK_UNCHANGED = """export GIT_INDEX_FILE="$0" GIT_LITERAL_PATHSPECS=1
 git ls-files -z -- "$@" | git -c core.hooksPath=/dev/null update-index -z --assume-unchanged --stdin"""
 Run = Callable[[list[str], Path, Path], None]  # runs `sh -c` with these words in a folder, where it may write another
 
 
-class Indexes:
-    """The copies are made in `scratch`, each once for each state of its original."""
+class GitIndexes:
+    """Keeps git from taking a hidden file for a changed one, by showing it an index that marks it as unchanged.
+
+    The copies are made in `scratch`, once for each state of the real index.
+    """
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._copies: dict[object, Path | None] = {}
 
-    def marking(self, hidden: Iterable[Path], run: Run) -> dict[Path, Path]:
+    def stand_ins(self, hidden: Iterable[Path], run: Run) -> dict[Path, Path]:
         """Returns a stand-in for each index that tracks one of these files."""
         by_repository: dict[Path, list[str]] = {}
         for file in hidden:
@@ -268,11 +274,11 @@ class Indexes:
         for top, names in by_repository.items():
             index = _index_of(top)
             if (key := (index, fingerprint(index), *names)) not in self._copies:
-                self._copies[key] = self._marked(top, index, names, run) if key[1] else None
+                self._copies[key] = self._marked_copy(top, index, names, run) if key[1] else None
             found |= {index: copy} if (copy := self._copies[key]) else {}
         return found
 
-    def _marked(self, top: Path, index: Path, names: list[str], run: Run) -> Path | None:
+    def _marked_copy(self, top: Path, index: Path, names: list[str], run: Run) -> Path | None:
         content = index.read_bytes()
         lists_whole_paths = content[4:8] != b"\0\0\0\4"
         may_track = not lists_whole_paths or any(os.fsencode(name) + b"\0" in content for name in names)
@@ -281,12 +287,12 @@ class Indexes:
         copy = Path(tempfile.mkdtemp(dir=self._scratch), "index")
         copy.write_bytes(content)
         os.utime(copy, ns=(index.stat().st_mtime_ns,) * 2)  # git looks again at files that are as new as its index
-        run([_MARK, str(copy), *names], top, copy.parent)
+        run([_MARK_UNCHANGED, str(copy), *names], top, copy.parent)
         return copy if copy.is_file() and not copy.is_symlink() else None
 
 
 def _index_of(top: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names the folder."""
+    """Returns the path of a repository's index. In a worktree or submodule, `.git` is a file that names a folder."""
     folder = top / ".git"
     with suppress(OSError, ValueError):
         folder = top / folder.read_text().removeprefix("gitdir:").strip() if folder.is_file() else folder

@@ -1,4 +1,4 @@
-"""Running shell commands in the sandbox."""
+"""Runs shell commands and web servers in the sandbox."""
 
 from __future__ import annotations
 
@@ -15,40 +15,58 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from onetask import sandbox
-from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.errors import BadInput, MissingRequirement, OnetaskError, Problem, Remedy
 from onetask.project import Project, limits
 from onetask.project.files import digest
 from onetask.sandbox import PUBLIC, Area, Consent, Network, Writable, confinement
 from onetask.sandbox.confinement import Stage
 from onetask.sandbox.installs import redirect_imports
-from onetask.sandbox.process import KEPT_BYTES, ChildProcess, script, without_secrets
+from onetask.sandbox.process import KEPT_BYTES, LISTEN_SCRIPT, RELAY_SCRIPT, ChildProcess, without_secrets
 from onetask.sandbox.proxy import REFUSED, NetworkSettings, Proxy
-from onetask.sandbox.secrets import Indexes, Secrets
+from onetask.sandbox.secrets import GitIndexes, Secrets
 from onetask.sandbox.toolchains import environment
 
-_LISTEN = script("listen.py")
-_APART = ("--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/")
+_OWN_NETWORK = ("--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/")
 _HOLD = ("/bin/sh", "-c", "echo $$; exec sleep 2147483647")
+_MOST_HIDDEN = 1000  # each is a mount, and bubblewrap takes only so many arguments
+_REFUSAL_HINT = (
+    "If it is your index, set it in PIP_INDEX_URL or NPM_CONFIG_REGISTRY. --allow-network gives the whole network."
+)
+
+
+def _no_nsenter(what_fails: str, alternative: str) -> MissingRequirement:
+    terminal = f"Install util-linux, or {alternative} with --allow-network."
+    remedy = Remedy("allow_network", "Install util-linux.", terminal)
+    return MissingRequirement(f"{what_fails} here, since `nsenter` is missing or refused.", remedy=remedy)
+
+
+def _no_proxy() -> MissingRequirement:
+    return _no_nsenter("A command cannot be given `network: public`", "give it the whole network")
 
 
 class Loopback:
-    """`way_in` is the command that runs another in this network. It is empty if `nsenter` is missing or refused."""
+    """A network with nothing but a loopback interface, which several sandboxed commands share. It is for Linux.
+
+    `enter` is the command that runs another in this network. It is empty if `nsenter` is missing or refused.
+    """
 
     def __init__(self) -> None:
         self._holder: ChildProcess | None = None
-        self.way_in: list[str] = []
+        self.enter: list[str] = []
         if nsenter := sandbox.find_program("nsenter"):
-            self._holder = ChildProcess([str(sandbox.sandbox_program()), *_APART, *_HOLD], environment(network=False))
-            while not (said := self._holder.output.take()) and self._holder.finish(0.005) is None:
+            self._holder = ChildProcess(
+                [str(sandbox.sandbox_program()), *_OWN_NETWORK, *_HOLD], environment(network=False)
+            )
+            while not (pid := self._holder.output.take()) and self._holder.finish(0.005) is None:
                 pass
-            way_in = [nsenter, "--target", said, "--user", "--net", "--preserve-credentials"]
-            self.way_in = way_in if said.isdigit() and sandbox.can_enter(way_in) else []
+            enter = [nsenter, "--target", pid, "--user", "--net", "--preserve-credentials"]
+            self.enter = enter if pid.isdigit() and sandbox.can_enter(enter) else []
 
     def listen(self, ports: Iterable[int]) -> dict[int, socket.socket]:
         """Returns a socket that listens in this network for each port that can be had. 0 is any free one."""
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            words = [*self.way_in, *_LISTEN, *map(str, ports)]
+            words = [*self.enter, *LISTEN_SCRIPT, *map(str, ports)]
             ended = subprocess.run(words, env={}, stdin=theirs.fileno(), capture_output=True, text=True, check=False)
             if ended.returncode:
                 raise OnetaskError(f"The sandbox's proxy could not be started: {ended.stderr.strip()}. Run again.")
@@ -60,37 +78,25 @@ class Loopback:
             self._holder.stop()
 
 
-_MOST_HIDDEN = 1000  # each is a mount, and bubblewrap takes only so many arguments
-_TOO_MANY = (
-    "There are {count:,} .env files and private keys in sight, such as {example}, and the sandbox cannot hide so many. "
-    "Work in a smaller folder, or add --allow-secrets."
-)
-_TO_REACH_IT = (
-    "If it is your index, set it in PIP_INDEX_URL or NPM_CONFIG_REGISTRY. --allow-network gives the whole network."
-)
-_NO_PROXY = (
-    "A command cannot be given `network: public` here, since `nsenter` is missing or refused. Install util-linux, "
-    "or give it the whole network with --allow-network."
-)
-
-
 def require_proxy(consent: Consent) -> None:
     """Raises if a command could not be given `network: public` here, so that no call is paid for first."""
-    if sys.platform == "linux" and not (consent.allow_network or consent.no_sandbox or sandbox.why_no_sandbox()):
+    if sys.platform == "linux" and not (consent.allow_network or consent.no_sandbox or sandbox.missing_sandbox()):
         with closing(Loopback()) as loopback:
-            if not loopback.way_in:
-                raise BadInput(_NO_PROXY)
+            if not loopback.enter:
+                raise _no_proxy()
 
 
 @dataclass(frozen=True)
-class Ended:
+class StoppedCommand:
+    """What a command printed, and the changes that it made to its copies of single files."""
+
     output: str
     files: dict[Path, tuple[bytes, int]] = field(default_factory=dict)  # content and mode, for the caller to save
     dropped: list[Path] = field(default_factory=list)
     found: dict[Path, bytes] = field(default_factory=dict)  # what those files held when the command began
 
-    def is_unmoved(self, path: Path) -> bool:
-        """Whether the real file is still what the command was given a copy of."""
+    def is_unchanged(self, path: Path) -> bool:
+        """True if the real file still holds what the command was given a copy of."""
         return (path.read_bytes() if path.is_file() else None) == self.found.get(path)
 
 
@@ -99,26 +105,26 @@ class Command:
     process: ChildProcess
     stage: Stage | None
 
-    def stop(self) -> Ended:
+    def stop(self) -> StoppedCommand:
         output = self.process.stop()
-        return Ended(output, *self.stage.changes(), self.stage.found) if self.stage else Ended(output)
+        return StoppedCommand(output, *self.stage.changes(), self.stage.found) if self.stage else StoppedCommand(output)
 
 
 class Shell:
-    """Its commands share a temporary folder and, once one needs a server or the proxy, a loopback of their own."""
+    """Starts commands in the sandbox. They share a temporary folder and, once one needs it, a private network."""
 
     def __init__(self, consent: Consent) -> None:
         self._is_confined = not consent.no_sandbox
-        if self._is_confined and (why := sandbox.why_no_sandbox()):
-            raise BadInput(why)
+        if self._is_confined and (missing := sandbox.missing_sandbox()):
+            raise missing
         self._scratch = tempfile.TemporaryDirectory(prefix="onetask-", ignore_cleanup_errors=True)
         self._temporary = Path(self._scratch.name, "tmp").resolve()
         self._temporary.mkdir()
         self.hides_secrets = self._is_confined and not consent.allow_secrets
         self._loopback: Loopback | None = None
         self._running_proxy: Proxy | None = None
-        self._indexes = Indexes(self._temporary.parent)
-        self._machines_ports = confinement.listening_ports() if self._is_confined and not self.stages else set()
+        self._indexes = GitIndexes(self._temporary.parent)
+        self._host_ports = confinement.listening_ports() if self._is_confined and not self.stages else set()
 
     @cached_property
     def _routes(self) -> NetworkSettings:
@@ -126,17 +132,20 @@ class Shell:
 
     @property
     def stages(self) -> bool:
-        """Whether single files are changed in a copy, and not in place."""
+        """True if single files are changed in a copy, and not in place. That is so in the sandbox on Linux."""
         return self._is_confined and sys.platform == "linux"
 
     def guard(self, area: Area) -> Area:
         """Returns the area with the user's secrets hidden, and with Python importing the copies that are in it."""
         hidden = Secrets(Project(area.project)).within([area.root, *area.shown]) if self.hides_secrets else []
         if len(hidden) > _MOST_HIDDEN:
-            raise BadInput(_TOO_MANY.format(count=len(hidden), example=hidden[len(hidden) // 2]))
+            found = f"{len(hidden):,} .env files and private keys in sight, such as {hidden[len(hidden) // 2]}"
+            terminal = "Work in a smaller folder, or add --allow-secrets."
+            remedy = Remedy("allow_secrets", "Work in a smaller folder.", terminal)
+            raise BadInput(f"There are {found}, and the sandbox cannot hide so many.", remedy=remedy)
         imports, replaced = redirect_imports(area), dict[Path, Path]()
         if self.stages:
-            marked = self._indexes.marking(hidden, partial(self._run_in, area))
+            marked = self._indexes.stand_ins(hidden, partial(self._run_in, area))
             replaced = {index: copy for index, copy in marked.items() if not area.writable.holds(index)}
             for file, text in imports.files.items():
                 replaced[file] = self._temporary.with_name(digest(text))
@@ -145,37 +154,39 @@ class Shell:
         return replace(area, hidden=hidden, replaced=replaced, python_path=imports.python_path)
 
     def start(self, words: list[str], area: Area, kept_bytes: int, values: Mapping[str, str] | None = None) -> Command:
+        """Starts a command. `values` are added to its environment, and `kept_bytes` of its output are kept."""
         temporary, home, stage, before = self._temporary, Path.home().resolve(), None, list[str]()
         is_open = area.network is True
         proxied = self._proxy.environment if self._is_confined and area.network == PUBLIC else {}
         if self.stages:
-            stage, way_in = self._stage(area), self._loopback.way_in if self._loopback and not is_open else []
-            confined = confinement.bubblewrap_arguments(area, stage, temporary, is_open or bool(way_in))
-            before, temporary = [*way_in, str(sandbox.sandbox_program()), *confined, "--"], confinement.TEMPORARY
+            stage, enter = self._stage(area), self._loopback.enter if self._loopback and not is_open else []
+            confined = confinement.bubblewrap_arguments(area, stage, temporary, is_open or bool(enter))
+            before, temporary = [*enter, str(sandbox.sandbox_program()), *confined, "--"], confinement.TEMPORARY
         elif self._is_confined:
-            closed = self._machines_ports - (self._routes.loopback_ports if proxied else set())
+            closed = self._host_ports - (self._routes.loopback_ports if proxied else set())
             before, home = (
                 [str(sandbox.sandbox_program()), *confinement.seatbelt_arguments(area, temporary, closed)],
                 temporary,
             )
         places = {"HOME": str(home), "TMPDIR": str(temporary), "XDG_CACHE_HOME": str(temporary / ".cache")}
-        env = {
-            **(environment(is_open) | proxied | places if self._is_confined else without_secrets()),
-            **(values or {}),
-        }
+        env = environment(is_open) | proxied | places if self._is_confined else without_secrets()
+        env.update(values or {})
         if area.python_path:
             env["PYTHONPATH"] = os.pathsep.join(filter(None, (*map(str, area.python_path), env.get("PYTHONPATH"))))
         return Command(ChildProcess([*before, *words], env, area.root, kept_bytes, area.writable.pulse), stage)
 
     async def share_loopback(self) -> list[str]:
-        """So that later commands reach a server. Returns the command that enters it: none, if each keeps its own."""
-        return self._shared_loopback().way_in if self.stages else []
+        """Puts later commands in one network, so that they can reach a server that one of them starts.
+
+        Returns the command that enters that network, or an empty list if there can be none.
+        """
+        return self._shared_loopback().enter if self.stages else []
 
     def with_refusals(self, output: str, warn: Callable[[Problem], None] = lambda problem: None) -> str:
         """Adds to a command's output why the proxy made no connection, which few programs show, and warns of it."""
         refusals = self._running_proxy.take_refusals() if self._running_proxy else []
         for refusal in refusals:
-            warn(Problem("a command", None, refusal, _TO_REACH_IT if refusal.startswith(REFUSED) else ""))
+            warn(Problem("a command", None, refusal, _REFUSAL_HINT if refusal.startswith(REFUSED) else ""))
         return "\n".join(filter(None, (output, *refusals)))
 
     def close_proxy(self) -> None:
@@ -206,10 +217,10 @@ class Shell:
         if self._running_proxy is None:
             if not self.stages:
                 listeners = {0: socket.create_server(("127.0.0.1", 0))}
-            elif (loopback := self._shared_loopback()).way_in:
+            elif (loopback := self._shared_loopback()).enter:
                 listeners = loopback.listen([*self._routes.loopback_ports, 0])
             else:
-                raise BadInput(_NO_PROXY)
+                raise _no_proxy()
             self._running_proxy = Proxy(self._routes, listeners)
         return self._running_proxy
 
@@ -218,20 +229,15 @@ class Shell:
         return Stage(self._temporary.parent, sorted(folders - {*area.writable.folders}), area.writable.files)
 
 
-_RELAY = script("relay.py")
-_NO_WAY_IN = (
-    "A server in the sandbox cannot be reached here, since `nsenter` is missing or refused. Install util-linux, "
-    "or let the server share this machine's network with --allow-network."
-)
-
-
 @dataclass(frozen=True)
 class Server:
+    """A web server that runs in the sandbox."""
+
     process: ChildProcess
     port: int
 
     async def address(self, seconds: float) -> str | None:
-        """Once it answers a request. None if it ends first, or takes longer than that."""
+        """Waits until it answers a request, and returns its origin. Returns None if it ends or takes too long."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while await self.process.wait(0.1) is None:
@@ -243,29 +249,33 @@ class Server:
 
 @asynccontextmanager
 async def serving(shell: Shell, words: list[str], area: Area, values: Mapping[str, str]) -> AsyncIterator[Server]:
-    """It is told its port as $PORT. It has no network, unless `area` has all of it and that is the only way in."""
+    """Runs a web server on a free port, given as $PORT, that a browser outside the sandbox can reach.
+
+    It has no network, unless `area` allows all of it and there is no other way to reach the server.
+    """
     with ExitStack() as stack:
-        if way_in := await shell.share_loopback():
-            relay = ChildProcess([*_RELAY, *way_in], {})
+        if enter := await shell.share_loopback():
+            relay = ChildProcess([*RELAY_SCRIPT, *enter], {})
             stack.callback(relay.stop)
-            port = int(await relay.first_words())
+            port = int(await relay.first_output())
         else:
-            require_reachable(shell, way_in, area.network)
+            require_reachable(shell, enter, area.network)
             with socket.create_server(("127.0.0.1", 0)) as spare:
                 port = spare.getsockname()[1]
-        area = replace(area, network=shell.stages and not way_in)
+        area = replace(area, network=shell.stages and not enter)
         command = shell.start(words, area, KEPT_BYTES, {**values, "PORT": str(port)})
         stack.callback(command.stop)
         yield Server(command.process, port)
 
 
-def require_reachable(shell: Shell, way_in: list[str], network: Network) -> None:
-    if shell.stages and not (way_in or network is True):
-        raise BadInput(_NO_WAY_IN)
+def require_reachable(shell: Shell, enter: list[str], network: Network) -> None:
+    """Raises if a browser could not reach a server in this shell. `enter` is what `share_loopback` returned."""
+    if shell.stages and not (enter or network is True):
+        raise _no_nsenter("A server in the sandbox cannot be reached", "let the server share this machine's network")
 
 
 async def _answers(host: str, port: int) -> bool:
-    """The relay takes any connection, so only a reply shows that the server is up."""
+    """True if a request gets a reply. The relay accepts any connection, so connecting alone proves nothing."""
     with suppress(OSError):
         reader, writer = await asyncio.open_connection(host.strip("[]"), port)
         try:

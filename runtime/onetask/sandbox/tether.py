@@ -18,7 +18,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def adopt_orphans() -> None:
-    """A daemon leaves its process group, and would otherwise be out of reach."""
+    """Makes this process the parent of any daemon, which leaves its process group and would be out of reach."""
     with contextlib.suppress(ImportError, OSError, AttributeError):
         import ctypes
 

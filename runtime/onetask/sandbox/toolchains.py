@@ -27,21 +27,24 @@ _KEY_FILES = (
     *("GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"),
     *("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"),
 )
-_ROUTES = re.compile(r"(https?|no|all)_proxy|PIP_INDEX_URL|NPM_CONFIG_REGISTRY", re.I)
+_PROXY_VARIABLES = re.compile(r"(https?|no|all)_proxy|PIP_INDEX_URL|NPM_CONFIG_REGISTRY", re.I)
 
 
 def environment(network: bool) -> dict[str, str]:
-    """Only what is known to be harmless, since a key can have any name. An address with `@` may hold a password."""
+    """Returns the variables that a command is given: only those known to be harmless, since a key can have any name.
+
+    An address with `@` is left out, since it may hold a password.
+    """
     kept = {
         name: value
         for name, value in os.environ.items()
-        if _VARIABLES.fullmatch(name) or (network and _ROUTES.fullmatch(name) and "@" not in value)
+        if _VARIABLES.fullmatch(name) or (network and _PROXY_VARIABLES.fullmatch(name) and "@" not in value)
     }
     return {**kept, "TERM": "dumb", "PAGER": "cat", "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def toolchains(root: Path) -> tuple[Path, ...]:
-    """The places, beyond the system's, without which a program on PATH would not run."""
+    """Returns the places outside the system's folders that the programs on PATH need in order to run."""
     found = _toolchains(os.environ.get("PATH", ""), Path.home().resolve(), root)
     # An agent may have made a link in its own folder since, and to show that would be to show where it leads.
     return tuple(one for one in found if not one.is_relative_to(root) or one.resolve() == one)
@@ -52,26 +55,27 @@ def _toolchains(path: str, home: Path, root: Path) -> tuple[Path, ...]:
     def is_too_wide(place: Path) -> bool:
         return home.is_relative_to(place.resolve()) or root.is_relative_to(place.resolve())
 
-    def is_the_systems(place: Path) -> bool:
+    def is_in_system(place: Path) -> bool:
         return any(map(place.is_relative_to, SYSTEM)) and not place.is_relative_to(home)
 
     listed = [Path(os.path.normpath(one)) for one in path.split(os.pathsep) if Path(one).is_absolute()]
-    folders = [one for one in listed if os.path.isdir(one) and not is_too_wide(one) and not is_the_systems(one)]  # noqa: PTH112
+    folders = [one for one in listed if os.path.isdir(one) and not is_too_wide(one) and not is_in_system(one)]  # noqa: PTH112
     # An agent can make links in its own folder, so from there they are followed only to a Python.
     pythons = [hop for hop in _link_targets(root / ".venv/bin") if hop.name.startswith("python")]
     folders += [hop.parent for hop in pythons if hop.parent.name == "bin" and not hop.is_relative_to(root)]
     found: list[Path] = []
     for folder in folders:  # it grows: a linked program's own folder may hold a linked interpreter
-        hops = [hop for hop in _link_targets(folder) if not is_the_systems(hop)]
+        hops = [hop for hop in _link_targets(folder) if not is_in_system(hop)]
         folders += {hop.parent for hop in hops if hop.parent.name in _PROGRAM_FOLDERS} - {*folders}
-        found += [folder, *(() if is_too_wide(folder.parent) else _beside(folder))]
+        found += [folder, *(() if is_too_wide(folder.parent) else _installed_beside(folder))]
         found += () if folder.is_relative_to(root) else hops
     found += [one.resolve() for one in found if not one.is_relative_to(root)]
-    kept = {one for one in found if os.path.exists(one) and not is_too_wide(one) and not is_the_systems(one)}  # noqa: PTH110
+    kept = {one for one in found if os.path.exists(one) and not is_too_wide(one) and not is_in_system(one)}  # noqa: PTH110
     return tuple(sorted(one for one in kept if kept.isdisjoint(one.parents)))
 
 
-def _beside(folder: Path) -> list[Path]:
+def _installed_beside(folder: Path) -> list[Path]:
+    """Returns the other folders of the toolchain whose programs are in this one."""
     prefix = folder.parent
     if folder.name not in _PROGRAM_FOLDERS:
         return []
@@ -83,7 +87,7 @@ def _beside(folder: Path) -> list[Path]:
 
 
 def _link_targets(folder: Path) -> Iterator[Path]:
-    """Every step from a linked program to its file: from a virtual environment's Python to the real one, say."""
+    """Yields every step from each linked program to its file, as from a virtual environment's Python to a real one."""
     with suppress(OSError):
         for hop in folder.iterdir():
             if hop.is_symlink() and hop.is_file() and os.access(hop, os.X_OK):
@@ -93,7 +97,7 @@ def _link_targets(folder: Path) -> Iterator[Path]:
 
 @lru_cache(maxsize=1)
 def system_secrets() -> tuple[Path, ...]:
-    """What /etc keeps from other users, which root could read, and the files in which people export keys."""
+    """Returns what /etc keeps from other users, which root could read, and the files in which people export keys."""
     found = [path for path in (Path("/etc/environment"), Path("/etc/profile.d")) if path.exists()]
     for folder, folders, names in os.walk("/etc"):
         for name in [*folders, *names]:
@@ -106,19 +110,19 @@ def system_secrets() -> tuple[Path, ...]:
 
 @lru_cache(maxsize=1)
 def answer_keys() -> tuple[Path, ...]:
-    """An installed onetask has its suites and studies among Python's libraries, which a command is shown."""
+    """Returns an installed onetask's suites and studies. They lie among Python's libraries, which a command sees."""
     starter = Path(__file__).resolve().parents[1] / "starter"
     return tuple(one for one in (starter / "suites", starter / "studies") if one.is_dir())
 
 
 def cloud_secrets() -> list[Path]:
-    """The files by which the run signs in to a cloud. People often keep one in the folder that they work in."""
+    """Returns the files with which the run signs in to a cloud. People often keep one in their working folder."""
     named = (os.path.expanduser(value) for name in _KEY_FILES if (value := os.environ.get(name)))  # noqa: PTH111
     return [Path(one).resolve() for one in named if os.path.isfile(one)]  # noqa: PTH113
 
 
 def home_secrets(root: Path) -> list[Path]:
-    """If the working folder holds the home, the home's hidden files, where its keys are."""
+    """Returns the home's hidden files, where its keys are, if the working folder contains the home."""
     home = Path.home().resolve()
     hidden = {one.resolve() for one in home.glob(".*") if one.exists()} if home.is_relative_to(root) else set()
     return [one for one in hidden if root in one.parents and hidden.isdisjoint(one.parents)]

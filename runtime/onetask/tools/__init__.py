@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from onetask import sandbox
-from onetask.errors import Problem
+from onetask.errors import MissingRequirement, Problem
 from onetask.library import Library
 from onetask.library.prompt import Prompt
 from onetask.models import ToolSpec
@@ -28,7 +28,7 @@ NUMBER: Schema = {"type": "integer", "minimum": 0}
 
 @dataclass(frozen=True)
 class ToolOutcome:
-    """What to tell the model: the message of that name, with these values."""
+    """The result of a tool call. The model is sent the runtime's message of that name, filled with these values."""
 
     message: str
     values: dict[str, Any] = field(default_factory=dict)
@@ -39,44 +39,56 @@ class ToolOutcome:
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool: how it is described to the model, and the function that carries out a call."""
+
     spec: ToolSpec
-    # It is given the arguments, and the call's place in its conversation, which is the same after a resume.
+    # `run` is given the arguments, and an id for the call that stays the same when a stopped run is resumed.
     run: Callable[[dict[str, Any], str], ToolOutcome | Awaitable[ToolOutcome]]
-    is_repeatable: bool = True  # else a call that a crash cut short is reported, and not made again
-    checks_itself: bool = False  # its arguments are passed on as they came
+    is_repeatable: bool = True  # if false, a call that a crash cut short is reported to the model, and not made again
+    checks_itself: bool = False  # if true, its arguments are passed on without being validated
 
 
 @dataclass
 class SharedTools:
+    """What the tools of all agents in one session share: the user's consent, and connections to MCP servers."""
+
     library: Library
     consent: Consent
     trust: Trust
     warn: Callable[[Problem], None]
     tell: Callable[[str], None]
-    has_shell: bool = False  # whether any agent has run a command
+    has_shell: bool = False  # true once any agent has run a command
     _connections: dict[McpServer, Connection] = field(default_factory=dict)
 
     @property
     def sandbox_lack(self) -> str | None:
-        return None if self.consent.no_sandbox else sandbox.why_no_sandbox()
+        """Why no command can run here, and what to do about it. It is None if commands can run."""
+        missing = None if self.consent.no_sandbox else sandbox.missing_sandbox()
+        return str(missing) if missing else None
+
+    def require_sandbox(self, why_needed: str) -> None:
+        """Raises if no command can run here. `why_needed` is a sentence that opens the error."""
+        if not self.consent.no_sandbox and (missing := sandbox.missing_sandbox()):
+            raise MissingRequirement(f"{why_needed} {missing.message}", remedy=missing.remedy)
 
     @cached_property
-    def _declared(self) -> McpSettings:
+    def _mcp_settings(self) -> McpSettings:
         return McpSettings(self.library)
 
     def servers_of(self, agent: Prompt, grant: Grant) -> list[McpServer]:
-        return self._declared.wanted_by(agent, grant, self.trust, self.warn) if grant.servers else []
+        """Returns the MCP servers that an agent is to use, and warns of those that it must do without."""
+        return self._mcp_settings.wanted_by(agent, grant, self.trust, self.warn) if grant.servers else []
 
     def server_permissions(self, agent: Prompt, grant: Grant) -> tuple[list[Permission], list[Permission]]:
-        """Those that the agent needs, and those that it can go without."""
-        return self._declared.permissions(agent, grant, self.trust) if grant.servers else ([], [])
+        """Returns the permissions for the MCP servers that an agent needs, and for those that are optional."""
+        return self._mcp_settings.permissions(agent, grant, self.trust) if grant.servers else ([], [])
 
     async def server_tools(self, agent: Prompt, grant: Grant) -> list[Tool]:
-        """A server is started for the first agent that names it, and serves all of them."""
+        """Returns an agent's MCP tools. A server is started for the first agent that names it, and then shared."""
         servers = self.servers_of(agent, grant)
         self.trust.require(server.permission for server in servers)
         for server in (server for server in servers if server not in self._connections):
-            from onetask.tools.mcp import Connection  # on first use: the SDK takes a second to import
+            from onetask.tools.mcp import Connection  # imported here because the SDK takes a second to load
 
             self.tell(f"Connecting to the MCP server '{server.name}', outside the sandbox: {server.shown}")
             self._connections[server] = Connection(server)

@@ -1,4 +1,4 @@
-"""The Browser tool. It reaches the app that its caller serves, and nothing else."""
+"""The Browser tool, on a headless Chromium that can reach the app that a gate serves, and nothing else."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onetask import sandbox
-from onetask.errors import BadInput, OnetaskError
+from onetask.errors import MissingRequirement, OnetaskError
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
@@ -39,9 +39,9 @@ if TYPE_CHECKING:
     )
 
 SIZES = {"desktop": (1280, 800), "phone": (390, 844)}
-UNCAUGHT, UNLOADED = "uncaught", "unloaded"  # kinds of remark, beside `blocked`, `failed` and the console's levels
-_NEEDED = ("document", "script", "stylesheet")
-_MOST_REMARKS, _LONGEST_REMARK = 200, 1500
+UNCAUGHT, UNLOADED = "uncaught", "unloaded"  # kinds of event, beside `blocked`, `failed` and the console's levels
+_ESSENTIAL_RESOURCES = ("document", "script", "stylesheet")
+_MOST_EVENTS, _LONGEST_EVENT = 200, 1500
 CRASHED = "The page crashed."
 BROWSER_LOST, SERVER_LOST, PAGE_LOST = "browser", "server", "page"
 _LOSSES = {
@@ -49,6 +49,38 @@ _LOSSES = {
     SERVER_LOST: "The app's server stopped answering.",
     PAGE_LOST: "The app's page crashed or froze.",
 }
+
+_REQUIRED_ARGUMENT = {"type": "text", "keys": "keys", "select": "text", "drag": "to"}
+_ACTIONS = "open click type keys select hover drag scroll wait read console screenshot"
+_MILLISECONDS = {**NUMBER, "maximum": 10_000}
+_SCHEMA = object_schema(
+    "action",
+    action={"type": "string", "enum": _ACTIONS.split()},
+    path=TEXT,
+    target=TEXT,
+    to=TEXT,
+    text=TEXT,
+    keys={"type": "array", "items": TEXT, "maxItems": 50},
+    ms=_MILLISECONDS,
+    size={"type": "string", "enum": list(SIZES)},
+    double=FLAG,
+    full_page=FLAG,
+)
+_POINT = re.compile(r"\s*(\d{1,5})\s*,\s*(\d{1,5})\s*")
+_REFERENCE = re.compile(r"\s*\[?(?:ref=)?((?:f\d+)?e\d+)\]?\s*")
+_SETTLE_SECONDS = 0.3
+_CHARACTERS_AFTER_ACTION = 12_000
+_TALLEST = 3 * limits.IMAGE_PIXELS
+_QUIET_LEVELS = ("log", "info", "debug", "verbose")
+
+_CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_INSTALL_HINT = "Install one (apt install chromium, or: playwright install chromium)"
+_ISOLATION_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # its name in Playwright's own build
+    "--disable-quic",
+)
 
 
 class AppLost(OnetaskError):
@@ -60,32 +92,37 @@ class AppLost(OnetaskError):
 
 
 class PageEvent(NamedTuple):
+    """Something that happened on a page, such as a console message, an error or a failed request."""
+
     kind: str
     text: str
 
 
 class Tab:
-    """It has cookies and storage of its own. Nothing that it says holds the port, which differs from run to run."""
+    """One visitor's view of a served app, with cookies and storage of its own.
+
+    The app's port differs from run to run, so it is removed from all that the tab reports.
+    """
 
     def __init__(self, context: BrowserContext, origin: str) -> None:
         self._context, self.origin = context, origin
         self._pages: list[Page] = []
-        self._remarks: dict[PageEvent, None] = {}
+        self._events: dict[PageEvent, None] = {}
         self._size = SIZES["desktop"]
         self._has_crashed = self._has_lost_a_request = False
         self.is_error_page = False  # true if the server answered the last `open` with an error
         self.answer = ""  # to a prompt() dialog
         context.set_default_timeout(limits.BROWSER_ACTION_SECONDS * 1000)
         context.set_default_navigation_timeout(limits.BROWSER_SECONDS * 1000)
-        context.on("page", self._adopt)
-        context.on("console", self._hear_console)
-        context.on("response", self._hear_response)
-        context.on("requestfailed", self._hear_failure)
-        context.on("dialog", self._accept)
+        context.on("page", self._on_page)
+        context.on("console", self._on_console)
+        context.on("response", self._on_response)
+        context.on("requestfailed", self._on_request_failed)
+        context.on("dialog", self._on_dialog)
 
     @property
     def page(self) -> Page | None:
-        """The newest that is still open, since that is where a visitor would be looking."""
+        """The newest page that is still open, since that is where a visitor would be looking."""
         return next((page for page in reversed(self._pages) if not page.is_closed()), None)
 
     async def open(self, path: str) -> Page:
@@ -101,7 +138,7 @@ class Tab:
         if self.page:
             await self.page.set_viewport_size({"width": width, "height": height})
 
-    async def is_answering(self) -> bool:
+    async def is_responsive(self) -> bool:
         try:
             async with asyncio.timeout(limits.BROWSER_ACTION_SECONDS):
                 with suppress(Exception):  # a page that is being left has not frozen
@@ -111,7 +148,7 @@ class Tab:
         return True
 
     async def require_app(self, has_failed: bool) -> None:
-        """Raise AppLost if the page has crashed, or if an action or a request failed for want of browser or server."""
+        """Raises AppLost if the page has crashed, or if something failed because the browser or the server is gone."""
         assert self._context.browser
         is_in_doubt, self._has_lost_a_request = has_failed or self._has_lost_a_request, False
         if is_in_doubt and (part := await find_lost_part(self._context.browser, self.origin)):
@@ -119,57 +156,60 @@ class Tab:
         if self._has_crashed:
             raise AppLost(PAGE_LOST)
 
-    async def abandon(self) -> None:
-        """For a page that no longer answers."""
+    async def close_pages(self) -> None:
+        """Closes every page, which is the only way out of one that has frozen."""
         with suppress(Exception):
             while self.page:
                 await self.page.close()
 
     def remarks(self) -> list[PageEvent]:
-        """Those since it was last asked, each once."""
-        taken, self._remarks = list(self._remarks), {}
+        """Returns the events since the last call, without repeats."""
+        taken, self._events = list(self._events), {}
         return taken
 
     def plain(self, text: str) -> str:
+        """Returns the text without the app's origin."""
         return text.replace(self.origin, "").replace(self.origin.removeprefix("http://"), "")
 
-    def _note(self, kind: str, text: str) -> None:
-        if len(self._remarks) < _MOST_REMARKS * (2 if kind in (UNCAUGHT, UNLOADED) else 1):  # chatter hides no error
-            self._remarks[PageEvent(kind, self.plain(text)[:_LONGEST_REMARK])] = None
+    def _add_event(self, kind: str, text: str) -> None:
+        if len(self._events) < _MOST_EVENTS * (2 if kind in (UNCAUGHT, UNLOADED) else 1):  # chatter hides no error
+            self._events[PageEvent(kind, self.plain(text)[:_LONGEST_EVENT])] = None
 
-    def _adopt(self, page: Page) -> None:
+    def _on_page(self, page: Page) -> None:
         self._pages.append(page)
-        page.on("pageerror", self._hear_error)
-        page.on("crash", self._hear_crash)
-        page.on("download", lambda download: self._note("download", download.suggested_filename))
+        page.on("pageerror", self._on_error)
+        page.on("crash", self._on_crash)
+        page.on("download", lambda download: self._add_event("download", download.suggested_filename))
 
-    def _hear_crash(self, page: Page) -> None:
+    def _on_crash(self, page: Page) -> None:
         self._has_crashed = True
-        self._note(UNCAUGHT, CRASHED)
+        self._add_event(UNCAUGHT, CRASHED)
 
-    def _hear_error(self, error: Error) -> None:
+    def _on_error(self, error: Error) -> None:
         stack = error.stack or ""
-        self._note(UNCAUGHT, stack if error.message in stack else f"{error.name or 'Error'}: {error.message}\n{stack}")
+        self._add_event(
+            UNCAUGHT, stack if error.message in stack else f"{error.name or 'Error'}: {error.message}\n{stack}"
+        )
 
-    def _hear_console(self, message: ConsoleMessage) -> None:
+    def _on_console(self, message: ConsoleMessage) -> None:
         if not re.match("Failed to load resource", message.text):  # it names no address, and is told below
-            self._note(message.type, message.text)
+            self._add_event(message.type, message.text)
 
-    def _hear_response(self, response: Response) -> None:
+    def _on_response(self, response: Response) -> None:
         if response.status >= 400 and not response.url.endswith("/favicon.ico"):
             request = response.request
-            kind = UNLOADED if request.resource_type in _NEEDED else "failed"
-            self._note(kind, f"{request.method} {response.url}: {response.status} {response.status_text}")
+            kind = UNLOADED if request.resource_type in _ESSENTIAL_RESOURCES else "failed"
+            self._add_event(kind, f"{request.method} {response.url}: {response.status} {response.status_text}")
 
-    def _hear_failure(self, request: Request) -> None:
+    def _on_request_failed(self, request: Request) -> None:
         if not request.url.startswith((f"{self.origin}/", "blob:", "data:")):
-            self._note("blocked", request.url)
+            self._add_event("blocked", request.url)
         elif request.failure != "net::ERR_ABORTED":
             self._has_lost_a_request = True
-            self._note("failed", f"{request.method} {request.url}: {request.failure}")
+            self._add_event("failed", f"{request.method} {request.url}: {request.failure}")
 
-    async def _accept(self, dialog: Dialog) -> None:
-        self._note("dialog", f"{dialog.type}: {dialog.message}")
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        self._add_event("dialog", f"{dialog.type}: {dialog.message}")
         with suppress(Exception):  # its page may have closed
             await dialog.accept(self.answer or dialog.default_value)
 
@@ -188,7 +228,7 @@ async def new_tab(browser: Browser, origin: str) -> AsyncIterator[Tab]:
 
 
 async def find_lost_part(browser: Browser, origin: str) -> str:
-    """Return the part that no longer works, the browser or the server, or nothing if both do.
+    """Returns the part that no longer works, the browser or the server, or an empty string if both do.
 
     The browser is tried on a page of our own, so that nothing in the app can make it seem broken.
     """
@@ -207,43 +247,6 @@ async def find_lost_part(browser: Browser, origin: str) -> str:
     return part
 
 
-_NEEDS = {"type": "text", "keys": "keys", "select": "text", "drag": "to"}
-_ACTIONS = (
-    "open",
-    "click",
-    "type",
-    "keys",
-    "select",
-    "hover",
-    "drag",
-    "scroll",
-    "wait",
-    "read",
-    "console",
-    "screenshot",
-)
-_MILLISECONDS = {**NUMBER, "maximum": 10_000}
-_SCHEMA = object_schema(
-    "action",
-    action={"type": "string", "enum": list(_ACTIONS)},
-    path=TEXT,
-    target=TEXT,
-    to=TEXT,
-    text=TEXT,
-    keys={"type": "array", "items": TEXT, "maxItems": 50},
-    ms=_MILLISECONDS,
-    size={"type": "string", "enum": list(SIZES)},
-    double=FLAG,
-    full_page=FLAG,
-)
-_POINT = re.compile(r"\s*(\d{1,5})\s*,\s*(\d{1,5})\s*")
-_REFERENCE = re.compile(r"\s*\[?(?:ref=)?((?:f\d+)?e\d+)\]?\s*")
-_SETTLE_SECONDS = 0.3
-_GLIMPSE = 12_000  # characters of the page that follow an action
-_TALLEST = 3 * limits.IMAGE_PIXELS
-_QUIET = ("log", "info", "debug", "verbose")
-
-
 def browser_spec(library: Library) -> ToolSpec:
     return ToolSpec("Browser", library.message("about_browser"), _SCHEMA)
 
@@ -259,6 +262,8 @@ async def screenshot(page: Page, full_page: bool = False) -> bytes:
 
 @dataclass
 class BrowserTool:
+    """Carries out an agent's actions in a tab, and tells it what the page then shows."""
+
     tab: Tab
     library: Library
     keep: Callable[[bytes], None]  # is given each screenshot
@@ -271,11 +276,11 @@ class BrowserTool:
     def tool(self) -> Tool:
         return Tool(browser_spec(self.library), self._run)
 
-    async def _run(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
+    async def _run(self, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
         from playwright.async_api import Error
 
         action = arguments["action"]
-        if (needed := _NEEDS.get(action)) and needed not in arguments:
+        if (needed := _REQUIRED_ARGUMENT.get(action)) and needed not in arguments:
             raise ToolError("tool_bad_arguments", why=f"'{action}' needs '{needed}'")
         if action != "open" and self.tab.page is None and not self.lost:
             raise ToolError("tool_browser_closed")
@@ -288,8 +293,8 @@ class BrowserTool:
             await self.tab.require_app(has_failed=True)
             if not isinstance(error, Error | TimeoutError):
                 raise
-            if isinstance(error, TimeoutError) or not await self.tab.is_answering():
-                await self.tab.abandon()
+            if isinstance(error, TimeoutError) or not await self.tab.is_responsive():
+                await self.tab.close_pages()
                 raise ToolError("tool_browser_frozen") from None
             lines = (line.strip(" -") for line in self.tab.plain(error.message).split("\n"))
             raise ToolError("tool_failed", why="\n".join(list(dict.fromkeys(filter(None, lines)))[:12])) from error
@@ -297,7 +302,7 @@ class BrowserTool:
         return outcome
 
     async def _reopen(self, action: str, arguments: dict[str, Any]) -> ToolOutcome:
-        """Open the app again after a restart, and say so. Any other action was meant for a page that is gone."""
+        """Opens the app again after a restart, and says so. Any other action was meant for a page that is gone."""
         outcome = await self._act("open", arguments if action == "open" else {})
         opened = self.library.message(outcome.message, **outcome.values)
         values = {"lost": self.lost, "is_skipped": action != "open", "opened": opened}
@@ -307,7 +312,7 @@ class BrowserTool:
     async def _act(self, action: str, arguments: dict[str, Any]) -> ToolOutcome:
         if "size" in arguments:
             await self.tab.resize(*SIZES[arguments["size"]])
-        page = await self.tab.open(_path(arguments.get("path", "/"))) if action == "open" else self.tab.page
+        page = await self.tab.open(_local_path(arguments.get("path", "/"))) if action == "open" else self.tab.page
         assert page
         self.tab.answer = arguments.get("text", "") if action == "click" else ""
         for target in (arguments[key] for key in ("target", "to") if key in arguments):
@@ -316,22 +321,26 @@ class BrowserTool:
         if gesture := _GESTURES.get(action):
             await gesture(page, arguments)
         await asyncio.sleep(arguments.get("ms", 1000) / 1000 if action == "wait" else _SETTLE_SECONDS)
-        return await self._look(action, self.tab.page or page, arguments)
+        return await self._observe(action, self.tab.page or page, arguments)
 
-    async def _look(self, action: str, page: Page, arguments: dict[str, Any]) -> ToolOutcome:
+    async def _observe(self, action: str, page: Page, arguments: dict[str, Any]) -> ToolOutcome:
         images, seen = [], ""
         if action == "screenshot":
-            images = await self._photograph(page, arguments.get("full_page", False))
+            images = await self._take_screenshot(page, arguments.get("full_page", False))
         elif action != "console":
             # It waits out all of this time for a frame that never loads.
             seconds = limits.BROWSER_SECONDS if action == "read" else limits.BROWSER_ACTION_SECONDS
             seen = self.tab.plain(await page.aria_snapshot(mode="ai", timeout=seconds * 1000))
         self._console += (fresh := self.tab.remarks())
         lines = seen.splitlines()
-        changes = _changes(self._last_seen, lines) if seen and action not in ("open", "read") else None
+        changes = _diff(self._last_seen, lines) if seen and action not in ("open", "read") else None
         self._last_seen, whole = lines or self._last_seen, seen if changes is None else changes
-        shown = whole if action == "read" else whole[:_GLIMPSE]
-        remarks = self._console[-100:] if action == "console" else [one for one in fresh if one.kind not in _QUIET][:20]
+        shown = whole if action == "read" else whole[:_CHARACTERS_AFTER_ACTION]
+        remarks = (
+            self._console[-100:]
+            if action == "console"
+            else [one for one in fresh if one.kind not in _QUIET_LEVELS][:20]
+        )
         values = {
             "path": self.tab.plain(page.url) if page.url.startswith(f"{self.tab.origin}/") else "",
             "page": shown,
@@ -343,8 +352,8 @@ class BrowserTool:
         is_unopened = action == "open" and (self.tab.is_error_page or not values["path"])
         return ToolOutcome("tool_browsed", values, images, is_error=is_unopened)
 
-    async def _photograph(self, page: Page, full_page: bool) -> list[bytes]:
-        """Every picture is sent again with each turn, and an API takes a request of only so many bytes."""
+    async def _take_screenshot(self, page: Page, full_page: bool) -> list[bytes]:
+        """Returns a screenshot in parts. Their number is limited, since each is sent again with every turn."""
         if self._pictures >= limits.BROWSER_PICTURES:
             raise ToolError("tool_no_more_pictures")
         if full_page:  # else what sticks to the top is drawn in the middle
@@ -355,14 +364,14 @@ class BrowserTool:
         return parts
 
 
-def _changes(before: list[str], now: list[str]) -> str | None:
-    """None where the whole tree says as much. An element that is only drawn anew has a new ref, and so is listed."""
+def _diff(before: list[str], now: list[str]) -> str | None:
+    """Returns how the page's tree has changed, or None if the whole tree would be about as short."""
     rows = list(difflib.unified_diff(before, now, n=1, lineterm=""))[2:]
     text = "\n".join("..." if row.startswith("@@") else f"{row[0]} {row[1:].strip(' -')}" for row in rows)
     return text if len(text) < sum(map(len, now)) / 2 else None
 
 
-def _path(given: str) -> str:
+def _local_path(given: str) -> str:
     if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", given):
         raise ToolError("tool_browser_elsewhere", path=given[:200])
     return given
@@ -445,30 +454,23 @@ _GESTURES: dict[str, Callable[[Page, dict[str, Any]], Awaitable[None]]] = {
 }
 
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_GET_ONE = "Install one (apt install chromium, or: playwright install chromium)"
-_APART = (
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # its name in Playwright's own build
-    "--disable-quic",
-)
-
-
-class NoBrowser(BadInput):
-    """Chromium cannot be had on this machine."""
+class NoBrowser(MissingRequirement):
+    """Chromium is not installed, or does not start."""
 
 
 @asynccontextmanager
 async def chromium(origin: str) -> AsyncIterator[Browser]:
-    """All but `origin` is sent to a proxy that takes no connection, which also stops sockets, workers and redirects."""
+    """Starts a Chromium that can reach only `origin`.
+
+    All else is sent to a proxy that accepts no connection, which also stops sockets, workers and redirects.
+    """
     try:
         from playwright.async_api import async_playwright  # on first use: it is an extra
     except ModuleNotFoundError as error:
         raise NoBrowser("The extra `browser` is missing. Add it: pip install '/path/to/onetask[browser]'.") from error
     with socket.socket() as nowhere:
         nowhere.bind(("127.0.0.1", 0))  # it never listens, and no other program can take its port
-        flags = [f"--proxy-server=http://127.0.0.1:{nowhere.getsockname()[1]}", *_APART]
+        flags = [f"--proxy-server=http://127.0.0.1:{nowhere.getsockname()[1]}", *_ISOLATION_FLAGS]
         flags.append(f"--proxy-bypass-list=<-loopback>;{origin.removeprefix('http://')}")
         async with async_playwright() as playwright:
             browser = await _launch(playwright.chromium, flags)
@@ -483,10 +485,12 @@ async def _launch(launcher: BrowserType, flags: list[str]) -> Browser:
     from playwright.async_api import Error
 
     programs = [
-        one for one in (launcher.executable_path, *map(sandbox.find_program, _NAMES)) if one and Path(one).is_file()
+        one
+        for one in (launcher.executable_path, *map(sandbox.find_program, _CHROMIUM_NAMES))
+        if one and Path(one).is_file()
     ]
     if not programs:
-        raise NoBrowser(f"There is no Chromium, from Playwright or on PATH. {_GET_ONE}.")
+        raise NoBrowser(f"There is no Chromium, from Playwright or on PATH. {_INSTALL_HINT}.")
     why = ""
     # Chromium's own sandbox does not start for root, or where user namespaces are withheld.
     for has_sandbox in (True, False) if hasattr(os, "geteuid") and os.geteuid() else (False,):
@@ -497,4 +501,4 @@ async def _launch(launcher: BrowserType, flags: list[str]) -> Browser:
                 )
             except Error as error:
                 why = why or error.message.split("\n")[0]
-    raise NoBrowser(f"{programs[0]} does not start ({why}). {_GET_ONE}.")
+    raise NoBrowser(f"{programs[0]} does not start ({why}). {_INSTALL_HINT}.")

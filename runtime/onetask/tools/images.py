@@ -1,4 +1,4 @@
-"""Images, shrunk to the size at which a model sees them."""
+"""Prepares images for a model, by shrinking them to the size at which it sees them."""
 
 from __future__ import annotations
 
@@ -15,13 +15,14 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 def image_block(raw: bytes) -> Block:
-    raw = _shrunk(raw)
+    """Returns an image as a block of a message."""
+    raw = _shrink(raw)
     source = {"type": "base64", "media_type": image_type(raw), "data": base64.b64encode(raw).decode()}
     return {"type": "image", "source": source}
 
 
 def split_screenshot(raw: bytes) -> list[bytes]:
-    """A tall PNG from its top down, in parts that need no shrinking."""
+    """Cuts a tall PNG, from the top down, into parts that need no shrinking."""
     from PIL import Image
 
     parts = []
@@ -33,9 +34,9 @@ def split_screenshot(raw: bytes) -> list[bytes]:
     return parts
 
 
-@lru_cache(maxsize=16)  # siblings are shown the same
-def _shrunk(raw: bytes) -> bytes:
-    """One that is small enough is left as it is. So is one that cannot be decoded, for the server to judge."""
+@lru_cache(maxsize=16)  # the units of one step are often shown the same image
+def _shrink(raw: bytes) -> bytes:
+    """Returns an image that is within the limits. One that cannot be decoded is left for the server to judge."""
     from PIL import Image, ImageOps  # on first use: most conversations have no image
 
     try:

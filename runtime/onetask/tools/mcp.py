@@ -1,4 +1,4 @@
-"""An MCP server's tools, through the official SDK."""
+"""Offers an MCP server's tools to agents, through the official SDK."""
 
 from __future__ import annotations
 
@@ -34,21 +34,25 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # else its traceback
 
 
 class Connection:
-    """The SDK's contexts must be entered and left by one task, so a task of its own holds them for all agents."""
+    """A connection to one server, which all agents share.
+
+    The SDK's contexts must be entered and left by the same task, so a task of its own holds them.
+    """
 
     def __init__(self, server: McpServer) -> None:
-        self._server, self._fault = server, ""
+        self._server, self._failure = server, ""
         self._client: Client | None = None
         self._listed: list[types.Tool] = []
-        self._settled, self._closing = asyncio.Event(), asyncio.Event()
+        self._started, self._closing = asyncio.Event(), asyncio.Event()
         self._holder = asyncio.create_task(self._hold())
 
     async def tools(self, grant: Grant) -> list[Tool]:
-        await self._settled.wait()
+        """Waits for the server to start, and returns those of its tools that the grant allows."""
+        await self._started.wait()
         server = self._server
         if self._client is None:
             hint = "Mend its settings, or take it out of the agent's file."
-            raise BadInput(f"The MCP server '{server.name}' ({server.shown}) cannot be used: {self._fault}. {hint}")
+            raise BadInput(f"The MCP server '{server.name}' ({server.shown}) cannot be used: {self._failure}. {hint}")
         named = {
             f"mcp__{server.name}__{one.name}": one for one in self._listed if ToolLimit(server.tools).permits(one.name)
         }
@@ -60,37 +64,37 @@ class Connection:
 
     async def close(self) -> None:
         self._closing.set()
-        if not self._settled.is_set():
+        if not self._started.is_set():
             self._holder.cancel()
         await asyncio.wait([self._holder])
 
     async def _hold(self) -> None:
-        with tempfile.TemporaryFile("w+", errors="replace") as complaints:
+        with tempfile.TemporaryFile("w+", errors="replace") as stderr:
             try:
                 async with asyncio.timeout(limits.SERVER_START_SECONDS) as starting, AsyncExitStack() as stack:
-                    client = await stack.enter_async_context(Client(await self._transport(stack, complaints)))
+                    client = await stack.enter_async_context(Client(await self._transport(stack, stderr)))
                     await self._list(client)
                     starting.reschedule(None)
                     self._client = client
-                    self._settled.set()
+                    self._started.set()
                     await self._closing.wait()
             except Exception as error:  # of any library beneath the SDK
-                complaints.seek(0)
-                self._fault = self._told(error, complaints.read()[-500:])
+                stderr.seek(0)
+                self._failure = self._describe(error, stderr.read()[-500:])
             finally:
                 self._client = None
-                self._settled.set()
+                self._started.set()
 
-    async def _transport(self, stack: AsyncExitStack, complaints: TextIO) -> Any:
+    async def _transport(self, stack: AsyncExitStack, stderr: TextIO) -> Any:
         server = self._server
         if server.command:
             program, *arguments = tethered(server.command, relay=True)
             start = StdioServerParameters(command=program, args=arguments, env=dict(server.env), cwd=server.folder)
-            return stdio_client(start, errlog=complaints)
+            return stdio_client(start, errlog=stderr)
         if server.is_sse:
             return sse_client(server.url, dict(server.headers))
-        patience = httpx2.Timeout(limits.SERVER_START_SECONDS, read=limits.SERVER_CALL_SECONDS)
-        http = await stack.enter_async_context(httpx2.AsyncClient(headers=dict(server.headers), timeout=patience))
+        timeout = httpx2.Timeout(limits.SERVER_START_SECONDS, read=limits.SERVER_CALL_SECONDS)
+        http = await stack.enter_async_context(httpx2.AsyncClient(headers=dict(server.headers), timeout=timeout))
         return streamable_http_client(server.url, http_client=http)
 
     async def _list(self, client: Client) -> None:
@@ -101,28 +105,29 @@ class Connection:
             if not (cursor := page.next_cursor):
                 return
 
-    async def _call(self, name: str, arguments: dict[str, Any], place: str) -> ToolOutcome:
+    async def _call(self, name: str, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
         if self._client is None:
-            raise ToolError("tool_failed", why=self._fault)
+            raise ToolError("tool_failed", why=self._failure)
         try:
             result = await self._client.call_tool(name, arguments, read_timeout_seconds=limits.SERVER_CALL_SECONDS)
         except Exception as error:
-            raise ToolError("tool_failed", why=self._told(error)) from error
+            raise ToolError("tool_failed", why=self._describe(error)) from error
         return _outcome(result)
 
-    def _told(self, error: BaseException, complaints: str = "") -> str:
+    def _describe(self, error: BaseException, stderr: str = "") -> str:
+        """Returns an error as one line of text, without the server's address or any value that could be a key."""
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        said = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
-        said = f"{said.rstrip('.')}; it said: {complaints}" if complaints.strip() else said
+        text = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+        text = f"{text.rstrip('.')}; it said: {stderr}" if stderr.strip() else text
         secrets = [self._server.url, *(value for _, value in (*self._server.env, *self._server.headers))]
         for secret in (one for one in secrets if len(one) > 7):
-            said = said.replace(secret, "[hidden]")
-        return " ".join(said.split()).rstrip(".")
+            text = text.replace(secret, "[hidden]")
+        return " ".join(text.split()).rstrip(".")
 
 
 def _spec(name: str, tool: types.Tool) -> ToolSpec:
-    """The APIs take only short, plain names, and a schema that is plainly an object."""
+    """Describes a tool to the model. The APIs take only short, plain names, and a schema that is an object."""
     if (plain := re.sub(r"[^A-Za-z0-9_-]", "_", name)) != name or len(name) > _LONGEST_NAME:
         plain = f"{plain[: _LONGEST_NAME - 7]}_{digest(name)[:6]}"
     return ToolSpec(plain, storable(tool.description or tool.name), as_plain_object(tool.input_schema))

@@ -1,4 +1,4 @@
-"""An MCP server's settings, from `.mcp.json` or from an agent's own file."""
+"""Reads the settings of MCP servers, from `.mcp.json` or from an agent's own file."""
 
 from __future__ import annotations
 
@@ -45,6 +45,8 @@ _SECRET_NAME = re.compile(r"key|token|secret|passw|authorization|cookie", re.I)
 
 @dataclass(frozen=True)
 class McpServer:
+    """How to start or reach one server, with its variables filled in."""
+
     name: str
     folder: Path
     shown: str  # its command or address with no variable filled in, so that it holds no key from the environment
@@ -58,58 +60,68 @@ class McpServer:
 
 
 class McpSettings:
-    """The settings files are read once, before any agent can have written one."""
+    """The servers in the `.mcp.json` files. These are read once, before any agent can have written one."""
 
     def __init__(self, library: Library) -> None:
         self._folder, self._servers = library.folders[0], dict[str, tuple[Source, Path, Any]]()
         for path in (folder / MCP_SETTINGS_FILE for folder in reversed(library.folders)):
             if path.is_file():
                 source = Source(library.project.name_of(path), read_text(path, library.project.name_of(path)))
-                if wrong := find_violations(data := source.load(), _FILE):
-                    raise BadInput(*(source.problem(one.where, one.message, one.hint) for one in wrong))
+                if violations := find_violations(data := source.load(), _FILE):
+                    raise BadInput(*(source.problem(one.where, one.message, one.hint) for one in violations))
                 self._servers |= {name: (source, path.parent, one) for name, one in data["mcpServers"].items()}
 
     def permissions(self, agent: Prompt, grant: Grant, trust: Trust) -> tuple[list[Permission], list[Permission]]:
-        """Those of its servers in a settings file, which it needs, and of those in its own, which it can go without."""
+        """Returns the permissions that an agent needs, and those that are optional.
+
+        A server in a settings file is needed. One that the agent's own file spells out is left out without consent.
+        """
         needed, optional = [], []
         for name, inline in grant.servers.items():
             own = inline is not None and _permission(name, inline, self._folder, agent.file)
             optional += [own] if own else []
             if name in self._servers and not (own and trust.allows(own)):
-                source, folder, settings = self._servers[name]
-                needed.append(_server(name, settings, folder, source.problem, ["mcpServers", name]).permission)
+                needed.append(self._from_file(name).permission)
         return needed, optional
 
     def wanted_by(self, agent: Prompt, grant: Grant, trust: Trust, warn: Callable[[Problem], None]) -> list[McpServer]:
-        """Before starting one, the caller must require its `permission`."""
+        """Returns an agent's servers. The caller must require each one's `permission` before starting it."""
         key, found = next((key for key in SERVER_KEYS if agent.get(key)), "tools"), []
         for name, inline in grant.servers.items():
             lacking = f"runs without the MCP server '{name}'"
             if inline is not None and trust.allows(permission := _permission(name, inline, self._folder, agent.file)):
-                server = _server(name, inline, self._folder, agent.problem, [key])
+                server = _read_server(name, inline, self._folder, agent.problem, [key])
                 found.append(replace(server, permission=permission))
             elif name in self._servers:
-                source, folder, settings = self._servers[name]
-                found.append(_server(name, settings, folder, source.problem, ["mcpServers", name]))
+                found.append(self._from_file(name))
             elif inline is not None:
                 hint = "It would run outside the sandbox. If you trust it, add --trust."
-                warn(agent.problem([key], f"{lacking}, which this file spells out ({_shown(inline)})", hint))
+                warn(agent.problem([key], f"{lacking}, which this file spells out ({_describe(inline)})", hint))
             else:
                 hint = suggest(name, self._servers) or "Add it there."
                 warn(agent.problem([key], f"{lacking}, which is not in {MCP_SETTINGS_FILE}", hint))
         return found
 
+    def _from_file(self, name: str) -> McpServer:
+        source, folder, settings = self._servers[name]
+        return _read_server(name, settings, folder, source.problem, ["mcpServers", name])
 
-def _shown(settings: dict[str, Any]) -> str:
+
+def _command_words(settings: dict[str, Any]) -> list[Any]:
     arguments = settings["args"] if isinstance(settings.get("args"), list) else []
-    address = re.sub(r"(?<=//)[^/]*@|\?.*", "", str(settings.get("url", "")))
-    return " ".join(map(str, [settings["command"], *arguments])) if "command" in settings else address
+    return [settings["command"], *arguments] if "command" in settings else []
+
+
+def _describe(settings: dict[str, Any]) -> str:
+    """Returns a server's command, or its address without any password or query."""
+    return " ".join(map(str, _command_words(settings))) or re.sub(
+        r"(?<=//)[^/]*@|\?.*", "", str(settings.get("url", ""))
+    )
 
 
 def _permission(name: str, settings: dict[str, Any], folder: Path, file: str) -> Permission:
-    """The answer is tied to the settings, and to each file of the project that the command names."""
-    arguments = settings["args"] if isinstance(settings.get("args"), list) else []
-    words = [str(word) for word in (settings["command"], *arguments)] if "command" in settings else []
+    """Returns the consent that a server needs. It is tied to the settings, and to each script that they name."""
+    words = [str(word) for word in _command_words(settings)]
     details = [shlex.join(words)] if words else [re.sub(r"(?<=//)[^/$]*@", "[password]@", str(settings.get("url")))]
     for key, label in (("env", "variable"), ("headers", "header")):
         for one, value in settings[key].items() if isinstance(settings.get(key), dict) else ():
@@ -119,11 +131,13 @@ def _permission(name: str, settings: dict[str, Any], folder: Path, file: str) ->
     if variables := dict.fromkeys(found[1] or found[2] for found in _VARIABLE.finditer(repr(settings))):
         details.append(f"It would be given the value of your {', '.join(variables)}.")
     action = "start the MCP server '{}' outside the sandbox, with your rights" if words else "call the MCP server '{}'"
-    return Permission(file, action.format(name), tuple(details), digest([repr(settings), *_named_files(words, folder)]))
+    return Permission(
+        file, action.format(name), tuple(details), digest([repr(settings), *_script_digests(words, folder)])
+    )
 
 
-def _named_files(words: list[str], folder: Path) -> Iterator[str | None]:
-    """The digests of the files in the folder that these words name, such as a server's script."""
+def _script_digests(words: list[str], folder: Path) -> Iterator[str | None]:
+    """Yields the digest of each script in the folder that a command's words name."""
     filled = [_VARIABLE.sub(lambda found: os.environ.get(found[1] or found[2]) or found[3] or "", one) for one in words]
     parts = [*filled, *(part for word in filled for part in re.split(r"[\s=;&|'\"]+", word))]
     modules = (later.replace(".", "/") for earlier, later in pairwise(parts) if earlier == "-m")
@@ -134,11 +148,11 @@ def _named_files(words: list[str], folder: Path) -> Iterator[str | None]:
 
 
 def _is_script(path: Path) -> bool:
-    """A database or a log that the server changes must not void the answer."""
+    """True for a program's file. A database or a log that the server changes must not cancel the user's consent."""
     return path.is_file() and (path.suffix in _SCRIPT_ENDINGS or os.access(path, os.X_OK))
 
 
-def _server(
+def _read_server(
     name: str, given: Any, folder: Path, blame: Callable[[KeyPath, str, str], Problem], where: KeyPath
 ) -> McpServer:
     def filled(value: object) -> str:
@@ -153,13 +167,20 @@ def _server(
     def pairs(key: str) -> tuple[tuple[str, str], ...]:
         return tuple((one, filled(value)) for one, value in given.get(key, {}).items())
 
-    if wrong := find_violations(given, _SERVER):
-        raise BadInput(
-            *(blame([*where, *one.where], f"the MCP server '{name}': {one.message}", one.hint) for one in wrong)
-        )
+    if violations := find_violations(given, _SERVER):
+        prefix = f"the MCP server '{name}': "
+        raise BadInput(*(blame([*where, *one.where], prefix + one.message, one.hint) for one in violations))
     if ("command" in given) == ("url" in given):
         raise BadInput(blame(where, f"the MCP server '{name}' needs a command or a url", "Give one of the two."))
-    command = tuple(map(filled, [given["command"], *given.get("args", [])])) if "command" in given else ()
-    reach = filled(given.get("url", "")), pairs("headers"), given.get("type") == "sse"
-    tools, permission = tuple(given.get("tools", ["*"])), _permission(name, given, folder, blame(where, "", "").file)
-    return McpServer(name, folder, _shown(given), command, pairs("env"), *reach, tools, permission)
+    return McpServer(
+        name=name,
+        folder=folder,
+        shown=_describe(given),
+        command=tuple(map(filled, _command_words(given))),
+        env=pairs("env"),
+        url=filled(given.get("url", "")),
+        headers=pairs("headers"),
+        is_sse=given.get("type") == "sse",
+        tools=tuple(given.get("tools", ["*"])),
+        permission=_permission(name, given, folder, blame(where, "", "").file),
+    )

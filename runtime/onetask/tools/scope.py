@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -24,7 +23,7 @@ from onetask.tools.mcp_settings import MCP_SETTINGS_FILE
 
 
 class ToolError(Exception):
-    """A tool call that cannot be carried out. It names a message in `prompts/runtime/messages.yaml`."""
+    """A tool call cannot be carried out. The model is sent the message of that name in `runtime/messages.yaml`."""
 
     def __init__(self, message: str, /, **values: Any) -> None:
         super().__init__(message)
@@ -33,43 +32,46 @@ class ToolError(Exception):
 
 @dataclass(eq=False)
 class CommandState:
-    """A command, as its scope hears of it."""
+    """What a running command and its scope tell each other."""
 
-    stages: bool  # whether it changes single files in a copy
+    stages: bool  # true if it changes single files in a copy, and not in place
     is_background: bool = False
-    settle: Callable[[], None] = lambda: None  # the scope's: it takes what has changed so far as the command's
-    undone: list[str] = field(default_factory=list)  # the scope's answer: files whose changes it did not let stand
+    settle: Callable[[], None] = lambda: None  # set by the scope: counts the changes so far as the command's own
+    undone: list[str] = field(default_factory=list)  # filled by the scope: the files whose changes it undid
 
 
 @dataclass(frozen=True)
 class Scope:
-    root: Path  # resolved
-    may_write: Callable[[str], bool] | None = None  # None: the agent is given no tool that writes
-    before_write: Callable[[str, bytes], None] = lambda path, content: None  # may raise Refused
-    last_look: Callable[[str], None] = lambda path: None  # likewise, at the instant before the file is replaced
-    # It is held while a command lives. Without it, a command writes nothing.
-    for_command: Callable[[CommandState], AbstractContextManager[Writable]] | None = None
-    shown: Sequence[Path] = ()  # what a command may read beyond the root
-    clutter: Callable[[], Collection[str]] = tuple  # the whole paths of folders that a search does not go down into
-    is_contested: Callable[[], bool] = lambda: False  # whether a command may be changing the folder meanwhile
-    secrets: Secrets | None = None  # None where the user has allowed them
+    """The folder that an agent works in, and the rules for what it may read and write there."""
 
-    def hiding(self) -> Callable[[Path], bool]:
-        """Returns a test of whether a resolved path is kept from the agent. It holds for one call of a tool."""
+    root: Path  # resolved
+    may_write: Callable[[str], bool] | None = None  # if this is None, the agent is given no tool that writes
+    before_write: Callable[[str, bytes], None] = lambda path, content: None  # may raise ToolError to refuse the write
+    last_look: Callable[[str], None] = lambda path: None  # the same, at the last moment before the file is replaced
+    # Entered for as long as a command runs, and gives what it may write. If this is None, a command writes nothing.
+    for_command: Callable[[CommandState], AbstractContextManager[Writable]] | None = None
+    shown: Sequence[Path] = ()  # what a command may read outside the root
+    clutter: Callable[[], Collection[str]] = tuple  # returns the whole paths of the folders that searches skip
+    commands_may_be_running: Callable[[], bool] = lambda: False
+    secrets: Secrets | None = None  # None if the user has allowed agents to see them
+
+    def hidden_test(self) -> Callable[[Path], bool]:
+        """Returns a function that tells whether a resolved path is hidden from the agent. Use it for one tool call."""
         if (secrets := self.secrets) is None:
             return lambda real: False
         hidden = tuple(f"{one}{os.sep}" for one in (*secrets.within([self.root]), *home_secrets(self.root)))
         return lambda real: f"{real}{os.sep}".startswith(hidden) or secrets.hides_file(real)
 
     def locate(self, given: str) -> tuple[Path, str]:
-        """Where a path really leads, and that place's name from the root."""
+        """Returns where a path really leads, and its name from the root. Raises if the agent may not read it."""
         if "\0" in given or not (real := resolve_inside(self.root, given)):
             raise ToolError("tool_outside", path=given)
-        if self.hiding()(real):
+        if self.hidden_test()(real):
             raise ToolError("tool_secret", path=given)
         return real, real.relative_to(self.root).as_posix()
 
     def locate_writable(self, given: str) -> tuple[Path, str]:
+        """Like `locate`, but also raises if the agent may not write there."""
         real, name = self.locate(given)
         if not (self.may_write and self.may_write(name)):
             raise ToolError("tool_not_writable", path=given)
@@ -85,8 +87,8 @@ class Scope:
 
     @contextmanager
     def pinned(self, real: Path) -> Iterator[Path]:
-        """A path to that very file or folder, even if a command swaps a link in for a part of its name."""
-        if not (hasattr(os, "O_PATH") and self.is_contested()):
+        """Yields a path to this very file or folder, even if a command swaps a part of its name for a link."""
+        if not (hasattr(os, "O_PATH") and self.commands_may_be_running()):
             yield real
             return
         held = os.open(real, os.O_PATH)
@@ -98,37 +100,43 @@ class Scope:
             os.close(held)
 
 
-_RUN_LATER = (".git", MCP_SETTINGS_FILE)  # what these name is run later, outside any sandbox
-_DEPTHS = ("", "*/", "*/*/")  # how far down the shell is kept from them
+_RUN_LATER = (".git", MCP_SETTINGS_FILE)  # these can name programs that are later run outside any sandbox
+_DEPTHS = ("", "*/", "*/*/")  # how far down commands are kept from changing them
 
 
 class FolderAccess:
-    """All of it may be written, but for those, the runtime's own installation, and people's and the runtime's files."""
+    """Makes the `scope` of an agent that works in a folder, outside any workflow.
 
-    def __init__(self, root: Path, project: Project, tell: Callable[[str], None]) -> None:
-        self._root, self._project, self._tell = root.resolve(), project, tell
+    It may write anywhere there, except for `.git`, `.mcp.json`, the runtime's own installation, the user's consents,
+    and the project's verdicts, approvals and records.
+    """
+
+    def __init__(self, root: Path, project: Project, notify: Callable[[str], None]) -> None:
+        self._root, self._project, self._notify = root.resolve(), project, notify
         self._installed = [one for one in [Path(sys.prefix).resolve()] if self._root in one.parents]
-        self._home, self._answers = Path.home().resolve(), trust_folder().resolve()
+        self._home, self._trust_folder = Path.home().resolve(), trust_folder().resolve()
         self._commands, self._placeholders = 0, list[Path]()
         # In the home, a new hidden file could run at the next login.
-        is_shut = self._home.is_relative_to(self._root) or project.is_guarded(self._root)
-        is_shut |= self._root.is_relative_to(self._answers)
-        for_command = None if is_shut or ".git" in self._root.parts else self._for_command
-        self.scope = Scope(self._root, self._may_write, for_command=for_command, shown=_repository(self._root))
+        is_read_only = self._home.is_relative_to(self._root) or project.is_guarded(self._root)
+        is_read_only |= self._root.is_relative_to(self._trust_folder)
+        for_command = None if is_read_only or ".git" in self._root.parts else self._for_command
+        self.scope = Scope(self._root, self._may_write, for_command=for_command, shown=_repository_folders(self._root))
 
     def _may_write(self, name: str) -> bool:
         path = self._root / name
-        is_barred = self._project.is_guarded(path) or any(map(path.is_relative_to, (*self._installed, self._answers)))
+        is_barred = self._project.is_guarded(path) or any(
+            map(path.is_relative_to, (*self._installed, self._trust_folder))
+        )
         is_barred |= self._home.is_relative_to(self._root) and str(path).startswith(f"{self._home}{os.sep}.")
         return not is_barred and set(name.lower().split("/")).isdisjoint(_RUN_LATER)
 
     @cached_property
     def _run_later(self) -> list[Path]:
-        """Those that were there before the first command. A repository that the agent makes is its own."""
+        """The protected places that exist before the first command. A repository that the agent makes is its own."""
         return [path for depth in _DEPTHS for name in _RUN_LATER for path in self._root.glob(depth + name)]
 
     @contextmanager
-    def _for_command(self, launch: CommandState) -> Iterator[Writable]:
+    def _for_command(self, command: CommandState) -> Iterator[Writable]:
         settings, self._commands = self._root / MCP_SETTINGS_FILE, self._commands + 1
         had_settings = os.path.lexists(settings)
         try:
@@ -136,11 +144,10 @@ class FolderAccess:
         finally:
             self._commands -= 1
             if not had_settings and os.path.lexists(settings):  # no mount can keep a file from being made
-                aside = settings.rename(settings.with_name(f"mcp.proposed-{secrets.token_hex(2)}.json"))
-                self._tell(
-                    f"{MCP_SETTINGS_FILE} appeared while a command ran. It is now {aside.name}: read it, then rename it"
-                )
-                launch.undone.append(MCP_SETTINGS_FILE)
+                aside = settings.rename(settings.with_name(f"mcp.proposed-{os.urandom(2).hex()}.json"))
+                advice = f"It is now {aside.name}: read it, then rename it"
+                self._notify(f"{MCP_SETTINGS_FILE} appeared while a command ran. {advice}")
+                command.undone.append(MCP_SETTINGS_FILE)
             while self._placeholders and not self._commands:
                 with suppress(OSError):
                     self._placeholders.pop().rmdir()
@@ -156,9 +163,9 @@ class FolderAccess:
                 with suppress(OSError):
                     place.mkdir()
                     self._placeholders.append(place)
-        if self._answers.is_relative_to(root):
-            self._answers.mkdir(parents=True, exist_ok=True)
-        own = (project.root / LEDGER, workspaces, *self._installed, self._answers)
+        if self._trust_folder.is_relative_to(root):
+            self._trust_folder.mkdir(parents=True, exist_ok=True)
+        own = (project.root / LEDGER, workspaces, *self._installed, self._trust_folder)
         named = (*guarded, *own, *self._run_later, root / MCP_SETTINGS_FILE)
         places = {one.resolve() for one in named if os.path.exists(one)}  # noqa: PTH110
         barred = sorted(one for one in places if one.is_relative_to(root))
@@ -168,8 +175,8 @@ class FolderAccess:
         return Writable([root, *folders], barred=barred)
 
 
-def _repository(root: Path) -> list[Path]:
-    """What git needs beyond this folder: the rest of its repository and, for a worktree, the main one's `.git`."""
+def _repository_folders(root: Path) -> list[Path]:
+    """Returns what git needs outside this folder: the rest of its repository, and a worktree's main `.git`."""
     top = up_to_repository(root)[-1]
     with suppress(OSError, ValueError):
         kept = (top / (top / ".git").read_text().removeprefix("gitdir:").strip()).resolve()

@@ -1,4 +1,4 @@
-"""Bash, and the two tools that follow a command in the background."""
+"""The Bash tool, and the two tools that follow a command in the background: BashOutput and KillShell."""
 
 from __future__ import annotations
 
@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from onetask import sandbox
-from onetask.errors import Problem
-from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import Project, limits
 from onetask.sandbox import Area, Network
 from onetask.sandbox.secrets import Secrets, mask_history
-from onetask.sandbox.shell import Ended, Shell
+from onetask.sandbox.shell import Shell, StoppedCommand
 from onetask.schema import object_schema
-from onetask.tools import FLAG, NUMBER, TEXT, Tool, ToolOutcome
+from onetask.tools import FLAG, NUMBER, TEXT, SharedTools, Tool, ToolOutcome
 from onetask.tools.grant import Grant, refused_part
 from onetask.tools.scope import CommandState, Scope, ToolError
 
@@ -30,6 +28,8 @@ class CommandResult(NamedTuple):
 
 
 class RunningCommand:
+    """One command within a scope, from its start to the saving of what it changed."""
+
     def __init__(
         self,
         shell: Shell,
@@ -39,35 +39,36 @@ class RunningCommand:
         kept_bytes: int,
         values: Mapping[str, str] | None = None,
     ) -> None:
-        """`area` is all but what it may write, which the scope says."""
-        self._scope, self._launch = scope, CommandState(shell.stages)
-        self.saved: dict[str, bytes] = {}  # from its copies, once it has ended
-        with ExitStack() as books:
+        """Starts the command. The scope decides what it may write, and `area` decides the rest."""
+        self._scope, self._state = scope, CommandState(shell.stages)
+        self.saved: dict[str, bytes] = {}  # the files that were saved from its copies, once it has ended
+        with ExitStack() as cleanup:
             if scope.for_command:
-                area = replace(area, writable=books.enter_context(scope.for_command(self._launch)))
+                area = replace(area, writable=cleanup.enter_context(scope.for_command(self._state)))
             self.area, self._line = shell.guard(area), words[-1]
             self._secrets = Secrets(Project(area.project)) if shell.hides_secrets else None
             self._own_before = self._writable_secrets() if self._secrets and self._secrets.has_agents_own else set()
             self._command = shell.start(words, self.area, kept_bytes, values)
-            self.process, self._books = self._command.process, books.pop_all()
+            self.process, self._cleanup = self._command.process, cleanup.pop_all()
 
     def leave_running(self) -> None:
-        """Nobody waits for it from now on."""
-        self._launch.settle()
+        """Notes that the command goes on in the background, with nobody waiting for it."""
+        self._state.settle()
         self._remember_secrets()
-        self._launch.is_background = True
+        self._state.is_background = True
 
-    def show(self, name: str, content: bytes) -> None:
-        """Let it see a file that has just been saved, if it was given a copy of that."""
+    def refresh(self, name: str, content: bytes) -> None:
+        """Updates the command's copy of a file that has just been saved, if it has a copy."""
         if self._command.stage:
             self._command.stage.refresh(self._scope.root / name, content)
 
     def end(self) -> CommandResult:
-        with self._books:
-            code, ended = self.process.exit_code, self._command.stop()
-            dropped = [*ended.dropped, *(path for path in ended.files if not self._save(path, ended))]
+        """Stops the command if it is still running, and saves the files that it changed."""
+        with self._cleanup:
+            code, stopped = self.process.exit_code, self._command.stop()
+            dropped = [*stopped.dropped, *(path for path in stopped.files if not self._save(path, stopped))]
             self._remember_secrets()
-        return CommandResult(code, self._masked(ended.output), [*map(self._name_of, dropped), *self._launch.undone])
+        return CommandResult(code, self._masked(stopped.output), [*map(self._name_of, dropped), *self._state.undone])
 
     def take_output(self) -> str:
         """Returns what it has printed since the last call."""
@@ -81,22 +82,22 @@ class RunningCommand:
         return {one for one in Secrets.named_within(places, self.area.hidden) if not one.is_symlink()}
 
     def _remember_secrets(self) -> None:
-        """Takes the secrets that it made for the agent's own, so that they are not hidden from later commands.
+        """Notes the secrets that the command made as the agent's own, so that later commands can see them.
 
-        A person may have saved one meanwhile. So none is taken from a command in the background, and one that was
+        A person may have saved one in the meantime. So none is taken from a command in the background, and one that was
         there before is taken only if the command names it.
         """
-        if self._secrets is None or self._launch.is_background:
+        if self._secrets is None or self._state.is_background:
             return
         for path in self._writable_secrets() - {*self.area.hidden}:
             if path not in self._own_before or path.name in self._line:
                 with suppress(OSError):
                     self._secrets.remember(path.name, path.read_bytes())
 
-    def _save(self, path: Path, ended: Ended) -> bool:
-        name, (content, mode) = self._name_of(path), ended.files[path]
+    def _save(self, path: Path, stopped: StoppedCommand) -> bool:
+        name, (content, mode) = self._name_of(path), stopped.files[path]
         with suppress(ToolError):
-            if ended.is_unmoved(path):
+            if stopped.is_unchanged(path):
                 self._scope.before_write(name, content)
                 self._scope.save(name, content)
                 path.chmod(mode)
@@ -116,23 +117,22 @@ _FIRST_LOOK_SECONDS = 0.5  # a server that cannot start usually says so by then
 
 @dataclass
 class ShellTools:
-    """One agent's. Those in the background end with it."""
+    """One agent's shell commands. Those in the background end when the agent does."""
 
     shell: Callable[[], Shell]
     scope: Scope
     grant: Grant
-    library: Library
+    shared: SharedTools
     network: Network
     shown: Sequence[Path]
     kept_bytes: int
-    warn: Callable[[Problem], None]
 
     def __post_init__(self) -> None:
         self._running: dict[str, RunningCommand] = {}
         self._limits = self.grant.tools.get("Bash", ())
 
     def tools(self) -> list[Tool]:
-        say = self.library.message
+        say = self.shared.library.message
         about = say(
             "about_bash",
             seconds=limits.BASH_SECONDS,
@@ -148,37 +148,37 @@ class ShellTools:
         ]
 
     async def output_of(self, line: str, values: Mapping[str, str]) -> str:
-        """For a command that the agent's own file spells out."""
+        """Runs a command that the agent's own file spells out, and returns its output."""
         self._start(line, "inline", values)
         return str((await self._finish("inline", limits.BASH_SECONDS)).values["output"])
 
-    def show(self, name: str, content: bytes) -> None:
-        """So that a server does not go on serving a file's old text."""
+    def refresh(self, name: str, content: bytes) -> None:
+        """Shows a saved file to the commands in the background, so that a server does not serve its old text."""
         for running in self._running.values():
-            running.show(name, content)
+            running.refresh(name, content)
 
     def close(self) -> None:
-        with ExitStack() as stack:  # each is ended, whatever the one before raised
+        with ExitStack() as stack:  # so that each is stopped, even if an earlier one raises
             for name in list(self._running):
                 stack.callback(self._end, name)
 
-    async def _bash(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
+    async def _bash(self, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
         if (part := refused_part(self._limits, arguments["command"])) is not None:
             raise ToolError("tool_command_refused", limits=self._limits, part=part[:200])
         if not arguments.get("run_in_background"):
-            self._start(arguments["command"], place)
-            return await self._finish(place, _seconds(arguments) or limits.BASH_SECONDS)
+            self._start(arguments["command"], call_id)
+            return await self._finish(call_id, _seconds(arguments) or limits.BASH_SECONDS)
         if len(self._running) >= limits.BACKGROUND_COMMANDS:
             raise ToolError("tool_too_many_commands", ids=list(self._running))
         if self.network is not True:
             await self.shell().share_loopback()
-        self._start(arguments["command"], f"bash-{place}")
-        return await self._look(f"bash-{place}", _FIRST_LOOK_SECONDS)
+        self._start(arguments["command"], f"bash-{call_id}")
+        return await self._poll(f"bash-{call_id}", _FIRST_LOOK_SECONDS)
 
-    async def _output(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
-        return await self._look(self._known(arguments["bash_id"]), _seconds(arguments))
+    async def _output(self, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
+        return await self._poll(self._known(arguments["bash_id"]), _seconds(arguments))
 
-    def _kill(self, arguments: dict[str, Any], place: str) -> ToolOutcome:
+    def _kill(self, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
         return replace(self._end(self._known(arguments["shell_id"])), is_error=False)
 
     def _known(self, name: str) -> str:
@@ -189,7 +189,7 @@ class ShellTools:
     def _start(self, line: str, name: str, values: Mapping[str, str] | None = None) -> None:
         scope = self.scope if self.grant.shell_writes else replace(self.scope, for_command=None)
         shown = [one for one in (*scope.shown, *self.shown) if not one.is_relative_to(scope.root)]
-        area = Area(scope.root, self.library.project.root, shown=shown, network=self.network)
+        area = Area(scope.root, self.shared.library.project.root, shown=shown, network=self.network)
         words = [sandbox.shell_program(), "-c", line]
         try:
             self._running[name] = RunningCommand(self.shell(), scope, area, words, self.kept_bytes, values)
@@ -202,22 +202,24 @@ class ShellTools:
         await self._running[name].process.wait(seconds)
         return self._end(name, seconds)
 
-    async def _look(self, name: str, seconds: float) -> ToolOutcome:
+    async def _poll(self, name: str, seconds: float) -> ToolOutcome:
+        """Waits that long for a command in the background, and returns its output so far, or its result."""
         running = self._running[name]
         if await running.process.wait(seconds) is None:
             running.leave_running()
-            return ToolOutcome("tool_command_running", {"id": name, "output": self._explained(running.take_output())})
+            output = self._with_refusals(running.take_output())
+            return ToolOutcome("tool_command_running", {"id": name, "output": output})
         return self._end(name)
 
     def _end(self, name: str, seconds: float | None = None) -> ToolOutcome:
-        ending = (running := self._running.pop(name)).end()
+        result = (running := self._running.pop(name)).end()
         for saved in running.saved.items():
-            self.show(*saved)
-        values = {**ending._asdict(), "output": self._explained(ending.output), "seconds": seconds}
-        return ToolOutcome("tool_command_ended", values, is_error=ending.code != 0)
+            self.refresh(*saved)
+        values = {**result._asdict(), "output": self._with_refusals(result.output), "seconds": seconds}
+        return ToolOutcome("tool_command_ended", values, is_error=result.code != 0)
 
-    def _explained(self, output: str) -> str:
-        return self.shell().with_refusals(output, self.warn)
+    def _with_refusals(self, output: str) -> str:
+        return self.shell().with_refusals(output, self.shared.warn)
 
 
 def _seconds(arguments: dict[str, Any]) -> float:

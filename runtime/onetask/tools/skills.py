@@ -1,4 +1,4 @@
-"""Skill: a skill's instructions, and then its files, each when the agent asks."""
+"""The Skill tool, which gives an agent a skill's instructions, and then its files, each when the agent asks."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ _MOST_FILES = 200
 
 
 def skills_of(agent: Prompt, grant: Grant, library: Library, warn: Callable[[Problem], None]) -> dict[str, Skill]:
+    """Returns the skills that an agent may use, and warns of those that it names but that were not found."""
     if "Skill" not in grant.tools:
         return {}
     known = library.skills.by_name
@@ -37,23 +38,23 @@ def skills_of(agent: Prompt, grant: Grant, library: Library, warn: Callable[[Pro
 
 
 def skill_tool(skills: Mapping[str, Skill], scope: Scope, library: Library) -> Tool:
-    return Tool(ToolSpec("Skill", library.message("about_skill"), _SCHEMA), partial(_open, skills, scope))
+    return Tool(ToolSpec("Skill", library.message("about_skill"), _SCHEMA), partial(_run, skills, scope))
 
 
-def _open(skills: Mapping[str, Skill], scope: Scope, arguments: dict[str, Any], place: str) -> ToolOutcome:
+def _run(skills: Mapping[str, Skill], scope: Scope, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
     if (skill := skills.get(arguments["skill"].removeprefix("/"))) is None:
         raise ToolError("tool_no_skill", name=arguments["skill"], known=list(skills))
-    own = Scope(skill.folder, secrets=scope.secrets)
-    is_hidden = own.hiding()
+    skill_scope = Scope(skill.folder, secrets=scope.secrets)
+    is_hidden = skill_scope.hidden_test()
     names = [name for name in walk_files(skill.folder) if name != "SKILL.md" and not is_hidden(skill.folder / name)]
     names = names[:_MOST_FILES]
     if file := arguments.get("file"):
         try:
-            return files.read(own, file, arguments.get("offset", 1))
-        except ToolError as refusal:
-            if refusal.message not in ("tool_no_file", "tool_outside"):
+            return files.read(skill_scope, file, arguments.get("offset", 1))
+        except ToolError as error:
+            if error.message not in ("tool_no_file", "tool_outside"):
                 raise
-            raise ToolError("tool_no_skill_file", path=file, files=names) from refusal
+            raise ToolError("tool_no_skill_file", path=file, files=names) from error
     body = skill.body.replace("$ARGUMENTS", arguments["args"]) if "args" in arguments else skill.body
     folder = os.path.relpath(skill.folder, scope.root)
     body = body.replace("${CLAUDE_SKILL_DIR}", folder).replace("{baseDir}", folder)

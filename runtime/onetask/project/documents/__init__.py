@@ -22,6 +22,7 @@ from unicodedata import normalize
 
 from onetask.errors import BadInput, Problem
 from onetask.project import cache_folder, limits
+from onetask.project.files import document_kind as document_kind
 from onetask.project.files import write_atomic
 
 DOCUMENT_ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
@@ -37,12 +38,6 @@ _MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ lef
 # Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
 MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
 _CACHE_SECONDS = 30 * 24 * 3600
-_ZIP_PARTS = {
-    b"META-INF/manifest.xml": "odt",
-    b"word/document": "docx",
-    b"ppt/presentation.xml": "pptx",
-    b"xl/workbook.xml": "xlsx",
-}
 
 
 @dataclass(frozen=True)
@@ -57,6 +52,10 @@ class Reading:
     hint: str = ""
     is_temporary: bool = False  # the error may be the machine's, and another try may succeed
 
+    def problem(self, name: str) -> Problem:
+        """Returns the error as a problem in the file of that name."""
+        return Problem(name, None, self.error, self.hint)
+
 
 class Unreadable(Exception):
     """The file is refused. The arguments are what is wrong with it, and the mend."""
@@ -65,15 +64,6 @@ class Unreadable(Exception):
 def require_within_limit(characters: float) -> None:
     if characters > limits.DOCUMENT_CHARACTERS:
         raise Unreadable(f"holds more than {limits.DOCUMENT_CHARACTERS:,} characters", SPLIT_HINT)
-
-
-def document_kind(raw: bytes) -> str | None:
-    """Returns a document's usual file ending, judged by its bytes, or None if it is no document."""
-    if raw.startswith(b"PK\x03\x04"):
-        # The last name counts, since an archive lists its own parts at its end, after those of any embedded file.
-        at, kind = max((raw.rfind(part), kind) for part, kind in _ZIP_PARTS.items())
-        return kind if at > 0 and kind != "xlsx" else None
-    return {b"%PDF-": "pdf", b"{\\rtf": "rtf"}.get(raw[:5])
 
 
 def left_out(kind: str, words: str = "") -> str:
@@ -123,18 +113,6 @@ def _in_one_line(words: str) -> str:
     return " ".join(words.replace("[", "(").replace("]", ")").split())
 
 
-def is_document(raw: bytes) -> bool:
-    return document_kind(raw) is not None
-
-
-def document_text(raw: bytes, name: str) -> str:
-    """Returns the document as markdown, or a PDF as each page's text. `name` is what an error calls it."""
-    reading = read_document(raw)
-    if reading.error:
-        raise BadInput(Problem(name, None, reading.error, reading.hint))
-    return reading.text
-
-
 @lru_cache(maxsize=32)
 def read_document(raw: bytes) -> Reading:
     """Returns the cached reading of a document, and converts it if there is none."""
@@ -169,3 +147,9 @@ def _readers_digest() -> bytes:
     """Returns a digest of the readers' code and limits, so that an upgrade never uses an older reading."""
     files = [*sorted(Path(__file__).parent.glob("*.py")), Path(limits.__file__)]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+def document_text(raw: bytes, name: str) -> str:
+    if (reading := read_document(raw)).error:
+        raise BadInput(reading.problem(name))
+    return reading.text

@@ -16,11 +16,10 @@ from onetask.project.documents import (
     SPLIT_HINT,
     Reading,
     Unreadable,
-    document_kind,
     left_out,
     require_within_limit,
 )
-from onetask.project.files import storable, unix_newlines
+from onetask.project.files import document_kind, storable, unix_newlines
 
 _READERS = {"docx": "word", "pdf": "pdf", "pptx": "slides", "odt": "odt", "rtf": "rtf"}
 _LABEL = re.compile(r"\[(page \d+|slide \d+|header:|footer:)[^\]]*\]")
