@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from onetask.library.prompt import Prompt
 from onetask.models import Block, Model, ToolCall, ToolSpec
-from onetask.models.clouds import CLOUDS
 from onetask.models.protocol import CHARACTERS_PER_TOKEN
 from onetask.project import limits
 from onetask.project.files import digest_bytes, storable
@@ -171,11 +170,10 @@ class Toolbox:
 
     def _web_specs(self) -> list[ToolSpec]:
         """Returns web search and fetch, which the provider runs on its own side."""
-        cloud = CLOUDS.get(self.model.cloud or "")
-        served = cloud.web_tools if cloud else WEB if self.model.backend == "claude" else ()
-        if lacking := [name for name in WEB if name in self.grant.tools and name not in served]:
-            hint = f"{cloud.name} serves no such tool. An MCP server can." if cloud else "Only Claude's API has them."
-            self._warn_without(", ".join(lacking), hint)
+        features = self.model.features
+        if lacking := [name for name in WEB if name in self.grant.tools and name not in features.web_tools]:
+            on_cloud = f"{features.name} serves no such tool. An MCP server can."
+            self._warn_without(", ".join(lacking), on_cloud if self.model.cloud else "Only Claude's API has them.")
         granted = self.grant.without(lacking).tools
         tools: list[dict[str, Any]] = [_WEB_SEARCH] if "WebSearch" in granted else []
         if (allowed := granted.get("WebFetch")) is not None:
