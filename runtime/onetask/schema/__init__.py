@@ -229,7 +229,7 @@ def _shorten(value: Any) -> str:
 # Checking a schema
 
 
-def check_schema(schema: Any, templated: bool = False, changed: object = None) -> list[Violation]:
+def check_schema(schema: Any, templated: bool = False) -> list[Violation]:
     """Returns what is wrong with a schema. A misspelt keyword counts, since it would silently check nothing.
 
     With `templated`, values that hold a template are not judged, since they have yet to be filled in.
