@@ -86,9 +86,7 @@ def test_to_m5_through_all_eight_gates_with_a_linter_failure_a_revision_and_a_pa
         ("syllabus.md", "## Schedule", "## When", "no section 'Schedule'"),
     ],
 )
-def test_the_linter_takes_what_is_structural(home, path, old, new, complaint):
-    milestone = "m5" if path in (LESSON, "syllabus.md") else "m3"
-    home.agents("run", "course", "--milestone", milestone, exits=None)
+def test_the_linter_takes_what_is_structural(home, made, path, old, new, complaint):
     home.edit(f"workspaces/course/{path}", old, new)
     home.agents("run", "course", exits=3)
     assert complaint in home.out

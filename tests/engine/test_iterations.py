@@ -10,6 +10,7 @@ import pytest
 
 from onetask.apps.git import GitFolder
 from onetask.engine.rules import Series
+from onetask.library import Library
 from onetask.project.paths import gitignore_pattern, scan_repository
 from onetask.reports.scoreboard import chart
 from onetask.store.verdicts import Rubric, Verdict
@@ -366,10 +367,13 @@ def test_nothing_under_dot_git_runs_outside_the_sandbox(home, loop, tmp_path):
         ("out/report.md", "../report.md", "is no place for that"),
         ("folder: site/", "folder: site", "no folder of the workspace"),
         ("#criteria", "", "Write FILE#FIELD"),
+        ("plateau: 2", "iterate: false", "guide.yaml:12: a gate must iterate if"),
+        ("plateau: 2", "iterate: yes please", "iterate must be"),
         ("judges: site/", "judges: site/a.html\n      app: {start: serve}", "an app is one folder"),
     ],
 )
-def test_mistakes_in_these_keys_are_found_by_check(home, loop, old, new, complaint):
+def test_mistakes_in_these_keys_are_found_by_check(home, loop, monkeypatch, old, new, complaint):
+    monkeypatch.setattr(Library, "workflow_names", lambda library: ["guide"])  # Other tests check the built-in ones.
     home.edit(FLOW, old, new)
     home.agents("check", exits=2)
     assert complaint in home.err

@@ -1,4 +1,4 @@
-"""Seeded properties: of the routing tables, and of the real orchestrator over random workflows, models and people."""
+"""Seeded properties: of the transition tables, and of real runs over random workflows, models and people."""
 
 import asyncio
 import itertools

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from onetask.library import Library
 from onetask.project import limits
 from support.home import FLOW, P1, P1_FILE, in_turn, pages
 from support.wire import Say
@@ -76,7 +77,8 @@ ENCODINGS = {
         ("prompts/scribe.md", "tools: []", "extends: scribe", "leads back"),
     ],
 )
-def test_a_mistake_is_given_its_file_line_and_mend_before_any_call(home, file, old, new, advice):
+def test_a_mistake_is_given_its_file_line_and_mend_before_any_call(home, monkeypatch, file, old, new, advice):
+    monkeypatch.setattr(Library, "workflow_names", lambda library: ["guide"])  # Other tests check the built-in ones.
     line = home.read(file).partition(old)[0].count("\n") + 1
     home.edit(file, old, new)
     for command in (["check"], ["run", "guide"]):
