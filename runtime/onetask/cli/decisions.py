@@ -2,86 +2,117 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import click
 
-from onetask.agent import Session
+from onetask.api import Decisions, Target, Workspace
 from onetask.cli.progress import Progress, until_stopped
-from onetask.cli.shared import Shared, common_options, say
-from onetask.engine.decisions import Decisions, Target
-from onetask.engine.prepare import reopen
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status
-from onetask.lab.evolve import ledger, report
-from onetask.lab.evolve.ledger import Ledger
+from onetask.cli.shared import Shared, common_options, json_option, say, say_json
 from onetask.project import EVOLVE
 from onetask.reports.gates import run_command
 from onetask.reports.progress import Readiness
 from onetask.store.comments import local_author
+
+if TYPE_CHECKING:
+    from onetask.api import Decision
 
 
 @click.command()
 @click.argument("address")
 @click.option("-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept with the decision.")
 @click.option("--waive", is_flag=True, help="ADDRESS is a file: let it stand despite its failed checks. Needs -m.")
+@json_option
 @common_options
 @click.pass_obj
-def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
+def approve(shared: Shared, address: str, note: str, waive: bool, as_json: bool) -> None:
     """Approve a gate's files exactly as they are now.
 
     ADDRESS is WORKSPACE/GATE, or WORKSPACE/GATE/ITEM.
     """
-    state, target, decisions = _open(shared, address)
-    row = decisions.waive(target, note) if waive else until_stopped(decisions.approve(target, note))
-    done = f"{target.name} stands despite its checks." if waive else f"Approved {target.name}."
-    for name in dict.fromkeys(one.name for shown in row.unit.judged for one in state.unanswered(shown.label)):
-        done += f"\nBut {name} has not reached its writer yet, so the next run will revise what you approved."
-        done += " To withdraw it, delete that file."
-    done += "".join(f"\n  {point}" for point in Readiness(state, Status(state)).before_signing(row))
-    _confirm(shared, state, row, done)
+    target, decisions = _open(shared, address)
+    if waive:
+        _report(shared, target, decisions.waive(target, note), f"{target.name} stands despite its checks.", as_json)
+        return
+    decision = until_stopped(decisions.approve(target, note))
+    snapshot = decision.status.snapshot
+    unanswered = dict.fromkeys(comment.name for path in decision.files for comment in snapshot.unanswered(path))
+    warnings = [
+        f"But {name} has not reached its writer yet, so the next run will revise what you approved. "
+        "To withdraw it, delete that file."
+        for name in unanswered
+    ]
+    warnings += Readiness(snapshot, decision.status).before_signing(decision.row)
+    _report(shared, target, decision, f"Approved {target.name}.", as_json, warnings)
 
 
 @click.command()
 @click.argument("address")
 @click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What the writers should change.")
 @click.option("--file", "files", metavar="PATH", multiple=True, help="Send back only this file. May be repeated.")
+@json_option
 @common_options
 @click.pass_obj
-def reject(shared: Shared, address: str, note: str, files: tuple[str, ...]) -> None:
+def reject(shared: Shared, address: str, note: str, files: tuple[str, ...], as_json: bool) -> None:
     """Send a gate's files back to their writers with a note.
 
     ADDRESS is WORKSPACE/GATE, or WORKSPACE/GATE/ITEM.
     """
-    state, target, decisions = _open(shared, address)
-    _confirm(
-        shared, state, decisions.reject(target, note, files), f"Rejected {target.name}; its writers will get the note."
-    )
+    target, decisions = _open(shared, address)
+    decision = decisions.reject(target, note, files)
+    _report(shared, target, decision, f"Rejected {target.name}; its writers will get the note.", as_json)
 
 
 @click.command()
 @click.argument("file")
 @click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What to change.")
+@json_option
 @common_options
 @click.pass_obj
-def comment(shared: Shared, file: str, note: str) -> None:
+def comment(shared: Shared, file: str, note: str, as_json: bool) -> None:
     """Leave a note for a file's writer. Given a gate's address, leave it for the judge.
 
     Given evolve/CHANGE or evolve/CHANGE/qN, it answers `agents improve`.
     """
-    if EVOLVE in file and (asked := ledger.find_addressed(Ledger(shared.project()), file)):
-        ledger.add_comment(*asked, note, local_author())
-        say(f"Noted, for {asked[0].name}.\nNext: {shared.command(report.next_commands(asked[0])[0])}")
+    if EVOLVE in file and _answer_change(shared, file, note, as_json):
         return
-    state, target, decisions = _open(shared, file)
+    target, decisions = _open(shared, file)
     reader = "writer" if target.is_file else "judge"
-    _confirm(shared, state, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.")
+    _report(shared, target, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.", as_json)
 
 
-def _open(shared: Shared, given: str) -> tuple[Snapshot, Target, Decisions]:
+def _answer_change(shared: Shared, address: str, note: str, as_json: bool) -> bool:
+    """Leave the note for `agents improve` if the address is that of one of its changes, and return whether it is."""
+    from onetask.lab.evolve import ledger, report  # on first use: few comments are for the lab
+
+    if not (addressed := ledger.find_addressed(ledger.Ledger(shared.project()), address)):
+        return False
+    change = addressed[0]
+    ledger.add_comment(*addressed, note, local_author())
+    command = shared.command(report.next_commands(change)[0])
+    if as_json:
+        say_json({"kind": "note", "workspace": None, "target": f"{EVOLVE}/{change.name}", "next": command})
+    else:
+        say(f"Noted, for {change.name}.\nNext: {command}")
+    return True
+
+
+def _open(shared: Shared, given: str) -> tuple[Target, Decisions]:
     target = Target.named(shared.project(), given)
-    state = reopen(Session(shared.project(), Progress()), target.workspace)
-    return state, target, Decisions(state, local_author())
+    workspace = Workspace(target.workspace, shared.project())
+    status = workspace.status()
+    status.snapshot.session.sink = Progress()
+    return target, workspace.decisions(at=status)
 
 
-def _confirm(shared: Shared, state: Snapshot, row: Row, done: str) -> None:
-    say(done)
-    say(f"Next: {shared.command(run_command(state, row.unit.entry.milestone))}")
+def _report(
+    shared: Shared, target: Target, decision: Decision, done: str, as_json: bool, warnings: Sequence[str] = ()
+) -> None:
+    command = shared.command(run_command(decision.status.snapshot, decision.row.unit.entry.milestone))
+    if as_json:
+        about = {"kind": decision.kind, "workspace": target.workspace, "target": target.name, "files": decision.files}
+        say_json({**about, "comment": decision.comment, "warnings": warnings, "next": command})
+    else:
+        say("\n  ".join([done, *warnings]))
+        say(f"Next: {command}")

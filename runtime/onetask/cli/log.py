@@ -1,80 +1,115 @@
-"""`agents log`: what happened in a workspace, or to one of its files."""
+"""The command `agents log`: what happened in a workspace, or to one of its files."""
 
 from __future__ import annotations
 
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from onetask.agent.journal import Bill, SavedConversations
-from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, tokens_and_dollars
-from onetask.engine.decisions import Target
+from onetask import api
+from onetask.agent.journal import Bill, SavedConversation, SavedConversations
+from onetask.cli.shared import Shared, chosen_workspaces, common_options, json_option, say, say_json, tokens_and_dollars
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
-from onetask.project import Project, WorkspacePaths
+from onetask.project import Project
 from onetask.project.paths import normalize_path, walk_files
 from onetask.store.comments import local_author
-from onetask.store.history import Versions, workspace_log
+from onetask.store.history import LogEntry, Versions, workspace_log
 from onetask.words import count
 
-
-def tree_lines(name: str, bills: Sequence[Bill], depth: int = 0, lead: str = "", indent: str = "") -> Iterator[str]:
-    own = [one.usage for one in bills if len(one.under) == depth]
-    below = list(dict.fromkeys(one.under[depth] for one in bills if len(one.under) > depth))
-    in_all = (
-        f" (with all beneath it: {tokens_and_dollars(sum((one.usage for one in bills), Usage()))})" if below else ""
-    )
-    yield f"{lead}{' '.join(name.split())}: {count(len(own), 'call')}, {tokens_and_dollars(sum(own, Usage()))}{in_all}"
-    for node in below:
-        theirs = [one for one in bills if one.under[depth : depth + 1] == (node,)]
-        marks = ("└─ ", "   ") if node == below[-1] else ("├─ ", "│  ")
-        yield from tree_lines(node.rpartition("#")[0], theirs, depth + 1, indent + marks[0], indent + marks[1])
+_TASK_CHARACTERS = 60
 
 
 @click.command()
 @click.argument("subject", metavar="[WORKSPACE | FILE]", required=False)
 @click.option("--diff", metavar="N[..M]", help="Show what version N of FILE changed, or how M differs from N.")
 @click.option("--restore", metavar="N", type=int, help="Make version N the file again. What it replaces is kept.")
+@json_option
 @common_options
 @click.pass_obj
-def log(shared: Shared, subject: str | None, diff: str | None, restore: int | None) -> None:
+def log(shared: Shared, subject: str | None, diff: str | None, restore: int | None, as_json: bool) -> None:
     """Show what happened in a workspace, oldest first: calls, files, verdicts and people's words.
 
     Subagents are shown as a tree, and so is the last conversation of each agent that was invoked in this folder.
     Given a file, list its versions, with who made each and why.
     """
     project = shared.project()
-    name = (subject or "").removeprefix("workspaces/").rstrip("/")
     if diff is not None and restore is not None:
         raise BadInput("Give --diff or --restore, not both.")
-    if subject is None or name in project.workspace_names() or not _may_be_a_file(project, subject):
+    if subject is None or not _may_be_a_file(project, subject):
         if diff is not None or restore is not None:
             raise BadInput("--diff and --restore are for one file. Name it: agents log workspaces/WORKSPACE/PATH")
-        invoked = [] if subject else SavedConversations(Path.cwd()).all()
-        for workspace in chosen_workspaces(project, subject) if project.workspace_names() or not invoked else ():
-            _say_story(workspace)
-        for saved in invoked:
-            say(f"agents invoke, {_when(saved.at)}, {saved.ending or 'not ended'}: {' '.join(saved.task.split())[:60]}")
-            say("\n".join(tree_lines(saved.agent, saved.bills(), lead="  ", indent="  ")))
+        _show_workspaces(project, subject, as_json)
     elif restore is not None:
-        _restore(_versions(project, subject), restore)
+        _restore(_versions_of(project, subject), restore, as_json)
     elif diff is not None:
-        _say_diff(_versions(project, subject), diff)
+        _show_diff(_versions_of(project, subject), diff, as_json)
     else:
-        _say_versions(shared, project, _versions(project, subject))
+        _show_versions(project, _versions_of(project, subject), as_json)
 
 
 def _may_be_a_file(project: Project, subject: str) -> bool:
-    name = subject.removeprefix("workspaces/").rstrip("/")
-    holders = (project.workspace(one).folder / name for one in project.workspace_names())
-    return "/" in name or "." in name or any(path.is_file() for path in holders)
+    name, workspaces = subject.removeprefix("workspaces/").rstrip("/"), project.workspace_names()
+    if name in workspaces:
+        return False
+    return "/" in name or "." in name or any((project.workspace(one).folder / name).is_file() for one in workspaces)
 
 
-def _versions(project: Project, given: str) -> Versions:
-    target = Target.named(project, given)
+def _show_workspaces(project: Project, name: str | None, as_json: bool) -> None:
+    conversations = [] if name else SavedConversations(Path.cwd()).all()
+    workspaces = chosen_workspaces(project, name) if project.workspace_names() or not conversations else []
+    logs = {workspace.name: workspace_log(workspace) for workspace in workspaces}
+    if as_json:
+        entries = [_entry_as_data(workspace, entry) for workspace, entries in logs.items() for entry in entries]
+        say_json({"entries": entries, "conversations": list(map(_conversation_as_data, conversations))})
+        return
+    for workspace, log_entries in logs.items():
+        say(workspace if log_entries else f"{workspace}: nothing has happened yet.")
+        for entry in log_entries:
+            rows = _tree(entry.who, entry.calls) if entry.kind == "subagents" else [_one_line(entry.text)]
+            when = _when(entry.at)
+            say(f"  {when}  " + f"\n  {' ' * len(when)}  ".join(rows))
+    for saved in conversations:
+        task = _one_line(saved.task)[:_TASK_CHARACTERS]
+        say(f"agents invoke, {_when(saved.at)}, {saved.ending or 'not ended'}: {task}")
+        say("\n".join(f"  {row}" for row in _tree(saved.agent, saved.bills())))
+
+
+def _entry_as_data(workspace: str, entry: LogEntry) -> dict[str, Any]:
+    return {"workspace": workspace, **vars(entry), "calls": list(map(_call_as_data, entry.calls))}
+
+
+def _conversation_as_data(saved: SavedConversation) -> dict[str, Any]:
+    calls = list(map(_call_as_data, saved.bills()))
+    return {"agent": saved.agent, "at": saved.at, "task": saved.task, "stop_reason": saved.ending, "calls": calls}
+
+
+def _call_as_data(call: Bill) -> dict[str, Any]:
+    return {"model": call.model, "usage": asdict(call.usage), "under": call.under}
+
+
+def _tree(name: str, calls: Sequence[Bill], depth: int = 0) -> Iterator[str]:
+    """Draw an agent and its subagents, with the tokens and cost of each."""
+    own = [call.usage for call in calls if len(call.under) == depth]
+    subagents = list(dict.fromkeys(call.under[depth] for call in calls if len(call.under) > depth))
+    row = f"{_one_line(name)}: {count(len(own), 'call')}, {tokens_and_dollars(sum(own, Usage()))}"
+    in_all = tokens_and_dollars(sum((call.usage for call in calls), Usage()))
+    yield f"{row} (with all beneath it: {in_all})" if subagents else row
+    for subagent in subagents:
+        its_calls = [call for call in calls if call.under[depth : depth + 1] == (subagent,)]
+        first, *rest = _tree(subagent.rpartition("#")[0], its_calls, depth + 1)
+        branch, indent = ("└─ ", "   ") if subagent == subagents[-1] else ("├─ ", "│  ")
+        yield branch + first
+        yield from (indent + row for row in rest)
+
+
+def _versions_of(project: Project, given: str) -> Versions:
+    target = api.Target.named(project, given)
     (workspace,) = chosen_workspaces(project, target.workspace)
     if (path := normalize_path(target.name)) and (versions := Versions(workspace, path)).all:
         return versions
@@ -82,19 +117,27 @@ def _versions(project: Project, given: str) -> Versions:
     raise BadInput(f"The workspace '{workspace.name}' has never had a file '{target.name}'. {hint}")
 
 
-def _say_versions(shared: Shared, project: Project, versions: Versions) -> None:
+def _show_versions(project: Project, versions: Versions, as_json: bool) -> None:
+    listed = [
+        {"number": number, **vars(version), "copy": version.copy and project.name_of(version.copy)}
+        for number, version in enumerate(versions.all, 1)
+    ]
+    if as_json:
+        say_json({"file": versions.name, "versions": listed})
+        return
     say(versions.name)
-    for number, one in enumerate(versions.all, 1):
-        say(f"  {number}  {_when(one.at)}  {one.who}: {' '.join(one.why.split())}")
-        place = "the file as it is now" if one.is_current else project.name_of(one.copy) if one.copy else "no copy here"
-        say(f"  {' ' * len(str(number))}  {place}")
-    if not any(one.is_current for one in versions.all):
+    for version in listed:
+        number = str(version["number"])
+        say(f"  {number}  {_when(version['at'])}  {version['who']}: {_one_line(version['why'])}")
+        place = "the file as it is now" if version["is_current"] else version["copy"] or "no copy here"
+        say(f"  {' ' * len(number)}  {place}")
+    if versions.now is None:
         say("The file does not exist now.")
-    if len(versions.all) > 1 or not versions.all[0].is_current:
-        say(f"Add --diff {len(versions.all)} to see what a version changed, or --restore 1 to bring one back.")
+    if len(listed) > 1 or versions.now is None:
+        say(f"Add --diff {len(listed)} to see what a version changed, or --restore 1 to bring one back.")
 
 
-def _say_diff(versions: Versions, given: str) -> None:
+def _show_diff(versions: Versions, given: str, as_json: bool) -> None:
     if not (numbers := re.fullmatch(r"(?:([0-9]{1,9})\.\.)?([0-9]{1,9})", given)):
         raise BadInput(f"--diff takes a version's number, or two such as 1..3, and was given '{given}'.")
     new = int(numbers[2])
@@ -104,26 +147,27 @@ def _say_diff(versions: Versions, given: str) -> None:
     if before is None or after is None:
         raise BadInput(f"{versions.name} is not text, so it has no diff. `agents log` names each version's copy.")
     first, second = (f"{versions.name} (version {number})" if number else "nothing" for number in (old, new))
-    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), first, second, lineterm=""))
-    say("\n".join(lines) or f"Versions {old} and {new} are the same.")
+    diff = "\n".join(difflib.unified_diff(before.splitlines(), after.splitlines(), first, second, lineterm=""))
+    if as_json:
+        say_json({"file": versions.name, "from": old, "to": new, "diff": diff})
+    else:
+        say(diff or f"Versions {old} and {new} are the same.")
 
 
-def _restore(versions: Versions, number: int) -> None:
-    if not versions.restore(number, local_author()):
+def _restore(versions: Versions, number: int, as_json: bool) -> None:
+    has_changed = versions.restore(number, local_author())
+    if as_json:
+        say_json({"file": versions.name, "restored": number, "changed": has_changed})
+    elif has_changed:
+        say(f"Restored version {number} of {versions.name}. What it replaced is kept.")
+        say("It counts as your edit: the next run takes it as it stands, and redoes what was made from it.")
+    else:
         say(f"{versions.name} is version {number} already.")
-        return
-    say(f"Restored version {number} of {versions.name}. What it replaced is kept.")
-    say("It counts as your edit: the next run takes it as it stands, and redoes what was made from it.")
-
-
-def _say_story(workspace: WorkspacePaths) -> None:
-    entries = workspace_log(workspace)
-    say(workspace.name if entries else f"{workspace.name}: nothing has happened yet.")
-    for entry in entries:
-        rows = tree_lines(entry.who, entry.calls) if entry.calls else [" ".join(entry.text.split())]
-        when = _when(entry.at)
-        say(f"  {when}  " + f"\n  {' ' * len(when)}  ".join(rows))
 
 
 def _when(at: str) -> str:
     return f"{at.replace('T', ' ').removesuffix('Z')} UTC"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

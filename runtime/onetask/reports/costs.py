@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 from onetask.engine.rules import Move
 from onetask.engine.snapshot import Snapshot
@@ -14,17 +14,79 @@ from onetask.models import Usage
 from onetask.models.protocol import WORTH_SHARING
 from onetask.store.record import Cost, entry_of
 from onetask.words import count, dollars, some
-from onetask.workflow.expand import Unit
 from onetask.workflow.spec import CODE_VIEW, Entry, Gate, Step
 
-MUCH_CALLS, MUCH_USD = 10, 1.0  # of finished work, from which a person is asked first
+# A person is asked before this much finished work is redone.
+MUCH_CALLS = 10
+MUCH_USD = 1.0
+
 _CHARACTERS_PER_TOKEN = 3.5
-_RUNTIME_WORDS = 500  # characters that the runtime adds to a task
-_FILE_TOKENS = 2000  # guesses, for an entry that has never been called
+_RUNTIME_CHARACTERS = 500  # what the runtime adds to a task
+# Guesses at the output of a step or gate that has never been called.
+_FILE_TOKENS = 2000
 _VERDICT_TOKENS = 1000
 
 
-class Stale(NamedTuple):
+def describe_price(cost: Cost) -> str:
+    """Say what some calls cost, as in `$1.20 and an unknown amount`."""
+    if cost.usage.usd is None and cost.known_usd:
+        return f"{dollars(cost.known_usd)} and an unknown amount"
+    return dollars(cost.usage.usd)
+
+
+def describe_cost(cost: Cost) -> str:
+    """Say what some calls cost and used, as in `$1.20 for 3 calls and 9,000 tokens`."""
+    return f"{describe_price(cost)} for {count(cost.calls, 'call')} and {count(cost.usage.tokens, 'token')}"
+
+
+def cost_line(snapshot: Snapshot, of_run: Cost | None = None) -> str:
+    """Say what a workspace has cost against its budget, beginning with what one run cost if that is given."""
+    total, budget = snapshot.ledger.total, snapshot.settings.budget
+    in_all = describe_cost(total) + ("" if budget is None else f", of a budget of ${budget:g}")
+    if of_run is None:
+        return f"Cost so far: {in_all}."
+    is_more_to_say = total.calls > of_run.calls or budget is not None
+    return f"Cost: {describe_cost(of_run)}." + (f" In all: {in_all}." if is_more_to_say else "")
+
+
+def breakdown_lines(snapshot: Snapshot) -> list[str]:
+    """Lay out a workspace's costs by step, gate and model, as a table for the terminal."""
+    table: list[Sequence[str]] = []
+    for kind, costs in _breakdown(snapshot).items():
+        if costs:
+            table.append((f"By {kind}", "calls", "input", "from cache", "output", "cost"))
+        for name, cost in costs.items():
+            usage = cost.usage
+            numbers = (cost.calls, usage.tokens - usage.output_tokens, usage.cache_read_tokens, usage.output_tokens)
+            table.append((f"  {name}", *(f"{number:,}" for number in numbers), describe_price(cost)))
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in table]
+
+
+def breakdown_as_data(snapshot: Snapshot) -> dict[str, Any]:
+    """Return a workspace's costs by step, gate and model, as `--json` prints them."""
+    return {
+        f"{kind}s": {name: {"calls": cost.calls, **asdict(cost.usage)} for name, cost in costs.items()}
+        for kind, costs in _breakdown(snapshot).items()
+    }
+
+
+def _breakdown(snapshot: Snapshot) -> dict[str, dict[str, Cost]]:
+    spending, entries = snapshot.ledger, snapshot.workflow.entries
+    order = {entry.name: index for index, entry in enumerate(entries)}
+    gates = {entry.name for entry in entries if isinstance(entry, Gate)}
+    gates |= {key.partition("/")[0] for key in snapshot.gate_comments}  # some may have left the workflow
+    costs = sorted(spending.by(entry_of).items(), key=lambda pair: order.get(pair[0], len(order)))
+    return {
+        "step": {name: cost for name, cost in costs if name not in gates},
+        "gate": {name: cost for name, cost in costs if name in gates},
+        "model": spending.by(lambda call: call.model),
+    }
+
+
+class StaleWork(NamedTuple):
+    """A finished step or gate that a run would do again."""
+
     key: str
     reason: str
     calls: int
@@ -32,151 +94,165 @@ class Stale(NamedTuple):
 
 @dataclass
 class Forecast:
+    """What a run would call and roughly pay, if every reply were good the first time."""
+
     due: Cost = field(default_factory=Cost)
-    possible: Cost = field(default_factory=Cost)  # if every file that is rewritten comes out changed
-    held: Cost = field(default_factory=Cost)  # due, but behind a pause that only a person can end
-    finished: Cost = field(
-        default_factory=Cost
-    )  # the part of the first two that is work done before, which nobody asked for
-    stale: list[Stale] = field(default_factory=list)  # the rows of that part that are due
-    unknown: list[str] = field(default_factory=list)  # entries whose items are not known yet, and are not counted
+    possible: Cost = field(default_factory=Cost)
+    """What comes on top if every file that is rewritten comes out changed."""
+    held: Cost = field(default_factory=Cost)
+    """What is due, but lies behind a pause that only a person can end."""
+    finished: Cost = field(default_factory=Cost)
+    """The part of `due` and `possible` that redoes finished work, although nobody asked for that."""
+    stale: list[StaleWork] = field(default_factory=list)
+    """The rows of that part that are due."""
+    unknown: list[str] = field(default_factory=list)
+    """The entries that are not counted, since their items are not known yet."""
 
     @property
     def is_much(self) -> bool:
+        """Whether so much finished work would be redone that a person should be asked first."""
         return self.finished.calls >= MUCH_CALLS or self.finished.known_usd >= MUCH_USD
 
     def add(self, other: Forecast) -> None:
-        """Another workspace's."""
-        self.due, self.possible = self.due + other.due, self.possible + other.possible
-        self.held, self.finished = self.held + other.held, self.finished + other.finished
+        """Add the forecast for another workspace."""
+        self.due += other.due
+        self.possible += other.possible
+        self.held += other.held
+        self.finished += other.finished
         self.stale += other.stale
         self.unknown += [name for name in other.unknown if name not in self.unknown]
 
+    def as_data(self) -> dict[str, Any]:
+        """Return the forecast as `--json` prints it."""
+        parts = {"due": self.due, "possible": self.possible, "after_pause": self.held}
+        costs = {name: {"calls": cost.calls, "usd": cost.usage.usd} for name, cost in parts.items()}
+        return {**costs, "not_counted": self.unknown}
 
-def forecast(state: Snapshot, survey: Status, rows: Sequence[Row]) -> Forecast:
-    found, changing, pricer = Forecast(), set[str](), _Pricer(state)
+
+def forecast(snapshot: Snapshot, status: Status, rows: Sequence[Row]) -> Forecast:
+    """Estimate what it would cost to bring these rows up to date."""
+    result, estimator = Forecast(), _Estimator(snapshot)
     sent_back = {key for row in rows if isinstance(row.job, SendBackJob) for key in row.job.feedback}
+    held = _behind_a_pause(rows)
+    changing: set[str] = set()
 
     def will_change(path: str) -> bool:
-        return bool((writer := survey.writer_of(path)) and writer.key in changing)
+        return bool((writer := status.writer_of(path)) and writer.key in changing)
 
-    held = _behind_a_pause(rows)
     for row in rows:
         unit = row.unit
-        awaits_a_file = bool(unit.lacks and survey.writer_of(unit.lacks))
+        awaits_a_file = bool(unit.lacks and status.writer_of(unit.lacks))
         if unit.is_list:
-            is_unsettled = awaits_a_file or any(will_change(path) and not state.files.get(path) for path in unit.needs)
-            found.unknown += [unit.entry.name] if is_unsettled else []
+            if awaits_a_file or any(will_change(path) and not snapshot.files.get(path) for path in unit.needs):
+                result.unknown.append(unit.entry.name)
             continue
-        is_due = (
-            isinstance(row.job, WriteJob | JudgeJob) or awaits_a_file or row.key in sent_back or row.rule == "outdated"
-        )
-        # An approval holds for the judged files alone.
-        sources = unit.will_judge if row.move is Move.APPROVED else unit.needs
-        if not is_due and (row.protected or not any(map(will_change, sources))):
-            continue
-        changing.add(row.key)
-        if row.key in held:
-            found.held += pricer.cost(row) if is_due else Cost()
-            continue
-        cost = pricer.cost(row)
-        found.due, found.possible = (found.due + cost, found.possible) if is_due else (found.due, found.possible + cost)
-        is_stale = row.rule in ("stale", "unjudged") and not row.is_asked_for
-        if row.done_before and (is_stale or not is_due):
-            found.finished += cost
-            found.stale += [Stale(row.key, row.reason, unit.entry.get("passes", 1))] if is_stale else []
-    return found
+        has_call = isinstance(row.job, WriteJob | JudgeJob)
+        is_due = has_call or awaits_a_file or row.key in sent_back or row.has_outdated_source
+        sources = unit.will_judge if row.move is Move.APPROVED else unit.needs  # an approval holds for those alone
+        if is_due or (not row.protected and any(map(will_change, sources))):
+            changing.add(row.key)
+            if row.key not in held:
+                _count(result, row, estimator.cost(row), is_due)
+            elif is_due:
+                result.held += estimator.cost(row)
+    return result
+
+
+def _count(result: Forecast, row: Row, cost: Cost, is_due: bool) -> None:
+    if is_due:
+        result.due += cost
+    else:
+        result.possible += cost
+    is_stale = row.is_stale and not row.is_asked_for
+    if row.done_before and (is_stale or not is_due):
+        result.finished += cost
+        if is_stale:
+            result.stale.append(StaleWork(row.key, row.reason, row.unit.entry.get("passes", 1)))
 
 
 def _behind_a_pause(rows: Sequence[Row]) -> set[str]:
+    """Return the keys of the rows that are paused, wait for one that is, or belong to a later milestone."""
     held: set[str] = set()
     milestone = None
     for row in rows:
         is_later = milestone not in (None, row.unit.entry.milestone)
-        is_paused = (row.needs_a_person and not row.closed) or row.rule == "outdated"
+        is_paused = (row.needs_a_person and not row.closed) or row.has_outdated_source
         if is_paused or is_later or held.intersection(row.waits_for):
             held.add(row.key)
             milestone = milestone or row.unit.entry.milestone
     return held
 
 
-class _Pricer:
-    """Input is reckoned from what the agent would be shown, and output from its last turn, or else its siblings'."""
+class _Estimator:
+    """Estimates a row's input from what its agent would be shown, and its output from its own or its siblings' past."""
 
-    def __init__(self, state: Snapshot) -> None:
-        self._state = state
-        self._last_turns: dict[str, tuple[int, Cost]] = {}
-        for call in state.ledger.calls:
-            turn, cost = self._last_turns.get(call.who, (-1, Cost()))
-            self._last_turns[call.who] = call.turn, (cost if turn == call.turn else Cost()) + Cost.of(call.usage)
-        self._by_entry = state.ledger.by(entry_of)
-        self._warmed: set[Entry] = set()
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        last_turn = {call.who: call.turn for call in snapshot.ledger.calls}
+        self._last_turns = snapshot.ledger.by(lambda call: call.who if call.turn == last_turn[call.who] else "")
+        self._by_entry = snapshot.ledger.by(entry_of)
+        self._cached_entries: set[Entry] = set()
 
     def cost(self, row: Row) -> Cost:
-        unit, entry = row.unit, row.unit.entry
-        model, last = self._state.model_of(entry), self._last_turns.get(unit.key, (0, None))[1]
-        loops = entry.uses_tools if isinstance(entry, Step) else bool(unit.app)
-        if last and last.calls > 1 and loops:  # a loop's input is not foreseen
+        entry = row.unit.entry
+        model, last = self._snapshot.model_of(entry), self._last_turns.get(row.key)
+        has_tools = entry.uses_tools if isinstance(entry, Step) else bool(row.unit.app)
+        if last and last.calls > 1 and has_tools:  # what a loop of tool calls will read cannot be foreseen
             return Cost.of(model.priced(last.usage), last.calls)
         past = last or self._by_entry.get(entry.name)
         guess = min(_VERDICT_TOKENS if isinstance(entry, Gate) else _FILE_TOKENS, entry.agent.max_tokens)
         output = past.usage.output_tokens // past.calls if past else guess
-        calls = entry.passes if isinstance(entry, Gate) else 1
-        shared, own = self._shown(row)
-        if past and not unit.is_whole:
+        shared, own = self._input_tokens(row)
+        if past and not row.unit.is_whole:
             own = max(own, (past.usage.tokens - past.usage.output_tokens) // past.calls - shared)
-        is_cached = entry in self._warmed and shared * _CHARACTERS_PER_TOKEN >= WORTH_SHARING
-        self._warmed.add(entry)
-        cached = shared if is_cached and model.backend == "claude" else 0
-        usage = model.priced(Usage(shared + own - cached, output, cached))
-        return sum([Cost.of(usage)] * calls, Cost())
+        is_cached = entry in self._cached_entries and shared * _CHARACTERS_PER_TOKEN >= WORTH_SHARING
+        self._cached_entries.add(entry)
+        cached = shared if is_cached and model.features.prompt_cache else 0
+        one_call = Cost.of(model.priced(Usage(shared + own - cached, output, cached)))
+        return sum([one_call] * (entry.passes if isinstance(entry, Gate) else 1), Cost())
 
-    def _shown(self, row: Row) -> tuple[int, int]:
-        """The tokens that its siblings are shown too, and its own."""
+    def _input_tokens(self, row: Row) -> tuple[int, int]:
+        """Return the tokens that the row's siblings are shown too, and those that are its own."""
         unit, entry = row.unit, row.unit.entry
-        shared = len(entry.agent.body) + sum(len(shown.text) for shown in unit.reads if shown.shared)
-        shared += len(json.dumps(unit.rubric.as_told if isinstance(entry, Gate) else unit.schema))
-        judged = unit.judged if unit.app is None or unit.app.view == CODE_VIEW else ()
-        own = [shown.text for shown in (*judged, *(one for one in unit.reads if not one.shared))]
-        named = [one for one in self._state.outputs(unit) if one.path in unit.writes]
-        current = row.job.current if isinstance(row.job, WriteJob) else named
-        characters = sum(map(len, [unit.task, *own, *(content.text or "" for content in current)])) + _RUNTIME_WORDS
-        tokens = int(characters / _CHARACTERS_PER_TOKEN) + _FILE_TOKENS * _unseen(unit)
-        return int(shared / _CHARACTERS_PER_TOKEN), tokens
-
-
-def _unseen(unit: Unit) -> int:
-    """The files that it needs and whose size is not known, since a missing one ended its filling."""
-    return len(unit.needs - {shown.content.path for shown in (*unit.reads, *unit.judged)}) if unit.lacks else 0
-
-
-def describe_price(cost: Cost) -> str:
-    if cost.usage.usd is None and cost.known_usd:
-        return f"{dollars(cost.known_usd)} and an unknown amount"
-    return dollars(cost.usage.usd)
+        schema = json.dumps(unit.rubric.as_told if isinstance(entry, Gate) else unit.schema)
+        shared = [entry.agent.body, schema, *(shown.text for shown in unit.reads if shown.shared)]
+        own = [unit.task, *(shown.text for shown in unit.reads if not shown.shared)]
+        if unit.app is None or unit.app.view == CODE_VIEW:
+            own += [shown.text for shown in unit.judged]
+        if isinstance(row.job, WriteJob):
+            own += [content.text or "" for content in row.job.current]
+        else:
+            own += [content.text or "" for content in self._snapshot.outputs(unit) if content.path in unit.writes]
+        own_tokens = int((sum(map(len, own)) + _RUNTIME_CHARACTERS) / _CHARACTERS_PER_TOKEN)
+        if unit.lacks:  # the files after the missing one were not read, so their sizes are guessed
+            unread = unit.needs - {shown.content.path for shown in (*unit.reads, *unit.judged)}
+            own_tokens += _FILE_TOKENS * len(unread)
+        return int(sum(map(len, shared)) / _CHARACTERS_PER_TOKEN), own_tokens
 
 
 def describe_estimate(cost: Cost, what: str = "call") -> str:
+    """Say what some calls would cost, as in `3 calls for about $1.20`."""
     amount = "at an unknown price" if cost.usage.usd is None else f"for about {dollars(cost.usage.usd)}"
     return f"{count(cost.calls, what)} {amount}"
 
 
-def estimate_lines(state: Snapshot, coming: Forecast) -> list[str]:
-    """No lines, if no call is foreseen."""
-    due, possible, lines = coming.due, coming.possible, []
-    if due.calls:
-        lines.append(f"Estimate: {describe_estimate(due)}, if nothing is sent back.")
-    if possible.calls:
-        lines.append(f"  If what is rewritten comes out changed, up to {describe_estimate(possible, 'more call')}.")
+def estimate_lines(snapshot: Snapshot, coming: Forecast) -> list[str]:
+    """Put a forecast into words, with a warning if the budget falls short. There are no lines if no call is due."""
+    if not (coming.due.calls or coming.held.calls):
+        return []
+    said = []
+    if coming.due.calls:
+        said.append(f"{describe_estimate(coming.due)}, if nothing is sent back.")
+    if coming.possible.calls:
+        more = describe_estimate(coming.possible, "more call")
+        said.append(f"If what is rewritten comes out changed, up to {more}.")
     if coming.held.calls:
-        lines.append(
-            f"{'  ' if lines else 'Estimate: '}{describe_estimate(coming.held)}, once a person has ended the pause."
-        )
+        said.append(f"{describe_estimate(coming.held)}, once a person has ended the pause.")
     if coming.unknown:
-        lines.append(f"  Not counted, since their items are not all known yet: {some(coming.unknown)}.")
-    budget, spent = state.settings.budget, state.ledger.total.known_usd
-    if budget is not None and due.known_usd > max(budget - spent, 0):
-        lines.append(f"  The budget has {dollars(max(budget - spent, 0))} left, so the run may stop before its end.")
-    elif state.session.budget.is_default and budget is None and due.known_usd > state.session.budget.limit:
-        lines.append(f"  With no budget given, a run stops at ${state.session.budget.limit:g}, and can go on later.")
-    return lines if due.calls or coming.held.calls else []
+        said.append(f"Not counted, since their items are not all known yet: {some(coming.unknown)}.")
+    budget, default = snapshot.settings.budget, snapshot.session.budget
+    if budget is not None and coming.due.known_usd > (left := max(budget - snapshot.ledger.total.known_usd, 0)):
+        said.append(f"The budget has {dollars(left)} left, so the run may stop before its end.")
+    elif budget is None and default.is_default and coming.due.known_usd > default.limit:
+        said.append(f"With no budget given, a run stops at ${default.limit:g}, and can go on later.")
+    return [f"Estimate: {said[0]}", *(f"  {line}" for line in said[1:])]

@@ -1,4 +1,7 @@
-"""Writes what gates leave for people to read, and words the commands that end each pause."""
+"""Writes what gates leave for people to read, and words the commands that end each pause.
+
+A command here is the arguments after the word `agents`. Nothing that this module writes is ever read back.
+"""
 
 from __future__ import annotations
 
@@ -11,175 +14,207 @@ from pathlib import Path
 from onetask.engine.rules import Move
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status
+from onetask.errors import Remedy
 from onetask.events import Notice
 from onetask.project.files import digest, now, write_atomic
-from onetask.reports.progress import Readiness
+from onetask.reports.progress import Readiness, score_of
 from onetask.store.comments import as_text
 from onetask.store.record import save_version
 from onetask.workflow.spec import ITERATION_NUMBER, Gate, flag_of
 
-_STATUS = {Move.PASSED: "passed", Move.APPROVED: "approved", Move.PAUSE: "paused", Move.FAIL: "paused"}
+_GATE_STATES = {Move.PASSED: "passed", Move.APPROVED: "approved", Move.PAUSE: "paused", Move.FAIL: "paused"}
+_MAX_ROUNDS_OFFERED = 100
 
 
-def remedies(state: Snapshot, survey: Status, row: Row) -> list[str]:
-    """The commands, after the word `agents`, of which any one moves a paused row on."""
-    workspace = state.workspace
-    if row.rule == "broken":
+def run_command(snapshot: Snapshot, milestone: str | None) -> str:
+    """Return the command that runs the workspace, up to a milestone if one is given."""
+    words = ["run", snapshot.workflow.name]
+    if snapshot.workspace.name != snapshot.workflow.name:
+        words += ["--workspace", snapshot.workspace.name]
+    if milestone:
+        words += ["--milestone", milestone]
+    return shlex.join(words)
+
+
+def comment_command(snapshot: Snapshot, path: str) -> str:
+    """Return the command that asks a file's writer for a change."""
+    return f'comment {shlex.quote(snapshot.workspace.file_name(path))} -m "what to change"'
+
+
+def waive_command(snapshot: Snapshot, path: str) -> str:
+    """Return the command that lets a file stand despite its checks."""
+    return f'approve {shlex.quote(snapshot.workspace.file_name(path))} --waive -m "why it may stand"'
+
+
+def keep_command(snapshot: Snapshot, steps: Sequence[Row]) -> str:
+    """Return the command that takes just these steps' files as still right."""
+    return " ".join([run_command(snapshot, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
+
+
+def remedies(snapshot: Snapshot, status: Status, row: Row) -> list[str]:
+    """List the commands of which any one moves a paused row on."""
+    if row.is_broken:
         return []
-    if row.rule == "outdated":
-        redo = " ".join([run_command(state, None), *(f"--redo {shlex.quote(one.key)}" for one in row.outdated)])
-        return [keep_command(state, row.outdated), comment_command(state, row.blamed[0]), redo]
-    if not isinstance(row.unit.entry, Gate):
-        contents = state.outputs(row.unit)
-        can_waive = contents and not any(map(row.unit.bad_ids, contents))
-        waive = f'approve {shlex.quote(workspace.file_name(row.unit.writes[0]))} --waive -m "why it may stand"'
-        return [comment_command(state, row.unit.writes[0]), *([waive] if can_waive else [])]
-    writers = survey.writers_under(row.unit)
+    if row.has_outdated_source:
+        redo = " ".join([run_command(snapshot, None), *(f"--redo {shlex.quote(step.key)}" for step in row.outdated)])
+        return [keep_command(snapshot, row.outdated), comment_command(snapshot, row.blamed[0]), redo]
+    if isinstance(row.unit.entry, Gate):
+        return _gate_remedies(status, row, row.unit.entry)
+    path, contents = row.unit.writes[0], snapshot.outputs(row.unit)
+    can_waive = contents and not any(map(row.unit.bad_ids, contents))
+    return [comment_command(snapshot, path), *([waive_command(snapshot, path)] if can_waive else [])]
+
+
+def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
+    snapshot, writers = status.snapshot, status.writers_under(row.unit)
     if any(writer.problems for writer in writers):
         return []
-    address = shlex.quote(workspace.address(row.key))
-    found = [comment_command(state, path) for path in row.blamed if survey.writer_of(path)]
-    # A rejection goes to every writer, so where those reach back to earlier milestones, it is offered for one file.
-    own = [w.unit.writes[0] for w in writers if w.unit.entry.milestone == row.unit.entry.milestone]
-    only = f" --file {shlex.quote(own[0])}" if own and len(own) < len(writers) and own[0] in row.unit.will_judge else ""
-    found += [f"approve {address}", *([f'reject {address}{only} -m "what to change"'] if writers else [])]
-    if row.rule in ("failed", "spent") and row.verdict and (flag := row.unit.entry.flags.get("rounds")):
-        found.insert(0, f"{run_command(state, None)} {flag} {min(2 * row.unit.entry.rounds + 1, 100)}")
-    if row.rule in ("error", "escalated"):
-        found.append(f'comment {address} -m "a word to the judge, who then tries again"')
-    return found
+    address, commands = shlex.quote(snapshot.workspace.address(row.key)), []
+    if row.is_out_of_rounds and (flag := gate.flags.get("rounds")):
+        commands.append(f"{run_command(snapshot, None)} {flag} {min(2 * gate.rounds + 1, _MAX_ROUNDS_OFFERED)}")
+    commands += [comment_command(snapshot, path) for path in row.blamed if status.writer_of(path)]
+    commands.append(f"approve {address}")
+    if writers:
+        # A rejection goes to every writer, so if some belong to earlier milestones, it is offered for one file.
+        own = [writer.unit.writes[0] for writer in writers if writer.unit.entry.milestone == gate.milestone]
+        is_for_one = 0 < len(own) < len(writers) and own[0] in row.unit.will_judge
+        only = f" --file {shlex.quote(own[0])}" if is_for_one else ""
+        commands.append(f'reject {address}{only} -m "what to change"')
+    if row.judge_needs_comment:
+        commands.append(f'comment {address} -m "a word to the judge, who then tries again"')
+    return commands
 
 
-def publish(state: Snapshot, survey: Status) -> None:
-    """Bring the gate files and the linter's comments into line with the survey."""
-    if state.only:  # such a survey does not know where the other entries stand
+def publish(snapshot: Snapshot, status: Status) -> None:
+    """Bring the gate files and the linter's comments up to date."""
+    if status.options.only:  # such a status does not know where the other entries stand
         return
-    for row in survey.rows.values():
-        if isinstance(row.unit.entry, Gate) and (row.key in survey.gate_files or state.gate_comments.get(row.key)):
-            _publish_gate(state, survey, row, row.unit.entry)
+    for row in status.rows.values():
+        was_reached = row.key in status.gate_files or snapshot.gate_comments.get(row.key)
+        if isinstance(row.unit.entry, Gate) and was_reached:
+            _write_gate_file(status, row, row.unit.entry)
         elif row.problems and row.move in (Move.PAUSE, Move.OPEN) and not row.waits_for:
-            _publish_problems(state, row)
+            _write_linter_comment(snapshot, row)
 
 
-def _publish_gate(state: Snapshot, survey: Status, row: Row, gate: Gate) -> None:
-    workspace, verdict = state.workspace, row.verdict
-    writers = survey.writers_under(row.unit)
-    status, reason = _STATUS.get(row.move, "revising"), row.reason
-    if row.rule == "broken" or (status != "approved" and any(writer.move is Move.WRITE for writer in writers)):
-        status, reason = "revising", "its files are being written"
-    elif any(writer.problems for writer in writers):
-        status, reason = "revising", "its files fail their checks"
-    judged = {shown.label: shown.digest for shown in row.unit.judged}
-    digests = {"judged": judged, **({"read": verdict.read, "prompt": verdict.prompt} if verdict else {})}
-    body = [f"# {workspace.address(row.key)}: {status}", f"{reason[0].upper()}{as_text(reason)[1:]}."]
-    if verdict:
-        score = f", which scores {row.unit.rubric.total(verdict.scores):.3g} of 10" if verdict.passes else ""
-        body.append(f"The verdict is `{verdict.name}`{score}.")
-    if gate.human == "always" and (points := Readiness(state, survey).before_signing(row)):
+def _write_gate_file(status: Status, row: Row, gate: Gate) -> None:
+    snapshot, workspace = status.snapshot, status.snapshot.workspace
+    state, reason = _gate_state(status, row)
+    digests: dict[str, object] = {"judged": {shown.label: shown.digest for shown in row.unit.judged}}
+    body = [f"# {workspace.address(row.key)}: {state}", f"{reason[0].upper()}{as_text(reason)[1:]}."]
+    if row.verdict:
+        digests |= {"read": row.verdict.read, "prompt": row.verdict.prompt}
+        scores = "" if (score := score_of(row)) is None else f", which scores {score:.3g} of 10"
+        body.append(f"The verdict is `{row.verdict.name}`{scores}.")
+    if gate.human == "always" and (points := Readiness(snapshot, status).before_signing(row)):
         body += ["Whoever signs should know:", "\n".join(f"- {as_text(point)}" for point in points)]
-    if status == "paused":
+    if state == "paused":
         body.append("Read the files, and edit them or type one of these:")
-        body.append("\n".join(f"    agents {command}" for command in remedies(state, survey, row)))
-    if status in ("paused", "revising"):
-        body += ["To go on:", f"    agents {run_command(state, gate.milestone)}"]
+        body.append("\n".join(f"    agents {command}" for command in remedies(snapshot, status, row)))
+    if state in ("paused", "revising"):
+        body += ["To go on:", f"    agents {run_command(snapshot, gate.milestone)}"]
     else:
         body.append("Nothing is needed. The gate opens again if its files change.")
-    header = {"status": status, "reason": reason, "digests": digests}
-    if edited := state.gate_files.write(row.key, header, "\n\n".join(body)):
+    header = {"status": state, "reason": reason, "digests": digests}
+    if edited := snapshot.gate_files.write(row.key, header, "\n\n".join(body)):
         name = workspace.gate_name(row.key)
         copy = save_version(workspace.project, name, edited)
-        state.session.sink(
-            Notice(f"{name} only reports; use `agents approve` or `reject`. Your edit is kept in {copy}")
-        )
+        remedy = Remedy("decide", "Approve or reject the gate instead.", "To decide, use `agents approve` or `reject`.")
+        snapshot.session.sink(Notice(f"{name} only reports. Your edit is kept in {copy}.", remedy))
 
 
-def _publish_problems(state: Snapshot, row: Row) -> None:
-    path, files = row.unit.writes[0], {content.path: content.digest for content in state.outputs(row.unit)}
-    of = digest([files, list(map(str, row.problems))])
-    if not any(comment.header.get("of") == of for comment in state.comments_on(path)):
+def _gate_state(status: Status, row: Row) -> tuple[str, str]:
+    """Return the `status` and the `reason` of a gate's file."""
+    writers, state = status.writers_under(row.unit), _GATE_STATES.get(row.move, "revising")
+    if row.is_broken or (state != "approved" and any(writer.move is Move.WRITE for writer in writers)):
+        return "revising", "its files are being written"
+    if any(writer.problems for writer in writers):
+        return "revising", "its files fail their checks"
+    return state, row.reason
+
+
+def _write_linter_comment(snapshot: Snapshot, row: Row) -> None:
+    """Leave a step's failed checks as a comment on its first file, unless they are there already."""
+    path = row.unit.writes[0]
+    files = {content.path: content.digest for content in snapshot.outputs(row.unit)}
+    failure = digest([files, list(map(str, row.problems))])
+    if not any(comment.header.get("of") == failure for comment in snapshot.comments_on(path)):
         body = "\n".join(["# The checks fail", "", *(f"- {as_text(str(problem))}" for problem in row.problems)])
-        state.comments.add(state.workspace.file_name(path.rstrip("/")), "linter", body, of=of, files=files)
-
-
-def comment_command(state: Snapshot, path: str) -> str:
-    return f'comment {shlex.quote(state.workspace.file_name(path))} -m "what to change"'
-
-
-def keep_command(state: Snapshot, steps: Sequence[Row]) -> str:
-    """Return the command that takes just these steps' files as still right."""
-    return " ".join([run_command(state, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
-
-
-def run_command(state: Snapshot, milestone: str | None) -> str:
-    words = ["run", state.workflow.name]
-    words += ["--workspace", state.workspace.name] if state.workspace.name != state.workflow.name else []
-    return shlex.join([*words, *(["--milestone", milestone] if milestone else [])])
+        snapshot.comments.add(snapshot.workspace.file_name(path.rstrip("/")), "linter", body, of=failure, files=files)
 
 
 @dataclass(frozen=True)
 class GateReports:
-    state: Snapshot
+    """The files in the workspace that a gate's `reports` key asks for."""
+
+    snapshot: Snapshot
     gate: Gate
 
     def place(self, kind: str) -> str | None:
+        """Return the path of the `log`, `feedback`, `screenshots` or `summary`, if the gate has that report."""
         return self.gate.get("reports", {}).get(kind) or None
 
     def open(self) -> None:
-        """At the start of a run that has work to do."""
-        state = self.state
+        """Make the reports' folders, and log the start of a run with its options."""
+        workflow, settings = self.snapshot.workflow, self.snapshot.settings
         for place in self.gate.get("reports").values():
             self._path(posixpath.dirname(place)).mkdir(parents=True, exist_ok=True)
-        options = {**state.workflow.options, **state.settings.options}
-        options |= {"model": state.settings.model, "budget": state.settings.budget}
-        given = " ".join(_as_typed(name, value) for name, value in options.items() if value not in (None, ""))
-        self.log(said := f"Started {state.workflow.name}: {given or 'no options'}")
-        state.session.sink(Notice(said))
+        options = {**workflow.options, **settings.options, "model": settings.model, "budget": settings.budget}
+        flags = " ".join(_as_flag(name, value) for name, value in options.items() if value not in (None, ""))
+        started = f"Started {workflow.name}: {flags or 'no options'}"
+        self.log(started)
+        self.snapshot.session.sink(Notice(started))
 
-    def log(self, words: str) -> None:
+    def log(self, text: str) -> None:
+        """Add a line to the log."""
         if place := self.place("log"):
             with self._path(place).open("a", encoding="utf-8") as file:
-                file.write(f"- {now()} {as_text(words)}\n")
+                file.write(f"- {now()} {as_text(text)}\n")
 
     def copy_of(self, iteration: int) -> str | None:
-        return (
-            place.replace(ITERATION_NUMBER, f"{iteration:03}")
-            if (place := self.place("feedback")) and iteration
-            else None
-        )
+        """Return the path to which that iteration's verdict is copied, if it is."""
+        place = self.place("feedback")
+        return place.replace(ITERATION_NUMBER, f"{iteration:03}") if place and iteration else None
 
     def copy_verdicts(self) -> None:
-        """Those that have no copy yet."""
-        gate = self.state.workspace.gate_name(self.gate.name)
-        for comment in self.state.comments.on(gate) if self.place("feedback") else ():
+        """Copy the text of each verdict that has no copy yet."""
+        if not self.place("feedback"):
+            return
+        for comment in self.snapshot.comments.on(self.snapshot.workspace.gate_name(self.gate.name)):
             place = self.copy_of(comment.header.get("iteration", 0)) if comment.kind == "verdict" else None
             if place and not self._path(place).exists():
                 write_atomic(self._path(place), comment.text + "\n", synced=False)
 
     def keep_picture(self, iteration: int, name: str, picture: bytes) -> None:
+        """Save a screenshot."""
         if place := self.place("screenshots"):
             write_atomic(self._path(f"{place}{iteration:03}-{name}.png"), picture, synced=False)
 
     def save_summary(self, text: str) -> bool:
-        """Returns whether it is news. The one that it replaces is kept, since a person may have written in it."""
+        """Save the summary, and return whether it changed. The old one goes to history: a person may have edited it."""
         if not (place := self.place("summary")):
             return False
-        path, workspace = self._path(place), self.state.workspace
-        if (old := path.read_bytes() if path.is_file() else None) != text.encode():
-            if old:
-                save_version(workspace.project, workspace.file_name(place), old)
-            write_atomic(path, text)
-        return old != text.encode()
+        path, workspace = self._path(place), self.snapshot.workspace
+        old = path.read_bytes() if path.is_file() else None
+        if old == text.encode():
+            return False
+        if old:
+            save_version(workspace.project, workspace.file_name(place), old)
+        write_atomic(path, text)
+        return True
 
     def _path(self, place: str) -> Path:
-        self.state.files.require_inside(place)
-        return self.state.files.root / place
+        self.snapshot.files.require_inside(place)
+        return self.snapshot.files.root / place
 
 
-def _as_typed(option: str, value: object) -> str:
+def gate_reports(snapshot: Snapshot) -> list[GateReports]:
+    """List the reports of each gate that has any."""
+    gates = (entry for entry in snapshot.workflow.entries if isinstance(entry, Gate))
+    return [GateReports(snapshot, gate) for gate in gates if gate.get("reports")]
+
+
+def _as_flag(option: str, value: object) -> str:
     if isinstance(value, bool):
         return flag_of(option if value else f"no_{option}")
     return f"{flag_of(option)} {shlex.quote(str(value))}"
-
-
-def gate_reports(state: Snapshot) -> list[GateReports]:
-    return [GateReports(state, one) for one in state.workflow.entries if isinstance(one, Gate) and one.get("reports")]

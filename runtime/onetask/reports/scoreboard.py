@@ -4,107 +4,97 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from onetask.apps.repository import origin_of, repository_of
+from onetask.apps.repository import open_repository
 from onetask.engine.rules import Move, Series
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status
 from onetask.project import BRIEF
-from onetask.reports.costs import describe_price
+from onetask.reports.costs import describe_cost
 from onetask.reports.gates import gate_reports
 from onetask.store.comments import as_text
 from onetask.store.verdicts import FAILED, Verdict, as_block, as_cell
-from onetask.words import count
 from onetask.workflow.spec import Gate
 
+_RESULTS = {Move.PASSED: "PASS", Move.APPROVED: "APPROVED", Move.FAIL: "FAIL", Move.PAUSE: "PAUSED"}
+_CHANGES = {"A": "", "D": " (deleted)"}  # by git's letters
+
+# The terminal shows no more than this.
+_MAX_CHARACTERS = 300
+_MAX_FILES = 20
+_MAX_ISSUES = 10
+
+_CHART_ROWS = 5
+_CHART_WIDTH = 96
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_ROWS, _WIDTH = 5, 96
 
 
-def chart(scores: Mapping[str, Sequence[float | None]], numbers: Sequence[int]) -> list[str]:
-    """A panel for each name, side by side as far as they fit. A missing score is a cross."""
-    cell = max(2, len(str(max(numbers))))
-    panels = [_panel(" ".join(name.split()), values, numbers, cell) for name, values in scores.items()]
-    width = max(len(row) for panel in panels for row in panel) + 2
-    across, rows = max(_WIDTH // width, 1), list[str]()
-    for start in range(0, len(panels), across):
-        beside = zip(*panels[start : start + across], strict=True)
-        rows += ["", *("".join(one.ljust(width) for one in row).rstrip() for row in beside)]
-    return rows[1:]
-
-
-def _panel(name: str, values: Sequence[float | None], numbers: Sequence[int], cell: int) -> list[str]:
-    rows = [f"    {name}"]
-    for level in reversed(range(_ROWS)):
-        eighths = (None if one is None else round(one / 10 * _ROWS * 8) - 8 * level for one in values)
-        marks = (("" if level else "x") if one is None else _EIGHTHS[min(max(one, 0), 8)] * cell for one in eighths)
-        rows.append(f"{(level + 1) * 10 // _ROWS:>2} │{' '.join(mark.rjust(cell) for mark in marks)}")
-    return [*rows, f"    {' '.join(str(number).rjust(cell) for number in numbers)}"]
-
-
-_RESULTS = {Move.PASSED: "PASS", Move.APPROVED: "APPROVED", Move.FAIL: "FAIL"}
-_CHANGES = {"A": "", "D": " (deleted)"}
-_BRIEF_CHARACTERS, _FILES, _ISSUES = 300, 20, 10  # in the terminal
-
-
-def update_reports(state: Snapshot, survey: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
-    """Bring each gate's reports up to date. Returns the summaries, each with its place."""
-    found = []
-    for dossier in gate_reports(state):
-        if state.verdicts(key := dossier.gate.name):
-            board = Scoreboard(state, survey.rows[key])
-            dossier.copy_verdicts()
-            if dossier.save_summary(board.as_markdown()) or has_worked:
-                dossier.log(f"Result: {board.result}")
-            if place := dossier.place("summary"):
-                found.append((board, place))
-    return found
+def update_reports(snapshot: Snapshot, status: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
+    """Bring each gate's reports up to date, and return the summaries, each with its path."""
+    summaries = []
+    for reports in gate_reports(snapshot):
+        if not snapshot.verdicts(reports.gate.name):
+            continue
+        scoreboard = Scoreboard(snapshot, status.rows[reports.gate.name])
+        reports.copy_verdicts()
+        if reports.save_summary(scoreboard.as_markdown()) or has_worked:
+            reports.log(f"Result: {scoreboard.result}")
+        if place := reports.place("summary"):
+            summaries.append((scoreboard, place))
+    return summaries
 
 
 class Scoreboard:
-    def __init__(self, state: Snapshot, row: Row) -> None:
-        """The gate has at least one verdict."""
+    """The result, scores and remaining issues of a gate that has at least one verdict."""
+
+    def __init__(self, snapshot: Snapshot, row: Row) -> None:
         assert isinstance(row.unit.entry, Gate)
-        self._state, self._row, self._gate, self._rubric = state, row, row.unit.entry, row.unit.rubric
-        self._series = Series.ending(state.verdicts(row.key), self._rubric)
+        self._snapshot, self._row = snapshot, row
+        self._gate, self._rubric = row.unit.entry, row.unit.rubric
+        self._repository = open_repository(snapshot)
+        self._series = Series.ending(snapshot.verdicts(row.key), self._rubric)
         final = row.verdict or self._series.verdicts[-1]
         self._final = next((one for one in self._series.verdicts if 0 < one.iteration == final.repeats), final)
-        self._files = self._made()
+        self._files = self._files_made()
 
     @property
     def result(self) -> str:
+        """The outcome in capitals, with the reason if it is not good."""
         row = self._row
-        if row.waits_for or row.move not in (*_RESULTS, Move.PAUSE):
+        if row.waits_for or row.move not in _RESULTS:
             return "UNFINISHED"
         if row.move is Move.FAIL and self._series.best is None:
             return "FAIL (the app did not boot in any iteration)"
-        word = _RESULTS.get(row.move, "PAUSED")
-        return f"{word} ({row.reason})" if row.move in (Move.FAIL, Move.PAUSE) else word
+        return _RESULTS[row.move] + (f" ({row.reason})" if row.move in (Move.FAIL, Move.PAUSE) else "")
 
     def as_markdown(self) -> str:
-        rows = [f"# {as_text(self._state.workspace.name)}: {as_text(self.result)}", "", "## Brief", ""]
-        rows += [as_block(self._brief()), "", "## Result", "", *(f"- {as_text(one)}" for one in self._facts())]
-        rows += ["", "## Scores", "", *self._table(as_cell), "", as_block("\n".join(self._chart()))]
-        rows += ["", "## Remaining issues", "", *([f"- {as_text(one)}" for one in self._issues()] or ["None."])]
-        rows += ["", "## Files made", "", *([f"- {as_text(one)}" for one in self._files] or ["None."])]
-        return "\n".join([*rows, ""])
+        def bullets(items: Sequence[str]) -> str:
+            return "\n".join(f"- {as_text(item)}" for item in items) or "None."
+
+        sections = {
+            "Brief": as_block(self._brief()),
+            "Result": bullets(list(self._facts())),
+            "Scores": "\n".join([*self._table(as_cell), "", as_block("\n".join(self._chart()))]),
+            "Remaining issues": bullets(self._issues()),
+            "Files made": bullets(self._files),
+        }
+        title = f"# {as_text(self._snapshot.workspace.name)}: {as_text(self.result)}\n"
+        return title + "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
 
     def for_a_terminal(self) -> list[str]:
-        brief = " ".join(self._brief().split())
-        rows = [f"{self._state.workspace.name}: {self.result}", f"  Brief: {_clipped(brief, _BRIEF_CHARACTERS)}"]
-        rows += [f"  {one}" for one in (*self._facts(), "", *self._table(str), "", *self._chart(), "")]
-        issues = [_clipped(" ".join(one.split()), _BRIEF_CHARACTERS) for one in self._issues()]
-        for title, things, most in (("Remaining issues", issues, _ISSUES), ("Files made", self._files, _FILES)):
-            more = [f"and {len(things) - most} more"] if things[most:] else []
-            rows += [f"{title}:{'' if things else ' none'}", *(f"  {one}" for one in (*things[:most], *more))]
+        body = [f"Brief: {_shorten(self._brief())}", *self._facts(), "", *self._table(str), "", *self._chart(), ""]
+        rows = [f"{self._snapshot.workspace.name}: {self.result}", *(f"  {row}" for row in body)]
+        rows += _list("Remaining issues", list(map(_shorten, self._issues())), _MAX_ISSUES)
+        rows += _list("Files made", self._files, _MAX_FILES)
         return [row.rstrip() for row in rows]
 
     def _brief(self) -> str:
-        content = self._state.files.get(BRIEF)
+        content = self._snapshot.files.get(BRIEF)
         return ((content and content.text) or "").strip() or "None was given."
 
     def _facts(self) -> Iterator[str]:
-        state, final, best, verdicts = self._state, self._final, self._series.best, self._series.verdicts
-        earlier = f", after {verdicts[0].iteration - 1} before a person's last change" * (verdicts[0].iteration > 1)
+        snapshot, final, best, verdicts = self._snapshot, self._final, self._series.best, self._series.verdicts
+        skipped = verdicts[0].iteration - 1
+        earlier = f", after {skipped} before a person's last change" if skipped > 0 else ""
         yield f"Iterations: {verdicts[-1].round} of {self._gate.rounds}{earlier}"
         score = f"{self._total(final)} of 10" if final.passes else "none"
         since = "" if self._row.verdict else ", and the files have changed since"
@@ -113,46 +103,83 @@ class Scoreboard:
             yield f"Iteration {best.iteration} scored {self._total(best)}, but is not what is checked out."
         if final.boot == "served":
             yield "There was no browser, so the boot check did not load the page."
-        if self._gate.is_committed and (kept := state.workflow.repository):
-            yield f"Checked out in: {state.workspace.file_name(kept.folder)}"
-        if (sent := state.record.delivery) and (origin := origin_of(state)):
-            yield f"Branch: {sent.branch}, in {origin.folder.name}"
-        total = state.ledger.total
-        yield f"Time: {state.record.time_at_work()}"
-        yield f"Cost: {describe_price(total)} for {count(total.calls, 'call')} and {count(total.usage.tokens, 'token')}"
+        if self._repository and self._gate.is_committed:
+            yield f"Checked out in: {snapshot.workspace.file_name(self._repository.git.place)}"
+        if self._repository and self._repository.origin and snapshot.record.delivery:
+            yield f"Branch: {snapshot.record.delivery.branch}, in {self._repository.origin.folder.name}"
+        yield f"Time: {snapshot.record.time_at_work()}"
+        yield f"Cost: {describe_cost(snapshot.ledger.total)}"
 
-    def _table(self, plain: Callable[[str], str]) -> list[str]:
+    def _table(self, escape: Callable[[str], str]) -> list[str]:
         criteria = self._rubric.criteria
-        table = [
-            ["Iteration", *(f"{plain(name)} ({one.weight:g})" for name, one in criteria.items()), "Total", "Verdict"]
-        ]
-        for one in self._series.verdicts:
-            scores = [f"{one.scores[name]:.3g}" if name in one.scores else "-" for name in criteria]
-            word = "did not boot" if one.boot == FAILED else one.outcome(self._rubric)
-            word += ", unchanged" * bool(one.repeats) + ", kept" * (one is self._final and bool(self._row.verdict))
-            table.append([str(one.iteration or one.round), *scores, self._total(one), word])
+        headings = (f"{escape(name)} ({criterion.weight:g})" for name, criterion in criteria.items())
+        table = [["Iteration", *headings, "Total", "Verdict"]]
+        for verdict in self._series.verdicts:
+            scores = [f"{verdict.scores[name]:.3g}" if name in verdict.scores else "-" for name in criteria]
+            words = ["did not boot" if verdict.boot == FAILED else verdict.outcome(self._rubric)]
+            if verdict.repeats:
+                words.append("unchanged")
+            if verdict is self._final and self._row.verdict:
+                words.append("kept")
+            table.append([str(verdict.iteration or verdict.round), *scores, self._total(verdict), ", ".join(words)])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         table.insert(1, ["-" * width for width in widths])
         return [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in table]
 
     def _chart(self) -> list[str]:
         verdicts = self._series.verdicts
-        lines = {name: [one.scores.get(name) for one in verdicts] for name in self._rubric.criteria}
-        return chart(lines, [one.iteration or one.round for one in verdicts])
+        scores = {name: [verdict.scores.get(name) for verdict in verdicts] for name in self._rubric.criteria}
+        return chart(scores, [verdict.iteration or verdict.round for verdict in verdicts])
 
     def _issues(self) -> list[str]:
-        lead = f"{self._final.summary} " * (self._final.boot == FAILED)
-        return [f"{one.severity}: {lead}{one.problem}" for one in self._final.findings]
+        lead = f"{self._final.summary} " if self._final.boot == FAILED else ""
+        return [f"{finding.severity}: {lead}{finding.problem}" for finding in self._final.findings]
 
-    def _made(self) -> list[str]:
-        repository = repository_of(self._state) if self._gate.is_committed else None
-        if not (repository and (base := self._state.record.base) and repository.has(base)):
-            return [shown.label for shown in self._row.unit.judged]
-        return [f"{repository.place}{path}{_CHANGES.get(how, ' (changed)')}" for how, path in repository.changes(base)]
+    def _files_made(self) -> list[str]:
+        """List what has changed since the repository was cloned, or else all that the gate judges."""
+        git = self._repository.git if self._repository and self._gate.is_committed else None
+        if git and (base := self._snapshot.record.base) and git.has(base):
+            return [f"{git.place}{path}{_CHANGES.get(letter, ' (changed)')}" for letter, path in git.changes(base)]
+        return [shown.label for shown in self._row.unit.judged]
 
     def _total(self, verdict: Verdict) -> str:
         return f"{self._rubric.total(verdict.scores):.3g}" if verdict.passes else "-"
 
 
-def _clipped(words: str, most: int) -> str:
-    return words if len(words) <= most else f"{words[: most - 3]}..."
+def _list(title: str, items: Sequence[str], most: int) -> list[str]:
+    if not items:
+        return [f"{title}: none"]
+    more = [f"and {len(items) - most} more"] if len(items) > most else []
+    return [f"{title}:", *(f"  {item}" for item in (*items[:most], *more))]
+
+
+def _shorten(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _MAX_CHARACTERS else f"{line[: _MAX_CHARACTERS - 3]}..."
+
+
+def chart(scores: Mapping[str, Sequence[float | None]], numbers: Sequence[int]) -> list[str]:
+    """Draw scores out of 10 as columns of text, in a panel for each criterion. A missing score is a cross."""
+    panels = [_panel(" ".join(name.split()), values, numbers) for name, values in scores.items()]
+    width = max(len(row) for panel in panels for row in panel) + 2
+    across = max(_CHART_WIDTH // width, 1)
+    rows: list[str] = []
+    for start in range(0, len(panels), across):
+        side_by_side = zip(*panels[start : start + across], strict=True)
+        rows += ["", *("".join(part.ljust(width) for part in row).rstrip() for row in side_by_side)]
+    return rows[1:]
+
+
+def _panel(name: str, scores: Sequence[float | None], numbers: Sequence[int]) -> list[str]:
+    width = max(2, len(str(max(numbers))))
+
+    def cell(score: float | None, level: int) -> str:
+        if score is None:
+            return ("" if level else "x").rjust(width)
+        eighths = round(score / 10 * _CHART_ROWS * 8) - 8 * level
+        return _EIGHTHS[min(max(eighths, 0), 8)] * width
+
+    rows = [f"    {name}"]
+    for level in reversed(range(_CHART_ROWS)):
+        rows.append(f"{(level + 1) * 10 // _CHART_ROWS:>2} │{' '.join(cell(score, level) for score in scores)}")
+    return [*rows, f"    {' '.join(str(number).rjust(width) for number in numbers)}"]

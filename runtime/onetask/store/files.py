@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Protocol
+from typing import Any, Protocol
 
 from onetask.errors import BadInput, Problem
 from onetask.project import SOURCES, WorkspacePaths, limits
@@ -24,34 +25,68 @@ from onetask.project.paths import (
     scan_repository,
     walk_files,
 )
+from onetask.store.merging import conflict_problem
 from onetask.store.record import Record
-from onetask.workflow.spec import Workflow, pattern_of
 
 
 class Files(Protocol):
-    def names(self) -> Sequence[str]:
-        """In sorted order."""
+    """Files by their paths in a workspace."""
 
-    def get(self, path: str) -> Content | None: ...
+    def names(self) -> Sequence[str]:
+        """List the paths, in sorted order."""
+
+    def get(self, path: str) -> Content | None:
+        """Return a file, or None if there is none at this path."""
+
+
+@dataclass(frozen=True)
+class FilePatterns:
+    """What a workflow says of its files, by which the work is told from clutter. Folders end with a slash."""
+
+    written: Collection[str]
+    """The patterns of the files and folders that steps write."""
+    shown: Collection[str]
+    """The patterns of those that agents are shown."""
+    lists: Mapping[str, str]
+    """For each step or gate that runs once for each file that matches a pattern, that pattern."""
+    repository: str | None = None
+    """The folder that is kept in git, if there is one."""
+    ignore: Sequence[str] = ()
+    """What git ignores there."""
+
+
+def _patterns_of(workflow: Any) -> FilePatterns:  # TRANSITIONAL
+    from importlib import import_module
+
+    pattern_of = import_module("onetask.workflow.spec").pattern_of
+    lists = {entry.name: entry.get("each", "#") for entry in workflow.entries}
+    return FilePatterns(
+        written={pattern for entry in workflow.entries for pattern in entry.write_patterns},
+        shown={entry.pattern(one) for entry in workflow.entries for one in entry.shown},
+        lists={name: pattern_of(each) for name, each in lists.items() if "#" not in each},
+        repository=workflow.repository.folder if workflow.repository else None,
+        ignore=workflow.repository.ignore if workflow.repository else (),
+    )
 
 
 class DiskFiles:
-    """Each file keeps the content that was first seen, until `refresh`; so one survey sees one state."""
+    """The files of the work, without clutter such as caches and backups.
 
-    def __init__(self, workspace: WorkspacePaths, workflow: Workflow, record: Record) -> None:
-        self._workspace, self.root, self._repository = workspace, workspace.folder.resolve(), workflow.repository
-        self._folder, self._record = str(self.root), record
-        written = {pattern for entry in workflow.entries for pattern in entry.write_patterns}
-        shown = {entry.pattern(one) for entry in workflow.entries for one in entry.shown}
-        self._folder_patterns = {pattern for pattern in written if pattern.endswith("/")}
-        self._folder_patterns -= {self._repository.folder} if self._repository else set()
-        self._named = {place for pattern in written | shown for place in literal_prefixes(pattern)}
-        lists = {entry.name: entry.get("each", "#") for entry in workflow.entries}
-        self._file_lists = {name: pattern_of(each) for name, each in lists.items() if "#" not in each}
-        self._read: dict[str, tuple[object, Content]] = {}
+    `names` and `get` go on returning what they first saw until `refresh`, so that one status sees one state.
+    """
+
+    def __init__(self, workspace: WorkspacePaths, patterns: FilePatterns | Any, record: Record) -> None:
+        patterns = patterns if isinstance(patterns, FilePatterns) else _patterns_of(patterns)  # TRANSITIONAL
+        self.root = workspace.folder.resolve()
+        self._root = str(self.root)
+        self._workspace, self._patterns, self._record = workspace, patterns, record
+        self._output_folders = {one for one in patterns.written if one.endswith("/") and one != patterns.repository}
+        self._named = {place for one in (*patterns.written, *patterns.shown) for place in literal_prefixes(one)}
+        self._cache: dict[str, tuple[object, Content]] = {}
         self.refresh()
 
     def refresh(self) -> None:
+        """Forget what has been seen, so that the disk is looked at again."""
         self._names: list[str] | None = None
         self._seen: dict[str, Content | None] = {}
         self._ignored: set[str] = set()  # what the last listing left out of folder outputs
@@ -66,115 +101,136 @@ class DiskFiles:
             self._names = sorted(filter(is_utf8_name, self._walk()))
         return self._names
 
-    def _walk(self) -> Iterator[str]:
-        """List the work. In a repository, that is what git would commit: hidden files too, if they can be read."""
-        folders = self._sort_folders()
-        self._ignored = {folder + path for folder, found in folders.items() for path in found.ignored}
-        yield from walk_files(
-            self.root, but=[f"{self._folder}/{folder[:-1]}" for folder in folders], is_named=self._is_named
-        )
-        for folder, found in folders.items():
-            if self._repository and folder == self._repository.folder:
-                yield from filter(self._can_be_read, (folder + path for path in found.kept))
-            else:
-                visible = (folder + path for path in found.kept if "/." not in f"/{path}")
-                files = (path for path in visible if not (self.root / path).is_dir())  # a link may lead to one
-                yield from (path for path in files if not self._is_persons_backup(path))
-
-    def _is_persons_backup(self, path: str) -> bool:
-        """Return whether a file in a folder output is a backup, or in one. What a writer made counts by any name."""
-        names = path.split("/")
-        backups = ("/".join(names[:depth]) for depth, name in enumerate(names, 1) if is_backup(name))
-        return path not in self._record.owned and not all(map(self._is_named, backups))
-
-    def skipped_folders(self, within: Sequence[str]) -> list[str]:
-        """List the folders of dependencies, caches and the like that are left out of these folder outputs."""
-        repository = self._repository.folder if self._repository else None
-        outputs = {folder: found for folder, found in self._sort_folders().items() if folder != repository}
-        skipped = (f"{folder}{path}/" for folder, found in outputs.items() for path in found.skipped_folders)
-        return [path for path in skipped if path.startswith(tuple(within)) and is_utf8_name(path[:-1])]
-
-    def _is_named(self, path: str) -> bool:
-        """Return whether the workflow spells out this file's or folder's name, so that it is never passed over."""
-        return any(glob_matches(place, path) for place in self._named)
-
-    def _can_be_read(self, path: str) -> bool:
-        mark = fingerprint(f"{self._folder}/{path}")
-        return bool(mark and mark[2] <= limits.FILE_BYTES and not (self.root / path).is_symlink())
-
-    def _sort_folders(self) -> dict[str, FolderScan]:
-        """Sort the repository and each other folder that a step writes, by paths from that folder."""
-        repository = self._repository
-        found = (
-            {repository.folder: scan_repository(self.root / repository.folder, repository.ignore)} if repository else {}
-        )
-        others = folders_matching(self.root, self._folder_patterns, but={SOURCES, *found} - self._folder_patterns)
-        return found | {folder: self.sort_output(folder) for folder in others}
-
-    def sort_output(self, folder: str) -> FolderScan:
-        """Sort a folder that a step writes as it is at this moment, by paths from that folder."""
-        return scan_output(self.root / folder, lambda path: self._is_named(folder + path))
-
-    def sorted_out(self) -> FolderScan:
-        """Sort all the folders that steps write as they are at this moment, by paths from the workspace."""
-        whole = FolderScan()
-        for folder, found in self._sort_folders().items():
-            for kind, paths in vars(found).items():
-                getattr(whole, kind).extend(folder + path for path in paths)
-        return whole
-
-    def clutter(self) -> set[str]:
-        found = self.sorted_out()
-        return {f"{self._folder}/{path}" for path in (*found.ignored, *found.repositories)}
-
-    def comparable(self, stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
-        """Return the stored digests without those of files that are now passed over, to compare with `now`.
-
-        That such a file no longer counts is no change to the work, so it makes nothing stale and voids no approval.
-        """
-        if stored.keys() <= now.keys():
-            return dict(stored)
-        return {label: one for label, one in stored.items() if label in now or not self._is_passed_over(label)}
-
-    def is_same(self, stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
-        """Return whether stored digests are those of the same work as `now`."""
-        return stored == now or (len(stored) > len(now) and self.comparable(stored, now) == now)
-
-    def _is_passed_over(self, label: str) -> bool:
-        path = label if is_clutter(label.rpartition("/")[2]) else label.partition("#")[0]
-        if self._is_clutter(path):
-            return True
-        turn = self._record.last_delivery_of(path) if self._file_lists else None
-        return turn is not None and self._is_item_of_clutter(turn.who, turn.inputs)
-
-    def _is_clutter(self, path: str) -> bool:
-        listed, names = self.names(), path.split("/")
-        places = {"/".join(names[:depth]): name for depth, name in enumerate(names, 1)}
-        if any(one in self._ignored or (is_clutter(name) and not self._is_named(one)) for one, name in places.items()):
-            return path not in listed  # a repository may track it all the same
-        return any(is_environment(self.root / one) and not self._is_named(one) for one in places) and path not in listed
-
-    def _is_item_of_clutter(self, key: str, inputs: Mapping[str, str]) -> bool:
-        """Return whether a stored step ran only because its `each` pattern matched a file that is clutter."""
-        entry, _, item = key.partition("/")
-        own = [path for path in inputs if PurePosixPath(path).stem == item]
-        return any(glob_matches(self._file_lists.get(entry, ""), path) and self._is_clutter(path) for path in own)
-
     def get(self, path: str) -> Content | None:
         if path not in self._seen:
             self._seen[path] = self.latest(path)
         return self._seen[path]
 
     def latest(self, path: str) -> Content | None:
-        """The file as it is at this moment."""
-        if (mark := fingerprint(f"{self._folder}/{path}")) is None:
+        """Return a file as it is at this moment."""
+        if (mark := fingerprint(f"{self._root}/{path}")) is None:
             return None
-        if path not in self._read or self._read[path][0] != mark:
+        if path not in self._cache or self._cache[path][0] != mark:
             self.require_inside(path)
-            self._read[path] = mark, Content(path, read_bytes(self.root / path, self._workspace.file_name(path)))
-        return self._read[path][1]
+            self._cache[path] = mark, Content(path, read_bytes(self.root / path, self._workspace.file_name(path)))
+        return self._cache[path][1]
 
     def require_inside(self, path: str) -> None:
+        """Refuse a path that a link leads out of the workspace."""
         if not resolve_inside(self.root, path):
             name = self._workspace.file_name(path)
             raise BadInput(Problem(name, None, "leads out of the workspace by a link", "Put a copy there instead."))
+
+    def conflicts(self) -> list[Problem]:
+        """List the files of earlier runs in which a git merge has since left conflict markers."""
+        record, found = self._record, []
+        for path in sorted((record.owned.keys() | record.edits.keys()).intersection(self.names())):
+            content = self.get(path)
+            if content is None or b"<<<<<<< " not in content.raw:
+                continue
+            is_on_record = record.is_own(path, content.digest) or record.edits.get(path) == content.digest
+            if not is_on_record and (problem := conflict_problem(self._workspace.file_name(path), content.text or "")):
+                found.append(problem)
+        return found
+
+    # Scanning the folders that steps write
+
+    def scan_folder(self, folder: str) -> FolderScan:
+        """Scan one folder that a step writes, as it is at this moment. The paths are from that folder."""
+        return scan_output(self.root / folder, lambda path: self._is_named(folder + path))
+
+    def scan_folders(self) -> FolderScan:
+        """Scan all the folders that steps write, as they are at this moment. The paths are from the workspace."""
+        whole = FolderScan()
+        for folder, scan in self._scans().items():
+            for kind, paths in vars(scan).items():
+                getattr(whole, kind).extend(folder + path for path in paths)
+        return whole
+
+    sort_output, sorted_out = scan_folder, scan_folders  # TRANSITIONAL
+
+    def clutter(self) -> set[str]:
+        """Return the absolute paths of what is ignored in those folders, and of the repositories there."""
+        scan = self.scan_folders()
+        return {f"{self._root}/{path}" for path in (*scan.ignored, *scan.repositories)}
+
+    def skipped_folders(self, within: Sequence[str]) -> list[str]:
+        """List the folders of dependencies, caches and the like that are left out of these folder outputs."""
+        scans = {folder: scan for folder, scan in self._scans().items() if folder != self._patterns.repository}
+        skipped = (f"{folder}{path}/" for folder, scan in scans.items() for path in scan.skipped_folders)
+        return [path for path in skipped if path.startswith(tuple(within)) and is_utf8_name(path[:-1])]
+
+    def _scans(self) -> dict[str, FolderScan]:
+        repository = self._patterns.repository
+        scans = {repository: scan_repository(self.root / repository, self._patterns.ignore)} if repository else {}
+        others = folders_matching(self.root, self._output_folders, but={SOURCES, *scans} - self._output_folders)
+        return scans | {folder: self.scan_folder(folder) for folder in others}
+
+    def _walk(self) -> Iterator[str]:
+        """List the work. In a repository, that is what git would commit: hidden files too, if they can be read."""
+        scans = self._scans()
+        self._ignored = {folder + path for folder, scan in scans.items() for path in scan.ignored}
+        scanned = [f"{self._root}/{folder[:-1]}" for folder in scans]
+        yield from walk_files(self.root, but=scanned, is_named=self._is_named)
+        for folder, scan in scans.items():
+            if folder == self._patterns.repository:
+                yield from filter(self._can_be_read, (folder + path for path in scan.kept))
+            else:
+                visible = (folder + path for path in scan.kept if "/." not in f"/{path}")
+                files = (path for path in visible if not (self.root / path).is_dir())  # a link may lead to one
+                yield from (path for path in files if not self._is_persons_backup(path))
+
+    def _is_persons_backup(self, path: str) -> bool:
+        """Return whether a file in a folder output is a backup, or in one. What a writer made counts by any name."""
+        backups = (place for place, name in _places_down_to(path).items() if is_backup(name))
+        return path not in self._record.owned and not all(map(self._is_named, backups))
+
+    def _is_named(self, path: str) -> bool:
+        """Return whether the workflow spells out this file's or folder's name, so that it is never left out."""
+        return any(glob_matches(place, path) for place in self._named)
+
+    def _can_be_read(self, path: str) -> bool:
+        mark = fingerprint(f"{self._root}/{path}")
+        return bool(mark and mark[2] <= limits.FILE_BYTES and not (self.root / path).is_symlink())
+
+    # Comparing stored digests with today's
+
+    def comparable(self, stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
+        """Return the stored digests without those of files that now count as clutter, to compare with `now`.
+
+        That such a file no longer counts is no change to the work, so it makes nothing stale and voids no approval.
+        """
+        if stored.keys() <= now.keys():
+            return dict(stored)
+        return {label: one for label, one in stored.items() if label in now or not self._no_longer_counts(label)}
+
+    def is_same(self, stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
+        """Return whether stored digests are those of the same work as `now`."""
+        return stored == now or (len(stored) > len(now) and self.comparable(stored, now) == now)
+
+    def _no_longer_counts(self, label: str) -> bool:
+        """Return whether a file is clutter, or was written only because a step's `each` pattern matched clutter."""
+        path = label if is_clutter(label.rpartition("/")[2]) else label.partition("#")[0]
+        if self._is_clutter(path):
+            return True
+        turn = self._record.last_delivery_of(path) if self._patterns.lists else None
+        if turn is None:
+            return False
+        entry, _, item = turn.who.partition("/")
+        sources = (source for source in turn.inputs if PurePosixPath(source).stem == item)
+        return any(glob_matches(self._patterns.lists.get(entry, ""), one) and self._is_clutter(one) for one in sources)
+
+    def _is_clutter(self, path: str) -> bool:
+        if path in self.names():  # a repository may track it, whatever its name
+            return False
+        return any(
+            place in self._ignored
+            or ((is_clutter(name) or is_environment(self.root / place)) and not self._is_named(place))
+            for place, name in _places_down_to(path).items()
+        )
+
+
+def _places_down_to(path: str) -> dict[str, str]:
+    """Map the path of each folder above a file, and of the file itself, to its last name."""
+    names = path.split("/")
+    return {"/".join(names[:depth]): name for depth, name in enumerate(names, 1)}

@@ -99,8 +99,8 @@ def _describe(line: lines.Line) -> str | None:  # noqa: C901 - one case for each
             return f"kept as current: {some([*line.steps, *line.gates]) or 'nothing'}"
         case lines.Ended() if line.reason:
             return f"the run stopped: {line.reason}"
-        case lines.Renamed():
-            return f"renamed from {line.old} to {line.new}"
+        case lines.Moved():
+            return f"{'copied' if line.is_copy else 'renamed'} from {line.old} to {line.new}"
         case lines.Cloned():
             return f"cloned a repository at {line.commit[:12]}"
         case lines.Returned() if line.to:

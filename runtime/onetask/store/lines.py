@@ -5,8 +5,9 @@ Class names are free to change. Each `tag` and each field name is part of the st
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import msgspec
@@ -162,11 +163,12 @@ class Ended(Line, tag="ended", frozen=True, kw_only=True):
     """The reason of the `Stopped` error, or None if the run came to its end."""
 
 
-class Renamed(Line, tag="renamed", frozen=True, kw_only=True):
-    """`agents rename` began to move the workspace."""
+class Moved(Line, tag="moved", frozen=True, kw_only=True):
+    """The workspace was renamed, or made as a copy of another."""
 
     old: str
     new: str
+    is_copy: bool = False
 
 
 # The work of steps and gates
@@ -375,10 +377,11 @@ class Delivered(Line, tag="delivered", frozen=True, kw_only=True):
     branch: str
 
 
+_IN_WORKSPACE = re.compile(r"^(comments/gates|comments/workspaces|\.onetask/history/workspaces)/[^/]+/")
 _KINDS = {
     kind.__struct_config__.tag: kind
     for kind in (
-        *(SettingsChanged, Handed, ReviewChanged, Redo, Kept, Began, Ended, Renamed),
+        *(SettingsChanged, Handed, ReviewChanged, Redo, Kept, Began, Ended, Moved),
         *(Spent, Claimed, Wrote, Missed, Yielded, Checked, Judged, Sent, Retired),
         *(Edited, Saved, Restored, Decided, Settled),
         *(Cloned, Adopted, Returning, Returned, Delivered),
@@ -390,6 +393,31 @@ def from_json(data: dict[str, Any]) -> Line:
     """Make a line from its stored form. Unknown keys are ignored. Raises ValueError if it is damaged."""
     kind = _KINDS.get(data["kind"])
     return msgspec.convert(data, kind, strict=False) if kind else Unknown()
+
+
+def with_workspace(line: Line, name: str) -> Line:
+    """Return the line with the files that it names moved to the workspace of this name.
+
+    A record is not rewritten when its workspace is renamed or copied, so that it stays append-only, and still merges.
+    """
+
+    def moved(path: str) -> str:
+        return _IN_WORKSPACE.sub(lambda match: f"{match[1]}/{name}/", path)
+
+    match line:
+        case Judged() | Decided():
+            return msgspec.structs.replace(line, comment=moved(line.comment))
+        case TurnEnded() if line.reply:
+            return msgspec.structs.replace(line, reply=moved(line.reply))
+        case GoingBack() if line.to:
+            return msgspec.structs.replace(line, to=moved(line.to))
+        case Sent():
+            feedback = {
+                writer: [replace(one, verdict=moved(one.verdict)) for one in told]
+                for writer, told in line.feedback.items()
+            }
+            return msgspec.structs.replace(line, feedback=feedback)
+    return line
 
 
 def to_json(line: Line) -> dict[str, Any]:

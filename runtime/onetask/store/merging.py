@@ -8,9 +8,16 @@ made by running the same step or gate: verdicts with one number, which are both 
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
+from onetask.errors import Problem
 from onetask.project import Project
 from onetask.project.files import write_atomic
+from onetask.words import some
+
+if TYPE_CHECKING:
+    from onetask.store.comments import Comments
+    from onetask.store.record import Record
 
 _ATTRIBUTES = {"workspaces/.gitattributes": "*.record.jsonl", "gates/.gitattributes": "*/**/*.md"}
 _EXPLANATION = "# Everybody's commands change these files. When git merges them, it keeps the lines of both sides.\n"
@@ -48,10 +55,40 @@ def conflict_sides(text: str) -> tuple[str, str] | None:
     return ("\n".join(ours), "\n".join(theirs)) if part == "both" else None
 
 
-def conflict_line(text: str) -> int | None:
-    """Return the number of the line at which git's conflict markers begin. Those in a code block are an example."""
+def conflict_problem(name: str, text: str) -> Problem | None:
+    """Say what to do about a file of the work that has conflict markers. Those in a code block are only an example."""
     for start in _CONFLICT_START.finditer(text):
         before = text[: start.start()]
-        if len(_FENCE.findall(before)) % 2 == 0:
-            return before.count("\n") + 1 if conflict_sides(text[start.start() :]) else None
+        if len(_FENCE.findall(before)) % 2 == 0 and conflict_sides(text[start.start() :]):
+            hint = (
+                "Join the two by hand, or keep one with `git checkout --ours` or `--theirs` and this path; "
+                "the other stays in git. If the markers are meant as text, indent them."
+            )
+            message = "has conflict markers from a git merge, since two people changed it or ran its step"
+            return Problem(name, before.count("\n") + 1, message, hint)
     return None
+
+
+def merge_notice(record: Record, comments: Comments) -> str | None:
+    """Say which of the runtime's own files have conflict markers, among those that have been read, and what to do."""
+    if not (names := _conflicted(record, comments)):
+        return None
+    return (
+        f"A git merge left conflict markers in {some(names)}, since two people ran or decided on the same work. "
+        "Both sides count, and nothing is lost. The next run removes the markers; then `git add` and commit."
+    )
+
+
+def resolve_conflicts(record: Record, comments: Comments) -> str:
+    """Rewrite those files without their markers, keeping both sides, and return what to tell the user."""
+    names = _conflicted(record, comments)
+    comments.split_conflicts()
+    record.remove_conflict_markers()
+    return (
+        f"Removed the conflict markers that a git merge left in {some(names)}, and kept both sides. "
+        "To finish the merge: git add -A && git commit"
+    )
+
+
+def _conflicted(record: Record, comments: Comments) -> list[str]:
+    return [*comments.conflicts, *([record.name] if record.has_conflict_markers else [])]

@@ -15,13 +15,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from onetask.agent.journal import Bill
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.models import Catalog, Usage
-from onetask.models.catalog import UnknownModel
-from onetask.models.economy import IN_ECONOMY, at_half_price
+from onetask.models.catalog import IN_ECONOMY, UnknownModel
 from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.files import JsonLinesFile, digest_bytes, format_time, now, retry_if_deleted, write_atomic
@@ -30,6 +29,9 @@ from onetask.store.lines import Digests as Digests
 from onetask.store.lines import Feedback as Feedback
 from onetask.store.lines import Turn as Turn
 from onetask.store.merging import write_merge_rules
+
+if TYPE_CHECKING:
+    from onetask.project.locks import Lock
 
 _Kind = TypeVar("_Kind", bound=lines.Line)
 
@@ -294,7 +296,9 @@ class Record(Facts):
     def __init__(self, workspace: WorkspacePaths) -> None:
         super().__init__()
         self._workspace = workspace
-        self._file = JsonLinesFile(workspace.record_file, workspace.project.name_of(workspace.record_file), _MEND)
+        self.last_known_name = workspace.name  # what the workspace was called, by the last line that tells
+        self.name = workspace.project.name_of(workspace.record_file)
+        self._file = JsonLinesFile(workspace.record_file, self.name, _MEND)
         self._lines: list[lines.Line] = []
         self._staged: list[lines.Line] = []
         self._dicts: list[dict[str, Any]] = []  # TRANSITIONAL
@@ -304,15 +308,19 @@ class Record(Facts):
         """Read the lines that other processes have added."""
         if self._file.was_cut():
             raise OnetaskError(
-                f"{self._file.name} was deleted or cut short while this command was at work, so it has stopped. "
+                f"{self.name} was deleted or cut short while this command was at work, so it has stopped. "
                 "Restore the workspace if you can, and type the same command again."
             )
         for data in self._file.read():
             try:
                 line = lines.from_json(data)
             except ValueError as error:
-                raise BadInput(Problem(self._file.name, self.length + 1, "this line is damaged", _MEND)) from error
-            self._take(line)
+                raise BadInput(Problem(self.name, self.length + 1, "this line is damaged", _MEND)) from error
+            if isinstance(line, lines.Judged) and (parts := line.comment.split("/"))[2:]:
+                self.last_known_name = parts[2]
+            elif isinstance(line, lines.Moved):
+                self.last_known_name = line.new
+            self._take(lines.with_workspace(line, self._workspace.name))
 
     # Writing
 
@@ -353,11 +361,25 @@ class Record(Facts):
         saved = format_time(file.stat().st_mtime) if file.exists() else now()
         self.append(lines.Edited(path=path, digest=content.digest, saved=saved))
 
+    @property
+    def has_conflict_markers(self) -> bool:
+        """Whether a git merge left markers in the file. The lines of both sides count all the same."""
+        return self._file.has_conflict_markers
+
+    def remove_conflict_markers(self) -> None:
+        if self.has_conflict_markers:
+            with self._lock():
+                self.refresh()
+                self._file.remove_conflict_markers()
+
+    def _lock(self) -> Lock:
+        return self._workspace.project.lock(f"records/{self._workspace.name}")  # `approve` may append during a run
+
     def _write(self, new: Collection[lines.Line]) -> None:
         if not new:
             return
         must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
-        with self._workspace.project.lock(f"records/{self._workspace.name}"):  # `approve` appends during a run
+        with self._lock():
             self.refresh()
             write_merge_rules(self._workspace.project)
             self._file.append(*map(lines.to_json, new), synced=must_sync)
@@ -458,7 +480,7 @@ class Record(Facts):
 
     def excerpt(self, who: str, paths: Collection[str]) -> str:
         """Return the lines about one step and its files as they are stored, for a model to read."""
-        stored = JsonLinesFile(self._file.path, self._file.name, _MEND).read()
+        stored = JsonLinesFile(self._file.path, self.name, _MEND).read()
         about = (one for one in stored if who in (one.get("who"), *one.get("feedback", ())) or one.get("path") in paths)
         return "\n".join(json.dumps(one, ensure_ascii=False) for one in about)
 
@@ -542,7 +564,7 @@ def _priced(call: Call, catalog: Catalog) -> Call:
     name = call.model.removesuffix(IN_ECONOMY)
     with suppress(UnknownModel):
         model = catalog.find(name)
-        return replace(call, usage=(model if name == call.model else at_half_price(model)).priced(call.usage))
+        return replace(call, usage=(model if name == call.model else model.at_half_price).priced(call.usage))
     return call
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 from typing import Any
+
+import msgspec
 
 from onetask.errors import BadInput
 from onetask.library.prompt import Prompt
@@ -16,7 +18,11 @@ from onetask.store.comments import Comment, Comments, as_text, damaged
 DEFAULT_THRESHOLD = 7
 SCORE: Schema = {"type": "number", "minimum": 0, "maximum": 10}
 SEVERITIES = ("critical", "major", "minor")
-FILE_RULE = ("properties", "findings", "items", "properties", "file", "enum")  # its place in `reply_schema`
+FILE_RULE = ("properties", "findings", "items", "properties", "file", "enum")
+"""The place in a rubric's `reply_schema` of the rule that says which files a finding may name."""
+FAILED = "failed"
+"""A verdict's `boot` if the app did not start."""
+
 _TEXT: Schema = {"type": "string"}
 _CRITERION = object_schema(
     "description",
@@ -31,19 +37,26 @@ _HEADER = {"properties": {"threshold": SCORE, "criteria": {**CRITERIA, "minPrope
 
 @dataclass(frozen=True)
 class Criterion:
+    """One thing that a judge scores from 0 to 10."""
+
     description: str
     weight: float = 1
     floor: float = 0
+    """A lower score fails the verdict, whatever the total."""
     anchors: dict[str, str] = field(default_factory=dict)
+    """What some scores mean, by the score."""
 
 
 @dataclass(frozen=True)
 class Rubric:
+    """A gate's criteria, and the weighted total from which it passes."""
+
     threshold: float
     criteria: dict[str, Criterion]
 
     @classmethod
     def of(cls, judge: Prompt, threshold: float | None = None) -> Rubric:
+        """Read the rubric in a judge's frontmatter. A `threshold` that is given replaces the judge's own."""
         if "criteria" not in judge.header.values:
             hint = "Add them to its frontmatter: criteria: {clarity: {description: A newcomer can follow it.}}"
             raise BadInput(judge.problem(["criteria"], "a gate's prompt needs criteria to score", hint))
@@ -53,7 +66,7 @@ class Rubric:
         return cls(threshold, {}).amended(judge.get("criteria"))
 
     def amended(self, criteria: Mapping[str, Any]) -> Rubric:
-        """By data that fits CRITERIA. What that does not say of a criterion stays as it is."""
+        """Return the rubric with these criteria, which fit CRITERIA, added or changed. What they omit stays."""
         merged = dict(self.criteria)
         for name, given in criteria.items():
             said: dict[str, Any] = {"description": given} if isinstance(given, str) else given
@@ -62,11 +75,14 @@ class Rubric:
 
     @property
     def as_told(self) -> list[dict[str, object]]:
-        """All that a judge is told. Threshold, weights and floors are not, so changing them costs nothing."""
-        return [{"name": n, "description": c.description, "anchors": c.anchors} for n, c in self.criteria.items()]
+        """What a judge is told. It is not told the threshold, weights or floors, so changing those costs nothing."""
+        return [
+            {"name": name, "description": criterion.description, "anchors": criterion.anchors}
+            for name, criterion in self.criteria.items()
+        ]
 
     def reply_schema(self, files: Sequence[str] | None = None) -> Schema:
-        """Evidence comes before scores. Without `files`, a finding may name anything."""
+        """Return the schema of a judge's reply, with evidence before scores. `files` limits what findings may name."""
         finding = object_schema(
             *("file", "severity", "problem", "fix"),
             file={"type": "string", "enum": list(files)} if files else _TEXT,
@@ -83,92 +99,123 @@ class Rubric:
         )
 
     def is_scored_by(self, scores: Mapping[str, float]) -> bool:
+        """Return whether there is a score for every criterion."""
         return self.criteria.keys() <= scores.keys()
 
     def total(self, scores: Mapping[str, float]) -> float:
+        """Return the weighted mean of the scores."""
         weighted = sum(scores.get(name, 0) * criterion.weight for name, criterion in self.criteria.items())
         return round(weighted / sum(criterion.weight for criterion in self.criteria.values()), 4)
 
     def shortfalls(self, scores: Mapping[str, float]) -> list[str]:
-        total = self.total(scores)
-        found = (
-            [f"the score of {total:.3g} is under the threshold of {self.threshold:g}"] if total < self.threshold else []
-        )
-        return found + [
-            f"{name} is {scores.get(name, 0):.3g}, under its floor of {criterion.floor:g}"
-            for name, criterion in self.criteria.items()
-            if scores.get(name, 0) < criterion.floor
-        ]
-
-
-FAILED = "failed"
-# These are stored only if they are set.
-_OPTIONAL: dict[str, Any] = {"iteration": int, "commit": str, "boot": str, "repeats": int, "unseen": list}
+        """Say where the scores are under the threshold or a floor."""
+        found = []
+        if (total := self.total(scores)) < self.threshold:
+            found.append(f"the score of {total:.3g} is under the threshold of {self.threshold:g}")
+        for name, criterion in self.criteria.items():
+            if (score := scores.get(name, 0)) < criterion.floor:
+                found.append(f"{name} is {score:.3g}, under its floor of {criterion.floor:g}")
+        return found
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A fault that a judge found in a file."""
+
     file: str
     severity: str
+    """One of SEVERITIES. A critical finding fails the verdict, whatever the scores."""
     problem: str
     fix: str
 
 
+# A verdict's header always has the first of these. It has the second only if they are set.
+_ALWAYS_STORED = (
+    *("scores", "passes", "dropped", "spread", "round", "needs_human"),
+    *("model", "summary", "findings", "shortened", "heard"),
+)
+_STORED_IF_SET = ("iteration", "commit", "boot", "repeats", "unseen")
+_DIGESTS = ("prompt", "judged", "read")
+
+
 @dataclass(frozen=True)
 class Verdict:
+    """What a gate's judges said of some files. It holds only for its model, its prompt and those very files.
+
+    The names of the fields are stored, and hashed into the names of journals, so they must not change.
+    """
+
     round: int
+    """Its number since the gate last passed, or a person last had a say."""
     model: str
-    prompt: str  # this and the next two are digests: the verdict holds for just these
+    prompt: str
+    """A digest of the judge's prompt and task."""
     judged: dict[str, str]
+    """The digests of the files that were judged."""
     read: dict[str, str]
-    heard: list[str]  # the people's comments that existed when it was given
+    """The digests of the files that the judge only read."""
+    heard: list[str]
+    """The keys of the people's comments that existed when it was given."""
     scores: dict[str, float] = field(default_factory=dict)
+    """Each criterion's mean over the passes."""
     passes: int = 0
+    """How many of the judge's replies were counted. With none, there are no scores."""
     dropped: int = 0
+    """How many passes gave no reply that could be used."""
     spread: float = 0.0
+    """The highest total of a pass, less the lowest."""
     needs_human: bool = False
+    """True if a judge asked for a person."""
     summary: str = ""
     findings: list[Finding] = field(default_factory=list)
+    """The most severe come first."""
     shortened: list[str] = field(default_factory=list)
-    name: str = ""  # its file, once stored
-    iteration: int = 0  # at a gate that iterates. Unlike the round, it never starts afresh
+    """The files of which a draft's judge saw only the start."""
+    name: str = ""
+    """Its file, once it is stored."""
+    iteration: int = 0
+    """Its number at a gate that iterates or keeps reports. Unlike the round, it never starts afresh."""
     commit: str = ""
-    boot: str = ""  # of an app: `loaded`, `served` where there is no browser, or `failed`, and so not judged
-    repeats: int = 0  # the iteration that had the very same files, and whose verdict this is
-    unseen: list[str] = field(default_factory=list)  # judged files of which the judge was shown only the name
+    """The commit that holds the judged files, if they are in a repository."""
+    boot: str = ""
+    """For an app: `loaded`, `served` if there was no browser, or `failed`, in which case no judge was called."""
+    repeats: int = 0
+    """The earlier iteration that had the very same files, and whose verdict this repeats."""
+    unseen: list[str] = field(default_factory=list)
+    """The judged files of which the judge was shown only the name."""
 
     @classmethod
     def stored(cls, comment: Comment) -> Verdict:
+        """Read the verdict in a comment."""
         header = comment.header
         try:
-            return cls(
-                int(header["round"]),
-                header["model"],
-                header["digests"]["prompt"],
-                dict(header["digests"]["judged"]),
-                dict(header["digests"]["read"]),
-                list(header["heard"]),
-                {name: float(score) for name, score in header["scores"].items()},
-                int(header["passes"]),
-                int(header["dropped"]),
-                float(header["spread"]),
-                bool(header["needs_human"]),
-                str(header["summary"]),
-                [Finding(**finding) for finding in header["findings"]],
-                list(header["shortened"]),
-                comment.name,
-                **{key: kind(header[key]) for key, kind in _OPTIONAL.items() if key in header},
-            )
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            values = {key: header[key] for key in _ALWAYS_STORED} | {key: header["digests"][key] for key in _DIGESTS}
+            values |= {key: header[key] for key in _STORED_IF_SET if key in header}
+            return msgspec.convert({**values, "name": comment.name}, cls, strict=False)
+        except (KeyError, TypeError, ValueError) as error:
             raise damaged(comment.name) from error
 
+    def store(self, comments: Comments, gate: str, rubric: Rubric, before: Verdict | None = None) -> str:
+        """Store it as a comment on the gate's file, and return its name. It is compared with the verdict `before`."""
+        values = asdict(self)
+        return comments.add(
+            gate,
+            "verdict",
+            verdict_as_markdown(self, rubric, before),
+            verdict=self.outcome(rubric),
+            score=rubric.total(self.scores) if self.passes else None,
+            **{key: values[key] for key in _STORED_IF_SET if values[key]},
+            **{key: values[key] for key in _ALWAYS_STORED},
+            digests={key: values[key] for key in _DIGESTS},
+        )
+
     def with_replies(self, replies: Sequence[dict[str, Any]], rubric: Rubric) -> Verdict:
-        """Scores are averaged over the passes; a finding or a call for a person from any one of them counts."""
+        """Fill it in from the passes' replies. Scores are averaged; any one's finding or call for a person counts."""
         totals = [rubric.total(reply["scores"]) for reply in replies]
         findings = dict.fromkeys(
-            Finding(self._path_of(one["file"]), one["severity"], one["problem"], one["fix"])
+            Finding(self._path_of(finding["file"]), finding["severity"], finding["problem"], finding["fix"])
             for reply in replies
-            for one in reply["findings"]
+            for finding in reply["findings"]
         )
         return replace(
             self,
@@ -182,95 +229,91 @@ class Verdict:
 
     @property
     def upstream(self) -> list[Finding]:
-        """Critical findings on files that the gate only reads."""
+        """The critical findings on files that the gate only reads."""
         only_read = {label.partition("#")[0] for label in self.read} - self.judged.keys()
-        return [one for one in self.findings if one.severity == "critical" and one.file in only_read]
+        return [finding for finding in self.findings if finding.severity == "critical" and finding.file in only_read]
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """The values whose digest names its judge's journal."""
+        return {key: value for key, value in vars(self).items() if key not in _STORED_IF_SET}
 
     def objections(self, rubric: Rubric) -> list[str]:
-        critical = any(finding.severity == "critical" for finding in self.findings)
-        return rubric.shortfalls(self.scores) + (["a finding is critical"] if critical else [])
+        """List the reasons why its scores and findings do not pass."""
+        is_critical = any(finding.severity == "critical" for finding in self.findings)
+        return rubric.shortfalls(self.scores) + (["a finding is critical"] if is_critical else [])
 
     def outcome(self, rubric: Rubric) -> str:
-        """Recomputed from the scores each time, so that a new threshold or weight costs nothing."""
+        """Return `pass`, `revise`, `escalate` or `error`. It is computed anew, so a new threshold costs nothing."""
         if not self.passes:
             return "revise" if self.boot == FAILED else "error"
         if self.needs_human or self.upstream:
             return "escalate"
         return "revise" if self.objections(rubric) else "pass"
 
-    @property
-    def request(self) -> dict[str, Any]:
-        """What names its judge's journal."""
-        return {key: value for key, value in vars(self).items() if key not in _OPTIONAL}
-
-    def store(self, comments: Comments, gate: str, rubric: Rubric, before: Verdict | None = None) -> str:
-        """With `before`, it says what has improved and regressed since."""
-        return comments.add(
-            gate,
-            "verdict",
-            verdict_as_markdown(self, rubric, before),
-            verdict=self.outcome(rubric),
-            score=rubric.total(self.scores) if self.passes else None,
-            **{key: getattr(self, key) for key in ("scores", "passes", "dropped", "spread", "round", "needs_human")},
-            **{key: value for key in _OPTIONAL if (value := getattr(self, key))},
-            model=self.model,
-            summary=self.summary,
-            findings=[asdict(finding) for finding in self.findings],
-            shortened=self.shortened,
-            heard=self.heard,
-            digests={"prompt": self.prompt, "judged": self.judged, "read": self.read},
-        )
-
     def _path_of(self, named: str) -> str:
-        """A server that does not enforce the schema may let a judge write the path in a longer or shorter form."""
-        paths, plain = [*self.judged, *(label.partition("#")[0] for label in self.read)], named.partition("#")[0]
+        """Return the path that a finding means. Where no schema is enforced, a judge may lengthen or shorten it."""
+        paths = [*self.judged, *(label.partition("#")[0] for label in self.read)]
+        if (plain := named.partition("#")[0]) in paths:
+            return plain
         alike = {path for path in paths if f"/{plain}".endswith(f"/{path}") or path.endswith(f"/{plain}")}
-        return plain if plain in paths else alike.pop() if len(alike) == 1 else named
+        return alike.pop() if len(alike) == 1 else named
 
 
 def verdict_as_markdown(verdict: Verdict, rubric: Rubric, before: Verdict | None) -> str:
+    """Write a verdict for a person to read. An iteration's says what has improved and regressed since `before`."""
     title = f"# Iteration {verdict.iteration}" if verdict.iteration else f"# Round {verdict.round}"
     if verdict.outcome(rubric) == "error":
         return f"{title}: no verdict\n\nNo reply of the judge's could be used. {as_text(verdict.summary)}"
     if not verdict.passes:
-        rows = [f"{title}: it does not boot", "", f"{as_text(verdict.summary)} No judge was called.", ""]
-        rows += [f"Regressed: iteration {before.iteration} did boot.", ""] if before else []
-        return "\n".join([*rows, *(as_block(one.problem) for one in verdict.findings)])
-    rows = [f"{title}: {verdict.outcome(rubric)}, {rubric.total(verdict.scores):.3g} of 10", ""]
-    if objections := verdict.objections(rubric) + ["the judge asks for a person"] * verdict.needs_human:
-        rows += [f"It does not pass: {'; '.join(objections)}.", ""]
+        parts = [f"{title}: it does not boot", f"{as_text(verdict.summary)} No judge was called."]
+        parts += [f"Regressed: iteration {before.iteration} did boot."] if before else []
+        return "\n\n".join([*parts, "\n".join(as_block(finding.problem) for finding in verdict.findings)])
+    parts = [f"{title}: {verdict.outcome(rubric)}, {rubric.total(verdict.scores):.3g} of 10"]
+    parts += _caveats(verdict, rubric)
+    parts += [as_text(line) for line in verdict.summary.split("\n") if line.strip()]
+    table = ["| Criterion | Score | Weight | Floor |", "|---|---|---|---|"]
+    for name, criterion in rubric.criteria.items():
+        table.append(f"| {as_cell(name)} | {verdict.scores[name]:.3g} | {criterion.weight:g} | {criterion.floor:g} |")
+    parts.append("\n".join(table))
+    if verdict.iteration:
+        parts.append(_comparison(verdict, before))
+    if verdict.findings:
+        items = (
+            f"- **{finding.severity}**, {as_text(finding.file)}: {as_text(finding.problem)}\n"
+            f"  - Fix: {as_text(finding.fix)}"
+            for finding in verdict.findings
+        )
+        parts += ["## Findings", "\n".join(items)]
+    return "\n\n".join(parts)
+
+
+def _caveats(verdict: Verdict, rubric: Rubric) -> Iterator[str]:
+    if objections := verdict.objections(rubric) + (["the judge asks for a person"] if verdict.needs_human else []):
+        yield f"It does not pass: {'; '.join(objections)}."
     if verdict.shortened:
-        rows += [f"This was a draft. The judge saw only the start of: {', '.join(verdict.shortened)}.", ""]
+        yield f"This was a draft. The judge saw only the start of: {', '.join(verdict.shortened)}."
     if verdict.unseen:
-        rows += [f"The judge was not shown: {as_text(', '.join(verdict.unseen))}.", ""]
+        yield f"The judge was not shown: {as_text(', '.join(verdict.unseen))}."
     if verdict.repeats:
-        rows += [f"The files are those of iteration {verdict.repeats}, so its verdict stands, with no call.", ""]
-    rows += [f"{as_text(line)}\n" for line in verdict.summary.split("\n") if line.strip()]
-    rows += ["| Criterion | Score | Weight | Floor |", "|---|---|---|---|"]
-    for name, one in rubric.criteria.items():
-        rows.append(f"| {as_cell(name)} | {verdict.scores[name]:.3g} | {one.weight:g} | {one.floor:g} |")
-    rows += _since(verdict, before) if verdict.iteration else []
-    rows += ["", "## Findings", ""] if verdict.findings else []
-    for found in verdict.findings:
-        rows.append(f"- **{found.severity}**, {as_text(found.file)}: {as_text(found.problem)}")
-        rows.append(f"  - Fix: {as_text(found.fix)}")
-    return "\n".join(rows)
+        yield f"The files are those of iteration {verdict.repeats}, so its verdict stands, with no call."
+
+
+def _comparison(verdict: Verdict, before: Verdict | None) -> str:
+    if before is None:
+        return "There are no earlier scores to compare these with."
+    names = [name for name in verdict.scores if name in before.scores]
+    scores = [(as_text(name), before.scores[name], verdict.scores[name]) for name in names]
+    improved = ", ".join(f"{name} {was:.3g} to {now:.3g}" for name, was, now in scores if now > was) or "nothing"
+    regressed = ", ".join(f"{name} {was:.3g} to {now:.3g}" for name, was, now in scores if now < was) or "nothing"
+    return f"## Since iteration {before.iteration}\n\n- Improved: {improved}\n- Regressed: {regressed}"
 
 
 def as_block(words: str) -> str:
-    """Indented, so that nothing in them can end the block."""
+    """Put a model's words in an indented block of markdown, which nothing in them can end."""
     return "\n".join(f"    {line}" for line in re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", words).split("\n"))
 
 
 def as_cell(words: str) -> str:
+    """Put a model's words in a cell of a markdown table."""
     return as_text(words).replace("|", "\\|")
-
-
-def _since(verdict: Verdict, before: Verdict | None) -> list[str]:
-    if before is None:
-        return ["", "There are no earlier scores to compare these with."]
-    pairs = [(name, before.scores[name], now) for name, now in verdict.scores.items() if name in before.scores]
-    improved = [f"{as_text(name)} {was:.3g} to {now:.3g}" for name, was, now in pairs if now > was]
-    regressed = [f"{as_text(name)} {was:.3g} to {now:.3g}" for name, was, now in pairs if now < was]
-    rows = [f"- Improved: {', '.join(improved) or 'nothing'}", f"- Regressed: {', '.join(regressed) or 'nothing'}"]
-    return ["", f"## Since iteration {before.iteration}", "", *rows]

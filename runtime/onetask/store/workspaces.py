@@ -1,0 +1,319 @@
+"""Renames, copies and archives workspaces, and notices one whose folder was renamed or copied by hand.
+
+A workspace is stored in several places that bear its name, and they cannot all move at once. The folder moves first
+and the record last. So a command that is killed midway leaves what renaming the folder by hand would leave: a run
+refuses to start there, and the same command finishes the job.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import unicodedata
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from onetask.errors import BadInput, Remedy, suggest
+from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
+from onetask.project.files import digest_file
+from onetask.project.paths import is_safe_name, walk_files
+from onetask.store import lines
+from onetask.store.record import Record
+
+ARCHIVE = ".archive"
+"""The folder, in each of a workspace's places, that it is moved into when it is archived."""
+
+_SHARED_FOLDERS = ("gates", "comments/gates", "comments/workspaces")
+_PRIVATE_FOLDERS = (".onetask/history/workspaces", ".onetask/history/gates", ".onetask/journals")
+_RECORD_ENDING = ".record.jsonl"
+_LOCK_SECONDS = 0.5  # a look at whether a run is at work takes its lock for an instant
+
+
+def rename(old: WorkspacePaths, new: WorkspacePaths) -> None:
+    """Give a workspace another name, or finish a renaming that was begun by hand or interrupted."""
+    _require_different(old, new)
+    with _locked(old, new):
+        if not _is_partly_renamed(old, new):
+            _require_whole(old)
+            _require_free(new)
+        _move(_places(old), _places(new))
+        _record_move(lines.Moved(old=old.name, new=new.name), new)
+    shutil.rmtree(old.scratch, ignore_errors=True)
+
+
+def copy(original: WorkspacePaths, new: WorkspacePaths) -> None:
+    """Copy a workspace with all that is known of it, or finish a copy that was begun by hand or interrupted."""
+    _require_different(original, new)
+    draft = WorkspacePaths(new.project, f".copy-{new.name}")
+    with _locked(original, new):
+        _require_whole(original)
+        was_interrupted = not draft.folder.exists() and any(map(os.path.lexists, _places(draft)))
+        if not (was_interrupted or _origin_of(new) == original):
+            _require_free(new)
+        already_there = {original.folder} if new.folder.exists() else set()
+        already_there |= {original.record_file} if new.record_file.exists() else set()
+        _delete(_places(draft))
+        try:
+            for source, target in zip(_places(original), _places(draft), strict=True):
+                if source not in already_there:
+                    _copy(source, target)
+        except Exception:
+            _delete(_places(draft))
+            raise
+        _move(_places(draft), _places(new))
+        _record_move(lines.Moved(old=original.name, new=new.name, is_copy=True), new)
+
+
+def archive(workspace: WorkspacePaths) -> None:
+    """Put a workspace away, where no command looks until `unarchive` brings it back."""
+    archived = in_archive(workspace)
+    with _locked(workspace):
+        if not archived.folder.exists():
+            _require_whole(workspace)
+        elif workspace.folder.exists():
+            remedy = _command("rename", "Give this one another name first:", "rename", workspace.name, "NAME")
+            raise BadInput(f"Another workspace called '{workspace.name}' is already archived.", remedy=remedy)
+        _move(_places(workspace), _places(archived))
+    shutil.rmtree(workspace.scratch, ignore_errors=True)
+
+
+def unarchive(workspace: WorkspacePaths) -> None:
+    """Bring back an archived workspace."""
+    archived = in_archive(workspace)
+    with _locked(workspace):
+        if not os.path.lexists(archived.folder):
+            hint = suggest(workspace.name, archived_names(workspace.project))
+            raise BadInput(f"No workspace called '{workspace.name}' is archived. {hint}".rstrip())
+        if taken := _namesake(workspace, workspace.project.workspace_names()):
+            remedy = _command("rename", "Give that one another name first:", "rename", taken, "NAME")
+            raise BadInput(f"There is now another workspace called '{taken}'.", remedy=remedy)
+        _move(_places(archived)[::-1], _places(workspace)[::-1])  # it counts as archived until its folder is back
+
+
+def archived_names(project: Project) -> list[str]:
+    """List the archived workspaces."""
+    folders = (project.root / "workspaces" / ARCHIVE).glob("*")
+    return sorted(path.name for path in folders if is_safe_name(path.name) and (path.is_dir() or path.is_symlink()))
+
+
+def require_not_renamed(project: Project, listed: Collection[str]) -> None:
+    """Refuse a batch that still lists a workspace by its former name, since it would make that one again."""
+    if new := {name for name in listed if not project.workspace(name).record_file.exists()}:
+        for workspace, record in _records(project, [name for name in project.workspace_names() if name not in listed]):
+            for line in record.lines_of(lines.Moved):
+                if line.old in new and not line.is_copy:
+                    message = f"The workspace '{line.old}' has been renamed to '{workspace.name}'"
+                    hint = "Give its brief the new name in the list."
+                    raise BadInput(f"{message}, so it would be paid for again. {hint}")
+
+
+def require_in_place(workspace: WorkspacePaths, record: Record | None = None) -> None:
+    """Refuse a workspace that is archived, or parted from its record or verdicts, since a run would pay again.
+
+    Give its `record` if that has already been read.
+    """
+    has_folder = workspace.folder.is_dir()
+    if not (has_folder and workspace.record_file.exists()) and os.path.lexists(in_archive(workspace).folder):
+        advice = "Choose another name, or bring it back"
+        remedy = Remedy("unarchive", f"{advice}.", f"{advice}:", shlex.join(["archive", "--undo", workspace.name]))
+        raise BadInput(f"The workspace '{workspace.name}' is archived.", remedy=remedy)
+    if has_folder and (origin := _origin_of(workspace, record)):
+        raise _parted(origin, workspace)
+    if not has_folder and any(map(os.path.lexists, _shared_places(workspace))):
+        for other, its_record in _records(workspace.project, workspace.project.workspace_names()):
+            if _origin_of(other, its_record) == workspace:
+                raise _parted(workspace, other)
+
+
+def _parted(origin: WorkspacePaths, workspace: WorkspacePaths) -> BadInput:
+    verb, done = ("copy", "copied") if origin.folder.is_dir() else ("rename", "renamed")
+    left_behind = "verdicts and comments" if workspace.record_file.exists() else "record, budget and verdicts"
+    message = (
+        f"{workspace.file_name('')} seems to have been {done} from {origin.file_name('')} without its {left_behind}, "
+        "so a run would pay for finished work again."
+    )
+    if not workspace.record_file.exists():
+        record_file = workspace.project.name_of(workspace.record_file)
+        message += f" (If it is new work, and these files are your own, create an empty file {record_file}.)"
+    return BadInput(message, remedy=_command(verb, "To bring them along:", verb, origin.name, workspace.name))
+
+
+def _origin_of(workspace: WorkspacePaths, record: Record | None = None) -> WorkspacePaths | None:
+    """Return the workspace that this one's folder came from, if its record or its verdicts are still there."""
+    project = workspace.project
+    if not workspace.folder.is_dir():
+        return None
+    if not workspace.record_file.exists():
+        return _owner_of_files(workspace)
+    name = (record or Record(workspace)).last_known_name
+    verdicts = project.root / "comments/gates"
+    is_left_behind = name != workspace.name and is_safe_name(name) and not (verdicts / workspace.name).exists()
+    return WorkspacePaths(project, name) if is_left_behind and (verdicts / name).exists() else None
+
+
+def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
+    """Return the workspace whose record best accounts for the files in this folder, if any does.
+
+    A record that has lost its folder needs to fit only loosely. One that still has its own must account for most
+    of the files, since a person may well start new work from one or two of another workspace's.
+    """
+    project, paths = workspace.project, set(walk_files(workspace.folder))
+    digest_of = cache(lambda path: digest_file(workspace.folder / path) if path in paths else None)
+    present = set(os.listdir(workspace.folder.parent))  # noqa: PTH208 - a batch asks this for each new workspace
+    names = {name.removesuffix(_RECORD_ENDING) for name in present if name.endswith(_RECORD_ENDING)}
+    if all(path == BRIEF or path.startswith(SOURCES) for path in paths):
+        names -= present
+    fits = {}
+    for other, record in _records(project, sorted(filter(is_safe_name, names))):
+        is_orphan, written = other.name not in present, record.owned.keys()
+        same = sum(digest_of(path) in (*record.owned[path], record.edits.get(path, "")) for path in written)
+        has_same_brief = digest_of(BRIEF) == record.edits.get(BRIEF, "")
+        is_like = same > 0 or 2 * len(written & paths) > len(written) if written else has_same_brief
+        if 2 * same > len(written) or (is_orphan and is_like):
+            fits[other] = (same, has_same_brief, is_orphan)
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def _records(project: Project, names: list[str]) -> Iterator[tuple[WorkspacePaths, Record]]:
+    """Read the records of these workspaces. A damaged one is reported only when its own workspace is opened."""
+    for name in names:
+        try:
+            workspace = project.workspace(name)
+            record = Record(workspace)
+        except BadInput:
+            continue
+        yield workspace, record
+
+
+def _is_partly_renamed(old: WorkspacePaths, new: WorkspacePaths) -> bool:
+    if old.folder.exists() or not new.folder.is_dir() or not any(map(os.path.lexists, _places(old))):
+        return False
+    if not new.record_file.exists():
+        return not os.path.lexists(in_archive(old).folder)
+    record = Record(new)
+    was_called_so = old.name in (record.last_known_name, *(line.old for line in record.lines_of(lines.Moved)))
+    return was_called_so and not old.record_file.exists()
+
+
+def _require_different(old: WorkspacePaths, new: WorkspacePaths) -> None:
+    if _namesake(new, [old.name]):
+        hint = "Choose another. Names that differ only in case count as the same, as they do on some disks."
+        raise BadInput(f"'{new.name}' is the name that the workspace already has. {hint}")
+
+
+def _require_whole(workspace: WorkspacePaths) -> None:
+    """Check that there is such a workspace, with all of its parts under its name."""
+    names = workspace.project.workspace_names()
+    if workspace.record_file.exists() or workspace.name not in names or not in_archive(workspace).folder.exists():
+        require_in_place(workspace)
+    if workspace.name not in names:
+        raise BadInput(f"There is no workspace '{workspace.name}'. {suggest(workspace.name, names)}".rstrip())
+
+
+def _require_free(workspace: WorkspacePaths) -> None:
+    """Check that nothing that people share bears this name, in any case."""
+    project = workspace.project
+    for place in (*_shared_places(workspace), in_archive(workspace).folder):
+        for path in place.parent.glob("*"):
+            if _folded(path.name) == _folded(place.name):
+                hint = "Choose another name, or move that away."
+                raise BadInput(f"The name '{workspace.name}' is taken: {project.name_of(path)} exists. {hint}")
+
+
+def _namesake(workspace: WorkspacePaths, names: list[str]) -> str | None:
+    return next((name for name in names if _folded(name) == _folded(workspace.name)), None)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _command(action: str, lead: str, *words: str) -> Remedy:
+    return Remedy(action, "This has to be done in a terminal.", lead, shlex.join(words))
+
+
+@contextmanager
+def _locked(*workspaces: WorkspacePaths) -> Iterator[None]:
+    """Keep runs and comments out of these workspaces, or refuse if a run is at work in one."""
+    with ExitStack() as held:
+        for workspace in workspaces:
+            lock = workspace.project.lock(f"runs/{workspace.name}")
+            try:
+                lock.acquire(_LOCK_SECONDS)
+            except TimeoutError:
+                hint = "Wait for it to end, or stop it."
+                raise BadInput(f"A run is at work in the workspace '{workspace.name}'. {hint}") from None
+            held.callback(lock.release)
+        for workspace in workspaces:
+            held.enter_context(workspace.project.lock(f"comments/{workspace.name}"))
+        yield
+
+
+def in_archive(workspace: WorkspacePaths) -> WorkspacePaths:
+    """Return the paths that a workspace has while it is archived."""
+    return WorkspacePaths(workspace.project, f"{ARCHIVE}/{workspace.name}")
+
+
+def _shared_places(workspace: WorkspacePaths) -> list[Path]:
+    """List the places of a workspace that people share through git: first its folder, and last its record."""
+    folders = (workspace.project.root / folder / workspace.name for folder in _SHARED_FOLDERS)
+    return [workspace.folder, *folders, workspace.record_file]
+
+
+def _places(workspace: WorkspacePaths) -> list[Path]:
+    """List all that moves with a workspace: first its folder, and last its record."""
+    root, (folder, *shared) = workspace.project.root, _shared_places(workspace)
+    private = (root / name / workspace.name for name in _PRIVATE_FOLDERS)
+    return [folder, *private, root / f".onetask/locks/runs/{workspace.name}.began", *shared]
+
+
+def _record_move(line: lines.Moved, workspace: WorkspacePaths) -> None:
+    if workspace.record_file.exists():
+        with suppress(BadInput):  # a damaged record moves like any other
+            Record(workspace).append(line)
+
+
+def _move(sources: list[Path], targets: list[Path]) -> None:
+    """Move each path that exists. A folder joins one that is already there, and no shared file is ever replaced."""
+    for source, target in zip(sources, targets, strict=True):
+        if not os.path.lexists(source):
+            continue
+        if not os.path.lexists(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(target)
+        elif source.is_dir() and not source.is_symlink() and target.is_dir():
+            inner = sorted(source.iterdir())
+            _move(inner, [target / path.name for path in inner])
+            source.rmdir()
+        elif source.is_file() and target.is_file() and _may_replace(source, target):
+            source.replace(target)
+        else:
+            raise BadInput(f"{source} cannot be moved, since {target} is in the way. Keep one, and try again.")
+
+
+def _may_replace(source: Path, target: Path) -> bool:
+    """Return whether nothing is lost if one file replaces the other. A killed run's mark names only its process."""
+    return source.suffix == ".began" or source.read_bytes() == target.read_bytes()
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Copy a file or a folder with its times. Links inside it stay links, and pipes and sockets are left out."""
+
+    def special_files(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if (path := Path(folder, name)).is_fifo() or path.is_socket()]
+
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True, ignore=special_files)
+    elif source.is_file():
+        shutil.copy2(source, target)
+
+
+def _delete(paths: list[Path]) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
