@@ -28,7 +28,7 @@ def lease(workspace, epoch):
 
 def succeed(workspace):
     """In another thread, which is under no lease."""
-    thread = threading.Thread(target=lambda: take_over(workspace.places, lease(workspace, "2").unended))
+    thread = threading.Thread(target=lambda: take_over(workspace.places, lease(workspace, "2").silent_holders))
     thread.start()
     thread.join()
 
@@ -62,7 +62,7 @@ def test_an_attempt_that_comes_late_gets_no_lease_and_leaves_the_later_one(works
     later.end()
     with pytest.raises(Fenced):
         lease(workspace, "1")
-    assert not lease(workspace, "3").unended
+    assert not lease(workspace, "3").silent_holders
 
 
 def test_a_draft_that_had_passed_the_fence_is_not_renamed(workspace):
@@ -105,5 +105,5 @@ def test_only_the_silent_workers_lock_is_broken(workspace, monkeypatch, is_broke
     with workspace.project.lock("runs/guide"):
         mark_of(workspace).write_text(holder() if is_broken else "a person's run")
         before = (path := mark_of(workspace).with_suffix(".lock")).stat().st_ino
-        assert take_over(workspace.places, lease(workspace, "2").unended) == is_broken
+        assert take_over(workspace.places, lease(workspace, "2").silent_holders) == is_broken
         assert (path.stat().st_ino != before) == is_broken

@@ -13,12 +13,10 @@ from dataclasses import replace
 
 import pytest
 
-from onetask.engine.run import Cadence
 from onetask.errors import BadInput, Stopped
 from onetask.events import Notice
 from onetask.models import Model, Request, ToolSpec
 from onetask.models.batches import require_economy, unread_batches
-from onetask.models.economy import NO_SLOT_LIMIT
 from onetask.models.gateway import Gateway
 from onetask.models.protocol import TooLong, Unacceptable
 from support.batches import CANCELED, EXPIRED, HANG_UP, serving_batches
@@ -239,23 +237,6 @@ def test_a_damaged_receipt_is_named_until_it_is_too_old_to_matter(tmp_path, text
     os.utime(path, (0, time.time() - 30 * 24 * 3600))
     Gateway(print, tmp_path, 1, 1).economize()
     assert not path.exists()
-
-
-def test_a_paused_run_in_economy_surveys_on_news_and_not_every_second(monkeypatch):
-    class Paused:
-        needs_a_person, waits_for = True, ()
-
-    async def command():
-        plain, thrifty = Cadence({"job"}, 8), Cadence({"job"}, NO_SLOT_LIMIT)
-        waiting = asyncio.create_task(thrifty.wait([Paused]))
-        for _ in range(3):
-            await plain.wait([Paused])
-        assert not waiting.done()
-        thrifty.hear("job", is_good=True)
-        await asyncio.wait_for(waiting, 5)
-
-    monkeypatch.setattr("onetask.engine.run._LATEST_SECONDS", 0.005)
-    asyncio.run(command())
 
 
 @slow

@@ -1,157 +1,147 @@
-"""Gives each brief of a batch its workspace."""
+"""Gives each brief of a batch its workspace.
+
+A batch hands a workspace only what is new since it last did, so that a person's changes there stand.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from onetask.agent import Session
-from onetask.apps import repository
+from onetask.api import Plan, Workspace, doubts, misreading_hint, stored_brief
 from onetask.batch.briefs import Brief
-from onetask.engine import prepare
-from onetask.engine.intake import Intake, doubts, misreading_hint, stored_brief
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Status
 from onetask.errors import BadInput, Problem
 from onetask.project import BRIEF, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.documents import is_same_text
 from onetask.project.files import digest
+from onetask.store.lines import Handed
 from onetask.store.record import Record, Settings
 from onetask.words import some
 from onetask.workflow.spec import Workflow, flag_of
-from onetask.workflow.validate import validate_workflow
-
-HANDED = "handed"
 
 
-@dataclass(frozen=True)
-class Handed:
-    """A flag that is left off one command is not forgotten. What its own row or folder gave it is `listed`."""
+@dataclass
+class Enrolment:
+    """What the command line gives every workspace of a batch."""
 
-    brief: str | None = None
-    sources: dict[str, str] = field(default_factory=dict)
+    session: Session
+    workflow: Workflow
+    milestone: str | None = None
     model: str | None = None
-    options: dict[str, Any] = field(default_factory=dict)
-    listed: list[str] = field(default_factory=list)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    sources: Sequence[Content] = ()
+    draft: bool = False
+    keep: bool = False
+    _checked_options: set[str] = field(default_factory=set)
 
-    @classmethod
-    def last(cls, record: Record) -> Handed:
-        line: dict[str, Any] = next((one for one in reversed(record.lines) if one["kind"] == HANDED), {})
-        return cls(**{name: line[name] for name in cls.__dataclass_fields__ if name in line})
+    @property
+    def last_milestone(self) -> str:
+        return self.workflow.up_to(self.milestone)[-1]
+
+    def plan(self, brief: Brief) -> tuple[Plan, bool]:
+        """Return the brief's workspace as a run would find it, and whether anything must be stored there first.
+
+        This writes nothing, so that a person can be asked before anything is stored.
+        """
+        workspace = Workspace.within(self.session, brief.workspace)
+        handover = _Handover(workspace.paths, brief, self)
+        plan = workspace.plan(
+            self.workflow,
+            brief=handover.text,
+            sources=handover.sources,
+            model=handover.model,
+            options=handover.options,
+            milestone=self.milestone,
+            draft=self.draft,
+            keep=self.keep,
+        )
+        record, settings = plan.snapshot.record, plan.snapshot.settings
+        for warning in handover.warnings(settings):
+            self.session.warn(warning)
+        if is_changed := not handover.line.is_same_as(record.handed):
+            record.stage(handover.line)
+        has_files = handover.text is not None or bool(handover.sources)
+        return plan, is_changed or has_files or settings != record.settings or bool(plan.kept)
+
+    def check(self, plan: Plan) -> None:
+        """Find the mistakes that can be found before a call is paid for. Most depend only on the options."""
+        if (options := digest(plan.snapshot.settings.options)) not in self._checked_options:
+            plan.check()
+            self._checked_options.add(options)
+        for doubt in doubts(plan.snapshot):
+            self.session.warn(doubt)
+
+    def store(self, brief: Brief) -> None:
+        Workspace.within(self.session, brief.workspace).store(self.plan(brief)[0])
 
 
-class Handover:
-    def __init__(
-        self, workspace: WorkspacePaths, workflow: Workflow, brief: Brief, given: Settings, shared: Sequence[Content]
-    ) -> None:
-        self._doubts = list(brief.doubts)
-        whole, record = brief.intake(self._doubts.append), Record(workspace)
-        self._workspace, self._last = workspace, Handed.last(record)
-        last, self._model, self._options = self._last, given.model, {**given.options, **brief.options}
-        text = self._unless_there(brief, str(whole.brief))
-        sources, known = [*shared, *whole.sources], last.sources if text is None else {}
-        news = [one for one in sources if one.digest != known.get(one.path)]
-        self._differing = [one.path for one in news if self._digest_there(one.path) not in (None, one.digest)]
-        self.intake = Intake(text, [one for one in news if self._digest_there(one.path) is None])
-        self._unlisted = [one for one in last.listed if one not in (*self._options, *(each.path for each in sources))]
-        remembered = record.settings.options if record.settings else {}
-        emptied = (one for one in self._unlisted if one in workflow.options)
-        options = {one: workflow.options[one] for one in emptied if remembered.get(one) == last.options.get(one)}
-        options |= {name: value for name, value in self._options.items() if value != last.options.get(name)}
-        is_said_again = given.model == last.model and given.model != "tiny"  # which would give way
-        self.settings = Settings(workflow.name, None if is_said_again else given.model, None, options)
-        self._now = Handed(
-            digest(whole.brief),
-            last.sources | {one.path: one.digest for one in sources if one.path not in self._differing},
-            given.model or last.model,
-            {name: value for name, value in last.options.items() if name not in self._unlisted} | self._options,
-            [*sorted(brief.options), *(one.path for one in whole.sources)],
+class _Handover:
+    """What is new for one workspace. A flag that is left off one command is not forgotten."""
+
+    def __init__(self, workspace: WorkspacePaths, brief: Brief, given: Enrolment) -> None:
+        self._workspace, self._given = workspace, given
+        self._warnings = list(brief.warnings)
+        text, own_sources = brief.read(self._warnings.append)
+        record = Record(workspace)
+        self._last = last = record.handed
+        self.text = None if self._has_brief(brief, text) else text
+
+        sources = [*given.sources, *own_sources]
+        known = last.sources if self.text is None else {}
+        new = [(one, self._digest_there(one.path)) for one in sources if one.digest != known.get(one.path)]
+        self.sources = [source for source, there in new if there is None]
+        self._differing = [source.path for source, there in new if there not in (None, source.digest)]
+
+        self._wanted = wanted = {**given.options, **brief.options}
+        paths = {source.path for source in sources}
+        self._unlisted = [name for name in last.listed if name not in wanted and name not in paths]
+        # An option whose cell was emptied goes back to its default, unless a person has changed it since.
+        defaults, remembered = given.workflow.options, record.settings.options if record.settings else {}
+        emptied = (name for name in self._unlisted if name in defaults)
+        self.options = {name: defaults[name] for name in emptied if remembered.get(name) == last.options.get(name)}
+        self.options |= {name: value for name, value in wanted.items() if value != last.options.get(name)}
+        # `tiny` gives way to Claude unless it is named each time.
+        self.model = None if given.model == last.model and given.model != "tiny" else given.model
+
+        self.line = Handed(
+            brief=digest(text),
+            sources=last.sources | {one.path: one.digest for one in sources if one.path not in self._differing},
+            model=given.model or last.model,
+            options={name: value for name, value in last.options.items() if name not in self._unlisted} | wanted,
+            listed=[*sorted(brief.options), *(source.path for source in own_sources)],
         )
 
-    def suppose(self, state: Snapshot) -> bool:
-        """Returns whether the workspace has anything to store."""
-        if self._now != self._last:
-            state.record.suppose(HANDED, **asdict(self._now))
-        return self._now != self._last or self.intake != Intake() or state.settings != state.record.settings
-
-    def doubts(self, state: Snapshot) -> Iterator[Problem]:
-        """Yields what may be misread, and where the workspace stays otherwise than the list and the flags say."""
-        yield from self._doubts
-        name, own, kept = self._workspace.file_name, state.settings, state.workflow.repository
-        options = (one for one in self._options if not (kept and one == kept.clone_option))
-        flags = [flag_of(one) for one in options if self._options[one] != own.options.get(one)]
-        if self._model and self._model not in ("inherit", own.model) and not self._model.startswith("local:"):
+    def warnings(self, settings: Settings) -> Iterator[Problem]:
+        """Yield what may be misread, and where the workspace stays different from what the list and the flags say."""
+        yield from self._warnings
+        name_of, model, repository = self._workspace.file_name, self._given.model, self._given.workflow.repository
+        compared = (name for name in self._wanted if not (repository and name == repository.clone_option))
+        flags = [flag_of(name) for name in compared if self._wanted[name] != settings.options.get(name)]
+        if model and model not in ("inherit", settings.model) and not model.startswith("local:"):
             flags.append("--model")
         if flags:
-            yield Problem(
-                name(""), None, f"keeps the {some(flags)} that `agents run` gave it", "Change it back so too."
-            )
+            message = f"keeps the {some(flags)} that `agents run` gave it"
+            yield Problem(name_of(""), None, message, "Change it back so too.")
         for path in self._differing:
-            yield Problem(name(path), None, "differs from the listed file, and is kept", "Make the two agree.")
-        for path in (one for one in self._unlisted if one in self._last.sources and self._digest_there(one)):
-            yield Problem(name(path), None, "is no longer listed, and is still read", "Delete it, if it should not be.")
+            yield Problem(name_of(path), None, "differs from the listed file, and is kept", "Make the two agree.")
+        for path in self._unlisted:
+            if path in self._last.sources and self._digest_there(path):
+                hint = "Delete it, if it should not be."
+                yield Problem(name_of(path), None, "is no longer listed, and is still read", hint)
 
     def _digest_there(self, path: str) -> str | None:
         file = self._workspace.folder / path
         return Content(path, file.read_bytes()).digest if file.is_file() else None
 
-    def _unless_there(self, brief: Brief, text: str) -> str | None:
-        if not (stored := stored_brief(self._workspace)):
-            return text
-        if digest(text) != self._last.brief and not is_same_text(stored, text):
+    def _has_brief(self, brief: Brief, text: str) -> bool:
+        """Return whether the workspace has its brief already. Raises BadInput if the list now gives another."""
+        stored = stored_brief(self._workspace)
+        if stored and digest(text) != self._last.brief and not is_same_text(stored, text):
             message = f"{self._workspace.file_name(BRIEF)} holds a different brief, and was not replaced."
             hint = "Make the same change there, or give this brief another name."
             more = " A column is added to the brief unless its heading begins with #." if brief.parts[1:] else ""
             raise BadInput(f"{brief.place}: {message} {misreading_hint(stored, text, 'this one')} {hint}{more}")
-        return None
-
-
-@dataclass(frozen=True)
-class Look:
-    state: Snapshot
-    survey: Status
-    intake: Intake  # what the workspace lacks
-    is_stored: bool
-
-
-@dataclass
-class Registrar:
-    session: Session
-    workflow: Workflow
-    milestones: Sequence[str]
-    given: Settings
-    sources: Sequence[Content] = ()  # for every workspace
-    draft: bool = False
-    keep: bool = False
-    _rehearsed: set[str] = field(default_factory=set)
-
-    def look(self, brief: Brief) -> Look:
-        workspace = self.session.project.workspace(brief.workspace)
-        handover = Handover(workspace, self.workflow, brief, self.given, self.sources)
-        state = prepare.prepare(self.session, workspace, self.workflow, handover.settings, handover.intake)
-        state.draft, state.rechecked = self.draft, set()
-        repository.validate_clone(state)
-        for doubt in handover.doubts(state):
-            self.session.warn(doubt)
-        is_stored, survey = not handover.suppose(state), Status(state)
-        if self.keep and (kept := prepare.keepable(state, survey, survey.within(self.milestones), set())).keys:
-            kept.keep(state)
-            is_stored, survey = False, Status(state)
-        return Look(state, survey, handover.intake, is_stored)
-
-    def vet(self, state: Snapshot) -> None:
-        """Meet the mistakes that can be met before a call is paid for. Most are the same for every brief."""
-        for doubt in doubts(state):
-            self.session.warn(doubt)
-        if (key := digest(state.settings.options)) not in self._rehearsed:
-            validate_workflow(state.workflow, state.settings.options, state.files)
-            self._rehearsed.add(key)
-
-    def store(self, brief: Brief) -> None:
-        state = (look := self.look(brief)).state
-        with prepare.holding(state, look.intake):
-            state.record.remember(state.settings)
-            state.record.confirm()
-            prepare.end(state, None, is_midway=True)
+        return bool(stored)

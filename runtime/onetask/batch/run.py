@@ -1,12 +1,11 @@
-"""Runs the workspaces of a batch, and tracks where each stands."""
+"""Runs the workspaces of a batch, here or on workers, and tracks where each stands."""
 
 from __future__ import annotations
 
-import asyncio
 import errno
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -14,292 +13,254 @@ from typing import Any
 
 from onetask import events
 from onetask.agent import Session
-from onetask.apps import repository
-from onetask.batch.briefs import Brief, Roll
-from onetask.batch.enrolment import Handed, Registrar
-from onetask.engine import permissions, prepare
-from onetask.engine.intake import Intake
-from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool
-from onetask.engine.rules import Move
-from onetask.engine.run import Run
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Status
-from onetask.errors import BadInput, OnetaskError, Stopped
-from onetask.events import Finished, Progressed
+from onetask.api import PROVIDER_FAULTS, Job, JobLost, Move, Pool, Workspace, WorkspaceStatus, permissions
+from onetask.batch.briefs import Brief, Roster
+from onetask.batch.enrolment import Enrolment
+from onetask.errors import BadInput, MissingRequirement, OnetaskError, Stopped
 from onetask.library.prompt import Prompt
 from onetask.models import Model
 from onetask.project.trust import Permission
-from onetask.reports import gates
-from onetask.reports.costs import Forecast, forecast
-from onetask.reports.gates import remedies, run_command
-from onetask.reports.progress import ending
-from onetask.reports.scoreboard import update_reports
-from onetask.store.record import Record, Settings, Spending
+from onetask.reports.costs import Forecast
+from onetask.reports.gates import run_command
+from onetask.store.record import Cost, Record, Spending
+from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow
 
 DONE, WAITING, FAILED, REFUSED, STOPPED, DUE = "done", "waiting", "failed", "refused", "stopped", "due"
+_MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EROFS)  # every workspace meets these
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """Where one workspace stands. It is plain data, so that a batch holds little of each and a worker can send it."""
+
     workspace: str
     state: str
     milestone: str | None = None  # the first that is not closed
-    reason: str = ""
-    waits: list[dict[str, Any]] = field(default_factory=list)  # `at`, `reason`, `read` and `commands`
-    open: int = 0  # the steps and gates that a draft has left open
+    reason: str = ""  # the error that ended its run
+    waits: list[dict[str, Any]] = field(default_factory=list)  # each with `at`, `reason`, `read` and `commands`
+    open: int = 0  # how many steps and gates a draft has left open
     calls: int = 0
     tokens: int = 0
     usd: float = 0.0  # of the calls whose price is known
     is_priced: bool = True
 
     @classmethod
-    def of(cls, state: Snapshot, survey: Status, milestones: Sequence[str]) -> Outcome:
-        rows = survey.within(milestones)
-        milestone = next((row.unit.entry.milestone for row in rows if not row.closed), None)
-        is_due = any(row.job and not row.waits_for and row.unit.entry.milestone == milestone for row in rows)
+    def of(cls, status: WorkspaceStatus) -> Outcome:
+        state: str = WAITING if status.state == "paused" else status.state
+        if state == FAILED and any(row.is_broken and row.needs_a_person for row in status.rows):
+            state = REFUSED
         waits = [
             {
-                "at": row.key,
-                "reason": " ".join([f"{row.reason.rstrip('.')}.", *map(str, row.problems[:1])]),
-                "read": row.verdict and row.verdict.name,
-                "commands": remedies(state, survey, row),
+                "at": one.name,
+                "reason": " ".join([f"{one.reason.rstrip('.')}.", *one.problems[:1]]),
+                "read": one.read,
+                "commands": one.commands,
             }
-            for row in rows
-            if row.needs_a_person
+            for one in status.waiting
         ]
-        word, left_open = DUE if is_due else ending(rows), sum(row.move is Move.OPEN for row in rows)
-        return cls(state.workspace.name, word, milestone, "", waits, left_open).counted(state.ledger)
+        left_open = sum(row.move is Move.OPEN for row in status.rows)
+        outcome = cls(status.snapshot.workspace.name, state, status.milestone, waits=waits, open=left_open)
+        return outcome._costing(status.snapshot.ledger.total)
 
-    def counted(self, ledger: Spending) -> Outcome:
-        total = ledger.total
-        is_priced = total.usage.usd is not None
-        return replace(self, calls=total.calls, tokens=total.usage.tokens, usd=total.known_usd, is_priced=is_priced)
+    def recounted(self, session: Session) -> Outcome:
+        """Return it with the cost that its record shows. The record can be read when the rest cannot."""
+        with suppress(OnetaskError, OSError):
+            record = Record(session.project.workspace(self.workspace))
+            if record.handed.brief:  # otherwise it is other work that has the same name
+                return self._costing(Spending(record.calls.values(), session.catalog).total)
+        return self
 
     def after(self, error: Exception) -> Outcome:
         state = STOPPED if isinstance(error, Stopped) else REFUSED if isinstance(error, BadInput) else FAILED
-        is_known = isinstance(error, OnetaskError | OSError)
-        own = f"onetask met a fault of its own ({error!r}). `agents run` with --debug shows where."
-        return replace(
-            self,
-            state=state,
-            reason=re.sub(r"with --workspace( NAME)?", "in the list", str(error)) if is_known else own,
-        )
+        if isinstance(error, OnetaskError | OSError):
+            reason = re.sub(r"with --workspace( NAME)?", "in the list", str(error))
+        else:
+            reason = f"onetask met a fault of its own ({error!r}). `agents run` with --debug shows where."
+        return replace(self, state=state, reason=reason)
 
-    def capped(self, state: Snapshot) -> Outcome:
-        """By the budget that it remembers from `agents run`, which a batch's does not lift."""
-        lift = f"agents {run_command(state, self.milestone)} --budget none"
-        return replace(self, state=STOPPED, reason=f"The workspace's own budget is used up. To lift it: {lift}")
+    def __str__(self) -> str:
+        if self.reason:
+            return f"{self.state}: {self.reason}"
+        if self.state in (WAITING, FAILED) and self.waits:
+            return f"{self.state} at {self.waits[0]['at']}"
+        return self.state
 
-    @property
-    def in_words(self) -> str:
-        if self.reason or self.state not in (WAITING, FAILED) or not self.waits:
-            return ": ".join(filter(None, (self.state, self.reason)))
-        return f"{self.state} at {self.waits[0]['at']}"
+    def _costing(self, cost: Cost) -> Outcome:
+        is_priced = cost.usage.usd is not None
+        return replace(self, calls=cost.calls, tokens=cost.usage.tokens, usd=cost.known_usd, is_priced=is_priced)
 
 
-_EVERYONES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EROFS)
-
-
-@dataclass(frozen=True)
-class Goal:
-    """All else that a run needs, its workspace remembers."""
-
-    workflow: Workflow
-    milestone: str | None
-    draft: bool
-    is_tiny: bool  # that model gives way to Claude, unless it is named again
-
-
-async def advance(pool: Pool, goal: Goal, before: Outcome) -> Outcome:
-    """A fault that every workspace would meet halts the pool. Any other is told in the outcome."""
-    name, state = before.workspace, None
-    if before.state == DUE:
-        pool.session.sink(events.Started(name, "going on" if before.calls else "beginning"))
-    async with pool.branch(name, listener=_teller(name, pool.session.sink)) as session:
-        if pool.session.budget.is_default:
-            session.budget.set_default()
-        try:
-            state = _open(session, goal, name)
-            with prepare.holding(state, Intake()):
-                outcome, error = await _work(state, goal, pool)
-        except Exception as fault:
-            outcome, error = before.counted(state.ledger) if state else before, fault
-        if everyones := session.gateway.fatal_error or (getattr(error, "errno", None) in _EVERYONES and error):
-            pool.halt(everyones)
-            return replace(outcome, state=DUE) if error else outcome
-    reason = error.reason if isinstance(error, Stopped) else None
-    if reason and pool.error and reason not in PROVIDER_FAULTS:
-        return replace(outcome, state=STOPPED)  # the reason is said once, for all
-    if reason or outcome.calls > before.calls:
-        pool.note(str(error) if reason in PROVIDER_FAULTS else None)
-    if reason == "budget" and state and state.settings.budget is not None:
-        return outcome.capped(state)
-    return outcome.after(error) if error else outcome
-
-
-def _open(session: Session, goal: Goal, name: str) -> Snapshot:
-    given = Settings(goal.workflow.name, "tiny" if goal.is_tiny else None)
-    state = prepare.prepare(session, session.project.workspace(name), goal.workflow, given, Intake())
-    state.draft = goal.draft
-    return state
-
-
-async def _work(state: Snapshot, goal: Goal, pool: Pool) -> tuple[Outcome, Exception | None]:
-    milestones, survey = state.workflow.up_to(goal.milestone), Status(state)
-    run, rows = Run(state), survey.within(milestones)
-    try:
-        if any(row.job for row in rows):
-            prepare.require_models(state, milestones)
-            state.session.trust.require(permissions.for_workspace(state, has_work=True))
-            await asyncio.to_thread(prepare.require_sandbox, state, [row.unit.entry for row in rows if not row.closed])
-    except BadInput as lack:  # it is this machine's
-        pool.halt(lack)
-    prepare.begin(state, survey, review=False)
-    survey, lines_before = prepare.set_up(state, survey, milestones), len(state.record.lines)
-    gates.publish(state, survey)
-    if any(row.job for row in survey.within(milestones)) and not pool.error:
-        survey = await run.reach(survey, milestones)
-    error = run.error
-    try:
-        repository.deliver_branch(state, survey)
-    except OnetaskError as failure:
-        error = error or failure
-    prepare.end(state, error, is_midway=False)
-    update_reports(state, survey, has_worked=len(state.record.lines) > lines_before)
-    return Outcome.of(state, survey, milestones), error
-
-
-def _teller(name: str, sink: events.Sink) -> Callable[[events.Event], None]:
-    """One workspace's events, as its row of the table."""
-    count, last = "", ""
-
-    def tell(event: events.Event) -> None:
-        nonlocal count, last
-        before = count, last
-        if isinstance(event, events.Progressed):
-            count = f"{event.milestone}: {event.closed} of {event.total} closed"
-        elif isinstance(event, events.Started):
-            last = event.who
-        elif isinstance(event, events.Notice):
-            sink(events.Notice(f"{name}: {event.text}"))
-        if (count, last) != before:
-            sink(events.Working(name, ", ".join(filter(None, (count, last)))))
-
-    return tell
-
-
-@dataclass
 class Batch:
-    briefs: Sequence[Brief]
-    registrar: Registrar
-    goal: Goal
-    roll: Roll
-    is_afar: bool = False
-    outcomes: list[Outcome] = field(default_factory=list)  # one for each brief
-    _at_work: set[int] = field(default_factory=set)
+    """The workspaces of a list of briefs. Call `plan`, then `store`, then `run`."""
 
-    def look(self) -> None:
-        """Find where each stands and what is to come. It writes nothing."""
-        self.outcomes, self.coming = [], Forecast()
+    def __init__(self, briefs: Sequence[Brief], enrolment: Enrolment, roster: Roster, has_workers: bool) -> None:
+        self.briefs, self.enrolment, self.roster = briefs, enrolment, roster
+        self._session, self._has_workers = enrolment.session, has_workers
+        self._running: set[int] = set()
+
+    def plan(self) -> None:
+        """Find where each workspace stands, and what is to come. This writes nothing."""
+        self.forecast = Forecast()
         self.models: dict[str, Model] = {}  # of the work that is due
+        self.due: list[int] = []  # the briefs to run, by index
+        self._unstored: list[int] = []
         self._agents: dict[tuple[str, str], tuple[Prompt, Model]] = {}
         self._permissions: dict[Permission, None] = {}
-        self.due: list[int] = []
-        self._unstored: list[int] = []
+        self.outcomes: list[Outcome] = []  # one for each brief
         for index, brief in enumerate(self.briefs):
             try:
-                self.outcomes.append(self._look_at(index, brief))
+                self.outcomes.append(self._plan_one(index, brief))
             except (OnetaskError, OSError) as error:
-                self.outcomes.append(self._counted(Outcome(brief.workspace, REFUSED)).after(error))
-        self.dropped = [one for name in self.roll.dropped if (one := self._counted(Outcome(name, DONE))).calls]
+                self.outcomes.append(Outcome(brief.workspace, REFUSED).recounted(self._session).after(error))
+        dropped = (Outcome(name, DONE).recounted(self._session) for name in self.roster.dropped)
+        self.dropped = [outcome for outcome in dropped if outcome.calls]  # no longer listed, but paid for
         self.before = self.everything
 
     @property
     def everything(self) -> list[Outcome]:
-        """All whose spending counts against the budget."""
+        """The workspaces whose spending counts against the budget."""
         return [*self.outcomes, *self.dropped]
 
-    def _counted(self, outcome: Outcome) -> Outcome:
-        """From its record alone, which can be read when the rest cannot."""
-        session = self.registrar.session
-        with suppress(OnetaskError, OSError):
-            record = Record(session.project.workspace(outcome.workspace))
-            if Handed.last(record).brief:  # or else it only has the name of other work
-                return outcome.counted(Spending(record.calls.values(), session.catalog))
-        return outcome
+    @property
+    def task(self) -> dict[str, Any]:
+        """What `job_runner` must know of the batch. Each workspace remembers the rest."""
+        given = self.enrolment
+        goal = {"workflow": given.workflow.name, "milestone": given.milestone, "draft": given.draft}
+        return {"kind": "batch", **goal, "is_tiny": given.model == "tiny"}
 
-    def _look_at(self, index: int, brief: Brief) -> Outcome:
-        look, milestones = self.registrar.look(brief), self.registrar.milestones
-        state, outcome = look.state, Outcome.of(look.state, look.survey, milestones)
-        if outcome.state == DUE:
-            self.registrar.vet(state)
-            self.coming.add(forecast(state, look.survey, look.survey.within(milestones)))
-            entries = [entry for entry in state.workflow.entries if entry.milestone in milestones]
-            for entry, model in zip(entries, map(state.model_of, entries), strict=True):
-                self.models[model.name], self._agents[entry.name, model.name] = model, (entry.agent, model)
-            self._permissions |= dict.fromkeys(permissions.for_networks(state.session, entries))
-        self._permissions |= dict.fromkeys(permissions.for_workspace(state, has_work=outcome.state == DUE))
-        if not look.is_stored:
+    def require_consent(self) -> None:
+        """Ask in one question for all that any workspace needs."""
+        self._session.require_consent(self._agents.values(), self._permissions)
+
+    def store(self) -> None:
+        """Give each workspace what is new for it."""
+        self.roster.save()
+        for index in self._unstored:
+            try:
+                self.enrolment.store(self.briefs[index])
+            except OnetaskError as error:
+                self.outcomes[index] = self.outcomes[index].after(error)
+                self.due = [other for other in self.due if other != index]
+
+    async def run(self, pool: Pool, at_once: int) -> None:
+        self._states = Counter(outcome.state for outcome in self.outcomes)
+        self._report_progress()
+        await pool.run_all((partial(self._run_one, pool, index) for index in self.due), at_once)
+
+    def refresh_interrupted(self) -> None:
+        """Read again the workspaces whose runs were interrupted, and so gave no outcome."""
+        for index in self._running:
+            with suppress(OnetaskError, OSError):
+                self.outcomes[index] = Outcome.of(self.enrolment.plan(self.briefs[index])[0])
+
+    def _plan_one(self, index: int, brief: Brief) -> Outcome:
+        plan, has_news = self.enrolment.plan(brief)
+        outcome, snapshot = Outcome.of(plan), plan.snapshot
+        if is_due := outcome.state == DUE:
+            self.enrolment.check(plan)
+            self.forecast.add(plan.forecast)
+            entries = [entry for entry in snapshot.workflow.entries if entry.milestone in plan.milestones]
+            for entry in entries:
+                model = snapshot.model_of(entry)
+                self.models[model.name] = model
+                self._agents[entry.name, model.name] = entry.agent, model
+            self._permissions |= dict.fromkeys(permissions.for_networks(self._session, entries))
+        self._permissions |= dict.fromkeys(permissions.for_workspace(snapshot, has_work=is_due))
+        if has_news:
             self._unstored.append(index)
-        if outcome.state == DUE or _has_loose_ends(state) or (outcome.state != DONE and not self.is_afar):
+        # With no call due, a run may still have something to tidy or to deliver. A mere pause waits for no worker.
+        has_branch = snapshot.workflow.repository and snapshot.record.base
+        was_cut_short = snapshot.record.stop or Workspace.within(self._session, brief.workspace).was_interrupted
+        if is_due or has_branch or was_cut_short or (outcome.state != DONE and not self._has_workers):
             self.due.append(index)
         return outcome
 
-    def require_consent(self) -> None:
-        """Ask once for all workspaces."""
-        self.registrar.session.require_consent(self._agents.values(), self._permissions)
-
-    def store(self) -> None:
-        self.roll.save()
-        for index in self._unstored:
-            try:
-                self.registrar.store(self.briefs[index])
-            except OnetaskError as error:
-                self.outcomes[index] = self.outcomes[index].after(error)
-                self.due = [one for one in self.due if one != index]
-
-    def recount(self) -> None:
-        """After an interruption, which leaves the outcomes of those at work behind the times."""
-        for index in self._at_work:
-            with suppress(OnetaskError, OSError):
-                look = self.registrar.look(self.briefs[index])
-                self.outcomes[index] = Outcome.of(look.state, look.survey, self.registrar.milestones)
-
-    async def carry_out(self, pool: Pool, at_once: int) -> None:
-        self._tally = Counter(one.state for one in self.outcomes)
-        self._tell(pool)
-        await pool.carry_out((partial(self._one, pool, index) for index in self.due), at_once)
-
-    async def _one(self, pool: Pool, index: int) -> None:
+    async def _run_one(self, pool: Pool, index: int) -> None:
         before = self.outcomes[index]
-        self._at_work.add(index)
-        after = await self._advance(pool, before)
-        self._at_work.remove(index)
-        self.outcomes[index] = after
-        self._tally.subtract([before.state])
-        self._tally.update([after.state])
+        self._running.add(index)
+        self.outcomes[index] = after = await self._advance(pool, before)
+        self._running.remove(index)
+        self._states[before.state] -= 1
+        self._states[after.state] += 1
         if before.state != after.state:
-            pool.session.sink(Finished(after.workspace, after.in_words, after.state == DONE))
-        self._tell(pool)
+            self._session.sink(events.Finished(after.workspace, str(after), after.state == DONE))
+        self._report_progress()
 
     async def _advance(self, pool: Pool, before: Outcome) -> Outcome:
-        if not pool.afar:
-            return await advance(pool, self.goal, before)
-        places = pool.session.project.workspace(before.workspace).places
+        if not pool.remote:
+            return await _advance(pool, self.enrolment.workflow, self.task, before)
+        places = self._session.project.workspace(before.workspace).places
         try:
-            found = await pool.afar(Job(before.workspace, places, asdict(before)))
+            found = await pool.remote(Job(before.workspace, places, asdict(before)))
         except JobLost as error:
-            return self._counted(before).after(error)
-        return Outcome(**found) if found else self._counted(before)
+            return before.recounted(self._session).after(error)
+        return Outcome(**found) if found else before.recounted(self._session)
 
-    def _tell(self, pool: Pool) -> None:
-        held = ", ".join(f"{n} {state}" for state, n in self._tally.items() if n and state not in (DONE, DUE))
-        label = self.registrar.milestones[-1] + (f" ({held})" if held else "")
-        pool.session.sink(Progressed(label, self._tally[DONE], len(self.outcomes)))
+    def _report_progress(self) -> None:
+        held = ", ".join(f"{n} {state}" for state, n in self._states.items() if n and state not in (DONE, DUE))
+        label = self.enrolment.last_milestone + (f" ({held})" if held else "")
+        self._session.sink(events.Progressed(label, self._states[DONE], len(self.outcomes)))
 
 
-def _has_loose_ends(state: Snapshot) -> bool:
-    """Whether a run has something left to tidy or hand back, though no call is due."""
-    kept = state.workflow.repository
-    return bool((kept and state.record.base) or state.record.stopped or prepare.mark_of(state.workspace).exists())
+def job_runner(pool: Pool, task: Mapping[str, Any]) -> Callable[[Job], Awaitable[dict[str, Any]]]:
+    """Return the function with which a worker runs one workspace of a batch."""
+    workflow = load_workflow(pool.session.library, task["workflow"])
+
+    async def run(job: Job) -> dict[str, Any]:
+        return asdict(await _advance(pool, workflow, task, Outcome(**job.details)))
+
+    return run
+
+
+async def _advance(pool: Pool, workflow: Workflow, task: Mapping[str, Any], before: Outcome) -> Outcome:
+    """Run one workspace as far as it will go. An error that every workspace would meet halts the pool."""
+    name, result = before.workspace, None
+    if before.state == DUE:
+        pool.session.sink(events.Started(name, "going on" if before.calls else "beginning"))
+    async with pool.branch(name, listener=_RowOfProgress(name, pool.session.sink)) as session:
+        if pool.session.budget.is_default:
+            session.budget.set_default()
+        try:
+            model = "tiny" if task["is_tiny"] else None
+            workspace = Workspace.within(session, name)
+            result = await workspace.run(workflow, milestone=task["milestone"], draft=task["draft"], model=model)
+            outcome, error = Outcome.of(result.status), result.error
+        except Exception as raised:
+            outcome, error = before.recounted(session), raised
+        is_of_machine = isinstance(error, MissingRequirement) or getattr(error, "errno", None) in _MACHINE_ERRORS
+        if fatal := session.gateway.fatal_error or (error if is_of_machine else None):
+            pool.halt(fatal)
+            return replace(outcome, state=DUE) if error else outcome
+
+    reason = error.reason if isinstance(error, Stopped) else None
+    if reason and pool.error and reason not in PROVIDER_FAULTS:
+        return replace(outcome, state=STOPPED)  # the pool's reason is given once, for all
+    if reason or outcome.calls > before.calls:
+        pool.note_ending(outage=str(error) if reason in PROVIDER_FAULTS else None)
+    if reason == "budget" and result and result.status.snapshot.settings.budget is not None:
+        # It remembers a budget from `agents run`, which a batch's does not lift.
+        lift = f"agents {run_command(result.status.snapshot, outcome.milestone)} --budget none"
+        return replace(outcome, state=STOPPED, reason=f"The workspace's own budget is used up. To lift it: {lift}")
+    return outcome.after(error) if error else outcome
+
+
+@dataclass
+class _RowOfProgress:
+    """Turns one workspace's events into its row of the batch's table."""
+
+    name: str
+    sink: events.Sink
+    closed: str = ""
+    latest: str = ""
+
+    def __call__(self, event: events.Event) -> None:
+        before = self.closed, self.latest
+        if isinstance(event, events.Progressed):
+            self.closed = f"{event.milestone}: {event.closed} of {event.total} closed"
+        elif isinstance(event, events.Started):
+            self.latest = event.who
+        elif isinstance(event, events.Notice):
+            self.sink(events.Notice(f"{self.name}: {event.text}", event.remedy))
+        if (self.closed, self.latest) != before:
+            self.sink(events.Working(self.name, ", ".join(filter(None, (self.closed, self.latest)))))

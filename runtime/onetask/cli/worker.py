@@ -1,26 +1,40 @@
-"""The command `agents worker`, and the flags by which other commands hand their work to workers."""
+"""The command `agents worker`, and how `batch`, `eval` and `study` run their jobs: here, or on workers."""
 
 from __future__ import annotations
 
 import math
 import os
-from collections.abc import Mapping
+import sys
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onetask.agent import Session
-from onetask.cli.options import consent_options, jobs_option, patience_option
-from onetask.cli.progress import until_stopped
+from onetask.api import Pool
+from onetask.cli.options import consent_in, consent_options, give_consent, jobs_option, patience_option
+from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import Command, Shared, amount, common_options, needing, say_error
-from onetask.engine.pool import Pool
+from onetask.cluster.board import dismiss
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
 
+if TYPE_CHECKING:
+    from onetask.cluster.worker import JobRunner
+
+# The module whose `job_runner` does the jobs of each kind of command. It is imported when the first such job comes.
+_RUNNERS = {
+    "batch": "onetask.batch.run",
+    "eval": "onetask.lab.evals.evaluation",
+    "study": "onetask.lab.study.registration",
+}
+
 
 def worker_options(command: Command) -> Command:
+    """Add --temporal and --takeover to a command."""
     temporal = click.option("--temporal", metavar="HOST:PORT", help="Hand the runs to `agents worker` processes.")
     takeover = click.option(
         "--takeover",
@@ -34,37 +48,63 @@ def worker_options(command: Command) -> Command:
 
 
 def check_worker_flags(session: Session, flags: Mapping[str, Any], *places: Path) -> None:
-    """`places` are those that workers would have to reach."""
+    """Raise BadInput if --temporal is given and cannot work. `places` are those that workers would have to reach."""
     if flags["temporal"] is None:
         return
-    with needing("cluster"):
-        import onetask.cluster.sending  # noqa: F401 - so that a missing library is met before anything is stored
-    for place in (one for one in places if not one.resolve().is_relative_to(session.project.root)):
-        raise BadInput(
-            f"Workers share only the project's folder, and {os.path.relpath(place)} is outside it. Move it in."
-        )
+    with needing("cluster"):  # so that a missing library is met before anything is stored
+        import_module("onetask.cluster.temporal")
+    for place in places:
+        if not place.resolve().is_relative_to(session.project.root):
+            outside = os.path.relpath(place)
+            raise BadInput(f"Workers share only the project's folder, and {outside} is outside it. Move it in.")
     if session.consent != Consent():
-        say_error(
-            "warning: a worker lets agents do only what its own flags allow. Give those flags to `agents worker`."
-        )
+        hint = "Give those flags to `agents worker`."
+        say_error(f"warning: a worker lets agents do only what its own flags allow. {hint}")
 
 
 def stop_workers(session: Session, key: str) -> None:
-    """Before anything is counted: if this command was killed or stopped, workers may still be spending for it."""
+    """Stop any workers that are still spending for an earlier start of this command. Do it before counting costs."""
     if session.project.root.joinpath(".onetask", "cluster").is_dir():
-        from onetask.cluster.board import dismiss
-
         dismiss(session.project, key, session.sink)
 
 
 def using_workers(
     pool: Pool, flags: Mapping[str, Any], key: str, task: dict[str, Any]
 ) -> AbstractAsyncContextManager[None]:
+    """Return a context in which the pool's jobs go to workers, if --temporal is given. `task["kind"]` says whose."""
     if flags["temporal"] is None:
         return nullcontext()
-    from onetask.cluster.sending import sending
+    from onetask.cluster.temporal import sending_to_workers
 
-    return sending(pool, flags["temporal"], flags["takeover"], key, task)
+    return sending_to_workers(pool, flags["temporal"], flags["takeover"], key, task)
+
+
+def run_pool(pool: Pool, work: Callable[[], Awaitable[None]], report: Callable[[], None]) -> None:
+    """Do the work with its progress shown, and report however it ends. Then raise the pool's error, if it has one."""
+
+    async def shown() -> None:
+        with showing_progress() as progress:
+            async with pool.session.telling(progress):
+                await work()
+
+    try:
+        until_stopped(shown())
+    except KeyboardInterrupt:
+        report()
+        raise
+    report()
+    if pool.error:
+        sys.stdout.flush()
+        raise pool.error
+
+
+def _job_runner(pool: Pool, task: Mapping[str, Any]) -> JobRunner:
+    try:
+        runner: JobRunner = import_module(_RUNNERS[task["kind"]]).job_runner(pool, task)
+    except ModuleNotFoundError as error:
+        hint = "Install onetask there with the extras that the command has."
+        raise BadInput(f"{error.name} is missing. {hint}") from error
+    return runner
 
 
 @click.command()
@@ -81,14 +121,15 @@ def worker(shared: Shared, /, **flags: Any) -> None:
     Start one on each machine, in the shared project folder, with the keys that the runs need.
     """
     with needing("cluster"):
-        from onetask.cluster.worker import work
-    from onetask.cli import eval
+        from onetask.cluster.worker import Worker
 
-    session = eval.open_session(shared, {**flags, "budget": math.inf})  # each command brings its own
+    session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
+    give_consent(session, consent_in(flags))
+    session.budget.set(math.inf)  # each command brings its own
 
     async def serve() -> None:
         async with session:
-            await work(session, flags["temporal"], flags["at_once"])
+            await Worker(session, _job_runner).serve(flags["temporal"], flags["at_once"])
 
     with suppress(KeyboardInterrupt):
         until_stopped(serve())

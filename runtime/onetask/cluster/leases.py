@@ -1,4 +1,8 @@
-"""Leases, which let a worker take over from a silent one and keep that one from writing afterwards."""
+"""Leases, which let a worker take over from a silent one, and keep that one from writing if it was only frozen.
+
+Each attempt at a job has a lease, which is a file, and a later attempt deletes it. An audit hook looks for that file
+before each of the attempt's writes, so no code that writes, a library's included, has to know of leases.
+"""
 
 from __future__ import annotations
 
@@ -15,21 +19,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
-from onetask.engine.prepare import holder
+from onetask.api import MARKER_SUFFIX, adapt_marker_to_copy, holder
 from onetask.project import Project
 from onetask.project.files import APPEND_EVENT, digest, fingerprint, remove_temporary_files, write_atomic
 from onetask.project.locks import Lock
 from onetask.project.paths import resolve_inside, walk_files
 
-# Keeping a worker that was only frozen from writing over its successor.
-#
-# Each attempt at a share has a lease, which is a file, and a later attempt deletes it. An audit hook looks for that
-# file
-# before every write of the attempt's, so no code that writes, a library's included, has to know of fences.
-
-
 _ENDED = ".ended"
+_LOCK_SECONDS = 1
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _CHANGES = ("remove", "rmdir", "mkdir", "truncate", "chmod", "utime", "rename", "link", "symlink")
 _GUARDED = frozenset({"open", APPEND_EVENT, "subprocess.Popen", "shutil.rmtree", *(f"os.{one}" for one in _CHANGES)})
@@ -37,31 +34,38 @@ _current: ContextVar[Lease | None] = ContextVar("lease", default=None)
 
 
 class Fenced(OSError):
+    """A write was refused, because its worker no longer has the lease."""
+
     def __init__(self) -> None:
         super().__init__(errno.ESTALE, "Another worker has taken this work over")
 
 
 @dataclass
 class Lease:
-    root: str
+    """One attempt's right to write in the project."""
+
+    root: str  # the project's folder
     file: Path
     own_ending: str  # of the files that only this worker writes
-    unended: set[str]  # the holders of earlier leases, who may yet wake
+    silent_holders: set[str]  # of earlier leases that were never ended; they may yet wake
 
     @classmethod
     def take(cls, project: Project, place: str, epoch: str, worker: str) -> Lease:
-        """`epoch` sorts after that of every earlier attempt. The last lease stays, to turn away one that comes late."""
+        """Take the lease on a place, and delete all earlier ones. `epoch` must sort after theirs.
+
+        The latest lease stays even after it ends, to turn away an earlier attempt that comes late.
+        """
         folder = project.private("cluster", "leases", digest(place))
-        unended = _unended(folder)
-        write_atomic(file := folder / epoch, json.dumps([holder(), *unended]), synced=False)
+        silent_holders = _silent_holders(folder)
+        write_atomic(file := folder / epoch, json.dumps([holder(), *silent_holders]), synced=False)
         others = [one for one in folder.glob("[0-9]*") if one != file]
         if any(one.name > epoch for one in others):
             file.unlink(missing_ok=True)
             raise Fenced
-        unended |= _unended(folder, but=file)
+        silent_holders |= _silent_holders(folder, but=file)
         for one in others:
             one.unlink(missing_ok=True)
-        return cls(f"{project.root}{os.sep}", file, f"-{worker}.jsonl", unended)
+        return cls(f"{project.root}{os.sep}", file, f"-{worker}.jsonl", silent_holders)
 
     @property
     def is_held(self) -> bool:
@@ -77,7 +81,7 @@ class Lease:
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
-        """It holds for the tasks and threads that are started within it too."""
+        """Refuse writes once the lease is gone, also in the tasks and threads that are started within."""
         _add_hook()
         token = _current.set(self)
         try:
@@ -86,6 +90,7 @@ class Lease:
             _current.reset(token)
 
     def covers(self, event: str, args: tuple[Any, ...]) -> bool:
+        """Return whether this audit event may change a file of the project that another worker could be using."""
         if event == "open" and not args[2] & _WRITING:
             return False
         path = args[1] if event in ("os.rename", "os.link", "os.symlink") else args[0]
@@ -95,7 +100,7 @@ class Lease:
         return name.startswith(self.root) and not is_own
 
 
-def _unended(folder: Path, but: Path | None = None) -> set[str]:
+def _silent_holders(folder: Path, but: Path | None = None) -> set[str]:
     found = set[str]()
     for file in (one for one in folder.glob("[0-9]*") if one != but and one.suffix != _ENDED):
         with suppress(FileNotFoundError):
@@ -115,14 +120,14 @@ def _add_hook() -> None:
     sys.addaudithook(hook)
 
 
-_LOCK_SECONDS = 1
-
-
 def take_over(places: Sequence[Path], holders: Collection[str]) -> bool:
-    """Returns False, with nothing done, if someone else's run is at work there. Doing it twice does no harm."""
+    """Take from silent workers what they still hold in these places: locks, temporary files, open files and mounts.
+
+    Returns False, with nothing done, if someone else's run is at work there. Doing it twice does no harm.
+    """
     with ExitStack() as held:
         stuck = []
-        for path in _own(places, "*.lock", "locks"):
+        for path in _runtime_files(places, "*.lock", "locks"):
             try:
                 _hold(path, held)
             except TimeoutError:
@@ -134,8 +139,8 @@ def take_over(places: Sequence[Path], holders: Collection[str]) -> bool:
             Lock(path).break_open()
             _hold(path, held)
         for place in places:
-            remove_temporary_files(place)  # so that the rename of a draft fails
-        markers = _own(places, f"*{MARKER_SUFFIX}", "journals")
+            remove_temporary_files(place)  # so that renaming one into place fails
+        markers = _runtime_files(places, f"*{MARKER_SUFFIX}", "journals")
         for journals in {one.parents[1] for one in markers}:
             _replace_workspace(journals, [one for one in markers if one.parents[1] == journals], is_alive=bool(stuck))
         for path in _under(places, "*.jsonl"):  # so that an append goes to a file that has no name
@@ -155,9 +160,9 @@ def _under(places: Sequence[Path], pattern: str) -> list[Path]:
     return [path for path in found if path.match(pattern) and path.is_file()]
 
 
-def _own(places: Sequence[Path], pattern: str, shelf: str) -> list[Path]:
-    """The runtime's, and not an agent's files with names like theirs."""
-    found = (path for path in _under(places, pattern) if f"/.onetask/{shelf}/" in path.as_posix())
+def _runtime_files(places: Sequence[Path], pattern: str, folder: str) -> list[Path]:
+    """Return the matching files in that folder of `.onetask/`, and not an agent's files with names like theirs."""
+    found = (path for path in _under(places, pattern) if f"/.onetask/{folder}/" in path.as_posix())
     return [path for path in found if not any(_workspaces_above(path))]
 
 
@@ -166,14 +171,14 @@ def _workspaces_above(path: Path) -> Iterator[Path]:
 
 
 def _replace_workspace(journals: Path, markers: Sequence[Path], is_alive: bool) -> None:
-    """A command may still be at work there. Its sandbox has mounted the folder, so the work goes on in a copy."""
+    """Replace a workspace with a copy, since a shell command may still be at work in a sandbox that has mounted it."""
     root, name = journals.parents[2], journals.name
     folder = (root / "workspaces" / name).resolve()
     aside = folder.with_name(f".{name}.takeover")
     before = _fingerprints(folder)
     if folder.exists():
         shutil.rmtree(aside, ignore_errors=True)
-        shutil.copytree(folder, aside / "new", symlinks=True, ignore=_specials)
+        shutil.copytree(folder, aside / "new", symlinks=True, ignore=_special_files)
         folder.rename(aside / "old")
     if (aside / "new").exists():
         (aside / "new").rename(folder)
@@ -194,6 +199,6 @@ def _fingerprints(folder: Path) -> dict[str, object]:
     }
 
 
-def _specials(folder: str, names: list[str]) -> list[str]:
+def _special_files(folder: str, names: list[str]) -> list[str]:
     paths = (Path(folder, name) for name in names)
     return [one.name for one in paths if not (one.is_symlink() or one.is_file() or one.is_dir())]

@@ -1,11 +1,10 @@
-"""Many runs under one budget, which stop together."""
+"""Many runs at once, which share one session's slots and budget, and stop together."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,69 +16,57 @@ from onetask.models import Model
 from onetask.project import Project
 from onetask.project.files import JsonLinesFile, now
 
-PROVIDER_FAULTS = ("rate_limited", "api_interrupted")
-_OUTAGE = 3  # pieces of work in a row that the provider has failed, after which no more is begun
-_QUEUED = 1000  # shares that are with the workers or wait for one
-_PASSED_ON = events.Retrying | events.Throttled | events.Unthrottled | events.Downloading | events.Warned
+PROVIDER_FAULTS = ("rate_limited", "api_interrupted")  # the reasons for a stop that are the provider's doing
+_OUTAGE = 3  # after the provider has failed this many runs in a row, no more are begun
+_MOST_QUEUED = 1000  # jobs that are with the workers, or wait for one
+_PASSED_ON = events.Throttled | events.Unthrottled | events.Downloading | events.Warned
 
 
 class Job(NamedTuple):
-    """A piece of a command's work, for another machine."""
+    """A piece of a command's work, for a worker on another machine."""
 
     name: str
-    places: Sequence[Path]  # all that it writes; the first is what no two shares have in common
+    places: Sequence[Path]  # all that it writes. No two jobs have the same first one
     details: Mapping[str, Any]
 
 
 class JobLost(OnetaskError):
-    """No worker brought a share to its end."""
+    """No worker brought a job to its end."""
 
 
-RemoteRunner = Callable[[Job], Awaitable[dict[str, Any] | None]]  # None if the command stopped before it was begun
+RemoteRunner = Callable[[Job], Awaitable[dict[str, Any] | None]]  # returns None if the command stopped first
 
 
-@dataclass(eq=False)
 class Pool:
-    session: Session
-    limit: float | None = None  # in dollars. With none, the session's own budget holds
-    ledger: Path | None = None  # with one, the limit holds from one command to the next
-    before: float = 0.0  # what earlier commands spent, besides what the ledger says
+    """The runs of one command. Each works in a branch of `session`, whose budget is a child of the session's.
 
-    def __post_init__(self) -> None:
-        self.error: Exception | None = None
-        self._live: list[Session] = []
-        self._within: list[Pool] = []
+    `limit` sets the session's budget, in dollars. `ledger` is a file that lists what is spent, so that the limit holds
+    from one command to the next.
+    """
+
+    def __init__(self, session: Session, limit: float | None = None, ledger: Path | None = None) -> None:
+        self.session, self.ledger = session, ledger
+        self.error: Exception | None = None  # the first reason to stop everything
+        self.remote: RemoteRunner | None = None  # set while jobs go to workers
+        self.spent, self.tokens = 0.0, 0  # including what the ledger lists
+        self.is_priced = True  # whether every call had a price
+        self.spent_by: dict[str, float] = {}  # by run, in this command alone
+        self._branches: list[Session] = []
+        self._inner_pools: list[Pool] = []
         self._failed_in_a_row = 0
-        self.spent_by: dict[str, float] = {}  # in this command
-        self.afar: RemoteRunner | None = None
-        self._lines = self.ledger and self._open(self.ledger)
-        lines = self._lines.read() if self._lines else []
-        for other in sorted(self.ledger.parent.glob(f"{self.ledger.stem}-*.jsonl")) if self.ledger else ():
-            lines += self._open(other).read()  # a worker's
-        past = [line.get("usd") for line in lines]
-        self.tokens: int = sum(line["tokens"] for line in lines if isinstance(line.get("tokens"), int))
-        if not all(isinstance(usd, int | float | None) for usd in past):
-            raise BadInput(Problem(str(self.ledger), None, "a line's `usd` is not a number", "Remove that line."))
-        self.spent: float = self.before + sum(usd or 0 for usd in past)
-        self.is_priced = None not in past
-        self.session.budget.set(self.limit, self.spent)
-        self.session.budget.on_stop.append(self.halt)
-
-    @property
-    def budget(self) -> float | None:
-        """The limit that the user gave, if any."""
-        return self.session.budget.stated
-
-    def _open(self, ledger: Path) -> JsonLinesFile:
-        return JsonLinesFile(ledger, self.session.project.name_of(ledger), "Remove that line.")
+        self._ledger_file = self._read_ledger(ledger) if ledger else None
+        for workers_ledger in sorted(ledger.parent.glob(f"{ledger.stem}-*.jsonl")) if ledger else ():
+            self._read_ledger(workers_ledger)
+        session.budget.set(limit, self.spent)
+        session.budget.on_stop.append(self.halt)
 
     @property
     def usd(self) -> float | None:
-        """All that has been spent, unless some call had no price."""
+        """All that has been spent, or None if some call had no price."""
         return self.spent if self.is_priced else None
 
-    def reach(self, models: Iterable[Model]) -> None:
-        """A client takes seconds to load, which the first run would be charged."""
+    def connect(self, models: Iterable[Model]) -> None:
+        """Load the models' clients now. That takes seconds, which would otherwise count in the first run's time."""
         for model in models:
             self.session.gateway.connect(model)
 
@@ -87,83 +74,82 @@ class Pool:
     async def branch(
         self, who: str, project: Project | None = None, listener: events.Sink = events.ignore
     ) -> AsyncIterator[Session]:
-        """`listener` hears the events that are not passed on."""
-        own = self.session.branch(project or self.session.project, partial(self._hear, who, listener))
-        self._live.append(own)
+        """Yield the session for one run. Costs, waits and warnings go to the pool's sink, the rest to `listener`."""
+        branch = self.session.branch(project or self.session.project, partial(self._on_event, who, listener))
+        self._branches.append(branch)
         try:
-            self.hold_to_budget()
+            self.check_budget()
             if self.error:
                 self.halt(self.error)
-            yield own
+            yield branch
         finally:
-            self._live.remove(own)
-            await own.kit.close()
+            self._branches.remove(branch)
+            await branch.kit.close()
 
     @contextmanager
-    def over(self, inner: Pool) -> Iterator[None]:
-        """`inner` is the pool of one of its branches, and stops when this one does."""
-        self._within.append(inner)
+    def containing(self, inner: Pool) -> Iterator[None]:
+        """Have `inner`, a pool that was made in one of this one's branches, stop when this one does."""
+        self._inner_pools.append(inner)
         try:
             if self.error:
                 inner.halt(self.error)
             yield
         finally:
-            self._within.remove(inner)
+            self._inner_pools.remove(inner)
 
-    def halt(self, error: Exception) -> None:
-        """Calls in flight finish, since they are paid for."""
-        self.error = self.error or error
-        told = self.error if isinstance(self.error, Stopped) else Stopped("stopped", "Other work could not go on.")
-        for one in self._live:
-            one.gateway.halt(told)
-        for inner in self._within:
-            inner.halt(told)
+    async def run_all(self, jobs: Iterable[Callable[[], Awaitable[None]]], at_once: int) -> None:
+        """Run the jobs, beginning them in order. An error halts the pool, and is kept in `error`."""
+        queue = iter(jobs)
 
-    def note(self, outage: str | None) -> None:
-        """How a piece of work ended: well, or with what the provider said."""
-        self._failed_in_a_row = self._failed_in_a_row + 1 if outage else 0
-        if outage and self._failed_in_a_row >= _OUTAGE:
-            self.halt(Stopped(PROVIDER_FAULTS[1], outage))
-
-    async def carry_out(self, jobs: Iterable[Callable[[], Awaitable[None]]], at_once: int) -> None:
-        """They begin in their order. The first error is kept in `error`."""
-        queue, at_once = iter(jobs), _QUEUED if self.afar else at_once
-
-        async def worker() -> None:
+        async def take_jobs() -> None:
             while not self.error and (job := next(queue, None)):
                 try:
                     await job()
                 except (OnetaskError, OSError) as error:
                     self.halt(error)
 
-        workers = [asyncio.create_task(worker()) for _ in range(at_once)]
+        tasks = [asyncio.create_task(take_jobs()) for _ in range(_MOST_QUEUED if self.remote else at_once)]
         try:
-            await asyncio.gather(*workers)
+            await asyncio.gather(*tasks)
         finally:
-            for one in workers:
-                if not one.cancelling():  # a second cancellation would cut its tidying short
-                    one.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
+            for task in tasks:
+                if not task.cancelling():  # a second cancellation would cut its tidying short
+                    task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
-    def count_from_elsewhere(self, event: events.Spent) -> None:
+    def halt(self, error: Exception) -> None:
+        """Stop every run. Calls in flight finish, since they are paid for."""
+        self.error = self.error or error
+        stop = self.error if isinstance(self.error, Stopped) else Stopped("stopped", "Other work could not go on.")
+        for branch in self._branches:
+            branch.gateway.halt(stop)
+        for inner in self._inner_pools:
+            inner.halt(stop)
+
+    def check_budget(self) -> None:
+        """Halt if the budget is used up."""
+        if self.session.budget.left <= 0 and not self.error:
+            self.session.budget.stop()
+
+    def note_ending(self, outage: str | None) -> None:
+        """Note that a run has ended. `outage` is what the provider said, if it failed the run."""
+        self._failed_in_a_row = self._failed_in_a_row + 1 if outage else 0
+        if outage and self._failed_in_a_row >= _OUTAGE:
+            self.halt(Stopped("api_interrupted", outage))
+
+    def count_remote_call(self, call: events.Spent) -> None:
         """Count a call that another process made for this command."""
-        self.session.budget.charge(event.usd or 0)
-        self._count(event)
+        self.session.budget.charge(call.usd or 0)
+        self._count(call)
 
-    def _count(self, event: events.Spent) -> None:
-        self.spent, self.is_priced = self.spent + (event.usd or 0), self.is_priced and event.usd is not None
-        self.tokens += event.tokens
-        self.spent_by[event.who] = self.spent_by.get(event.who, 0) + (event.usd or 0)
-        self.hold_to_budget()
-
-    def _hear(self, who: str, listener: events.Sink, event: events.Event) -> None:
+    def _on_event(self, who: str, listener: events.Sink, event: events.Event) -> None:
         if isinstance(event, events.Spent):
-            event = events.Spent(who, event.tokens, event.usd)
-            self._count(event)
-            if self._lines:
-                line = {"kind": "spent", "at": now(), "who": who, "tokens": event.tokens, "usd": event.usd}
-                self._lines.append(line, synced=False)
-            self.session.sink(event)
+            call = events.Spent(who, event.tokens, event.usd)
+            self._count(call)
+            if self._ledger_file:
+                line = {"kind": "spent", "at": now(), "who": who, "tokens": call.tokens, "usd": call.usd}
+                self._ledger_file.append(line, synced=False)
+            self.session.sink(call)
         elif isinstance(event, events.Retrying):
             self.session.sink(events.Retrying(who, event.why, event.seconds))
         elif isinstance(event, _PASSED_ON):
@@ -171,6 +157,32 @@ class Pool:
         else:
             listener(event)
 
-    def hold_to_budget(self) -> None:
-        if self.session.budget.left <= 0 and not self.error:
-            self.session.budget.stop()
+    def _count(self, call: events.Spent) -> None:
+        self._add(call.tokens, call.usd)
+        self.spent_by[call.who] = self.spent_by.get(call.who, 0) + (call.usd or 0)
+        self.check_budget()
+
+    def _add(self, tokens: int, usd: float | None) -> None:
+        self.tokens += tokens
+        self.spent += usd or 0
+        self.is_priced &= usd is not None
+
+    def _read_ledger(self, path: Path) -> JsonLinesFile:
+        file = JsonLinesFile(path, self.session.project.name_of(path), "Remove that line.")
+        for line in file.read():
+            tokens, usd = line.get("tokens"), line.get("usd")
+            if not isinstance(usd, int | float | None):
+                raise BadInput(Problem(file.name, None, "a line's `usd` is not a number", "Remove that line."))
+            self._add(tokens if isinstance(tokens, int) else 0, usd)
+        return file
+
+    # TRANSITION: the former names, until the lab has moved.
+    carry_out, reach, note, over = run_all, connect, note_ending, containing
+
+    @property
+    def afar(self) -> RemoteRunner | None:
+        return self.remote
+
+    @property
+    def budget(self) -> float | None:
+        return self.session.budget.stated

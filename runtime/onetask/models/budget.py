@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from onetask.errors import Remedy, Stopped
 from onetask.models.catalog import Model
@@ -50,9 +50,12 @@ class Budget:
         self.limit = limits.DEFAULT_DOLLARS if limit is None else limit
         self.spent, self.is_default = 0.0, True
 
-    def as_data(self) -> dict[str, Any]:
-        """Return the arguments from which another process can make the same budget."""
-        return {"limit": self.limit, "spent": self.spent, "is_default": self.is_default}
+    def state(self) -> tuple[float, float, bool]:
+        """Return what `restore` takes, so that another process can spend from the same budget."""
+        return self.limit, self.spent, self.is_default
+
+    def restore(self, limit: float, spent: float, is_default: bool) -> None:
+        self.limit, self.spent, self.is_default = limit, spent, is_default
 
     @property
     def left(self) -> float:
