@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from onetask.cli import execute, run
+from onetask.cli import execute
 from support.app import Crew, counter, repository
 from support.home import EVERYONE, failing, wait_until
 from support.library import NAMES, of, on_topic, shelve
@@ -156,8 +156,10 @@ def test_a_terminal_is_asked_once_before_a_library_is_redone(home, monkeypatch, 
     shelve(home)
     batch(home)
     asked, record = [], home.read("workspaces/knots.record.jsonl")
-    monkeypatch.setattr(run, "can_ask", lambda: True)
-    monkeypatch.setattr(run, "ask", lambda coming, can_keep: asked.append(coming.finished.calls) or answer)
+    monkeypatch.setattr("onetask.cli.batch.can_ask", lambda: True)
+    monkeypatch.setattr(
+        "onetask.cli.batch.ask_about_redoing", lambda coming, can_keep: asked.append(coming.finished.calls) or answer
+    )
     assert len(batch(home, "--model", "opus", exits=code)) == calls
     assert asked == [18]
     assert (home.read("workspaces/knots.record.jsonl") == record) == (answer == "no")
@@ -266,7 +268,7 @@ def test_an_edit_of_the_sheet_neither_buys_it_again_unsaid_nor_resets_the_budget
 
     home.write("all.csv", "title,brief\nA,TOPIC=a")
     with monkeypatch.context() as terminal:
-        terminal.setattr(run, "can_ask", lambda: True)
+        terminal.setattr("onetask.cli.batch.can_ask", lambda: True)
         terminal.setattr("sys.stdin", io.StringIO("n\n"))
         batch(home, briefs="all.csv", exits=3)
     assert "The list has lost topic-" in home.err and not (home.root / "workspaces/a").exists()

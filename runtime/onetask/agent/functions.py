@@ -75,7 +75,7 @@ def _function_tool(name: str, function: Callable[..., Any]) -> Tool:
 
 def _parameters_model(function: Callable[..., Any], descriptions: dict[str, str | None]) -> type[pydantic.BaseModel]:
     """Return a pydantic model of the function's parameters. Their names are aliases, so that any name is allowed."""
-    if inspect.isasyncgenfunction(function):
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError("it yields its values, and a tool must return them")
     fields: dict[str, Any] = {}
     for index, (name, parameter) in enumerate(inspect.signature(function, eval_str=True).parameters.items()):

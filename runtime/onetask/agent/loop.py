@@ -113,14 +113,14 @@ class Conversation:
         self._journal = Journal(path, agent.session.project.name_of(path) if path else None)
         self._tools = ToolRunner(agent, self._journal)
         self._history = History(agent.model.known_window, agent.prompt.max_tokens)
-        self._opening = Opening(agent, self._task, inputs, self._tools.toolbox, self._history)
+        self._opening = Opening(agent, self._task, inputs, self._history)
         self._turn = 0  # it names the journals of subagents, so it must be the same after a resume
         self._raises = 0  # how often max_tokens has been raised
         self._had_more_room = False  # whether that was done for the latest reply
 
     async def run(self) -> Result:
         """Talk with the model until it ends its turn, or reaches the prompt's max_turns."""
-        async with self._tools:
+        async with self._agent:
             past = self._journal.replay("opening")
             if not past:
                 await self._opening.run_inline_commands()

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from onetask.schema import Schema
     from onetask.tools import SharedTools
     from onetask.tools.scope import Scope
-    from onetask.tools.toolbox import Toolbox
 
 INLINE_COMMAND = re.compile(r"(?<![^\s(])!`([^`\n]+)`")  # as in Claude Code, its output belongs in the prompt
 
@@ -37,13 +36,13 @@ class PromptTooLong(BadInput):
 class Opening:
     """The start of one conversation."""
 
-    def __init__(self, agent: Agent, task: Task, inputs: Mapping[str, Any], toolbox: Toolbox, history: History) -> None:
+    def __init__(self, agent: Agent, task: Task, inputs: Mapping[str, Any], history: History) -> None:
         self.shortened: tuple[str, ...] = ()  # the files that were cut to fit
         self._agent, self._task, self._inputs = agent, task, inputs
-        self._toolbox, self._history = toolbox, history
+        self._toolbox, self._history = agent.toolbox, history
         self._say = agent.session.library.message
         self._body = agent.prompt.system(inputs, task.text)
-        self._files = without_secrets(task.files, toolbox.scope, agent.session.kit)
+        self._files = without_secrets(task.files, agent.toolbox.scope, agent.session.kit)
         self._words = [*([] if task.earlier else [task.text]), *task.notes]
 
     async def run_inline_commands(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from onetask import tracing
 from onetask.agent.call import Environment, Result, Task
 from onetask.agent.journal import Bill, bills_in, subagent_journals
 from onetask.errors import BadInput
@@ -18,8 +19,9 @@ from onetask.project import limits
 from onetask.project.files import digest
 from onetask.sandbox.shell import Shell
 from onetask.tools import ToolOutcome
-from onetask.tools.grant import Grant
+from onetask.tools.grant import BROWSER, Grant
 from onetask.tools.scope import ToolError
+from onetask.tools.toolbox import Toolbox
 
 
 class Caller(NamedTuple):
@@ -78,6 +80,36 @@ class Agent:
             self._cloud_model = self.model if self.model.cloud else None
         self.label = " > ".join([environment.name, *(one.rpartition("#")[0] for one in self.path)])
 
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        given = {tool.spec.name: tool for tool in self.environment.tools}
+        toolbox = Toolbox(
+            self.prompt,
+            self.model,
+            self.grant,
+            self.environment.scope,
+            self.session.kit,
+            self.tree.shell,
+            self.environment.network or self.session.consent.allow_network,
+            self.delegate if len(self.path) < limits.SUBAGENT_DEPTH else None,
+            given.pop(BROWSER, None),
+        )
+        toolbox._tools |= given
+        return toolbox
+
+    async def __aenter__(self) -> None:
+        """Connect to its MCP servers."""
+        with tracing.suppressed():
+            await self.toolbox.connect()
+
+    async def __aexit__(self, *_: object) -> None:
+        """Stop its shell commands, and the shell too if it is the agent at the top."""
+        try:
+            self.toolbox.commands.close()
+        finally:
+            if self.environment.caller is None:
+                self.tree.close()
+
     def notify(self, text: str) -> None:
         self.session.sink(Notice(f"{self.label}: {text}"))
 
@@ -100,10 +132,6 @@ class Agent:
         """Count again what was spent by the subagents that were started at that place, and have ended."""
         for bill in bills_in(subagent_journals(self.environment.journal, f"{place}-")):
             self.pay(bill, is_replayed=True)
-
-    @property
-    def may_delegate(self) -> bool:
-        return len(self.path) < limits.SUBAGENT_DEPTH
 
     async def delegate(self, prompt: Prompt, task: str, place: str) -> ToolOutcome:
         """Answer a call to the Task tool. `place` is the call's place in the conversation."""

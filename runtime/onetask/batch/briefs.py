@@ -110,9 +110,8 @@ def _in_sheet(sheet: Path, workflow: Workflow) -> Iterator[Brief]:
             parts: list[str | Path] = [_file_beside(sheet, text) if is_a_file else text, more]
             values = {one: _option(sheet, workflow, one, cells[heading]) for heading, one in options.items()}
             reviewer = " ".join(cells.get("reviewer", "").split())
-            yield Brief(
-                name, place, parts, [_file_beside(sheet, one) for one in listed], values, reviewer, warnings=warnings
-            )
+            sources = [_file_beside(sheet, one) for one in listed]
+            yield Brief(name, place, parts, sources, values, reviewer, warnings=warnings)
         except BadInput as error:
             yield Brief(name, place, flaw=str(error))
 

@@ -41,39 +41,13 @@ from onetask.workflow.spec import option_value
 _WAIT_SECONDS = 3
 
 
-def read_piped(is_expected: bool) -> str:
-    """Programs often leave a pipe open that they never write to, so unless input is expected, the wait is short."""
-    try:
-        number, stream = sys.stdin.fileno(), sys.stdin.buffer
-    except (AttributeError, OSError, ValueError):  # it is closed, or is no real stream
-        return ""
-    if sys.stdin.isatty() and not is_expected:
-        return ""
-    with suppress(OSError):  # Windows cannot wait for a pipe
-        if not select.select([number], [], [], _WAIT_SECONDS)[0]:
-            if not (is_expected or sys.stderr.isatty()):
-                say_error(
-                    f"warning: going on without standard input, silent for {_WAIT_SECONDS} s. --stdin waits for it."
-                )
-                return ""
-            say_error("Waiting for standard input.")
-    raw = stream.read(limits.FILE_BYTES + 1)
-    if len(raw) > limits.FILE_BYTES:
-        raise BadInput(f"Standard input is larger than the limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
-    if (text := decode(raw)) is None:
-        raise BadInput("Standard input is not text. Save it as a file in this folder, and name that in the task.")
-    if text.strip():
-        say_error(f"Read {count(len(text.splitlines()), 'line')} from standard input.")
-    elif stat.S_ISFIFO(os.fstat(number).st_mode):
-        say_error("warning: standard input was empty.")
-    return storable(text) if text.strip() else ""
-
-
 @click.command()
 @click.argument("prompt")
 @click.argument("task", default="")
 @click.option("--set", "settings", metavar="NAME=VALUE", multiple=True, help="Give one of the prompt's inputs.")
-@click.option("--continue", "goes_on", is_flag=True, help="Go on with this agent's last conversation in this folder.")
+@click.option(
+    "--continue", "is_continued", is_flag=True, help="Go on with this agent's last conversation in this folder."
+)
 @click.option("--stdin", is_flag=True, help="Wait for standard input, however long it takes to begin.")
 @model_option
 @budget_option
@@ -98,16 +72,17 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
         session.warn(shadowed)
     given = dict(setting.split("=", 1) for setting in settings)
     inputs = {name: option_value(name, value, agent.inputs.get(name)) for name, value in given.items()}
-    task, piped = "" if task == "-" else storable(task), read_piped(flags["stdin"] or task == "-")
+    task, piped = "" if task == "-" else storable(task), _read_stdin(flags["stdin"] or task == "-")
     task, piped = (task, piped) if task.strip() else (piped, "")
     asked = SavedConversation(agent.name, "", task, piped, task, inputs, flags["model"])
-    asked = _continuing(session, agent, asked) if flags["goes_on"] else asked
+    asked = _continuing(session, agent, asked) if flags["is_continued"] else asked
     session.require_consent([(agent, session.model_for(agent, asked.model))])
     _say(until_stopped(_ask(session, agent, asked)), flags["as_json"])
     return 0
 
 
 def _continuing(session: Session, agent: Prompt, asked: SavedConversation) -> SavedConversation:
+    """Return what to ask under --continue: the last command again if it was cut short, or else its next turn."""
     if (last := SavedConversations(Path.cwd()).last(agent.file)) is None:
         raise BadInput(f"{agent.name} has no conversation in this folder to go on with. Leave out --continue.")
     is_same = not asked.task or (asked.task, asked.piped) == (last.task, last.piped)
@@ -126,16 +101,10 @@ def _continuing(session: Session, agent: Prompt, asked: SavedConversation) -> Sa
 
 
 async def _ask(session: Session, agent: Prompt, asked: SavedConversation) -> Result:
-    """The journal is named after the request, and is kept until the agent ends: so the same command resumes."""
+    """Run the agent. Its journal is named after the request and kept until it ends, so the same command resumes."""
     here, library, chosen = Path.cwd(), session.library, session.model_for(agent, asked.model)
-    request = [
-        str(here),
-        agent.digest,
-        agent.output,
-        agent.system(asked.inputs, asked.first_task),
-        asked.task,
-        chosen.id,
-    ]
+    system = agent.system(asked.inputs, asked.first_task)
+    request = [str(here), agent.digest, agent.output, system, asked.task, chosen.id]
     asked = replace(asked, key=asked.key or digest([*request, *filter(None, (asked.piped, asked.earlier))]))
     chosen.require_usable(session.budget.stated)
     session.require_sandbox_for(agent)
@@ -170,3 +139,30 @@ def _say(result: Result, as_json: bool) -> None:
     if not result.ok:
         more = " Add --continue to let it go on." if result.stop_reason in ("max_turns", "max_tokens") else ""
         raise OnetaskError(" ".join(result.problems) + more)
+
+
+def _read_stdin(is_expected: bool) -> str:
+    """Return standard input. The wait is short unless it is expected, as programs often leave a pipe open."""
+    try:
+        number, stream = sys.stdin.fileno(), sys.stdin.buffer
+    except (AttributeError, OSError, ValueError):  # it is closed, or is no real stream
+        return ""
+    if sys.stdin.isatty() and not is_expected:
+        return ""
+    with suppress(OSError):  # Windows cannot wait for a pipe
+        if not select.select([number], [], [], _WAIT_SECONDS)[0]:
+            if not (is_expected or sys.stderr.isatty()):
+                hint = "--stdin waits for it."
+                say_error(f"warning: going on without standard input, silent for {_WAIT_SECONDS} s. {hint}")
+                return ""
+            say_error("Waiting for standard input.")
+    raw = stream.read(limits.FILE_BYTES + 1)
+    if len(raw) > limits.FILE_BYTES:
+        raise BadInput(f"Standard input is larger than the limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
+    if (text := decode(raw)) is None:
+        raise BadInput("Standard input is not text. Save it as a file in this folder, and name that in the task.")
+    if text.strip():
+        say_error(f"Read {count(len(text.splitlines()), 'line')} from standard input.")
+    elif stat.S_ISFIFO(os.fstat(number).st_mode):
+        say_error("warning: standard input was empty.")
+    return storable(text) if text.strip() else ""

@@ -126,11 +126,12 @@ class _Command:
     async def run(self, job: Job, lease: Lease, result: Path) -> None:
         """Do the job, and write down what it found or what went wrong."""
         found = failure = None
-        machine = socket.gethostname()
+        machine, silent = socket.gethostname(), lease.silent_holders
         try:
-            if lease.silent_holders and await asyncio.to_thread(take_over, job.places, lease.silent_holders):
+            is_taken = await asyncio.to_thread(take_over, job.places, silent) if silent else False
+            if is_taken:
                 self._report(Notice(f"{job.name}: taken over from a worker that fell silent"))
-                lease.silent_holders.clear()
+                silent.clear()
             found = await self._run_unless_halted(job)
         except Exception as error:
             failure = error_as_data(error, machine)

@@ -1,4 +1,8 @@
-"""Keeps the calls to one endpoint within its rate limits."""
+"""Keeps the calls to one endpoint within its rate limits.
+
+`Pace` holds what is known of the limits, from headers and from refusals, and has no I/O and no clock. `Limiter` is the
+queue that waits as long as the pace says.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +20,10 @@ from time import monotonic
 from onetask.events import Sink, Throttled, Unthrottled
 from onetask.models.protocol import Transient
 
+FIRST_WAVE = 12  # calls sent before the endpoint has answered any; each wave that it takes may be twice the last
+CALM_SECONDS = 10.0  # without a refusal, after which more calls are tried though none has ended
+_MOST_CAUTION = 16
+_UNLIMITED = 1024
 _NUMBER = r"[0-9]{1,15}(?:\.[0-9]+)?"
 _SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _PIECE = rf"({_NUMBER})(ms|s|m|h|d)"
@@ -25,13 +33,15 @@ _KINDS = ("requests", "tokens", "input-tokens", "output-tokens")
 
 @dataclass(frozen=True)
 class Bucket:
+    """One limit, as a response's headers give it."""
+
     kind: str
     size: float
     left: float
     refill: float  # each second
 
     def cost(self, input_tokens: int) -> float:
-        """How long a reply will be is not known, so it needs only a bucket that is not empty."""
+        """Return what a call takes from it. A reply's length is unknown, so an output bucket need only not be empty."""
         return min(input_tokens if self.kind in ("tokens", "input-tokens") else 1, self.size)
 
     def __str__(self) -> str:
@@ -39,6 +49,7 @@ class Bucket:
 
 
 def buckets(headers: Mapping[str, str]) -> list[Bucket]:
+    """Return the limits in a response's headers, in Anthropic's form or OpenAI's."""
     found, given = [], dict(headers.items())
     for name, kind in ((name, kind) for name in _NAMES for kind in _KINDS):
         size, left, reset = (given.get(name.format(kind=kind, fact=fact)) for fact in ("limit", "remaining", "reset"))
@@ -62,7 +73,7 @@ def _number(text: str | None) -> float | None:
 
 
 def _seconds_until(text: str, headers: Mapping[str, str]) -> float:
-    """From seconds, a span such as `6m0s`, or a moment. A moment is read by the server's clock, not ours."""
+    """Read seconds, a span such as `6m0s`, or a moment. A moment is read by the server's clock, and not by ours."""
     if (seconds := _number(text)) is not None:
         return seconds
     if re.fullmatch(f"({_PIECE})+", text):
@@ -79,12 +90,6 @@ def _moment(text: str) -> datetime | None:
     return None
 
 
-FIRST_WAVE = 12  # calls sent before the endpoint has answered any; each wave that it takes may be twice the last
-CALM_SECONDS = 10.0  # without a refusal, after which more calls are tried though none has ended
-_MOST_CAUTION = 16
-_UNLIMITED = 1024
-
-
 @dataclass(eq=False)
 class Ticket:
     """One attempt at a call. `tokens` estimates the input that is not in the cache."""
@@ -97,7 +102,7 @@ class Ticket:
 
 @dataclass(frozen=True)
 class Wait:
-    """Until `seconds` have passed, or sooner if a call begins or ends. A wait with no `why` is not worth telling."""
+    """A wait of `seconds`, or less if a call begins or ends meanwhile. One with no `why` is not reported."""
 
     seconds: float
     why: str = ""
@@ -105,14 +110,16 @@ class Wait:
 
 
 class Pace:
-    """A refusal narrows the width to the calls that the endpoint still holds. Calm widens it by ever larger steps,
-    and each widening that is refused doubles the calm that the next one needs.
+    """Decides how long the next call to an endpoint must wait.
+
+    The width is how many calls may be in flight. A refusal narrows it to the calls that the endpoint still holds. Calm
+    widens it by ever larger steps, and each widening that is refused doubles the calm that the next one needs.
     """
 
     def __init__(self) -> None:
         self.width = math.inf
         self._last_success = -math.inf
-        self._sound = math.inf  # the width before the last widening, which is known to work
+        self._proven_width = math.inf  # the width before the last widening, which is known to work
         self._step = self._caution = 1
         self._successes, self._changed_at = 0, 0.0
         self._active = self._most_taken = 0
@@ -121,6 +128,7 @@ class Pace:
         self._readings: dict[str, tuple[Ticket, float, Sequence[Bucket]]] = {}  # limits are by model
 
     def wait(self, ticket: Ticket, now: float) -> Wait | None:
+        """Return what the call must wait for, or None if it may be sent now."""
         timed = [Wait(self._closed_until - now, self._closed_by, is_timed=True), *self._refills(ticket, now)]
         if (longest := max(timed, key=lambda wait: wait.seconds)).seconds > 0:
             return longest
@@ -150,7 +158,7 @@ class Pace:
             self._widen(now)
 
     def fail(self, ticket: Ticket, fault: Transient, now: float) -> None:
-        was_a_trial = fault.crowded and self._active > self._sound
+        was_a_trial = fault.crowded and self._active > self._proven_width
         self._read(ticket, fault.buckets, now)
         self.end(ticket)
         # A refused trial shows only that the old width was right, so the calls within that width need not wait.
@@ -158,7 +166,7 @@ class Pace:
             self._closed_until, self._closed_by = now + fault.retry_after, f"it asked for a pause ({fault})"
         if fault.crowded:
             self.width = max(1, min(self.width, self._active))
-            self._sound = min(self._sound, self.width)
+            self._proven_width = min(self._proven_width, self.width)
             self._caution = min(2 * self._caution, _MOST_CAUTION) if was_a_trial else 1
             self._step, self._successes, self._changed_at = 1, 0, max(now, self._closed_until)
 
@@ -168,16 +176,16 @@ class Pace:
 
     @property
     def _rounds(self) -> int:
-        """Of calm, before the next widening. One is enough to show that the last one held."""
-        return 1 if self.width > self._sound else self._caution
+        """How many rounds of calm the next widening needs. One is enough to show that the last one held."""
+        return 1 if self.width > self._proven_width else self._caution
 
     def _widen(self, now: float) -> None:
-        if self.width > self._sound:
+        if self.width > self._proven_width:
             self._step, self._caution = 2 * self._step, 1
-        self._sound, self.width = self.width, self.width + self._step
+        self._proven_width, self.width = self.width, self.width + self._step
         self._successes, self._changed_at = 0, now
         if self.width > _UNLIMITED:
-            self.width = self._sound = math.inf
+            self.width = self._proven_width = math.inf
 
     def _read(self, ticket: Ticket, buckets: Sequence[Bucket], now: float) -> None:
         self._unanswered.discard(ticket)
@@ -199,16 +207,18 @@ class Pace:
 
 
 class Limiter:
+    """The queue at one endpoint. Each model's calls go in the order that they came."""
+
     def __init__(self, name: str) -> None:
         self.name, self.pace = name, Pace()
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # one model's wait is not another's
         self._changed = asyncio.Event()
 
     async def enter(self, ticket: Ticket, slots: asyncio.Semaphore, longest: float, sink: Sink) -> None:
-        """Return with one of `slots` once the call may be sent; then `leave` is owed.
+        """Wait until the call may be sent, and take one of `slots`. The caller must then call `leave`.
 
-        It holds none while it waits, for other endpoints share them.
-        Raises Transient rather than wait over `longest`.
+        It holds no slot while it waits, since other endpoints share them. Raises Transient rather than wait for more
+        than `longest` seconds.
         """
         async with self._turns[ticket.model]:
             while True:

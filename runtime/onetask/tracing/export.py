@@ -1,4 +1,4 @@
-"""Sending spans from a thread of the SDK's, so that a dead collector costs one notice and a short wait at the exit."""
+"""Sends spans from a thread of the SDK's, so that a dead collector costs one notice and a short wait at the exit."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _REQUEST_CHARACTERS = 4_000_000  # a collector takes 20 MiB by default, and a ch
 
 
 class _Losses(logging.Handler):
-    """It hears the SDK's log, which has a line for every retry and may quote a header, and keeps only a status."""
+    """Reports lost spans once. It keeps only a status from the SDK's log, which may quote a header."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,7 +64,7 @@ class _Exporter(OTLPSpanExporter):
 
 
 def _by_request(spans: Sequence[ReadableSpan]) -> Iterator[Sequence[ReadableSpan]]:
-    """The SDK goes by their number, and with content one may hold a whole conversation."""
+    """Split spans into requests by size. The SDK goes by their number, and one may hold a whole conversation."""
     first, size = 0, 0
     for at, span in enumerate(spans):
         more = sum(len(value) for value in (span.attributes or {}).values() if isinstance(value, str))
@@ -92,7 +92,7 @@ def start(exporters: Collection[str]) -> TracerProvider:
 
 
 def _flush_at_exit(provider: TracerProvider, losses: _Losses, seconds: float) -> None:
-    """The SDK's own shutdown takes no time limit, so a thread does it, which can be left behind."""
+    """Send the last spans at the exit, in a thread that can be left behind: the SDK's shutdown has no time limit."""
     exiting = threading.Event()
 
     def flush() -> None:
