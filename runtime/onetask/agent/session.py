@@ -147,8 +147,8 @@ class Session:
     def require_sandbox_for(self, prompt: Prompt) -> None:
         """Raise BadInput if the prompt names Bash and there is no sandbox. One that lists no tools can do without."""
         grant = grant_of(prompt)
-        if "Bash" in grant.listed and "Bash" in grant.tools and (lack := self.kit.sandbox_lack):
-            raise BadInput(f"{prompt.file} needs a shell. {lack}")
+        if "Bash" in grant.listed and "Bash" in grant.tools:
+            self.kit.require_sandbox(f"{prompt.file} needs a shell.")
 
     def require_consent(self, agents: Iterable[tuple[Prompt, Model]], others: Iterable[Permission] = ()) -> None:
         """Ask in one question for `others`, and for all that these prompts and their models need."""

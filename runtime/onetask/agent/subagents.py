@@ -83,7 +83,8 @@ class Agent:
     @cached_property
     def toolbox(self) -> Toolbox:
         given = {tool.spec.name: tool for tool in self.environment.tools}
-        toolbox = Toolbox(
+        browser = given.pop(BROWSER, None)
+        return Toolbox(
             self.prompt,
             self.model,
             self.grant,
@@ -92,10 +93,9 @@ class Agent:
             self.tree.shell,
             self.environment.network or self.session.consent.allow_network,
             self.delegate if len(self.path) < limits.SUBAGENT_DEPTH else None,
-            given.pop(BROWSER, None),
+            browser,
+            extra=list(given.values()),
         )
-        toolbox._tools |= given
-        return toolbox
 
     async def __aenter__(self) -> None:
         """Connect to its MCP servers."""
@@ -105,7 +105,7 @@ class Agent:
     async def __aexit__(self, *_: object) -> None:
         """Stop its shell commands, and the shell too if it is the agent at the top."""
         try:
-            self.toolbox.commands.close()
+            self.toolbox.close()
         finally:
             if self.environment.caller is None:
                 self.tree.close()

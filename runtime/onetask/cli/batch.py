@@ -43,6 +43,7 @@ from onetask.project import limits
 from onetask.project.files import FORMAT, digest, read_bytes
 from onetask.reports.costs import describe_estimate, describe_price
 from onetask.store.record import Cost
+from onetask.store.workspaces import require_not_renamed
 from onetask.words import count, dollars, some
 from onetask.workflow.load import load_workflow
 
@@ -89,6 +90,7 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
     key = f"batches/{digest([name, session.project.name_of(path.resolve())])}"
     with nullcontext() if flags["dry_run"] else session.project.alone(key, f"the batch {path}"):
         roster = Roster(session.project, key, [brief.workspace for brief in briefs])
+        require_not_renamed(session.project, roster.listed)
         if not flags["dry_run"]:
             _stop_earlier_workers(session, roster)
         whole = Batch(briefs, enrolment, roster, has_workers=bool(flags["temporal"]))

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ class Worker:
 
     async def serve(self, address: str, at_once: int) -> None:
         """Take jobs until cancelled. Those in hand then go back to the queue at once."""
+        import_module("anthropic")  # now, since it blocks for seconds, and a job's heartbeats would stop meanwhile
         project, client = self.session.project, await connect(address)
         try:
             poller = temporalio.worker.Worker(
