@@ -19,7 +19,7 @@ from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, NoSuchField, Selection, flatten, select
 from onetask.project.misreadings import find_misreadings
 from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
-from onetask.schema import Schema, Violation, find_violations, object_schema
+from onetask.schema import Schema, Violation, compile_schema, find_violations, object_schema
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -338,6 +338,7 @@ CHECK_SCHEMA: Schema = {
     ),
     "minProperties": 1,
 }
+_validate_check = compile_schema(CHECK_SCHEMA)
 DATA_CHECKS = {"unique": check_unique, "resolve": check_resolve, "cover": check_cover, "sum": check_sum}
 _MOST_PROBLEMS = 30
 
@@ -352,7 +353,7 @@ class Check:
 
 def settings_violations(kind: str, settings: Any) -> list[Violation]:
     """Returns what is wrong with a check's own settings, once its templates are filled in."""
-    found = find_violations({kind: settings}, CHECK_SCHEMA)
+    found = _validate_check({kind: settings})
     least, most = (settings.get(key) if isinstance(settings, dict) else None for key in ("min", "max"))
     if isinstance(least, int | float) and isinstance(most, int | float) and least > most:
         found.append(Violation((kind,), "has a min above its max, so nothing can pass", "Change one of them."))

@@ -52,10 +52,16 @@ def _mark_value(value: Any) -> str:
     return f"{_MARK}{text.replace(_MARK, '')}{_MARK}"
 
 
-_ENVIRONMENT = _Environment(undefined=_Undefined, trim_blocks=True, lstrip_blocks=True)
+_ENVIRONMENT = _Environment(undefined=_Undefined, trim_blocks=True, lstrip_blocks=True, optimized=False)
 _ENVIRONMENT.filters["yaml"] = lambda value: stable_yaml(value).rstrip("\n")
-_compile_template = lru_cache(maxsize=1024)(_ENVIRONMENT.overlay(finalize=_mark_value).from_string)
+_MARKING_ENVIRONMENT = _ENVIRONMENT.overlay(finalize=_mark_value)
+_parse = lru_cache(maxsize=1024)(_MARKING_ENVIRONMENT.parse)
 _compile_expression = lru_cache(maxsize=1024)(_ENVIRONMENT.compile_expression)
+
+
+@lru_cache(maxsize=1024)
+def _compile_template(text: str) -> jinja2.Template:
+    return _MARKING_ENVIRONMENT.from_string(_parse(text))
 
 
 def _is_template(text: str) -> bool:
@@ -66,7 +72,7 @@ def _is_template(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def variables_in(text: str) -> frozenset[str]:
     """Returns the names that a template needs to be given."""
-    return frozenset(meta.find_undeclared_variables(_ENVIRONMENT.parse(text)))
+    return frozenset(meta.find_undeclared_variables(_parse(text)))
 
 
 def validate(text: str, names: Collection[str]) -> None:

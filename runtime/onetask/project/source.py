@@ -23,9 +23,7 @@ _SafeDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _NUMBER_SIGN = re.compile(r"(?: #(?:\d++(?![a-z])|[0-9A-Fa-f]{6}\b)(?:(?!\s+#).)*)+")
 _ID = re.compile(r"[A-Za-z][\w.-]*\d[\w.-]*", re.A)
 _TOO_DEEP = limits.YAML_DEPTH, "levels of nesting"
-_TOO_MANY_ALIASES = limits.YAML_ALIASES, "aliases"
 _TOO_MANY_VALUES = limits.YAML_VALUES, "values, counting what its aliases expand to"
-_TOO_MANY_ITEMS = limits.LIST_ITEMS, "items in one list"
 
 
 class RepeatedKey(ValueError):
@@ -62,7 +60,7 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
     yaml_constructors = {  # noqa: RUF012
         tag: construct
         for tag, construct in _SafeLoader.yaml_constructors.items()
-        if tag is None or tag.removeprefix(_TAG) in ("null", "bool", "int", "float", "str", "seq", "map")
+        if tag is None or tag.removeprefix(_TAG) in ("null", "bool", "int", "float", "str")
     }
     _depth = _nodes = 0
 
@@ -78,6 +76,11 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
     def ascend_resolver(self) -> None:
         self._depth -= 1
 
+    def construct_sequence(self, node: yaml.SequenceNode, deep: bool = False) -> Any:
+        if len(node.value) > limits.LIST_ITEMS and isinstance(node, yaml.SequenceNode):
+            raise _OverLimit(node.value[limits.LIST_ITEMS], limits.LIST_ITEMS, "items in one list")
+        return super().construct_sequence(node, deep)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
         seen = set()
         for key, _ in node.value:
@@ -90,6 +93,8 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
         return {key.value: self.construct_object(value, deep=deep) for key, value in node.value}
 
 
+_Loader.add_constructor(_TAG + "seq", _Loader.construct_sequence)
+_Loader.add_constructor(_TAG + "map", _Loader.construct_mapping)
 for _kind, _pattern, _first_letters in (
     ("bool", "true|True|TRUE|false|False|FALSE", "tTfF"),
     ("int", "-?(?:0|[1-9][0-9]{0,17})", "-0123456789"),
@@ -110,14 +115,12 @@ def _check_expanded_size(root: yaml.Node) -> None:
         nonlocal aliases
         if node in measured:
             if (aliases := aliases + 1) > limits.YAML_ALIASES:
-                raise _OverLimit(node, *_TOO_MANY_ALIASES)
+                raise _OverLimit(node, limits.YAML_ALIASES, "aliases")
         elif isinstance(node, yaml.ScalarNode):
             measured[node] = 1 + len(node.value) // 1000, 0  # a long text that is aliased often is a bomb too
         else:
             measured[node] = limits.YAML_VALUES, 0  # an alias inside its own anchor never ends
             is_list = isinstance(node, yaml.SequenceNode)
-            if is_list and len(node.value) > limits.LIST_ITEMS:
-                raise _OverLimit(node.value[limits.LIST_ITEMS], *_TOO_MANY_ITEMS)
             children = node.value if is_list else [one for pair in node.value for one in pair]
             sizes, depths = zip((1, 0), *map(measure, children), strict=True)
             measured[node] = sum(sizes), max(depths) + 1
@@ -207,7 +210,8 @@ class Source:
         try:
             if (root := yaml.compose(self.text, Loader=_Loader)) is None:
                 return None
-            _check_expanded_size(root)
+            if "&" in self.text:  # an alias needs an anchor
+                _check_expanded_size(root)
             if is_work and _NUMBER_SIGN.search(self.text):
                 self._restore_number_signs(root)
             return _Loader("").construct_document(root)

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -34,6 +34,8 @@ _KEYWORDS = {
     *("minProperties", "maxProperties", "minContains", "maxContains", "$ref", "$dynamicRef", "$schema", "$id"),
     *("$comment", "title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"),
 }
+# These can hold a pattern or a reference that passes the metaschema, but that the library cannot use.
+_CHECKED_BY_COMPILING = {"patternProperties", "$dynamicRef", "$anchor", "unevaluatedItems", "unevaluatedProperties"}
 _TYPE_WORDS = {
     "string": "text",
     "integer": "a whole number",
@@ -133,7 +135,12 @@ def resolve_ref(root: Schema, reference: str) -> Any:
 
 def find_violations(data: Any, schema: Schema) -> list[Violation]:
     """Returns each way in which the data does not fit the schema. The schema must have passed `check_schema`."""
-    return _validate(_validator(json.dumps(schema)), data, schema)
+    return compile_schema(schema)(data)
+
+
+def compile_schema(schema: Schema) -> Callable[[Any], list[Violation]]:
+    """Returns `find_violations` for one schema, for a caller that validates many values against it."""
+    return partial(_validate, _validator(json.dumps(schema)), schema)
 
 
 class _PythonPattern:
@@ -163,7 +170,7 @@ def _validator(schema_json: str) -> Draft202012Validator:
     )
 
 
-def _validate(validator: Draft202012Validator, data: Any, schema: Schema) -> list[Violation]:
+def _validate(validator: Draft202012Validator, schema: Schema, data: Any) -> list[Violation]:
     try:
         errors = list(validator.iter_errors(data))
     except ValueError:  # the library takes only plain JSON: no lone surrogate, and no subclass of str or float
@@ -236,10 +243,12 @@ def check_schema(schema: Any, templated: bool = False) -> list[Violation]:
     """
     if not isinstance(schema, dict):
         return [Violation((), "is not a JSON Schema", "Begin with 'type: object'.")]
-    found = [one for one in _validate(_metaschema(), schema, {}) if not (templated and "{{" in one.problem)]
-    for where, part in subschemas(schema):
+    found = [one for one in _validate(_metaschema(), {}, schema) if not (templated and "{{" in one.problem)]
+    parts = dict(subschemas(schema))
+    for where, part in parts.items():
         found += [Violation((*where, key), problem, hint) for key, problem, hint in _likely_mistakes(part, schema)]
-    if not found and not (templated and "{{" in json.dumps(schema)):
+    may_not_compile = any(part.keys() & _CHECKED_BY_COMPILING for part in parts.values())
+    if may_not_compile and not found and not (templated and "{{" in json.dumps(schema)):
         try:
             _validator(json.dumps(schema))
         except ValidationError as error:
