@@ -18,8 +18,8 @@ class NotedRuns(Runs):
         super().__init__(project)
         self.asked = []
 
-    def start(self, state, flags):
-        self.asked.append((state.workspace.name, *flags))
+    def start(self, name, **arguments):
+        self.asked.append((name, {key: value for key, value in arguments.items() if value}))
 
 
 class Site:

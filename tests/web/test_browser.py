@@ -104,7 +104,7 @@ def test_a_run_says_why_it_stopped_and_ends_when_asked_or_with_the_page(home, br
         begin(page, link)
         press(page, "Start")
         expect(page.locator("#now .alert")).to_contain_text("No credit.")
-        release, run = threading.Event(), f"{home.root}\0run"
+        release, run = threading.Event(), f"onetask.web.runs\0{home.root}\0"
         home.scripts[""] = lambda asked, number: release.wait(120) and course.sound(asked)
         press(page, "Go on with the run")
         wait_until(lambda: len(home.requests) == 2)

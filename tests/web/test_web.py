@@ -249,7 +249,7 @@ def test_work_starts_from_a_typed_brief_and_uploaded_files(home, site):
     assert home.read("workspaces/light-shade/brief.md") == "Shadows.\n\nFor year 5.\n"
     assert (home.root / "workspaces/light-shade/sources/s.pdf").is_file()
     home.agents("status", "light-shade", "--json")
-    assert json.loads(home.out)["budget"] == 2.5 and site.runs.asked == [("light-shade", "--review")]
+    assert json.loads(home.out)["budget"] == 2.5 and site.runs.asked == [("light-shade", {"review": True})]
     assert "is taken" in new(site, status=400).text
 
 
@@ -261,7 +261,7 @@ def test_work_starts_from_a_typed_brief_and_uploaded_files(home, site):
         ({"name": "../"}, "Give it a short name"),
         ({"model": "sonet"}, "sonnet"),
         ({"sources": (io.BytesIO(pdf("")), "scan.pdf")}, "scan.pdf: holds no text"),
-        ({}, "ANTHROPIC_API_KEY"),
+        ({}, "must give it a key"),
     ],
 )
 def test_a_start_that_is_refused_makes_nothing_and_keeps_the_brief(home, site, monkeypatch, more, complaint):
@@ -280,7 +280,7 @@ def test_going_on_asks_before_much_finished_work_is_redone(made, site):
     again = tab.fill("Spending limit", "3").press("Go on with the run", 409)
     assert "This may redo finished work" in again.text and not site.runs.asked
     again.press("Go on, but keep")
-    assert site.runs.asked == [("course", "--milestone=m5", "--budget=3.0", "--keep")]
+    assert site.runs.asked == [("course", {"milestone": "m5", "budget": 3.0, "keep": True})]
 
 
 def test_agreeing_to_redo_some_work_is_no_agreement_to_redo_more(made, site):
@@ -296,7 +296,7 @@ def test_pausing_after_each_milestone_is_remembered(home, site):
     home.run("--review", exits=3)
     assert "Look over what is done so far" in site.open().text
     site.open("w/guide/").press("Go on with the run")
-    assert site.runs.asked[0][-1] == "--review"
+    assert site.runs.asked == [("guide", {"milestone": "m2", "review": True})]
     home.agents("comment", "workspaces/guide/pages.yaml", "-m", "Again.")
     home.run("--milestone", "m1")
     assert not site.open("w/guide/").all("//input[@name='review']/@checked")
@@ -314,7 +314,7 @@ def test_stale_files_can_be_taken_as_still_right(home, site):
     home.run()
     site.open("w/guide/").press("They are still right")
     assert "changed after you opened this page" in refused.text
-    assert site.runs.asked == [("guide", "--milestone=m2", "--keep")]
+    assert site.runs.asked == [("guide", {"milestone": "m2", "keep": True})]
     assert home.run("--keep") == [] and "Nothing waits for you" in site.open().text
 
 

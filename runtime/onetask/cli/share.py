@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from onetask.agent import Session
+from onetask.api import Workspace
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, needing, say, say_error
-from onetask.engine.prepare import reopen
 from onetask.errors import BadInput
 from onetask.events import Event, Warned
 from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports
@@ -32,7 +32,7 @@ def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> Non
     with needing("web"):
         from onetask.web.server import Server
 
-    with Server(shared.project(), host, port, ["--trust"] * trust) as server:
+    with Server(shared.project(), host, port, trust) as server:
         say(server.link)
         if not server.is_private:
             say_error("warning: other machines can reach this page, and it is not encrypted. Use a network you trust.")
@@ -41,7 +41,7 @@ def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> Non
             click.launch(server.link)
         for name in ("SIGTERM", "SIGHUP"):
             with contextlib.suppress(AttributeError):
-                if signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:  # as under nohup
+                if signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:  # It is ignored under nohup.
                     signal.signal(getattr(signal, name), signal.default_int_handler)
         server.run()
 
@@ -67,23 +67,24 @@ def export(
     begun = [one for one in chosen if one.record_file.exists()] or chosen[:1]
     if len(begun) > 1:
         raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
-    state = reopen(Session(project, _warn), begun[0].name)
-    folder = project.root / "exports" / begun[0].name if out is None else Path(out).resolve()
+    name = begun[0].name
+    status = Workspace.within(Session(project, _say_warning), name).status()
     with needing("export"):
-        made, skipped = make_exports(state, formats, editions)
-    kept = save_exports(project, folder, made)
-    for one in made:
+        exports, skipped = make_exports(status.detail, formats, editions)
+    folder = project.root / "exports" / name if out is None else Path(out).resolve()
+    renamed = save_exports(project, folder, exports)
+    for one in exports:
         say(os.path.relpath(folder / one.name))
-    for reason in skipped:
-        say(f"Left out: {reason}")
-    for old, new in kept:
+    for error in skipped:
+        say(f"Left out: {shared.describe(error)}")
+    for old, new in renamed:
         say(f"{os.path.relpath(old)} had been changed, so it is kept as {new.name}")
-    if points := made[0].open_points:
+    if open_points := exports[0].open_points:
         say("Still open, as each export says too:")
-        for point in points:
+        for point in open_points:
             say(f"  {point}")
 
 
-def _warn(event: Event) -> None:
+def _say_warning(event: Event) -> None:
     if isinstance(event, Warned):
-        say_error(f"warning: {event.problem}")
+        say_error(str(event))

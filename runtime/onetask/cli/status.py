@@ -2,74 +2,38 @@
 
 from __future__ import annotations
 
+import io
 import json
-from dataclasses import asdict
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import click
 
-from onetask.agent import Session
-from onetask.cli import costs, summary
+from onetask.api import Row, Workspace, WorkspaceStatus, garbled_brief
+from onetask.cli import summary
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, say_error
-from onetask.engine.intake import garbled_brief
-from onetask.engine.prepare import reopen
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status
 from onetask.errors import BadInput
-from onetask.lab.evolve import report
 from onetask.lab.evolve.ledger import Ledger
+from onetask.lab.evolve.report import describe_stage, next_commands
+from onetask.library import Library
 from onetask.project import EVOLVE
-from onetask.reports.costs import estimate_lines, forecast
-from onetask.reports.gates import remedies
-from onetask.reports.progress import Readiness, describe_row, score_of, visible_rows
+from onetask.reports.costs import breakdown_as_data, breakdown_lines, cost_line, estimate_lines, forecast
+from onetask.reports.progress import Readiness, describe_row, visible_rows
+from onetask.store.merging import merge_notice
 from onetask.store.record import Cost
+from onetask.store.workspaces import require_in_place
 from onetask.words import some
-from onetask.workflow.spec import Gate
 
 
-def say_readiness(shared: Shared, state: Snapshot) -> None:
-    survey = Status(state)
-    ready, rows = Readiness(state, survey), list(survey.rows.values())
-    say(f"{state.workspace.name}: {ready.summary}")
-    for edit in ready.edits():
-        keys = ", ".join(row.key for row in edit.reopened)
-        outcome = f"which reopened {keys}" if keys else "and nothing is open because of it"
-        say(f"{'Deleted' if edit.is_deleted else 'Edited'}: {edit.path}, {outcome}")
-    if in_the_way := ready.in_the_way():
-        say("In the way:")
-        summary.say_rows(in_the_way)
-    for problem in (one for row in in_the_way if not row.needs_a_person for one in ready.problems(row)):
-        say(f"Fails a check: {problem}")
-    for one in ready.stale():
-        whose = "approved" if one.approved else "a person's"
-        say(f"Stale, and kept since it is {whose}: {one.path} ({some(one.changed)} changed)")
-    for waived in ready.waived():
-        say("\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems]))
-    for line in estimate_lines(state, forecast(state, survey, rows)):
-        say(line)
-    summary.say_waiting(shared, state, survey, rows)
-    if any(row.job for row in rows):
-        summary.say_next(shared, state, survey, None)
+@dataclass(frozen=True)
+class _Output:
+    """What the command prints for one workspace."""
 
-
-def readiness_as_data(state: Snapshot, survey: Status) -> dict[str, Any]:
-    ready = Readiness(state, survey)
-
-    def obstacle(row: Row) -> dict[str, Any]:
-        word, reason = describe_row(row)
-        return {"name": row.key, "state": word, "reason": reason, "problems": list(map(str, ready.problems(row)))}
-
-    return {
-        "ready": ready.is_ready,
-        "done": ready.is_done,
-        "edits": [
-            {"path": one.path, "deleted": one.is_deleted, "reopened": [row.key for row in one.reopened]}
-            for one in ready.edits()
-        ],
-        "in_the_way": list(map(obstacle, ready.in_the_way())),
-        "stale": list(map(asdict, ready.stale())),
-        "waived": list(map(asdict, ready.waived())),
-    }
+    text: str  # With --json, this is the workspace's JSON object, without the project's reviews.
+    warnings: list[str]
 
 
 @click.command()
@@ -80,92 +44,158 @@ def readiness_as_data(state: Snapshot, survey: Status) -> dict[str, Any]:
 @click.pass_obj
 def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool) -> int:
     """Show what is done, what is stale and why, what waits for whom, and what it cost."""
-    session, code = Session(shared.project()), 0
+    project, exit_code = shared.project(), 0
     try:
         reviews = _reviews(shared)
     except BadInput as error:
-        say_error(f"error: {error}")
-        reviews, code = [], error.exit_code
-    has_only_reviews = reviews and not (workspace or as_json or session.project.workspace_names())
-    for one in () if has_only_reviews else chosen_workspaces(session.project, workspace):
+        say_error(f"error: {shared.describe(error)}")
+        reviews, exit_code = [], error.exit_code
+    has_only_reviews = reviews and not (workspace or as_json or project.workspace_names())
+    chosen = [] if has_only_reviews else chosen_workspaces(project, workspace)
+    output_of = _output_source(shared, as_json, readiness, is_cached=len(chosen) > 1)
+    for paths in chosen:
         try:
-            if one.record_file.exists():
-                state = reopen(session, one.name)
-                for problem in garbled_brief(state):
-                    say_error(f"warning: {problem}")
-                if as_json:
-                    click.echo(json.dumps({**_as_data(shared, state, readiness), "reviews": reviews}))
-                else:
-                    (say_readiness if readiness else _say_status)(shared, state)
-            elif as_json:
-                click.echo(json.dumps({"workspace": one.name, "workflow": None, "entries": [], "reviews": reviews}))
-            else:
-                rest = one.name if one.name in session.library.workflow_names() else f"WORKFLOW --workspace {one.name}"
-                say(f"{one.name}: not run yet. Start it: {shared.command(f'run {rest}')}")
-        except BadInput as error:  # one broken workspace must not hide the others
-            say_error(f"error: {error}")
-            code = error.exit_code
+            output = output_of(paths.name) if paths.record_file.exists() else _not_run(shared, paths.name, as_json)
+        except BadInput as error:  # One broken workspace must not hide the others.
+            say_error(f"error: {shared.describe(error)}")
+            exit_code = error.exit_code
+            continue
+        for warning in output.warnings:
+            say_error(f"warning: {warning}")
+        click.echo(json.dumps({**json.loads(output.text), "reviews": reviews}) if as_json else output.text)
     for review in () if as_json or readiness else reviews:
         say("\n  ".join([f"{EVOLVE}/{review['name']}: {review['reason']}.", *review["commands"]]))
-    return code
+    return exit_code
 
 
 def _reviews(shared: Shared) -> list[dict[str, Any]]:
-    """Drafts and changes that wait for a person. They belong to the project, and to no one workspace."""
+    """List the drafts and changes that wait for a person. They belong to the project, and to no one workspace."""
     return [
         {
-            "name": one.name,
-            "target": one.place,
-            "state": one.stage,
-            "reason": report.describe_stage(one),
-            "commands": list(map(shared.command, report.next_commands(one))),
+            "name": change.name,
+            "target": change.place,
+            "state": change.stage,
+            "reason": describe_stage(change),
+            "commands": [shared.command(command) for command in next_commands(change)],
         }
-        for one in Ledger(shared.project()).changes.values()
-        if one.waits
+        for change in Ledger(shared.project()).changes.values()
+        if change.waits
     ]
 
 
-def _say_status(shared: Shared, state: Snapshot) -> None:
-    survey = Status(state)
-    rows = visible_rows(list(survey.rows.values()))
-    model = f", on {state.settings.model}" if state.settings.model else ""
-    say(f"{state.workspace.name} (workflow {state.workflow.name}{model})")
+def _output_source(shared: Shared, as_json: bool, readiness: bool, is_cached: bool) -> Callable[[str], _Output]:
+    """Return a function from a workspace's name to its output."""
+    project, render = shared.project(), partial(_render, shared, as_json, readiness)
+    if not is_cached:
+        return lambda name: render(Workspace(name, project).status())
+    from onetask.views.summaries import SummaryCache  # Importing it hashes the runtime, which one workspace is spared.
+
+    return SummaryCache(project, _Output, render, variant=repr(("status", as_json, readiness, shared.folder))).summary
+
+
+def _not_run(shared: Shared, name: str, as_json: bool) -> _Output:
+    require_in_place(shared.project().workspace(name))
+    if as_json:
+        return _Output(json.dumps({"workspace": name, "workflow": None, "entries": []}), [])
+    arguments = name if name in Library(shared.project()).workflow_names() else f"WORKFLOW --workspace {name}"
+    return _Output(f"{name}: not run yet. Start it: {shared.command(f'run {arguments}')}", [])
+
+
+def _render(shared: Shared, as_json: bool, readiness: bool, status: WorkspaceStatus) -> _Output:
+    snapshot = status.snapshot
+    problems = [*garbled_brief(snapshot), *snapshot.files.conflicts(), merge_notice(snapshot.record, snapshot.comments)]
+    warnings = [str(problem) for problem in problems if problem]
+    if as_json:
+        more = {"readiness": _readiness_as_data(status)} if readiness else {}
+        return _Output(json.dumps(_status_as_data(shared, status) | more), warnings)
+    with redirect_stdout(io.StringIO()) as printed:
+        (_say_readiness if readiness else _say_status)(shared, status)
+    return _Output(printed.getvalue().removesuffix("\n"), warnings)
+
+
+def _say_status(shared: Shared, status: WorkspaceStatus) -> None:
+    snapshot, rows = status.snapshot, visible_rows(status.rows)
+    model = f", on {snapshot.settings.model}" if snapshot.settings.model else ""
+    say(f"{snapshot.workspace.name} (workflow {snapshot.workflow.name}{model})")
     summary.say_rows(rows)
-    costs.say_cost(state)
-    costs.say_breakdown(state)
-    for line in estimate_lines(state, forecast(state, survey, list(survey.rows.values()))):
-        say(line)
-    if stop := state.record.stop:
+    say("\n".join([cost_line(snapshot), *breakdown_lines(snapshot)]))
+    _say_estimate(status)
+    if stop := snapshot.record.stop:
         say(f"The last run stopped ({stop.reason}). Nothing is lost, and it can go on.")
-    summary.say_open(shared, state, survey, rows)
-    summary.say_next(shared, state, survey, next((row.unit.entry.milestone for row in rows if not row.closed), None))
+    summary.say_open(shared, snapshot, status.detail, rows)
+    open_milestone = next((row.unit.entry.milestone for row in rows if not row.closed), None)
+    summary.say_next(shared, snapshot, status.detail, open_milestone)
 
 
-def _as_data(shared: Shared, state: Snapshot, readiness: bool) -> dict[str, Any]:
-    survey, ledger = Status(state), state.ledger
-    by_unit = ledger.by(lambda call: call.who)
+def _say_readiness(shared: Shared, status: WorkspaceStatus) -> None:
+    readiness = Readiness(status.snapshot, status.detail)
+    say(f"{status.snapshot.workspace.name}: {readiness.summary}")
+    for edit in readiness.edits():
+        reopened = ", ".join(row.key for row in edit.reopened)
+        outcome = f"which reopened {reopened}" if reopened else "and nothing is open because of it"
+        say(f"{'Deleted' if edit.is_deleted else 'Edited'}: {edit.path}, {outcome}")
+    if in_the_way := readiness.in_the_way():
+        say("In the way:")
+        summary.say_rows(in_the_way)
+    for row in (row for row in in_the_way if not row.needs_a_person):
+        for problem in readiness.problems(row):
+            say(f"Fails a check: {problem}")
+    for stale in readiness.stale():
+        whose = "approved" if stale.approved else "a person's"
+        say(f"Stale, and kept since it is {whose}: {stale.path} ({some(stale.changed)} changed)")
+    for waived in readiness.waived():
+        say("\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems]))
+    _say_estimate(status)
+    summary.say_waiting(shared, status.snapshot, status.detail, status.rows)
+    if any(row.job for row in status.rows):
+        summary.say_next(shared, status.snapshot, status.detail, None)
+
+
+def _say_estimate(status: WorkspaceStatus) -> None:
+    for line in estimate_lines(status.snapshot, forecast(status.snapshot, status.detail, status.rows)):
+        say(line)
+
+
+def _status_as_data(shared: Shared, status: WorkspaceStatus) -> dict[str, Any]:
+    snapshot = status.snapshot
+    costs_by_name = snapshot.ledger.by(lambda call: call.who)
+    commands_by_name = {waiting.name: waiting.commands for waiting in status.waiting}
     entries = [
         {
-            "name": row.key,
-            "kind": "gate" if isinstance(row.unit.entry, Gate) else "step",
-            "milestone": row.unit.entry.milestone,
-            **dict(zip(("state", "reason"), describe_row(row), strict=True)),
-            "files": row.unit.writes or row.unit.will_judge,
-            "score": score_of(row),
-            "waits_for": row.waits_for,
-            "commands": [shared.command(one) for one in remedies(state, survey, row)] if row.needs_a_person else [],
-            "usage": asdict(by_unit.get(row.key, Cost()).usage),
+            **asdict(entry),
+            "commands": [shared.command(command) for command in commands_by_name.get(entry.name, ())],
+            "usage": asdict(costs_by_name.get(entry.name, Cost()).usage),
         }
-        for row in visible_rows(list(survey.rows.values()))
+        for entry in status.entries
     ]
-    facts = {"workspace": state.workspace.name, "workflow": state.workflow.name, "model": state.settings.model}
     return {
-        **facts,
-        "budget": state.settings.budget,
-        "usage": asdict(ledger.total.usage),
-        "costs": costs.breakdown_as_data(state),
-        "estimate": costs.estimate_as_data(forecast(state, survey, list(survey.rows.values()))),
-        "stopped": state.record.stop and state.record.stop.reason,
+        "workspace": snapshot.workspace.name,
+        "workflow": snapshot.workflow.name,
+        "model": snapshot.settings.model,
+        "budget": snapshot.settings.budget,
+        "usage": asdict(status.usage),
+        "costs": breakdown_as_data(snapshot),
+        "estimate": forecast(snapshot, status.detail, status.rows).as_data(),
+        "stopped": snapshot.record.stop and snapshot.record.stop.reason,
         "entries": entries,
-        **({"readiness": readiness_as_data(state, survey)} if readiness else {}),
+    }
+
+
+def _readiness_as_data(status: WorkspaceStatus) -> dict[str, Any]:
+    readiness = Readiness(status.snapshot, status.detail)
+
+    def obstacle(row: Row) -> dict[str, Any]:
+        state, reason = describe_row(row)
+        return {"name": row.key, "state": state, "reason": reason, "problems": list(map(str, readiness.problems(row)))}
+
+    return {
+        "ready": readiness.is_ready,
+        "done": readiness.is_done,
+        "edits": [
+            {"path": edit.path, "deleted": edit.is_deleted, "reopened": [row.key for row in edit.reopened]}
+            for edit in readiness.edits()
+        ],
+        "in_the_way": [obstacle(row) for row in readiness.in_the_way()],
+        "stale": [asdict(stale) for stale in readiness.stale()],
+        "waived": [asdict(waived) for waived in readiness.waived()],
     }

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from onetask.engine.snapshot import Snapshot
+from onetask.api import Status
 from onetask.errors import BadInput
 from onetask.exports.book import Book, NothingToExport, build_book, zipped
 from onetask.project import Project
@@ -34,13 +34,13 @@ class Export:
 
 
 def make_exports(
-    snapshot: Snapshot, formats: Sequence[str], editions: Sequence[str]
+    status: Status, formats: Sequence[str], editions: Sequence[str]
 ) -> tuple[list[Export], list[NothingToExport]]:
     """Make these editions in these formats, or in all if none is named. Return them, and why any were left out."""
     exports, skipped = [], []
     for edition in dict.fromkeys(editions or EDITIONS):
         try:
-            book = build_book(snapshot, is_teachers=edition == "teacher")
+            book = build_book(status, is_teachers=edition == "teacher")
         except NothingToExport as error:
             skipped.append(error)
             continue

@@ -11,8 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Status
+from onetask.api import Status
 from onetask.errors import BadInput, Problem, Remedy
 from onetask.exports.option_order import balanced, comparable
 from onetask.project.content import Content
@@ -80,16 +79,16 @@ class Book:
         return [(section, list(pages)) for section, pages in itertools.groupby(self.pages, lambda page: page.section)]
 
 
-def build_book(snapshot: Snapshot, is_teachers: bool) -> Book:
+def build_book(status: Status, is_teachers: bool) -> Book:
     """Build an edition, as the workflow's `book` view lays it out."""
+    snapshot = status.snapshot
     workflow, workspace = snapshot.workflow.name, snapshot.workspace.name
     reader = Reader(snapshot.session.library, workflow, snapshot.files, balanced)
     if "book" not in reader.settings:
         raise BadInput(
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."
         )
-    status = Status(snapshot)
-    builder = _BookBuilder(snapshot, status, reader, is_teachers)
+    builder = _BookBuilder(status, reader, is_teachers)
     open_points = Readiness(snapshot, status).open_points(Names(reader))
     credit = _one_line(reader.setting("credit"))
     reader.run(
@@ -128,8 +127,8 @@ def build_book(snapshot: Snapshot, is_teachers: bool) -> Book:
 class _BookBuilder:
     """The functions that a `book` view calls. Views give their arguments by name, so those names must stay."""
 
-    def __init__(self, snapshot: Snapshot, status: Status, reader: Reader, is_teachers: bool) -> None:
-        self._snapshot, self._status, self._reader, self._is_teachers = snapshot, status, reader, is_teachers
+    def __init__(self, status: Status, reader: Reader, is_teachers: bool) -> None:
+        self._snapshot, self._status, self._reader, self._is_teachers = status.snapshot, status, reader, is_teachers
         self.pages: list[Page] = []
         self.cover = ""
 

@@ -14,7 +14,7 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from onetask.engine.status import Row
+from onetask.api import Row
 from onetask.errors import BadInput, Problem
 from onetask.library import Library
 from onetask.project import Project
@@ -41,8 +41,6 @@ _PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
 _BLOCK_END = re.compile(r"</(?:p|li|tr|h\d|pre|dd)>|<br>")
 _WORD = re.compile(r"[\u2e80-\u9fff\u0e00-\u0eff]|\w+|\s+|.")  # Scripts that have no spaces go letter by letter.
 _MAX_COMPARED_CHARACTERS = 20_000  # The time to compare word by word grows with the square of the length.
-_COMMAND = re.compile(r"\s*[^.\n]*: agents [a-z]+ .*")  # as in "Go on first: agents run ..."
-_BUDGET_ADVICE = re.compile(r"(The same command goes on[^.]*\. )?Raise it with --budget[^.]*\.")
 
 
 def view_settings(library: Library, workflow: str) -> dict[str, Any]:
@@ -214,11 +212,7 @@ class Names:
             path = match[0].partition("#")[0]
             return self.of_file(path) if self._reader.view_of(path) else match[0]
 
-        return _PATH.sub(title, without_commands(text))
-
-
-def without_commands(text: str) -> str:
-    return _BUDGET_ADVICE.sub("Raise the spending limit to go on.", _COMMAND.sub("", text))
+        return _PATH.sub(title, text)
 
 
 def _diff_html(old_html: str, new_html: str) -> list[Passage]:

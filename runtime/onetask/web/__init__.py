@@ -10,13 +10,19 @@ from typing import TYPE_CHECKING, Any
 from flask import current_app, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from onetask.errors import OnetaskError
+from onetask.errors import OnetaskError, Remedy, in_plain_words
 from onetask.project import Project
 from onetask.project.files import storable, unix_newlines
 from onetask.store.history import ChangedMeanwhile
 
 if TYPE_CHECKING:
     from onetask.web.runs import Runs
+
+# The page's own wording for the remedies that would otherwise need a terminal, by their actions.
+_ADVICE = {
+    "consent": "If you trust these files, ask whoever started this page to start it with `agents serve --trust`.",
+    "debug": "The terminal in which this page was started says where.",
+}
 
 
 def current_project() -> Project:
@@ -42,6 +48,13 @@ def require_fresh(seen: str, what: str) -> None:
         )
 
 
+def describe(message: str, remedy: Remedy | None) -> str:
+    """Word an error or a notice, with its remedy, for a reader who types no commands."""
+    if remedy and remedy.action in _ADVICE:
+        remedy = Remedy(remedy.action, _ADVICE[remedy.action])
+    return in_plain_words(message, remedy)
+
+
 def redirect_to(endpoint: str, **values: Any) -> Response:
     return redirect(url_for(endpoint, **values), 303)
 
@@ -49,4 +62,5 @@ def redirect_to(endpoint: str, **values: Any) -> Response:
 def render(template: str, error: OnetaskError | None, **values: Any) -> tuple[str, int]:
     """Draw a page. If its form has just been refused, the page says why, and its status code says so too."""
     status_code = 200 if error is None else 409 if isinstance(error, ChangedMeanwhile) else 400
-    return render_template(template, error=str(error) if error else "", **values), status_code
+    message = describe(error.message, error.remedy) if error else ""
+    return render_template(template, error=message, **values), status_code

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from onetask.engine.decisions import Target
-from onetask.engine.status import Row
+from onetask.api import Row, Target
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.lab.evolve import ledger, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE
@@ -193,7 +192,7 @@ def _total(verdict: Verdict, rubric: Rubric) -> Score:
 @blueprint.route("/w/<name>/gate/<path:key>", methods=["GET", "POST"])
 def gate(name: str, key: str) -> ResponseReturnValue:
     """Show a gate's files, findings and scores, and take a person's decision on them."""
-    workspace, error = Presenter(name), None
+    workspace, error = Presenter.open(name), None
     row = workspace.status.rows.get(key)
     if row is None or not isinstance(row.unit.entry, Gate) or row.unit.is_list:
         abort(404)

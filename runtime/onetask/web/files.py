@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
-from onetask.engine.decisions import Target
+from onetask.api import Target
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
@@ -28,7 +28,7 @@ blueprint = Blueprint("files", __name__, url_prefix="/w/<name>")
 @blueprint.route("/file/<path:path>", methods=["GET", "POST"])
 def show(name: str, path: str) -> ResponseReturnValue:
     """Show a file, and let a person comment on it, waive its checks or remove it from the supporting files."""
-    workspace, error = Presenter(name), None
+    workspace, error = Presenter.open(name), None
     content, writer = workspace.file(path), workspace.status.writer_of(path)
     versions = Versions(workspace.snapshot.workspace, path)
     seen = content.digest if content else ""
@@ -88,7 +88,7 @@ def _what_follows_saving(workspace: Presenter, path: str) -> str:
 
 @blueprint.get("/picture/<path:path>")
 def picture(name: str, path: str) -> Response:
-    content = Presenter(name).file(path)
+    content = Presenter.open(name).file(path)
     if content is None or not content.is_image:
         abort(404)
     return Response(content.raw, mimetype=image_type(content.raw))
@@ -97,7 +97,7 @@ def picture(name: str, path: str) -> Response:
 @blueprint.route("/version/<int:number>/<path:path>", methods=["GET", "POST"])
 def version(name: str, number: int, path: str) -> ResponseReturnValue:
     """Show an earlier version of a file, and let a person restore it."""
-    workspace, error = Presenter(name), None
+    workspace, error = Presenter.open(name), None
     workspace.file(path)  # It refuses a path that is not the workspace's.
     versions = Versions(workspace.snapshot.workspace, path)
     earlier, current = versions.content(number), versions.now or Content(path, b"")
@@ -127,7 +127,7 @@ def version(name: str, number: int, path: str) -> ResponseReturnValue:
 @blueprint.route("/edit/<path:path>", methods=["GET", "POST"])
 def edit(name: str, path: str) -> ResponseReturnValue:
     """Edit a file: through a form if it holds data, and otherwise as text."""
-    workspace, error, focus = Presenter(name), None, None
+    workspace, error, focus = Presenter.open(name), None, None
     content, writer = workspace.file(path), workspace.status.writer_of(path)
     if content is None or content.text is None:
         raise BadInput(f"{path} is missing or is not text, so it cannot be edited here.")

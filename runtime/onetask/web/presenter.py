@@ -12,24 +12,19 @@ from flask import abort, url_for
 from markupsafe import Markup
 
 from onetask.agent import Session
-from onetask.engine import prepare
-from onetask.engine.decisions import Decisions
-from onetask.engine.intake import Intake
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status
+from onetask.api import Decisions, Row, Workspace, WorkspaceStatus
 from onetask.errors import BadInput
 from onetask.exports.option_order import balanced
-from onetask.project import SOURCES
+from onetask.project import SOURCES, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
 from onetask.reports import gates
 from onetask.reports.progress import Readiness, describe_row, score_of, visible_rows
-from onetask.store.comments import Comment, local_author
-from onetask.store.record import Settings, saved_versions
+from onetask.store.comments import Comment
+from onetask.store.record import saved_versions
 from onetask.store.verdicts import Finding
 from onetask.views.reader import Names, Reader
 from onetask.web import current_project, current_runs
-from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Gate
 
 _VERBS = {"approval": "approved", "rejection": "sent it back", "waiver": "let it stand"}
@@ -69,14 +64,26 @@ class Remark:
 class Presenter:
     """One request's look at a workspace. All that the request shows or decides rests on the same status."""
 
-    def __init__(self, name: str, session: Session | None = None) -> None:
-        self.name = name
-        self.snapshot = _open(session or Session(current_project()), name)
-        self.status = Status(self.snapshot)
-        self.rows = visible_rows(list(self.status.rows.values()))
+    def __init__(self, workspace_status: WorkspaceStatus) -> None:
+        self._workspace_status = workspace_status
+        self.snapshot, self.status = workspace_status.snapshot, workspace_status.detail
+        self.name = self.snapshot.workspace.name
+        self.rows = visible_rows(workspace_status.rows)
         self.readiness = Readiness(self.snapshot, self.status)
         self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files, balanced)
         self.names = Names(self.reader)
+
+    @classmethod
+    def open(cls, name: str) -> Presenter:
+        """Look at a workspace. One that has never been run is shown if a workflow has the same name."""
+        session = Session(current_project())
+        if name not in session.project.workspace_names():
+            abort(404)
+        workspace = Workspace.within(session, name)
+        require_inside_project(workspace.paths)
+        if not workspace.paths.record_file.exists() and name in session.library.workflow_names():
+            return cls(workspace.plan(name))
+        return cls(workspace.status())
 
     # For templates.
 
@@ -91,12 +98,12 @@ class Presenter:
 
     @cached_property
     def is_running(self) -> bool:
-        return current_runs().is_at_work(self.snapshot)
+        return current_runs().is_running(self.name)
 
     @property
     def has_work(self) -> bool:
         """Whether a run would find something to do."""
-        return any(row.job and not row.waits_for for row in self.status.rows.values())
+        return self._workspace_status.state == "due"
 
     @property
     def can_go_on(self) -> bool:
@@ -172,12 +179,12 @@ class Presenter:
 
     def decisions(self) -> Decisions:
         """Return the means to decide on the very status that the form was checked against."""
-        return Decisions(self.snapshot, local_author(), self.status)
+        return Workspace(self.name, current_project()).decisions(at=self._workspace_status)
 
     def publish(self) -> None:
         """Bring the gate files up to date after an edit, so that none says `passed` of text that was not judged."""
         self.snapshot.refresh()
-        gates.publish(self.snapshot, Status(self.snapshot))
+        gates.publish(self.snapshot, self.status.again())
 
     def _state_of(self, row: Row) -> tuple[str, str]:
         if row.needs_a_person:
@@ -198,12 +205,6 @@ class Presenter:
         return paths[0] if paths else None
 
 
-def _open(session: Session, name: str) -> Snapshot:
-    if name not in session.project.workspace_names():
-        abort(404)
-    workspace = session.project.workspace(name)
-    if not resolve_inside(session.project.root, workspace.folder):
-        raise BadInput(f"workspaces/{name} leads out of the project by a link. Put a copy there instead.")
-    if workspace.record_file.exists() or name not in session.library.workflow_names():
-        return prepare.reopen(session, name)
-    return prepare.prepare(session, workspace, load_workflow(session.library, name), Settings(name), Intake())
+def require_inside_project(paths: WorkspacePaths) -> None:
+    if not resolve_inside(paths.project.root, paths.folder):
+        raise BadInput(f"workspaces/{paths.name} leads out of the project by a link. Put a copy there instead.")

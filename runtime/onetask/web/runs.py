@@ -1,96 +1,156 @@
-"""Runs that the page starts. Each is `agents run`, in a process of its own that ends with the page's."""
+"""Runs that the page starts. Each has a process of its own, which runs this module.
+
+The run's process calls `Workspace.run`, and writes its events to a file as lines of JSON. The page holds the other end
+of its standard input, and sends nothing. The run stops when that closes, which it does however the page's process ends,
+even by `kill -9`.
+"""
 
 from __future__ import annotations
 
+import asyncio
+import json
 import os
-import re
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import IO
+import threading
+import time
+from contextlib import suppress
+from typing import Any
 
-from onetask.engine.prepare import is_running
-from onetask.engine.snapshot import Snapshot
-from onetask.project import Project, WorkspacePaths
-from onetask.views.reader import without_commands
+from onetask import events
+from onetask.api import Workspace
+from onetask.errors import OnetaskError
+from onetask.project import Project
+from onetask.sandbox import Consent
+from onetask.web import describe
 
 _SECONDS_TO_STOP = 15
-_TAIL_BYTES = 20_000
-
-
-@dataclass(frozen=True)
-class _Run:
-    process: subprocess.Popen[bytes]
-    log: IO[bytes]
-
-    def close(self) -> None:
-        assert self.process.stdin
-        self.process.stdin.close()
-        self.log.close()
+_EVENTS_NOT_SHOWN = (events.Working, events.Progressed, events.Spent, events.Unthrottled)
 
 
 class Runs:
-    def __init__(self, project: Project, flags: Sequence[str] = ()) -> None:
-        """`flags` are given to every run."""
-        self._project, self._flags = project, flags
-        self._started: dict[str, _Run] = {}
+    """The page's runs: the latest for each workspace. With `trust`, they need no further consent."""
 
-    def start(self, state: Snapshot, flags: Sequence[str]) -> None:
-        # -P keeps the current folder, where anyone may have saved a module, off the import path.
-        command = [sys.executable, "-P", "-m", "onetask.cli.tethered", "-C", str(self._project.root), "run"]
-        command += [f"--workspace={state.workspace.name}", *self._flags, *flags, "--", state.workflow.name]
-        log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lasts as long as the run is remembered
-        environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,  # nothing is sent: the run stops when it closes
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            env=environment,
-            start_new_session=True,
-        )
-        if earlier := self._started.get(state.workspace.name):
-            earlier.close()
-        self._started[state.workspace.name] = _Run(process, log)
+    def __init__(self, project: Project, trust: bool = False) -> None:
+        self._project, self._trust = project, trust
+        self._runs: dict[str, _Run] = {}
 
-    def is_ours(self, name: str) -> bool:
-        return name in self._started and self._started[name].process.poll() is None
+    def start(self, name: str, **arguments: Any) -> None:
+        """Start a run in a workspace. The arguments are those of `Workspace.run`."""
+        self.stop(name)
+        self._runs[name] = _Run(self._project, name, self._trust, arguments)
 
-    def is_at_work(self, state: Snapshot) -> bool:
-        return self.is_ours(state.workspace.name) or is_running(state)
+    def can_stop(self, name: str) -> bool:
+        """Return whether a run that the page started is at work in this workspace."""
+        run = self._runs.get(name)
+        return run is not None and run.process.poll() is None
+
+    def is_running(self, name: str) -> bool:
+        """Return whether any run is at work there. One of the page's counts even before it has taken the lock."""
+        return self.can_stop(name) or Workspace(name, self._project).is_running
 
     def progress(self, name: str) -> str:
-        """The last line of progress of a run that is at work."""
-        return self._tail(name).strip().rpartition("\n")[2] if self.is_ours(name) else ""
+        """Say what the page's run has last done, if it is at work."""
+        run = self._runs.get(name)
+        event = run.latest_event() if run and run.process.poll() is None else None
+        if isinstance(event, events.Notice):
+            return describe(event.text, event.remedy)
+        return "" if event is None or isinstance(event, events.Ended) else str(event)
 
-    def error(self, paths: WorkspacePaths) -> str:
-        """Why the page's last run stopped, unless the work has moved on since."""
-        run, record = self._started.get(paths.name), paths.record_file
+    def error(self, name: str) -> str:
+        """Say why the page's last run ended early, unless the work has moved on since."""
+        run, record_file = self._runs.get(name), self._project.workspace(name).record_file
         if run is None or run.process.poll() is None:
             return ""
-        if run.process.returncode < 0:
+        if not isinstance(ended := run.latest_event(), events.Ended):
             return "The run was killed."
-        found = re.search(r"(?ms)^(?:error|Error): (.*)", self._tail(paths.name))
-        is_old = record.exists() and record.stat().st_mtime > os.fstat(run.log.fileno()).st_mtime
-        return without_commands(found[1]).strip() if found and not is_old else ""
+        has_moved_on = record_file.exists() and record_file.stat().st_mtime > run.last_heard_at()
+        return "" if has_moved_on else describe(ended.message, ended.remedy)
 
     def stop(self, name: str) -> None:
-        if self.is_ours(name):
-            process = self._started[name].process
-            process.terminate()
-            try:
-                process.wait(_SECONDS_TO_STOP)
-            except subprocess.TimeoutExpired:
-                process.kill()
-            self._started.pop(name).close()
+        if run := self._runs.pop(name, None):
+            run.stop()
 
     def stop_all(self) -> None:
-        for name in list(self._started):
+        for name in list(self._runs):
             self.stop(name)
 
-    def _tail(self, name: str) -> str:
-        log = self._started[name].log
-        log.seek(max(os.fstat(log.fileno()).st_size - _TAIL_BYTES, 0))
-        return log.read().decode(errors="replace")
+
+class _Run:
+    """A run's process, as the page sees it. Its events go to a file, so a page that is suspended cannot block it."""
+
+    def __init__(self, project: Project, name: str, trust: bool, arguments: dict[str, Any]) -> None:
+        self._events = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - `stop` closes it
+        self._lock = threading.Lock()
+        self._bytes_read = 0
+        self._latest_event: events.Event | None = None
+        self._last_heard_at = 0.0
+        # -P keeps the current folder, where anyone may have saved a module, off the import path.
+        command = [sys.executable, "-P", "-m", __name__, str(project.root), name, json.dumps([trust, arguments])]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=self._events, start_new_session=True)
+
+    def latest_event(self) -> events.Event | None:
+        self._read_new_events()
+        return self._latest_event
+
+    def last_heard_at(self) -> float:
+        """Return when the latest event was written, by the clock that dates files."""
+        self._read_new_events()
+        return self._last_heard_at
+
+    def stop(self) -> None:
+        """Ask the run to stop, and kill it if it does not."""
+        try:
+            self.process.communicate(timeout=_SECONDS_TO_STOP)  # This closes its standard input.
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        with self._lock:
+            self._events.close()
+
+    def _read_new_events(self) -> None:
+        with self._lock:
+            if self._events.closed:
+                return
+            self._events.seek(self._bytes_read)
+            *lines, _unfinished = self._events.read().split(b"\n")
+            self._bytes_read += sum(len(line) + 1 for line in lines)
+            if lines:
+                self._latest_event = events.from_json(lines[-1])
+                self._last_heard_at = os.fstat(self._events.fileno()).st_mtime
+
+
+async def _run_until_page_ends(workspace: Workspace, trust: bool, arguments: dict[str, Any]) -> None:
+    # The page's two ends move to descriptors of their own. Then nothing else can print among the events, and on
+    # Windows the waiting read cannot block whatever else touches standard input.
+    page_pipe, event_file = os.dup(0), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+
+    def send(event: events.Event) -> None:
+        if not isinstance(event, _EVENTS_NOT_SHOWN):
+            print(events.to_json(event), file=event_file, flush=True)
+
+    def cancel_when_pipe_closes() -> None:
+        os.read(page_pipe, 1)
+        with suppress(RuntimeError):  # The loop has closed, since the run is over.
+            loop.call_soon_threadsafe(run.cancel)
+        time.sleep(_SECONDS_TO_STOP)
+        os._exit(1)
+
+    loop = asyncio.get_running_loop()
+    run = asyncio.create_task(workspace.run(**arguments, consent=Consent(trust=trust), on_event=send))
+    threading.Thread(target=cancel_when_pipe_closes, daemon=True).start()
+    if sys.platform != "win32":
+        loop.add_signal_handler(signal.SIGTERM, run.cancel)
+    error = (await run).error
+    if error and not isinstance(error, OnetaskError | OSError):
+        raise error  # It is a fault of onetask's own, whose traceback belongs in the page's terminal.
+
+
+if __name__ == "__main__":
+    with suppress(asyncio.CancelledError, OnetaskError):  # The last event has told the page of these.
+        asyncio.run(_run_until_page_ends(Workspace(sys.argv[2], sys.argv[1]), *json.loads(sys.argv[3])))

@@ -7,7 +7,7 @@ import logging
 import secrets
 import socket
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,8 +20,7 @@ from werkzeug.exceptions import HTTPException
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import Project, limits
 from onetask.views import STYLE, markup
-from onetask.views.reader import without_commands
-from onetask.web import decisions, files, workspaces
+from onetask.web import decisions, describe, files, workspaces
 from onetask.web.runs import Runs
 from onetask.words import count
 
@@ -44,7 +43,7 @@ _UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "workflow", "milesto
 class Server:
     """Serves a project's page. Leaving its `with` block stops the runs that the page started."""
 
-    def __init__(self, project: Project, host: str, port: int, run_flags: Sequence[str] = ()) -> None:
+    def __init__(self, project: Project, host: str, port: int, trust: bool = False) -> None:
         host = host.strip("[]")
         listener = _listen(host, port)
         address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
@@ -52,7 +51,7 @@ class Server:
         token = secrets.token_urlsafe(24)
         self.is_private = address.is_loopback
         self.link = f"http://{f'[{name}]' if ':' in name else name}:{port}/{token}/"
-        self._runs = Runs(project, run_flags)
+        self._runs = Runs(project, trust)
         guard = Guard(create_app(project, self._runs), token, name, any_address=address.is_unspecified)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
         self._server = create_server(guard, sockets=[listener], max_request_body_size=2 * limits.UPLOAD_BYTES)
@@ -154,7 +153,7 @@ def _error_page(error: Any) -> tuple[str, int]:
     elif isinstance(error, OSError):
         code, message = 500, f"A file could not be read or written: {error.strerror}. Mend that, and try again."
     else:
-        code, message = 400, without_commands(str(error))
+        code, message = 400, describe(error.message, error.remedy)
     fields = () if code == 413 else request.form.items()  # A form that is too large cannot be read.
     typed = [text for name, text in fields if name not in _UNTYPED_FIELDS and text.strip()]
     return render_template("error.html", error=message, typed=typed), code

@@ -5,33 +5,40 @@ from __future__ import annotations
 import io
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import regex
 from flask import Blueprint, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
 from onetask import exports
-from onetask.agent import Session
-from onetask.engine import permissions, prepare
-from onetask.engine.intake import Intake, doubts, is_read, reading_doubts, source, stored_brief, text_of
-from onetask.engine.status import Row
+from onetask.api import (
+    Intake,
+    Row,
+    Workspace,
+    doubts,
+    is_read,
+    keepable,
+    reading_doubts,
+    source,
+    stored_brief,
+    text_of,
+)
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.lab.evolve.ledger import Ledger
 from onetask.lab.evolve.report import describe_stage
+from onetask.library import Library
 from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, LEDGER, SOURCES, limits
 from onetask.project.content import Content
 from onetask.project.files import digest, storable
 from onetask.reports.costs import describe_estimate, describe_price, estimate_lines, forecast
 from onetask.store.history import ChangedMeanwhile
-from onetask.store.record import Settings
 from onetask.views.reader import view_settings
-from onetask.web import current_project, current_runs, form_text, redirect_to, render, require_fresh
-from onetask.web.presenter import Entry, Presenter
+from onetask.views.summaries import SummaryCache
+from onetask.web import current_project, current_runs, describe, form_text, redirect_to, render, require_fresh
+from onetask.web.presenter import Entry, Presenter, require_inside_project
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow, option_value
-from onetask.workflow.validate import validate_workflow
 
 blueprint = Blueprint("workspaces", __name__)
 
@@ -63,28 +70,26 @@ class Milestone:
 def inbox() -> ResponseReturnValue:
     """List all that waits for a person, and then every workspace. One that is broken does not hide the others."""
     project, runs = current_project(), current_runs()
-    session = Session(project)
-    summaries, reviews, broken, running = [], [], {}, set()
+    cache = SummaryCache(project, Summary, lambda status: _summarize(Presenter(status)), "inbox")
+    summaries, reviews, broken = [], [], {}
     for name in project.workspace_names():
         try:
-            workspace = Presenter(name, session)
-            summaries.append(_summarize(workspace))
-            running |= {name} if workspace.is_running else set()
+            require_inside_project(paths := project.workspace(name))
+            summaries.append(cache.summary(name) if paths.record_file.exists() else _summarize(Presenter.open(name)))
         except BadInput as error:
-            broken[name] = str(error)
+            broken[name] = describe(error.message, error.remedy)
     try:
         for change in (one for one in Ledger(project).changes.values() if one.waits):
             purpose = change.opening.get("request") or f"A skill for {change.opening['step']}"
             reviews.append((change.name, purpose, describe_stage(change)))
     except BadInput as error:
-        broken[LEDGER] = str(error)
-    places = [project.workspace(summary.name) for summary in summaries]
+        broken[LEDGER] = describe(error.message, error.remedy)
     return render(
         "inbox.html",
         None,
         summaries=summaries,
-        running=running,
-        run_errors={paths.name: runs.error(paths) for paths in places},
+        running={summary.name for summary in summaries if runs.is_running(summary.name)},
+        run_errors={summary.name: runs.error(summary.name) for summary in summaries},
         reviews=reviews,
         broken=broken,
     )
@@ -108,14 +113,13 @@ def _summarize(workspace: Presenter) -> Summary:
 @blueprint.route("/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     """Start new work from a brief. The workflow that is offered first is one that has views."""
-    session, error = Session(current_project()), None
-    library = session.library
+    library, error = Library(current_project()), None
     names = library.workflow_names()
     with_views = [name for name in names if f"views/{name}.yaml" in library.files()]
     workflow = load_workflow(library, request.values.get("workflow") or (with_views or names)[0])
     if request.method == "POST":
         try:
-            return _start(session, workflow)
+            return _start(workflow)
         except OnetaskError as refusal:
             error = refusal
     settings = view_settings(library, workflow.name)
@@ -131,38 +135,40 @@ def new() -> ResponseReturnValue:
     )
 
 
-def _start(session: Session, workflow: Workflow) -> ResponseReturnValue:
+def _start(workflow: Workflow) -> ResponseReturnValue:
+    """Store the new work, and start its run unless there is a doubt that the person should see before paying."""
     name = regex.sub(r"[^\w-]+", "-", form_text("name").strip().lower())[:60].strip("-")
     if not name:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
-    workspace = session.project.workspace(name)
-    guesses: list[Problem] = []
-    parts = [text_of(*file, guesses.append) for file in _uploads("brief_file")] + [form_text("brief")]
-    intake = Intake("\n\n".join(part.strip() for part in parts if part.strip()), _uploaded_sources())
-    if name in map(str.lower, session.project.workspace_names()) or workspace.record_file.exists():
-        if current_runs().is_ours(name) and stored_brief(workspace) == intake.brief:  # It was a double click.
+    workspace = Workspace(name, current_project())
+    encoding_doubts: list[Problem] = []
+    parts = [*(text_of(*file, encoding_doubts.append) for file in _uploads("brief_file")), form_text("brief")]
+    brief = "\n\n".join(part.strip() for part in parts if part.strip())
+    if name in map(str.lower, current_project().workspace_names()) or workspace.paths.record_file.exists():
+        if current_runs().can_stop(name) and stored_brief(workspace.paths) == brief:  # It was a double click.
             return redirect_to(".overview", name=name)
         raise BadInput(
             f"The name '{name}' is taken. If that is this same work, it is in the inbox; else choose another."
         )
-    options: dict[str, Any] = {
-        option: option_value(option, form_text(f"option-{option}"), default)
+    options = {
+        option: option_value(option, text, default)
         for option, default in workflow.options.items()
-        if form_text(f"option-{option}").strip()
+        if (text := form_text(f"option-{option}")).strip()
     }
-    permissions.allow_typed_repository(session, workflow, options)
-    given = Settings(workflow.name, form_text("model").strip() or None, _typed_budget(), options)
-    permissions.allow_typed_budget(session, workspace, given.budget)
-    state = prepare.prepare(session, workspace, workflow, given, intake)
-    validate_workflow(workflow, state.settings.options, state.files)
-    prepare.require_models(state, workflow.milestones)
-    with prepare.holding(state, intake):
-        state.record.remember(state.settings)
-        prepare.end(state, None, is_midway=False)
-    if guesses:
+    plan = workspace.plan(
+        workflow.name,
+        brief=brief,
+        sources=_uploaded_sources(),
+        options=options,
+        model=form_text("model").strip() or None,
+        budget=_typed_budget(),
+    )
+    plan.require_models()
+    workspace.store(plan)
+    if encoding_doubts:
         return redirect_to(".overview", name=name, done="guess")
-    if not any(reading_doubts(state)):  # Otherwise the overview shows them first, and the person starts the run there.
-        current_runs().start(state, ["--review"] if request.form.get("review") else [])
+    if not any(reading_doubts(plan.snapshot)):
+        current_runs().start(name, review=bool(form_text("review")))
     return redirect_to(".overview", name=name)
 
 
@@ -194,7 +200,7 @@ def _uploads(field: str) -> list[tuple[str, bytes]]:
 @blueprint.route("/w/<name>/", methods=["GET", "POST"])
 def overview(name: str) -> ResponseReturnValue:
     """Show where each step and gate stands, and let a person run, stop, keep or download the work."""
-    workspace, runs, error = Presenter(name), current_runs(), None
+    workspace, runs, error = Presenter.open(name), current_runs(), None
     if request.method == "POST":
         try:
             _act(workspace, form_text("do"))
@@ -202,8 +208,9 @@ def overview(name: str) -> ResponseReturnValue:
         except OnetaskError as refusal:
             error = refusal
     snapshot, readiness = workspace.snapshot, workspace.readiness
-    coming = forecast(snapshot, workspace.status, list(workspace.status.rows.values()))
-    keepable = _keepable(workspace) if coming.finished.calls or readiness.stale() else None
+    rows = list(workspace.status.rows.values())
+    coming = forecast(snapshot, workspace.status, rows)
+    has_stale_work = coming.finished.calls or readiness.stale()
     outdated = _outdated_steps(workspace)
     can_export = "book" in workspace.reader.settings and snapshot.record.wrote
     return render(
@@ -216,8 +223,8 @@ def overview(name: str) -> ResponseReturnValue:
         waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person],
         edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
         doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in doubts(snapshot)],
-        can_stop=runs.is_ours(name),
-        run_error=runs.error(snapshot.workspace),
+        can_stop=runs.can_stop(name),
+        run_error=runs.error(name),
         run_progress=runs.progress(name),
         pauses_for_review=snapshot.record.reviewing,
         spent=describe_price(snapshot.ledger.total),
@@ -227,8 +234,7 @@ def overview(name: str) -> ResponseReturnValue:
         redo_estimate=describe_estimate(coming.finished) if coming.is_much else "",
         redo_calls=coming.finished.calls,
         stale_count=len(readiness.stale()),
-        can_keep=bool(keepable and keepable.keys),
-        seen=digest(keepable and vars(keepable)),
+        seen_keepable=_keepable_digest(workspace, rows) if has_stale_work else "",
         outdated=[workspace.entry(row) for row in outdated],
         seen_outdated=_digest_of_steps(workspace, outdated),
         inputs=[path for path in (BRIEF, *workspace.sources) if workspace.has_file(path)],
@@ -247,8 +253,10 @@ def _milestones(workspace: Presenter) -> list[Milestone]:
     return milestones
 
 
-def _keepable(workspace: Presenter) -> prepare.Keepable:
-    return prepare.keepable(workspace.snapshot, workspace.status, list(workspace.status.rows.values()), set())
+def _keepable_digest(workspace: Presenter, rows: list[Row]) -> str:
+    """Return a digest of what keeping these rows would take as current, or nothing if none of them is stale."""
+    found = keepable(workspace.snapshot, workspace.status, rows, set())
+    return digest(repr(found)) if found.keys else ""
 
 
 def _outdated_steps(workspace: Presenter) -> list[Row]:
@@ -259,7 +267,7 @@ def _outdated_steps(workspace: Presenter) -> list[Row]:
 
 def _digest_of_steps(workspace: Presenter, steps: list[Row]) -> str:
     files = [content.digest for row in steps for content in workspace.snapshot.outputs(row.unit)]
-    return digest([files, prepare.keepable(workspace.snapshot, workspace.status, steps, set()).steps])
+    return digest([files, _keepable_digest(workspace, steps)])
 
 
 def _act(workspace: Presenter, action: str) -> None:
@@ -286,24 +294,22 @@ def _go_on(workspace: Presenter, keep: bool) -> None:
     if workspace.is_running:
         raise ChangedMeanwhile("A run is already at work here.")
     if keep:
-        require_fresh(digest(vars(_keepable(workspace))), "the work")
+        require_fresh(_keepable_digest(workspace, list(status.rows.values())), "the work")
     milestones, budget = snapshot.workflow.up_to(form_text("milestone") or None), _typed_budget()
     coming = forecast(snapshot, status, status.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
         raise ChangedMeanwhile("Nothing was done: going on would now redo more finished work. See the estimate below.")
-    flags = [f"--milestone={milestones[-1]}"]
-    if budget is not None:
-        flags.append(f"--budget={budget}")
-    elif "budget" in request.form:  # It was emptied, which leaves the default.
+    if budget is None and "budget" in request.form:  # The field was emptied, so the default limit holds again.
         snapshot.record.remember(replace(snapshot.settings, budget=None))
-    current_runs().start(snapshot, [*flags, *["--keep"] * keep, *["--review"] * bool(form_text("review"))])
+    review = bool(form_text("review"))
+    current_runs().start(workspace.name, milestone=milestones[-1], budget=budget, keep=keep, review=review)
 
 
 @blueprint.get("/w/<name>/export/<edition>/<kind>")
 def download(name: str, edition: str, kind: str) -> ResponseReturnValue:
     if edition not in exports.EDITIONS or kind not in exports.FORMATS:
         abort(404)
-    workspace = Presenter(name)
-    [export], _ = exports.make_exports(workspace.snapshot, [kind], [edition])
+    workspace = Presenter.open(name)
+    [export], _ = exports.make_exports(workspace.status, [kind], [edition])
     file_name, raw = export.as_one_file()
     return send_file(io.BytesIO(raw), as_attachment=True, download_name=file_name)
