@@ -29,6 +29,7 @@ from onetask.models.protocol import (
     Request,
     Transient,
     Usage,
+    tls_context,
 )
 from onetask.schema import Schema
 from onetask.schema.adapt import for_claude
@@ -130,6 +131,7 @@ class Claude(MessagesApi):
         super().__init__()
         self._provider = Provider("Anthropic", model.prefix, "Add credit or raise the limit in the Claude Console.")
         settings = _own_endpoint(model.prefix) if model.has_own_endpoint else {}
+        settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=tls_context())
         with self._sorting_faults():  # the gateway is the only layer that retries
             self._client: anthropic.AsyncAnthropic = anthropic.AsyncAnthropic(max_retries=0, **settings)
 

@@ -27,6 +27,7 @@ from onetask.models.protocol import (
     Transient,
     Unacceptable,
     Usage,
+    tls_context,
 )
 from onetask.schema import Schema
 from onetask.schema.adapt import for_grammar
@@ -73,6 +74,7 @@ class OpenAICompatible(Backend):
             headers=headers | ({"api-key": key} if key and "api-version" in url.params else {}),
             timeout=httpx2.Timeout(LONGEST_SILENCE, connect=10),  # a small machine is silent as it reads a long prompt
             trust_env=trust_env,
+            verify=tls_context(),
         )
 
     @classmethod

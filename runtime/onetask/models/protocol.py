@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
 
@@ -19,6 +20,7 @@ from onetask.schema import Schema
 
 if TYPE_CHECKING:
     from pathlib import Path
+    from ssl import SSLContext
 
     from onetask.events import Sink
     from onetask.models.catalog import Model
@@ -333,3 +335,15 @@ class Backend(ABC):
     @abstractmethod
     async def close(self) -> None:
         """Release the client, and stop any server that it started."""
+
+
+def tls_context() -> SSLContext:
+    """Return the TLS settings for a client. They are shared, since loading certificates costs more than a call."""
+    return _tls_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+@cache
+def _tls_context(*variables: str | None) -> SSLContext:
+    import httpx2
+
+    return httpx2.create_ssl_context()  # which reads those variables
