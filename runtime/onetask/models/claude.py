@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
+import msgspec
+
 from onetask.errors import BadInput
 from onetask.events import Sink
 from onetask.models import cache
@@ -242,8 +244,11 @@ class Claude(MessagesApi):
 
 
 def encode(body: Mapping[str, Any]) -> bytes:
-    """Return a request's body as JSON. A model's own tool call may hold half of a surrogate pair."""
-    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    """Return a request's body as JSON. The whole conversation is encoded at every turn, so this must be quick."""
+    try:
+        return msgspec.json.encode(body)
+    except UnicodeEncodeError:  # a model's own tool call may hold half of a surrogate pair
+        return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
 def _own_endpoint(prefix: str) -> dict[str, Any]:

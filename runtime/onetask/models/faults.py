@@ -238,7 +238,9 @@ async def read_stream(
                     continue
                 size = reply.size
                 allowed = _CLOSING_SECONDS if reply.is_whole else thinking if reply.is_thinking else silence
-                timer.reschedule(loop.time() + allowed)
+                deadline = loop.time() + allowed
+                if abs(deadline - (timer.when() or 0)) > allowed / 100:  # moving a timer costs more than an event
+                    timer.reschedule(deadline)
     except TimeoutError:
         if not reply.is_whole:  # a whole reply is paid for and usable, though the server never closed the stream
             why = f"the server kept the stream open but sent no more of the reply for {allowed:,.0f} s"
