@@ -29,10 +29,19 @@ from onetask.engine.intake import (
     stored_brief,
     text_of,
 )
-from onetask.engine.prepare import Preparation, Request, Trial, keepable, reopen, warn_of_economy, warn_of_shadows
-from onetask.engine.rules import Move
+from onetask.engine.prepare import (
+    Preparation,
+    Request,
+    Trial,
+    keepable,
+    keepable_work,
+    reopen,
+    warn_of_economy,
+    warn_of_shadows,
+)
+from onetask.engine.rules import Ending, Move, ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, describe_changes
+from onetask.engine.status import Row, Status, StatusOptions, describe_changes, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
 from onetask.events import Ended, Event, RunState, ignore
 from onetask.library import Library
@@ -41,16 +50,16 @@ from onetask.project import Project
 from onetask.project.content import Content
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import remedies
-from onetask.reports.progress import describe_row, ending, score_of, visible_rows
+from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.sandbox import Consent
+from onetask.store.record import Spending
 from onetask.workflow.spec import Gate, Workflow
 
 if TYPE_CHECKING:
     from onetask.engine.decisions import Decisions, Target
     from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
     from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool
-    from onetask.engine.prepare import holder, mark_of
-    from onetask.engine.run import Confirm, Outcome
+    from onetask.engine.run import Confirm, WorkspaceRun, holder, mark_of
     from onetask.engine.step import static_problems
     from onetask.project.trust import Permission
 
@@ -82,6 +91,7 @@ __all__ = [
     "holder",
     "is_read",
     "keepable",
+    "keepable_work",
     "mark_of",
     "misreading_hint",
     "permissions",
@@ -99,7 +109,7 @@ _IMPORTED_ON_FIRST_USE = {
     "decisions": ("Decisions", "Target"),
     "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
     "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool"),
-    "prepare": ("holder", "mark_of"),
+    "run": ("holder", "mark_of"),
     "step": ("static_problems",),
 }
 
@@ -112,7 +122,7 @@ def __getattr__(name: str) -> object:
 
 
 class Workspace:
-    """One piece of work in a project, such as one course, with its files under `workspaces/NAME/`.
+    """One piece of work in a project, with its files under `workspaces/NAME/`.
 
     `project` is the project's folder. Without it, that is the nearest folder upward that has `workspaces/`, or else
     the current one. Making a Workspace writes nothing, and each method reads the files afresh.
@@ -171,7 +181,7 @@ class Workspace:
         work early is in the result's `error`. Cancelling the task stops the run, and the next run goes on from there.
 
         Args:
-            workflow: Its name, such as `course`. A workspace remembers it, with the options, model and budget.
+            workflow: Its name. A workspace remembers it, with the options, model and budget.
             brief: What to make, as text or as the `Path` of a file. Without it, the workspace's brief.md says.
             sources: Supporting files, which are copied into the workspace's `sources/`.
             milestone: The milestone to stop after. The default is the last.
@@ -196,18 +206,18 @@ class Workspace:
 
         self.last_result = None
         relay = Relay(on_event or ignore)
-        session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
         request = Request(workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep)
         run = None
         try:
+            session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
             run = WorkspaceRun(self._prepare(session, request), confirm)
             await run.execute()
         except BaseException as error:
             if run and run.has_begun:
-                self.last_result = RunResult(run.outcome(), error)
+                self.last_result = RunResult(run, error)
             relay(_ended(*_state_after(error), error))
             raise
-        result = self.last_result = RunResult(run.outcome(), run.error)
+        result = self.last_result = RunResult(run, run.error)
         relay(_ended(result.state, result.exit_code, result.error))
         if relay.error:
             raise relay.error
@@ -226,7 +236,8 @@ class Workspace:
         It takes the arguments of `run` from `brief` to `keep`, and raises BadInput for the same mistakes.
         """
         preparation = self._prepare(self._session(on_event or ignore, consent), Request(workflow, **choices))
-        preparation.validate_repository()
+        if preparation.apps and preparation.apps.repository and not self._trial:
+            preparation.apps.repository.validate()
         if not self._shared_session:
             preparation.check()
         return Plan(preparation, preparation.apply_choices())
@@ -239,21 +250,19 @@ class Workspace:
 
     def status(self, *, draft: bool = False) -> WorkspaceStatus:
         """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
-        snapshot = reopen(self._session(), self.name)
-        snapshot.draft = draft
-        return WorkspaceStatus(snapshot, Status(snapshot))
+        return WorkspaceStatus(status(reopen(self._session(), self.name), StatusOptions(draft)))
 
     @property
     def is_running(self) -> bool:
         """Whether a run is at work here, in this process or another."""
-        from onetask.engine.prepare import is_locked
+        from onetask.engine.run import RunLock
 
-        return is_locked(self.paths)
+        return RunLock(self.paths).is_locked()
 
     @property
     def was_interrupted(self) -> bool:
         """Whether a run began here and has not ended in good order. The next run tidies up after it."""
-        from onetask.engine.prepare import mark_of
+        from onetask.engine.run import mark_of
 
         return mark_of(self.paths).exists()
 
@@ -297,7 +306,12 @@ class Workspace:
         if isinstance(request.workflow, Workflow) and not (self._library or self._shared_session):
             # Only the library that loaded a workflow knows which of its files need consent.
             request = replace(request, workflow=request.workflow.name)
-        return Preparation(session, self.paths, request, self._trial, is_direct=self._shared_session is None)
+        preparation = Preparation(session, self.paths, request, self._trial, is_direct=self._shared_session is None)
+        if preparation.snapshot.workflow.uses_apps:
+            from onetask.apps import apps_for
+
+            preparation.apps = apps_for(preparation.snapshot, self._trial.has_browser if self._trial else True)
+        return preparation
 
     def _session(
         self,
@@ -359,9 +373,10 @@ class Waiting:
 class WorkspaceStatus:
     """Where a workspace stood when it was read. `snapshot`, `detail` and `rows` are the engine's, and not public."""
 
-    def __init__(self, snapshot: Snapshot, detail: Status, milestones: Sequence[str] | None = None) -> None:
-        self.snapshot, self.detail = snapshot, detail
-        self.milestones = list(milestones or snapshot.workflow.milestones)
+    def __init__(self, detail: Status, milestones: Sequence[str] | None = None) -> None:
+        self.snapshot, self.detail = detail.snapshot, detail
+        self.snapshot.last_status = detail  # TRANSITION
+        self.milestones = list(milestones or self.snapshot.workflow.milestones)
         self.rows = detail.within(self.milestones)
 
     def __repr__(self) -> str:
@@ -423,7 +438,7 @@ class Plan(WorkspaceStatus):
     """The workspace as a run would find it, with what that run would do."""
 
     def __init__(self, preparation: Preparation, detail: Status) -> None:
-        super().__init__(preparation.snapshot, detail, preparation.milestones)
+        super().__init__(detail, preparation.milestones)
         self.preparation = preparation
         self.kept = preparation.kept
         """The steps and gates that `keep` would take as current."""
@@ -439,7 +454,7 @@ class Plan(WorkspaceStatus):
 
     def requests(self) -> list[tuple[Row, dict[str, Any] | None, bool]]:
         """Returns each row that `only` names, the body of its first request if it has one, and whether that is due."""
-        rows = [row for row in visible_rows(self.rows) if self.snapshot.only and row.unit.is_among(self.snapshot.only)]
+        rows = [row for row in visible_rows(self.rows) if row.unit.is_among(self.detail.options.only)]
         return [(row, *self.preparation.first_request(self.detail, row)) for row in rows]
 
     def check(self) -> None:
@@ -457,16 +472,16 @@ class Plan(WorkspaceStatus):
         self.preparation.require_machine(self.rows)
 
 
-_ENDINGS: dict[str, tuple[Literal["done", "paused", "failed"], int]] = {
-    "done": ("done", 0),
-    "failed": ("failed", 1),
-    "refused": ("failed", BadInput.exit_code),
-    "waiting": ("paused", 3),
+_ENDINGS: dict[Ending, tuple[Literal["done", "paused", "failed"], int]] = {
+    Ending.DONE: ("done", 0),
+    Ending.FAILED: ("failed", 1),
+    Ending.BROKEN: ("failed", BadInput.exit_code),
+    Ending.PAUSED: ("paused", 3),
 }
 
 
 class RunResult:
-    """How a run ended. `outcome` is the engine's, and not public."""
+    """How a run ended. `work` and `reports` are for the command line, and not public."""
 
     state: RunState
     """`done` at its milestone, `paused` for a person, `failed`, or `stopped` by the budget, provider or caller."""
@@ -484,14 +499,18 @@ class RunResult:
     """The files that it made or changed, as paths in the workspace."""
     paused_after: str | None
     """The milestone after which it paused for `review`."""
+    was_declined: bool
+    """True if it did nothing, since `confirm` answered no."""
 
-    def __init__(self, outcome: Outcome, error: BaseException | None) -> None:
-        self.outcome = outcome
-        self.status = WorkspaceStatus(outcome.snapshot, outcome.status, outcome.milestones)
-        self.state, self.exit_code = _state_after(error) if error else _ENDINGS[ending(self.status.rows)]
-        self.error = error if isinstance(error, Exception) else None
-        self.usage, self.calls = outcome.cost.usage, outcome.cost.calls
-        self.written, self.paused_after = outcome.written, outcome.paused_after
+    def __init__(self, run: WorkspaceRun, ended_by: BaseException | None) -> None:
+        snapshot = run.preparation.snapshot
+        self.status = WorkspaceStatus(run.status, run.preparation.milestones)
+        self.state, self.exit_code = _state_after(ended_by) if ended_by else _ENDINGS[ending(self.status.rows)]
+        self.error = ended_by if isinstance(ended_by, Exception) else run.error
+        cost = Spending(snapshot.ledger.calls[run.calls_before :], snapshot.session.catalog).total
+        self.usage, self.calls, self.paused_after = cost.usage, cost.calls, run.paused_after
+        self.work, self.reports = snapshot.record.work_since(run.lines_before), run.reports
+        self.written, self.was_declined = list(self.work.files), not run.has_begun
 
     def __repr__(self) -> str:
         waiting = [one.name for one in self.waiting]

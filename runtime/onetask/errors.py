@@ -67,15 +67,14 @@ class OnetaskError(Exception):
     """
 
     exit_code = 1
-    message: str
 
     def __init__(self, message: str = "", remedy: Remedy | None = None) -> None:
         super().__init__(message)
-        self.__dict__.setdefault("message", message)
+        self.message = message
         self.remedy = remedy
 
     def __str__(self) -> str:
-        return for_terminal(self.args[0], self.remedy)
+        return for_terminal(self.message, self.remedy)
 
     @property
     def in_plain_words(self) -> str:

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
-from typing import Literal, NamedTuple, get_args
+from dataclasses import asdict, dataclass
+from typing import Literal, get_args
 
 from onetask.errors import Problem, Remedy, for_terminal
 from onetask.words import count, dollars
@@ -18,7 +18,8 @@ from onetask.words import count, dollars
 RunState = Literal["done", "paused", "failed", "stopped"]
 
 
-class Started(NamedTuple):
+@dataclass(frozen=True)
+class Started:
     """A step or gate has begun its work."""
 
     who: str
@@ -29,7 +30,8 @@ class Started(NamedTuple):
         return f"{self.who}: {self.doing}"
 
 
-class Working(NamedTuple):
+@dataclass(frozen=True)
+class Working:
     """A step or gate that has started is now at another part of its work. This is meant for a live display."""
 
     who: str
@@ -39,7 +41,8 @@ class Working(NamedTuple):
         return f"{self.who}: {self.doing}"
 
 
-class Finished(NamedTuple):
+@dataclass(frozen=True)
+class Finished:
     """A step or gate has finished one attempt or one round."""
 
     who: str
@@ -52,7 +55,8 @@ class Finished(NamedTuple):
         return f"{self.who}: {self.outcome}"
 
 
-class Progressed(NamedTuple):
+@dataclass(frozen=True)
+class Progressed:
     """The count of the current milestone's steps and gates has changed."""
 
     milestone: str
@@ -64,7 +68,8 @@ class Progressed(NamedTuple):
         return f"{self.milestone}: {self.closed} of {self.total} closed"
 
 
-class Spent(NamedTuple):
+@dataclass(frozen=True)
+class Spent:
     """A model call has been paid for."""
 
     who: str
@@ -76,7 +81,8 @@ class Spent(NamedTuple):
         return f"{self.who}: spent {count(self.tokens, 'token')}, {dollars(self.usd)}"
 
 
-class ToolUsed(NamedTuple):
+@dataclass(frozen=True)
+class ToolUsed:
     """An agent has called a tool."""
 
     who: str
@@ -88,7 +94,8 @@ class ToolUsed(NamedTuple):
         return f"{self.who}: {self.tool} {self.target}"
 
 
-class Retrying(NamedTuple):
+@dataclass(frozen=True)
+class Retrying:
     """A model call has failed, and will be tried again after a wait."""
 
     who: str
@@ -99,7 +106,8 @@ class Retrying(NamedTuple):
         return f"{self.who}: {self.why}; trying again in {self.seconds:.1f} s"
 
 
-class Throttled(NamedTuple):
+@dataclass(frozen=True)
+class Throttled:
     """The rate limiter is holding back the calls to an endpoint."""
 
     endpoint: str
@@ -112,7 +120,8 @@ class Throttled(NamedTuple):
         return f"Calls to {self.endpoint} wait {'' if self.is_timed else 'up to '}{self.seconds:.1f} s: {self.why}"
 
 
-class Unthrottled(NamedTuple):
+@dataclass(frozen=True)
+class Unthrottled:
     """The rate limiter no longer holds back the calls to an endpoint."""
 
     endpoint: str
@@ -121,7 +130,8 @@ class Unthrottled(NamedTuple):
         return f"Calls to {self.endpoint} go on"
 
 
-class Downloading(NamedTuple):
+@dataclass(frozen=True)
+class Downloading:
     """Part of a local model or its server has been downloaded. `done` and `total` are in bytes."""
 
     name: str
@@ -132,7 +142,8 @@ class Downloading(NamedTuple):
         return f"{self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB {self.name}"
 
 
-class Notice(NamedTuple):
+@dataclass(frozen=True)
+class Notice:
     """Something has happened that a person should know of."""
 
     text: str
@@ -142,7 +153,8 @@ class Notice(NamedTuple):
         return for_terminal(self.text, self.remedy)
 
 
-class Warned(NamedTuple):
+@dataclass(frozen=True)
+class Warned:
     """A file has a likely mistake, which does not stop the work."""
 
     problem: Problem
@@ -151,7 +163,8 @@ class Warned(NamedTuple):
         return f"warning: {self.problem}"
 
 
-class Ended(NamedTuple):
+@dataclass(frozen=True)
+class Ended:
     """The run is over. This is the last event of every run, also of one that was refused or cancelled."""
 
     state: RunState
@@ -192,7 +205,7 @@ def ignore(event: Event) -> None:
 
 def to_json(event: Event) -> str:
     """Returns the event as one line of JSON, with the name of its class under the key `event`."""
-    return json.dumps({"event": type(event).__name__, **event._asdict()}, default=asdict)
+    return json.dumps({"event": type(event).__name__, **asdict(event)})
 
 
 def from_json(line: str | bytes) -> Event:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -179,7 +180,7 @@ class LiveProgress(Progress):
             size = f"{one.done / 1e6:,.0f} of {one.total / 1e6:,.0f} MB"
             table.add_row("", Text(one.name.rpartition("/")[2]), ProgressBar(one.total, one.done, width=24), size)
         throttles = [
-            Text(harmless(str(throttle._replace(seconds=max(throttle.seconds - (now - since), 0)))), "yellow")
+            Text(harmless(str(replace(throttle, seconds=max(throttle.seconds - (now - since), 0)))), "yellow")
             for throttle, since in list(self._throttles.values())
         ]
         more = f"{len(at_work) - _MOST_ROWS} more at work, " if at_work[_MOST_ROWS:] else ""

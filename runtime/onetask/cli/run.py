@@ -146,7 +146,7 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
 
     if shared.as_json:
         _say_result_as_json(shared, result)
-    elif result.outcome.was_declined:
+    elif result.was_declined:
         say("Nothing was done. --dry-run lists it all, and --only tries one entry.")
     else:
         _say_result(shared, workspace, result, flags, consent)
@@ -252,12 +252,12 @@ def _say_result_as_json(shared: Shared, result: RunResult) -> None:
 
 def _say_work(shared: Shared, result: RunResult) -> None:
     """Prints what the run made and what it cost. A gate's report, if there is one, says both."""
-    snapshot, reports = result.status.snapshot, result.outcome.reports
+    snapshot, reports = result.status.snapshot, result.reports
     calls_before = len(snapshot.record.calls) - result.calls
     for board, place in reports:
         say("\n".join([*board.for_a_terminal(), f"This report is in {snapshot.workspace.file_name(place)}"]))
     if not reports:
-        summary.say_made(snapshot, result.status.detail, result.outcome.lines)
+        summary.say_made(snapshot, result.status.detail, result.work)
     if not reports or calls_before:
         costs.say_cost(snapshot, calls_before)
 

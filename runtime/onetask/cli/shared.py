@@ -52,7 +52,7 @@ class Shared:
 
     def describe(self, error: OnetaskError) -> str:
         """Returns an error and its remedy, with any command in a form that works from where the user is."""
-        return for_terminal(error.args[0], error.remedy, self.program)
+        return for_terminal(error.message, error.remedy, self.program)
 
 
 def _store_in_shared(context: click.Context, parameter: click.Parameter, value: object) -> object:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from onetask.api import Move, Row, Snapshot, Status, describe_changes
 from onetask.cli.shared import Shared, say
-from onetask.project.files import Line
 from onetask.reports.gates import GateReports, comment_command, keep_command, remedies, run_command
 from onetask.reports.progress import Readiness, caveats_of, describe_row, score_of
+from onetask.store.record import RecentWork
 from onetask.words import count, some
 from onetask.workflow.spec import Gate
 
@@ -28,10 +28,8 @@ def say_rows(rows: Sequence[Row]) -> None:
         )
 
 
-def say_made(state: Snapshot, survey: Status, lines: Sequence[Line]) -> None:
-    files = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["changed"]))
-    same = [line["who"] for line in lines if line["kind"] == "wrote" and line["notes"] and not line["changed"]]
-    verdicts = {line["who"]: line for line in lines if line["kind"] == "judged"}
+def say_made(state: Snapshot, survey: Status, work: RecentWork) -> None:
+    files, same, verdicts = work.files, work.unchanged, work.verdicts
     if files:
         say(f"Made {count(len(files), 'file')} in {state.workspace.file_name('')}")
         for path in files:
@@ -40,9 +38,9 @@ def say_made(state: Snapshot, survey: Status, lines: Sequence[Line]) -> None:
         say(f"Verdicts, in comments/gates/{state.workspace.name}/")
         width = max(map(len, verdicts))
         for key, line in verdicts.items():
-            score = "" if line["score"] is None else f", {line['score']:.3g} of 10"
+            score = "" if line.score is None else f", {line.score:.3g} of 10"
             caveats = f", {caveats}" if (caveats := caveats_of(survey.rows.get(key))) else ""
-            say(f"  {key:<{width}}  {line['verdict']}{score}, round {line['round']}{caveats}")
+            say(f"  {key:<{width}}  {line.verdict}{score}, round {line.round}{caveats}")
     if same:
         say(f"The comment changed nothing in {some(same)}: the writer gave back the same text.")
     if not files and not verdicts:
@@ -62,7 +60,7 @@ def say_open(shared: Shared, state: Snapshot, survey: Status, rows: Sequence[Row
     """What is kept though stale, what a draft leaves open, and what waits for a person."""
     say_kept(shared, state, rows)
     if left_open := [row for row in rows if row.move is Move.OPEN and not row.waits_for]:
-        say(f"Open, since {'a draft revises nothing' if state.draft else '--only revises nothing else'}:")
+        say(f"Open, since {'a draft revises nothing' if survey.options.draft else '--only revises nothing else'}:")
         for row in left_open:
             why = row.reason.removesuffix(", and this is a draft")
             where = f"; see comments/{state.workspace.file_name(row.unit.writes[0])}" if row.problems else ""
@@ -88,7 +86,9 @@ def say_next(shared: Shared, state: Snapshot, survey: Status, target: str | None
     """`target` is the milestone that was asked for, if one was."""
     milestones = state.workflow.up_to(target)
     rows, budget, spent = survey.within(milestones), state.settings.budget, state.ledger.total.known_usd
-    is_short = budget is not None and (spent >= budget or (state.record.stopped or {}).get("reason") == "budget")
+    is_short = budget is not None and (
+        spent >= budget or bool(state.record.stop and state.record.stop.reason == "budget")
+    )
     if is_short and any(row.job for row in survey.rows.values()):
         more = f" --budget {max(round(2 * max(spent, budget or 0), 2), 1):g}{more}"
     if not all(row.closed and row.move in (Move.DONE, Move.PASSED, Move.APPROVED) for row in rows):

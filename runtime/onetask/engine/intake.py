@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 import regex
 
 from onetask.engine.snapshot import Snapshot
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput, Problem, Remedy
 from onetask.project import BRIEF, SOURCES, WorkspacePaths, limits
 from onetask.project.content import Content
 from onetask.project.documents import (
@@ -71,6 +71,8 @@ def _read_source(file: str) -> Content:
 
 @dataclass(frozen=True)
 class Intake:
+    """What one run is handed. It never replaces a brief or a supporting file that is already there."""
+
     brief: str | None = None
     sources: list[Content] = field(default_factory=list)
     brief_file: str | None = None  # the name of the file that the brief was read from
@@ -91,45 +93,47 @@ class Intake:
             text = text_of(file, read_bytes(Path(file), file), warn)
         return cls(text, [one if isinstance(one, Content) else _read_source(os.fspath(one)) for one in sources], file)
 
-    def suppose(self, state: Snapshot) -> None:
-        """Have the state see it, though nothing is written."""
-        self._vet(state)
+    def preview(self, snapshot: Snapshot) -> None:
+        """Checks it, and has the snapshot see it as if it were stored. Nothing is written."""
+        self._validate(snapshot)
         for content in (*self.sources, *([] if self.brief is None else [Content(BRIEF, self.brief.encode())])):
-            state.files.suppose(content)
+            snapshot.files.suppose(content)
 
-    def store(self, state: Snapshot) -> None:
-        workspace = state.workspace
+    def store(self, snapshot: Snapshot) -> None:
+        """Writes it into the workspace. The caller holds the workspace's lock."""
+        workspace = snapshot.workspace
         workspace.folder.mkdir(parents=True, exist_ok=True)
-        self._vet(state)  # again, now that no other run can write one
-        for content in (one for one in _handed_in(state) if one.text and not one.is_document):
-            encoding_warnings(workspace.file_name(content.path), content.raw)  # it refuses gibberish
+        self._validate(snapshot)  # again, now that no other run can store a brief
+        for content in (one for one in _handed_in(snapshot) if one.text and not one.is_document):
+            encoding_warnings(workspace.file_name(content.path), content.raw)  # this raises if it cannot be read
         if self.brief is not None and not stored_brief(workspace):
             write_atomic(workspace.folder / BRIEF, self.brief.strip("\n") + "\n")
-        for content in (one for one in self.sources if state.files.latest(one.path) is None):
-            state.files.require_inside(content.path)
+        for content in (one for one in self.sources if snapshot.files.latest(one.path) is None):
+            snapshot.files.require_inside(content.path)
             write_atomic(workspace.folder / content.path, content.raw)
 
-    def _vet(self, state: Snapshot) -> None:
-        brief, stored, name = self.brief, stored_brief(state.workspace), state.workspace.file_name(BRIEF)
+    def _validate(self, snapshot: Snapshot) -> None:
+        brief, stored, name = self.brief, stored_brief(snapshot.workspace), snapshot.workspace.file_name(BRIEF)
         if brief is not None and not brief.strip():
             raise BadInput("The brief is empty. Say what you want made.")
         if brief is not None and stored and not is_same_text(stored, brief.strip()):
-            hint = "Edit or delete that file to change this work, or start other work with --workspace NAME."
+            message = f"{name} already holds a different brief, and it was not replaced."
             if self.brief_file:
-                hint = f"{misreading_hint(stored, brief, self.brief_file)} {hint}"
-            raise BadInput(f"{name} already holds a different brief, and it was not replaced. {hint}")
-        if brief is None and not stored and is_read(state, BRIEF):
-            raise BadInput(
-                f"There is no brief. Give it in quotes after the workflow's name, as --brief FILE, or in {name}."
-            )
-        if problems := list(self._source_problems(state)):
+                message = f"{message} {misreading_hint(stored, brief, self.brief_file)}"
+            advice = "Edit or delete that file to change this work, or start other work"
+            remedy = Remedy("new_workspace", f"{advice} under another name.", f"{advice} with --workspace NAME.")
+            raise BadInput(message, remedy=remedy)
+        if brief is None and not stored and is_read(snapshot, BRIEF):
+            in_terminal = f"Give it in quotes after the workflow's name, as --brief FILE, or in {name}."
+            raise BadInput("There is no brief.", remedy=Remedy("give_brief", f"Write one in {name}.", in_terminal))
+        if problems := list(self._source_problems(snapshot)):
             raise BadInput(*problems)
 
-    def _source_problems(self, state: Snapshot) -> Iterator[str]:
+    def _source_problems(self, snapshot: Snapshot) -> Iterator[str]:
         seen: dict[str, str] = {}
         for content in self.sources:
-            name, there = state.workspace.file_name(content.path), state.files.latest(content.path)
-            if not is_read(state, content.path):
+            name, there = snapshot.workspace.file_name(content.path), snapshot.files.latest(content.path)
+            if not is_read(snapshot, content.path):
                 yield f"This workflow would not read {content.path}. Add {SOURCES} to the reads of a step."
             elif seen.setdefault(content.path.casefold(), content.digest) != content.digest:
                 yield f"Two supporting files would both be {name}. Rename one."
@@ -143,24 +147,25 @@ def misreading_hint(stored: str, given: str, file: str) -> str:
     return f"It has '{old}' where {file} has '{new}'. If you changed neither, {file} was misread when it was stored."
 
 
-def is_read(state: Snapshot, path: str) -> bool:
-    return any(glob_matches(entry.pattern(one), path) for entry in state.workflow.entries for one in entry.shown)
+def is_read(snapshot: Snapshot, path: str) -> bool:
+    """Returns whether any step or gate of the workflow is shown this file."""
+    return any(glob_matches(entry.pattern(one), path) for entry in snapshot.workflow.entries for one in entry.shown)
 
 
-def doubts(state: Snapshot) -> Iterator[Problem]:
+def doubts(snapshot: Snapshot) -> Iterator[Problem]:
     """Yields what to warn of before any call: what is left out or may be misread, and what will cost much."""
-    yield from reading_doubts(state)
-    size = sum(len(content.shown_text) for content in _handed_in(state) if content.path.startswith(SOURCES))
+    yield from reading_doubts(snapshot)
+    size = sum(len(content.shown_text) for content in _handed_in(snapshot) if content.path.startswith(SOURCES))
     if size > limits.SOURCE_CHARACTERS:
         message = f"holds {size:,} characters, and each call that reads them pays for them"
-        yield Problem(state.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
+        yield Problem(snapshot.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
 
 
-def reading_doubts(state: Snapshot) -> Iterator[Problem]:
+def reading_doubts(snapshot: Snapshot) -> Iterator[Problem]:
     """Yields a problem for each file that was handed in and cannot be read, is read in part, or may be misread."""
-    yield from garbled_brief(state)
-    for content in _handed_in(state):
-        name, found = state.workspace.file_name(content.path), list[Problem]()
+    yield from garbled_brief(snapshot)
+    for content in _handed_in(snapshot):
+        name, found = snapshot.workspace.file_name(content.path), list[Problem]()
         try:
             words = text_of(name, content.raw, found.append)
         except BadInput as error:
@@ -181,11 +186,11 @@ def reading_doubts(state: Snapshot) -> Iterator[Problem]:
             yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
 
 
-def garbled_brief(state: Snapshot) -> Iterator[Problem]:
+def garbled_brief(snapshot: Snapshot) -> Iterator[Problem]:
     """Yields a problem if the brief is text in another script that was read as Windows-1252, and stored so."""
     lines = []
     with suppress(BadInput):  # it is too large, which the step that reads it reports
-        if is_read(state, BRIEF) and (content := state.files.get(BRIEF)):
+        if is_read(snapshot, BRIEF) and (content := snapshot.files.get(BRIEF)):
             lines = (content.text or "").split("\n")
     odd = {number: line for number, line in enumerate(lines, 1) if regex.search("[\xa1-\xff]{4}", line)}
     raw = "\n".join(odd.values()).encode("cp1252", "ignore")
@@ -195,21 +200,22 @@ def garbled_brief(state: Snapshot) -> Iterator[Problem]:
         number, line = min(odd.items())
         message = f"looks like {encoding} text that was misread: '{line[:30]}' may be '{meant.splitlines()[0][:30]}'"
         hint = "Correct it, or delete it and give the original again with --brief."
-        yield Problem(state.workspace.file_name(BRIEF), number, message, hint)
+        yield Problem(snapshot.workspace.file_name(BRIEF), number, message, hint)
 
 
-def _handed_in(state: Snapshot) -> Iterator[Content]:
+def _handed_in(snapshot: Snapshot) -> Iterator[Content]:
     """Yields the brief, the supporting files and any other documents that the workflow reads, but no image."""
-    for path in state.files.names():
+    for path in snapshot.files.names():
         is_document = (
-            path.lower().endswith(DOCUMENT_ENDINGS) and not state.workflow.repository
+            path.lower().endswith(DOCUMENT_ENDINGS) and not snapshot.workflow.repository
         )  # an app's are its assets
-        if (path == BRIEF or path.startswith(SOURCES) or is_document) and is_read(state, path):
+        if (path == BRIEF or path.startswith(SOURCES) or is_document) and is_read(snapshot, path):
             with suppress(BadInput):  # it is too large, which the step that reads it reports
-                if (content := state.files.get(path)) and not content.is_image:
+                if (content := snapshot.files.get(path)) and not content.is_image:
                     yield content
 
 
 def stored_brief(workspace: WorkspacePaths) -> str:
+    """Returns the brief that a workspace holds, which is empty if it has none."""
     path = workspace.folder / BRIEF
     return read_text(path, workspace.file_name(BRIEF)).strip() if path.exists() else ""

@@ -9,6 +9,7 @@ from typing import Any
 
 from onetask.agent import Session
 from onetask.engine.snapshot import Snapshot
+from onetask.errors import Remedy
 from onetask.events import Notice
 from onetask.project import WorkspacePaths, limits
 from onetask.project.files import digest
@@ -18,28 +19,28 @@ from onetask.tools.grant import grant_of
 from onetask.workflow.spec import Entry, Workflow
 
 
-def require_consent(state: Snapshot, entries: Iterable[Entry], others: Iterable[Permission] = ()) -> None:
+def require_consent(snapshot: Snapshot, entries: Iterable[Entry], others: Iterable[Permission] = ()) -> None:
     """Ask once for all that these steps and gates need, and for `others`."""
-    session, entries = state.session, list(dict.fromkeys(entries))
+    session, entries = snapshot.session, list(dict.fromkeys(entries))
     needed = [*others, *for_networks(session, entries)]
-    session.require_consent([(entry.agent, state.model_of(entry)) for entry in entries], needed)
+    session.require_consent([(entry.agent, snapshot.model_of(entry)) for entry in entries], needed)
 
 
-def for_workspace(state: Snapshot, has_work: bool) -> Iterator[Permission]:
-    """Its links and, if there is work to do, the repository that it starts from."""
-    yield from _for_links(state.workspace)
-    if has_work and (kept := state.workflow.repository) and kept.clone:
-        yield to_clone(state.workspace.project.root / kept.clone)
+def for_workspace(snapshot: Snapshot, has_work: bool) -> Iterator[Permission]:
+    """Yields what a workspace needs for its links and, if it has work to do, for the repository that it clones."""
+    yield from _for_links(snapshot.workspace)
+    if has_work and (repository := snapshot.workflow.repository) and repository.clone:
+        yield to_clone(snapshot.workspace.project.root / repository.clone)
 
 
 def to_clone(folder: Path) -> Permission:
-    """The path may come from a workflow, a record or a suite, and the answer holds for all of them."""
+    """Returns the permission to clone a repository. One answer holds whether a workflow, record or suite names it."""
     action = "read this repository, show it to the model, and perhaps add a branch to it"
     return Permission("The project", action, (str(folder.expanduser().resolve()),))
 
 
 def allow_typed_repository(session: Session, workflow: Workflow, options: Mapping[str, Any]) -> None:
-    """To name a repository in a command is to consent, also for the runs that remember it."""
+    """Notes the user's consent to a repository that they have named, for this run and for those that remember it."""
     if workflow.repository and (folder := options.get(str(workflow.repository.clone_option))):
         session.trust.remember(to_clone(Path(str(folder))))
 
@@ -50,13 +51,14 @@ def allow_typed_budget(session: Session, workspace: WorkspacePaths, usd: float |
         session.trust.remember(_to_spend(workspace, usd))
 
 
-def apply_budget(state: Snapshot) -> None:
+def apply_budget(snapshot: Snapshot) -> None:
     """Holds the run to the workspace's budget. One that came with a clone cannot lift the default."""
-    session, usd, spent = state.session, state.settings.budget, state.ledger.total.known_usd
+    session, usd, spent = snapshot.session, snapshot.settings.budget, snapshot.ledger.total.known_usd
     lifts_default = usd is not None and session.budget.is_default and usd - spent > session.budget.left
-    if usd and lifts_default and not session.trust.allows(_to_spend(state.workspace, usd)):
-        said = f"The workspace remembers a budget of ${usd:g} that you did not set here, so the default holds"
-        session.sink(Notice(f"{said}. To take it, give --budget {usd:g}"))
+    if usd and lifts_default and not session.trust.allows(_to_spend(snapshot.workspace, usd)):
+        said = f"The workspace remembers a budget of ${usd:g} that you did not set here, so the default holds."
+        remedy = Remedy("raise_budget", "To take it, set that spending limit.", f"To take it, give --budget {usd:g}")
+        session.sink(Notice(said, remedy))
     else:
         session.budget.set(usd, spent)
 
@@ -66,16 +68,18 @@ def _to_spend(workspace: WorkspacePaths, usd: float) -> Permission:
 
 
 def to_use_network(file: str, who: str, network: Network, commands: Sequence[str], content: str = "") -> Permission:
+    """Returns the permission for these commands of a step or gate to reach the network."""
     reach = "public web servers" if network == "public" else "the whole network, this machine's own ports included"
     return Permission(file, f"let {who} reach {reach}", tuple(commands), content)
 
 
 def has_network_anyway(consent: Consent) -> bool:
+    """Returns whether the user has given every command the network, so that no file need ask for it."""
     return consent.allow_network or consent.no_sandbox
 
 
 def for_networks(session: Session, entries: Iterable[Entry]) -> Iterator[Permission]:
-    """The built-in workflows need none, nor does an unedited copy of one."""
+    """Yields a permission for each entry that wants the network. A built-in workflow or its exact copy needs none."""
     for entry in () if has_network_anyway(session.consent) else entries:
         if entry.network and not session.library.is_built_in(entry.placed.source):
             commands = [check["run"] for check in entry.get("checks", ()) if "run" in check]
@@ -89,7 +93,7 @@ def for_networks(session: Session, entries: Iterable[Entry]) -> Iterator[Permiss
 
 
 def _for_links(workspace: WorkspacePaths) -> Iterator[Permission]:
-    """A link can come with a clone, and would have agents work in any folder of the user's."""
+    """Yields a permission for each link. One can come with a clone, and lead agents into any folder of the user's."""
     root = workspace.project.root
     paths = (path for place in workspace.places for path in (place, *place.parents) if root in path.parents)
     for link in (path for path in dict.fromkeys(paths) if path.is_symlink()):

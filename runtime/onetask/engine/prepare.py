@@ -1,4 +1,7 @@
-"""Opens a workspace, and makes the checks and choices that come before any call."""
+"""Prepares a run: opens its workspace, settles its settings and choices, and makes the checks that come before a call.
+
+Nothing here writes to the project, so a dry run is a `Preparation` that is never executed.
+"""
 
 from __future__ import annotations
 
@@ -7,21 +10,19 @@ import os
 import platform
 import secrets
 import shutil
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from onetask.agent import Session
-from onetask.apps import repository
 from onetask.engine import permissions
 from onetask.engine.intake import Intake, doubts
-from onetask.engine.rules import Move
+from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, Status, StepStatus, WriteJob
-from onetask.errors import BadInput, MissingRequirement, OnetaskError, Problem, Stopped, suggest
+from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, StepStatus, WriteJob, status
+from onetask.errors import BadInput, MissingRequirement, OnetaskError, Problem, Remedy, Stopped, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, SOURCES, WorkspacePaths
@@ -30,13 +31,15 @@ from onetask.project.files import digest, retry_if_deleted, write_atomic
 from onetask.project.paths import is_glob
 from onetask.reports.gates import gate_reports, run_command
 from onetask.sandbox.secrets import Secrets
+from onetask.store import lines
 from onetask.store.record import Record, Settings
 from onetask.words import count, some
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Entry, Gate, Step, Workflow, flag_of, option_value
+from onetask.workflow.validate import validate_workflow, warn_of_shadowed_agents
 
 if TYPE_CHECKING:
-    from onetask.apps.git import Origin
+    from onetask.engine.gate import Apps
 
 
 @dataclass(frozen=True)
@@ -66,167 +69,369 @@ class Trial:
 
     adopted: Mapping[str, str] = field(default_factory=dict)
     """The digests, by path, of starting files that agents may change. Otherwise they would count as a person's."""
-    base: tuple[Origin, str] | None = None
-    """The repository and the commit to start from."""
+    base: tuple[Any, str] | None = None
+    """The `Origin` to clone, and the commit to start from."""
     edit_workflow: Callable[[Workflow], Workflow] | None = None
     has_browser: bool = True
 
 
 class Preparation:
-    """A request, resolved against its workspace. Nothing here writes to the project.
+    """A request, resolved against its workspace.
 
-    `is_direct` is true if the request is the user's own word, and false if a batch or a suite made it from files.
+    `is_direct` is true if the request is the user's own word, and false if a batch or the lab made it from files.
     """
 
     def __init__(
         self, session: Session, workspace: WorkspacePaths, request: Request, trial: Trial | None, is_direct: bool
     ) -> None:
         self.session, self.request, self.trial, self.is_direct = session, request, trial, is_direct
-        workflow = _workflow_of(session, workspace, request.workflow)
+        self.apps: Apps | None = None  # the API sets it, for a workflow that has a repository or an app
+        self.kept: list[str] = []
+        self._is_checked = False
+
+        record = Record(workspace)
+        workflow = _workflow_of(session, workspace, record, request.workflow)
         self.milestones = workflow.up_to(request.milestone)
-        options = _checked_options(request.options or {}, workflow) if is_direct else dict(request.options or {})
-        given = Settings(workflow.name, request.model, _budget_of(request), options)
+        given = Settings(workflow.name, request.model, request.budget, dict(request.options or {}))
         if is_direct:
+            given = _validated(given, workflow)
             session.budget.set(given.budget)
             permissions.allow_typed_repository(session, workflow, given.options)
             permissions.allow_typed_budget(session, workspace, given.budget)
         self.intake = Intake.read(request.brief, _as_list(request.sources), session.warn)
-        self.snapshot = prepare(session, workspace, workflow, given, self.intake)
-        self.snapshot.draft = request.draft
-        self.kept: list[str] = []
-        self._redo: set[str] = set()
-        self._is_checked = False
-        if trial:
-            self._set_up_trial(trial)
-        elif request.only or request.redo:
+        self.snapshot = _open(session, workspace, record, workflow, given, trial)
+        self.intake.preview(self.snapshot)
+        _require_complete(self.snapshot)
+
+        self._only, self._redo = set(_as_list(request.only)), set(_as_list(request.redo))
+        if (self._only or self._redo) and not trial:
             self.check()
             self._resolve_names()
 
-    def _set_up_trial(self, trial: Trial) -> None:
-        old = self.snapshot
-        if old.record.settings is None and trial.adopted:
-            old.record.suppose("adopted", files=dict(trial.adopted))
-        workflow = trial.edit_workflow(old.workflow) if trial.edit_workflow else old.workflow
-        settings = replace(old.settings, model=old.settings.model and self.request.model)
-        self.snapshot = Snapshot(self.session, old.workspace, workflow, settings, old.record)
-        self.snapshot.draft, self.snapshot.only = self.request.draft, _as_list(self.request.only)
-        self.snapshot.has_browser = trial.has_browser
-
-    def _resolve_names(self) -> None:
-        snapshot, status = self.snapshot, Status(self.snapshot)
-        self._redo = named(snapshot, status, "--redo", _as_list(self.request.redo), self.milestones)
-        snapshot.only = only = named(snapshot, status, "--only", _as_list(self.request.only), self.milestones)
-        for name in sorted(self._redo):
-            if only and not {name, name.partition("/")[0]} & only:
-                raise BadInput(f"--redo {name} reaches beyond --only. Give both flags the same name.")
-
-    def validate_repository(self) -> None:
-        """Raises BadInput if the repository that the workflow starts from cannot be cloned, or is another one now."""
-        if not self.trial:
-            repository.validate_clone(self.snapshot)
-
     def check(self) -> None:
-        """Finds the mistakes that can be found before a call is paid for. A second call does nothing."""
-        from onetask.workflow.validate import validate_workflow
-
+        """Finds the mistakes in the workflow and its prompts, and warns of doubtful input. It does so only once."""
         if self._is_checked:
             return
         snapshot = self.snapshot
         self.session.library.vet_messages()
-        warn_of_shadows(self.session, snapshot.workflow)
+        warn_of_shadowed_agents(self.session, snapshot.workflow)
         for doubt in doubts(snapshot):
             self.session.warn(doubt)
         validate_workflow(snapshot.workflow, snapshot.settings.options, snapshot.files)
         self._is_checked = True
 
-    def apply_choices(self) -> Status:
-        """Applies `keep` and `redo` to the record in memory, and returns the status that follows. Call it once."""
-        snapshot, status = self.snapshot, Status(self.snapshot)
-        if snapshot.only and not self.trial:
-            require_ready(snapshot, status)
+    def require_models(self) -> None:
+        """Checks that each model which the run may call has its key, and a price if there is a budget."""
+        chosen = {name.partition("/")[0] for name in self._only}
+        with _as_missing_requirement():
+            for entry in self.snapshot.workflow.entries:
+                if entry.milestone in self.milestones and (entry.name in chosen or not chosen):
+                    self.snapshot.model_of(entry).require_usable(self.snapshot.settings.budget)
+
+    def require_consent(self, rows: Sequence[Row]) -> None:
+        """Asks in one question for all that the workspace and the open ones of these rows need."""
+        entries = _open_entries(rows)
+        agents = [(entry.agent, self.snapshot.model_of(entry)) for entry in entries]
+        for_workspace = permissions.for_workspace(self.snapshot, has_work=True)
+        with _as_missing_requirement():
+            self.session.require_consent(agents, [*for_workspace, *permissions.for_networks(self.session, entries)])
+
+    def require_machine(self, rows: Sequence[Row]) -> None:
+        """Tries the sandbox, its proxy and the browser, as far as the open ones of these rows need them."""
+        session, entries = self.session, _open_entries(rows)
+        with _as_missing_requirement():
+            for entry in entries:
+                session.require_sandbox_for(entry.agent)
+                if any("run" in check for check in entry.get("checks", ())) and (lack := session.kit.sandbox_lack):
+                    raise BadInput(f"The step '{entry.name}' has a `run` check. {lack}")
+            if any(entry.network == "public" for entry in entries):
+                from onetask.sandbox.shell import require_proxy  # on first use: few workflows reach the web
+
+                require_proxy(session.consent)
+            if self.apps and self.apps.judge:
+                self.apps.judge.require_machine([entry for entry in entries if isinstance(entry, Gate)])
+
+    def apply_choices(self, memory: RunMemory | None = None) -> Status:
+        """Stages `keep` and `redo` in the record, and returns the status that follows. Call it only once."""
+        current = status(self.snapshot, StatusOptions(self.request.draft, self._only, memory))
+        if self._only and not self.trial:
+            _require_ready(current)
         if self.request.keep:
-            self.keep(status)
+            current = self.keep(current)
         if self._redo:
-            redo(snapshot, status, self._redo)
-        return Status(snapshot) if self.request.keep or self._redo else status
+            _stage_redo(current, self._redo)
+            current = current.again()
+        return current
 
-    def keepable(self, status: Status) -> Keepable:
-        only = self.snapshot.only
-        rows = [row for row in status.within(self.milestones) if not only or row.unit.is_among(only)]
-        return keepable(self.snapshot, status, rows, self._redo)
+    def keepable(self, current: Status) -> lines.Kept:
+        rows = [row for row in current.within(self.milestones) if not self._only or row.unit.is_among(self._only)]
+        return keepable_work(current, rows, excluded=self._redo)
 
-    def keep(self, status: Status) -> None:
-        """Takes all the stale work that can be kept as current."""
-        stale = self.keepable(status)
-        self.kept = stale.keys
+    def keep(self, current: Status) -> Status:
+        """Takes all the stale work that can be kept as current, and returns the status that follows."""
+        kept = self.keepable(current)
+        self.kept = [*kept.steps, *kept.gates]
         if self.kept or self.is_direct:
-            stale.keep(self.snapshot)
+            self.snapshot.record.stage(kept)
         if self.is_direct:
             self.session.sink(Notice(f"Taking as current: {some(self.kept) or 'nothing'}"))
+        return current.again()
 
-    def first_request(self, status: Status, row: Row) -> tuple[dict[str, Any] | None, bool]:
-        """Returns the body of a row's first request and whether it is due. If not, it is what `redo` would send."""
-        from onetask.engine.gate import panel_for
-        from onetask.engine.step import Writer, first_body
+    def first_request(self, current: Status, row: Row) -> tuple[dict[str, Any] | None, bool]:
+        """Returns the body of a row's first request, and whether it is due. If not, it is what `redo` would send."""
+        from onetask.engine import gate, step
 
-        snapshot, unit, job = self.snapshot, row.unit, row.job
+        unit, job = row.unit, row.job
         if not isinstance(job, WriteJob | JudgeJob):
             if unit.is_list or not unit.is_whole or row.move is Move.APPROVED:
                 return None, False
-            if isinstance(unit.entry, Step):
-                job = StepStatus(snapshot, unit, unit.entry).afresh()
-            else:
-                job = status.of_gate(unit).afresh()
+            job = current.of_step(unit).afresh() if isinstance(unit.entry, Step) else current.of_gate(unit).afresh()
         if job is None:
             return None, False
-        asker = Writer(snapshot, unit, job) if isinstance(job, WriteJob) else panel_for(snapshot, unit, job)
-        return first_body(snapshot, unit, *asker.question()), job is row.job
+        if isinstance(job, WriteJob):
+            return step.Writer(self.snapshot, unit, job).first_request(), job is row.job
+        return gate.panel_for(self.snapshot, unit, job, self.apps or gate.Apps()).first_request(), job is row.job
 
-    def require_models(self) -> None:
-        with _as_missing_requirement():
-            require_models(self.snapshot, self.milestones)
-
-    def require_consent(self, rows: Sequence[Row]) -> None:
-        """Asks in one question for all that the open ones of these rows need."""
-        with _as_missing_requirement():
-            others = permissions.for_workspace(self.snapshot, has_work=True)
-            permissions.require_consent(self.snapshot, _open_entries(rows), others)
-
-    def require_machine(self, rows: Sequence[Row]) -> None:
-        """Tries the sandbox and the browser, if the open ones of these rows need them."""
-        with _as_missing_requirement():
-            require_sandbox(self.snapshot, _open_entries(rows))
+    def _resolve_names(self) -> None:
+        """Turns the words that were given for `only` and `redo` into the names of entries and keys of units."""
+        whole = status(self.snapshot, StatusOptions(self.request.draft))
+        self._redo = {_resolve_name(whole, "--redo", word, self.milestones) for word in sorted(self._redo)}
+        self._only = {_resolve_name(whole, "--only", word, self.milestones) for word in sorted(self._only)}
+        for name in sorted(self._redo):
+            if self._only and not {name, name.partition("/")[0]} & self._only:
+                raise BadInput(f"--redo {name} reaches beyond --only. Give both flags the same name.")
 
 
-def _workflow_of(session: Session, workspace: WorkspacePaths, given: str | Workflow | None) -> Workflow:
-    if isinstance(given, Workflow):
-        return given
-    if given is None:
-        if (settings := Record(workspace).settings) is None:
-            raise BadInput(f"The workspace '{workspace.name}' has not been run yet, so name its workflow.")
-        given = settings.workflow
-    return load_workflow(session.library, given)
+def reopen(session: Session, name: str) -> Snapshot:
+    """Opens a workspace that has been run, with the workflow and the settings that it remembers."""
+    workspace = session.project.workspace(name)
+    record = Record(workspace)
+    if record.settings is None:
+        if workspace.folder.is_dir():
+            remedy = Remedy("run", "Start it first.", "Start it with `agents run`.")
+            raise BadInput(f"The workspace '{name}' has not been run yet.", remedy=remedy)
+        hint = suggest(name, session.project.workspace_names())
+        remedy = Remedy("choose_workspace", hint, hint or "Start one with `agents init`.")
+        raise BadInput(f"There is no workspace '{name}'.", remedy=remedy)
+    workflow = load_workflow(session.library, record.settings.workflow, record.settings.options)
+    settings = _merge_settings(workflow, record.settings, Settings(workflow.name))
+    return Snapshot(session, workspace, workflow, settings, record)
 
 
-def _budget_of(request: Request) -> float | None:
-    budget = request.budget
-    if budget is not None and (isinstance(budget, bool) or not isinstance(budget, int | float) or not budget >= 0):
-        raise BadInput(f"A budget is a number of dollars, 0 or more, and not {budget!r}.")
-    return budget
+def _workflow_of(session: Session, workspace: WorkspacePaths, record: Record, given: str | Workflow | None) -> Workflow:
+    """Returns the workflow that is given, or else the one that the workspace remembers. They must not differ."""
+    remembered = record.settings.workflow if record.settings else None
+    if (chosen := remembered if given is None else given) is None:
+        raise BadInput(f"The workspace '{workspace.name}' has not been run yet, so its workflow must be named.")
+    workflow = chosen if isinstance(chosen, Workflow) else load_workflow(session.library, chosen)
+    if remembered not in (None, workflow.name):
+        remedy = Remedy("new_workspace", "Choose another name.", "Choose another with --workspace NAME.")
+        raise BadInput(f"The workspace '{workspace.name}' belongs to the workflow '{remembered}'.", remedy=remedy)
+    return workflow
 
 
-def _checked_options(given: Mapping[str, Any], workflow: Workflow) -> dict[str, Any]:
-    """Returns the options, each of its default's type, just as if it had been typed as a flag."""
+def _validated(given: Settings, workflow: Workflow) -> Settings:
+    """Checks the settings that a program has passed, and gives each option the type that its flag would have."""
+    if given.budget is not None and not (_is_number(given.budget) and given.budget >= 0):
+        raise BadInput(f"A budget is a number of dollars, 0 or more, and not {given.budget!r}.")
+    if not isinstance(given.model, str | None):
+        raise BadInput(f"A model is named by text, such as 'sonnet', and not by {given.model!r}.")
     options = {}
-    for name, value in given.items():
+    for name, value in given.options.items():
         if name not in workflow.options:
             raise BadInput(f"The workflow '{workflow.name}' has no option '{name}'. {suggest(name, workflow.options)}")
         if not isinstance(value, str | int | float | os.PathLike):
             raise BadInput(f"The option '{name}' must be text, a path, a number or a boolean, and not {value!r}.")
         default = workflow.options[name]
-        is_number = type(value) in (int, float) and type(default) in (int, float) and math.isfinite(value)  # type: ignore[arg-type]
-        options[name] = value if is_number else option_value(name, str(value), default)
-    return options
+        fits = _is_number(value) and _is_number(default) and math.isfinite(float(str(value)))
+        options[name] = value if fits else option_value(name, str(value), default)
+    return replace(given, options=options)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _open(
+    session: Session,
+    workspace: WorkspacePaths,
+    record: Record,
+    workflow: Workflow,
+    given: Settings,
+    trial: Trial | None,
+) -> Snapshot:
+    """Returns the snapshot that a run would start from, with the given settings laid over the remembered ones."""
+    root = session.project.root
+    # No absolute path is stored, so that the project can be moved. The lab names weights from the user's project.
+    backend, _, place = (given.model or "").partition(":")
+    if backend == "local" and not trial and (weights := Path(place).expanduser()).is_file():
+        given = replace(given, model=f"local:{os.path.relpath(weights, root)}")
+    if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
+        folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), root)
+        given = replace(given, options={**given.options, option: folder})
+
+    settings = _merge_settings(workflow, record.settings or given, given)
+    if workflow.has_settings:
+        workflow = load_workflow(session.library, workflow.name, settings.options)
+    if trial and trial.edit_workflow:
+        workflow = trial.edit_workflow(workflow)
+    is_new = not record.length
+    if trial and trial.adopted and record.settings is None:
+        record.stage(lines.Adopted(files=dict(trial.adopted)))
+    snapshot = Snapshot(session, workspace, workflow, settings, record)
+    if is_new:
+        _refuse_leftovers(snapshot)
+    return snapshot
+
+
+def _merge_settings(workflow: Workflow, remembered: Settings, given: Settings) -> Settings:
+    """Lays the given settings over the remembered ones. A remembered `tiny` gives way once there is a key."""
+    gives_way = remembered.model == "tiny" and has_claude_credentials()
+    model = given.model or (None if gives_way else remembered.model)
+    budget = remembered.budget if given.budget is None else given.budget
+    options = {**remembered.options, **given.options}
+    return Settings(
+        workflow.name,
+        None if model == "inherit" else model,
+        None if budget == math.inf else budget,
+        {name: value for name, value in options.items() if name in workflow.options},
+    )
+
+
+def _refuse_leftovers(snapshot: Snapshot) -> None:
+    """Refuses a new workspace that would take the verdicts and rejections of a deleted one of its name for its own."""
+    name = snapshot.workspace.name
+    has_only_input = all(path == BRIEF or path.startswith(SOURCES) for path in snapshot.files.names())
+    if has_only_input and any(snapshot.gate_comments.values()):
+        advice = f"Delete or move gates/{name}/, comments/gates/{name}/ and comments/workspaces/{name}/, or choose"
+        remedy = Remedy("new_workspace", f"{advice} another name.", f"{advice} another name with --workspace.")
+        raise BadInput(f"Verdicts of an earlier workspace called '{name}' are still here.", remedy=remedy)
+
+
+def _require_complete(snapshot: Snapshot) -> None:
+    """Checks that every option has a value, every model exists, and no step that is left out leaves a gap."""
+    workflow, options = snapshot.workflow, snapshot.settings.options
+    shown = {entry.pattern(one) for entry in workflow.entries for one in entry.shown}
+    for step, option in workflow.left_out:
+        for path in step.write_patterns:
+            if path in shown and not is_glob(path):
+                _require_given_file(snapshot, path, option)
+    unset = (name for name, value in {**workflow.options, **options}.items() if value is None)
+    problems: list[Problem | str] = [f"The workflow '{workflow.name}' needs {flag_of(name)} VALUE." for name in unset]
+    for entry in workflow.entries:
+        with collecting(problems):
+            snapshot.model_of(entry)
+    if problems:
+        raise BadInput(*problems)
+
+
+def _require_given_file(snapshot: Snapshot, path: str, option: str | None) -> None:
+    """Checks that the user has given a file whose step this option leaves out."""
+    if (content := snapshot.files.get(path)) and content.raw.strip():
+        return
+    name, flag = snapshot.workspace.file_name(path), flag_of(option) if option else "its `when`"
+    is_on = option and snapshot.settings.options.get(option) is True
+    other_way = f"run with {flag_of(f'no_{option}')}" if is_on else f"change {flag}"
+    raise BadInput(
+        f"{name} is {'empty' if content else 'missing'}, and {flag} leaves out the step that writes it.",
+        remedy=Remedy("edit", "Write that file, or change that option.", f"Write that file, or {other_way}."),
+    )
+
+
+def _resolve_name(whole: Status, flag: str, word: str, milestones: Sequence[str]) -> str:
+    """Returns the entry or unit that a word names, as ENTRY, ENTRY/ITEM, a gate's address or a step's file."""
+    snapshot = whole.snapshot
+    entries = {entry.name: entry for entry in snapshot.workflow.entries}
+    name = word.strip("/")
+    if name not in entries and name not in whole.rows:
+        path = name.removeprefix(snapshot.workspace.file_name(""))
+        writer = whole.writer_of(path) or whole.writer_of(f"{path}/")
+        name = writer.key if writer else name.removeprefix(snapshot.workspace.address(""))
+    if (entry := entries.get(name.partition("/")[0])) is None:
+        hint = suggest(name.partition("/")[0], entries)
+        raise BadInput(f"{flag}: the workflow '{snapshot.workflow.name}' has no step or gate '{word}'. {hint}")
+    if name == f"{entry.name}/*":
+        name = entry.name
+    if name not in entries and name not in whole.rows:
+        if items := [key for key, row in whole.rows.items() if row.unit.entry is entry and not row.unit.is_list]:
+            raise BadInput(f"{flag}: there is no '{name}'. {suggest(name, items)}")
+        unknown = "Its items are not known yet"
+        remedy = Remedy("run", f"{unknown}.", f"{unknown}:", run_command(snapshot, entry.milestone))
+        raise BadInput(f"{flag}: there is no '{name}'.", remedy=remedy)
+    if entry.milestone not in milestones:
+        raise BadInput(
+            f"{flag}: '{name}' belongs to {entry.milestone}, and this run stops at {milestones[-1]}.",
+            remedy=Remedy("change_milestone", "Choose a later milestone.", "Change --milestone, or leave it out."),
+        )
+    return name
+
+
+def _require_ready(narrowed: Status) -> None:
+    """Checks that what `only` names lacks no file, since no other step will run to make one."""
+    for row in narrowed.within(narrowed.snapshot.workflow.milestones):
+        if not row.unit.lacks:
+            continue
+        writer = narrowed.writer_of(row.unit.lacks)
+        if not (writer and writer.unit.is_among(narrowed.options.only)):
+            command = run_command(narrowed.snapshot, (writer or row).unit.entry.milestone)
+            raise BadInput(
+                f"--only: {row.key.removesuffix('/*')} cannot run yet, since {row.reason}.",
+                remedy=Remedy("run", "Go on with the work first.", "Go on first:", command),
+            )
+
+
+def _stage_redo(current: Status, names: set[str]) -> None:
+    """Stages the line that asks for these steps and gates afresh, unless an unfinished run has already asked."""
+    snapshot, tell = current.snapshot, current.snapshot.session.sink
+    if sorted(names) == snapshot.record.redo_under_way:
+        tell(Notice("Going on with the same --redo, which did not come to its end; what it has made is not made again"))
+        return
+    steps, gates = {}, []
+    for row in current.rows.values():
+        if not row.unit.is_among(names) or row.unit.is_list:
+            continue
+        if isinstance(row.unit.entry, Step):
+            steps[row.key] = {content.path: content.digest for content in snapshot.outputs(row.unit)}
+        elif row.move is Move.APPROVED:
+            remedy = Remedy("reject", "A rejection reopens it.", "`agents reject` reopens it")
+            tell(Notice(f"{row.key} is not judged again, since a person approved it.", remedy))
+        else:
+            gates.append(row.key)
+    snapshot.record.stage(lines.Redo(id=f"redo-{secrets.token_hex(6)}", names=sorted(names), steps=steps, gates=gates))
+
+
+def keepable_work(current: Status, rows: Sequence[Row], excluded: Collection[str] = ()) -> lines.Kept:
+    """Returns the line that takes as current those of these rows that are stale, or have a `redo` left over.
+
+    It leaves out what an unfinished run with `keep` has itself made stale, since that run would have redone it.
+    """
+    written = current.snapshot.record.written_since_keep or set()
+    steps, gates = {}, {}
+    for row in rows:
+        unit = row.unit
+        if not (row.done_before and unit.is_whole) or unit.is_among(excluded):
+            continue
+        if written & unit.needs and not row.kept:
+            continue
+        if isinstance(unit.entry, Step):
+            step = current.of_step(unit)
+            is_stale = row.kept or step.redo or (step.changed and row.rule is not Rule.UNCHECKED)
+            if is_stale and row.rule is not Rule.INTERRUPTED:
+                steps[row.key] = lines.KeptStep(step.inputs, list(step.digests))
+        elif row.move is not Move.APPROVED and (verdict := current.of_gate(unit).verdict_to_keep()):
+            gates[row.key] = verdict
+    return lines.Kept(steps=steps, gates=gates)
+
+
+def warn_of_economy(session: Session) -> None:
+    """Warns if Message Batches were sent and not yet read, since a run would pay for those calls again."""
+    if session.project.root.joinpath(".onetask", "economy").is_dir():
+        from onetask.models.batches import unread_batches
+
+        if unread := unread_batches(session.project.root):
+            sent = f"Only `agents batch --economy` picks up the {count(unread, 'set')} of calls that it has sent"
+            message = f"{sent}, so this may pay for some again"
+            session.warn(Problem(".onetask/economy/", None, message, "To give them up, delete that folder."))
 
 
 def _as_list(given: Sequence[Any]) -> list[Any]:
@@ -246,28 +451,7 @@ def _as_missing_requirement() -> Iterator[None]:
         raise MissingRequirement(*lack.causes, remedy=lack.remedy) from lack
 
 
-def warn_of_economy(session: Session) -> None:
-    """Warns if Message Batches were sent and not yet read, since a run would pay for those calls again."""
-    if session.project.root.joinpath(".onetask", "economy").is_dir():
-        from onetask.models.economy import unread_batches
-
-        if unread := unread_batches(session.project.root):
-            sent = f"Only `agents batch --economy` picks up the {count(unread, 'set')} of calls that it has sent"
-            message = f"{sent}, so this may pay for some again"
-            session.warn(Problem(".onetask/economy/", None, message, "To give them up, delete that folder."))
-
-
-def reopen(session: Session, name: str) -> Snapshot:
-    """A workspace that has been run, as it remembers itself."""
-    workspace = session.project.workspace(name)
-    record = Record(workspace)
-    if record.settings is None:
-        if workspace.folder.is_dir():
-            raise BadInput(f"The workspace '{name}' has not been run yet. Start it with `agents run`.")
-        hint = suggest(name, session.project.workspace_names()) or "Start one with `agents init`."
-        raise BadInput(f"There is no workspace '{name}'. {hint}")
-    workflow = load_workflow(session.library, record.settings.workflow, record.settings.options)
-    return Snapshot(session, workspace, workflow, _settled(workflow, record.settings, Settings(workflow.name)), record)
+# TRANSITION: everything below goes once its callers use `Workspace`.
 
 
 def prepare(
@@ -285,13 +469,14 @@ def prepare(
     if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
         folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), session.project.root)
         given = replace(given, options={**given.options, option: folder})
-    settings = _settled(workflow, record.settings or given, given)
+    settings = _merge_settings(workflow, record.settings or given, given)
     if workflow.has_settings:
         workflow = load_workflow(session.library, workflow.name, settings.options)
     state = Snapshot(session, workspace, workflow, settings, record)
-    intake.suppose(state)
-    _refuse_leftovers(state)
-    _require_what_is_left_out(state)
+    intake.preview(state)
+    if not record.length:
+        _refuse_leftovers(state)
+    _require_complete(state)
     problems: list[Problem | str] = []
     for name in (name for name, value in {**workflow.options, **state.settings.options}.items() if value is None):
         problems.append(f"The workflow '{workflow.name}' needs {flag_of(name)} VALUE.")
@@ -331,93 +516,6 @@ def warn_of_shadows(session: Session, workflow: Workflow) -> None:
     for name in dict.fromkeys(entry.get("agent") for entry in workflow.entries):
         if name and (shadowed := session.library.shadowed(name)):
             session.warn(shadowed)
-
-
-def _settled(workflow: Workflow, remembered: Settings, given: Settings) -> Settings:
-    gives_way = remembered.model == "tiny" and has_claude_credentials()
-    model = given.model or (None if gives_way else remembered.model)
-    budget = remembered.budget if given.budget is None else given.budget
-    options = {**remembered.options, **given.options}
-    return Settings(
-        workflow.name,
-        None if model == "inherit" else model,
-        None if budget == math.inf else budget,
-        {name: value for name, value in options.items() if name in workflow.options},
-    )
-
-
-def _require_what_is_left_out(state: Snapshot) -> None:
-    """A step that is left out leaves it to the user to give the files that others read."""
-    needed = {entry.pattern(one) for entry in state.workflow.entries for one in entry.shown}
-    for step, option in state.workflow.left_out:
-        for path in (path for path in step.write_patterns if path in needed and not is_glob(path)):
-            if (content := state.files.get(path)) is None or not content.raw.strip():
-                name, flag = state.workspace.file_name(path), flag_of(option) if option else "its `when`"
-                lack = f"{name} is {'empty' if content else 'missing'}, and {flag} leaves out the step that writes it."
-                is_on = option and state.settings.options.get(option) is True
-                other = f"run with {flag_of(f'no_{option}')}" if is_on else f"change {flag}"
-                raise BadInput(f"{lack} Write that file, or {other}.")
-
-
-def _refuse_leftovers(state: Snapshot) -> None:
-    """A deleted workspace's verdicts and rejections would be taken for those of a new one with its name."""
-    name = state.workspace.name
-    is_new = not state.record.lines and all(one == BRIEF or one.startswith(SOURCES) for one in state.files.names())
-    if is_new and any(state.gate_comments.values()):
-        places = f"gates/{name}/, comments/gates/{name}/ and comments/workspaces/{name}/"
-        hint = f"Delete or move {places}, or choose another name with --workspace."
-        raise BadInput(f"Verdicts of an earlier workspace called '{name}' are still here. {hint}")
-
-
-def named(state: Snapshot, survey: Status, flag: str, given: Sequence[str], milestones: Sequence[str]) -> set[str]:
-    """The entries and units that these words name, each as ENTRY, ENTRY/ITEM, a gate's address or a step's file."""
-    workspace, entries, names = state.workspace, {entry.name: entry for entry in state.workflow.entries}, set()
-    for word in given:
-        name = word.strip("/")
-        path = name.removeprefix(workspace.file_name(""))
-        if name not in entries and name not in survey.rows:
-            writer = survey.writer_of(path) or survey.writer_of(f"{path}/")
-            name = writer.key if writer else name.removeprefix(workspace.address(""))
-        if (entry := entries.get(name.partition("/")[0])) is None:
-            hint = suggest(name.partition("/")[0], entries)
-            raise BadInput(f"{flag}: the workflow '{state.workflow.name}' has no step or gate '{word}'. {hint}")
-        name = entry.name if name == f"{entry.name}/*" else name
-        if name not in entries and name not in survey.rows:
-            items = [key for key, row in survey.rows.items() if row.unit.entry is entry and not row.unit.is_list]
-            hint = suggest(name, items) or f"Its items are not known yet: agents {run_command(state, entry.milestone)}"
-            raise BadInput(f"{flag}: there is no '{name}'. {hint}")
-        if entry.milestone not in milestones:
-            message = f"{flag}: '{name}' belongs to {entry.milestone}, and this run stops at {milestones[-1]}."
-            raise BadInput(f"{message} Change --milestone, or leave it out.")
-        names.add(name)
-    return names
-
-
-def require_ready(state: Snapshot, survey: Status) -> None:
-    """Under `--only`, nothing else will make a file that is missing."""
-    for row in survey.within(state.workflow.milestones):
-        writer = survey.writer_of(row.unit.lacks) if row.unit.lacks else None
-        if row.unit.lacks and not (writer and writer.unit.is_among(state.only)):
-            go_on = run_command(state, (writer or row).unit.entry.milestone)
-            name = row.key.removesuffix("/*")
-            raise BadInput(f"--only: {name} cannot run yet, since {row.reason}. Go on first: agents {go_on}")
-
-
-def redo(state: Snapshot, survey: Status, names: set[str]) -> None:
-    """The same command after a crash or a stop goes on: what it asked for then is not asked for again."""
-    record, tell = state.record, state.session.sink
-    if sorted(names) == record.redo_under_way:
-        tell(Notice("Going on with the same --redo, which did not come to its end; what it has made is not made again"))
-        return
-    steps, gates = {}, []
-    for row in (row for row in survey.rows.values() if row.unit.is_among(names) and not row.unit.is_list):
-        if isinstance(row.unit.entry, Step):
-            steps[row.key] = {content.path: content.digest for content in state.outputs(row.unit)}
-        elif row.move is Move.APPROVED:
-            tell(Notice(f"{row.key} is not judged again, since a person approved it. `agents reject` reopens it"))
-        else:
-            gates.append(row.key)
-    record.suppose("redo", id=f"redo-{secrets.token_hex(6)}", names=sorted(names), steps=steps, gates=gates)
 
 
 @dataclass(frozen=True)
@@ -479,7 +577,7 @@ def holding(state: Snapshot, intake: Intake) -> Iterator[None]:
 
             recover(state, began)
             _mark(workspace)
-        Secrets(workspace.project).remember_recorded(workspace, _written_by_agents(state))
+        Secrets(workspace.project).remember_recorded(workspace, state.record.written_by_agents())
         yield
     finally:
         state.lock = None
@@ -504,19 +602,6 @@ def renew(state: Snapshot, before: Status, now: Status) -> None:
             f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped. "
             "Restore those files if you can. The same command goes on, and writes any that are still missing."
         )
-
-
-def _written_by_agents(state: Snapshot) -> dict[str, set[str]]:
-    """Return the digests that agents gave each file, up to the first time that a person may have had a hand in it."""
-    written, persons = defaultdict[str, set[str]](set), set[str]()
-    for line in state.record.lines:
-        if line["kind"] == "adopted":
-            persons.update(line["files"])
-        elif line["kind"] in ("edited", "saved", "restored") or line.get("in_background"):
-            persons.add(line["path"])
-        elif line["kind"] == "claimed" and line["path"] not in persons:
-            written[line["path"]].add(line["digest"])
-    return written
 
 
 def _mark(workspace: WorkspacePaths) -> None:
@@ -577,6 +662,8 @@ def set_up(state: Snapshot, survey: Status, milestones: Sequence[str]) -> Status
         dossier.open()
     if state.workflow.repository is None:
         return survey
+    from onetask.apps import repository
+
     repository.set_up(state)
     state.refresh()
     return Status(state)

@@ -1,40 +1,556 @@
-"""One run of a workflow: lock the workspace, recover, do what is out of date, deliver, and say how it ended."""
+"""The life of one run. Every caller goes through `Run.execute`, by way of `Workspace.run`.
+
+A run takes the workspace's lock, and tidies up if the run before it was killed. It checks what can be checked before a
+call is paid for. Then the `Scheduler` repeats one loop: take the status, start each job that waits for nothing, and
+wait for a job to end. Last, the run delivers its work and records how it ended.
+
+The scheduler keeps no plan of its own. That is why a crash, an edit or an approval in the middle of a run needs no
+special handling, and why `status` and `--dry-run` agree with `run`.
+"""
 
 from __future__ import annotations
 
 import asyncio
+import math
+import os
+import platform
+import shutil
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from time import monotonic
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from onetask import tracing
 from onetask.agent import Session
 from onetask.agent.journal import Journal
-from onetask.apps import repository
-from onetask.apps.repository import go_back, repository_of
 from onetask.engine import permissions, prepare
-from onetask.engine.ownership import claim_after_kill
-from onetask.engine.prepare import Preparation
-from onetask.engine.rules import Move
+from onetask.engine.prepare import Preparation, reopen, warn_of_economy
+from onetask.engine.rules import Ending, Move, ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import CheckJob, GoBackJob, JudgeJob, RetireJob, Row, SendBackJob, Status, WriteJob
-from onetask.errors import BadInput, OnetaskError
+from onetask.engine.status import (
+    CheckJob,
+    GoBackJob,
+    JudgeJob,
+    RetireJob,
+    Row,
+    RunMemory,
+    SendBackJob,
+    Status,
+    StatusOptions,
+    StepJob,
+    WriteJob,
+    status,
+)
+from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Event, Finished, Progressed, Started
 from onetask.models.economy import NO_SLOT_LIMIT
-from onetask.project.files import remove_temporary_files
-from onetask.reports import gates
+from onetask.project import BRIEF, WorkspacePaths
+from onetask.project.files import digest, remove_temporary_files, retry_if_deleted, write_atomic
+from onetask.project.locks import Lock
 from onetask.reports.costs import Forecast, forecast
+from onetask.reports.gates import gate_reports, publish
 from onetask.reports.scoreboard import Scoreboard, update_reports
-from onetask.store.record import Cost, Spending
+from onetask.sandbox.secrets import Secrets
+from onetask.store import lines
+from onetask.words import some
+
+if TYPE_CHECKING:
+    from onetask.engine.gate import Apps
+
+Confirm = Callable[[Forecast, bool], Literal["yes", "no", "keep"]]
+
+_LOCK_SECONDS = 0.5  # how long to wait for the lock, which `is_locked` takes for an instant
+_CLOCK_SLACK_SECONDS = 2  # some file systems keep coarse times
+
+
+class WorkspaceRun:
+    """One run, from taking the workspace's lock to releasing it. Its public attributes say what it has done."""
+
+    status: Status
+
+    def __init__(self, preparation: Preparation, confirm: Confirm | None = None) -> None:
+        self.preparation, self._confirm = preparation, confirm
+        self._snapshot, self._record = preparation.snapshot, preparation.snapshot.record
+        self._repository = preparation.apps.repository if preparation.apps else None
+        self._lock = RunLock(preparation.snapshot.workspace)
+        self.has_begun = False
+        self.error: Exception | None = None  # what ended the work early
+        self.paused_after: str | None = None  # the milestone after which it paused for review
+        self.reports: list[tuple[Scoreboard, str]] = []  # the gates' summaries, each with its path
+        self.lines_before, self.calls_before = self._record.length, len(self._record.calls)
+
+    async def execute(self) -> None:
+        """Does all that can be done. If the answer to `confirm` is no, it returns with `has_begun` still false."""
+        await self._check_before_locking()
+        try:
+            await _in_thread(self._lock.acquire)
+            self._take_over()
+            self.status = self.preparation.apply_choices(RunMemory())
+            self.lines_before, self.calls_before = self._record.length, len(self._record.calls)
+            await self._check_before_paying()
+            if self._is_confirmed():
+                await self._begin()
+                await self._work()
+                await self._finish()
+        finally:
+            self._lock.release()
+
+    def store(self) -> None:
+        """Stores what is handed in, with the settings and choices, and does no work."""
+        try:
+            self._lock.acquire()
+            self._take_over()
+            self._record.remember(self._snapshot.settings)
+            self._record.save_staged()
+            self._lock.clear_mark()
+        finally:
+            self._lock.release()
+
+    @property
+    def _rows(self) -> list[Row]:
+        return self.status.within(self.preparation.milestones)
+
+    @property
+    def _has_work(self) -> bool:
+        return any(row.job for row in self._rows)
+
+    async def _check_before_locking(self) -> None:
+        """Makes the checks that must pass before anything is written, so that a mistake leaves no new workspace."""
+        preparation = self.preparation
+        if preparation.is_direct and self._repository:
+            await _in_thread(self._repository.validate)
+        if preparation.is_direct and self._record.settings is None:
+            preparation.check()
+            preparation.require_models()
+        preparation.session.trust.require(permissions.for_workspace(self._snapshot, has_work=False))
+
+    def _take_over(self) -> None:
+        """Stores what is handed in, and tidies up after the last run if that did not end in good order."""
+        snapshot, workspace = self._snapshot, self._snapshot.workspace
+        interrupted_at = self._lock.marked_at()
+        if interrupted_at is None:
+            self._lock.mark()
+        if workspace.scratch.exists():
+            shutil.rmtree(workspace.scratch, ignore_errors=True)
+        self.preparation.intake.store(snapshot)
+        snapshot.refresh()
+        if interrupted_at is not None:
+            _recover(snapshot, interrupted_at)
+            if self._repository:
+                self._repository.unlock()
+            self._lock.mark()
+        Secrets(workspace.project).remember_recorded(workspace, self._record.written_by_agents())
+
+    async def _check_before_paying(self) -> None:
+        """Makes the checks that only a run with work to do needs. The lab has made them before its trials."""
+        preparation = self.preparation
+        if preparation.is_direct and any(row.job or row.is_broken for row in self._rows):
+            preparation.check()
+        if self._has_work and not preparation.trial:
+            preparation.require_models()
+            if preparation.is_direct:
+                warn_of_economy(preparation.session)
+            preparation.require_consent(self._rows)
+            await _in_thread(partial(preparation.require_machine, self._rows))
+
+    def _is_confirmed(self) -> bool:
+        """Asks before much finished work is redone. After `keep`, it asks again about what could not be kept."""
+        preparation = self.preparation
+        if not self._confirm or preparation.request.keep or self.status.options.only:
+            return True
+        answer = "keep"
+        while answer == "keep" and (coming := forecast(self._snapshot, self.status, self._rows)).is_much:
+            keepable = preparation.keepable(self.status)
+            answer = self._confirm(coming, bool(keepable.steps or keepable.gates))
+            self._snapshot.refresh()  # the answer may have been long in coming
+            self.status = self.status.again()
+            if answer == "keep":
+                self.status = preparation.keep(self.status)
+        return answer in ("yes", "keep")
+
+    async def _begin(self) -> None:
+        """Stores the run's settings and choices and people's edits, and sets up the reports and the repository."""
+        snapshot, record, trial = self._snapshot, self._record, self.preparation.trial
+        settings, review = snapshot.settings, self.preparation.request.review
+        if record.settings and self.status.options.only:
+            # A model or an option that is tried on one entry would make all the others stale, so it is not remembered.
+            settings = replace(record.settings, budget=settings.budget)
+        record.remember(settings)
+        record.save_staged()
+        if review != record.reviewing:
+            record.append(lines.ReviewChanged(on=review))
+        outputs = (content for row in self.status.rows.values() for content in snapshot.outputs(row.unit))
+        for content in filter(None, (snapshot.files.get(BRIEF), *outputs)):
+            record.save_edit(content)
+
+        if self._has_work and (reports := gate_reports(snapshot)):
+            record.append(lines.Began())
+            for report in reports:
+                report.open()
+        if self._has_work and self._repository:
+            if trial and trial.base:
+                await _in_thread(partial(self._repository.clone, *trial.base))
+            await _in_thread(self._repository.set_up)
+            snapshot.refresh()
+            self.status = self.status.again()
+        self.lines_before, self.has_begun = record.length, True
+        _publish(self.status)
+
+    async def _work(self) -> None:
+        if not self._has_work:
+            return
+        snapshot = self._snapshot
+        scheduler = Scheduler(self.status, self.preparation.apps, self._lock)
+        async with snapshot.session:
+            with tracing.workflow(snapshot.workflow.name, snapshot.workspace.name) as span:
+                permissions.apply_budget(snapshot)
+                try:
+                    await self._work_through_milestones(scheduler)
+                finally:
+                    self.status, self.error = scheduler.status, scheduler.error
+                span.ended(self.error or ending(self._rows).value.replace(Ending.BROKEN.value, Ending.FAILED.value))
+
+    async def _work_through_milestones(self, scheduler: Scheduler) -> None:
+        milestones = self.preparation.milestones
+        for count, milestone in enumerate(milestones, 1):
+            calls_before = len(self._record.calls)
+            if not await scheduler.reach(milestones[:count]):
+                return
+            has_called = len(self._record.calls) > calls_before
+            if self.preparation.request.review and has_called and milestone != milestones[-1]:
+                self.paused_after = milestone
+                return
+
+    async def _finish(self) -> None:
+        """Delivers the work, records how the run ended, and brings the reports up to date."""
+        snapshot, record, is_trial = self._snapshot, self._record, self.preparation.trial is not None
+        if self._repository:
+            try:
+                await _in_thread(partial(self._repository.deliver, self.status, to_origin=not is_trial))
+            except OnetaskError as failure:  # the work is reported all the same
+                self.error = self.error or failure
+
+        was_unfinished = record.stop or record.redo_under_way or record.written_since_keep is not None
+        if isinstance(self.error, Stopped):
+            record.append(lines.Ended(reason=self.error.reason))
+        elif was_unfinished and not (self.error or self.paused_after):
+            record.append(lines.Ended(reason=None))
+        if self.error is None or isinstance(self.error, OnetaskError):
+            self._lock.clear_mark()
+
+        if is_trial:
+            return
+        if self.status.options.only:
+            remembered = reopen(snapshot.session, snapshot.workspace.name)
+            _publish(status(remembered, StatusOptions(draft=self.status.options.draft)))
+        else:
+            self.reports = update_reports(snapshot, self.status, record.length > self.lines_before)
+
+
+class Scheduler:
+    """Starts each job as soon as the status says that it is free, and takes the status again as jobs end.
+
+    After an error it starts no more, but lets the calls in flight finish, since they are paid for.
+    """
+
+    def __init__(self, first: Status, apps: Apps | None, lock: RunLock) -> None:
+        assert first.options.memory
+        self.status, self._apps, self._lock = first, apps, lock
+        self.error: Exception | None = None
+        self._session, self._memory = first.snapshot.session, first.options.memory
+        self._running: dict[str, asyncio.Task[Finished | None]] = {}
+        self._memory.running = self._running
+        self._timer = StatusTimer(self._running, math.inf if self._session.gateway.is_economy else self._session.jobs)
+        self._progress: Progressed | None = None
+
+    async def reach(self, milestones: Sequence[str]) -> bool:
+        """Does every job of these milestones that can be done, and returns whether they are all closed."""
+        try:
+            while True:
+                rows = self.status.within(milestones)
+                self._report_progress(milestones[-1])
+                for row in rows:
+                    if row.job and not (row.waits_for or self.error or row.key in self._running):
+                        self._running[row.key] = task = asyncio.create_task(self._do_job(self.status, row))
+                        task.add_done_callback(partial(self._job_ended, row.key))
+                if not self._running:
+                    return not self.error and all(row.closed for row in rows)
+                await self._timer.wait(rows)
+                self._update_status()
+        except Exception as error:
+            self._stop(error)
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+            raise
+        finally:
+            for task in self._running.values():
+                task.cancel()
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    async def _do_job(self, current: Status, row: Row) -> Finished | None:
+        from onetask.engine import gate, step  # on first use: a run with nothing to do needs no agent
+
+        if isinstance(row.job, StepJob):
+            return await step.run_job(current, row)
+        return await gate.run_job(current, row, self._apps or gate.Apps())
+
+    def _job_ended(self, key: str, task: asyncio.Task[Finished | None]) -> None:
+        del self._running[key]
+        try:
+            finished = None if task.cancelled() else task.result()
+        except Exception as error:
+            self._stop(error)
+            finished = Finished(key, "stopped", good=False)
+        except KeyboardInterrupt:  # a second Ctrl-C, which is already ending the event loop
+            return
+        self._timer.job_ended(key, is_good=finished is None or finished.good)
+        if finished:
+            self._session.sink(finished)
+
+    def _stop(self, error: Exception) -> None:
+        self.error, self._memory.is_stopping = self.error or error, True
+        _halt(self._session)
+
+    def _update_status(self) -> None:
+        started, before = monotonic(), self.status
+        before.snapshot.refresh()
+        self.status = before.again()
+        if self._lock.renew():
+            _refuse_deleted_work(before, self.status)
+        _publish(self.status)
+        self._timer.status_seconds = monotonic() - started
+
+    def _report_progress(self, milestone: str) -> None:
+        rows = [row for row in self.status.within([milestone]) if not row.unit.is_list]
+        if (progress := Progressed(milestone, sum(row.closed for row in rows), len(rows))) != self._progress:
+            self._progress = progress
+            self._session.sink(progress)
+
+
+class StatusTimer:
+    """Says when to take the status again. That costs more as the work grows, so once for each job would be quadratic.
+
+    It is taken at once if that may start a call: a job's end has freed another, and there is a slot for it. Otherwise
+    it waits for a while, so that several jobs share one status.
+    """
+
+    LONGEST_WAIT_SECONDS = 1.0  # this is also how soon a run notices that a person has ended a pause
+    LONGEST_WAIT_IN_STATUSES = 20  # a large run waits longer, so that it spends little of its time on looking
+    ECONOMY_WAIT_SECONDS = 60.0  # with Message Batches, hundreds of paused runs may wait for hours
+    YIELD_IN_STATUSES = 5  # how long replies that have already arrived may go first
+    TICK_SECONDS = 0.002
+
+    def __init__(self, running: Collection[str], slots: float) -> None:
+        self.status_seconds = 0.0  # how long the last status took
+        self._running, self._slots = running, slots
+        self._ended: dict[str, bool] = {}  # for each job that has ended since the last status, whether it went well
+        self._a_job_ended = asyncio.Event()
+
+    def job_ended(self, key: str, is_good: bool) -> None:
+        self._ended[key] = is_good
+        self._a_job_ended.set()
+
+    async def wait(self, rows: Sequence[Row]) -> None:
+        """Returns when it is time for the next status. `rows` are those of the last."""
+        self._ended.clear()
+        self._a_job_ended.clear()
+        deadline = monotonic() + max(self.LONGEST_WAIT_SECONDS, self.LONGEST_WAIT_IN_STATUSES * self.status_seconds)
+        if not any(row.needs_a_person for row in rows):
+            await self._a_job_ended.wait()
+        elif self._slots == math.inf:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._a_job_ended.wait(), self.ECONOMY_WAIT_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(max(deadline - monotonic(), self.TICK_SECONDS)):
+                while not self._may_start_a_call(rows):
+                    self._a_job_ended.clear()
+                    await self._a_job_ended.wait()
+                await self._yield_to_replies()
+
+    def _may_start_a_call(self, rows: Sequence[Row]) -> bool:
+        if len(self._running) >= self._slots:
+            return False
+        is_freed = (row.waits_for and all(key in self._ended for key in row.waits_for) for row in rows)
+        return not self._running or not all(self._ended.values()) or any(is_freed)
+
+    async def _yield_to_replies(self) -> None:
+        """Waits briefly while the event loop is busy, which shows in a short sleep that ends late."""
+        deadline = monotonic() + self.YIELD_IN_STATUSES * self.status_seconds
+        while self._running:
+            started = monotonic()
+            await asyncio.sleep(self.TICK_SECONDS)
+            if monotonic() - started <= 2 * self.TICK_SECONDS or monotonic() >= deadline:
+                return
+
+
+class RunLock:
+    """The lock that lets one run at a time work in a workspace, and the mark that shows a run was interrupted.
+
+    The lock ends with its process. The mark is a file that only a run which ends in good order removes.
+    """
+
+    def __init__(self, workspace: WorkspacePaths) -> None:
+        self._workspace, self._mark = workspace, mark_of(workspace)
+        self._held: Lock | None = None
+
+    def acquire(self) -> None:
+        lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
+        try:
+            lock.acquire(_LOCK_SECONDS)
+        except TimeoutError:
+            raise self._taken() from None
+        self._held = lock
+
+    def release(self) -> None:
+        if self._held:
+            self._held.release()
+            self._held = None
+
+    def renew(self) -> bool:
+        """Puts back the lock's file and the mark if `.onetask/` was deleted, and returns whether it was."""
+        assert self._held
+        try:
+            was_deleted = self._held.renew(_LOCK_SECONDS) or not self._mark.exists()
+        except TimeoutError:
+            raise self._taken() from None
+        if was_deleted:
+            self.mark()
+        return was_deleted
+
+    def is_locked(self) -> bool:
+        """Returns whether any run holds the lock. It makes no file where no run has been."""
+        lock = Lock(self._mark.with_suffix(".lock"))
+        if not (self._mark.exists() or lock.has_local_file()):
+            return False
+        try:
+            lock.acquire(timeout=0.1)
+        except TimeoutError:
+            return True
+        lock.release()
+        return False
+
+    def mark(self) -> None:
+        self._workspace.project.private()  # this keeps the folder out of git
+        retry_if_deleted(lambda: write_atomic(self._mark, holder(), synced=False))
+
+    def marked_at(self) -> float | None:
+        return self._mark.stat().st_mtime if self._mark.exists() else None
+
+    def clear_mark(self) -> None:
+        self._mark.unlink(missing_ok=True)
+
+    def _taken(self) -> BadInput:
+        name = self._workspace.name
+        remedy = Remedy("wait", "Wait for it to end.", "Wait for it to end, or follow it:", f"status {name}")
+        return BadInput(f"Another run is at work in the workspace '{name}'.", remedy=remedy)
+
+
+def mark_of(workspace: WorkspacePaths) -> Path:
+    """Returns the path of a workspace's mark, which holds the `holder` of the run that made it."""
+    return workspace.project.root.joinpath(".onetask", "locks", "runs", f"{workspace.name}.began")
+
+
+def holder() -> str:
+    """Returns a name for this process that no process of another machine has."""
+    return digest([platform.node(), os.getpid()])
+
+
+class Relay:
+    """A sink that passes events to the caller's function, always on the event loop's thread.
+
+    If that function raises, the calls in flight are finished and no more are made, so nothing paid for is lost.
+    """
+
+    def __init__(self, on_event: Callable[[Event], object]) -> None:
+        self.session: Session | None = None
+        self.error: Exception | None = None
+        self._on_event = on_event
+        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
+
+    def __call__(self, event: Event) -> None:
+        if threading.get_ident() != self._thread:
+            self._loop.call_soon_threadsafe(self, event)
+        elif not self.error:
+            try:
+                self._on_event(event)
+            except Exception as error:
+                self.error = error
+                if self.session:
+                    _halt(self.session)
+
+
+def _recover(snapshot: Snapshot, interrupted_at: float) -> None:
+    """Completes each pair of writes that a run was killed between. Doing this twice does no harm."""
+    from onetask.engine import gate, ownership
+
+    workspace = snapshot.workspace
+    with workspace.project.lock(f"comments/{workspace.name}"):  # a person's comment may be half written
+        for place in workspace.places:
+            remove_temporary_files(place)
+    # A journal that an edit has made obsolete is never replayed, but its last reply was bought all the same.
+    for path in workspace.journals(snapshot.record.id).glob("*.jsonl"):
+        if path.stat().st_mtime >= interrupted_at - _CLOCK_SLACK_SECONDS:
+            with suppress(BadInput):  # a damaged journal is reported if it is needed
+                for bill in Journal(path, path.name).bills():
+                    snapshot.record.pay(bill)
+    ownership.claim_after_kill(snapshot)
+    gate.record_missing_verdicts(status(snapshot))
+
+
+def _refuse_deleted_work(before: Status, now: Status) -> None:
+    """Stops the run if finished work was deleted with `.onetask/`, as by `git clean`, rather than buy it again."""
+    finished = {key for key, row in before.rows.items() if row.done_before}
+    if deleted := [key for key, row in now.rows.items() if key in finished and not row.done_before]:
+        restore, goes_on = "Restore those files if you can.", "goes on, and writes any that are still missing."
+        raise OnetaskError(
+            f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped.",
+            Remedy("run", f"{restore} The next run {goes_on}", f"{restore} The same command {goes_on}"),
+        )
+
+
+def _publish(current: Status) -> None:
+    """Brings the gate files up to date, unless `only` hides where the other entries stand."""
+    if not current.options.only:
+        publish(current.snapshot, current)
+
+
+def _halt(session: Session) -> None:
+    session.gateway.halt(OnetaskError("The run has stopped."))
+
+
+async def _in_thread(function: Callable[[], None]) -> None:
+    """Calls a function that waits for another process, without blocking the event loop.
+
+    A thread cannot be stopped, so a cancellation waits for it. Otherwise it could write after the lock is released.
+    """
+    work = asyncio.ensure_future(asyncio.to_thread(function))
+    try:
+        await asyncio.shield(work)
+    finally:
+        while not work.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([work])
+        work.exception()  # after a cancellation, nobody else takes it
+
+
+# TRANSITION: everything below goes once its callers use `Workspace`.
+
 
 _LATEST_SECONDS = 1.0  # how soon a live run notices that a person has ended a pause
+
+
 _LATEST_SURVEYS = 20  # or that many times a survey's length, so that a large run spends little on looking
+
+
 _ECONOMY_SECONDS = 60.0  # or in batches, where hundreds of runs may wait for hours
+
+
 _YIELDED_SURVEYS = 5  # for so long, the replies in hand come first, and then share one survey
+
+
 _TICK_SECONDS = 0.002
 
 
@@ -83,46 +599,6 @@ async def _is_busy() -> bool:
     start = monotonic()
     await asyncio.sleep(_TICK_SECONDS)
     return monotonic() - start > 2 * _TICK_SECONDS
-
-
-_CLOCK_SLACK = 2  # seconds; some file systems keep coarse times
-
-
-def recover(state: Snapshot, began: float) -> None:
-    """`began` is when that run did. Doing this twice does no harm."""
-    _sweep_drafts(state)
-    _settle_calls(state, began)
-    claim_after_kill(state)
-    _record_verdicts(state)
-    if repository := repository_of(state):
-        repository.unlock()
-
-
-def _sweep_drafts(state: Snapshot) -> None:
-    workspace = state.workspace
-    with workspace.project.lock(f"comments/{workspace.name}"):  # a person's comment may be on its way
-        for place in workspace.places:
-            remove_temporary_files(place)
-
-
-def _settle_calls(state: Snapshot, began: float) -> None:
-    """A journal that an edit has made obsolete is never replayed, but its last reply was bought all the same."""
-    for path in state.workspace.journals(state.record.id).glob("*.jsonl"):
-        if path.stat().st_mtime >= began - _CLOCK_SLACK:
-            with suppress(BadInput):  # a damaged one is reported if it is needed
-                for bill in Journal(path, path.name).bills():
-                    state.record.pay(bill)
-
-
-def _record_verdicts(state: Snapshot) -> None:
-    from onetask.engine.gate import record_verdict
-
-    recorded = {line["comment"] for line in state.record.lines if line["kind"] == "judged"}
-    Status(state)  # for criteria that come from files
-    for key in state.gate_comments:
-        for verdict in state.verdicts(key)[-1:]:
-            if verdict.name not in recorded and (rubric := state.rubric_of(key)):
-                record_verdict(state, key, verdict, rubric)
 
 
 @dataclass
@@ -182,7 +658,7 @@ class Run:
         self.state.refresh()
         survey = Status(self.state, self._running)
         prepare.renew(self.state, before, survey)
-        gates.publish(self.state, survey)
+        publish(self.state, survey)
         self._cadence.survey_seconds = monotonic() - start
         return survey
 
@@ -215,6 +691,7 @@ class Run:
         return finished
 
     async def _do(self, survey: Status, row: Row) -> Finished | None:
+        from onetask.apps.repository import go_back
         from onetask.engine import step
         from onetask.engine.gate import run_round
 
@@ -249,181 +726,9 @@ def _ending(rows: Sequence[Row], review_after: str | None) -> str:
     return "done" if all(row.closed for row in rows) and not review_after else "paused"
 
 
-T = TypeVar("T")
-Confirm = Callable[[Forecast, bool], Literal["yes", "no", "keep"]]
+def recover(state: Snapshot, began: float) -> None:
+    from onetask.apps.repository import repository_of
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one run did."""
-
-    snapshot: Snapshot
-    status: Status
-    milestones: Sequence[str]
-    cost: Cost
-    written: list[str]
-    lines: Sequence[dict[str, Any]]
-    reports: list[tuple[Scoreboard, str]]
-    paused_after: str | None
-    was_declined: bool
-
-
-class WorkspaceRun:
-    """One run, from taking the workspace's lock to releasing it."""
-
-    def __init__(self, preparation: Preparation, confirm: Confirm | None = None) -> None:
-        self._preparation, self._confirm = preparation, confirm
-        self._snapshot, self._milestones = preparation.snapshot, preparation.milestones
-        self._loop: Run | None = None
-        self._reports: list[tuple[Scoreboard, str]] = []
-        self._lines_before, self._calls_before = len(self._snapshot.record.lines), len(self._snapshot.record.calls)
-        self._was_declined = self.has_begun = False
-        self.error: Exception | None = None
-
-    async def execute(self) -> None:
-        preparation, snapshot = self._preparation, self._snapshot
-        if preparation.is_direct:
-            await _in_thread(preparation.validate_repository)
-            if snapshot.record.settings is None:  # a mistake must not leave a new workspace behind
-                preparation.check()
-                preparation.require_models()
-        snapshot.session.trust.require(permissions.for_workspace(snapshot, has_work=False))
-        with prepare.holding(snapshot, preparation.intake):
-            self._status = preparation.apply_choices()
-            self._lines_before, self._calls_before = len(snapshot.record.lines), len(snapshot.record.calls)
-            await self._check()
-            if not self._is_confirmed():
-                self._was_declined = True
-                return
-            await self._begin()
-            await self._work()
-            await self._finish()
-
-    def store(self) -> None:
-        snapshot = self._snapshot
-        with prepare.holding(snapshot, self._preparation.intake):
-            snapshot.record.remember(snapshot.settings)
-            snapshot.record.confirm()
-            prepare.end(snapshot, None, is_midway=True)
-
-    @property
-    def _rows(self) -> list[Row]:
-        return self._status.within(self._milestones)
-
-    @property
-    def _has_work(self) -> bool:
-        return any(row.job for row in self._rows)
-
-    async def _check(self) -> None:
-        preparation = self._preparation
-        if preparation.is_direct and (self._has_work or any(row.rule == "broken" for row in self._rows)):
-            preparation.check()
-        if self._has_work and not preparation.trial:
-            preparation.require_models()
-            if preparation.is_direct:
-                prepare.warn_of_economy(preparation.session)
-            preparation.require_consent(self._rows)
-            await _in_thread(preparation.require_machine, self._rows)
-
-    def _is_confirmed(self) -> bool:
-        if not self._confirm or self._preparation.request.keep or self._snapshot.only:
-            return True
-        answer = "keep"
-        while answer == "keep" and (coming := forecast(self._snapshot, self._status, self._rows)).is_much:
-            answer = self._confirm(coming, bool(self._preparation.keepable(self._status).keys))
-            self._snapshot.refresh()  # the answer may have been long in coming
-            self._status = Status(self._snapshot)
-            if answer == "keep":
-                self._preparation.keep(self._status)
-                self._status = Status(self._snapshot)
-        return answer != "no"
-
-    async def _begin(self) -> None:
-        snapshot, trial = self._snapshot, self._preparation.trial
-        prepare.begin(snapshot, self._status, self._preparation.request.review)
-        if trial and trial.base:
-            await _in_thread(repository.clone, snapshot, *trial.base)
-        self._status = await _in_thread(prepare.set_up, snapshot, self._status, self._milestones)
-        self._lines_before = len(snapshot.record.lines)
-        gates.publish(snapshot, self._status)
-        self.has_begun = True
-
-    async def _work(self) -> None:
-        if self._has_work:
-            self._loop = Run(self._snapshot)
-            async with self._snapshot.session:
-                self._status = await self._loop.reach(self._status, self._milestones, self._preparation.request.review)
-            self.error = self._loop.error
-
-    async def _finish(self) -> None:
-        snapshot, is_trial = self._snapshot, self._preparation.trial is not None
-        try:
-            deliver = repository.commit_if_ended if is_trial else repository.deliver_branch
-            await _in_thread(deliver, snapshot, self._status)
-        except OnetaskError as failure:  # the work is reported all the same
-            self.error = self.error or failure
-        prepare.end(snapshot, self.error, is_midway=bool(self._loop and self._loop.review_after))
-        if is_trial:
-            return
-        if snapshot.only:
-            whole = prepare.reopen(snapshot.session, snapshot.workspace.name)
-            whole.draft = snapshot.draft
-            gates.publish(whole, Status(whole))
-        else:
-            self._reports = update_reports(snapshot, self._status, len(snapshot.record.lines) > self._lines_before)
-
-    def outcome(self) -> Outcome:
-        snapshot = self._snapshot
-        lines = snapshot.record.lines[self._lines_before :]
-        written = list(dict.fromkeys(path for line in lines if line["kind"] == "wrote" for path in line["changed"]))
-        cost = Spending(snapshot.ledger.calls[self._calls_before :], snapshot.session.catalog).total
-        paused_after = self._loop.review_after if self._loop else None
-        return Outcome(
-            snapshot,
-            self._status,
-            self._milestones,
-            cost,
-            written,
-            lines,
-            self._reports,
-            paused_after,
-            self._was_declined,
-        )
-
-
-async def _in_thread(function: Callable[..., T], *arguments: object) -> T:
-    """Calls a function that waits for another process, without blocking the event loop.
-
-    A thread cannot be stopped, so a cancellation waits for it. Otherwise it could write after the lock is released.
-    """
-    work = asyncio.ensure_future(asyncio.to_thread(function, *arguments))
-    try:
-        return await asyncio.shield(work)
-    finally:
-        while not work.done():
-            with suppress(asyncio.CancelledError):
-                await asyncio.wait([work])
-
-
-class Relay:
-    """Passes a run's events to the caller's function, always on the event loop's thread.
-
-    If that function raises, calls in flight are finished and no more are made, so that nothing paid for is lost.
-    """
-
-    def __init__(self, on_event: Callable[[Event], object]) -> None:
-        self._on_event = on_event
-        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
-        self.session: Session | None = None
-        self.error: Exception | None = None
-
-    def __call__(self, event: Event) -> None:
-        if threading.get_ident() != self._thread:
-            self._loop.call_soon_threadsafe(self, event)
-        elif not self.error:
-            try:
-                self._on_event(event)
-            except Exception as error:
-                self.error = error
-                if self.session:
-                    self.session.gateway.halt(OnetaskError("The run has stopped."))
+    _recover(state, began)
+    if repository := repository_of(state):
+        repository.unlock()
