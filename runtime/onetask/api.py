@@ -52,6 +52,7 @@ from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.sandbox import Consent
+from onetask.store import workspaces
 from onetask.store.record import Spending
 from onetask.workflow.spec import Gate, Workflow
 
@@ -63,10 +64,13 @@ if TYPE_CHECKING:
     from onetask.engine.step import static_problems
     from onetask.project.trust import Permission
 
+    AskConsent = Callable[[Sequence[Permission]], bool | None]
+
 __all__ = [
     "BRIEF_ENDINGS",
     "MARKER_SUFFIX",
     "PROVIDER_FAULTS",
+    "Decision",
     "Decisions",
     "Entry",
     "Intake",
@@ -106,7 +110,7 @@ __all__ = [
 
 # These come from modules that load asyncio and the tools, which a look at a workspace does not need.
 _IMPORTED_ON_FIRST_USE = {
-    "decisions": ("Decisions", "Target"),
+    "decisions": ("Decision", "Decisions", "Target"),
     "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
     "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool"),
     "run": ("holder", "mark_of"),
@@ -286,6 +290,42 @@ class Workspace:
     def waive(self, path: str | os.PathLike[str], note: str) -> None:
         """Lets a file stand although it fails its checks. The note says why."""
         self.decisions().waive(self._target(path), note)
+
+    def rename(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
+        """Gives the workspace another name, and returns it under that name. Nothing has to be made again.
+
+        Its record, budget, gates, comments, history and journals go with it, also if its folder has already been
+        renamed by hand. This and the next three methods raise BadInput while a run is at work, or if a name is taken.
+        They need consent only if the workspace is reached through a link.
+        """
+        new = Workspace(name, self.paths.project)
+        with permissions.carrying_consent(self._session(ignore, consent, ask_consent), self.paths, new.paths):
+            workspaces.rename(self.paths, new.paths)
+        return new
+
+    def copy(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
+        """Copies the workspace with all that `rename` would move, and returns the copy."""
+        new = Workspace(name, self.paths.project)
+        with permissions.carrying_consent(self._session(ignore, consent, ask_consent), self.paths, new.paths):
+            workspaces.copy(self.paths, new.paths)
+        return new
+
+    def archive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
+        """Puts the workspace away, where no command looks. Nothing is deleted, and its name stays taken."""
+        session = self._session(ignore, consent, ask_consent)
+        permissions.require_links(session, self.paths, workspaces.in_archive(self.paths))
+        workspaces.archive(self.paths)
+
+    def unarchive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
+        """Brings the workspace back from the archive."""
+        session = self._session(ignore, consent, ask_consent)
+        permissions.require_links(session, self.paths, workspaces.in_archive(self.paths))
+        workspaces.unarchive(self.paths)
+
+    @staticmethod
+    def archived(project: str | os.PathLike[str] | Project | None = None) -> list[str]:
+        """Returns the names of a project's archived workspaces."""
+        return workspaces.archived_names(project if isinstance(project, Project) else Project.find(project))
 
     def decisions(self, author: str | None = None, at: WorkspaceStatus | None = None) -> Decisions:
         """Returns the means to decide on the workspace as it was at that status, or else as it is. It is not public."""
@@ -481,7 +521,7 @@ _ENDINGS: dict[Ending, tuple[Literal["done", "paused", "failed"], int]] = {
 
 
 class RunResult:
-    """How a run ended. `work` and `reports` are for the command line, and not public."""
+    """How a run ended. `cost`, `work` and `reports` are for the command line, and not public."""
 
     state: RunState
     """`done` at its milestone, `paused` for a person, `failed`, or `stopped` by the budget, provider or caller."""
@@ -507,8 +547,8 @@ class RunResult:
         self.status = WorkspaceStatus(run.status, run.preparation.milestones)
         self.state, self.exit_code = _state_after(ended_by) if ended_by else _ENDINGS[ending(self.status.rows)]
         self.error = ended_by if isinstance(ended_by, Exception) else run.error
-        cost = Spending(snapshot.ledger.calls[run.calls_before :], snapshot.session.catalog).total
-        self.usage, self.calls, self.paused_after = cost.usage, cost.calls, run.paused_after
+        self.cost = Spending(snapshot.ledger.calls[run.calls_before :], snapshot.session.catalog).total
+        self.usage, self.calls, self.paused_after = self.cost.usage, self.cost.calls, run.paused_after
         self.work, self.reports = snapshot.record.work_since(run.lines_before), run.reports
         self.written, self.was_declined = list(self.work.files), not run.has_begun
 

@@ -10,7 +10,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from onetask.checks import is_quoted
-from onetask.project.documents import document_text
+from onetask.project.documents import read_document
 from support import course
 from support.documents import pdf, word
 from support.home import FLOW, REPOSITORY
@@ -69,7 +69,7 @@ def test_a_word_file_keeps_its_ticks_margins_fields_and_columns():
         table = document.add_table(3, 2)
         table.cell(1, 0).merge(table.cell(2, 0)).text, table.cell(2, 1).text = "Tall", "|x|"
 
-    lines = document_text(word(then=more), "brief").split("\n")
+    lines = read_document(word(then=more)).text.split("\n")
     assert {"[x]Lamp[ ]Laptop", "Fieldظل", "影", "| Tall |  |", "|  | \\|x\\| |", "[header: Year 5 & 6]"} <= {*lines}
 
 

@@ -28,6 +28,11 @@ _SECTIONS = {
         "reject": "Send a gate's files back with a note.",
         "export": "Write a course as a site, a Word file, or files for an LMS.",
     },
+    "Manage workspaces": {
+        "rename": "Give a workspace another name, with its record and verdicts.",
+        "copy": "Copy a workspace, so that nothing is made again.",
+        "archive": "Put a workspace away, bring it back, or list the archive.",
+    },
     "Work on agents": {
         "invoke": "Run one agent in the current folder.",
         "show": "Show a prompt's model, tools and body.",
@@ -46,6 +51,7 @@ _SECTIONS = {
 }
 _MODULES = {name: name for section in _SECTIONS.values() for name in section}
 _MODULES |= dict.fromkeys(("approve", "reject", "comment"), "decisions")
+_MODULES |= dict.fromkeys(("rename", "copy", "archive"), "workspaces")
 _MODULES |= dict.fromkeys(("serve", "export"), "share")
 _MODULES |= {"score": "eval", "evolve": "improve"}
 _MODULES |= dict.fromkeys(("init", "check", "show"), "project")

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import click
 
 from onetask.api import BRIEF_ENDINGS, Move, Plan, RunResult, Workspace
-from onetask.cli import costs, summary
+from onetask.cli import summary
 from onetask.cli.options import (
     Listed,
     WithWorkflow,
@@ -47,7 +47,7 @@ from onetask.library import Library
 from onetask.models import has_claude_credentials
 from onetask.project.source import stable_yaml
 from onetask.project.trust import Permission
-from onetask.reports.costs import Forecast, describe_estimate, estimate_lines
+from onetask.reports.costs import Forecast, cost_line, describe_estimate, estimate_lines
 from onetask.reports.progress import describe_row, visible_rows
 from onetask.sandbox import Consent
 from onetask.words import count
@@ -237,7 +237,7 @@ def _say_plan_as_json(shared: Shared, plan: Plan) -> None:
             "state": plan.state,
             "exit_code": 0,
             "entries": [asdict(entry) for entry in plan.entries],
-            "estimate": costs.estimate_as_data(plan.forecast),
+            "estimate": plan.forecast.as_data(),
             "requests": {row.key: body for row, body, _ in plan.requests()},
         }
     )
@@ -259,7 +259,7 @@ def _say_work(shared: Shared, result: RunResult) -> None:
     if not reports:
         summary.say_made(snapshot, result.status.detail, result.work)
     if not reports or calls_before:
-        costs.say_cost(snapshot, calls_before)
+        say(cost_line(snapshot, result.cost))
 
 
 def _say_result(

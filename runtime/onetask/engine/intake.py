@@ -19,12 +19,12 @@ from onetask.project.documents import (
     OCR_HINT,
     POSSIBLE_SCAN,
     RESAVE_HINT,
-    document_kind,
     first_difference,
     is_same_text,
     omissions,
 )
 from onetask.project.files import (
+    document_kind,
     encoding_warnings,
     guess_encoding,
     read_bytes,

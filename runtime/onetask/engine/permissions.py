@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
 from onetask.engine.snapshot import Snapshot
-from onetask.errors import Remedy
+from onetask.errors import BadInput, Remedy
 from onetask.events import Notice
 from onetask.project import WorkspacePaths, limits
 from onetask.project.files import digest
 from onetask.project.trust import Permission
 from onetask.sandbox import Consent, Network
+from onetask.store.record import Record
 from onetask.tools.grant import grant_of
 from onetask.workflow.spec import Entry, Workflow
 
@@ -63,6 +65,28 @@ def apply_budget(snapshot: Snapshot) -> None:
         session.budget.set(usd, spent)
 
 
+def require_links(session: Session, *workspaces: WorkspacePaths) -> list[Permission]:
+    """Asks for consent to follow the links that lead to these workspaces' files, and returns what was allowed."""
+    links = [link for workspace in workspaces for link in _for_links(workspace)]
+    session.trust.require(links)
+    return links
+
+
+@contextmanager
+def carrying_consent(session: Session, old: WorkspacePaths, new: WorkspacePaths) -> Iterator[None]:
+    """Encloses a rename or a copy. What the user has allowed under the old name then holds under the new one."""
+    trust, targets = session.trust, {link.details for link in require_links(session, old, new)}
+    yield
+    trust.allows_all = False  # `--trust` holds for one command, so only answers that were stored are carried
+    with suppress(BadInput):  # a damaged record is reported when the workspace is opened
+        settings = Record(new).settings
+        if settings and settings.budget and trust.allows(_to_spend(old, settings.budget)):
+            trust.remember(_to_spend(new, settings.budget))
+    for link in () if session.consent.trust else _for_links(new):
+        if link.details in targets:
+            trust.remember(link)
+
+
 def _to_spend(workspace: WorkspacePaths, usd: float) -> Permission:
     return Permission(workspace.project.name_of(workspace.record_file), f"spend up to ${usd:g}")
 
@@ -95,7 +119,8 @@ def for_networks(session: Session, entries: Iterable[Entry]) -> Iterator[Permiss
 def _for_links(workspace: WorkspacePaths) -> Iterator[Permission]:
     """Yields a permission for each link. One can come with a clone, and lead agents into any folder of the user's."""
     root = workspace.project.root
-    paths = (path for place in workspace.places for path in (place, *place.parents) if root in path.parents)
-    for link in (path for path in dict.fromkeys(paths) if path.is_symlink()):
+    places = (place.relative_to(root) for place in workspace.places)
+    paths = dict.fromkeys(path for place in places for path in (place, *place.parents[:-1]))
+    for link in (root / path for path in paths if (root / path).is_symlink()):
         action = "have a run read and write where this link leads"
         yield Permission(workspace.project.name_of(link), action, (str(link.resolve()),))

@@ -33,6 +33,7 @@ from onetask.reports.gates import gate_reports, run_command
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines
 from onetask.store.record import Record, Settings
+from onetask.store.workspaces import require_in_place
 from onetask.words import count, some
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Entry, Gate, Step, Workflow, flag_of, option_value
@@ -90,6 +91,7 @@ class Preparation:
         self._is_checked = False
 
         record = Record(workspace)
+        require_in_place(workspace, record)
         workflow = _workflow_of(session, workspace, record, request.workflow)
         self.milestones = workflow.up_to(request.milestone)
         given = Settings(workflow.name, request.model, request.budget, dict(request.options or {}))
@@ -101,6 +103,8 @@ class Preparation:
         self.intake = Intake.read(request.brief, _as_list(request.sources), session.warn)
         self.snapshot = _open(session, workspace, record, workflow, given, trial)
         self.intake.preview(self.snapshot)
+        if conflicts := self.snapshot.files.conflicts():
+            raise BadInput(*conflicts)
         _require_complete(self.snapshot)
 
         self._only, self._redo = set(_as_list(request.only)), set(_as_list(request.redo))
@@ -142,8 +146,8 @@ class Preparation:
         with _as_missing_requirement():
             for entry in entries:
                 session.require_sandbox_for(entry.agent)
-                if any("run" in check for check in entry.get("checks", ())) and (lack := session.kit.sandbox_lack):
-                    raise BadInput(f"The step '{entry.name}' has a `run` check. {lack}")
+                if any("run" in check for check in entry.get("checks", ())):
+                    session.kit.require_sandbox(f"The step '{entry.name}' has a `run` check.")
             if any(entry.network == "public" for entry in entries):
                 from onetask.sandbox.shell import require_proxy  # on first use: few workflows reach the web
 
@@ -206,6 +210,7 @@ def reopen(session: Session, name: str) -> Snapshot:
     """Opens a workspace that has been run, with the workflow and the settings that it remembers."""
     workspace = session.project.workspace(name)
     record = Record(workspace)
+    require_in_place(workspace, record)
     if record.settings is None:
         if workspace.folder.is_dir():
             remedy = Remedy("run", "Start it first.", "Start it with `agents run`.")
@@ -459,6 +464,7 @@ def prepare(
 ) -> Snapshot:
     """The state that a run would start from. It writes nothing."""
     record = Record(workspace)
+    require_in_place(workspace, record)
     if record.settings and record.settings.workflow != workflow.name:
         message = f"The workspace '{workspace.name}' belongs to the workflow '{record.settings.workflow}'."
         raise BadInput(f"{message} Choose another with --workspace NAME.")
@@ -500,8 +506,8 @@ def require_sandbox(state: Snapshot, entries: Iterable[Entry]) -> None:
     permissions.require_consent(state, entries := list(dict.fromkeys(entries)))
     for entry in entries:
         state.session.require_sandbox_for(entry.agent)
-        if any("run" in check for check in entry.get("checks", ())) and (lack := state.session.kit.sandbox_lack):
-            raise BadInput(f"The step '{entry.name}' has a `run` check. {lack}")
+        if any("run" in check for check in entry.get("checks", ())):
+            state.session.kit.require_sandbox(f"The step '{entry.name}' has a `run` check.")
     if any(entry.network == "public" for entry in entries):
         from onetask.sandbox.shell import require_proxy  # on first use: it brings asyncio
 

@@ -46,8 +46,7 @@ from onetask.engine.status import (
     status,
 )
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
-from onetask.events import Event, Finished, Progressed, Started
-from onetask.models.economy import NO_SLOT_LIMIT
+from onetask.events import Event, Finished, Notice, Progressed, Started
 from onetask.project import BRIEF, WorkspacePaths
 from onetask.project.files import digest, remove_temporary_files, retry_if_deleted, write_atomic
 from onetask.project.locks import Lock
@@ -55,7 +54,7 @@ from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import gate_reports, publish
 from onetask.reports.scoreboard import Scoreboard, update_reports
 from onetask.sandbox.secrets import Secrets
-from onetask.store import lines
+from onetask.store import lines, merging
 from onetask.words import some
 
 if TYPE_CHECKING:
@@ -138,6 +137,8 @@ class WorkspaceRun:
             shutil.rmtree(workspace.scratch, ignore_errors=True)
         self.preparation.intake.store(snapshot)
         snapshot.refresh()
+        if snapshot.comments.conflicts or snapshot.record.has_conflict_markers:
+            snapshot.session.sink(Notice(merging.resolve_conflicts(snapshot.record, snapshot.comments)))
         if interrupted_at is not None:
             _recover(snapshot, interrupted_at)
             if self._repository:
@@ -574,7 +575,7 @@ class Cadence:
         latest = monotonic() + max(_LATEST_SECONDS, _LATEST_SURVEYS * self.survey_seconds)
         if not any(row.needs_a_person for row in rows):
             await self._news.wait()
-        elif self._slots == NO_SLOT_LIMIT:
+        elif self._slots == 10**9:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_ECONOMY_SECONDS):
                     await self._news.wait()
