@@ -36,12 +36,13 @@ from onetask.engine.prepare import (
     keepable,
     keepable_work,
     reopen,
+    require_machine,
     warn_of_economy,
     warn_of_shadows,
 )
-from onetask.engine.rules import Ending, Move, ending
+from onetask.engine.rules import JUDGE_TRIES, Ending, Move, Series, ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, StatusOptions, describe_changes, status
+from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, describe_changes, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
 from onetask.events import Ended, Event, RunState, ignore
 from onetask.library import Library
@@ -57,9 +58,10 @@ from onetask.store.record import Spending
 from onetask.workflow.spec import Gate, Workflow
 
 if TYPE_CHECKING:
-    from onetask.engine.decisions import Decisions, Target
+    from onetask.engine.decisions import Decision, Decisions, Target
+    from onetask.engine.gate import panel_for, should_stop_retrying
     from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
-    from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool
+    from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool, RemoteRunner
     from onetask.engine.run import Confirm, WorkspaceRun, holder, mark_of
     from onetask.engine.step import static_problems
     from onetask.project.trust import Permission
@@ -68,6 +70,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BRIEF_ENDINGS",
+    "JUDGE_TRIES",
     "MARKER_SUFFIX",
     "PROVIDER_FAULTS",
     "Decision",
@@ -76,11 +79,14 @@ __all__ = [
     "Intake",
     "Job",
     "JobLost",
+    "JudgeJob",
     "Move",
     "Plan",
     "Pool",
+    "RemoteRunner",
     "Row",
     "RunResult",
+    "Series",
     "Snapshot",
     "Status",
     "Target",
@@ -98,8 +104,11 @@ __all__ = [
     "keepable_work",
     "mark_of",
     "misreading_hint",
+    "panel_for",
     "permissions",
     "reading_doubts",
+    "require_machine",
+    "should_stop_retrying",
     "source",
     "static_problems",
     "stored_brief",
@@ -112,7 +121,8 @@ __all__ = [
 _IMPORTED_ON_FIRST_USE = {
     "decisions": ("Decision", "Decisions", "Target"),
     "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
-    "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool"),
+    "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool", "RemoteRunner"),
+    "gate": ("panel_for", "should_stop_retrying"),
     "run": ("holder", "mark_of"),
     "step": ("static_problems",),
 }
@@ -252,9 +262,9 @@ class Workspace:
 
         WorkspaceRun(plan.preparation).store()
 
-    def status(self, *, draft: bool = False) -> WorkspaceStatus:
+    def status(self, *, draft: bool = False, on_event: Callable[[Event], None] = ignore) -> WorkspaceStatus:
         """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
-        return WorkspaceStatus(status(reopen(self._session(), self.name), StatusOptions(draft)))
+        return WorkspaceStatus(status(reopen(self._session(on_event), self.name), StatusOptions(draft)))
 
     @property
     def is_running(self) -> bool:

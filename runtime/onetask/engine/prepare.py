@@ -134,26 +134,13 @@ class Preparation:
 
     def require_consent(self, rows: Sequence[Row]) -> None:
         """Asks in one question for all that the workspace and the open ones of these rows need."""
-        entries = _open_entries(rows)
-        agents = [(entry.agent, self.snapshot.model_of(entry)) for entry in entries]
-        for_workspace = permissions.for_workspace(self.snapshot, has_work=True)
         with _as_missing_requirement():
-            self.session.require_consent(agents, [*for_workspace, *permissions.for_networks(self.session, entries)])
+            others = permissions.for_workspace(self.snapshot, has_work=True)
+            permissions.require_consent(self.snapshot, _open_entries(rows), others)
 
     def require_machine(self, rows: Sequence[Row]) -> None:
-        """Tries the sandbox, its proxy and the browser, as far as the open ones of these rows need them."""
-        session, entries = self.session, _open_entries(rows)
         with _as_missing_requirement():
-            for entry in entries:
-                session.require_sandbox_for(entry.agent)
-                if any("run" in check for check in entry.get("checks", ())):
-                    session.kit.require_sandbox(f"The step '{entry.name}' has a `run` check.")
-            if any(entry.network == "public" for entry in entries):
-                from onetask.sandbox.shell import require_proxy  # on first use: few workflows reach the web
-
-                require_proxy(session.consent)
-            if self.apps and self.apps.judge:
-                self.apps.judge.require_machine([entry for entry in entries if isinstance(entry, Gate)])
+            require_machine(self.snapshot.session, _open_entries(rows), self.apps)
 
     def apply_choices(self, memory: RunMemory | None = None) -> Status:
         """Stages `keep` and `redo` in the record, and returns the status that follows. Call it only once."""
@@ -221,6 +208,20 @@ def reopen(session: Session, name: str) -> Snapshot:
     workflow = load_workflow(session.library, record.settings.workflow, record.settings.options)
     settings = _merge_settings(workflow, record.settings, Settings(workflow.name))
     return Snapshot(session, workspace, workflow, settings, record)
+
+
+def require_machine(session: Session, entries: Sequence[Entry], apps: Apps | None) -> None:
+    """Tries the sandbox, its proxy and the browser, as far as these steps and gates need them."""
+    for entry in entries:
+        session.require_sandbox_for(entry.agent)
+        if any("run" in check for check in entry.get("checks", ())):
+            session.kit.require_sandbox(f"The step '{entry.name}' has a `run` check.")
+    if any(entry.network == "public" for entry in entries):
+        from onetask.sandbox.shell import require_proxy  # on first use: few workflows reach the web
+
+        require_proxy(session.consent)
+    if apps and apps.judge:
+        apps.judge.require_machine([entry for entry in entries if isinstance(entry, Gate)])
 
 
 def _workflow_of(session: Session, workspace: WorkspacePaths, record: Record, given: str | Workflow | None) -> Workflow:
