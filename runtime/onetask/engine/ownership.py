@@ -166,7 +166,7 @@ class ChangeTracker:
         snapshot = self._snapshot
         project, name = snapshot.workspace.project, snapshot.workspace.file_name(path)
         if path.endswith("/.gitignore"):
-            self._once_ignored.update(snapshot.files.sorted_out().ignored)
+            self._once_ignored.update(snapshot.files.scan_folders().ignored)
         if old:
             snapshot.record.save_edit(old)
             save_version(project, name, old.raw)
@@ -182,7 +182,7 @@ class ChangeTracker:
     def claim_unignored(self) -> None:
         """Claim the files that the agent has stopped ignoring, which would otherwise look like a person's."""
         if prefixes := tuple(f"{path}/" for path in self._once_ignored):
-            paths = (path for path in self._snapshot.files.sorted_out().kept if f"{path}/".startswith(prefixes))
+            paths = (path for path in self._snapshot.files.scan_folders().kept if f"{path}/".startswith(prefixes))
             _claim(self._snapshot, paths, self._claim)
             self._once_ignored.clear()
 
@@ -283,13 +283,13 @@ def _claim(snapshot: Snapshot, paths: Iterable[str], claim: Mapping[str, Any]) -
 
 def _stamps(snapshot: Snapshot, places: Sequence[str]) -> dict[str, str]:
     """Return the stamp of each file of the work in these places, and of each `.git`."""
-    stamps, repository, listed = {}, snapshot.workflow.repository, snapshot.files.sorted_out()
+    stamps, repository, listed = {}, snapshot.workflow.repository, snapshot.files.scan_folders()
     paths = {path for path in (*listed.kept, *listed.repositories) if any(is_within(path, one) for one in places)}
     for place in (place for place in places if not (repository and place.startswith(repository.folder))):
         if not place.endswith("/"):
             paths.add(place)
         elif not any(is_within(path, place) for path in paths):  # The workflow's patterns do not foresee every path.
-            found = snapshot.files.sort_output(place)
+            found = snapshot.files.scan_folder(place)
             paths.update(place + path for path in (*found.kept, *found.repositories))
     for path in sorted(paths):
         with suppress(FileNotFoundError, NotADirectoryError):

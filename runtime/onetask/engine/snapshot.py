@@ -45,7 +45,7 @@ class Snapshot:
         self.lock: Any = None  # TRANSITION
         self.last_status: Any = None  # TRANSITION
         self.given: Any = {}  # TRANSITION
-        self.files = DiskFiles(self.workspace, self.workflow, self.record)
+        self.files = DiskFiles(self.workspace, self.workflow.file_patterns, self.record)
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
         self._spending: Spending | None = None
@@ -73,7 +73,11 @@ class Snapshot:
             self.refresh()
 
     @property
-    def ledger(self) -> Spending:
+    def ledger(self) -> Spending:  # TRANSITION
+        return self.spending
+
+    @property
+    def spending(self) -> Spending:
         """What the workspace's calls have cost."""
         if self._spending is None or len(self._spending.calls) != len(self.record.calls):
             self._spending = Spending(self.record.calls.values(), self.session.catalog)

@@ -22,6 +22,7 @@ from onetask.project.source import KeyPath, Source
 from onetask.sandbox import Network
 from onetask.schema import Schema, object_schema
 from onetask.schema.adapt import varying_rules
+from onetask.store.files import FilePatterns
 from onetask.store.verdicts import SCORE, Rubric
 from onetask.tools.grant import Grant
 
@@ -249,6 +250,18 @@ class Workflow:
     def write_patterns(self) -> list[str]:
         """Patterns for all that its steps write."""
         return [pattern for entry in self.entries for pattern in entry.write_patterns]
+
+    @property
+    def file_patterns(self) -> FilePatterns:
+        """What it says of its files, by which the work is told from clutter."""
+        each = {entry.name: entry.get("each", "#") for entry in self.entries}
+        return FilePatterns(
+            written=set(self.write_patterns),
+            shown={entry.pattern(one) for entry in self.entries for one in entry.shown},
+            lists={name: pattern_of(source) for name, source in each.items() if "#" not in source},
+            repository=self.repository.folder if self.repository else None,
+            ignore=self.repository.ignore if self.repository else (),
+        )
 
     @property
     def uses_apps(self) -> bool:
