@@ -1,4 +1,11 @@
-"""Spreads a quiz's right answers evenly over the positions of its options, moving as few as it can."""
+"""Spreads a quiz's keys evenly over the places of its options, by moving as few of them as it can.
+
+The order depends only on the file's path and data, so every view and every export gets the same one.
+
+A key is not moved if any of the question's words depend on where its options stand. The patterns below err towards
+finding such words: a key that stays put does less harm than a question that is made untrue.
+"""
+# ruff: noqa: RUF001
 
 from __future__ import annotations
 
@@ -13,14 +20,6 @@ from typing import Any
 import regex
 
 from onetask.project.files import digest
-
-# Finds the words of a quiz question that depend on where its options stand.
-#
-# It errs towards finding them: a key that stays put does less harm than a question that is made untrue.
-
-
-# ruff: noqa: RUF001
-
 
 # An option that speaks of the others, such as "all of the above", wherever it stands.
 _ABOUT_THE_REST = re.compile(
@@ -78,52 +77,17 @@ _BY_PLACE = regex.compile(
 )
 _NAMED_ANSWER = regex.compile(rf"(?x) {_OPTION} (?: [ ]\p{{L}}{{1,3}}[ ] | :[ ]? | [是为は] ) ([A-E1-5]) {_ENDS}")
 _LABELLED = re.compile(r"[(\[\uff08]?(?:\w|[ivIV]{2,3}) ?[-.):\]、\uff09\uff0e\uff1a](?!\d)")
-_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-
-
-def is_about_the_rest(option: str, place: int) -> bool:
-    """Whether the option may speak of those before it, as "all three" does."""
-    is_short = len(option.split()) <= 6
-    return bool(_ABOUT_THE_REST.search(option) or (place >= 2 and is_short and _ALL_OR_NONE.search(option)))
-
-
-def names_places(data: dict[str, Any], options: list[str]) -> bool:
-    """Whether any of the question's words may become untrue, or look odd, if its options moved."""
-    question, why = (str(data.get(key, "")).translate(_HALF_WIDTH) for key in ("question", "explanation"))
-    options = [text.translate(_HALF_WIDTH) for text in options]
-    own_letters = set(_ANY_LABEL.findall("\n".join([question, *options])))  # as in "vitamin C"
-    return (
-        _have_labels(options)
-        or 0 < sum(bool(_TWO_LABELS.search(text)) for text in options) < len(options)
-        or any(_BY_PLACE.search(text) for text in (why, *options))
-        or bool(regex.search(f"(?x){_NUMBERED_OPTION}", question))
-        or not own_letters.issuperset(_ANY_LABEL.findall(why))
-        or any(not any(text.startswith(named) for text in options) for named in _NAMED_ANSWER.findall(why))
-    )
-
-
-def _have_labels(options: list[str]) -> bool:
-    """Whether each option opens with a label: one with a mark after it, or the next character of any alphabet."""
-    firsts = [ord(text[0]) for text in options if re.match(r"[①-⑤]|\D(?!\w)", text)]
-    is_alphabet = len(firsts) == len(options) and all(b - a == 1 for a, b in pairwise(firsts))
-    return is_alphabet or (all(map(_LABELLED.match, options)) and len({text[:4] for text in options}) == len(options))
-
-
-# Spreads a quiz's keys evenly over the places of its options, by moving as few of them as it can.
-#
-# The order depends only on the file's path and data, so every view and every export gets the same one.
-
-
 _NUMBER = re.compile(r"[-\u2212]?\d+(?:[.,]\d+)*(?:/[1-9]\d*)?")
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 @dataclass
 class _Question:
     name: str
     options: list[Any]
-    key: int
-    places: list[int]  # where else its key may go
-    is_ordered: bool  # its options can only be reversed
+    key: int  # The place of the right option.
+    places: list[int]  # Where else its key may go.
+    is_ordered: bool  # Its options can only be reversed.
 
     def move_key(self, place: int) -> None:
         options = self.options
@@ -135,18 +99,18 @@ class _Question:
 
 
 def comparable(value: object) -> str:
-    """Returns the form in which an answer is compared with the options."""
+    """Return the form in which an answer is compared with the options."""
     return unicodedata.normalize("NFC", str(value)).strip()
 
 
 def balanced(data: Any, path: str) -> Any:
-    """Returns a quiz with its keys spread out, and any other data as it is.
+    """Return a quiz with its keys spread out, and any other data as it is.
 
     A quiz has `questions`, each with `options` and with the text of one of them as its `answer`.
     """
     if not (isinstance(data, dict) and isinstance(data.get("questions"), list)):
         return data
-    read = [_question(one, number) for number, one in enumerate(data["questions"])]
+    read = [_read_question(one, number) for number, one in enumerate(data["questions"])]
     questions = [one for one in read if one]
     while move := _best_move(questions, path):
         move[0].move_key(move[1])
@@ -155,8 +119,8 @@ def balanced(data: Any, path: str) -> Any:
 
 
 def _best_move(questions: list[_Question], path: str) -> tuple[_Question, int] | None:
-    """Returns the move that evens the keys out most, with a digest to break ties, or None once they are even."""
-    excess = defaultdict[int, Fraction](Fraction)  # the keys at each place, less its fair share
+    """Return the move that evens the keys out most, with a digest to break ties, or None once they are even."""
+    excess = defaultdict[int, Fraction](Fraction)  # The keys at each place, less its fair share.
     for one in questions:
         excess[one.key] += 1
         for place in range(len(one.options)):
@@ -165,7 +129,7 @@ def _best_move(questions: list[_Question], path: str) -> tuple[_Question, int] |
         (one, place)
         for one in questions
         for place in one.places
-        if excess[one.key] - excess[place] > 1 and (not one.is_ordered or _is_most(one.key, questions))
+        if excess[one.key] - excess[place] > 1 and (not one.is_ordered or _has_most_keys(one.key, questions))
     ]
 
     def rank(move: tuple[_Question, int]) -> tuple[bool, Fraction, str]:
@@ -175,28 +139,29 @@ def _best_move(questions: list[_Question], path: str) -> tuple[_Question, int] |
     return min(moves, key=rank, default=None)
 
 
-def _is_most(place: int, questions: list[_Question]) -> bool:
+def _has_most_keys(place: int, questions: list[_Question]) -> bool:
     return 2 * sum(one.key == place for one in questions) > len(questions)
 
 
-def _question(data: Any, number: int) -> _Question | None:
+def _read_question(data: Any, number: int) -> _Question | None:
+    """Read a question, with the places to which its key may move. Return None unless it has exactly one key."""
     if not (isinstance(data, dict) and isinstance(data.get("options"), list)):
         return None
     texts, answer = list(map(comparable, data["options"])), comparable(data.get("answer"))
     if texts.count(answer) != 1:
         return None
     key = texts.index(answer)
-    free = next((place for place, text in enumerate(texts) if is_about_the_rest(text, place)), len(texts))
-    is_ordered = free == 2 or _are_ordered_numbers(texts[:free])
-    if key >= free or names_places(data, texts) or (is_ordered and free < len(texts)):
+    movable = next((place for place, text in enumerate(texts) if _is_about_the_rest(text, place)), len(texts))
+    is_ordered = movable == 2 or _are_ordered_numbers(texts[:movable])
+    if key >= movable or _depends_on_order(data, texts) or (is_ordered and movable < len(texts)):
         places = []
     else:
-        places = [free - 1 - key] if is_ordered else list(range(free))
+        places = [movable - 1 - key] if is_ordered else list(range(movable))
     return _Question(str(data.get("id", number)), list(data["options"]), key, places, is_ordered)
 
 
 def _are_ordered_numbers(options: list[str]) -> bool:
-    """Whether the options are amounts that rise or fall: each is short, or all have the same words."""
+    """Return whether the options are amounts that rise or fall: each is short, or all have the same words."""
     words = [_NUMBER.sub("", text) for text in options]
     if len(set(words)) > 1 and any(len(text.split()) > 3 for text in words):
         return False
@@ -214,3 +179,31 @@ def _first_number(text: str) -> Fraction | None:
         return Fraction(digits)
     except ValueError:
         return None
+
+
+def _is_about_the_rest(option: str, place: int) -> bool:
+    """Return whether the option may speak of those before it, as "all three" does."""
+    is_short = len(option.split()) <= 6
+    return bool(_ABOUT_THE_REST.search(option) or (place >= 2 and is_short and _ALL_OR_NONE.search(option)))
+
+
+def _depends_on_order(data: dict[str, Any], options: list[str]) -> bool:
+    """Return whether any of the question's words may become untrue, or look odd, if its options moved."""
+    question, explanation = (str(data.get(key, "")).translate(_HALF_WIDTH) for key in ("question", "explanation"))
+    options = [text.translate(_HALF_WIDTH) for text in options]
+    own_letters = set(_ANY_LABEL.findall("\n".join([question, *options])))  # Such as the C of "vitamin C".
+    return (
+        _have_labels(options)
+        or 0 < sum(bool(_TWO_LABELS.search(text)) for text in options) < len(options)
+        or any(_BY_PLACE.search(text) for text in (explanation, *options))
+        or bool(regex.search(f"(?x){_NUMBERED_OPTION}", question))
+        or not own_letters.issuperset(_ANY_LABEL.findall(explanation))
+        or any(not any(text.startswith(named) for text in options) for named in _NAMED_ANSWER.findall(explanation))
+    )
+
+
+def _have_labels(options: list[str]) -> bool:
+    """Return whether each option opens with a label: one with a mark after it, or the next letter of an alphabet."""
+    firsts = [ord(text[0]) for text in options if re.match(r"[①-⑤]|\D(?!\w)", text)]
+    is_alphabet = len(firsts) == len(options) and all(b - a == 1 for a, b in pairwise(firsts))
+    return is_alphabet or (all(map(_LABELLED.match, options)) and len({text[:4] for text in options}) == len(options))

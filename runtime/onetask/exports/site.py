@@ -1,4 +1,4 @@
-"""A book as web pages that need no server, no script and no network."""
+"""Writes a book as web pages that need no server, no script and no network."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from onetask.views import STYLE
 
 
 def write_site(book: Book) -> dict[str, bytes]:
+    """Return the site's files by name: the cover, all pages as one, and each page with links to its neighbours."""
     files = {"index.html": _render(book, [], has_cover=True), "all.html": _render(book, book.pages, has_cover=True)}
     for before, page, after in zip([None, *book.pages], book.pages, [*book.pages[1:], None], strict=False):
         files[f"{page.name}.html"] = _render(book, [page], before=before, after=after)
@@ -19,7 +20,7 @@ def write_site(book: Book) -> dict[str, bytes]:
 
 
 def standalone_page(book: Book, page: Page | None) -> bytes:
-    """One page, or else the cover, with no link to any other."""
+    """Render one page, or else the cover, with no link to any other."""
     return _render(book, [page] if page else [], has_cover=page is None, is_alone=True)
 
 

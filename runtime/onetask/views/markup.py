@@ -1,4 +1,8 @@
-"""Renders Markdown as safe HTML: no tags, no pictures, and no links except to the web."""
+"""Renders Markdown as safe HTML: no tags, no pictures, and no links except to the web.
+
+The text is written by models and people who are not thinking of Markdown. So where CommonMark would swallow a sign, as
+the stars of 2*3*4 or the pipes of |x| in a table, the parser's rules are changed to leave it as it was written.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
-_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
+_RIGHT_TO_LEFT_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
 # Sums in Arabic-Indic digits are written from right to left, so they are left alone.
 _SUM = regex.compile(
     r"""(?sx)
@@ -32,35 +36,21 @@ _SUM = regex.compile(
         (?![A-Za-z]) )
     )"""
 )
-
-
-def language_of(tag: object, sample: object = "") -> tuple[str, bool]:
-    """A tag that is safe to state, and whether its script runs from right to left. With no tag, the sample tells."""
-    plain = str(tag).strip().replace("_", "-")
-    if not regex.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}", plain):
-        return ("und", True) if RIGHT_TO_LEFT.match(str(sample)) else ("en", False)
-    first, *parts = plain.lower().split("-")
-    return plain, bool({"arab", "hebr"} & {*parts}) or (first in _LANGUAGES and "latn" not in parts)
-
-
-def sums_left_to_right(html: str) -> Markup:
-    """Else 8 - 3 would be shown as 3 - 8. For HTML in which all text is escaped."""
-    return Markup(_SUM.sub(r'<span dir="ltr">\g<0></span>', html))
-
-
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # no XML file can hold these
-_OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # not every script: some have no spaces
-_AS_WRITTEN = re.compile(  # room to write, __init__, 2*π*r, and 2[3+1](5-2), which is no link to a page or a file
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # No XML file can hold these.
+_OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # Scripts that have no spaces are left out.
+# What is shown as it was written: a blank to fill in, __init__, 2*π*r, and 2[3+1](5-2), which is no link.
+_AS_WRITTEN = re.compile(
     rf"_{{2,}}|(?<=[{_OPERAND})\]\uff09])\*(?=[{_OPERAND}(\uff08])"
     r"|\[(?=[^\[\]]*\]\((?!(?i:https?://|mailto:)|#|[^()]*\.[A-Za-z]\w+[#) ]))"
-    r"|\\[][(){}]",  # LaTeX's brackets
+    r"|\\[][(){}]",  # LaTeX's brackets.
     re.A,
 )
 _POWER = re.compile(r"(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A)
 _BOLD_BEGUN = re.compile(r"(?<![\w)])\*\*[^\s*][^*]{0,40}$")
-# It is the only way to break a line in a table's cell. Alone there, or as a word in a sentence, it is being named.
+# <br> is the only way to break a line in a table's cell. Alone there, or as a word in a sentence, it is meant as text.
 _BREAK = re.compile(r"(?!\A<[^>]*>\Z)(?!(?<= )<[^>]*>(?: [a-z]|[.,?]))(?i:<br ?/?>)")
-_UNSPACED = regex.compile(  # scripts that put no space around a word, and their punctuation
+# Scripts that put no space around a word, and their punctuation.
+_UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3001-\u30ff\uff01-\uffee]"
 )
 _OPENING, _CLOSING = "([「『【《〈“\uff08", ")]」』】》〉”、。\uff09\uff0c\uff1a\uff1b\uff01\uff1f"
@@ -69,30 +59,44 @@ _ITALICS = regex.compile(
     r"""(?<![^\s_"'\p{Ps}\p{Pi}\p{Pd}\u3001\u3002\uff0c\uff1a\uff1b\uff01\uff1f])(?!(?<=")\*"|(?<=')\*')\*[^\p{Pe},;./]"""
     r"|\*[“「『《]|(?<!\S)\*\.\.\."
 )
-_WORDLESS = re.compile(r"(?!.*(?:[^\W\d_]{2}|:\s*$)).*\d.*")  # such as 12, or 3x + 4
+_WORDLESS = re.compile(r"(?!.*(?:[^\W\d_]{2}|:\s*$)).*\d.*")  # Such as 12, or 3x + 4.
 _DELIMITER_ROW = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")
 _PIPE = re.compile(r"(?<!\\)\|")
 _INDENT = re.compile(r"(?m)^(?: {2,}| ?\t)[ \t]*(?=\S)")
-_INDENTED_CODE = re.compile(
-    r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] |[A-Z].*[.?!]$|.*\*\*\w+\*\*)\S"
-)  # no list, no prose
+# An indented line that is neither an item of a list nor prose.
+_INDENTED_CODE = re.compile(r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] |[A-Z].*[.?!]$|.*\*\*\w+\*\*)\S")
 _SENTENCE = re.compile(r"[^\sa-z#]\S*(?: \S+)+[.:?]|\S.*[?\uff1f\u3002\uff1a]|[A-Z][a-z]+(?::|(?: [a-z]+){2,})")
-_WEB = re.compile(r"(?i)https?://|mailto:")
+_WEB_ADDRESS = re.compile(r"(?i)https?://|mailto:")
 _HEADING = re.compile(r"\s*# +(.+?)[ #]*(\n|$)")
 
 
+def language_of(tag: object, sample: object = "") -> tuple[str, bool]:
+    """Return a valid language tag, and whether it is written from right to left. With no tag, the sample decides."""
+    plain = str(tag).strip().replace("_", "-")
+    if not regex.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}", plain):
+        return ("und", True) if RIGHT_TO_LEFT.match(str(sample)) else ("en", False)
+    first, *parts = plain.lower().split("-")
+    return plain, bool({"arab", "hebr"} & {*parts}) or (first in _RIGHT_TO_LEFT_LANGUAGES and "latn" not in parts)
+
+
+def sums_left_to_right(html: str) -> Markup:
+    """Mark sums as left to right, so that 8 - 3 is not shown as 3 - 8. All text in the HTML must be escaped."""
+    return Markup(_SUM.sub(r'<span dir="ltr">\g<0></span>', html))
+
+
 def writable(text: str) -> str:
+    """Replace the characters that XML forbids with spaces."""
     return _UNWRITABLE.sub(" ", text)
 
 
 def heading(text: object) -> str:
-    """The title that the text opens with, if it has one."""
+    """Return the title that the text opens with, if it has one."""
     found = _HEADING.match(str(text))
     return Markup(_parser().renderInline(found[1])).striptags() if found else ""
 
 
 def markdown(text: object, top: int = 2, title: str = "") -> Markup:
-    """Its highest heading gets the level `top`. One that opens it and only repeats `title` is left out."""
+    """Render a document, whose headings begin at level `top`. A first heading that repeats `title` is left out."""
     words = writable("" if text is None else str(text))
     if (own := heading(words)) and own in Markup(title).unescape():
         words = _HEADING.sub("", words, count=1)
@@ -105,12 +109,12 @@ def markdown(text: object, top: int = 2, title: str = "") -> Markup:
 
 
 def phrase(text: object) -> Markup:
-    """For a question or an option, in which a leading -, > or #, a backslash and an & are what they look like."""
+    """Render a question or an option, in which a leading -, > or #, a backslash and an & are plain text."""
     return _rendered(_parser(is_phrase=True).parse(_with_code_fenced(writable("" if text is None else str(text)))))
 
 
 def _with_code_fenced(text: str) -> str:
-    """Puts a fence around indented lines that have none, and around the lines with them, up to the nearest sentence."""
+    """Put a fence around indented lines that have none, and around the lines with them, up to the nearest sentence."""
     rows = text.split("\n")
     indented = [index for index, row in enumerate(rows) if _INDENTED_CODE.match(row)]
     if not indented or len(rows) == 1 or re.search("```|~~~", text):
@@ -124,31 +128,33 @@ def _with_code_fenced(text: str) -> str:
 
 def _rendered(tokens: list[Token]) -> Markup:
     for token in tokens:
-        if str(token.attrs.pop("style", "")).endswith(("right", "center")):  # pages allow no inline style
+        if str(token.attrs.pop("style", "")).endswith(("right", "center")):  # The page allows no inline style.
             token.attrSet("class", "centered")
-        _disarm(token.children or [])
+        _hide_local_links(token.children or [])
     return Markup(_parser().renderer.render(tokens, _parser().options, {}))
 
 
 def demoted(html: str, by: int) -> Markup:
-    """For HTML in which all text is escaped."""
+    """Lower each heading by that many levels. All text in the HTML must be escaped."""
     return Markup(re.sub(r"<(/?)h([1-6])\b", lambda found: f"<{found[1]}h{min(int(found[2]) + by, 6)}", html))
 
 
-def _disarm(tokens: list[Token]) -> None:
+def _hide_local_links(tokens: list[Token]) -> None:
+    """Hide each link that does not lead to the web, and keep its words."""
     is_dropped = False
     for token in tokens:
         if token.type == "link_open":
-            is_dropped = not _WEB.match(str(token.attrs["href"]))
+            is_dropped = not _WEB_ADDRESS.match(str(token.attrs["href"]))
             token.attrSet("rel", "noreferrer")
         if token.type in ("link_open", "link_close"):
             token.hidden = is_dropped
 
 
-def _literal(state: StateInline, silent: bool) -> bool:
+def _parse_literal(state: StateInline, silent: bool) -> bool:
+    """Parse signs that only look like Markdown as text, and a <br> in a table's cell as a line break."""
     text, at = state.src, state.pos
     found = _POWER.match(text, at)
-    if found and _BOLD_BEGUN.search(text, max(at - 50, 0), at):  # **12**cm
+    if found and _BOLD_BEGUN.search(text, max(at - 50, 0), at):  # These stars end bold text, as in **12**cm.
         return False
     is_cell = state.env.get("is_cell")
     if not (found := found or _AS_WRITTEN.match(text, at) or (_BREAK.match(text, at) if is_cell else None)):
@@ -161,14 +167,14 @@ def _literal(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _emphasis(state: StateInline, silent: bool) -> bool:
-    """CommonMark wants a space outside a star that has punctuation inside it, which Chinese or Japanese never has."""
+def _parse_emphasis(state: StateInline, silent: bool) -> bool:
+    """Parse emphasis, without CommonMark's demand for a space outside it where the script has no spaces."""
     start = state.pos
     if not emphasis.tokenize(state, silent):
         return False
     before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
     if _UNSPACED.search(before + after):
-        is_star = state.src[start] == "*"  # an underscore within a word stays one
+        is_star = state.src[start] == "*"  # An underscore within a word stays an underscore.
         for delimiter in state.delimiters[start - state.pos :]:
             delimiter.open |= not after.isspace() and (is_star or not after.isalnum()) and after not in _CLOSING
             delimiter.close |= not before.isspace() and (is_star or not before.isalnum()) and before not in _OPENING
@@ -181,35 +187,35 @@ def _line(state: StateBlock, number: int) -> str:
     return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
 
 
-def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parses a list whose items keep their own numbers. A plus is no bullet, and nor is the sign of a column sum."""
+def _parse_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a list whose items keep their own numbers. A plus is no bullet, and nor is the sign of a column sum."""
     line, first = _line(state, start), len(state.tokens)
     goes_on = silent and state.parentType == "paragraph" and state.sCount[start] >= state.blkIndent
     is_sum = goes_on and line.startswith(("-", "*")) and all(map(_WORDLESS.match, (_line(state, start - 1), line)))
     if line.startswith("+") or is_sum or not list_block(state, start, end, silent):
         return False
     items = [one for one in state.tokens[first:] if one.type == "list_item_open" and one.level == state.level + 1]
-    if len({item.info for item in items}) > 1:  # to number every item 1 is to ask for them to be counted
+    if len({item.info for item in items}) > 1:  # Items that are all numbered 1 are counted, as usual.
         for previous, item in pairwise(items):
             if int(item.info) != int(previous.info) + 1:
                 item.attrSet("value", int(item.info))
     return True
 
 
-def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parses a block quotation, but leaves `> 5` as the comparison that it is."""
+def _parse_quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a block quotation, but leave `> 5` as the comparison that it is."""
     return not re.fullmatch(r">=? ?-?[\d.,]+", _line(state, start)) and blockquote(state, start, end, silent)
 
 
-def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parses a table in which a row's surplus pipes, as in |x|, are text. Markdown would drop the last cells."""
+def _parse_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a table in which a row's surplus pipes, as in |x|, are text. Markdown would drop the last cells."""
     if start + 2 > end or not _DELIMITER_ROW.fullmatch(delimiters := _line(state, start + 1)):
         return table(state, start, end, silent)
     source, first, columns = state.src, len(state.tokens), len(re.findall("-+", delimiters))
     characters = list(source)
     for row in takewhile(lambda row: not state.isEmpty(row), range(start, end)):
         for place in _surplus_pipes(_line(state, row), columns):
-            characters[state.bMarks[row] + state.tShift[row] + place] = "\0"  # no text holds one by now
+            characters[state.bMarks[row] + state.tShift[row] + place] = "\0"  # No text holds a NUL by now.
     state.src = "".join(characters)
     is_table = table(state, start, end, silent)
     state.src = source
@@ -219,14 +225,14 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _surplus_pipes(row: str, columns: int) -> list[int]:
-    """Returns the places of the pipes that part no cells. Those that do are the first with a space on each side."""
+    """Return the places of the pipes that divide no cells. Those that do are the first with a space on each side."""
     pipes = [found.start() for found in _PIPE.finditer(row, 1, len(row) - 1)]
     pipes.sort(key=lambda at: (row.count("`", 0, at) % 2, row[at - 1 : at + 2] != " | "))
     return [at for at in pipes[columns - 1 :] if row[at:].strip(" |") or (row[at - 1] != " " and row.endswith(" |"))]
 
 
-def _inline(state: StateCore) -> None:
-    """Parses the words of each block. Lines keep their indentation, and inline code keeps its spaces."""
+def _parse_inline(state: StateCore) -> None:
+    """Parse the words of each block. Lines keep their indentation, and inline code keeps its spaces."""
     for index, token in enumerate(state.tokens):
         if token.type == "inline":
             words, env = (
@@ -239,31 +245,31 @@ def _inline(state: StateCore) -> None:
 
 
 def _unbreakable(spaces: re.Match[str]) -> str:
-    """These need no style sheet, so they last in Word and in an LMS too."""
+    """Turn spaces into no-break spaces. They need no style sheet, so they last in Word and in an LMS too."""
     return "\xa0" * len(spaces[0].expandtabs(4))
 
 
-def _picture(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+def _render_picture_as_text(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
     return f"[{escape(tokens[index].content)}]"
 
 
-def _rule(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
-    """Underscores make a line to write on, and stars a new side of the sheet."""
+def _render_rule(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    """Render a rule. One of underscores is a line to write on, and one of stars begins a new side of the sheet."""
     return {"_": '<hr class="write">\n', "*": '<hr class="overleaf">\n'}.get(tokens[index].markup[0], "<hr>\n")
 
 
 @cache
 def _parser(is_phrase: bool = False) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "xhtmlOut": False}).enable("table")
-    parser.disable("reference")  # `[name]: Ana` is a line of text, and would vanish
-    parser.disable("lheading")  # dashes under a line are the rule of a sum, and make no heading
+    parser.disable("reference")  # `[name]: Ana` is a line of text, and would vanish.
+    parser.disable("lheading")  # Dashes under a line are the rule of a sum, and make no heading.
     parser.disable(["list", "blockquote", "heading", "hr", "code", "escape", "entity"] if is_phrase else [])
-    parser.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
-    parser.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
-    parser.block.ruler.at("table", _table, {"alt": ["paragraph"]})
-    parser.inline.ruler.before("escape", "literal", _literal)
-    parser.inline.ruler.at("emphasis", _emphasis)
-    parser.core.ruler.at("inline", _inline)
-    parser.add_render_rule("image", _picture)
-    parser.add_render_rule("hr", _rule)
+    parser.block.ruler.at("list", _parse_list, {"alt": ["paragraph", "blockquote"]})
+    parser.block.ruler.at("blockquote", _parse_quotation, {"alt": ["paragraph", "blockquote", "list"]})
+    parser.block.ruler.at("table", _parse_table, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "literal", _parse_literal)
+    parser.inline.ruler.at("emphasis", _parse_emphasis)
+    parser.core.ruler.at("inline", _parse_inline)
+    parser.add_render_rule("image", _render_picture_as_text)
+    parser.add_render_rule("hr", _render_rule)
     return parser
