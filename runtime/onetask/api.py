@@ -448,7 +448,7 @@ class WorkspaceStatus:
     @property
     def usage(self) -> Usage:
         """The tokens and dollars of all of the workspace's runs."""
-        return self.snapshot.ledger.total.usage
+        return self.snapshot.spending.total.usage
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -557,7 +557,7 @@ class RunResult:
         self.status = WorkspaceStatus(run.status, run.preparation.milestones)
         self.state, self.exit_code = _state_after(ended_by) if ended_by else _ENDINGS[ending(self.status.rows)]
         self.error = ended_by if isinstance(ended_by, Exception) else run.error
-        self.cost = Spending(snapshot.ledger.calls[run.calls_before :], snapshot.session.catalog).total
+        self.cost = Spending(snapshot.spending.calls[run.calls_before :], snapshot.session.catalog).total
         self.usage, self.calls, self.paused_after = self.cost.usage, self.cost.calls, run.paused_after
         self.work, self.reports = snapshot.record.work_since(run.lines_before), run.reports
         self.written, self.was_declined = list(self.work.files), not run.has_begun

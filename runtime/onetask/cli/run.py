@@ -1,12 +1,16 @@
-"""The command `agents run`. It turns flags into a call of `Workspace.run`, and the result into words."""
+"""The command `agents run`. It turns flags into a call of `Workspace.run`, and the result into words.
+
+A workflow adds a flag for each of its options, so those are read here and not by click. `agents batch` does the same.
+"""
 
 from __future__ import annotations
 
+import json
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,35 +18,26 @@ import click
 
 from onetask.api import BRIEF_ENDINGS, Move, Plan, RunResult, Workspace
 from onetask.cli import summary
-from onetask.cli.options import (
-    Listed,
-    WithWorkflow,
-    as_flags,
-    ask_consent,
-    consent_options,
-    draft_option,
-    jobs_option,
-    keep_option,
-    own_flags,
-    patience_option,
-    source_option,
-    split_options,
-    take_consent,
-)
 from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import (
+    CONSENT_FLAGS,
+    Command,
+    ListedOnly,
     Shared,
+    ask_consent,
     budget_option,
-    can_ask,
     common_options,
-    is_yes,
+    consent_options,
+    jobs_option,
     model_option,
+    patience_option,
     read_answer,
     say,
     say_error,
     say_json,
 )
-from onetask.errors import BadInput
+from onetask.cli.shared import can_ask as can_ask
+from onetask.errors import BadInput, nearest
 from onetask.library import Library
 from onetask.models import has_claude_credentials
 from onetask.project.source import stable_yaml
@@ -52,11 +47,41 @@ from onetask.reports.progress import describe_row, visible_rows
 from onetask.sandbox import Consent
 from onetask.words import count
 from onetask.workflow.load import load_workflow
-
-__all__ = ["ask", "ask_about_redoing", "can_ask", "is_yes", "run"]
+from onetask.workflow.spec import Workflow, flag_of, option_value
 
 _MOST_REASONS = 5
 _LONGEST_FILE_NAME = 200  # bytes
+_YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
+_BATCH_FLAGS = ("--economy", "--temporal")
+
+draft_option = click.option(
+    "--draft", is_flag=True, help="A cheap first look: checks and gates report, and nothing is revised."
+)
+keep_option = click.option("--keep", is_flag=True, help="Take stale work as current, with no call, and go on.")
+
+
+def source_option(text: str) -> Callable[[Command], Command]:
+    """Returns a decorator that lists --source in the help. `split_options` reads it."""
+    return click.option("--source", cls=ListedOnly, metavar="FILE", expose_value=False, help=text)
+
+
+class WithWorkflow(click.Command):
+    """A command whose help also lists the flags of the workflow that is named before --help."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["workflow"] = args[0] if args and not args[0].startswith("-") else None
+        return super().parse_args(ctx, args)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if name := ctx.meta.get("workflow"):
+            with suppress(BadInput):
+                options = load_workflow(Library(ctx.ensure_object(Shared).project()), name).options
+                rows = [
+                    (flag_of(option), "[required]" if default is None else f"[default: {json.dumps(default)}]")
+                    for option, default in options.items()
+                ]
+                with formatter.section(f"Options of {name}"):
+                    formatter.write_dl(rows or [("none", "")])
 
 
 class _RunCommand(WithWorkflow):
@@ -92,7 +117,7 @@ class _RunCommand(WithWorkflow):
 @jobs_option
 @budget_option
 @patience_option
-@click.option("--json", cls=Listed, is_flag=True, expose_value=False, help="Print the result as one JSON document.")
+@click.option("--json", cls=ListedOnly, is_flag=True, expose_value=False, help="Print the result as one JSON document.")
 @consent_options(is_parsed=False)
 @common_options
 @click.pass_obj
@@ -156,6 +181,57 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     return result.exit_code
 
 
+def take_consent(words: list[str], taken: Collection[str]) -> tuple[Consent, list[str]]:
+    """Returns the consent that these words give, and the other words. A flag in `taken` gives none."""
+    given = {word for word in words if word in CONSENT_FLAGS and word not in taken}
+    return Consent(*(flag in given for flag in CONSENT_FLAGS)), [word for word in words if word not in given]
+
+
+def own_flags(workflow: Workflow) -> list[str]:
+    """Returns the flags that a workflow's options add."""
+    return [*map(flag_of, workflow.options), *_switches(workflow)]
+
+
+def _switches(workflow: Workflow) -> dict[str, str]:
+    """Returns the name of each boolean option, by the flag that turns it off."""
+    return {flag_of(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
+
+
+def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any], list[str]]:
+    """Sorts the words that click left into plain words, the workflow's options, and the files of --source."""
+    words, options, sources = [], {}, []
+    flags = {flag_of(name): name for name in workflow.options}
+    switches = _switches(workflow)
+    while rest:
+        word = rest.pop(0)
+        flag, has_value, value = word.partition("=")
+        if not flag.startswith("-") or len(flag.split()) != 1:
+            words.append(word)
+        elif flag in flags:
+            default = workflow.options[flags[flag]]
+            options[flags[flag]] = option_value(flag, value if has_value else _next_value(flag, default, rest), default)
+        elif word in switches:
+            options[switches[word]] = False
+        elif flag == "--source":
+            sources.append(value if has_value else _next_value(flag, "", rest))
+        elif flag in _BATCH_FLAGS:
+            raise BadInput(f"{flag} is an option of `agents batch`, which also takes a folder with just one brief.")
+        else:
+            command = click.get_current_context().command
+            close = nearest(flag, [*flags, *(name for one in command.params for name in one.opts if "--" in name)])
+            hint = f"Did you mean {close}?" if close else f"The workflow's own are: {', '.join(flags) or 'none'}."
+            raise BadInput(f"Neither `{command.name}` nor the workflow '{workflow.name}' has the option {flag}. {hint}")
+    return words, options, sources
+
+
+def _next_value(flag: str, default: object, rest: list[str]) -> str:
+    if isinstance(default, bool):
+        return rest.pop(0) if rest and rest[0].lower() in _YES_OR_NO else "true"
+    if not rest or rest[0].startswith("--"):
+        raise BadInput(f"{flag} needs a value.")
+    return rest.pop(0)
+
+
 def _brief(words: list[str], file: str | None) -> str | Path | None:
     """Returns the brief's text or its file, whichever was given."""
     if len(words) + (file is not None) > 1:
@@ -192,9 +268,6 @@ def ask_about_redoing(coming: Forecast, can_keep: bool) -> Literal["yes", "no", 
                 return "no"
             case "k" | "keep" if can_keep:
                 return "keep"
-
-
-ask = ask_about_redoing
 
 
 def _say_plan(shared: Shared, plan: Plan) -> None:
@@ -278,7 +351,7 @@ def _say_result(
     if result.paused_after:
         say(f"Paused after {result.paused_after}, for your review.")
 
-    more = as_flags(consent)
+    more = "".join(f" {flag}" for flag, is_given in zip(CONSENT_FLAGS, astuple(consent), strict=True) if is_given)
     if flags["draft"] and (result.error or result.paused_after):
         more += " --draft"
     if flags["review"]:

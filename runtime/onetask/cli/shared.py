@@ -1,4 +1,4 @@
-"""What every command has: -C and --debug, the project, and a way to print."""
+"""What the commands share: their common flags, and the ways to print and to ask in a terminal."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import shlex
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,12 +20,21 @@ import click
 from onetask.errors import BadInput, OnetaskError, for_terminal, suggest, to_add
 from onetask.project import Project, WorkspacePaths
 from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS
+from onetask.sandbox import Consent
 from onetask.words import count, dollars
 
 if TYPE_CHECKING:
+    from onetask.agent import Session
     from onetask.models import Usage
+    from onetask.project.trust import Permission
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+CONSENT_FLAGS = {  # in the order of Consent's fields
+    "--allow-network": "Let shell commands reach the network.",
+    "--no-sandbox": "Run shell commands with all of your own rights.",
+    "--trust": "Allow what the project's files ask for, such as MCP servers and the network.",
+    "--allow-secrets": "Let agents read .env files and private keys.",
+}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -76,6 +85,7 @@ json_option = click.option(
 
 
 def amount(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    """Checks that a flag's value is a finite number, 0 or more."""
     if value is not None and not (math.isfinite(value) and value >= 0):
         raise click.BadParameter("it must be a number, 0 or more")
     return value
@@ -105,7 +115,74 @@ budget_option = click.option(
 )
 
 
+def jobs_option(command: Command) -> Command:
+    """Adds --jobs."""
+    from onetask.agent.session import DEFAULT_JOBS  # on first use: `agents --help` needs no agent
+
+    kind, text = click.IntRange(1), "Model calls at once."
+    return click.option("--jobs", metavar="N", type=kind, default=DEFAULT_JOBS, show_default=True, help=text)(command)
+
+
+def patience_option(command: Command) -> Command:
+    """Adds --patience."""
+    from onetask.agent.session import DEFAULT_PATIENCE
+
+    text = "Seconds to keep retrying the provider."
+    option = click.option(
+        "--patience", metavar="S", type=float, default=DEFAULT_PATIENCE, show_default=True, callback=amount, help=text
+    )
+    return option(command)
+
+
+class ListedOnly(click.Option):
+    """A flag that the help lists but click does not parse, so that a workflow's option of that name can come first."""
+
+    def add_to_parser(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+def consent_options(is_parsed: bool) -> Callable[[Command], Command]:
+    """Returns a decorator that adds the consent flags. Unless `is_parsed`, they are left among the unknown words."""
+
+    def add(command: Command) -> Command:
+        kind = click.Option if is_parsed else ListedOnly
+        for flag, text in reversed(CONSENT_FLAGS.items()):
+            command = click.option(flag, cls=kind, is_flag=True, expose_value=is_parsed, help=text)(command)
+        return command
+
+    return add
+
+
+def consent_in(flags: Mapping[str, Any]) -> Consent:
+    """Returns the consent that a command's parsed flags give."""
+    return Consent(*(flags[flag.removeprefix("--").replace("-", "_")] for flag in CONSENT_FLAGS))
+
+
+def give_consent(session: Session, consent: Consent) -> None:
+    """Applies the flags, and lets the session ask in the terminal about whatever they do not cover."""
+    session.consent, session.trust.allows_all, session.trust.ask = consent, consent.trust, _ask_outside_the_loop
+
+
+def ask_consent(permissions: Sequence[Permission]) -> bool | None:
+    """Asks whether to allow what a project's files want. Returns None if nobody can answer."""
+    if not can_ask():
+        return None
+    say_error("\n".join(map(str, permissions)))
+    return is_yes("Allow this? A yes is remembered for this project, until what is asked changes.")
+
+
+def _ask_outside_the_loop(permissions: Sequence[Permission]) -> bool | None:
+    """Asks only before the event loop runs. After that, the progress display has the terminal."""
+    import asyncio
+
+    with contextlib.suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return None
+    return ask_consent(permissions)
+
+
 def chosen_workspaces(project: Project, name: str | None) -> list[WorkspacePaths]:
+    """Returns the workspace with that name, or all of the project's if no name is given."""
     names = project.workspace_names()
     if not names:
         raise BadInput("There is no workspace here. Start a project with `agents init`, or name one with -C DIR.")
@@ -116,7 +193,7 @@ def chosen_workspaces(project: Project, name: str | None) -> list[WorkspacePaths
 
 @contextlib.contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """For the imports of a command whose libraries are optional."""
+    """Encloses the imports of optional libraries, and says which extra to install if one is missing."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -126,15 +203,17 @@ def needing(extra: str) -> Iterator[None]:
 
 
 def harmless(text: str) -> str:
-    """Without the control characters by which a model's words could drive a terminal."""
+    """Returns the text without the control characters by which a model's words could drive a terminal."""
     return _CONTROLS.sub("\ufffd", text)
 
 
 def say(text: str = "") -> None:
+    """Prints a line of a command's result, on standard output."""
     click.echo(harmless(text))
 
 
 def say_error(text: str) -> None:
+    """Prints a line of progress or an error, on standard error."""
     click.echo(harmless(text), err=True)
 
 

@@ -85,7 +85,7 @@ def say_waiting(shared: Shared, state: Snapshot, survey: Status, rows: Sequence[
 def say_next(shared: Shared, state: Snapshot, survey: Status, target: str | None, more: str = "") -> None:
     """`target` is the milestone that was asked for, if one was."""
     milestones = state.workflow.up_to(target)
-    rows, budget, spent = survey.within(milestones), state.settings.budget, state.ledger.total.known_usd
+    rows, budget, spent = survey.within(milestones), state.settings.budget, state.spending.total.known_usd
     is_short = budget is not None and (
         spent >= budget or bool(state.record.stop and state.record.stop.reason == "budget")
     )

@@ -55,7 +55,7 @@ def allow_typed_budget(session: Session, workspace: WorkspacePaths, usd: float |
 
 def apply_budget(snapshot: Snapshot) -> None:
     """Holds the run to the workspace's budget. One that came with a clone cannot lift the default."""
-    session, usd, spent = snapshot.session, snapshot.settings.budget, snapshot.ledger.total.known_usd
+    session, usd, spent = snapshot.session, snapshot.settings.budget, snapshot.spending.total.known_usd
     lifts_default = usd is not None and session.budget.is_default and usd - spent > session.budget.left
     if usd and lifts_default and not session.trust.allows(_to_spend(snapshot.workspace, usd)):
         said = f"The workspace remembers a budget of ${usd:g} that you did not set here, so the default holds."

@@ -24,7 +24,6 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Literal
 
-from onetask import tracing
 from onetask.agent import Session
 from onetask.agent.journal import Journal
 from onetask.engine import permissions, prepare
@@ -55,6 +54,7 @@ from onetask.reports.gates import gate_reports, publish
 from onetask.reports.scoreboard import Scoreboard, update_reports
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, merging
+from onetask.tracing import workflow as workflow_span
 from onetask.words import some
 
 if TYPE_CHECKING:
@@ -207,7 +207,7 @@ class WorkspaceRun:
         snapshot = self._snapshot
         scheduler = Scheduler(self.status, self.preparation.apps, self._lock)
         async with snapshot.session:
-            with tracing.workflow(snapshot.workflow.name, snapshot.workspace.name) as span:
+            with workflow_span(snapshot.workflow.name, snapshot.workspace.name) as span:
                 permissions.apply_budget(snapshot)
                 try:
                     await self._work_through_milestones(scheduler)
@@ -614,7 +614,7 @@ class Run:
 
     async def reach(self, survey: Status, milestones: Sequence[str], review: bool = False) -> Status:
         """Do all that can be done. After an error, calls in flight are still finished, since they are paid for."""
-        with tracing.workflow(self.state.workflow.name, self.state.workspace.name) as span:
+        with workflow_span(self.state.workflow.name, self.state.workspace.name) as span:
             survey = await self._reach(survey, milestones, review)
             span.ended(self.error or _ending(survey.within(milestones), self.review_after))
         return survey
@@ -683,7 +683,7 @@ class Run:
     async def _traced(self, survey: Status, row: Row) -> Finished | None:
         if not isinstance(job := row.job, WriteJob | CheckJob):
             return await self._do(survey, row)
-        with tracing.step(
+        with __import__("onetask.tracing").tracing.step(
             row.unit.entry.name, row.key, job.turn.attempt if isinstance(job, WriteJob) else None
         ) as span:
             finished = await self._do(survey, row)
