@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
-from onetask.api import Decisions, Target, Workspace
+from onetask.api import Decision, Decisions, Target, Workspace
 from onetask.cli.progress import Progress, until_stopped
 from onetask.cli.shared import Shared, common_options, json_option, say, say_json
 from onetask.project import EVOLVE
 from onetask.reports.gates import run_command
 from onetask.reports.progress import Readiness
 from onetask.store.comments import local_author
-
-if TYPE_CHECKING:
-    from onetask.api import Decision
 
 
 @click.command()
@@ -43,7 +39,7 @@ def approve(shared: Shared, address: str, note: str, waive: bool, as_json: bool)
         "To withdraw it, delete that file."
         for name in unanswered
     ]
-    warnings += Readiness(snapshot, decision.status).before_signing(decision.row)
+    warnings += Readiness(decision.status).before_signing(decision.row)
     _report(shared, target, decision, f"Approved {target.name}.", as_json, warnings)
 
 
@@ -101,9 +97,7 @@ def _answer_change(shared: Shared, address: str, note: str, as_json: bool) -> bo
 def _open(shared: Shared, given: str) -> tuple[Target, Decisions]:
     target = Target.named(shared.project(), given)
     workspace = Workspace(target.workspace, shared.project())
-    status = workspace.status()
-    status.snapshot.session.sink = Progress()
-    return target, workspace.decisions(at=status)
+    return target, workspace.decisions(at=workspace.status(on_event=Progress()))
 
 
 def _report(

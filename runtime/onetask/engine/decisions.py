@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from onetask.engine import prepare
+from onetask.engine.prepare import keepable_work
+from onetask.engine.run import mark_of
 from onetask.engine.snapshot import Snapshot, note_id
 from onetask.engine.status import CheckJob, Row, Status, missing_outputs
 from onetask.engine.step import check_files
@@ -122,8 +123,7 @@ class Decisions:
 
     def keep(self, rows: Sequence[Row]) -> None:
         """Take these steps' out-of-date files as still right, and leave all other stale work to be redone."""
-        kept = prepare.keepable(self._snapshot, self._status, rows, set())
-        self._snapshot.record.add("kept", steps=kept.steps, gates={})
+        self._snapshot.record.append(keepable_work(self._status, rows))
 
     def settle(self, path: str, keys: Sequence[str]) -> None:
         """Take the comments with these keys as answered, so that they no longer call for the file's writer."""
@@ -142,12 +142,12 @@ class Decisions:
             snapshot.record.append(lines.Decided(who=row.key, comment=name, approved=approved))
         snapshot.refresh()
         status = self._status.again()
-        publish(snapshot, status)
+        publish(status)
         return Decision(kind, name, list(files), row, status)
 
     def _may_be_running(self) -> bool:
         lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
-        return prepare.mark_of(self._workspace).exists() or lock.has_local_file()
+        return mark_of(self._workspace).exists() or lock.has_local_file()
 
     def _gate(self, target: Target) -> Row:
         """Return the gate that a person named, if it has something to decide on."""

@@ -17,7 +17,7 @@ from onetask.engine.status import Row, Status
 from onetask.errors import Remedy
 from onetask.events import Notice
 from onetask.project.files import digest, now, write_atomic
-from onetask.reports.progress import Readiness, score_of
+from onetask.reports.progress import Readiness, _old_call, score_of
 from onetask.store.comments import as_text
 from onetask.store.record import save_version
 from onetask.workflow.spec import ITERATION_NUMBER, Gate, flag_of
@@ -51,8 +51,10 @@ def keep_command(snapshot: Snapshot, steps: Sequence[Row]) -> str:
     return " ".join([run_command(snapshot, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
 
 
-def remedies(snapshot: Snapshot, status: Status, row: Row) -> list[str]:
+@_old_call
+def remedies(status: Status, row: Row) -> list[str]:
     """List the commands of which any one moves a paused row on."""
+    snapshot = status.snapshot
     if row.is_broken:
         return []
     if row.has_outdated_source:
@@ -85,10 +87,12 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
     return commands
 
 
-def publish(snapshot: Snapshot, status: Status) -> None:
+@_old_call
+def publish(status: Status) -> None:
     """Bring the gate files and the linter's comments up to date."""
     if status.options.only:  # such a status does not know where the other entries stand
         return
+    snapshot = status.snapshot
     for row in status.rows.values():
         was_reached = row.key in status.gate_files or snapshot.gate_comments.get(row.key)
         if isinstance(row.unit.entry, Gate) and was_reached:
@@ -106,11 +110,11 @@ def _write_gate_file(status: Status, row: Row, gate: Gate) -> None:
         digests |= {"read": row.verdict.read, "prompt": row.verdict.prompt}
         scores = "" if (score := score_of(row)) is None else f", which scores {score:.3g} of 10"
         body.append(f"The verdict is `{row.verdict.name}`{scores}.")
-    if gate.human == "always" and (points := Readiness(snapshot, status).before_signing(row)):
+    if gate.human == "always" and (points := Readiness(status).before_signing(row)):
         body += ["Whoever signs should know:", "\n".join(f"- {as_text(point)}" for point in points)]
     if state == "paused":
         body.append("Read the files, and edit them or type one of these:")
-        body.append("\n".join(f"    agents {command}" for command in remedies(snapshot, status, row)))
+        body.append("\n".join(f"    agents {command}" for command in remedies(status, row)))
     if state in ("paused", "revising"):
         body += ["To go on:", f"    agents {run_command(snapshot, gate.milestone)}"]
     else:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from onetask.engine.rules import Move
 from onetask.engine.snapshot import Snapshot
@@ -25,6 +25,13 @@ _TO_DO = {
 }
 
 
+def _old_call(function: Callable[..., _T]) -> Callable[..., _T]:  # TRANSITIONAL
+    return lambda *given: function(*(one for one in given if not isinstance(one, Snapshot)))
+
+
+_T = TypeVar("_T")
+
+
 def describe_row(row: Row) -> tuple[str, str]:
     """Return a word for a row's state, and the reason for it, as every interface shows them."""
     if row.waits_for and (row.move in (Move.PAUSE, Move.FAIL) or row.unit.is_list):
@@ -41,15 +48,6 @@ def describe_row(row: Row) -> tuple[str, str]:
     if row.move is Move.PASSED:
         return row.move.value, caveats_of(row)
     return row.move.value, "" if row.move in _SETTLED else row.reason
-
-
-def ending(rows: Sequence[Row]) -> str:  # TRANSITIONAL
-    causes = [row for row in rows if row.needs_a_person and not row.closed]
-    if any(row.is_broken for row in causes):
-        return "refused"
-    if any(row.move is Move.FAIL for row in causes):
-        return "failed"
-    return "done" if all(row.closed for row in rows) else "waiting"
 
 
 def caveats_of(row: Row | None) -> str:
@@ -122,8 +120,10 @@ class WaivedFile:
 class Readiness:
     """What people's edits have reopened, and what stands between the work and its last gate."""
 
-    def __init__(self, snapshot: Snapshot, status: Status) -> None:
-        self._snapshot, self._status = snapshot, status
+    def __init__(self, status: Status | Snapshot, old: Status | None = None) -> None:  # TRANSITIONAL
+        status = old or status  # TRANSITIONAL
+        assert isinstance(status, Status)  # TRANSITIONAL
+        self._snapshot, self._status = status.snapshot, status
         self._rows = visible_rows(list(status.rows.values()))
 
     @property

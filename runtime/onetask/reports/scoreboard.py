@@ -11,6 +11,7 @@ from onetask.engine.status import Row, Status
 from onetask.project import BRIEF
 from onetask.reports.costs import describe_cost
 from onetask.reports.gates import gate_reports
+from onetask.reports.progress import _old_call
 from onetask.store.comments import as_text
 from onetask.store.verdicts import FAILED, Verdict, as_block, as_cell
 from onetask.workflow.spec import Gate
@@ -28,9 +29,10 @@ _CHART_WIDTH = 96
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
-def update_reports(snapshot: Snapshot, status: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
+@_old_call
+def update_reports(status: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
     """Bring each gate's reports up to date, and return the summaries, each with its path."""
-    summaries = []
+    snapshot, summaries = status.snapshot, []
     for reports in gate_reports(snapshot):
         if not snapshot.verdicts(reports.gate.name):
             continue

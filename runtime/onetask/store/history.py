@@ -33,7 +33,7 @@ class LogEntry:
     """The step, gate or person, if there is one."""
     text: str
     calls: list[Bill] = field(default_factory=list)
-    """For `subagents`: all the calls of a turn that started any."""
+    """The call of a `spent` entry, or for `subagents` all the calls of a turn that started any."""
 
 
 def workspace_log(workspace: WorkspacePaths) -> list[LogEntry]:
@@ -52,14 +52,15 @@ def _record_entries(record: Record) -> Iterator[LogEntry]:
 
     at = ""
     for line in record.lines_of(lines.Line):
-        at = line.at
+        at, calls = line.at, []
         if isinstance(line, lines.Spent):
-            turns[line.who].append(Bill(line.who, line.call, line.model, line.usage, tuple(line.under)))
+            calls = [Bill(line.who, line.call, line.model, line.usage, tuple(line.under))]
+            turns[line.who] += calls
         elif isinstance(line, lines.TurnEnded | lines.Judged):
             yield from end_turn(line.who, at)
         if text := _describe(line):
             who = getattr(line, "who", None) or getattr(line, "author", "")
-            yield LogEntry(at, line.kind, who, f"{who}: {text}" if who else text)
+            yield LogEntry(at, line.kind, who, f"{who}: {text}" if who else text, calls)
     for who in list(turns):
         yield from end_turn(who, at)
 

@@ -14,6 +14,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -31,7 +32,7 @@ from onetask.store.lines import Turn as Turn
 from onetask.store.merging import write_merge_rules
 
 if TYPE_CHECKING:
-    from onetask.project.locks import Lock
+    from filelock import BaseFileLock
 
 _Kind = TypeVar("_Kind", bound=lines.Line)
 
@@ -301,6 +302,7 @@ class Record(Facts):
         self._file = JsonLinesFile(workspace.record_file, self.name, _MEND)
         self._lines: list[lines.Line] = []
         self._staged: list[lines.Line] = []
+        self._has_written = False
         self._dicts: list[dict[str, Any]] = []  # TRANSITIONAL
         self.refresh()
 
@@ -368,20 +370,26 @@ class Record(Facts):
 
     def remove_conflict_markers(self) -> None:
         if self.has_conflict_markers:
-            with self._lock():
+            with retry_if_deleted(self._lock.acquire):
                 self.refresh()
                 self._file.remove_conflict_markers()
 
-    def _lock(self) -> Lock:
-        return self._workspace.project.lock(f"records/{self._workspace.name}")  # `approve` may append during a run
+    @cached_property
+    def _lock(self) -> BaseFileLock:
+        """Keeps out other writers, such as `approve` during a run. It is held only for an instant, for each call."""
+        from filelock import FileLock  # on first use: `status` writes nothing
+
+        return FileLock(self._workspace.project.private("locks", "records", f"{self._workspace.name}.lock"))
 
     def _write(self, new: Collection[lines.Line]) -> None:
         if not new:
             return
-        must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
-        with self._lock():
-            self.refresh()
+        if not self._has_written:
             write_merge_rules(self._workspace.project)
+            self._has_written = True
+        must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
+        with retry_if_deleted(self._lock.acquire):
+            self.refresh()
             self._file.append(*map(lines.to_json, new), synced=must_sync)
 
     def _take(self, line: lines.Line) -> None:

@@ -199,7 +199,8 @@ def _is_partly_renamed(old: WorkspacePaths, new: WorkspacePaths) -> bool:
 
 
 def _require_different(old: WorkspacePaths, new: WorkspacePaths) -> None:
-    if _namesake(new, [old.name]):
+    """Refuse the same name, or one that differs only in case, unless the folder was already given that by hand."""
+    if _namesake(new, [old.name]) and _origin_of(new) != old:
         hint = "Choose another. Names that differ only in case count as the same, as they do on some disks."
         raise BadInput(f"'{new.name}' is the name that the workspace already has. {hint}")
 
