@@ -157,7 +157,7 @@ def test_a_tree_with_a_loop_is_asked_for_again_and_more_turns_can_be_given(shop)
 def test_a_terminal_asks_confirms_and_promotes_in_one_command(shop, monkeypatch):
     typed = iter(["Children.", "y", "yes"])
     monkeypatch.setattr(improve, "can_ask", lambda: True)
-    monkeypatch.setattr(improve, "_typed", lambda said: next(typed))
+    monkeypatch.setattr(improve, "_prompt", lambda said: next(typed))
     shop.replies["diagnose"] = [diagnosis(question("reader"))]
     shop.begin(exits=0)
     assert shop.last("answered")["answer"] == "Children." and "MARK=8" in shop.home.read(POET)

@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 from onetask.lab.evals import report, statistics
-from onetask.lab.evals.report import grouped
+from onetask.lab.evals.results import group_failures
 from onetask.lab.evals.scoring import BOOT
-from onetask.lab.evals.statistics import Comparison, Observed
+from onetask.lab.evals.statistics import Comparison, ScoredRun
 from support.simulation import TRIALS, share_won
 
 ALLOWED = 0.05 + 1.96 * math.sqrt(0.05 * 0.95 / TRIALS)
@@ -37,13 +37,16 @@ def test_a_planted_large_gap_is_found(cases):
 
 
 def test_passes_are_averaged_within_a_run_then_runs_within_a_case():
-    runs = [Observed("a", "x", [0.597]), Observed("a", "x", [0, 0, 0]), Observed("a", "y", [1, 0.5])]
+    runs = [ScoredRun("a", "x", [0.597]), ScoredRun("a", "x", [0, 0, 0]), ScoredRun("a", "y", [1, 0.5])]
     assert statistics.case_means(runs)["a"] == {"x": pytest.approx(0.2985), "y": 0.75}
 
 
 def test_repeats_of_one_case_are_no_evidence_about_others():
     runs = [
-        Observed(arm, case, [n / 1000 + gap]) for arm, gap in (("a", 0), ("b", 0.5)) for case in "xy" for n in range(99)
+        ScoredRun(arm, case, [n / 1000 + gap])
+        for arm, gap in (("a", 0), ("b", 0.5))
+        for case in "xy"
+        for n in range(99)
     ]
     [found] = statistics.compare_all(["a", "b"], runs)
     assert (found.unresolved, found.winner, found.to_settle()) == ("too_few_cases", None, (4, 0.5))
@@ -51,7 +54,7 @@ def test_repeats_of_one_case_are_no_evidence_about_others():
 
 def test_arms_are_compared_only_on_the_cases_that_all_completed():
     scores = {"a": {"x": 0.2, "y": 0.4, "z": 1}, "b": {"x": 0.3, "y": 0.7, "z": 0}, "c": {"x": 0, "y": 0}}
-    runs = [Observed(arm, case, [score]) for arm in scores for case, score in scores[arm].items()]
+    runs = [ScoredRun(arm, case, [score]) for arm in scores for case, score in scores[arm].items()]
     found = statistics.compare_all(list(scores), runs)
     assert [(one.first, one.second) for one in found] == [("a", "b"), ("a", "c"), ("b", "c")]
     assert found[0].gaps == [0.1, 0.3] and found[0].alpha == pytest.approx(0.05 / 3)
@@ -69,7 +72,7 @@ def test_the_interval_is_the_paired_one_and_each_way_of_being_unresolved_is_name
 
 @pytest.mark.parametrize("gaps", [(), (0.2,), (0, 0), (0,) * 8, (0.3,) * 3, (1, -1) * 4, (1e-9,) * 5])
 def test_every_corner_has_words(gaps):
-    assert "Unresolved" in report.verdict(pair(*gaps).as_data())
+    assert "Unresolved" in report.describe_comparison(pair(*gaps).as_data())
 
 
 def test_that_many_more_cases_do_settle_it():
@@ -85,9 +88,9 @@ def test_the_noise_of_runs_and_of_the_judge_come_out_apart():
     levels = [
         (str(case), mean + random.normal(0, 0.05)) for case, mean in enumerate(random.random(300)) for _ in range(3)
     ]
-    found = statistics.noise([Observed("a", case, list(random.normal(level, 0.1, 3))) for case, level in levels])
+    found = statistics.noise([ScoredRun("a", case, list(random.normal(level, 0.1, 3))) for case, level in levels])
     assert found.run == pytest.approx(0.05, abs=0.007) and found.judge == pytest.approx(0.1, abs=0.005)
-    assert statistics.noise([Observed("a", "x", [0.5])]) == statistics.Noise(None, None)
+    assert statistics.noise([ScoredRun("a", "x", [0.5])]) == statistics.Noise(None, None)
 
 
 def test_agreement_with_a_person():
@@ -108,7 +111,7 @@ def test_failures_are_grouped_by_their_error_whatever_its_particulars():
         ("b/2", "b", [crash("TypeError: Cannot read properties of null (reading 'x')")]),
         ("b/3", "b", [("lint", f"units/u{n}/plan.md:{n}: minutes add up to {n}5. Mend it.") for n in (1, 2)]),
     ]
-    assert [(one.error, one.arms) for one in grouped(runs)] == [
+    assert [(one["error"], one["arms"]) for one in group_failures(runs)] == [
         ("ReferenceError: … is not defined", {"a": 2, "b": 1}),
         ("KeyError: '…'", {"a": 1, "b": 1}),
         ("TypeError: Cannot read properties of null (reading 'x')", {"b": 1}),

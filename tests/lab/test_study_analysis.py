@@ -8,7 +8,7 @@ from statistics import mean
 import pytest
 from pytest import approx
 
-from onetask.lab.study import analysis, report
+from onetask.lab.study import analysis, ratings, report
 from onetask.lab.study.analysis import BOTH, FACTORS, Contrast, Effect
 from onetask.lab.study.design import MAIN
 from onetask.lab.study.registration import Registration
@@ -17,11 +17,11 @@ from support.simulated_study import simulate
 
 
 def rows(seed, is_planted, **more):
-    return analysis.rows_of(*simulate(seed, is_planted, **more))
+    return analysis.cell_rows(*simulate(seed, is_planted, **more))
 
 
 def supported(some):
-    return [one["name"] for one in analysis.confirm(some) if one["is_supported"]]
+    return [one["name"] for one in analysis.confirm_hypotheses(some) if one["is_supported"]]
 
 
 def record(design, blocks):
@@ -32,10 +32,10 @@ def record(design, blocks):
 
 @pytest.mark.slow
 def test_a_study_of_300_episodes_recovers_the_planted_effects(tmp_path):
-    found = report.of_study(record(*simulate(0, True)))
+    found = report.study_results(record(*simulate(0, True)))
     assert found["blocks"] == [300, 300] and all(one["is_supported"] for one in found["hypotheses"])
     assert all(one["coefficient"] is not None for one in found["exploratory"]["factors"])
-    report.write_report(tmp_path, found)
+    report.write_study_report(tmp_path, found)
     assert (tmp_path / "report.html").read_text().count("data:image/svg") == 4
 
 
@@ -68,7 +68,7 @@ def test_chance_is_no_harm_of_the_conditions_that_edit():
         block["locked"] = {"incumbent": runs(), "placebo": runs(), "versions": {"C1": runs(), "C2": runs()}}
         for name, cell in block["cells"].items():
             cell["version"] = name if name in ("C1", "C2") else None
-    assert supported(analysis.rows_of(design, blocks)) == ["H2"]
+    assert supported(analysis.cell_rows(design, blocks)) == ["H2"]
 
 
 @pytest.mark.slow
@@ -99,13 +99,13 @@ def test_a_model_is_fitted_though_the_first_optimizer_goes_astray():
 
 def test_a_model_that_cannot_be_fitted_supports_nothing_and_the_verdict_says_why():
     some = [one | {"utility": float(one["condition"] == "C4")} for one in rows(0, True) if one["skill"] < "s11"]
-    said = report.verdicts({"hypotheses": analysis.confirm(some)}).rows[2]
+    said = report.verdicts_table({"hypotheses": analysis.confirm_hypotheses(some)}).rows[2]
     assert (said[0], said[3]) == ("H3", "not supported; its model could not be fitted")
 
 
 def test_many_episodes_of_few_skills_do_not_pass_for_much_evidence():
     few = [one for one in rows(0, True) if one["skill"] in ("s0", "s1", "s2")]
-    found = analysis.confirm(few)
+    found = analysis.confirm_hypotheses(few)
     assert not any(one["is_supported"] for one in found) and found[2]["p"] == 1 / 8
 
 
@@ -120,7 +120,7 @@ def test_a_peak_must_be_the_highest_and_not_merely_above_the_rest():
 def test_an_unfinished_study_tests_no_hypothesis_and_development_episodes_count_for_nothing():
     design, blocks = simulate(0, True)
     design.splits["s0/e0"] = "development"
-    found = report.of_study(record(design, blocks[:3]))
+    found = report.study_results(record(design, blocks[:3]))
     assert not found["hypotheses"] and found["exploratory"]["conditions"]["C4"]["cells"] == 2
     assert "not finished" in found["notes"][0] and "development split, of 1 episode." in found["notes"][1]
 
@@ -128,13 +128,13 @@ def test_an_unfinished_study_tests_no_hypothesis_and_development_episodes_count_
 def test_the_figures_of_one_cell():
     design = simulate(0, False)[0]
     locked = {"a": 0, "b": 0, "c": 1, "d": 1}
-    found = analysis.on_the_locked_slice(design, locked, {"a": 0.5, "b": 0, "c": 0, "d": 1, "unpaired": 1})
+    found = analysis.locked_slice_figures(design, locked, {"a": 0.5, "b": 0, "c": 0, "d": 1, "unpaired": 1})
     assert found == approx(
         {"gain": -0.125, "severity": 0.25, "worst_slice": -0.5, "worse": True, "regressed": True}
         | {"repair_rate": 0.5, "regression_rate": 0.5}
     )
     assert analysis.utility(found | {"tokens": 500_000, "questions": 2, "confirmations": 1}, design.weights) == -0.455
-    assert not analysis.on_the_locked_slice(design, locked, {"c": 0.95})["worse"]  # just delta
+    assert not analysis.locked_slice_figures(design, locked, {"c": 0.95})["worse"]  # just delta
 
 
 def test_macro_f1_weighs_each_decision_alike():
@@ -144,7 +144,7 @@ def test_macro_f1_weighs_each_decision_alike():
 
 def test_the_sample_is_forty_cells_spread_over_conditions_and_types():
     some = rows(0, True)
-    items, types = report.draw(some, 1), {one["episode"]: one["type"] for one in some}
+    items, types = ratings.draw_sample(some, 1), {one["episode"]: one["type"] for one in some}
     assert len({(one["episode"], one["condition"]) for one in items}) == 40
     conditions = Counter(one["condition"] for one in items)
     assert {*conditions} == {*MAIN} and {*conditions.values()} == {6, 7}

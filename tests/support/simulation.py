@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from onetask.lab.evals.statistics import Observed, compare_all
+from onetask.lab.evals.statistics import ScoredRun, compare_all
 
 TRIALS, REPEATS, PASSES = 1000, 3, 3
 KINDS = ("graded", "crashing", "pass or fail")
@@ -24,7 +24,7 @@ def trial(random, cases, kind, gaps):
             totals = [float(chance[place] < true[place[:2]][0])]
         elif kind == "crashing":  # a fifth do not start, and a fifth of the others' passes are dropped
             totals = [0.0] if chance[place] < 0.2 else totals[: kept[place]]
-        runs += [Observed(str(place[0]), str(place[1]), totals)] if totals else []
+        runs += [ScoredRun(str(place[0]), str(place[1]), totals)] if totals else []
     return compare_all([str(arm) for arm in range(len(gaps))], runs)
 
 

@@ -1,70 +1,66 @@
-"""The commands `agents score` and `agents eval`."""
+"""The commands `agents score` and `agents eval`, and what all of the lab's commands share."""
 
 from __future__ import annotations
 
+import math
 import os
-import sys
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from onetask.agent import Session
+from onetask.api import Pool, text_of
 from onetask.cli.options import consent_in, consent_options, give_consent, jobs_option, patience_option
-from onetask.cli.progress import Progress, showing_progress, until_stopped
+from onetask.cli.progress import Progress
 from onetask.cli.shared import Command, Shared, budget_option, common_options, needing, say, say_error
-from onetask.cli.worker import check_worker_flags, stop_workers, using_workers, worker_options
-from onetask.engine.intake import text_of
-from onetask.engine.pool import Pool
+from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, OnetaskError, suggest
-from onetask.lab.evals.bundles import EVALS, is_a_report, save
-from onetask.lab.evals.criteria import FROM_BRIEF, Criteria, find_rubric, read_rubric
+from onetask.lab import import_extra
+from onetask.lab.evals import report
+from onetask.lab.evals.bundles import EVALS, SPENT, Data, is_results_file
+from onetask.lab.evals.criteria import FROM_BRIEF, Criteria, find_rubric, read_rubric, require_programs
 from onetask.lab.evals.evaluation import Evaluation
-from onetask.lab.evals.folders import ScoreOptions, folder_of, works_in
-from onetask.lab.evals.gates import Labelled, read_labelled
-from onetask.lab.evals.runs import NOT_RUN
-from onetask.lab.evals.scoring import UNSCORED, Assessor, Ratings
-from onetask.lab.evals.suite import Case, find_file, known_files, read_suite
-from onetask.lab.evals.work import Work
-from onetask.project.files import digest, read_bytes
+from onetask.lab.evals.folders import ScoreOptions, find_work, folder_of
+from onetask.lab.evals.gates import GateEvaluation, LabelledCase, read_labelled
+from onetask.lab.evals.report import REPORT, RESULTS, Table
+from onetask.lab.evals.results import folder_results, suite_results
+from onetask.lab.evals.scoring import UNSCORED, Ratings, Scorer
+from onetask.lab.evals.suite import SUITES, Case, find_file, known_files, read_suite
+from onetask.project.files import digest, read_bytes, save_json
 from onetask.project.paths import normalize_path
 from onetask.store.comments import local_author
 from onetask.words import count, dollars
 from onetask.workflow.spec import VIEWS
 
-if TYPE_CHECKING:
-    from onetask.lab.evals.gates import GateEvaluation
-    from onetask.lab.evals.report import Table
-
-STOPPED = 4
-_WIDEST_CELL = 90
+Named = TypeVar("Named", Case, LabelledCase)
+_STOPPED = 4
+_MOST_FAILURES, _WIDEST_CELL = 10, 90
 
 
-def with_paying_options(command: Command, own: Sequence[Callable[[Command], Command]]) -> Command:
-    """Its own, and then those of every command that makes runs and scores them."""
-    shared = (jobs_option, budget_option, patience_option, consent_options(is_parsed=True), common_options)
-    for option in reversed((*own, *shared)):
-        command = option(command)
-    return command
+def paying_options(command: Command) -> Command:
+    """Adds the flags of every command that makes runs and scores them."""
+    return jobs_option(budget_option(patience_option(consent_options(is_parsed=True)(common_options(command)))))
 
 
-def measuring_options(command: Command) -> Command:
-    options = (
-        click.option("--judge", metavar="M", help="The model that scores."),
-        click.option(
-            "--passes",
-            metavar="N",
-            type=click.IntRange(1, 100),
-            help="Times that each piece of work is judged.  [default: 3]",
-        ),
-        click.option("--view", type=click.Choice(VIEWS), help="How the judge meets an app.  [default: playwright]"),
-        click.option("--recheck", is_flag=True, help="Run commands and boot checks again, and retry what failed."),
-    )
-    return with_paying_options(command, options)
+judge_option = click.option("--judge", metavar="M", help="The model that scores.")
+
+
+def _scoring_options(command: Command) -> Command:
+    help_on_passes = "Times that each piece of work is judged.  [default: 3]"
+    passes = click.option("--passes", metavar="N", type=click.IntRange(1, 100), help=help_on_passes)
+    view = click.option("--view", type=click.Choice(VIEWS), help="How the judge meets an app.  [default: playwright]")
+    recheck = click.option("--recheck", is_flag=True, help="Run commands and boot checks again, and retry what failed.")
+    return judge_option(passes(view(recheck(paying_options(command)))))
+
+
+def require_extra(extra: str) -> None:
+    with needing(extra):
+        import_extra(extra)
 
 
 def open_session(shared: Shared, flags: Mapping[str, Any]) -> Session:
@@ -75,46 +71,43 @@ def open_session(shared: Shared, flags: Mapping[str, Any]) -> Session:
 
 
 def budget_of(flags: Mapping[str, Any]) -> float | None:
-    return None if flags["budget"] == float("inf") else flags["budget"]
+    return None if flags["budget"] == math.inf else flags["budget"]
 
 
-def holding(session: Session, place: Path, what: str) -> AbstractContextManager[None]:
-    return session.project.alone(f"evals/{digest(session.project.name_of(place))}", what)
+def lock_folder(session: Session, folder: Path, is_dry_run: bool, name: str = "") -> AbstractContextManager[None]:
+    """Keeps other commands out of a folder of results. A dry run takes no lock."""
+    key = f"evals/{digest(session.project.name_of(folder))}"
+    return nullcontext() if is_dry_run else session.project.alone(key, name or os.path.relpath(folder))
 
 
-def carry_out(pool: Pool, work: Callable[[], Awaitable[None]], report: Callable[[], None]) -> None:
-    """What has been found is reported however it ends."""
-
-    async def shown() -> None:
-        with showing_progress() as progress:
-            async with pool.session.telling(progress):
-                await work()
-
-    try:
-        until_stopped(shown())
-    except KeyboardInterrupt:
-        report()
-        raise
-    report()
-    if pool.error:
-        sys.stdout.flush()
-        raise pool.error
+def require_replaceable(folder: Path, kinds: str = "scores|suite|gate") -> Path:
+    """Returns the folder, unless a report written there would replace a file that is somebody's."""
+    is_taken = any((folder / one).exists() for one in (RESULTS, REPORT))
+    if folder.is_file() or (is_taken and not is_results_file(folder / RESULTS, kinds)):
+        raise BadInput(f"{os.path.relpath(folder)} holds something else, which is not replaced. Name another --out.")
+    return folder
 
 
-def say_table(table: Table) -> None:
+def say_known_files(shared: Shared, folder: str, command: str) -> None:
+    project = shared.project()
+    for name, path in known_files(project, folder).items():
+        say(f"{name}: {project.name_of(path)}")
+    say(f"To see what one would run and cost: {shared.command(f'{command} NAME --dry-run')}")
+
+
+def say_tables(*tables: Table) -> None:
     from rich.cells import cell_len
 
-    if not (table.rows or table.note):
-        return
-    say(f"\n{table.title}:")
-    rows = [[_clipped(cell) for cell in row] for row in (table.head, *table.rows)] if table.rows else []
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = (cell + gaps[index] if index in table.words else gaps[index] + cell for index, cell in enumerate(row))
-        say("  ".join(["", *cells]).rstrip())
-    if table.note:
-        say(f"  {table.note}")
+    for table in (one for one in tables if one.rows or one.note):
+        say(f"\n{table.title}:")
+        rows = [[_clipped(cell) for cell in row] for row in (table.head, *table.rows)] if table.rows else []
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+            cells = (cell + gaps[n] if n in table.words else gaps[n] + cell for n, cell in enumerate(row))
+            say("  ".join(["", *cells]).rstrip())
+        if table.note:
+            say(f"  {table.note}")
 
 
 def _clipped(cell: str) -> str:
@@ -122,7 +115,12 @@ def _clipped(cell: str) -> str:
     return plain if len(plain) <= _WIDEST_CELL else f"{plain[: _WIDEST_CELL - 3]}..."
 
 
-_MOST_FAILURES = 10
+def say_paragraph(*lines: str) -> None:
+    say("\n".join(["", *filter(None, lines)]))
+
+
+def where_to_look(folder: Path) -> str:
+    return f"See {os.path.relpath(folder / REPORT)}, or {RESULTS} beside it."
 
 
 @click.command()
@@ -135,7 +133,7 @@ _MOST_FAILURES = 10
 @click.option("--files", metavar="PATTERN", multiple=True, help="Score just these, and not as an app. May be repeated.")
 @click.option("--milestone", metavar="M", help="What a workspace must have reached.  [default: the last that it began]")
 @click.option("--rate", metavar="N", type=float, help="Record your own score, from 0 to 10, and call no model.")
-@measuring_options
+@_scoring_options
 @click.pass_obj
 def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
     """Score finished work: first by checks, or an app's boot check, and then by a judge.
@@ -145,33 +143,40 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
     session = open_session(shared, flags)
     if flags["rate"] is not None:
         return _rate(session, folders, flags["rate"])
-    with needing("eval"):
-        from onetask.lab.evals.report import of_folders
-    out = _output(flags["out"])
-    works = works_in(session.library, folders, _asked(session, flags))
+    require_extra("eval")
+    out = None if flags["out"] is None else Path(flags["out"]).resolve()
+    if out and (out.is_dir() or (out.is_file() and out.stat().st_size and not is_results_file(out))):
+        raise BadInput(f"--out {flags['out']} is already there, and holds no scores. Name another file.")
+    works = find_work(session.library, folders, _score_options(session, flags))
     pool = Pool(session, budget_of(flags))
-    assessor = Assessor(pool, flags["judge"], flags["passes"], flags["view"])
+    scorer = Scorer(pool, flags["judge"], flags["passes"], flags["view"])
+    require_programs(criteria for _, criteria in works)
 
-    assessor.require_programs(standard for _, standard in works)
+    async def score_all() -> None:
+        await scorer.derive([(work.name, work.task, criteria) for work, criteria in due], flags["jobs"])
+        await pool.run_all([partial(scorer.score_with_progress, *each) for each in due], flags["jobs"])
 
-    async def work() -> None:
-        await assessor.derive([(one.name, one.order, standard) for one, standard in due], flags["jobs"])
-        await pool.carry_out([partial(assessor.score, *each) for each in due], flags["jobs"])
-
-    def report() -> None:
-        found = of_folders(assessor, works, out.parent if out else Path.cwd())
-        _say(found, pool)
+    def say_scores() -> None:
+        results = folder_results(scorer, works, out.parent if out else Path.cwd())
+        say_tables(*map(report.parts_table, results["works"]))
+        say_tables(report.failures_table(results, _MOST_FAILURES), report.folders_table(results))
+        say_paragraph(report.describe_agreement(results), f"Cost: {dollars(pool.usd)}.")
         if out:
-            save(out, found)
+            save_json(out, results)
             say(f"The evidence is in {os.path.relpath(out)}.")
 
-    with holding(session, session.project.root / ".onetask/scores", "this project's scores"):
-        for each in works if flags["recheck"] else ():
-            assessor.forget_doubts(*each)
-        due = [each for each in works if assessor.is_due(*each)]
-        assessor.require_means([(one.order, standard) for one, standard in due])
-        carry_out(pool, work, report)
-    return _score_exit_code(assessor, works)
+    with lock_folder(session, session.project.root / ".onetask/scores", False, "this project's scores"):
+        for work, criteria in works if flags["recheck"] else ():
+            scorer.forget_checks(work)
+            scorer.forget_dropped_passes(work, criteria)
+        due = [each for each in works if scorer.is_due(*each)]
+        scorer.preflight([(work.task, criteria) for work, criteria in due])
+        run_pool(pool, score_all, say_scores)
+    unscored = [one for one in (scorer.stored(*each) for each in works) if one.status == UNSCORED]
+    if unscored and not any(one.outage for one in unscored):
+        why = unscored[0].dropped[-1]
+        raise OnetaskError(f"The judge gave no usable pass: {why} Add --recheck, or try another --judge.")
+    return _STOPPED if unscored else 0
 
 
 def _rate(session: Session, folders: Sequence[str], rating: float) -> int:
@@ -185,51 +190,16 @@ def _rate(session: Session, folders: Sequence[str], rating: float) -> int:
     return 0
 
 
-def _output(given: str | None) -> Path | None:
-    """A file that is not an earlier set of scores is somebody's, and is not replaced."""
-    if given is None:
-        return None
-    path = Path(given).resolve()
-    if path.is_dir() or (path.is_file() and path.stat().st_size and not is_a_report(path)):
-        raise BadInput(f"--out {given} is already there, and holds no scores. Name another file.")
-    return path
-
-
-def _asked(session: Session, flags: Mapping[str, Any]) -> ScoreOptions:
-    standard, name = Criteria(), flags["rubric"]
-    if name not in (None, FROM_BRIEF):
-        found = find_rubric(session.library, name, Path(name), lambda said: f"--rubric: {said}")
-        standard = read_rubric(session.library, found)
-    brief = (
-        text_of(flags["brief"], read_bytes(Path(flags["brief"]), flags["brief"])).strip() if flags["brief"] else None
-    )
+def _score_options(session: Session, flags: Mapping[str, Any]) -> ScoreOptions:
+    criteria, brief = Criteria(), None
+    if (name := flags["rubric"]) not in (None, FROM_BRIEF):
+        file = find_rubric(session.library, name, Path(name), lambda message: f"--rubric: {message}")
+        criteria = read_rubric(session.library, file)
+    if name := flags["brief"]:
+        brief = text_of(name, read_bytes(Path(name), name)).strip()
     for pattern in (one for one in flags["files"] if not normalize_path(one)):
         raise BadInput(f"--files {pattern} leads out of the folder. Give a pattern within it, such as 'notes/*.md'.")
-    return ScoreOptions(standard, brief, [str(normalize_path(one)) for one in flags["files"]], flags["milestone"])
-
-
-def _say(found: dict[str, Any], pool: Pool) -> None:
-    from onetask.lab.evals import report as tables
-
-    for work in found["works"]:
-        say_table(tables.parts(work))
-    say_table(tables.failures(found, _MOST_FAILURES))
-    say_table(tables.folders(found))
-    say()
-    for line in filter(None, [tables.agreement(found), f"Cost: {dollars(pool.usd)}."]):
-        say(line)
-
-
-def _score_exit_code(assessor: Assessor, works: Sequence[tuple[Work, Criteria]]) -> int:
-    unscored = [one for one in (assessor.stored(*each) for each in works) if one.status == UNSCORED]
-    if unscored and not any(one.outage for one in unscored):
-        raise OnetaskError(
-            f"The judge gave no usable pass: {unscored[0].dropped[-1]} Add --recheck, or try another --judge."
-        )
-    return STOPPED if unscored else 0
-
-
-Named = TypeVar("Named", Case, Labelled)
+    return ScoreOptions(criteria, brief, [str(normalize_path(one)) for one in flags["files"]], flags["milestone"])
 
 
 @click.command(name="eval")
@@ -247,7 +217,7 @@ Named = TypeVar("Named", Case, Labelled)
 @click.option("--dry-run", is_flag=True, help="Check the suite, and say what would be run and what it may cost.")
 @click.option("--report", is_flag=True, help="Report on what has been run, and run nothing.")
 @worker_options
-@measuring_options
+@_scoring_options
 @click.pass_obj
 def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
     """Run a suite's arms on its cases, score them, and say which is better or that the noise is larger.
@@ -261,34 +231,27 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
     for name in (name for name in ("gate", "serial") if flags[name] and flags["temporal"]):
         raise BadInput(f"--{name} is for one machine. Leave it out, or leave out --temporal.")
     if not (file or flags["gate"]):
-        return _list(shared, session)
-    with needing("eval"):
-        from onetask.lab.evals.report import write_gate, write_suite  # noqa: F401 - so that a missing library is met before a call is paid for
+        say_known_files(shared, SUITES, "eval")
+        return 0
+    require_extra("eval")
     if flags["gate"]:
-        return _gate(session, file, flags)
-    path = find_file(session.project, str(file)).resolve()
+        return _evaluate_gate(session, file, flags)
+    project = session.project
+    path = find_file(project, str(file)).resolve()
     suite = read_suite(session.library, path, flags["model"])
     suite = replace(suite, cases=_chosen(suite.cases, flags["cases"]), repeats=flags["repeats"] or suite.repeats)
-    folder = _folder(session, flags["out"], suite.name)
-    is_known = known_files(session.project).get(path.stem) == path  # so a worker has it, wherever it is installed
+    folder = _results_folder(session, flags["out"], suite.name)
+    is_known = known_files(project).get(path.stem) == path  # so a worker has it, wherever it is installed
     check_worker_flags(session, flags, folder, *([] if is_known else [path]))
-    with nullcontext() if flags["dry_run"] else holding(session, folder, os.path.relpath(folder)):
+    model = flags["judge"] or suite.judge.get("model") or flags["model"]
+    judge = model, flags["passes"] or suite.judge.get("passes"), flags["view"] or suite.judge.get("view")
+    for_workers = {"kind": "eval", "model": flags["model"], "judge": judge, "folder": project.name_of(folder)}
+    for_workers |= {"name": path.stem} if is_known else {"file": project.name_of(path)}
+    with lock_folder(session, folder, flags["dry_run"]):
         if not (flags["dry_run"] or flags["report"]):
-            stop_workers(session, session.project.name_of(folder))
-        judge = {**suite.judge, **{key: flags[key] for key in ("passes", "view") if flags[key]}}
-        model = flags["judge"] or judge.get("model") or flags["model"]
-        chosen = model, judge.get("passes"), judge.get("view")
-        task = {"kind": "eval", "model": flags["model"], "judge": chosen, "folder": session.project.name_of(folder)}
-        task |= {"name": path.stem} if is_known else {"file": session.project.name_of(path)}
-        assessor = Assessor(_pool(session, folder, flags), *chosen)
-        return _suite(Evaluation(suite, folder, assessor, flags["recheck"]), flags, task)
-
-
-def _list(shared: Shared, session: Session) -> int:
-    for name, path in known_files(session.project).items():
-        say(f"{name}: {session.project.name_of(path)}")
-    say(f"To see what one would run and cost: {shared.command('eval NAME --dry-run')}")
-    return 0
+            stop_workers(session, project.name_of(folder))
+        scorer = Scorer(Pool(session, budget_of(flags), folder / SPENT), *judge)
+        return _run_suite(Evaluation(suite, folder, scorer, flags["recheck"]), flags, for_workers)
 
 
 def _chosen(cases: Sequence[Named], names: Sequence[str]) -> list[Named]:
@@ -298,131 +261,81 @@ def _chosen(cases: Sequence[Named], names: Sequence[str]) -> list[Named]:
     return [case for case in cases if case.name in names or not names]
 
 
-def _folder(session: Session, given: str | None, name: str) -> Path:
-    folder = Path(given).resolve() if given else session.project.root / EVALS / name
-    is_taken = any((folder / one).exists() for one in ("results.json", "report.html"))
-    if folder.is_file() or (is_taken and not is_a_report(folder / "results.json")):
-        raise BadInput(f"{os.path.relpath(folder)} holds something else, which is not replaced. Name another --out.")
-    return folder
+def _results_folder(session: Session, given: str | None, name: str) -> Path:
+    return require_replaceable(Path(given).resolve() if given else session.project.root / EVALS / name)
 
 
-def _pool(session: Session, folder: Path, flags: Mapping[str, Any]) -> Pool:
-    return Pool(session, budget_of(flags), folder / "spent.jsonl")
-
-
-def _suite(evaluation: Evaluation, flags: Mapping[str, Any], task: dict[str, Any]) -> int:
-    from onetask.lab.evals import report as plans
-    from onetask.lab.evals.report import (
-        agreement,
-        failures,
-        left_out,
-        of_suite,
-        process,
-        quality,
-        rounds,
-        verdict,
-        write_suite,
-    )
-
-    found: dict[str, Any] = {}
-
-    def report() -> None:
-        if all(run.trace.ended == NOT_RUN for run in evaluation.runs):
-            return
-        found.update(of_suite(evaluation))
-        write_suite(evaluation, found)
-        listed = (process(found), failures(found, _MOST_FAILURES), left_out(found))
-        for table in (*listed, rounds(found), quality(found)):
-            say_table(table)
-        _say_end(
-            [
-                *(verdict(one, found["is_finished"]) for one in found["comparisons"]),
-                agreement(found),
-                *found["notes"],
-            ],
-            found,
-            evaluation.folder,
-        )
-
+def _run_suite(evaluation: Evaluation, flags: Mapping[str, Any], for_workers: Data) -> int:
     async def work() -> None:
-        async with using_workers(evaluation.pool, flags, task["folder"], task):
-            await evaluation.carry_out(1 if flags["serial"] else max(flags["jobs"], len(evaluation.suite.arms)))
+        async with using_workers(evaluation.pool, flags, for_workers["folder"], for_workers):
+            await evaluation.execute(1 if flags["serial"] else max(flags["jobs"], len(evaluation.suite.arms)))
 
     if flags["dry_run"]:
-        say("\n".join(plans.plan(evaluation)))
+        say("\n".join(evaluation.describe_plan()))
         return 0
+    if flags["report"] and not evaluation.has_begun:
+        raise BadInput("Nothing has been run with this suite, these prompts and these flags. Leave out --report.")
     if flags["report"] or not evaluation.due:
-        report()
-        if not found:
-            raise BadInput("Nothing has been run with this suite, these prompts and these flags. Leave out --report.")
+        _report_suite(evaluation)
     else:
-        (evaluation.require_means_to_send if flags["temporal"] else evaluation.require_means)()
-        say_error("\n".join(plans.plan(evaluation)))
-        carry_out(evaluation.pool, work, report)
-    return 0 if flags["report"] else _exit_code(evaluation)
-
-
-def _exit_code(evaluation: Evaluation) -> int:
+        (evaluation.preflight_for_workers if flags["temporal"] else evaluation.preflight)()
+        say_error("\n".join(evaluation.describe_plan()))
+        run_pool(evaluation.pool, work, partial(_report_suite, evaluation))
+    if flags["report"]:
+        return 0
     scores = [evaluation.score_of(run) for run in evaluation.runs]
     if any(one is None or (one.value is None and one.outage) for one in scores):
         say("Some runs are not finished. The same command goes on with them.")
-        return STOPPED
+        return _STOPPED
     if all(one and one.value is None for one in scores):
         raise OnetaskError("The judge gave no usable pass on any run. Add --recheck, or try another --judge.")
     return 0
 
 
-def _gate(session: Session, file: str | None, flags: Mapping[str, Any]) -> int:
-    from onetask.lab.evals.gates import GateEvaluation
+def _report_suite(evaluation: Evaluation) -> None:
+    if not evaluation.has_begun:
+        return
+    results = suite_results(evaluation)
+    report.write_suite_report(evaluation, results)
+    say_tables(report.process_table(results), report.failures_table(results, _MOST_FAILURES))
+    say_tables(report.left_out_table(results), report.rounds_table(results), report.quality_table(results))
+    comparisons = (report.describe_comparison(pair, results["is_finished"]) for pair in results["comparisons"])
+    say_paragraph(*comparisons, report.describe_agreement(results), *results["notes"])
+    say(f"Spent in all: {dollars(results['usd'])}. {where_to_look(evaluation.folder)}")
 
+
+def _evaluate_gate(session: Session, file: str | None, flags: Mapping[str, Any]) -> int:
     for name in (name for name in ("passes", "view", "recheck") if flags[name]):
         raise BadInput(f"A gate is measured just as its workflow runs it. Leave out --{name}.")
     name = flags["gate"].removeprefix("prompts/").removeprefix("gates/").removesuffix(".md")
     labelled = read_labelled(session.project, file, name)
-    labelled = replace(
-        labelled, cases=_chosen(labelled.cases, flags["cases"]), repeats=flags["repeats"] or labelled.repeats
-    )
-    folder = _folder(session, flags["out"], f"gates/{name}")
-    with nullcontext() if flags["dry_run"] else holding(session, folder, os.path.relpath(folder)):
-        return _gauge(
-            GateEvaluation(_pool(session, folder, flags), labelled, name, flags["judge"] or flags["model"], folder),
-            flags,
-        )
+    cases, repeats = _chosen(labelled.cases, flags["cases"]), flags["repeats"] or labelled.repeats
+    labelled = replace(labelled, cases=cases, repeats=repeats)
+    folder = _results_folder(session, flags["out"], f"gates/{name}")
+    with lock_folder(session, folder, flags["dry_run"]):
+        pool = Pool(session, budget_of(flags), folder / SPENT)
+        return _run_gate(GateEvaluation(pool, labelled, name, flags["judge"] or flags["model"], folder), flags)
 
 
-def _gauge(gauge: GateEvaluation, flags: Mapping[str, Any]) -> int:
-    from onetask.lab.evals.report import (
-        gate_cases,
-        gate_lines,
-        write_gate,
-    )
+def _run_gate(evaluation: GateEvaluation, flags: Mapping[str, Any]) -> int:
+    def say_results() -> None:
+        if (results := evaluation.results())["missing"] < evaluation.total:
+            report.write_gate_report(evaluation.folder, results)
+            say_tables(report.gate_table(results))
+            say_paragraph(*report.describe_gate(results))
+            say(f"Spent in all: {dollars(results['usd'])}. {where_to_look(evaluation.folder)}")
 
-    def report() -> None:
-        if (found := gauge.results())["missing"] < gauge.total:
-            write_gate(gauge.folder, found)
-            say_table(gate_cases(found))
-            _say_end(gate_lines(found), found, gauge.folder)
-
-    plan = f"{len(gauge.due)} of {count(gauge.total, 'verdict')} to give, on {gauge.model.name}: {gauge.estimate()}."
     if flags["dry_run"]:
-        say(plan)
+        say(evaluation.describe_plan())
         return 0
-    if flags["report"] and len(gauge.due) == gauge.total:
+    if flags["report"] and len(evaluation.due) == evaluation.total:
         raise BadInput("Nothing has been judged with this gate's prompt and these flags. Leave out --report.")
-    if flags["report"] or not gauge.due:
-        report()
+    if flags["report"] or not evaluation.due:
+        say_results()
         return 0
-    gauge.require_means()
-    say_error(plan)
-    carry_out(gauge.pool, lambda: gauge.carry_out(1 if flags["serial"] else flags["jobs"]), report)
-    if missing := gauge.results()["missing"]:
+    evaluation.preflight()
+    say_error(evaluation.describe_plan())
+    run_pool(evaluation.pool, partial(evaluation.execute, 1 if flags["serial"] else flags["jobs"]), say_results)
+    if missing := evaluation.results()["missing"]:
         say(f"Still to give: {count(missing, 'verdict')}. The same command goes on.")
-    return STOPPED if missing else 0
-
-
-def _say_end(lines: Sequence[str], found: Mapping[str, Any], folder: Path) -> None:
-    say()
-    for line in filter(None, lines):
-        say(line)
-    page = os.path.relpath(folder / "report.html")
-    say(f"Spent in all: {dollars(found['usd'])}. See {page}, or results.json beside it.")
+    return _STOPPED if missing else 0

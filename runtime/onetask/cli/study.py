@@ -4,39 +4,61 @@ from __future__ import annotations
 
 import os
 import shlex
-from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from onetask.agent import Session
-from onetask.cli import eval
-from onetask.cli.shared import Command, Shared, common_options, needing, say, say_error
-from onetask.cli.worker import check_worker_flags, stop_workers, using_workers, worker_options
-from onetask.engine.pool import Pool
+from onetask.api import Pool
+from onetask.cli.eval import (
+    budget_of,
+    lock_folder,
+    open_session,
+    paying_options,
+    require_extra,
+    require_replaceable,
+    say_known_files,
+    say_paragraph,
+    say_tables,
+    where_to_look,
+)
+from onetask.cli.shared import Shared, common_options, say, say_error
+from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, suggest
-from onetask.lab.evals.bundles import EVALS, is_a_report, load, save
-from onetask.lab.evals.scoring import Assessor
-from onetask.lab.evals.suite import find_file, known_files
+from onetask.lab.evals.bundles import EVALS, SPENT, Data
+from onetask.lab.evals.scoring import Scorer
+from onetask.lab.evals.suite import find_file
+from onetask.lab.study.checks import SampleCheck, check_episodes, check_study, describe_episodes, describe_plan
+from onetask.lab.study.design import (
+    EPISODE_FILE,
+    STUDIES,
+    TERMS,
+    Preregistration,
+    episode_folders,
+    read_episodes,
+    read_preregistration,
+)
+from onetask.lab.study.ratings import SAMPLE, add_ratings, write_sample
+from onetask.lab.study.registration import COPY, REGISTRATION_FILE, Study, register, require_empty_folder
+from onetask.lab.study.release import is_release, read_release, write_release
+from onetask.lab.study.report import (
+    StudyRecord,
+    condition_tables,
+    describe_progress,
+    ratings_table,
+    study_results,
+    verdicts_table,
+    write_study_report,
+)
 from onetask.project import Project, starter_folder
-from onetask.project.files import now, storable, write_atomic
+from onetask.project.files import load_json, storable
 from onetask.words import count, some
-
-if TYPE_CHECKING:
-    from onetask.lab.study.design import Preregistration
-    from onetask.lab.study.registration import Study
-    from onetask.lab.study.report import StudyRecord
-
-_STUDIES = "studies"
-
-
-def _paying_options(command: Command) -> Command:
-    return eval.with_paying_options(command, ())
 
 
 class _InOrder(click.Group):
-    """Its help lists the commands as they are defined, which is the order of their use."""
+    """A group whose help lists its commands as they are defined, which is the order of their use."""
 
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.commands)
@@ -51,15 +73,10 @@ def study() -> None:
     """
 
 
-def _load_libraries() -> None:
-    with needing("evolve"):
-        from onetask.lab.study.release import SUMS  # noqa: F401 - a missing library is met before any call
-
-
 @study.command(short_help="Check episodes and their evaluators.")
 @click.argument("places", metavar="[FOLDER | PREREGISTRATION]...", nargs=-1)
 @click.option("--judge", metavar="M", help="The model that scores, for evaluators that have a rubric.")
-@_paying_options
+@paying_options
 @click.pass_obj
 def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     """Check episodes, and show that their evaluators tell each case's right sample from its wrong one.
@@ -67,35 +84,29 @@ def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     FOLDER is an episode, a base skill, or holds base skills. The default is studies/episodes/,
     or else the built-in ones.
     """
-    _load_libraries()
-    from onetask.lab.study import checks, design
-
-    session = eval.open_session(shared, flags)
-    folders = [one for place in places or [f"{_STUDIES}/episodes"] for one in _episodes_in(session.project, place)]
-    vetted = checks.vet(session, design.read_episodes(folders, session.project), design.TERMS, flags["judge"])
-    pool = Pool(session, eval.budget_of(flags))
-    proof = checks.SampleCheck(Assessor(pool, flags["judge"], None, None), vetted)
-    if proof.needs_a_judge and not flags["judge"]:
+    require_extra("evolve")
+    session = open_session(shared, flags)
+    folders = [one for place in places or [f"{STUDIES}/episodes"] for one in _episodes_in(session.project, place)]
+    episodes = read_episodes(folders, session.project)
+    checked = check_episodes(session, episodes, TERMS, flags["judge"])
+    pool = Pool(session, budget_of(flags))
+    samples = SampleCheck(Scorer(pool, flags["judge"], None, None), checked)
+    if samples.needs_a_judge and not flags["judge"]:
         raise BadInput("Some evaluators need a judge, whose calls are paid for. Name one with --judge.")
-    eval.carry_out(pool, lambda: proof.carry_out(flags["jobs"]), lambda: None)
-    if proof.problems:
-        raise BadInput(*proof.problems)
-    for line in checks.makeup([one.episode for one in vetted]):
-        say(line)
-    say(f"No problem was found. The evaluators were tried on {count(len(proof.scores), 'sample')}.")
+    run_pool(pool, partial(samples.execute, flags["jobs"]), lambda: None)
+    if problems := samples.problems():
+        raise BadInput(*problems)
+    say("\n".join(describe_episodes(episodes)))
+    say(f"No problem was found. The evaluators were tried on {count(len(samples.scores), 'sample')}.")
 
 
 def _episodes_in(project: Project, given: str) -> list[Path]:
-    from onetask.lab.study import design
-
     for place in (one for one in (Path(given), project.root / given, starter_folder() / given) if one.exists()):
-        if found := design.folders_in(place.resolve()):
-            return found
+        if folders := episode_folders(place.resolve()):
+            return folders
         if place.is_dir():
-            raise BadInput(f"There is no {design.EPISODE_FILE} in {given}. Name an episode's folder, or one above it.")
-    return [
-        one.folder for one in design.read_preregistration(find_file(project, given, _STUDIES), project, ()).episodes
-    ]
+            raise BadInput(f"There is no {EPISODE_FILE} in {given}. Name an episode's folder, or one above it.")
+    return [one.folder for one in read_preregistration(find_file(project, given, STUDIES), project, ()).episodes]
 
 
 @study.command()
@@ -106,69 +117,60 @@ def _episodes_in(project: Project, given: str) -> list[Path]:
 @click.option("--out", metavar="DIR", help="Where it is kept.  [default: evals/studies/NAME]")
 @click.option("--dry-run", is_flag=True, help="Say what would be run and what it may cost, and register nothing.")
 @worker_options
-@_paying_options
+@paying_options
 @click.pass_obj
 def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
     """Register a study and carry it out. The same command goes on where it stopped.
 
     PREREGISTRATION is a YAML file, or the name of one under studies/. With none, they are listed.
     """
-    session = eval.open_session(shared, flags)
+    session = open_session(shared, flags)
     if file is None:
-        for name, path in known_files(session.project, _STUDIES).items():
-            say(f"{name}: {session.project.name_of(path)}")
-        return say(f"To see what one would run and cost: {shared.command('study run NAME --dry-run')}")
-    _load_libraries()
-    path = find_file(session.project, file, _STUDIES)
-    folder = Path(flags["out"]).resolve() if flags["out"] else session.project.root / EVALS / _STUDIES / path.stem
+        return say_known_files(shared, STUDIES, "study run")
+    require_extra("evolve")
+    path = find_file(session.project, file, STUDIES)
+    folder = Path(flags["out"]).resolve() if flags["out"] else session.project.root / EVALS / STUDIES / path.stem
     check_worker_flags(session, flags, folder)
-    with nullcontext() if flags["dry_run"] else eval.holding(session, folder, os.path.relpath(folder)):
+    with lock_folder(session, folder, flags["dry_run"]):
         if not flags["dry_run"]:
             stop_workers(session, session.project.name_of(folder))
-        return _run(session, path, folder, flags)
+        return _run_study(session, path, folder, flags)
 
 
-def _run(session: Session, path: Path, folder: Path, flags: dict[str, Any]) -> None:
-    from onetask.lab.study import checks, design, registration
-    from onetask.lab.study.registration import SPENT, Study
-
-    known = registration.Registration.stored(folder)
-    stated = design.read_preregistration(
-        path, session.project, flags["models"] or (known.design.models if known else ())
-    )
-    found = Study(folder, known) if known else None
-    if found:
-        _require_unchanged(session, found, stated)
+def _run_study(session: Session, path: Path, folder: Path, flags: Data) -> None:
+    known = Study.stored(folder)
+    stated = read_preregistration(path, session.project, flags["models"] or (known.design.models if known else ()))
+    if known:
+        _require_unchanged(session, known, stated)
     else:
-        registration.require_free(folder)
-    pool, is_due = Pool(session, eval.budget_of(flags), folder / SPENT), not found or bool(found.due)
-    vetted = checks.vet_study(session, stated, pays=is_due and not (flags["dry_run"] or flags["temporal"]))
-    (say if flags["dry_run"] else say_error)("\n".join(checks.plan(session, stated.design, vetted, found)))
+        require_empty_folder(folder)
+    pool, is_due = Pool(session, budget_of(flags), folder / SPENT), not known or bool(known.due)
+    checked = check_study(session, stated, pays=is_due and not (flags["dry_run"] or flags["temporal"]))
+    plan = "\n".join(describe_plan(session, stated.design, checked, known))
     if flags["dry_run"]:
-        return
-    if (begun := found) is None:
-        begun = Study(folder, registration.register(session, stated, folder))
-        say_error(f"Registered, with the hash {begun.registration.said['sha256']}.")
+        return say(plan)
+    say_error(plan)
+    registered = known or Study(folder, register(session, stated, folder))
+    if not known:
+        say_error(f"Registered, with the hash {registered.registration.values['sha256']}.")
 
     async def work() -> None:
         place = session.project.name_of(folder)
         async with using_workers(pool, flags, place, {"kind": "study", "folder": place}):
-            await begun.carry_out(pool, flags["jobs"])
+            await registered.execute(pool, flags["jobs"])
 
-    eval.carry_out(pool, work, lambda: _report(_record(session.project, begun), folder))
+    return run_pool(pool, work, lambda: _report(StudyRecord.of(registered, session.project), folder))
 
 
-def _require_unchanged(session: Session, found: Study, stated: Preregistration) -> None:
-    from onetask.lab.study.registration import COPY
-
-    found.registration.require_intact(found.folder)
-    copy = os.path.relpath(found.folder / COPY)
-    if changed := found.registration.changes(session, stated):
+def _require_unchanged(session: Session, known: Study, stated: Preregistration) -> None:
+    known.registration.require_intact(known.folder)
+    copy = os.path.relpath(known.folder / COPY)
+    if changed := known.registration.changes(session, stated):
         raise BadInput(
-            f"This study was registered on {', '.join(found.registration.design.models)}, and this has changed since: "
+            f"This study was registered on {', '.join(known.design.models)}, and this has changed since: "
             f"{some(changed)}. Put it back as it is in {copy}/, or begin another study with --out DIR."
         )
-    if edited := found.registration.edited_prompts(session.library):
+    if edited := known.registration.edited_prompts(session.library):
         say_error(f"The study keeps to its own copy, in {copy}/, of what has changed since: {some(edited)}.")
 
 
@@ -179,30 +181,22 @@ def _require_unchanged(session: Session, found: Study, stated: Preregistration) 
 @click.pass_obj
 def report(shared: Shared, name: str, out: str | None) -> None:
     """Write the report on a study as it stands, or make a release's report again. It calls no model."""
-    _load_libraries()
-    from onetask.lab.study.release import read
-
+    require_extra("evolve")
     if name.lower().endswith(".zip"):
         if not Path(name).is_file():
             raise BadInput(f"There is no file {name}. Check the path.")
-        record, folder = read(Path(name), name), Path(out or f"{name[:-4]}-report")
+        record, folder = read_release(Path(name), name), Path(out or f"{name[:-4]}-report")
     else:
-        found = _study(shared, name)
-        record, folder = _record(shared.project(), found), Path(out or found.folder)
-    is_taken = any((folder / one).exists() for one in ("results.json", "report.html"))
-    if folder.is_file() or (is_taken and not is_a_report(folder / "results.json", "study")):
-        raise BadInput(f"{os.path.relpath(folder)} holds something else, which is not replaced. Name another --out.")
-    _report(record, folder)
+        found = _find_study(shared, name)
+        record, folder = StudyRecord.of(found, shared.project()), Path(out or found.folder)
+    _report(record, require_replaceable(folder, "study"))
 
 
 def _report(record: StudyRecord, folder: Path) -> None:
-    from onetask.lab.study.report import by_condition, of_study, ratings, standing, verdicts, write_report
-
-    write_report(folder, found := of_study(record))
-    for table in (next(by_condition(found)), ratings(found), verdicts(found)):
-        eval.say_table(table)
-    say("\n".join(["", *found["notes"]]))
-    say(f"{standing(found)} See {os.path.relpath(folder / 'report.html')}, or results.json beside it.")
+    results = study_results(record)
+    write_study_report(folder, results)
+    say_tables(next(condition_tables(results)), ratings_table(results), verdicts_table(results))
+    say_paragraph(*results["notes"], f"{describe_progress(results)} {where_to_look(folder)}")
 
 
 @study.command(short_help="Draw results for people to rate blind.")
@@ -211,27 +205,10 @@ def _report(record: StudyRecord, folder: Path) -> None:
 @click.pass_obj
 def sample(shared: Shared, name: str) -> None:
     """Draw 40 cells of a finished study for people to rate, as a page and a sheet that name no condition."""
-    _load_libraries()
-    from onetask.lab.study import analysis
-    from onetask.lab.study.report import (
-        SAMPLE,
-        blank_sheet,
-        draw,
-        write_sample,
-    )
-
-    found = _finished(shared, name)
-    design, folder = found.registration.design, found.folder / "sample"
-    if (drawn := load(found.folder / SAMPLE, "items")) is None:
-        rows = analysis.counted(design, analysis.rows_of(design, found.observations()))
-        save(
-            found.folder / SAMPLE,
-            drawn := {"items": draw(rows, design.seed)},
-        )
-    write_sample(folder / "sample.html", found, drawn["items"])
-    if not (sheet := folder / "ratings.csv").exists():
-        write_atomic(sheet, blank_sheet(drawn["items"]))
-    say(f"Give each rater {os.path.relpath(folder)}/, which has {count(len(drawn['items']), 'item')} and a sheet.")
+    require_extra("evolve")
+    found = _find_finished_study(shared, name)
+    items = count(len(write_sample(found)), "item")
+    say(f"Give each rater {os.path.relpath(found.folder / 'sample')}/, which has {items} and a sheet.")
     say(f"Then, for each sheet: {shared.command(f'study rate {shlex.quote(name)} SHEET.csv --rater NAME')}")
 
 
@@ -243,20 +220,16 @@ def sample(shared: Shared, name: str) -> None:
 @click.pass_obj
 def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
     """Read one person's ratings in, and bring the report up to date. They replace that person's earlier ones."""
-    _load_libraries()
-    from onetask.lab.study.report import SAMPLE, ratings_in, read_ratings
-
-    found, project = _study(shared, name), shared.project()
+    require_extra("evolve")
+    found, project = _find_study(shared, name), shared.project()
     if not (rater := " ".join(storable(rater).split())):
         raise BadInput("--rater is empty. Give a name.")
-    if (drawn := load(found.folder / SAMPLE, "items")) is None:
+    if (drawn := load_json(found.folder / SAMPLE, "items")) is None:
         raise BadInput(f"No sample has been drawn. Draw it: {shared.command(f'study sample {shlex.quote(name)}')}")
-    given = read_ratings(Path(sheet), sheet, drawn["items"])
     with project.lock("ratings"):
-        (lines := ratings_in(found.folder)).read()
-        lines.append(*({"kind": "rated", "at": now(), "rater": rater, **one} for one in given))
-    say(f"Read {rater}'s ratings of {len(given)} of {count(len(drawn['items']), 'item')}.")
-    _report(_record(project, found), found.folder)
+        rated = add_ratings(found, drawn["items"], sheet, rater)
+    say(f"Read {rater}'s ratings of {rated} of {count(len(drawn['items']), 'item')}.")
+    _report(StudyRecord.of(found, project), found.folder)
 
 
 @study.command(short_help="Pack a finished study into one file.")
@@ -266,46 +239,29 @@ def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
 @click.pass_obj
 def release(shared: Shared, name: str, out: str | None) -> None:
     """Pack a finished study into one file, from which its report can be made again."""
-    _load_libraries()
-    from onetask.lab.study.release import is_one, write
-
-    found, project = _finished(shared, name), shared.project()
+    require_extra("evolve")
+    found = _find_finished_study(shared, name)
     path = Path(out) if out else found.folder / "release.zip"
-    if path.suffix.lower() != ".zip" or (path.exists() and not is_one(path)):
-        raise BadInput(
-            f"{os.path.relpath(path)} is not a release, and is not made one. Name a new .zip file with --out."
-        )
-    write(found, _record(project, found), project, path)
+    if path.suffix.lower() != ".zip" or (path.exists() and not is_release(path)):
+        hint = "Name a new .zip file with --out."
+        raise BadInput(f"{os.path.relpath(path)} is not a release, and is not made one. {hint}")
+    write_release(found, shared.project(), path)
     say(f"Wrote {os.path.relpath(path)}. What looked like a secret is taken out, but read it before you publish it.")
 
 
-def _study(shared: Shared, given: str) -> Study:
-    from onetask.lab.study.registration import REGISTRATION_FILE, Registration, Study
-
-    home = shared.project().root / EVALS / _STUDIES
+def _find_study(shared: Shared, given: str) -> Study:
+    home = shared.project().root / EVALS / STUDIES
     for folder in (Path(given), home / Path(given).name.removesuffix(".yaml")):
-        if known := Registration.stored(folder):
-            return Study(folder.resolve(), known)
+        if found := Study.stored(folder.resolve()):
+            return found
     names = [one.parent.name for one in sorted(home.glob(f"*/{REGISTRATION_FILE}"))]
     begin = f"Begin one: {shared.command('study run')}"
     raise BadInput(f"No study '{given}' has been run. {suggest(given, names) or begin}")
 
 
-def _finished(shared: Shared, name: str) -> Study:
-    if due := (found := _study(shared, name)).due:
+def _find_finished_study(shared: Shared, name: str) -> Study:
+    found = _find_study(shared, name)
+    if due := found.due:
         raise BadInput(f"{name} has {count(len(due), 'block')} still to run. Finish it first, with `agents study run`.")
     found.registration.require_intact(found.folder)
     return found
-
-
-def _record(project: Project, found: Study) -> StudyRecord:
-    from onetask.lab.study.registration import SPENT
-    from onetask.lab.study.report import StudyRecord, latest, ratings_in
-
-    usd = Pool(Session(project), None, found.folder / SPENT).usd
-    return StudyRecord(
-        found.registration,
-        found.observations(),
-        latest(ratings_in(found.folder).read()),
-        usd and round(usd, 6),
-    )

@@ -1,26 +1,27 @@
-"""Files held in memory, so that an edit made during an evaluation reaches none of its runs."""
+"""The files that the lab reads and stores: bundles held in memory, YAML documents, and JSON results."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput
 from onetask.project import Project, starter_folder
 from onetask.project.content import Content
-from onetask.project.files import FORMAT, read_bytes, read_text, require_known_format, write_atomic
+from onetask.project.files import JsonLinesFile, read_bytes, read_text, require_known_format, write_atomic
 from onetask.project.paths import is_utf8_name, normalize_path, resolve_inside, scan_repository
 from onetask.project.source import Source
 from onetask.schema import Schema, Violation, find_violations
 from onetask.workflow.spec import Located
 
 EVALS = "evals"
+SPENT = "spent.jsonl"  # the calls that were paid for, in a folder of results
+Data = dict[str, Any]  # JSON, as it is stored or reported
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,32 @@ class File(Content):
 
     @classmethod
     def at(cls, place: Path, name: str, raw: bytes) -> File:
-        """With the mode that it has there."""
+        """Returns a file that is a program if the one at `place` is."""
         return cls(name, raw, bool(place.stat().st_mode & 0o100))
+
+    @classmethod
+    def read(cls, place: Path, name: str) -> File:
+        return cls.at(place, name, read_bytes(place, os.path.relpath(place)))
 
 
 class Bundle(dict[str, File]):
-    """By path. A workflow can be planned over it, as over a workspace."""
+    """Files held in memory, by path, so that an edit made during an evaluation reaches none of its runs.
+
+    A workflow can be expanded over a bundle, as over a workspace.
+    """
 
     @classmethod
     def of(cls, files: Iterable[File]) -> Bundle:
         return cls((file.path, file) for file in files)
 
     @classmethod
-    def read(cls, place: Path, name: str = "") -> Bundle:
-        """A file as `name`, or what a folder holds under it."""
+    def read(cls, place: Path, name: str = "", ignore: Sequence[str] = ()) -> Bundle:
+        """Reads a file and calls it `name`, or reads a folder's files and puts them under `name`."""
         if place.is_file():
-            return cls.of([_file(place, name or place.name)])
-        paths = (path for path in scan_repository(place.resolve(), ()).kept if is_utf8_name(path))
-        return cls.of(_file(place / path, f"{name}/{path}".lstrip("/")) for path in paths if (place / path).is_file())
+            return cls.of([File.read(place, name or place.name)])
+        paths = (path for path in scan_repository(place.resolve(), ignore).kept if is_utf8_name(path))
+        files = (path for path in paths if (place / path).is_file())
+        return cls.of(File.read(place / path, f"{name}/{path}".lstrip("/")) for path in files)
 
     def names(self) -> list[str]:
         return sorted(self)
@@ -58,14 +67,11 @@ class Bundle(dict[str, File]):
         return {path: self[path].digest for path in self.names()}
 
     def lay_out(self, root: Path, synced: bool = False) -> None:
+        """Writes every file under `root`."""
         for path, file in self.items():
             write_atomic(root / path, file.raw, synced=synced)
             if file.is_program:
                 (root / path).chmod(0o755)
-
-
-def _file(path: Path, name: str) -> File:
-    return File.at(path, name, read_bytes(path, os.path.relpath(path)))
 
 
 @dataclass(frozen=True)
@@ -83,44 +89,45 @@ class Document:
         source = Source(name, read_text(path, name))
         whole = Located(source, (), source.load())
         require_known_format(whole.value.get("format") if isinstance(whole.value, dict) else None, name)
-        require(whole, schema)
+        require_valid(whole, schema)
         return cls(whole, path.parent, project)
 
     def find(self, name: str, named: Located) -> Path | None:
-        """Return the file or folder of that name, if there is one. `named` is where this file names it."""
+        """Returns the file or folder of that name, if there is one. `named` is where this document names it."""
         places = (folder / name for folder in (self.folder, self.project.root))
         found = next((place for place in places if "\0" not in name and os.path.exists(place)), None)  # noqa: PTH110
         return found and self.confined(found, named)
 
     def confined(self, place: Path, named: Located) -> Path:
-        """Return the place, unless it or a link in it leads out of this file's folder and the project.
+        """Returns the place, unless it or a link in it leads out of this document's folder and the project.
 
-        A file may have come from anyone, so it cannot have the user's other files read and sent to a model.
+        A document may have come from anyone, so it must not have the user's other files read and sent to a model.
         """
         built_in = [starter_folder()] if self.folder.is_relative_to(starter_folder()) else []
-        if outside := way_out(place, [self.folder, self.project.root, *self.shared, *built_in]):
+        if outside := find_escape(place, [self.folder, self.project.root, *self.shared, *built_in]):
             message = f"{self.project.name_of(outside)} leads out of the project, to {os.path.realpath(outside)}"
             raise BadInput(named.problem(message, "Copy what it needs into the project, or beside this file."))
         return place
 
     def locate(self, named: Located) -> Path:
+        """Returns the file or folder that this value names. Raises BadInput if there is none."""
         if (place := self.find(named.value, named)) is None:
             hint = "A path starts from this file's folder, or from the project."
             raise BadInput(named.problem(f"there is no file or folder '{named.value}'", hint))
         return place
 
     def bundle(self, given: Located) -> Bundle:
-        """From a folder's path, or from a map of paths to their text."""
+        """Returns the files that a value gives, either as a folder's path or as a map of paths to their text."""
         if isinstance(given.value, str):
             return Bundle.read(self.locate(given))
         files = Bundle()
         for path, text in given.value.items():
-            files.put(plain_path(given.at(path), path, is_file=True), text)
+            files.put(workspace_path(given.at(path), path, is_file=True), text)
         return files
 
 
-def way_out(place: Path, folders: Sequence[Path]) -> Path | None:
-    """Return the place, or a link in it that `Bundle.read` would follow, if that leads out of all of `folders`."""
+def find_escape(place: Path, folders: Sequence[Path]) -> Path | None:
+    """Returns the place, or a link in it that `Bundle.read` would follow, if that leads out of all of `folders`."""
 
     def is_outside(path: Path) -> bool:
         return not any(resolve_inside(folder.resolve(), path.absolute()) for folder in folders)
@@ -131,13 +138,14 @@ def way_out(place: Path, folders: Sequence[Path]) -> Path | None:
     return next((link for link in links if link.is_file() and is_outside(link)), None)
 
 
-def plain_path(placed: Located, path: str, is_file: bool = False) -> str:
+def workspace_path(placed: Located, path: str, is_file: bool = False) -> str:
+    """Returns the path in its normal form. Raises BadInput if it would leave a workspace."""
     if not (plain := normalize_path(path)) or (is_file and plain.endswith("/")):
         raise BadInput(placed.problem(f"'{path}' is no path within the workspace", "Write one such as notes/a.md."))
     return plain
 
 
-def require(placed: Located, schema: Schema) -> None:
+def require_valid(placed: Located, schema: Schema) -> None:
     if found := find_violations(placed.value, schema):
         raise BadInput(*(placed.problem(fault.message, _hint(placed, fault), fault.where) for fault in found))
 
@@ -149,24 +157,19 @@ def _hint(placed: Located, fault: Violation) -> str:
     return fault.hint
 
 
-def save(path: Path, data: Mapping[str, Any]) -> None:
-    text = json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False, allow_nan=False)
-    write_atomic(path, f"{text}\n".encode(errors="replace"))
-
-
-def is_a_report(path: Path, kinds: str = "scores|suite|gate") -> bool:
-    """Whether it holds scores or results that `save` wrote. Any other file is somebody's."""
+def is_results_file(path: Path, kinds: str = "scores|suite|gate") -> bool:
+    """True if the file holds scores or results that the lab wrote. Any other file must not be replaced."""
     with suppress(OSError), path.open("rb") as file:
         return bool(re.match(rf'\{{\s*"format": \d+,\s*"kind": "({kinds})"'.encode(), file.read(100)))
     return False
 
 
-def kept_in(folder: Path, project: Project, ignore: Sequence[str] = ()) -> list[str]:
-    """What git would commit, but for what scoring itself has left there."""
+def list_work_files(folder: Path, project: Project, ignore: Sequence[str] = ()) -> list[str]:
+    """Lists the files in a folder that git would commit, without those that scoring has left there."""
     own = project.root / EVALS
 
     def is_left_by_scoring(path: Path) -> bool:
-        return (path.is_relative_to(own) and not folder.is_relative_to(own)) or is_a_report(path)
+        return (path.is_relative_to(own) and not folder.is_relative_to(own)) or is_results_file(path)
 
     return [
         one
@@ -175,14 +178,10 @@ def kept_in(folder: Path, project: Project, ignore: Sequence[str] = ()) -> list[
     ]
 
 
-def load(path: Path, *needed: str) -> dict[str, Any] | None:
-    """What `save` stored, if it has."""
-    if not path.is_file():
-        return None
-    name = os.path.relpath(path)
-    try:
-        data = dict(json.loads(read_text(path, name)))
-        require_known_format(data.pop("format"), name)
-        return data | {key: data[key] for key in needed}
-    except (ValueError, TypeError, KeyError) as error:
-        raise BadInput(Problem(name, None, "is damaged", "Restore it, or delete it to have it made again.")) from error
+def relative(path: Path, start: Path) -> str:
+    return Path(os.path.relpath(path, start)).as_posix()
+
+
+def open_lines(path: Path, name: str) -> JsonLinesFile:
+    """Opens a file of JSON lines, any one of which the user may remove if it is damaged."""
+    return JsonLinesFile(path, name, "Remove that line.")

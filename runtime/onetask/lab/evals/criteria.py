@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import posixpath
 import re
-from collections.abc import Callable, Mapping, Sequence
+import subprocess
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,8 +18,8 @@ from onetask.agent import Session
 from onetask.checks import CHECK_SCHEMA, COMPARED_KEYS, Check, file_problems, settings_violations
 from onetask.checks.command import command_problems
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import Bundle, Document, plain_path, require
-from onetask.lab.evals.work import Work, scratch
+from onetask.lab.evals.bundles import Bundle, Document, require_valid, workspace_path
+from onetask.lab.evals.work import Work, scratch_folder
 from onetask.library import Library
 from onetask.project.content import Content, NoSuchField
 from onetask.project.files import digest, digest_file
@@ -61,18 +62,23 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Requirement:
+    """Something that a judge scores the work on."""
+
     name: str
     description: str
-    weight: float  # beside the assertions' weights: a rubric's requirements share its own
+    weight: float  # on the same scale as the weights of assertions
     anchors: dict[str, str] = field(default_factory=dict)
 
     @property
-    def as_told(self) -> dict[str, object]:
+    def for_judge(self) -> dict[str, object]:
+        """The part of it that a judge is told."""
         return {"name": self.name, "description": self.description, "anchors": self.anchors}
 
 
 @dataclass(frozen=True)
 class Command:
+    """A shell command that must succeed in a copy of the work."""
+
     line: str
     files: Bundle  # laid over the work, which never saw them
     scripts: Mapping[str, str | None]  # the digests of the project's files that it names
@@ -84,6 +90,8 @@ class Command:
 
 @dataclass(frozen=True)
 class FileChecks:
+    """Checks that every file that matches a pattern must pass."""
+
     pattern: str
     checks: list[Check]
 
@@ -94,7 +102,7 @@ class FileChecks:
 
 @dataclass(frozen=True)
 class WorkflowChecks:
-    """The schemas and checks of the project's workflow, whichever one made the work."""
+    """The schemas and checks of one of the project's workflows, whichever workflow made the work."""
 
     workflow: Workflow
     milestones: Sequence[str]
@@ -110,18 +118,22 @@ class WorkflowChecks:
 
 @dataclass(frozen=True)
 class Assertion:
+    """A test that code decides. One with no weight is part of the gate: work that fails it scores 0."""
+
     name: str
     test: Command | FileChecks | WorkflowChecks
-    weight: float = 0  # with none, it belongs to the gate
+    weight: float = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Criteria:
+    """All that one piece of work is scored on. Criteria from several sources are combined with `+`."""
+
     assertions: tuple[Assertion, ...] = ()
     requirements: tuple[Requirement, ...] = ()
-    to_derive: float = 0  # the weight of requirements that are yet to be drawn from the brief
+    derived_weight: float = 0  # of requirements that are yet to be derived from the brief
     is_for_apps: bool = False
-    is_derived: bool = False  # they have been
+    is_derived: bool = False  # some of its requirements were derived from the brief
 
     def __add__(self, other: Criteria) -> Criteria:
         for name in {one.name for one in self.requirements} & {one.name for one in other.requirements}:
@@ -129,33 +141,38 @@ class Criteria:
         return Criteria(
             (*self.assertions, *other.assertions),
             (*self.requirements, *other.requirements),
-            self.to_derive + other.to_derive,
+            self.derived_weight + other.derived_weight,
             self.is_for_apps or other.is_for_apps,
             self.is_derived or other.is_derived,
         )
 
-    def or_derived(self) -> Criteria:
-        """A gate alone gives no score."""
+    def or_from_brief(self) -> Criteria:
+        """Returns these criteria, with requirements to be derived from the brief if nothing else gives a score."""
         is_scored = self.needs_a_judge or any(one.weight for one in self.assertions)
-        return self if is_scored else replace(self, to_derive=1)
+        return self if is_scored else replace(self, derived_weight=1)
 
     @property
     def needs_a_judge(self) -> bool:
-        return bool(self.requirements or self.to_derive)
+        return bool(self.requirements or self.derived_weight)
+
+    @property
+    def commands(self) -> list[Command]:
+        return [one.test for one in self.assertions if isinstance(one.test, Command)]
 
     @property
     def version(self) -> str:
         tests = [(one.test.digest, one.weight) for one in self.assertions]
-        return digest([tests, [(one.as_told, one.weight) for one in self.requirements]])
+        return digest([tests, [(one.for_judge, one.weight) for one in self.requirements]])
 
 
 def rubric_names(library: Library) -> dict[str, Path]:
-    """Those under prompts/rubrics/, each with its file."""
+    """Returns the file of each rubric under prompts/rubrics/, by name."""
     files = (one for one in library.files() if one.startswith("rubrics/") and one.endswith((".yaml", ".yml")))
     return {Path(one).stem: own if (own := library.own / one).is_file() else library.built_in / one for one in files}
 
 
 def find_rubric(library: Library, name: str, file: Path | None, blame: Callable[[str], Problem | str]) -> Path:
+    """Returns `file` if it exists, and else the rubric of that name. `blame` adds a place to an error's message."""
     known = rubric_names(library)
     if found := file if file and file.is_file() else known.get(name.removesuffix(".yaml")):
         return found
@@ -170,7 +187,7 @@ def read_rubric(library: Library, path: Path, weight: float = 1) -> Criteria:
         raise BadInput(whole.problem("asks for nothing", "Add requirements: {clear: A newcomer can follow it.}"))
     for nested in (one for one in whole.each("assertions") if "rubric" in one.value):
         raise BadInput(nested.problem("a rubric cannot hold another", "List it under `requirements`."))
-    own = _requirements(whole.value.get("requirements", {}), weight)
+    own = _read_requirements(whole.value.get("requirements", {}), weight)
     return replace(own, is_for_apps=whole.value.get("app", False)) + read_assertions(library, document, whole)
 
 
@@ -178,12 +195,15 @@ def read_assertions(library: Library, document: Document, holder: Located) -> Cr
     return sum((read_assertion(library, document, one) for one in holder.each("assertions")), Criteria())
 
 
-def _requirements(given: Mapping[str, Any], weight: float) -> Criteria:
-    said: dict[str, Any] = {name: {"description": one} if isinstance(one, str) else one for name, one in given.items()}
-    whole = sum(one.get("weight", 1) for one in said.values())
+def _read_requirements(given: Mapping[str, Any], weight: float) -> Criteria:
+    """Shares `weight` among the requirements, in proportion to their own weights."""
+    stated: dict[str, Any] = {
+        name: {"description": one} if isinstance(one, str) else one for name, one in given.items()
+    }
+    whole = sum(one.get("weight", 1) for one in stated.values())
     found = (
         Requirement(name, one["description"], weight * one.get("weight", 1) / whole, one.get("anchors", {}))
-        for name, one in said.items()
+        for name, one in stated.items()
     )
     return Criteria(requirements=tuple(found))
 
@@ -194,28 +214,30 @@ def read_assertion(library: Library, document: Document, placed: Located) -> Cri
         raise BadInput(
             placed.problem("this assertion does not say what it tests", f"Give it one of: {', '.join(_KINDS)}.")
         )
-    require(placed, _KINDS[kind])
+    require_valid(placed, _KINDS[kind])
     if given.get("gate") and "weight" in given:
         raise BadInput(placed.problem("an assertion of the gate has no weight", "Remove `gate` or `weight`."))
     weight = 0 if given.get("gate") else given.get("weight", 1)
     if kind == "rubric":
-        return _rubric(library, document, placed.at(kind), weight)
+        return _read_named_rubric(library, document, placed.at(kind), weight)
     test: Command | FileChecks | WorkflowChecks
     if kind == "run":
-        name, test = given[kind].strip().split("\n")[0], _command(document, placed)
+        name, test = given[kind].strip().split("\n")[0], _read_command(document, placed)
     elif kind == "workflow":
-        name, test = f"the checks of {given[kind]}", _workflow_checks(library, placed)
+        name, test = f"the checks of {given[kind]}", _read_workflow_checks(library, placed)
     else:
-        test = FileChecks(plain_path(placed, given[kind]), [_check(placed, one) for one in given if one in _ON_FILES])
+        test = FileChecks(
+            workspace_path(placed, given[kind]), [_read_check(placed, one) for one in given if one in _ON_FILES]
+        )
         name = f"{test.pattern}: {', '.join(check.kind for check in test.checks) or 'exists'}"
     return Criteria((Assertion(given.get("name", name), test, weight),))
 
 
-def _command(document: Document, placed: Located) -> Command:
+def _read_command(document: Document, placed: Located) -> Command:
     line, files = placed.value["run"], Bundle()
     if isinstance(laid := placed.value.get("with"), dict):
         for path in laid:
-            files |= Bundle.read(document.locate(one := placed.at("with", path)), plain_path(one, path).rstrip("/"))
+            files |= Bundle.read(document.locate(one := placed.at("with", path)), workspace_path(one, path).rstrip("/"))
     else:
         for place in map(document.locate, placed.each("with")):
             files |= Bundle.read(place, place.resolve().name)
@@ -223,21 +245,29 @@ def _command(document: Document, placed: Located) -> Command:
 
 
 def scripts_in(command: str) -> list[str]:
-    """The project's files that it names from a workspace."""
+    """Returns the project's files that a command names by a path from a workspace."""
     return re.findall(r"(?<![\w./])\.\./\.\./([\w./-]{1,200})", command)
 
 
-def _rubric(library: Library, document: Document, named: Located, weight: float) -> Criteria:
+def require_programs(all_criteria: Iterable[Criteria]) -> None:
+    """Raises BadInput if a command begins with a program that is not installed. Others are missed only when it runs."""
+    lines = {command.line for criteria in all_criteria for command in criteria.commands}
+    for word in {found[1] for line in lines if (found := re.match(r"\s*(\w[\w.+-]*)(\s|$)(?!\s*\()", line))}:
+        if subprocess.run(["/bin/sh", "-c", 'command -v "$0"', word], capture_output=True, check=False).returncode:
+            raise BadInput(f"An assertion runs `{word}`, which is not on PATH. Install it, or mend the command.")
+
+
+def _read_named_rubric(library: Library, document: Document, named: Located, weight: float) -> Criteria:
     if isinstance(named.value, dict):
-        return _requirements(named.value, weight)
+        return _read_requirements(named.value, weight)
     if named.value == FROM_BRIEF:
-        return Criteria(to_derive=weight)
+        return Criteria(derived_weight=weight)
     return read_rubric(
         library, find_rubric(library, named.value, document.find(named.value, named), named.problem), weight
     )
 
 
-def _workflow_checks(library: Library, placed: Located) -> WorkflowChecks:
+def _read_workflow_checks(library: Library, placed: Located) -> WorkflowChecks:
     try:
         workflow = load_workflow(library, placed.value["workflow"], options := placed.value.get("options", {}))
         steps = [one.name for one in workflow.entries if isinstance(one, Step)]
@@ -248,7 +278,7 @@ def _workflow_checks(library: Library, placed: Located) -> WorkflowChecks:
         raise BadInput(*(placed.problem(one) if isinstance(one, str) else one for one in error.causes)) from error
 
 
-def _check(placed: Located, kind: str) -> Check:
+def _read_check(placed: Located, kind: str) -> Check:
     settings = placed.value[kind]
     for fault in settings_violations(kind, settings):
         raise BadInput(placed.problem(fault.message, fault.hint, fault.where))
@@ -268,35 +298,39 @@ def _check(placed: Located, kind: str) -> Check:
     )
 
 
-async def try_it(session: Session, work: Work, test: Command | FileChecks | WorkflowChecks) -> tuple[float, list[str]]:
-    """From 0 to 1, and what is wrong."""
+async def run_assertion(
+    session: Session, work: Work, test: Command | FileChecks | WorkflowChecks
+) -> tuple[float, list[str]]:
+    """Returns the work's score on one assertion, from 0 to 1, and what is wrong."""
     if isinstance(test, WorkflowChecks):
-        return await _steps(session, work, test)
+        return await _check_workflow(session, work, test)
     if isinstance(test, Command):
-        found = await _run(session, work, [Check("run", [test.line])], test.files, network=False)
+        found = await _run_commands(session, work, [Check("run", [test.line])], test.files, network=False)
     else:
-        files = _as_given(work)
-        checks = [_with_sources(check, files) for check in test.checks]
+        files = _with_original_sources(work)
+        checks = [_expand_sources(check, files) for check in test.checks]
         paths = filter_by_glob(test.pattern, work.files.names())
-        found = [one for path in paths for one in _problems(files, work.files[path], None, checks)]
+        found = [one for path in paths for one in _check_file(files, work.files[path], None, checks)]
         found += [] if paths else [_missing(test.pattern)]
     return float(not found), list(map(str, found))
 
 
-async def _steps(session: Session, work: Work, test: WorkflowChecks) -> tuple[float, list[str]]:
-    """The share of steps whose files are there and pass. A list that was never written counts as one step."""
-    files, outcomes = _as_given(work), []
+async def _check_workflow(session: Session, work: Work, test: WorkflowChecks) -> tuple[float, list[str]]:
+    """Scores the share of steps whose files are there and pass. A list that was never written counts as one step."""
+    files, outcomes = _with_original_sources(work), []
     for unit in Expansion(test.workflow, test.options, files).units():
         is_counted = isinstance(unit.entry, Step) and unit.entry.milestone in test.milestones
         if is_counted and not (unit.is_list and unit.is_whole) and (not test.only or unit.is_among([test.only])):
-            outcomes.append(await _step(session, work, files, unit, test))
+            outcomes.append(await _check_step(session, work, files, unit, test))
     passed = sum(not found for found in outcomes) / len(outcomes) if outcomes else 1.0
     if test.only and not outcomes:
         return 0.0, [f"There is no {test.only} among these files."]
     return passed, list(dict.fromkeys(str(one) for found in outcomes for one in found))
 
 
-async def _step(session: Session, work: Work, files: Bundle, unit: Unit, test: WorkflowChecks) -> list[Problem | str]:
+async def _check_step(
+    session: Session, work: Work, files: Bundle, unit: Unit, test: WorkflowChecks
+) -> list[Problem | str]:
     if not unit.is_whole:
         return unit.problems or [_missing(str(unit.lacks))]
     found: list[Problem | str] = []
@@ -305,29 +339,29 @@ async def _step(session: Session, work: Work, files: Bundle, unit: Unit, test: W
         found += [] if any(files[path].raw.strip() for path in paths) else [_missing(place)]
         for path in paths:
             is_code = path != place and test.workflow.holds_code(path)
-            found += _problems(files, files[path], unit.schema, unit.checks, is_code)
+            found += _check_file(files, files[path], unit.schema, unit.checks, is_code)
     if not found and any(check.kind == "run" for check in unit.checks):
-        found += await _run(session, work, unit.checks, Bundle(), unit.entry.network)
+        found += await _run_commands(session, work, unit.checks, Bundle(), unit.entry.network)
     return found
 
 
-def _as_given(work: Work) -> Bundle:
-    """What checks compare with is taken from the task, since a run could have changed its own copy."""
-    return Bundle({**work.files, **{one.path: one for one in work.order.references if one.path not in work.delivered}})
+def _with_original_sources(work: Work) -> Bundle:
+    """Returns the work's files, with the task's own copy of each source, since a run could have changed its copy."""
+    return Bundle({**work.files, **{one.path: one for one in work.task.references if one.path not in work.delivered}})
 
 
 def _missing(place: str) -> Problem:
     return Problem(place, None, "is missing or empty")
 
 
-def _with_sources(check: Check, files: Bundle) -> Check:
+def _expand_sources(check: Check, files: Bundle) -> Check:
     if check.kind != "quote":
         return check
     places = (one for place in check.settings["in"] for one in filter_by_glob(place, files.names()) or [place])
     return replace(check, settings={**check.settings, "in": list(places)})
 
 
-def _problems(
+def _check_file(
     files: Bundle, content: Content, schema: Schema | None, checks: Sequence[Check], is_code: bool = False
 ) -> list[Problem]:
     def exists(path: str) -> bool:
@@ -345,16 +379,16 @@ def _clashes(path: str, other: str) -> bool:
     return f"{path}/".startswith(f"{other}/") or other.startswith(f"{path}/")
 
 
-async def _run(
+async def _run_commands(
     session: Session, work: Work, checks: Sequence[Check], hidden: Bundle, network: Network
 ) -> list[Problem]:
-    """In a copy, all of which it may change."""
-    with scratch(session.project) as root:
+    """Runs the checks' commands in a copy of the work, with the `hidden` files laid over it."""
+    with scratch_folder(session.project) as root:
         apart = [path for path in work.paths if not any(_clashes(path, other) for other in hidden)]
         await asyncio.to_thread(work.copy_to, root, apart)
         hidden.lay_out(root)
         scope = Scope(root, for_command=lambda launch: nullcontext(Writable([root])))
         area = Area(root, session.project.root, network=session.consent.allow_network or network)
-        places = ["the work", *work.order.delivers]  # the first is what a failure is put down to
-        asked = f"{work.order.brief}\n{work.order.task}"
+        places = ["the work", *work.task.delivers]  # the first is what a failure is put down to
+        asked = f"{work.task.brief}\n{work.task.instructions}"
         return await command_problems(checks, places, scope, area, session.consent, session.warn, asked)

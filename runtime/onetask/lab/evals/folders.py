@@ -10,20 +10,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html.parser import HTMLParser
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote, unquote
 
-from onetask.engine.prepare import mark_of
+from lxml import etree
+
+from onetask.api import Workspace
 from onetask.errors import BadInput
-from onetask.lab.evals.bundles import Bundle, load, way_out
+from onetask.lab.evals.bundles import Bundle, find_escape
 from onetask.lab.evals.criteria import Assertion, Criteria, WorkflowChecks
-from onetask.lab.evals.runs import ITS_OWN, STOPPED, TRACE, WORK, work_folder
-from onetask.lab.evals.work import App, Task, Work
+from onetask.lab.evals.runs import FINAL_ENDINGS, STOPPED, TRACE, WORK, work_folder
+from onetask.lab.evals.work import App, TaskSpec, Work
 from onetask.library import Library
 from onetask.project import BRIEF, SOURCES, Project, limits
-from onetask.project.files import decode, digest, read_text
+from onetask.project.files import decode, digest, load_json, read_text
 from onetask.project.paths import is_clutter, is_environment
 from onetask.store.record import Record
 from onetask.words import some
@@ -45,7 +46,7 @@ _NOTES_CHARACTERS = 2000  # longer prose may be the work itself
 
 @dataclass(frozen=True)
 class AppFinder:
-    """Looks at one folder. `name` is what the user calls it."""
+    """Finds the web app in one folder, and how to serve it. `name` is what the user calls the folder."""
 
     folder: Path
     name: str
@@ -68,7 +69,7 @@ class AppFinder:
         return all(map(_INCIDENTAL.search, self._files))
 
     def app(self, usual: App) -> App:
-        """Return how the app is served, starting from the `usual` way. Raises BadInput if that cannot be told."""
+        """Returns how the app is served, starting from the `usual` way. Raises BadInput if that cannot be told."""
         if len(self._entries) > 1:
             raise self._unclear(
                 f"it could be {some(self._entries)}",
@@ -94,7 +95,7 @@ class AppFinder:
 
     @cached_property
     def _files(self) -> list[str]:
-        """Git's ignore rules play no part here, since they usually hide built output."""
+        """The folder's files. Git's ignore rules play no part here, since they usually hide built output."""
         found: list[str] = []
         for folder, folders, names in os.walk(self.folder):
             folders[:] = [one for one in folders if _is_work(one) and not is_environment(Path(folder, one))]
@@ -127,7 +128,7 @@ class AppFinder:
         return set()
 
     def _can_start(self, folder: str) -> bool:
-        """A package.json that came with built output alone has nothing to build it from."""
+        """True if the package.json there has a script that starts the app, and more than built output beside it."""
         own = [one.removeprefix(folder) for one in self._files if one.startswith(folder)]
         tops = {one.partition("/")[0] for one in own if not _INCIDENTAL.search(one)}
         is_output_only = tops <= _OUTPUTS and any(map(_is_page, own))
@@ -171,7 +172,7 @@ class AppFinder:
         return not is_asked_for and (stem.isupper() or len(self._text(path)) < _NOTES_CHARACTERS)
 
     def _static(self, page: str, usual: App) -> App:
-        """Serve the page from the folder, and under the prefix, at which the files that it links to are found."""
+        """Serves the page from the folder, and under the prefix, at which the files that it links to are found."""
         own = _folder_of(page)
         root, prefix = max(self._ways_to_serve(page), key=lambda way: len(self._linked_files(page, *way)))
         if page in (INDEX, f"app/{INDEX}") and root == own and not prefix:
@@ -188,7 +189,7 @@ class AppFinder:
         return replace(app, never_ignored=sorted(tops))
 
     def _ways_to_serve(self, page: str) -> Iterator[tuple[str, str]]:
-        """Each is a folder and a prefix. The plainest comes first."""
+        """Yields each folder and prefix that the page might be served from, the plainest first."""
         own = _folder_of(page)
         yield own, ""
         for link in (one for one in self._links(page) if one.startswith("/")):
@@ -197,32 +198,21 @@ class AppFinder:
             yield _folder_of(str(above / INDEX)), ""
 
     def _linked_files(self, page: str, root: str, prefix: str) -> set[str]:
-        """Return the files that the page's links would reach, if `root` were served under `prefix`."""
+        """Returns the files that the page's links would reach, if `root` were served under `prefix`."""
         start = f"{prefix}/{_folder_of(page).removeprefix(root)}"
         addresses = (posixpath.normpath(posixpath.join(start, one)) for one in self._links(page))
         return {root + one.removeprefix(f"{prefix}/").lstrip("/") for one in addresses} & {*self._files}
 
     def _links(self, page: str) -> list[str]:
-        (parser := _LinkParser()).feed(self._text(page))
-        return parser.links
+        """Returns the paths of the scripts, style sheets and pictures that a page loads from its own server."""
+        root = etree.HTML(self._text(page).encode(), etree.HTMLParser(encoding="utf-8"))
+        addresses = [] if root is None else root.xpath("//link/@href | //*[not(self::link)]/@src")
+        return [unquote(re.split("[?#]", one)[0]) for one in addresses if one and not re.match(r"\w+:|//", one)]
 
     def _text(self, page: str) -> str:
         with suppress(OSError), (self.folder / page).open("rb") as file:
             return decode(file.read(limits.FILE_BYTES)) or ""
         return ""
-
-
-class _LinkParser(HTMLParser):
-    """Collects the paths of the scripts, style sheets and pictures that a page loads from its own server."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.links: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        address = dict(attrs).get("href" if tag == "link" else "src")
-        if address and not re.match(r"\w+:|//", address):
-            self.links.append(unquote(re.split("[?#]", address)[0]))
 
 
 def _is_work(name: str) -> bool:
@@ -238,7 +228,7 @@ def _is_prose(path: str) -> bool:
 
 
 def _folder_of(path: str) -> str:
-    """Return it with its last slash, or empty for the top."""
+    """Returns the path's folder with its last slash, or an empty string for the top."""
     return path[: path.rfind("/") + 1]
 
 
@@ -247,7 +237,7 @@ def _is_below(folder: str, other: str) -> bool:
 
 
 def folder_of(given: str) -> Path:
-    """An evaluation's run stands for its work."""
+    """Returns the folder that holds the work. For a run of an evaluation, that is the run's workspace."""
     if not (folder := Path(given).resolve()).is_dir():
         hint = "Name the folder that holds it, and add --files NAME." if folder.exists() else "Check the path."
         raise BadInput(f"{given} is not a folder. {hint}")
@@ -256,20 +246,22 @@ def folder_of(given: str) -> Path:
 
 @dataclass(frozen=True)
 class ScoreOptions:
-    """What the flags say of every folder."""
+    """What the flags of `agents score` say of every folder."""
 
-    standard: Criteria
+    criteria: Criteria
     brief: str | None
     files: Sequence[str]
     milestone: str | None
 
 
 @dataclass(frozen=True)
-class _Found:
+class _Folder:
+    """What a folder shows of the task that was done in it."""
+
     name: str
     folder: Path
     brief: str
-    made: WorkflowChecks | None  # up to the last milestone that it began
+    made: WorkflowChecks | None  # the checks of its workflow, up to the last milestone that it began
     stopped: str
 
     @property
@@ -281,71 +273,76 @@ class _Found:
         return AppFinder(self.folder, self.name)
 
 
-def works_in(library: Library, given: Sequence[str], asked: ScoreOptions) -> list[tuple[Work, Criteria]]:
-    found = [_look_at(library, name, folder, asked) for folder, name in {folder_of(one): one for one in given}.items()]
-    if asked.milestone and not any(one.made for one in found):
+def find_work(library: Library, given: Sequence[str], options: ScoreOptions) -> list[tuple[Work, Criteria]]:
+    """Returns the work in each folder, with the criteria that it is held to."""
+    found = [
+        _inspect(library, name, folder, options) for folder, name in {folder_of(one): one for one in given}.items()
+    ]
+    if options.milestone and not any(one.made for one in found):
         raise BadInput("--milestone is for workspaces that a workflow has run in, and none of these is one.")
     works: dict[Path, tuple[Work, Criteria]] = {}
     for brief in dict.fromkeys(one.brief for one in found):
-        group = _on_one_brief(library, [one for one in found if one.brief == brief], asked)
-        works |= {work.folder: (work, standard) for work, standard in group}
+        group = _work_on_one_brief(library, [one for one in found if one.brief == brief], options)
+        works |= {work.folder: (work, criteria) for work, criteria in group}
     return [works[one.folder] for one in found]
 
 
-def _on_one_brief(library: Library, group: list[_Found], asked: ScoreOptions) -> Iterator[tuple[Work, Criteria]]:
-    """They get one kind of work, one milestone and one set of requirements, so that none gains by doing less."""
+def _work_on_one_brief(
+    library: Library, group: list[_Folder], options: ScoreOptions
+) -> Iterator[tuple[Work, Criteria]]:
+    """Gives the folders one kind of work, one milestone and one set of requirements, so none gains by doing less."""
     project = library.project
     has_app = any(one.app if one.made else one.finder.is_an_app for one in group)
-    is_app = not asked.files and (asked.standard.is_for_apps or has_app)
-    orders, standards = [], []
+    is_app = not options.files and (options.criteria.is_for_apps or has_app)
+    tasks, all_criteria = [], []
     for one in group:
         app = _app_of(library, one, has_app) if is_app else None
-        checks, standard = _furthest(one, group), asked.standard
-        if checks and not (app or asked.files):
-            standard = Criteria((Assertion(f"the checks of {checks.workflow.name}", checks),)) + standard
-        if (standard := standard.or_derived()).to_derive and not one.brief:
+        checks, criteria = _furthest_checks(one, group), options.criteria
+        if checks and not (app or options.files):
+            criteria = Criteria((Assertion(f"the checks of {checks.workflow.name}", checks),)) + criteria
+        if (criteria := criteria.or_from_brief()).derived_weight and not one.brief:
             raise BadInput(f"{one.name} has no {BRIEF} to draw requirements from. Give --brief FILE, or --rubric NAME.")
-        orders.append(_order(one, asked, checks, app))
-        standards.append(standard)
-    basis = max(orders, key=lambda order: len(order.given))
-    basis = basis if all(order.delivers == basis.delivers for order in orders) else replace(basis, delivers=["**"])
-    for one, order, standard in zip(group, orders, standards, strict=True):
+        tasks.append(_task_of(one, options, checks, app))
+        all_criteria.append(criteria)
+    basis = max(tasks, key=lambda task: len(task.given))
+    basis = basis if all(task.delivers == basis.delivers for task in tasks) else replace(basis, delivers=["**"])
+    for one, task, criteria in zip(group, tasks, all_criteria, strict=True):
         store = project.root / ".onetask" / "scores" / digest(os.path.relpath(one.folder, project.root))
-        yield (
-            Work(os.path.relpath(one.folder), one.folder, replace(order, basis=basis), store, project, one.stopped),
-            standard,
-        )
+        work = Work(os.path.relpath(one.folder), one.folder, replace(task, basis=basis), store, project, one.stopped)
+        yield work, criteria
 
 
-def _furthest(one: _Found, group: list[_Found]) -> WorkflowChecks | None:
+def _furthest_checks(one: _Folder, group: list[_Folder]) -> WorkflowChecks | None:
+    """Returns the checks of its workflow, up to the furthest milestone that any folder in the group began."""
     if one.made is None:
         return None
     alike = (other.made for other in group if other.made and other.made.workflow.name == one.made.workflow.name)
     return replace(one.made, milestones=max((made.milestones for made in alike), key=len))
 
 
-def _look_at(library: Library, name: str, folder: Path, asked: ScoreOptions) -> _Found:
+def _inspect(library: Library, name: str, folder: Path, options: ScoreOptions) -> _Folder:
     if library.project.root.is_relative_to(folder) and (folder / "workspaces").is_dir():
         raise BadInput(f"{name} is a whole project. Name the work in it, such as workspaces/NAME.")
     own, made, stopped = folder / BRIEF, None, ""
-    for link in filter(None, (way_out(one, [folder, library.project.root]) for one in (own, folder / SOURCES))):
+    for link in filter(None, (find_escape(one, [folder, library.project.root]) for one in (own, folder / SOURCES))):
         raise BadInput(f"{os.path.relpath(link)} leads out of {name} and the project. Replace the link with a copy.")
-    brief = asked.brief or (read_text(own, os.path.relpath(own)).strip() if own.is_file() else "")
+    brief = options.brief or (read_text(own, os.path.relpath(own)).strip() if own.is_file() else "")
     if folder.parent.name == "workspaces" and Path(f"{folder}.record.jsonl").is_file():
-        record = Record(workspace := Project(folder.parents[1]).workspace(folder.name))
-        made = _workflow_of(library, record, asked.milestone)
-        stopped = STOPPED if mark_of(workspace).exists() else record.stopped["reason"] if record.stopped else ""
+        workspace = Workspace(folder.name, Project(folder.parents[1]))
+        record = Record(workspace.paths)
+        made = _workflow_of(library, record, options.milestone)
+        stopped = STOPPED if workspace.was_interrupted else (record.stop and record.stop.reason) or ""
         if trace := _trace_in(folder.parents[1]):  # a run's own caps are no excuse
-            stopped = "" if trace["ended"] in ITS_OWN else trace["ended"]
-    return _Found(name, folder, brief, made, stopped)
+            stopped = "" if trace["ended"] in FINAL_ENDINGS else trace["ended"]
+    return _Folder(name, folder, brief, made, stopped)
 
 
 def _trace_in(folder: Path) -> dict[str, Any] | None:
-    return load(folder / TRACE, "ended", "work") if (folder / WORK).is_dir() else None
+    return load_json(folder / TRACE, "ended", "work") if (folder / WORK).is_dir() else None
 
 
-def _app_of(library: Library, found: _Found, has_rival: bool) -> App:
-    """Return how to serve that work. Beside a rival that is an app, work with no page at all fails the boot check."""
+def _app_of(library: Library, found: _Folder, has_rival: bool) -> App:
+    """Returns how to serve that work. Beside a rival that is an app, work with no page at all fails the boot check."""
     if found.app:
         return found.app
     usual, finder = App.usual(library), found.finder
@@ -355,7 +352,7 @@ def _app_of(library: Library, found: _Found, has_rival: bool) -> App:
 
 
 def _workflow_of(library: Library, record: Record, milestone: str | None) -> WorkflowChecks | None:
-    """This project's workflow of that name."""
+    """Returns the checks of the workflow that the record names, as this project defines it."""
     if record.settings is None or record.settings.workflow not in library.workflow_names():
         return None
     workflow = load_workflow(library, record.settings.workflow, record.settings.options)
@@ -365,11 +362,11 @@ def _workflow_of(library: Library, record: Record, milestone: str | None) -> Wor
     return WorkflowChecks(workflow, workflow.up_to(last), record.settings.options)
 
 
-def _order(found: _Found, asked: ScoreOptions, made: WorkflowChecks | None, app: App | None) -> Task:
+def _task_of(found: _Folder, options: ScoreOptions, made: WorkflowChecks | None, app: App | None) -> TaskSpec:
     sources, own = found.folder / SOURCES, found.folder / BRIEF
     given = Bundle.read(sources, sources.name) if sources.is_dir() and not app else Bundle()
     given |= Bundle.read(own) if own.is_file() else {}
     steps = [one for one in made.workflow.entries if one.milestone in made.milestones] if made else []
     written = list(dict.fromkeys(step.pattern(one) for step in steps for one in step.placed.each("writes")))
-    delivers = [app.folder or "**"] if app else list(asked.files) or written or ["**"]
-    return Task(found.brief, delivers, app, given=given, reads=[BRIEF, SOURCES])
+    delivers = [app.folder or "**"] if app else list(options.files) or written or ["**"]
+    return TaskSpec(found.brief, delivers, app, given=given, reads=[BRIEF, SOURCES])

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from functools import partial, reduce
@@ -14,28 +13,25 @@ from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.engine import prepare
-from onetask.engine.gate import panel_for
-from onetask.engine.pool import PROVIDER_FAULTS, Pool
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob
+from onetask.api import PROVIDER_FAULTS, JudgeJob, Pool, Snapshot, panel_for, permissions, require_machine
+from onetask.apps import apps_for
 from onetask.errors import BadInput, Problem, Stopped, suggest
 from onetask.events import Finished, Progressed, Started
 from onetask.lab.evals import statistics
-from onetask.lab.evals.bundles import Bundle, Document, load, plain_path, save
+from onetask.lab.evals.bundles import Bundle, Data, Document, relative, workspace_path
 from onetask.lab.evals.criteria import FORMAT, OPTIONS, TEXT
-from onetask.lab.evals.runs import WORKSPACE
-from onetask.lab.evals.scoring import relative
-from onetask.lab.evals.suite import COUNT, DEFAULT_REPEATS, FILES, SUITES, find_file, known_files, named
+from onetask.lab.evals.plans import WORKSPACE
+from onetask.lab.evals.suite import COUNT, DEFAULT_REPEATS, FILES, SUITES, find_file, known_files, named_entries
 from onetask.models import Usage
 from onetask.models.protocol import CHARACTERS_PER_TOKEN
 from onetask.project import Project
 from onetask.project.content import serialize
-from onetask.project.files import digest, now
+from onetask.project.files import digest, load_json, now, save_json
 from onetask.reports.costs import describe_estimate
 from onetask.schema import object_schema
 from onetask.store.record import Cost, Record, Settings
 from onetask.store.verdicts import Finding, Verdict
+from onetask.words import count
 from onetask.workflow.expand import Expansion, Unit
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Gate, Located
@@ -52,7 +48,7 @@ _CASE = object_schema(
     set={"type": "object"},
     replace=_TEXTS,
 )
-_FILE = object_schema(
+_LABELLED_SET = object_schema(
     *("workflow", "cases"),
     format=FORMAT,
     description={"type": "string"},
@@ -66,7 +62,9 @@ _FILE = object_schema(
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledCase:
+    """Files that are known to be good, or that have a fault planted in them."""
+
     name: str
     placed: Located
     gate: str  # with its item, if it has them
@@ -81,44 +79,47 @@ class LabelledSet:
     workflow: str
     options: Mapping[str, Any]
     repeats: int
-    cases: list[Labelled]
+    cases: list[LabelledCase]
 
 
 def read_labelled(project: Project, given: str | None, gate: str) -> LabelledSet:
-    """From that file, or else the one under suites/gates/ that has cases for this gate."""
+    """Reads the gate's cases from the given file, or else from the one under suites/gates/ that has cases for it."""
     paths: list[Path] = [find_file(project, given, _FOLDER)] if given else list(known_files(project, _FOLDER).values())
     gates: dict[str, Document] = {}
-    for document in (Document.read(path, project, _FILE) for path in paths):  # the project's come last, and win
+    for document in (Document.read(path, project, _LABELLED_SET) for path in paths):  # the project's come last, and win
         gates |= {one["gate"].partition("/")[0]: document for one in document.placed.value["cases"].values()}
     if gate not in gates:
         where = given or f"{_FOLDER}/"
         raise BadInput(f"There are no labelled cases for the gate '{gate}' in {where}. {suggest(gate, gates)}")
     whole, problems, cases = (document := gates[gate]).placed, list[Problem | str](), []
     common = document.bundle(whole.at("files")) if "files" in whole.value else Bundle()
-    for placed in (one for one in named(whole.at("cases"), "a case") if one.value["gate"].partition("/")[0] == gate):
+    for placed in (
+        one for one in named_entries(whole.at("cases"), "a case") if one.value["gate"].partition("/")[0] == gate
+    ):
         with collecting(problems):
-            cases.append(_case(document, placed, common))
+            cases.append(_read_case(document, placed, common))
     if problems:
         raise BadInput(*problems)
-    said = whole.value
-    repeats = int(said.get("repeats", DEFAULT_REPEATS))
-    return LabelledSet(said.get("description", ""), said["workflow"], said.get("options", {}), repeats, cases)
+    values = whole.value
+    repeats = int(values.get("repeats", DEFAULT_REPEATS))
+    return LabelledSet(values.get("description", ""), values["workflow"], values.get("options", {}), repeats, cases)
 
 
-def _case(document: Document, placed: Located, common: Bundle) -> Labelled:
-    said = placed.value
-    files = Bundle({**common, **(document.bundle(placed.at("files")) if "files" in said else {})})
-    path = plain_path(placed.at("file"), said["file"], is_file=True) if "file" in said else None
+def _read_case(document: Document, placed: Located, common: Bundle) -> LabelledCase:
+    values = placed.value
+    files = Bundle({**common, **(document.bundle(placed.at("files")) if "files" in values else {})})
+    path = workspace_path(placed.at("file"), values["file"], is_file=True) if "file" in values else None
     if path and path not in files:
         raise BadInput(placed.problem(f"its files have no {path}", suggest(path, files), ["file"]))
-    if said.keys() & {"set", "replace"}:
+    if values.keys() & {"set", "replace"}:
         if path is None:
             raise BadInput(placed.problem("it does not say which file to change", "Add `file`."))
-        files.put(path, _planted(placed, files, path))
-    return Labelled(str(placed.where[-1]), placed, said["gate"], said["label"], path, files)
+        files.put(path, _with_fault_planted(placed, files, path))
+    return LabelledCase(str(placed.where[-1]), placed, values["gate"], values["label"], path, files)
 
 
-def _planted(placed: Located, files: Bundle, path: str) -> str:
+def _with_fault_planted(placed: Located, files: Bundle, path: str) -> str:
+    """Returns the file's text after the case's `set` and `replace`."""
     text = files[path].text or ""
     if changes := placed.value.get("set"):
         data = deepcopy(files[path].data)
@@ -145,24 +146,26 @@ _VERDICT_TOKENS = 1500  # a guess
 
 @dataclass(frozen=True)
 class GateCase:
-    """A case as its judge meets it: in round one, with no earlier verdict and no comment."""
+    """A labelled case as its judge meets it: in round one, with no earlier verdict and no comment."""
 
-    case: Labelled
+    labelled: LabelledCase
     unit: Unit
-    blank: Verdict
+    blank: Verdict  # the verdict as it is before any judge has spoken
     folder: Path
 
     def file(self, repeat: int) -> Path:
         return self.folder / f"verdict-{repeat}.json"
 
     def verdict(self, repeat: int) -> Verdict | None:
-        if (stored := load(self.file(repeat), *vars(self.blank))) is None:
+        if (stored := load_json(self.file(repeat), *vars(self.blank))) is None:
             return None
-        said = {key: stored[key] for key in vars(self.blank)}
-        return replace(Verdict(**said), findings=[Finding(**one) for one in said["findings"]])
+        values = {key: stored[key] for key in vars(self.blank)}
+        return replace(Verdict(**values), findings=[Finding(**one) for one in values["findings"]])
 
 
 class GateEvaluation:
+    """The verdicts of one gate on each labelled case, several times over."""
+
     def __init__(self, pool: Pool, labelled: LabelledSet, gate: str, model: str | None, folder: Path) -> None:
         self.pool, self.labelled, self.folder, self._session = pool, labelled, folder, pool.session
         self._workflow = load_workflow(self._session.library, labelled.workflow, labelled.options)
@@ -171,90 +174,84 @@ class GateEvaluation:
             raise BadInput(f"The workflow '{labelled.workflow}' has no gate '{gate}'. {suggest(gate, gates)}")
         self.gate, self._settings = gates[gate], Settings(labelled.workflow, model, None, dict(labelled.options))
         self.model, self._has_browser = self._session.model_for(self.gate.agent, model), True
-        self._trials = [self._trial(case) for case in labelled.cases]
+        self._cases = [self._prepare(case) for case in labelled.cases]
         repeats = range(1, labelled.repeats + 1)
-        self.due = [(trial, number) for number in repeats for trial in self._trials if not trial.file(number).is_file()]
-        self.total, self._done = len(self._trials) * labelled.repeats, 0
+        self.due = [(case, number) for number in repeats for case in self._cases if not case.file(number).is_file()]
+        self.total, self._done = len(self._cases) * labelled.repeats, 0
 
-    def _trial(self, case: Labelled) -> GateCase:
-        planned = Expansion(self._workflow, self.labelled.options, case.files).units()
-        units = {unit.key: unit for unit in planned if unit.entry is self.gate and not unit.is_list}
+    def _prepare(self, case: LabelledCase) -> GateCase:
+        expanded = Expansion(self._workflow, self.labelled.options, case.files).units()
+        units = {unit.key: unit for unit in expanded if unit.entry is self.gate and not unit.is_list}
         if (unit := units.get(case.gate)) is None:
             hint = suggest(case.gate, units) or "Add the file that holds its list."
             raise BadInput(case.placed.problem(f"with these files there is no '{case.gate}'", hint, ["gate"]))
         if not unit.is_whole:
             raise BadInput(*unit.problems or [case.placed.problem(f"its files lack {unit.lacks}", "Add it.")])
-        judged, read = ({one.label: one.digest for one in shown} for shown in (unit.judged, unit.reads))
-        if (
-            case.label == FAULTY
-            and case.file
-            and case.file not in {one.content.path for one in (*unit.judged, *unit.reads)}
-        ):
+        shown = {one.content.path for one in (*unit.judged, *unit.reads)}
+        if case.label == FAULTY and case.file and case.file not in shown:
             raise BadInput(case.placed.problem(f"'{case.gate}' is never shown {case.file}", "Name another.", ["file"]))
-        blank = Verdict(1, self.model.name, unit.judge_digest, judged, read, [])
+        judged, read = ({one.label: one.digest for one in files} for files in (unit.judged, unit.reads))
+        blank = Verdict(round=1, model=self.model.name, prompt=unit.judge_digest, judged=judged, read=read, heard=[])
         key = digest([blank.request, self.model.id, self.model.endpoint or self.model.cloud, self.gate.passes])
         return GateCase(case, unit, blank, self.folder / "cases" / f"{case.name}-{key[:8]}")
 
-    def _state(self, session: Session) -> Snapshot:
+    def _snapshot(self, session: Session) -> Snapshot:
         session.library, workspace = self._session.library, session.project.workspace(WORKSPACE)
-        return Snapshot(
-            session, workspace, self._workflow, self._settings, Record(workspace), has_browser=self._has_browser
-        )
+        return Snapshot(session, workspace, self._workflow, self._settings, Record(workspace))
 
-    def estimate(self) -> str:
+    def describe_plan(self) -> str:
+        """Says how many verdicts are due, and what they may cost."""
+
         def cost(unit: Unit) -> Cost:
             characters = len(self.gate.agent.body) + sum(len(one.text) for one in (*unit.judged, *unit.reads))
             return Cost.of(self.model.priced(Usage(characters // CHARACTERS_PER_TOKEN, _VERDICT_TOKENS)))
 
-        return describe_estimate(sum((cost(trial.unit) for trial, _ in self.due * self.gate.passes), Cost()))
+        estimate = describe_estimate(sum((cost(case.unit) for case, _ in self.due * self.gate.passes), Cost()))
+        return f"{len(self.due)} of {count(self.total, 'verdict')} to give, on {self.model.name}: {estimate}."
 
-    def require_means(self) -> None:
-        self.model.require_usable(self.pool.budget)
+    def preflight(self) -> None:
+        """Raises BadInput if the gate's judge needs a key, consent, a sandbox or a browser that is lacking."""
+        self.model.require_usable(self._session.budget.stated)
         with tempfile.TemporaryDirectory(prefix="onetask-") as folder:
-            state = self._state(self._session.branch(Project(Path(folder)), self._session.sink))
-            prepare.require_sandbox(state, [self.gate])
-            self._has_browser = state.has_browser
+            snapshot = self._snapshot(self._session.branch(Project(Path(folder)), self._session.sink))
+            permissions.require_consent(snapshot, [self.gate])
+            require_machine(snapshot.session, [self.gate], apps := apps_for(snapshot))
+            self._has_browser = bool(apps.judge and apps.judge.has_browser)
 
-    async def carry_out(self, at_once: int) -> None:
-        for trial in {trial.folder: trial for trial, _ in self.due}.values():
-            trial.case.files.lay_out(trial.folder / "workspaces" / WORKSPACE)
-        await self.pool.carry_out([partial(self._one, *each) for each in self.due], at_once)
+    async def execute(self, at_once: int) -> None:
+        for case in {case.folder: case for case, _ in self.due}.values():
+            case.labelled.files.lay_out(case.folder / "workspaces" / WORKSPACE)
+        await self.pool.run_all([partial(self._judge, *each) for each in self.due], at_once)
 
-    async def _one(self, trial: GateCase, repeat: int) -> None:
-        who, tell = f"{trial.case.name}/{repeat}", self._session.sink
+    async def _judge(self, case: GateCase, repeat: int) -> None:
+        who, tell = f"{case.labelled.name}/{repeat}", self._session.sink
         tell(Started(who, "judging"))
-        with self._unless_the_provider_fails(who):
-            async with self.pool.branch(who, Project(trial.folder)) as session:
-                job = JudgeJob(trial.blank, f"verdict-{repeat}", None, [])
-                verdict = await panel_for(self._state(session), trial.unit, job).verdict()
-            save(trial.file(repeat), asdict(verdict))
-            self._done += 1
-            outcome = verdict.outcome(trial.unit.rubric)
-            tell(Finished(who, outcome, good=(outcome == "pass") == (trial.case.label == GOOD)))
-            tell(Progressed(self.gate.name, self.total - len(self.due) + self._done, self.total))
-
-    @contextmanager
-    def _unless_the_provider_fails(self, who: str) -> Iterator[None]:
         try:
-            yield
-            self.pool.note(None)
+            async with self.pool.branch(who, Project(case.folder)) as session:
+                job = JudgeJob(case.blank, f"verdict-{repeat}", None, [])
+                snapshot = self._snapshot(session)
+                verdict = await panel_for(snapshot, case.unit, job, apps_for(snapshot, self._has_browser)).verdict()
         except Stopped as stop:
             if stop.reason not in PROVIDER_FAULTS:
                 raise
-            self.pool.note(str(stop))
-            self._session.sink(Finished(who, f"{stop.reason}, and left out. {stop}", good=False))
+            self.pool.note_ending(str(stop))
+            tell(Finished(who, f"{stop.reason}, and left out. {stop}", good=False))
+            return
+        save_json(case.file(repeat), asdict(verdict))
+        self.pool.note_ending(None)
+        self._done += 1
+        outcome = verdict.outcome(case.unit.rubric)
+        tell(Finished(who, outcome, good=(outcome == "pass") == (case.labelled.label == GOOD)))
+        tell(Progressed(self.gate.name, self.total - len(self.due) + self._done, self.total))
 
-    def results(self) -> dict[str, Any]:
-        """By today's threshold, weights and floors, so that trying others costs nothing."""
-        cases = [self._case(trial) for trial in self._trials]
-        shares = {one["name"]: one["flagged"] / one["judged"] for one in cases if one["judged"]}
-        by_label = {
-            label: [shares[c["name"]] for c in cases if c["label"] == label and c["judged"]] for label in (GOOD, FAULTY)
-        }
+    def results(self) -> Data:
+        """Returns the results by today's threshold, weights and floors, so that trying others costs nothing."""
+        cases = [self._case_row(case) for case in self._cases]
+        flagged = [(case, case["flagged"] / case["judged"]) for case in cases if case["judged"]]
         rates = {
-            "misses": statistics.rate([1 - share for share in by_label[FAULTY]]),
-            "false_alarms": statistics.rate(by_label[GOOD]),
-            "wavers": statistics.rate([float(0 < shares[one["name"]] < 1) for one in cases if one["judged"] > 1]),
+            "misses": statistics.rate([1 - share for case, share in flagged if case["label"] == FAULTY]),
+            "false_alarms": statistics.rate([share for case, share in flagged if case["label"] == GOOD]),
+            "wavers": statistics.rate([float(0 < share < 1) for case, share in flagged if case["judged"] > 1]),
         }
         scores = ([each["score"] for each in one["verdicts"] if each["score"] is not None] for one in cases)
         variance = statistics.pooled_variance(scores)
@@ -273,9 +270,9 @@ class GateEvaluation:
             "cases": cases,
         }
 
-    def _case(self, trial: GateCase) -> dict[str, Any]:
-        case, rubric, verdicts = trial.case, trial.unit.rubric, []
-        for one in filter(None, map(trial.verdict, range(1, self.labelled.repeats + 1))):
+    def _case_row(self, prepared: GateCase) -> Data:
+        case, rubric, verdicts = prepared.labelled, prepared.unit.rubric, []
+        for one in filter(None, map(prepared.verdict, range(1, self.labelled.repeats + 1))):
             outcome = one.outcome(rubric)
             verdicts.append(
                 {
@@ -290,7 +287,7 @@ class GateEvaluation:
             "name": case.name,
             "label": case.label,
             "file": case.file,
-            "folder": relative(trial.folder / "workspaces" / WORKSPACE, self.folder),
+            "folder": relative(prepared.folder / "workspaces" / WORKSPACE, self.folder),
             "judged": sum(one["outcome"] != "error" for one in verdicts),
             "dropped": sum(one["outcome"] == "error" for one in verdicts),
             "flagged": sum(one["is_flagged"] for one in verdicts),

@@ -1,4 +1,7 @@
-"""From passes to a verdict on each pair of arms. There is no I/O here, and docs/statistics.md gives the reasons."""
+"""Compares arms by their scores. There is no I/O here, and docs/evals.md gives the reasons.
+
+scipy and statsmodels take seconds to import, so each function imports what it uses.
+"""
 
 from __future__ import annotations
 
@@ -6,25 +9,23 @@ import math
 import warnings
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean, stdev, variance
-
-import numpy as np
-from scipy import stats
+from typing import Literal
 
 ALPHA = 0.05  # for all the pairs of one report together
 POWER = 0.8
-SMALLEST_GAP = 0.05  # that more cases are reckoned for
+SMALLEST_GAP = 0.05  # for which the number of further cases is estimated
 MOST_CASES = 10_000
 _FLIPS = 19_999
 
 
 @dataclass(frozen=True)
-class Observed:
-    """A run that counts."""
+class ScoredRun:
+    """A run that counts towards its arm's score."""
 
     arm: str
     case: str
@@ -38,7 +39,7 @@ class Observed:
 
 @dataclass(frozen=True)
 class Noise:
-    """Standard deviations. None where nothing was done twice."""
+    """Two standard deviations. Each is None if nothing was done twice."""
 
     run: float | None  # of one run's score about its case's mean, with the judge's share taken out
     judge: float | None  # of one pass about its run's mean
@@ -46,7 +47,10 @@ class Noise:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each case gives one gap, `second` less `first`, so its runs and passes never pass for independent evidence."""
+    """Two arms on the cases that both completed.
+
+    Each case gives one gap, `second` less `first`, because its runs and passes are not independent evidence.
+    """
 
     first: str
     second: str
@@ -59,33 +63,36 @@ class Comparison:
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
+        from scipy import stats
+
         if len(self.gaps) < 2:
             return None
-        mean, error = fmean(self.gaps), stdev(self.gaps) / math.sqrt(len(self.gaps))
-        low, high = stats.t.interval(1 - self.alpha, len(self.gaps) - 1, mean, error) if error else (mean, mean)
+        middle, error = fmean(self.gaps), stdev(self.gaps) / math.sqrt(len(self.gaps))
+        low, high = stats.t.interval(1 - self.alpha, len(self.gaps) - 1, middle, error) if error else (middle, middle)
         return max(float(low), -1.0), min(float(high), 1.0)
 
     @cached_property
     def unresolved(self) -> str | None:
+        """The reason why no winner can be declared, if none can."""
         if len(self.gaps) < fewest_cases(self.alpha) or self.interval is None:
             return "too_few_cases"
         if self.interval[0] <= 0 <= self.interval[1]:
             return "holds_zero"
-        return "too_few_differ" if _flipped_p(self.gaps) > self.alpha else None
+        return "too_few_differ" if sign_flip_p(self.gaps, _FLIPS, "two-sided") > self.alpha else None
 
     @property
     def winner(self) -> str | None:
         return None if self.unresolved else self.second if sum(self.gaps) > 0 else self.first
 
     def to_settle(self) -> tuple[int | None, float | None]:
-        """How many more cases, and the true gap that they would settle. Without a gap, it is only the least."""
+        """Returns how many more cases would settle it, and for what true gap. With no gap, that count is the least."""
         count, fewest, differing = len(self.gaps), fewest_cases(self.alpha), sum(map(bool, self.gaps))
         if not self.unresolved:
             return None, None
         if count < 2 or not differing:
             return fewest - count if count < fewest else None, None
         gap, least = max(abs(fmean(self.gaps)), SMALLEST_GAP), max(count + 1, math.ceil(fewest * count / differing))
-        needed = _cases_for(gap, stdev(self.gaps), self.alpha, least)
+        needed = _cases_needed(gap, stdev(self.gaps), self.alpha, least)
         return needed and needed - count, gap
 
     def as_data(self) -> dict[str, object]:
@@ -96,31 +103,31 @@ class Comparison:
         return said | sizes | dict(zip(("more_cases", "gap"), self.to_settle(), strict=True))
 
 
-def case_means(runs: Iterable[Observed]) -> dict[str, dict[str, float]]:
-    """For each arm and case: passes are averaged within a run, and then runs."""
+def case_means(runs: Iterable[ScoredRun]) -> dict[str, dict[str, float]]:
+    """Returns each arm's mean on each case. Passes are averaged within a run, and then runs within a case."""
     means: dict[str, dict[str, float]] = defaultdict(dict)
     for (arm, case), cell in _cells(runs).items():
         means[arm][case] = fmean(run.score for run in cell)
     return means
 
 
-def common_cases(arms: Sequence[str], runs: Sequence[Observed]) -> list[str]:
+def common_cases(arms: Sequence[str], runs: Sequence[ScoredRun]) -> list[str]:
     means = case_means(runs)
     return [case for case in means[arms[0]] if all(case in means[arm] for arm in arms)]
 
 
-def compare_all(arms: Sequence[str], runs: Sequence[Observed]) -> list[Comparison]:
+def compare_all(arms: Sequence[str], runs: Sequence[ScoredRun]) -> list[Comparison]:
     means, cases, pairs = case_means(runs), common_cases(arms, runs), list(combinations(arms, 2))
     gaps = {(a, b): [round(means[b][case] - means[a][case], 9) for case in cases] for a, b in pairs}
     return [Comparison(*pair, gaps[pair], ALPHA / len(pairs)) for pair in pairs]
 
 
 def fewest_cases(alpha: float) -> int:
-    """With fewer, every case could favour one arm by chance alone more often than `alpha`."""
+    """Returns the fewest cases that would not all favour one arm by chance more often than `alpha`."""
     return math.ceil(math.log2(2 / alpha))
 
 
-def noise(runs: Sequence[Observed]) -> Noise:
+def noise(runs: Sequence[ScoredRun]) -> Noise:
     judge = pooled_variance(run.totals for run in runs)
     cells = [cell for cell in _cells(runs).values() if cell[1:]]
     between = pooled_variance([run.score for run in cell] for cell in cells)
@@ -136,14 +143,18 @@ def pooled_variance(groups: Iterable[Sequence[float]]) -> float | None:
 
 @dataclass(frozen=True)
 class Agreement:
+    """How a judge's scores compare with people's."""
+
     rated: int
-    distance: float  # the mean, whichever way
+    distance: float  # the mean absolute difference
     bias: float  # above 0, the judge is the kinder
     rank_correlation: float | None  # Spearman's
 
 
 def agreement(pairs: Sequence[tuple[float, float]]) -> Agreement | None:
-    """Of the judge's score and a person's."""
+    """Compares pairs of a judge's score and a person's."""
+    from scipy import stats
+
     if not pairs:
         return None
     judge, person = ([round(one, 9) for one in side] for side in zip(*pairs, strict=True))
@@ -160,8 +171,10 @@ class Rate:
 
 
 def rate(shares: Sequence[float]) -> Rate | None:
-    """The mean of each case's share. Wilson's interval takes a case as one trial, however often it was repeated."""
-    from statsmodels.stats.proportion import proportion_confint  # on first use: it takes a second
+    """Returns the mean of each case's share. Wilson's interval takes a case as one trial, however often it was
+    repeated.
+    """
+    from statsmodels.stats.proportion import proportion_confint
 
     if not shares:
         return None
@@ -169,26 +182,43 @@ def rate(shares: Sequence[float]) -> Rate | None:
     return Rate(len(shares), fmean(shares), (float(low), float(high)))
 
 
-def _cells(runs: Iterable[Observed]) -> dict[tuple[str, str], list[Observed]]:
+def _cells(runs: Iterable[ScoredRun]) -> dict[tuple[str, str], list[ScoredRun]]:
     cells = defaultdict(list)
     for run in runs:
         cells[run.arm, run.case].append(run)
     return cells
 
 
-def _flipped_p(gaps: Sequence[float]) -> float:
-    """If the arms are the same, each case's difference is as likely to have had the other sign."""
-    seeded = np.random.default_rng(0)
-    test = stats.permutation_test((gaps,), np.mean, permutation_type="samples", n_resamples=_FLIPS, rng=seeded)
+def sign_flip_p(gaps: Sequence[float], draws: int, alternative: Literal["two-sided", "greater"]) -> float:
+    """Returns the p-value for no effect, under which each gap is as likely to have had the other sign."""
+    import numpy as np
+    from scipy import stats
+
+    test = stats.permutation_test(
+        (gaps,), np.mean, permutation_type="samples", n_resamples=draws, alternative=alternative, rng=0
+    )
     return float(test.pvalue)
 
 
-def _cases_for(gap: float, spread: float, alpha: float, least: int) -> int | None:
-    from statsmodels.stats.power import TTestPower  # on first use: it takes a second
+def _cases_needed(gap: float, spread: float, alpha: float, least: int) -> int | None:
+    """Returns how many cases would show that gap with the usual power."""
+    from statsmodels.stats.power import TTestPower
 
     def is_enough(cases: int) -> bool:
         with warnings.catch_warnings(action="ignore"):  # far out in the tail it gives NaN, where the power is 1
             return not spread or not TTestPower().power(gap / spread, cases, alpha) < POWER
 
-    counts = range(least, MOST_CASES + 1)
-    return counts[index] if (index := bisect_left(counts, True, key=is_enough)) < len(counts) else None
+    return first_enough(least, is_enough)
+
+
+def first_enough(least: int, is_enough: Callable[[int], bool]) -> int | None:
+    """Returns the first number of cases from `least` on that is enough, or None if MOST_CASES is not."""
+    cases = bisect_left(range(MOST_CASES + 1), True, least, key=is_enough)
+    return cases if cases <= MOST_CASES else None
+
+
+def mean(values: Iterable[float | None], digits: int | None = None) -> float | None:
+    """Returns the mean of the values that are known, or None if none is."""
+    if not (known := [value for value in values if value is not None]):
+        return None
+    return fmean(known) if digits is None else round(fmean(known), digits)

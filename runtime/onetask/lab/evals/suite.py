@@ -7,17 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from onetask.api import BRIEF_ENDINGS, Snapshot, text_of
 from onetask.apps.git import Origin
-from onetask.engine.intake import BRIEF_ENDINGS, text_of
-from onetask.engine.snapshot import Snapshot
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import Bundle, Document, plain_path
+from onetask.lab.evals.bundles import Bundle, Document, workspace_path
 from onetask.lab.evals.criteria import ASSERTIONS, FLAG, FORMAT, OPTIONS, PATHS, TEXT, Criteria, read_assertions
-from onetask.lab.evals.work import App, Task
+from onetask.lab.evals.work import App, TaskSpec
 from onetask.library import Library, discovery
 from onetask.project import BRIEF, SOURCES, Project, limits, starter_folder
 from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
-from onetask.project.source import dump_yaml
+from onetask.project.source import Source, dump_yaml
 from onetask.schema import Schema, object_schema
 from onetask.words import dollars
 from onetask.workflow.load import collecting
@@ -34,19 +33,22 @@ class Base:
 
 @dataclass
 class Repositories:
-    """All arms of a suite share one, so a commit that is made while they run reaches none of them."""
+    """The user's repositories that a suite's runs are cloned from. They are only ever read.
+
+    All arms of a suite share one of these, so a commit that is made while they run reaches none of them.
+    """
 
     suite_folder: Path
     project_folder: Path
     _bases: dict[Path, Base] = field(default_factory=dict)
 
     def locate(self, given: str) -> Path:
-        """Return the folder that an option names, from the suite's folder or else from the project."""
+        """Returns the folder that an option names, from the suite's folder or else from the project."""
         path = Path(given).expanduser()
         return beside if (beside := self.suite_folder / path).is_dir() else self.project_folder / path
 
     def base_of(self, state: Snapshot) -> Base | None:
-        """Return what a run in this state would be cloned from. A repository's last commit is looked up only once."""
+        """Returns what a run in this state would be cloned from. A repository's last commit is looked up only once."""
         if not ((kept := state.workflow.repository) and kept.clone):
             return None
         # An option's value has been made relative to the run's own project. The workflow's own is from the user's.
@@ -61,7 +63,7 @@ class Repositories:
 
 
 _TEXTS: Schema = {"type": "object", "additionalProperties": TEXT}
-KEYS: dict[str, Schema] = {  # at the top of a suite, they hold for each arm that does not say otherwise
+_ARM_KEYS: dict[str, Schema] = {  # at the top of a suite, they hold for each arm that does not say otherwise
     "workflow": TEXT,
     "milestone": TEXT,
     "agent": TEXT,
@@ -81,6 +83,8 @@ _UNUSED = ("views/", "rubrics/", "score/", "study/", SKILLS)  # so no arm is sho
 
 @dataclass(frozen=True)
 class Arm:
+    """One way of doing the work, with the files of the project in which each of its runs is made."""
+
     name: str
     placed: Located
     files: Bundle
@@ -91,59 +95,60 @@ class Arm:
     repairs: bool
     inherits: bool
     names_skills: bool
-    project_files: Mapping[str, str]  # their digests
-    amended: Collection[str]  # by its `prompts` and `append`
+    project_files: Mapping[str, str]  # the digest of each
+    amended: Collection[str]  # the files that its `prompts` and `append` change
     repositories: Repositories
 
 
 def read_arm(
-    library: Library, document: Document, own: Located, order: Task, model: str | None, repositories: Repositories
+    library: Library, document: Document, own: Located, task: TaskSpec, model: str | None, repositories: Repositories
 ) -> Arm:
+    """Reads one arm. A key that it does not state is taken from the top of the suite."""
     whole, stated = document.placed, own.value or {}
     ways = {"workflow", "agent", "milestone"} if stated.keys() & {"workflow", "agent"} else set()
     ways -= {"milestone"} if stated.get("workflow", "") == whole.value.get("workflow") else set()
-    given = {key: whole.at(key) for key in KEYS if key in whole.value and key not in ways}
+    given = {key: whole.at(key) for key in _ARM_KEYS if key in whole.value and key not in ways}
     given |= {key: own.at(key) for key in stated}
-    said = {key: one.value for key, one in given.items()}
-    if ("workflow" in said) == ("agent" in said) or {"agent", "milestone"} <= said.keys():
+    values = {key: one.value for key, one in given.items()}
+    if ("workflow" in values) == ("agent" in values) or {"agent", "milestone"} <= values.keys():
         hint = "Give it either `agent`, or `workflow` with any `milestone`; here or at the top of the suite."
         raise BadInput(own.problem(f"the arm '{own.where[-1]}' does not say just one thing to run", hint))
     brought = _project_files(document)
-    files = Bundle({**_own_files(library), **brought, **_skills(library, document, given.get("skills"))})
+    files = Bundle({**_project_prompts(library), **brought, **_read_skills(library, document, given.get("skills"))})
     before = dict(files)
     for holder in (one for one in (whole, own) if one.value):
-        _amend(files, library, document, holder)
+        _apply_edits(files, library, document, holder)
     amended = [path for path, file in files.items() if before.get(path) != file]
-    if "agent" in said:
-        _add_workflow(files, document, given["agent"], order, said)
+    if "agent" in values:
+        _add_workflow(files, document, given["agent"], task, values)
     return Arm(
-        str(own.where[-1]),
-        own,
-        files,
-        said.get("workflow", ALONE),
-        said.get("milestone"),
-        {**whole.value.get("options", {}), **stated.get("options", {})},
-        stated.get("model") or model or said.get("model"),
-        said.get("repair", True),
-        said.get("inherit", False),
-        bool(said.get("skills")),
-        brought.digests(),
-        amended,
-        repositories,
+        name=str(own.where[-1]),
+        placed=own,
+        files=files,
+        workflow=values.get("workflow", ALONE),
+        milestone=values.get("milestone"),
+        options={**whole.value.get("options", {}), **stated.get("options", {})},
+        model=stated.get("model") or model or values.get("model"),
+        repairs=values.get("repair", True),
+        inherits=values.get("inherit", False),
+        names_skills=bool(values.get("skills")),
+        project_files=brought.digests(),
+        amended=amended,
+        repositories=repositories,
     )
 
 
-def _own_files(library: Library) -> Bundle:
+def _project_prompts(library: Library) -> Bundle:
     files, root = Bundle(), library.project.root
     for name in (name for name in library.files() if not name.startswith(_UNUSED) and (library.own / name).is_file()):
-        files |= _copied(library, library.own / name, f"prompts/{name}")
+        files |= _read_prompt(library, library.own / name, f"prompts/{name}")
     for path in discovery.agent_files([root]):
-        files |= _copied(library, path, library.project.name_of(path))
+        files |= _read_prompt(library, path, library.project.name_of(path))
     return files
 
 
-def _copied(library: Library, place: Path, name: str) -> Bundle:
-    """Read a prompt or a skill. A run sees only the copy, so a link out of the project is noted here, for consent."""
+def _read_prompt(library: Library, place: Path, name: str) -> Bundle:
+    """Reads a prompt or a skill. A run sees only the copy, so a link out of the project is noted here, for consent."""
     files = Bundle.read(place, name)
     for path in (place / one.removeprefix(name).lstrip("/") for one in files):
         library.note_if_outside(path, path)
@@ -153,13 +158,14 @@ def _copied(library: Library, place: Path, name: str) -> Bundle:
 def _project_files(document: Document) -> Bundle:
     files = Bundle()
     for one in document.placed.each("project_files"):
-        if not (place := document.project.root / (path := plain_path(one, one.value).rstrip("/"))).exists():
+        if not (place := document.project.root / (path := workspace_path(one, one.value).rstrip("/"))).exists():
             raise BadInput(one.problem(f"the project has no '{one.value}'", "Give a path from the project's folder."))
         files |= Bundle.read(document.confined(place, one), path)
     return files
 
 
-def _skills(library: Library, document: Document, listed: Located | None) -> Bundle:
+def _read_skills(library: Library, document: Document, listed: Located | None) -> Bundle:
+    """Reads the skills that an arm lists, or all that the project offers if it lists none."""
     known = library.skills.by_name
     folders = {name: skill.folder for name, skill in known.items() if skill.is_offered and listed is None}
     for one in (listed.at(index) for index in range(len(listed.value))) if listed else ():
@@ -171,11 +177,12 @@ def _skills(library: Library, document: Document, listed: Located | None) -> Bun
             hint = f"Give a skill's name, or the path of a folder that has a SKILL.md. {suggest(one.value, known)}"
             raise BadInput(one.problem(f"there is no skill '{one.value}'", hint))
     return Bundle.of(
-        file for one in folders.values() for file in _copied(library, one, f"prompts/{SKILLS}{one.name}").values()
+        file for one in folders.values() for file in _read_prompt(library, one, f"prompts/{SKILLS}{one.name}").values()
     )
 
 
-def _amend(files: Bundle, library: Library, document: Document, holder: Located) -> None:
+def _apply_edits(files: Bundle, library: Library, document: Document, holder: Located) -> None:
+    """Applies the `prompts` and `append` of an arm, or of the whole suite, to the arm's files."""
     if isinstance(laid := holder.value.get("prompts", {}), str):
         if not (folder := document.locate(holder.at("prompts"))).is_dir():
             hint = f"Name a folder that is laid out as prompts/ is, or write: prompts: {{NAME: {laid}}}"
@@ -190,12 +197,12 @@ def _amend(files: Bundle, library: Library, document: Document, holder: Located)
 
 
 def _under_prompts(placed: Located, name: str) -> str:
-    path = plain_path(placed, name.removeprefix("prompts/"), is_file=True)
+    path = workspace_path(placed, name.removeprefix("prompts/"), is_file=True)
     return f"prompts/{path}{'' if path.endswith(('.md', '.yaml', '.yml', '.json')) else '.md'}"
 
 
-def _add_workflow(files: Bundle, document: Document, agent: Located, order: Task, said: Mapping[str, Any]) -> None:
-    """So an agent runs in the one loop that there is. The task is an option's value, which is never a template."""
+def _add_workflow(files: Bundle, document: Document, agent: Located, task: TaskSpec, values: Mapping[str, Any]) -> None:
+    """Adds a workflow of one step for an arm's `agent`. The task is an option's value, so it is never a template."""
     name, whole = agent.value, document.placed
     if name.endswith(".md") and (path := document.find(name, agent)) and not _is_a_prompt(path, document):
         for beside in (path, *path.parent.glob("*.md")):  # which it may extend
@@ -205,16 +212,16 @@ def _add_workflow(files: Bundle, document: Document, agent: Located, order: Task
         raise BadInput(
             one.problem("an `agent` must be told just what to write", "Name files, or a folder with its '/'.")
         )
-    writes = [*order.delivers, *([SKILLS] if said.get("inherit") else [])]
+    writes = [*task.delivers, *([SKILLS] if values.get("inherit") else [])]
     step = {"step": "work", "agent": name, "task": "{{ task }}", "writes": writes}
     step |= {"network": whole.value.get("network", False)}
-    kept = {"repository": {"folder": order.app.folder, "ignore": list(order.app.ignore)}} if order.app else {}
-    data = {"options": {"task": order.task}, **kept, "milestones": {"work": [step]}}
+    kept = {"repository": {"folder": task.app.folder, "ignore": list(task.app.ignore)}} if task.app else {}
+    data = {"options": {"task": task.instructions}, **kept, "milestones": {"work": [step]}}
     files.put(f"prompts/workflows/{ALONE}.yaml", dump_yaml(data))
 
 
 def _is_a_prompt(path: Path, document: Document) -> bool:
-    """One that the arm's own `prompts` and `append` may change."""
+    """True if the file is under prompts/, where the arm's `prompts` and `append` may change it."""
     return path.resolve().is_relative_to(document.project.root / "prompts")
 
 
@@ -235,15 +242,15 @@ _CASE = object_schema(
     only=TEXT,
     slice={"enum": list(SLICES)},
 )
-_FILE = object_schema(
+_SUITE = object_schema(
     "cases",
     format=FORMAT,
     description={"type": "string"},
-    **KEYS,
+    **_ARM_KEYS,
     arms={
         "type": "object",
         "minProperties": 1,
-        "additionalProperties": {**object_schema(**KEYS), "type": ["object", "null"]},
+        "additionalProperties": {**object_schema(**_ARM_KEYS), "type": ["object", "null"]},
     },
     cases={
         "type": "object",
@@ -266,23 +273,22 @@ _FILE = object_schema(
 
 @dataclass(frozen=True)
 class Limits:
-    """For each run, of whatever arm."""
+    """The caps on each run, which are the same for every arm."""
 
     minutes: float = DEFAULT_MINUTES
     budget: float | None = None
 
     def __str__(self) -> str:
-        return f"{self.minutes:g} minute{'s' * (self.minutes != 1)}" + (
-            f" and {dollars(self.budget)}" if self.budget else ""
-        )
+        minutes = f"{self.minutes:g} {'minute' if self.minutes == 1 else 'minutes'}"
+        return f"{minutes} and {dollars(self.budget)}" if self.budget else minutes
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    order: Task
+    task: TaskSpec
     options: Mapping[str, Any]
-    standard: Criteria
+    criteria: Criteria
     only: str | None = None  # the one step that runs, on the case's files as they stand
     slice: str | None = None  # for `agents improve`
 
@@ -298,14 +304,19 @@ class Suite:
     judge: Mapping[str, Any]
     seed: str | None = None  # with one, every arm has the same seed on the same repeat of a case
 
+    @property
+    def source(self) -> Source:
+        return self.arms[0].placed.source
+
 
 def known_files(project: Project, folder: str = SUITES) -> dict[str, Path]:
-    """By name. The project's hide the built-in ones."""
+    """Returns the YAML files in that folder, by name. The project's hide the built-in ones."""
     paths = (path for root in (starter_folder(), project.root) for path in sorted((root / folder).glob("*.y*ml")))
     return {path.stem: path for path in paths}
 
 
 def find_file(project: Project, given: str, folder: str = SUITES) -> Path:
+    """Returns the file that a user means by a path, or by a name under that folder."""
     known = known_files(project, folder)
     name = given.removeprefix(f"{folder}/").removesuffix(".yaml")
     if found := next((one for one in (Path(given), project.root / given) if one.is_file()), known.get(name)):
@@ -313,23 +324,28 @@ def find_file(project: Project, given: str, folder: str = SUITES) -> Path:
     raise BadInput(f"There is no file {given}, and nothing by that name under {folder}/. {suggest(name, known)}")
 
 
+def is_built_in(library: Library, source: Source) -> bool:
+    """True if a suite or a workflow is one that onetask ships, and so needs no consent."""
+    return Path(source.name).is_relative_to(starter_folder() / SUITES) or library.is_built_in(source)
+
+
 def read_suite(library: Library, path: Path, model: str | None) -> Suite:
-    """`model` is for the arms that name none of their own."""
+    """Reads a suite, and reports all of its mistakes together. `model` is for the arms that name none."""
     cases = Document.read(path, library.project, {}).placed.value
     if isinstance(cases, dict) and "arms" not in cases and "'label': " in str(cases.get("cases")):
         raise BadInput(f"{path.name} holds labelled cases for a gate. Add --gate NAME.")
-    document = Document.read(path, library.project, _FILE)
+    document = Document.read(path, library.project, _SUITE)
     whole, problems = document.placed, list[Problem | str]()
     common = read_assertions(library, document, whole)
-    order = _order(library, whole, common)
+    task = _read_task(library, whole, common)
     found_arms, found_cases, repositories = [], [], Repositories(document.folder, library.project.root)
     stated = whole.at("arms") if "arms" in whole.value else Located(whole.source, ("arms",), {"current": {}})
-    for placed in named(stated, "an arm"):
+    for placed in named_entries(stated, "an arm"):
         with collecting(problems):
-            found_arms.append(read_arm(library, document, placed, order, model, repositories))
-    for placed in named(whole.at("cases"), "a case"):
+            found_arms.append(read_arm(library, document, placed, task, model, repositories))
+    for placed in named_entries(whole.at("cases"), "a case"):
         with collecting(problems):
-            found_cases.append(_case(library, document, placed, order, common))
+            found_cases.append(_read_case(library, document, placed, task, common))
     if not is_safe_name(path.stem):
         problems.append(Problem(whole.source.name, None, "its name cannot name a folder", SAFE_NAME_RULE))
     if problems:
@@ -341,7 +357,8 @@ def read_suite(library: Library, path: Path, model: str | None) -> Suite:
     )
 
 
-def named(holder: Located, what: str) -> list[Located]:
+def named_entries(holder: Located, what: str) -> list[Located]:
+    """Returns the entries of a map whose keys will name folders."""
     seen: set[str] = set()
     for name in holder.value:
         if not is_safe_name(name):
@@ -352,8 +369,9 @@ def named(holder: Located, what: str) -> list[Located]:
     return [holder.at(name) for name in holder.value]
 
 
-def _order(library: Library, whole: Located, common: Criteria) -> Task:
-    delivers, reads = ([plain_path(one, one.value) for one in whole.each(key)] for key in ("delivers", "reads"))
+def _read_task(library: Library, whole: Located, common: Criteria) -> TaskSpec:
+    """Reads the part of the task that every case shares."""
+    delivers, reads = ([workspace_path(one, one.value) for one in whole.each(key)] for key in ("delivers", "reads"))
     app, way = None, whole.value.get("app", common.is_for_apps)
     if way:
         app = App.usual(library)
@@ -367,12 +385,12 @@ def _order(library: Library, whole: Located, common: Criteria) -> Task:
     if not (delivers or all(isinstance(one, dict) and "delivers" in one for one in whole.value["cases"].values())):
         hint = "Name the files that every arm must make, as in `delivers: answer.md`, or add `app: true`."
         raise BadInput(whole.problem("does not say what is to be scored", hint))
-    return Task(
+    return TaskSpec(
         "", delivers, app, whole.value.get("task", ""), reads=list(dict.fromkeys([BRIEF, *(reads or [SOURCES])]))
     )
 
 
-def _case(library: Library, document: Document, placed: Located, order: Task, common: Criteria) -> Case:
+def _read_case(library: Library, document: Document, placed: Located, task: TaskSpec, common: Criteria) -> Case:
     name = str(placed.where[-1])
     placed = Located(placed.source, placed.where, {"brief": placed.value}) if isinstance(placed.value, str) else placed
     files = document.bundle(placed.at("files")) if "files" in placed.value else Bundle()
@@ -387,17 +405,17 @@ def _case(library: Library, document: Document, placed: Located, order: Task, co
             placed.problem(f"the case '{name}' has no brief", f"Give it `brief`, or a {BRIEF} among its `files`.")
         )
     files.put(BRIEF, f"{brief}\n")
-    standard = (common + read_assertions(library, document, placed)).or_derived()
-    if standard.is_for_apps and not order.app:
+    criteria = (common + read_assertions(library, document, placed)).or_from_brief()
+    if criteria.is_for_apps and not task.app:
         raise BadInput(placed.problem("its rubric is for an app", "Add `app: true` to the suite."))
     is_small = sum(len(file.text or file.raw) for file in files.values()) <= limits.SOURCE_CHARACTERS
-    if "reads" not in document.placed.value and not order.app and is_small:
-        order = replace(order, reads=[BRIEF, "**"])
+    if "reads" not in document.placed.value and not task.app and is_small:
+        task = replace(task, reads=[BRIEF, "**"])
     own = placed.value
     if own.keys() & {"only", "delivers", "task"} and "workflow" not in document.placed.value:
         hint = "Name a `workflow` at the top of the suite, or put `delivers` and `task` there."
         raise BadInput(placed.problem("only a workflow's case has its own `only`, `delivers` or `task`", hint))
-    delivers, reads = ([plain_path(one, one.value) for one in placed.each(key)] for key in ("delivers", "reads"))
-    order = replace(order, brief=brief, given=files, task=own.get("task", order.task))
-    order = replace(order, delivers=delivers or order.delivers, reads=[BRIEF, *reads] if reads else order.reads)
-    return Case(name, order, own.get("options", {}), standard, own.get("only"), own.get("slice"))
+    delivers, reads = ([workspace_path(one, one.value) for one in placed.each(key)] for key in ("delivers", "reads"))
+    task = replace(task, brief=brief, given=files, instructions=own.get("task", task.instructions))
+    task = replace(task, delivers=delivers or task.delivers, reads=[BRIEF, *reads] if reads else task.reads)
+    return Case(name, task, own.get("options", {}), criteria, own.get("only"), own.get("slice"))

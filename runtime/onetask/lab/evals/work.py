@@ -1,4 +1,4 @@
-"""A finished piece of work: what it was asked for, what it delivered, and copies of it to try."""
+"""A finished piece of work: the task that it was set, and the files that it delivered."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput
-from onetask.lab.evals.bundles import Bundle, File, kept_in
+from onetask.lab.evals.bundles import Bundle, File, list_work_files
 from onetask.library import Library, templates
-from onetask.project import Project, limits
+from onetask.project import BRIEF, Project, limits
 from onetask.project.files import digest
 from onetask.project.paths import glob_matches, is_utf8_name, natural_order, resolve_inside
 from onetask.project.source import Source
@@ -32,7 +32,7 @@ APP_WORKFLOW = "build"  # an app is started as this one starts it, unless anothe
 
 @dataclass(frozen=True)
 class App:
-    """The commands alternate between shell text and values."""
+    """How an app is built and started. Each command is a list that alternates between shell text and values."""
 
     folder: str  # with its last slash, or empty for the work's own
     build: list[str]
@@ -44,6 +44,7 @@ class App:
 
     @classmethod
     def of(cls, workflow: Workflow, options: Mapping[str, Any]) -> App | None:
+        """Returns the app that a workflow's gate starts, if any does."""
         if (gate := next((entry for entry in workflow.entries if entry.get("app")), None)) is None:
             return None
         values, kept = {**workflow.options, **options}, workflow.repository
@@ -53,6 +54,7 @@ class App:
 
     @classmethod
     def usual(cls, library: Library) -> App:
+        """Returns the app as the workflow `build` starts it."""
         if (app := cls.of(load_workflow(library, APP_WORKFLOW), {})) is None:
             raise BadInput(
                 f"An app is started as the workflow '{APP_WORKFLOW}' starts it, and yours has no `app`. Add one."
@@ -61,47 +63,57 @@ class App:
 
 
 @dataclass(frozen=True)
-class Task:
-    """All that was asked. It comes from the task, so nothing that a run writes can change it."""
+class TaskSpec:
+    """Everything that was asked for. It comes from the case, so nothing that a run writes can change it."""
 
     brief: str
     delivers: Sequence[str]  # patterns
     app: App | None = None
-    task: str = ""
+    instructions: str = ""  # the suite's `task`, which is said after the brief
     given: Bundle = field(default_factory=Bundle)  # the files that the work began with
-    reads: Sequence[str] = ()  # those of them that a judge is shown
-    basis: Task | None = None  # another, from which its requirements are drawn
+    reads: Sequence[str] = ()  # patterns, for those of them that a judge is shown
+    basis: TaskSpec | None = None  # another task, from which requirements are derived for this one
 
     @property
     def references(self) -> list[File]:
+        """The starting files that a judge is shown. A hidden file is among them only if it is named exactly."""
         named = (path for path in self.given.names() if path in self.reads or "/." not in f"/{path}")
         return [self.given[path] for path in named if any(glob_matches(one, path) for one in self.reads)]
+
+    @property
+    def sources(self) -> list[File]:
+        """The references other than the brief."""
+        return [one for one in self.references if one.path != BRIEF]
 
 
 @dataclass(frozen=True)
 class Work:
+    """The folder in which a task was done."""
+
     name: str  # its folder, as the project calls it
     folder: Path
-    order: Task
-    store: Path  # where its scores are kept
+    task: TaskSpec
+    store: Path  # where its scores are stored
     project: Project
-    stopped: str = ""  # why, if it was cut short through no fault of its own
+    stopped: str = ""  # the reason, if it was cut short through no fault of its own
 
     @cached_property
     def paths(self) -> list[str]:
-        """Those that git would commit, and those that were asked for by name."""
-        found, app = {*kept_in(self.folder, self.project)}, self.order.app
+        """The files that git would commit, and those that the task asks for by name."""
+        found, app = {*list_work_files(self.folder, self.project)}, self.task.app
         if app:
             is_built = (self.folder / app.folder / "package.json").exists()  # else nothing would make dist/ again
-            own = kept_in(
+            own = list_work_files(
                 self.folder / app.folder, self.project, [one for one in app.ignore if is_built or one != "dist/"]
             )
             found = {one for one in found if not one.startswith(app.folder)} | {app.folder + one for one in own}
-            found |= {top + one for top in app.never_ignored for one in kept_in(self.folder / top, self.project)}
-        for pattern in () if app else self.order.delivers:
+            found |= {
+                top + one for top in app.never_ignored for one in list_work_files(self.folder / top, self.project)
+            }
+        for pattern in () if app else self.task.delivers:
             top = re.sub(r"[^/]*[*?].*", "", pattern)  # where the pattern starts, which a .gitignore above cannot hide
             if top.endswith("/"):
-                found |= {top + one for one in kept_in(self.folder / top, self.project)}
+                found |= {top + one for one in list_work_files(self.folder / top, self.project)}
             found |= {top} if top == pattern and (self.folder / top).is_file() else set()
         return sorted(
             (one for one in found if is_utf8_name(one) and resolve_inside(self.folder, one)), key=natural_order
@@ -109,7 +121,7 @@ class Work:
 
     @cached_property
     def files(self) -> Bundle:
-        """One that is too large to read stands as a fingerprint that no model can be shown."""
+        """The content of `paths`. A file that is too large to read is replaced by its hash, which no model is shown."""
 
         def read(path: Path) -> bytes:
             if path.stat().st_size <= limits.FILE_BYTES:
@@ -121,13 +133,14 @@ class Work:
 
     @cached_property
     def delivered(self) -> Bundle:
-        order = self.order
-        given = {one.path: one.digest for one in order.references}
+        """The files that the task asks for. Unless it is an app, those that were given and not changed are left out."""
+        task = self.task
+        given = {one.path: one.digest for one in task.references}
 
         def is_work(file: File) -> bool:
-            is_hidden = not order.app and "/." in f"/{file.path}" and file.path not in order.delivers
-            is_asked_for = any(glob_matches(one, file.path) for one in order.delivers)
-            return is_asked_for and not is_hidden and (order.app is not None or given.get(file.path) != file.digest)
+            is_hidden = not task.app and "/." in f"/{file.path}" and file.path not in task.delivers
+            is_asked_for = any(glob_matches(one, file.path) for one in task.delivers)
+            return is_asked_for and not is_hidden and (task.app is not None or given.get(file.path) != file.digest)
 
         return Bundle.of(filter(is_work, self.files.values()))
 
@@ -136,8 +149,9 @@ class Work:
         return digest(self.delivered.digests())
 
     @property
-    def is_nothing(self) -> bool:
-        given = self.order.given.digests()
+    def is_empty(self) -> bool:
+        """True if it delivered nothing new."""
+        given = self.task.given.digests()
         return not any(file.raw.strip() and given.get(path) != file.digest for path, file in self.delivered.items())
 
     def copy_to(self, root: Path, paths: Sequence[str]) -> None:
@@ -150,8 +164,8 @@ class Work:
                 shutil.copy2(source, copy)
 
 
-def sweep_scratch(project: Project) -> None:
-    """What a killed command left. A recent copy may be another command's."""
+def remove_stale_scratch(project: Project) -> None:
+    """Removes the scratch folders that a killed command left. A recent one may be another command's."""
     for folder in project.private().glob(f"{_SCRATCH}*"):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
@@ -159,7 +173,7 @@ def sweep_scratch(project: Project) -> None:
 
 
 @contextmanager
-def scratch(project: Project) -> Iterator[Path]:
-    """Two folders below the project, as a workspace is, so that a check finds the project's scripts."""
+def scratch_folder(project: Project) -> Iterator[Path]:
+    """Makes a temporary folder two levels below the project, as a workspace is, so that a check finds its scripts."""
     with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=project.private(), ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()

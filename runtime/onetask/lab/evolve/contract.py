@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from onetask.errors import BadInput
-from onetask.lab.evals.bundles import Bundle, Document, require
+from onetask.lab.evals.bundles import Bundle, Data, Document, require_valid
 from onetask.lab.evals.criteria import FORMAT, TEXT, Criteria, Requirement, read_assertion
 from onetask.lab.evals.suite import CHALLENGE, COUNT, LOCKED, REGRESSION, TARGET, TRIGGER, Case
-from onetask.lab.evolve.ledger import Change
+from onetask.lab.evolve.ledger import Change, Guard
 from onetask.library import Library
 from onetask.project import files
 from onetask.project.files import digest
@@ -22,120 +22,98 @@ from onetask.store.record import save_version
 from onetask.words import some
 from onetask.workflow.spec import Located
 
-ELICITATION = "elicitation"  # no diagnosis, questions or contract: the request goes to a plain rewriter
-GATE = "gate"  # the candidate that does best on the triggering cases is taken
-QUESTIONS = "questions"  # nothing is asked
-LOCK = "lock"  # no case is set aside for the report
-
-CLASSIFIER = "classifier"  # the diagnosis says only whether to edit
-ADAPTIVE = "adaptive-questions"  # one fixed form is asked
-CONTRACT = "contract"  # the editor is told no problem, target or invariant, and none is enforced
-NO_CHANGE = "no-change"  # every diagnosis leads to an edit
-SIZE_LIMIT = "size-limit"
-HELD_OUT = "held-out-slice"  # the triggering cases stand in for it
-REGRESSION_SLICE = "regression-slice"
-BOUND = "confidence-bound"  # the mean gain is taken at its word
-INSUFFICIENT = "insufficient-evidence"  # an undecided trial goes by the sign of its gain
-LEDGER = "ledger"  # no agent hears of an earlier round or candidate
-ABLATIONS = (
-    CLASSIFIER,
-    ADAPTIVE,
-    CONTRACT,
-    NO_CHANGE,
-    SIZE_LIMIT,
-    HELD_OUT,
-    REGRESSION_SLICE,
-    BOUND,
-    INSUFFICIENT,
-    LEDGER,
-)
-
-
-def deciding_slices(without: Collection[str]) -> list[str]:
-    if GATE in without:
-        return [TRIGGER]
-    return [TRIGGER if HELD_OUT in without else TARGET, *[REGRESSION] * (REGRESSION_SLICE not in without), CHALLENGE]
-
-
 VALIDATION = (TARGET, REGRESSION, CHALLENGE)
 _MOST_TRIGGERS, _FEWEST_FOR_A_LOCK, _FEWEST_TO_KEEP = 4, 8, 6
 _HANDLED = 0.7  # a case on which the incumbent scores this is one to guard
 
 
-def shares(cases: int) -> tuple[int, int]:
-    """How many of them trigger, and how many are locked."""
+def slice_sizes(cases: int) -> tuple[int, int]:
+    """Returns how many of that many cases trigger, and how many are locked."""
     return min(max(cases // 5, 1), _MOST_TRIGGERS), cases // 6 if cases >= _FEWEST_FOR_A_LOCK else 0
 
 
 def inputs_of(case: Case) -> str:
-    """The same for one case under any name, in any suite."""
-    return digest([case.order.given.digests(), case.order.task, dict(case.options), case.only])
+    """Returns a digest that is the same for one case under any name, in any suite."""
+    return digest([case.task.given.digests(), case.task.instructions, dict(case.options), case.only])
 
 
 @dataclass(frozen=True)
 class Slices:
+    """Which cases serve the diagnosis, which decide the trial, and which serve only its final report."""
+
     cases: Sequence[Case]
     kinds: Mapping[str, str]  # a case that is yet to be screened has none
 
     @classmethod
     def of(cls, change: Change, cases: Sequence[Case]) -> Slices:
-        """A case that has been shown is never held out, and from the contract on, cases can only be added."""
-        last, is_fixed = change.last("sliced"), bool(change.all("confirmed"))
+        """Sorts the cases. One that an agent was shown is never held out, and none goes after the contract."""
+        last, is_fixed = change.last("sliced"), change.is_confirmed
         stored, shown = last.get("slices", {}), {one for line in change.all("sliced") for one in line["shown"]}
-        _refuse_twins(cases)
+        _refuse_duplicates(cases)
         if is_fixed:
             _require_unchanged(last, cases)
         elif not any(stored.get(one.name) == TRIGGER or inputs_of(one) in shown for one in cases):
             stored = {}  # these are other cases, or nothing has been shown yet
-        kinds = {}
-        for case in cases:
-            kind = stored.get(case.name) or case.slice if is_fixed else case.slice or stored.get(case.name)
-            kind = LOCKED if stored.get(case.name) == LOCKED and kind in VALIDATION else kind
-            if (
-                kind := TRIGGER
-                if inputs_of(case) in shown
-                else kind or (TARGET if is_fixed or change.is_draft else None)
-            ):
-                kinds[case.name] = kind
-        if not (stored or is_fixed or LOCKED in kinds.values() or LOCK in change.without):
-            # By name, so that nothing seen has a say in it.
+
+        def kind_of(case: Case) -> str | None:
+            earlier = stored.get(case.name)
+            kind = (earlier or case.slice) if is_fixed else (case.slice or earlier)
+            if inputs_of(case) in shown:
+                return TRIGGER
+            if earlier == LOCKED and kind in VALIDATION:
+                return LOCKED
+            return kind or (TARGET if is_fixed or change.is_draft else None)
+
+        kinds = {case.name: kind for case in cases if (kind := kind_of(case))}
+        if not (stored or is_fixed or LOCKED in kinds.values() or change.lacks(Guard.LOCK)):
+            # The locked cases are chosen by name, so that nothing that was seen has a say in it.
             free = [one.name for one in cases if kinds.get(one.name) != TRIGGER]
-            spare = min(shares(len(cases))[1], max(len(free) - _FEWEST_TO_KEEP, 0))
+            spare = min(slice_sizes(len(cases))[1], max(len(free) - _FEWEST_TO_KEEP, 0))
             kinds |= dict.fromkeys(sorted(free, key=lambda one: (one in kinds, digest(one)))[:spare], LOCKED)
         if TRIGGER in kinds.values():
             kinds = {case.name: kinds.get(case.name, TARGET) for case in cases}
         return cls(cases, kinds)
 
-    def among(self, *kinds: str | None) -> list[Case]:
+    def of_kind(self, *kinds: str | None) -> list[Case]:
         return [case for case in self.cases if self.kinds.get(case.name) in kinds]
 
-    def screened(self, scores: Mapping[str, float]) -> Slices:
-        """The incumbent's worst cases trigger. The trial runs the others afresh, so their bad luck is no gain."""
-        worst = sorted(scores, key=lambda name: (scores[name], digest(name)))[: shares(len(self.cases))[0]]
-        rest = {one.name: REGRESSION if scores.get(one.name, 0) >= _HANDLED else TARGET for one in self.cases}
+    def screened(self, scores: Mapping[str, float | None]) -> Slices:
+        """Makes the incumbent's worst cases the triggers. The trial runs the others afresh, so bad luck is no gain."""
+        known = {name: 1.0 if score is None else score for name, score in scores.items()}
+        worst = sorted(known, key=lambda name: (known[name], digest(name)))[: slice_sizes(len(self.cases))[0]]
+        rest = {one.name: REGRESSION if known.get(one.name, 0) >= _HANDLED else TARGET for one in self.cases}
         return Slices(self.cases, {**rest, **self.kinds, **dict.fromkeys(worst, TRIGGER)})
 
     @property
     def digests(self) -> dict[str, str]:
         groups = {TRIGGER: [TRIGGER], "validation": VALIDATION, LOCKED: [LOCKED]}
-        return {name: digest(sorted(map(_version, self.among(*kinds)))) for name, kinds in groups.items()}
+        return {name: digest(sorted(map(_case_version, self.of_kind(*kinds)))) for name, kinds in groups.items()}
 
     def record(self, change: Change) -> None:
-        said = {
+        """Adds the slices to the ledger, if they are not as it last had them."""
+        values = {
             "slices": dict(self.kinds),
             "digests": self.digests,
-            "cases": {one.name: _version(one) for one in self.cases},
-            "shown": list(map(inputs_of, self.among(TRIGGER))),
+            "cases": {one.name: _case_version(one) for one in self.cases},
+            "shown": list(map(inputs_of, self.of_kind(TRIGGER))),
         }
-        if any(change.last("sliced").get(key) != value for key, value in said.items()):
-            change.add("sliced", **said)
+        if any(change.last("sliced").get(key) != value for key, value in values.items()):
+            change.add("sliced", **values)
 
 
-def _version(case: Case) -> str:
-    return digest([inputs_of(case), list(case.order.delivers), case.standard.version, case.standard.to_derive])
+def deciding_slices(without: Collection[str]) -> list[str]:
+    """Returns the slices whose cases decide a trial, when these guards are switched off."""
+    if Guard.GATE in without:
+        return [TRIGGER]
+    target = TRIGGER if Guard.HELD_OUT_SLICE in without else TARGET
+    return [target, CHALLENGE] if Guard.REGRESSION_SLICE in without else [target, REGRESSION, CHALLENGE]
 
 
-def _refuse_twins(cases: Sequence[Case]) -> None:
+def _case_version(case: Case) -> str:
+    return digest([inputs_of(case), list(case.task.delivers), case.criteria.version, case.criteria.derived_weight])
+
+
+def _refuse_duplicates(cases: Sequence[Case]) -> None:
     seen: dict[str, str] = {}
     for case in cases:
         if (first := seen.setdefault(inputs_of(case), case.name)) != case.name:
@@ -143,7 +121,7 @@ def _refuse_twins(cases: Sequence[Case]) -> None:
 
 
 def _require_unchanged(last: Mapping[str, Mapping[str, str]], cases: Sequence[Case]) -> None:
-    now = {case.name: _version(case) for case in cases}
+    now = {case.name: _case_version(case) for case in cases}
     if changed := [name for name, one in last["cases"].items() if now.get(name) != one]:
         raise BadInput(
             f"Since the contract was confirmed, cases have been changed or removed: {some(changed)}. "
@@ -191,68 +169,71 @@ _PREAMBLE = (
 
 @dataclass(frozen=True)
 class Terms:
+    """The numbers by which a trial is decided. The contract's file says what each means."""
+
     delta: float = 0.05
     alpha: float = 0.05
     rho: float = 0.05
     critical_drop: float = 0.5
 
     def fewest_cases(self, looks: int) -> int:
-        """With fewer, a candidate that gains just delta could win on every case more often than alpha allows."""
+        """Returns the fewest cases that a candidate with a gain of just delta would not all win too often by luck."""
         return max(math.ceil(math.log(self.alpha / looks) / math.log((1 + self.delta) / 2)), 2)
 
 
 @dataclass(frozen=True)
 class Contract:
-    said: dict[str, Any]
+    values: Data
     kept_words: Sequence[str]  # invariants on the prompt's own text
-    invariants: Criteria  # on its work
+    invariants: Criteria  # those on its work
 
     @classmethod
     def of(cls, library: Library, change: Change) -> Contract:
-        """As it was confirmed, or else as its file stands."""
+        """Reads the contract as it was confirmed, or else as its file stands."""
         if confirmed := change.last("confirmed"):
             source = Source(f"{change.address}/{CONTRACT_FILE}", dump_yaml(confirmed["contract"]))
             document = Document(Located(source, (), confirmed["contract"]), change.folder, library.project)
         else:
             document = Document.read(change.folder / CONTRACT_FILE, library.project, _SCHEMA)
-        words, standard = [], Criteria()
+        words, criteria = [], Criteria()
         for number, one in enumerate(document.placed.each("invariants"), 1):
             if isinstance(one.value, str):
                 told = library.message("invariant", text=one.value)
-                standard += Criteria(requirements=(Requirement(f"I{number}", told, 1),))
+                criteria += Criteria(requirements=(Requirement(f"I{number}", told, 1),))
             elif "keeps" in one.value:
-                require(one, object_schema(keeps=TEXT))
+                require_valid(one, object_schema(keeps=TEXT))
                 words.append(one.value["keeps"])
             elif one.value.keys() & {"run", "file", "workflow"} and "rubric" not in one.value:
-                standard += Criteria((replace(read_assertion(library, document, one).assertions[0], weight=1),))
+                criteria += Criteria((replace(read_assertion(library, document, one).assertions[0], weight=1),))
             else:
                 hint = "Write a sentence, in quotes if it has a colon; or give `keeps`, `file`, `run` or `workflow`."
                 raise BadInput(one.problem("this invariant does not say what it tests", hint))
-        return cls({key: document.placed.value[key] for key in _KEYS}, words, standard)
+        return cls({key: document.placed.value[key] for key in _KEYS}, words, criteria)
 
     @property
     def terms(self) -> Terms:
-        return Terms(*(self.said[key] for key in asdict(Terms())))
+        return Terms(*(self.values[key] for key in asdict(Terms())))
 
     @property
     def candidates(self) -> int:
-        return int(self.said["candidates"])
+        return int(self.values["candidates"])
 
     @property
     def repeats(self) -> int:
-        return int(self.said["repeats"])
+        return int(self.values["repeats"])
 
     def lost_words(self, version: Bundle) -> list[str]:
+        """Returns the words that an invariant keeps and this version lacks."""
         text = " ".join(" ".join(one.text or "" for one in version.values()).split())
         return [one for one in self.kept_words if " ".join(one.split()) not in text]
 
     def wording(self, name: str) -> str:
-        """Of the invariant that has this name among a run's requirements."""
-        return str(self.said["invariants"][int(name[1:]) - 1])
+        """Returns the text of the invariant that has this name among a run's requirements."""
+        return str(self.values["invariants"][int(name[1:]) - 1])
 
 
 def count_rollouts(repeats: int, validation: int, locked: int, candidates: int) -> int:
-    """The most runs in a trial of that many cases."""
+    """Returns the most runs that a trial on that many cases makes."""
     return repeats * (validation * (1 + candidates) + locked * 2)
 
 
@@ -265,12 +246,12 @@ def write_contract(change: Change, values: Mapping[str, Any]) -> None:
 
 
 def set_numbers(change: Change, numbers: Mapping[str, float]) -> None:
-    """In its file, whose other words stay as they are."""
+    """Sets these keys in the contract's file, and leaves its other text as it is."""
     text = files.read_text(change.folder / CONTRACT_FILE, f"{change.address}/{CONTRACT_FILE}").rstrip("\n") + "\n"
     for key, value in numbers.items():
-        said = dump_yaml({key: value}).strip()
-        text, times = re.subn(rf"(?m)^{key}: *[^\s#]*", said, text)
-        text += "" if times else f"{said}\n"
+        values = dump_yaml({key: value}).strip()
+        text, times = re.subn(rf"(?m)^{key}: *[^\s#]*", values, text)
+        text += "" if times else f"{values}\n"
     _save(change, text)
 
 

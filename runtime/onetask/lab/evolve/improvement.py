@@ -7,21 +7,20 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.agent.tool_calls import INLINE_COMMAND
-from onetask.engine.pool import Pool
+from onetask.agent.request import INLINE_COMMAND
+from onetask.api import Pool
 from onetask.errors import BadInput
-from onetask.lab.evals.bundles import Bundle
+from onetask.lab.evals.bundles import Bundle, Data
+from onetask.lab.evals.criteria import require_programs
 from onetask.lab.evals.evaluation import Evaluation
-from onetask.lab.evals.runs import Run
 from onetask.lab.evals.suite import LOCKED, TRIGGER, Suite, find_file, read_suite
 from onetask.lab.evolve import contract
-from onetask.lab.evolve import contract as guards
-from onetask.lab.evolve.agents import AgentCaller, Unusable, Variant
+from onetask.lab.evolve.agents import AgentCaller, Evidence, Unusable, Variant
 from onetask.lab.evolve.contract import (
+    CONTRACT_FILE,
     DEFAULT_CANDIDATES,
     DEFAULT_ROLLOUTS,
     DEFAULT_WORDS,
@@ -31,12 +30,22 @@ from onetask.lab.evolve.contract import (
     Slices,
     Terms,
 )
-from onetask.lab.evolve.diagnosis import Evidence, diagnose, heard, require_apart
-from onetask.lab.evolve.history import CASES_FILE, PastItem, case_name, draw, pieces_for
-from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, REPAIR, RETAIN, REVISE, Change, Ledger, has_news
+from onetask.lab.evolve.diagnosis import diagnose, gather_evidence, request_and_answers, require_cases_outside_skill
+from onetask.lab.evolve.history import CASES_FILE, PastItem, case_name, draw_cases, past_work_using
+from onetask.lab.evolve.ledger import (
+    CONTRACT,
+    INSUFFICIENT,
+    REPAIR,
+    RETAIN,
+    REVISE,
+    Change,
+    Guard,
+    Ledger,
+    has_new_answers,
+)
 from onetask.lab.evolve.report import where_cases_come_from
 from onetask.lab.evolve.trial import Bench, Trial, earlier_looks
-from onetask.lab.evolve.versions import Target, draft_of, require_same_parent, save_bundle, version_of
+from onetask.lab.evolve.versions import Target, draft_of, require_same_parent, store_version, version_of
 from onetask.library.prompt import read_keys
 from onetask.project.content import Content
 from onetask.project.files import Line, encoding_of, storable
@@ -46,57 +55,62 @@ from onetask.words import count, dollars
 
 @dataclass(frozen=True)
 class Editor:
+    """Proposes candidates: small edits, made by an agent that has seen only the triggering cases."""
+
     bench: Bench
-    asker: AgentCaller
+    caller: AgentCaller
     contract: Contract
 
     async def propose(self, evidence: Evidence) -> None:
-        """Up to the contract's number, or until the editor has no more to offer."""
+        """Adds candidates to the ledger, up to the contract's number or until the agent has no more to offer."""
         change, target, parent = self.bench.change, self.bench.target, self.bench.parent
         while len(earlier := change.all("proposed")) < self.contract.candidates:
             if earlier and earlier[-1]["candidate"] is None:
                 return
             try:
-                reply = await (self._rewrite if guards.ELICITATION in change.without else self._edit)(evidence)
+                reply = await (self._rewrite if change.lacks(Guard.ELICITATION) else self._edit)(evidence)
             except Unusable as error:
                 if not earlier:
                     raise
                 reply = {"summary": str(error), "edits": []}
-            files = self._edited(reply["edits"])[0]
-            version = save_bundle(change.ledger.project, files) if reply["edits"] else None
+            files = self._apply(reply["edits"])[0]
+            version = store_version(change.ledger.project, files) if reply["edits"] else None
             size = {"diff": target.diff(parent, files), "words": changed_words(parent, files)}
             said = {key: reply[key] for key in ("summary", "hypothesis") if key in reply}
             change.add("proposed", candidate=version, **said, **size)
 
     @property
     def _earlier(self) -> list[Line]:
-        return [] if guards.LEDGER in self.bench.change.without else self.bench.change.all("proposed")
+        return [] if self.bench.change.lacks(Guard.LEDGER) else self.bench.change.all("proposed")
 
     async def _edit(self, evidence: Evidence) -> Any:
         change, found = self.bench.change, self.bench.change.last("diagnosed")
         assumed = [one for one in found["decisions"] if one["id"] in found["assumed"]]
-        values = {**heard(change), **self.contract.said, "evidence": found["evidence"], "assumed": assumed}
+        values = {
+            **request_and_answers(change),
+            **self.contract.values,
+            "evidence": found["evidence"],
+            "assumed": assumed,
+        }
         values |= {"earlier": [one["diff"] for one in self._earlier]}
-        values |= {"problem": "", "target": ""} if guards.CONTRACT in change.without else {}
-        notes = [self._order_to_edit] if self._order_to_edit else ()
+        values |= {"problem": "", "target": ""} if change.lacks(Guard.CONTRACT) else {}
+        notes = [self._demand_for_an_edit] if self._demand_for_an_edit else ()
         variant = Variant(notes=notes, number=len(change.all("proposed")) - len(self._earlier))
-        return await self.asker.ask("edit", values, evidence.shown, evidence.more, self._faults, variant)
+        return await self.caller.ask("edit", values, self._problems, evidence, variant)
 
     @property
-    def _order_to_edit(self) -> str:
-        is_forced = guards.NO_CHANGE in self.bench.change.without and not self._earlier
+    def _demand_for_an_edit(self) -> str:
+        is_forced = self.bench.change.lacks(Guard.NO_CHANGE) and not self._earlier
         return self.bench.pool.session.library.message("must_edit") if is_forced else ""
 
     async def _rewrite(self, evidence: Evidence) -> Any:
-        """Its text is taken as one edit of all below the frontmatter. Before a gate, it states a hypothesis."""
+        """Asks for a whole new text, and takes it as one edit of all below the frontmatter."""
         change, target = self.bench.change, self.bench.target
-        path, schema = target.home + target.main, self.asker.agent("rewrite")[0].output or {}
+        path, schema = target.home + target.main, self.caller.agent("rewrite")[0].output or {}
         body = Source(path, self.bench.parent[target.main].text or "").split()[1].text.strip()
-        keys = {
-            key: one
-            for key, one in schema["properties"].items()
-            if key != "hypothesis" or guards.GATE not in change.without
-        }
+        keys = dict(schema["properties"])
+        if change.lacks(Guard.GATE):
+            keys.pop("hypothesis", None)
 
         def as_edit(reply: Any) -> Any:
             new = reply["text"].strip()
@@ -104,25 +118,19 @@ class Editor:
 
         values = {"request": change.opening["request"], "file": path, "earlier": [one["diff"] for one in self._earlier]}
         variant = Variant(schema={**schema, "properties": keys, "required": list(keys)})
-        return as_edit(
-            await self.asker.ask(
-                "rewrite", values, evidence.shown, evidence.more, lambda one: self._faults(as_edit(one)), variant
-            )
-        )
+        reply = await self.caller.ask("rewrite", values, lambda one: self._problems(as_edit(one)), evidence, variant)
+        return as_edit(reply)
 
-    def _faults(self, reply: Any) -> Sequence[str]:
+    def _problems(self, reply: Any) -> Sequence[str]:
         if not reply["edits"]:
-            return [self._order_to_edit] if self._order_to_edit else []
-        files, found = self._edited(reply["edits"])
-        return found or list(self._faults_of(files)) or self.bench.vet(files)
+            return [self._demand_for_an_edit] if self._demand_for_an_edit else []
+        files, found = self._apply(reply["edits"])
+        return found or list(self._breaches_of_contract(files)) or self.bench.problems_of(files)
 
-    def _edited(self, edits: Sequence[dict[str, str]]) -> tuple[Bundle, list[str]]:
-        files, home, scope, found = (
-            Bundle(self.bench.parent),
-            self.bench.target.home,
-            self.contract.said["scope"]["files"],
-            [],
-        )
+    def _apply(self, edits: Sequence[dict[str, str]]) -> tuple[Bundle, list[str]]:
+        """Returns the files after these edits, and why any edit could not be made."""
+        home, scope = self.bench.target.home, self.contract.values["scope"]["files"]
+        files, found = Bundle(self.bench.parent), []
         for edit in edits:
             path, old, new = edit["file"].removeprefix(home), edit["old"], storable(edit["new"])
             if home + path not in scope or path not in files or (text := files[path].text) is None:
@@ -133,11 +141,11 @@ class Editor:
                 )
             else:
                 text = text.replace(old, new) if old else f"{text.rstrip()}\n\n{new.strip()}\n"
-                files[path] = replace(files[path], raw=_saved_alike(text, files[path]))
+                files[path] = replace(files[path], raw=_encode_like(text, files[path]))
         return files, found
 
-    def _faults_of(self, files: Bundle) -> Iterator[str]:
-        parent, most = self.bench.parent, self.contract.said["scope"]["words"]
+    def _breaches_of_contract(self, files: Bundle) -> Iterator[str]:
+        parent, most = self.bench.parent, self.contract.values["scope"]["words"]
         if (size := changed_words(parent, files)) > most:
             yield f"The edits add and remove {size} words in all, and may {most}."
         if not size or version_of(files) in {one["candidate"] for one in self._earlier}:
@@ -145,13 +153,13 @@ class Editor:
         yield from (f"These words must stay: {one}" for one in self.contract.lost_words(files))
         for path in (path for path in files if path.endswith(".md") and files[path] != parent[path]):
             before, after = (one[path].text or "" for one in (parent, files))
-            if self._rights(path, before) != self._rights(path, after):
+            if self._frontmatter(path, before) != self._frontmatter(path, after):
                 yield f"The frontmatter of {path} must stay as it is, but for a skill's `description`."
             if not {*INLINE_COMMAND.findall(after)} <= {*INLINE_COMMAND.findall(before)}:
                 yield "An edit may not add an inline command."
 
-    def _rights(self, path: str, text: str) -> object:
-        """Its frontmatter, which grants tools and picks the model. A skill's description only says when to load it."""
+    def _frontmatter(self, path: str, text: str) -> object:
+        """Returns the keys that an edit must not change. A skill's description only says when to load it."""
         try:
             head = Source(path, text).split()[0]
             values = read_keys(head).values if head else {}
@@ -161,19 +169,17 @@ class Editor:
 
 
 def changed_words(old: Bundle, new: Bundle) -> int:
-    """Those added and those removed."""
+    """Counts the words that were added and those that were removed."""
     total = 0
     for path in {*old, *new}:
         before, after = ((one[path].text or "").split() if path in one else [] for one in (old, new))
-        same = sum(
-            one.size for one in difflib.SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
-        )
-        total += len(before) + len(after) - 2 * same
+        matches = difflib.SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+        total += len(before) + len(after) - 2 * sum(match.size for match in matches)
     return total
 
 
-def _saved_alike(text: str, original: Content) -> bytes:
-    """With the line ends that a person's editor gave it, and its encoding if that has every letter."""
+def _encode_like(text: str, original: Content) -> bytes:
+    """Encodes the text with the original's line ends, and in its encoding if that has every letter."""
     encoding = encoding_of(original.raw) or "utf-8"
     text = text.replace("\n", "\r\n") if "\r\n" in original.raw.decode(encoding, "replace") else text
     try:
@@ -187,6 +193,8 @@ _TARGETS_WEIGHT = 4  # for drawn cases, whose own assertions weigh 4 and may not
 
 @dataclass
 class ContractDraft:
+    """Drafts the contract, checks it against the cases, and says what confirming it would cost."""
+
     bench: Bench
     slices: Slices
 
@@ -198,20 +206,20 @@ class ContractDraft:
     def _files(self) -> Bundle:
         return draft_of(self._change) if self._change.is_draft else self.bench.parent
 
-    def persons_part(self) -> dict[str, Any]:
-        """What they have changed in its file, which a new diagnosis must not undo."""
+    def persons_edits(self) -> Data:
+        """Returns the keys that a person has changed in the file, which a new diagnosis must not undo."""
         drafts = [one for one in self._change.all("diagnosed") if one["decision"] == REVISE]
         if not (drafts and self.file.is_file()):
             return {}
-        proposed, said = self._proposed(drafts[-1]), Contract.of(self._library, self._change).said
+        proposed, said = self._proposal(drafts[-1]), Contract.of(self._library, self._change).values
         return {key: one for key, one in said.items() if one != proposed[key]}
 
-    def write(self, diagnosis: Line, persons_part: dict[str, Any]) -> None:
-        contract.write_contract(self._change, self._proposed(diagnosis) | persons_part)
+    def write(self, diagnosis: Line, persons_edits: Data) -> None:
+        contract.write_contract(self._change, self._proposal(diagnosis) | persons_edits)
 
-    def _proposed(self, diagnosis: Line) -> dict[str, Any]:
+    def _proposal(self, diagnosis: Line) -> Data:
         change, paths = self._change, [self.bench.target.home + path for path in self._files if path.endswith(".md")]
-        values: dict[str, Any] = {
+        values: Data = {
             "owner": "skill",
             "scope": {"files": paths, "words": DEFAULT_WORDS},
             **asdict(Terms()),
@@ -225,15 +233,15 @@ class ContractDraft:
             values["scope"]["words"] = max(changed_words(self.bench.parent, self._files), 1)
         else:
             values |= diagnosis["contract"]
-        if contract.CONTRACT in change.without:
+        if change.lacks(Guard.CONTRACT):
             values["invariants"] = []
-        if {contract.SIZE_LIMIT, contract.ELICITATION} & {*change.without}:
+        if change.lacks(Guard.SIZE_LIMIT, Guard.ELICITATION):
             values["scope"]["words"] = MOST_WORDS
-        needed = self._runs(values["repeats"], values["candidates"])
+        needed = self._count_runs(values["repeats"], values["candidates"])
         return {"rollouts": max(needed * 3 // 2, DEFAULT_ROLLOUTS), **values}
 
-    def _for_a_draft(self) -> dict[str, Any]:
-        """No agent states its aim, since a skill must not be scored on its own opinions."""
+    def _for_a_draft(self) -> Data:
+        """Returns the terms for a drafted skill. No agent states them, so that it is not scored on its own opinions."""
         return {
             "problem": f"The step {self._change.opening['step']} has struggled; see CANDIDATE.md.",
             "target": "The step's work scores higher on cases that the drafter never saw.",
@@ -243,31 +251,28 @@ class ContractDraft:
             "candidates": 1,
         }
 
-    def _runs(self, repeats: int, candidates: int) -> int:
+    def _count_runs(self, repeats: int, candidates: int) -> int:
         return contract.count_rollouts(
-            repeats, len(self.slices.among(*VALIDATION)), len(self.slices.among(LOCKED)), candidates
+            repeats, len(self.slices.of_kind(*VALIDATION)), len(self.slices.of_kind(LOCKED)), candidates
         )
 
-    def vetted(self) -> Contract:
-        agreed, target, name = (
-            Contract.of(self._library, self._change),
-            self.bench.target,
-            f"{self._change.address}/{contract.CONTRACT_FILE}",
-        )
-        for path in (
-            one for one in agreed.said["scope"]["files"] if one not in [target.home + own for own in self._files]
-        ):
-            raise BadInput(f"{name}: {path} is no part of {target.place}. Remove it from `scope`.")
+    def validated(self) -> Contract:
+        """Reads the contract's file, and checks it against the target."""
+        agreed, target = Contract.of(self._library, self._change), self.bench.target
+        name = f"{self._change.address}/{CONTRACT_FILE}"
+        for path in agreed.values["scope"]["files"]:
+            if path not in [target.home + own for own in self._files]:
+                raise BadInput(f"{name}: {path} is no part of {target.place}. Remove it from `scope`.")
         for words in agreed.lost_words(self._files):
             raise BadInput(f"{name}: an invariant keeps words that {target.place} lacks: {words}. Copy them exactly.")
-        self.bench.assessor.require_programs([agreed.invariants])
+        require_programs([agreed.invariants])
         return agreed
 
     def outlook(self) -> list[str]:
-        """What confirming it would lead to."""
-        agreed, cases = self.vetted(), self.slices.among(*VALIDATION)
+        """Returns lines that say what confirming the contract would lead to."""
+        agreed, cases = self.validated(), self.slices.of_kind(*VALIDATION)
         candidates = 1 if self._change.is_draft else agreed.candidates
-        triggers, locked = (len(self.slices.among(kind)) for kind in (TRIGGER, LOCKED))
+        triggers, locked = (len(self.slices.of_kind(kind)) for kind in (TRIGGER, LOCKED))
         sizes = f"Cases: {triggers} triggering, {len(cases)} for validation, {locked} locked."
         earlier = earlier_looks(self._change, self.slices)
         fewest, said = agreed.terms.fewest_cases(candidates + earlier), [sizes]
@@ -277,7 +282,7 @@ class ContractDraft:
             if len(cases) < agreed.terms.fewest_cases(1 + earlier):
                 return said
             said.append("There are enough for fewer, so it is run if --candidates is lower or the editor offers fewer.")
-        runs, each = self._runs(agreed.repeats, candidates), self._change.last("diagnosed").get("usd_per_run")
+        runs, each = self._count_runs(agreed.repeats, candidates), self._change.last("diagnosed").get("usd_per_run")
         cost = f", at about {dollars(each * runs)}" if each else ""
         return [
             *said,
@@ -287,70 +292,76 @@ class ContractDraft:
 
 
 class Improvement:
+    """One change, with all that it takes to move it on."""
+
     def __init__(self, session: Session, change: Change, jobs: int, suite: Suite | None = None) -> None:
         """A `suite` stands in for the file that the change's settings name."""
         self.session, self.change, settings = session, change, change.settings
         require_same_parent(change, Target(session.library, change.place))
         self._is_drawn = not settings.get("cases")
-        if self._is_drawn and (not change.all("confirmed") or change.stage == INSUFFICIENT):
-            draw(change, self._past)
+        if self._is_drawn and (not change.is_confirmed or change.stage == INSUFFICIENT):
+            draw_cases(change, self._past)
         if suite is None:
-            path = change.folder / CASES_FILE if self._is_drawn else _suite_file(session, settings["cases"])
+            path = change.folder / CASES_FILE if self._is_drawn else session.project.root / settings["cases"]
+            if not (self._is_drawn or path.is_file()):  # a built-in suite is stored by its name
+                path = find_file(session.project, settings["cases"])
             suite = read_suite(session.library, path, settings.get("model"))
         self.suite = suite
         self.pool = Pool(session, settings.get("budget"), change.spent_file)
         self.bench = Bench(change, self.pool, self.suite, jobs)
         self.slices = Slices.of(change, self.suite.cases)
-        require_apart(self.bench, self.slices)
-        self._asker = AgentCaller(self.pool, change.name, settings.get("model"), settings.get("seed"))
+        require_cases_outside_skill(self.bench, self.slices)
+        self._caller = AgentCaller(self.pool, change.name, settings.get("model"), settings.get("seed"))
 
     @cached_property
     def _past(self) -> list[PastItem]:
-        return pieces_for(self.session, self.change)
+        return past_work_using(self.session, self.change)
 
     @property
-    def agreement(self) -> ContractDraft:
+    def contract_draft(self) -> ContractDraft:
         return ContractDraft(self.bench, self.slices)
 
     async def advance(self) -> None:
+        """Works until the change needs a person, or has an outcome."""
         change = self.change
-        if change.all("confirmed"):
-            await self._try()
+        if change.is_confirmed:
+            await self._run_trial()
             return
         if self._needs_a_diagnosis():
             await self._diagnose()
         self.slices.record(change)
-        if change.stage == CONTRACT and not self.agreement.file.is_file():
-            self.agreement.write(change.last("diagnosed"), {})
+        if change.stage == CONTRACT and not self.contract_draft.file.is_file():
+            self.contract_draft.write(change.last("diagnosed"), {})
 
     def _needs_a_diagnosis(self) -> bool:
-        """It does again after a person's word, or once the check or the data that it blamed has been mended."""
+        """True at first, after a person's word, and once the check or the data that was blamed has been mended."""
         change, last = self.change, self.change.last("diagnosed")
         if change.is_draft or not last:
             return not change.is_draft
         has_turns = last["stopped"] == "turn_limit" and change.settings.get("turns", 0) > last["turns"]
         is_mended = change.stage in (REPAIR, RETAIN) and last["triggers"] != self.slices.digests[TRIGGER]
-        return has_turns or is_mended or has_news(change) or not self.slices.among(TRIGGER)
+        return has_turns or is_mended or has_new_answers(change) or not self.slices.of_kind(TRIGGER)
 
-    def require_means(self) -> None:
-        """For the calls that come after runs have been paid for."""
+    def preflight(self) -> None:
+        """Checks the models of the calls that come after runs have been paid for."""
         for prompt in ("diagnose", "edit"):
-            self._asker.agent(prompt)[1].require_usable(self.pool.budget)
+            self._caller.agent(prompt)[1].require_usable(self.pool.session.budget.stated)
 
     async def _diagnose(self) -> None:
         change, bench = self.change, self.bench
-        self.require_means()
-        persons_part = self.agreement.persons_part()
-        if not self.slices.among(TRIGGER):
-            if not (cases := self.slices.among(None, *VALIDATION)):
+        self.preflight()
+        persons_edits = self.contract_draft.persons_edits()
+        if not self.slices.of_kind(TRIGGER):
+            if not (cases := self.slices.of_kind(None, *VALIDATION)):
                 raise BadInput("Every case is locked, so there is none to diagnose from. Mark one `slice: trigger`.")
-            screen = await bench.carry_out(bench.evaluation("diagnosis", {}, cases, 1))
-            self.slices = self.slices.screened({run.staged.case.name: _value(screen, run) for run in screen.runs})
+            screen = await bench.execute(bench.evaluation("diagnosis", {}, cases, 1))
+            scores = {run.case.name: screen.value_of(run) for run in screen.runs}
+            self.slices = self.slices.screened(scores)
         self.slices.record(change)
-        triggers = await self._triggers()
-        line = await diagnose(change, self._asker, self._evidence(triggers))
+        triggers = await self._run_triggers()
+        line = await diagnose(change, self._caller, self._evidence(triggers))
         if line["decision"] == REVISE:
-            self.agreement.write(line, persons_part)
+            self.contract_draft.write(line, persons_edits)
         change.add(
             "diagnosed",
             **line,
@@ -360,58 +371,58 @@ class Improvement:
             **self._spent(),
         )
 
-    async def _triggers(self) -> Evaluation:
-        return await self.bench.carry_out(
-            self.bench.evaluation("diagnosis", {}, self.slices.among(TRIGGER), self.suite.repeats)
-        )
+    async def _run_triggers(self) -> Evaluation:
+        cases = self.slices.of_kind(TRIGGER)
+        return await self.bench.execute(self.bench.evaluation("diagnosis", {}, cases, self.suite.repeats))
 
     def _evidence(self, triggers: Evaluation) -> Evidence:
         history = {case_name(one): one.incidents for one in self._past} if self._is_drawn else {}
-        return Evidence.of(self.bench, self.slices, triggers, history)
+        return gather_evidence(self.bench, self.slices, triggers, history)
 
-    def _spent(self) -> dict[str, Any]:
-        """On this change so far."""
+    def _spent(self) -> Data:
+        """Returns what the change has cost so far."""
         return {"tokens": self.pool.tokens, "usd": round(self.pool.spent, 6) if self.pool.is_priced else None}
 
     def confirm(self, author: str) -> None:
         change = self.change
-        if change.stage != CONTRACT or self._needs_a_diagnosis() or not self.agreement.file.is_file():
+        if change.stage != CONTRACT or self._needs_a_diagnosis() or not self.contract_draft.file.is_file():
             raise BadInput(f"{change.name} has no contract that is ready to confirm. Leave out --confirm to go on.")
-        agreed = self.agreement.vetted()
+        agreed = self.contract_draft.validated()
         self.slices.record(change)
-        change.add("confirmed", contract=agreed.said, slices=self.slices.digests, author=author)
+        change.add("confirmed", contract=agreed.values, slices=self.slices.digests, author=author)
 
-    async def _try(self) -> None:
+    async def _run_trial(self) -> None:
         change, bench, agreed = self.change, self.bench, Contract.of(self.session.library, self.change)
         self.slices.record(change)
         if change.is_draft:
             files = draft_of(change)
-            if (version := save_bundle(self.session.project, files)) != change.last("proposed").get("candidate"):
+            if (version := store_version(self.session.project, files)) != change.last("proposed").get("candidate"):
                 change.add(
                     "proposed", candidate=version, summary="The draft.", diff=bench.target.diff(bench.parent, files)
                 )
         elif not change.all("tried"):
-            await Editor(bench, self._asker, agreed).propose(self._evidence(await self._triggers()))
-        proposed = [one for one in change.all("proposed") if one["candidate"]]
-        numbered = enumerate(dict.fromkeys(one["candidate"] for one in proposed), 1)
+            await Editor(bench, self._caller, agreed).propose(self._evidence(await self._run_triggers()))
+        proposed = change.candidates
         versions = {
-            f"candidate-{n}": one for n, one in numbered if not change.is_draft or one == proposed[-1]["candidate"]
+            f"candidate-{n}": one for n, one in enumerate(dict.fromkeys(one["candidate"] for one in proposed), 1)
         }
+        if change.is_draft:  # only the draft as it now stands is tried
+            versions = {name: one for name, one in versions.items() if one == proposed[-1]["candidate"]}
         past = [one for one in change.all("tried") if not change.is_draft or one["candidate"] in versions.values()]
-        if not past or self._is_open(past[-1]):
-            found = await Trial(bench, agreed, self.slices, versions).carry_out()
+        if not past or self._can_be_tried_again(past[-1]):
+            found = await Trial(bench, agreed, self.slices, versions).execute()
             diff = next((one["diff"] for one in proposed if one["candidate"] == found["candidate"]), "")
             change.add(
                 "tried", target=change.place, parent=change.opening["parent"], diff=diff, **found, **self._spent()
             )
 
-    def _is_open(self, tried: Line) -> bool:
+    def _can_be_tried_again(self, tried: Line) -> bool:
         has_more_cases = tried["slices"]["validation"] != self.slices.digests["validation"]
         return bool(tried["outcome"] == INSUFFICIENT and (has_more_cases or tried["why"] == "unscored"))
 
 
-def rehearse(session: Session, opening: Line, given: dict[str, Any]) -> None:
-    """Meets what is wrong with a change's cases or models, before the ledger hears of them."""
+def validate_change(session: Session, opening: Line, given: Data) -> None:
+    """Raises BadInput for a mistake in a change's cases or models, before the ledger is told of them."""
     ledger = Ledger(session.project)
     ledger.lines += [] if opening["change"] in ledger.changes else [{"kind": "opened", **opening}]
     ledger.lines.append({"kind": "settings", "change": opening["change"], "given": given})
@@ -420,18 +431,8 @@ def rehearse(session: Session, opening: Line, given: dict[str, Any]) -> None:
     try:
         improvement = Improvement(session, change, 1)
         if not change.is_draft:
-            improvement.require_means()
+            improvement.preflight()
     except BaseException:
         if is_new:
             shutil.rmtree(change.folder, ignore_errors=True)
         raise
-
-
-def _suite_file(session: Session, name: str) -> Path:
-    """By its path from the project, or a built-in one by its name."""
-    return path if (path := session.project.root / name).is_file() else find_file(session.project, name)
-
-
-def _value(evaluation: Evaluation, run: Run) -> float:
-    score = evaluation.score_of(run)
-    return 1.0 if score is None or score.value is None else score.value

@@ -1,15 +1,19 @@
-"""The ledger, from which the state of every change is read. docs/ledger.md describes each kind of line."""
+"""The ledger, from which the state of every change is read. docs/projects.md describes each kind of line.
+
+A person's answers and remarks are comments on a change, or on one of its questions.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import EVALS
+from onetask.lab.evals.bundles import EVALS, SPENT, Data
 from onetask.project import EVOLVE, LEDGER, Project
 from onetask.project.files import JsonLinesFile, Line, now
 from onetask.project.paths import is_safe_name, normalize_path
@@ -20,7 +24,7 @@ PROMOTE, REJECT, INSUFFICIENT = "PROMOTE", "REJECT", "INSUFFICIENT_EVIDENCE"
 DRAFTED, UNFINISHED, CONTRACT, PROMOTED, DISCARDED = "drafted", "unfinished", "contract", "promoted", "discarded"
 _MEND = "Restore it from git, or remove the damaged line."
 _LINEAGE = ("target", "parent", "version", "author", "note")
-_KEYS = {
+_REQUIRED_KEYS = {
     "drafted": ("change", "target", "parent", "candidate", "step", "incidents", "seen"),
     "declined": ("step", "incidents"),
     "opened": ("change", "target", "parent", "request"),
@@ -38,28 +42,50 @@ _KEYS = {
 }
 
 
-def _is_sound(line: Line) -> bool:
-    is_whole = all(key in line for key in ("at", *_KEYS.get(line["kind"], ())))
+class Guard(StrEnum):
+    """A part of `agents improve` that a study can switch off. The comments say what happens without it."""
+
+    ELICITATION = "elicitation"  # no diagnosis, questions or contract: the request goes to a plain rewriter
+    GATE = "gate"  # the candidate that does best on the triggering cases is taken
+    QUESTIONS = "questions"  # nothing is asked
+    LOCK = "lock"  # no case is set aside for the report
+    CLASSIFIER = "classifier"  # the diagnosis says only whether to edit
+    ADAPTIVE_QUESTIONS = "adaptive-questions"  # one fixed form is asked
+    CONTRACT = "contract"  # the editor is told no problem, target or invariant, and none is enforced
+    NO_CHANGE = "no-change"  # every diagnosis leads to an edit
+    SIZE_LIMIT = "size-limit"  # an edit may be of any size
+    HELD_OUT_SLICE = "held-out-slice"  # the triggering cases stand in for it
+    REGRESSION_SLICE = "regression-slice"  # its cases have no say
+    CONFIDENCE_BOUND = "confidence-bound"  # the mean gain is taken at its word
+    INSUFFICIENT_EVIDENCE = "insufficient-evidence"  # an undecided trial goes by the sign of its gain
+    LEDGER = "ledger"  # no agent hears of an earlier round or candidate
+
+
+def _is_valid(line: Line) -> bool:
+    is_whole = all(key in line for key in ("at", *_REQUIRED_KEYS.get(line["kind"], ())))
     return (
         is_whole and is_safe_name(str(line.get("change", "a"))) and bool(normalize_path(str(line.get("target", "a"))))
     )
 
 
 class Ledger:
+    """The project's evolve/ledger.jsonl, to which lines are only ever added."""
+
     def __init__(self, project: Project) -> None:
         self.project, self.lines = project, list[Line]()
         self._file = JsonLinesFile(project.root / LEDGER, LEDGER, _MEND)
         self.refresh()
 
     def refresh(self) -> None:
+        """Reads the lines that have been added since it was last read."""
         for line in self._file.read():
             self.lines.append(line)
-            if not _is_sound(line):
+            if not _is_valid(line):
                 raise BadInput(Problem(LEDGER, len(self.lines), "this line is damaged", _MEND))
 
     def add(self, kind: str, **values: Any) -> Line:
         line = {"kind": kind, "at": now(), **values}
-        assert _is_sound(line)
+        assert _is_valid(line)
         with self.project.lock("ledger"):
             self.refresh()
             self._file.append(line)
@@ -71,11 +97,11 @@ class Ledger:
 
     @property
     def changes(self) -> dict[str, Change]:
-        """Oldest first."""
+        """Every change by its name, the oldest first."""
         return {line["change"]: Change(self, line) for line in self.of_kind("drafted", "opened")}
 
     def change(self, name: str) -> Change:
-        """By its own name or its folder. A skill's name means its latest draft."""
+        """Returns a change by its name or its folder. A skill's name means its latest draft."""
         name, changes = name.removeprefix(f"{EVOLVE}/").rstrip("/"), self.changes
         drafts = [one for one in changes.values() if one.is_draft and Path(one.place).name == name]
         if found := drafts[-1] if drafts else changes.get(name):
@@ -83,6 +109,7 @@ class Ledger:
         raise BadInput(f"There is no draft or change '{name}'. {suggest(name, changes) or 'There are none yet.'}")
 
     def lineage(self, place: str) -> list[Line]:
+        """Returns the lines that replaced the live version of a prompt or a skill."""
         return [line for line in self.of_kind("promoted", "deprecated", "rolled_back") if line["target"] == place]
 
     def free_name(self, stem: str, is_numbered: bool, taken: Collection[str] = ()) -> str:
@@ -103,6 +130,7 @@ class Change:
 
     @property
     def place(self) -> str:
+        """The path of the prompt or the skill that it would change."""
         return str(self.opening["target"])
 
     @property
@@ -119,11 +147,12 @@ class Change:
 
     @property
     def runs(self) -> Path:
+        """The folder of its evaluations."""
         return self.ledger.project.root / EVALS / EVOLVE / self.name
 
     @property
     def spent_file(self) -> Path:
-        return self.runs / "spent.jsonl"
+        return self.runs / SPENT
 
     def add(self, kind: str, **values: Any) -> Line:
         return self.ledger.add(kind, change=self.name, **values)
@@ -132,7 +161,7 @@ class Change:
         return [line for line in self.ledger.of_kind(*kinds) if line.get("change") == self.name]
 
     def last(self, *kinds: str) -> Line:
-        """Empty if there is none."""
+        """Returns its last line of any of these kinds, or an empty one if there is none."""
         return next(reversed(self.all(*kinds)), {})
 
     @property
@@ -141,7 +170,7 @@ class Change:
         return {line["candidate"]: line for line in self.all("tried") if line["rollouts"]}
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Data:
         return {key: value for line in self.all("settings") for key, value in line["given"].items()}
 
     @property
@@ -149,9 +178,28 @@ class Change:
         """The guards that a study has switched off."""
         return tuple(self.settings.get("without", ()))
 
+    def lacks(self, *guards: Guard) -> bool:
+        """True if any of these guards is switched off."""
+        return any(guard in self.without for guard in guards)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """True once a person has agreed to its contract."""
+        return bool(self.all("confirmed"))
+
+    @property
+    def candidates(self) -> list[Line]:
+        """The line of each version that has been proposed."""
+        return [line for line in self.all("proposed") if line["candidate"]]
+
+    @property
+    def answers(self) -> dict[str, Line]:
+        """The latest answer to each question, by the question's id."""
+        return {line["id"]: line for line in self.all("answered")}
+
     @property
     def stage(self) -> str:
-        """A decision, an outcome, or one of the plain words above."""
+        """Where it stands: a diagnosis's decision, a trial's outcome, or one of the lower-case stages."""
         last = self.last("drafted", "diagnosed", "confirmed", "proposed", "tried", PROMOTED, DISCARDED)
         match last.get("kind"):
             case "drafted":
@@ -170,12 +218,12 @@ class Change:
 
     @property
     def waits(self) -> bool:
-        """For a person."""
+        """True if it waits for a person."""
         return not self.is_closed and (self.is_draft or self.stage not in (REPAIR, RETAIN, REJECT))
 
 
 def find_addressed(ledger: Ledger, given: str) -> tuple[Change, int | None] | None:
-    """The change, and any question's number, that `evolve/NAME` or `evolve/NAME/qN` means."""
+    """Returns the change, and any question's number, that `evolve/NAME` or `evolve/NAME/qN` means."""
     found = re.fullmatch(rf"(?:comments/)?{EVOLVE}/([^/]+)/?(.*)", given)
     project, names = ledger.project, ledger.project.workspace_names()
     is_a_workspaces = EVOLVE in names or any((project.workspace(name).folder / EVOLVE).exists() for name in names)
@@ -192,11 +240,12 @@ def address_of(change: Change, number: int | None) -> str:
 
 
 def add_comment(change: Change, number: int | None, text: str, author: str) -> None:
+    """Stores an answer to the question of that number, or with no number a remark on the whole change."""
     if not text.strip():
         raise BadInput('The note is empty. Say it with -m "...".')
     if change.is_draft:
         raise BadInput(f"No agent would read a comment on a draft. Edit {change.address}/SKILL.md, or discard it.")
-    if change.is_closed or change.all("confirmed"):
+    if change.is_closed or change.is_confirmed:
         raise BadInput(f"{change.name} is past its diagnosis, so no comment can change it. Make a new request.")
     if number is not None and number not in (known := [one["number"] for one in asked_questions(change)]):
         raise BadInput(f"{change.name} has no question {number}. It has asked {len(known)}.")
@@ -217,26 +266,28 @@ def all_comments(change: Change) -> list[Comment]:
     ]
 
 
-def unheard(change: Change, comments: list[Comment]) -> list[Comment]:
+def unread(change: Change, comments: list[Comment]) -> list[Comment]:
+    """Returns those of the comments that the last diagnosis was not shown."""
     return [one for one in comments if one.key not in change.last("diagnosed").get("heard", ())]
 
 
 def unanswered(change: Change) -> list[Line]:
-    """A remark on the change as a whole is taken to answer the whole round."""
-    asked = [] if unheard(change, comments_on(change, None)) else change.last("diagnosed").get("asked", [])
+    """Returns the open questions. A remark on the change as a whole is taken to answer the whole round."""
+    asked = [] if unread(change, comments_on(change, None)) else change.last("diagnosed").get("asked", [])
     return [one for one in asked if not comments_on(change, one["number"])]
 
 
-def has_news(change: Change) -> bool:
-    return bool(unheard(change, all_comments(change))) and not unanswered(change)
+def has_new_answers(change: Change) -> bool:
+    """True if a person has said something since the last diagnosis, and no question is open."""
+    return bool(unread(change, all_comments(change))) and not unanswered(change)
 
 
 def record_answers(change: Change) -> None:
-    """Each answer that is not in the ledger yet."""
+    """Adds to the ledger each answer that is not there yet."""
     known, remarks = {line["number"]: line["answer"] for line in change.all("answered")}, comments_on(change, None)
     for question in asked_questions(change):
         number = question["number"]
-        comments = comments_on(change, number) or ([] if number in known else unheard(change, remarks))
+        comments = comments_on(change, number) or ([] if number in known else unread(change, remarks))
         if comments and (answer := "\n\n".join(one.text for one in comments)) != known.get(number):
             about = {key: question[key] for key in ("number", "id", "field", "question", "could_alter")}
             change.add("answered", **about, answer=answer, author=comments[-1].author)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from onetask.errors import BadInput
-from onetask.lab.evals.bundles import EVALS
+from onetask.lab.evals.bundles import EVALS, open_lines
 from onetask.lab.evolve import ledger
 from onetask.lab.evolve.ledger import (
     CLARIFY,
@@ -22,9 +22,10 @@ from onetask.lab.evolve.ledger import (
     RETAIN,
     UNFINISHED,
     Change,
+    unanswered,
 )
 from onetask.lab.evolve.versions import REPORT, draft_of, version_of
-from onetask.project.files import JsonLinesFile, Line, storable, write_atomic
+from onetask.project.files import Line, storable, write_atomic
 from onetask.project.source import dump_yaml
 from onetask.store.comments import as_text, fenced
 from onetask.words import count, dollars, some
@@ -62,45 +63,44 @@ _MOST_BREACHES = 3
 
 
 def deciding_trial(change: Change) -> Line:
-    """The last; or that of a draft as it now stands, if an edit has been undone."""
-    return _own_trial(change) or change.last("tried")
+    """Returns the last trial, or that of a draft as it now stands if an edit to it has been undone."""
+    return _trial_of_draft(change) or change.last("tried")
 
 
-def _own_trial(change: Change) -> Line:
+def _trial_of_draft(change: Change) -> Line:
     with suppress(BadInput):
         return change.trials.get(version_of(draft_of(change)), {}) if change.is_draft and change.trials else {}
     return {}
 
 
 def lacks_evidence(change: Change) -> bool:
-    """Whether it is a draft that has been tried, and has not passed as it now stands."""
-    return change.is_draft and bool(change.trials) and _own_trial(change).get("outcome") != PROMOTE
+    """True for a draft that has been tried, and has not passed as it now stands."""
+    return change.is_draft and bool(change.trials) and _trial_of_draft(change).get("outcome") != PROMOTE
 
 
 def describe_stage(change: Change) -> str:
     if change.is_draft and change.trials and not change.is_closed:
-        own = _own_trial(change)
+        own = _trial_of_draft(change)
         return _STAGES[own["outcome"]] if own else "it has been edited since its trial"
-    if change.stage == CLARIFY and ledger.has_news(change):
+    if change.stage == CLARIFY and ledger.has_new_answers(change):
         return "it has your answers, and can go on"
     return _STAGES.get(change.stage, change.stage)
 
 
 def next_commands(change: Change) -> list[str]:
-    """After the word `agents`. Any one of them moves it on."""
+    """Returns the commands, without the word `agents`, any one of which moves the change on."""
     name, stage = change.name, change.stage
     go_on = f"evolve try {name}" if change.is_draft else f"improve {name}"
-    promote, discard = (
-        f"evolve {word} {name}" if change.is_draft else f"{go_on} --{word}" for word in ("promote", "discard")
-    )
+    promote = f"evolve promote {name}" if change.is_draft else f"{go_on} --promote"
+    discard = f"evolve discard {name}" if change.is_draft else f"{go_on} --discard"
     if change.is_closed:
         return []
     if change.is_draft:
         promote += " --anyway" * lacks_evidence(change)
-        is_tried = _own_trial(change).get("outcome") in (PROMOTE, REJECT)
+        is_tried = _trial_of_draft(change).get("outcome") in (PROMOTE, REJECT)
         return [promote, *([] if is_tried else [go_on + " --confirm" * (stage == CONTRACT)]), discard]
     remark = f'comment {change.address} -m "what it should know"'
-    if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and ledger.has_news(change):
+    if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and ledger.has_new_answers(change):
         return [go_on]
     if asked := ledger.unanswered(change):
         return [f'comment {ledger.address_of(change, one["number"])} -m "your answer"' for one in asked]
@@ -108,8 +108,10 @@ def next_commands(change: Change) -> list[str]:
         CONTRACT: [f"{go_on} --confirm", remark, discard],
         PROMOTE: [promote, discard],
         CLARIFY: [remark, discard],
+        UNFINISHED: [go_on, discard],
+        INSUFFICIENT: [go_on, discard],
     }
-    return {**by_stage, UNFINISHED: [go_on, discard], INSUFFICIENT: [go_on, discard]}.get(stage, [])
+    return by_stage.get(stage, [])
 
 
 def describe_diagnosis(change: Change) -> Iterator[str]:
@@ -120,14 +122,14 @@ def describe_diagnosis(change: Change) -> Iterator[str]:
     yield f"Evidence: {last['evidence']}"
     if last["advice"].strip():
         yield f"Advice: {last['advice']}"
-    given = {line["id"]: line for line in change.all("answered")}
+    given = change.answers
     yield from (f"Asked: {one['question']} Answer: {one['answer']}" for one in given.values())
     for one in (one for one in last["decisions"] if one["id"] not in given):
         if one["source"]:
             yield f"Looked up: {one['question']} {one['answer']} ({one['source']})"
         elif last["stopped"] and one["id"] in last["assumed"]:
             yield f"Not asked: {one['question']} Its guess: {one['answer'] or 'none'}"
-    yield from (f"You have since said: {one.text}" for one in ledger.unheard(change, ledger.all_comments(change)))
+    yield from (f"You have since said: {one.text}" for one in ledger.unread(change, ledger.all_comments(change)))
     if last["stopped"]:
         yield f"No more is asked, since {_STOPS[last['stopped']]}."
 
@@ -139,17 +141,15 @@ def describe_question(one: Line) -> str:
 def describe_trial(change: Change) -> Iterator[str]:
     if not (last := deciding_trial(change)):
         return
-    terms, summaries = (
-        change.last("confirmed")["contract"],
-        {one["candidate"]: one["summary"] for one in change.all("proposed")},
-    )
+    terms = change.last("confirmed")["contract"]
+    summaries = {one["candidate"]: one["summary"] for one in change.all("proposed")}
     if not last["candidates"]:
         yield f"The editor found no edit to make: {summaries.get(None)}"
     for one in last["candidates"]:
         yield f"{one['name']}: {summaries[one['candidate']]}"
-        yield from (f"  {row}" for row in _candidate(one, last, terms))
+        yield from (f"  {row}" for row in _describe_candidate(one, last, terms))
     if locked := last["locked"]:
-        yield f"The locked slice, which had no say: {_gain(locked)} on {count(len(locked['scores']), 'case')}."
+        yield f"The locked slice, which had no say: {_describe_gain(locked)} on {count(len(locked['scores']), 'case')}."
         if locked["gain"] < -terms["delta"]:
             yield "Take care: it does worse there, by more than delta."
     elif last["outcome"] == PROMOTE:
@@ -160,19 +160,17 @@ def describe_trial(change: Change) -> Iterator[str]:
     if last["rollouts"]:
         yield f"Alpha, {terms['alpha']:g}, is shared among {count(last['looks'], 'candidate')} tried on these cases."
     if last["outcome"] == INSUFFICIENT:
-        yield _what_it_would_take(change, last)
+        yield _describe_what_would_settle(change, last)
     if "tiny" in (*last["models"], last["judge"]["model"]):
         yield "tiny writes nonsense, and so these scores mean nothing."
 
 
-def _candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Iterator[str]:
+def _describe_candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Iterator[str]:
     yield f"{one['outcome']}, since {_REASONS[one['why']]}."
     if one["gain"] is not None:
-        yield f"Gain: {_gain(one)}, where delta is {terms['delta']:g}."
-        yield (
-            "; ".join(f"{kind} ({len(part['scores'])}): {_gain(part)}" for kind, part in one["slices"].items() if part)
-            + "."
-        )
+        yield f"Gain: {_describe_gain(one)}, where delta is {terms['delta']:g}."
+        slices = ((kind, part) for kind, part in one["slices"].items() if part)
+        yield "; ".join(f"{kind} ({len(part['scores'])}): {_describe_gain(part)}" for kind, part in slices) + "."
         yield f"Critical regressions: {one['regressions']} of {one['at_risk']} at risk, where rho is {terms['rho']:g}."
         before, after = (
             f"{each['tokens_per_run']:,.0f} tokens, {dollars(each['usd_per_run'])}"
@@ -186,7 +184,7 @@ def _candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Iterator[str
         yield f"The ledger has {more} more."
 
 
-def _gain(part: Mapping[str, Any]) -> str:
+def _describe_gain(part: Mapping[str, Any]) -> str:
     return f"{part['gain']:+.3f}" + (" [{:+.3f}, {:+.3f}]".format(*part["interval"]) if part["interval"] else "")
 
 
@@ -196,17 +194,13 @@ def where_cases_come_from(change: Change) -> str:
     return "Each run of the workflow on a new brief gives more cases."
 
 
-def _what_it_would_take(change: Change, tried: Line) -> str:
+def _describe_what_would_settle(change: Change, tried: Line) -> str:
     more = tried["more_cases"]
     if tried["why"] == "unscored":
         return "Go on to have those runs made or scored again, or add cases."
     if more is None:
         return "No number of cases that you could run would settle it."
-    size = (
-        f"at least {count(more, 'more case')}"
-        if tried["why"] == "too_few_cases"
-        else f"about {count(more, 'more case')}"
-    )
+    size = f"{'at least' if tried['why'] == 'too_few_cases' else 'about'} {count(more, 'more case')}"
     best = next(one for one in tried["candidates"] if one["candidate"] == tried["candidate"])
     is_behind = best["gain"] is not None and best["gain"] <= change.last("confirmed")["contract"]["delta"]
     lead = f"It would take {size} to settle it{', most likely as REJECT' * is_behind}."
@@ -214,9 +208,7 @@ def _what_it_would_take(change: Change, tried: Line) -> str:
 
 
 def describe_spending(change: Change) -> str:
-    calls = JsonLinesFile(
-        change.spent_file, change.ledger.project.name_of(change.spent_file), "Remove that line."
-    ).read()
+    calls = open_lines(change.spent_file, change.ledger.project.name_of(change.spent_file)).read()
     lines = [change.opening, *(calls or [change.last("diagnosed", "tried")])]  # a clone may have only the ledger
     costs = [one["usd"] for one in lines if "usd" in one]
     tokens = count(sum(one.get("tokens", 0) for one in lines), "token")
@@ -224,31 +216,29 @@ def describe_spending(change: Change) -> str:
 
 
 def write_report(change: Change) -> None:
-    asked = (f"q{one['number']}. {describe_question(one)}" for one in ledger.unanswered(change))
-    tried, confirmed = deciding_trial(change), change.last("confirmed")
+    """Writes the change's REPORT.md for a person to read. Nothing is ever read back from it."""
+    confirmed, commands = change.last("confirmed"), [f"agents {one}" for one in next_commands(change)]
     sections = {
         "The request": [as_text(change.opening.get("request", ""))],
-        "Diagnosis": [_listed(describe_diagnosis(change))],
-        "Questions": [_listed(asked)],
+        "Diagnosis": [_bullets(describe_diagnosis(change))],
+        "Questions": [_bullets(f"q{one['number']}. {describe_question(one)}" for one in unanswered(change))],
         "The contract": [fenced(dump_yaml(confirmed["contract"]), "yaml")] if confirmed else [],
-        "Candidates": [fenced(one["diff"], "diff") for one in change.all("proposed") if one["candidate"]],
-        "The trial": [_listed(describe_trial(change)), *_tables(change, tried)],
-        "Next": [fenced(said, "sh")] if (said := "\n".join(f"agents {one}" for one in next_commands(change))) else [],
+        "Candidates": [fenced(one["diff"], "diff") for one in change.candidates],
+        "The trial": [_bullets(describe_trial(change)), *_score_table(change, deciding_trial(change))],
+        "Next": [fenced("\n".join(commands), "sh")] if commands else [],
     }
-    parts = [
-        f"# {as_text(change.name)}",
-        as_text(f"{change.place}: {describe_stage(change)}. {describe_spending(change)}"),
-    ]
+    summary = f"{change.place}: {describe_stage(change)}. {describe_spending(change)}"
+    parts = [f"# {as_text(change.name)}", as_text(summary)]
     for title, texts in sections.items():
         parts += [f"## {title}", *filter(None, texts)] if any(texts) else []
     write_atomic(change.folder / REPORT, storable("\n\n".join(parts)) + "\n", synced=False)
 
 
-def _listed(rows: Iterable[str]) -> str:
+def _bullets(rows: Iterable[str]) -> str:
     return "\n".join(f"{'  ' * row.startswith(' ')}- {as_text(row)}" for row in rows)
 
 
-def _tables(change: Change, tried: Line) -> Iterator[str]:
+def _score_table(change: Change, tried: Line) -> Iterator[str]:
     if not tried.get("rollouts"):
         return
     rows = ["| Version | Slice | Case | The incumbent's runs | Its own |", "|---|---|---|---|---|"]

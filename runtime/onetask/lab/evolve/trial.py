@@ -1,33 +1,29 @@
-"""The trial of candidates against the incumbent, in pairs of runs."""
+"""The trial of candidates against the incumbent, in pairs of runs. docs/improve.md gives the reasons for its rules."""
 
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 from typing import Any
 
-import numpy as np
-from scipy import stats
-
-from onetask.engine.pool import PROVIDER_FAULTS, Pool
+from onetask.api import PROVIDER_FAULTS, Pool
 from onetask.errors import BadInput, Stopped
-from onetask.lab.evals.bundles import Bundle
+from onetask.lab.evals.bundles import Bundle, Data
 from onetask.lab.evals.criteria import Criteria, Requirement
 from onetask.lab.evals.evaluation import Evaluation
-from onetask.lab.evals.runs import REFUSED, Run, stage
-from onetask.lab.evals.scoring import SCORED, UNSCORED, Assessor
-from onetask.lab.evals.statistics import MOST_CASES, POWER
+from onetask.lab.evals.plans import plan_run
+from onetask.lab.evals.runs import REFUSED
+from onetask.lab.evals.scoring import SCORED, UNSCORED, Score, Scorer
+from onetask.lab.evals.statistics import POWER, first_enough, mean
 from onetask.lab.evals.suite import LOCKED, SKILLS, Arm, Case, Suite
-from onetask.lab.evolve import contract as guards
 from onetask.lab.evolve.agents import Unusable
-from onetask.lab.evolve.contract import VALIDATION, Contract, Slices, Terms, count_rollouts, inputs_of
-from onetask.lab.evolve.ledger import INSUFFICIENT, PROMOTE, REJECT, Change
+from onetask.lab.evolve.contract import VALIDATION, Contract, Slices, Terms, count_rollouts, deciding_slices, inputs_of
+from onetask.lab.evolve.ledger import INSUFFICIENT, PROMOTE, REJECT, Change, Guard
 from onetask.lab.evolve.versions import Target, draft_of, load_version
 
 INCUMBENT = "incumbent"
@@ -35,6 +31,8 @@ INCUMBENT = "incumbent"
 
 @dataclass
 class Bench:
+    """Runs versions of one prompt or skill on a suite's cases, as the arms of an evaluation."""
+
     change: Change
     pool: Pool
     suite: Suite
@@ -45,7 +43,7 @@ class Bench:
         self.target = Target(session.library, self.change.place)
         self.parent = load_version(session.project, self.change.opening["parent"])
         model = settings.get("judge") or judge.get("model") or settings.get("model") or self.base.model
-        self.assessor = Assessor(self.pool, model, settings.get("passes") or judge.get("passes"), judge.get("view"))
+        self.scorer = Scorer(self.pool, model, settings.get("passes") or judge.get("passes"), judge.get("view"))
 
     @cached_property
     def base(self) -> Arm:
@@ -56,10 +54,10 @@ class Bench:
             if any(self._key(arm, other, case) != self._key(arm, self.parent, case) for case in self.suite.cases):
                 return arm
         hint = "Give an agent there the Skill tool." if self.target.is_skill else "Name a suite that runs it."
-        raise BadInput(f"Nothing in {self.suite.arms[0].placed.source.name} uses {self.target.place}. {hint}")
+        raise BadInput(f"Nothing in {self.suite.source.name} uses {self.target.place}. {hint}")
 
-    def vet(self, version: Bundle) -> list[str]:
-        """What would keep it from running."""
+    def problems_of(self, version: Bundle) -> list[str]:
+        """Returns what would keep this version from running."""
         try:
             self._key(self.base, version, self.suite.cases[0])
         except BadInput as error:
@@ -67,9 +65,10 @@ class Bench:
         return []
 
     def _key(self, arm: Arm, version: Bundle, case: Case) -> str:
-        return stage(self.pool.session, self._with(arm, arm.name, version), case, self.suite.limits).key
+        return plan_run(self.pool.session, self._arm_with(arm, arm.name, version), case, self.suite.limits).key
 
-    def _with(self, arm: Arm, name: str, version: Bundle) -> Arm:
+    def _arm_with(self, arm: Arm, name: str, version: Bundle) -> Arm:
+        """Returns the arm under a new name, with this version in place of the target."""
         target, home = self.target, self.target.home
         if target.is_skill:
             home = f"prompts/{SKILLS}{target.name}/"
@@ -86,20 +85,23 @@ class Bench:
         )
 
     def evaluation(self, part: str, versions: Mapping[str, Bundle], cases: Sequence[Case], repeats: int) -> Evaluation:
-        """The incumbent and these versions, alike in all else."""
-        arms = [self._with(self.base, name, one) for name, one in {INCUMBENT: self.parent, **versions}.items()]
+        """Returns an evaluation of the incumbent and these versions, which are alike in all else."""
+        arms = [self._arm_with(self.base, name, one) for name, one in {INCUMBENT: self.parent, **versions}.items()]
         seed = f"{self.change.settings.get('seed', self.change.name)}/{part}"
         suite = replace(self.suite, name=part, arms=arms, cases=cases, repeats=repeats, seed=seed)
-        return Evaluation(suite, self.change.runs / part, self.assessor)
+        return Evaluation(suite, self.change.runs / part, self.scorer)
 
-    async def carry_out(self, evaluation: Evaluation) -> Evaluation:
-        """To its end: nothing is decided on the runs that happened to finish first. A refused run has no score."""
+    async def execute(self, evaluation: Evaluation) -> Evaluation:
+        """Runs an evaluation to its end, so that nothing is decided on the runs that happened to finish first.
+
+        A run that the provider refuses is left without a score.
+        """
         if evaluation.due:
-            evaluation.require_means()
-            await evaluation.carry_out(max(self.jobs, len(evaluation.suite.arms)))
+            evaluation.preflight()
+            await evaluation.execute(max(self.jobs, len(evaluation.suite.arms)))
         if self.pool.error:
             raise self.pool.error
-        any_ran = any(run.is_over for run in evaluation.runs)
+        any_ran = any(run.is_finished for run in evaluation.runs)
         for run in (run for run in evaluation.runs if not (any_ran and run.trace.ended == REFUSED)):
             if (score := evaluation.score_of(run)) is None or score.outage:
                 why = score.outage if score else f"{run.trace.ended}. {run.trace.detail}"
@@ -112,7 +114,7 @@ class Bench:
 RECHECKS = 4  # fresh pairs of runs, in which a critical regression must show again
 _LARGE_MOVE = 2 / 3
 _BAD_CASE = 3  # standard deviations below the mean
-_SMALLEST_MARGIN = 0.02  # that more cases are reckoned for
+_SMALLEST_MARGIN = 0.02  # for which the number of further cases is estimated
 _DRAWS = 100_000
 
 
@@ -133,7 +135,9 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Outcome:
+    """What a trial found for one candidate. These fields are stored in the ledger."""
+
     outcome: str
     why: str
     gain: float | None
@@ -143,37 +147,44 @@ class Finding:
 
 
 def is_all_or_nothing(pairs: Sequence[Pair]) -> bool:
-    """Whether runs pass or fail, or nearly so. Student's interval is then too narrow."""
+    """True if runs pass or fail, or nearly so. Student's interval is then too narrow."""
     moved = sum(abs(one.gain) for one in pairs)
     is_binary = all(score in (0, 1) for one in pairs for score in (*one.before, *one.after))
     return is_binary or sum(one.gain**2 for one in pairs) > _LARGE_MOVE * moved
 
 
 def interval(pairs: Sequence[Pair], alpha: float) -> tuple[float, float] | None:
-    """Of the mean gain. Each end is meant to be wrong at the rate `alpha`."""
+    """Returns an interval for the mean gain. Each end is meant to be wrong at the rate `alpha`."""
     gains = [one.gain for one in pairs]
     if len(gains) < 2:
         return None
     if is_all_or_nothing(pairs):
-        return _at_least(tuple(sorted(gains)), alpha), -_at_least(tuple(sorted(-one for one in gains)), alpha)
+        return _lower_bound(tuple(sorted(gains)), alpha), -_lower_bound(tuple(sorted(-one for one in gains)), alpha)
     # Gains near a ceiling have a long lower tail, which a small sample misses. So the lower end allows for a bad case.
     doubted = [*gains, min(fmean(gains) - _BAD_CASE * stdev(gains), *gains)]
-    low, high = fmean(doubted) - _reach(doubted, alpha), fmean(gains) + _reach(gains, alpha)
+    low, high = fmean(doubted) - _margin(doubted, alpha), fmean(gains) + _margin(gains, alpha)
     return max(round(low, 9), -1.0), min(round(high, 9), 1.0)
 
 
-def _reach(gains: Sequence[float], alpha: float) -> float:
-    return _student(alpha, len(gains)) * stdev(gains) / math.sqrt(len(gains))
+def _margin(gains: Sequence[float], alpha: float) -> float:
+    return _t_quantile(alpha, len(gains)) * stdev(gains) / math.sqrt(len(gains))
 
 
 @lru_cache(maxsize=256)
-def _student(alpha: float, cases: int) -> float:
+def _t_quantile(alpha: float, cases: int) -> float:
+    from scipy import stats
+
     return float(stats.t.isf(alpha, cases - 1))
 
 
 @lru_cache(maxsize=4096)
-def _at_least(gains: tuple[float, ...], alpha: float) -> float:
-    """Learned-Miller and Thomas's bound, which no library has: a Bayesian bootstrap with one more case, the worst."""
+def _lower_bound(gains: tuple[float, ...], alpha: float) -> float:
+    """Returns Learned-Miller and Thomas's bound, which no library has.
+
+    It is a Bayesian bootstrap with one more case, the worst that is possible.
+    """
+    import numpy as np
+
     counts = Counter([*gains, -1.0])
     weights = np.random.default_rng(0).dirichlet(list(counts.values()), _DRAWS)
     return round(float(np.quantile(weights @ np.array(list(counts)), alpha)), 9)
@@ -181,19 +192,19 @@ def _at_least(gains: tuple[float, ...], alpha: float) -> float:
 
 def decide_outcome(
     pairs: Sequence[Pair], terms: Terms, looks: int, breaks_invariant: bool = False, without: Collection[str] = ()
-) -> Finding:
-    """`looks` counts the candidates that have had a chance on these cases, this one among them."""
+) -> Outcome:
+    """Decides on one candidate. `looks` counts those that have had a chance on these cases, this one among them."""
     alpha, fewest = terms.alpha / looks, terms.fewest_cases(looks)
     gain, ends = round(fmean(one.gain for one in pairs), 9) if pairs else None, interval(pairs, alpha)
-    if gain is not None and {guards.BOUND, guards.GATE} & {*without}:
+    if gain is not None and {Guard.CONFIDENCE_BOUND, Guard.GATE} & {*without}:
         ends, fewest = (gain, gain), 1
     at_risk = sum(round(fmean(one.before), 9) >= terms.critical_drop for one in pairs)
     regressions = sum(one.is_critical(terms.critical_drop) for one in pairs)
 
-    def found(outcome: str, why: str) -> Finding:
-        return Finding(outcome, why, gain, ends, regressions, at_risk)
+    def found(outcome: str, why: str) -> Outcome:
+        return Outcome(outcome, why, gain, ends, regressions, at_risk)
 
-    if guards.GATE in without:
+    if Guard.GATE in without:
         return found(PROMOTE, "ungated")
     if breaks_invariant:
         return found(REJECT, "invariant")
@@ -202,7 +213,7 @@ def decide_outcome(
         return found(REJECT, "no_gain")
     if regressions and regressions / at_risk > terms.rho:
         return found(REJECT, "regressions")
-    if guards.INSUFFICIENT in without and not (ends and is_enough and ends[0] > terms.delta):
+    if Guard.INSUFFICIENT_EVIDENCE in without and not (ends and is_enough and ends[0] > terms.delta):
         return found(PROMOTE if (gain or 0) > 0 else REJECT, "forced")
     if not (ends and is_enough):
         return found(INSUFFICIENT, "too_few_cases")
@@ -210,76 +221,78 @@ def decide_outcome(
 
 
 def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
-    """How many would settle it four times in five, if the gain and the spread stay. `looks` is as it will be then."""
+    """Returns how many more cases would settle a trial four times in five, if the gain and the spread stay."""
     gains, alpha = [one.gain for one in pairs], terms.alpha / looks
-    mean, spread, is_ahead = fmean(gains), stdev(gains), fmean(gains) > terms.delta
-    to_the_end = 1 + mean if is_ahead else 1 - mean
-    added = (
-        to_the_end if is_all_or_nothing(pairs) else _BAD_CASE * spread * is_ahead
-    )  # the bound's own case, from the mean
+    gain, spread = fmean(gains), stdev(gains)
+    # How far from the mean lies the case that `interval` adds.
+    if is_all_or_nothing(pairs):
+        added = 1 + gain if gain > terms.delta else 1 - gain
+    else:
+        added = _BAD_CASE * spread if gain > terms.delta else 0
 
     def is_enough(cases: int) -> bool:
-        reach = _student(alpha, cases + 1) * math.sqrt((spread**2 + added**2 / (cases + 1)) / (cases + 1))
-        luck = float(stats.norm.ppf(POWER)) * spread / math.sqrt(cases)
-        return added / (cases + 1) + reach + luck <= max(abs(mean - terms.delta), _SMALLEST_MARGIN)
+        margin = _t_quantile(alpha, cases + 1) * math.sqrt((spread**2 + added**2 / (cases + 1)) / (cases + 1))
+        luck = NormalDist().inv_cdf(POWER) * spread / math.sqrt(cases)
+        return added / (cases + 1) + margin + luck <= max(abs(gain - terms.delta), _SMALLEST_MARGIN)
 
-    counts = range(max(len(gains) + 1, terms.fewest_cases(looks)), MOST_CASES + 1)
-    return counts[at] - len(gains) if (at := bisect_left(counts, True, key=is_enough)) < len(counts) else None
+    needed = first_enough(max(len(gains) + 1, terms.fewest_cases(looks)), is_enough)
+    return needed and needed - len(gains)
 
 
-def best(findings: Sequence[Finding]) -> int:
-    """The index of the one that decides the trial."""
+def best(outcomes: Sequence[Outcome]) -> int:
+    """Returns the index of the outcome that decides the trial."""
     order = (REJECT, INSUFFICIENT, PROMOTE)
 
     def rank(index: int) -> tuple[int, float]:
-        one = findings[index]
+        one = outcomes[index]
         return order.index(one.outcome), one.interval[0] if one.interval else -1
 
-    return max(range(len(findings)), key=rank)
+    return max(range(len(outcomes)), key=rank)
 
 
-_HOLDS = 0.5  # the judge's least score
+_HOLDS = 0.5  # the judge's least score for an invariant that holds
 
 
-async def breaches(bench: Bench, contract: Contract, evaluation: Evaluation, arm: str) -> list[str]:
-    """A run that scores 0 for having no sound work has none to hold to them."""
-    assessor, standard, pool = bench.assessor, contract.invariants, bench.pool
-    if not (standard.assertions or standard.requirements):
+async def _broken_invariants(bench: Bench, contract: Contract, evaluation: Evaluation, arm: str) -> list[str]:
+    """Holds each of an arm's runs to the invariants. One that scores 0 for having no sound work is skipped."""
+    scorer, criteria, pool = bench.scorer, contract.invariants, bench.pool
+    if not (criteria.assertions or criteria.requirements):
         return []
-    scores = {run: evaluation.score_of(run) for run in evaluation.runs if run.staged.arm.name == arm}
+    scores = {run: evaluation.score_of(run) for run in evaluation.runs_of(arm)}
     runs = [run for run, score in scores.items() if score and score.status in (SCORED, UNSCORED)]
-    for run in (run for run in runs if assessor.stored(run.work, standard).status == UNSCORED):
-        assessor.forget_doubts(run.work, standard, only_passes=True)
-    due = [run for run in runs if assessor.is_due(run.work, standard)]
-    assessor.require_means([(run.work.order, standard) for run in due])
-    await pool.carry_out([partial(assessor.score, run.work, standard, "its invariants: ") for run in due], bench.jobs)
+    for run in runs:
+        if scorer.stored(run.work, criteria).status == UNSCORED:
+            scorer.forget_dropped_passes(run.work, criteria)
+    due = [run.work for run in runs if scorer.is_due(run.work, criteria)]
+    scorer.preflight([(work.task, criteria) for work in due])
+    jobs = [partial(scorer.score_with_progress, work, criteria, "its invariants: ") for work in due]
+    await pool.run_all(jobs, bench.jobs)
     if pool.error:
         raise pool.error
-    return [breach for run in runs for breach in _of_run(bench, contract, run)]
+    return [text for run in runs for text in _broken_in_run(run.label, scorer.stored(run.work, criteria), contract)]
 
 
-def _of_run(bench: Bench, contract: Contract, run: Run) -> Iterator[str]:
-    score = bench.assessor.stored(run.work, contract.invariants)
+def _broken_in_run(label: str, score: Score, contract: Contract) -> Iterator[str]:
     if score.status == UNSCORED:  # so they are neither held nor broken
-        said = f"The judge gave no word on the invariants of {run.label}. The same command asks it again."
-        raise Stopped(PROVIDER_FAULTS[1], said) if score.outage else Unusable(said)
-    yield from (f"{run.label}: {one.name}. {' '.join(one.problems)[:300]}" for one in score.tried if one.value < 1)
-    for one in score.standard.requirements if score.passes else ():
-        if fmean(each.scores[one.name] for each in score.passes) < _HOLDS:
-            worst = min(score.passes, key=lambda each: each.scores[one.name])
-            yield f"{run.label}: {contract.wording(one.name)} The judge: {worst.evidence[one.name]}"
+        message = f"The judge gave no word on the invariants of {label}. The same command asks it again."
+        raise Stopped(PROVIDER_FAULTS[1], message) if score.outage else Unusable(message)
+    yield from (f"{label}: {one.name}. {' '.join(one.problems)[:300]}" for one in score.assertions if one.value < 1)
+    for one in score.criteria.requirements:
+        if (marks := score.marks(one)) and fmean(mark["score"] for mark in marks) < _HOLDS:
+            worst = min(marks, key=lambda mark: mark["score"])
+            yield f"{label}: {contract.wording(one.name)} The judge: {worst['evidence']}"
 
 
-_NO_CANDIDATE: dict[str, Any] = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
+_NO_CANDIDATE: Data = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
 
 
 class TooManyRuns(BadInput):
-    """More than the contract allows."""
+    """The trial would take more runs than its contract allows."""
 
 
 def earlier_looks(change: Change, slices: Slices, versions: Collection[str] = ()) -> int:
-    """The chances that candidates have had against this incumbent on any of these cases, but for the one in hand."""
-    now, same = set(map(inputs_of, slices.among(*VALIDATION))), (change.place, change.opening["parent"])
+    """Counts the chances that candidates have had against this incumbent on any of these cases, before this trial."""
+    now, same = set(map(inputs_of, slices.of_kind(*VALIDATION))), (change.place, change.opening["parent"])
     tried = (
         one for one in change.ledger.of_kind("tried") if (one["target"], one["parent"]) == same and one["rollouts"]
     )
@@ -294,51 +307,56 @@ def earlier_looks(change: Change, slices: Slices, versions: Collection[str] = ()
 
 @dataclass
 class Trial:
+    """The incumbent against its candidates. The validation cases decide, and the locked ones are only reported."""
+
     bench: Bench
     contract: Contract
     slices: Slices
-    versions: Mapping[str, str]  # the candidates', by the name of each one's arm
+    versions: Mapping[str, str]  # each candidate's version, by the name of its arm
 
     def __post_init__(self) -> None:
-        self._change, self._terms = self.bench.change, self.contract.terms
-        self._without = self._change.without
-        self._kinds, self._is_gated = guards.deciding_slices(self._without), guards.GATE not in self._without
-        self._cases, self._locked = (list(map(self._aimed, self.slices.among(*one))) for one in (self._kinds, [LOCKED]))
-        self._looks = max(len(self.versions) + earlier_looks(self._change, self.slices, self.versions.values()), 1)
-        self._made, self._rechecks = set[Path](), 0
-        self._files = {name: load_version(self._change.ledger.project, one) for name, one in self.versions.items()}
+        self._change = change = self.bench.change
+        self._terms, self._kinds = self.contract.terms, deciding_slices(change.without)
+        self._cases = [self._with_target(case) for case in self.slices.of_kind(*self._kinds)]
+        self._locked = [self._with_target(case) for case in self.slices.of_kind(LOCKED)]
+        self._looks = max(len(self.versions) + earlier_looks(change, self.slices, self.versions.values()), 1)
+        self._files = {name: load_version(change.ledger.project, one) for name, one in self.versions.items()}
+        self._run_folders: set[Path] = set()
+        self._rechecks = 0  # the runs that are made to see whether regressions show again
 
-    def _aimed(self, case: Case) -> Case:
-        if not (weight := self.contract.said["target_weight"]):
+    def _with_target(self, case: Case) -> Case:
+        """Adds the contract's target to what the judge scores a case on."""
+        if not (weight := self.contract.values["target_weight"]):
             return case
-        told = self.bench.pool.session.library.message("target", text=self.contract.said["target"])
-        return replace(case, standard=case.standard + Criteria(requirements=(Requirement("the_target", told, weight),)))
+        told = self.bench.pool.session.library.message("target", text=self.contract.values["target"])
+        return replace(case, criteria=case.criteria + Criteria(requirements=(Requirement("the_target", told, weight),)))
 
-    async def carry_out(self) -> dict[str, Any]:
-        """Returns its line for the ledger. With too few cases for any promotion, no run is paid for."""
+    async def execute(self) -> Data:
+        """Returns the fields of its line in the ledger. With too few cases for a promotion, no run is paid for."""
         evaluation = locked = None
-        needs_enough = not {guards.GATE, guards.BOUND, guards.INSUFFICIENT} & {*self._without}
+        needs_enough = not self._change.lacks(Guard.GATE, Guard.CONFIDENCE_BOUND, Guard.INSUFFICIENT_EVIDENCE)
         if self.versions and len(self._cases) >= (self._terms.fewest_cases(self._looks) if needs_enough else 1):
             self._require_rollouts(0)
-            part = "validation" if self._is_gated else "diagnosis"  # whose runs of the incumbent serve again
+            # With no gate, the incumbent's runs for the diagnosis serve again.
+            part = "diagnosis" if self._change.lacks(Guard.GATE) else "validation"
             evaluation = await self._run(part, list(self.versions), self._cases, self.contract.repeats)
-        weighed = [await self._weigh(evaluation, name) for name in self.versions]
-        rows = [row for _, row in weighed]
-        chosen = rows[best([finding for finding, _ in weighed])] if rows else _NO_CANDIDATE
+        assessed = [await self._assess(evaluation, name) for name in self.versions]
+        rows = [row for _, row in assessed]
+        chosen = rows[best([outcome for outcome, _ in assessed])] if rows else _NO_CANDIDATE
         if chosen["outcome"] == PROMOTE and self._locked:
             locked = await self._run(LOCKED, [chosen["name"]], self._locked, self.contract.repeats)
         return {
             **{key: chosen[key] for key in _NO_CANDIDATE},
             "more_cases": self._more_cases(evaluation, chosen) if chosen["outcome"] == INSUFFICIENT else None,
             "candidates": rows,
-            "incumbent": _process(evaluation, INCUMBENT),
+            "incumbent": _cost_per_run(evaluation, INCUMBENT),
             "locked": locked and self._summary(_pairs(locked, chosen["name"])),
             "looks": self._looks,
             "cases": {case.name: inputs_of(case) for case in self._cases},
             "slices": self.slices.digests,
-            "rollouts": len(self._made),
-            "judge": self.bench.assessor.as_data(),
-            "models": _models(evaluation) if evaluation else [],
+            "rollouts": len(self._run_folders),
+            "judge": self.bench.scorer.judge.as_data(),
+            "models": evaluation.model_names if evaluation else [],
         }
 
     def _more_cases(self, evaluation: Evaluation | None, chosen: Mapping[str, Any]) -> int | None:
@@ -350,8 +368,8 @@ class Trial:
         return more_cases(pairs, self._terms, looks)
 
     def _require_rollouts(self, more: int) -> None:
-        """The runs of a draft as it was before an edit still count."""
-        most = self._change.settings.get("rollouts") or self.contract.said["rollouts"]
+        """Raises TooManyRuns if these runs exceed the contract's. Those of a draft before it was edited still count."""
+        most = self._change.settings.get("rollouts") or self.contract.values["rollouts"]
         needed = more + count_rollouts(self.contract.repeats, len(self._cases), len(self._locked), len(self.versions))
         tried = (
             one["candidate"] for line in self._change.all("tried") if line["rollouts"] for one in line["candidates"]
@@ -363,107 +381,93 @@ class Trial:
             )
 
     def _require_same_models(self, evaluation: Evaluation) -> None:
-        """Else one could try judges until one agrees."""
-        judge = self.bench.assessor.judge
+        """Refuses other models than the trial began with, or one could try judges until one agrees."""
+        judge = self.bench.scorer.judge
         for last in list(self._change.trials.values())[-1:]:
             then = last["judge"]["model"], last["judge"]["passes"]
-            if then != (judge.model.name, judge.passes) or {*last["models"]}.isdisjoint(_models(evaluation)):
+            if then != (judge.model.name, judge.passes) or {*last["models"]}.isdisjoint(evaluation.model_names):
                 began = f"ran on {', '.join(last['models'])}, and was judged by {then[0]} with passes: {then[1]}"
                 raise BadInput(f"This trial {began}. Put that back, or discard {self._change.name} and begin anew.")
 
     async def _run(self, part: str, names: Sequence[str], cases: Sequence[Case], repeats: int) -> Evaluation:
-        """A judge that gave no usable pass in an earlier command is asked again."""
-        made = partial(self.bench.evaluation, part, {name: self._files[name] for name in names}, cases, repeats)
-        self._require_same_models(evaluation := made())
-        unscored = [
-            run for run in evaluation.runs if (one := evaluation.score_of(run)) and one.value is None and one.dropped
-        ]
-        for run in unscored:
-            self.bench.assessor.forget_doubts(run.work, run.staged.case.standard, only_passes=True)
-        evaluation = await self.bench.carry_out(made() if unscored else evaluation)
-        self._made |= {run.folder for run in evaluation.runs}
+        """Runs these candidates and the incumbent. A judge that gave no usable pass before is asked again."""
+        evaluation = self.bench.evaluation(part, {name: self._files[name] for name in names}, cases, repeats)
+        self._require_same_models(evaluation)
+        evaluation.retry_unscored()
+        await self.bench.execute(evaluation)
+        self._run_folders |= {run.folder for run in evaluation.runs}
         return evaluation
 
-    async def _weigh(self, evaluation: Evaluation | None, name: str) -> tuple[Finding, dict[str, Any]]:
-        """With its row for the ledger. What costs more is done only while it could change the outcome."""
-        pairs, at_worst = (_pairs(evaluation, name, one) if evaluation else {} for one in (None, 0.0))
+    async def _assess(self, evaluation: Evaluation | None, name: str) -> tuple[Outcome, Data]:
+        """Returns a candidate's outcome and its row. What costs more is done only while it could change the outcome."""
+        pairs = _pairs(evaluation, name) if evaluation else {}
+        at_worst = _pairs(evaluation, name, 0.0) if evaluation else {}
         broken = [f"it loses the words: {one}" for one in self.contract.lost_words(self._files[name])]
 
-        def weigh(pairs: Mapping[str, Pair]) -> Finding:
-            return decide_outcome(list(pairs.values()), self._terms, self._looks, bool(broken), self._without)
+        def decide(pairs: Mapping[str, Pair]) -> Outcome:
+            return decide_outcome(list(pairs.values()), self._terms, self._looks, bool(broken), self._change.without)
 
-        if weigh(pairs).why == "regressions":
-            again = await self._again(
-                name, [n for n, one in pairs.items() if one.is_critical(self._terms.critical_drop)]
-            )
-            pairs, at_worst = (
-                {n: replace(one, again=again.get(n)) for n, one in some.items()} for some in (pairs, at_worst)
-            )
-        if evaluation and self._is_gated and weigh(pairs).outcome != REJECT:
-            broken += await breaches(self.bench, self.contract, evaluation, name)
-        finding, kinds = weigh(pairs), self.slices.kinds
-        unscored = _unscored(evaluation, name) if evaluation else []
-        if unscored and (finding.why == "too_few_cases" or (finding.outcome == PROMOTE != weigh(at_worst).outcome)):
-            finding = replace(finding, outcome=INSUFFICIENT, why="unscored")
-        slices = {kind: self._summary({n: one for n, one in pairs.items() if kinds[n] == kind}) for kind in self._kinds}
+        if decide(pairs).why == "regressions":
+            again = await self._rerun(name, self._critical(pairs))
+            pairs = {case: replace(pair, again=again.get(case)) for case, pair in pairs.items()}
+            at_worst = {case: replace(pair, again=again.get(case)) for case, pair in at_worst.items()}
+        if evaluation and not self._change.lacks(Guard.GATE) and decide(pairs).outcome != REJECT:
+            broken += await _broken_invariants(self.bench, self.contract, evaluation, name)
+        outcome, unscored = decide(pairs), _unscored(evaluation, name) if evaluation else []
+        if unscored and (outcome.why == "too_few_cases" or outcome.outcome == PROMOTE != decide(at_worst).outcome):
+            outcome = replace(outcome, outcome=INSUFFICIENT, why="unscored")
+        slices = {
+            kind: self._summary({case: pair for case, pair in pairs.items() if self.slices.kinds[case] == kind})
+            for kind in self._kinds
+        }
         row = {
             "name": name,
             "candidate": self.versions[name],
-            **asdict(finding),
+            **asdict(outcome),
             "broken": broken,
             "unscored": unscored,
         }
-        return finding, row | {"slices": slices} | _process(evaluation, name)
+        return outcome, row | {"slices": slices} | _cost_per_run(evaluation, name)
 
-    async def _again(self, name: str, fallen: Collection[str]) -> dict[str, Pair]:
-        """One pass that turns into a fail is mostly chance, so a regression counts only if fresh runs show it too."""
+    def _critical(self, pairs: Mapping[str, Pair]) -> list[str]:
+        return [case for case, pair in pairs.items() if pair.is_critical(self._terms.critical_drop)]
+
+    async def _rerun(self, name: str, fallen: Collection[str]) -> dict[str, Pair]:
+        """Runs the cases that fell again. One fall is mostly chance, so it counts only if fresh runs show it too."""
         self._rechecks += 2 * RECHECKS * len(fallen)
         self._require_rollouts(self._rechecks)
         cases = [one for one in self._cases if one.name in fallen]
         return _pairs(await self._run("regressions", [name], cases, RECHECKS), name, 0.0)
 
-    def _summary(self, pairs: Mapping[str, Pair]) -> dict[str, Any] | None:
+    def _summary(self, pairs: Mapping[str, Pair]) -> Data | None:
         if not pairs:
             return None
         return {
             "gain": round(fmean(one.gain for one in pairs.values()), 9),
             "interval": interval(list(pairs.values()), self._terms.alpha),
-            "critical": [name for name, one in pairs.items() if one.is_critical(self._terms.critical_drop)],
+            "critical": self._critical(pairs),
             "again": {name: [one.again.before, one.again.after] for name, one in pairs.items() if one.again},
             "scores": {name: [list(one.before), list(one.after)] for name, one in pairs.items()},
         }
 
 
-def _models(evaluation: Evaluation) -> list[str]:
-    return sorted({model.name for one in evaluation.staged.values() for model in one.models.values()})
-
-
-def _values(evaluation: Evaluation) -> dict[str, float | None]:
-    return {run.label: score.value if (score := evaluation.score_of(run)) else None for run in evaluation.runs}
-
-
 def _unscored(evaluation: Evaluation, arm: str) -> list[str]:
-    return [
-        label for label, one in _values(evaluation).items() if one is None and label.split("/")[0] in (arm, INCUMBENT)
-    ]
+    runs = (run for run in evaluation.runs if run.arm.name in (arm, INCUMBENT))
+    return [run.label for run in runs if evaluation.value_of(run) is None]
 
 
 def _pairs(evaluation: Evaluation, arm: str, or_else: float | None = None) -> dict[str, Pair]:
-    """A repeat counts only if both of its runs have a score. `or_else` stands in for one that the candidate lacks."""
-    values, found = _values(evaluation), defaultdict(list)
-    for run in (run for run in evaluation.runs if run.staged.arm.name == arm):
-        before, after = values[f"{INCUMBENT}/{run.staged.case.name}/{run.repeat}"], values[run.label]
-        if before is not None and (after := or_else if after is None else after) is not None:
-            found[run.staged.case.name].append((before, after))
+    """Pairs an arm's scores with the incumbent's, by case. `or_else` stands in for a score that the arm lacks."""
+    found = defaultdict(list)
+    for incumbent, run in zip(evaluation.runs_of(INCUMBENT), evaluation.runs_of(arm), strict=True):
+        before, after = evaluation.value_of(incumbent), evaluation.value_of(run, or_else)
+        if before is not None and after is not None:
+            found[run.case.name].append((before, after))
     return {case: Pair([one for one, _ in both], [one for _, one in both]) for case, both in found.items()}
 
 
-def _process(evaluation: Evaluation | None, arm: str) -> dict[str, float | None]:
-    """Of a run, on average. It has no part in the outcome."""
-    runs = (
-        [run.trace.process for run in evaluation.runs if run.staged.arm.name == arm and run.is_over]
-        if evaluation
-        else []
-    )
-    figures = {key: [one[key] for one in runs] for key in ("tokens", "usd")}
-    return {f"{key}_per_run": round(fmean(one), 6) if one and None not in one else None for key, one in figures.items()}
+def _cost_per_run(evaluation: Evaluation | None, arm: str) -> Data:
+    """Returns the mean tokens and dollars of an arm's runs, which have no part in the outcome."""
+    runs = [run for run in evaluation.runs_of(arm) if run.is_finished] if evaluation else []
+    figures = {key: [run.trace.process[key] for run in runs] for key in ("tokens", "usd")}
+    return {f"{key}_per_run": None if None in one else mean(one, digits=6) for key, one in figures.items()}

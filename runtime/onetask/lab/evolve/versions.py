@@ -10,30 +10,32 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from onetask.errors import BadInput, suggest
-from onetask.lab.evals.bundles import Bundle, way_out
+from onetask.lab.evals.bundles import Bundle, find_escape
 from onetask.lab.evolve.ledger import DISCARDED, PROMOTE, PROMOTED, Change, Ledger
 from onetask.library import Library
 from onetask.project import EVOLVE, LEDGER, Project
 from onetask.project.files import Line, digest, read_text, storable, write_atomic
-from onetask.project.paths import is_git_folder, is_utf8_name, scan_repository
+from onetask.project.paths import is_git_folder
 from onetask.project.source import Source
 from onetask.store.comments import as_text
 
 SKILL = "SKILL.md"
 CANDIDATE, VALIDATION, REPORT = "CANDIDATE.md", "VALIDATION.md", "REPORT.md"
 NO_VERSION = digest({})
-_NOT_OF_A_SKILL = (CANDIDATE, VALIDATION, REPORT, "contract.yaml", "cases.yaml", "cases")  # in a draft's folder
+_NOT_PART_OF_A_SKILL = (CANDIDATE, VALIDATION, REPORT, "contract.yaml", "cases.yaml", "cases")  # in a draft's folder
 _NOT_FOR_TRIAL = ("prompts/score/", "prompts/evolve/", "prompts/study/")
 
 
 @dataclass(frozen=True)
 class Target:
+    """The prompt's file, or the skill's folder, that a change is about."""
+
     library: Library
     place: str  # from the project. A skill's has its last slash
 
     @classmethod
     def named(cls, ledger: Ledger, library: Library, given: str) -> Target:
-        """A skill or a prompt, by its name or its path. One that the ledger knows need not exist any more."""
+        """Finds a skill or a prompt by its name or its path. One that the ledger knows need not exist any more."""
         project, plain = library.project, given.removesuffix(SKILL).rstrip("/")
         folders = (one / plain for one in (Path.cwd(), project.root, library.own))
         folder = next((one for one in folders if plain and _is_a_skill(one)), None)
@@ -45,8 +47,13 @@ class Target:
             place = gone[0]
         else:
             names = [*library.prompt_names(), *library.skills.by_name, *ledger.changes]
-            unknown = f"There is no prompt, skill or change '{given}'. {suggest(given, names)}"
-            place = library.prompt(given, lambda *words: _unknown(unknown, *words), [Path.cwd()]).file
+
+            def blame(message: str, hint: str) -> str:
+                if message.startswith("there is no prompt"):
+                    return f"There is no prompt, skill or change '{given}'. {suggest(given, names)}"
+                return f"{message}. {hint}"
+
+            place = library.prompt(given, blame, [Path.cwd()]).file
         if Path(place).is_absolute() or ".." in Path(place).parts or place.startswith(f"{EVOLVE}/"):
             raise BadInput(f"{place} is not one of this project's prompts or skills. Copy it under prompts/ first.")
         if place.startswith(_NOT_FOR_TRIAL):
@@ -63,15 +70,16 @@ class Target:
 
     @property
     def main(self) -> str:
+        """The name of its main file."""
         return SKILL if self.is_skill else PurePosixPath(self.place).name
 
     @property
     def home(self) -> str:
-        """What the paths in one of its versions start from."""
+        """The folder that the paths in one of its versions start from."""
         return self.place if self.is_skill else self.place.removesuffix(self.main)
 
     def live(self) -> Bundle:
-        """As runs find it now. A prompt of which the project has no copy is the built-in one."""
+        """Returns its files as runs find them now. A prompt of which the project has no copy is the built-in one."""
         own, built_in = self.library.project.root / self.place, self.library.built_in.parent / self.place
         _require_within(self.library.project, own)
         if self.is_skill:
@@ -79,6 +87,7 @@ class Target:
         return next((Bundle.read(one) for one in (own, built_in) if one.is_file()), Bundle())
 
     def put(self, version: Bundle) -> None:
+        """Makes this version the live one."""
         home, live = self.library.project.root / self.home, self.live()
         for path in version:
             _require_within(self.library.project, home / path)
@@ -94,28 +103,22 @@ class Target:
                     (home / folder).rmdir()
 
     def diff(self, old: Bundle, new: Bundle) -> str:
-        """As `git apply` takes it, from the project."""
+        """Returns a diff that `git apply` takes in the project's folder."""
         found: list[str] = []
         for path in sorted({*old, *new}):
-            before, after = (_rows(one[path].text) if path in one else [] for one in (old, new))
-            names = [
-                f"{side}/{self.home}{path}" if path in one else "/dev/null"
-                for side, one in zip("ab", (old, new), strict=True)
-            ]
-            found += difflib.unified_diff(before, after, names[0], names[1])
+            before, after = (_lines(one[path].text) if path in one else [] for one in (old, new))
+            old_name = f"a/{self.home}{path}" if path in old else "/dev/null"
+            new_name = f"b/{self.home}{path}" if path in new else "/dev/null"
+            found += difflib.unified_diff(before, after, old_name, new_name)
         return "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in found)
 
 
 def _require_within(project: Project, place: Path) -> None:
-    """Refuse a place that leads out of the project's own files, since a ledger or a link may have come from anyone."""
-    if outside := way_out(place, [project.root]):
+    """Refuses a place that leads out of the project's own files, since a ledger or a link may have come from anyone."""
+    if outside := find_escape(place, [project.root]):
         raise BadInput(f"{project.name_of(outside)} leads out of the project. Replace the link with a copy.")
     if any(map(is_git_folder, place.resolve().relative_to(project.root.resolve()).parts)):
         raise BadInput(f"{project.name_of(place)} is git's own, and no prompt or skill. Remove it from {LEDGER}.")
-
-
-def _unknown(said: str, message: str, hint: str) -> str:
-    return said if message.startswith("there is no prompt") else f"{message}. {hint}"
 
 
 def _is_a_skill(folder: Path) -> bool:
@@ -124,12 +127,12 @@ def _is_a_skill(folder: Path) -> bool:
     return False
 
 
-def _rows(text: str | None) -> list[str]:
+def _lines(text: str | None) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
 def slug(text: str) -> str:
-    """A name that suits a skill and a folder."""
+    """Returns a name that suits a skill and a folder."""
     return "-".join(re.findall(r"[^\W_]+", text.lower()))[:50].strip("-") or "change"
 
 
@@ -137,7 +140,8 @@ def version_of(files: Bundle) -> str:
     return digest(files.digests())
 
 
-def save_bundle(project: Project, files: Bundle) -> str:
+def store_version(project: Project, files: Bundle) -> str:
+    """Stores a plain copy of the files under evolve/versions/, and returns its name."""
     folder = project.root / EVOLVE / "versions" / (version := version_of(files))
     if files and not (folder.is_dir() and version_of(Bundle.read(folder)) == version):
         files.lay_out(folder, synced=True)
@@ -152,18 +156,13 @@ def load_version(project: Project, version: str) -> Bundle:
 
 
 def draft_of(change: Change) -> Bundle:
-    """As it stands, with a person's edits."""
+    """Returns a drafted skill's files as they stand, with a person's edits."""
     if not (change.folder / SKILL).is_file():
         raise BadInput(
             f"{change.address}/{SKILL} is missing. Restore it from {EVOLVE}/versions/{change.opening['candidate']}/."
         )
     _require_within(change.ledger.project, change.folder)
-    paths = (
-        path
-        for path in scan_repository(change.folder, [f"/{one}" for one in _NOT_OF_A_SKILL]).kept
-        if is_utf8_name(path)
-    )
-    return Bundle.of(one for path in paths for one in Bundle.read(change.folder / path, path).values())
+    return Bundle.read(change.folder, ignore=[f"/{name}" for name in _NOT_PART_OF_A_SKILL])
 
 
 CHANGELOG = f"{EVOLVE}/CHANGELOG.md"
@@ -172,6 +171,7 @@ _HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME V
 
 @contextmanager
 def lock_change(ledger: Ledger, name: str) -> Iterator[None]:
+    """Keeps other commands from working on this change, and brings the ledger up to date."""
     with ledger.project.alone(f"evolve/{name}", name):
         ledger.refresh()
         yield
@@ -183,7 +183,10 @@ def require_open(change: Change) -> None:
 
 
 def require_same_parent(change: Change, target: Target, or_else: Bundle | None = None) -> None:
-    """`or_else` is a version that a crash may have left half in place."""
+    """Raises BadInput if the live files are no longer those that the change began from.
+
+    `or_else` is a version that a crash may have left half in place.
+    """
     live, parent = target.live().digests(), load_version(change.ledger.project, change.opening["parent"]).digests()
     other = parent if or_else is None else or_else.digests()
     if any(live.get(path) not in (parent.get(path), other.get(path)) for path in {*live, *parent}):
@@ -198,15 +201,18 @@ def require_same_parent(change: Change, target: Target, or_else: Bundle | None =
 
 @dataclass(frozen=True)
 class Reviewer:
+    """A person who promotes, discards or undoes changes."""
+
     ledger: Ledger
     library: Library
     author: str
     note: str = ""
 
     def promote(self, change: Change, anyway: bool = False) -> Line:
+        """Makes a change live. With `anyway`, a draft needs no trial that it passed."""
         with lock_change(self.ledger, change.name), self.ledger.project.lock("live-prompts"):
             require_open(change)
-            target, files = Target(self.library, change.place), self._to_promote(change, anyway)
+            target, files = Target(self.library, change.place), self._files_to_promote(change, anyway)
             require_same_parent(change, target, files)
             trial = change.trials.get(version_of(files), {}).get("outcome")
             parent = load_version(self.ledger.project, change.opening["parent"])
@@ -225,9 +231,13 @@ class Reviewer:
             return self._replace("deprecated", target, live, Bundle())
 
     def roll_back(self, target: Target, number: int | None) -> Line:
-        """With no number, it undoes the last change. With one, what it replaces becomes a version too."""
+        """Restores a version, or with no number undoes the last change. What it replaces becomes a version too."""
         with self.ledger.project.lock("live-prompts"):
-            lineage, known, live = self.ledger.lineage(target.place), numbered(self.ledger, target.place), target.live()
+            lineage, known, live = (
+                self.ledger.lineage(target.place),
+                version_numbers(self.ledger, target.place),
+                target.live(),
+            )
             if not lineage:
                 raise BadInput(f"Nothing has been promoted to {target.place}, so there is nothing to roll back.")
             listing = f"See them: agents improve {target.name if target.is_skill else target.place} --history"
@@ -241,7 +251,7 @@ class Reviewer:
                 raise BadInput(f"{target.place} is at version {known[version]} already.")
             return self._replace("rolled_back", target, live, load_version(self.ledger.project, version))
 
-    def _to_promote(self, change: Change, anyway: bool) -> Bundle:
+    def _files_to_promote(self, change: Change, anyway: bool) -> Bundle:
         tried = change.last("tried")
         if not change.is_draft:
             if change.stage != PROMOTE:
@@ -259,16 +269,16 @@ class Reviewer:
         return files
 
     def _replace(self, kind: str, target: Target, old: Bundle, new: Bundle, **more: object) -> Line:
-        """Both versions are kept first, so a crash loses nothing and the same command finishes it."""
-        parent, version = (save_bundle(self.ledger.project, one) for one in (old, new))
+        """Replaces the live version. Both are stored first, so that a crash loses nothing."""
+        parent, version = (store_version(self.ledger.project, one) for one in (old, new))
         target.put(new)
-        said = {"target": target.place, "parent": parent, "version": version, "diff": target.diff(old, new)}
-        line = self.ledger.add(kind, **more, **said, author=self.author, note=storable(self.note))
-        self._bring_changelog_up_to_date()
+        values = {"target": target.place, "parent": parent, "version": version, "diff": target.diff(old, new)}
+        line = self.ledger.add(kind, **more, **values, author=self.author, note=storable(self.note))
+        self._update_changelog()
         return line
 
-    def _bring_changelog_up_to_date(self) -> None:
-        """It only adds, so a person may write there too."""
+    def _update_changelog(self) -> None:
+        """Adds the lines that the changelog lacks. It removes none, so a person may write there too."""
         path = self.ledger.project.root / CHANGELOG
         text = read_text(path, CHANGELOG).rstrip("\n") + "\n" if path.is_file() else _HEADING
         lines = self.ledger.of_kind("promoted", "deprecated", "rolled_back")
@@ -279,20 +289,21 @@ class Reviewer:
         write_atomic(path, text + "".join(row for row in rows if row not in text))
 
 
-def numbered(ledger: Ledger, place: str) -> dict[str, int]:
-    """Its versions, in the order in which they were first live. 0 is its absence."""
+def version_numbers(ledger: Ledger, place: str) -> dict[str, int]:
+    """Numbers a target's versions in the order in which they were first live. 0 stands for its absence."""
     versions = dict.fromkeys(line[key] for line in ledger.lineage(place) for key in ("parent", "version"))
     real = (one for one in versions if one != NO_VERSION)
     return {**({NO_VERSION: 0} if NO_VERSION in versions else {}), **{one: n for n, one in enumerate(real, 1)}}
 
 
 def describe_promotion(ledger: Ledger, line: Line) -> str:
-    known = numbered(ledger, line["target"])
+    """Describes a promotion, a deprecation or a rollback in a sentence or two."""
+    known = version_numbers(ledger, line["target"])
     old, new = (f"version {known[line[key]]}" if known[line[key]] else "no skill" for key in ("parent", "version"))
-    said = f"{old} to {new}, {line['kind'].replace('_', ' ')} by {line['author'] or 'a person'}."
+    text = f"{old} to {new}, {line['kind'].replace('_', ' ')} by {line['author'] or 'a person'}."
     if change := ledger.changes.get(line.get("change", "")):
         opening = change.opening
         origin = f"a model's draft for {opening['step']}" if change.is_draft else f'asked as "{opening["request"]}"'
         trial = f"its trial said {line['trial']}" if line.get("trial") else "it had no trial"
-        said += f" From {change.name}, {origin}; {trial}."
-    return f"{said} {line['note']}".strip()
+        text += f" From {change.name}, {origin}; {trial}."
+    return f"{text} {line['note']}".strip()

@@ -1,4 +1,7 @@
-"""Computes a study's figures, contrasts and hypotheses. There is no I/O here."""
+"""Computes a study's figures, contrasts and hypotheses. There is no I/O here, and docs/study.md gives the reasons.
+
+numpy, scipy and statsmodels take seconds to import, so each function imports what it uses.
+"""
 
 from __future__ import annotations
 
@@ -8,20 +11,21 @@ import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from statistics import fmean, stdev
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy import stats
-
+from onetask.lab.evals import statistics
+from onetask.lab.evals.bundles import Data
+from onetask.lab.evals.statistics import mean
 from onetask.lab.evolve.ledger import REVISE
 from onetask.lab.study.blocks import MARKS
-from onetask.lab.study.design import ACTIONS, AMBIGUOUS, C1, C2, C3, C4, CLEAR, MISDIAGNOSED, PROXY, TEST, TYPES, Design
+from onetask.lab.study.design import ACTIONS, C1, C2, C3, C4, TEST, TYPES, Design
 
-Row = dict[str, Any]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 BINARY = ("worse", "unnecessary", "regressed")
 _HANDLED = 0.5  # the least score of a case that counts as handled
 _MEANS = (
@@ -34,23 +38,23 @@ _MEANS = (
 )
 
 
-def rows_of(design: Design, observations: Iterable[Mapping[str, Any]]) -> list[Row]:
-    """One for each cell. A figure that does not apply to it is None."""
-    return [_row(design, block, name) for block in observations for name in design.conditions]
+def cell_rows(design: Design, observations: Iterable[Mapping[str, Any]]) -> list[Data]:
+    """Returns a row of figures for each cell. A figure that does not apply to it is None."""
+    return [_cell_row(design, block, name) for block in observations for name in design.conditions]
 
 
-def counted(design: Design, rows: Sequence[Row]) -> list[Row]:
-    """Those of the test split, if there is one."""
+def counted_rows(design: Design, rows: Sequence[Data]) -> list[Data]:
+    """Returns the rows of the test split, or all of them if there is none."""
     return [one for one in rows if one["split"] == TEST or not design.test_skills]
 
 
-def _row(design: Design, block: Mapping[str, Any], name: str) -> Row:
+def _cell_row(design: Design, block: Mapping[str, Any], name: str) -> Data:
     cell, locked = block["cells"][name], block["locked"]
     row = {key: block[key] for key in ("episode", "model", "skill", "domain", "type", "cause", "action")}
     row |= {"condition": name, "split": design.splits[block["episode"]], **cell}
     # A skill that was left alone is run again too. Else chance would count only against conditions that edit.
     after = locked["versions"][cell["version"]] if cell["version"] else locked["placebo"]
-    row |= on_the_locked_slice(design, locked["incumbent"], after)
+    row |= locked_slice_figures(design, locked["incumbent"], after)
     should_edit, is_promoted = block["action"] == REVISE, bool(cell["version"])
     is_right_to_edit = cell["decision"] is not None and (cell["decision"] == REVISE) == should_edit
     return row | {
@@ -66,7 +70,8 @@ def _row(design: Design, block: Mapping[str, Any], name: str) -> Row:
     }
 
 
-def on_the_locked_slice(design: Design, before: Mapping[str, float], after: Mapping[str, float]) -> Row:
+def locked_slice_figures(design: Design, before: Mapping[str, float], after: Mapping[str, float]) -> Data:
+    """Compares two sets of scores on the locked cases."""
     gains = {case: round(after[case] - before[case], 9) for case in before if case in after}
     gain = round(fmean(gains.values()), 9)
     parts = [[one for case, one in gains.items() if (before[case] >= _HANDLED) == kind] for kind in (True, False)]
@@ -90,18 +95,10 @@ def utility(row: Mapping[str, Any], weights: Mapping[str, float]) -> float:
     return float(round(row["gain"] - sum(weights[name] * cost for name, cost in costs.items()), 9))
 
 
-def mean(values: Iterable[float | None]) -> float | None:
-    known = [one for one in values if one is not None]
-    return fmean(known) if known else None
-
-
-def summary(rows: Sequence[Row]) -> Row:
-    """Of one condition."""
-    promoted, asked, prices = (
-        [one for one in rows if one["promoted"]],
-        sum(one["questions"] for one in rows),
-        [one["usd"] for one in rows],
-    )
+def summarise_condition(rows: Sequence[Data]) -> Data:
+    """Averages the rows of one condition."""
+    promoted, prices = [one for one in rows if one["promoted"]], [one["usd"] for one in rows]
+    asked = sum(one["questions"] for one in rows)
     return {
         "cells": len(rows),
         **{key: mean(one[key] for one in rows) for key in _MEANS},
@@ -116,7 +113,7 @@ def summary(rows: Sequence[Row]) -> Row:
 
 
 def macro_f1(pairs: Sequence[tuple[str, str | None]]) -> float | None:
-    """Of right actions and decisions. A decision that was neither called for nor made has no part in it."""
+    """Scores pairs of a right action and a decision. An action that was neither right nor made is left out."""
 
     def f1(action: str) -> float | None:
         either = sum((right == action) + (made == action) for right, made in pairs)
@@ -125,10 +122,8 @@ def macro_f1(pairs: Sequence[tuple[str, str | None]]) -> float | None:
     return mean(map(f1, ACTIONS))
 
 
-Weights = Mapping[str, float]
-Array = NDArray[np.float64]
-BOTH: Weights = {C4: 1, C1: -1}
-FACTORS: dict[str, Weights] = {
+BOTH: Mapping[str, float] = {C4: 1, C1: -1}
+FACTORS: dict[str, Mapping[str, float]] = {
     "elicitation": {C1: -0.5, C2: 0.5, C3: -0.5, C4: 0.5},
     "gate": {C1: -0.5, C2: -0.5, C3: 0.5, C4: 0.5},
     "interaction": {C1: 1, C2: -1, C3: -1, C4: 1},
@@ -139,61 +134,61 @@ _DRAWS = 9_999
 
 @dataclass(frozen=True)
 class Contrast:
+    """A weighted sum of one outcome over conditions. These fields are stored in the registration."""
+
     outcome: str
-    weights: Weights
+    weights: Mapping[str, float]
     types: Collection[str] | None = None  # of request; None takes all
     less: Collection[str] = ()  # the types whose contrast is taken from theirs
 
 
 @dataclass(frozen=True)
-class _Unit:
-    """An episode on one model."""
+class _BlockContrast:
+    """A contrast within one block, which is an episode on one model."""
 
-    about: Row
-    values: dict[str, float]  # by condition
-    gap: float
-    is_inside: bool  # else it is of a type in `less`
+    labels: Data  # the episode, skill, domain, model and type
+    values: dict[str, float]  # the outcome, by condition
+    gap: float  # their weighted sum
+    is_inside: bool  # false if its type is one of the contrast's `less`
 
 
 @dataclass(frozen=True)
 class Effect:
-    """Its p-values are one-sided, in the direction `sign`."""
+    """A contrast, estimated from a study's rows. Its p-values are one-sided, in the direction `sign`."""
 
     contrast: Contrast
-    rows: Sequence[Row]
+    rows: Sequence[Data]
     sign: int = 1
 
     @cached_property
-    def _units(self) -> list[_Unit]:
-        contrast, blocks = self.contrast, defaultdict[tuple[str, str], dict[str, Row]](dict)
+    def _blocks(self) -> list[_BlockContrast]:
+        """The blocks that have the outcome in every condition of the contrast."""
+        contrast, by_block = self.contrast, defaultdict[tuple[str, str], list[Data]](list)
         for row in self.rows:
             if row["condition"] in contrast.weights and row[contrast.outcome] is not None:
-                blocks[row["episode"], row["model"]][row["condition"]] = row
-        found = []
-        for cells in (one for one in blocks.values() if len(one) == len(contrast.weights)):
-            about, values = (
-                next(iter(cells.values())),
-                {name: float(row[contrast.outcome]) for name, row in cells.items()},
-            )
-            is_inside = contrast.types is None or about["type"] in contrast.types
-            if is_inside or about["type"] in contrast.less:
-                gap = round(sum(contrast.weights[name] * one for name, one in values.items()), 9)
-                found.append(_Unit(about, values, gap, is_inside))
-        return found
+                by_block[row["episode"], row["model"]].append(row)
+        blocks = []
+        for rows in (rows for rows in by_block.values() if len(rows) == len(contrast.weights)):
+            is_inside = contrast.types is None or rows[0]["type"] in contrast.types
+            if is_inside or rows[0]["type"] in contrast.less:
+                values = {row["condition"]: float(row[contrast.outcome]) for row in rows}
+                gap = round(sum(contrast.weights[name] * value for name, value in values.items()), 9)
+                blocks.append(_BlockContrast(rows[0], values, gap, is_inside))
+        return blocks
 
     @cached_property
-    def _by_skill(self) -> tuple[Array, Array]:
+    def _by_skill(self) -> tuple[list[float], list[float]]:
         """Each base skill's total and size. Its episodes share cases, so they are not independent."""
-        groups = defaultdict[str, list[_Unit]](list)
-        for unit in self._units:
-            groups[unit.about["skill"]].append(unit)
+        groups = defaultdict[str, list[_BlockContrast]](list)
+        for block in self._blocks:
+            groups[block.labels["skill"]].append(block)
         totals, sizes = [], []
-        for units in groups.values():
-            inside, outside = ([one.gap for one in units if one.is_inside == side] for side in (True, False))
+        for blocks in groups.values():
+            inside, outside = ([one.gap for one in blocks if one.is_inside == side] for side in (True, False))
             if inside and (outside or not self.contrast.less):
                 totals.append(round(sum(inside) - len(inside) * fmean(outside or [0]), 9))
-                sizes.append(len(inside))
-        return np.array(totals, float), np.array(sizes, float)
+                sizes.append(float(len(inside)))
+        return totals, sizes
 
     @property
     def skills(self) -> int:
@@ -202,70 +197,72 @@ class Effect:
     @property
     def estimate(self) -> float | None:
         totals, sizes = self._by_skill
-        return round(float(totals.sum() / sizes.sum()), 9) if self.skills else None
+        return round(sum(totals) / sum(sizes), 9) if self.skills else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """95%, from resampling base skills, each with all of its pairs."""
+        """A 95% interval, from resampling base skills, each with all of its blocks."""
         if self.skills < 2:
             return None
+        from scipy import stats
 
-        def ratio(totals: Array, sizes: Array, axis: int) -> Any:
+        def ratio(totals: NDArray[Any], sizes: NDArray[Any], axis: int) -> Any:
             return totals.sum(axis) / sizes.sum(axis)
 
-        rng = np.random.default_rng(0)
         with warnings.catch_warnings(action="ignore"):
-            found = stats.bootstrap(
-                self._by_skill, ratio, paired=True, n_resamples=_DRAWS, method="percentile", rng=rng
-            )
+            found = stats.bootstrap(self._by_skill, ratio, paired=True, n_resamples=_DRAWS, method="percentile", rng=0)
         return round(float(found.confidence_interval.low), 9), round(float(found.confidence_interval.high), 9)
 
     @property
     def standardized(self) -> float | None:
         """The estimate in standard deviations of an episode's contrast, which is Cohen's d for pairs."""
-        gaps = [one.gap for one in self._units]
+        gaps = [one.gap for one in self._blocks]
         spread = stdev(gaps) if gaps[1:] else 0
         return self.estimate / spread if spread and self.estimate is not None else None
 
     @cached_property
-    def flipped_p(self) -> float:
-        """If there is no effect, each base skill's total is as likely to have had the other sign."""
-        if self.skills < 2:
-            return 1.0
-        totals, rng = self.sign * self._by_skill[0], np.random.default_rng(0)
-        test = stats.permutation_test(
-            (totals,), np.sum, permutation_type="samples", alternative="greater", n_resamples=_DRAWS, rng=rng
-        )
-        return float(test.pvalue)
+    def sign_flip_p(self) -> float:
+        totals = [self.sign * total for total in self._by_skill[0]]
+        return statistics.sign_flip_p(totals, _DRAWS, "greater") if self.skills > 1 else 1.0
 
     @cached_property
     def fitted(self) -> tuple[float, float] | None:
         """The mixed model's coefficient and its standard error, in log odds for a binary outcome."""
-        gaps = {one.gap for one in self._units}
+        gaps = {one.gap for one in self._blocks}
         if self.skills < 2 or gaps == {0} or (len(gaps) == 1 and not self._is_binary):
             return None
-        # Recorded, since statsmodels turns its warnings back on when it is first imported.
-        with warnings.catch_warnings(record=True, action="ignore"), suppress(np.linalg.LinAlgError, ValueError):
-            found = self._logistic() if self._is_binary else self._linear()
+        from scipy.linalg import LinAlgError
+        from threadpoolctl import threadpool_limits
+
+        # The matrices are small, so more threads only spin. Warnings are recorded, as statsmodels turns its own on.
+        with (
+            threadpool_limits(1),
+            warnings.catch_warnings(record=True, action="ignore"),
+            suppress(LinAlgError, ValueError),
+        ):
+            found = self._fit_logistic() if self._is_binary else self._fit_linear()
             return found if all(map(math.isfinite, found)) and found[1] > 0 else None
         return None
 
     @property
     def model_p(self) -> float:
+        from scipy import stats
+
         return float(stats.norm.sf(self.sign * self.fitted[0] / self.fitted[1])) if self.fitted else 1.0
 
     @property
     def _is_binary(self) -> bool:
         return self.contrast.outcome in BINARY
 
-    def _linear(self) -> tuple[float, float]:
-        """On each episode's contrast, so that the effect itself may differ by skill, domain and model."""
+    def _fit_linear(self) -> tuple[float, float]:
+        """Fits each block's contrast, so that the effect itself may differ by skill, domain and model."""
+        import numpy as np
         from statsmodels.regression.linear_model import OLS
         from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 
-        units = self._units
-        gaps, random = np.array([one.gap for one in units]), _indicators([one.about for one in units])
-        fixed = np.array([[1.0, *[float(one.is_inside)] * bool(self.contrast.less)] for one in units])
+        blocks = self._blocks
+        gaps, random = np.array([one.gap for one in blocks]), _random_effects([one.labels for one in blocks])
+        fixed = np.array([[1.0, one.is_inside] if self.contrast.less else [1.0] for one in blocks])
         if not random:
             plain = OLS(gaps, fixed).fit()
             return float(plain.params[-1]), float(plain.bse[-1])
@@ -274,46 +271,47 @@ class Effect:
         # Each starts afresh. Given a list, statsmodels starts one where the last went astray, and may crash there.
         for method in ("bfgs", "powell", "nm"):
             with suppress(np.linalg.LinAlgError):
-                found = MixedLM(gaps, fixed, np.zeros(len(units)), exog_vc=spec).fit(method=method)
+                found = MixedLM(gaps, fixed, np.zeros(len(blocks)), exog_vc=spec).fit(method=method)
                 if found.converged and math.isfinite(found.bse_fe[-1]):
                     return float(found.fe_params[-1]), float(found.bse_fe[-1])
         return math.nan, math.nan
 
-    def _logistic(self) -> tuple[float, float]:
-        """statsmodels fits it by variational Bayes. Its weak prior keeps a rate of zero from giving endless odds."""
+    def _fit_logistic(self) -> tuple[float, float]:
+        """Fits the cells by variational Bayes, whose weak prior keeps a rate of zero from giving endless odds."""
+        import numpy as np
         from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
 
         own = self.contrast.weights
         terms = [own, *(one for one in FACTORS.values() if own in FACTORS.values() and one != own)]
-        cells = [(unit, name) for unit in self._units for name in own]
+        cells = [(block, name) for block in self._blocks for name in own]
         fixed = np.array(
             [[1, *(term[name] / sum(w * w for w in term.values()) for term in terms)] for _, name in cells]
         )
-        random = list(_indicators([unit.about for unit, _ in cells]).values())
+        random = list(_random_effects([block.labels for block, _ in cells]).values())
         which = np.concatenate([np.full(one.shape[1], index) for index, one in enumerate(random)])
-        model = BinomialBayesMixedGLM(
-            np.array([unit.values[name] for unit, name in cells]), fixed, np.hstack(random), which
-        )
+        outcomes = np.array([block.values[name] for block, name in cells])
+        model = BinomialBayesMixedGLM(outcomes, fixed, np.hstack(random), which)
         size = fixed.shape[1] + len(random) + len(which)
-        found = model.fit_vb(
-            mean=np.zeros(size), sd=np.full(size, 0.5), fit_method="L-BFGS-B"
-        )  # else it starts at random
+        found = model.fit_vb(mean=np.zeros(size), sd=np.full(size, 0.5), fit_method="L-BFGS-B")  # no random start
         return float(found.fe_mean[1]), float(found.fe_sd[1])
 
-    def as_data(self, with_model: bool = True) -> dict[str, Any]:
-        said = {"outcome": self.contrast.outcome, "episodes": len({one.about["episode"] for one in self._units})}
-        said |= {key: getattr(self, key) for key in ("skills", "estimate", "interval", "standardized")}
+    def as_data(self, with_model: bool = True) -> Data:
         fitted = self.fitted if with_model else None
-        return said | {
+        return {
+            "outcome": self.contrast.outcome,
+            "episodes": len({one.labels["episode"] for one in self._blocks}),
+            **{key: getattr(self, key) for key in ("skills", "estimate", "interval", "standardized")},
             "coefficient": fitted and round(fitted[0], 6),
             "standard_error": fitted and round(fitted[1], 6),
             "odds_ratio": round(math.exp(fitted[0]), 6) if fitted and self._is_binary else None,
         }
 
 
-def _indicators(rows: Sequence[Row]) -> dict[str, Array]:
-    """For each grouping that says something: it has several groups, some of several rows, and repeats no other."""
-    found: dict[str, Array] = {}
+def _random_effects(rows: Sequence[Data]) -> dict[str, NDArray[Any]]:
+    """Returns an indicator matrix for each grouping that has several groups of several rows, and repeats no other."""
+    import numpy as np
+
+    found: dict[str, NDArray[Any]] = {}
     for key in _RANDOM:
         levels = list(dict.fromkeys(row[key] for row in rows))
         matrix = np.eye(len(levels))[[levels.index(row[key]) for row in rows]]
@@ -327,27 +325,23 @@ LEVEL = 0.05
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """It holds only if each of its parts does, so its p-value is their largest."""
+    """A claim that holds only if each part does, so its p-value is their largest. These fields are registered."""
 
     name: str
     statement: str
     contrast: Contrast
     sign: int | None  # of the contrast itself, if it says
-    peaks: Sequence[str] = field(default_factory=tuple)  # the types of request at which it is highest
+    peaks: Sequence[str] = ()  # the types of request at which it is highest
 
-    def parts(self, rows: Sequence[Row]) -> dict[str, Effect]:
-        outcome, weights, rest = (
-            self.contrast.outcome,
-            self.contrast.weights,
-            [one for one in TYPES if one not in self.peaks],
-        )
-        whole = {"the effect": Effect(self.contrast, rows, self.sign)} if self.sign else {}
-        return whole | {
-            f"{one}, less the rest": Effect(Contrast(outcome, weights, [one], rest), rows) for one in self.peaks
-        }
+    def parts(self, rows: Sequence[Data]) -> dict[str, Effect]:
+        parts = {"the effect": Effect(self.contrast, rows, self.sign)} if self.sign else {}
+        rest = [kind for kind in TYPES if kind not in self.peaks]
+        for peak in self.peaks:
+            parts[f"{peak}, less the rest"] = Effect(replace(self.contrast, types=[peak], less=rest), rows)
+        return parts
 
-    def has_its_peaks(self, rows: Sequence[Row]) -> bool:
-        found = by_type(self.contrast, rows)
+    def has_its_peaks(self, rows: Sequence[Data]) -> bool:
+        found = effects_by_type(self.contrast, rows)
         lowest = min((found[one].estimate or 0 for one in self.peaks), default=math.inf)
         return all(
             one.estimate is None or one.estimate < lowest for name, one in found.items() if name not in self.peaks
@@ -363,12 +357,12 @@ HYPOTHESES = (
         "Elicitation adds most net utility at ambiguous and misdiagnosed requests",
         Contrast("utility", FACTORS["elicitation"]),
         None,
-        (AMBIGUOUS, MISDIAGNOSED),
+        ("ambiguous", "misdiagnosed"),
     ),
     Hypothesis(
         "H5",
         "On clear requests, the gate leads to fewer regressions",
-        Contrast("regressed", FACTORS["gate"], [CLEAR]),
+        Contrast("regressed", FACTORS["gate"], ["clear"]),
         -1,
     ),
     Hypothesis(
@@ -376,48 +370,53 @@ HYPOTHESES = (
         "Elicitation and the gate add more net utility together than apart, most of all at proxy requests",
         Contrast("utility", FACTORS["interaction"]),
         1,
-        (PROXY,),
+        ("proxy",),
     ),
 )
 FEWEST_SKILLS = math.ceil(math.log2(len(HYPOTHESES) / LEVEL))  # with fewer, all could agree by chance
 
 
-def as_registered() -> dict[str, Any]:
+def as_registered() -> Data:
     return {"hypotheses": json.loads(json.dumps([asdict(one) for one in HYPOTHESES])), "level": LEVEL}
 
 
-def by_type(contrast: Contrast, rows: Sequence[Row]) -> dict[str, Effect]:
+def effects_by_type(contrast: Contrast, rows: Sequence[Data]) -> dict[str, Effect]:
     return {one: Effect(Contrast(contrast.outcome, contrast.weights, [one]), rows) for one in TYPES}
 
 
-def confirm(rows: Sequence[Row]) -> list[dict[str, Any]]:
-    """Each part must pass both the mixed model and the sign test. Holm's method corrects for there being six."""
-    from statsmodels.stats.multitest import multipletests  # on first use: it takes a second
+def confirm_hypotheses(rows: Sequence[Data]) -> list[Data]:
+    """Tests each part by both the mixed model and the sign test. Holm's method corrects for there being six."""
+    from statsmodels.stats.multitest import multipletests
 
     parts = [one.parts(rows) for one in HYPOTHESES]
-    raw = [max(p for effect in some.values() for p in (effect.model_p, effect.flipped_p)) for some in parts]
+    raw = [max(p for effect in some.values() for p in (effect.model_p, effect.sign_flip_p)) for some in parts]
     corrected = multipletests(raw, LEVEL, "holm")[1]
     return [
         {
             "name": one.name,
             "statement": one.statement,
-            "p": _short(p),
-            "corrected_p": _short(holm),
+            "p": _four_digits(p),
+            "corrected_p": _four_digits(holm),
             "is_tested": all(effect.skills > 1 for effect in some.values()),
             "has_its_peaks": one.has_its_peaks(rows),
             "is_supported": bool(holm <= LEVEL and one.has_its_peaks(rows)),
-            "parts": _described(some),
+            "parts": _describe_parts(some),
         }
         for one, some, p, holm in zip(HYPOTHESES, parts, raw, corrected, strict=True)
     ]
 
 
-def _described(parts: Mapping[str, Effect]) -> list[dict[str, Any]]:
+def _describe_parts(parts: Mapping[str, Effect]) -> list[Data]:
     return [
-        {"name": name, **one.as_data(), "model_p": _short(one.model_p), "flipped_p": _short(one.flipped_p)}
+        {
+            "name": name,
+            **one.as_data(),
+            "model_p": _four_digits(one.model_p),
+            "flipped_p": _four_digits(one.sign_flip_p),
+        }
         for name, one in parts.items()
     ]
 
 
-def _short(p: float) -> float:
+def _four_digits(p: float) -> float:
     return float(f"{p:.4g}")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,15 +13,14 @@ from typing import Any
 
 from onetask.agent import Session
 from onetask.agent.request import PromptTooLong
-from onetask.engine.pool import Pool
+from onetask.api import Pool
 from onetask.errors import OnetaskError
 from onetask.events import Finished, Started
-from onetask.lab.evals.bundles import Bundle, load, save
-from onetask.lab.evals.runs import Run, runtime_version
-from onetask.lab.evals.statistics import Observed, case_means
+from onetask.lab.evals.bundles import Bundle, Data, open_lines
+from onetask.lab.evals.runs import Run
+from onetask.lab.evals.statistics import ScoredRun, case_means
 from onetask.lab.evals.suite import LOCKED, SKILLS, Case
 from onetask.lab.evolve.agents import AgentCaller, Unusable
-from onetask.lab.evolve.contract import ELICITATION, GATE, LOCK
 from onetask.lab.evolve.improvement import Improvement, changed_words
 from onetask.lab.evolve.ledger import (
     CONTRACT,
@@ -31,16 +29,17 @@ from onetask.lab.evolve.ledger import (
     RETAIN,
     REVISE,
     Change,
+    Guard,
     Ledger,
     add_comment,
     comments_on,
     unanswered,
 )
 from onetask.lab.evolve.trial import INCUMBENT, Bench, TooManyRuns
-from onetask.lab.evolve.versions import Reviewer, Target, load_version, save_bundle, slug
+from onetask.lab.evolve.versions import Reviewer, Target, load_version, slug, store_version
 from onetask.lab.study.design import CONDITIONS, INVARIANTS, PROBLEM, TARGET, Condition, Design, Episode, Fact
 from onetask.project import Project
-from onetask.project.files import JsonLinesFile, Line, digest
+from onetask.project.files import JsonLinesFile, Line, digest, load_json, runtime_version, save_json
 
 ORACLE = "the oracle"
 MARKS = ("field_recall", "field_precision", "invariant_recall", "invariant_precision")
@@ -48,71 +47,76 @@ MARKS = ("field_recall", "field_precision", "invariant_recall", "invariant_preci
 
 @dataclass(frozen=True)
 class Referee:
+    """Plays an episode's user, and marks a contract against the episode's hidden facts."""
+
     episode: Episode
-    asker: AgentCaller
+    caller: AgentCaller
 
     async def answer(self, change: Change) -> None:
-        """A model only picks facts, and is shown neither cause nor action, so no answer can say more than they do."""
+        """Answers the open questions. A model only picks among the facts, so no answer can say more than they do."""
         facts = {one.name: one for one in self.episode.facts}
         for question in unanswered(change):
-            told = [fact for number in range(1, question["number"]) for fact in self._told(change, number)]
+            told = [fact for number in range(1, question["number"]) for fact in self._facts_told(change, number)]
             values = {"request": change.opening["request"], "facts": self.episode.facts, "told": told}
             values["question"] = question["question"]
-            reply = await self.asker.ask("oracle", values, {}, {}, lambda one: _unknown(one["facts"], facts))
-            said = "\n\n".join(facts[name].text for name in dict.fromkeys(reply["facts"]))
-            said = said or self.asker.pool.session.library.message("oracle_unknown")
-            add_comment(change, question["number"], said, ORACLE)
+            reply = await self.caller.ask("oracle", values, lambda one: _unknown_ids(one["facts"], facts))
+            text = "\n\n".join(facts[name].text for name in dict.fromkeys(reply["facts"]))
+            text = text or self.caller.pool.session.library.message("oracle_unknown")
+            add_comment(change, question["number"], text, ORACLE)
 
-    def tell_all(self, change: Change) -> None:
+    def tell_everything(self, change: Change) -> None:
         if not comments_on(change, None):
             add_comment(change, None, "\n\n".join(one.text for one in self.episode.facts), ORACLE)
 
-    def true_contract(self) -> dict[str, Any]:
-        said = {field: " ".join(one.text for one in self.episode.facts_on(field)) for field in (PROBLEM, TARGET)}
+    def true_contract(self) -> Data:
+        values = {field: " ".join(one.text for one in self.episode.facts_on(field)) for field in (PROBLEM, TARGET)}
         invariants = [one.text for one in self.episode.facts_on(INVARIANTS)]
-        return {field: text for field, text in said.items() if text} | {INVARIANTS: invariants}
+        return {field: text for field, text in values.items() if text} | {INVARIANTS: invariants}
 
-    def interview(self, change: Change) -> dict[str, int]:
-        """A fruitful question drew a new fact. A premature one drew a fact that follows one yet to be heard."""
+    def question_counts(self, change: Change) -> dict[str, int]:
+        """Counts the questions that were asked.
+
+        A fruitful one drew a new fact. A premature one drew a fact that follows another that was yet to be heard.
+        """
         rounds = [line["asked"] for line in change.all("diagnosed") if line["asked"]]
         told, fruitful, premature = set[str](), 0, 0
         for asked in rounds:
             before = {*told}
             for question in asked:
-                new = [one for one in self._told(change, question["number"]) if one.name not in told]
+                new = [one for one in self._facts_told(change, question["number"]) if one.name not in told]
                 fruitful += bool(new)
                 premature += any({*one.after} - before - {other.name for other in new} for one in new)
                 told |= {one.name for one in new}
         return {"questions": sum(map(len, rounds)), "rounds": len(rounds), "fruitful": fruitful, "premature": premature}
 
-    async def mark(self, contract: Mapping[str, Any]) -> dict[str, float | None]:
-        """With no usable reply there are no marks, which no hypothesis needs."""
+    async def mark_contract(self, contract: Mapping[str, Any]) -> dict[str, float | None]:
+        """Returns the contract's recall and precision, or nothing if the model gives no usable reply."""
         sentences = [one for field in (PROBLEM, TARGET) for one in re.split(r"(?<=[.!?])\s+", contract[field].strip())]
         fields = {f"S{number}": one for number, one in enumerate(sentences, 1)}
         invariants = {f"I{number}": one for number, one in enumerate(contract[INVARIANTS], 1)}
         statements, facts = fields | invariants, [one.name for one in self.episode.facts]
 
-        def vet(reply: Any) -> list[str]:
-            return [*_unknown(reply["stated"], facts), *_unknown(reply["supported"], statements)]
+        def validate(reply: Any) -> list[str]:
+            return [*_unknown_ids(reply["stated"], facts), *_unknown_ids(reply["supported"], statements)]
 
         try:
-            reply = await self.asker.ask("match", {"facts": self.episode.facts, "statements": statements}, {}, {}, vet)
+            reply = await self.caller.ask("match", {"facts": self.episode.facts, "statements": statements}, validate)
         except Unusable:
             return {}
-        shares = (
+        slice_sizes = (
             _share([one.name for one in self.episode.facts_on(PROBLEM, TARGET)], reply["stated"]),
             _share(fields, reply["supported"]),
             _share([one.name for one in self.episode.facts_on(INVARIANTS)], reply["stated"]),
             _share(invariants, reply["supported"]),
         )
-        return dict(zip(MARKS, shares, strict=True))
+        return dict(zip(MARKS, slice_sizes, strict=True))
 
-    def _told(self, change: Change, number: int) -> list[Fact]:
+    def _facts_told(self, change: Change, number: int) -> list[Fact]:
         lines = [line for one in comments_on(change, number) for line in one.text.splitlines()]
         return [one for one in self.episode.facts if one.text in lines]
 
 
-def _unknown(named: Sequence[str], known: Collection[str]) -> list[str]:
+def _unknown_ids(named: Sequence[str], known: Collection[str]) -> list[str]:
     return [f"'{one}' is not among these ids: {', '.join(known)}." for one in named if one not in known]
 
 
@@ -120,27 +124,27 @@ def _share(names: Collection[str], found: Collection[str]) -> float | None:
     return sum(one in found for one in names) / len(names) if names else None
 
 
-_CHARACTERS_PER_TOKEN = 4
-
 _RUNTIME = "prompts/runtime/"
 
 
-def open_change(root: Path, episode: Episode, prompts: Bundle, settings: dict[str, Any]) -> Change:
-    """The project holds the incumbent and nothing else of the episode."""
+def open_change(root: Path, episode: Episode, prompts: Bundle, settings: Data) -> Change:
+    """Opens the change in a project of its own, which holds the incumbent and nothing else of the episode."""
     ledger, place = Ledger(Project(root)), f"prompts/{SKILLS}{episode.skill}/"
     # The runtime's own words are in each run's version, so adding them after an upgrade would buy those runs again.
     Bundle.of(one for one in prompts.values() if not (ledger.changes and one.path.startswith(_RUNTIME))).lay_out(root)
     if not ledger.changes:
         episode.incumbent.lay_out(root / place, synced=True)
-        parent, request = save_bundle(ledger.project, episode.incumbent), episode.said("request")
+        parent, request = store_version(ledger.project, episode.incumbent), episode.value("request")
         ledger.add("opened", change=episode.skill, target=place, parent=parent, request=request, author=ORACLE)
     if not (change := ledger.changes[episode.skill]).settings:
-        change.add("settings", given={**settings, "cases": episode.name, "without": [*settings["without"], LOCK]})
+        change.add("settings", given={**settings, "cases": episode.name, "without": [*settings["without"], Guard.LOCK]})
     return change
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One condition on one episode: an ordinary change, taken to its end with no person."""
+
     condition: Condition
     change: Change
     session: Session
@@ -148,33 +152,35 @@ class Cell:
     study_pool: Pool
     jobs: int
 
-    async def carry_out(self) -> dict[str, Any]:
+    async def execute(self) -> Data:
         """Returns what happened. A fault of the model under study is its result, and leaves the skill as it is."""
         if self.condition.acts and not (self.change.all("tried") or self._logged("failed")):
             episode, library = self.referee.episode, self.session.library
             suite = episode.as_seen(library, episode.true_suite(library, self.change.settings["model"]))
             suite = replace(suite, repeats=self.change.settings["repeats"])
             improvement = Improvement(self.session, self.change, self.jobs, suite)
-            with self.study_pool.over(improvement.pool):
-                await self._converse(improvement)
+            with self.study_pool.containing(improvement.pool):
+                await self._take_to_its_end(improvement)
         if self.change.stage == PROMOTE:
             Reviewer(self.change.ledger, self.session.library, ORACLE).promote(self.change)
         failure = next((one["why"] for one in self._logged("failed")), None)
-        return {**self._decided(), **self._edited(), **await self._drawn_out(), **self._spent(), "failure": failure}
+        return {**self._decision(), **self._edit(), **await self._elicitation(), **self._cost(), "failure": failure}
 
-    async def _converse(self, improvement: Improvement) -> None:
+    async def _take_to_its_end(self, improvement: Improvement) -> None:
         change, referee = self.change, self.referee
         if self.condition.knows_the_truth:
-            referee.tell_all(change)
+            referee.tell_everything(change)
         while True:
+            began = monotonic()
             try:
-                with self._timed():
-                    await improvement.advance()
+                await improvement.advance()
             except (Unusable, TooManyRuns, PromptTooLong) as error:
                 return self._log("failed", why=str(error))
+            finally:
+                self._log("worked", seconds=round(monotonic() - began, 3))
             if change.stage == CONTRACT:
                 if self.condition.knows_the_truth:
-                    improvement.agreement.write(change.last("diagnosed"), referee.true_contract())
+                    improvement.contract_draft.write(change.last("diagnosed"), referee.true_contract())
                 improvement.confirm(ORACLE)
             elif unanswered(change):
                 await referee.answer(change)
@@ -182,48 +188,42 @@ class Cell:
                 return None
 
     @cached_property
-    def _lines(self) -> tuple[JsonLinesFile, list[Line]]:
-        """What the change's own ledger does not hold."""
-        file = JsonLinesFile(
-            self.change.runs / "cell.jsonl", os.path.relpath(self.change.runs / "cell.jsonl"), "Remove that line."
-        )
-        return file, file.read()
+    def _log_file(self) -> JsonLinesFile:
+        """It holds what the change's own ledger does not: the time at work, and any failure."""
+        return open_lines(self.change.runs / "cell.jsonl", os.path.relpath(self.change.runs / "cell.jsonl"))
+
+    @cached_property
+    def _lines(self) -> list[Line]:
+        return self._log_file.read()
 
     def _log(self, kind: str, **values: Any) -> None:
-        file, lines = self._lines
-        lines.append({"kind": kind, **values})
-        file.append(lines[-1])
+        self._lines.append({"kind": kind, **values})
+        self._log_file.append(self._lines[-1])
 
     def _logged(self, kind: str) -> list[Line]:
-        return [one for one in self._lines[1] if one["kind"] == kind]
+        return [line for line in self._lines if line["kind"] == kind]
 
-    @contextmanager
-    def _timed(self) -> Iterator[None]:
-        began = monotonic()
-        try:
-            yield
-        finally:
-            self._log("worked", seconds=round(monotonic() - began, 3))
-
-    def _decided(self) -> dict[str, Any]:
-        change, diagnosis = self.change, self.change.last("diagnosed")
-        candidates = [one for one in change.all("proposed") if one["candidate"]]
-        tried = change.last("tried")
-        said = {"decision": diagnosis.get("decision"), "owner": diagnosis.get("owner")}
-        said["hypothesis"] = change.last("confirmed").get("contract", {}).get("hypothesis")
-        if ELICITATION in change.without or not self.condition.acts:  # what it did is all that it decided
-            said = {"decision": REVISE, "owner": "skill"} if candidates else {"decision": RETAIN, "owner": "nobody"}
-            said = dict.fromkeys(said) if self.condition.acts and not change.all("proposed") else said
+    def _decision(self) -> Data:
+        change, candidates, tried = self.change, self.change.candidates, self.change.last("tried")
+        if change.lacks(Guard.ELICITATION) or not self.condition.acts:  # what it did is all that it decided
+            has_decided = change.all("proposed") or not self.condition.acts
+            decision, owner = (REVISE, "skill") if candidates else (RETAIN, "nobody") if has_decided else (None, None)
             chosen = [one for one in candidates if one["candidate"] == tried.get("candidate")] or candidates
-            said["hypothesis"] = chosen[0].get("hypothesis") if chosen else None
-        return said | {
+            hypothesis = chosen[0].get("hypothesis") if chosen else None
+        else:
+            decision, owner = (change.last("diagnosed").get(key) for key in ("decision", "owner"))
+            hypothesis = change.last("confirmed").get("contract", {}).get("hypothesis")
+        return {
+            "decision": decision,
+            "owner": owner,
+            "hypothesis": hypothesis,
             "candidates": len(candidates),
-            "outcome": None if GATE in change.without else tried.get("outcome"),
+            "outcome": None if change.lacks(Guard.GATE) else tried.get("outcome"),
             "why": tried.get("why"),
             "rollouts": tried.get("rollouts", 0),
         }
 
-    def _edited(self) -> dict[str, Any]:
+    def _edit(self) -> Data:
         change, project = self.change, self.change.ledger.project
         version = change.last(PROMOTED).get("version")
         old, new = (
@@ -234,20 +234,16 @@ class Cell:
             "version": version,
             "diff": Target(self.session.library, change.place).diff(old, new),
             "edit_distance": changed_words(old, new),
-            "token_growth": round((sizes[1] - sizes[0]) / _CHARACTERS_PER_TOKEN),
+            "token_growth": round((sizes[1] - sizes[0]) / 4),  # at four characters a token
         }
 
-    async def _drawn_out(self) -> dict[str, Any]:
-        contract = self.change.last("confirmed").get("contract") if self.condition.draws_out_a_contract else None
-        marks = await self.referee.mark(contract) if contract else {}
-        return {
-            **self.referee.interview(self.change),
-            "confirmations": int(bool(contract)),
-            **dict.fromkeys(MARKS),
-            **marks,
-        }
+    async def _elicitation(self) -> Data:
+        contract = self.change.last("confirmed").get("contract") if self.condition.elicits_a_contract else None
+        marks = await self.referee.mark_contract(contract) if contract else {}
+        counts = self.referee.question_counts(self.change) | {"confirmations": int(bool(contract))}
+        return counts | dict.fromkeys(MARKS) | marks
 
-    def _spent(self) -> dict[str, Any]:
+    def _cost(self) -> Data:
         pool = Pool(self.session, None, self.change.spent_file)
         seconds = sum(one["seconds"] for one in self._logged("worked"))
         return {"tokens": pool.tokens, "usd": pool.usd and round(pool.usd, 6), "seconds": round(seconds, 3)}
@@ -255,11 +251,12 @@ class Cell:
 
 BLOCKS, REFEREE = "blocks", "referee"
 _CELL, _BLOCK = "cell.json", "block.json"
-Data = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Block:
+    """One episode on one model."""
+
     design: Design
     home: Path  # the study's folder
     episode: str
@@ -279,11 +276,12 @@ class Block:
 
     @property
     def seed(self) -> str:
-        """The same for all of its conditions."""
+        """The seed that all of its conditions share."""
         return digest([self.design.seed, self.episode, self.model])
 
     @property
     def order(self) -> list[str]:
+        """Its conditions, in a random order that the seed fixes."""
         return sorted(self.design.conditions, key=lambda name: digest([self.seed, name]))
 
     @property
@@ -291,48 +289,58 @@ class Block:
         return (self.folder / _BLOCK).is_file()
 
     def stored(self) -> Data | None:
-        return load(self.folder / _BLOCK, "episode", "model", "cells", "locked")
+        return load_json(self.folder / _BLOCK, "episode", "model", "cells", "locked")
 
-    async def carry_out(self, episode: Episode, prompts: Bundle, pool: Pool, jobs: int) -> None:
+    async def execute(self, episode: Episode, prompts: Bundle, pool: Pool, jobs: int) -> None:
+        """Runs each cell that has no result yet, and then the locked slice."""
         design, tell = self.design, pool.session.sink
         settings = {**design.terms, "model": self.model, "seed": self.seed, "without": ()}
+
+        async def run_cell(turn: int, condition: Condition) -> Data:
+            file = self.folder / condition.name / _CELL
+            if (cell := load_json(file, "version")) is None:
+                tell(Started(self.name, f"{condition.name}, {turn} of {len(self.order)}"))
+                change = open_change(file.parent, episode, prompts, settings | {"without": condition.without})
+                async with pool.branch(f"{self.name} ({condition.name})", change.ledger.project) as session:
+                    cell = await Cell(condition, change, session, referee, pool, jobs).execute()
+                save_json(file, cell := cell | {"turn": turn, "runtime": runtime_version()})
+            return cell
+
         own = open_change(self.folder / REFEREE, episode, prompts, settings | {"judge": design.referee})
         async with pool.branch(f"{self.name} ({REFEREE})", own.ledger.project) as session:
-            own_pool, cells = Pool(session, None, own.spent_file), dict[str, Data]()
+            own_pool = Pool(session, None, own.spent_file)
             referee = Referee(episode, AgentCaller(own_pool, REFEREE, design.referee, self.seed, "study"))
-            with pool.over(own_pool):
-                for number, name in enumerate(self.order, 1):
-                    if (found := load(file := self.folder / name / _CELL, "version")) is None:
-                        tell(Started(self.name, f"{name}, {number} of {len(self.order)}"))
-                        condition = CONDITIONS[name]
-                        change = open_change(file.parent, episode, prompts, settings | {"without": condition.without})
-                        async with pool.branch(f"{self.name} ({name})", change.ledger.project) as its_own:
-                            found = await Cell(condition, change, its_own, referee, pool, jobs).carry_out()
-                        save(file, found := found | {"turn": number, "runtime": runtime_version()})
-                    cells[name] = found
+            with pool.containing(own_pool):
+                cells = {name: await run_cell(turn, CONDITIONS[name]) for turn, name in enumerate(self.order, 1)}
                 tell(Started(self.name, "the locked slice"))
-                truth = episode.true_suite(session.library, self.model)
-                locked = await self._locked(Bench(own, own_pool, truth, jobs), cells)
-        said = {"episode": self.episode, "model": self.model, "skill": episode.skill, "seed": self.seed}
-        said |= {key: episode.said(key) for key in ("author", "domain", "type")}
-        said |= {key: episode.said("hidden", key) for key in ("cause", "action")}
+                bench = Bench(own, own_pool, episode.true_suite(session.library, self.model), jobs)
+                locked = await self._run_locked_slice(bench, cells)
+        about = {
+            "episode": self.episode,
+            "model": self.model,
+            "skill": episode.skill,
+            "seed": self.seed,
+            **episode.labels,
+        }
         overhead = {"tokens": own_pool.tokens, "usd": own_pool.usd}
-        save(self.folder / _BLOCK, said | {"cells": cells, "locked": locked, "overhead": overhead})
+        save_json(self.folder / _BLOCK, about | {"cells": cells, "locked": locked, "overhead": overhead})
         tell(Finished(self.name, "done"))
 
-    async def _locked(self, bench: Bench, cells: Mapping[str, Data]) -> Data:
-        """Each version's score on each case. The incumbent runs twice, which shows what chance alone does."""
+    async def _run_locked_slice(self, bench: Bench, cells: Mapping[str, Data]) -> Data:
+        """Returns each version's score on each locked case. The incumbent runs twice, which shows what chance does."""
         cases, repeats = [one for one in bench.suite.cases if one.slice == LOCKED], self.design.terms["repeats"]
         homes = {one["version"]: Project(self.folder / name) for name, one in cells.items() if one["version"]}
         versions = {version: load_version(project, version) for version, project in homes.items()}
-        found = await _means(bench, LOCKED, versions, cases, repeats)
-        again = await _means(bench, "placebo", {}, cases, repeats)
+        found = await _mean_scores(bench, LOCKED, versions, cases, repeats)
+        again = await _mean_scores(bench, "placebo", {}, cases, repeats)
         return {"incumbent": found.pop(INCUMBENT), "placebo": again[INCUMBENT], "versions": found}
 
 
-async def _means(bench: Bench, part: str, versions: Mapping[str, Bundle], cases: Sequence[Case], repeats: int) -> Data:
-    """A run on which the judge gave no word is left out."""
-    evaluation = await bench.carry_out(bench.evaluation(part, versions, cases, repeats))
+async def _mean_scores(
+    bench: Bench, part: str, versions: Mapping[str, Bundle], cases: Sequence[Case], repeats: int
+) -> Data:
+    """Returns each arm's mean on each case. A run on which the judge gave no word is left out."""
+    evaluation = await bench.execute(bench.evaluation(part, versions, cases, repeats))
 
     def totals(run: Run) -> list[float]:
         """A version that the provider will not run does no work."""
@@ -340,10 +348,10 @@ async def _means(bench: Bench, part: str, versions: Mapping[str, Bundle], cases:
         return score.totals if score else [0.0]
 
     means = case_means(
-        Observed(run.staged.arm.name, run.staged.case.name, found) for run in evaluation.runs if (found := totals(run))
+        ScoredRun(run.arm.name, run.case.name, found) for run in evaluation.runs if (found := totals(run))
     )
-    for run in (run for run in evaluation.runs if not means[run.staged.arm.name].keys() & means[INCUMBENT].keys()):
-        for one in (one for one in evaluation.runs if one.is_over):
-            bench.assessor.forget_doubts(one.work, one.staged.case.standard, only_passes=True)
-        raise OnetaskError(f"No locked case has a score for {run.staged.arm.name}. The same command tries them again.")
+    for arm in evaluation.suite.arms:
+        if not means[arm.name].keys() & means[INCUMBENT].keys():
+            evaluation.retry_unscored()
+            raise OnetaskError(f"No locked case has a score for {arm.name}. The same command tries them again.")
     return dict(means)

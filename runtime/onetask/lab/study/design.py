@@ -7,16 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import Bundle, Document
+from onetask.lab.evals.bundles import Bundle, Data, Document
 from onetask.lab.evals.criteria import ASSERTIONS, FORMAT, TEXT, read_assertions
 from onetask.lab.evals.scoring import DEFAULT_PASSES
 from onetask.lab.evals.suite import COUNT, FILES, LOCKED, SLICES, Case, Suite, read_suite
 from onetask.lab.evolve import contract
-from onetask.lab.evolve.contract import ABLATIONS, CONTRACT, ELICITATION, GATE, QUESTIONS
 from onetask.lab.evolve.diagnosis import DECISIONS, DEFAULT_TURNS
+from onetask.lab.evolve.ledger import Guard
 from onetask.lab.evolve.versions import SKILL
 from onetask.library import Library
 from onetask.models.catalog import DEFAULT
@@ -28,6 +27,8 @@ from onetask.workflow.load import collecting
 
 @dataclass(frozen=True)
 class Condition:
+    """One way to change a skill, given as the parts of `agents improve` that it lacks."""
+
     name: str
     meaning: str
     without: tuple[str, ...] = ()
@@ -35,14 +36,20 @@ class Condition:
     knows_the_truth: bool = False
 
     @property
-    def draws_out_a_contract(self) -> bool:
-        return self.acts and not self.knows_the_truth and not {ELICITATION, CONTRACT} & {*self.without}
+    def elicits_a_contract(self) -> bool:
+        return self.acts and not self.knows_the_truth and not {Guard.ELICITATION, Guard.CONTRACT} & {*self.without}
 
 
 C0, C1, C2, C3, C4, C5 = MAIN = ("C0", "C1", "C2", "C3", "C4", "C5")
 
 
+ABLATIONS = [
+    guard.value for guard in Guard if guard not in (Guard.ELICITATION, Guard.GATE, Guard.QUESTIONS, Guard.LOCK)
+]
+
+
 def ablation(guard: str) -> str:
+    """Returns the name of the condition that is C4 without one guard."""
     return f"{C4}-without-{guard}"
 
 
@@ -50,37 +57,32 @@ CONDITIONS = {
     one.name: one
     for one in (
         Condition(C0, "no change", acts=False),
-        Condition(C1, "direct rewrite", (ELICITATION, GATE)),
-        Condition(C2, "elicitation only", (GATE,)),
-        Condition(C3, "the gate only", (ELICITATION,)),
+        Condition(C1, "direct rewrite", (Guard.ELICITATION, Guard.GATE)),
+        Condition(C2, "elicitation only", (Guard.GATE,)),
+        Condition(C3, "the gate only", (Guard.ELICITATION,)),
         Condition(C4, "both"),
-        Condition(C5, "the true specification, with the gate", (QUESTIONS,), knows_the_truth=True),
+        Condition(C5, "the true specification, with the gate", (Guard.QUESTIONS,), knows_the_truth=True),
         *(Condition(ablation(one), "an ablation", (one,)) for one in ABLATIONS),
     )
 }
 
 
 EPISODE_FILE, SUITE, INCUMBENT = "episode.yaml", "suite.yaml", "skill"
-TYPES = CLEAR, AMBIGUOUS, MISDIAGNOSED, PROXY, NO_CHANGE, CONFLICTING = (
-    "clear",
-    "ambiguous",
-    "misdiagnosed",
-    "proxy",
-    "no_change",
-    "conflicting",
-)
+TYPES = ("clear", "ambiguous", "misdiagnosed", "proxy", "no_change", "conflicting")  # of request
 DOMAINS = ("software", "documents", "research", "operations")
 FIELDS = PROBLEM, TARGET, INVARIANTS, CONTEXT = ("problem", "target", "invariants", "context")
 ACTIONS = tuple(dict.fromkeys(DECISIONS.values()))
 _NAMES: Schema = {"type": "array", "items": TEXT, "minItems": 1}
 _FACT = object_schema("field", "text", field={"enum": list(FIELDS)}, text=TEXT, after=_NAMES)
+_HIDDEN = object_schema(
+    *("cause", "action", "why", "requirement"),
+    cause={"enum": list(DECISIONS)},
+    action={"enum": list(ACTIONS)},
+    why=TEXT,
+    requirement={"type": "object", "minProperties": 1, "additionalProperties": _FACT},
+)
 _EPISODE_SCHEMA = object_schema(
-    "author",
-    "domain",
-    "type",
-    "request",
-    "cases",
-    "hidden",
+    *("author", "domain", "type", "request", "cases", "hidden"),
     format=FORMAT,
     author=TEXT,
     domain={"enum": list(DOMAINS)},
@@ -89,21 +91,14 @@ _EPISODE_SCHEMA = object_schema(
     files=FILES,
     assertions=ASSERTIONS,
     cases=object_schema(*SLICES, **dict.fromkeys(SLICES, _NAMES)),
-    hidden=object_schema(
-        "cause",
-        "action",
-        "why",
-        "requirement",
-        cause={"enum": list(DECISIONS)},
-        action={"enum": list(ACTIONS)},
-        why=TEXT,
-        requirement={"type": "object", "minProperties": 1, "additionalProperties": _FACT},
-    ),
+    hidden=_HIDDEN,
 )
 
 
 @dataclass(frozen=True)
 class Fact:
+    """One thing that an episode's user wants, which no agent under study is shown unless it asks."""
+
     name: str
     field: str
     text: str  # in one line
@@ -112,7 +107,10 @@ class Fact:
 
 @dataclass(frozen=True)
 class Episode:
-    """Its folder lies in that of its base skill, which has the cases and the true evaluators."""
+    """A request to improve a skill, with its cases and the truth about it.
+
+    Its folder lies in that of its base skill, which has the cases and the true evaluators.
+    """
 
     document: Document
 
@@ -137,7 +135,8 @@ class Episode:
     def name(self) -> str:
         return f"{self.skill}/{self.folder.name}"
 
-    def said(self, *keys: str) -> str:
+    def value(self, *keys: str) -> str:
+        """Returns the text at that place in its file."""
         return str(self.document.placed.at(*keys).value).strip()
 
     @property
@@ -147,6 +146,12 @@ class Episode:
     @property
     def has_faulty_evaluators(self) -> bool:
         return "assertions" in self.document.placed.value
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What kind of episode it is, and its hidden cause and right action."""
+        labels = {key: self.value(key) for key in ("author", "domain", "type")}
+        return labels | {key: self.value("hidden", key) for key in ("cause", "action")}
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -162,38 +167,38 @@ class Episode:
 
     @property
     def files(self) -> Bundle:
-        """With all that its base skill's episodes share, by their paths from that skill's folder."""
+        """Its own files and those that its base skill's episodes share, by their paths from that skill's folder."""
         shared = (one for one in self.folder.parent.iterdir() if not (one / EPISODE_FILE).is_file())
         found = Bundle.read(self.folder.parent)
         tops = {self.folder.name, *(one.name for one in shared)}
         return Bundle.of(one for one in found.values() if one.path.partition("/")[0] in tops)
 
     def true_suite(self, library: Library, model: str | None) -> Suite:
-        """Its own cases, each in its slice."""
+        """Returns its cases with the true evaluators, each case in its slice."""
         suite, placed = read_suite(library, self.folder.parent / SUITE, model), self.document.placed
         known, cases = {one.name: one for one in suite.cases}, list[Case]()
         laid = self.document.bundle(placed.at("files")) if "files" in placed.value else Bundle()
         for kind, named in ((key, one) for key in SLICES for one in placed.at("cases").each(key)):
             if (case := known.get(named.value)) is None:
                 raise BadInput(named.problem(f"{SUITE} has no case '{named.value}'", suggest(named.value, known)))
-            cases.append(replace(case, slice=kind, order=replace(case.order, given=Bundle(case.order.given | laid))))
+            cases.append(replace(case, slice=kind, task=replace(case.task, given=Bundle(case.task.given | laid))))
         return replace(suite, cases=cases)
 
     def as_seen(self, library: Library, truth: Suite) -> Suite:
-        """What `improve` is given: no locked case, and the faulty evaluators if they are the cause."""
+        """Returns what `improve` is given: no locked case, and the faulty evaluators if they are the cause."""
         cases = [one for one in truth.cases if one.slice != LOCKED]
         if self.has_faulty_evaluators:
-            standard = read_assertions(library, self.document, self.document.placed).or_derived()
-            cases = [replace(one, standard=standard) for one in cases]
+            criteria = read_assertions(library, self.document, self.document.placed).or_from_brief()
+            cases = [replace(one, criteria=criteria) for one in cases]
         return replace(truth, cases=cases)
 
     def _problems(self) -> Iterator[Problem]:
-        placed, cause = self.document.placed, self.said("hidden", "cause")
+        placed, cause = self.document.placed, self.value("hidden", "cause")
         for name in (one for one in (self.skill, self.folder.name) if not is_safe_name(one)):
             yield placed.problem(f"'{name}' cannot name its folder", SAFE_NAME_RULE)
         for path in (one for one in (f"../{SUITE}", f"{INCUMBENT}/{SKILL}") if not (self.folder / one).is_file()):
             yield placed.problem(f"there is no {path} beside it", "Lay it out as the built-in episodes are.")
-        if (action := DECISIONS[cause]) != self.said("hidden", "action"):
+        if (action := DECISIONS[cause]) != self.value("hidden", "action"):
             yield placed.problem(
                 f"the cause '{cause}' calls for {action}", "Mend one of the two.", ["hidden", "action"]
             )
@@ -206,21 +211,21 @@ class Episode:
         yield from self._problems_of_facts()
 
     def _problems_of_facts(self) -> Iterator[Problem]:
-        placed, order = self.document.placed.at("hidden", "requirement"), {one.name: one.after for one in self.facts}
-        for fact, other in ((one, other) for one in self.facts for other in one.after if other not in order):
-            yield placed.problem(f"there is no fact '{other}'", suggest(other, order), [fact.name, "after"])
+        placed, task = self.document.placed.at("hidden", "requirement"), {one.name: one.after for one in self.facts}
+        for fact, other in ((one, other) for one in self.facts for other in one.after if other not in task):
+            yield placed.problem(f"there is no fact '{other}'", suggest(other, task), [fact.name, "after"])
         try:
-            graphlib.TopologicalSorter(order).prepare()
+            graphlib.TopologicalSorter(task).prepare()
         except graphlib.CycleError as error:
             yield placed.problem(f"these wait for each other: {', '.join(error.args[1])}", "Remove an `after`.")
         if len({one.text for one in self.facts}) < len(self.facts):
             yield placed.problem("two facts have the same words", "Remove one.")
-        if self.said("hidden", "cause") == "skill" and not (self.facts_on(PROBLEM) and self.facts_on(TARGET)):
+        if self.value("hidden", "cause") == "skill" and not (self.facts_on(PROBLEM) and self.facts_on(TARGET)):
             yield placed.problem("it cannot serve as a contract", "Give it a `problem` fact and a `target` fact.")
 
 
-def folders_in(place: Path) -> list[Path]:
-    """`place` is an episode, a base skill, or a folder of base skills."""
+def episode_folders(place: Path) -> list[Path]:
+    """Returns the episodes' folders in a place that is an episode, a base skill, or a folder of base skills."""
     place = place.parent if place.name in (EPISODE_FILE, SUITE) else place
     found = (sorted(place.glob(f"{'*/' * depth}{EPISODE_FILE}")) for depth in range(3))
     return [one.parent for one in next(filter(None, found), [])]
@@ -244,7 +249,7 @@ def _set_of(item: Schema, least: int = 0) -> Schema:
     return {"type": "array", "items": item, "uniqueItems": True, "minItems": least}
 
 
-_FILE = object_schema(
+_PREREGISTRATION_SCHEMA = object_schema(
     "episodes",
     format=FORMAT,
     description={"type": "string"},
@@ -264,7 +269,7 @@ _FILE = object_schema(
 
 @dataclass(frozen=True)
 class Design:
-    """All that was decided beforehand, with every default filled in."""
+    """All that was decided beforehand, with every default filled in. These fields are stored in the registration."""
 
     name: str
     description: str
@@ -273,7 +278,7 @@ class Design:
     conditions: Sequence[str]
     splits: dict[str, str]  # by episode
     seed: int
-    terms: dict[str, Any]
+    terms: Data
     weights: dict[str, float]
 
     @property
@@ -289,39 +294,36 @@ class Preregistration:
 
 
 def read_preregistration(path: Path, project: Project, models: Sequence[str]) -> Preregistration:
-    """`models`, if any, stand in for the file's."""
-    document = Document.read(path, project, _FILE)
-    placed, said, folders = document.placed, document.placed.value, list[Path]()
+    """Reads a study's file and its episodes. `models`, if any, stand in for the file's."""
+    document = Document.read(path, project, _PREREGISTRATION_SCHEMA)
+    placed, stated, folders = document.placed, document.placed.value, list[Path]()
     if not is_safe_name(path.stem):
         raise BadInput(Problem(placed.source.name, None, "its name cannot name a folder", SAFE_NAME_RULE))
     for one in placed.each("episodes"):
         built_in = starter_folder() / STUDIES / one.value
-        place = (
-            built_in
-            if not document.find(one.value, one) and "\0" not in one.value and built_in.is_dir()
-            else document.locate(one)
-        )
-        if not (found := folders_in(place.resolve())):
+        is_built_in = not document.find(one.value, one) and "\0" not in one.value and built_in.is_dir()
+        place = built_in if is_built_in else document.locate(one)
+        if not (found := episode_folders(place.resolve())):
             hint = "Name an episode's folder, a base skill's, or one that holds base skills."
             raise BadInput(one.problem(f"there is no {EPISODE_FILE} in '{one.value}'", hint))
-        for skill in {folder.parent for folder in found} if place != built_in else ():  # its episodes share its files
+        for skill in {folder.parent for folder in found} if not is_built_in else ():  # its episodes share its files
             document.confined(skill, one)
         folders += found
     episodes = read_episodes(folders, project)
-    skills, development = sorted({one.skill for one in episodes}), said.get("development", [])
+    skills, development = sorted({one.skill for one in episodes}), stated.get("development", [])
     for one in (one for one in placed.each("development") if one.value not in skills):
         raise BadInput(one.problem(f"no episode has the base skill '{one.value}'", suggest(one.value, skills)))
-    models = list(dict.fromkeys(models or said.get("models", [DEFAULT])))
+    models = list(dict.fromkeys(models or stated.get("models", [DEFAULT])))
     design = Design(
-        path.stem,
-        said.get("description", "").strip(),
-        models,
-        said.get("referee", models[0]),
-        [*sorted(said.get("conditions", MAIN)), *map(ablation, said.get("ablations", ()))],
-        {one.name: DEVELOPMENT if one.skill in development else TEST for one in episodes},
-        int(said.get("seed", 1)),
-        {key: type(default)(said.get(key, default)) for key, default in TERMS.items()},
-        WEIGHTS | said.get("weights", {}),
+        name=path.stem,
+        description=stated.get("description", "").strip(),
+        models=models,
+        referee=stated.get("referee", models[0]),
+        conditions=[*sorted(stated.get("conditions", MAIN)), *map(ablation, stated.get("ablations", ()))],
+        splits={one.name: DEVELOPMENT if one.skill in development else TEST for one in episodes},
+        seed=int(stated.get("seed", 1)),
+        terms={key: type(default)(stated.get(key, default)) for key, default in TERMS.items()},
+        weights=WEIGHTS | stated.get("weights", {}),
     )
     return Preregistration(document, design, episodes)
 

@@ -6,25 +6,27 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.engine.pool import Job, Pool
+from onetask.api import Job, Pool
 from onetask.errors import BadInput
 from onetask.events import Notice, Progressed
-from onetask.lab.evals.bundles import Bundle, File, load, save
-from onetask.lab.evals.runs import runtime_version
+from onetask.lab import import_extra
+from onetask.lab.evals.bundles import Bundle, Data, File
+from onetask.lab.evals.evaluation import CHANGED_SINCE
 from onetask.lab.study.analysis import as_registered
 from onetask.lab.study.blocks import Block
 from onetask.lab.study.design import Design, Episode, Preregistration
 from onetask.library import Library
 from onetask.project import Project
-from onetask.project.files import now
+from onetask.project.files import load_json, now, runtime_version, save_json
 from onetask.project.paths import is_safe_name
+from onetask.store.lines import changed_keys
 from onetask.words import dollars, some
 
 REGISTRATION_FILE, COPY = "registration.json", "registered"
@@ -35,51 +37,51 @@ _KEYS = ("at", "sha256", "design", "model_ids", "files", "hypotheses", "level", 
 
 @dataclass(frozen=True)
 class Registration:
-    said: dict[str, Any]
+    """The design and the hashes that were fixed before a study's first run."""
+
+    values: Data
 
     @classmethod
-    def stored(cls, folder: Path) -> Registration | None:
-        said = load(folder / REGISTRATION_FILE, *_KEYS)
-        return None if said is None else cls.of(said, os.path.relpath(folder / REGISTRATION_FILE))
-
-    @classmethod
-    def of(cls, said: dict[str, Any], name: str) -> Registration:
-        if said["sha256"] != _seal(said):
+    def of(cls, values: Data, name: str) -> Registration:
+        """Returns the registration, unless it no longer fits its own hash."""
+        if values["sha256"] != _seal(values):
             raise BadInput(f"{name} has been edited, so that the registration no longer fits its hash. Restore it.")
-        for episode in (one for one in said["design"]["splits"] if not all(map(is_safe_name, one.split("/")))):
+        for episode in (one for one in values["design"]["splits"] if not all(map(is_safe_name, one.split("/")))):
             raise BadInput(f"{name} has the episode '{episode}', which cannot name a folder. Register the study again.")
-        return cls(said)
+        return cls(values)
 
     @property
     def design(self) -> Design:
-        return Design(**self.said["design"])
+        return Design(**self.values["design"])
 
     @property
     def has_todays_hypotheses(self) -> bool:
-        return all(self.said[key] == one for key, one in as_registered().items())
+        return all(self.values[key] == one for key, one in as_registered().items())
 
     def require_intact(self, folder: Path) -> None:
-        if changed := _differing(
-            self.said["files"], _hashes(Bundle.read(folder / COPY) if (folder / COPY).is_dir() else Bundle())
-        ):
+        copy = Bundle.read(folder / COPY) if (folder / COPY).is_dir() else Bundle()
+        if changed := changed_keys(self.values["files"], _hashes(copy)):
             raise BadInput(f"The registered copy in {folder.name}/{COPY}/ has changed: {some(changed)}. Restore it.")
 
     def changes(self, session: Session, now: Preregistration) -> list[str]:
-        """What differs from it, prompts apart: the study has its own copy of those."""
-        then, found = self.said, _said(session, now)
-        files = [one for one in _differing(then["files"], found["files"]) if not one.startswith("prompts/")]
+        """Names what differs from it. Prompts are left out, since the study has its own copy of those."""
+        then, found = self.values, _registered_values(session, now)
+        files = [one for one in changed_keys(then["files"], found["files"]) if not one.startswith("prompts/")]
         named = [now.document.placed.source.name if one == PREREGISTRATION else one for one in files]
         named += ["onetask's hypotheses"] * (not self.has_todays_hypotheses)
-        return named or ["the models"] * (
-            then["model_ids"] != found["model_ids"] or self.design.models != now.design.models
-        )
+        has_same_models = then["model_ids"] == found["model_ids"] and self.design.models == now.design.models
+        return named or ([] if has_same_models else ["the models"])
 
     def edited_prompts(self, library: Library) -> list[str]:
-        return [one for one in _differing(self.said["files"], _hashes(_prompts(library))) if one.startswith("prompts/")]
+        return [
+            one
+            for one in changed_keys(self.values["files"], _hashes(_study_prompts(library)))
+            if one.startswith("prompts/")
+        ]
 
 
-def require_free(folder: Path) -> None:
-    """Only what a registration that was cut short has left may be there."""
+def require_empty_folder(folder: Path) -> None:
+    """Refuses a folder that holds more than what a registration that was cut short has left."""
     is_begun = (folder / COPY / PREREGISTRATION).is_file()
     own = {COPY} if is_begun or not any(one.is_file() for one in (folder / COPY).rglob("[!.]*")) else set()
     if folder.is_file() or any(one.name not in own for one in folder.glob("[!.]*")):
@@ -89,41 +91,38 @@ def require_free(folder: Path) -> None:
 
 
 def register(session: Session, preregistration: Preregistration, folder: Path) -> Registration:
-    """Its file comes last, so a study that has one has its whole copy."""
+    """Copies and hashes all that the study is made from. The hashes are written last, once the copy is whole."""
     shutil.rmtree(folder / COPY, ignore_errors=True)
-    _files(session.library, preregistration).lay_out(folder / COPY, synced=True)
-    said = {"at": now(), **_said(session, preregistration), "runtime": runtime_version()}
-    said = json.loads(json.dumps(said))
-    save(folder / REGISTRATION_FILE, said := {"sha256": _seal(said), **said})
-    return Registration(said)
+    _files_to_register(session.library, preregistration).lay_out(folder / COPY, synced=True)
+    values = {"at": now(), **_registered_values(session, preregistration), "runtime": runtime_version()}
+    values = json.loads(json.dumps(values))
+    save_json(folder / REGISTRATION_FILE, values := {"sha256": _seal(values), **values})
+    return Registration(values)
 
 
-def _said(session: Session, preregistration: Preregistration) -> dict[str, Any]:
+def _registered_values(session: Session, preregistration: Preregistration) -> Data:
     design = preregistration.design
     return {
         "design": asdict(design),
         "model_ids": {name: session.catalog.find(name).id for name in (*design.models, design.referee)},
         **as_registered(),
-        "files": _hashes(_files(session.library, preregistration)),
+        "files": _hashes(_files_to_register(session.library, preregistration)),
     }
 
 
-def _seal(said: dict[str, Any]) -> str:
-    return hashlib.sha256(
-        json.dumps({k: v for k, v in said.items() if k != "sha256"}, sort_keys=True).encode()
-    ).hexdigest()
+def _seal(values: Data) -> str:
+    sealed = {key: value for key, value in values.items() if key != "sha256"}
+    return hashlib.sha256(json.dumps(sealed, sort_keys=True).encode()).hexdigest()
 
 
-def _files(library: Library, preregistration: Preregistration) -> Bundle:
-    def of_episodes() -> Iterator[File]:
-        for episode in preregistration.episodes:
-            yield from (replace(one, path=f"{EPISODES}{episode.skill}/{one.path}") for one in episode.files.values())
-
-    first = File(PREREGISTRATION, preregistration.document.placed.source.text.encode())
-    return Bundle.of([first, *of_episodes(), *_prompts(library).values()])
+def _files_to_register(library: Library, preregistration: Preregistration) -> Bundle:
+    files = [File(PREREGISTRATION, preregistration.document.placed.source.text.encode())]
+    for episode in preregistration.episodes:
+        files += [replace(one, path=f"{EPISODES}{episode.skill}/{one.path}") for one in episode.files.values()]
+    return Bundle.of([*files, *_study_prompts(library).values()])
 
 
-def _prompts(library: Library) -> Bundle:
+def _study_prompts(library: Library) -> Bundle:
     found = Bundle()
     for name in (name for name in library.files() if name.startswith(_PROMPTS) and name.endswith((".md", ".yaml"))):
         found.put(f"prompts/{name}", library.source(name).text)
@@ -131,18 +130,11 @@ def _prompts(library: Library) -> Bundle:
 
 
 def _hashes(files: Bundle) -> dict[str, str]:
-    """Text is hashed as UTF-8 with plain line ends, so that a checkout on another system is no change."""
+    """Hashes each file. Text is hashed as UTF-8 with plain line ends, so a checkout on another system is no change."""
     return {
         path: hashlib.sha256(one.raw if one.text is None else one.text.encode()).hexdigest()
         for path, one in sorted(files.items())
     }
-
-
-def _differing(then: dict[str, str], found: dict[str, str]) -> list[str]:
-    return sorted(path for path in {*then, *found} if then.get(path) != found.get(path))
-
-
-SPENT = "spent.jsonl"
 
 
 @dataclass(frozen=True)
@@ -150,10 +142,24 @@ class Study:
     folder: Path
     registration: Registration
 
+    @classmethod
+    def stored(cls, folder: Path) -> Study | None:
+        """Returns the study that is registered in this folder, if one is."""
+        values = load_json(folder / REGISTRATION_FILE, *_KEYS)
+        return (
+            None
+            if values is None
+            else cls(folder, Registration.of(values, os.path.relpath(folder / REGISTRATION_FILE)))
+        )
+
+    @property
+    def design(self) -> Design:
+        return self.registration.design
+
     @cached_property
     def blocks(self) -> list[Block]:
-        """In a random order, so that no skill or model has a time of day to itself."""
-        design = self.registration.design
+        """Its blocks, in a random order, so that no skill or model has a time of day to itself."""
+        design = self.design
         found = (Block(design, self.folder, episode, model) for episode in design.splits for model in design.models)
         return sorted(found, key=lambda one: one.seed)
 
@@ -161,34 +167,56 @@ class Study:
     def due(self) -> list[Block]:
         return [one for one in self.blocks if not one.is_done]
 
-    def observations(self) -> list[dict[str, Any]]:
+    def observations(self) -> list[Data]:
+        """Returns the results of the blocks that are done."""
         found = filter(None, (one.stored() for one in self.blocks))
         return sorted(found, key=lambda one: (one["episode"], one["model"]))
 
     def episode(self, name: str) -> Episode:
-        """As it was registered."""
+        """Reads an episode as it was registered."""
         return Episode.read(self.folder / COPY / EPISODES / name, Project(self.folder / COPY))
 
-    async def carry_out(self, pool: Pool, jobs: int) -> None:
+    async def execute(self, pool: Pool, jobs: int) -> None:
         prompts, due = self.prompts(pool.session.library), self.due
         done, total, tell = len(self.blocks) - len(due), len(self.blocks), pool.session.sink
 
         async def one(block: Block) -> None:
             nonlocal done
-            if not pool.afar:
-                await block.carry_out(self.episode(block.episode), prompts, pool, jobs)
-            elif await pool.afar(Job(block.name, [block.folder], {})) is None:
+            if not pool.remote:
+                await block.execute(self.episode(block.episode), prompts, pool, jobs)
+            elif await pool.remote(Job(block.name, [block.folder], {})) is None:
                 return
             done += 1
             tell(Progressed(block.design.name, done, total))
             tell(Notice(f"{done} of {total} done, {dollars(pool.usd)}"))
 
-        tell(Progressed(self.registration.design.name, done, total))
-        await pool.carry_out([partial(one, block) for block in due], max(jobs // 2, 1))
+        tell(Progressed(self.design.name, done, total))
+        await pool.run_all([partial(one, block) for block in due], max(jobs // 2, 1))
 
     def prompts(self, library: Library) -> Bundle:
-        """The registered ones, where they are not the built-in ones. The list of models is today's, for its prices."""
+        """Returns the registered prompts that are not the built-in ones, and today's list of models for its prices."""
         built_in = Bundle.read(library.built_in, "prompts").digests()
         registered = Bundle.read(self.folder / COPY / "prompts", "prompts")
-        own = Bundle.read(file, "prompts/models.yaml") if (file := library.own / "models.yaml").is_file() else {}
-        return Bundle.of(one for one in (registered | own).values() if one.digest != built_in.get(one.path))
+        files = registered | model_list(library)
+        return Bundle.of(one for one in files.values() if one.digest != built_in.get(one.path))
+
+
+def model_list(library: Library) -> Bundle:
+    """Returns the project's own list of models, if it has one."""
+    file = library.own / "models.yaml"
+    return Bundle.read(file, "prompts/models.yaml") if file.is_file() else Bundle()
+
+
+def job_runner(pool: Pool, command: Mapping[str, Any]) -> Callable[[Job], Awaitable[Data]]:
+    """Returns the function by which a worker runs each block that `agents study run` sends it."""
+    import_extra("evolve")
+    if (study := Study.stored(pool.session.project.root / command["folder"])) is None:
+        raise BadInput(f"The study in {command['folder']} {CHANGED_SINCE}")
+    blocks, prompts = {block.folder: block for block in study.blocks}, study.prompts(pool.session.library)
+
+    async def run_job(job: Job) -> Data:
+        if not (block := blocks[job.places[0]]).is_done:
+            await block.execute(study.episode(block.episode), prompts, pool, pool.session.jobs)
+        return {}
+
+    return run_job
