@@ -45,7 +45,7 @@ def files_of(root):
     """What people see, but for the times in it."""
     paths = (path for top in ("workspaces", "gates", "comments") for path in (root / top).rglob("*") if path.is_file())
     return {
-        path.relative_to(root).as_posix(): re.sub(r"\d{4}-\d\d-\d\dT[\d:]+Z", "", path.read_text())
+        path.relative_to(root).as_posix(): re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z", "", path.read_text())
         for path in paths
         if not path.name.endswith(".record.jsonl")
     }
