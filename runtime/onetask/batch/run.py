@@ -61,7 +61,7 @@ class Outcome:
         ]
         left_open = sum(row.move is Move.OPEN for row in status.rows)
         outcome = cls(status.snapshot.workspace.name, state, status.milestone, waits=waits, open=left_open)
-        return outcome._costing(status.snapshot.ledger.total)
+        return outcome._costing(status.snapshot.spending.total)
 
     def recounted(self, session: Session) -> Outcome:
         """Return it with the cost that its record shows. The record can be read when the rest cannot."""
