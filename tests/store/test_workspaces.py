@@ -247,6 +247,17 @@ def test_a_batch_does_not_make_a_renamed_or_archived_workspace_again(home):
     assert home.agents(*batch, exits=None) == [] and "is archived" in home.out + home.err
 
 
+def test_a_copy_can_be_deleted_and_made_again(done):
+    done.agents("copy", "guide", "knots")
+    for journal in done.root.glob(".onetask/journals/knots/*/*.jsonl"):
+        journal.write_text("")
+    for folder in ("workspaces", "gates", "comments/gates", "comments/workspaces"):
+        shutil.rmtree(done.root / folder / "knots")
+    (done.root / "workspaces/knots.record.jsonl").unlink()
+    done.agents("copy", "guide", "knots")
+    assert run(done, "knots") == []
+
+
 def test_an_approval_holds_under_the_new_name(home):
     home.scripts["critic p1"] = failing
     home.run(exits=3)

@@ -7,23 +7,25 @@ from __future__ import annotations
 
 import posixpath
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from onetask.engine.rules import Move
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status
+from onetask.engine.status import Row, Status, describe_changes
 from onetask.errors import Remedy
 from onetask.events import Notice
 from onetask.project.files import digest, now, write_atomic
 from onetask.reports.progress import Readiness, _old_call, score_of
 from onetask.store.comments import as_text
 from onetask.store.record import save_version
+from onetask.words import some
 from onetask.workflow.spec import ITERATION_NUMBER, Gate, flag_of
 
 _GATE_STATES = {Move.PASSED: "passed", Move.APPROVED: "approved", Move.PAUSE: "paused", Move.FAIL: "paused"}
 _MAX_ROUNDS_OFFERED = 100
+_MAX_PROBLEMS_LISTED = 5
 
 
 def run_command(snapshot: Snapshot, milestone: str | None) -> str:
@@ -85,6 +87,57 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
     if row.judge_needs_comment:
         commands.append(f'comment {address} -m "a word to the judge, who then tries again"')
     return commands
+
+
+def kept_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[str]:
+    """Yield the lines that say which stale files are kept. `program` is how the reader starts `agents`."""
+    for row in rows:
+        if row.kept and not row.waits_for:
+            changes = describe_changes(row.changed, row.misread)
+            yield f"Kept {some(row.kept)}: it is a person's or approved, though {changes}."
+            yield f"  To have it revised: {program} {comment_command(status.snapshot, row.kept[0])}"
+            yield f"  If it is still right: {program} {keep_command(status.snapshot, [row])}"
+
+
+def open_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[str]:
+    """Yield the lines that say what is kept though stale, what was not revised, and what waits for a person."""
+    yield from kept_lines(status, rows, program)
+    if left_open := [row for row in rows if row.move is Move.OPEN and not row.waits_for]:
+        yield f"Open, since {'a draft revises nothing' if status.options.draft else '--only revises nothing else'}:"
+    for row in left_open:
+        where = f"; see comments/{status.snapshot.workspace.file_name(row.unit.writes[0])}" if row.problems else ""
+        yield f"  {row.key}: {row.reason.removesuffix(', and this is a draft')}{where}"
+    yield from waiting_lines(status, rows, program)
+
+
+def waiting_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[str]:
+    """Yield the lines that say what waits for a person, what to read, and what to type."""
+    snapshot = status.snapshot
+    for row in (row for row in rows if row.needs_a_person):
+        yield f"{'Failed' if row.move is Move.FAIL else 'Waiting for you'} at {row.key}: {row.reason.rstrip('.')}."
+        yield from (f"  {problem}" for problem in row.problems[:_MAX_PROBLEMS_LISTED])
+        yield from (f"  {point}" for point in Readiness(status).before_signing(row))
+        if row.verdict and isinstance(gate := row.unit.entry, Gate):
+            copy = GateReports(snapshot, gate).copy_of(row.verdict.iteration)  # It has no long list of digests.
+            yield f"  Read {snapshot.workspace.file_name(copy) if copy else row.verdict.name}"
+        for index, command in enumerate(remedies(status, row)):
+            yield f"  {'  or' if index else 'Type'}: {program} {command}"
+
+
+def next_line(status: Status, milestone: str | None, program: str, flags: str = "") -> str:
+    """Return the line with the command to type next. `milestone` is the one that was asked for, if any."""
+    snapshot = status.snapshot
+    budget, spent, stop = snapshot.settings.budget, snapshot.spending.total.known_usd, snapshot.record.stop
+    has_work = any(row.job for row in status.rows.values())
+    if budget is not None and has_work and (spent >= budget or (stop and stop.reason == "budget")):
+        flags = f" --budget {max(round(2 * max(spent, budget), 2), 1):g}{flags}"
+    rows = status.within(snapshot.workflow.up_to(milestone))
+    if not all(row.closed and row.move in (Move.DONE, Move.PASSED, Move.APPROVED) for row in rows):
+        lead = "Then" if any(row.needs_a_person for row in rows) else "Next"
+        return f"{lead}: {program} {run_command(snapshot, milestone)}{flags}"
+    if later := [row.unit.entry.milestone for row in status.rows.values() if not row.closed]:
+        return f"Next: {program} {run_command(snapshot, later[0])}{flags}"
+    return f"Every milestone is closed. To look it over: {program} status {snapshot.workspace.name}"
 
 
 @_old_call

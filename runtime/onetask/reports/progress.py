@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -12,6 +12,7 @@ from onetask.engine.status import CheckJob, Row, Status, WriteJob, describe_chan
 from onetask.errors import Problem
 from onetask.project import SOURCES
 from onetask.project.paths import natural_order
+from onetask.store.record import RecentWork
 from onetask.words import count, some
 from onetask.workflow.spec import Gate
 
@@ -67,6 +68,38 @@ def caveats_of(row: Row | None) -> str:
 def score_of(row: Row) -> float | None:
     """Return a gate's score out of 10, if it has one."""
     return row.unit.rubric.total(row.verdict.scores) if row.verdict and row.verdict.passes else None
+
+
+def table_lines(rows: Sequence[Row]) -> Iterator[str]:
+    """Yield a line for each row with its state, under the name of its milestone."""
+    width, milestone = max((len(row.key) for row in rows), default=0), None
+    for row in rows:
+        if row.unit.entry.milestone != milestone:
+            milestone = row.unit.entry.milestone
+            yield f"  {milestone}"
+        word, reason = describe_row(row)
+        score = "" if (total := score_of(row)) is None else f"{total:.3g} of 10"
+        details = ", ".join(filter(None, (score, reason.partition("\n")[0])))
+        yield f"    {row.key:<{width}}  {word:<12}  {details}".rstrip()
+
+
+def work_lines(status: Status, work: RecentWork) -> Iterator[str]:
+    """Yield the lines that say which files a run made, and which verdicts it got."""
+    workspace = status.snapshot.workspace
+    if work.files:
+        yield f"Made {count(len(work.files), 'file')} in {workspace.file_name('')}"
+        yield from (f"  {path}" for path in work.files)
+    if work.verdicts:
+        yield f"Verdicts, in comments/gates/{workspace.name}/"
+        width = max(map(len, work.verdicts))
+        for key, judged in work.verdicts.items():
+            score = "" if judged.score is None else f"{judged.score:.3g} of 10"
+            details = (judged.verdict, score, f"round {judged.round}", caveats_of(status.rows.get(key)))
+            yield f"  {key:<{width}}  {', '.join(filter(None, details))}"
+    if work.unchanged:
+        yield f"The comment changed nothing in {some(work.unchanged)}: the writer gave back the same text."
+    if not (work.files or work.verdicts):
+        yield "Made nothing new."
 
 
 def visible_rows(rows: Sequence[Row]) -> list[Row]:

@@ -39,7 +39,7 @@ def rename(old: WorkspacePaths, new: WorkspacePaths) -> None:
         if not _is_partly_renamed(old, new):
             _require_whole(old)
             _require_free(new)
-        _move(_places(old), _places(new))
+        _move_all(old, new)
         _record_move(lines.Moved(old=old.name, new=new.name), new)
     shutil.rmtree(old.scratch, ignore_errors=True)
 
@@ -63,7 +63,7 @@ def copy(original: WorkspacePaths, new: WorkspacePaths) -> None:
         except Exception:
             _delete(_places(draft))
             raise
-        _move(_places(draft), _places(new))
+        _move_all(draft, new)
         _record_move(lines.Moved(old=original.name, new=new.name, is_copy=True), new)
 
 
@@ -76,7 +76,7 @@ def archive(workspace: WorkspacePaths) -> None:
         elif workspace.folder.exists():
             remedy = _command("rename", "Give this one another name first:", "rename", workspace.name, "NAME")
             raise BadInput(f"Another workspace called '{workspace.name}' is already archived.", remedy=remedy)
-        _move(_places(workspace), _places(archived))
+        _move_all(workspace, archived)
     shutil.rmtree(workspace.scratch, ignore_errors=True)
 
 
@@ -90,7 +90,7 @@ def unarchive(workspace: WorkspacePaths) -> None:
         if taken := _namesake(workspace, workspace.project.workspace_names()):
             remedy = _command("rename", "Give that one another name first:", "rename", taken, "NAME")
             raise BadInput(f"There is now another workspace called '{taken}'.", remedy=remedy)
-        _move(_places(archived)[::-1], _places(workspace)[::-1])  # it counts as archived until its folder is back
+        _move_all(archived, workspace, folder_last=True)  # it counts as archived until its folder is back
 
 
 def archived_names(project: Project) -> list[str]:
@@ -277,27 +277,28 @@ def _record_move(line: lines.Moved, workspace: WorkspacePaths) -> None:
             Record(workspace).append(line)
 
 
-def _move(sources: list[Path], targets: list[Path]) -> None:
-    """Move each path that exists. A folder joins one that is already there, and no shared file is ever replaced."""
-    for source, target in zip(sources, targets, strict=True):
-        if not os.path.lexists(source):
-            continue
-        if not os.path.lexists(target):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            source.rename(target)
-        elif source.is_dir() and not source.is_symlink() and target.is_dir():
-            inner = sorted(source.iterdir())
-            _move(inner, [target / path.name for path in inner])
-            source.rmdir()
-        elif source.is_file() and target.is_file() and _may_replace(source, target):
-            source.replace(target)
-        else:
-            raise BadInput(f"{source} cannot be moved, since {target} is in the way. Keep one, and try again.")
+def _move_all(old: WorkspacePaths, new: WorkspacePaths, folder_last: bool = False) -> None:
+    """Move each of a workspace's places. What a deleted namesake left under `.onetask/` may be replaced."""
+    moves = list(zip(_places(old), _places(new), strict=True))
+    for source, target in reversed(moves) if folder_last else moves:
+        _move(source, target, may_replace=target not in _shared_places(new))
 
 
-def _may_replace(source: Path, target: Path) -> bool:
-    """Return whether nothing is lost if one file replaces the other. A killed run's mark names only its process."""
-    return source.suffix == ".began" or source.read_bytes() == target.read_bytes()
+def _move(source: Path, target: Path, may_replace: bool) -> None:
+    """Move a file or a folder, if it exists. A folder joins one that is already there."""
+    if not os.path.lexists(source):
+        return
+    if not os.path.lexists(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.rename(target)
+    elif source.is_dir() and not source.is_symlink() and target.is_dir():
+        for path in sorted(source.iterdir()):
+            _move(path, target / path.name, may_replace)
+        source.rmdir()
+    elif source.is_file() and target.is_file() and (may_replace or source.read_bytes() == target.read_bytes()):
+        source.replace(target)
+    else:
+        raise BadInput(f"{source} cannot be moved, since {target} is in the way. Keep one, and try again.")
 
 
 def _copy(source: Path, target: Path) -> None:
