@@ -15,9 +15,21 @@ import click
 
 from onetask.agent import Session
 from onetask.api import Pool, text_of
-from onetask.cli.options import consent_in, consent_options, give_consent, jobs_option, patience_option
 from onetask.cli.progress import Progress
-from onetask.cli.shared import Command, Shared, budget_option, common_options, needing, say, say_error
+from onetask.cli.shared import (
+    Command,
+    Shared,
+    budget_option,
+    common_options,
+    consent_in,
+    consent_options,
+    give_consent,
+    jobs_option,
+    needing,
+    patience_option,
+    say,
+    say_error,
+)
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, OnetaskError, suggest
 from onetask.lab import import_extra

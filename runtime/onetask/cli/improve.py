@@ -16,7 +16,6 @@ import click
 from onetask.agent import Session
 from onetask.api import Pool
 from onetask.cli.eval import budget_of, judge_option, open_session, paying_options, require_extra
-from onetask.cli.options import patience_option
 from onetask.cli.progress import Progress
 from onetask.cli.shared import (
     Command,
@@ -26,6 +25,7 @@ from onetask.cli.shared import (
     chosen_workspaces,
     common_options,
     model_option,
+    patience_option,
     say,
     say_error,
 )

@@ -15,6 +15,7 @@ from typing import Any
 from onetask.agent import Session
 from onetask.api import PROVIDER_FAULTS, JudgeJob, Pool, Snapshot, panel_for, permissions, require_machine
 from onetask.apps import apps_for
+from onetask.apps.judge import SandboxedApps
 from onetask.errors import BadInput, Problem, Stopped, suggest
 from onetask.events import Finished, Progressed, Started
 from onetask.lab.evals import statistics
@@ -215,8 +216,9 @@ class GateEvaluation:
         with tempfile.TemporaryDirectory(prefix="onetask-") as folder:
             snapshot = self._snapshot(self._session.branch(Project(Path(folder)), self._session.sink))
             permissions.require_consent(snapshot, [self.gate])
-            require_machine(snapshot.session, [self.gate], apps := apps_for(snapshot))
-            self._has_browser = bool(apps.judge and apps.judge.has_browser)
+            require_machine(snapshot.session, [self.gate], apps=None)
+            (apps := SandboxedApps(snapshot)).require_machine([self.gate])
+            self._has_browser = apps.has_browser
 
     async def execute(self, at_once: int) -> None:
         for case in {case.folder: case for case, _ in self.due}.values():
