@@ -7,8 +7,7 @@ import shlex
 import click
 
 from onetask.api import Workspace
-from onetask.cli.options import ask_consent
-from onetask.cli.shared import Shared, common_options, say
+from onetask.cli.shared import Shared, ask_consent, common_options, say
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
 
