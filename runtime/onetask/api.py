@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from importlib import import_module
@@ -50,7 +51,7 @@ from onetask.models import Usage
 from onetask.project import Project
 from onetask.project.content import Content
 from onetask.reports.costs import Forecast, forecast
-from onetask.reports.gates import remedies
+from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.sandbox import Consent
 from onetask.store import workspaces
@@ -311,6 +312,7 @@ class Workspace:
         new = Workspace(name, self.paths.project)
         with permissions.carrying_consent(self._session(ignore, consent, ask_consent), self.paths, new.paths):
             workspaces.rename(self.paths, new.paths)
+        new._update_gate_files()
         return new
 
     def copy(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
@@ -318,6 +320,7 @@ class Workspace:
         new = Workspace(name, self.paths.project)
         with permissions.carrying_consent(self._session(ignore, consent, ask_consent), self.paths, new.paths):
             workspaces.copy(self.paths, new.paths)
+        new._update_gate_files()
         return new
 
     def archive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
@@ -344,6 +347,11 @@ class Workspace:
 
         status = at or self.status()
         return Decisions(status.snapshot, author or local_author(), status.detail)
+
+    def _update_gate_files(self) -> None:
+        """Rewrites the gate files, whose commands name the workspace. If it cannot be opened, the next run does."""
+        with suppress(BadInput):
+            publish(self.status().detail)
 
     def _target(self, name: str | os.PathLike[str]) -> Target:
         from onetask.engine.decisions import Target
@@ -477,7 +485,7 @@ class WorkspaceStatus:
                 has_failed=row.move is Move.FAIL,
                 problems=[str(problem) for problem in row.problems],
                 read=row.verdict.name if row.verdict else None,
-                commands=remedies(self.snapshot, self.detail, row),
+                commands=remedies(self.detail, row),
             )
             for row in self.rows
             if row.needs_a_person
@@ -500,7 +508,7 @@ class Plan(WorkspaceStatus):
     @cached_property
     def forecast(self) -> Forecast:
         """The calls that the run would make and their likely cost, if nothing is sent back."""
-        return forecast(self.snapshot, self.detail, self.rows)
+        return forecast(self.detail, self.rows)
 
     def requests(self) -> list[tuple[Row, dict[str, Any] | None, bool]]:
         """Returns each row that `only` names, the body of its first request if it has one, and whether that is due."""

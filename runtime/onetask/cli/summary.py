@@ -73,12 +73,12 @@ def say_waiting(shared: Shared, state: Snapshot, survey: Status, rows: Sequence[
         say(f"{'Failed' if row.move is Move.FAIL else 'Waiting for you'} at {row.key}: {row.reason.rstrip('.')}.")
         for problem in row.problems[:_MOST_PROBLEMS]:
             say(f"  {problem}")
-        for point in Readiness(state, survey).before_signing(row):
+        for point in Readiness(survey).before_signing(row):
             say(f"  {point}")
         if row.verdict and isinstance(gate := row.unit.entry, Gate):
             copy = GateReports(state, gate).copy_of(row.verdict.iteration)  # it has no long list of digests
             say(f"  Read {state.workspace.file_name(copy) if copy else row.verdict.name}")
-        for index, command in enumerate(remedies(state, survey, row)):
+        for index, command in enumerate(remedies(survey, row)):
             say(f"  {'  or' if index else 'Type'}: {shared.command(command)}")
 
 

@@ -51,7 +51,6 @@ from onetask.project.files import digest, remove_temporary_files, retry_if_delet
 from onetask.project.locks import Lock
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import gate_reports, publish
-from onetask.reports.scoreboard import Scoreboard, update_reports
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, merging
 from onetask.tracing import workflow as workflow_span
@@ -59,6 +58,7 @@ from onetask.words import some
 
 if TYPE_CHECKING:
     from onetask.engine.gate import Apps
+    from onetask.reports.scoreboard import Scoreboard
 
 Confirm = Callable[[Forecast, bool], Literal["yes", "no", "keep"]]
 
@@ -164,7 +164,7 @@ class WorkspaceRun:
         if not self._confirm or preparation.request.keep or self.status.options.only:
             return True
         answer = "keep"
-        while answer == "keep" and (coming := forecast(self._snapshot, self.status, self._rows)).is_much:
+        while answer == "keep" and (coming := forecast(self.status, self._rows)).is_much:
             keepable = preparation.keepable(self.status)
             answer = self._confirm(coming, bool(keepable.steps or keepable.gates))
             self._snapshot.refresh()  # the answer may have been long in coming
@@ -248,8 +248,10 @@ class WorkspaceRun:
         if self.status.options.only:
             remembered = reopen(snapshot.session, snapshot.workspace.name)
             _publish(status(remembered, StatusOptions(draft=self.status.options.draft)))
-        else:
-            self.reports = update_reports(snapshot, self.status, record.length > self.lines_before)
+        elif gate_reports(snapshot):
+            from onetask.reports.scoreboard import update_reports  # on first use: few gates have reports
+
+            self.reports = update_reports(self.status, record.length > self.lines_before)
 
 
 class Scheduler:
@@ -515,7 +517,7 @@ def _refuse_deleted_work(before: Status, now: Status) -> None:
 def _publish(current: Status) -> None:
     """Brings the gate files up to date, unless `only` hides where the other entries stand."""
     if not current.options.only:
-        publish(current.snapshot, current)
+        publish(current)
 
 
 def _halt(session: Session) -> None:
@@ -659,7 +661,7 @@ class Run:
         self.state.refresh()
         survey = Status(self.state, self._running)
         prepare.renew(self.state, before, survey)
-        publish(self.state, survey)
+        publish(survey)
         self._cadence.survey_seconds = monotonic() - start
         return survey
 
