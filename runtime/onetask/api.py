@@ -1,9 +1,12 @@
 """The one way in: `Workspace`, which runs a workflow, says where it stands, and records what people decide.
 
 The command line, the page, batches, workers and the lab all work through this module. None of them imports
-`onetask.engine`, so the engine's types that they need are exported here too. Only the names that `onetask` itself
-exports are public.
+`onetask.engine`, so they take the few names of the engine that they need from here. Those are not public: only what
+`onetask` itself exports is.
 """
+
+# ruff: noqa: F401
+# mypy: implicit-reexport
 
 from __future__ import annotations
 
@@ -39,13 +42,12 @@ from onetask.engine.prepare import (
     reopen,
     require_machine,
     warn_of_economy,
-    warn_of_shadows,
 )
 from onetask.engine.rules import JUDGE_TRIES, Ending, Move, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, describe_changes, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
-from onetask.events import Ended, Event, RunState, ignore
+from onetask.events import Ended, Event, RunState, Sink, ignore
 from onetask.library import Library
 from onetask.models import Usage
 from onetask.project import Project
@@ -64,76 +66,9 @@ if TYPE_CHECKING:
     from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
     from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool, RemoteRunner
     from onetask.engine.run import Confirm, WorkspaceRun, holder, mark_of
-    from onetask.engine.step import static_problems
     from onetask.project.trust import Permission
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
-
-__all__ = [
-    "BRIEF_ENDINGS",
-    "JUDGE_TRIES",
-    "MARKER_SUFFIX",
-    "PROVIDER_FAULTS",
-    "Decision",
-    "Decisions",
-    "Entry",
-    "Intake",
-    "Job",
-    "JobLost",
-    "JudgeJob",
-    "Move",
-    "Plan",
-    "Pool",
-    "RemoteRunner",
-    "Row",
-    "RunResult",
-    "Series",
-    "Snapshot",
-    "Status",
-    "Target",
-    "Trial",
-    "Waiting",
-    "Workspace",
-    "WorkspaceStatus",
-    "adapt_marker_to_copy",
-    "describe_changes",
-    "doubts",
-    "garbled_brief",
-    "holder",
-    "is_read",
-    "keepable",
-    "keepable_work",
-    "mark_of",
-    "misreading_hint",
-    "panel_for",
-    "permissions",
-    "reading_doubts",
-    "require_machine",
-    "should_stop_retrying",
-    "source",
-    "static_problems",
-    "stored_brief",
-    "text_of",
-    "warn_of_economy",
-    "warn_of_shadows",
-]
-
-# These come from modules that load asyncio and the tools, which a look at a workspace does not need.
-_IMPORTED_ON_FIRST_USE = {
-    "decisions": ("Decision", "Decisions", "Target"),
-    "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
-    "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool", "RemoteRunner"),
-    "gate": ("panel_for", "should_stop_retrying"),
-    "run": ("holder", "mark_of"),
-    "step": ("static_problems",),
-}
-
-
-def __getattr__(name: str) -> object:
-    for module, names in _IMPORTED_ON_FIRST_USE.items():
-        if name in names:
-            return getattr(import_module(f"onetask.engine.{module}"), name)
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
 
 
 class Workspace:
@@ -187,7 +122,7 @@ class Workspace:
         patience: float = DEFAULT_PATIENCE,
         consent: Consent | None = None,
         on_event: Callable[[Event], object] | None = None,
-        ask_consent: Callable[[Sequence[Permission]], bool | None] | None = None,
+        ask_consent: AskConsent | None = None,
         confirm: Confirm | None = None,
     ) -> RunResult:
         """Brings the workspace up to a milestone, doing only what is out of date, and returns how that ended.
@@ -243,14 +178,14 @@ class Workspace:
         workflow: str | Workflow | None = None,
         *,
         consent: Consent | None = None,
-        on_event: Callable[[Event], None] | None = None,
+        on_event: Sink = ignore,
         **choices: Any,
     ) -> Plan:
         """Returns what `run` would do, with an estimate of its cost. It calls no model and writes nothing.
 
         It takes the arguments of `run` from `brief` to `keep`, and raises BadInput for the same mistakes.
         """
-        preparation = self._prepare(self._session(on_event or ignore, consent), Request(workflow, **choices))
+        preparation = self._prepare(self._session(on_event, consent), Request(workflow, **choices))
         if preparation.apps and preparation.apps.repository and not self._trial:
             preparation.apps.repository.validate()
         if not self._shared_session:
@@ -263,7 +198,7 @@ class Workspace:
 
         WorkspaceRun(plan.preparation).store()
 
-    def status(self, *, draft: bool = False, on_event: Callable[[Event], None] = ignore) -> WorkspaceStatus:
+    def status(self, *, draft: bool = False, on_event: Sink = ignore) -> WorkspaceStatus:
         """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
         return WorkspaceStatus(status(reopen(self._session(on_event), self.name), StatusOptions(draft)))
 
@@ -282,25 +217,31 @@ class Workspace:
         return mark_of(self.paths).exists()
 
     def approve(self, gate: str, note: str = "") -> None:
-        """Approves a gate's files exactly as they are now. `gate` is `GATE` or `GATE/ITEM`."""
+        """Approves a gate's files exactly as they are now. `gate` is `GATE` or `GATE/ITEM`.
+
+        Any of those files that has changed since it was checked is checked first, and this waits for that.
+        """
         import asyncio
         from concurrent.futures import ThreadPoolExecutor
 
-        approval = self.decisions().approve(self._target(gate), note)
+        approval = self.decisions().approve(self._target(gate, is_file=False), note)
         with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop
             thread.submit(asyncio.run, approval).result()
 
     def reject(self, gate: str, note: str, files: Sequence[str] = ()) -> None:
         """Sends a gate's files back to their writers with a note, or only those of them that `files` names."""
-        self.decisions().reject(self._target(gate), note, [files] if isinstance(files, str) else files)
+        self.decisions().reject(self._target(gate, is_file=False), note, [files] if isinstance(files, str) else files)
 
     def comment(self, path: str | os.PathLike[str], note: str) -> None:
         """Leaves a note for the writer of a file, named by its path in the workspace, or for the judge of a gate."""
-        self.decisions().comment(self._target(path), note)
+        now, target = self.status(), self._target(path, is_file=True)
+        gates = [entry.name for entry in now.snapshot.workflow.entries if isinstance(entry, Gate)]
+        is_gate = target.name.partition("/")[0] in gates and not (self.paths.folder / target.name).is_file()
+        self.decisions(at=now).comment(replace(target, is_file=not is_gate), note)
 
     def waive(self, path: str | os.PathLike[str], note: str) -> None:
         """Lets a file stand although it fails its checks. The note says why."""
-        self.decisions().waive(self._target(path), note)
+        self.decisions().waive(self._target(path, is_file=True), note)
 
     def rename(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
         """Gives the workspace another name, and returns it under that name. Nothing has to be made again.
@@ -345,20 +286,19 @@ class Workspace:
         from onetask.engine.decisions import Decisions
         from onetask.store.comments import local_author
 
-        status = at or self.status()
-        return Decisions(status.snapshot, author or local_author(), status.detail)
+        seen = at or self.status()
+        return Decisions(seen.snapshot, author or local_author(), seen.detail)
 
     def _update_gate_files(self) -> None:
         """Rewrites the gate files, whose commands name the workspace. If it cannot be opened, the next run does."""
         with suppress(BadInput):
             publish(self.status().detail)
 
-    def _target(self, name: str | os.PathLike[str]) -> Target:
+    def _target(self, name: str | os.PathLike[str], is_file: bool) -> Target:
         from onetask.engine.decisions import Target
 
         path = self.paths.folder / os.fspath(name).removeprefix(self.paths.file_name(""))
-        inside = os.path.relpath(path, self.paths.folder).replace(os.sep, "/")
-        return Target(self.name, inside, is_file=path.is_file() or bool(path.suffix))
+        return Target(self.name, os.path.relpath(path, self.paths.folder).replace(os.sep, "/"), is_file)
 
     def _prepare(self, session: Session, request: Request) -> Preparation:
         if isinstance(request.workflow, Workflow) and not (self._library or self._shared_session):
@@ -373,9 +313,9 @@ class Workspace:
 
     def _session(
         self,
-        sink: Callable[[Event], None] = ignore,
+        sink: Sink = ignore,
         consent: Consent | None = None,
-        ask_consent: Callable[[Sequence[Permission]], bool | None] | None = None,
+        ask_consent: AskConsent | None = None,
         jobs: int = DEFAULT_JOBS,
         patience: float = DEFAULT_PATIENCE,
     ) -> Session:
@@ -433,7 +373,6 @@ class WorkspaceStatus:
 
     def __init__(self, detail: Status, milestones: Sequence[str] | None = None) -> None:
         self.snapshot, self.detail = detail.snapshot, detail
-        self.snapshot.last_status = detail  # TRANSITION
         self.milestones = list(milestones or self.snapshot.workflow.milestones)
         self.rows = detail.within(self.milestones)
 
@@ -503,6 +442,7 @@ class Plan(WorkspaceStatus):
 
     @property
     def has_work(self) -> bool:
+        """Whether any step or gate has a job, even one that must wait for a person first."""
         return any(row.job for row in self.rows)
 
     @cached_property
@@ -606,3 +546,20 @@ def _ended(state: RunState, exit_code: int, error: BaseException | None) -> Ende
     if not isinstance(error, Exception):
         return Ended(state, exit_code)
     return Ended(state, exit_code, explain(error).message, explain(error).remedy)
+
+
+# These modules load asyncio and the tools, which a look at a workspace does not need.
+_IMPORTED_ON_FIRST_USE = {
+    "decisions": ("Decision", "Decisions", "Target"),
+    "gate": ("panel_for", "should_stop_retrying"),
+    "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
+    "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool", "RemoteRunner"),
+    "run": ("holder", "mark_of"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _IMPORTED_ON_FIRST_USE.items():
+        if name in names:
+            return getattr(import_module(f"onetask.engine.{module}"), name)
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

@@ -81,6 +81,14 @@ def test_decisions_work_inside_a_running_event_loop(home, guide):
     assert {entry.name: entry.state for entry in guide.status().entries}["whole-review"] == "approved"
 
 
+def test_a_gate_whose_item_has_a_dot_is_not_taken_for_a_file(home, guide):
+    home.scripts["lister"] = lambda asked, number: pages("1.2")
+    run(guide)
+    guide.comment("page-review/1.2", "Be strict.")
+    guide.approve("page-review/1.2")
+    assert home.gate("guide/page-review/1.2")["status"] == "approved"
+
+
 def test_a_file_that_fails_its_checks_can_be_waived(home, guide):
     home.scripts["scribe p1"] = lambda asked, number: Say(f"No steps, {number}.")
     (waiting,) = run(guide).waiting
