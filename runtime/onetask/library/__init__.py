@@ -59,8 +59,8 @@ class Library:
     def skills(self) -> Skills:
         """Every skill. Those in the user's home are personal, so they go only to an agent that names them."""
         found, near = Skills(), (folder / place for folder in self.folders for place in discovery.SKILL_FOLDERS)
-        found.shelve(self.project, (self.own / "skills", *near, self.built_in / "skills"), is_offered=True)
-        found.shelve(self.project, (Path.home() / place for place in discovery.SKILL_FOLDERS), is_offered=False)
+        found.add_from(self.project, (self.own / "skills", *near, self.built_in / "skills"), is_offered=True)
+        found.add_from(self.project, (Path.home() / place for place in discovery.SKILL_FOLDERS), is_offered=False)
         return found
 
     @cached_property

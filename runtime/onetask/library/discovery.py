@@ -100,7 +100,7 @@ class Skills:
         """Returns the skills whose metadata names this step."""
         return [one for one in self.by_name.values() if one.is_offered and f"{workflow}/{step}" in one.steps]
 
-    def shelve(self, project: Project, places: Iterable[Path], is_offered: bool) -> None:
+    def add_from(self, project: Project, places: Iterable[Path], is_offered: bool) -> None:
         """Adds the skills in these folders. Of two skills with one name, the first is kept."""
         for path in (path for place in places for path in sorted(place.glob("*/SKILL.md"))):
             try:
@@ -108,6 +108,8 @@ class Skills:
                 self.by_name.setdefault(skill.name, skill)
             except BadInput as error:
                 self.unreadable += [one for one in error.causes if is_offered and isinstance(one, Problem)]
+
+    shelve = add_from
 
 
 def _read_skill(path: Path, file: str, is_offered: bool) -> Skill:

@@ -64,7 +64,8 @@ def is_secret(name: str, content: bytes) -> bool:
 
 def is_secret_file(path: str | Path) -> bool:
     """True if the file is secret under its own name, or under that of the file that it links to."""
-    names, head = {os.path.basename(path), os.path.basename(os.path.realpath(path))}, _head(path)  # noqa: PTH119
+    real = os.path.realpath(path) if os.path.islink(path) else path  # noqa: PTH114
+    names, head = {os.path.basename(path), os.path.basename(real)}, _head(path)  # noqa: PTH119
     return any(is_secret(name, head) for name in names)
 
 

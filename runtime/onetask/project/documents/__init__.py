@@ -20,9 +20,8 @@ from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
-from onetask.errors import BadInput, Problem
+from onetask.errors import Problem
 from onetask.project import cache_folder, limits
-from onetask.project.files import document_kind as document_kind
 from onetask.project.files import write_atomic
 
 DOCUMENT_ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
@@ -147,9 +146,3 @@ def _readers_digest() -> bytes:
     """Returns a digest of the readers' code and limits, so that an upgrade never uses an older reading."""
     files = [*sorted(Path(__file__).parent.glob("*.py")), Path(limits.__file__)]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
-
-
-def document_text(raw: bytes, name: str) -> str:
-    if (reading := read_document(raw)).error:
-        raise BadInput(reading.problem(name))
-    return reading.text
