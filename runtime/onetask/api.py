@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from onetask.engine.gate import panel_for, should_stop_retrying
     from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
     from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool, RemoteRunner
-    from onetask.engine.run import Confirm, WorkspaceRun, holder, mark_of
+    from onetask.engine.run import Confirm, Run, holder, mark_of
     from onetask.project.trust import Permission
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
@@ -152,7 +152,7 @@ class Workspace:
             confirm: Is asked before much finished work is redone, with the forecast and whether any of that work
                 can be kept. It answers `yes`, `no` or `keep`. Without it, the run goes on.
         """
-        from onetask.engine.run import Relay, WorkspaceRun
+        from onetask.engine.run import Relay, Run
 
         self.last_result = None
         relay = Relay(on_event or ignore)
@@ -160,7 +160,7 @@ class Workspace:
         run = None
         try:
             session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
-            run = WorkspaceRun(self._prepare(session, request), confirm)
+            run = Run(self._prepare(session, request), confirm)
             await run.execute()
         except BaseException as error:
             if run and run.has_begun:
@@ -194,9 +194,9 @@ class Workspace:
 
     def store(self, plan: Plan) -> None:
         """Stores a plan's brief, sources and settings, and runs nothing. A later `run` needs no arguments."""
-        from onetask.engine.run import WorkspaceRun
+        from onetask.engine.run import Run
 
-        WorkspaceRun(plan.preparation).store()
+        Run(plan.preparation).store()
 
     def status(self, *, draft: bool = False, on_event: Sink = ignore) -> WorkspaceStatus:
         """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
@@ -500,7 +500,7 @@ class RunResult:
     was_declined: bool
     """True if it did nothing, since `confirm` answered no."""
 
-    def __init__(self, run: WorkspaceRun, ended_by: BaseException | None) -> None:
+    def __init__(self, run: Run, ended_by: BaseException | None) -> None:
         snapshot = run.preparation.snapshot
         self.status = WorkspaceStatus(run.status, run.preparation.milestones)
         self.state, self.exit_code = _state_after(ended_by) if ended_by else _ENDINGS[ending(self.status.rows)]

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from onetask.agent.journal import Journal
-from onetask.engine.prepare import mark_of
+from onetask.engine.run import mark_of
 from onetask.errors import BadInput
 from onetask.project import Project, locks
 from support.home import EVERYONE, descendants, first, is_gone, wait_until

@@ -17,7 +17,6 @@ from typing import Any, Literal
 import click
 
 from onetask.api import BRIEF_ENDINGS, Move, Plan, RunResult, Workspace
-from onetask.cli import summary
 from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import (
     CONSENT_FLAGS,
@@ -26,6 +25,7 @@ from onetask.cli.shared import (
     Shared,
     ask_consent,
     budget_option,
+    can_ask,
     common_options,
     consent_options,
     jobs_option,
@@ -35,15 +35,16 @@ from onetask.cli.shared import (
     say,
     say_error,
     say_json,
+    say_lines,
 )
-from onetask.cli.shared import can_ask as can_ask
 from onetask.errors import BadInput, nearest
 from onetask.library import Library
 from onetask.models import has_claude_credentials
 from onetask.project.source import stable_yaml
 from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, cost_line, describe_estimate, estimate_lines
-from onetask.reports.progress import describe_row, visible_rows
+from onetask.reports.gates import kept_lines, next_line, open_lines
+from onetask.reports.progress import describe_row, table_lines, visible_rows, work_lines
 from onetask.sandbox import Consent
 from onetask.words import count
 from onetask.workflow.load import load_workflow
@@ -280,10 +281,9 @@ def _say_plan(shared: Shared, plan: Plan) -> None:
         say(f"A run would take up these, in {plan.snapshot.workspace.name}:")
     else:
         say(f"Nothing to do up to {plan.milestones[-1]}.")
-    summary.say_rows(rows)
-    summary.say_kept(shared, plan.snapshot, plan.rows)
-    for line in estimate_lines(plan.snapshot, plan.forecast):
-        say(line)
+    say_lines(table_lines(rows))
+    say_lines(kept_lines(plan.detail, plan.rows, shared.program))
+    say_lines(estimate_lines(plan.snapshot, plan.forecast))
 
 
 def _say_requests(shared: Shared, plan: Plan) -> None:
@@ -330,7 +330,7 @@ def _say_work(shared: Shared, result: RunResult) -> None:
     for board, place in reports:
         say("\n".join([*board.for_a_terminal(), f"This report is in {snapshot.workspace.file_name(place)}"]))
     if not reports:
-        summary.say_made(snapshot, result.status.detail, result.work)
+        say_lines(work_lines(result.status.detail, result.work))
     if not reports or calls_before:
         say(cost_line(snapshot, result.cost))
 
@@ -341,7 +341,7 @@ def _say_result(
     """Prints what the run did, what it left open, and the command to type next."""
     status = result.status
     _say_work(shared, result)
-    summary.say_open(shared, status.snapshot, status.detail, status.rows)
+    say_lines(open_lines(status.detail, status.rows, shared.program))
     if flags["only"]:
         if not (result.calls or flags["keep"]) and all(row.closed for row in status.rows):
             say("It needs no call. To have it afresh, name it after --redo as well.")
@@ -363,4 +363,4 @@ def _say_result(
         and not has_claude_credentials()
     ):
         more += " --model local\n  tiny writes nonsense. With ANTHROPIC_API_KEY set, leave out --model to use Claude."
-    summary.say_next(shared, status.snapshot, status.detail, flags["milestone"], more)
+    say(next_line(status.detail, flags["milestone"], shared.program, more))

@@ -11,7 +11,7 @@ import shlex
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -210,6 +210,11 @@ def harmless(text: str) -> str:
 def say(text: str = "") -> None:
     """Prints a line of a command's result, on standard output."""
     click.echo(harmless(text))
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
 
 
 def say_error(text: str) -> None:

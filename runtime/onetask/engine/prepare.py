@@ -7,10 +7,8 @@ from __future__ import annotations
 
 import math
 import os
-import platform
 import secrets
-import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,16 +19,14 @@ from onetask.engine import permissions
 from onetask.engine.intake import Intake, doubts
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, StepStatus, WriteJob, status
-from onetask.errors import BadInput, MissingRequirement, OnetaskError, Problem, Remedy, Stopped, suggest
+from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, WriteJob, status
+from onetask.errors import BadInput, MissingRequirement, Problem, Remedy, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, SOURCES, WorkspacePaths
 from onetask.project.content import Content
-from onetask.project.files import digest, retry_if_deleted, write_atomic
 from onetask.project.paths import is_glob
-from onetask.reports.gates import gate_reports, run_command
-from onetask.sandbox.secrets import Secrets
+from onetask.reports.gates import run_command
 from onetask.store import lines
 from onetask.store.record import Record, Settings
 from onetask.store.workspaces import require_in_place
@@ -457,237 +453,16 @@ def _as_missing_requirement() -> Iterator[None]:
         raise MissingRequirement(*lack.causes, remedy=lack.remedy) from lack
 
 
-# TRANSITION: everything below goes once its callers use `Workspace`.
+def keepable(snapshot: Snapshot, current: Status, rows: Sequence[Row], but: set[str]) -> Any:  # TRANSITION
+    from types import SimpleNamespace
+
+    kept = keepable_work(current, rows, but)
+    return SimpleNamespace(kept=(kept.steps, kept.gates), keys=[*kept.steps, *kept.gates])
 
 
-def prepare(
-    session: Session, workspace: WorkspacePaths, workflow: Workflow, given: Settings, intake: Intake
-) -> Snapshot:
-    """The state that a run would start from. It writes nothing."""
-    record = Record(workspace)
-    require_in_place(workspace, record)
-    if record.settings and record.settings.workflow != workflow.name:
-        message = f"The workspace '{workspace.name}' belongs to the workflow '{record.settings.workflow}'."
-        raise BadInput(f"{message} Choose another with --workspace NAME.")
-    if given.model and given.model.startswith("local:") and (file := Path(given.model[6:]).expanduser()).is_file():
-        given = replace(
-            given, model=f"local:{os.path.relpath(file, session.project.root)}"
-        )  # no absolute path is stored
-    if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
-        folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), session.project.root)
-        given = replace(given, options={**given.options, option: folder})
-    settings = _merge_settings(workflow, record.settings or given, given)
-    if workflow.has_settings:
-        workflow = load_workflow(session.library, workflow.name, settings.options)
-    state = Snapshot(session, workspace, workflow, settings, record)
-    intake.preview(state)
-    if not record.length:
-        _refuse_leftovers(state)
-    _require_complete(state)
-    problems: list[Problem | str] = []
-    for name in (name for name, value in {**workflow.options, **state.settings.options}.items() if value is None):
-        problems.append(f"The workflow '{workflow.name}' needs {flag_of(name)} VALUE.")
-    for entry in workflow.entries:
-        with collecting(problems):
-            state.model_of(entry)
-    if problems:
-        raise BadInput(*problems)
-    return state
+def __getattr__(name: str) -> Any:  # TRANSITION
+    if name not in ("holder", "mark_of"):
+        raise AttributeError(name)
+    from onetask.engine import run
 
-
-def require_models(state: Snapshot, milestones: Sequence[str]) -> None:
-    chosen = {name.partition("/")[0] for name in state.only}
-    for entry in state.workflow.entries:
-        if entry.milestone in milestones and (entry.name in chosen or not chosen):
-            state.model_of(entry).require_usable(state.settings.budget)
-
-
-def require_sandbox(state: Snapshot, entries: Iterable[Entry]) -> None:
-    """Check that these steps and gates have a sandbox, and the user's consent to whatever reaches out of it."""
-    permissions.require_consent(state, entries := list(dict.fromkeys(entries)))
-    for entry in entries:
-        state.session.require_sandbox_for(entry.agent)
-        if any("run" in check for check in entry.get("checks", ())):
-            state.session.kit.require_sandbox(f"The step '{entry.name}' has a `run` check.")
-    if any(entry.network == "public" for entry in entries):
-        from onetask.sandbox.shell import require_proxy  # on first use: it brings asyncio
-
-        require_proxy(state.session.consent)
-    if gates := [entry for entry in entries if isinstance(entry, Gate) and entry.view]:
-        from onetask.apps.judge import require_apps  # on first use: few gates have an app
-
-        require_apps(state, gates)
-
-
-def warn_of_shadows(session: Session, workflow: Workflow) -> None:
-    for name in dict.fromkeys(entry.get("agent") for entry in workflow.entries):
-        if name and (shadowed := session.library.shadowed(name)):
-            session.warn(shadowed)
-
-
-@dataclass(frozen=True)
-class Keepable:
-    steps: dict[str, object]
-    gates: dict[str, object]
-
-    @property
-    def keys(self) -> list[str]:
-        return [*self.steps, *self.gates]
-
-    def keep(self, state: Snapshot) -> None:
-        state.record.suppose("kept", steps=self.steps, gates=self.gates)
-
-
-def keepable(state: Snapshot, survey: Status, rows: Sequence[Row], but: set[str]) -> Keepable:
-    """The stale ones of these rows, and those with a `--redo` left over.
-
-    What a run with `--keep` made stale before it was cut short is left out, since that run would have redone it.
-    """
-    found, written = Keepable({}, {}), state.record.written_since_keep or set()
-    for row in (row for row in rows if row.done_before and row.unit.is_whole and not row.unit.is_among(but)):
-        if written & row.unit.needs and not row.kept:
-            continue
-        if isinstance(row.unit.entry, Step):
-            step = StepStatus(state, row.unit, row.unit.entry)
-            if (row.kept or step.redo or (step.changed and row.rule != "unchecked")) and row.rule != "resume":
-                found.steps[row.key] = {"inputs": step.inputs, "files": list(step.digests)}
-        elif row.move is not Move.APPROVED and (upheld := survey.of_gate(row.unit).to_uphold()):
-            found.gates[row.key] = upheld
-    return found
-
-
-_LOCK_SECONDS = 0.5  # to wait for the lock, which `is_held` takes for an instant
-
-
-@contextmanager
-def holding(state: Snapshot, intake: Intake) -> Iterator[None]:
-    """Hold the workspace for one run, and store what is handed in."""
-    workspace = state.workspace
-    lock = workspace.project.lock(f"runs/{workspace.name}")
-    try:
-        lock.acquire(_LOCK_SECONDS)
-    except TimeoutError:
-        raise _taken(workspace) from None
-    try:
-        state.lock = lock
-        mark = mark_of(workspace)
-        began = mark.stat().st_mtime if mark.exists() else None
-        if began is None:
-            _mark(workspace)
-        if workspace.scratch.exists():
-            shutil.rmtree(workspace.scratch, ignore_errors=True)
-        intake.store(state)
-        state.refresh()
-        state.rechecked = set()
-        if began is not None:
-            from onetask.engine.run import recover
-
-            recover(state, began)
-            _mark(workspace)
-        Secrets(workspace.project).remember_recorded(workspace, state.record.written_by_agents())
-        yield
-    finally:
-        state.lock = None
-        lock.release()
-
-
-def renew(state: Snapshot, before: Status, now: Status) -> None:
-    """Put back the lock's file and the mark, if `.onetask/` was deleted during this run.
-
-    If finished work went with it, as at a `git clean`, the run stops instead of buying that work again.
-    """
-    workspace = state.workspace
-    try:
-        if state.lock is None or (not state.lock.renew(_LOCK_SECONDS) and mark_of(workspace).exists()):
-            return
-    except TimeoutError:
-        raise _taken(workspace) from None
-    _mark(workspace)
-    finished = {key for key, row in before.rows.items() if row.done_before}
-    if deleted := [key for key, row in now.rows.items() if key in finished and not row.done_before]:
-        raise OnetaskError(
-            f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped. "
-            "Restore those files if you can. The same command goes on, and writes any that are still missing."
-        )
-
-
-def _mark(workspace: WorkspacePaths) -> None:
-    workspace.project.private()  # which keeps the folder out of git
-    retry_if_deleted(lambda: write_atomic(mark_of(workspace), holder(), synced=False))
-
-
-def _taken(workspace: WorkspacePaths) -> BadInput:
-    hint = f"Wait for it to end, or follow it: agents status {workspace.name}"
-    return BadInput(f"Another run is at work in the workspace '{workspace.name}'. {hint}")
-
-
-def holder() -> str:
-    """This process, among those of every machine."""
-    return digest([platform.node(), os.getpid()])
-
-
-def is_running(state: Snapshot) -> bool:
-    return is_locked(state.workspace)
-
-
-def is_locked(workspace: WorkspacePaths) -> bool:
-    """Returns whether a run is at work in the workspace."""
-    from onetask.project.locks import Lock
-
-    mark = mark_of(workspace)
-    lock = Lock(mark.with_suffix(".lock"))
-    if not (mark.exists() or lock.has_local_file()):
-        return False
-    try:
-        lock.acquire(timeout=0.1)
-    except TimeoutError:
-        return True
-    lock.release()
-    return False
-
-
-def begin(state: Snapshot, survey: Status, review: bool) -> None:
-    """Store the run's settings and choices, and what people have saved since the last one."""
-    earlier, given = state.record.settings, state.settings
-    # A model or option that is tried on one entry would make all the others stale.
-    state.record.remember(replace(earlier, budget=given.budget) if earlier and state.only else given)
-    state.record.confirm()
-    if review != state.record.reviewing:
-        state.record.add("review", on=review)
-    outputs = (content for row in survey.rows.values() for content in state.outputs(row.unit))
-    for content in filter(None, (state.files.get(BRIEF), *outputs)):
-        state.record.save_edit(content)
-
-
-def set_up(state: Snapshot, survey: Status, milestones: Sequence[str]) -> Status:
-    """The folders, the log and the repository of a run that has work to do."""
-    if not any(row.job for row in survey.within(milestones)):
-        return survey
-    if opened := gate_reports(state):
-        state.record.add("began")
-    for dossier in opened:
-        dossier.open()
-    if state.workflow.repository is None:
-        return survey
-    from onetask.apps import repository
-
-    repository.set_up(state)
-    state.refresh()
-    return Status(state)
-
-
-def end(state: Snapshot, error: Exception | None, is_midway: bool) -> None:
-    """Record a stop, or that the run which was stopped or asked to redo or keep has now come to its end."""
-    record = state.record
-    is_open = record.stopped or record.redo_under_way or record.written_since_keep is not None
-    if isinstance(error, Stopped):
-        record.add("ended", reason=error.reason)
-    elif error is None and is_open and not is_midway:
-        record.add("ended", reason=None)
-    if error is None or isinstance(error, OnetaskError):
-        mark_of(state.workspace).unlink(missing_ok=True)
-
-
-def mark_of(workspace: WorkspacePaths) -> Path:
-    """It names the holder, and outlives only a run that did not end in good order."""
-    return workspace.project.root.joinpath(".onetask", "locks", "runs", f"{workspace.name}.began")
+    return getattr(run, name)
