@@ -10,8 +10,8 @@ import pytest
 from onetask import Workspace
 from onetask.project import Project
 from support.app import git, repository
-from support.home import EVERYONE, MINE, P1, P1_FILE, failing, first
-from support.wire import Refuse
+from support.home import EVERYONE, MINE, P1, P1_FILE, by_results, failing, first, pages
+from support.wire import Refuse, use
 
 
 @pytest.fixture
@@ -66,6 +66,18 @@ def test_findings_that_were_sent_back_still_reach_their_writer(home):
     home.agents("rename", "guide", "knots")
     assert "scribe p1" in run(home, "knots") and "Complaint 1." in home.asked("scribe p1")[-1].text
     assert len(home.asked("critic p1")) == 2
+
+
+@pytest.mark.parametrize("command", ["rename", "copy"])
+def test_a_conversation_that_was_cut_short_goes_on_from_its_journal(home, command):
+    home.write("prompts/scribe.md", "---\ntools: [Read, Write]\n---\nROLE=scribe\n")
+    home.scripts["lister"] = first(pages("p1"))
+    turns = use("Read", file_path="brief.md"), use("Write", file_path="pages/p1.md", content=MINE)
+    home.scripts["scribe"] = by_results(*turns, Refuse(402, "billing_error"))
+    home.run(exits=4)
+    home.agents(command, "guide", "knots")
+    home.scripts["scribe"] = by_results(*turns)
+    assert run(home, "knots") == ["critic p1", "editor", "scribe p1"] and home.sent[0].turn == 2
 
 
 def test_a_budget_that_came_with_a_clone_gains_no_consent(home):
