@@ -3,15 +3,16 @@
 import itertools
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 from onetask import Workspace
 from onetask.project import Project
-from support.app import git, repository
-from support.home import EVERYONE, MINE, P1, P1_FILE, by_results, failing, first, pages
-from support.wire import Refuse, use
+from support.app import git, repository, role, scored
+from support.home import EVERYONE, MINE, P1, P1_FILE, REPOSITORY, by_results, failing, first, pages
+from support.wire import Refuse, Say, use
 
 
 @pytest.fixture
@@ -95,6 +96,19 @@ def test_a_repository_and_its_links_come_along(home, command):
     home.agents(command, "guide", "knots")
     moved = home.root / "workspaces/knots/app"
     assert git(moved, "show", "HEAD:index.html") == "Hello." and (moved / "outside").is_symlink()
+
+
+@pytest.mark.parametrize("command", ["rename", "copy"])
+def test_a_build_that_was_killed_goes_on_under_the_new_name(home, monkeypatch, command):
+    monkeypatch.setitem(sys.modules, "playwright.async_api", None)  # the boot check then needs no browser
+    shutil.copytree(REPOSITORY / "tests/stored/format-1-build", home.root, dirs_exist_ok=True)
+    (home.root / "private").rename(home.root / ".onetask")
+    (home.root / "repository").rename(home.root / "workspaces/build/app/.git")
+    home.agents(command, "build", "tally")
+    home.scripts[""] = lambda asked, number: scored(8) if role(asked) == "evaluator" else Say("Done.")
+    home.agents("run", "build", "--workspace", "tally")
+    assert [(role(asked), asked.turn) for asked in home.sent] == [("generator", 1), ("evaluator", 0)]
+    assert git(home.root / "workspaces/tally/app", "log", "--format=%s") == "Iteration 2\nIteration 1"
 
 
 def test_an_archived_workspace_is_out_of_sight_until_it_is_brought_back(done):

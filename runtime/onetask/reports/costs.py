@@ -42,7 +42,7 @@ def describe_cost(cost: Cost) -> str:
 
 def cost_line(snapshot: Snapshot, of_run: Cost | None = None) -> str:
     """Say what a workspace has cost against its budget, beginning with what one run cost if that is given."""
-    total, budget = snapshot.ledger.total, snapshot.settings.budget
+    total, budget = snapshot.spending.total, snapshot.settings.budget
     in_all = describe_cost(total) + ("" if budget is None else f", of a budget of ${budget:g}")
     if of_run is None:
         return f"Cost so far: {in_all}."
@@ -73,7 +73,7 @@ def breakdown_as_data(snapshot: Snapshot) -> dict[str, Any]:
 
 
 def _breakdown(snapshot: Snapshot) -> dict[str, dict[str, Cost]]:
-    spending, entries = snapshot.ledger, snapshot.workflow.entries
+    spending, entries = snapshot.spending, snapshot.workflow.entries
     order = {entry.name: index for index, entry in enumerate(entries)}
     gates = {entry.name for entry in entries if isinstance(entry, Gate)}
     gates |= {key.partition("/")[0] for key in snapshot.gate_comments}  # some may have left the workflow
@@ -191,9 +191,9 @@ class _Estimator:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        last_turn = {call.who: call.turn for call in snapshot.ledger.calls}
-        self._last_turns = snapshot.ledger.by(lambda call: call.who if call.turn == last_turn[call.who] else "")
-        self._by_entry = snapshot.ledger.by(entry_of)
+        last_turn = {call.who: call.turn for call in snapshot.spending.calls}
+        self._last_turns = snapshot.spending.by(lambda call: call.who if call.turn == last_turn[call.who] else "")
+        self._by_entry = snapshot.spending.by(entry_of)
         self._cached_entries: set[Entry] = set()
 
     def cost(self, row: Row) -> Cost:
@@ -254,7 +254,7 @@ def estimate_lines(snapshot: Snapshot, coming: Forecast) -> list[str]:
     if coming.unknown:
         said.append(f"Not counted, since their items are not all known yet: {some(coming.unknown)}.")
     budget, default = snapshot.settings.budget, snapshot.session.budget
-    if budget is not None and coming.due.known_usd > (left := max(budget - snapshot.ledger.total.known_usd, 0)):
+    if budget is not None and coming.due.known_usd > (left := max(budget - snapshot.spending.total.known_usd, 0)):
         said.append(f"The budget has {dollars(left)} left, so the run may stop before its end.")
     elif budget is None and default.is_default and coming.due.known_usd > default.limit:
         said.append(f"With no budget given, a run stops at ${default.limit:g}, and can go on later.")

@@ -110,7 +110,7 @@ class Scoreboard:
         if self._repository and self._repository.origin and snapshot.record.delivery:
             yield f"Branch: {snapshot.record.delivery.branch}, in {self._repository.origin.folder.name}"
         yield f"Time: {snapshot.record.time_at_work()}"
-        yield f"Cost: {describe_cost(snapshot.ledger.total)}"
+        yield f"Cost: {describe_cost(snapshot.spending.total)}"
 
     def _table(self, escape: Callable[[str], str]) -> list[str]:
         criteria = self._rubric.criteria
