@@ -1,14 +1,24 @@
 """The review page without a browser: its links are followed, and its forms sent, as a browser would."""
 
+from jinja2 import MemcachedBytecodeCache
 from lxml import html
 from werkzeug.datastructures import MultiDict
 from werkzeug.test import Client
 
 from onetask.project import Project
+from onetask.views import reader
 from onetask.web.runs import Runs
 from onetask.web.server import Guard, create_app
 
 ORIGIN, TOKEN = "http://localhost", "the-token"
+
+
+class _Store(dict):
+    set = dict.__setitem__
+
+
+# Each test has a new app and a new project. Compiling their templates each time would take a fifth of the tests' time.
+_COMPILED_TEMPLATES = MemcachedBytecodeCache(_Store())
 
 
 class NotedRuns(Runs):
@@ -18,14 +28,16 @@ class NotedRuns(Runs):
         super().__init__(project)
         self.asked = []
 
-    def start(self, name, **arguments):
+    def start(self, name, workflow, **arguments):
         self.asked.append((name, {key: value for key, value in arguments.items() if value}))
 
 
 class Site:
-    def __init__(self, root):
-        self.runs = NotedRuns(project := Project(root.resolve()))
-        self.client = Client(Guard(create_app(project, self.runs), TOKEN, "127.0.0.1"))
+    def __init__(self, root, runs=NotedRuns):
+        self.runs = runs(project := Project(root.resolve()))
+        app = create_app(project, self.runs)
+        app.jinja_env.bytecode_cache = reader._environment(project).bytecode_cache = _COMPILED_TEMPLATES
+        self.client = Client(Guard(app, TOKEN, "127.0.0.1"))
 
     def open(self, path="", status=200):
         return Tab(self, self.client.get(f"/{TOKEN}/{path}"), status)

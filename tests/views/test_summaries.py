@@ -171,6 +171,15 @@ def test_a_new_file_that_takes_a_prompts_place_is_seen(signed, stopped_clock):
     assert look(signed) != before
 
 
+def test_verdicts_that_turn_up_under_a_workspaces_old_name_are_seen(signed):
+    for name in ("guide", "guide.record.jsonl"):
+        (signed.root / "workspaces" / name).rename(signed.root / "workspaces" / name.replace("guide", "knots"))
+    verdicts = (signed.root / "comments/gates/guide").rename(signed.root / "elsewhere")
+    assert look(signed)[1] == ""
+    verdicts.rename(signed.root / "comments/gates/guide")
+    assert "seems to have been renamed" in look(signed)[1]
+
+
 def test_a_key_that_changes_the_model_is_seen(signed, monkeypatch):
     signed.edit("workspaces/guide.record.jsonl", '"model":null', '"model":"tiny"')
     assert "on tiny" not in look(signed)[0]

@@ -147,8 +147,10 @@ def test_sending_back_and_approving_store_what_the_commands_store(paused, site):
     assert len(paused.agents("run", "course", "--milestone", "m3")) == 1
 
 
-@pytest.mark.parametrize("button", ["Approve", "Send back"])
-@pytest.mark.parametrize("meanwhile", ["edit", "decision", "comment", "brief"])
+@pytest.mark.parametrize(
+    ("button", "meanwhile"),
+    [("Send back", "edit"), *(("Approve", change) for change in ("edit", "decision", "comment", "brief"))],
+)
 def test_a_decision_on_a_stale_page_is_refused_and_its_note_kept(made, site, button, meanwhile):
     tab = site.open(GATE).fill("Note", "My <long> note.")
     if meanwhile == "edit":

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 
-from onetask.agent import Session
 from onetask.api import Workspace
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, needing, say, say_error
 from onetask.errors import BadInput
@@ -68,7 +67,7 @@ def export(
     if len(begun) > 1:
         raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
     name = begun[0].name
-    status = Workspace.within(Session(project, _say_warning), name).status()
+    status = Workspace(name, project).status(on_event=_say_warning)
     with needing("export"):
         exports, skipped = make_exports(status.detail, formats, editions)
     folder = project.root / "exports" / name if out is None else Path(out).resolve()

@@ -158,7 +158,7 @@ def _say_estimate(status: WorkspaceStatus) -> None:
 
 def _status_as_data(shared: Shared, status: WorkspaceStatus) -> dict[str, Any]:
     snapshot = status.snapshot
-    costs_by_name = snapshot.ledger.by(lambda call: call.who)
+    costs_by_name = snapshot.spending.by(lambda call: call.who)
     commands_by_name = {waiting.name: waiting.commands for waiting in status.waiting}
     entries = [
         {

@@ -7,6 +7,7 @@ import re
 import zipfile
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import docx
@@ -163,6 +164,7 @@ class _Body:
     def __init__(self, document: Document, is_rtl: bool) -> None:
         self._document, self._is_rtl = document, is_rtl
         self._pending_list: int | None = None  # The list whose number the next paragraph takes.
+        self._style_id = cache(document.part.get_style_id)  # Each lookup would read through all of the styles.
         self._is_page_break_due = False
         self._paragraphs: list[Paragraph] = []
 
@@ -282,7 +284,8 @@ class _Body:
             paragraph.paragraph_format.keep_with_next = is_head or None
 
     def _add_paragraph(self, place: _Place) -> Paragraph:
-        paragraph = place.container.add_paragraph(style=place.style)
+        paragraph = place.container.add_paragraph()
+        paragraph._p.style = self._style_id(place.style, WD_STYLE_TYPE.PARAGRAPH)
         properties: Any = paragraph._p.get_or_add_pPr()
         if self._is_rtl and place.style != "Code":
             properties.append(_xml("bidi"))

@@ -108,9 +108,10 @@ class SummaryCache(Generic[Summary]):
                     file.unlink()
 
 
-def _read(file: Path) -> bytes:
+def _read(path: str | Path) -> bytes:
     try:
-        return file.read_bytes()
+        with open(path, "rb") as file:  # noqa: PTH123 - thousands are read, and a Path costs more than the read
+            return file.read()
     except OSError:
         return b""
 
@@ -144,7 +145,7 @@ def _hash_files(places: Iterable[str | Path]) -> str | None:
         if len(paths) > MAX_FILES or total_bytes > MAX_BYTES:
             return None
     for path in files:
-        hashed.update(hashlib.sha256(_read(Path(path))).digest())
+        hashed.update(hashlib.sha256(_read(path)).digest())
     return hashed.hexdigest()
 
 

@@ -37,10 +37,10 @@ class Runs:
         self._project, self._trust = project, trust
         self._runs: dict[str, _Run] = {}
 
-    def start(self, name: str, **arguments: Any) -> None:
-        """Start a run in a workspace. The arguments are those of `Workspace.run`."""
+    def start(self, name: str, workflow: str, **arguments: Any) -> None:
+        """Run a workflow in the named workspace. The other arguments are those of `Workspace.run`."""
         self.stop(name)
-        self._runs[name] = _Run(self._project, name, self._trust, arguments)
+        self._runs[name] = _Run(self._project, name, self._trust, {"workflow": workflow, **arguments})
 
     def can_stop(self, name: str) -> bool:
         """Return whether a run that the page started is at work in this workspace."""

@@ -17,7 +17,7 @@ from onetask.api import (
     Workspace,
     doubts,
     is_read,
-    keepable,
+    keepable_work,
     reading_doubts,
     source,
     stored_brief,
@@ -168,7 +168,7 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
     if encoding_doubts:
         return redirect_to(".overview", name=name, done="guess")
     if not any(reading_doubts(plan.snapshot)):
-        current_runs().start(name, review=bool(form_text("review")))
+        current_runs().start(name, workflow.name, review=bool(form_text("review")))
     return redirect_to(".overview", name=name)
 
 
@@ -227,7 +227,7 @@ def overview(name: str) -> ResponseReturnValue:
         run_error=runs.error(name),
         run_progress=runs.progress(name),
         pauses_for_review=snapshot.record.reviewing,
-        spent=describe_price(snapshot.ledger.total),
+        spent=describe_price(snapshot.spending.total),
         budget=snapshot.settings.budget,
         default_budget=limits.DEFAULT_DOLLARS,
         estimate=estimate_lines(snapshot, coming),
@@ -255,8 +255,8 @@ def _milestones(workspace: Presenter) -> list[Milestone]:
 
 def _keepable_digest(workspace: Presenter, rows: list[Row]) -> str:
     """Return a digest of what keeping these rows would take as current, or nothing if none of them is stale."""
-    found = keepable(workspace.snapshot, workspace.status, rows, set())
-    return digest(repr(found)) if found.keys else ""
+    found = keepable_work(workspace.status, rows)
+    return digest(repr((found.steps, found.gates))) if found.steps or found.gates else ""
 
 
 def _outdated_steps(workspace: Presenter) -> list[Row]:
@@ -301,8 +301,14 @@ def _go_on(workspace: Presenter, keep: bool) -> None:
         raise ChangedMeanwhile("Nothing was done: going on would now redo more finished work. See the estimate below.")
     if budget is None and "budget" in request.form:  # The field was emptied, so the default limit holds again.
         snapshot.record.remember(replace(snapshot.settings, budget=None))
-    review = bool(form_text("review"))
-    current_runs().start(workspace.name, milestone=milestones[-1], budget=budget, keep=keep, review=review)
+    current_runs().start(
+        workspace.name,
+        snapshot.workflow.name,
+        milestone=milestones[-1],
+        budget=budget,
+        keep=keep,
+        review=bool(form_text("review")),
+    )
 
 
 @blueprint.get("/w/<name>/export/<edition>/<kind>")
