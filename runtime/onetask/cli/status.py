@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import json
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
@@ -13,15 +11,13 @@ from typing import Any
 import click
 
 from onetask.api import Row, Workspace, WorkspaceStatus, garbled_brief
-from onetask.cli import summary
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, say_error
 from onetask.errors import BadInput
-from onetask.lab.evolve.ledger import Ledger
-from onetask.lab.evolve.report import describe_stage, next_commands
 from onetask.library import Library
-from onetask.project import EVOLVE
+from onetask.project import EVOLVE, LEDGER
 from onetask.reports.costs import breakdown_as_data, breakdown_lines, cost_line, estimate_lines, forecast
-from onetask.reports.progress import Readiness, describe_row, visible_rows
+from onetask.reports.gates import next_line, open_lines, waiting_lines
+from onetask.reports.progress import Readiness, describe_row, table_lines, visible_rows
 from onetask.store.merging import merge_notice
 from onetask.store.record import Cost
 from onetask.store.workspaces import require_in_place
@@ -62,7 +58,7 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
             continue
         for warning in output.warnings:
             say_error(f"warning: {warning}")
-        click.echo(json.dumps({**json.loads(output.text), "reviews": reviews}) if as_json else output.text)
+        say(json.dumps({**json.loads(output.text), "reviews": reviews}) if as_json else output.text)
     for review in () if as_json or readiness else reviews:
         say("\n  ".join([f"{EVOLVE}/{review['name']}: {review['reason']}.", *review["commands"]]))
     return exit_code
@@ -70,6 +66,11 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
 
 def _reviews(shared: Shared) -> list[dict[str, Any]]:
     """List the drafts and changes that wait for a person. They belong to the project, and to no one workspace."""
+    if not (shared.project().root / LEDGER).exists():
+        return []
+    from onetask.lab.evolve.ledger import Ledger  # Most projects have no ledger, and are spared these imports.
+    from onetask.lab.evolve.report import describe_stage, next_commands
+
     return [
         {
             "name": change.name,
@@ -108,52 +109,47 @@ def _render(shared: Shared, as_json: bool, readiness: bool, status: WorkspaceSta
     if as_json:
         more = {"readiness": _readiness_as_data(status)} if readiness else {}
         return _Output(json.dumps(_status_as_data(shared, status) | more), warnings)
-    with redirect_stdout(io.StringIO()) as printed:
-        (_say_readiness if readiness else _say_status)(shared, status)
-    return _Output(printed.getvalue().removesuffix("\n"), warnings)
+    lines = _readiness_lines(shared, status) if readiness else _status_lines(shared, status)
+    return _Output("\n".join(lines), warnings)
 
 
-def _say_status(shared: Shared, status: WorkspaceStatus) -> None:
+def _status_lines(shared: Shared, status: WorkspaceStatus) -> Iterator[str]:
     snapshot, rows = status.snapshot, visible_rows(status.rows)
     model = f", on {snapshot.settings.model}" if snapshot.settings.model else ""
-    say(f"{snapshot.workspace.name} (workflow {snapshot.workflow.name}{model})")
-    summary.say_rows(rows)
-    say("\n".join([cost_line(snapshot), *breakdown_lines(snapshot)]))
-    _say_estimate(status)
+    yield f"{snapshot.workspace.name} (workflow {snapshot.workflow.name}{model})"
+    yield from table_lines(rows)
+    yield cost_line(snapshot)
+    yield from breakdown_lines(snapshot)
+    yield from estimate_lines(status.snapshot, forecast(status.detail, status.rows))
     if stop := snapshot.record.stop:
-        say(f"The last run stopped ({stop.reason}). Nothing is lost, and it can go on.")
-    summary.say_open(shared, snapshot, status.detail, rows)
+        yield f"The last run stopped ({stop.reason}). Nothing is lost, and it can go on."
+    yield from open_lines(status.detail, rows, shared.program)
     open_milestone = next((row.unit.entry.milestone for row in rows if not row.closed), None)
-    summary.say_next(shared, snapshot, status.detail, open_milestone)
+    yield next_line(status.detail, open_milestone, shared.program)
 
 
-def _say_readiness(shared: Shared, status: WorkspaceStatus) -> None:
-    readiness = Readiness(status.snapshot, status.detail)
-    say(f"{status.snapshot.workspace.name}: {readiness.summary}")
+def _readiness_lines(shared: Shared, status: WorkspaceStatus) -> Iterator[str]:
+    readiness = Readiness(status.detail)
+    yield f"{status.snapshot.workspace.name}: {readiness.summary}"
     for edit in readiness.edits():
         reopened = ", ".join(row.key for row in edit.reopened)
         outcome = f"which reopened {reopened}" if reopened else "and nothing is open because of it"
-        say(f"{'Deleted' if edit.is_deleted else 'Edited'}: {edit.path}, {outcome}")
+        yield f"{'Deleted' if edit.is_deleted else 'Edited'}: {edit.path}, {outcome}"
     if in_the_way := readiness.in_the_way():
-        say("In the way:")
-        summary.say_rows(in_the_way)
+        yield "In the way:"
+        yield from table_lines(in_the_way)
     for row in (row for row in in_the_way if not row.needs_a_person):
         for problem in readiness.problems(row):
-            say(f"Fails a check: {problem}")
+            yield f"Fails a check: {problem}"
     for stale in readiness.stale():
         whose = "approved" if stale.approved else "a person's"
-        say(f"Stale, and kept since it is {whose}: {stale.path} ({some(stale.changed)} changed)")
+        yield f"Stale, and kept since it is {whose}: {stale.path} ({some(stale.changed)} changed)"
     for waived in readiness.waived():
-        say("\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems]))
-    _say_estimate(status)
-    summary.say_waiting(shared, status.snapshot, status.detail, status.rows)
+        yield "\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems])
+    yield from estimate_lines(status.snapshot, forecast(status.detail, status.rows))
+    yield from waiting_lines(status.detail, status.rows, shared.program)
     if any(row.job for row in status.rows):
-        summary.say_next(shared, status.snapshot, status.detail, None)
-
-
-def _say_estimate(status: WorkspaceStatus) -> None:
-    for line in estimate_lines(status.snapshot, forecast(status.snapshot, status.detail, status.rows)):
-        say(line)
+        yield next_line(status.detail, None, shared.program)
 
 
 def _status_as_data(shared: Shared, status: WorkspaceStatus) -> dict[str, Any]:
@@ -175,14 +171,14 @@ def _status_as_data(shared: Shared, status: WorkspaceStatus) -> dict[str, Any]:
         "budget": snapshot.settings.budget,
         "usage": asdict(status.usage),
         "costs": breakdown_as_data(snapshot),
-        "estimate": forecast(snapshot, status.detail, status.rows).as_data(),
+        "estimate": forecast(status.detail, status.rows).as_data(),
         "stopped": snapshot.record.stop and snapshot.record.stop.reason,
         "entries": entries,
     }
 
 
 def _readiness_as_data(status: WorkspaceStatus) -> dict[str, Any]:
-    readiness = Readiness(status.snapshot, status.detail)
+    readiness = Readiness(status.detail)
 
     def obstacle(row: Row) -> dict[str, Any]:
         state, reason = describe_row(row)

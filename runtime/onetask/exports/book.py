@@ -89,7 +89,7 @@ def build_book(status: Status, is_teachers: bool) -> Book:
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."
         )
     builder = _BookBuilder(status, reader, is_teachers)
-    open_points = Readiness(snapshot, status).open_points(Names(reader))
+    open_points = Readiness(status).open_points(Names(reader))
     credit = _one_line(reader.setting("credit"))
     reader.run(
         reader.settings["book"],

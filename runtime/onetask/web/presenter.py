@@ -69,7 +69,7 @@ class Presenter:
         self.snapshot, self.status = workspace_status.snapshot, workspace_status.detail
         self.name = self.snapshot.workspace.name
         self.rows = visible_rows(workspace_status.rows)
-        self.readiness = Readiness(self.snapshot, self.status)
+        self.readiness = Readiness(self.status)
         self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files, balanced)
         self.names = Names(self.reader)
 
@@ -184,7 +184,7 @@ class Presenter:
     def publish(self) -> None:
         """Bring the gate files up to date after an edit, so that none says `passed` of text that was not judged."""
         self.snapshot.refresh()
-        gates.publish(self.snapshot, self.status.again())
+        gates.publish(self.status.again())
 
     def _state_of(self, row: Row) -> tuple[str, str]:
         if row.needs_a_person:

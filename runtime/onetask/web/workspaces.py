@@ -209,7 +209,7 @@ def overview(name: str) -> ResponseReturnValue:
             error = refusal
     snapshot, readiness = workspace.snapshot, workspace.readiness
     rows = list(workspace.status.rows.values())
-    coming = forecast(snapshot, workspace.status, rows)
+    coming = forecast(workspace.status, rows)
     has_stale_work = coming.finished.calls or readiness.stale()
     outdated = _outdated_steps(workspace)
     can_export = "book" in workspace.reader.settings and snapshot.record.wrote
@@ -296,7 +296,7 @@ def _go_on(workspace: Presenter, keep: bool) -> None:
     if keep:
         require_fresh(_keepable_digest(workspace, list(status.rows.values())), "the work")
     milestones, budget = snapshot.workflow.up_to(form_text("milestone") or None), _typed_budget()
-    coming = forecast(snapshot, status, status.within(milestones))
+    coming = forecast(status, status.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
         raise ChangedMeanwhile("Nothing was done: going on would now redo more finished work. See the estimate below.")
     if budget is None and "budget" in request.form:  # The field was emptied, so the default limit holds again.
