@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from onetask.cli.app import agents
+from onetask.cli import agents
 from onetask.engine import rules as routing
 from onetask.tools.grant import TOOL_ALIASES
 
