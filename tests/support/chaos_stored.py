@@ -1,4 +1,4 @@
-"""What a project holds on disk, read by the formats in docs/files.md and with none of the runtime's code."""
+"""What a project holds on disk, read by the formats in docs/projects.md and with none of the runtime's code."""
 
 import json
 import re
