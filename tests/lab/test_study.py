@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import os
 import shutil
 import signal
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -367,7 +370,9 @@ def test_two_base_skills_may_share_nothing(field):
 
 
 @pytest.mark.slow
-def test_the_forty_built_in_episodes_are_sound_and_their_evaluators_tell_right_from_wrong(home):
+def test_the_forty_built_in_episodes_are_sound_and_their_evaluators_tell_right_from_wrong(home, monkeypatch):
+    # Over a thousand commands start python3, and a version manager's shim would take most of the time.
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).resolve().parent}{os.pathsep}{os.environ['PATH']}")
     assert not home.agents("study", "check")
     assert "40 episodes of 8 base skills" in home.out and "Authors: model-authored 40." in home.out
     assert "documents 10, operations 10, research 10, software 10" in home.out

@@ -24,6 +24,12 @@ def supported(some):
     return [one["name"] for one in analysis.confirm_hypotheses(some) if one["is_supported"]]
 
 
+def passes_a_sign_test(some):
+    """If false, Holm's first step fails whatever the mixed models say, so they need not be fitted."""
+    level = analysis.LEVEL / len(analysis.HYPOTHESES)
+    return any(all(part.sign_flip_p <= level for part in one.parts(some).values()) for one in analysis.HYPOTHESES)
+
+
 def record(design, blocks):
     said = {"design": asdict(design), "at": "", "sha256": "", "model_ids": {}, "runtime": "0"}
     said |= analysis.as_registered()
@@ -52,7 +58,8 @@ def test_an_effect_that_differs_between_models_is_less_sure():
 def test_over_many_studies_planted_effects_are_found_and_absent_ones_are_not():
     """docs/study.md has these figures."""
     found = Counter(name for seed in range(20) for name in supported(rows(seed, True)))
-    false = sum(bool(supported(rows(seed, False))) for seed in range(100))
+    null = (rows(seed, False) for seed in range(100))
+    false = sum(bool(supported(one)) for one in null if passes_a_sign_test(one))
     assert (dict(found), false) == (dict.fromkeys(("H1", "H2", "H3", "H4", "H5", "H6"), 20), 0)
 
 
