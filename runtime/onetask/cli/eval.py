@@ -52,14 +52,12 @@ from onetask.workflow.spec import VIEWS
 Named = TypeVar("Named", Case, LabelledCase)
 _STOPPED = 4
 _MOST_FAILURES, _WIDEST_CELL = 10, 90
+judge_option = click.option("--judge", metavar="M", help="The model that scores.")
 
 
 def paying_options(command: Command) -> Command:
     """Adds the flags of every command that makes runs and scores them."""
     return jobs_option(budget_option(patience_option(consent_options(is_parsed=True)(common_options(command)))))
-
-
-judge_option = click.option("--judge", metavar="M", help="The model that scores.")
 
 
 def _scoring_options(command: Command) -> Command:

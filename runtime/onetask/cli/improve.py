@@ -67,6 +67,9 @@ _NUMBERS = ("delta", "alpha", "rho", "candidates", "repeats", "rollouts")  # of 
 _note_option = click.option(
     "-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept in the ledger."
 )
+_TYPO_LETTERS = 2.5  # letters by which two requests differ, if one is the other mistyped
+_ACTIONS = ("confirm", "promote", "discard", "history", "rollback")
+_MOST_OBJECTIONS = 5
 
 
 class _Fraction(click.FloatRange):
@@ -144,14 +147,14 @@ def _store_settings(shared: Shared, change: Change, flags: Mapping[str, Any]) ->
     given = _settings_in(shared, flags)
     agreed = change.last("confirmed").get("contract")
     known = {**change.settings, **(agreed or {}), **({"rollouts": n} if (n := change.settings.get("rollouts")) else {})}
-    news = {key: value for key, value in given.items() if known.get(key) != value}
-    for key in (key for key in news if agreed and _is_fixed(change, key)):
+    changed = {key: value for key, value in given.items() if known.get(key) != value}
+    for key in (key for key in changed if agreed and _is_fixed(change, key)):
         raise BadInput(f"--{key} cannot change once a trial is under way. Leave it out, or discard {change.name}.")
-    if news.keys() & {"cases", "model", "judge"}:
-        validate_change(open_session(shared, flags), change.opening, news)
-    if news:
-        change.add("settings", given=news)
-    if not agreed and (change.folder / CONTRACT_FILE).is_file() and (numbers := news.keys() & _NUMBERS):
+    if changed.keys() & {"cases", "model", "judge"}:
+        validate_change(open_session(shared, flags), change.opening, changed)
+    if changed:
+        change.add("settings", given=changed)
+    if not agreed and (change.folder / CONTRACT_FILE).is_file() and (numbers := changed.keys() & _NUMBERS):
         set_numbers(change, {key: given[key] for key in numbers})
 
 
@@ -171,10 +174,8 @@ def _go_on(shared: Shared, change: Change, flags: Mapping[str, Any]) -> int:
     if has_passed and can_ask() and _agrees(f"Promote it to {change.place}?"):
         _say_replaced(shared, change.ledger, _reviewer(change.ledger).promote(change))
         return 0
-    say(
-        f"\n{change.name}: {report.describe_stage(change)}. {report.describe_spending(change)} "
-        f"See {change.address}/{REPORT}."
-    )
+    stage, spending = report.describe_stage(change), report.describe_spending(change)
+    say(f"\n{change.name}: {stage}. {spending} See {change.address}/{REPORT}.")
     _say_commands(shared, report.next_commands(change))
     if unanswered(change):
         say(f"Then: {shared.command(f'improve {change.name}')}")
@@ -194,28 +195,18 @@ def _advance(shared: Shared, change: Change, flags: Mapping[str, Any], confirms:
 
 def _say_findings(change: Change, improvement: Improvement) -> None:
     if tried := report.deciding_trial(change):
-        say(
-            "\n".join(
-                [*report.describe_trial(change), *(["", tried["diff"].rstrip()] if tried["outcome"] == PROMOTE else [])]
-            )
-        )
+        say("\n".join(report.describe_trial(change)))
+        if tried["outcome"] == PROMOTE:
+            say(f"\n{tried['diff'].rstrip()}")
         return
-    for row in report.describe_diagnosis(change):
-        say(row)
+    for line in report.describe_diagnosis(change):
+        say(line)
     for one in () if can_ask() else unanswered(change):
         say(f"\nq{one['number']}. {report.describe_question(one)}")
     if change.stage == CONTRACT:
         name = f"{change.address}/{CONTRACT_FILE}"
-        say(
-            "\n".join(
-                [
-                    "",
-                    f"{name}:",
-                    read_text(change.folder / CONTRACT_FILE, name),
-                    *improvement.contract_draft.outlook(),
-                ]
-            )
-        )
+        text = read_text(change.folder / CONTRACT_FILE, name)
+        say("\n".join(["", f"{name}:", text, *improvement.contract_draft.outlook()]))
 
 
 def _ask(change: Change) -> str | None:
@@ -232,8 +223,9 @@ def _ask(change: Change) -> str | None:
 
 
 def _prompt(question: str) -> str:
+    """Returns what is typed in answer, in its own case. What was typed before the question was shown is discarded."""
     sys.stdout.flush()
-    if sys.platform != "win32":  # what was typed or pasted before the question was shown is no answer to it
+    if sys.platform != "win32":
         import termios
 
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
@@ -248,10 +240,6 @@ def _agrees(question: str) -> bool:
 def _say_commands(shared: Shared, commands: Iterable[str]) -> None:
     for command in commands:
         say(f"  {shared.command(command)}")
-
-
-_TYPO_LETTERS = 2.5  # letters by which two requests differ, if one is the other mistyped
-_ACTIONS = ("confirm", "promote", "discard", "history", "rollback")
 
 
 @click.command()
@@ -284,11 +272,9 @@ def improve(shared: Shared, /, name: str | None, request: str | None, **flags: A
         known = ledger.changes.get(name)
         library = Library(ledger.project)
         target = Target(library, known.place) if known else Target.named(ledger, library, name)
-        return (
-            _say_history(ledger, target)
-            if flags["history"]
-            else _roll_back(shared, ledger, target, request, flags["note"])
-        )
+        if flags["history"]:
+            return _say_history(ledger, target)
+        return _roll_back(shared, ledger, target, request, flags["note"])
     change = _find_change(shared, ledger, name, request, flags, may_open=not actions)
     if flags["promote"]:
         _say_replaced(shared, ledger, _reviewer(ledger, flags["note"]).promote(change))
@@ -373,9 +359,6 @@ def _roll_back(shared: Shared, ledger: Ledger, target: Target, version: str, not
     return 0
 
 
-_MOST_OBJECTIONS = 5
-
-
 @click.group(invoke_without_command=True)
 @click.option("--workspace", "workspaces", metavar="NAME", multiple=True, help="Read just this one. May be repeated.")
 @click.option("--step", "steps", metavar="WORKFLOW/STEP", multiple=True, help="Draft just for this. May be repeated.")
@@ -398,10 +381,9 @@ def evolve(context: click.Context, /, **flags: Any) -> int:
     session.budget.set(flags["budget"])
     names = [one.name for name in flags["workspaces"] or [None] for one in chosen_workspaces(session.project, name)]
     ledger, items = Ledger(session.project), history.past_work(session, list(dict.fromkeys(names)))
-    for step in (one for one in flags["steps"] if one not in {item.step for item in items}):
-        raise BadInput(
-            f"--step: no run has had the step '{step}'. {suggest(step, sorted({one.step for one in items}))}"
-        )
+    known = sorted({item.step for item in items})
+    for step in (one for one in flags["steps"] if one not in known):
+        raise BadInput(f"--step: no run has had the step '{step}'. {suggest(step, known)}")
     if flags["dry_run"]:
         _say_ranking(_ranked_steps(items, ledger, flags))
         return 0

@@ -60,6 +60,7 @@ _LABELLED_SET = object_schema(
     shared={},
     cases={"type": "object", "minProperties": 1, "additionalProperties": _CASE},
 )
+_VERDICT_TOKENS = 1500  # a guess
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,6 @@ def _with_fault_planted(placed: Located, files: Bundle, path: str) -> str:
             )
         text = text.replace(old, new)
     return text
-
-
-_VERDICT_TOKENS = 1500  # a guess
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def open_workspace(session: Session, arm: Arm, case: Case, limits: Limits, trial
     """
     library = session.library
     library.skills = Skills()  # the arm's, and none from the home or the built-in prompts
-    library.skills.shelve(session.project, [library.own / SKILLS], is_offered=True)
+    library.skills.add_from(session.project, [library.own / SKILLS], is_offered=True)
     workflow = load_workflow(library, arm.workflow)
     options = {name: value for name, value in {**arm.options, **case.options}.items() if name in workflow.options}
     if (option := workflow.repository and workflow.repository.clone_option) and options.get(option):

@@ -18,7 +18,7 @@ from typing import Any
 from onetask.agent import Session
 from onetask.agent.journal import Journal
 from onetask.agent.request import PromptTooLong
-from onetask.api import Move, Pool, Row, RunResult, Series, Trial, WorkspaceStatus
+from onetask.api import Pool, Row, RunResult, Series, Trial, WorkspaceStatus
 from onetask.apps.repository import open_repository
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Started
@@ -188,7 +188,7 @@ class Run:
                         raise result.error
                     trace.ended, trace.detail = BUDGET_CAP, f"It reached its cap of {dollars(plan.limits.budget)}."
                 elif result and not work.cancelled():
-                    trace.ended, trace.problems = _outcome(result.status.rows)
+                    trace.ended, trace.problems = result.state, _open_problems(result.status.rows)
                 else:
                     trace.ended, trace.detail = TIME_CAP, f"It reached its cap of {plan.limits.minutes:g} minutes."
                 if trace.ended in (TIME_CAP, BUDGET_CAP):
@@ -274,12 +274,10 @@ class Run:
         }
 
 
-def _outcome(rows: Sequence[Row]) -> tuple[str, list[str]]:
-    """Returns how a run that nothing stopped has ended, and what its own workflow left open."""
-    waiting = [row for row in rows if row.needs_a_person and not row.closed]
-    ended = "failed" if any(row.move is Move.FAIL for row in waiting) else "paused" if waiting else "done"
-    reasons = [f"{row.unit.entry.name}: {row.reason}" for row in waiting if not row.problems]
-    return ended, list(dict.fromkeys([*reasons, *(str(one) for row in rows for one in row.problems[:10])]))
+def _open_problems(rows: Sequence[Row]) -> list[str]:
+    """Returns what a run's own workflow left open."""
+    reasons = [f"{row.unit.entry.name}: {row.reason}" for row in rows if row.needs_a_person and not row.problems]
+    return list(dict.fromkeys([*reasons, *(str(one) for row in rows for one in row.problems[:10])]))
 
 
 def _ending(error: Exception, pool: Pool) -> str:

@@ -96,11 +96,10 @@ class Comparison:
         return needed and needed - count, gap
 
     def as_data(self) -> dict[str, object]:
-        said = {
-            key: getattr(self, key) for key in ("first", "second", "difference", "interval", "winner", "unresolved")
-        }
+        keys = ("first", "second", "difference", "interval", "winner", "unresolved")
         sizes = {"cases": len(self.gaps), "fewest_cases": fewest_cases(self.alpha), "confidence": 1 - self.alpha}
-        return said | sizes | dict(zip(("more_cases", "gap"), self.to_settle(), strict=True))
+        more_cases, gap = self.to_settle()
+        return {**{key: getattr(self, key) for key in keys}, **sizes, "more_cases": more_cases, "gap": gap}
 
 
 def case_means(runs: Iterable[ScoredRun]) -> dict[str, dict[str, float]]:

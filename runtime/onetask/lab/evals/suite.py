@@ -22,6 +22,68 @@ from onetask.words import dollars
 from onetask.workflow.load import collecting
 from onetask.workflow.spec import NETWORK, VIEWS, Located
 
+_TEXTS: Schema = {"type": "object", "additionalProperties": TEXT}
+_ARM_KEYS: dict[str, Schema] = {  # at the top of a suite, they hold for each arm that does not say otherwise
+    "workflow": TEXT,
+    "milestone": TEXT,
+    "agent": TEXT,
+    "options": OPTIONS,
+    "model": TEXT,
+    "prompts": {**_TEXTS, "type": ["string", "object"]},
+    "append": _TEXTS,
+    "skills": {"type": "array", "items": TEXT},
+    "inherit": FLAG,
+    "repair": FLAG,
+}
+ALONE = "alone"  # the workflow of one step in which an arm's `agent` runs
+SKILLS = "skills/"  # under prompts/, and in the workspace of an arm that inherits them
+_AGENTS = "agents"  # in a run's project
+_UNUSED = ("views/", "rubrics/", "score/", "study/", SKILLS)  # so no arm is shown how it will be scored
+SUITES = "suites"
+DEFAULT_REPEATS, DEFAULT_MINUTES = 3, 60
+COUNT: Schema = {"type": "integer", "minimum": 1, "maximum": 100}
+FILES: Schema = {"type": ["string", "object"], "minLength": 1, "additionalProperties": {"type": "string"}}
+_AMOUNT: Schema = {"type": "number", "exclusiveMinimum": 0}
+SLICES = TRIGGER, TARGET, REGRESSION, CHALLENGE, LOCKED = ("trigger", "target", "regression", "challenge", "locked")
+_CASE = object_schema(
+    brief=TEXT,
+    files=FILES,
+    options=OPTIONS,
+    assertions=ASSERTIONS,
+    task=TEXT,
+    reads=PATHS,
+    delivers=PATHS,
+    only=TEXT,
+    slice={"enum": list(SLICES)},
+)
+_SUITE = object_schema(
+    "cases",
+    format=FORMAT,
+    description={"type": "string"},
+    **_ARM_KEYS,
+    arms={
+        "type": "object",
+        "minProperties": 1,
+        "additionalProperties": {**object_schema(**_ARM_KEYS), "type": ["object", "null"]},
+    },
+    cases={
+        "type": "object",
+        "minProperties": 1,
+        "additionalProperties": {**_CASE, **TEXT, "type": ["object", "string"]},
+    },
+    task=TEXT,
+    reads=PATHS,
+    delivers=PATHS,
+    app={**object_schema("start", build=TEXT, start=TEXT), "type": ["boolean", "object"]},
+    network=NETWORK,
+    project_files=PATHS,
+    repeats=COUNT,
+    limits=object_schema(minutes=_AMOUNT, budget=_AMOUNT),
+    judge=object_schema(model=TEXT, passes=COUNT, view={"enum": list(VIEWS)}),
+    assertions=ASSERTIONS,
+    shared={},  # a place for YAML anchors
+)
+
 
 @dataclass(frozen=True)
 class Base:
@@ -60,25 +122,6 @@ class Repositories:
             origin = Origin(folder, f"the repository {folder}")
             self._bases[folder] = Base(origin, origin.head())
         return self._bases[folder]
-
-
-_TEXTS: Schema = {"type": "object", "additionalProperties": TEXT}
-_ARM_KEYS: dict[str, Schema] = {  # at the top of a suite, they hold for each arm that does not say otherwise
-    "workflow": TEXT,
-    "milestone": TEXT,
-    "agent": TEXT,
-    "options": OPTIONS,
-    "model": TEXT,
-    "prompts": {**_TEXTS, "type": ["string", "object"]},
-    "append": _TEXTS,
-    "skills": {"type": "array", "items": TEXT},
-    "inherit": FLAG,
-    "repair": FLAG,
-}
-ALONE = "alone"  # the workflow of one step in which an arm's `agent` runs
-SKILLS = "skills/"  # under prompts/, and in the workspace of an arm that inherits them
-_AGENTS = "agents"  # in a run's project
-_UNUSED = ("views/", "rubrics/", "score/", "study/", SKILLS)  # so no arm is shown how it will be scored
 
 
 @dataclass(frozen=True)
@@ -223,52 +266,6 @@ def _add_workflow(files: Bundle, document: Document, agent: Located, task: TaskS
 def _is_a_prompt(path: Path, document: Document) -> bool:
     """True if the file is under prompts/, where the arm's `prompts` and `append` may change it."""
     return path.resolve().is_relative_to(document.project.root / "prompts")
-
-
-SUITES = "suites"
-DEFAULT_REPEATS, DEFAULT_MINUTES = 3, 60
-COUNT: Schema = {"type": "integer", "minimum": 1, "maximum": 100}
-FILES: Schema = {"type": ["string", "object"], "minLength": 1, "additionalProperties": {"type": "string"}}
-_AMOUNT: Schema = {"type": "number", "exclusiveMinimum": 0}
-SLICES = TRIGGER, TARGET, REGRESSION, CHALLENGE, LOCKED = ("trigger", "target", "regression", "challenge", "locked")
-_CASE = object_schema(
-    brief=TEXT,
-    files=FILES,
-    options=OPTIONS,
-    assertions=ASSERTIONS,
-    task=TEXT,
-    reads=PATHS,
-    delivers=PATHS,
-    only=TEXT,
-    slice={"enum": list(SLICES)},
-)
-_SUITE = object_schema(
-    "cases",
-    format=FORMAT,
-    description={"type": "string"},
-    **_ARM_KEYS,
-    arms={
-        "type": "object",
-        "minProperties": 1,
-        "additionalProperties": {**object_schema(**_ARM_KEYS), "type": ["object", "null"]},
-    },
-    cases={
-        "type": "object",
-        "minProperties": 1,
-        "additionalProperties": {**_CASE, **TEXT, "type": ["object", "string"]},
-    },
-    task=TEXT,
-    reads=PATHS,
-    delivers=PATHS,
-    app={**object_schema("start", build=TEXT, start=TEXT), "type": ["boolean", "object"]},
-    network=NETWORK,
-    project_files=PATHS,
-    repeats=COUNT,
-    limits=object_schema(minutes=_AMOUNT, budget=_AMOUNT),
-    judge=object_schema(model=TEXT, passes=COUNT, view={"enum": list(VIEWS)}),
-    assertions=ASSERTIONS,
-    shared={},  # a place for YAML anchors
-)
 
 
 @dataclass(frozen=True)

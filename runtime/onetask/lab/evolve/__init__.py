@@ -1,1 +1,5 @@
-"""Drafted skills and guarded changes to prompts. Both end in one ledger, and wait there for a person."""
+"""Drafts skills from past runs, and changes a prompt or a skill only if a trial shows a gain.
+
+Every change is a series of lines in the `ledger`. `improvement` takes one through its `diagnosis`, `contract` and
+`trial`, and `versions` makes it live when a person says so.
+"""

@@ -28,6 +28,24 @@ from onetask.tools.grant import ALL_TOOLS, grant_of
 
 _MOST_LISTED = 200
 _PART_CHARACTERS = limits.FILE_BYTES // 5  # so that Read takes any part of a long file
+REDACTED = "[REDACTED]"
+_SHORTEST_SECRET = 8
+# These take harmless text too, or have a better pattern below.
+_UNUSED_DETECTORS = [f"{one}Detector" for one in ("IPPublic", "Artifactory", "PrivateKey", "JwtToken", "Npm", "OpenAI")]
+_SECRET_NAME = (
+    r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|passw(?:or)?d|credentials?)(?:[_-]\w{1,20})?"
+)
+# What the library's patterns miss, or take only the start of. The first group, if there is one, stays.
+_OWN_PATTERNS = (
+    r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.{0,20000}?-----END [A-Z0-9 ]*-----|(?:\s*[\w+/=\\]{16,})*)",
+    r"\b(?:sk-|github_pat_|hf_|npm_|AIza|[rs]k_live_|xox[a-z]-)(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}",
+    r"\beyJ[\w=-]{8,}\.[\w=-]{8,}\.[\w=-]*",
+    r"(?i)(\b(?:bearer|authorization: *(?:basic|token)) +)(?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{12,}",
+    r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)",
+    rf"""(?i)({_SECRET_NAME}\\?["']? *[:=] *\\?["'])[^"'\n\\]{{6,200}}""",
+    rf"""(?i)({_SECRET_NAME} *(?:=|: ) *)(?=[^\s"',;\\]{{0,200}}\d)[^\s"',;\\]{{8,}}""",
+    r"""((?:KEY|TOKEN|SECRET|(?i:passw(?:or)?d))=)[^\s"'\\$]{4,}""",
+)
 
 
 @dataclass(frozen=True)
@@ -145,26 +163,6 @@ def _in_parts(texts: Mapping[str, str]) -> dict[str, str]:
         for path, text in texts.items()
         for start in range(0, len(text) or 1, _PART_CHARACTERS)
     }
-
-
-REDACTED = "[REDACTED]"
-_SHORTEST_SECRET = 8
-# These take harmless text too, or have a better pattern below.
-_UNUSED_DETECTORS = [f"{one}Detector" for one in ("IPPublic", "Artifactory", "PrivateKey", "JwtToken", "Npm", "OpenAI")]
-_SECRET_NAME = (
-    r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|passw(?:or)?d|credentials?)(?:[_-]\w{1,20})?"
-)
-# What the library's patterns miss, or take only the start of. The first group, if there is one, stays.
-_OWN_PATTERNS = (
-    r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.{0,20000}?-----END [A-Z0-9 ]*-----|(?:\s*[\w+/=\\]{16,})*)",
-    r"\b(?:sk-|github_pat_|hf_|npm_|AIza|[rs]k_live_|xox[a-z]-)(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}",
-    r"\beyJ[\w=-]{8,}\.[\w=-]{8,}\.[\w=-]*",
-    r"(?i)(\b(?:bearer|authorization: *(?:basic|token)) +)(?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{12,}",
-    r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)",
-    rf"""(?i)({_SECRET_NAME}\\?["']? *[:=] *\\?["'])[^"'\n\\]{{6,200}}""",
-    rf"""(?i)({_SECRET_NAME} *(?:=|: ) *)(?=[^\s"',;\\]{{0,200}}\d)[^\s"',;\\]{{8,}}""",
-    r"""((?:KEY|TOKEN|SECRET|(?i:passw(?:or)?d))=)[^\s"'\\$]{4,}""",
-)
 
 
 def redact(text: str, root: Path) -> str:

@@ -25,6 +25,42 @@ from onetask.workflow.spec import Located
 VALIDATION = (TARGET, REGRESSION, CHALLENGE)
 _MOST_TRIGGERS, _FEWEST_FOR_A_LOCK, _FEWEST_TO_KEEP = 4, 8, 6
 _HANDLED = 0.7  # a case on which the incumbent scores this is one to guard
+CONTRACT_FILE = "contract.yaml"
+DEFAULT_CANDIDATES, DEFAULT_WORDS, DEFAULT_ROLLOUTS = 2, 150, 200
+MOST_WORDS = 10**6
+_FRACTION: Schema = {"type": "number", "minimum": 0, "maximum": 1}
+_KEYS: dict[str, tuple[Schema, str]] = {
+    "problem": (TEXT, ""),
+    "owner": ({"enum": ["skill"]}, "the prompt or skill itself, since no other fault leads to an edit"),
+    "target": (TEXT, ""),
+    "invariants": (
+        {"type": "array", "items": {**TEXT, "type": ["string", "object"]}},
+        "each holds in every run: a sentence for the judge, an assertion as in a suite, or {keeps: WORDS}",
+    ),
+    "hypothesis": (TEXT, ""),
+    "scope": (
+        object_schema(
+            "files",
+            "words",
+            files={"type": "array", "items": TEXT, "minItems": 1},
+            words={**COUNT, "maximum": MOST_WORDS},
+        ),
+        "the files that an edit may touch, and the most words that it may add and remove",
+    ),
+    "delta": ({**_FRACTION, "maximum": 0.9}, "the smallest gain worth having, where scores run from 0 to 1"),
+    "alpha": ({"type": "number", "minimum": 0.001, "maximum": 0.25}, "the accepted rate of false promotions"),
+    "rho": (_FRACTION, "the cap on critical regressions, as a share of the cases that could have one"),
+    "critical_drop": ({**_FRACTION, "minimum": 0.01}, "a case that falls this far is a critical regression"),
+    "target_weight": ({**_FRACTION, "maximum": 100}, "of the judge's score for `target`, beside the cases' assertions"),
+    "candidates": ({**COUNT, "maximum": 10}, ""),
+    "repeats": (COUNT, "of each version on each case"),
+    "rollouts": ({**COUNT, "maximum": 10**6}, "the most runs that the trial may make"),
+}
+SCHEMAS = {key: schema for key, (schema, _) in _KEYS.items()}
+_SCHEMA = object_schema(*_KEYS, format=FORMAT, **SCHEMAS)
+_PREAMBLE = (
+    "# Model-authored, for you to edit. Once it is confirmed, the ledger's copy holds and this file is not read.\n"
+)
 
 
 def slice_sizes(cases: int) -> tuple[int, int]:
@@ -46,7 +82,7 @@ class Slices:
 
     @classmethod
     def of(cls, change: Change, cases: Sequence[Case]) -> Slices:
-        """Sorts the cases. One that an agent was shown is never held out, and none goes after the contract."""
+        """Sorts the cases. One that an agent was shown is never held out, and after the contract none may change."""
         last, is_fixed = change.last("sliced"), change.is_confirmed
         stored, shown = last.get("slices", {}), {one for line in change.all("sliced") for one in line["shown"]}
         _refuse_duplicates(cases)
@@ -76,6 +112,10 @@ class Slices:
 
     def of_kind(self, *kinds: str | None) -> list[Case]:
         return [case for case in self.cases if self.kinds.get(case.name) in kinds]
+
+    @property
+    def validation(self) -> list[Case]:
+        return self.of_kind(*VALIDATION)
 
     def screened(self, scores: Mapping[str, float | None]) -> Slices:
         """Makes the incumbent's worst cases the triggers. The trial runs the others afresh, so bad luck is no gain."""
@@ -127,44 +167,6 @@ def _require_unchanged(last: Mapping[str, Mapping[str, str]], cases: Sequence[Ca
             f"Since the contract was confirmed, cases have been changed or removed: {some(changed)}. "
             "Put them back, since cases can only be added now; or discard this change and begin anew."
         )
-
-
-CONTRACT_FILE = "contract.yaml"
-DEFAULT_CANDIDATES, DEFAULT_WORDS, DEFAULT_ROLLOUTS = 2, 150, 200
-MOST_WORDS = 10**6
-_SHARE: Schema = {"type": "number", "minimum": 0, "maximum": 1}
-_KEYS: dict[str, tuple[Schema, str]] = {
-    "problem": (TEXT, ""),
-    "owner": ({"enum": ["skill"]}, "the prompt or skill itself, since no other fault leads to an edit"),
-    "target": (TEXT, ""),
-    "invariants": (
-        {"type": "array", "items": {**TEXT, "type": ["string", "object"]}},
-        "each holds in every run: a sentence for the judge, an assertion as in a suite, or {keeps: WORDS}",
-    ),
-    "hypothesis": (TEXT, ""),
-    "scope": (
-        object_schema(
-            "files",
-            "words",
-            files={"type": "array", "items": TEXT, "minItems": 1},
-            words={**COUNT, "maximum": MOST_WORDS},
-        ),
-        "the files that an edit may touch, and the most words that it may add and remove",
-    ),
-    "delta": ({**_SHARE, "maximum": 0.9}, "the smallest gain worth having, where scores run from 0 to 1"),
-    "alpha": ({"type": "number", "minimum": 0.001, "maximum": 0.25}, "the accepted rate of false promotions"),
-    "rho": (_SHARE, "the cap on critical regressions, as a share of the cases that could have one"),
-    "critical_drop": ({**_SHARE, "minimum": 0.01}, "a case that falls this far is a critical regression"),
-    "target_weight": ({**_SHARE, "maximum": 100}, "of the judge's score for `target`, beside the cases' assertions"),
-    "candidates": ({**COUNT, "maximum": 10}, ""),
-    "repeats": (COUNT, "of each version on each case"),
-    "rollouts": ({**COUNT, "maximum": 10**6}, "the most runs that the trial may make"),
-}
-SCHEMAS = {key: schema for key, (schema, _) in _KEYS.items()}
-_SCHEMA = object_schema(*_KEYS, format=FORMAT, **SCHEMAS)
-_PREAMBLE = (
-    "# Model-authored, for you to edit. Once it is confirmed, the ledger's copy holds and this file is not read.\n"
-)
 
 
 @dataclass(frozen=True)
@@ -249,9 +251,9 @@ def set_numbers(change: Change, numbers: Mapping[str, float]) -> None:
     """Sets these keys in the contract's file, and leaves its other text as it is."""
     text = files.read_text(change.folder / CONTRACT_FILE, f"{change.address}/{CONTRACT_FILE}").rstrip("\n") + "\n"
     for key, value in numbers.items():
-        values = dump_yaml({key: value}).strip()
-        text, times = re.subn(rf"(?m)^{key}: *[^\s#]*", values, text)
-        text += "" if times else f"{values}\n"
+        line = dump_yaml({key: value}).strip()
+        text, times = re.subn(rf"(?m)^{key}: *[^\s#]*", line, text)
+        text += "" if times else f"{line}\n"
     _save(change, text)
 
 

@@ -13,11 +13,21 @@ from onetask.lab.evals.evaluation import Evaluation
 from onetask.lab.evals.runs import Run, read_conversations
 from onetask.lab.evals.scoring import Score
 from onetask.lab.evals.suite import ALONE, TRIGGER, Case
-from onetask.lab.evolve import ledger
 from onetask.lab.evolve.agents import AgentCaller, Evidence, Variant, redact
 from onetask.lab.evolve.contract import Slices
 from onetask.lab.evolve.history import Incident
-from onetask.lab.evolve.ledger import CLARIFY, REPAIR, RETAIN, REVISE, Change, Guard, all_comments, record_answers
+from onetask.lab.evolve.ledger import (
+    CLARIFY,
+    REPAIR,
+    RETAIN,
+    REVISE,
+    Change,
+    Guard,
+    all_comments,
+    asked_questions,
+    comments_on,
+    record_answers,
+)
 from onetask.lab.evolve.trial import Bench
 from onetask.project.source import dump_yaml
 
@@ -29,6 +39,8 @@ DECISIONS = {
 }
 ENOUGH_CONFIDENCE, LEAST_CONFIDENCE, LEAST_GAIN = 0.9, 0.5, 0.1
 MOST_AT_ONCE, DEFAULT_TURNS = 3, 3
+_HIDDEN_FOLDERS = tuple(f"prompts/{name}/" for name in ("evolve", "study", "score", "rubrics", "views", "runtime"))
+CLASSIFIES = "classifies"  # the input of the diagnosis's prompt that a study switches off
 
 
 @dataclass(frozen=True)
@@ -101,16 +113,6 @@ def next_step(
     return NextStep(CLARIFY, None, useful[:MOST_AT_ONCE]) if turns_left > 0 else NextStep(CLARIFY, "turn_limit")
 
 
-_HIDDEN = (
-    "prompts/evolve/",
-    "prompts/study/",
-    "prompts/score/",
-    "prompts/rubrics/",
-    "prompts/views/",
-    "prompts/runtime/",
-)
-
-
 def gather_evidence(
     bench: Bench, slices: Slices, triggers: Evaluation, history: Mapping[str, Sequence[Incident]]
 ) -> Evidence:
@@ -152,7 +154,7 @@ def _readable_prompts(bench: Bench, slices: Slices) -> dict[str, str]:
     """Returns the agents, skills, workflows and schemas. Other data, and `project_files`, may hold cases or answers."""
     library, commands = bench.pool.session.library, (one for case in slices.cases for one in case.criteria.commands)
     hidden = _held_out_files(slices) | {file.digest for command in commands for file in command.files.values()}
-    barred = (*_HIDDEN, *bench.base.project_files, bench.suite.source.name)
+    barred = (*_HIDDEN_FOLDERS, *bench.base.project_files, bench.suite.source.name)
     built_in = Bundle.read(library.built_in, "prompts")
     files = Bundle.of(one for one in built_in.values() if not one.path.startswith("prompts/skills/")) | bench.base.files
     return {
@@ -201,16 +203,13 @@ def _transcript(run: Run) -> Iterator[str]:
         yield from (f"## {role}\n{text}" for role, text in conversation.turns)
 
 
-CLASSIFIES = "classifies"  # an input of its prompt
-
-
 def request_and_answers(change: Change) -> dict[str, object]:
     """Returns all that the person has said, for a request to a model."""
     given = [{key: line[key] for key in ("id", "question", "answer")} for line in change.answers.values()]
     return {
         "request": change.opening["request"],
         "answers": given,
-        "remarks": [one.text for one in ledger.comments_on(change, None)],
+        "remarks": [one.text for one in comments_on(change, None)],
     }
 
 
@@ -239,9 +238,8 @@ async def diagnose(change: Change, caller: AgentCaller, evidence: Evidence) -> D
     values = request_and_answers(change) | {"place": change.place, "earlier": earlier, "evidence": last.get("evidence")}
     reply = await caller.ask("diagnose", values, validate, evidence, _variant(change, caller))
     tree = [Question(**one) for one in reply["decisions"]]
-    turns_left = change.settings.get("turns", DEFAULT_TURNS) - sum(
-        bool(one["asked"]) for one in change.all("diagnosed")
-    )
+    turns_taken = sum(bool(line["asked"]) for line in change.all("diagnosed"))
+    turns_left = change.settings.get("turns", DEFAULT_TURNS) - turns_taken
     askable = () if change.lacks(Guard.QUESTIONS, Guard.ADAPTIVE_QUESTIONS) else tree
     step = next_step(reply["owner"], reply["confidence"], askable, settled, turns_left)
     if must_edit and not step.ask:
@@ -257,7 +255,7 @@ async def diagnose(change: Change, caller: AgentCaller, evidence: Evidence) -> D
 
 
 def _decision_fields(change: Change, step: NextStep) -> Data:
-    asked = [{"number": n, **asdict(one)} for n, one in enumerate(step.ask, len(ledger.asked_questions(change)) + 1)]
+    asked = [{"number": n, **asdict(one)} for n, one in enumerate(step.ask, len(asked_questions(change)) + 1)]
     return {"decision": step.decision, "stopped": step.stopped, "asked": asked}
 
 

@@ -36,6 +36,11 @@ CHECK, REJECTION, PAUSE, CORRECTION, TOOL = "failed check", "rejection", "pause"
 WEIGHTS = {CHECK: 1, REJECTION: 2, PAUSE: 3, CORRECTION: 3, TOOL: 3}
 MOST_OF_A_KIND = 3  # that count for one piece of work
 STANDS_OUT, FEWEST_INCIDENTS = 0.5, 2
+CASES_FILE = "cases.yaml"
+_PREAMBLE = (
+    "# Drawn from past runs. Until the contract is confirmed, you may remove cases and change their assertions.\n"
+)
+_JUDGES_WEIGHT = 3  # beside 1 for the step's own checks
 
 
 @dataclass(frozen=True)
@@ -122,9 +127,9 @@ def rank_steps(items: Sequence[PastItem], drafts: Sequence[Line]) -> list[StepHi
     by_step = defaultdict(list)
     used, last = {one for line in drafts for one in line["incidents"]}, {line["step"]: line["at"] for line in drafts}
     for item in items:
-        news = [one for one in item.incidents if one.id not in used]
-        if news or item.written_at > last.get(item.step, ""):
-            by_step[item.step].append(replace(item, incidents=news))
+        new_incidents = [one for one in item.incidents if one.id not in used]
+        if new_incidents or item.written_at > last.get(item.step, ""):
+            by_step[item.step].append(replace(item, incidents=new_incidents))
     return sorted((StepHistory(*one) for one in by_step.items()), key=lambda one: (-one.pressure, one.step))
 
 
@@ -209,13 +214,6 @@ class _WorkspaceHistory:
 
 def _describe_findings(findings: Sequence[Data]) -> Iterator[str]:
     return (f"{one['severity']}, {one['file']}: {one['problem']} Fix: {one['fix']}" for one in findings)
-
-
-CASES_FILE = "cases.yaml"
-_PREAMBLE = (
-    "# Drawn from past runs. Until the contract is confirmed, you may remove cases and change their assertions.\n"
-)
-_JUDGES_WEIGHT = 3  # beside 1 for the step's own checks
 
 
 def case_name(item: PastItem) -> str:

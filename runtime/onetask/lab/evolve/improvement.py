@@ -17,7 +17,6 @@ from onetask.lab.evals.bundles import Bundle, Data
 from onetask.lab.evals.criteria import require_programs
 from onetask.lab.evals.evaluation import Evaluation
 from onetask.lab.evals.suite import LOCKED, TRIGGER, Suite, find_file, read_suite
-from onetask.lab.evolve import contract
 from onetask.lab.evolve.agents import AgentCaller, Evidence, Unusable, Variant
 from onetask.lab.evolve.contract import (
     CONTRACT_FILE,
@@ -29,6 +28,8 @@ from onetask.lab.evolve.contract import (
     Contract,
     Slices,
     Terms,
+    count_rollouts,
+    write_contract,
 )
 from onetask.lab.evolve.diagnosis import diagnose, gather_evidence, request_and_answers, require_cases_outside_skill
 from onetask.lab.evolve.history import CASES_FILE, PastItem, case_name, draw_cases, past_work_using
@@ -51,6 +52,8 @@ from onetask.project.content import Content
 from onetask.project.files import Line, encoding_of, storable
 from onetask.project.source import Source
 from onetask.words import count, dollars
+
+_TARGETS_WEIGHT = 4  # for drawn cases, whose own assertions weigh 4 and may not measure what was asked
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,8 @@ class Editor:
             files = self._apply(reply["edits"])[0]
             version = store_version(change.ledger.project, files) if reply["edits"] else None
             size = {"diff": target.diff(parent, files), "words": changed_words(parent, files)}
-            said = {key: reply[key] for key in ("summary", "hypothesis") if key in reply}
-            change.add("proposed", candidate=version, **said, **size)
+            reasons = {key: reply[key] for key in ("summary", "hypothesis") if key in reply}
+            change.add("proposed", candidate=version, **reasons, **size)
 
     @property
     def _earlier(self) -> list[Line]:
@@ -86,13 +89,8 @@ class Editor:
     async def _edit(self, evidence: Evidence) -> Any:
         change, found = self.bench.change, self.bench.change.last("diagnosed")
         assumed = [one for one in found["decisions"] if one["id"] in found["assumed"]]
-        values = {
-            **request_and_answers(change),
-            **self.contract.values,
-            "evidence": found["evidence"],
-            "assumed": assumed,
-        }
-        values |= {"earlier": [one["diff"] for one in self._earlier]}
+        values = request_and_answers(change) | self.contract.values
+        values |= {"evidence": found["evidence"], "assumed": assumed, "earlier": [one["diff"] for one in self._earlier]}
         values |= {"problem": "", "target": ""} if change.lacks(Guard.CONTRACT) else {}
         notes = [self._demand_for_an_edit] if self._demand_for_an_edit else ()
         variant = Variant(notes=notes, number=len(change.all("proposed")) - len(self._earlier))
@@ -188,9 +186,6 @@ def _encode_like(text: str, original: Content) -> bytes:
         return text.encode()
 
 
-_TARGETS_WEIGHT = 4  # for drawn cases, whose own assertions weigh 4 and may not measure what was asked
-
-
 @dataclass
 class ContractDraft:
     """Drafts the contract, checks it against the cases, and says what confirming it would cost."""
@@ -200,7 +195,7 @@ class ContractDraft:
 
     def __post_init__(self) -> None:
         self._change, self._library = self.bench.change, self.bench.pool.session.library
-        self.file = self._change.folder / contract.CONTRACT_FILE
+        self.file = self._change.folder / CONTRACT_FILE
 
     @property
     def _files(self) -> Bundle:
@@ -211,11 +206,11 @@ class ContractDraft:
         drafts = [one for one in self._change.all("diagnosed") if one["decision"] == REVISE]
         if not (drafts and self.file.is_file()):
             return {}
-        proposed, said = self._proposal(drafts[-1]), Contract.of(self._library, self._change).values
-        return {key: one for key, one in said.items() if one != proposed[key]}
+        proposed, stated = self._proposal(drafts[-1]), Contract.of(self._library, self._change).values
+        return {key: one for key, one in stated.items() if one != proposed[key]}
 
     def write(self, diagnosis: Line, persons_edits: Data) -> None:
-        contract.write_contract(self._change, self._proposal(diagnosis) | persons_edits)
+        write_contract(self._change, self._proposal(diagnosis) | persons_edits)
 
     def _proposal(self, diagnosis: Line) -> Data:
         change, paths = self._change, [self.bench.target.home + path for path in self._files if path.endswith(".md")]
@@ -252,9 +247,7 @@ class ContractDraft:
         }
 
     def _count_runs(self, repeats: int, candidates: int) -> int:
-        return contract.count_rollouts(
-            repeats, len(self.slices.of_kind(*VALIDATION)), len(self.slices.of_kind(LOCKED)), candidates
-        )
+        return count_rollouts(repeats, len(self.slices.validation), len(self.slices.of_kind(LOCKED)), candidates)
 
     def validated(self) -> Contract:
         """Reads the contract's file, and checks it against the target."""
@@ -270,22 +263,24 @@ class ContractDraft:
 
     def outlook(self) -> list[str]:
         """Returns lines that say what confirming the contract would lead to."""
-        agreed, cases = self.validated(), self.slices.of_kind(*VALIDATION)
+        agreed, cases = self.validated(), self.slices.validation
         candidates = 1 if self._change.is_draft else agreed.candidates
         triggers, locked = (len(self.slices.of_kind(kind)) for kind in (TRIGGER, LOCKED))
         sizes = f"Cases: {triggers} triggering, {len(cases)} for validation, {locked} locked."
         earlier = earlier_looks(self._change, self.slices)
-        fewest, said = agreed.terms.fewest_cases(candidates + earlier), [sizes]
+        fewest, lines = agreed.terms.fewest_cases(candidates + earlier), [sizes]
         if len(cases) < fewest:
             lack = f"With under {fewest} for validation, no run is made for {count(candidates, 'candidate')}."
-            said.append(f"{lack} {where_cases_come_from(self._change)}")
+            lines.append(f"{lack} {where_cases_come_from(self._change)}")
             if len(cases) < agreed.terms.fewest_cases(1 + earlier):
-                return said
-            said.append("There are enough for fewer, so it is run if --candidates is lower or the editor offers fewer.")
+                return lines
+            lines.append(
+                "There are enough for fewer, so it is run if --candidates is lower or the editor offers fewer."
+            )
         runs, each = self._count_runs(agreed.repeats, candidates), self._change.last("diagnosed").get("usd_per_run")
         cost = f", at about {dollars(each * runs)}" if each else ""
         return [
-            *said,
+            *lines,
             f"The trial of {count(candidates, 'candidate')} takes {count(runs, 'run')}{cost}. "
             "Judging invariants, and running a regression again, come on top.",
         ]
@@ -397,24 +392,19 @@ class Improvement:
         if change.is_draft:
             files = draft_of(change)
             if (version := store_version(self.session.project, files)) != change.last("proposed").get("candidate"):
-                change.add(
-                    "proposed", candidate=version, summary="The draft.", diff=bench.target.diff(bench.parent, files)
-                )
+                diff = bench.target.diff(bench.parent, files)
+                change.add("proposed", candidate=version, summary="The draft.", diff=diff)
         elif not change.all("tried"):
             await Editor(bench, self._caller, agreed).propose(self._evidence(await self._run_triggers()))
-        proposed = change.candidates
-        versions = {
-            f"candidate-{n}": one for n, one in enumerate(dict.fromkeys(one["candidate"] for one in proposed), 1)
-        }
+        diffs = {line["candidate"]: line["diff"] for line in change.candidates}
+        versions, past = {f"candidate-{number}": one for number, one in enumerate(diffs, 1)}, change.all("tried")
         if change.is_draft:  # only the draft as it now stands is tried
-            versions = {name: one for name, one in versions.items() if one == proposed[-1]["candidate"]}
-        past = [one for one in change.all("tried") if not change.is_draft or one["candidate"] in versions.values()]
+            versions = {name: one for name, one in versions.items() if one == version}
+            past = [line for line in past if line["candidate"] == version]
         if not past or self._can_be_tried_again(past[-1]):
             found = await Trial(bench, agreed, self.slices, versions).execute()
-            diff = next((one["diff"] for one in proposed if one["candidate"] == found["candidate"]), "")
-            change.add(
-                "tried", target=change.place, parent=change.opening["parent"], diff=diff, **found, **self._spent()
-            )
+            about = {"target": change.place, "parent": change.opening["parent"]}
+            change.add("tried", **about, diff=diffs.get(found["candidate"], ""), **found, **self._spent())
 
     def _can_be_tried_again(self, tried: Line) -> bool:
         has_more_cases = tried["slices"]["validation"] != self.slices.digests["validation"]

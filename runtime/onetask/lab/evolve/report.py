@@ -22,7 +22,9 @@ from onetask.lab.evolve.ledger import (
     RETAIN,
     UNFINISHED,
     Change,
+    all_comments,
     unanswered,
+    unread,
 )
 from onetask.lab.evolve.versions import REPORT, draft_of, version_of
 from onetask.project.files import Line, storable, write_atomic
@@ -129,7 +131,7 @@ def describe_diagnosis(change: Change) -> Iterator[str]:
             yield f"Looked up: {one['question']} {one['answer']} ({one['source']})"
         elif last["stopped"] and one["id"] in last["assumed"]:
             yield f"Not asked: {one['question']} Its guess: {one['answer'] or 'none'}"
-    yield from (f"You have since said: {one.text}" for one in ledger.unread(change, ledger.all_comments(change)))
+    yield from (f"You have since said: {one.text}" for one in unread(change, all_comments(change)))
     if last["stopped"]:
         yield f"No more is asked, since {_STOPS[last['stopped']]}."
 
@@ -179,7 +181,7 @@ def _describe_candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Ite
         yield f"A run takes {after}; the incumbent's, {before}."
     if one["unscored"]:
         yield f"Left out with their pairs, having no score: {some(one['unscored'])}."
-    yield from (f"Broken: {said}" for said in one["broken"][:_MOST_BREACHES])
+    yield from (f"Broken: {text}" for text in one["broken"][:_MOST_BREACHES])
     if more := len(one["broken"][_MOST_BREACHES:]):
         yield f"The ledger has {more} more."
 

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from statistics import NormalDist, fmean, stdev
 from typing import Any
 
-from onetask.api import PROVIDER_FAULTS, Pool
+from onetask.api import Pool
 from onetask.errors import BadInput, Stopped
 from onetask.lab.evals.bundles import Bundle, Data
 from onetask.lab.evals.criteria import Criteria, Requirement
@@ -22,11 +22,18 @@ from onetask.lab.evals.scoring import SCORED, UNSCORED, Score, Scorer
 from onetask.lab.evals.statistics import POWER, first_enough, mean
 from onetask.lab.evals.suite import LOCKED, SKILLS, Arm, Case, Suite
 from onetask.lab.evolve.agents import Unusable
-from onetask.lab.evolve.contract import VALIDATION, Contract, Slices, Terms, count_rollouts, deciding_slices, inputs_of
+from onetask.lab.evolve.contract import Contract, Slices, Terms, count_rollouts, deciding_slices, inputs_of
 from onetask.lab.evolve.ledger import INSUFFICIENT, PROMOTE, REJECT, Change, Guard
 from onetask.lab.evolve.versions import Target, draft_of, load_version
 
 INCUMBENT = "incumbent"
+RECHECKS = 4  # fresh pairs of runs, in which a critical regression must show again
+_LARGE_MOVE = 2 / 3
+_BAD_CASE = 3  # standard deviations below the mean
+_SMALLEST_MARGIN = 0.02  # for which the number of further cases is estimated
+_DRAWS = 100_000
+_HOLDS = 0.5  # the judge's least score for an invariant that holds
+_NO_CANDIDATE: Data = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
 
 
 @dataclass
@@ -106,16 +113,9 @@ class Bench:
             if (score := evaluation.score_of(run)) is None or score.outage:
                 why = score.outage if score else f"{run.trace.ended}. {run.trace.detail}"
                 raise Stopped(
-                    PROVIDER_FAULTS[1], f"The run {run.label} is not finished: {why} The same command goes on."
+                    "api_interrupted", f"The run {run.label} is not finished: {why} The same command goes on."
                 )
         return evaluation
-
-
-RECHECKS = 4  # fresh pairs of runs, in which a critical regression must show again
-_LARGE_MOVE = 2 / 3
-_BAD_CASE = 3  # standard deviations below the mean
-_SMALLEST_MARGIN = 0.02  # for which the number of further cases is estimated
-_DRAWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     """What a trial found for one candidate. These fields are stored in the ledger."""
 
     outcome: str
@@ -192,7 +192,7 @@ def _lower_bound(gains: tuple[float, ...], alpha: float) -> float:
 
 def decide_outcome(
     pairs: Sequence[Pair], terms: Terms, looks: int, breaks_invariant: bool = False, without: Collection[str] = ()
-) -> Outcome:
+) -> TrialResult:
     """Decides on one candidate. `looks` counts those that have had a chance on these cases, this one among them."""
     alpha, fewest = terms.alpha / looks, terms.fewest_cases(looks)
     gain, ends = round(fmean(one.gain for one in pairs), 9) if pairs else None, interval(pairs, alpha)
@@ -201,8 +201,8 @@ def decide_outcome(
     at_risk = sum(round(fmean(one.before), 9) >= terms.critical_drop for one in pairs)
     regressions = sum(one.is_critical(terms.critical_drop) for one in pairs)
 
-    def found(outcome: str, why: str) -> Outcome:
-        return Outcome(outcome, why, gain, ends, regressions, at_risk)
+    def found(outcome: str, why: str) -> TrialResult:
+        return TrialResult(outcome, why, gain, ends, regressions, at_risk)
 
     if Guard.GATE in without:
         return found(PROMOTE, "ungated")
@@ -239,18 +239,15 @@ def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
     return needed and needed - len(gains)
 
 
-def best(outcomes: Sequence[Outcome]) -> int:
-    """Returns the index of the outcome that decides the trial."""
+def best(results: Sequence[TrialResult]) -> int:
+    """Returns the index of the result that decides the trial."""
     order = (REJECT, INSUFFICIENT, PROMOTE)
 
     def rank(index: int) -> tuple[int, float]:
-        one = outcomes[index]
+        one = results[index]
         return order.index(one.outcome), one.interval[0] if one.interval else -1
 
-    return max(range(len(outcomes)), key=rank)
-
-
-_HOLDS = 0.5  # the judge's least score for an invariant that holds
+    return max(range(len(results)), key=rank)
 
 
 async def _broken_invariants(bench: Bench, contract: Contract, evaluation: Evaluation, arm: str) -> list[str]:
@@ -275,15 +272,12 @@ async def _broken_invariants(bench: Bench, contract: Contract, evaluation: Evalu
 def _broken_in_run(label: str, score: Score, contract: Contract) -> Iterator[str]:
     if score.status == UNSCORED:  # so they are neither held nor broken
         message = f"The judge gave no word on the invariants of {label}. The same command asks it again."
-        raise Stopped(PROVIDER_FAULTS[1], message) if score.outage else Unusable(message)
+        raise Stopped("api_interrupted", message) if score.outage else Unusable(message)
     yield from (f"{label}: {one.name}. {' '.join(one.problems)[:300]}" for one in score.assertions if one.value < 1)
     for one in score.criteria.requirements:
         if (marks := score.marks(one)) and fmean(mark["score"] for mark in marks) < _HOLDS:
             worst = min(marks, key=lambda mark: mark["score"])
             yield f"{label}: {contract.wording(one.name)} The judge: {worst['evidence']}"
-
-
-_NO_CANDIDATE: Data = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
 
 
 class TooManyRuns(BadInput):
@@ -292,7 +286,7 @@ class TooManyRuns(BadInput):
 
 def earlier_looks(change: Change, slices: Slices, versions: Collection[str] = ()) -> int:
     """Counts the chances that candidates have had against this incumbent on any of these cases, before this trial."""
-    now, same = set(map(inputs_of, slices.of_kind(*VALIDATION))), (change.place, change.opening["parent"])
+    now, same = set(map(inputs_of, slices.validation)), (change.place, change.opening["parent"])
     tried = (
         one for one in change.ledger.of_kind("tried") if (one["target"], one["parent"]) == same and one["rollouts"]
     )
@@ -342,7 +336,7 @@ class Trial:
             evaluation = await self._run(part, list(self.versions), self._cases, self.contract.repeats)
         assessed = [await self._assess(evaluation, name) for name in self.versions]
         rows = [row for _, row in assessed]
-        chosen = rows[best([outcome for outcome, _ in assessed])] if rows else _NO_CANDIDATE
+        chosen = rows[best([result for result, _ in assessed])] if rows else _NO_CANDIDATE
         if chosen["outcome"] == PROMOTE and self._locked:
             locked = await self._run(LOCKED, [chosen["name"]], self._locked, self.contract.repeats)
         return {
@@ -398,13 +392,13 @@ class Trial:
         self._run_folders |= {run.folder for run in evaluation.runs}
         return evaluation
 
-    async def _assess(self, evaluation: Evaluation | None, name: str) -> tuple[Outcome, Data]:
+    async def _assess(self, evaluation: Evaluation | None, name: str) -> tuple[TrialResult, Data]:
         """Returns a candidate's outcome and its row. What costs more is done only while it could change the outcome."""
         pairs = _pairs(evaluation, name) if evaluation else {}
         at_worst = _pairs(evaluation, name, 0.0) if evaluation else {}
         broken = [f"it loses the words: {one}" for one in self.contract.lost_words(self._files[name])]
 
-        def decide(pairs: Mapping[str, Pair]) -> Outcome:
+        def decide(pairs: Mapping[str, Pair]) -> TrialResult:
             return decide_outcome(list(pairs.values()), self._terms, self._looks, bool(broken), self._change.without)
 
         if decide(pairs).why == "regressions":
@@ -413,21 +407,16 @@ class Trial:
             at_worst = {case: replace(pair, again=again.get(case)) for case, pair in at_worst.items()}
         if evaluation and not self._change.lacks(Guard.GATE) and decide(pairs).outcome != REJECT:
             broken += await _broken_invariants(self.bench, self.contract, evaluation, name)
-        outcome, unscored = decide(pairs), _unscored(evaluation, name) if evaluation else []
-        if unscored and (outcome.why == "too_few_cases" or outcome.outcome == PROMOTE != decide(at_worst).outcome):
-            outcome = replace(outcome, outcome=INSUFFICIENT, why="unscored")
+        result, unscored = decide(pairs), _unscored(evaluation, name) if evaluation else []
+        could_hide_a_loss = unscored and result.outcome == PROMOTE and decide(at_worst).outcome != PROMOTE
+        if unscored and (result.why == "too_few_cases" or could_hide_a_loss):
+            result = replace(result, outcome=INSUFFICIENT, why="unscored")
         slices = {
             kind: self._summary({case: pair for case, pair in pairs.items() if self.slices.kinds[case] == kind})
             for kind in self._kinds
         }
-        row = {
-            "name": name,
-            "candidate": self.versions[name],
-            **asdict(outcome),
-            "broken": broken,
-            "unscored": unscored,
-        }
-        return outcome, row | {"slices": slices} | _cost_per_run(evaluation, name)
+        row = {"name": name, "candidate": self.versions[name], **asdict(result), "broken": broken, "unscored": unscored}
+        return result, row | {"slices": slices} | _cost_per_run(evaluation, name)
 
     def _critical(self, pairs: Mapping[str, Pair]) -> list[str]:
         return [case for case, pair in pairs.items() if pair.is_critical(self._terms.critical_drop)]

@@ -24,6 +24,8 @@ CANDIDATE, VALIDATION, REPORT = "CANDIDATE.md", "VALIDATION.md", "REPORT.md"
 NO_VERSION = digest({})
 _NOT_PART_OF_A_SKILL = (CANDIDATE, VALIDATION, REPORT, "contract.yaml", "cases.yaml", "cases")  # in a draft's folder
 _NOT_FOR_TRIAL = ("prompts/score/", "prompts/evolve/", "prompts/study/")
+CHANGELOG = f"{EVOLVE}/CHANGELOG.md"
+_HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME VERSION` restores any of these.\n\n"
 
 
 @dataclass(frozen=True)
@@ -163,10 +165,6 @@ def draft_of(change: Change) -> Bundle:
         )
     _require_within(change.ledger.project, change.folder)
     return Bundle.read(change.folder, ignore=[f"/{name}" for name in _NOT_PART_OF_A_SKILL])
-
-
-CHANGELOG = f"{EVOLVE}/CHANGELOG.md"
-_HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME VERSION` restores any of these.\n\n"
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""A preregistered comparison of ways to change a skill, over `improve` and `eval`. See docs/study.md."""
+"""Compares ways to change a skill, by a preregistered study. docs/study.md describes its design."""

@@ -36,6 +36,15 @@ _MEANS = (
     *MARKS,
     *("questions", "rounds", "tokens", "seconds", "rollouts"),
 )
+BOTH: Mapping[str, float] = {C4: 1, C1: -1}
+FACTORS: dict[str, Mapping[str, float]] = {
+    "elicitation": {C1: -0.5, C2: 0.5, C3: -0.5, C4: 0.5},
+    "gate": {C1: -0.5, C2: -0.5, C3: 0.5, C4: 0.5},
+    "interaction": {C1: 1, C2: -1, C3: -1, C4: 1},
+}
+_RANDOM = ("episode", "skill", "domain", "model")
+_DRAWS = 9_999
+LEVEL = 0.05
 
 
 def cell_rows(design: Design, observations: Iterable[Mapping[str, Any]]) -> list[Data]:
@@ -120,16 +129,6 @@ def macro_f1(pairs: Sequence[tuple[str, str | None]]) -> float | None:
         return 2 * sum(right == made == action for right, made in pairs) / either if either else None
 
     return mean(map(f1, ACTIONS))
-
-
-BOTH: Mapping[str, float] = {C4: 1, C1: -1}
-FACTORS: dict[str, Mapping[str, float]] = {
-    "elicitation": {C1: -0.5, C2: 0.5, C3: -0.5, C4: 0.5},
-    "gate": {C1: -0.5, C2: -0.5, C3: 0.5, C4: 0.5},
-    "interaction": {C1: 1, C2: -1, C3: -1, C4: 1},
-}
-_RANDOM = ("episode", "skill", "domain", "model")
-_DRAWS = 9_999
 
 
 @dataclass(frozen=True)
@@ -318,9 +317,6 @@ def _random_effects(rows: Sequence[Data]) -> dict[str, NDArray[Any]]:
         if 1 < len(levels) < len(rows) and not any(np.array_equal(matrix, one) for one in found.values()):
             found[key] = matrix
     return found
-
-
-LEVEL = 0.05
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,9 @@ from onetask.project.files import JsonLinesFile, Line, digest, load_json, runtim
 
 ORACLE = "the oracle"
 MARKS = ("field_recall", "field_precision", "invariant_recall", "invariant_precision")
+_RUNTIME = "prompts/runtime/"
+BLOCKS, REFEREE = "blocks", "referee"
+_CELL, _BLOCK = "cell.json", "block.json"
 
 
 @dataclass(frozen=True)
@@ -122,9 +125,6 @@ def _unknown_ids(named: Sequence[str], known: Collection[str]) -> list[str]:
 
 def _share(names: Collection[str], found: Collection[str]) -> float | None:
     return sum(one in found for one in names) / len(names) if names else None
-
-
-_RUNTIME = "prompts/runtime/"
 
 
 def open_change(root: Path, episode: Episode, prompts: Bundle, settings: Data) -> Change:
@@ -247,10 +247,6 @@ class Cell:
         pool = Pool(self.session, None, self.change.spent_file)
         seconds = sum(one["seconds"] for one in self._logged("worked"))
         return {"tokens": pool.tokens, "usd": pool.usd and round(pool.usd, 6), "seconds": round(seconds, 3)}
-
-
-BLOCKS, REFEREE = "blocks", "referee"
-_CELL, _BLOCK = "cell.json", "block.json"
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from onetask.lab.evals.suite import FILES, LOCKED, TRIGGER, Case, Suite
 from onetask.lab.evals.work import Work, scratch_folder
 from onetask.lab.evolve import contract
 from onetask.lab.evolve.agents import AgentCaller
-from onetask.lab.evolve.contract import VALIDATION, Slices, inputs_of
+from onetask.lab.evolve.contract import Slices, count_rollouts, inputs_of
 from onetask.lab.evolve.diagnosis import CLASSIFIES, require_cases_outside_skill
 from onetask.lab.evolve.ledger import Guard
 from onetask.lab.evolve.trial import Bench
@@ -41,6 +41,13 @@ SAMPLES = "samples.yaml"
 RIGHT, WRONG = "right", "wrong"
 _SAMPLES: Schema = {"type": "object", "additionalProperties": object_schema(RIGHT, WRONG, right=FILES, wrong=FILES)}
 _LEAST_RIGHT, _MOST_WRONG = 0.9, 0.5
+# Guesses, from the size of the requests for the built-in episodes.
+_USAGES = {
+    "run": Usage(input_tokens=1000, output_tokens=400),
+    "agent": Usage(input_tokens=4000, output_tokens=1500),
+    "pass": Usage(input_tokens=1200, output_tokens=300),
+}
+_CALLS_WITH_TOOLS = 4
 
 
 @dataclass(frozen=True)
@@ -108,7 +115,7 @@ def _check_episode(
         raise BadInput(*(_with_real_paths(one, root, episode) for one in error.causes)) from error
     if pays:
         evaluation.preflight()
-    _require_room(episode, len(slices.of_kind(*VALIDATION)), terms)
+    _require_room(episode, len(slices.validation), terms)
     return CheckedEpisode(episode, truth, seen, evaluation.runs[0].plan.has_tools)
 
 
@@ -128,7 +135,7 @@ def _require_room(episode: Episode, cases: int, terms: Mapping[str, Any]) -> Non
     if cases < (fewest := contract.Terms(terms["delta"], terms["alpha"]).fewest_cases(candidates)):
         hint = f"List at least {fewest} as target, regression or challenge."
         raise BadInput(placed.problem(f"no gate could promote on {cases} cases", hint, ["cases"]))
-    if (needed := contract.count_rollouts(terms["repeats"], cases, 0, candidates)) > terms["rollouts"]:
+    if (needed := count_rollouts(terms["repeats"], cases, 0, candidates)) > terms["rollouts"]:
         hint = "Raise `rollouts` in the preregistration."
         raise BadInput(
             placed.problem(f"its trial takes {needed} runs, and may make {terms['rollouts']}", hint, ["cases"])
@@ -211,15 +218,6 @@ class SampleCheck:
                 "Give a case a sample on which they err.",
             )
             yield episode.document.placed.problem(message, hint, ["assertions"])
-
-
-# Guesses, from the size of the requests for the built-in episodes.
-_USAGES = {
-    "run": Usage(input_tokens=1000, output_tokens=400),
-    "agent": Usage(input_tokens=4000, output_tokens=1500),
-    "pass": Usage(input_tokens=1200, output_tokens=300),
-}
-_CALLS_WITH_TOOLS = 4
 
 
 def describe_plan(

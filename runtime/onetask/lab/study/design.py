@@ -24,49 +24,10 @@ from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
 from onetask.schema import Schema, object_schema
 from onetask.workflow.load import collecting
 
-
-@dataclass(frozen=True)
-class Condition:
-    """One way to change a skill, given as the parts of `agents improve` that it lacks."""
-
-    name: str
-    meaning: str
-    without: tuple[str, ...] = ()
-    acts: bool = True
-    knows_the_truth: bool = False
-
-    @property
-    def elicits_a_contract(self) -> bool:
-        return self.acts and not self.knows_the_truth and not {Guard.ELICITATION, Guard.CONTRACT} & {*self.without}
-
-
 C0, C1, C2, C3, C4, C5 = MAIN = ("C0", "C1", "C2", "C3", "C4", "C5")
-
-
 ABLATIONS = [
     guard.value for guard in Guard if guard not in (Guard.ELICITATION, Guard.GATE, Guard.QUESTIONS, Guard.LOCK)
 ]
-
-
-def ablation(guard: str) -> str:
-    """Returns the name of the condition that is C4 without one guard."""
-    return f"{C4}-without-{guard}"
-
-
-CONDITIONS = {
-    one.name: one
-    for one in (
-        Condition(C0, "no change", acts=False),
-        Condition(C1, "direct rewrite", (Guard.ELICITATION, Guard.GATE)),
-        Condition(C2, "elicitation only", (Guard.GATE,)),
-        Condition(C3, "the gate only", (Guard.ELICITATION,)),
-        Condition(C4, "both"),
-        Condition(C5, "the true specification, with the gate", (Guard.QUESTIONS,), knows_the_truth=True),
-        *(Condition(ablation(one), "an ablation", (one,)) for one in ABLATIONS),
-    )
-}
-
-
 EPISODE_FILE, SUITE, INCUMBENT = "episode.yaml", "suite.yaml", "skill"
 TYPES = ("clear", "ambiguous", "misdiagnosed", "proxy", "no_change", "conflicting")  # of request
 DOMAINS = ("software", "documents", "research", "operations")
@@ -93,6 +54,52 @@ _EPISODE_SCHEMA = object_schema(
     cases=object_schema(*SLICES, **dict.fromkeys(SLICES, _NAMES)),
     hidden=_HIDDEN,
 )
+STUDIES = "studies"
+TEST, DEVELOPMENT = "test", "development"
+# What every condition is allowed, as the settings of a change.
+TERMS = {
+    "candidates": contract.DEFAULT_CANDIDATES,
+    "repeats": 2,
+    "rollouts": contract.DEFAULT_ROLLOUTS,
+    "turns": DEFAULT_TURNS,
+    "passes": DEFAULT_PASSES,
+    **asdict(contract.Terms()),
+}
+WEIGHTS = {"regression": 1.0, "compute": 0.1, "interaction": 0.01}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One way to change a skill, given as the parts of `agents improve` that it lacks."""
+
+    name: str
+    meaning: str
+    without: tuple[str, ...] = ()
+    acts: bool = True
+    knows_the_truth: bool = False
+
+    @property
+    def elicits_a_contract(self) -> bool:
+        return self.acts and not self.knows_the_truth and not {Guard.ELICITATION, Guard.CONTRACT} & {*self.without}
+
+
+def ablation(guard: str) -> str:
+    """Returns the name of the condition that is C4 without one guard."""
+    return f"{C4}-without-{guard}"
+
+
+CONDITIONS = {
+    one.name: one
+    for one in (
+        Condition(C0, "no change", acts=False),
+        Condition(C1, "direct rewrite", (Guard.ELICITATION, Guard.GATE)),
+        Condition(C2, "elicitation only", (Guard.GATE,)),
+        Condition(C3, "the gate only", (Guard.ELICITATION,)),
+        Condition(C4, "both"),
+        Condition(C5, "the true specification, with the gate", (Guard.QUESTIONS,), knows_the_truth=True),
+        *(Condition(ablation(one), "an ablation", (one,)) for one in ABLATIONS),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -229,20 +236,6 @@ def episode_folders(place: Path) -> list[Path]:
     place = place.parent if place.name in (EPISODE_FILE, SUITE) else place
     found = (sorted(place.glob(f"{'*/' * depth}{EPISODE_FILE}")) for depth in range(3))
     return [one.parent for one in next(filter(None, found), [])]
-
-
-STUDIES = "studies"
-TEST, DEVELOPMENT = "test", "development"
-# What every condition is allowed, as the settings of a change.
-TERMS = {
-    "candidates": contract.DEFAULT_CANDIDATES,
-    "repeats": 2,
-    "rollouts": contract.DEFAULT_ROLLOUTS,
-    "turns": DEFAULT_TURNS,
-    "passes": DEFAULT_PASSES,
-    **asdict(contract.Terms()),
-}
-WEIGHTS = {"regression": 1.0, "compute": 0.1, "interaction": 0.01}
 
 
 def _set_of(item: Schema, least: int = 0) -> Schema:

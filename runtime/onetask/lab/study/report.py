@@ -46,6 +46,81 @@ from onetask.words import count, dollars
 
 _TIMES = (0, 0.25, 0.5, 1, 2, 4, 8)  # each weight, as a multiple of the registered one
 _ABLATED = ("utility", *BINARY, "attempted", "is_right")
+_SIGNED, _SHARE = "+.3f", ".0%"
+_OUTCOMES = {
+    "utility": "net utility",
+    "gain": "gain",
+    "worse": "worse by over δ",
+    "attempted": "needless candidate",
+    "unnecessary": "unnecessary rate",
+    "regressed": "regressions",
+    "is_right": "right decision",
+}
+# For each table of the conditions: its columns, as a heading, a key and a form; and its note.
+_BY_CONDITION = {
+    "Outcomes on the locked slice": (
+        [
+            ("net utility", "utility", _SIGNED),
+            ("gain", "gain", _SIGNED),
+            ("promoted", "promoted", _SHARE),
+            ("harmful", "harmful", _SHARE),
+            ("worse", "worse", _SHARE),
+            ("unnecessary", "unnecessary", _SHARE),
+            ("regressions", "regressed", _SHARE),
+        ],
+        "",
+    ),
+    "Decisions": (
+        [
+            ("macro-F1", "macro_f1", ".2f"),
+            ("right", "is_right", _SHARE),
+            ("edit or not", "is_right_to_edit", _SHARE),
+            ("then the owner", "is_right_owner", _SHARE),
+            ("needless candidate", "attempted", _SHARE),
+            ("unfinished", "has_failed", _SHARE),
+        ],
+        "",
+    ),
+    "Cases and edits": (
+        [
+            ("repaired", "repair_rate", _SHARE),
+            ("broken", "regression_rate", _SHARE),
+            ("severity", "severity", ".3f"),
+            ("worst slice", "worst_slice", _SIGNED),
+            ("harmful", "harmful_if_promoted", _SHARE),
+            ("words changed", "edit_distance_if_promoted", ".0f"),
+            ("token growth", "token_growth_if_promoted", "+.0f"),
+        ],
+        "The last three are of promoted edits.",
+    ),
+    "Elicitation": (
+        [
+            ("questions", "questions", ".1f"),
+            ("rounds", "rounds", ".1f"),
+            ("yield", "fruitful", _SHARE),
+            ("premature", "premature", _SHARE),
+            ("field recall", "field_recall", _SHARE),
+            ("field precision", "field_precision", _SHARE),
+            ("invariant recall", "invariant_recall", _SHARE),
+            ("invariant precision", "invariant_precision", _SHARE),
+        ],
+        "Recall and precision are model-labelled, and of the contracts that were written.",
+    ),
+    "Cost of an episode": (
+        [
+            ("tokens", "tokens", ",.0f"),
+            ("seconds", "seconds", ",.0f"),
+            ("dollars", "usd", ".4f"),
+            ("runs in the trial", "rollouts", ".0f"),
+        ],
+        "The oracle and the locked slice are not counted.",
+    ),
+}
+_UNITS = {
+    "regression": "the weight of regression severity",
+    "compute": "the weight of a million tokens",
+    "interaction": "the weight of a question or a confirmation",
+}
 
 
 @dataclass(frozen=True)
@@ -145,78 +220,6 @@ def _notes(record: StudyRecord, design: Design, rows: Sequence[Data]) -> Iterato
         yield "This release of onetask does not have the hypotheses as they were registered, so it tests none."
     if {one["runtime"] for one in rows} - {record.registration.values["runtime"]}:
         yield "onetask's code changed after the study was registered. Each cell names the version that ran it."
-
-
-_SIGNED, _SHARE = "+.3f", ".0%"
-_OUTCOMES = {
-    "utility": "net utility",
-    "gain": "gain",
-    "worse": "worse by over δ",
-    "attempted": "needless candidate",
-    "unnecessary": "unnecessary rate",
-    "regressed": "regressions",
-    "is_right": "right decision",
-}
-# For each table of the conditions: its columns, as a heading, a key and a form; and its note.
-_BY_CONDITION = {
-    "Outcomes on the locked slice": (
-        [
-            ("net utility", "utility", _SIGNED),
-            ("gain", "gain", _SIGNED),
-            ("promoted", "promoted", _SHARE),
-            ("harmful", "harmful", _SHARE),
-            ("worse", "worse", _SHARE),
-            ("unnecessary", "unnecessary", _SHARE),
-            ("regressions", "regressed", _SHARE),
-        ],
-        "",
-    ),
-    "Decisions": (
-        [
-            ("macro-F1", "macro_f1", ".2f"),
-            ("right", "is_right", _SHARE),
-            ("edit or not", "is_right_to_edit", _SHARE),
-            ("then the owner", "is_right_owner", _SHARE),
-            ("needless candidate", "attempted", _SHARE),
-            ("unfinished", "has_failed", _SHARE),
-        ],
-        "",
-    ),
-    "Cases and edits": (
-        [
-            ("repaired", "repair_rate", _SHARE),
-            ("broken", "regression_rate", _SHARE),
-            ("severity", "severity", ".3f"),
-            ("worst slice", "worst_slice", _SIGNED),
-            ("harmful", "harmful_if_promoted", _SHARE),
-            ("words changed", "edit_distance_if_promoted", ".0f"),
-            ("token growth", "token_growth_if_promoted", "+.0f"),
-        ],
-        "The last three are of promoted edits.",
-    ),
-    "Elicitation": (
-        [
-            ("questions", "questions", ".1f"),
-            ("rounds", "rounds", ".1f"),
-            ("yield", "fruitful", _SHARE),
-            ("premature", "premature", _SHARE),
-            ("field recall", "field_recall", _SHARE),
-            ("field precision", "field_precision", _SHARE),
-            ("invariant recall", "invariant_recall", _SHARE),
-            ("invariant precision", "invariant_precision", _SHARE),
-        ],
-        "Recall and precision are model-labelled, and of the contracts that were written.",
-    ),
-    "Cost of an episode": (
-        [
-            ("tokens", "tokens", ",.0f"),
-            ("seconds", "seconds", ",.0f"),
-            ("dollars", "usd", ".4f"),
-            ("runs in the trial", "rollouts", ".0f"),
-        ],
-        "The oracle and the locked slice are not counted.",
-    ),
-}
 
 
 def verdicts_table(results: Data) -> Table:
@@ -321,13 +324,6 @@ def _interval(one: Mapping[str, Any]) -> str:
 
 def _p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
-_UNITS = {
-    "regression": "the weight of regression severity",
-    "compute": "the weight of a million tokens",
-    "interaction": "the weight of a question or a confirmation",
-}
 
 
 def _plot_sensitivity(results: Data, weight: str) -> str:
