@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import signal
+import sys
 import threading
 from urllib.parse import unquote
 
@@ -391,6 +392,19 @@ def test_the_page_links_to_each_runs_files_and_transcript_and_their_text_stays_t
     assert len(transcripts) == 2 and all("ROLE=poet" in one and "You score" in one for one in transcripts)
     assert all("<script" not in one and "&lt;script" in one for one in (page, *transcripts))
     assert page.count("data:image/svg+xml") == 2 and lab.written[0].text.count("{{ 7*7 }}") == 2
+
+
+def test_a_missing_library_is_met_before_any_call(lab, monkeypatch):
+    monkeypatch.setitem(sys.modules, "statsmodels", None)
+    assert lab.eval(exits=2) is None and lab.home.sent == []
+    assert "needs the extra `eval`, and statsmodels is missing" in lab.home.err
+
+
+def test_a_run_whose_step_cannot_be_expanded_ends_as_it_would_outside_a_suite(lab):
+    lab.home.edit(FLOW, "{{ item.title }}", "{{ 1 // (item.title != 'Knots') }}")
+    lab.suite(**GUIDE | {"cases": {"knots": "Knots."}, "assertions": [{"workflow": "guide"}]})
+    [run] = lab.eval()["runs"]
+    assert run["ended"] == "failed" and run["problems"]
 
 
 def test_a_dry_run_writes_nothing_and_needs_no_key(lab, monkeypatch):

@@ -51,3 +51,10 @@ def test_a_trial_cut_off_before_its_outcome_reuses_every_stored_run_and_score(ho
     assert home.agents("improve", "poet-1", exits=3) == []
     then, now = json.loads(stored[kinds.index("tried")]), json.loads(home.read(LEDGER).splitlines()[-1])
     assert now | {"at": then["at"]} == then
+
+
+def test_a_measured_gate_gives_the_same_results_with_no_call(home):
+    restore(home, "format-1-gate-eval")
+    stored = json.loads(home.read("evals/gates/page-review/results.json"))
+    assert home.agents("eval", "--gate", "page-review", "--repeats", "2", "--case", "odd") == []
+    assert json.loads(home.read("evals/gates/page-review/results.json")) | {"at": stored["at"]} == stored

@@ -156,10 +156,11 @@ class GateCase:
         return self.folder / f"verdict-{repeat}.json"
 
     def verdict(self, repeat: int) -> Verdict | None:
-        if (stored := load_json(self.file(repeat), *vars(self.blank))) is None:
+        """Reads a stored verdict. One that an earlier release stored lacks the fields that were added since."""
+        if (stored := load_json(self.file(repeat), "scores", "passes", "findings")) is None:
             return None
-        values = {key: stored[key] for key in vars(self.blank)}
-        return replace(Verdict(**values), findings=[Finding(**one) for one in values["findings"]])
+        values = {key: value for key, value in stored.items() if key in vars(self.blank)}
+        return replace(self.blank, **values | {"findings": [Finding(**one) for one in stored["findings"]]})
 
 
 class GateEvaluation:
