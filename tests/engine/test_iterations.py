@@ -75,7 +75,16 @@ def loop(home):
 def test_a_plateau_is_two_in_a_row_with_no_gain_on_the_best_from_the_third(scores, stops_at, best):
     rubric = Rubric(7, {}).amended({"worth": ""})
     made = [
-        Verdict(number, "", "", {}, {}, [], {} if one is None else {"worth": one}, int(one is not None))
+        Verdict(
+            round=number,
+            model="",
+            prompt="",
+            judged={},
+            read={},
+            heard=[],
+            scores={} if one is None else {"worth": one},
+            passes=int(one is not None),
+        )
         for number, one in enumerate(scores, 1)
     ]
     levelled = [size for size in range(1, len(made) + 1) if Series(made[:size], rubric).has_plateau(2)]

@@ -1,11 +1,13 @@
 """The labelled faults for which a judge's reply is kept, planted in the example as if its writer had made them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
 from onetask.lab.evals.gates import read_labelled
 from onetask.project import Project
+from onetask.store import lines
 from onetask.store.record import Record
 from support.home import REPOSITORY
 
@@ -21,7 +23,9 @@ def plant(root, name):
     workspace = Project(root).workspace("example")
     (workspace.folder / file.path).write_bytes(file.raw)
     record = Record(workspace)
-    wrote = [line for line in record.lines if line["kind"] == "wrote" and file.path in line["files"]][-1]
-    rest = {key: value for key, value in wrote.items() if key not in ("kind", "format")}
-    record.add("claimed", who=wrote["who"], path=file.path, digest=file.digest, attempt=1, journal="planted")
-    record.add("wrote", **rest | {"files": {file.path: file.digest}})
+    wrote = record.last_delivery_of(file.path)
+    turn = replace(wrote.turn, files={file.path: file.digest})
+    record.append(
+        lines.Claimed(who=wrote.who, path=file.path, digest=file.digest, attempt=1, journal="planted"),
+        lines.Wrote.of(wrote.who, turn, changed=wrote.changed, kept=wrote.kept),
+    )
