@@ -73,6 +73,13 @@ class Project:
             retry_if_deleted(lambda: write_atomic(folder / ".gitignore", "*\n"))
         return folder.joinpath(*parts)
 
+    def write_merge_rules(self) -> None:
+        """Tells git how to merge records and gate files. A `.gitattributes` that is already there is left as it is."""
+        why = "# Everybody's commands change these files. When git merges them, it keeps the lines of both sides.\n"
+        for folder, pattern in (("workspaces", f"*{_RECORD_SUFFIX}"), ("gates", "*/**/*.md")):
+            if not (path := self.root / folder / ".gitattributes").exists():
+                write_atomic(path, f"{why}{pattern} merge=union\n", synced=False)
+
     def lock(self, name: str) -> Lock:
         """Returns a lock between processes, not yet taken. It is released if its holder dies."""
         from onetask.project.locks import Lock  # on first use: `status` takes none

@@ -52,11 +52,13 @@ def toolchains(root: Path) -> tuple[Path, ...]:
 
 @lru_cache(maxsize=16)
 def _toolchains(path: str, home: Path, root: Path) -> tuple[Path, ...]:
+    too_wide = {str(one) for one in (home, *home.parents, root, *root.parents)}
+
     def is_too_wide(place: Path) -> bool:
-        return home.is_relative_to(place.resolve()) or root.is_relative_to(place.resolve())
+        return os.path.realpath(place) in too_wide
 
     def is_in_system(place: Path) -> bool:
-        return any(map(place.is_relative_to, SYSTEM)) and not place.is_relative_to(home)
+        return "".join(place.parts[:2]) in SYSTEM and not place.is_relative_to(home)
 
     listed = [Path(os.path.normpath(one)) for one in path.split(os.pathsep) if Path(one).is_absolute()]
     folders = [one for one in listed if os.path.isdir(one) and not is_too_wide(one) and not is_in_system(one)]  # noqa: PTH112
@@ -69,8 +71,9 @@ def _toolchains(path: str, home: Path, root: Path) -> tuple[Path, ...]:
         folders += {hop.parent for hop in hops if hop.parent.name in _PROGRAM_FOLDERS} - {*folders}
         found += [folder, *(() if is_too_wide(folder.parent) else _installed_beside(folder))]
         found += () if folder.is_relative_to(root) else hops
+    found = list(filter(os.path.exists, set(found)))
     found += [one.resolve() for one in found if not one.is_relative_to(root)]
-    kept = {one for one in found if os.path.exists(one) and not is_too_wide(one) and not is_in_system(one)}  # noqa: PTH110
+    kept = {one for one in found if not is_too_wide(one) and not is_in_system(one)}
     return tuple(sorted(one for one in kept if kept.isdisjoint(one.parents)))
 
 
