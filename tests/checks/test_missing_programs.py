@@ -2,17 +2,40 @@
 
 import asyncio
 import json
+import os
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
 from onetask.apps.boot import booting
+from onetask.checks import Check
+from onetask.checks.command import command_problems
 from onetask.errors import BadInput
 from onetask.sandbox import Area, Consent
+from onetask.tools.scope import Scope
 from support.home import bash
 from support.wire import Say
 
 needs_make, needs_npm = (pytest.mark.skipif(not shutil.which(one), reason=f"needs {one}") for one in ("make", "npm"))
+
+
+@pytest.fixture(autouse=True)
+def this_python(monkeypatch):
+    """The `python3` on PATH may be a version manager's script, which is many times slower to start."""
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).resolve().parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def run_check(home, command, writes, asked="", not_written=()):
+    """Runs one check over the workspace as it stands, and returns its failures."""
+    folder = (home.root / "workspaces/guide").resolve()
+    checks, area = [Check("run", [command])], Area(folder, home.root.resolve())
+
+    def is_written(path):
+        return path not in not_written
+
+    return asyncio.run(command_problems(checks, [writes], Scope(folder), area, Consent(), print, asked, is_written))
 
 
 def checked(command):
@@ -54,7 +77,7 @@ def checked(command):
         pytest.param("cd ../.. && npm test", "nolint", marks=needs_npm),
     ],
 )
-def test_a_missing_program_is_named_after_one_attempt(home, step, command, name):
+def test_a_missing_program_is_named(home, command, name):
     home.write("lint.sh", "nolint site\n")
     home.write("starts.py", "import subprocess\nsubprocess.run(['nolint'])\n")
     home.write("starts.js", "require('child_process').execFileSync('nolint')\n")
@@ -63,8 +86,14 @@ def test_a_missing_program_is_named_after_one_attempt(home, step, command, name)
     home.write("imports.mjs", "import 'nolint'\n")
     home.write("Makefile", b"lint:\n\tnolint site\n")
     home.write("package.json", '{"scripts": {"test": "nolint site"}}')
-    step(Say("Some words on nolint."), header="tools: []", writes="site/a.md", more=checked(command), exits=2)
-    assert len(home.sent) == 1 and "cannot run" in home.err and f"{name}`" in home.err
+    home.write("workspaces/guide/site/a.md", "Some words on nolint.")
+    with pytest.raises(BadInput, match=f"cannot run.*{name}`"):
+        run_check(home, command, "site/a.md")
+
+
+def test_a_missing_program_stops_the_run_after_one_attempt(home, step):
+    step(Say("Some words on nolint."), header="tools: []", writes="a.md", more=checked("nolint a.md"), exits=2)
+    assert len(home.sent) == 1 and "cannot run" in home.err and "`nolint`" in home.err
 
 
 def test_after_the_mend_the_run_goes_on_and_buys_nothing(home, step):
@@ -110,18 +139,28 @@ def test_a_persons_makefile_in_the_writers_folder_is_not_the_writers_fault(home,
         pytest.param("cd site && npm test", marks=needs_npm),
     ],
 )
-def test_what_the_writer_was_to_write_is_the_writers_fault(home, step, command):
-    files = (
-        "mkdir -p site/pkg; echo '#' > site/pkg/__init__.py; echo ecoh > site/typo.sh; echo '#' > site/site_tools.py"
-    )
-    files += "; echo '$ ecoh hello' > site/guide.md; echo import nolib > site/imports.py"
-    files += """; echo 'import subprocess; subprocess.run(["ecoh"])' > site/starts.py"""
+def test_what_the_writer_was_to_write_is_the_writers_fault(home, command):
+    site = {
+        "pkg/__init__.py": "#",
+        "typo.sh": "ecoh",
+        "site_tools.py": "#",
+        "guide.md": "$ ecoh hello",
+        "imports.py": "import nolib",
+        "starts.py": 'import subprocess; subprocess.run(["ecoh"])',
+        "persons_test.py": "import answer",
+    }
+    for name, text in site.items():
+        home.write(f"workspaces/guide/site/{name}", f"{text}\n")
     home.write("follow.sh", """eval "$(sed -n 's/^[$] //p' "$1")"\n""")
     home.write("uses.py", "import answer\n")
-    home.write("workspaces/guide/site/persons_test.py", "import answer\n")
-    home.write("workspaces/guide/brief.md", "Write a package called `tally`.")
     home.write("count.sh", "wc -l < absent.txt")
-    step(bash(files), more=checked(command), exits=3)
+    [failure] = run_check(home, command, "site/", "Write a package called `tally`.", ["site/persons_test.py"])
+    assert "exited with" in failure.message
+
+
+def test_a_package_that_the_brief_asks_for_goes_back_to_the_writer(home, step):
+    home.write("workspaces/guide/brief.md", "Write a package called `tally`.")
+    step(bash("echo x > site/a"), more=checked("cd site && python3 -m tally"), exits=3)
     assert "cannot run" not in home.err and "exited with" in home.sent[-1].text
 
 

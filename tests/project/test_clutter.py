@@ -3,8 +3,6 @@
 import pytest
 
 from onetask.project import paths
-from onetask.project import paths as clutter
-from onetask.project import paths as ignoring
 from onetask.store import files
 from support.home import FLOW, P1, bash, by_results
 
@@ -48,7 +46,7 @@ def make_site(home, command, judges="site/"):
 def without_the_rule(monkeypatch):
     """Until it is undone, clutter counts as work, as it does in some stored projects."""
     with monkeypatch.context() as patch:
-        for module in (paths, ignoring, files):
+        for module in (paths, files):
             patch.setattr(module, "is_clutter", lambda name: False)
             patch.setattr(module, "is_environment", lambda folder: False)
         yield patch
@@ -58,8 +56,8 @@ def test_ordinary_names_are_work(tmp_path):
     for name in (*WORK, *NAMES, "tools/pyvenv.cfg", "tools/bin/a.md", "target/CACHEDIR.TAG"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert sorted(paths.walk_files(tmp_path)) == sorted(ignoring.scan_repository(tmp_path, ()).kept) == sorted(WORK)
-    assert not clutter.is_clutter("dist")
+    assert sorted(paths.walk_files(tmp_path)) == sorted(paths.scan_repository(tmp_path, ()).kept) == sorted(WORK)
+    assert not paths.is_clutter("dist")
 
 
 def test_clutter_makes_nothing_stale_and_voids_no_signature(home):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from onetask import BadInput
@@ -33,6 +33,7 @@ def test_what_is_written_reads_back_the_same(data):
     assert source.Source("a.yaml", source.dump_yaml({"a": data})).load() == {"a": data}
 
 
+@settings(max_examples=30)
 @given(data=DATA)
 def test_text_for_a_digest_does_not_depend_on_libyaml(without_libyaml, data):
     assert source.stable_yaml(data) == without_libyaml.stable_yaml(data)

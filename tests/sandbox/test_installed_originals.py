@@ -2,8 +2,7 @@
 
 import json
 import os
-import subprocess
-import sys
+import venv
 
 import pytest
 
@@ -26,7 +25,7 @@ FINDER = """\
 @pytest.fixture
 def install(home, tmp_path, monkeypatch):
     """Installs a sound original in a virtual environment on PATH, and puts a broken copy in the workspace."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    venv.create(tmp_path / "env", symlinks=True)
     monkeypatch.setenv("PATH", f"{tmp_path / 'env/bin'}{os.pathsep}{os.environ['PATH']}")
     [library] = (tmp_path / "env").glob("lib/*/site-packages")
 

@@ -14,7 +14,6 @@ from onetask import sandbox
 from onetask.library import Library
 from onetask.project import Project
 from onetask.sandbox import Area, Consent, confinement, proxy
-from onetask.sandbox import proxy as addresses
 from onetask.sandbox.proxy import METADATA, PRIVATE, THIS_MACHINE, NetworkSettings, kind_of_address, kind_of_name
 from onetask.sandbox.shell import Shell, serving
 from onetask.workflow.load import load_workflow
@@ -131,7 +130,7 @@ def test_an_address_of_this_machine_is_refused_though_it_looks_public(step, serv
     monkeypatch.setattr(proxy, "kind_of_address", lambda one, **_: None)
     names["me.example"] = ["127.0.0.1"]
     assert "that is this machine" in step(fetch(f"http://me.example:{port}/"), more=PUBLIC)[0] and not seen
-    assert not addresses.is_own(ip_address("192.0.2.200"))
+    assert not proxy.is_own(ip_address("192.0.2.200"))
 
 
 def test_a_public_server_is_reached_on_the_ports_of_the_web_alone(step, server, names, monkeypatch):

@@ -8,8 +8,7 @@ import pytest
 
 from onetask.project import Project, cache_folder
 from onetask.project.trust import trust_folder
-from onetask.sandbox import Area, Writable, confinement
-from onetask.sandbox import secrets as secret_files
+from onetask.sandbox import Area, Writable, confinement, secrets
 from onetask.sandbox.secrets import Secrets, is_secret
 from support.home import FLOW, bash, by_results
 from support.wire import Say, use
@@ -308,7 +307,7 @@ def test_one_in_a_clone_is_hidden_and_comes_back_unchanged(home, step, tmp_path)
 
 
 def test_a_folder_that_has_not_changed_is_not_read_again(home, secrets, monkeypatch):
-    monkeypatch.setattr(secret_files, "_SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr("onetask.sandbox.secrets._SETTLED_NANOSECONDS", 0)
     found = Secrets(Project(home.root)).within([home.root])
     monkeypatch.setattr(os, "scandir", None)
     assert Secrets(Project(home.root)).within([home.root]) == found == sorted(home.root / one for one in FILES)

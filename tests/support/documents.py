@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from functools import cache
 
 import docx
 from docx.oxml import parse_xml
@@ -13,8 +14,21 @@ from onetask.project.documents.office import NAMESPACES, pack
 DECLARED = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
 
 
-def word(*paragraphs, then=None):
+@cache
+def _blank_word_file():
+    """python-docx's template without its hundred styles for tables, which take nearly all of the time to read it."""
     document = docx.Document()
+    unused = "w:latentStyles | w:style[@w:type = 'table'][@w:styleId != 'TableNormal' and @w:styleId != 'TableGrid']"
+    for element in document.styles.element.xpath(unused):
+        document.styles.element.remove(element)
+    for key in [key for key, related in document.part.rels.items() if related.reltype.endswith("stylesWithEffects")]:
+        del document.part.rels[key]
+    document.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def word(*paragraphs, then=None):
+    document = docx.Document(io.BytesIO(_blank_word_file()))
     for text in paragraphs:
         document.add_paragraph(text)
     if then:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ MESSAGES = "runtime/messages.yaml"
 _GENERAL_AGENT = "general-purpose"  # the one built-in prompt that is meant as a subagent
 # The digests of earlier built-in files that were unsafe. A project's unedited copy of one is passed over.
 _WITHDRAWN = {"workflows/build.yaml": "ee2ca5d929f43e06"}  # it gave its agents the whole network
+_parse_built_in = lru_cache(maxsize=8)(Source.load)  # every Library in a process has the same built-in tables
 
 
 def _without_place(message: str, hint: str) -> str:
@@ -118,7 +119,7 @@ class Library:
         A project's old copy of the file therefore lacks none of the newer entries.
         """
         if name not in self._tables:
-            merged = dict(self._read(self.built_in / name).load())
+            merged = dict(_parse_built_in(self._read(self.built_in / name)))
             if (self.own / name).is_file():
                 source = self._read(self.own / name)
                 own = source.load() or {}
@@ -139,7 +140,7 @@ class Library:
 
     def vet_messages(self) -> None:
         """Raises unless the project's own messages exist, and use only the variables that the built-in ones do."""
-        built_in = self._read(self.built_in / MESSAGES).load()
+        built_in = _parse_built_in(self._read(self.built_in / MESSAGES))
         for name, text in self.table(MESSAGES, {"type": "string"}).items():
             try:
                 if name not in built_in:

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -240,6 +241,7 @@ def load_json(path: Path, *required_keys: str) -> dict[str, Any] | None:
         raise BadInput(Problem(name, None, "is damaged", "Restore it, or delete it to have it made again.")) from error
 
 
+@cache
 def runtime_version() -> str:
     """Returns onetask's version with a digest of its code, since a checkout changes between releases."""
     from importlib import metadata  # imported here because it is slow, and few commands need it

@@ -61,14 +61,13 @@ class SharedTools:
     _connections: dict[McpServer, Connection] = field(default_factory=dict)
 
     @property
-    def sandbox_lack(self) -> str | None:
-        """Why no command can run here, and what to do about it. It is None if commands can run."""
-        missing = None if self.consent.no_sandbox else sandbox.missing_sandbox()
-        return str(missing) if missing else None
+    def missing_sandbox(self) -> MissingRequirement | None:
+        """The reason why no command can run here, or None if commands can run."""
+        return None if self.consent.no_sandbox else sandbox.missing_sandbox()
 
     def require_sandbox(self, why_needed: str) -> None:
         """Raises if no command can run here. `why_needed` is a sentence that opens the error."""
-        if not self.consent.no_sandbox and (missing := sandbox.missing_sandbox()):
+        if missing := self.missing_sandbox:
             raise MissingRequirement(f"{why_needed} {missing.message}", remedy=missing.remedy)
 
     @cached_property

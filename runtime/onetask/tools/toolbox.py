@@ -138,8 +138,8 @@ class Toolbox:
         for name in FILE_TOOLS:
             if name in granted and (self.scope.may_write or name not in WRITERS):
                 yield file_tool(name, self.scope, library)
-        if "Bash" in granted and (reason := self.kit.sandbox_lack):
-            self._warn_without("Bash", reason)
+        if "Bash" in granted and (missing := self.kit.missing_sandbox):
+            self._warn_without("Bash", str(missing))
         elif "Bash" in granted:
             yield from self.commands.tools()
         if "Task" in granted and self.delegate:
