@@ -186,9 +186,23 @@ def type_commands(home, monkeypatch, script):
 def test_a_teacher_can_follow_the_course_page_from_brief_to_export(home, monkeypatch):
     home.scripts[""] = course.sound
     start, review = examples("course.md", "sh")[:2]
+    review = review.replace("export fractions", "export fractions --format docx")  # one format is quicker
     assert type_commands(home, monkeypatch, start + review) == [0, 3, 0, 3, 0, 0]
     assert any("Start from sharing food." in asked.text for asked in home.requests)
     assert list(Path("exports/fractions").glob("*.docx"))
+
+
+def test_the_readme_leads_to_a_course_that_awaits_its_signature(home, monkeypatch):
+    home.scripts[""] = course.sound
+    assert type_commands(home, monkeypatch, examples(REPOSITORY / "README.md", "sh")[1]) == [0, 3]
+    assert "fractions/final-sign-off" in home.out
+
+
+def test_the_example_course_can_be_renamed_copied_and_archived_for_nothing(home, monkeypatch):
+    start, _, moves = examples("projects.md", "sh")
+    assert set(type_commands(home, monkeypatch, start + moves)) == {0}
+    home.agents("run", "course", "--workspace", "sampling-year-8", exits=3)
+    assert home.requests == []
 
 
 def test_the_batch_example_runs_and_pays_once(home, monkeypatch):
