@@ -7,7 +7,7 @@ import pytest
 
 from onetask.project import limits
 from support.home import FLOW, bash, by_results
-from support.standin import serving
+from support.sockets import over_a_socket
 from support.wire import Refuse, Say, together, use
 
 
@@ -109,8 +109,8 @@ def test_siblings_run_at_once_and_answer_in_their_order(home):
     both = threading.Barrier(2, timeout=30)
     helper(home, "", lambda asked: (both.wait(), Say(f"Did {asked.text}"))[1])
     helper(home, "", together(task("helper", "a"), task("helper", "b")), name="doer")
-    with serving(home.answer) as url:
-        assert home.start(url, "invoke", "doer", "Go.").wait(60) == 0
+    with over_a_socket(home):
+        home.agents("invoke", "doer", "Go.")
     assert home.requests[-1].outcomes == ["Did a", "Did b"]
 
 

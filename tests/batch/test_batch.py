@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import pytest
 
+from onetask import tracing
 from onetask.cli import execute
 from support.app import Crew, counter, repository
 from support.home import EVERYONE, failing, wait_until
@@ -72,8 +73,8 @@ def test_a_pause_a_failure_and_a_bad_brief_each_hold_back_only_their_own(home):
 
 def test_a_fault_of_the_runtimes_own_holds_back_only_its_workspace(home, monkeypatch, capsys):
     shelve(home, "knots", "sails")
-    monkeypatch.setattr("onetask.reports.gates.publish", lambda state, _: 1 / (state.workspace.name != "knots"))
-    assert execute(["batch", "guide", "briefs", "--milestone", "m1"]) == 1
+    monkeypatch.setattr(tracing.AgentSpan, "ended", lambda *_: 1 / (of(home.requests[-1]) != "knots"))
+    assert execute(["batch", "guide", "briefs", "--milestone", "m1", "--at-once", "1"]) == 1
     out = capsys.readouterr().out
     assert "1 of 2: sails" in out and "knots: onetask met a fault of its own (ZeroDivisionError" in out
 

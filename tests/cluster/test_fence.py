@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
+from onetask.api import holder, mark_of
 from onetask.cluster.leases import Fenced, Lease, take_over
-from onetask.engine.prepare import holder, mark_of
 from onetask.project import Project
 from onetask.project.files import APPEND_EVENT, JsonLinesFile, write_atomic
 

@@ -16,7 +16,7 @@ from onetask.models.catalog import Model
 from onetask.project import limits
 from support.home import pages
 from support.library import on_topic, shelve
-from support.standin import serving
+from support.sockets import over_a_socket
 from support.wire import Refuse, Say, use
 
 SONNET = Model("sonnet", "claude", "claude-sonnet-5-6", {"input": 2, "output": 10})
@@ -148,11 +148,8 @@ def test_calls_at_once_keep_to_the_limit_and_one_total_is_shown(home):
     price_each_call(home, 0.1)
     home.scripts["lister"] = lambda asked, number: pages(*(f"p{n}" for n in range(12)))
     home.scripts["scribe"] = lambda asked, number: threading.Event().wait(0.05)
-    with serving(home.answer) as url:
-        home.router.stop()
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("ANTHROPIC_BASE_URL", url)
-            assert len(home.run("--budget", "0.45", exits=4)) == 4
+    with over_a_socket(home):
+        assert len(home.run("--budget", "0.45", exits=4)) == 4
     assert "Cost: $0.40" in home.out and "spent" not in home.err
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from support import course
 from support.home import FLOW, failing, first, in_turn, pages
-from support.standin import serving
+from support.sockets import over_a_socket
 from support.wire import Say, data, use
 
 LONG = "A guide to knots. " * 300
@@ -96,6 +96,6 @@ def test_one_sibling_goes_first_if_there_is_something_to_cache(home, brief, goes
     second, was_alone = threading.Event(), []
     home.scripts["scribe p1"] = lambda asked, number: was_alone.append(not second.wait(1 if goes_alone else 60))
     home.scripts["scribe p2"] = lambda asked, number: second.set()
-    with serving(home.answer) as url:
-        assert home.start(url, "run", "guide").wait() == 0
+    with over_a_socket(home):
+        home.run()
     assert was_alone == [goes_alone]

@@ -1,7 +1,6 @@
 """A provider that is crowded or failing, as a user meets it."""
 
 import asyncio
-import gc
 import threading
 import time
 
@@ -9,7 +8,7 @@ import pytest
 
 from onetask import Stopped, invoke_subagent
 from support.home import FLOW, first, in_turn, page, pages
-from support.standin import serving
+from support.sockets import over_a_socket
 from support.wire import Refuse, Say, use
 
 
@@ -49,8 +48,8 @@ def test_a_stop_wakes_the_calls_that_are_waiting_out_a_pause(home):
         return Refuse(429, headers={"retry-after": "800" if asked.who == "scribe p1" else "5000"})
 
     home.scripts["scribe"] = scribe
-    with serving(home.answer) as url:
-        assert home.start(url, "run", "guide", "--jobs", "2").wait(60) == 4
+    with over_a_socket(home):
+        home.run("--jobs", "2", exits=4)
     assert (home.counts["scribe p1"], home.counts["scribe p3"]) == (1, 0)
 
 
@@ -64,7 +63,7 @@ def test_a_529_in_a_tool_loop_repeats_only_that_turn(home):
     assert [len(asked.results) for asked in home.asked("scribe p1")] == [0, 1, 1, 1]
 
 
-def test_calls_from_python_share_one_limiter(home, monkeypatch):
+def test_calls_from_python_share_one_limiter(home):
     room, refused = threading.Semaphore(3), []
 
     def answer(asked):
@@ -78,9 +77,7 @@ def test_calls_from_python_share_one_limiter(home, monkeypatch):
     async def fan_out():
         return await asyncio.gather(*(invoke_subagent("scribe", str(number)) for number in range(24)))
 
-    home.router.routes["chat"].pass_through()
-    with serving(answer) as url:
-        monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
+    with over_a_socket(home, answer):
         assert all(result.ok for result in asyncio.run(fan_out()))
     assert len(refused) < 21, "with a limiter each, the first wave alone has 21 refusals"
 
@@ -135,21 +132,16 @@ def test_a_spent_budget_ends_a_wait(home):
 
     home.scripts["scribe"] = scribe
     home.write("prompts/models.yaml", "sonnet: {price: {input: 3, output: 0}}")
-    with serving(home.answer) as url:
-        process = home.start(url, "run", "guide", "--budget", "0.005")
-        assert b"budget" in process.communicate(timeout=60)[1] and process.returncode == 4 and refused.is_set()
+    with over_a_socket(home):
+        home.run("--budget", "0.005", exits=4)
+    assert "budget" in home.err and refused.is_set()
 
 
-def test_python_can_hear_of_a_wait_and_its_garbage_is_left_alone(home, caplog):
+def test_without_on_event_a_wait_is_logged(home, caplog):
     home.scripts["scribe"] = first(Refuse(529, message="Overloaded"))
-    gc.freeze()
-    try:
-        frozen = gc.get_freeze_count()
-        with caplog.at_level("INFO", "onetask"):
-            asyncio.run(invoke_subagent("scribe"))
-        assert gc.get_freeze_count() <= frozen and "529 Overloaded; trying again" in caplog.text
-    finally:
-        gc.unfreeze()
+    with caplog.at_level("INFO", "onetask"):
+        asyncio.run(invoke_subagent("scribe"))
+    assert "529 Overloaded; trying again" in caplog.text
 
 
 def test_half_a_character_in_a_tool_call_is_no_outage(home):

@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from onetask.models import Message, Reply, Usage
-from onetask.models.protocol import OVERFLOW
-from onetask.project.files import storable, unix_newlines
-from onetask.schema.reply import read_reply
+from onetask.models import Message, Usage
 
 if TYPE_CHECKING:
     from onetask.agent.journal import Bill
@@ -24,13 +21,6 @@ if TYPE_CHECKING:
     from onetask.tools.scope import Scope
 
 FINISHED = ("end_turn", "stop_sequence")  # the stop reasons of a whole reply
-_PROBLEMS = {
-    "max_tokens": "The reply was cut short at max_tokens. It must be shorter, or the prompt must allow more.",
-    OVERFLOW: "The reply was cut short where the model's window ended. It must be shorter.",
-    "schema_enforcement_failed": "The reply could not be held to its schema, and was discarded.",
-    "request_refused": "The server refused an image that the agent read. It must do without that image.",
-    "max_turns": "The agent was still at work after max_turns. It must take fewer, or the prompt must allow more.",
-}
 
 
 @dataclass(frozen=True)
@@ -103,30 +93,3 @@ class Result:
     @property
     def ok(self) -> bool:
         return not self.problems
-
-
-def result_of(last: Reply, text_before: str, task: Task, usage: Usage, had_more_room: bool) -> Result:
-    """Return what an agent's last reply amounts to.
-
-    `text_before` is what it said before a pause, and `had_more_room` is true if max_tokens was raised for it.
-    """
-    stop = last.stop
-    text = "" if stop == "schema_enforcement_failed" else unix_newlines(storable(text_before + last.text))
-    if stop == "refusal":
-        reason = " ".join(storable(last.reason).split())[:500].rstrip(".") or "no reason was given"
-        problem = f"The model or its provider declined the task: {reason}. Reword the task, or try another model."
-        return Result(text, None, usage, stop, (problem,), is_final=True)
-    if stop == "max_tokens" and had_more_room:
-        problem = "The reply was cut short, even with max_tokens raised. Ask for less, or lower the prompt's effort."
-        return Result(text, None, usage, stop, (problem,), is_final=True)
-    if stop not in FINISHED:
-        problem = _PROBLEMS.get(stop, f"The reply ended for an unknown reason ({stop}), so it may not be whole.")
-        return Result(text, None, usage, stop, (problem,))
-    if task.schema is None:
-        return Result(text, None, usage, stop)
-    told = "\n".join(task.notes)
-    data, violations = read_reply(last.passages[-1], task.schema, task.is_verdict, told)
-    if violations and (text_before or last.passages[1:]):  # the JSON may have been split by a pause or a search
-        data, violations = read_reply(text, task.schema, task.is_verdict, told)
-    problems = tuple(f"In the reply, {one.message}. {one.hint}".strip() for one in violations[:20])
-    return Result(text, data, usage, stop, problems)

@@ -14,21 +14,31 @@ from pathlib import Path
 from typing import Any
 
 from onetask import tracing
-from onetask.agent.call import Environment, Result, Task, result_of
+from onetask.agent.call import FINISHED, Environment, Result, Task
 from onetask.agent.context import History, summarize
 from onetask.agent.journal import Bill, Journal
 from onetask.agent.request import Opening
 from onetask.agent.session import standalone_session
-from onetask.agent.subagents import Agent, Node
+from onetask.agent.subagents import Agent
 from onetask.agent.tool_calls import ToolRunner
 from onetask.events import Sink
 from onetask.library.prompt import Prompt
 from onetask.models import Reply, Usage
 from onetask.models.protocol import OVERFLOW, Filtered, TooLong, Unacceptable
+from onetask.project.files import storable, unix_newlines
+from onetask.schema.reply import read_reply
 
 _WORTH_SUMMARIZING = 0.25  # the share of a conversation that its turns must take, for a summary to make room
 _MORE_TOKENS = 32_000  # added to max_tokens for a reply that was cut short, unless the prompt sets a limit
 _MOST_RAISES = 2  # how often that is done in one conversation
+_STILL_CUT_SHORT = "The reply was cut short, even with max_tokens raised. Ask for less, or lower the prompt's effort."
+_PROBLEMS = {  # by stop reason
+    "max_tokens": "The reply was cut short at max_tokens. It must be shorter, or the prompt must allow more.",
+    OVERFLOW: "The reply was cut short where the model's window ended. It must be shorter.",
+    "schema_enforcement_failed": "The reply could not be held to its schema, and was discarded.",
+    "request_refused": "The server refused an image that the agent read. It must do without that image.",
+    "max_turns": "The agent was still at work after max_turns. It must take fewer, or the prompt must allow more.",
+}
 
 
 async def invoke_subagent(
@@ -44,7 +54,6 @@ async def invoke_subagent(
     trust: bool = False,
     on_event: Sink | None = None,
     environment: Environment | None = None,
-    _assignment: Any = None,
 ) -> Result:
     """Run an agent until it ends its turn. Every model call in onetask goes through this function.
 
@@ -68,11 +77,6 @@ async def invoke_subagent(
         BadInput: There is a mistake in the prompt, an argument or the key.
         Stopped: The budget or the provider cannot go on.
     """
-    if _assignment:
-        task, environment = _assignment.split(task)
-        result = await invoke_subagent(prompt, task, inputs=inputs, model=model, environment=environment)
-        _assignment.shortened(list(result.shortened))
-        return result
     async with AsyncExitStack() as stack:
         if environment:
             session = environment.session
@@ -104,9 +108,7 @@ def first_request(
 class Conversation:
     """One agent's turns with its model."""
 
-    def __init__(self, agent: Agent, task: Any, inputs: Mapping[str, Any]) -> None:
-        if isinstance(agent, Node):
-            task = agent.asked.split(task)[0]
+    def __init__(self, agent: Agent, task: Task, inputs: Mapping[str, Any]) -> None:
         self._agent = agent
         self._task = replace(task, schema=task.schema or agent.prompt.output)
         path = agent.environment.journal
@@ -139,8 +141,7 @@ class Conversation:
                     break
             else:
                 reply = Reply([], "max_turns")
-        result = result_of(reply, text_before_pause, self._task, self._agent.usage, self._had_more_room)
-        return replace(result, shortened=self._opening.shortened)
+        return self._result(reply, text_before_pause)
 
     def first_request(self) -> dict[str, Any]:
         model = self._agent.model
@@ -148,7 +149,29 @@ class Conversation:
         self._opening.begin(request)
         return model.backend_class.body(model.backend_class.fit(model, request))
 
-    first_body = first_request
+    def _result(self, last: Reply, text_before_pause: str) -> Result:
+        """Return what the last reply amounts to: its text, and its data or the problems that make it unusable."""
+        is_discarded = last.stop == "schema_enforcement_failed"
+        text = "" if is_discarded else unix_newlines(storable(text_before_pause + last.text))
+        result = Result(text, None, self._agent.usage, last.stop, shortened=self._opening.shortened)
+        if last.stop == "refusal":
+            reason = " ".join(storable(last.reason).split())[:500].rstrip(".") or "no reason was given"
+            problem = f"The model or its provider declined the task: {reason}. Reword the task, or try another model."
+            return replace(result, problems=(problem,), is_final=True)
+        if last.stop == "max_tokens" and self._had_more_room:
+            return replace(result, problems=(_STILL_CUT_SHORT,), is_final=True)
+        if last.stop not in FINISHED:
+            unknown = f"The reply ended for an unknown reason ({last.stop}), so it may not be whole."
+            return replace(result, problems=(_PROBLEMS.get(last.stop, unknown),))
+        if (schema := self._task.schema) is None:
+            return result
+
+        is_verdict, told = self._task.is_verdict, "\n".join(self._task.notes)
+        data, violations = read_reply(last.passages[-1], schema, is_verdict, told)
+        if violations and (text_before_pause or last.passages[1:]):  # a pause or a search may have split the JSON
+            data, violations = read_reply(text, schema, is_verdict, told)
+        problems = tuple(f"In the reply, {one.message}. {one.hint}".strip() for one in violations[:20])
+        return replace(result, data=data, problems=problems)
 
     def _continue_after(self, paused: Reply) -> None:
         """Tell the model to go on, unless the provider has a call of its own to take up."""

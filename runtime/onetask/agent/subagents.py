@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from onetask import tracing
 from onetask.agent.call import Environment, Result, Task
@@ -17,11 +17,13 @@ from onetask.models import Model, Usage
 from onetask.models.catalog import IN_ECONOMY
 from onetask.project import limits
 from onetask.project.files import digest
-from onetask.sandbox.shell import Shell
 from onetask.tools import ToolOutcome
 from onetask.tools.grant import BROWSER, Grant
 from onetask.tools.scope import ToolError
 from onetask.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from onetask.sandbox.shell import Shell
 
 
 class Caller(NamedTuple):
@@ -45,6 +47,8 @@ class AgentTree:
         return {name for name in names if name[:1].isdigit()}
 
     def shell(self) -> Shell:
+        from onetask.sandbox.shell import Shell  # on first use: it loads the whole sandbox
+
         self._top.session.kit.has_shell = True
         self._shell = self._shell or Shell(self._top.session.consent)
         return self._shell
@@ -199,9 +203,3 @@ class Agent:
             hint = "A subagent has only what its caller has, so list that there too."
             self.session.warn(self.prompt.problem(["tools"], message, hint))
         return grant
-
-
-class Node(Agent):
-    def __init__(self, prompt: Prompt, asked: Any, invoke: Any, model: str | None) -> None:
-        super().__init__(prompt, asked.split("")[1], model, invoke)
-        self.asked = asked

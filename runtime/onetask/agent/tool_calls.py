@@ -8,7 +8,6 @@ from itertools import groupby
 
 from onetask import tracing
 from onetask.agent.journal import Journal
-from onetask.agent.request import INLINE_COMMAND as INLINE_COMMAND
 from onetask.agent.subagents import Agent
 from onetask.events import ToolUsed
 from onetask.models import Block, ToolCall

@@ -19,22 +19,31 @@ from onetask.api import Pool, permissions, source, warn_of_economy
 from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
-from onetask.cli.options import (
+from onetask.cli.progress import Progress
+from onetask.cli.run import (
     WithWorkflow,
-    consent_options,
+    ask_about_redoing,
     draft_option,
-    give_consent,
-    jobs_option,
     keep_option,
     own_flags,
-    patience_option,
     source_option,
     split_options,
     take_consent,
 )
-from onetask.cli.progress import Progress
-from onetask.cli.run import ask_about_redoing
-from onetask.cli.shared import Shared, budget_option, can_ask, common_options, is_yes, model_option, say, say_error
+from onetask.cli.shared import (
+    Shared,
+    budget_option,
+    can_ask,
+    common_options,
+    consent_options,
+    give_consent,
+    is_yes,
+    jobs_option,
+    model_option,
+    patience_option,
+    say,
+    say_error,
+)
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, Stopped
 from onetask.models import Usage

@@ -18,14 +18,17 @@ from onetask.agent import Attachment, Result, Session, Task
 from onetask.agent.call import FINISHED
 from onetask.agent.journal import SavedConversation, SavedConversations
 from onetask.agent.loop import invoke_subagent
-from onetask.cli.options import consent_in, consent_options, give_consent, patience_option
 from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import (
     Shared,
     budget_option,
     common_options,
+    consent_in,
+    consent_options,
+    give_consent,
     harmless,
     model_option,
+    patience_option,
     say_error,
     tokens_and_dollars,
 )

@@ -15,9 +15,20 @@ import click
 
 from onetask.agent import Session
 from onetask.api import Pool
-from onetask.cli.options import consent_in, consent_options, give_consent, jobs_option, patience_option
 from onetask.cli.progress import Progress, showing_progress, until_stopped
-from onetask.cli.shared import Command, Shared, amount, common_options, needing, say_error
+from onetask.cli.shared import (
+    Command,
+    Shared,
+    amount,
+    common_options,
+    consent_in,
+    consent_options,
+    give_consent,
+    jobs_option,
+    needing,
+    patience_option,
+    say_error,
+)
 from onetask.cluster.board import dismiss
 from onetask.errors import BadInput
 from onetask.sandbox import Consent

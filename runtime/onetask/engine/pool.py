@@ -175,14 +175,3 @@ class Pool:
                 raise BadInput(Problem(file.name, None, "a line's `usd` is not a number", "Remove that line."))
             self._add(tokens if isinstance(tokens, int) else 0, usd)
         return file
-
-    # TRANSITION: the former names, until the lab has moved.
-    carry_out, reach, note, over = run_all, connect, note_ending, containing
-
-    @property
-    def afar(self) -> RemoteRunner | None:
-        return self.remote
-
-    @property
-    def budget(self) -> float | None:
-        return self.session.budget.stated

@@ -23,10 +23,9 @@ from typing import NamedTuple
 
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Notice, Retrying, Sink
-from onetask.models import cache
 from onetask.models.budget import Budget, Estimate
 from onetask.models.catalog import Model
-from onetask.models.claude import BatchResult, Claude, NoSuchBatch, Unreached, encode
+from onetask.models.claude import CACHE_MARK, BatchResult, Claude, NoSuchBatch, Unreached, cache_marks, encode
 from onetask.models.faults import Adjustments
 from onetask.models.protocol import Backend, Reply, Request, TooLong, Transient, Unacceptable
 from onetask.project import Project
@@ -345,8 +344,8 @@ class Dispatcher:
         require_economy(model)
         # Only the opening that siblings share is marked: a later turn comes a batch later, when the cache is gone.
         opening = replace(request, messages=request.messages[:1], tools=(), lasting_blocks=None, has_twins=False)
-        marked = cache.marked(opening)
-        body = {name: value for name, value in Claude.body(request).items() if name not in ("stream", *cache.MARK)}
+        marked = cache_marks(opening)
+        body = {name: value for name, value in Claude.body(request).items() if name not in ("stream", *CACHE_MARK)}
         body |= {**marked, "messages": [*marked["messages"], *request.messages[1:]]}
         # Stored receipts name a call by its prompt's max_tokens, and not by the back end's default.
         stated = request.reserved_tokens if request.max_tokens == model.features.max_tokens else request.max_tokens

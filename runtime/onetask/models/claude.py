@@ -17,7 +17,6 @@ import msgspec
 
 from onetask.errors import BadInput
 from onetask.events import Sink
-from onetask.models import cache
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model, has_claude_credentials
 from onetask.models.faults import GARBLED, Adjustments, Provider, read_stream
 from onetask.models.protocol import (
@@ -26,6 +25,7 @@ from onetask.models.protocol import (
     Backend,
     Block,
     Features,
+    Message,
     NoSuchModel,
     Reply,
     Request,
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     import anthropic
 
 BatchResult = dict[str, Any]
+CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _BATCHES = "/v1/messages/batches"
 _DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -65,7 +66,7 @@ class MessagesApi(Backend):
                 tool.served or {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
                 for tool in request.tools
             ]
-        body |= cache.marked(request, cls.marks_only_blocks)
+        body |= cache_marks(request, cls.marks_only_blocks)
         config: dict[str, Any] = {"effort": request.effort} if request.effort else {}
         if request.schema and (reduced := for_claude(request.schema)):
             config["format"] = {"type": "json_schema", "schema": reduced}
@@ -241,6 +242,37 @@ class Claude(MessagesApi):
             if isinstance(error, NoSuchModel) or getattr(error.__cause__, "status_code", None) == 405:
                 raise NoSuchBatch from error
             raise
+
+
+def cache_marks(request: Request, on_blocks: bool = False) -> dict[str, Any]:
+    """Return the parts of a request's body that carry cache breakpoints, of which the API takes four.
+
+    `on_blocks` is for a server that may refuse a mark on the body itself, which stands for one on the last block.
+    """
+    body: dict[str, Any] = {}
+    messages = list(request.messages)
+    is_first_turn = len(messages) == 1
+    prefixes = {request.shared_blocks, request.lasting_blocks} - {None}
+    if request.system:
+        mark = CACHE_MARK if is_first_turn and prefixes else {}
+        body["system"] = [{"type": "text", "text": request.system, **mark}]
+    for length in filter(None, prefixes):
+        messages[0] = _with_mark(messages[0], length - 1)
+    if not is_first_turn:  # a breakpoint looks back only 20 blocks, and one turn of tool calls may add more
+        previous = next(index for index in reversed(range(len(messages) - 1)) if messages[index]["role"] == "user")
+        messages[previous] = _with_mark(messages[previous], -1)
+    is_sent_again = request.tools or request.has_twins or not is_first_turn
+    if is_sent_again and on_blocks:
+        markable = [index for index, block in enumerate(messages[-1]["content"]) if "thinking" not in block["type"]]
+        if markable:
+            messages[-1] = _with_mark(messages[-1], markable[-1])
+    return {**body, "messages": messages, **(CACHE_MARK if is_sent_again and not on_blocks else {})}
+
+
+def _with_mark(message: Message, index: int) -> Message:
+    blocks = list(message["content"])
+    blocks[index] = {**blocks[index], **CACHE_MARK}
+    return {"role": message["role"], "content": blocks}
 
 
 def encode(body: Mapping[str, Any]) -> bytes:

@@ -400,6 +400,3 @@ def _is_installed(module: str) -> bool:
         return importlib.util.find_spec(module) is not None
     except ModuleNotFoundError:  # its parent package is missing
         return False
-
-
-CLOUDS = {"bedrock": Bedrock.features, "vertex": Vertex.features, "foundry": Foundry.features}

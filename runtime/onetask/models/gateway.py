@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import math
-import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -19,10 +18,9 @@ import tenacity
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Retrying, Sink
 from onetask.models.budget import Budget, Estimate, Estimator
-from onetask.models.cache import CacheTracker, CacheUse
 from onetask.models.catalog import Model
 from onetask.models.protocol import Attempt, Backend, NoSuchModel, Reply, Request, Transient, Usage, WaitClock
-from onetask.models.rate_limit import Limiter, Pace, Ticket
+from onetask.models.rate_limit import CacheTracker, CacheUse, Limiter, Pace, Ticket
 from onetask.project.files import digest
 
 if TYPE_CHECKING:
@@ -104,8 +102,7 @@ class Gateway:
 
     def branch(self, sink: Sink) -> Gateway:
         """Return a gateway that stops and spends by itself, within this one's budget, slots and clients."""
-        jobs = sys.maxsize if self.is_economy else self.jobs
-        return Gateway(sink, self.root, jobs, self.patience, Budget(parent=self.budget), parent=self)
+        return Gateway(sink, self.root, self.jobs, self.patience, Budget(parent=self.budget), parent=self)
 
     def economize(self) -> None:
         """Send every call, from here and from all branches, through Message Batches."""

@@ -1,7 +1,8 @@
-"""Keeps the calls to one endpoint within its rate limits.
+"""Decides when a call may be sent to an endpoint.
 
 `Pace` holds what is known of the limits, from headers and from refusals, and has no I/O and no clock. `Limiter` is the
-queue that waits as long as the pace says.
+queue that waits as long as the pace says. `CacheTracker` holds back calls until the prompt cache has their shared
+prefix, which then counts neither against the limits nor at the full price.
 """
 
 from __future__ import annotations
@@ -10,20 +11,22 @@ import asyncio
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
 
 from onetask.events import Sink, Throttled, Unthrottled
-from onetask.models.protocol import Transient
+from onetask.models.protocol import WORTH_SHARING, Request, Transient, WaitClock, characters
 
 FIRST_WAVE = 12  # calls sent before the endpoint has answered any; each wave that it takes may be twice the last
 CALM_SECONDS = 10.0  # without a refusal, after which more calls are tried though none has ended
 _MOST_CAUTION = 16
 _UNLIMITED = 1024
+_CACHE_SECONDS = 300  # how long the provider keeps an unused entry
+_CHARACTERS_PER_TOKEN = 4  # low estimates suit the limiter: a refusal corrects one, and nothing corrects a high one
 _NUMBER = r"[0-9]{1,15}(?:\.[0-9]+)?"
 _SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _PIECE = rf"({_NUMBER})(ms|s|m|h|d)"
@@ -257,3 +260,70 @@ class Limiter:
         else:
             self.pace.end(ticket)
         self._changed.set()
+
+
+@dataclass
+class _CacheEntry:
+    written: asyncio.Event = field(default_factory=asyncio.Event)
+    used_at: float = field(default_factory=monotonic)
+
+    @property
+    def has_expired(self) -> bool:
+        return self.written.is_set() and monotonic() - self.used_at >= _CACHE_SECONDS
+
+
+@dataclass
+class CacheUse:
+    """The entries that one call reads and writes."""
+
+    fresh_tokens: int  # an estimate of the input that is not in the cache
+    reads: list[_CacheEntry] = field(default_factory=list)
+    writes: list[_CacheEntry] = field(default_factory=list)
+
+    def begin(self) -> None:
+        """Note that the reply has begun, so the entries now exist."""
+        for entry in (*self.reads, *self.writes):
+            entry.used_at = monotonic()
+            entry.written.set()
+
+
+class CacheTracker:
+    """Tracks what the cache holds. An entry exists only once a reply has begun, so one call must go first."""
+
+    def __init__(self) -> None:
+        self._entries: dict[int, _CacheEntry] = {}
+
+    @asynccontextmanager
+    async def use(self, request: Request, has_cache: bool, waiting: WaitClock) -> AsyncIterator[CacheUse]:
+        """Wait for any call that is writing a prefix of this request. Calls that share one of its own wait for it."""
+        is_first_turn = len(request.messages) == 1
+        size = sum(characters(message["content"]) for message in request.messages[-2:])
+        size += len(request.system) if is_first_turn else 0
+        use = CacheUse(size // _CHARACTERS_PER_TOKEN)
+        for key, length in _shared_prefixes(request) if has_cache and is_first_turn else ():
+            if key in self._entries and not self._entries[key].has_expired:
+                use.reads.append(self._entries[key])
+                use.fresh_tokens = (size - length) // _CHARACTERS_PER_TOKEN
+            else:
+                self._entries[key] = _CacheEntry()
+                use.writes.append(self._entries[key])
+        try:
+            for entry in use.reads:
+                with waiting():
+                    await entry.written.wait()
+            yield use
+        finally:
+            for entry in use.writes:
+                entry.written.set()
+
+
+def _shared_prefixes(request: Request) -> Iterator[tuple[int, int]]:
+    """Yield the key and the length in characters of each prefix that other calls send too, the shortest first."""
+    opening = request.messages[0]["content"]
+    for count in (request.shared_blocks, len(opening) if request.has_twins else None):
+        length = len(request.system) + characters(opening[:count])
+        if count is not None and length >= WORTH_SHARING:
+            tools = (tool.name for tool in request.tools)
+            texts = (block["source"]["data"] if "source" in block else block["text"] for block in opening[:count])
+            # Another output schema or effort is another cache.
+            yield hash((request.model, str(request.schema), request.effort, *tools, request.system, *texts)), length
