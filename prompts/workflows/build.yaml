@@ -57,6 +57,7 @@ milestones:
       criteria: gan-harness/eval-rubric*.md#criteria
       threshold: "{{ pass_threshold }}"
       rounds: "{{ max_iterations }}"
+      iterate: true
       plateau: 2
       human: never
       network: public # for the build alone

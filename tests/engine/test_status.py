@@ -14,11 +14,11 @@ def test_a_status_changes_nothing_that_it_is_given(home, monkeypatch):
 
     def state_of(snapshot, options, previous):
         record = {name: value for name, value in vars(snapshot.record).items() if not name.startswith("_")}
-        memory = getattr(options, "memory", None)
+        memory = options.memory
         units = [(row.key, row.unit.feeds, row.unit.needs) for row in previous.rows.values()] if previous else None
         return copy.deepcopy([record, memory and (memory.rechecked, memory.verdicts_given), units])
 
-    def watched(self, snapshot, options=(), previous=None):
+    def watched(self, snapshot, options, previous):
         before = state_of(snapshot, options, previous)
         plain(self, snapshot, options, previous)
         assert state_of(snapshot, options, previous) == before
@@ -57,7 +57,7 @@ def test_a_reused_unit_is_what_filling_it_anew_would_give(home, monkeypatch):
 def test_the_work_of_a_run_grows_with_its_items_and_no_faster(home, monkeypatch):
     looks, still_hold = [], expand._Lookups.still_hold
     monkeypatch.setattr(expand._Lookups, "still_hold", lambda *given: looks.append(1) or still_hold(*given))
-    monkeypatch.setattr("onetask.engine.run._LATEST_SECONDS", 600)
+    monkeypatch.setattr("onetask.engine.run.StatusTimer.LONGEST_WAIT_SECONDS", 600)
     home.scripts["lister"] = lambda asked, number: pages(*(f"p{n}" for n in range(60)))
     assert len(home.run("--jobs", "2")) == 122
     assert 122 < len(looks) < 20 * 122, "a status after every job looks at each unit hundreds of times"

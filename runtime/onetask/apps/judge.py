@@ -100,8 +100,8 @@ class RunningApp:
 
     async def visit(
         self,
-        environment: Any,  # TRANSITION: Environment
-        ask: Callable[[Any], Awaitable[Result]],
+        environment: Environment,
+        ask: Callable[[Environment], Awaitable[Result]],
         keep: Callable[[bytes], None] = lambda picture: None,
     ) -> Result:
         """Ask a judge that has a tab of its own, so that it finds nothing that another saved.
@@ -119,10 +119,7 @@ class RunningApp:
                 self.require_files()
                 return tool.run(arguments, place)
 
-            if not isinstance(environment, Environment):  # TRANSITION
-                result = await ask(replace(environment, browser=replace(tool, run=run)))
-            else:
-                result = await ask(replace(environment, tools=[replace(tool, run=run)]))
+            result = await ask(replace(environment, tools=[replace(tool, run=run)]))
         calls = _browser_calls(environment.journal)
         if _has_opened(calls) or result.is_final:  # A final result has a problem already.
             return result
@@ -326,11 +323,6 @@ def fit_source(files: Sequence[ShownFile], takes_documents: bool = False) -> tup
 
 _trial_lock = threading.Lock()
 _working: WeakKeyDictionary[Library, list[object]] = WeakKeyDictionary()  # The settings that a command has seen work.
-
-
-def require_apps(state: Snapshot, gates: Sequence[Gate]) -> None:  # TRANSITION
-    (apps := SandboxedApps(state)).require_machine(gates)
-    state.has_browser = apps.has_browser
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import asyncio
 
+from onetask.apps.git import GitFolder, Origin
 from onetask.engine import permissions
 from onetask.engine.rules import Move, verdict_id
 from onetask.engine.snapshot import Snapshot
@@ -16,9 +17,6 @@ from onetask.store import lines
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import RepositorySpec, flag_of
 
-if TYPE_CHECKING:  # TRANSITION
-    from onetask.apps.git import GitFolder, Origin
-
 
 def open_repository(snapshot: Snapshot) -> GitRepository | None:
     """Return the repository of a workspace, if its workflow has one."""
@@ -29,8 +27,6 @@ class GitRepository:
     """Implements the engine's `Repository`, which says what each method does."""
 
     def __init__(self, snapshot: Snapshot, spec: RepositorySpec) -> None:
-        from onetask.apps.git import GitFolder, Origin  # TRANSITION
-
         self._snapshot, self._record = snapshot, snapshot.record
         self._name = snapshot.workspace.file_name(spec.folder)
         self.git = GitFolder(snapshot.workspace, spec.folder, spec.ignore, snapshot.session.consent)
@@ -88,8 +84,6 @@ class GitRepository:
         return self.git.commit(f"Iteration {number}", f"iteration-{number:03}")
 
     async def go_back(self, unit: Unit, job: GoBackJob) -> Finished:
-        import asyncio  # TRANSITION
-
         git, best, record, after = self.git, job.to, self._record, verdict_id(job.after)
         last = record.last_return.get(unit.key)
         begun = last if isinstance(last, lines.Returning) and last.after == after else None
@@ -143,45 +137,3 @@ class GitRepository:
 
     def _tell(self, text: str, remedy: Remedy | None = None) -> None:
         self._snapshot.session.sink(Notice(text, remedy))
-
-
-# TRANSITION: everything below goes once its callers use `Apps`.
-
-
-def repository_of(state: Snapshot) -> GitFolder | None:
-    return one.git if (one := open_repository(state)) else None
-
-
-def origin_of(state: Snapshot) -> Origin | None:
-    return one.origin if (one := open_repository(state)) else None
-
-
-def validate_clone(state: Snapshot) -> None:
-    if one := open_repository(state):
-        one.validate()
-
-
-def set_up(state: Snapshot) -> None:
-    if one := open_repository(state):
-        one.set_up()
-
-
-def clone(state: Snapshot, origin: Origin, commit: str) -> None:
-    if one := open_repository(state):
-        one.clone(origin, commit)
-
-
-async def go_back(state: Snapshot, unit: Unit, job: GoBackJob) -> Finished:
-    one = open_repository(state)
-    assert one
-    return await one.go_back(unit, job)
-
-
-def commit_if_ended(state: Snapshot, survey: Status) -> None:
-    if one := open_repository(state):
-        one.deliver(survey, to_origin=False)
-
-
-def deliver_branch(state: Snapshot, survey: Status) -> None:
-    if one := open_repository(state):
-        one.deliver(survey)

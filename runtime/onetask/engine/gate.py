@@ -66,6 +66,8 @@ class Repository(Protocol):
 class AppJudging(Protocol):
     """Builds, starts and judges the app of a gate that has one."""
 
+    has_browser: bool  # It is what `require_machine` found.
+
     def require_machine(self, gates: Sequence[Gate]) -> None:
         """Raise BadInput unless this machine and these gates' models can do what their apps need."""
 
@@ -157,11 +159,10 @@ def _repeated(earlier: Verdict, blank: Verdict) -> Verdict:
     return replace(blank, **{key: getattr(earlier, key) for key in said}, repeats=earlier.repeats or earlier.iteration)
 
 
-def panel_for(snapshot: Snapshot, unit: Unit, job: JudgeJob, apps: Apps | None = None) -> Panel:
+def panel_for(snapshot: Snapshot, unit: Unit, job: JudgeJob, apps: Apps) -> Panel:
     """Return the panel that gives a gate's verdict."""
     if unit.app is None:
         return Panel(snapshot, unit, job)
-    apps = apps or _legacy_apps(snapshot)  # TRANSITION
     assert apps.judge
     return apps.judge.panel(unit, job)
 
@@ -268,22 +269,3 @@ class Panel(Asker):
 def should_stop_retrying(results: Sequence[Result]) -> bool:
     """Return whether to give a judge up: it declined, ran out of room, or has twice not opened the app."""
     return results[-1].is_final or sum(result.stop_reason == UNSEEN for result in results) >= 2
-
-
-# TRANSITION: everything below goes once its callers use `run_job`.
-
-
-def _legacy_apps(state: Snapshot) -> Apps:
-    from importlib import import_module
-
-    apps: Apps = (
-        import_module("onetask.apps").apps_for(state, state.has_browser) if state.workflow.uses_apps else Apps()
-    )
-    return apps
-
-
-async def run_round(state: Snapshot, unit: Unit, job: JudgeJob) -> Finished:
-    return await _judge(state.last_status, unit, job, _legacy_apps(state))
-
-
-record_verdict = _record_verdict

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from onetask.agent import Session
 from onetask.models import Model
@@ -30,21 +29,8 @@ class Snapshot:
     workflow: Workflow
     settings: Settings
     record: Record
-    draft: bool = False  # TRANSITION
-    rechecked: set[str] | None = None  # TRANSITION
-    only: Collection[str] = ()  # TRANSITION
-    has_browser: bool = True  # TRANSITION
-
-    def rubric_of(self, gate: str) -> Any:  # TRANSITION
-        return self.last_status.rubric_of(gate)  # TRANSITION
-
-    def failing_verdict(self, gate: str, name: str | None = None) -> Any:  # TRANSITION
-        return self.last_status.failing_verdict(gate, name)  # TRANSITION
 
     def __post_init__(self) -> None:
-        self.lock: Any = None  # TRANSITION
-        self.last_status: Any = None  # TRANSITION
-        self.given: Any = {}  # TRANSITION
         self.files = DiskFiles(self.workspace, self.workflow.file_patterns, self.record)
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
@@ -71,10 +57,6 @@ class Snapshot:
         self.record.refresh()
         if self.record.decisions != self._decisions_seen:
             self.refresh()
-
-    @property
-    def ledger(self) -> Spending:  # TRANSITION
-        return self.spending
 
     @property
     def spending(self) -> Spending:

@@ -21,8 +21,7 @@ from onetask.project.content import Content, NoSuchField
 from onetask.project.files import digest
 from onetask.project.paths import is_within, resolve_inside
 from onetask.store.comments import Comment
-from onetask.store.lines import MODEL, Feedback, KeptVerdict, Returning, Turn
-from onetask.store.lines import changed_keys as changed_keys  # TRANSITION
+from onetask.store.lines import MODEL, Feedback, KeptVerdict, Returning, Turn, changed_keys
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.words import some
 from onetask.workflow.expand import Expansion, ShownFile, Unit
@@ -199,13 +198,7 @@ def status(snapshot: Snapshot, options: StatusOptions | None = None, previous: S
 class Status:
     """A row for each unit of a workspace, by its key. Each comes after all those that it may wait for."""
 
-    def __init__(
-        self, snapshot: Snapshot, options: StatusOptions | Collection[str] = (), previous: Status | None = None
-    ) -> None:
-        if not isinstance(options, StatusOptions):  # TRANSITION
-            memory = None if snapshot.rechecked is None else RunMemory(options, snapshot.rechecked, snapshot.given)
-            options = StatusOptions(snapshot.draft, snapshot.only, memory)
-            previous, snapshot.last_status = snapshot.last_status, self
+    def __init__(self, snapshot: Snapshot, options: StatusOptions, previous: Status | None) -> None:
         self.snapshot, self.options = snapshot, options
         self.expansion: Expansion = Expansion(
             snapshot.workflow,
@@ -345,10 +338,7 @@ class Status:
 class StepStatus:
     """Gathers the facts about one step, and describes the job that its move calls for."""
 
-    def __init__(self, status: Status | Snapshot, unit: Unit, entry: object = None) -> None:
-        if isinstance(status, Snapshot):  # TRANSITION
-            status = status.last_status or Status(status)
-        assert isinstance(status, Status)  # TRANSITION
+    def __init__(self, status: Status, unit: Unit) -> None:
         assert isinstance(unit.entry, Step)
         snapshot, record = status.snapshot, status.snapshot.record
         self._status, self._snapshot, self._record = status, snapshot, record
@@ -618,9 +608,6 @@ class GateStatus:
     def afresh(self) -> JudgeJob:
         """Return the job that `--redo` would give the gate, for a dry run to show."""
         return replace(self._judge_job(), last=None)
-
-    def to_uphold(self) -> dict[str, object] | None:  # TRANSITION
-        return asdict(kept) if (kept := self.verdict_to_keep()) else None
 
     def verdict_to_keep(self) -> KeptVerdict | None:
         """Return what `--keep` records so that a stale verdict holds again, or None if there is none that may.

@@ -17,7 +17,6 @@ from onetask.agent import Attachment, Environment, Result, Reuse, Task
 from onetask.agent.call import FINISHED
 from onetask.agent.loop import first_request, invoke_subagent
 from onetask.checks import section_lines
-from onetask.checks.command import command_problems
 from onetask.engine.ownership import WriteGuard, restore_outputs, scope_for_checks
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import CheckJob, RetireJob, Row, Status, WriteJob, missing_outputs
@@ -313,6 +312,8 @@ async def _run_commands(status: Status, unit: Unit, job: CheckJob) -> tuple[list
     """
     if not any(check.kind == "run" for check in unit.checks):
         return [], job
+    from onetask.checks.command import command_problems  # It brings the sandbox, which most runs do without.
+
     snapshot, session, record = status.snapshot, status.snapshot.session, status.snapshot.record
 
     scope = scope_for_checks(snapshot, unit)
@@ -367,33 +368,3 @@ def _move_to_history(snapshot: Snapshot, name: str) -> None:
     if (file := snapshot.workspace.project.root / name).is_file():
         save_version(snapshot.workspace.project, name, file.read_bytes())
         file.unlink()
-
-
-# TRANSITION: everything below goes once its callers use `run_job`.
-
-
-def static_problems(state: Snapshot, survey: Status, unit: Unit, content: Content) -> list[Problem]:
-    return survey.static_problems(unit, content)
-
-
-async def run_checks(state: Snapshot, survey: Status, unit: Unit, job: CheckJob) -> Finished | None:
-    return await check_files(survey, unit, job)
-
-
-async def run_checks_if_due(state: Snapshot, survey: Status, unit: Unit) -> Finished | None:
-    state.files.refresh()
-    job = survey.of_step(unit).row().job
-    return await check_files(survey, unit, job) if isinstance(job, CheckJob) else None
-
-
-def first_body(state: Snapshot, unit: Unit, agent: Prompt, task: Task, environment: Environment) -> dict[str, Any]:
-    return first_request(agent, task, inputs=unit.inputs, model=state.settings.model, environment=environment)
-
-
-def send_back(state: Snapshot, unit: Unit, job: Any) -> Finished:
-    from onetask.engine.gate import _send_back
-
-    return _send_back(state, unit, job)
-
-
-retire = _retire

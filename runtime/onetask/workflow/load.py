@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import regex
 
@@ -16,7 +17,7 @@ from onetask.library.prompt import Prompt
 from onetask.project import BRIEF
 from onetask.project.content import DATA_ENDINGS
 from onetask.project.paths import SAFE_NAME_RULE, globs_overlap, is_glob, is_safe_name, normalize_path
-from onetask.project.source import KeyPath
+from onetask.project.source import KeyPath, Source
 from onetask.schema import Schema, Violation, check_schema, find_violations
 from onetask.store.verdicts import Rubric
 from onetask.tools.grant import grant_of
@@ -46,11 +47,19 @@ REPLY_REQUIRES = "x-reply-requires"
 _RESERVED = (*RUN_FLAGS, "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
 # An option may set these keys. They are filled in as the file is read, and all other templates for each unit.
 _SETTINGS = ("when", "attempts", "rounds", "passes", "threshold", "plateau", "app.view", "repository.clone")
+# Like its prompts, a library's workflows are read once, since many workspaces may share one.
+_loaded: WeakKeyDictionary[Library, dict[tuple[str, str, str], Workflow]] = WeakKeyDictionary()
 
 
 def load_workflow(library: Library, name: str, chosen: Mapping[str, Any] | None = None) -> Workflow:
     """Read a workflow with the options that a user has `chosen`. Raises BadInput with all the mistakes in it."""
-    source, chosen = library.workflow_source(name), chosen or {}
+    source, loaded = library.workflow_source(name), _loaded.setdefault(library, {})
+    if (key := (name, source.text, repr(chosen or {}))) not in loaded:
+        loaded[key] = _read_workflow(library, name, source, chosen or {})
+    return loaded[key]
+
+
+def _read_workflow(library: Library, name: str, source: Source, chosen: Mapping[str, Any]) -> Workflow:
     whole = Located(source, (), source.load())
     _Configured(whole, {}, chosen).require(WORKFLOW_SCHEMA)
     options = whole.value.get("options", {})
