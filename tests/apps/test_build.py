@@ -200,7 +200,7 @@ def test_help_lists_the_workflows_flags_and_a_dry_run_needs_no_app(home):
 
 def test_a_machine_with_no_chromium_is_told_how_to_get_one(home, monkeypatch, tmp_path):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    monkeypatch.setattr("onetask.tools.browser._NAMES", ("no-such-browser",))
+    monkeypatch.setattr("onetask.tools.browser._CHROMIUM_NAMES", ("no-such-browser",))
     assert home.agents("run", "build", "Sheep.", exits=2) == []
     assert "There is no Chromium" in home.err and "playwright install chromium" in home.err
 
