@@ -12,7 +12,6 @@ from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, WriteJob
 from onetask.models import Usage
 from onetask.models.protocol import WORTH_SHARING
-from onetask.reports.progress import _old_call
 from onetask.store.record import Cost, entry_of
 from onetask.words import count, dollars, some
 from onetask.workflow.spec import CODE_VIEW, Entry, Gate, Step
@@ -130,7 +129,6 @@ class Forecast:
         return {**costs, "not_counted": self.unknown}
 
 
-@_old_call
 def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
     """Estimate what it would cost to bring these rows up to date."""
     snapshot = status.snapshot

@@ -17,7 +17,7 @@ from onetask.engine.status import Row, Status, describe_changes
 from onetask.errors import Remedy
 from onetask.events import Notice
 from onetask.project.files import digest, now, write_atomic
-from onetask.reports.progress import Readiness, _old_call, score_of
+from onetask.reports.progress import Readiness, score_of
 from onetask.store.comments import as_text
 from onetask.store.record import save_version
 from onetask.words import some
@@ -53,7 +53,6 @@ def keep_command(snapshot: Snapshot, steps: Sequence[Row]) -> str:
     return " ".join([run_command(snapshot, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
 
 
-@_old_call
 def remedies(status: Status, row: Row) -> list[str]:
     """List the commands of which any one moves a paused row on."""
     snapshot = status.snapshot
@@ -140,7 +139,6 @@ def next_line(status: Status, milestone: str | None, program: str, flags: str = 
     return f"Every milestone is closed. To look it over: {program} status {snapshot.workspace.name}"
 
 
-@_old_call
 def publish(status: Status) -> None:
     """Bring the gate files and the linter's comments up to date."""
     if status.options.only:  # such a status does not know where the other entries stand

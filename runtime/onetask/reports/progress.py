@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from onetask.engine.rules import Move
-from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import CheckJob, Row, Status, WriteJob, describe_changes
 from onetask.errors import Problem
 from onetask.project import SOURCES
@@ -24,13 +23,6 @@ _TO_DO = {
     Move.SEND_BACK: "to send back",
     Move.GO_BACK: "to go back",
 }
-
-
-def _old_call(function: Callable[..., _T]) -> Callable[..., _T]:  # TRANSITIONAL
-    return lambda *given: function(*(one for one in given if not isinstance(one, Snapshot)))
-
-
-_T = TypeVar("_T")
 
 
 def describe_row(row: Row) -> tuple[str, str]:
@@ -153,9 +145,7 @@ class WaivedFile:
 class Readiness:
     """What people's edits have reopened, and what stands between the work and its last gate."""
 
-    def __init__(self, status: Status | Snapshot, old: Status | None = None) -> None:  # TRANSITIONAL
-        status = old or status  # TRANSITIONAL
-        assert isinstance(status, Status)  # TRANSITIONAL
+    def __init__(self, status: Status) -> None:
         self._snapshot, self._status = status.snapshot, status
         self._rows = visible_rows(list(status.rows.values()))
 

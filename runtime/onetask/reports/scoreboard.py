@@ -11,7 +11,6 @@ from onetask.engine.status import Row, Status
 from onetask.project import BRIEF
 from onetask.reports.costs import describe_cost
 from onetask.reports.gates import gate_reports
-from onetask.reports.progress import _old_call
 from onetask.store.comments import as_text
 from onetask.store.verdicts import FAILED, Verdict, as_block, as_cell
 from onetask.workflow.spec import Gate
@@ -29,7 +28,6 @@ _CHART_WIDTH = 96
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
-@_old_call
 def update_reports(status: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
     """Bring each gate's reports up to date, and return the summaries, each with its path."""
     snapshot, summaries = status.snapshot, []

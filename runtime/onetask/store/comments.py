@@ -36,7 +36,7 @@ from onetask.project.files import (
 )
 from onetask.project.paths import is_clutter, natural_order, walk_files
 from onetask.project.source import with_frontmatter
-from onetask.store.merging import conflict_sides, write_merge_rules
+from onetask.store.merging import conflict_sides
 
 _FILE_NAME = re.compile(r"(\d{3,9})-(.+)\.md")
 _KINDS = ("note", "approval", "rejection", "waiver", "verdict", "linter")
@@ -145,7 +145,8 @@ class Comments:
         if name not in self._cache or self._cache[name][0] != mark:
             text = read_text(self._project.root / name, name)
             self.conflicts.pop(name, None)
-            if both := _both_sides(name, text):
+            both = _both_sides(name, text) if "<<<<<<< " in text else None
+            if both:
                 self.conflicts[name] = both
             self._cache[name] = mark, [_parse(*one) for one in (both or {name: text}).items()]
         # A split that was interrupted has already given one side its own file.
@@ -306,7 +307,7 @@ class GateFiles:
         old = path.read_bytes() if path.is_file() else b""
         if decode(old) == text:
             return None
-        write_merge_rules(self._workspace.project)
+        self._workspace.project.write_merge_rules()
         write_atomic(path, text, synced=False)
         return old if old and _is_edited(Content(name, old)) else None
 

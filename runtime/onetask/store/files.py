@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any, Protocol
+from typing import Protocol
 
 from onetask.errors import BadInput, Problem
 from onetask.project import SOURCES, WorkspacePaths, limits
@@ -55,28 +55,13 @@ class FilePatterns:
     """What git ignores there."""
 
 
-def _patterns_of(workflow: Any) -> FilePatterns:  # TRANSITIONAL
-    from importlib import import_module
-
-    pattern_of = import_module("onetask.workflow.spec").pattern_of
-    lists = {entry.name: entry.get("each", "#") for entry in workflow.entries}
-    return FilePatterns(
-        written={pattern for entry in workflow.entries for pattern in entry.write_patterns},
-        shown={entry.pattern(one) for entry in workflow.entries for one in entry.shown},
-        lists={name: pattern_of(each) for name, each in lists.items() if "#" not in each},
-        repository=workflow.repository.folder if workflow.repository else None,
-        ignore=workflow.repository.ignore if workflow.repository else (),
-    )
-
-
 class DiskFiles:
     """The files of the work, without clutter such as caches and backups.
 
     `names` and `get` go on returning what they first saw until `refresh`, so that one status sees one state.
     """
 
-    def __init__(self, workspace: WorkspacePaths, patterns: FilePatterns | Any, record: Record) -> None:
-        patterns = patterns if isinstance(patterns, FilePatterns) else _patterns_of(patterns)  # TRANSITIONAL
+    def __init__(self, workspace: WorkspacePaths, patterns: FilePatterns, record: Record) -> None:
         self.root = workspace.folder.resolve()
         self._root = str(self.root)
         self._workspace, self._patterns, self._record = workspace, patterns, record
@@ -146,8 +131,6 @@ class DiskFiles:
             for kind, paths in vars(scan).items():
                 getattr(whole, kind).extend(folder + path for path in paths)
         return whole
-
-    sort_output, sorted_out = scan_folder, scan_folders  # TRANSITIONAL
 
     def clutter(self) -> set[str]:
         """Return the absolute paths of what is ignored in those folders, and of the repositories there."""

@@ -1,8 +1,9 @@
 """What git's merges do to a project that several people share.
 
 A comment or a decision is a new file with a name of its own, so it merges by itself. Records and gate files are
-changed by everybody's commands, so git is told to keep both sides' lines. What can still conflict is what two people
-made by running the same step or gate: verdicts with one number, which are both kept, and the work itself.
+changed by everybody's commands, so git is told to keep both sides' lines (`Project.write_merge_rules`). What can still
+conflict is what two people made by running the same step or gate: verdicts with one number, which are both kept, and
+the work itself.
 """
 
 from __future__ import annotations
@@ -11,16 +12,12 @@ import re
 from typing import TYPE_CHECKING
 
 from onetask.errors import Problem
-from onetask.project import Project
-from onetask.project.files import write_atomic
 from onetask.words import some
 
 if TYPE_CHECKING:
     from onetask.store.comments import Comments
     from onetask.store.record import Record
 
-_ATTRIBUTES = {"workspaces/.gitattributes": "*.record.jsonl", "gates/.gitattributes": "*/**/*.md"}
-_EXPLANATION = "# Everybody's commands change these files. When git merges them, it keeps the lines of both sides.\n"
 _CONFLICT_START = re.compile(r"^<{7} ", re.MULTILINE)
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 # For each part of a file, the markers that end it, and the part that follows each.
@@ -30,13 +27,6 @@ _NEXT_PART = {
     "base": {"=======": "theirs"},
     "theirs": {">>>>>>>": "both"},
 }
-
-
-def write_merge_rules(project: Project) -> None:
-    """Tell git how to merge records and gate files. A `.gitattributes` that is already there is left as it is."""
-    for name, pattern in _ATTRIBUTES.items():
-        if not (path := project.root / name).exists():
-            write_atomic(path, f"{_EXPLANATION}{pattern} merge=union\n", synced=False)
 
 
 def conflict_sides(text: str) -> tuple[str, str] | None:

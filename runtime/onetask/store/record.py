@@ -26,10 +26,7 @@ from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.files import JsonLinesFile, digest_bytes, format_time, now, retry_if_deleted, write_atomic
 from onetask.store import lines
-from onetask.store.lines import Digests as Digests
-from onetask.store.lines import Feedback as Feedback
-from onetask.store.lines import Turn as Turn
-from onetask.store.merging import write_merge_rules
+from onetask.store.lines import Digests, Feedback, Turn
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -303,7 +300,6 @@ class Record(Facts):
         self._lines: list[lines.Line] = []
         self._staged: list[lines.Line] = []
         self._has_written = False
-        self._dicts: list[dict[str, Any]] = []  # TRANSITIONAL
         self.refresh()
 
     def refresh(self) -> None:
@@ -385,7 +381,7 @@ class Record(Facts):
         if not new:
             return
         if not self._has_written:
-            write_merge_rules(self._workspace.project)
+            self._workspace.project.write_merge_rules()
             self._has_written = True
         must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
         with retry_if_deleted(self._lock.acquire):
@@ -491,41 +487,6 @@ class Record(Facts):
         stored = JsonLinesFile(self._file.path, self.name, _MEND).read()
         about = (one for one in stored if who in (one.get("who"), *one.get("feedback", ())) or one.get("path") in paths)
         return "\n".join(json.dumps(one, ensure_ascii=False) for one in about)
-
-    # TRANSITIONAL: until every caller uses typed lines
-
-    def add(self, kind: str, **values: Any) -> None:
-        self.add_all(kind, [values])
-
-    def add_all(self, kind: str, each: Iterable[dict[str, Any]]) -> None:
-        self.append(*(lines.from_json({"kind": kind, **values}) for values in each))
-
-    def suppose(self, kind: str, **values: Any) -> None:
-        self.stage(lines.from_json({"kind": kind, **values}))
-
-    def confirm(self) -> None:
-        self.save_staged()
-
-    @property
-    def lines(self) -> list[dict[str, Any]]:
-        self._dicts += [{"format": 1, **lines.to_json(one)} for one in self._lines[len(self._dicts) :]]
-        return self._dicts
-
-    @property
-    def stopped(self) -> dict[str, Any] | None:
-        return lines.to_json(self.stop) if self.stop else None
-
-    @property
-    def delivered(self) -> dict[str, Any] | None:
-        return lines.to_json(self.delivery) if self.delivery else None
-
-    @property
-    def returns(self) -> dict[str, dict[str, Any]]:
-        return {who: lines.to_json(one) for who, one in self.last_return.items()}
-
-    @property
-    def upheld(self) -> dict[str, dict[str, Any]]:
-        return {who: asdict(one) for who, one in self.kept_verdicts.items()}
 
 
 @dataclass(frozen=True)

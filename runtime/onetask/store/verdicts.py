@@ -138,7 +138,7 @@ _STORED_IF_SET = ("iteration", "commit", "boot", "repeats", "unseen")
 _DIGESTS = ("prompt", "judged", "read")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     """What a gate's judges said of some files. It holds only for its model, its prompt and those very files.
 
