@@ -2,6 +2,7 @@
 
 import json
 
+import msgspec
 import pytest
 
 from onetask.errors import BadInput
@@ -26,7 +27,7 @@ def test_every_stored_line_is_written_back_the_same():
     for text in (line for file in files for line in file.read_text().splitlines()):
         stored = json.loads(text)
         line = lines.from_json(stored)
-        assert json.loads(json.dumps({"format": 1, **lines.to_json(line)})) == stored
+        assert json.loads(json.dumps({"format": 1, **msgspec.to_builtins(line)})) == stored
 
 
 def test_unknown_kinds_and_keys_are_ignored(tmp_path):

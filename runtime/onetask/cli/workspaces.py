@@ -11,12 +11,18 @@ from onetask.cli.shared import Shared, ask_consent, common_options, say
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
 
-_trust_option = click.option("--trust", is_flag=True, help="Follow the links that lead from its places, if it has any.")
+
+def _name(given: str) -> str:
+    """Return a workspace's name, which may have been typed as the path of its folder."""
+    return given.removeprefix("./").removeprefix("workspaces/").rstrip("/")
+
+
+_trust_option = click.option("--trust", is_flag=True, help="Follow any links that lead to the workspace's files.")
 
 
 @click.command()
-@click.argument("workspace")
-@click.argument("name")
+@click.argument("workspace", type=_name)
+@click.argument("name", type=_name)
 @_trust_option
 @common_options
 @click.pass_obj
@@ -25,13 +31,13 @@ def rename(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 
     If you have already renamed its folder by hand, this moves the rest.
     """
-    renamed = _open(shared, workspace).rename(_name(name), consent=Consent(trust=trust), ask_consent=ask_consent)
-    say(f"Renamed {_name(workspace)} to {renamed.name}. Its files are in {renamed.paths.file_name('')}")
+    Workspace(workspace, shared.project()).rename(name, consent=Consent(trust=trust), ask_consent=ask_consent)
+    say(f"Renamed {workspace} to {name}. Its files are in workspaces/{name}/")
 
 
 @click.command()
-@click.argument("workspace")
-@click.argument("name")
+@click.argument("workspace", type=_name)
+@click.argument("name", type=_name)
 @_trust_option
 @common_options
 @click.pass_obj
@@ -40,12 +46,12 @@ def copy(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 
     If you have already copied its folder by hand, this copies the rest.
     """
-    copied = _open(shared, workspace).copy(_name(name), consent=Consent(trust=trust), ask_consent=ask_consent)
-    say(f"Copied {_name(workspace)} to {copied.name}. Its files are in {copied.paths.file_name('')}")
+    Workspace(workspace, shared.project()).copy(name, consent=Consent(trust=trust), ask_consent=ask_consent)
+    say(f"Copied {workspace} to {name}. Its files are in workspaces/{name}/")
 
 
 @click.command()
-@click.argument("workspace", required=False)
+@click.argument("workspace", type=_name, required=False)
 @click.option("--undo", is_flag=True, help="Bring WORKSPACE back from the archive.")
 @click.option("--list", "is_listing", is_flag=True, help="List the archived workspaces, as with no WORKSPACE.")
 @_trust_option
@@ -58,18 +64,9 @@ def archive(shared: Shared, workspace: str | None, undo: bool, is_listing: bool,
     elif workspace is None or is_listing:
         raise BadInput("Give a workspace to archive, --undo with a workspace to bring it back, or --list alone.")
     elif undo:
-        _open(shared, workspace).unarchive(consent=Consent(trust=trust), ask_consent=ask_consent)
-        say(f"Brought {_name(workspace)} back from the archive.")
+        Workspace(workspace, shared.project()).unarchive(consent=Consent(trust=trust), ask_consent=ask_consent)
+        say(f"Brought {workspace} back from the archive.")
     else:
-        _open(shared, workspace).archive(consent=Consent(trust=trust), ask_consent=ask_consent)
-        command = shared.command(shlex.join(["archive", "--undo", _name(workspace)]))
-        say(f"Archived {_name(workspace)}. To bring it back: {command}")
-
-
-def _open(shared: Shared, given: str) -> Workspace:
-    return Workspace(_name(given), shared.project())
-
-
-def _name(given: str) -> str:
-    """Return a workspace's name, which may have been typed as the path of its folder."""
-    return given.removeprefix("./").removeprefix("workspaces/").rstrip("/")
+        Workspace(workspace, shared.project()).archive(consent=Consent(trust=trust), ask_consent=ask_consent)
+        command = shared.command(shlex.join(["archive", "--undo", workspace]))
+        say(f"Archived {workspace}. To bring it back: {command}")

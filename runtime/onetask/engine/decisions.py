@@ -55,16 +55,11 @@ class Target:
 class Decision:
     """A decision or comment that has been stored."""
 
-    kind: str
-    """`approval`, `rejection`, `waiver` or `note`."""
-    comment: str
-    """The file that it is stored in."""
-    files: list[str]
-    """The paths of the files that it is about."""
-    row: Row
-    """The gate or step that it is about, as that stood before."""
-    status: Status
-    """Where the work stands now."""
+    kind: str  # `approval`, `rejection`, `waiver` or `note`.
+    comment: str  # The file that it is stored in.
+    files: list[str]  # The paths of the files that it is about.
+    row: Row  # The gate or step that it is about, as that stood before.
+    status: Status  # Where the work stands now.
 
 
 class Decisions:

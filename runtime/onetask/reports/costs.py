@@ -97,14 +97,11 @@ class Forecast:
     """What a run would call and roughly pay, if every reply were good the first time."""
 
     due: Cost = field(default_factory=Cost)
-    possible: Cost = field(default_factory=Cost)
-    """What comes on top if every file that is rewritten comes out changed."""
-    held: Cost = field(default_factory=Cost)
-    """What is due, but lies behind a pause that only a person can end."""
+    possible: Cost = field(default_factory=Cost)  # What comes on top if every file that is rewritten comes out changed.
+    held: Cost = field(default_factory=Cost)  # What is due, but lies behind a pause that only a person can end.
     finished: Cost = field(default_factory=Cost)
     """The part of `due` and `possible` that redoes finished work, although nobody asked for that."""
-    stale: list[StaleWork] = field(default_factory=list)
-    """The rows of that part that are due."""
+    stale: list[StaleWork] = field(default_factory=list)  # The rows of that part that are due.
     unknown: list[str] = field(default_factory=list)
     """The entries that are not counted, since their items are not known yet."""
 

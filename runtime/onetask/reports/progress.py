@@ -119,8 +119,7 @@ class Edit:
     """A file that a person has changed or deleted."""
 
     path: str
-    reopened: list[Row]
-    """The rows that were done, and are now due or stale because of it."""
+    reopened: list[Row]  # The rows that were done, and are now due or stale because of it.
     is_deleted: bool = False
 
 
@@ -129,8 +128,7 @@ class StaleFile:
     """A file that is kept, although what it was made from has changed."""
 
     path: str
-    approved: bool
-    """True if it is kept because it was approved, and false if because a person wrote it."""
+    approved: bool  # True if it is kept because it was approved, and false if because a person wrote it.
     changed: list[str]
 
 

@@ -1,7 +1,8 @@
 """The comments on a file or a gate: people's notes and decisions, verdicts, and the linter's findings.
 
 The comments on the project's file PATH are the files `comments/PATH/<id>-<author>.md`. An id is the next number in
-that folder. A person's also has a few random characters, so that no two clones make the same file.
+that folder. A person's also has a few random characters, so that no two clones make the same file. But if two people
+run the same gate, git leaves both their verdicts in one file, between conflict markers. Both are then read.
 """
 
 from __future__ import annotations
@@ -36,8 +37,11 @@ from onetask.project.files import (
 )
 from onetask.project.paths import is_clutter, natural_order, walk_files
 from onetask.project.source import with_frontmatter
-from onetask.store.merging import conflict_sides
 
+GIT_CONFLICT = re.compile(
+    r"^<{7} [^\n]*\n(?>(?P<ours>.*?)^(?=\|{7}|={7}))(?>.*?^={7} *\n)(?P<theirs>.*?)^>{7} [^\n]*\n?",
+    re.MULTILINE | re.DOTALL,
+)
 _FILE_NAME = re.compile(r"(\d{3,9})-(.+)\.md")
 _KINDS = ("note", "approval", "rejection", "waiver", "verdict", "linter")
 _RUNTIME_AUTHORS = {"verdict": "judge", "linter": "linter"}
@@ -47,13 +51,10 @@ _RUNTIME_AUTHORS = {"verdict": "judge", "linter": "linter"}
 class Comment:
     """One comment."""
 
-    name: str
-    """Its file, from the project's root."""
-    kind: str
-    """`note`, `approval`, `rejection`, `waiver`, `verdict` or `linter`."""
+    name: str  # Its file, from the project's root.
+    kind: str  # `note`, `approval`, `rejection`, `waiver`, `verdict` or `linter`.
     author: str
-    header: dict[str, Any]
-    """Its frontmatter. A note that was written by hand has none."""
+    header: dict[str, Any]  # Its frontmatter. A note that was written by hand has none.
     text: str
 
     @cached_property
@@ -145,8 +146,7 @@ class Comments:
         if name not in self._cache or self._cache[name][0] != mark:
             text = read_text(self._project.root / name, name)
             self.conflicts.pop(name, None)
-            both = _both_sides(name, text) if "<<<<<<< " in text else None
-            if both:
+            if both := _both_sides(name, text):
                 self.conflicts[name] = both
             self._cache[name] = mark, [_parse(*one) for one in (both or {name: text}).items()]
         # A split that was interrupted has already given one side its own file.
@@ -178,27 +178,27 @@ def _in_order(comments: Iterable[Comment]) -> list[Comment]:
 
 def _both_sides(name: str, text: str) -> dict[str, str] | None:
     """Return the two stored comments that a merge has left in this file, by their names. The earlier keeps this one."""
-    sides = conflict_sides(text)
-    if sides is None:
-        return None
-    headers = {side: _stored_header(name, side) for side in sides}
-    ours, theirs = ({key: value for key, value in headers[side].items() if key != "body"} for side in sides)
-    if not ours or not theirs or ours == theirs:  # it is one comment, whose text has markers
-        return None
-    earlier, later = sorted(sides, key=lambda side: (_read_time(headers[side].get("at")) or 0, side))
     folder, _, file = name.rpartition("/")
-    return {name: earlier, f"{folder}/{file.replace('-', f'-{digest(later)[:6]}-', 1)}": later} if "-" in file else None
+    if not (GIT_CONFLICT.search(text) and _FILE_NAME.fullmatch(file)):
+        return None
+    sides = [GIT_CONFLICT.sub(rf"\g<{side}>", text) for side in ("ours", "theirs")]
+    ours, theirs = (_stored_header(name, side) for side in sides)
+    if not (ours and theirs) or ours | {"body": ""} == theirs | {"body": ""}:  # it is one comment that quotes markers
+        return None
+    (_, earlier), (_, later) = sorted(zip((str(ours.get("at")), str(theirs.get("at"))), sides, strict=True))
+    return {name: earlier, f"{folder}/{file.replace('-', f'-{digest(later)[:6]}-', 1)}": later}
 
 
 def _parse(name: str, text: str) -> Comment:
     match = _FILE_NAME.fullmatch(name.rpartition("/")[2])
     author = match[2] if match else "a person"
     if header := _stored_header(name, text):
-        body = str(header.pop("body", ""))
-        return Comment(name, header["kind"], _signed(header, author), header, body)
+        if author.endswith(f"-{header.get('author')}"):  # the rest is the random part of its id
+            author = str(header["author"])
+        return Comment(name, header["kind"], author, header, str(header.pop("body", "")))
     # What the runtime stored must never be mistaken for a person's note, which would release a file for rewriting.
     if author in _RUNTIME_AUTHORS.values() or re.match(r"\s*---\s*\nformat: \d+\nkind:", text):
-        if conflict_sides(text):
+        if GIT_CONFLICT.search(text):
             raise BadInput(Problem(name, 1, "has conflict markers from a git merge", "Keep one side of each."))
         raise damaged(name)
     return Comment(name, "note", author, {}, text.strip())
@@ -214,12 +214,6 @@ def _stored_header(name: str, text: str) -> dict[str, Any]:
         return {}
     require_known_format(header["format"], name)
     return header if header["kind"] in _KINDS and isinstance(header.get("files", {}), dict) else {}
-
-
-def _signed(header: dict[str, Any], in_file_name: str) -> str:
-    """Return the author that a file's name gives, without the random part of its id."""
-    author = str(header.get("author"))
-    return author if in_file_name.endswith(f"-{author}") else in_file_name
 
 
 def damaged(name: str) -> BadInput:

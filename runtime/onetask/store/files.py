@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -25,8 +26,15 @@ from onetask.project.paths import (
     scan_repository,
     walk_files,
 )
-from onetask.store.merging import conflict_problem
+from onetask.store.comments import GIT_CONFLICT
 from onetask.store.record import Record
+
+_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
+_CONFLICT = "has conflict markers from a git merge, since two people changed it or ran its step"
+_CONFLICT_MEND = (
+    "Join the two by hand, or keep one with `git checkout --ours` or `--theirs` and this path; "
+    "the other stays in git. If the markers are meant as text, indent them."
+)
 
 
 class Files(Protocol):
@@ -43,16 +51,11 @@ class Files(Protocol):
 class FilePatterns:
     """What a workflow says of its files, by which the work is told from clutter. Folders end with a slash."""
 
-    written: Collection[str]
-    """The patterns of the files and folders that steps write."""
-    shown: Collection[str]
-    """The patterns of those that agents are shown."""
-    lists: Mapping[str, str]
-    """For each step or gate that runs once for each file that matches a pattern, that pattern."""
-    repository: str | None = None
-    """The folder that is kept in git, if there is one."""
-    ignore: Sequence[str] = ()
-    """What git ignores there."""
+    written: Collection[str]  # The patterns of the files and folders that steps write.
+    shown: Collection[str]  # The patterns of those that agents are shown.
+    lists: Mapping[str, str]  # For each step or gate that runs once for each file that matches a pattern, that pattern.
+    repository: str | None = None  # The folder that is kept in git, if there is one.
+    ignore: Sequence[str] = ()  # What git ignores there.
 
 
 class DiskFiles:
@@ -107,15 +110,15 @@ class DiskFiles:
             raise BadInput(Problem(name, None, "leads out of the workspace by a link", "Put a copy there instead."))
 
     def conflicts(self) -> list[Problem]:
-        """List the files of earlier runs in which a git merge has since left conflict markers."""
+        """List the files in which git has left conflict markers since the last run. Those in a code block are text."""
         record, found = self._record, []
         for path in sorted((record.owned.keys() | record.edits.keys()).intersection(self.names())):
             content = self.get(path)
-            if content is None or b"<<<<<<< " not in content.raw:
+            if content is None or record.is_own(path, content.digest) or record.edits.get(path) == content.digest:
                 continue
-            is_on_record = record.is_own(path, content.digest) or record.edits.get(path) == content.digest
-            if not is_on_record and (problem := conflict_problem(self._workspace.file_name(path), content.text or "")):
-                found.append(problem)
+            texts_before = (match.string[: match.start()] for match in GIT_CONFLICT.finditer(content.text or ""))
+            if lines := [text.count("\n") + 1 for text in texts_before if len(_FENCE.findall(text)) % 2 == 0]:
+                found.append(Problem(self._workspace.file_name(path), lines[0], _CONFLICT, _CONFLICT_MEND))
         return found
 
     # Scanning the folders that steps write

@@ -27,10 +27,8 @@ class LogEntry:
     """Something that happened in a workspace."""
 
     at: str
-    kind: str
-    """The kind of the record's line or of the comment, or `subagents`."""
-    who: str
-    """The step, gate or person, if there is one."""
+    kind: str  # The kind of the record's line or of the comment, or `subagents`.
+    who: str  # The step, gate or person, if there is one.
     text: str
     calls: list[Bill] = field(default_factory=list)
     """The call of a `spent` entry, or for `subagents` all the calls of a turn that started any."""
@@ -134,8 +132,7 @@ class Version:
     at: str
     who: str
     why: str
-    copy: Path | None = None
-    """Where its content is, unless that is gone."""
+    copy: Path | None = None  # Where its content is, unless that is gone.
     is_current: bool = False
 
 

@@ -16,11 +16,9 @@ from onetask.errors import Problem
 from onetask.models import Usage
 from onetask.project.files import now
 
-Digests = dict[str, str]
-"""The digest of each file or input, by its name."""
+Digests = dict[str, str]  # The digest of each file or input, by its name.
 
-MODEL = "the model"
-"""The name of the model among a turn's inputs."""
+MODEL = "the model"  # The name of the model among a turn's inputs.
 
 
 def changed_keys(before: Mapping[str, object], after: Mapping[str, object]) -> list[str]:
@@ -34,30 +32,21 @@ def changed_keys(before: Mapping[str, object], after: Mapping[str, object]) -> l
 class Turn:
     """One turn of a step's writer."""
 
-    inputs: Digests
-    """What the writer was given: its prompt, task, schema, model and files."""
-    rules: str
-    """A digest of the step's checks and limits. New rules bring new attempts."""
-    attempt: int
-    """Which attempt at passing the checks this is, from 1."""
-    files: Digests
-    """The step's files."""
-    notes: list[str]
-    """The ids of the comments that the writer was asked to answer."""
-    problems: list[str] = field(default_factory=list)
-    """Why the reply could not be used."""
-    reply: str | None = None
-    """Where history keeps a reply that was not used."""
+    inputs: Digests  # What the writer was given: its prompt, task, schema, model and files.
+    rules: str  # A digest of the step's checks and limits. New rules bring new attempts.
+    attempt: int  # Which attempt at passing the checks this is, from 1.
+    files: Digests  # The step's files.
+    notes: list[str]  # The ids of the comments that the writer was asked to answer.
+    problems: list[str] = field(default_factory=list)  # Why the reply could not be used.
+    reply: str | None = None  # Where history keeps a reply that was not used.
 
 
 @dataclass(frozen=True)
 class Feedback:
     """What a verdict tells the writer of one file."""
 
-    gate: str
-    """The gate's key, with its item."""
-    verdict: str
-    """The verdict's file."""
+    gate: str  # The gate's key, with its item.
+    verdict: str  # The verdict's file.
     file: str
     summary: str
     findings: list[dict[str, str]]
@@ -84,16 +73,11 @@ class KeptVerdict:
 class Line(msgspec.Struct, tag_field="kind", frozen=True, kw_only=True, omit_defaults=True):
     """A line of the record. In every kind, `who` is the key of a step or a gate, with its item."""
 
-    at: str = msgspec.field(default_factory=now)
-    """When it was written, in UTC."""
+    at: str = msgspec.field(default_factory=now)  # When it was written, in UTC.
 
     @property
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
-
-
-class Unknown(Line, tag="unknown", frozen=True):
-    """A line of a kind that a later release added. It is ignored."""
 
 
 # What a run is given, and how it ends
@@ -102,20 +86,17 @@ class Unknown(Line, tag="unknown", frozen=True):
 class SettingsChanged(Line, tag="settings", frozen=True, kw_only=True):
     """The workspace remembers these settings from now on."""
 
-    id: str
-    """Names the folder of its journals, so that a new workspace of the same name replays none."""
+    id: str  # Names the folder of its journals, so that a new workspace of the same name replays none.
     workflow: str
     model: str | None
-    budget: float | None
-    """In US dollars, for all its runs together."""
+    budget: float | None  # In US dollars, for all its runs together.
     options: dict[str, Any]
 
 
 class Handed(Line, tag="handed", frozen=True, kw_only=True):
     """What a batch last gave the workspace, so that the next batch gives only what is new."""
 
-    brief: str | None = None
-    """The brief's digest."""
+    brief: str | None = None  # The brief's digest.
     sources: Digests = {}
     model: str | None = None
     options: dict[str, Any] = {}
@@ -136,12 +117,9 @@ class ReviewChanged(Line, tag="review", frozen=True, kw_only=True):
 class Redo(Line, tag="redo", frozen=True, kw_only=True):
     """A person asked with `--redo` for steps to be written, or gates to be judged, afresh."""
 
-    id: str
-    """A later verdict lists it among what it has heard."""
-    names: list[str]
-    """What the flag named."""
-    steps: dict[str, Digests]
-    """For each step, the files that it may replace."""
+    id: str  # A later verdict lists it among what it has heard.
+    names: list[str]  # What the flag named.
+    steps: dict[str, Digests]  # For each step, the files that it may replace.
     gates: list[str]
 
 
@@ -159,8 +137,7 @@ class Began(Line, tag="began", frozen=True):
 class Ended(Line, tag="ended", frozen=True, kw_only=True):
     """A run was stopped, or one that had been stopped or asked to redo or keep came to its end."""
 
-    reason: str | None
-    """The reason of the `Stopped` error, or None if the run came to its end."""
+    reason: str | None  # The reason of the `Stopped` error, or None if the run came to its end.
 
 
 class Moved(Line, tag="moved", frozen=True, kw_only=True):
@@ -178,25 +155,20 @@ class Spent(Line, tag="spent", frozen=True, kw_only=True):
     """A call to a model was paid for."""
 
     who: str
-    call: str
-    """The call's id, by which it is counted only once."""
+    call: str  # The call's id, by which it is counted only once.
     model: str
     usage: Usage
-    under: list[str] = []
-    """The subagents from `who` down to the one that called, each as `name#id`."""
+    under: list[str] = []  # The subagents from `who` down to the one that called, each as `name#id`.
 
 
 class Claimed(Line, tag="claimed", frozen=True, kw_only=True):
     """An agent or a check is saving this content, so that after a crash it is not taken for a person's edit."""
 
     who: str
-    attempt: int = 0
-    """The writer's attempt, and `journal` is its journal: with these, an interrupted turn is resumed."""
+    attempt: int = 0  # The writer's attempt, and `journal` is its journal: with these, an interrupted turn is resumed.
     journal: str = ""
-    by_check: bool = False
-    """True if a check's command changed the file, and not the writer."""
-    in_background: bool = False
-    """True if only a background command was running, so a person may have saved it."""
+    by_check: bool = False  # True if a check's command changed the file, and not the writer.
+    in_background: bool = False  # True if only a background command was running, so a person may have saved it.
     path: str
     digest: str
 
@@ -226,10 +198,8 @@ class TurnEnded(Line, frozen=True, kw_only=True):
 class Wrote(TurnEnded, tag="wrote", frozen=True, kw_only=True):
     """A writer delivered its files."""
 
-    changed: list[str]
-    """The files that differ from before the turn."""
-    kept: list[str]
-    """The files that it had to leave alone."""
+    changed: list[str]  # The files that differ from before the turn.
+    kept: list[str]  # The files that it had to leave alone.
 
 
 class Missed(TurnEnded, tag="missed", frozen=True):
@@ -239,19 +209,16 @@ class Missed(TurnEnded, tag="missed", frozen=True):
 class Yielded(TurnEnded, tag="yielded", frozen=True, kw_only=True):
     """A writer's reply was set aside, because a person edited or approved the file first."""
 
-    unused: Digests = {}
-    """What it would have saved."""
+    unused: Digests = {}  # What it would have saved.
 
 
 class Checked(Line, tag="checked", frozen=True, kw_only=True):
     """A step's checks ran."""
 
     who: str
-    of: str
-    """A digest of the files and the checks."""
+    of: str  # A digest of the files and the checks.
     problems: list[Problem]
-    inputs: Digests | None = None
-    """The step's inputs, if no writer made its files. Then `files` lists those."""
+    inputs: Digests | None = None  # The step's inputs, if no writer made its files. Then `files` lists those.
     files: list[str] | None = None
 
 
@@ -259,10 +226,8 @@ class Judged(Line, tag="judged", frozen=True, kw_only=True):
     """A gate's verdict was stored."""
 
     who: str
-    comment: str
-    """The verdict's file."""
-    verdict: str
-    """Its outcome at the time: `pass`, `revise`, `escalate` or `error`."""
+    comment: str  # The verdict's file.
+    verdict: str  # Its outcome at the time: `pass`, `revise`, `escalate` or `error`.
     score: float | None
     round: int
 
@@ -271,20 +236,16 @@ class Sent(Line, tag="sent", frozen=True, kw_only=True):
     """A gate sent a verdict's findings back to the writers."""
 
     who: str
-    verdict: str
-    """The verdict's id."""
-    feedback: dict[str, list[Feedback]]
-    """What each writer is told."""
+    verdict: str  # The verdict's id.
+    feedback: dict[str, list[Feedback]]  # What each writer is told.
 
 
 class Retired(Line, tag="retired", frozen=True, kw_only=True):
     """An item left its list, or its step now writes another path."""
 
     who: str
-    files: list[str]
-    """The files that were moved to history."""
-    kept: list[str]
-    """The files that stay where they are, though later steps no longer read them."""
+    files: list[str]  # The files that were moved to history.
+    kept: list[str]  # The files that stay where they are, though later steps no longer read them.
 
 
 # What people do
@@ -300,8 +261,7 @@ class PersonsVersion(Line, frozen=True, kw_only=True):
 class Edited(PersonsVersion, tag="edited", frozen=True, kw_only=True):
     """A person's edit was found, and a copy of it was saved in history."""
 
-    saved: str
-    """When the person saved the file."""
+    saved: str  # When the person saved the file.
 
 
 class Saved(PersonsVersion, tag="saved", frozen=True):
@@ -311,8 +271,7 @@ class Saved(PersonsVersion, tag="saved", frozen=True):
 class Restored(PersonsVersion, tag="restored", frozen=True, kw_only=True):
     """A person brought an earlier version back."""
 
-    version: int
-    """Its number in `agents log FILE`."""
+    version: int  # Its number in `agents log FILE`.
     author: str
 
 
@@ -320,10 +279,8 @@ class Decided(Line, tag="decided", frozen=True, kw_only=True):
     """A comment or decision was stored that a run at work, or a `--redo` that is still due, must take into account."""
 
     who: str
-    comment: str
-    """The comment's file."""
-    approved: list[str]
-    """The files that it approves."""
+    comment: str  # The comment's file.
+    approved: list[str]  # The files that it approves.
 
 
 class Settled(Line, tag="settled", frozen=True, kw_only=True):
@@ -339,8 +296,7 @@ class Cloned(Line, tag="cloned", frozen=True, kw_only=True):
     """The user's repository was cloned at this commit."""
 
     commit: str
-    steps: list[str]
-    """The steps whose files were in that folder, and which must write again."""
+    steps: list[str]  # The steps whose files were in that folder, and which must write again.
 
 
 class Adopted(Line, tag="adopted", frozen=True, kw_only=True):
@@ -353,17 +309,14 @@ class GoingBack(Line, frozen=True, kw_only=True):
     """What the start and the end of a gate's return to its best iteration share."""
 
     who: str
-    after: str
-    """The id of the gate's last verdict."""
-    to: str | None
-    """The file of the best verdict, or None if the files stayed as they were."""
+    after: str  # The id of the gate's last verdict.
+    to: str | None  # The file of the best verdict, or None if the files stayed as they were.
 
 
 class Returning(GoingBack, tag="returning", frozen=True, kw_only=True):
     """A gate began to go back to its best iteration."""
 
-    ignored: list[str]
-    """What git ignored at that moment."""
+    ignored: list[str]  # What git ignored at that moment.
 
 
 class Returned(GoingBack, tag="returned", frozen=True):
@@ -380,19 +333,15 @@ class Delivered(Line, tag="delivered", frozen=True, kw_only=True):
 _IN_WORKSPACE = re.compile(r"^(comments/gates|comments/workspaces|\.onetask/history/workspaces)/[^/]+/")
 _KINDS = {
     kind.__struct_config__.tag: kind
-    for kind in (
-        *(SettingsChanged, Handed, ReviewChanged, Redo, Kept, Began, Ended, Moved),
-        *(Spent, Claimed, Wrote, Missed, Yielded, Checked, Judged, Sent, Retired),
-        *(Edited, Saved, Restored, Decided, Settled),
-        *(Cloned, Adopted, Returning, Returned, Delivered),
-    )
+    for base in (Line, TurnEnded, PersonsVersion, GoingBack)
+    for kind in base.__subclasses__()
 }
 
 
 def from_json(data: dict[str, Any]) -> Line:
-    """Make a line from its stored form. Unknown keys are ignored. Raises ValueError if it is damaged."""
+    """Make a line from its stored form. Unknown keys and kinds are ignored. Raises ValueError if it is damaged."""
     kind = _KINDS.get(data["kind"])
-    return msgspec.convert(data, kind, strict=False) if kind else Unknown()
+    return msgspec.convert(data, kind, strict=False) if kind else Line()
 
 
 def with_workspace(line: Line, name: str) -> Line:
@@ -418,9 +367,3 @@ def with_workspace(line: Line, name: str) -> Line:
             }
             return msgspec.structs.replace(line, feedback=feedback)
     return line
-
-
-def to_json(line: Line) -> dict[str, Any]:
-    """Return a line's stored form."""
-    data: dict[str, Any] = msgspec.to_builtins(line)
-    return data

@@ -18,6 +18,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+import msgspec
+
 from onetask.agent.journal import Bill
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.models import Catalog, Usage
@@ -66,13 +68,6 @@ class UnfinishedTurn(NamedTuple):
     journal: str
 
 
-class FoundFiles(NamedTuple):
-    """A step's files that no writer made, and its inputs when they were first checked."""
-
-    inputs: Digests
-    files: list[str]
-
-
 class CheckResult(NamedTuple):
     """What a step's checks found. `of` is a digest of the files and the checks."""
 
@@ -83,12 +78,9 @@ class CheckResult(NamedTuple):
 class RecentWork(NamedTuple):
     """What was made since some point in the record."""
 
-    files: list[str]
-    """The files that changed."""
-    unchanged: list[str]
-    """The steps whose writers answered a comment with the same text."""
-    verdicts: dict[str, lines.Judged]
-    """Each gate's last verdict."""
+    files: list[str]  # The files that changed.
+    unchanged: list[str]  # The steps whose writers answered a comment with the same text.
+    verdicts: dict[str, lines.Judged]  # Each gate's last verdict.
 
 
 class Facts:
@@ -110,7 +102,7 @@ class Facts:
         self.wrote: dict[str, Turn] = {}  # the last turn that delivered
         self.missed: dict[str, Turn] = {}  # the last turn, if its reply could not be used
         self.unfinished: dict[str, UnfinishedTurn] = {}
-        self.found: dict[str, FoundFiles] = {}
+        self.found: dict[str, lines.KeptStep] = {}  # files that no writer made, as they were first checked
         self.kept: dict[str, dict[str, Digests]] = defaultdict(dict)  # files left alone, with their inputs at the time
         self.checked: dict[str, CheckResult] = {}
         self.made_by_checks: dict[str, list[str]] = defaultdict(list)
@@ -163,7 +155,7 @@ class Facts:
             case lines.Checked():
                 self.checked[line.who] = CheckResult(line.of, line.problems)
                 if line.inputs is not None:
-                    self.found[line.who] = FoundFiles(line.inputs, line.files or [])
+                    self.found[line.who] = lines.KeptStep(line.inputs, line.files or [])
             case lines.Judged():
                 self.turns[line.who] += 1
             case lines.Sent():
@@ -257,7 +249,7 @@ class Facts:
                 self.also_current[who].append(self.wrote[who].inputs)
                 self.wrote[who] = replace(self.wrote[who], inputs=step.inputs)
             else:
-                self.found[who] = FoundFiles(step.inputs, step.files)
+                self.found[who] = step
             self.kept[who] = dict.fromkeys(self.kept[who], step.inputs)
             self.missed.pop(who, None)
             if self.redo.pop(who, None) is not None:
@@ -386,7 +378,7 @@ class Record(Facts):
         must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
         with retry_if_deleted(self._lock.acquire):
             self.refresh()
-            self._file.append(*map(lines.to_json, new), synced=must_sync)
+            self._file.append(*map(msgspec.to_builtins, new), synced=must_sync)
 
     def _take(self, line: lines.Line) -> None:
         self._lines.append(line)
@@ -495,8 +487,7 @@ class Cost:
 
     calls: int = 0
     usage: Usage = Usage()  # noqa: RUF009 - it is frozen
-    known_usd: float = 0.0
-    """The cost of the calls whose price is known. If there are others, `usage.usd` is None."""
+    known_usd: float = 0.0  # The cost of the calls whose price is known. If there are others, `usage.usd` is None.
 
     @classmethod
     def of(cls, usage: Usage, calls: int = 1) -> Cost:

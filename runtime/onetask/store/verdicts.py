@@ -20,8 +20,7 @@ SCORE: Schema = {"type": "number", "minimum": 0, "maximum": 10}
 SEVERITIES = ("critical", "major", "minor")
 FILE_RULE = ("properties", "findings", "items", "properties", "file", "enum")
 """The place in a rubric's `reply_schema` of the rule that says which files a finding may name."""
-FAILED = "failed"
-"""A verdict's `boot` if the app did not start."""
+FAILED = "failed"  # A verdict's `boot` if the app did not start.
 
 _TEXT: Schema = {"type": "string"}
 _CRITERION = object_schema(
@@ -41,10 +40,8 @@ class Criterion:
 
     description: str
     weight: float = 1
-    floor: float = 0
-    """A lower score fails the verdict, whatever the total."""
-    anchors: dict[str, str] = field(default_factory=dict)
-    """What some scores mean, by the score."""
+    floor: float = 0  # A lower score fails the verdict, whatever the total.
+    anchors: dict[str, str] = field(default_factory=dict)  # What some scores mean, by the score.
 
 
 @dataclass(frozen=True)
@@ -123,8 +120,7 @@ class Finding:
     """A fault that a judge found in a file."""
 
     file: str
-    severity: str
-    """One of SEVERITIES. A critical finding fails the verdict, whatever the scores."""
+    severity: str  # One of SEVERITIES. A critical finding fails the verdict, whatever the scores.
     problem: str
     fix: str
 
@@ -145,44 +141,27 @@ class Verdict:
     The names of the fields are stored, and hashed into the names of journals, so they must not change.
     """
 
-    round: int
-    """Its number since the gate last passed, or a person last had a say."""
+    round: int  # Its number since the gate last passed, or a person last had a say.
     model: str
-    prompt: str
-    """A digest of the judge's prompt and task."""
-    judged: dict[str, str]
-    """The digests of the files that were judged."""
-    read: dict[str, str]
-    """The digests of the files that the judge only read."""
-    heard: list[str]
-    """The keys of the people's comments that existed when it was given."""
-    scores: dict[str, float] = field(default_factory=dict)
-    """Each criterion's mean over the passes."""
-    passes: int = 0
-    """How many of the judge's replies were counted. With none, there are no scores."""
-    dropped: int = 0
-    """How many passes gave no reply that could be used."""
-    spread: float = 0.0
-    """The highest total of a pass, less the lowest."""
-    needs_human: bool = False
-    """True if a judge asked for a person."""
+    prompt: str  # A digest of the judge's prompt and task.
+    judged: dict[str, str]  # The digests of the files that were judged.
+    read: dict[str, str]  # The digests of the files that the judge only read.
+    heard: list[str]  # The keys of the people's comments that existed when it was given.
+    scores: dict[str, float] = field(default_factory=dict)  # Each criterion's mean over the passes.
+    passes: int = 0  # How many of the judge's replies were counted. With none, there are no scores.
+    dropped: int = 0  # How many passes gave no reply that could be used.
+    spread: float = 0.0  # The highest total of a pass, less the lowest.
+    needs_human: bool = False  # True if a judge asked for a person.
     summary: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    """The most severe come first."""
-    shortened: list[str] = field(default_factory=list)
-    """The files of which a draft's judge saw only the start."""
-    name: str = ""
-    """Its file, once it is stored."""
-    iteration: int = 0
-    """Its number at a gate that iterates or keeps reports. Unlike the round, it never starts afresh."""
-    commit: str = ""
-    """The commit that holds the judged files, if they are in a repository."""
+    findings: list[Finding] = field(default_factory=list)  # The most severe come first.
+    shortened: list[str] = field(default_factory=list)  # The files of which a draft's judge saw only the start.
+    name: str = ""  # Its file, once it is stored.
+    iteration: int = 0  # Its number at a gate that iterates or keeps reports. Unlike the round, it never starts afresh.
+    commit: str = ""  # The commit that holds the judged files, if they are in a repository.
     boot: str = ""
     """For an app: `loaded`, `served` if there was no browser, or `failed`, in which case no judge was called."""
-    repeats: int = 0
-    """The earlier iteration that had the very same files, and whose verdict this repeats."""
-    unseen: list[str] = field(default_factory=list)
-    """The judged files of which the judge was shown only the name."""
+    repeats: int = 0  # The earlier iteration that had the very same files, and whose verdict this repeats.
+    unseen: list[str] = field(default_factory=list)  # The judged files of which the judge was shown only the name.
 
     @classmethod
     def stored(cls, comment: Comment) -> Verdict:

@@ -1,4 +1,4 @@
-"""Renames, copies and archives workspaces, and notices one whose folder was renamed or copied by hand.
+"""Keeps a workspace whole when it is renamed, copied or archived, even by hand, or merged by git.
 
 A workspace is stored in several places that bear its name, and they cannot all move at once. The folder moves first
 and the record last. So a command that is killed midway leaves what renaming the folder by hand would leave: a run
@@ -21,10 +21,11 @@ from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
 from onetask.project.files import digest_file
 from onetask.project.paths import is_safe_name, walk_files
 from onetask.store import lines
+from onetask.store.comments import Comments
 from onetask.store.record import Record
+from onetask.words import some
 
-ARCHIVE = ".archive"
-"""The folder, in each of a workspace's places, that it is moved into when it is archived."""
+ARCHIVE = ".archive"  # The folder, in each of a workspace's places, that it is moved into when it is archived.
 
 _SHARED_FOLDERS = ("gates", "comments/gates", "comments/workspaces")
 _PRIVATE_FOLDERS = (".onetask/history/workspaces", ".onetask/history/gates", ".onetask/journals")
@@ -126,6 +127,24 @@ def require_in_place(workspace: WorkspacePaths, record: Record | None = None) ->
         for other, its_record in _records(workspace.project, workspace.project.workspace_names()):
             if _origin_of(other, its_record) == workspace:
                 raise _parted(workspace, other)
+
+
+def merge_notice(record: Record, comments: Comments) -> str | None:
+    """Say what to do if a merge has left conflict markers in the record, or in a comment that has been read."""
+    if not (names := [*comments.conflicts, *([record.name] if record.has_conflict_markers else [])]):
+        return None
+    return (
+        f"A git merge left conflict markers in {some(names)}, since two people ran or decided on the same work. "
+        "Both sides count, and nothing is lost. A run removes the markers; after it, type: git add -A && git commit"
+    )
+
+
+def resolve_conflicts(record: Record, comments: Comments) -> str | None:
+    """Rewrite those files without their markers, keeping both sides. Returns what to tell the user, if anything."""
+    notice = merge_notice(record, comments)
+    comments.split_conflicts()
+    record.remove_conflict_markers()
+    return notice
 
 
 def _parted(origin: WorkspacePaths, workspace: WorkspacePaths) -> BadInput:
