@@ -124,6 +124,15 @@ def test_if_both_had_one_file_written_nothing_is_paid_until_one_is_chosen(home, 
     assert home.run() == [] and len(home.verdicts(P1)) == 3
 
 
+def test_a_comment_under_a_former_name_is_not_lost(home, apart):
+    home.run()
+    apart(lambda: home.agents("comment", P1_FILE, "-m", "Shorter."), lambda: home.agents("rename", "guide", "knots"))
+    assert home.run("--workspace", "knots", exits=2) == [] and "agents rename guide knots" in home.err
+    home.agents("rename", "guide", "knots")
+    home.run("--workspace", "knots")
+    assert "Shorter." in home.asked("scribe p1")[-1].text
+
+
 def test_markers_that_are_meant_as_text_stay_text(home):
     markers = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> main\n"
     home.scripts["scribe p2"] = lambda asked, number: page(markers)

@@ -152,7 +152,7 @@ def _parted(origin: WorkspacePaths, workspace: WorkspacePaths) -> BadInput:
     left_behind = "verdicts and comments" if workspace.record_file.exists() else "record, budget and verdicts"
     message = (
         f"{workspace.file_name('')} seems to have been {done} from {origin.file_name('')} without its {left_behind}, "
-        "so a run would pay for finished work again."
+        "so a run would miss those, and might pay for finished work again."
     )
     if not workspace.record_file.exists():
         record_file = workspace.project.name_of(workspace.record_file)
@@ -167,10 +167,18 @@ def _origin_of(workspace: WorkspacePaths, record: Record | None = None) -> Works
         return None
     if not workspace.record_file.exists():
         return _owner_of_files(workspace)
-    name = (record or Record(workspace)).last_known_name
-    verdicts = project.root / "comments/gates"
-    is_left_behind = name != workspace.name and is_safe_name(name) and not (verdicts / workspace.name).exists()
-    return WorkspacePaths(project, name) if is_left_behind and (verdicts / name).exists() else None
+    record, comments = record or Record(workspace), project.root / "comments"
+    name = record.last_known_name
+    has_lost_verdicts = name != workspace.name and not (comments / "gates" / workspace.name).exists()
+    if has_lost_verdicts and is_safe_name(name) and (comments / "gates" / name).exists():
+        return WorkspacePaths(project, name)
+    # Through git, somebody who had not heard of a rename may have left comments under the former name.
+    for line in record.lines_of(lines.Moved):
+        former = WorkspacePaths(project, line.old)
+        is_gone = is_safe_name(line.old) and not (line.is_copy or former.folder.exists() or former.record_file.exists())
+        if is_gone and any((comments / top / line.old).exists() for top in ("gates", "workspaces")):
+            return former
+    return None
 
 
 def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
