@@ -73,7 +73,7 @@ def test_a_pause_a_failure_and_a_bad_brief_each_hold_back_only_their_own(home):
 
 def test_a_fault_of_the_runtimes_own_holds_back_only_its_workspace(home, monkeypatch, capsys):
     shelve(home, "knots", "sails")
-    monkeypatch.setattr(tracing.AgentSpan, "ended", lambda *_: 1 / (of(home.requests[-1]) != "knots"))
+    monkeypatch.setattr(tracing.Span, "concluded", lambda *_: 1 / (of(home.requests[-1]) != "knots"))
     assert execute(["batch", "guide", "briefs", "--milestone", "m1", "--at-once", "1"]) == 1
     out = capsys.readouterr().out
     assert "1 of 2: sails" in out and "knots: onetask met a fault of its own (ZeroDivisionError" in out
@@ -159,7 +159,7 @@ def test_a_terminal_is_asked_once_before_a_library_is_redone(home, monkeypatch, 
     asked, record = [], home.read("workspaces/knots.record.jsonl")
     monkeypatch.setattr("onetask.cli.batch.can_ask", lambda: True)
     monkeypatch.setattr(
-        "onetask.cli.batch.ask_about_redoing", lambda coming, can_keep: asked.append(coming.finished.calls) or answer
+        "onetask.cli.run.ask_about_redoing", lambda coming, can_keep: asked.append(coming.finished.calls) or answer
     )
     assert len(batch(home, "--model", "opus", exits=code)) == calls
     assert asked == [18]

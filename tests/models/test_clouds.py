@@ -38,7 +38,8 @@ NO_AWS_KEYS = dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_
 
 
 def backend_of(cloud):
-    return Catalog({}).find(f"{cloud}:m").backend_class()
+    model = Catalog({}).find(f"{cloud}:m")
+    return model.backend_class(model, None, print)
 
 
 @pytest.fixture

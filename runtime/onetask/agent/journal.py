@@ -17,17 +17,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from onetask.errors import BadInput, Problem
 from onetask.models import Block, Message, Usage
 from onetask.models.protocol import append_blocks, portable
-from onetask.project import cache_folder
-from onetask.project.files import (
-    FORMAT,
-    JsonLinesFile,
-    Line,
-    digest,
-    now,
-    require_known_format,
-    retry_if_deleted,
-    write_atomic,
-)
+from onetask.project import cache_folder, files
+from onetask.project.files import JsonLinesFile, Line, digest
 
 if TYPE_CHECKING:
     from onetask.library import Library
@@ -90,7 +81,7 @@ class Journal:
         lines, self._pending = [*self._pending, {"kind": kind, **values}], []
         if file := self._file:
             self._lines += lines
-            retry_if_deleted(lambda: self._append(file, lines))
+            files.retry_if_deleted(lambda: self._append(file, lines))
 
     def _append(self, file: JsonLinesFile, lines: list[Line]) -> None:
         if file.was_cut():  # as when `.onetask/` is deleted; the end of a journal is no use without its start
@@ -123,7 +114,7 @@ class SavedConversation:
     notes: list[str] = field(default_factory=list)  # said after the task
     ending: str | None = None  # the stop reason
     spent: list[dict[str, Any]] = field(default_factory=list)  # the bills for `earlier`
-    at: str = field(default_factory=now)
+    at: str = field(default_factory=files.now)
 
     @property
     def journal(self) -> Path:
@@ -178,7 +169,8 @@ class SavedConversations:
 
     def save(self, prompt_file: str, saved: SavedConversation) -> None:
         self._folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        write_atomic(self._folder / f"{digest(prompt_file)}.json", json.dumps({"format": FORMAT, **vars(saved)}))
+        text = json.dumps({"format": files.FORMAT, **vars(saved)})
+        files.write_atomic(self._folder / f"{digest(prompt_file)}.json", text)
 
     def delete_old(self) -> None:
         """Delete the conversations and journals, of any folder, that have not been touched for a month."""
@@ -191,7 +183,7 @@ class SavedConversations:
     def _read(path: Path) -> SavedConversation:
         try:
             values = json.loads(path.read_bytes())
-            require_known_format(values["format"], str(path))
+            files.require_known_format(values["format"], str(path))
             return SavedConversation(**{name: values[name] for name in SavedConversation.__dataclass_fields__})
         except (ValueError, TypeError, KeyError) as error:
             problem = Problem(str(path), None, "this saved conversation is damaged", "Delete the file.")

@@ -94,7 +94,7 @@ async def invoke_subagent(
         session.trust.require([*agent.model.permissions, *session.library.read_outside])
         with tracing.agent(prompt.name, agent.model) as span:
             result = await Conversation(agent, task if isinstance(task, Task) else Task(task or ""), inputs or {}).run()
-            span.ended(result.stop_reason, result.problems)
+            span.concluded(result.stop_reason, result.problems)
         return result
 
 

@@ -11,6 +11,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import msgspec
+
 from onetask import events
 from onetask.agent import Session
 from onetask.api import PROVIDER_FAULTS, Job, JobLost, Move, Pool, Workspace, WorkspaceStatus, permissions
@@ -40,10 +42,7 @@ class Outcome:
     reason: str = ""  # the error that ended its run
     waits: list[dict[str, Any]] = field(default_factory=list)  # each with `at`, `reason`, `read` and `commands`
     open: int = 0  # how many steps and gates a draft has left open
-    calls: int = 0
-    tokens: int = 0
-    usd: float = 0.0  # of the calls whose price is known
-    is_priced: bool = True
+    cost: Cost = field(default_factory=Cost)  # of all its runs
 
     @classmethod
     def of(cls, status: WorkspaceStatus) -> Outcome:
@@ -60,15 +59,15 @@ class Outcome:
             for one in status.waiting
         ]
         left_open = sum(row.move is Move.OPEN for row in status.rows)
-        outcome = cls(status.snapshot.workspace.name, state, status.milestone, waits=waits, open=left_open)
-        return outcome._costing(status.snapshot.spending.total)
+        name, cost = status.snapshot.workspace.name, status.snapshot.spending.total
+        return cls(name, state, status.milestone, waits=waits, open=left_open, cost=cost)
 
     def recounted(self, session: Session) -> Outcome:
         """Return it with the cost that its record shows. The record can be read when the rest cannot."""
         with suppress(OnetaskError, OSError):
             record = Record(session.project.workspace(self.workspace))
             if record.handed.brief:  # otherwise it is other work that has the same name
-                return self._costing(Spending(record.calls.values(), session.catalog).total)
+                return replace(self, cost=Spending(record.calls.values(), session.catalog).total)
         return self
 
     def after(self, error: Exception) -> Outcome:
@@ -85,10 +84,6 @@ class Outcome:
         if self.state in (WAITING, FAILED) and self.waits:
             return f"{self.state} at {self.waits[0]['at']}"
         return self.state
-
-    def _costing(self, cost: Cost) -> Outcome:
-        is_priced = cost.usage.usd is not None
-        return replace(self, calls=cost.calls, tokens=cost.usage.tokens, usd=cost.known_usd, is_priced=is_priced)
 
 
 class Batch:
@@ -114,7 +109,7 @@ class Batch:
             except (OnetaskError, OSError) as error:
                 self.outcomes.append(Outcome(brief.workspace, REFUSED).recounted(self._session).after(error))
         dropped = (Outcome(name, DONE).recounted(self._session) for name in self.roster.dropped)
-        self.dropped = [outcome for outcome in dropped if outcome.calls]  # no longer listed, but paid for
+        self.dropped = [outcome for outcome in dropped if outcome.cost.calls]  # no longer listed, but paid for
         self.before = self.everything
 
     @property
@@ -195,7 +190,7 @@ class Batch:
             found = await pool.remote(Job(before.workspace, places, asdict(before)))
         except JobLost as error:
             return before.recounted(self._session).after(error)
-        return Outcome(**found) if found else before.recounted(self._session)
+        return msgspec.convert(found, Outcome) if found else before.recounted(self._session)
 
     def _report_progress(self) -> None:
         held = ", ".join(f"{n} {state}" for state, n in self._states.items() if n and state not in (DONE, DUE))
@@ -208,7 +203,7 @@ def job_runner(pool: Pool, task: Mapping[str, Any]) -> Callable[[Job], Awaitable
     workflow = load_workflow(pool.session.library, task["workflow"])
 
     async def run(job: Job) -> dict[str, Any]:
-        return asdict(await _advance(pool, workflow, task, Outcome(**job.details)))
+        return asdict(await _advance(pool, workflow, task, msgspec.convert(job.details, Outcome)))
 
     return run
 
@@ -217,7 +212,7 @@ async def _advance(pool: Pool, workflow: Workflow, task: Mapping[str, Any], befo
     """Run one workspace as far as it will go. An error that every workspace would meet halts the pool."""
     name, result = before.workspace, None
     if before.state == DUE:
-        pool.session.sink(events.Started(name, "going on" if before.calls else "beginning"))
+        pool.session.sink(events.Started(name, "going on" if before.cost.calls else "beginning"))
     async with pool.branch(name, listener=_RowOfProgress(name, pool.session.sink)) as session:
         if pool.session.budget.is_default:
             session.budget.set_default()
@@ -236,7 +231,7 @@ async def _advance(pool: Pool, workflow: Workflow, task: Mapping[str, Any], befo
     reason = error.reason if isinstance(error, Stopped) else None
     if reason and pool.error and reason not in PROVIDER_FAULTS:
         return replace(outcome, state=STOPPED)  # the pool's reason is given once, for all
-    if reason or outcome.calls > before.calls:
+    if reason or outcome.cost.calls > before.cost.calls:
         pool.note_ending(outage=str(error) if reason in PROVIDER_FAULTS else None)
     if reason == "budget" and result and result.status.snapshot.settings.budget is not None:
         # It remembers a budget from `agents run`, which a batch's does not lift.

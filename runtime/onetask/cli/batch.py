@@ -19,17 +19,8 @@ from onetask.api import Pool, permissions, source, warn_of_economy
 from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
+from onetask.cli import run
 from onetask.cli.progress import Progress
-from onetask.cli.run import (
-    WithWorkflow,
-    ask_about_redoing,
-    draft_option,
-    keep_option,
-    own_flags,
-    source_option,
-    split_options,
-    take_consent,
-)
 from onetask.cli.shared import (
     Shared,
     budget_option,
@@ -62,15 +53,15 @@ _MOST_IN_FULL = 5  # pauses whose commands are spelled out
 _AT_ONCE_IN_ECONOMY = 500  # each turn waits for a batch, so many go together
 
 
-@click.command(cls=WithWorkflow, context_settings={"ignore_unknown_options": True})
+@click.command(cls=run.WithWorkflow, context_settings={"ignore_unknown_options": True})
 @click.argument("name", metavar="WORKFLOW")
 @click.argument("rest", metavar="BRIEFS", nargs=-1, type=click.UNPROCESSED)
-@source_option("Copy a supporting file into every workspace's sources/. May be repeated.")
+@run.source_option("Copy a supporting file into every workspace's sources/. May be repeated.")
 @click.option("--milestone", metavar="M", help="Stop each after this milestone.  [default: the last]")
 @model_option
-@draft_option
+@run.draft_option
 @click.option("--dry-run", is_flag=True, help="Say where each stands and what it may cost, and do nothing.")
-@keep_option
+@run.keep_option
 @click.option("--economy", is_flag=True, help="Half price and much slower: call Claude through Message Batches.")
 @click.option(
     "--at-once",
@@ -110,7 +101,7 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
         if flags["economy"]:
             for model in whole.models.values():
                 require_economy(model)
-        session.budget.set(flags["budget"], spent=sum(outcome.usd for outcome in whole.everything))
+        session.budget.set(flags["budget"], spent=sum(outcome.cost.known_usd for outcome in whole.everything))
         summary = _Summary(shared, whole, session.budget.stated, flags["economy"], flags["as_json"])
         if flags["dry_run"]:
             return summary.say_plan()
@@ -132,9 +123,9 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
 def _read_arguments(session: Session, name: str, rest: Sequence[str], flags: dict[str, Any]) -> tuple[Path, Enrolment]:
     """Return the path of the briefs, and what every workspace is given."""
     workflow = load_workflow(session.library, name)
-    consent, others = take_consent(list(rest), own_flags(workflow))
+    consent, others = run.take_consent(list(rest), run.own_flags(workflow))
     give_consent(session, consent)
-    words, options, files = split_options(workflow, others)
+    words, options, files = run.split_options(workflow, others)
     permissions.allow_typed_repository(session, workflow, options)
     if len(words) != 1:
         raise BadInput("Name one folder of briefs or one spreadsheet, after the workflow: agents batch course briefs/")
@@ -165,7 +156,7 @@ def _is_confirmed(whole: Batch) -> bool:
     if whole.roster.looks_renamed and can_ask() and not is_yes("Go on?"):
         return False
     while whole.forecast.is_much and can_ask():
-        answer = ask_about_redoing(whole.forecast, can_keep=not whole.enrolment.keep)
+        answer = run.ask_about_redoing(whole.forecast, can_keep=not whole.enrolment.keep)
         if answer != "keep":
             return answer == "yes"
         whole.enrolment.keep = True
@@ -229,10 +220,8 @@ class _Summary:
         else:
             self._say_standing()
             if coming.due.calls:
-                say(
-                    f"Estimate: {describe_estimate(Cost.of(Usage(usd=usd), coming.due.calls))}, "
-                    "if nothing is sent back."
-                )
+                cost = Cost.of(Usage(usd=usd), coming.due.calls)
+                say(f"Estimate: {describe_estimate(cost)}, if nothing is sent back.")
             if coming.possible.calls:
                 say(f"  If what is rewritten comes out changed, up to {count(coming.possible.calls, 'more call')}.")
             if coming.unknown:
@@ -291,9 +280,8 @@ class _Summary:
 
     def _say_cost(self) -> None:
         whole, before = _total(self.batch.everything), _total(self.batch.before)
-        said = (
-            f"Cost: {describe_price(whole)} for {count(whole.calls, 'call')} and {count(whole.usage.tokens, 'token')}"
-        )
+        calls, tokens = count(whole.calls, "call"), count(whole.usage.tokens, "token")
+        said = f"Cost: {describe_price(whole)} for {calls} and {tokens}"
         said += "" if self.budget is None else f", of a budget of ${self.budget:g}"
         if before.calls and whole.usage.usd is not None:
             said += f"; {dollars(max(whole.known_usd - before.known_usd, 0))} of that in this command"
@@ -325,11 +313,9 @@ class _Summary:
 
 
 def _total(outcomes: Sequence[Outcome]) -> Cost:
-    usd = round(sum(one.usd for one in outcomes), 8)
-    usage = Usage(sum(one.tokens for one in outcomes), usd=usd if all(one.is_priced for one in outcomes) else None)
-    return Cost(sum(one.calls for one in outcomes), usage, usd)
+    return sum((outcome.cost for outcome in outcomes), Cost())
 
 
 def _cost_as_data(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     total = _total(outcomes)
-    return {"calls": total.calls, "tokens": total.usage.tokens, "usd": total.usage.usd}
+    return {"calls": total.calls, "tokens": total.usage.tokens, "usd": total.usage.usd and round(total.usage.usd, 8)}

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask import events
-from onetask.errors import BadInput, OnetaskError, Stopped
+from onetask.errors import BadInput, OnetaskError, Stopped, explain
 from onetask.library import Library
 from onetask.project import Project
 from onetask.project.files import FORMAT, JsonLinesFile, digest, digest_file, load_json, runtime_version, write_atomic
@@ -22,16 +22,6 @@ from onetask.words import some
 POLL_SECONDS = 0.25
 _STILL_SECONDS = 5  # a busy worker that shows no sign for this long is taken to be gone
 _TERMS = "terms.json"
-_REPORTED = (
-    events.Started,
-    events.Working,
-    events.Finished,
-    events.Spent,
-    events.Retrying,
-    events.Notice,
-    events.Throttled,
-    events.Unthrottled,
-)
 
 
 @dataclass(frozen=True)
@@ -68,7 +58,7 @@ class Board:
         """Pass on a worker's event. Each has a file of its own, since two machines cannot safely append to one."""
         if isinstance(event, events.Warned):
             event = events.Notice(f"warning: {event.problem}")
-        if isinstance(event, _REPORTED):
+        if not isinstance(event, events.Downloading | events.Progressed):
             line = {"kind": "event", "event": events.to_json(event)}
             self._log(self.folder / f"said-{worker}.jsonl").append(line, synced=False)
 
@@ -152,8 +142,7 @@ def error_as_data(error: Exception, worker: str) -> dict[str, Any]:
     if isinstance(error, Stopped):
         lead = "" if error.reason in ("budget", "stopped") else f"On the worker {worker}: "
         return {"reason": error.reason, "message": f"{lead}{error}"}
-    said = str(error) if isinstance(error, OnetaskError | OSError) else f"onetask met a fault of its own ({error!r})."
-    return {"is_bad_input": isinstance(error, BadInput), "message": f"On the worker {worker}: {said}"}
+    return {"is_bad_input": isinstance(error, BadInput), "message": f"On the worker {worker}: {explain(error)}"}
 
 
 def error_from_data(data: dict[str, Any]) -> OnetaskError:

@@ -66,10 +66,6 @@ class Budget:
         """The limit that the user gave, here or above. Only a model with a price can be held to it."""
         return next((budget.limit for budget in self._limited() if not budget.is_default), None)
 
-    @property
-    def is_unlimited(self) -> bool:
-        return not any(self._limited())
-
     def charge(self, usd: float) -> None:
         for budget in self._chain():
             budget.spent += usd

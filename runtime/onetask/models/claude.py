@@ -17,20 +17,16 @@ import msgspec
 
 from onetask.errors import BadInput
 from onetask.events import Sink
+from onetask.models import Block, Message, Reply, Request, Usage
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model, has_claude_credentials
 from onetask.models.faults import GARBLED, Adjustments, Provider, read_stream
 from onetask.models.protocol import (
     CHARACTERS_PER_TOKEN,
     Attempt,
     Backend,
-    Block,
     Features,
-    Message,
     NoSuchModel,
-    Reply,
-    Request,
     Transient,
-    Usage,
     tls_context,
 )
 from onetask.schema import Schema
@@ -50,9 +46,6 @@ class MessagesApi(Backend):
     """What Anthropic's API and the clouds have in common."""
 
     marks_only_blocks = False  # whether the server may refuse a cache mark on the body itself
-
-    def __init__(self) -> None:
-        self._adjustments = Adjustments()
 
     @classmethod
     def shows_schema(cls, model: Model, schema: Schema, has_tools: bool) -> bool:
@@ -128,19 +121,16 @@ class Claude(MessagesApi):
         web_tools=("WebSearch", "WebFetch"),
     )
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, root: Path, sink: Sink) -> None:
         import anthropic
 
-        super().__init__()
+        super().__init__(model, root, sink)
+        self._adjustments = Adjustments()
         self._provider = Provider("Anthropic", model.prefix, "Add credit or raise the limit in the Claude Console.")
         settings = _own_endpoint(model.prefix) if model.has_own_endpoint else {}
         settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=tls_context())
         with self._sorting_faults():  # the gateway is the only layer that retries
             self._client: anthropic.AsyncAnthropic = anthropic.AsyncAnthropic(max_retries=0, **settings)
-
-    @classmethod
-    def open(cls, model: Model, root: Path, sink: Sink) -> Backend:
-        return cls(model)
 
     @classmethod
     def require(cls, model: Model) -> None:

@@ -21,9 +21,10 @@ from onetask.errors import BadInput, to_add
 from onetask.events import Sink
 from onetask.models.catalog import Model
 from onetask.models.claude import Claude, MessagesApi, encode
-from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Provider, error_details, in_thread
-from onetask.models.protocol import Attempt, Backend, Features, Reply, Request, Transient
+from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Adjustments, Provider, error_details, in_thread
+from onetask.models.protocol import Attempt, Reply, Request, Transient
 
+_FEATURES = replace(Claude.features, message_batches=False)
 _SIGN_IN_SECONDS = 60
 _GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 _AWS_SECRETS = ("AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
@@ -58,12 +59,6 @@ class _SignInUnreachable(Exception):
     """The service that hands out credentials did not answer."""
 
 
-def _features(name: str, trace_name: str, prefix: str, web_tools: tuple[str, ...] = ()) -> Features:
-    """Return those of Anthropic's own API, less what a cloud lacks."""
-    names = {"name": name, "trace_name": trace_name, "prefix": prefix}
-    return replace(Claude.features, **names, message_batches=False, web_tools=web_tools)  # type: ignore[arg-type]
-
-
 class Cloud(MessagesApi):
     """Claude on a cloud. The SDK's client is made at the first call, since only signing in may tell the region."""
 
@@ -76,8 +71,9 @@ class Cloud(MessagesApi):
     check_rights: str  # what to check when it refuses the credentials
     check_model: str  # what to check when it lacks the model
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, model: Model, root: Path, sink: Sink) -> None:
+        super().__init__(model, root, sink)
+        self._adjustments = Adjustments()
         self._client: Any = None
         self._signing_in: Future[Credentials] | None = None
         self._was_reached = False
@@ -96,10 +92,6 @@ class Cloud(MessagesApi):
     @classmethod
     def may_lack_place(cls) -> bool:
         return False
-
-    @classmethod
-    def open(cls, model: Model, root: Path, sink: Sink) -> Backend:
-        return cls()
 
     @classmethod
     def place(cls) -> str:
@@ -217,7 +209,7 @@ class Cloud(MessagesApi):
 class Bedrock(Cloud):
     """Amazon Bedrock, signed in to through boto3."""
 
-    features = _features("Bedrock", "aws.bedrock", "ANTHROPIC_BEDROCK")
+    features = replace(_FEATURES, name="Bedrock", trace_name="aws.bedrock", prefix="ANTHROPIC_BEDROCK", web_tools=())
     variables = ("AWS_",)
     places, example_place = ("AWS_REGION", "AWS_DEFAULT_REGION"), "us-east-1"
     libraries = ("boto3", "botocore")
@@ -282,7 +274,9 @@ class Bedrock(Cloud):
 class Vertex(Cloud):
     """Google Vertex AI, signed in to through google-auth."""
 
-    features = _features("Vertex AI", "gcp.vertex_ai", "ANTHROPIC_VERTEX", ("WebSearch",))
+    features = replace(
+        _FEATURES, name="Vertex AI", trace_name="gcp.vertex_ai", prefix="ANTHROPIC_VERTEX", web_tools=("WebSearch",)
+    )
     variables = ("CLOUD_ML_", "GOOGLE_", "CLOUDSDK_")
     places, example_place = ("CLOUD_ML_REGION",), "global or us-east5"
     libraries = ("google.auth", "requests")
@@ -343,7 +337,7 @@ class Vertex(Cloud):
 class Foundry(Cloud):
     """Microsoft Foundry, with a key or a token from the environment."""
 
-    features = _features("Foundry", "anthropic", "ANTHROPIC_FOUNDRY", ("WebSearch", "WebFetch"))
+    features = replace(_FEATURES, name="Foundry", prefix="ANTHROPIC_FOUNDRY")
     places, example_place = ("ANTHROPIC_FOUNDRY_RESOURCE",), "my-resource, for my-resource.services.ai.azure.com"
     secrets = ("ANTHROPIC_FOUNDRY_AUTH_TOKEN",)
     how_to_sign_in = "Set ANTHROPIC_FOUNDRY_API_KEY, or put an Entra ID token in ANTHROPIC_FOUNDRY_AUTH_TOKEN."
@@ -357,13 +351,12 @@ class Foundry(Cloud):
     @classmethod
     def require(cls, model: Model) -> None:
         super().require(model)
-        cls().find_credentials()
+        if not (os.environ.get("ANTHROPIC_FOUNDRY_API_KEY") or os.environ.get("ANTHROPIC_FOUNDRY_AUTH_TOKEN")):
+            raise cls._no_credentials()
 
     def find_credentials(self) -> Credentials:
         key = os.environ.get("ANTHROPIC_FOUNDRY_API_KEY", "")
         token = os.environ.get("ANTHROPIC_FOUNDRY_AUTH_TOKEN", "")
-        if not (key or token):
-            raise self._no_credentials()
         return Credentials(self.place(), token, key=key)
 
     def make_client(self, credentials: Credentials) -> Any:

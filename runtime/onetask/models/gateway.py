@@ -67,7 +67,7 @@ class Endpoint:
 
 
 def open_backend(model: Model, root: Path, sink: Sink) -> Backend:
-    return model.backend_class.open(model, root, sink)
+    return model.backend_class(model, root, sink)
 
 
 @dataclass

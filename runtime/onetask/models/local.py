@@ -46,16 +46,12 @@ class LocalServer(Backend):
     features = Features(name="llama-server", trace_name="llama.cpp", prefix="OPENAI", is_local=True)
 
     def __init__(self, model: Model, root: Path, sink: Sink) -> None:
-        self._model, self._root, self._sink = model, root, sink
+        super().__init__(model, root, sink)
         self._window = model.window or DEFAULT_WINDOW
         self._server: ChildProcess | None = None
         self._chat: OpenAICompatible | None = None
         self._failure: OnetaskError | None = None
         self._sees_images = False
-
-    @classmethod
-    def open(cls, model: Model, root: Path, sink: Sink) -> Backend:
-        return cls(model, root, sink)
 
     @classmethod
     def require(cls, model: Model) -> None:
@@ -112,17 +108,17 @@ class LocalServer(Backend):
         loop = asyncio.get_running_loop()
 
         def from_thread(event: Event) -> None:
-            loop.call_soon_threadsafe(self._sink, event)
+            loop.call_soon_threadsafe(self.sink, event)
 
-        weights = await asyncio.wrap_future(in_thread(lambda: find_weights(self._model.id, self._root, from_thread)))
+        weights = await asyncio.wrap_future(in_thread(lambda: find_weights(self.model.id, self.root, from_thread)))
         program = await asyncio.wrap_future(in_thread(lambda: find_server(from_thread)))
-        self._sink(Notice(f"Starting {self._model.name} on this machine"))
+        self.sink(Notice(f"Starting {self.model.name} on this machine"))
         key, port = secrets.token_urlsafe(24), _free_port()
         command = [str(program), "--model", str(weights), "--ctx-size", str(self._window), "--parallel", "1", "--jinja"]
-        command += [*self._model.server_arguments, "--host", "127.0.0.1", "--port", str(port), "--no-webui"]
+        command += [*self.model.server_arguments, "--host", "127.0.0.1", "--port", str(port), "--no-webui"]
         # The key is not an argument, which other users could read.
         self._server = ChildProcess(command, {**without_secrets(), "LLAMA_API_KEY": key})
-        self._chat = chat = OpenAICompatible(f"http://127.0.0.1:{port}/v1", key, trust_env=False)
+        self._chat = chat = OpenAICompatible(self.model, self.root, self.sink, (f"http://127.0.0.1:{port}/v1", key))
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
             self._require_running()
@@ -147,7 +143,7 @@ class LocalServer(Backend):
         body, address = self.body(replace(request, schema=None)), chat.client.base_url.join
         if not self._sees_images and any(isinstance(turn["content"], list) for turn in body["messages"]):
             remedy = Remedy("choose_model", "Choose one that can.", "Choose one that can, with --model.")
-            raise Unacceptable(f"The model '{self._model.name}' cannot see images.", remedy)
+            raise Unacceptable(f"The model '{self.model.name}' cannot see images.", remedy)
         try:
             laid_out = (await chat.client.post(address("/apply-template"), json=body)).json()
             if "prompt" not in laid_out:

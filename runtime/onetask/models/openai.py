@@ -13,20 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onetask.errors import BadInput
 from onetask.events import Sink
+from onetask.models import Block, Message, Reply, Request, Usage
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model
 from onetask.models.faults import GARBLED, LONGEST_SILENCE, Adjustments, Provider, json_or_text, read_stream
 from onetask.models.protocol import (
     CHARACTERS_PER_TOKEN,
     Attempt,
     Backend,
-    Block,
     Features,
-    Message,
-    Reply,
-    Request,
     Transient,
     Unacceptable,
-    Usage,
     tls_context,
 )
 from onetask.schema import Schema
@@ -58,14 +54,17 @@ _MENTION = re.compile(r"""(?m)[^\s.!?] </think>(?=[ .,;:!?)]|\Z)|["'(]</think>["
 class OpenAICompatible(Backend):
     features = Features(name="the model server", trace_name="openai", prefix="OPENAI")
 
-    def __init__(self, base_url: str, key: str | None, *, trust_env: bool = True, prefix: str = "OPENAI") -> None:
+    def __init__(self, model: Model, root: Path, sink: Sink, local: tuple[str, str] | None = None) -> None:
+        """`local` is the address and key of a server that onetask has started. No proxy is used for it."""
         import httpx2
 
-        self._provider = Provider("The model server", prefix, "Add credit or raise the limit there.")
+        super().__init__(model, root, sink)
+        address, key = local or (os.environ.get(f"{model.prefix}_BASE_URL"), os.environ.get(f"{model.prefix}_API_KEY"))
+        self._provider = Provider("The model server", model.prefix, "Add credit or raise the limit there.")
         self._key, self._has_answered = key, False
         self._adjustments = Adjustments()
         self._quirks: dict[str, frozenset[Quirk]] = {}  # by model
-        url = httpx2.URL(base_url)  # Azure's portal gives it with the path of chat completions, and a query
+        url = httpx2.URL(address or "https://api.openai.com/v1")  # Azure's ends with _PATH and a query
         self._usual_quirks = frozenset([MAX_COMPLETION_TOKENS] if url.host == "api.openai.com" else [])
         headers = {"authorization": f"Bearer {key}"} if key else {}
         self.client = httpx2.AsyncClient(
@@ -73,14 +72,9 @@ class OpenAICompatible(Backend):
             params=url.params,
             headers=headers | ({"api-key": key} if key and "api-version" in url.params else {}),
             timeout=httpx2.Timeout(LONGEST_SILENCE, connect=10),  # a small machine is silent as it reads a long prompt
-            trust_env=trust_env,
+            trust_env=local is None,
             verify=tls_context(),
         )
-
-    @classmethod
-    def open(cls, model: Model, root: Path, sink: Sink) -> Backend:
-        address = os.environ.get(f"{model.prefix}_BASE_URL") or "https://api.openai.com/v1"
-        return cls(address, os.environ.get(f"{model.prefix}_API_KEY"), prefix=model.prefix)
 
     @classmethod
     def require(cls, model: Model) -> None:
@@ -95,7 +89,25 @@ class OpenAICompatible(Backend):
 
     @classmethod
     def body(cls, request: Request) -> Body:
-        return _chat_body(request)
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        body: dict[str, Any] = {
+            "model": request.model,
+            "messages": [*system, *(turn for message in request.messages for turn in _turns(message))],
+            "max_tokens": request.max_tokens,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        if request.seed is not None:
+            body["seed"] = request.seed
+        if request.tools:  # a grammar would rule out tool calls, so with tools the prompt alone carries the schema
+            functions = [
+                {"name": t.name, "description": t.description, "parameters": t.input_schema} for t in request.tools
+            ]
+            body["tools"] = [{"type": "function", "function": function} for function in functions]
+        elif request.schema:
+            shape = {"name": "reply", "schema": for_grammar(request.schema)}
+            body["response_format"] = {"type": "json_schema", "json_schema": shape}
+        return body
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         return await self._adjustments.send(request, lambda adjusted: self._send_with_quirks(adjusted, attempt))
@@ -106,7 +118,7 @@ class OpenAICompatible(Backend):
     async def _send_with_quirks(self, request: Request, attempt: Attempt) -> Reply:
         while True:
             quirks = self._quirks.setdefault(request.model, self._usual_quirks)
-            body = with_quirks(_chat_body(request), quirks)
+            body = with_quirks(self.body(request), quirks)
             try:
                 return await self._post(request, body, attempt)
             except Unacceptable as refusal:
@@ -158,28 +170,6 @@ async def _chunks(response: httpx2.Response) -> AsyncIterator[Any]:
     async for event in EventSource(response):
         if event.data not in ("", "[DONE]"):
             yield json.loads(event.data)
-
-
-def _chat_body(request: Request) -> Body:
-    system = [{"role": "system", "content": request.system}] if request.system else []
-    body: dict[str, Any] = {
-        "model": request.model,
-        "messages": [*system, *(turn for message in request.messages for turn in _turns(message))],
-        "max_tokens": request.max_tokens,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
-    if request.seed is not None:
-        body["seed"] = request.seed
-    if request.tools:  # a grammar would rule out tool calls, so with tools the prompt alone carries the schema
-        functions = [
-            {"name": t.name, "description": t.description, "parameters": t.input_schema} for t in request.tools
-        ]
-        body["tools"] = [{"type": "function", "function": function} for function in functions]
-    elif request.schema:
-        shape = {"name": "reply", "schema": for_grammar(request.schema)}
-        body["response_format"] = {"type": "json_schema", "json_schema": shape}
-    return body
 
 
 def _turns(message: Message) -> Iterator[Body]:

@@ -297,10 +297,8 @@ class Backend(ABC):
     features: ClassVar[Features]
     variables: ClassVar[tuple[str, ...]] = ()  # how the names of other variables that choose the endpoint begin
 
-    @classmethod
-    @abstractmethod
-    def open(cls, model: Model, root: Path, sink: Sink) -> Backend:
-        """Return a client for the model's endpoint. `root` is the project's folder."""
+    def __init__(self, model: Model, root: Path, sink: Sink) -> None:
+        self.model, self.root, self.sink = model, root, sink  # `root` is the project's folder
 
     @classmethod
     @abstractmethod

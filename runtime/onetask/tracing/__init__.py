@@ -12,7 +12,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -36,12 +36,10 @@ _starting = threading.Lock()
 class Span:
     """A span that adds up the cost of the calls beneath it. When tracing is off, its methods do nothing."""
 
-    def __init__(self) -> None:
-        self.usage = Usage()  # of the calls beneath it
-        self.has_content = False
-        self._parent = _current.get()
-        self._tracer: trace.Tracer | None = self._parent._tracer if self._parent else None
-        self._real: trace.Span | None = None
+    def __init__(self, tracer: trace.Tracer | None = None, real: trace.Span | None = None) -> None:
+        self.tracer, self._real, self._parent = tracer, real, _current.get()
+        self.usage = Usage()
+        self.has_content = real is not None and real.is_recording() and wants_content()
 
     def set(self, attributes: Mapping[str, Any]) -> None:
         if self._real:
@@ -52,10 +50,9 @@ class Span:
         self.set({f"onetask.{name}": value for name, value in own.items()})
 
     def spend(self, usage: Usage) -> None:
-        if self._real:
-            self.usage += usage
-            if self._parent:
-                self._parent.spend(usage)
+        self.usage += usage
+        if self._parent:
+            self._parent.spend(usage)
 
     def fail(self, cause: Exception | str) -> None:
         if self._real:
@@ -66,39 +63,73 @@ class Span:
             self.note(status="stopped" if isinstance(cause, Stopped) else "failed")
             self._real.set_status(StatusCode.ERROR)
 
-    def find_tracer(self) -> None:
-        """Let this span begin a trace, if tracing is on. Other spans are made only beneath such a one."""
-        if self._tracer is None and (provider := hosts_provider() or own_provider()):
-            self._tracer = provider.get_tracer("onetask")
+    def ended(self, how: Exception | str) -> None:
+        """Note how a run ended: with the error that stopped it, or else as `done`, `paused` or `failed`."""
+        if isinstance(how, Exception) or how == "failed":
+            self.fail(how)
+        else:
+            self.note(status=how)
 
-    @contextmanager
-    def opened(self, name: str, attributes: Mapping[str, Any], is_client: bool = False) -> Iterator[None]:
-        if self._tracer is None:
-            yield
-            return
-        from opentelemetry.trace import SpanKind
+    def concluded(self, stop: str, problems: Sequence[str] = ()) -> None:
+        """Note why an agent or a model stopped."""
+        self.set({"gen_ai.response.finish_reasons": [_name(stop)]})
+        if problems:
+            self.fail("unusable_reply")
 
-        with self._tracer.start_as_current_span(
-            storable(name),
-            kind=SpanKind.CLIENT if is_client else SpanKind.INTERNAL,
-            attributes=_cleaned(attributes),
-            record_exception=False,
-            set_status_on_exception=False,
-        ) as self._real:
-            self.has_content, token = self._real.is_recording() and wants_content(), _current.set(self)
-            try:
-                yield
-            except Exception as error:
-                self.fail(error)
-                raise
-            except BaseException:
-                self.note(status="interrupted")
-                raise
-            finally:
-                if self.usage.tokens and self.usage.usd is not None:
-                    self.note(cost_usd=round(self.usage.usd, 8))
-                with suppress(ValueError):  # an abandoned coroutine is closed in another context
-                    _current.reset(token)
+    def replied(self, reply: Reply) -> None:
+        self.spend(reply.usage)
+        self.concluded(reply.stop)
+        self.note(web_searches=reply.searches or None)
+        if self.has_content:
+            message = {"role": "assistant", "parts": _parts(reply.blocks), "finish_reason": reply.stop}
+            self.set({"gen_ai.output.messages": _json([message])})
+
+    def answered(self, result: Block) -> None:
+        if result.get("is_error"):
+            self.fail("tool_error")
+        if self.has_content:
+            self.set({"gen_ai.tool.call.result": _text(result)})
+
+
+def workflow(name: str, workspace: str) -> AbstractContextManager[Span]:
+    names = {"gen_ai.agent.name": name, "gen_ai.workflow.name": name}  # the second is the older name
+    return _span(f"invoke_workflow {name}", {_OPERATION: "invoke_workflow", **names, "onetask.workspace": workspace})
+
+
+def step(name: str, unit: str, attempt: int | None) -> AbstractContextManager[Span]:
+    """Trace a step. With no attempt, its files are only being checked."""
+    return _span(f"step {name}", {"onetask.step": name, "onetask.unit": unit, "onetask.attempt": attempt})
+
+
+def gate(name: str, unit: str) -> AbstractContextManager[Span]:
+    return _span(f"gate {name}", {"onetask.gate": name, "onetask.unit": unit})
+
+
+def agent(name: str, model: Model) -> AbstractContextManager[Span]:
+    attributes = {_OPERATION: "invoke_agent", "gen_ai.agent.name": name, "gen_ai.request.model": model.id}
+    return _span(f"invoke_agent {name}", attributes)
+
+
+@contextmanager
+def chat(model: Model, request: Request) -> Iterator[Span]:
+    """Trace one call, with its waits and retries. What broken attempts used is included, since it is billed."""
+    with _span(f"chat {model.id}", _request_attributes(model, request)) as span:
+        if span.has_content:
+            messages = [{"role": one["role"], "parts": _parts(one["content"])} for one in request.messages]
+            system = [{"type": "text", "content": request.system}]
+            span.set({"gen_ai.system_instructions": _json(system), "gen_ai.input.messages": _json(messages)})
+        yield span
+
+
+@contextmanager
+def tool(call: ToolCall) -> Iterator[Span]:
+    name = _name(call.name)
+    attributes = {"gen_ai.tool.name": name, "gen_ai.tool.call.id": _name(call.id), "gen_ai.tool.type": "function"}
+    with _span(f"execute_tool {name}", {_OPERATION: "execute_tool", **attributes}) as span:
+        if span.has_content:
+            span.set({"gen_ai.tool.call.arguments": _json(call.arguments)})
+        with suppressed() if name.startswith("mcp__") else nullcontext():
+            yield span
 
 
 @contextmanager
@@ -114,103 +145,51 @@ def suppressed() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _span(name: str, attributes: Mapping[str, Any]) -> Iterator[Span]:
+    """Open a span beneath the current one. Only a workflow or an agent can begin a trace."""
+    parent, operation = _current.get(), attributes.get(_OPERATION)
+    tracer = parent.tracer if parent else None
+    if not parent and operation in ("invoke_workflow", "invoke_agent"):
+        provider = hosts_provider() or own_provider()
+        tracer = provider.get_tracer("onetask") if provider else None
+    if tracer is None:
+        yield Span()
+        return
+    from opentelemetry.trace import SpanKind
+
+    kind = SpanKind.CLIENT if operation == "chat" else SpanKind.INTERNAL
+    no_error_text: dict[str, Any] = {"record_exception": False, "set_status_on_exception": False}
+    with tracer.start_as_current_span(storable(name), None, kind, _cleaned(attributes), **no_error_text) as real:
+        token = _current.set(span := Span(tracer, real))
+        try:
+            yield span
+        except Exception as error:
+            span.fail(error)
+            raise
+        except BaseException:
+            span.note(status="interrupted")
+            raise
+        finally:
+            span.set(_usage_attributes(span.usage, operation) if span.usage.tokens else {})
+            with suppress(ValueError):  # an abandoned coroutine is closed in another context
+                _current.reset(token)
+
+
 def _cleaned(attributes: Mapping[str, Any]) -> dict[str, Any]:
     """Drop empty attributes, and mend any half of a surrogate pair, which could not be encoded."""
     return {name: storable(one) if isinstance(one, str) else one for name, one in attributes.items() if one is not None}
 
 
-class RunSpan(Span):
-    def ended(self, how: Exception | str) -> None:
-        """Note how the run ended: with the error that stopped it, or else as `done`, `paused` or `failed`."""
-        if isinstance(how, Exception) or how == "failed":
-            self.fail(how)
-        else:
-            self.note(status=how)
-
-
-class AgentSpan(Span):
-    def ended(self, stop: str, problems: Sequence[str]) -> None:
-        self.set({"gen_ai.response.finish_reasons": [_name(stop)]})
-        if problems:
-            self.fail("unusable_reply")
-
-
-class ChatSpan(Span):
-    def replied(self, reply: Reply) -> None:
-        self.spend(reply.usage)
-        self.set({"gen_ai.response.finish_reasons": [_name(reply.stop)]})
-        self.note(web_searches=reply.searches or None)
-        if self.has_content:
-            message = {"role": "assistant", "parts": _parts(reply.blocks), "finish_reason": reply.stop}
-            self.set({"gen_ai.output.messages": _json([message])})
-
-
-class ToolSpan(Span):
-    def answered(self, result: Block) -> None:
-        if result.get("is_error"):
-            self.fail("tool_error")
-        if self.has_content:
-            self.set({"gen_ai.tool.call.result": _text(result)})
-
-
-@contextmanager
-def workflow(name: str, workspace: str) -> Iterator[RunSpan]:
-    (span := RunSpan()).find_tracer()
-    names = {"gen_ai.agent.name": name, "gen_ai.workflow.name": name}  # the second is the older name
-    with span.opened(
-        f"invoke_workflow {name}", {_OPERATION: "invoke_workflow", **names, "onetask.workspace": workspace}
-    ):
-        yield span
-
-
-@contextmanager
-def step(name: str, unit: str, attempt: int | None) -> Iterator[Span]:
-    """Trace a step. With no attempt, its files are only being checked."""
-    said = {"onetask.step": name, "onetask.unit": unit, "onetask.attempt": attempt}
-    with (span := Span()).opened(f"step {name}", said):
-        yield span
-
-
-@contextmanager
-def gate(name: str, unit: str) -> Iterator[Span]:
-    with (span := Span()).opened(f"gate {name}", {"onetask.gate": name, "onetask.unit": unit}):
-        yield span
-
-
-@contextmanager
-def agent(name: str, model: Model) -> Iterator[AgentSpan]:
-    (span := AgentSpan()).find_tracer()
-    said = {_OPERATION: "invoke_agent", "gen_ai.agent.name": name, "gen_ai.request.model": model.id}
-    with span.opened(f"invoke_agent {name}", said):
-        try:
-            yield span
-        finally:
-            span.set(_tokens(span.usage))
-
-
-@contextmanager
-def chat(model: Model, request: Request) -> Iterator[ChatSpan]:
-    """Trace one call, with its waits and retries. What broken attempts used is included, since it is billed."""
-    with (span := ChatSpan()).opened(f"chat {model.id}", _request_attributes(model, request), is_client=True):
-        if span.has_content:
-            span.set(_request_content(request))
-        try:
-            yield span
-        finally:
-            read, written = span.usage.cache_read_tokens or None, span.usage.cache_write_tokens or None
-            cached = {"gen_ai.usage.cache_read.input_tokens": read, "gen_ai.usage.cache_write.input_tokens": written}
-            span.set(_tokens(span.usage) | cached)
-
-
-@contextmanager
-def tool(call: ToolCall) -> Iterator[ToolSpan]:
-    name = _name(call.name)
-    said = {"gen_ai.tool.name": name, "gen_ai.tool.call.id": _name(call.id), "gen_ai.tool.type": "function"}
-    with (span := ToolSpan()).opened(f"execute_tool {name}", {_OPERATION: "execute_tool", **said}):
-        if span.has_content:
-            span.set({"gen_ai.tool.call.arguments": _json(call.arguments)})
-        with suppressed() if name.startswith("mcp__") else nullcontext():
-            yield span
+def _usage_attributes(usage: Usage, operation: str | None) -> dict[str, Any]:
+    attributes: dict[str, Any] = {"onetask.cost_usd": None if usage.usd is None else round(usage.usd, 8)}
+    if operation in ("invoke_agent", "chat"):  # to the conventions, what the cache reads or writes is input too
+        attributes["gen_ai.usage.input_tokens"] = usage.tokens - usage.output_tokens
+        attributes["gen_ai.usage.output_tokens"] = usage.output_tokens
+    if operation == "chat":
+        attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cache_read_tokens or None
+        attributes["gen_ai.usage.cache_write.input_tokens"] = usage.cache_write_tokens or None
+    return attributes
 
 
 def _request_attributes(model: Model, request: Request) -> dict[str, Any]:
@@ -234,12 +213,6 @@ def _server(model: Model) -> dict[str, Any]:
                 port = url.port or (80 if url.scheme == "http" else 443)
                 return {"server.address": url.hostname, "server.port": port}
     return {}
-
-
-def _tokens(usage: Usage) -> dict[str, int]:
-    """Return the counts of tokens. To the conventions, what is read from the cache or written to it is input too."""
-    read, written = usage.tokens - usage.output_tokens, usage.output_tokens
-    return {"gen_ai.usage.input_tokens": read, "gen_ai.usage.output_tokens": written} if usage.tokens else {}
 
 
 def _name(word: object) -> str:
@@ -304,14 +277,8 @@ def _setting(name: str) -> str:
     return os.environ.get(f"OTEL_{name}", "").strip().lower()
 
 
-def _request_content(request: Request) -> dict[str, str]:
-    """Return a request in the conventions' JSON. Images are left out."""
-    messages = [{"role": one["role"], "parts": _parts(one["content"])} for one in request.messages]
-    system = [{"type": "text", "content": request.system}]
-    return {"gen_ai.system_instructions": _json(system), "gen_ai.input.messages": _json(messages)}
-
-
 def _parts(blocks: Sequence[Block]) -> list[dict[str, Any]]:
+    """Return blocks in the conventions' JSON. Images are left out."""
     return [_part(block) for block in blocks]
 
 
