@@ -5,6 +5,8 @@ This module lists the commands, and turns each way of ending into an exit code.
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import re
@@ -102,6 +104,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Loading the SDK makes a great many objects that live until the exit. By default Python searches them for garbage
+    # again and again, and once more as it exits, which takes a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     sys.exit(execute(sys.argv[1:]))
 
 
