@@ -37,7 +37,6 @@ from onetask.engine.prepare import (
     Preparation,
     Request,
     Trial,
-    keepable,
     keepable_work,
     reopen,
     require_machine,

@@ -1,8 +1,10 @@
 """`--only`, `--redo` and `--keep`, and the question that a terminal asks."""
 
+import io
 import os
 import pty
 import select
+import signal
 
 import pytest
 import yaml
@@ -289,16 +291,32 @@ def test_only_a_gate_calls_no_writer_for_a_file_that_it_does_not_judge(home):
 
 
 def at_a_terminal(home, typed, *flags):
-    """The exit code, all that the terminal showed, and the number of calls."""
-    ours, theirs = pty.openpty()
-    before, shown = len(home.requests), b""
+    """Returns the exit code, all that was shown, and the number of calls."""
+    with pytest.MonkeyPatch.context() as terminal:
+        terminal.setattr("onetask.cli.run.can_ask", lambda: True)
+        terminal.setattr("sys.stdin", io.StringIO(typed.decode()))
+        calls = home.run(*flags, exits=None)
+    return home.code, home.err + home.out, len(calls)
+
+
+@pytest.mark.parametrize("reply", [b"yes\n", signal.SIGINT, signal.SIGTERM])
+def test_a_real_terminal_asks_before_its_panel_opens_and_a_signal_ends_the_question(home, reply):
+    home.scripts["lister"] = lambda asked, number: pages("p1", "p2", "p3", "p4", "p5")
+    home.run()
+    be_vivid(home)
+    (ours, theirs), shown, before = pty.openpty(), b"", len(home.requests)
     with serving(home.answer) as url:
-        process = home.start(url, "run", "guide", *flags, stdin=theirs, stdout=theirs, stderr=theirs)
-        os.write(ours, typed)
+        process = home.start(url, "run", "guide", stdin=theirs, stdout=theirs, stderr=theirs)
+        while b"as it is: " not in shown:
+            shown += os.read(ours, 65536)
+        assert b"\x1b[" not in shown
+        os.write(ours, reply) if isinstance(reply, bytes) else process.send_signal(reply)
         while (is_ready := select.select([ours], [], [], 0.1)[0]) or process.poll() is None:
             shown += os.read(ours, 65536) if is_ready else b""
     os.close(ours), os.close(theirs)
-    return process.returncode, shown.decode(), len(home.requests) - before
+    ending = (0, 11, True) if isinstance(reply, bytes) else (130, 0, False)
+    assert (process.returncode, len(home.requests) - before, b" closed, " in shown) == ending, shown
+    assert b"Traceback" not in shown
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import select
+import shlex
 import shutil
 import sys
 
@@ -19,7 +20,21 @@ from support.home import EVERYONE, FLOW, KEY, REPOSITORY
 from support.library import on_topic, shelve
 from support.standin import serving
 
-SERVER = f"{sys.executable} {REPOSITORY / 'tests/support/mcp_server.py'}"
+# An MCP server with one tool. It uses no SDK, which would take a second to load at each start.
+SERVER_SCRIPT = """\
+import json, sys
+
+for request in map(json.loads, sys.stdin):
+    answer = {"error": {"code": -32601, "message": "no such method"}}
+    if request.get("method") == "initialize":
+        version, about = request["params"]["protocolVersion"], {"name": "sums", "version": "1"}
+        answer = {"result": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": about}}
+    elif request.get("method") == "tools/list":
+        answer = {"result": {"tools": [{"name": "add", "inputSchema": {"type": "object"}}]}}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+"""
+SERVER = f"{sys.executable} -S -c {shlex.quote(SERVER_SCRIPT)}"
 QUESTION = "Allow this?"
 
 
@@ -111,7 +126,7 @@ def test_a_server_in_an_agents_own_file_is_asked_about_and_left_out_at_a_no(home
 
 @pytest.mark.parametrize("arguments", [["-m", "server"], ["${NOT_SET:-.}/server.py"]])
 def test_a_yes_is_tied_to_a_script_however_it_is_named(home, answer, arguments):
-    home.write("server.py", (REPOSITORY / "tests/support/mcp_server.py").read_bytes())
+    home.write("server.py", SERVER_SCRIPT)
     declare(home, command=sys.executable, args=arguments)
     answer("y\n")
     home.run("--milestone", "m1")

@@ -453,13 +453,6 @@ def _as_missing_requirement() -> Iterator[None]:
         raise MissingRequirement(*lack.causes, remedy=lack.remedy) from lack
 
 
-def keepable(snapshot: Snapshot, current: Status, rows: Sequence[Row], but: set[str]) -> Any:  # TRANSITION
-    from types import SimpleNamespace
-
-    kept = keepable_work(current, rows, but)
-    return SimpleNamespace(kept=(kept.steps, kept.gates), keys=[*kept.steps, *kept.gates])
-
-
 def __getattr__(name: str) -> Any:  # TRANSITION
     if name not in ("holder", "mark_of"):
         raise AttributeError(name)

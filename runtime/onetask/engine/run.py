@@ -46,7 +46,7 @@ from onetask.project.locks import Lock
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
-from onetask.store import lines, merging
+from onetask.store import lines, workspaces
 from onetask.tracing import workflow as workflow_span
 from onetask.words import some
 
@@ -131,8 +131,6 @@ class Run:
             shutil.rmtree(workspace.scratch, ignore_errors=True)
         self.preparation.intake.store(snapshot)
         snapshot.refresh()
-        if snapshot.comments.conflicts or snapshot.record.has_conflict_markers:
-            snapshot.session.sink(Notice(merging.resolve_conflicts(snapshot.record, snapshot.comments)))
         if interrupted_at is not None:
             _recover(snapshot, interrupted_at)
             if self._repository:
@@ -170,6 +168,8 @@ class Run:
     async def _begin(self) -> None:
         """Stores the run's settings and choices and people's edits, and sets up the reports and the repository."""
         snapshot, record, trial = self._snapshot, self._record, self.preparation.trial
+        if merged := workspaces.resolve_conflicts(snapshot.record, snapshot.comments):
+            snapshot.session.sink(Notice(merged))
         settings, review = snapshot.settings, self.preparation.request.review
         if record.settings and self.status.options.only:
             # A model or an option that is tried on one entry would make all the others stale, so it is not remembered.

@@ -1,1 +1,0 @@
-from onetask.cli import agents as agents  # TRANSITION
