@@ -242,7 +242,6 @@ def can_ask() -> bool:
 
 def read_answer(question: str) -> str:
     """Asks a question in the terminal, and returns the answer in lower case."""
-    click.echo(f"{question}: ", nl=False, err=True)
     # An event loop would put off its signals until the read had ended.
     names = ("SIGINT", "SIGTERM", "SIGHUP")
     handlers = {number: signal.getsignal(number) for number in signal.Signals if number.name in names}
@@ -250,6 +249,7 @@ def read_answer(question: str) -> str:
         for number, handler in handlers.items():
             if callable(handler):
                 restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        click.echo(f"{question}: ", nl=False, err=True)
         return sys.stdin.readline().strip().lower()
 
 
