@@ -172,9 +172,8 @@ class GitFolder:
             values = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index", "LC_ALL": "C"}
             git = shlex.join(_git_command(_OWN_SETTINGS))
             whole = f'set -e; git() {{ {git} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
-            command = shell.start(
-                [sandbox.shell_program(), "-c", whole, str(scratch), *arguments], area, KEPT_BYTES, values
-            )
+            program = [sandbox.shell_program(), "-c", whole, str(scratch), *arguments]
+            command = shell.start(program, area, KEPT_BYTES, values)
             try:
                 code = command.process.finish(limits.GIT_SECONDS)
             finally:
@@ -203,9 +202,8 @@ class Origin:
     def head(self) -> str:
         """Return the commit that a clone would start from. Raises BadInput if there is none."""
         if not self.folder.is_dir():
-            raise BadInput(
-                f"{self.label}: there is no such folder. Check the path, or give the new one if it has moved."
-            )
+            hint = "Check the path, or give the new one if it has moved."
+            raise BadInput(f"{self.label}: there is no such folder. {hint}")
         is_bare = _git(self.folder, "rev-parse", "--is-bare-repository").stdout.strip() == "true"
         top = _git(self.folder, "rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel")
         if top.returncode:
@@ -250,9 +248,7 @@ class Origin:
             if taken.get(branch) == commit:
                 break
             if branch.casefold() not in tops:
-                _git_or_raise(
-                    self.folder, "update-ref", f"refs/heads/{branch}", commit, ""
-                )  # The "" requires that it is new.
+                _git_or_raise(self.folder, "update-ref", f"refs/heads/{branch}", commit, "")  # Only if it is new.
                 break
         return branch
 

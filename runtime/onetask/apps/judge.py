@@ -36,20 +36,8 @@ from onetask.reports.gates import GateReports
 from onetask.sandbox import Area, Network, Writable
 from onetask.sandbox.shell import Shell, require_reachable
 from onetask.store.verdicts import FAILED, Finding, Verdict
-from onetask.tools import Tool, ToolOutcome
-from onetask.tools.browser import (
-    BROWSER_LOST,
-    CRASHED,
-    PAGE_LOST,
-    SERVER_LOST,
-    AppLost,
-    BrowserTool,
-    NoBrowser,
-    browser_spec,
-    chromium,
-    find_lost_part,
-    new_tab,
-)
+from onetask.tools import Tool, ToolOutcome, browser
+from onetask.tools.browser import BROWSER_LOST, PAGE_LOST, SERVER_LOST, AppLost
 from onetask.tools.grant import BROWSER, grant_of
 from onetask.tools.images import split_screenshot
 from onetask.tools.scope import Scope
@@ -62,6 +50,7 @@ READERS = ("Read", "Glob", "Grep")
 _WITHHELD = {BROWSER_VIEW: READERS, SCREENSHOT_VIEW: (*READERS, BROWSER), CODE_VIEW: (BROWSER,)}
 _LOCK_FILES = (".lock", "-lock.json", "-lock.yaml")
 T = TypeVar("T")
+Start = Callable[[], AbstractAsyncContextManager["RunningApp"]]
 
 
 @dataclass
@@ -111,8 +100,8 @@ class RunningApp:
         assert self.boot.browser
         library = environment.session.library
         was_open = _has_opened(_browser_calls(environment.journal))
-        async with new_tab(self.boot.browser, self.boot.origin) as tab:
-            driver = BrowserTool(tab, library, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
+        async with browser.new_tab(self.boot.browser, self.boot.origin) as tab:
+            driver = browser.BrowserTool(tab, library, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
             tool = driver.tool()
 
             def run(arguments: dict[str, Any], place: str) -> ToolOutcome | Awaitable[ToolOutcome]:
@@ -128,15 +117,7 @@ class RunningApp:
         return replace(result, text="", data=None, stop_reason=UNSEEN, problems=(*result.problems, problem))
 
 
-Start = Callable[[], AbstractAsyncContextManager[RunningApp]]
-
-
-async def with_restarts(
-    session: Session,
-    name: str,
-    start: Start,
-    use: Callable[[RunningApp], Awaitable[T]],
-) -> T:
+async def with_restarts(session: Session, name: str, start: Start, use: Callable[[RunningApp], Awaitable[T]]) -> T:
     """Start an app and `use` it, and do both again if it is lost. Raises AppLost after `STARTS` starts.
 
     `use` is given a failed boot check only if the failure is the app's own.
@@ -145,7 +126,12 @@ async def with_restarts(
     for starts_left in reversed(range(STARTS)):
         try:
             async with AsyncExitStack() as stack:
-                app = await _started(stack, start)
+                try:
+                    app = await stack.enter_async_context(start())
+                except Exception as error:
+                    if type(error).__module__.startswith("playwright."):
+                        raise AppLost(BROWSER_LOST) from error
+                    raise
                 app.require_files()
                 if app.boot.failure:
                     await _require_own_failure(app.boot, lost, has_booted)
@@ -164,22 +150,13 @@ def describe_loss(loss: AppLost) -> str:
     return f"{loss} The app was started {STARTS} times, and could not be judged."
 
 
-async def _started(stack: AsyncExitStack, start: Start) -> RunningApp:
-    try:
-        return await stack.enter_async_context(start())
-    except Exception as error:
-        if type(error).__module__.startswith("playwright."):
-            raise AppLost(BROWSER_LOST) from error
-        raise
-
-
 async def _require_own_failure(boot: Boot, lost: str, has_booted: bool) -> None:
     """Raise AppLost unless the app is to blame for its failed boot check.
 
     The machine may be why a page crashes or freezes, or a server ends, so the app is blamed only the second time.
     """
-    part = await find_lost_part(boot.browser, boot.origin) if boot.browser else ""
-    part = part or (PAGE_LOST if CRASHED in boot.words or boot.failure == "frozen" else "")
+    part = await browser.find_lost_part(boot.browser, boot.origin) if boot.browser else ""
+    part = part or (PAGE_LOST if browser.CRASHED in boot.words or boot.failure == "frozen" else "")
     if has_booted or part == BROWSER_LOST or (part and part != lost):
         raise AppLost(part or SERVER_LOST)
 
@@ -221,10 +198,6 @@ class AppPanel(Panel):
                 await asyncio.to_thread(self._copy, self._root)
             return verdict or await self._judged()
 
-    @property
-    def _boot(self) -> Boot:
-        return self._running.boot
-
     @asynccontextmanager
     async def _start(self) -> AsyncIterator[RunningApp]:
         snapshot, app, consent = self.snapshot, self._app, self.snapshot.session.consent
@@ -239,15 +212,16 @@ class AppPanel(Panel):
     async def _while_running(self, running: RunningApp) -> Verdict | None:
         """Give the verdict, or None if the app boots and its judges do not need it to keep running."""
         self._running = running
-        for name, picture in self._boot.pictures.items():
+        for name, picture in self._running.boot.pictures.items():
             self._keep(name, picture)
-        if self._boot.failure:
+        if self._running.boot.failure:
             return self._failure()
         return await self._judged() if self._app.view == BROWSER_VIEW else None
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> Question:
         agent, task, environment = super().question(number, attempt, problems)
-        unopened = Tool(browser_spec(self.snapshot.session.library), lambda *_: ToolOutcome("tool_browser_closed"))
+        spec = browser.browser_spec(self.snapshot.session.library)
+        unopened = Tool(spec, lambda *_: ToolOutcome("tool_browser_closed"))
         withheld = _WITHHELD[self._app.view]
         return Question(agent, task, replace(environment, scope=Scope(self._root), tools=[unopened], withheld=withheld))
 
@@ -264,20 +238,24 @@ class AppPanel(Panel):
     async def _judged(self) -> Verdict:
         verdict = await super().verdict()
         findings = [replace(one, file=self._app.folder) for one in verdict.findings]
-        return replace(verdict, findings=findings, boot="loaded" if self._boot.browser else "served")
+        return replace(verdict, findings=findings, boot="loaded" if self._running.boot.browser else "served")
 
     def _failure(self) -> Verdict:
-        lead = self.message("boot_failed", why=self._boot.failure)
-        finding = Finding(self._app.folder, "critical", self._boot.words or lead, self.message("boot_fix"))
+        lead = self.message("boot_failed", why=self._running.boot.failure)
+        finding = Finding(self._app.folder, "critical", self._running.boot.words or lead, self.message("boot_fix"))
         return replace(self.job.blank, boot=FAILED, summary=lead, findings=[finding])
 
     def exhibit(self) -> Exhibit:
         folder, view, last = self._app.folder, self._app.view, self.job.last
         files, unshown = self._source() if view == CODE_VIEW else ([], [])
         if view == SCREENSHOT_VIEW:
-            files = as_attachments(self._boot.pictures)
+            files = as_attachments(self._running.boot.pictures)
         note = self.message(
-            "judge_app", view=view, console=self._boot.words, unshown=unshown[:MAX_UNSHOWN_NAMES], count=len(unshown)
+            "judge_app",
+            view=view,
+            console=self._running.boot.words,
+            unshown=unshown[:MAX_UNSHOWN_NAMES],
+            count=len(unshown),
         )
         changed = [folder] if last and last.judged != self.job.blank.judged else []
         return Exhibit(files, [folder], changed, [folder], note)
@@ -367,9 +345,9 @@ async def _try_machine(session: Session, judges: Sequence[AppJudge]) -> bool:
         network = session.consent.allow_network or all(one.network is True for one in judges)
         require_reachable(shell, await shell.share_loopback(), network)
     try:
-        async with chromium("http://127.0.0.1:0"):
+        async with browser.chromium("http://127.0.0.1:0"):
             return True
-    except NoBrowser as lack:
+    except browser.NoBrowser as lack:
         for one in (one for one in judges if one.view != CODE_VIEW):
             remedy = Remedy("choose_view", "Or have the source alone judged.", f"{one.other_view.capitalize()}.")
             raise MissingRequirement(f"The mode '{one.view}' needs a browser. {lack}", remedy=remedy) from lack

@@ -33,17 +33,14 @@ class GitRepository:
         self.origin: Origin | None = None
         if spec.clone:
             folder = (snapshot.workspace.project.root / spec.clone).resolve()
-            self.origin = Origin(
-                folder, f"{flag_of(spec.clone_option) if spec.clone_option else 'The repository'} {folder}"
-            )
+            label = flag_of(spec.clone_option) if spec.clone_option else "The repository"
+            self.origin = Origin(folder, f"{label} {folder}")
 
     def validate(self) -> None:
         if (origin := self.origin) is None:
             return
         head, base = origin.head(), self._record.base
-        remedy = Remedy(
-            "new_workspace", "Start other work in a new workspace.", "Start other work with --workspace NAME."
-        )
+        remedy = Remedy("new_workspace", "Use a new workspace.", "Start other work with --workspace NAME.")
         if origin.folder.is_relative_to(self._snapshot.workspace.folder.resolve()):
             raise BadInput(f"{origin.label}: it is inside the workspace. Name a repository outside it.")
         if self.git.is_empty:
@@ -91,9 +88,8 @@ class GitRepository:
         ignored_prefixes = tuple(f"{git.place}{path}/" for path in ignored)
 
         def is_edited(content: Content) -> bool:
-            is_known = job.after.judged.get(content.path) == content.digest or record.is_own(
-                content.path, content.digest
-            )
+            path, digest = content.path, content.digest
+            is_known = job.after.judged.get(path) == digest or record.is_own(path, digest)
             return not (is_known or f"{content.path}/".startswith(ignored_prefixes))
 
         if best is None or not await asyncio.to_thread(git.has, best.commit):
@@ -106,9 +102,8 @@ class GitRepository:
             await asyncio.to_thread(git.commit)
             # The files are claimed before git touches any, so that a crash leaves none that looks edited.
             record.append(lines.Adopted(files=best.judged))
-            record.append(
-                lines.Returning(who=unit.key, after=after, to=best.name, ignored=list(filter(is_utf8_name, ignored)))
-            )
+            storable = list(filter(is_utf8_name, ignored))
+            record.append(lines.Returning(who=unit.key, after=after, to=best.name, ignored=storable))
         message = f"Go back to iteration {best.iteration}, the best"
         for place in await asyncio.to_thread(git.go_back_to, best.commit, message, ignored):
             self._tell(f"Iteration {best.iteration} does not ignore all that later ones did. See {place}")

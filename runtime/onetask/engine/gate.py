@@ -86,26 +86,21 @@ class Apps:
 async def run_job(status: Status, row: Row, apps: Apps) -> Finished:
     """Do the job of a gate's row, and return what to tell the user."""
     snapshot, unit, job = status.snapshot, row.unit, row.job
-    if isinstance(job, SendBackJob):
-        return _send_back(snapshot, unit, job)
+    if isinstance(job, SendBackJob):  # The next status gives those writers a turn.
+        snapshot.record.append(lines.Sent(who=unit.key, verdict=verdict_id(job.verdict), feedback=job.feedback))
+        return Finished(unit.key, f"sent back to {', '.join(job.feedback)}", good=False)
     if isinstance(job, GoBackJob):
         assert apps.repository
         return await apps.repository.go_back(unit, job)
     assert isinstance(job, JudgeJob)
-    snapshot.session.sink(Started(unit.key, f"judging, round {job.blank.round}"))
     return await _judge(status, unit, job, apps)
-
-
-def _send_back(snapshot: Snapshot, unit: Unit, job: SendBackJob) -> Finished:
-    """Record the findings for each writer. The next status gives those steps a turn."""
-    snapshot.record.append(lines.Sent(who=unit.key, verdict=verdict_id(job.verdict), feedback=job.feedback))
-    return Finished(unit.key, f"sent back to {', '.join(job.feedback)}", good=False)
 
 
 async def _judge(status: Status, unit: Unit, job: JudgeJob, apps: Apps) -> Finished:
     """Hold one round: commit the files if they are in git, get a verdict on them, and store it."""
     assert isinstance(unit.entry, Gate)
     snapshot, rubric = status.snapshot, unit.rubric
+    snapshot.session.sink(Started(unit.key, f"judging, round {job.blank.round}"))
     with tracing.gate(unit.entry.name, unit.key) as span:
         if unit.entry.is_committed and apps.repository:
             commit = await asyncio.to_thread(apps.repository.commit_iteration, job.blank.iteration)
@@ -136,9 +131,8 @@ def record_missing_verdicts(status: Status) -> None:
 
 def _record_verdict(snapshot: Snapshot, key: str, verdict: Verdict, rubric: Rubric) -> tuple[str, float | None]:
     outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if verdict.passes else None
-    snapshot.record.append(
-        lines.Judged(who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
-    )
+    line = lines.Judged(who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
+    snapshot.record.append(line)
     return outcome, score
 
 
@@ -160,7 +154,6 @@ def _repeated(earlier: Verdict, blank: Verdict) -> Verdict:
 
 
 def panel_for(snapshot: Snapshot, unit: Unit, job: JudgeJob, apps: Apps) -> Panel:
-    """Return the panel that gives a gate's verdict."""
     if unit.app is None:
         return Panel(snapshot, unit, job)
     assert apps.judge
@@ -216,9 +209,8 @@ class Panel(Asker):
         schema = unit.rubric.reply_schema(exhibit.blamable)
         task = replace(self.task(exhibit.files, notes, varying), schema=schema, is_verdict=True)
         agent = self.gate.agent
-        criteria = PromptBody(
-            Source(agent.file, self.message("criteria", criteria=unit.rubric.as_told)), is_template=False
-        )
+        told = Source(agent.file, self.message("criteria", criteria=unit.rubric.as_told))
+        criteria = PromptBody(told, is_template=False)
         environment = self.environment(f"{job.journal}-{number}-{attempt}")
         return Question(replace(agent, parts=(*agent.parts, criteria)), task, environment)
 

@@ -45,19 +45,18 @@ class WriteGuard:
         self.tracker = ChangeTracker(snapshot, unit.writes, claim, lambda content: self.is_overtaken(content.path))
 
     def scope(self) -> Scope:
-        """Return the scope for the writer's tools."""
-        files = self._snapshot.files
-        return Scope(
-            files.root, self._may_write, self._claim, self._look_again, self.tracker.for_command, clutter=files.clutter
-        )
+        files, tracker = self._snapshot.files, self.tracker
+        hooks = tracker.claim_before_saving, tracker.require_unprotected, tracker.for_command
+        return Scope(files.root, self._may_write, *hooks, clutter=files.clutter)
 
     def save(self, content: Content) -> None:
-        """Save a reply as the step's file. Raises Refused if a person has overtaken the writer."""
+        """Save a reply as the step's file. Raises ToolError if a person has overtaken the writer."""
         files, path = self._snapshot.files, content.path
-        self._claim(path, content.raw)
+        self.tracker.claim_before_saving(path, content.raw)
         Secrets(self._snapshot.workspace.project).remember(path, content.raw)  # Its checks and judges must see it.
         if (old := files.latest(path)) is None or old.digest != content.digest:
-            write_atomic((files.root / path).resolve(), content.raw, partial(self._look_again, path))
+            last_look = partial(self.tracker.require_unprotected, path)
+            write_atomic((files.root / path).resolve(), content.raw, last_look)
 
     def is_overtaken(self, path: str) -> bool:
         """Return whether the file is protected from this turn, or a person has edited or approved it since it began."""
@@ -77,32 +76,12 @@ class WriteGuard:
         is_in_git_folder = any(map(is_git_folder, path.split("/")))  # Git would later run a hook that is put there.
         return self._unit.declares(path) and path not in self._job.keep and not is_in_git_folder
 
-    def _look_again(self, path: str) -> None:
-        self._snapshot.refresh_decisions()
-        self.tracker.settle()
-        if self.is_overtaken(path):
-            raise ToolError("tool_edited_meanwhile", path=path)
-
-    def _claim(self, path: str, raw: bytes) -> None:
-        old = self._snapshot.files.latest(path)
-        self._look_again(path)
-        self.tracker.claim_before_saving(path, old, raw)
-
 
 def scope_for_checks(snapshot: Snapshot, unit: Unit) -> Scope:
     """Return the scope for a step's `run` checks. They run the writer's code, so they may change only what it may."""
-
-    def is_protected(content: Content) -> bool:
-        return snapshot.protection(unit, content) is not None
-
-    def before_write(path: str, raw: bytes) -> None:
-        snapshot.refresh_decisions()
-        if (old := snapshot.files.latest(path)) and is_protected(old):
-            raise ToolError("tool_edited_meanwhile", path=path)
-        tracker.claim_before_saving(path, old, raw)
-
-    tracker = ChangeTracker(snapshot, unit.writes, {"who": unit.key, "by_check": True}, is_protected)
-    return Scope(snapshot.files.root, before_write=before_write, for_command=tracker.for_command)
+    claim = {"who": unit.key, "by_check": True}
+    tracker = ChangeTracker(snapshot, unit.writes, claim, lambda content: bool(snapshot.protection(unit, content)))
+    return Scope(snapshot.files.root, before_write=tracker.claim_before_saving, for_command=tracker.for_command)
 
 
 def restore_outputs(snapshot: Snapshot, unit: Unit, contents: Sequence[Content]) -> None:
@@ -161,9 +140,17 @@ class ChangeTracker:
             if not self._launches:
                 self._marker.unlink(missing_ok=True)
 
-    def claim_before_saving(self, path: str, old: Content | None, raw: bytes) -> None:
-        """Keep a file's old and new content in history, and record that the new is the runtime's."""
-        snapshot = self._snapshot
+    def require_unprotected(self, path: str) -> None:
+        """Raise ToolError if a file may not be replaced, going by the very latest edits and approvals."""
+        self._snapshot.refresh_decisions()
+        self.settle()
+        if (now := self._snapshot.files.latest(path)) and self._is_protected(now):
+            raise ToolError("tool_edited_meanwhile", path=path)
+
+    def claim_before_saving(self, path: str, raw: bytes) -> None:
+        """Keep a file's old and new content in history, and record that the new is the runtime's, unless protected."""
+        snapshot, old = self._snapshot, self._snapshot.files.latest(path)
+        self.require_unprotected(path)
         project, name = snapshot.workspace.project, snapshot.workspace.file_name(path)
         if path.endswith("/.gitignore"):
             self._once_ignored.update(snapshot.files.scan_folders().ignored)
@@ -272,9 +259,8 @@ def _claim(snapshot: Snapshot, paths: Iterable[str], claim: Mapping[str, Any]) -
     """Claim these files as they are now, but not a person's version that was only touched. Returns those claimed."""
     record, workspace = snapshot.record, snapshot.workspace
     contents = filter(None, (_read(snapshot, path) for path in paths))
-    new = [
-        one for one in contents if not record.is_own(one.path, one.digest) and record.edits.get(one.path) != one.digest
-    ]
+    unclaimed = (one for one in contents if not record.is_own(one.path, one.digest))
+    new = [one for one in unclaimed if record.edits.get(one.path) != one.digest]
     for content in new:
         save_version(workspace.project, workspace.file_name(content.path), content.raw, synced=False)
     record.append(*(Claimed(**claim, path=content.path, digest=content.digest) for content in new))

@@ -35,6 +35,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from enum import Enum, StrEnum
+from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -162,6 +163,9 @@ class StepFacts:
     def rewritable(self) -> bool:
         return not (self.protected or self.missed)
 
+    def would_write(self) -> bool:
+        return decide_step(replace(self, outdated_source=False)).move is Move.WRITE
+
     def without_writing(self) -> StepFacts:
         """Return these facts without any that would call the writer, for a step that may only be checked."""
         causes = ("interrupted", "missed", "attempts_left", "redo", "commented", "missing", "feedback", "stale")
@@ -190,8 +194,8 @@ class GateFacts:
     best: Best = Best.HERE
 
     @property
-    def exhausted(self) -> bool:
-        return self.looping or not self.rounds_left
+    def stops(self) -> bool:
+        return self.plateau or self.looping or not self.rounds_left
 
 
 Facts = TypeVar("Facts")
@@ -202,164 +206,100 @@ class Transition(Generic[Facts]):
     """One row of a table: if `when` is true of a unit's facts, it makes that move, and a person is given the reason."""
 
     rule: Rule
-    when: Callable[[Facts], bool]
     move: Move
+    when: Callable[[Facts], bool]
     reason: str
     provided: str = ""  # What `when` asks beyond the reason, for the table in the docs.
 
 
+# Each row has its rule, move and condition on one line, and its words on the next.
+# fmt: off
 STEP_TRANSITIONS: Sequence[Transition[StepFacts]] = (
-    Transition(
-        Rule.OUTDATED_SOURCE,
-        lambda f: f.outdated_source and decide_step(replace(f, outdated_source=False)).move is Move.WRITE,
-        Move.PAUSE,
-        "it is made from a person's or approved file that is out of date",
-        "a row below would write it",
-    ),
-    Transition(
-        Rule.INTERRUPTED,
-        lambda f: f.interrupted and not f.protected,
-        Move.WRITE,
-        "its writer was interrupted",
-        "the file is not a person's or approved",
-    ),
-    Transition(
-        Rule.RETRY,
-        lambda f: f.missed and f.attempts_left,
-        Move.WRITE,
-        "its last reply could not be used",
-        "attempts are left",
-    ),
-    Transition(Rule.NO_REPLY, lambda f: f.missed and not f.waived, Move.PAUSE, "no reply could be used"),
-    Transition(
-        Rule.REDO,
-        lambda f: f.redo and f.rewritable,
-        Move.WRITE,
-        "--redo asks for it afresh",
-        "no person has edited or approved the file since",
-    ),
-    Transition(Rule.COMMENTED, lambda f: f.commented and not f.missed, Move.WRITE, "a person commented on it"),
-    Transition(Rule.NEW, lambda f: f.missing, Move.WRITE, "it is not written yet"),
-    Transition(
-        Rule.FEEDBACK,
-        lambda f: f.feedback and f.rewritable and not f.draft,
-        Move.WRITE,
-        "a gate sent it back",
-        "this is no draft, and the file is not a person's or approved",
-    ),
-    Transition(
-        Rule.STALE,
-        lambda f: f.stale and f.rewritable,
-        Move.WRITE,
-        "what it was made from changed",
-        "the file is not a person's or approved",
-    ),
-    Transition(Rule.UNCHECKED, lambda f: not f.checked, Move.CHECK, "it is not checked as it stands"),
-    Transition(
-        Rule.CLEAN,
-        lambda f: f.valid_ids and (f.clean or f.waived),
-        Move.DONE,
-        "it passes its checks, or they are waived",
-    ),
-    Transition(Rule.REPORTED, lambda f: f.valid_ids and f.draft, Move.OPEN, "it fails its checks, and this is a draft"),
-    Transition(
-        Rule.PROTECTED,
-        lambda f: f.protected or f.fails_on_protected,
-        Move.PAUSE,
-        "it fails its checks, and is a person's or approved",
-    ),
-    Transition(Rule.FIX, lambda f: f.attempts_left, Move.WRITE, "it fails its checks", "attempts are left"),
-    Transition(Rule.USED_UP, lambda f: True, Move.PAUSE, "it still fails its checks, with no attempts left"),
+    Transition(Rule.OUTDATED_SOURCE, Move.PAUSE, lambda f: f.outdated_source and f.would_write(),
+        "it is made from a person's or approved file that is out of date", "a row below would write it"),
+    Transition(Rule.INTERRUPTED, Move.WRITE, lambda f: f.interrupted and not f.protected,
+        "its writer was interrupted", "the file is not a person's or approved"),
+    Transition(Rule.RETRY, Move.WRITE, lambda f: f.missed and f.attempts_left,
+        "its last reply could not be used", "attempts are left"),
+    Transition(Rule.NO_REPLY, Move.PAUSE, lambda f: f.missed and not f.waived,
+        "no reply could be used"),
+    Transition(Rule.REDO, Move.WRITE, lambda f: f.redo and f.rewritable,
+        "--redo asks for it afresh", "no person has edited or approved the file since"),
+    Transition(Rule.COMMENTED, Move.WRITE, lambda f: f.commented and not f.missed,
+        "a person commented on it"),
+    Transition(Rule.NEW, Move.WRITE, lambda f: f.missing,
+        "it is not written yet"),
+    Transition(Rule.FEEDBACK, Move.WRITE, lambda f: f.feedback and f.rewritable and not f.draft,
+        "a gate sent it back", "this is no draft, and the file is not a person's or approved"),
+    Transition(Rule.STALE, Move.WRITE, lambda f: f.stale and f.rewritable,
+        "what it was made from changed", "the file is not a person's or approved"),
+    Transition(Rule.UNCHECKED, Move.CHECK, lambda f: not f.checked,
+        "it is not checked as it stands"),
+    Transition(Rule.CLEAN, Move.DONE, lambda f: f.valid_ids and (f.clean or f.waived),
+        "it passes its checks, or they are waived"),
+    Transition(Rule.REPORTED, Move.OPEN, lambda f: f.valid_ids and f.draft,
+        "it fails its checks, and this is a draft"),
+    Transition(Rule.PROTECTED, Move.PAUSE, lambda f: f.protected or f.fails_on_protected,
+        "it fails its checks, and is a person's or approved"),
+    Transition(Rule.FIX, Move.WRITE, lambda f: f.attempts_left,
+        "it fails its checks", "attempts are left"),
+    Transition(Rule.USED_UP, Move.PAUSE, lambda f: True,
+        "it still fails its checks, with no attempts left"),
 )
 
 GATE_TRANSITIONS: Sequence[Transition[GateFacts]] = (
-    Transition(
-        Rule.UNCLEAN,
-        lambda f: not f.clean and (f.approved or bool(f.outcome)),
-        Move.OPEN,
-        "its files fail their checks",
-        "a draft has judged them",
-    ),
-    Transition(Rule.APPROVED, lambda f: f.approved, Move.APPROVED, "a person approved these files"),
-    Transition(
-        Rule.REJECTED, lambda f: f.rejected, Move.PAUSE, "a person rejected these files, and they have not changed"
-    ),
-    Transition(
-        Rule.RETURNING,
-        lambda f: f.best is Best.RETURNING,
-        Move.GO_BACK,
-        "going back to its best iteration was interrupted",
-    ),
-    Transition(
-        Rule.UNSTABLE,
-        lambda f: f.unstable and f.outcome is None,
-        Move.PAUSE,
-        "something keeps changing its files while they are judged",
-        "the gate iterates",
-    ),
-    Transition(Rule.UNJUDGED, lambda f: f.outcome is None, Move.JUDGE, "these files are not judged yet"),
-    Transition(
-        Rule.ANSWERED,
-        lambda f: f.answered and f.outcome != "pass",
-        Move.JUDGE,
-        "a person commented on the gate",
-        "its verdict did not pass",
-    ),
-    Transition(Rule.JUDGE_ERROR, lambda f: f.outcome == "error", Move.PAUSE, "no reply of the judge's could be used"),
-    Transition(
-        Rule.UPSTREAM, lambda f: f.upstream, Move.PAUSE, "a critical finding is on a file that the gate only reads"
-    ),
-    Transition(Rule.ESCALATED, lambda f: f.outcome == "escalate", Move.PAUSE, "the judge asks for a person"),
-    Transition(
-        Rule.SIGN_OFF,
-        lambda f: f.outcome == "pass" and f.human == "always",
-        Move.PAUSE,
-        "it passed, and awaits sign-off",
-        "`human` is `always`",
-    ),
-    Transition(Rule.PASSED, lambda f: f.outcome == "pass", Move.PASSED, "the verdict passes"),
-    Transition(
-        Rule.REPEATED,
-        lambda f: f.repeats,
-        Move.JUDGE,
+    Transition(Rule.UNCLEAN, Move.OPEN, lambda f: not f.clean and (f.approved or bool(f.outcome)),
+        "its files fail their checks", "a draft has judged them"),
+    Transition(Rule.APPROVED, Move.APPROVED, lambda f: f.approved,
+        "a person approved these files"),
+    Transition(Rule.REJECTED, Move.PAUSE, lambda f: f.rejected,
+        "a person rejected these files, and they have not changed"),
+    Transition(Rule.RETURNING, Move.GO_BACK, lambda f: f.best is Best.RETURNING,
+        "going back to its best iteration was interrupted"),
+    Transition(Rule.UNSTABLE, Move.PAUSE, lambda f: f.unstable and f.outcome is None,
+        "something keeps changing its files while they are judged", "the gate iterates"),
+    Transition(Rule.UNJUDGED, Move.JUDGE, lambda f: f.outcome is None,
+        "these files are not judged yet"),
+    Transition(Rule.ANSWERED, Move.JUDGE, lambda f: f.answered and f.outcome != "pass",
+        "a person commented on the gate", "its verdict did not pass"),
+    Transition(Rule.JUDGE_ERROR, Move.PAUSE, lambda f: f.outcome == "error",
+        "no reply of the judge's could be used"),
+    Transition(Rule.UPSTREAM, Move.PAUSE, lambda f: f.upstream,
+        "a critical finding is on a file that the gate only reads"),
+    Transition(Rule.ESCALATED, Move.PAUSE, lambda f: f.outcome == "escalate",
+        "the judge asks for a person"),
+    Transition(Rule.SIGN_OFF, Move.PAUSE, lambda f: f.outcome == "pass" and f.human == "always",
+        "it passed, and awaits sign-off", "`human` is `always`"),
+    Transition(Rule.PASSED, Move.PASSED, lambda f: f.outcome == "pass",
+        "the verdict passes"),
+    Transition(Rule.REPEATED, Move.JUDGE, lambda f: f.repeats,
         "these files were judged before",
-        "the gate iterates, so the turn counts, and their verdict is taken again with no call",
-    ),
-    Transition(Rule.UNCHANGED, lambda f: f.sent, Move.PAUSE, "the revision changed nothing"),
-    Transition(
-        Rule.BEST,
-        lambda f: f.best is Best.PASSING or (f.best is Best.ELSEWHERE and (f.plateau or f.exhausted)),
-        Move.GO_BACK,
-        "another iteration was better",
-        "it judges the repository, and is about to stop or that one now passes",
-    ),
-    Transition(
-        Rule.PLATEAU_FAILS,
-        lambda f: f.plateau and f.human == "never",
-        Move.FAIL,
-        "the score has reached a plateau",
-        "`human` is `never`",
-    ),
-    Transition(
-        Rule.PLATEAU_PAUSES, lambda f: f.plateau, Move.PAUSE, "the verdict fails, and the score has reached a plateau"
-    ),
-    Transition(
-        Rule.FAILED, lambda f: f.exhausted and f.human == "never", Move.FAIL, "no rounds are left", "`human` is `never`"
-    ),
-    Transition(Rule.USED_UP, lambda f: not f.rounds_left, Move.PAUSE, "the verdict fails, with no rounds left"),
-    Transition(
-        Rule.LOOPING, lambda f: f.looping, Move.PAUSE, "it has sent files back many times with no word from a person"
-    ),
-    Transition(
-        Rule.UNTOUCHABLE, lambda f: f.untouchable, Move.PAUSE, "the verdict fails on a file that may not be rewritten"
-    ),
-    Transition(Rule.REPORTED, lambda f: f.draft, Move.OPEN, "the verdict fails, and this is a draft"),
-    Transition(Rule.REVISE, lambda f: True, Move.SEND_BACK, "the verdict fails"),
+        "the gate iterates, so the turn counts, and their verdict is taken again with no call"),
+    Transition(Rule.UNCHANGED, Move.PAUSE, lambda f: f.sent,
+        "the revision changed nothing"),
+    Transition(Rule.BEST, Move.GO_BACK, lambda f: f.best is Best.PASSING or (f.best is Best.ELSEWHERE and f.stops),
+        "another iteration was better", "it judges the repository, and is about to stop or that one now passes"),
+    Transition(Rule.PLATEAU_FAILS, Move.FAIL, lambda f: f.plateau and f.human == "never",
+        "the score has reached a plateau", "`human` is `never`"),
+    Transition(Rule.PLATEAU_PAUSES, Move.PAUSE, lambda f: f.plateau,
+        "the verdict fails, and the score has reached a plateau"),
+    Transition(Rule.FAILED, Move.FAIL, lambda f: f.stops and f.human == "never",
+        "no rounds are left", "`human` is `never`"),
+    Transition(Rule.USED_UP, Move.PAUSE, lambda f: not f.rounds_left,
+        "the verdict fails, with no rounds left"),
+    Transition(Rule.LOOPING, Move.PAUSE, lambda f: f.looping,
+        "it has sent files back many times with no word from a person"),
+    Transition(Rule.UNTOUCHABLE, Move.PAUSE, lambda f: f.untouchable,
+        "the verdict fails on a file that may not be rewritten"),
+    Transition(Rule.REPORTED, Move.OPEN, lambda f: f.draft,
+        "the verdict fails, and this is a draft"),
+    Transition(Rule.REVISE, Move.SEND_BACK, lambda f: True,
+        "the verdict fails"),
 )
+# fmt: on
 
 
 def decide_step(facts: StepFacts) -> Transition[StepFacts]:
-    """Return the first transition that applies to a step."""
     return next(row for row in STEP_TRANSITIONS if row.when(facts))
 
 
@@ -481,7 +421,7 @@ class GateHistory:
     def latest(self) -> Verdict:
         return self.verdicts[-1]
 
-    @property
+    @cached_property
     def series(self) -> Series:
         return Series.ending(self.verdicts, self.rubric)
 

@@ -200,17 +200,13 @@ class Status:
 
     def __init__(self, snapshot: Snapshot, options: StatusOptions, previous: Status | None) -> None:
         self.snapshot, self.options = snapshot, options
+        earlier = previous.expansion if previous else None
         self.expansion: Expansion = Expansion(
-            snapshot.workflow,
-            snapshot.settings.options,
-            snapshot.files,
-            snapshot.record.left_behind,
-            previous.expansion if previous else None,
+            snapshot.workflow, snapshot.settings.options, snapshot.files, snapshot.record.left_behind, earlier
         )
         self.gate_files = set(snapshot.gate_files.keys())
         self.rows: dict[str, Row] = {}
         self._units = {unit.key: unit for unit in self.expansion.units()}
-        self._has_unsettled = False
         self._add_rows()
 
     def again(self) -> Status:
@@ -285,7 +281,6 @@ class Status:
             row.closed = is_at_rest and rules.is_closed(row.move, row.verdict is not None, self.options.draft)
             if not row.closed:
                 dependencies.add_open(unit)
-            self._has_unsettled |= bool(row.unsettled)
 
     def _row(self, unit: Unit) -> Row:
         if self._is_left_out(unit):
@@ -327,8 +322,8 @@ class Status:
     def _outdated_sources(self, unit: Unit) -> list[Row]:
         """Return the steps, however far upstream, whose protected and out-of-date files lead to this unit's."""
         found: dict[str, Row] = {}
-        for path in sorted(unit.needs) if self._has_unsettled else ():
-            if writer := self.writer_of(path):
+        for path in sorted(unit.needs):
+            if (writer := self.writer_of(path)) and (writer.outdated or writer.unsettled):
                 found |= {row.key: row for row in writer.outdated}
                 if any(is_within(file, path) for file in writer.unsettled):
                     found[writer.key] = writer
@@ -592,9 +587,8 @@ class GateStatus:
             is_unstable = self._given_in_this_run()[self._moment()] >= rules.MAX_VERDICTS_PER_TURN
             facts = replace(facts, unstable=is_unstable, best=self._where_best_is())
         chosen = rules.decide_gate(facts, writers_left_out)
-        row = Row(
-            self._unit, chosen.move, chosen.rule, chosen.reason, verdict=verdict, done_before=bool(self._verdicts)
-        )
+        row = Row(self._unit, chosen.move, chosen.rule, chosen.reason, verdict=verdict)
+        row.done_before = bool(self._verdicts)
         if row.move is Move.JUDGE:
             is_reused = row.rule is Rule.REPEATED and verdict and verdict.passes and not self._unheard
             row.job = replace(self._judge_job(), same=verdict if is_reused else None)
@@ -643,9 +637,8 @@ class GateStatus:
                 row.reason = f"a critical finding is on {', '.join(row.blamed)}, which the gate only reads"
             case Rule.UNTOUCHABLE:
                 row.blamed = list(obstacles)
-                row.reason = (
-                    f"the verdict fails, and {'; '.join(f'{path} is {why}' for path, why in obstacles.items())}"
-                )
+                reasons = "; ".join(f"{path} is {why}" for path, why in obstacles.items())
+                row.reason = f"the verdict fails, and {reasons}"
 
     def _comments_on(self, files: list[ShownFile]) -> list[Comment]:
         return [comment for shown in files for comment in self._snapshot.comments_on(shown.content.path)]
@@ -757,9 +750,7 @@ class GateStatus:
 
     def _best(self) -> Verdict | None:
         """Return the best iteration since a person last edited the repository. To go further back would undo that."""
-        repository = self._snapshot.workflow.repository
-        assert repository
-        return self._history.best_among(self._record.verdicts_since_edit(repository.folder))
+        return self._history.best_among(self._record.verdicts_since_edit(self._unit.folders[0]))
 
     def _where_best_is(self) -> Best:
         if isinstance(self._return, Returning):

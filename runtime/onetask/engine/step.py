@@ -142,9 +142,8 @@ class Writer(Asker):
         self._guard.tracker.claim_unignored()
         files.refresh()  # A person may have edited or approved a file meanwhile.
         self.snapshot.refresh_decisions()
-        return (
-            self._collect_files(result) if self._step.uses_tools or self._wrote_by_shell() else self._save_reply(result)
-        )
+        has_written = self._step.uses_tools or self._wrote_by_shell()
+        return self._collect_files(result) if has_written else self._save_reply(result)
 
     def question(self) -> Question:
         step, job = self._step, self._job

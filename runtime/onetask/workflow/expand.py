@@ -211,9 +211,8 @@ class Expansion:
         self.workflow, self.files, self._left_behind = workflow, files, left_behind
         self._options: Variables = {**workflow.options, **options}
         self._filled: dict[str, tuple[Unit, _Lookups]] = {}
-        self._reusable: Mapping[str, tuple[Unit, _Lookups]] = {}
-        if previous and previous.workflow is workflow and previous._options == self._options:
-            self._reusable = previous._filled
+        is_alike = previous and previous.workflow is workflow and previous._options == self._options
+        self._reusable: Mapping[str, tuple[Unit, _Lookups]] = previous._filled if previous and is_alike else {}
         self.folders: list[str] = []  # The folders that the units so far write.
         self._writers: dict[str, Unit] = {}  # By file, or by folder with its last slash.
         self._outputs: list[str] = []  # The same paths, sorted.
@@ -245,9 +244,8 @@ class Expansion:
     def matching(self, pattern: str) -> list[str]:
         """Return the matches that earlier units write, whether they exist yet or not, and those that no step writes."""
         planned = [path for path in filter_by_glob(pattern, self._outputs) if not path.endswith("/")]
-        present = [
-            path for path in filter_by_glob(pattern, self.files.names()) if self.writer_of(path) or self._is_given(path)
-        ]
+        on_disk = filter_by_glob(pattern, self.files.names())
+        present = [path for path in on_disk if self.writer_of(path) or self._is_given(path)]
         return sorted({*planned, *present}, key=natural_order)
 
     def _is_given(self, path: str) -> bool:
@@ -422,20 +420,14 @@ class _Filler:
                     hint = "Save it as plain text, in UTF-8."
                     raise BadInput(Problem(content.path, None, "is not a text file", hint))
                 for found in select(Selection(content.data), selector, strict=False):
-                    wrong = [
-                        replace(one, where=(*found.where, *one.where)) for one in find_violations(found.value, CRITERIA)
-                    ]
-                    if wrong:
-                        raise BadInput(
-                            *(Problem(content.path, content.line(f.where), f.message, f.hint) for f in wrong)
-                        )
+                    if violations := find_violations(found.value, CRITERIA):
+                        raise BadInput(*(_in_file(content, found, one, one.hint) for one in violations))
                     self._unit.amended = self._unit.rubric.amended(found.value)
 
     def _app(self, view: str) -> App:
         with _blaming(placed := self._placed.at("app")):
-            build, start = (
-                templates.render_pieces(placed.value.get(key, ""), self._variables) for key in ("build", "start")
-            )
+            build = templates.render_pieces(placed.value.get("build", ""), self._variables)
+            start = templates.render_pieces(placed.value["start"], self._variables)
         return App(self._reference(self._placed.each("judges")[0])[0], build, start, view)
 
     def _reference(self, placed: Located) -> tuple[str, str]:
@@ -493,12 +485,10 @@ class _Filler:
             raise templates.TemplateError(f"{path} {error}", error.hint) from error
 
     def _values(self, reference: str, default: Any = _REQUIRED) -> Any:
-        """The template function `values`."""
         found = flatten(self._select(reference, default is _REQUIRED))
         return [one.value for one in found] if found or default is _REQUIRED else default
 
     def _value(self, reference: str, default: Any = _REQUIRED) -> Any:
-        """The template function `value`."""
         found = self._select(reference, default is _REQUIRED)
         if not found and default is _REQUIRED:
             raise ValueError(f"'{reference}' selects nothing")
@@ -525,8 +515,7 @@ class _Filler:
             for reference, (content, found) in self._fetched.items():
                 if reference in str(placed.at(*fault.where).value):
                     hint = f"Mend it: {placed.source.name} uses it as a {fault.where[-1]}."
-                    message = Violation(found.where, fault.problem).message
-                    return Problem(content.path, content.line(found.where), message, hint)
+                    return _in_file(content, found, replace(fault, where=()), hint)
         return placed.problem(fault.message, fault.hint, fault.where)
 
     def _check(self, check: Located, kind: str) -> Check:
@@ -538,9 +527,8 @@ class _Filler:
             self._validate_filled(check, lambda: settings_violations(kind, settings))
             if kind == "quote":
                 settings["in"] = self._quoted_sources(settings["in"])
-            for key in (
-                key for key in COMPARED_KEYS if isinstance(settings, dict) and isinstance(settings.get(key), str)
-            ):
+            compared = COMPARED_KEYS if isinstance(settings, dict) else ()
+            for key in (key for key in compared if isinstance(settings.get(key), str)):
                 if "#" not in settings[key]:
                     hint = "Write '#field' for this file, 'FILE#field' for another, or a list or a number."
                     raise templates.TemplateError(f"'{settings[key][:80]}' selects nothing", hint, where=[key])
@@ -561,8 +549,13 @@ class _Filler:
         return found
 
 
+def _in_file(content: Content, found: Selection, violation: Violation, hint: str) -> Problem:
+    """Place a violation within a selected value at its line of the file."""
+    placed = replace(violation, where=(*found.where, *violation.where))
+    return Problem(content.path, content.line(placed.where), placed.message, hint)
+
+
 def _ids(prefix: str, count: int) -> list[str]:
-    """The template function `ids`."""
     if not isinstance(count, int) or not 0 < count <= limits.EACH_ITEMS:
         raise ValueError(f"ids() counts from 1 to at most {limits.EACH_ITEMS:,}, and was given {count!r}")
     return [f"{prefix}{number}" for number in range(1, count + 1)]

@@ -21,30 +21,13 @@ from onetask.project.source import KeyPath, Source
 from onetask.schema import Schema, Violation, check_schema, find_violations
 from onetask.store.verdicts import Rubric
 from onetask.tools.grant import grant_of
-from onetask.workflow.spec import (
-    FUNCTION_NAMES,
-    GATE_SCHEMA,
-    ITEM_NAMES,
-    ITERATION_NUMBER,
-    STEP_SCHEMA,
-    WORKFLOW_SCHEMA,
-    Entry,
-    Gate,
-    Located,
-    RepositorySpec,
-    Step,
-    Workflow,
-    flag_of,
-    pattern_of,
-    without_templates,
-)
+from onetask.workflow import spec
+from onetask.workflow.spec import Entry, Gate, Located, RepositorySpec, Step, Workflow
 
-RUN_FLAGS = (
-    *("milestone", "workspace", "model", "draft", "dry_run", "review", "only", "redo", "keep"),
-    *("jobs", "budget", "patience", "brief"),
-)
 REPLY_REQUIRES = "x-reply-requires"
-_RESERVED = (*RUN_FLAGS, "debug", "help", *ITEM_NAMES, *FUNCTION_NAMES)
+# An option becomes a flag of `agents run` and a template variable, so it may not have the name of another.
+_RUN_FLAGS = "milestone workspace model draft dry_run review only redo keep jobs budget patience brief debug help"
+_RESERVED = (*_RUN_FLAGS.split(), *spec.ITEM_NAMES, *spec.FUNCTION_NAMES)
 # An option may set these keys. They are filled in as the file is read, and all other templates for each unit.
 _SETTINGS = ("when", "attempts", "rounds", "passes", "threshold", "plateau", "app.view", "repository.clone")
 # Like its prompts, a library's workflows are read once, since many workspaces may share one.
@@ -61,11 +44,11 @@ def load_workflow(library: Library, name: str, chosen: Mapping[str, Any] | None 
 
 def _read_workflow(library: Library, name: str, source: Source, chosen: Mapping[str, Any]) -> Workflow:
     whole = Located(source, (), source.load())
-    _Configured(whole, {}, chosen).require(WORKFLOW_SCHEMA)
+    _Configured(whole, {}, chosen).require(spec.WORKFLOW_SCHEMA)
     options = whole.value.get("options", {})
     values = {option: chosen.get(option, default) for option, default in options.items()}
     top = _Configured.of(whole, values, chosen)
-    top.require(WORKFLOW_SCHEMA)
+    top.require(spec.WORKFLOW_SCHEMA)
     repository, has_settings = _read_repository(top), bool(top.options)
     problems: list[Problem | str] = [
         whole.problem(f"'{option}' cannot name an option", "Use another word, of letters and '_'.", ["options", option])
@@ -123,10 +106,8 @@ class _Configured:
         return cls(replace(placed, value=data) if options else placed, options, chosen)
 
     def require(self, schema: Schema) -> None:
-        """Raise BadInput unless it meets the schema."""
-        found = [
-            fault for fault in find_violations(self.placed.value, schema) if not self._is_filled_later(fault.where)
-        ]
+        violations = find_violations(self.placed.value, schema)
+        found = [one for one in violations if not self._is_filled_later(one.where)]
         hints = {fault.hint for fault in found}  # A misspelt key is also a missing one, and is reported only once.
         if found := [one for one in found if f"Did you mean {one.problem.removeprefix('lacks ')}?" not in hints]:
             raise BadInput(*map(self._blame, found))
@@ -139,7 +120,7 @@ class _Configured:
     def _blame(self, fault: Violation) -> Problem | str:
         """Name the flag that the bad value came from, or else its line."""
         if (option := self.options.get(tuple(fault.where))) is not None and option in self.chosen:
-            return f"{flag_of(option)} {fault.problem.rstrip('.')}. {fault.hint}".strip()
+            return f"{spec.flag_of(option)} {fault.problem.rstrip('.')}. {fault.hint}".strip()
         return self.placed.problem(fault.message, fault.hint, fault.where)
 
 
@@ -152,10 +133,8 @@ def _without(data: dict[Any, Any], where: KeyPath) -> dict[Any, Any]:
 def _read_repository(top: _Configured) -> RepositorySpec | None:
     if (given := top.placed.value.get("repository")) is None:
         return None
-    option = top.options.get(("repository", "clone"))
-    return RepositorySpec(
-        normalize_path(given["folder"]) or "", given.get("ignore", ()), given.get("clone", ""), option
-    )
+    folder, option = normalize_path(given["folder"]) or "", top.options.get(("repository", "clone"))
+    return RepositorySpec(folder, given.get("ignore", ()), given.get("clone", ""), option)
 
 
 def _read_entry(
@@ -164,10 +143,10 @@ def _read_entry(
     placed = configured.placed
     given = placed.value if isinstance(placed.value, dict) else {}
     kind = "step" if "step" in given or not given.keys() & {"gate", "judges"} else "gate"
-    configured.require(STEP_SCHEMA if kind == "step" else GATE_SCHEMA)
+    configured.require(spec.STEP_SCHEMA if kind == "step" else spec.GATE_SCHEMA)
     if not is_safe_name(name := given[kind]):
         raise BadInput(placed.problem(f"'{name}' cannot name a {kind}", SAFE_NAME_RULE))
-    variables = [*options, *(ITEM_NAMES if "each" in given else ()), *FUNCTION_NAMES]
+    variables = [*options, *(spec.ITEM_NAMES if "each" in given else ()), *spec.FUNCTION_NAMES]
     _validate_templates(placed, variables)
     for key in ("each", "reads", "judges", "writes", "notes", "criteria"):
         for reference in placed.each(key):
@@ -179,10 +158,9 @@ def _read_entry(
         hint = f"Add it to the workflow's options, or give it a default in {agent.file}."
         raise BadInput(named.problem(f"{agent.file} needs the input '{needed}'", hint))
     if kind == "gate":
-        is_committed = bool(
-            repository and [normalize_path(one.value) for one in placed.each("judges")] == [repository.folder]
-        )
-        flags = {str(where[-1]): flag_of(option) for where, option in configured.options.items() if option}
+        judged = [normalize_path(one.value) for one in placed.each("judges")]
+        is_committed = repository is not None and judged == [repository.folder]
+        flags = {str(where[-1]): spec.flag_of(option) for where, option in configured.options.items() if option}
         gate = Gate(name, milestone, placed, agent, Rubric.of(agent, given.get("threshold")), is_committed, flags)
         _validate_iteration(gate, awaits_plateau=("plateau",) in configured.options)
         return gate
@@ -198,14 +176,18 @@ def _validate_templates(placed: Located, variables: list[str]) -> None:
         try:
             templates.validate(placed.at(*where).value, variables)
         except templates.TemplateError as mistake:
-            lacks_each = any(f"uses '{name}'" in mistake.message for name in ITEM_NAMES)
+            lacks_each = any(f"uses '{name}'" in mistake.message for name in spec.ITEM_NAMES)
             hint = "Only an entry with 'each' has items." if lacks_each else mistake.hint
             raise BadInput(placed.problem(mistake.message, hint, where)) from mistake
 
 
 def _reference_mistake(key: str, reference: str, each: str) -> tuple[str, str] | None:
     """Return what is wrong with a reference to files under this key, if anything, and how to fix it."""
-    pattern, literal, is_output = pattern_of(reference, each), without_templates(reference), key in ("writes", "notes")
+    pattern, literal, is_output = (
+        spec.pattern_of(reference, each),
+        spec.without_templates(reference),
+        key in ("writes", "notes"),
+    )
     if not normalize_path(pattern):
         return f"'{reference}' leads out of the workspace", "Use a path inside it, with '/'."
     if key == "each" and ("{" in reference or not ("#" in literal or is_glob(literal))):
@@ -309,7 +291,7 @@ def _place_problems(whole: Located, entries: Sequence[Entry]) -> Iterator[Proble
         if not (_is_plain_path(folder.value) and folder.value.endswith("/")):
             yield folder.problem("this is no folder of the workspace", "Write one such as app/.")
     for entry in entries:
-        judged = [without_templates(one.value) for one in entry.placed.each("judges")]
+        judged = [spec.without_templates(one.value) for one in entry.placed.each("judges")]
         if entry.get("app") and not (len(judged) == 1 and judged[0].endswith("/") and not is_glob(judged[0][:-1])):
             yield entry.placed.problem("an app is one folder", "Write one such as app/.", ["judges"])
         if entry.get("reports"):
@@ -325,11 +307,10 @@ def _report_problems(gate: Entry, entries: Sequence[Entry]) -> Iterator[Problem]
         if not _is_plain_path(path) or path.endswith("/") != (kind == "screenshots"):
             hint = "Name a folder, with '/' at its end." if kind == "screenshots" else "Name a file, with no template."
             yield placed.problem(f"'{path}' is no place for that", hint)
-        elif kind == "feedback" and ITERATION_NUMBER not in path:
-            yield placed.problem(
-                f"every iteration would write '{path}'", f"Put {ITERATION_NUMBER} where its number goes."
-            )
-        elif any(globs_overlap(str(normalize_path(path)).replace(ITERATION_NUMBER, "*"), one) for one in taken):
+        elif kind == "feedback" and spec.ITERATION_NUMBER not in path:
+            hint = f"Put {spec.ITERATION_NUMBER} where its number goes."
+            yield placed.problem(f"every iteration would write '{path}'", hint)
+        elif any(globs_overlap(str(normalize_path(path)).replace(spec.ITERATION_NUMBER, "*"), one) for one in taken):
             yield placed.problem(f"'{path}' is among the files that are written or judged", "Choose a place apart.")
 
 

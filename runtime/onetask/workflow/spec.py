@@ -33,6 +33,7 @@ FUNCTION_NAMES = ("value", "values", "ids")
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
 
 _TEXT = {"type": "string", "minLength": 1}
+_TEXTS = {"type": "array", "items": _TEXT}
 _PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
 _SOME_PATHS = {**_PATHS, "minItems": 1}
 _COUNT = {"type": "integer", "minimum": 1, "maximum": 100}
@@ -52,7 +53,7 @@ STEP_SCHEMA = object_schema(
     writes=_SOME_PATHS,
     schema={"type": ["string", "object"]},
     notes=_TEXT,
-    show={"type": "array", "items": _TEXT},
+    show=_TEXTS,
     attempts=_COUNT,
     checks={"type": "array", "items": CHECK_SCHEMA},
 )
@@ -75,9 +76,7 @@ WORKFLOW_SCHEMA = object_schema(
     "milestones",
     description={"type": "string"},
     options={"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
-    repository=object_schema(
-        "folder", folder=_TEXT, ignore={"type": "array", "items": _TEXT}, clone={"type": "string"}
-    ),
+    repository=object_schema("folder", folder=_TEXT, ignore=_TEXTS, clone={"type": "string"}),
     shared={},  # This is a place for YAML anchors.
     milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
 )
@@ -270,19 +269,17 @@ class Workflow:
 
     def holds_code(self, path: str) -> bool:
         """Return whether a path is in an app or in the repository."""
-        apps = (pattern for entry in self.entries if entry.get("app") for pattern in entry.judge_patterns)
-        return any(
-            glob_matches(folder, path) for folder in (*apps, *([self.repository.folder] if self.repository else ()))
-        )
+        folders = [pattern for entry in self.entries if entry.get("app") for pattern in entry.judge_patterns]
+        folders += [self.repository.folder] if self.repository else []
+        return any(glob_matches(folder, path) for folder in folders)
 
     def may_repeat(self, entry: Entry) -> bool:
         """Return whether an entry's agent may be called again for the same item, after a check or a verdict."""
         if isinstance(entry, Gate):
             return entry.rounds > 1
         judged = (pattern for gate in self.entries for pattern in gate.judge_patterns)
-        return bool(entry.get("checks")) or any(
-            globs_overlap(one, own) for one in judged for own in entry.write_patterns
-        )
+        is_judged = any(globs_overlap(one, own) for one in judged for own in entry.write_patterns)
+        return is_judged or bool(entry.get("checks"))
 
     def up_to(self, milestone: str | None) -> list[str]:
         """Return the milestones up to and including this one, or all of them."""

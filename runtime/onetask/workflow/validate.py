@@ -119,9 +119,8 @@ def _missing_files(workflow: Workflow, given: Files | None, present: Sequence[st
             continue
         beside = {posixpath.join(posixpath.dirname(name), posixpath.basename(pattern)) for name in present}
         beside = {one for one in beside if any(glob_matches(one, name) for name in present)}
-        near = known | {
-            name: name for name in (beside if "*" in pattern else present) if not globs_overlap(pattern, name)
-        }
+        candidates = beside if "*" in pattern else present
+        near = known | {name: name for name in candidates if not globs_overlap(pattern, name)}
         close = nearest(pattern, near, 0.85)
         is_optional = bool({"reads", "criteria"} & {*shown.where}) and "*" in shown.value
         if close or (given and not is_optional):
