@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from onetask.lab.evals import report, statistics
-from onetask.lab.evals.results import group_failures
+from onetask.lab.evals.report import group_failures
 from onetask.lab.evals.scoring import BOOT
 from onetask.lab.evals.statistics import Comparison, ScoredRun
 from support.simulation import TRIALS, share_won

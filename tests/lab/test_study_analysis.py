@@ -8,7 +8,7 @@ from statistics import mean
 import pytest
 from pytest import approx
 
-from onetask.lab.study import analysis, ratings, report
+from onetask.lab.study import analysis, report
 from onetask.lab.study.analysis import BOTH, FACTORS, Contrast, Effect
 from onetask.lab.study.design import MAIN
 from onetask.lab.study.registration import Registration
@@ -151,7 +151,7 @@ def test_macro_f1_weighs_each_decision_alike():
 
 def test_the_sample_is_forty_cells_spread_over_conditions_and_types():
     some = rows(0, True)
-    items, types = ratings.draw_sample(some, 1), {one["episode"]: one["type"] for one in some}
+    items, types = report.draw_sample(some, 1), {one["episode"]: one["type"] for one in some}
     assert len({(one["episode"], one["condition"]) for one in items}) == 40
     conditions = Counter(one["condition"] for one in items)
     assert {*conditions} == {*MAIN} and {*conditions.values()} == {6, 7}

@@ -39,8 +39,7 @@ from onetask.lab.evals.criteria import FROM_BRIEF, Criteria, find_rubric, read_r
 from onetask.lab.evals.evaluation import Evaluation
 from onetask.lab.evals.folders import ScoreOptions, find_work, folder_of
 from onetask.lab.evals.gates import GateEvaluation, LabelledCase, read_labelled
-from onetask.lab.evals.report import REPORT, RESULTS, Table
-from onetask.lab.evals.results import folder_results, suite_results
+from onetask.lab.evals.report import REPORT, RESULTS, Table, folder_results, suite_results
 from onetask.lab.evals.scoring import UNSCORED, Ratings, Scorer
 from onetask.lab.evals.suite import SUITES, Case, find_file, known_files, read_suite
 from onetask.project.files import digest, read_bytes, save_json

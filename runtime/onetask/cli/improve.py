@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 import os
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -20,6 +19,7 @@ from onetask.cli.progress import Progress
 from onetask.cli.shared import (
     Command,
     Shared,
+    amount,
     budget_option,
     can_ask,
     chosen_workspaces,
@@ -33,28 +33,12 @@ from onetask.cli.worker import run_pool
 from onetask.errors import BadInput, nearest, suggest
 from onetask.lab.evals.bundles import Data
 from onetask.lab.evals.suite import find_file, known_files
-from onetask.lab.evolve import history, report
-from onetask.lab.evolve.claims import Claim, Commands, check_claims
+from onetask.lab.evolve import history, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE, set_numbers
-from onetask.lab.evolve.drafts import draft_skill, waiting_draft
+from onetask.lab.evolve.drafts import Claim, Commands, check_claims, draft_skill, waiting_draft
 from onetask.lab.evolve.improvement import Improvement, validate_change
 from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, PROMOTE, PROMOTED, Change, Ledger, add_comment, unanswered
-from onetask.lab.evolve.versions import (
-    CANDIDATE,
-    NO_VERSION,
-    REPORT,
-    SKILL,
-    VALIDATION,
-    Reviewer,
-    Target,
-    describe_promotion,
-    lock_change,
-    require_open,
-    slug,
-    store_version,
-    version_numbers,
-    version_of,
-)
+from onetask.lab.evolve.versions import CANDIDATE, NO_VERSION, REPORT, SKILL, VALIDATION, Reviewer, Target, slug
 from onetask.library import Library
 from onetask.project import EVOLVE
 from onetask.project.files import Line, load_json, read_text, storable, unix_newlines
@@ -72,22 +56,17 @@ _ACTIONS = ("confirm", "promote", "discard", "history", "rollback")
 _MOST_OBJECTIONS = 5
 
 
-class _Fraction(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(found := super().convert(value, param, ctx)):
-            self.fail("it must be a number.", param, ctx)
-        return found
+def _fraction_option(flag: str, least: float, most: float, meaning: str) -> Callable[[Command], Command]:
+    return click.option(flag, metavar="X", type=click.FloatRange(least, most), callback=amount, help=meaning)
 
 
 def _trial_options(command: Command) -> Command:
     options = (
         click.option("--cases", metavar="SUITE", help="The cases.  [default: drawn from past runs]"),
         click.option("--confirm", is_flag=True, help="Agree to the contract as its file stands, and run the trial."),
-        click.option("--delta", metavar="X", type=_Fraction(0, 0.9), help="The smallest gain worth having."),
-        click.option(
-            "--alpha", metavar="X", type=_Fraction(0.001, 0.25), help="The accepted rate of false promotions."
-        ),
-        click.option("--rho", metavar="X", type=_Fraction(0, 1), help="The cap on critical regressions."),
+        _fraction_option("--delta", 0, 0.9, "The smallest gain worth having."),
+        _fraction_option("--alpha", 0.001, 0.25, "The accepted rate of false promotions."),
+        _fraction_option("--rho", 0, 1, "The cap on critical regressions."),
         click.option("--repeats", metavar="N", type=click.IntRange(1, 100), help="Runs of each version on each case."),
         click.option("--rollouts", metavar="N", type=click.IntRange(1, 10**6), help="The most runs in the trial."),
         click.option("--model", metavar="M", help="The model, unless the suite or --judge names another."),
@@ -103,7 +82,7 @@ def _reviewer(ledger: Ledger, note: str = "") -> Reviewer:
 
 def _say_replaced(shared: Shared, ledger: Ledger, line: Line) -> None:
     place = line["target"]
-    say(f"{place}: {describe_promotion(ledger, line)}")
+    say(f"{place}: {versions.describe_promotion(ledger, line)}")
     if change := ledger.changes.get(line.get("change", "")):
         report.write_report(change)
     if place.endswith("/"):
@@ -160,10 +139,10 @@ def _store_settings(shared: Shared, change: Change, flags: Mapping[str, Any]) ->
 
 def _go_on(shared: Shared, change: Change, flags: Mapping[str, Any]) -> int:
     """Takes a change as far as it can go, asking the person at the terminal if there is one."""
-    require_open(change)
+    versions.require_open(change)
     require_extra("evolve")
     confirms = flags["confirm"] and not change.is_confirmed
-    with lock_change(change.ledger, change.name):
+    with versions.lock_change(change.ledger, change.name):
         _store_settings(shared, change, flags)
         improvement = _advance(shared, change, flags, confirms)
         _say_findings(change, improvement)
@@ -304,7 +283,7 @@ def _find_change(shared: Shared, ledger: Ledger, name: str, request: str, flags:
             return named
         name = named.place
     target = Target.named(ledger, Library(ledger.project), name)
-    live = version_of(target.live())
+    live = versions.version_of(target.live())
     on_target = [one for one in ledger.changes.values() if one.place == target.place and not one.is_draft]
     same = [one for one in on_target if request in ("", one.opening["request"])]
     still_open = [one for one in same if not one.is_closed and (one.opening["parent"] == live or not may_open)]
@@ -333,7 +312,7 @@ def _open_change(shared: Shared, ledger: Ledger, target: Target, request: str, f
     with ledger.project.lock("new-change"):
         ledger.refresh()
         name = ledger.free_name(slug(target.name), is_numbered=True)
-        parent = store_version(ledger.project, target.live())
+        parent = versions.store_version(ledger.project, target.live())
         opening = {"change": name, "target": target.place, "parent": parent, "request": request}
         validate_change(open_session(shared, flags), opening, given)
         ledger.add("opened", **opening, author=local_author())
@@ -341,9 +320,9 @@ def _open_change(shared: Shared, ledger: Ledger, target: Target, request: str, f
 
 
 def _say_history(ledger: Ledger, target: Target) -> int:
-    known, now = version_numbers(ledger, target.place), version_of(target.live())
+    known, now = versions.version_numbers(ledger, target.place), versions.version_of(target.live())
     for line in ledger.lineage(target.place):
-        say(f"{line['at']} {describe_promotion(ledger, line)}")
+        say(f"{line['at']} {versions.describe_promotion(ledger, line)}")
     for version, number in known.items():
         where = f"{EVOLVE}/versions/{version}/" if number else "no such skill"
         say(f"version {number}: {where}{' (live)' * (version == now)}")
@@ -387,7 +366,7 @@ def evolve(context: click.Context, /, **flags: Any) -> int:
     if flags["dry_run"]:
         _say_ranking(_ranked_steps(items, ledger, flags))
         return 0
-    with lock_change(ledger, "drafts"):
+    with versions.lock_change(ledger, "drafts"):
         _say_ranking(steps := _ranked_steps(items, ledger, flags))
         _draft_skills(ledger, session, [one for one in steps if one.stands_out], flags)
     for change in (one for one in ledger.changes.values() if one.is_draft and one.waits):

@@ -30,26 +30,21 @@ from onetask.errors import BadInput, suggest
 from onetask.lab.evals.bundles import EVALS, SPENT, Data
 from onetask.lab.evals.scoring import Scorer
 from onetask.lab.evals.suite import find_file
+from onetask.lab.study import design
 from onetask.lab.study.checks import SampleCheck, check_episodes, check_study, describe_episodes, describe_plan
-from onetask.lab.study.design import (
-    EPISODE_FILE,
-    STUDIES,
-    TERMS,
-    Preregistration,
-    episode_folders,
-    read_episodes,
-    read_preregistration,
-)
-from onetask.lab.study.ratings import SAMPLE, add_ratings, write_sample
+from onetask.lab.study.design import STUDIES, Preregistration
 from onetask.lab.study.registration import COPY, REGISTRATION_FILE, Study, register, require_empty_folder
 from onetask.lab.study.release import is_release, read_release, write_release
 from onetask.lab.study.report import (
+    SAMPLE,
     StudyRecord,
+    add_ratings,
     condition_tables,
     describe_progress,
     ratings_table,
     study_results,
     verdicts_table,
+    write_sample,
     write_study_report,
 )
 from onetask.project import Project, starter_folder
@@ -87,8 +82,8 @@ def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     require_extra("evolve")
     session = open_session(shared, flags)
     folders = [one for place in places or [f"{STUDIES}/episodes"] for one in _episodes_in(session.project, place)]
-    episodes = read_episodes(folders, session.project)
-    checked = check_episodes(session, episodes, TERMS, flags["judge"])
+    episodes = design.read_episodes(folders, session.project)
+    checked = check_episodes(session, episodes, design.TERMS, flags["judge"])
     pool = Pool(session, budget_of(flags))
     samples = SampleCheck(Scorer(pool, flags["judge"], None, None), checked)
     if samples.needs_a_judge and not flags["judge"]:
@@ -102,11 +97,11 @@ def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
 
 def _episodes_in(project: Project, given: str) -> list[Path]:
     for place in (one for one in (Path(given), project.root / given, starter_folder() / given) if one.exists()):
-        if folders := episode_folders(place.resolve()):
+        if folders := design.episode_folders(place.resolve()):
             return folders
         if place.is_dir():
-            raise BadInput(f"There is no {EPISODE_FILE} in {given}. Name an episode's folder, or one above it.")
-    return [one.folder for one in read_preregistration(find_file(project, given, STUDIES), project, ()).episodes]
+            raise BadInput(f"There is no {design.EPISODE_FILE} in {given}. Name an episode's folder, or one above it.")
+    return [one.folder for one in design.read_preregistration(find_file(project, given, STUDIES), project, ()).episodes]
 
 
 @study.command()
@@ -139,7 +134,9 @@ def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
 
 def _run_study(session: Session, path: Path, folder: Path, flags: Data) -> None:
     known = Study.stored(folder)
-    stated = read_preregistration(path, session.project, flags["models"] or (known.design.models if known else ()))
+    stated = design.read_preregistration(
+        path, session.project, flags["models"] or (known.design.models if known else ())
+    )
     if known:
         _require_unchanged(session, known, stated)
     else:

@@ -38,15 +38,19 @@ FLAG: Schema = {"type": "boolean"}
 OPTIONS: Schema = {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean"]}}
 ASSERTIONS: Schema = {"type": "array", "items": {"type": "object"}}
 FORMAT: Schema = {"type": "integer"}
+
+
+def map_of(values: Schema, least: int = 0) -> Schema:
+    return {"type": "object", "minProperties": least, "additionalProperties": values}
+
+
+def list_of(items: Schema, least: int = 0, is_set: bool = False) -> Schema:
+    return {"type": "array", "minItems": least, "items": items, "uniqueItems": is_set}
+
+
 _WEIGHT: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1e6}
-_REQUIREMENT = object_schema(
-    "description", description=TEXT, weight=_WEIGHT, anchors={"type": "object", "additionalProperties": TEXT}
-)
-_REQUIREMENTS: Schema = {
-    "type": "object",
-    "minProperties": 1,
-    "additionalProperties": {**_REQUIREMENT, **TEXT, "type": ["object", "string"]},
-}
+_REQUIREMENT = object_schema("description", description=TEXT, weight=_WEIGHT, anchors=map_of(TEXT))
+_REQUIREMENTS = map_of({**_REQUIREMENT, **TEXT, "type": ["object", "string"]}, 1)
 _RUBRIC = object_schema(format=FORMAT, description=TEXT, app=FLAG, requirements=_REQUIREMENTS, assertions=ASSERTIONS)
 _COMMON = {"name": TEXT, "weight": _WEIGHT, "gate": FLAG}
 _ON_FILES = {kind: schema for kind, schema in CHECK_SCHEMA["properties"].items() if kind != "run"}

@@ -21,7 +21,7 @@ from onetask.lab.evals.plans import RunPlan, plan_run
 from onetask.lab.evals.runs import FINAL_ENDINGS, NOT_RUN, Run, commit_of
 from onetask.lab.evals.scoring import Score, Scorer
 from onetask.lab.evals.statistics import ALPHA, fewest_cases, mean
-from onetask.lab.evals.suite import ALONE, Suite, known_files, read_suite
+from onetask.lab.evals.suite import ALONE, Base, Suite, known_files, read_suite
 from onetask.models import Usage
 from onetask.project.files import digest, load_json
 from onetask.reports.costs import describe_estimate
@@ -300,7 +300,7 @@ def job_runner(pool: Pool, command: Mapping[str, Any]) -> Callable[[Job], Awaita
         async with planning:  # in a thread, since it may start a browser, and heartbeats must go on
             plan = await asyncio.to_thread(checked_plan, details["arm"], details["case"])
         if plan.base:  # the repository may have moved on since the command looked
-            plan = replace(plan, base=replace(plan.base, commit=details["commit"]))
+            plan = replace(plan, base=Base(plan.base.origin, details["commit"]))
         for repeat in range(1 if plan.arm.inherits else details["repeat"], details["repeat"] + 1):
             run = Run(plan, repeat, project, project.root / command["folder"], run)
         if not (run and run.is_ready and run.folder == job.places[0]):

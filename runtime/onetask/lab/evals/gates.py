@@ -20,7 +20,7 @@ from onetask.errors import BadInput, Problem, Stopped, suggest
 from onetask.events import Finished, Progressed, Started
 from onetask.lab.evals import statistics
 from onetask.lab.evals.bundles import Bundle, Data, Document, relative, workspace_path
-from onetask.lab.evals.criteria import FORMAT, OPTIONS, TEXT
+from onetask.lab.evals.criteria import FORMAT, OPTIONS, TEXT, map_of
 from onetask.lab.evals.plans import WORKSPACE
 from onetask.lab.evals.suite import COUNT, DEFAULT_REPEATS, FILES, SUITES, find_file, known_files, named_entries
 from onetask.models import Usage
@@ -39,7 +39,6 @@ from onetask.workflow.spec import Gate, Located
 
 GOOD, FAULTY = "good", "faulty"
 _FOLDER = f"{SUITES}/gates"
-_TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
 _CASE = object_schema(
     *("gate", "label"),
     gate=TEXT,
@@ -47,7 +46,7 @@ _CASE = object_schema(
     files=FILES,
     file=TEXT,
     set={"type": "object"},
-    replace=_TEXTS,
+    replace=map_of({"type": "string"}),
 )
 _LABELLED_SET = object_schema(
     *("workflow", "cases"),
@@ -58,7 +57,7 @@ _LABELLED_SET = object_schema(
     files=FILES,
     repeats=COUNT,
     shared={},
-    cases={"type": "object", "minProperties": 1, "additionalProperties": _CASE},
+    cases=map_of(_CASE, 1),
 )
 _VERDICT_TOKENS = 1500  # a guess
 
@@ -160,7 +159,8 @@ class GateCase:
         if (stored := load_json(self.file(repeat), "scores", "passes", "findings")) is None:
             return None
         values = {key: value for key, value in stored.items() if key in vars(self.blank)}
-        return replace(self.blank, **values | {"findings": [Finding(**one) for one in stored["findings"]]})
+        values["findings"] = [Finding(**one) for one in stored["findings"]]
+        return replace(self.blank, **values)
 
 
 class GateEvaluation:

@@ -60,6 +60,12 @@ class Trace:
     waited: float = 0.0
     process: Data = field(default_factory=dict)  # its calls, tokens, cost and tool uses
 
+    @property
+    def figures(self) -> Data:
+        """Each figure of the run as one number."""
+        tool_uses = sum(self.process.get("tool_uses", {}).values())
+        return self.process | {"tool_uses": tool_uses, "seconds": self.seconds, "waited": self.waited}
+
 
 @dataclass(eq=False)
 class Run:
@@ -174,8 +180,7 @@ class Run:
         trace, plan = self.trace, self.plan
         pool.session.sink(Started(self.label, "going on" if trace.limits else "running"))
         self._begin()
-        base = (plan.base.origin, plan.base.commit) if plan.base else None
-        trial = Trial(self.inherited.digests(), base, has_browser=has_browser)
+        trial = Trial(self.inherited.digests(), plan.base, has_browser=has_browser)
         try:
             async with pool.branch(self.label, Project(self.folder)) as session:
                 session.seed = self.seed

@@ -5,13 +5,24 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from onetask.api import BRIEF_ENDINGS, Snapshot, text_of
 from onetask.apps.git import Origin
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import Bundle, Document, workspace_path
-from onetask.lab.evals.criteria import ASSERTIONS, FLAG, FORMAT, OPTIONS, PATHS, TEXT, Criteria, read_assertions
+from onetask.lab.evals.criteria import (
+    ASSERTIONS,
+    FLAG,
+    FORMAT,
+    OPTIONS,
+    PATHS,
+    TEXT,
+    Criteria,
+    list_of,
+    map_of,
+    read_assertions,
+)
 from onetask.lab.evals.work import App, TaskSpec
 from onetask.library import Library, discovery
 from onetask.project import BRIEF, SOURCES, Project, limits, starter_folder
@@ -22,16 +33,15 @@ from onetask.words import dollars
 from onetask.workflow.load import collecting
 from onetask.workflow.spec import NETWORK, VIEWS, Located
 
-_TEXTS: Schema = {"type": "object", "additionalProperties": TEXT}
 _ARM_KEYS: dict[str, Schema] = {  # at the top of a suite, they hold for each arm that does not say otherwise
     "workflow": TEXT,
     "milestone": TEXT,
     "agent": TEXT,
     "options": OPTIONS,
     "model": TEXT,
-    "prompts": {**_TEXTS, "type": ["string", "object"]},
-    "append": _TEXTS,
-    "skills": {"type": "array", "items": TEXT},
+    "prompts": {**map_of(TEXT), "type": ["string", "object"]},
+    "append": map_of(TEXT),
+    "skills": list_of(TEXT),
     "inherit": FLAG,
     "repair": FLAG,
 }
@@ -61,16 +71,8 @@ _SUITE = object_schema(
     format=FORMAT,
     description={"type": "string"},
     **_ARM_KEYS,
-    arms={
-        "type": "object",
-        "minProperties": 1,
-        "additionalProperties": {**object_schema(**_ARM_KEYS), "type": ["object", "null"]},
-    },
-    cases={
-        "type": "object",
-        "minProperties": 1,
-        "additionalProperties": {**_CASE, **TEXT, "type": ["object", "string"]},
-    },
+    arms=map_of({**object_schema(**_ARM_KEYS), "type": ["object", "null"]}, 1),
+    cases=map_of({**_CASE, **TEXT, "type": ["object", "string"]}, 1),
     task=TEXT,
     reads=PATHS,
     delivers=PATHS,
@@ -85,8 +87,7 @@ _SUITE = object_schema(
 )
 
 
-@dataclass(frozen=True)
-class Base:
+class Base(NamedTuple):
     """The commit that a run is cloned from, and the repository that has it."""
 
     origin: Origin
@@ -247,7 +248,8 @@ def _under_prompts(placed: Located, name: str) -> str:
 def _add_workflow(files: Bundle, document: Document, agent: Located, task: TaskSpec, values: Mapping[str, Any]) -> None:
     """Adds a workflow of one step for an arm's `agent`. The task is an option's value, so it is never a template."""
     name, whole = agent.value, document.placed
-    if name.endswith(".md") and (path := document.find(name, agent)) and not _is_a_prompt(path, document):
+    path = document.find(name, agent) if name.endswith(".md") else None
+    if path and not path.resolve().is_relative_to(document.project.root / "prompts"):  # those are there already
         for beside in (path, *path.parent.glob("*.md")):  # which it may extend
             files |= Bundle.read(document.confined(beside, agent), f"{_AGENTS}/{beside.name}")
         name = f"{_AGENTS}/{path.name}"
@@ -261,11 +263,6 @@ def _add_workflow(files: Bundle, document: Document, agent: Located, task: TaskS
     kept = {"repository": {"folder": task.app.folder, "ignore": list(task.app.ignore)}} if task.app else {}
     data = {"options": {"task": task.instructions}, **kept, "milestones": {"work": [step]}}
     files.put(f"prompts/workflows/{ALONE}.yaml", dump_yaml(data))
-
-
-def _is_a_prompt(path: Path, document: Document) -> bool:
-    """True if the file is under prompts/, where the arm's `prompts` and `append` may change it."""
-    return path.resolve().is_relative_to(document.project.root / "prompts")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from onetask.errors import BadInput
 from onetask.lab.evals.bundles import Bundle, Data, Document, require_valid
-from onetask.lab.evals.criteria import FORMAT, TEXT, Criteria, Requirement, read_assertion
+from onetask.lab.evals.criteria import FORMAT, TEXT, Criteria, Requirement, list_of, read_assertion
 from onetask.lab.evals.suite import CHALLENGE, COUNT, LOCKED, REGRESSION, TARGET, TRIGGER, Case
 from onetask.lab.evolve.ledger import Change, Guard
 from onetask.library import Library
@@ -34,17 +34,12 @@ _KEYS: dict[str, tuple[Schema, str]] = {
     "owner": ({"enum": ["skill"]}, "the prompt or skill itself, since no other fault leads to an edit"),
     "target": (TEXT, ""),
     "invariants": (
-        {"type": "array", "items": {**TEXT, "type": ["string", "object"]}},
+        list_of({**TEXT, "type": ["string", "object"]}),
         "each holds in every run: a sentence for the judge, an assertion as in a suite, or {keeps: WORDS}",
     ),
     "hypothesis": (TEXT, ""),
     "scope": (
-        object_schema(
-            "files",
-            "words",
-            files={"type": "array", "items": TEXT, "minItems": 1},
-            words={**COUNT, "maximum": MOST_WORDS},
-        ),
+        object_schema("files", "words", files=list_of(TEXT, 1), words={**COUNT, "maximum": MOST_WORDS}),
         "the files that an edit may touch, and the most words that it may add and remove",
     ),
     "delta": ({**_FRACTION, "maximum": 0.9}, "the smallest gain worth having, where scores run from 0 to 1"),

@@ -16,18 +16,7 @@ from onetask.lab.evals.suite import ALONE, TRIGGER, Case
 from onetask.lab.evolve.agents import AgentCaller, Evidence, Variant, redact
 from onetask.lab.evolve.contract import Slices
 from onetask.lab.evolve.history import Incident
-from onetask.lab.evolve.ledger import (
-    CLARIFY,
-    REPAIR,
-    RETAIN,
-    REVISE,
-    Change,
-    Guard,
-    all_comments,
-    asked_questions,
-    comments_on,
-    record_answers,
-)
+from onetask.lab.evolve.ledger import CLARIFY, REPAIR, RETAIN, REVISE, Change, Guard
 from onetask.lab.evolve.trial import Bench
 from onetask.project.source import dump_yaml
 
@@ -73,11 +62,17 @@ def _tree_problems(tree: Sequence[Question], answered: Collection[str]) -> list[
     found = [f"The id '{one}' is used twice." for one in dict.fromkeys(ids) if ids.count(one) > 1]
     unknown = ((one, other) for one in tree for other in one.after if other not in (*ids, *answered))
     found += [f"'{one.id}' comes after '{other}', which is not listed." for one, other in unknown]
-    try:
-        graphlib.TopologicalSorter({one.id: one.after for one in tree}).prepare()
-    except graphlib.CycleError as error:
-        found.append(f"These wait for each other: {', '.join(error.args[1])}.")
+    if cycle := find_cycle({one.id: one.after for one in tree}):
+        found.append(f"These wait for each other: {', '.join(cycle)}.")
     return found
+
+
+def find_cycle(after: Mapping[str, Sequence[str]]) -> list[str]:
+    try:
+        graphlib.TopologicalSorter(after).prepare()
+    except graphlib.CycleError as error:
+        return list(error.args[1])
+    return []
 
 
 def unsettled(tree: Sequence[Question], answered: Collection[str]) -> list[Question]:
@@ -209,7 +204,7 @@ def request_and_answers(change: Change) -> dict[str, object]:
     return {
         "request": change.opening["request"],
         "answers": given,
-        "remarks": [one.text for one in comments_on(change, None)],
+        "remarks": [one.text for one in change.comments_on(None)],
     }
 
 
@@ -219,8 +214,8 @@ async def diagnose(change: Change, caller: AgentCaller, evidence: Evidence) -> D
         return _without_an_agent(change, NextStep(REVISE, "settled"))
     if change.lacks(Guard.ADAPTIVE_QUESTIONS) and not change.all("diagnosed"):
         return _without_an_agent(change, NextStep(CLARIFY, None, _fixed_form(caller)))
-    heard = [comment.key for comment in all_comments(change)]
-    record_answers(change)
+    heard = [comment.key for comment in change.all_comments()]
+    change.record_answers()
     settled, must_edit = change.answers, change.lacks(Guard.NO_CHANGE)
     last = {} if change.lacks(Guard.LEDGER) else change.last("diagnosed")
 
@@ -255,7 +250,7 @@ async def diagnose(change: Change, caller: AgentCaller, evidence: Evidence) -> D
 
 
 def _decision_fields(change: Change, step: NextStep) -> Data:
-    asked = [{"number": n, **asdict(one)} for n, one in enumerate(step.ask, len(asked_questions(change)) + 1)]
+    asked = [{"number": n, **asdict(one)} for n, one in enumerate(step.ask, len(change.questions) + 1)]
     return {"decision": step.decision, "stopped": step.stopped, "asked": asked}
 
 

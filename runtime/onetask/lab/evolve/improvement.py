@@ -17,33 +17,12 @@ from onetask.lab.evals.bundles import Bundle, Data
 from onetask.lab.evals.criteria import require_programs
 from onetask.lab.evals.evaluation import Evaluation
 from onetask.lab.evals.suite import LOCKED, TRIGGER, Suite, find_file, read_suite
+from onetask.lab.evolve import contract
 from onetask.lab.evolve.agents import AgentCaller, Evidence, Unusable, Variant
-from onetask.lab.evolve.contract import (
-    CONTRACT_FILE,
-    DEFAULT_CANDIDATES,
-    DEFAULT_ROLLOUTS,
-    DEFAULT_WORDS,
-    MOST_WORDS,
-    VALIDATION,
-    Contract,
-    Slices,
-    Terms,
-    count_rollouts,
-    write_contract,
-)
+from onetask.lab.evolve.contract import CONTRACT_FILE, VALIDATION, Contract, Slices, Terms
 from onetask.lab.evolve.diagnosis import diagnose, gather_evidence, request_and_answers, require_cases_outside_skill
 from onetask.lab.evolve.history import CASES_FILE, PastItem, case_name, draw_cases, past_work_using
-from onetask.lab.evolve.ledger import (
-    CONTRACT,
-    INSUFFICIENT,
-    REPAIR,
-    RETAIN,
-    REVISE,
-    Change,
-    Guard,
-    Ledger,
-    has_new_answers,
-)
+from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, REPAIR, RETAIN, REVISE, Change, Guard, Ledger
 from onetask.lab.evolve.report import where_cases_come_from
 from onetask.lab.evolve.trial import Bench, Trial, earlier_looks
 from onetask.lab.evolve.versions import Target, draft_of, require_same_parent, store_version, version_of
@@ -210,16 +189,16 @@ class ContractDraft:
         return {key: one for key, one in stated.items() if one != proposed[key]}
 
     def write(self, diagnosis: Line, persons_edits: Data) -> None:
-        write_contract(self._change, self._proposal(diagnosis) | persons_edits)
+        contract.write_contract(self._change, self._proposal(diagnosis) | persons_edits)
 
     def _proposal(self, diagnosis: Line) -> Data:
         change, paths = self._change, [self.bench.target.home + path for path in self._files if path.endswith(".md")]
         values: Data = {
             "owner": "skill",
-            "scope": {"files": paths, "words": DEFAULT_WORDS},
+            "scope": {"files": paths, "words": contract.DEFAULT_WORDS},
             **asdict(Terms()),
             "target_weight": 0 if change.settings.get("cases") else _TARGETS_WEIGHT,
-            "candidates": DEFAULT_CANDIDATES,
+            "candidates": contract.DEFAULT_CANDIDATES,
             "repeats": self.bench.suite.repeats,
         }
         values |= {key: one for key, one in change.settings.items() if key in values or key == "rollouts"}
@@ -231,9 +210,9 @@ class ContractDraft:
         if change.lacks(Guard.CONTRACT):
             values["invariants"] = []
         if change.lacks(Guard.SIZE_LIMIT, Guard.ELICITATION):
-            values["scope"]["words"] = MOST_WORDS
+            values["scope"]["words"] = contract.MOST_WORDS
         needed = self._count_runs(values["repeats"], values["candidates"])
-        return {"rollouts": max(needed * 3 // 2, DEFAULT_ROLLOUTS), **values}
+        return {"rollouts": max(needed * 3 // 2, contract.DEFAULT_ROLLOUTS), **values}
 
     def _for_a_draft(self) -> Data:
         """Returns the terms for a drafted skill. No agent states them, so that it is not scored on its own opinions."""
@@ -247,7 +226,9 @@ class ContractDraft:
         }
 
     def _count_runs(self, repeats: int, candidates: int) -> int:
-        return count_rollouts(repeats, len(self.slices.validation), len(self.slices.of_kind(LOCKED)), candidates)
+        return contract.count_rollouts(
+            repeats, len(self.slices.validation), len(self.slices.of_kind(LOCKED)), candidates
+        )
 
     def validated(self) -> Contract:
         """Reads the contract's file, and checks it against the target."""
@@ -335,7 +316,7 @@ class Improvement:
             return not change.is_draft
         has_turns = last["stopped"] == "turn_limit" and change.settings.get("turns", 0) > last["turns"]
         is_mended = change.stage in (REPAIR, RETAIN) and last["triggers"] != self.slices.digests[TRIGGER]
-        return has_turns or is_mended or has_new_answers(change) or not self.slices.of_kind(TRIGGER)
+        return has_turns or is_mended or change.has_new_answers() or not self.slices.of_kind(TRIGGER)
 
     def preflight(self) -> None:
         """Checks the models of the calls that come after runs have been paid for."""

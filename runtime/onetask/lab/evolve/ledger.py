@@ -221,6 +221,38 @@ class Change:
         """True if it waits for a person."""
         return not self.is_closed and (self.is_draft or self.stage not in (REPAIR, RETAIN, REJECT))
 
+    @property
+    def questions(self) -> list[Line]:
+        return [one for line in self.all("diagnosed") for one in line["asked"]]
+
+    def address_of(self, number: int | None) -> str:
+        return self.address if number is None else f"{self.address}/q{number}"
+
+    def comments_on(self, number: int | None) -> list[Comment]:
+        """Returns the answers to the question of that number, or with no number the remarks on the whole change."""
+        return Comments(self.ledger.project).on(self.address_of(number))
+
+    def all_comments(self) -> list[Comment]:
+        return [one for number in (None, *(q["number"] for q in self.questions)) for one in self.comments_on(number)]
+
+    def unread(self, comments: list[Comment]) -> list[Comment]:
+        """Returns those of the comments that the last diagnosis was not shown."""
+        return [one for one in comments if one.key not in self.last("diagnosed").get("heard", ())]
+
+    def has_new_answers(self) -> bool:
+        """True if a person has said something since the last diagnosis, and no question is open."""
+        return bool(self.unread(self.all_comments())) and not unanswered(self)
+
+    def record_answers(self) -> None:
+        """Adds to the ledger each answer that is not there yet."""
+        known = {line["number"]: line["answer"] for line in self.all("answered")}
+        for question in self.questions:
+            number = question["number"]
+            comments = self.comments_on(number) or ([] if number in known else self.unread(self.comments_on(None)))
+            if comments and (answer := "\n\n".join(one.text for one in comments)) != known.get(number):
+                about = {key: question[key] for key in ("number", "id", "field", "question", "could_alter")}
+                self.add("answered", **about, answer=answer, author=comments[-1].author)
+
 
 def find_addressed(ledger: Ledger, given: str) -> tuple[Change, int | None] | None:
     """Returns the change, and any question's number, that `evolve/NAME` or `evolve/NAME/qN` means."""
@@ -235,10 +267,6 @@ def find_addressed(ledger: Ledger, given: str) -> tuple[Change, int | None] | No
     return change, int(number[1]) if number else None
 
 
-def address_of(change: Change, number: int | None) -> str:
-    return change.address if number is None else f"{change.address}/q{number}"
-
-
 def add_comment(change: Change, number: int | None, text: str, author: str) -> None:
     """Stores an answer to the question of that number, or with no number a remark on the whole change."""
     if not text.strip():
@@ -247,47 +275,12 @@ def add_comment(change: Change, number: int | None, text: str, author: str) -> N
         raise BadInput(f"No agent would read a comment on a draft. Edit {change.address}/SKILL.md, or discard it.")
     if change.is_closed or change.is_confirmed:
         raise BadInput(f"{change.name} is past its diagnosis, so no comment can change it. Make a new request.")
-    if number is not None and number not in (known := [one["number"] for one in asked_questions(change)]):
+    if number is not None and number not in (known := [one["number"] for one in change.questions]):
         raise BadInput(f"{change.name} has no question {number}. It has asked {len(known)}.")
-    Comments(change.ledger.project).add(address_of(change, number), "note", text, author)
-
-
-def asked_questions(change: Change) -> list[Line]:
-    return [one for line in change.all("diagnosed") for one in line["asked"]]
-
-
-def comments_on(change: Change, number: int | None) -> list[Comment]:
-    return Comments(change.ledger.project).on(address_of(change, number))
-
-
-def all_comments(change: Change) -> list[Comment]:
-    return [
-        one for number in (None, *(q["number"] for q in asked_questions(change))) for one in comments_on(change, number)
-    ]
-
-
-def unread(change: Change, comments: list[Comment]) -> list[Comment]:
-    """Returns those of the comments that the last diagnosis was not shown."""
-    return [one for one in comments if one.key not in change.last("diagnosed").get("heard", ())]
+    Comments(change.ledger.project).add(change.address_of(number), "note", text, author)
 
 
 def unanswered(change: Change) -> list[Line]:
     """Returns the open questions. A remark on the change as a whole is taken to answer the whole round."""
-    asked = [] if unread(change, comments_on(change, None)) else change.last("diagnosed").get("asked", [])
-    return [one for one in asked if not comments_on(change, one["number"])]
-
-
-def has_new_answers(change: Change) -> bool:
-    """True if a person has said something since the last diagnosis, and no question is open."""
-    return bool(unread(change, all_comments(change))) and not unanswered(change)
-
-
-def record_answers(change: Change) -> None:
-    """Adds to the ledger each answer that is not there yet."""
-    known, remarks = {line["number"]: line["answer"] for line in change.all("answered")}, comments_on(change, None)
-    for question in asked_questions(change):
-        number = question["number"]
-        comments = comments_on(change, number) or ([] if number in known else unread(change, remarks))
-        if comments and (answer := "\n\n".join(one.text for one in comments)) != known.get(number):
-            about = {key: question[key] for key in ("number", "id", "field", "question", "could_alter")}
-            change.add("answered", **about, answer=answer, author=comments[-1].author)
+    asked = [] if change.unread(change.comments_on(None)) else change.last("diagnosed").get("asked", [])
+    return [one for one in asked if not change.comments_on(one["number"])]

@@ -8,7 +8,6 @@ from typing import Any
 
 from onetask.errors import BadInput
 from onetask.lab.evals.bundles import EVALS, open_lines
-from onetask.lab.evolve import ledger
 from onetask.lab.evolve.ledger import (
     CLARIFY,
     CONTRACT,
@@ -22,9 +21,7 @@ from onetask.lab.evolve.ledger import (
     RETAIN,
     UNFINISHED,
     Change,
-    all_comments,
     unanswered,
-    unread,
 )
 from onetask.lab.evolve.versions import REPORT, draft_of, version_of
 from onetask.project.files import Line, storable, write_atomic
@@ -84,7 +81,7 @@ def describe_stage(change: Change) -> str:
     if change.is_draft and change.trials and not change.is_closed:
         own = _trial_of_draft(change)
         return _STAGES[own["outcome"]] if own else "it has been edited since its trial"
-    if change.stage == CLARIFY and ledger.has_new_answers(change):
+    if change.stage == CLARIFY and change.has_new_answers():
         return "it has your answers, and can go on"
     return _STAGES.get(change.stage, change.stage)
 
@@ -102,10 +99,10 @@ def next_commands(change: Change) -> list[str]:
         is_tried = _trial_of_draft(change).get("outcome") in (PROMOTE, REJECT)
         return [promote, *([] if is_tried else [go_on + " --confirm" * (stage == CONTRACT)]), discard]
     remark = f'comment {change.address} -m "what it should know"'
-    if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and ledger.has_new_answers(change):
+    if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and change.has_new_answers():
         return [go_on]
-    if asked := ledger.unanswered(change):
-        return [f'comment {ledger.address_of(change, one["number"])} -m "your answer"' for one in asked]
+    if asked := unanswered(change):
+        return [f'comment {change.address_of(one["number"])} -m "your answer"' for one in asked]
     by_stage = {
         CONTRACT: [f"{go_on} --confirm", remark, discard],
         PROMOTE: [promote, discard],
@@ -131,7 +128,7 @@ def describe_diagnosis(change: Change) -> Iterator[str]:
             yield f"Looked up: {one['question']} {one['answer']} ({one['source']})"
         elif last["stopped"] and one["id"] in last["assumed"]:
             yield f"Not asked: {one['question']} Its guess: {one['answer'] or 'none'}"
-    yield from (f"You have since said: {one.text}" for one in unread(change, all_comments(change)))
+    yield from (f"You have since said: {one.text}" for one in change.unread(change.all_comments()))
     if last["stopped"]:
         yield f"No more is asked, since {_STOPS[last['stopped']]}."
 

@@ -384,35 +384,25 @@ def confirm_hypotheses(rows: Sequence[Data]) -> list[Data]:
     """Tests each part by both the mixed model and the sign test. Holm's method corrects for there being six."""
     from statsmodels.stats.multitest import multipletests
 
-    parts = [one.parts(rows) for one in HYPOTHESES]
-    raw = [max(p for effect in some.values() for p in (effect.model_p, effect.sign_flip_p)) for some in parts]
-    corrected = multipletests(raw, LEVEL, "holm")[1]
+    def rounded(**values: float) -> Data:
+        return {name: float(f"{p:.4g}") for name, p in values.items()}
+
+    all_parts = [one.parts(rows) for one in HYPOTHESES]
+    raw = [max(p for part in parts.values() for p in (part.model_p, part.sign_flip_p)) for parts in all_parts]
     return [
         {
             "name": one.name,
             "statement": one.statement,
-            "p": _four_digits(p),
-            "corrected_p": _four_digits(holm),
-            "is_tested": all(effect.skills > 1 for effect in some.values()),
+            **rounded(p=p, corrected_p=corrected),
+            "is_tested": all(part.skills > 1 for part in parts.values()),
             "has_its_peaks": one.has_its_peaks(rows),
-            "is_supported": bool(holm <= LEVEL and one.has_its_peaks(rows)),
-            "parts": _describe_parts(some),
+            "is_supported": bool(corrected <= LEVEL and one.has_its_peaks(rows)),
+            "parts": [
+                {"name": name, **part.as_data(), **rounded(model_p=part.model_p, flipped_p=part.sign_flip_p)}
+                for name, part in parts.items()
+            ],
         }
-        for one, some, p, holm in zip(HYPOTHESES, parts, raw, corrected, strict=True)
+        for one, parts, p, corrected in zip(
+            HYPOTHESES, all_parts, raw, multipletests(raw, LEVEL, "holm")[1], strict=True
+        )
     ]
-
-
-def _describe_parts(parts: Mapping[str, Effect]) -> list[Data]:
-    return [
-        {
-            "name": name,
-            **one.as_data(),
-            "model_p": _four_digits(one.model_p),
-            "flipped_p": _four_digits(one.sign_flip_p),
-        }
-        for name, one in parts.items()
-    ]
-
-
-def _four_digits(p: float) -> float:
-    return float(f"{p:.4g}")

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -32,14 +31,13 @@ from onetask.lab.evolve.ledger import (
     Guard,
     Ledger,
     add_comment,
-    comments_on,
     unanswered,
 )
 from onetask.lab.evolve.trial import INCUMBENT, Bench, TooManyRuns
 from onetask.lab.evolve.versions import Reviewer, Target, load_version, slug, store_version
 from onetask.lab.study.design import CONDITIONS, INVARIANTS, PROBLEM, TARGET, Condition, Design, Episode, Fact
 from onetask.project import Project
-from onetask.project.files import JsonLinesFile, Line, digest, load_json, runtime_version, save_json
+from onetask.project.files import Line, digest, load_json, runtime_version, save_json
 
 ORACLE = "the oracle"
 MARKS = ("field_recall", "field_precision", "invariant_recall", "invariant_precision")
@@ -68,7 +66,7 @@ class Referee:
             add_comment(change, question["number"], text, ORACLE)
 
     def tell_everything(self, change: Change) -> None:
-        if not comments_on(change, None):
+        if not change.comments_on(None):
             add_comment(change, None, "\n\n".join(one.text for one in self.episode.facts), ORACLE)
 
     def true_contract(self) -> Data:
@@ -115,7 +113,7 @@ class Referee:
         return dict(zip(MARKS, slice_sizes, strict=True))
 
     def _facts_told(self, change: Change, number: int) -> list[Fact]:
-        lines = [line for one in comments_on(change, number) for line in one.text.splitlines()]
+        lines = [line for one in change.comments_on(number) for line in one.text.splitlines()]
         return [one for one in self.episode.facts if one.text in lines]
 
 
@@ -154,7 +152,7 @@ class Cell:
 
     async def execute(self) -> Data:
         """Returns what happened. A fault of the model under study is its result, and leaves the skill as it is."""
-        if self.condition.acts and not (self.change.all("tried") or self._logged("failed")):
+        if self.condition.acts and not (self.change.all("tried") or self._failure()):
             episode, library = self.referee.episode, self.session.library
             suite = episode.as_seen(library, episode.true_suite(library, self.change.settings["model"]))
             suite = replace(suite, repeats=self.change.settings["repeats"])
@@ -163,7 +161,7 @@ class Cell:
                 await self._take_to_its_end(improvement)
         if self.change.stage == PROMOTE:
             Reviewer(self.change.ledger, self.session.library, ORACLE).promote(self.change)
-        failure = next((one["why"] for one in self._logged("failed")), None)
+        failure = self._failure()
         return {**self._decision(), **self._edit(), **await self._elicitation(), **self._cost(), "failure": failure}
 
     async def _take_to_its_end(self, improvement: Improvement) -> None:
@@ -175,9 +173,10 @@ class Cell:
             try:
                 await improvement.advance()
             except (Unusable, TooManyRuns, PromptTooLong) as error:
-                return self._log("failed", why=str(error))
+                self._log({"kind": "failed", "why": str(error)})
+                return
             finally:
-                self._log("worked", seconds=round(monotonic() - began, 3))
+                self._log({"kind": "worked", "seconds": round(monotonic() - began, 3)})
             if change.stage == CONTRACT:
                 if self.condition.knows_the_truth:
                     improvement.contract_draft.write(change.last("diagnosed"), referee.true_contract())
@@ -185,23 +184,18 @@ class Cell:
             elif unanswered(change):
                 await referee.answer(change)
             else:
-                return None
+                return
 
-    @cached_property
-    def _log_file(self) -> JsonLinesFile:
-        """It holds what the change's own ledger does not: the time at work, and any failure."""
-        return open_lines(self.change.runs / "cell.jsonl", os.path.relpath(self.change.runs / "cell.jsonl"))
+    def _log(self, *lines: Line) -> list[Line]:
+        """Adds any lines to the cell's own log, which has its time at work and any failure, and returns them all."""
+        file = open_lines(path := self.change.runs / "cell.jsonl", os.path.relpath(path))
+        earlier = file.read()
+        for line in lines:
+            file.append(line)
+        return [*earlier, *lines]
 
-    @cached_property
-    def _lines(self) -> list[Line]:
-        return self._log_file.read()
-
-    def _log(self, kind: str, **values: Any) -> None:
-        self._lines.append({"kind": kind, **values})
-        self._log_file.append(self._lines[-1])
-
-    def _logged(self, kind: str) -> list[Line]:
-        return [line for line in self._lines if line["kind"] == kind]
+    def _failure(self) -> str | None:
+        return next((line["why"] for line in self._log() if line["kind"] == "failed"), None)
 
     def _decision(self) -> Data:
         change, candidates, tried = self.change, self.change.candidates, self.change.last("tried")
@@ -245,7 +239,7 @@ class Cell:
 
     def _cost(self) -> Data:
         pool = Pool(self.session, None, self.change.spent_file)
-        seconds = sum(one["seconds"] for one in self._logged("worked"))
+        seconds = sum(line.get("seconds", 0) for line in self._log())
         return {"tokens": pool.tokens, "usd": pool.usd and round(pool.usd, 6), "seconds": round(seconds, 3)}
 
 

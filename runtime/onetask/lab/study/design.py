@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import graphlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -10,18 +9,18 @@ from pathlib import Path
 
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import Bundle, Data, Document
-from onetask.lab.evals.criteria import ASSERTIONS, FORMAT, TEXT, read_assertions
+from onetask.lab.evals.criteria import ASSERTIONS, FORMAT, TEXT, list_of, map_of, read_assertions
 from onetask.lab.evals.scoring import DEFAULT_PASSES
 from onetask.lab.evals.suite import COUNT, FILES, LOCKED, SLICES, Case, Suite, read_suite
 from onetask.lab.evolve import contract
-from onetask.lab.evolve.diagnosis import DECISIONS, DEFAULT_TURNS
+from onetask.lab.evolve.diagnosis import DECISIONS, DEFAULT_TURNS, find_cycle
 from onetask.lab.evolve.ledger import Guard
 from onetask.lab.evolve.versions import SKILL
 from onetask.library import Library
 from onetask.models.catalog import DEFAULT
 from onetask.project import Project, starter_folder
 from onetask.project.paths import SAFE_NAME_RULE, is_safe_name
-from onetask.schema import Schema, object_schema
+from onetask.schema import object_schema
 from onetask.workflow.load import collecting
 
 C0, C1, C2, C3, C4, C5 = MAIN = ("C0", "C1", "C2", "C3", "C4", "C5")
@@ -33,14 +32,13 @@ TYPES = ("clear", "ambiguous", "misdiagnosed", "proxy", "no_change", "conflictin
 DOMAINS = ("software", "documents", "research", "operations")
 FIELDS = PROBLEM, TARGET, INVARIANTS, CONTEXT = ("problem", "target", "invariants", "context")
 ACTIONS = tuple(dict.fromkeys(DECISIONS.values()))
-_NAMES: Schema = {"type": "array", "items": TEXT, "minItems": 1}
-_FACT = object_schema("field", "text", field={"enum": list(FIELDS)}, text=TEXT, after=_NAMES)
+_FACT = object_schema("field", "text", field={"enum": list(FIELDS)}, text=TEXT, after=list_of(TEXT, 1))
 _HIDDEN = object_schema(
     *("cause", "action", "why", "requirement"),
     cause={"enum": list(DECISIONS)},
     action={"enum": list(ACTIONS)},
     why=TEXT,
-    requirement={"type": "object", "minProperties": 1, "additionalProperties": _FACT},
+    requirement=map_of(_FACT, 1),
 )
 _EPISODE_SCHEMA = object_schema(
     *("author", "domain", "type", "request", "cases", "hidden"),
@@ -51,7 +49,7 @@ _EPISODE_SCHEMA = object_schema(
     request=TEXT,
     files=FILES,
     assertions=ASSERTIONS,
-    cases=object_schema(*SLICES, **dict.fromkeys(SLICES, _NAMES)),
+    cases=object_schema(*SLICES, **dict.fromkeys(SLICES, list_of(TEXT, 1))),
     hidden=_HIDDEN,
 )
 STUDIES = "studies"
@@ -218,13 +216,11 @@ class Episode:
         yield from self._problems_of_facts()
 
     def _problems_of_facts(self) -> Iterator[Problem]:
-        placed, task = self.document.placed.at("hidden", "requirement"), {one.name: one.after for one in self.facts}
-        for fact, other in ((one, other) for one in self.facts for other in one.after if other not in task):
-            yield placed.problem(f"there is no fact '{other}'", suggest(other, task), [fact.name, "after"])
-        try:
-            graphlib.TopologicalSorter(task).prepare()
-        except graphlib.CycleError as error:
-            yield placed.problem(f"these wait for each other: {', '.join(error.args[1])}", "Remove an `after`.")
+        placed, after = self.document.placed.at("hidden", "requirement"), {one.name: one.after for one in self.facts}
+        for fact, other in ((one, other) for one in self.facts for other in one.after if other not in after):
+            yield placed.problem(f"there is no fact '{other}'", suggest(other, after), [fact.name, "after"])
+        if cycle := find_cycle(after):
+            yield placed.problem(f"these wait for each other: {', '.join(cycle)}", "Remove an `after`.")
         if len({one.text for one in self.facts}) < len(self.facts):
             yield placed.problem("two facts have the same words", "Remove one.")
         if self.value("hidden", "cause") == "skill" and not (self.facts_on(PROBLEM) and self.facts_on(TARGET)):
@@ -238,20 +234,16 @@ def episode_folders(place: Path) -> list[Path]:
     return [one.parent for one in next(filter(None, found), [])]
 
 
-def _set_of(item: Schema, least: int = 0) -> Schema:
-    return {"type": "array", "items": item, "uniqueItems": True, "minItems": least}
-
-
 _PREREGISTRATION_SCHEMA = object_schema(
     "episodes",
     format=FORMAT,
     description={"type": "string"},
-    episodes=_set_of(TEXT, 1),
-    development=_set_of(TEXT),
-    models=_set_of(TEXT, 1),
+    episodes=list_of(TEXT, 1, is_set=True),
+    development=list_of(TEXT, is_set=True),
+    models=list_of(TEXT, 1, is_set=True),
     referee=TEXT,
-    conditions=_set_of({"enum": list(MAIN)}, 1),
-    ablations=_set_of({"enum": list(ABLATIONS)}),
+    conditions=list_of({"enum": list(MAIN)}, 1, is_set=True),
+    ablations=list_of({"enum": ABLATIONS}, is_set=True),
     seed={"type": "integer"},
     weights=object_schema(**{name: {"type": "number", "minimum": 0, "maximum": 1000} for name in WEIGHTS}),
     turns={**COUNT, "minimum": 0, "maximum": 20},
