@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from onetask.api import Row, Target
+from onetask.api import Row
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.lab.evolve import ledger, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE
@@ -202,7 +202,7 @@ def gate(name: str, key: str) -> ResponseReturnValue:
     if request.method == "POST":
         try:
             require_fresh(page.seen, "the files or their review")
-            _decide_gate(workspace, Target(name, key, is_file=False), form_text("do"), form_text("note"))
+            _decide_gate(workspace, key, form_text("do"), form_text("note"))
             return redirect_to("workspaces.overview", name=name, done=form_text("do"))
         except OnetaskError as refusal:
             error = refusal
@@ -210,7 +210,8 @@ def gate(name: str, key: str) -> ResponseReturnValue:
     return render("gate.html", error, workspace=workspace, gate=page, ticked=ticked)
 
 
-def _decide_gate(workspace: Presenter, target: Target, action: str, note: str) -> None:
+def _decide_gate(workspace: Presenter, key: str, action: str, note: str) -> None:
+    target = workspace.target(key, is_file=False)
     if action == "approve":
         asyncio.run(workspace.decisions().approve(target, note))
     elif action not in ("reject", "comment"):

@@ -9,7 +9,6 @@ from typing import Any
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
-from onetask.api import Target
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
@@ -64,7 +63,7 @@ def _comment_or_waive(workspace: Presenter, path: str, action: str, note: str) -
         abort(400)
     if not note.strip():
         raise BadInput("Write what should change." if action == "note" else "Write why it may stand as it is.")
-    target = Target(workspace.name, path, is_file=True)
+    target = workspace.target(path, is_file=True)
     is_double_click = any(comment.text == note.strip() for comment in workspace.snapshot.unanswered(path))
     if action == "waive":
         workspace.decisions().waive(target, note)

@@ -11,8 +11,9 @@ from functools import cached_property
 from flask import abort, url_for
 from markupsafe import Markup
 
+from onetask import api
 from onetask.agent import Session
-from onetask.api import Decisions, Row, Workspace, WorkspaceStatus
+from onetask.api import Row, Workspace, WorkspaceStatus
 from onetask.errors import BadInput
 from onetask.exports.option_order import balanced
 from onetask.project import SOURCES, WorkspacePaths
@@ -177,9 +178,13 @@ class Presenter:
         current = [one for one in latest if content.digest in (one.judged.get(path), one.read.get(path))]
         return list(dict.fromkeys(finding for one in current for finding in one.findings if finding.file == path))
 
-    def decisions(self) -> Decisions:
+    def decisions(self) -> api.Decisions:
         """Return the means to decide on the very status that the form was checked against."""
         return Workspace(self.name, current_project()).decisions(at=self._workspace_status)
+
+    def target(self, name: str, is_file: bool) -> api.Target:
+        """Name a gate or a file for `decisions`. Both bring the code that runs work, so they load on first use."""
+        return api.Target(self.name, name, is_file)
 
     def publish(self) -> None:
         """Bring the gate files up to date after an edit, so that none says `passed` of text that was not judged."""
