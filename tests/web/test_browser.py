@@ -1,6 +1,7 @@
 """The review page in Chromium, with real runs behind it."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -95,7 +96,8 @@ def test_from_a_brief_through_a_pause_to_sign_off_and_a_download(home, browser, 
         download.value.save_as(saved := tmp_path / download.value.suggested_filename)
     text = text_of(word_as_html(saved))
     assert saved.name == "shadows-teacher.docx" and "Answer key: Under it" in text and "Still open" not in text
-    assert home.agents("run", "course", "--workspace", "shadows") == []
+    with ThreadPoolExecutor(1) as thread:  # This thread has Playwright's event loop.
+        assert thread.submit(home.agents, "run", "course", "--workspace", "shadows").result() == []
 
 
 def test_a_run_says_why_it_stopped_and_ends_when_asked_or_with_the_page(home, browser, link):

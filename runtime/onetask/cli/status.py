@@ -18,9 +18,8 @@ from onetask.project import EVOLVE, LEDGER
 from onetask.reports.costs import breakdown_as_data, breakdown_lines, cost_line, estimate_lines, forecast
 from onetask.reports.gates import next_line, open_lines, waiting_lines
 from onetask.reports.progress import Readiness, describe_row, table_lines, visible_rows
-from onetask.store.merging import merge_notice
 from onetask.store.record import Cost
-from onetask.store.workspaces import require_in_place
+from onetask.store.workspaces import merge_notice, require_in_place
 from onetask.words import some
 
 
