@@ -14,9 +14,10 @@ A step's usual path is
 and that of a gate, once the steps that write its files are done, is
 
     JUDGE -> PASSED
-      ^  |
-      |  +-> SEND_BACK -> those steps WRITE and CHECK again
-      +------------------------------------------+   When its rounds are used up, it goes to PAUSE or FAIL.
+     ^  |
+     |  +--> SEND_BACK   its verdict fails. When its rounds are used up, it goes to PAUSE or FAIL.
+     |           |
+     +-----------+   those steps WRITE and CHECK again.
 
 Four things hold throughout:
 

@@ -207,6 +207,7 @@ class Status:
         self.gate_files = set(snapshot.gate_files.keys())
         self.rows: dict[str, Row] = {}
         self._units = {unit.key: unit for unit in self.expansion.units()}
+        self._has_unsettled = False  # Some row so far has `unsettled` files.
         self._add_rows()
 
     def again(self) -> Status:
@@ -281,6 +282,7 @@ class Status:
             row.closed = is_at_rest and rules.is_closed(row.move, row.verdict is not None, self.options.draft)
             if not row.closed:
                 dependencies.add_open(unit)
+            self._has_unsettled |= bool(row.unsettled)
 
     def _row(self, unit: Unit) -> Row:
         if self._is_left_out(unit):
@@ -322,8 +324,8 @@ class Status:
     def _outdated_sources(self, unit: Unit) -> list[Row]:
         """Return the steps, however far upstream, whose protected and out-of-date files lead to this unit's."""
         found: dict[str, Row] = {}
-        for path in sorted(unit.needs):
-            if (writer := self.writer_of(path)) and (writer.outdated or writer.unsettled):
+        for path in sorted(unit.needs) if self._has_unsettled else ():
+            if writer := self.writer_of(path):
                 found |= {row.key: row for row in writer.outdated}
                 if any(is_within(file, path) for file in writer.unsettled):
                     found[writer.key] = writer
