@@ -33,23 +33,15 @@ from onetask.engine.intake import (
     stored_brief,
     text_of,
 )
-from onetask.engine.prepare import (
-    Preparation,
-    Request,
-    Trial,
-    keepable_work,
-    reopen,
-    require_machine,
-    warn_of_economy,
-)
+from onetask.engine.prepare import Preparation, Request, Trial, keepable_work, reopen, require_machine, warn_of_economy
 from onetask.engine.rules import JUDGE_TRIES, Ending, Move, Series, ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, describe_changes, status
+from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
 from onetask.events import Ended, Event, RunState, Sink, ignore
 from onetask.library import Library
 from onetask.models import Usage
-from onetask.project import Project
+from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import publish, remedies
@@ -249,19 +241,11 @@ class Workspace:
         renamed by hand. This and the next three methods raise BadInput while a run is at work, or if a name is taken.
         They need consent only if the workspace is reached through a link.
         """
-        new = Workspace(name, self.paths.project)
-        with permissions.carrying_consent(self._session(ignore, consent, ask_consent), self.paths, new.paths):
-            workspaces.rename(self.paths, new.paths)
-        new._update_gate_files()
-        return new
+        return self._transfer(workspaces.rename, name, self._session(ignore, consent, ask_consent))
 
     def copy(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
         """Copies the workspace with all that `rename` would move, and returns the copy."""
-        new = Workspace(name, self.paths.project)
-        with permissions.carrying_consent(self._session(ignore, consent, ask_consent), self.paths, new.paths):
-            workspaces.copy(self.paths, new.paths)
-        new._update_gate_files()
-        return new
+        return self._transfer(workspaces.copy, name, self._session(ignore, consent, ask_consent))
 
     def archive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
         """Puts the workspace away, where no command looks. Nothing is deleted, and its name stays taken."""
@@ -288,10 +272,15 @@ class Workspace:
         seen = at or self.status()
         return Decisions(seen.snapshot, author or local_author(), seen.detail)
 
-    def _update_gate_files(self) -> None:
-        """Rewrites the gate files, whose commands name the workspace. If it cannot be opened, the next run does."""
-        with suppress(BadInput):
-            publish(self.status().detail)
+    def _transfer(
+        self, transfer: Callable[[WorkspacePaths, WorkspacePaths], object], name: str, session: Session
+    ) -> Workspace:
+        new = Workspace(name, self.paths.project)
+        with permissions.carrying_consent(session, self.paths, new.paths):
+            transfer(self.paths, new.paths)
+        with suppress(BadInput):  # if it cannot be opened, its next run does this
+            publish(new.status().detail)  # the commands in gate files name their workspace
+        return new
 
     def _target(self, name: str | os.PathLike[str], is_file: bool) -> Target:
         from onetask.engine.decisions import Target

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from onetask.errors import Problem, Remedy, for_terminal
 from onetask.words import count, dollars
@@ -19,7 +19,12 @@ RunState = Literal["done", "paused", "failed", "stopped"]
 
 
 @dataclass(frozen=True)
-class Started:
+class Event:
+    """The base of all events."""
+
+
+@dataclass(frozen=True)
+class Started(Event):
     """A step or gate has begun its work."""
 
     who: str
@@ -31,7 +36,7 @@ class Started:
 
 
 @dataclass(frozen=True)
-class Working:
+class Working(Event):
     """A step or gate that has started is now at another part of its work. This is meant for a live display."""
 
     who: str
@@ -42,7 +47,7 @@ class Working:
 
 
 @dataclass(frozen=True)
-class Finished:
+class Finished(Event):
     """A step or gate has finished one attempt or one round."""
 
     who: str
@@ -56,7 +61,7 @@ class Finished:
 
 
 @dataclass(frozen=True)
-class Progressed:
+class Progressed(Event):
     """The count of the current milestone's steps and gates has changed."""
 
     milestone: str
@@ -69,7 +74,7 @@ class Progressed:
 
 
 @dataclass(frozen=True)
-class Spent:
+class Spent(Event):
     """A model call has been paid for."""
 
     who: str
@@ -82,7 +87,7 @@ class Spent:
 
 
 @dataclass(frozen=True)
-class ToolUsed:
+class ToolUsed(Event):
     """An agent has called a tool."""
 
     who: str
@@ -95,7 +100,7 @@ class ToolUsed:
 
 
 @dataclass(frozen=True)
-class Retrying:
+class Retrying(Event):
     """A model call has failed, and will be tried again after a wait."""
 
     who: str
@@ -107,7 +112,7 @@ class Retrying:
 
 
 @dataclass(frozen=True)
-class Throttled:
+class Throttled(Event):
     """The rate limiter is holding back the calls to an endpoint."""
 
     endpoint: str
@@ -121,7 +126,7 @@ class Throttled:
 
 
 @dataclass(frozen=True)
-class Unthrottled:
+class Unthrottled(Event):
     """The rate limiter no longer holds back the calls to an endpoint."""
 
     endpoint: str
@@ -131,7 +136,7 @@ class Unthrottled:
 
 
 @dataclass(frozen=True)
-class Downloading:
+class Downloading(Event):
     """Part of a local model or its server has been downloaded. `done` and `total` are in bytes."""
 
     name: str
@@ -143,7 +148,7 @@ class Downloading:
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notice(Event):
     """Something has happened that a person should know of."""
 
     text: str
@@ -154,7 +159,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Warned:
+class Warned(Event):
     """A file has a likely mistake, which does not stop the work."""
 
     problem: Problem
@@ -164,7 +169,7 @@ class Warned:
 
 
 @dataclass(frozen=True)
-class Ended:
+class Ended(Event):
     """The run is over. This is the last event of every run, also of one that was refused or cancelled."""
 
     state: RunState
@@ -177,25 +182,10 @@ class Ended:
         return f"{self.state}: {for_terminal(self.message, self.remedy)}" if self.message else self.state
 
 
-Event = (
-    Started
-    | Working
-    | Finished
-    | Progressed
-    | Spent
-    | ToolUsed
-    | Retrying
-    | Throttled
-    | Unthrottled
-    | Downloading
-    | Notice
-    | Warned
-    | Ended
-)
 Sink = Callable[[Event], None]
 """A function that receives events."""
 
-_BY_NAME: dict[str, Callable[..., Event]] = {kind.__name__: kind for kind in get_args(Event)}
+_BY_NAME: dict[str, Callable[..., Event]] = {kind.__name__: kind for kind in Event.__subclasses__()}
 _NESTED_FIELDS = {"problem": Problem, "remedy": Remedy}
 
 

@@ -1,7 +1,5 @@
 """Events as lines of JSON, and the remedies that errors and notices carry."""
 
-from typing import get_args
-
 import pytest
 
 from onetask import BadInput, Problem, Remedy, events
@@ -25,7 +23,7 @@ SAMPLES = [
 
 
 def test_every_kind_of_event_survives_one_line_of_json():
-    assert {type(event) for event in SAMPLES} == set(get_args(events.Event))
+    assert {type(event) for event in SAMPLES} == set(events.Event.__subclasses__())
     for event in SAMPLES:
         (line,) = events.to_json(event).encode("ascii").splitlines()
         assert events.from_json(line) == event and type(event).__name__ not in str(event)

@@ -53,6 +53,7 @@ def init(shared: Shared, place: str | None, example: bool) -> None:
 
 
 def _is_part_of(project: Project, folder: Path) -> bool:
+    """Returns whether the folder is inside one of the folders that make up a project."""
     parts = (project.root / name for name in ("prompts", "workspaces", "gates", "comments"))
     return any(map(folder.is_relative_to, parts)) and (project.root / "prompts").is_dir()
 
@@ -106,7 +107,7 @@ def show(shared: Shared, prompts: tuple[str, ...], as_json: bool) -> None:
 
 def _show(session: Session, prompt: Prompt, as_json: bool) -> None:
     model = next(iter(prompt.models), DEFAULT)
-    with suppress(BadInput):  # a slip is shown as it is written
+    with suppress(BadInput):  # an unknown model is shown as it is written
         model = model if model == "inherit" else session.model_for(prompt, None).name
     description = None if prompt.get("description") is None else str(prompt.get("description"))
     facts, granted = {"name": prompt.name, "description": description, "model": model}, session.grant_of(prompt).names

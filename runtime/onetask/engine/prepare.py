@@ -33,7 +33,6 @@ from onetask.store.workspaces import require_in_place
 from onetask.words import count, some
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Entry, Gate, Step, Workflow, flag_of, option_value
-from onetask.workflow.validate import validate_workflow, warn_of_shadowed_agents
 
 if TYPE_CHECKING:
     from onetask.engine.gate import Apps
@@ -110,6 +109,8 @@ class Preparation:
 
     def check(self) -> None:
         """Finds the mistakes in the workflow and its prompts, and warns of doubtful input. It does so only once."""
+        from onetask.workflow.validate import validate_workflow, warn_of_shadowed_agents
+
         if self._is_checked:
             return
         snapshot = self.snapshot
@@ -451,11 +452,3 @@ def _as_missing_requirement() -> Iterator[None]:
         yield
     except BadInput as lack:
         raise MissingRequirement(*lack.causes, remedy=lack.remedy) from lack
-
-
-def __getattr__(name: str) -> Any:  # TRANSITION
-    if name not in ("holder", "mark_of"):
-        raise AttributeError(name)
-    from onetask.engine import run
-
-    return getattr(run, name)

@@ -30,14 +30,7 @@ from onetask.engine import permissions
 from onetask.engine.prepare import Preparation, reopen, warn_of_economy
 from onetask.engine.rules import Ending, ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import (
-    Row,
-    RunMemory,
-    Status,
-    StatusOptions,
-    StepJob,
-    status,
-)
+from onetask.engine.status import Row, RunMemory, Status, StatusOptions, StepJob, status
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths
@@ -207,7 +200,8 @@ class Run:
                     await self._work_through_milestones(scheduler)
                 finally:
                     self.status, self.error = scheduler.status, scheduler.error
-                span.ended(self.error or ending(self._rows).value.replace(Ending.BROKEN.value, Ending.FAILED.value))
+                how = ending(self._rows)
+                span.ended(self.error or (Ending.FAILED if how is Ending.BROKEN else how).value)
 
     async def _work_through_milestones(self, scheduler: Scheduler) -> None:
         milestones = self.preparation.milestones
