@@ -8,7 +8,7 @@ import pytest
 
 from onetask.project import Project, cache_folder
 from onetask.project.trust import trust_folder
-from onetask.sandbox import Area, Writable, confinement, secrets
+from onetask.sandbox import Area, Writable, confinement
 from onetask.sandbox.secrets import Secrets, is_secret
 from support.home import FLOW, bash, by_results
 from support.wire import Say, use

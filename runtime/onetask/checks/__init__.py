@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice, pairwise
+from functools import cache, partial
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
@@ -386,8 +386,20 @@ def file_problems(
         found += [one.problem for one in (find_misreadings(content) if schema else ()) if one.is_likely][
             :_MOST_PROBLEMS
         ]
+        text_checks: dict[str, Callable[[Content, Any], Iterator[Problem]]] = {
+            "sections": check_sections,
+            "forbid": check_forbid,
+            "length": check_length,
+            "links": lambda content, settings: check_links(content, exists),
+            "quote": partial(check_quote, read=read, strict=strict),
+        }
         for check in checks:
-            found += islice(_run_check(check, content, exists, read, strict), _MOST_PROBLEMS)
+            if check.kind in text_checks:
+                found += islice(text_checks[check.kind](content, check.settings), _MOST_PROBLEMS)
+            elif check.kind in DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
+                settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
+                subjects = (_Subject(content, part, settings, strict) for part in _parts(content, settings, strict))
+                found += islice(chain.from_iterable(map(DATA_CHECKS[check.kind], subjects)), _MOST_PROBLEMS)
     except BadInput as error:
         found += [cause for cause in error.causes if isinstance(cause, Problem)]
     return found
@@ -396,23 +408,3 @@ def file_problems(
 def depends_on_other_files(checks: Sequence[Check], contents: Sequence[Content]) -> bool:
     """True if these files could pass today and fail tomorrow without being changed, as a link can."""
     return any(check.kind == "links" for check in checks) and any(map(may_have_links, contents))
-
-
-def _run_check(
-    check: Check, content: Content, exists: Callable[[str], bool], read: Callable[[str], Content | None], strict: bool
-) -> Iterator[Problem]:
-    match check.kind:
-        case "sections":
-            yield from check_sections(content, check.settings)
-        case "forbid":
-            yield from check_forbid(content, check.settings)
-        case "length":
-            yield from check_length(content, check.settings)
-        case "links":
-            yield from check_links(content, exists)
-        case "quote":
-            yield from check_quote(content, check.settings, read, strict)
-        case kind if kind in DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
-            settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
-            for part in _parts(content, settings, strict):
-                yield from DATA_CHECKS[kind](_Subject(content, part, settings, strict))

@@ -4,8 +4,6 @@ A failure goes back to the agent that wrote the files. If the command could not 
 help, so that is told apart by reading its output, and stops the run.
 """
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
@@ -33,6 +31,7 @@ _NAME = r"""['"‘`]?(?P<name>[^\n:'"‘’`]+)['"’`]?"""  # noqa: RUF001 - co
 _WHY = (
     r"(?:command not found|not found|No such file or directory|Permission denied|cannot execute.*|.*bad interpreter.*)"
 )
+_NO_MODULE = "ModuleNotFoundError: No module named"
 _PROGRAM_HINT = "Put it on PATH or in the project, where the sandbox shows it"
 _SCRIPT_HINT = "Put it there and make it executable"
 _MODULE_HINT = "Install it for the Python that the check runs"
@@ -55,10 +54,7 @@ _ERROR_PATTERNS = (
     (r"^\S*python[\d.]*: (?:.*\(ModuleNotFoundError: )?No module named '?(?P<name>[\w.]+)", _MODULE_HINT),
     (rf"^ +raise child_exception_type.*\n(?: .*\n)*(?P<said>\w+Error: \[Errno \d+\] {_WHY}: {_NAME})$", _PROGRAM_HINT),
     (r"^(?:<ref \*1> )?Error: spawn(?:Sync)? (?P<name>\S+) ENOENT$", _PROGRAM_HINT),
-    (
-        rf'^  File "(?P<by>.+\.py)".*\n(?:    .*\n)*(?P<said>ModuleNotFoundError: No module named {_NAME})$',
-        _IMPORT_HINT,
-    ),
+    (rf'^  File "(?P<by>.+\.py)".*\n(?:    .*\n)*(?P<said>{_NO_MODULE} {_NAME})$', _IMPORT_HINT),
     (rf"^Error: Cannot find module (?!'[./]){_NAME}\nRequire stack:\n- (?P<by>.+)", _IMPORT_HINT),
     (rf"^Error \[ERR_MODULE_NOT_FOUND\]: Cannot find package {_NAME} imported from (?P<by>.+)", _IMPORT_HINT),
     (r"^npm \S+ request to \S+/(?P<name>[^/\s]+) failed", _PACKAGE_HINT),

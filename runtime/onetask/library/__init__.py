@@ -1,7 +1,5 @@
 """Finds and loads the files under `prompts/`: a project's own first, and then the built-in ones."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Copies the built-in files into a project, and notices when an original has changed since it was copied."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from onetask.errors import BadInput, Problem

@@ -1,7 +1,5 @@
 """Finds agents, skills and a folder's instructions in the places where other tools keep them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -108,8 +106,6 @@ class Skills:
                 self.by_name.setdefault(skill.name, skill)
             except BadInput as error:
                 self.unreadable += [one for one in error.causes if is_offered and isinstance(one, Problem)]
-
-    shelve = add_from
 
 
 def _read_skill(path: Path, file: str, is_offered: bool) -> Skill:

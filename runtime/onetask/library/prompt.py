@@ -1,7 +1,5 @@
 """An agent as it is read from its markdown file: its frontmatter and its body."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Renders templates with a sandboxed, strict Jinja. A value that is put into a template is never rendered again."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from functools import lru_cache

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -82,7 +83,7 @@ class Project:
 
     def lock(self, name: str) -> Lock:
         """Returns a lock between processes, not yet taken. It is released if its holder dies."""
-        from onetask.project.locks import Lock  # on first use: `status` takes none
+        from onetask.project.locks import Lock  # imported here because filelock is slow to load
 
         return Lock(self.private("locks", f"{name}.lock"))
 
@@ -149,8 +150,6 @@ class WorkspacePaths:
     @contextmanager
     def scratch_folder(self) -> Iterator[Path]:
         """Makes a temporary folder under `scratch`, and removes it afterwards."""
-        import tempfile  # on first use: `status` makes none
-
         self.scratch.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
             yield Path(folder).resolve()

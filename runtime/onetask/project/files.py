@@ -1,7 +1,5 @@
 """Reads and writes files safely: text in any encoding, digests, atomic writes and append-only JSON lines."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -3,8 +3,6 @@
 The patterns are compiled on first use, since most commands never need them.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -137,11 +135,8 @@ def _misreadings_of(scalar: Scalar, whole: str) -> Iterator[tuple[str, str, bool
         if (mark := re.match(r"!(?= |$)|&(\S+)", scalar.typed)) and not (mark[1] and f"*{mark[1]}" in whole):
             yield f"'{mark[0]}' is left out, since YAML takes it for a mark of its own", _QUOTE_IT, True
         if scalar.is_text and not after and re.match(r"\s+#\d", scalar.next_row):
-            yield (
-                f"'{scalar.next_row.strip()}' is left out, as a comment",
-                _QUOTE_IT,
-                not re.search(_SENTENCE_END, value),
-            )
+            is_unfinished = not re.search(_SENTENCE_END, value)
+            yield f"'{scalar.next_row.strip()}' is left out, as a comment", _QUOTE_IT, is_unfinished
         if (scalar.is_text or not value) and re.match(" #", after) and scalar.where[-1:] != ("id",):
             yield from _cut_at_hash(value, after.strip())
 

@@ -1,7 +1,5 @@
 """Checks and matches paths, and lists the files of a folder that count as work."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
@@ -130,12 +128,8 @@ def filter_by_glob(pattern: str, names: Sequence[str]) -> list[str]:
     return list(filter(_compile_glob(pattern).fullmatch, alike))
 
 
-def _no_path(path: str) -> bool:
-    return False
-
-
 def walk_files(
-    root: Path, hidden: bool = False, but: Collection[str] = (), is_named: Callable[[str], bool] = _no_path
+    root: Path, hidden: bool = False, but: Collection[str] = (), is_named: Callable[[str], bool] = lambda path: False
 ) -> Iterator[str]:
     """Yields the path from `root` to each file under it. Linked folders are not entered.
 
@@ -214,10 +208,10 @@ def scan_repository(folder: Path, patterns: Sequence[str]) -> FolderScan:
 
     Submodules are left out. Clutter is ignored, unless a `!` line brings it back.
     """
-    submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", _read_if_present(folder / ".gitmodules"))
+    submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", read_unless_link(folder / ".gitmodules"))
     outermost = [
         *patterns,
-        _read_if_present(folder / GIT_EXCLUDE_FILE),
+        read_unless_link(folder / GIT_EXCLUDE_FILE),
         *map(gitignore_pattern, submodules),
         ".onetask-????????.tmp",
     ]
@@ -241,12 +235,12 @@ def scan_output(folder: Path, is_named: Callable[[str], bool]) -> FolderScan:
 
 
 def _scan(
-    folder: Path, outermost: _IgnoreRules, is_exempt: Callable[[str], bool] = _no_path, uses_git: bool = True
+    folder: Path, outermost: _IgnoreRules, is_exempt: Callable[[str], bool] = lambda path: False, uses_git: bool = True
 ) -> FolderScan:
     found = FolderScan()
 
     def visit(start: str, rules: _IgnoreRules) -> None:
-        if uses_git and (own := _read_if_present(folder / start / ".gitignore")):
+        if uses_git and (own := read_unless_link(folder / start / ".gitignore")):
             rules = ((start, _compile_gitignore(own)), *rules)
         for entry in _sorted_entries(folder / start):
             path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
@@ -316,7 +310,8 @@ def _sorted_entries(folder: Path) -> list[os.DirEntry[str]]:
     return []
 
 
-def _read_if_present(path: Path) -> str:
+def read_unless_link(path: Path) -> str:
+    """Returns a file's text, or nothing. A link is not followed, since an agent could point one at a hidden file."""
     with suppress(OSError):
         if path.is_file() and not path.is_symlink() and path.stat().st_size <= limits.FILE_BYTES:
             return path.read_text(encoding="utf-8-sig", errors="surrogateescape")

@@ -1,7 +1,5 @@
 """Reads the rows under a header, from an Excel workbook or from CSV as a spreadsheet really saves it."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Callable, Collection

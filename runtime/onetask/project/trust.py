@@ -3,8 +3,6 @@
 A project may be someone else's, so its files grant nothing. The answers are stored outside it, where it cannot write.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -37,7 +35,7 @@ class Permission:
 
 def trust_folder() -> Path:
     """Returns the folder, among the user's own settings, that has a file for each permission that they gave."""
-    import click  # on first use: a Python program that needs no consent needs none of it
+    import click  # imported here because a Python program that needs no consent has no use for it
 
     return Path(click.get_app_dir("onetask")) / "trusted"
 

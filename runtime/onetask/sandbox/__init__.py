@@ -1,7 +1,5 @@
 """The sandbox: what a command may touch, and whether this machine can confine it. `shell` starts the commands."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

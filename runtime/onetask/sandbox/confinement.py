@@ -1,7 +1,5 @@
 """Builds the arguments that confine a command to its area: bubblewrap's on Linux, and `sandbox-exec`'s on macOS."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -27,10 +25,13 @@ class Stage:
     gets a scratch folder in place of the real one, with a copy of each file, and the changed copies are handed back.
     """
 
-    def __init__(self, scratch: Path, folders: Sequence[Path], files: Sequence[Path]) -> None:
+    def __init__(self, scratch: Path, area: Area) -> None:
+        files = area.writable.files
+        needed = {file.parent for file in files} | ({area.root} if area.has_scratch else set())
+        folders = sorted(needed - {*area.writable.folders})
         self.stand_ins = {folder: Path(tempfile.mkdtemp(dir=scratch)) for folder in folders}
         self.neighbours: list[Path] = []  # to be mounted read-only
-        self.found: dict[Path, bytes] = {}
+        self._originals: dict[Path, bytes] = {}  # what each writable file held when it was copied
         self._files, self._fingerprints = files, dict[Path, object]()
         for folder, stand_in in self.stand_ins.items():
             for entry in (one for one in folder.iterdir() if not one.name.startswith(".onetask-")):  # temporary files
@@ -45,7 +46,7 @@ class Stage:
                 copy.chmod(copy.stat().st_mode & 0o555)
             self._fingerprints[entry] = fingerprint(copy)
             if entry in self._files and self._fingerprints[entry]:
-                self.found[entry] = copy.read_bytes()
+                self._originals[entry] = copy.read_bytes()
         else:
             self.neighbours.append(entry)
 
@@ -54,7 +55,7 @@ class Stage:
         if file in self._files:
             with suppress(OSError):  # the command may have put anything there
                 write_atomic(copy := self.stand_ins[file.parent] / file.name, content, synced=False)
-                self._fingerprints[file], self.found[file] = fingerprint(copy), content
+                self._fingerprints[file], self._originals[file] = fingerprint(copy), content
 
     def changes(self) -> tuple[dict[Path, tuple[bytes, int]], list[Path]]:
         """Returns each changed file's content and mode, and the changes that cannot be kept. Call it at the end."""
@@ -68,7 +69,9 @@ class Stage:
                 if entry in self._fingerprints and self._fingerprints[entry] == fingerprint(copy):
                     continue
                 is_plain = not copy.is_symlink() and copy.is_file() and os.access(copy, os.R_OK)
-                if entry in self._files and is_plain and copy.stat().st_size <= limits.FILE_BYTES:
+                is_savable = entry in self._files and is_plain and copy.stat().st_size <= limits.FILE_BYTES
+                # If the real file has changed in the meantime, that change is the one that stays.
+                if is_savable and (entry.read_bytes() if entry.is_file() else None) == self._originals.get(entry):
                     changed[entry] = copy.read_bytes(), copy.stat().st_mode & 0o777
                 else:
                     dropped.append(entry)

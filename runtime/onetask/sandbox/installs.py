@@ -4,8 +4,6 @@ An editable install is a file among Python's libraries that names the original's
 with the copy's folder in its place. PYTHONPATH names the copy too, for other installs and where nothing can be mounted.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import tomllib
@@ -15,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from onetask.project.paths import read_unless_link
 from onetask.sandbox import Area
 from onetask.sandbox.toolchains import toolchains
 
@@ -54,7 +53,7 @@ def redirect_imports(area: Area) -> Redirection:
         names = _names(library)
         for name in names:
             if name.endswith(".pth") or _FINDER.fullmatch(name):
-                text, is_finder = _read_unless_link(library / name), name.endswith(".py")
+                text, is_finder = read_unless_link(library / name), name.endswith(".py")
                 new = (_QUOTED_PATH if is_finder else _PATH_LINE).sub(lambda one: moved(one, is_finder), text)  # noqa: B023
                 found.files |= {library / name: new} if new != text else {}
         if copies.projects and not library.is_relative_to(area.root):
@@ -124,13 +123,11 @@ def _libraries(area: Area) -> Iterator[Path]:
     """Yields the `site-packages` of each Python on PATH, and of each virtual environment in or near the project."""
     folders = [*toolchains(area.root), Path("/usr/lib"), Path("/usr/local/lib"), Path.home() / ".local/lib"]
     folders += [Path(one).parent / "lib" for one in os.environ.get("PATH", "").split(os.pathsep) if one.startswith("/")]
-    folders += [
-        lib for one in folders if one.name in ("versions", "installs") for lib in _glob(one, "*/lib", "*/*/lib")
-    ]
+    for versions in [one for one in folders if one.name in ("versions", "installs")]:
+        folders += _glob(versions, "*/lib", "*/*/lib")
     for top in (area.project, area.root):
-        folders += [
-            one.with_name("lib") for one in _glob(top, "*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg")
-        ]
+        marks = _glob(top, "*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg")
+        folders += [mark.with_name("lib") for mark in marks]
     libs = dict.fromkeys(one for one in folders if one.name == "lib")
     yield from dict.fromkeys(one.resolve() for lib in libs for one in _glob(lib, "python3*/*-packages"))
 
@@ -156,10 +153,10 @@ def _project_of(folder: Path) -> tuple[str | None, Path]:
 
 def _project_name(folder: Path) -> str | None:
     with suppress(tomllib.TOMLDecodeError, AttributeError):
-        settings = tomllib.loads(_read_unless_link(folder / "pyproject.toml"))
+        settings = tomllib.loads(read_unless_link(folder / "pyproject.toml"))
         if name := (settings.get("project") or settings.get("tool", {}).get("poetry", {})).get("name"):
             return _normalize_name(str(name))
-    older = _read_unless_link(folder / "setup.cfg") + _read_unless_link(folder / "setup.py")
+    older = read_unless_link(folder / "setup.cfg") + read_unless_link(folder / "setup.py")
     named = re.search(r"""(?m)(?:^name\s*=\s*|\bname\s*=\s*["'])([\w.-]+)""", older)
     return _normalize_name(named[1]) if named else None
 
@@ -172,10 +169,3 @@ def _names(folder: Path) -> list[str]:
     with suppress(OSError):
         return os.listdir(folder)  # noqa: PTH208
     return []
-
-
-def _read_unless_link(file: Path) -> str:
-    """Returns a file's text. A link is not followed, since an agent could point one at a hidden file."""
-    with suppress(OSError, UnicodeError):
-        return file.read_text(encoding="utf-8") if file.is_file() and not file.is_symlink() else ""
-    return ""

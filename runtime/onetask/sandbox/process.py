@@ -1,7 +1,5 @@
 """Starts and stops child processes, which never outlive the runtime."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import re
@@ -22,9 +20,9 @@ KEPT_BYTES = 8000
 _DRAIN_SECONDS = 2  # a stray process may still hold the pipe
 
 # These scripts run outside the sandbox, so they are read on import, before any command can have changed them.
-_TETHER, LISTEN_SCRIPT, RELAY_SCRIPT = (
+_TETHER, BRIDGE = (
     [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name(name).read_text()]
-    for name in ("tether.py", "listen.py", "relay.py")
+    for name in ("tether.py", "bridge.py")
 )
 
 

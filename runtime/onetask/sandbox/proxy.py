@@ -113,9 +113,9 @@ class NetworkSettings:
         return {found for url in urls if (found := endpoint(url))}
 
     @property
-    def loopback_ports(self) -> set[int]:
-        """The ports of the indexes that run on this machine."""
-        return {port for host, port in self.indexes if kind_of_name(host) == THIS_MACHINE}
+    def local_indexes(self) -> dict[int, str]:
+        """The host of each index that runs on this machine, by its port."""
+        return {port: host for host, port in sorted(self.indexes, reverse=True) if kind_of_name(host) == THIS_MACHINE}
 
     def proxy_for(self, scheme: str, host: str, port: int) -> SplitResult | None:
         """Returns the user's proxy for this host, or None if it is to be reached directly."""
@@ -217,9 +217,9 @@ class NotConnected(Exception):
 class Proxy:
     """The running proxy. `listeners` has its own socket under 0, and one for each port of a local package index."""
 
-    def __init__(self, routes: NetworkSettings, listeners: Mapping[int, socket.socket]) -> None:
-        self._routes, self._indexes = routes, routes.indexes
-        self.environment = routes.environment(listeners[0].getsockname()[1])
+    def __init__(self, settings: NetworkSettings, listeners: Mapping[int, socket.socket]) -> None:
+        self._settings, self._indexes = settings, settings.indexes
+        self.environment = settings.environment(listeners[0].getsockname()[1])
         self._refusals: dict[str, None] = {}
         self._loop, self._closed = asyncio.new_event_loop(), asyncio.Event()
         self._thread = threading.Thread(target=self._run, args=(listeners,), daemon=True)
@@ -249,7 +249,7 @@ class Proxy:
         with closing(writer), suppress(OSError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
             try:
                 if index_port:
-                    host = min(one for one, port in self._indexes if port == index_port and _is_loopback(one))
+                    host = self._settings.local_indexes[index_port]
                     await _connect_streams((reader, writer), await _connect(await resolve(host), host, index_port))
                 else:
                     await self._forward((reader, writer))
@@ -265,7 +265,7 @@ class Proxy:
             raise NotConnected("The sandbox's proxy carries only HTTP and HTTPS.")
         host, port = target
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-        via = self._routes.proxy_for("https" if request["tunnel"] else "http", host, port)
+        via = self._settings.proxy_for("https" if request["tunnel"] else "http", host, port)
         addresses = await self._allowed_addresses(host, port)
         if request["tunnel"]:
             server = await (_tunnel(via, authority) if via else _connect(addresses, host, port))
@@ -307,10 +307,6 @@ async def resolve(host: str) -> list[Address]:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
         return sorted(dict.fromkeys(ip_address(one[4][0]) for one in found), key=lambda one: one.version)
     return []
-
-
-def _is_loopback(host: str) -> bool:
-    return kind_of_name(host) == THIS_MACHINE
 
 
 async def _connect(addresses: list[Address], host: str, port: int) -> Streams:

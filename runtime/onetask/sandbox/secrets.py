@@ -1,7 +1,5 @@
 """Recognises the user's `.env` files and private keys, and hides them from agents."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

@@ -1,7 +1,5 @@
 """Runs shell commands and web servers in the sandbox."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import socket
@@ -21,7 +19,7 @@ from onetask.project.files import digest
 from onetask.sandbox import PUBLIC, Area, Consent, Network, Writable, confinement
 from onetask.sandbox.confinement import Stage
 from onetask.sandbox.installs import redirect_imports
-from onetask.sandbox.process import KEPT_BYTES, LISTEN_SCRIPT, RELAY_SCRIPT, ChildProcess, without_secrets
+from onetask.sandbox.process import BRIDGE, KEPT_BYTES, ChildProcess, without_secrets
 from onetask.sandbox.proxy import REFUSED, NetworkSettings, Proxy
 from onetask.sandbox.secrets import GitIndexes, Secrets
 from onetask.sandbox.toolchains import environment
@@ -66,7 +64,7 @@ class Loopback:
         """Returns a socket that listens in this network for each port that can be had. 0 is any free one."""
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            words = [*self.enter, *LISTEN_SCRIPT, *map(str, ports)]
+            words = [*self.enter, *BRIDGE, "listen", *map(str, ports)]
             ended = subprocess.run(words, env={}, stdin=theirs.fileno(), capture_output=True, text=True, check=False)
             if ended.returncode:
                 raise OnetaskError(f"The sandbox's proxy could not be started: {ended.stderr.strip()}. Run again.")
@@ -93,11 +91,6 @@ class StoppedCommand:
     output: str
     files: dict[Path, tuple[bytes, int]] = field(default_factory=dict)  # content and mode, for the caller to save
     dropped: list[Path] = field(default_factory=list)
-    found: dict[Path, bytes] = field(default_factory=dict)  # what those files held when the command began
-
-    def is_unchanged(self, path: Path) -> bool:
-        """True if the real file still holds what the command was given a copy of."""
-        return (path.read_bytes() if path.is_file() else None) == self.found.get(path)
 
 
 @dataclass(frozen=True)
@@ -107,7 +100,7 @@ class Command:
 
     def stop(self) -> StoppedCommand:
         output = self.process.stop()
-        return StoppedCommand(output, *self.stage.changes(), self.stage.found) if self.stage else StoppedCommand(output)
+        return StoppedCommand(output, *self.stage.changes()) if self.stage else StoppedCommand(output)
 
 
 class Shell:
@@ -127,7 +120,7 @@ class Shell:
         self._host_ports = confinement.listening_ports() if self._is_confined and not self.stages else set()
 
     @cached_property
-    def _routes(self) -> NetworkSettings:
+    def _network_settings(self) -> NetworkSettings:
         return NetworkSettings.of_user()
 
     @property
@@ -150,7 +143,7 @@ class Shell:
             for file, text in imports.files.items():
                 replaced[file] = self._temporary.with_name(digest(text))
                 if not replaced[file].exists():
-                    replaced[file].write_text(text, encoding="utf-8")
+                    replaced[file].write_text(text, encoding="utf-8", errors="surrogateescape")
         return replace(area, hidden=hidden, replaced=replaced, python_path=imports.python_path)
 
     def start(self, words: list[str], area: Area, kept_bytes: int, values: Mapping[str, str] | None = None) -> Command:
@@ -159,11 +152,12 @@ class Shell:
         is_open = area.network is True
         proxied = self._proxy.environment if self._is_confined and area.network == PUBLIC else {}
         if self.stages:
-            stage, enter = self._stage(area), self._loopback.enter if self._loopback and not is_open else []
+            stage = Stage(self._temporary.parent, area)
+            enter = self._loopback.enter if self._loopback and not is_open else []
             confined = confinement.bubblewrap_arguments(area, stage, temporary, is_open or bool(enter))
             before, temporary = [*enter, str(sandbox.sandbox_program()), *confined, "--"], confinement.TEMPORARY
         elif self._is_confined:
-            closed = self._host_ports - (self._routes.loopback_ports if proxied else set())
+            closed = self._host_ports - ({*self._network_settings.local_indexes} if proxied else set())
             before, home = (
                 [str(sandbox.sandbox_program()), *confinement.seatbelt_arguments(area, temporary, closed)],
                 temporary,
@@ -218,15 +212,11 @@ class Shell:
             if not self.stages:
                 listeners = {0: socket.create_server(("127.0.0.1", 0))}
             elif (loopback := self._shared_loopback()).enter:
-                listeners = loopback.listen([*self._routes.loopback_ports, 0])
+                listeners = loopback.listen([*self._network_settings.local_indexes, 0])
             else:
                 raise _no_proxy()
-            self._running_proxy = Proxy(self._routes, listeners)
+            self._running_proxy = Proxy(self._network_settings, listeners)
         return self._running_proxy
-
-    def _stage(self, area: Area) -> Stage:
-        folders = {one.parent for one in area.writable.files} | ({area.root} if area.has_scratch else set())
-        return Stage(self._temporary.parent, sorted(folders - {*area.writable.folders}), area.writable.files)
 
 
 @dataclass(frozen=True)
@@ -255,7 +245,7 @@ async def serving(shell: Shell, words: list[str], area: Area, values: Mapping[st
     """
     with ExitStack() as stack:
         if enter := await shell.share_loopback():
-            relay = ChildProcess([*RELAY_SCRIPT, *enter], {})
+            relay = ChildProcess([*BRIDGE, "relay", *enter], {})
             stack.callback(relay.stop)
             port = int(await relay.first_output())
         else:

@@ -1,7 +1,5 @@
 """What a confined command is given of the machine: the system, the toolchains on PATH, and a few variables."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

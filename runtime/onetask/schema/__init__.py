@@ -3,15 +3,14 @@
 `jsonschema-rs` does the validating. This module words what it finds so that a teacher or a model can act on it.
 """
 
-from __future__ import annotations
-
 import json
 import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
+from operator import getitem
 from typing import Any
 from urllib.parse import quote
 
@@ -222,9 +221,7 @@ def _nearest_miss(error: ValidationError, branch_errors: list[ValidationError]) 
 
 def _look_up(schema: Any, path: list[str | int]) -> Any:
     with suppress(LookupError, TypeError):
-        for step in path:
-            schema = schema[step]
-        return schema
+        return reduce(getitem, path, schema)
     return None
 
 

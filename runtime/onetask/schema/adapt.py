@@ -1,7 +1,5 @@
 """Rewrites a schema into a form that a model's server accepts. A reply is still validated against the original."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -18,8 +16,7 @@ def with_pairs(schema: Schema) -> Schema:
 
     That compiles to a far smaller grammar than one key for each text. `as_pairs` reads such a list back.
     """
-    changed: Schema = map_subschemas(schema, _pairs_schema)
-    return schema if _is_table(schema) else changed
+    return schema if _is_table(schema) else map_subschemas(schema, _pairs_schema)
 
 
 def as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
@@ -30,11 +27,8 @@ def as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
         return None
     known = schema["properties"]
     by_case = {key.casefold(): key for key in known}  # the API may change the case of an enum's value
-    keys = (str(one["key"]) for one in value)
-    return [
-        (key if key in known else by_case.get(key.casefold(), key), one["value"])
-        for key, one in zip(keys, value, strict=True)
-    ]
+    pairs = ((str(one["key"]), one["value"]) for one in value)
+    return [(key if key in known else by_case.get(key.casefold(), key), text) for key, text in pairs]
 
 
 def _is_table(schema: Schema) -> bool:
@@ -138,8 +132,7 @@ def for_grammar(schema: Schema) -> Schema:
         dropped = (*bounds, "uniqueItems", *(() if is_anchored else ("pattern",)))
         return {key: value for key, value in part.items() if key not in dropped}
 
-    loosened: Schema = map_subschemas(schema, loosen)
-    return loosened
+    return dict(map_subschemas(schema, loosen))
 
 
 def tighten(schema: Schema, longest: int) -> Schema:
@@ -158,8 +151,7 @@ def tighten(schema: Schema, longest: int) -> Schema:
                 return {"type": "array", "prefixItems": each}
         return part
 
-    tightened: Schema = map_subschemas(schema, narrow)
-    return tightened
+    return dict(map_subschemas(schema, narrow))
 
 
 # A schema still describes the same shape without these.

@@ -1,7 +1,5 @@
 """Turns a model's reply into data that fits a schema. A reply that could be read in two ways is turned down."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -105,15 +103,8 @@ def _normalize(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
         if (pairs := as_pairs(value, part)) is not None:
             value = without_repeats(pairs)
     if isinstance(value, dict):
-        return without_repeats(
-            [
-                (
-                    storable(key),
-                    _normalize(inner, [part.get("properties", {}).get(key) for part in parts], root, depth + 1),
-                )
-                for key, inner in value.items()
-            ]
-        )
+        rules = {key: [part.get("properties", {}).get(key) for part in parts] for key in value}
+        return without_repeats([(storable(key), _normalize(value[key], rules[key], root, depth + 1)) for key in value])
     if isinstance(value, list):
         return [_normalize(inner, [part.get("items") for part in parts], root, depth + 1) for inner in value]
     if not isinstance(value, str):

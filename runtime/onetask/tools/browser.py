@@ -7,7 +7,7 @@ import difflib
 import os
 import re
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -253,11 +253,8 @@ def browser_spec(library: Library) -> ToolSpec:
 
 async def screenshot(page: Page, full_page: bool = False) -> bytes:
     width = page.viewport_size["width"] if page.viewport_size else SIZES["desktop"][0]
-    timeout = limits.BROWSER_SECONDS * 1000
-    if not full_page:
-        return await page.screenshot(timeout=timeout)
-    clip = {"x": 0, "y": 0, "width": width, "height": _TALLEST}
-    return await page.screenshot(full_page=True, clip=clip, timeout=timeout)  # type: ignore[arg-type]
+    clip: Any = {"x": 0, "y": 0, "width": width, "height": _TALLEST} if full_page else None
+    return await page.screenshot(full_page=full_page, clip=clip, timeout=limits.BROWSER_SECONDS * 1000)
 
 
 @dataclass
@@ -318,8 +315,7 @@ class BrowserTool:
         for target in (arguments[key] for key in ("target", "to") if key in arguments):
             if _REFERENCE.fullmatch(target) and not await _element(page, target).count():
                 raise ToolError("tool_browser_stale", target=target)
-        if gesture := _GESTURES.get(action):
-            await gesture(page, arguments)
+        await _perform(page, action, arguments)
         await asyncio.sleep(arguments.get("ms", 1000) / 1000 if action == "wait" else _SETTLE_SECONDS)
         return await self._observe(action, self.tab.page or page, arguments)
 
@@ -391,67 +387,51 @@ async def _point_at(page: Page, target: str | None) -> None:
         await _element(page, target).hover()
 
 
-async def _click(page: Page, arguments: dict[str, Any]) -> None:
-    target, clicks = arguments.get("target"), 2 if arguments.get("double") else 1
-    if target is None:
-        raise ToolError("tool_bad_arguments", why="'click' needs 'target'")
-    if at := _POINT.fullmatch(target):
-        await page.mouse.click(int(at[1]), int(at[2]), click_count=clicks)
-    else:
-        await _element(page, target).click(click_count=clicks)
+async def _perform(page: Page, action: str, arguments: dict[str, Any]) -> None:
+    """Does what an action does with the mouse or the keyboard, if anything."""
+    target = arguments.get("target")
+    clicks = 2 if arguments.get("double") else 1
+    match action:
+        case "click" if target is None:
+            raise ToolError("tool_bad_arguments", why="'click' needs 'target'")
+        case "click" if at := _POINT.fullmatch(arguments["target"]):
+            await page.mouse.click(int(at[1]), int(at[2]), click_count=clicks)
+        case "click":
+            await _element(page, arguments["target"]).click(click_count=clicks)
+        case "select":
+            await _element(page, arguments.get("target", "select")).select_option(arguments["text"])
+        case "hover":
+            await _point_at(page, target)
+        case "drag":
+            await _drag(page, target, arguments["to"])
+        case "scroll" if target is not None and not _POINT.fullmatch(target):
+            await _element(page, target).scroll_into_view_if_needed()
+        case "scroll":
+            await _point_at(page, target or "190,400")
+            await page.mouse.wheel(0, -600 if arguments.get("to") == "up" else 600)
+        case "type" | "keys":
+            await _use_keyboard(page, action, arguments)
 
 
-async def _type(page: Page, arguments: dict[str, Any]) -> None:
-    if "target" in arguments:
-        await _element(page, arguments["target"]).fill(arguments["text"])
-    else:
-        await page.keyboard.type(arguments["text"])
-    await _keys(page, {"keys": arguments.get("keys", [])})
-
-
-async def _keys(page: Page, arguments: dict[str, Any]) -> None:
-    if "target" in arguments:
-        await _element(page, arguments["target"]).focus()
-    keys = arguments["keys"]
+async def _use_keyboard(page: Page, action: str, arguments: dict[str, Any]) -> None:
+    element = _element(page, arguments["target"]) if "target" in arguments else None
+    if action == "type":
+        await (element.fill if element else page.keyboard.type)(arguments["text"])
+    elif element:
+        await element.focus()
+    keys, held = arguments.get("keys", []), arguments.get("ms", 40) if action == "keys" else 40
     for key in keys:  # a game that looks once a frame would miss a key that is not held
-        await page.keyboard.press(key, delay=min(arguments.get("ms", 40), _MILLISECONDS["maximum"] / len(keys)))
+        await page.keyboard.press(key, delay=min(held, _MILLISECONDS["maximum"] / len(keys)))
 
 
-async def _select(page: Page, arguments: dict[str, Any]) -> None:
-    await _element(page, arguments.get("target", "select")).select_option(arguments["text"])
-
-
-async def _hover(page: Page, arguments: dict[str, Any]) -> None:
-    await _point_at(page, arguments.get("target"))
-
-
-async def _drag(page: Page, arguments: dict[str, Any]) -> None:
-    await _hover(page, arguments)
+async def _drag(page: Page, start: str | None, end: str) -> None:
+    await _point_at(page, start)
     await page.mouse.down()
     try:
         for _ in range(2):  # a drop needs a second move over its place
-            await _point_at(page, arguments["to"])
+            await _point_at(page, end)
     finally:
         await page.mouse.up()
-
-
-async def _scroll(page: Page, arguments: dict[str, Any]) -> None:
-    if "target" in arguments and not _POINT.fullmatch(arguments["target"]):
-        await _element(page, arguments["target"]).scroll_into_view_if_needed()
-        return
-    await _point_at(page, arguments.get("target", "190,400"))
-    await page.mouse.wheel(0, -600 if arguments.get("to") == "up" else 600)
-
-
-_GESTURES: dict[str, Callable[[Page, dict[str, Any]], Awaitable[None]]] = {
-    "click": _click,
-    "type": _type,
-    "keys": _keys,
-    "select": _select,
-    "hover": _hover,
-    "drag": _drag,
-    "scroll": _scroll,
-}
 
 
 class NoBrowser(MissingRequirement):

@@ -3,8 +3,6 @@
 Write and Edit do not write. They return the change, so that the toolbox can journal it before it is made.
 """
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import difflib

@@ -1,7 +1,5 @@
 """Prepares images for a model, by shrinking them to the size at which it sees them."""
 
-from __future__ import annotations
-
 import base64
 import io
 import warnings

@@ -1,7 +1,5 @@
 """Offers an MCP server's tools to agents, through the official SDK."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import json
@@ -73,7 +71,9 @@ class Connection:
             try:
                 async with asyncio.timeout(limits.SERVER_START_SECONDS) as starting, AsyncExitStack() as stack:
                     client = await stack.enter_async_context(Client(await self._transport(stack, stderr)))
-                    await self._list(client)
+                    self._listed += (page := await client.list_tools()).tools
+                    while page.next_cursor:
+                        self._listed += (page := await client.list_tools(cursor=page.next_cursor)).tools
                     starting.reschedule(None)
                     self._client = client
                     self._started.set()
@@ -96,14 +96,6 @@ class Connection:
         timeout = httpx2.Timeout(limits.SERVER_START_SECONDS, read=limits.SERVER_CALL_SECONDS)
         http = await stack.enter_async_context(httpx2.AsyncClient(headers=dict(server.headers), timeout=timeout))
         return streamable_http_client(server.url, http_client=http)
-
-    async def _list(self, client: Client) -> None:
-        cursor = None
-        while True:
-            page = await client.list_tools(cursor=cursor)
-            self._listed += page.tools
-            if not (cursor := page.next_cursor):
-                return
 
     async def _call(self, name: str, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
         if self._client is None:

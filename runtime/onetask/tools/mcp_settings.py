@@ -1,7 +1,5 @@
 """Reads the settings of MCP servers, from `.mcp.json` or from an agent's own file."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Where an agent may read and write."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The Bash tool, and the two tools that follow a command in the background: BashOutput and KillShell."""
 
-from __future__ import annotations
-
 import errno
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -14,7 +12,7 @@ from onetask.models import ToolSpec
 from onetask.project import Project, limits
 from onetask.sandbox import Area, Network
 from onetask.sandbox.secrets import Secrets, mask_history
-from onetask.sandbox.shell import Shell, StoppedCommand
+from onetask.sandbox.shell import Shell
 from onetask.schema import object_schema
 from onetask.tools import FLAG, NUMBER, TEXT, SharedTools, Tool, ToolOutcome
 from onetask.tools.grant import Grant, refused_part
@@ -66,9 +64,10 @@ class RunningCommand:
         """Stops the command if it is still running, and saves the files that it changed."""
         with self._cleanup:
             code, stopped = self.process.exit_code, self._command.stop()
-            dropped = [*stopped.dropped, *(path for path in stopped.files if not self._save(path, stopped))]
+            refused = [path for path, changed in stopped.files.items() if not self._save(path, *changed)]
             self._remember_secrets()
-        return CommandResult(code, self._masked(stopped.output), [*map(self._name_of, dropped), *self._state.undone])
+        dropped = [*map(self._name_of, stopped.dropped + refused), *self._state.undone]
+        return CommandResult(code, self._masked(stopped.output), dropped)
 
     def take_output(self) -> str:
         """Returns what it has printed since the last call."""
@@ -94,15 +93,14 @@ class RunningCommand:
                 with suppress(OSError):
                     self._secrets.remember(path.name, path.read_bytes())
 
-    def _save(self, path: Path, stopped: StoppedCommand) -> bool:
-        name, (content, mode) = self._name_of(path), stopped.files[path]
+    def _save(self, path: Path, content: bytes, mode: int) -> bool:
+        """Saves a changed copy over the real file, and returns whether the scope allowed that."""
         with suppress(ToolError):
-            if stopped.is_unchanged(path):
-                self._scope.before_write(name, content)
-                self._scope.save(name, content)
-                path.chmod(mode)
-                self.saved[name] = content
-                return True
+            self._scope.before_write(name := self._name_of(path), content)
+            self._scope.save(name, content)
+            path.chmod(mode)
+            self.saved[name] = content
+            return True
         return False
 
     def _name_of(self, path: Path) -> str:
@@ -207,7 +205,7 @@ class ShellTools:
         running = self._running[name]
         if await running.process.wait(seconds) is None:
             running.leave_running()
-            output = self._with_refusals(running.take_output())
+            output = self.shell().with_refusals(running.take_output(), self.shared.warn)
             return ToolOutcome("tool_command_running", {"id": name, "output": output})
         return self._end(name)
 
@@ -215,11 +213,9 @@ class ShellTools:
         result = (running := self._running.pop(name)).end()
         for saved in running.saved.items():
             self.refresh(*saved)
-        values = {**result._asdict(), "output": self._with_refusals(result.output), "seconds": seconds}
+        output = self.shell().with_refusals(result.output, self.shared.warn)
+        values = {**result._asdict(), "output": output, "seconds": seconds}
         return ToolOutcome("tool_command_ended", values, is_error=result.code != 0)
-
-    def _with_refusals(self, output: str) -> str:
-        return self.shell().with_refusals(output, self.shared.warn)
 
 
 def _seconds(arguments: dict[str, Any]) -> float:

@@ -1,7 +1,5 @@
 """The Skill tool, which gives an agent a skill's instructions, and then its files, each when the agent asks."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from functools import partial

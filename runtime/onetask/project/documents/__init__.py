@@ -4,8 +4,6 @@ Each file is converted in a process of its own, with limits on memory and time, 
 in square brackets, such as `[picture: a map]`, stand for what text cannot show.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

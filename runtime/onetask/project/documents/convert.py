@@ -1,7 +1,5 @@
 """The process that converts one document. It takes the bytes on standard input, and prints a `Reading` as JSON."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys

@@ -3,8 +3,6 @@
 Pandoc is used only for the equations, as it drops lists' prefixes and the text in shapes, and reads hidden text.
 """
 
-from __future__ import annotations
-
 import re
 from html import escape
 
@@ -68,9 +66,8 @@ class Numbering:
     def next_label(self, paragraph: Element) -> str:
         """Returns what is shown before this paragraph, such as "Unit 3", if it is numbered."""
         lists = select(paragraph, "parent::text:list-item/ancestor::text:list")
-        if lists and not select(
-            paragraph, "preceding-sibling::*[1][not(self::text:number or self::text:soft-page-break)]"
-        ):
+        earlier = select(paragraph, "preceding-sibling::*[1][not(self::text:number or self::text:soft-page-break)]")
+        if lists and not earlier:
             inherited = [value(one, "@style:list-style-name") for one in self._styles.chain(paragraph)]
             name = next(filter(None, [*(value(one, "@text:style-name") for one in reversed(lists)), *inherited]), "")
             style, counts, depth = self._styles.lists.get(name), self._counts_of(lists[0], name), len(lists)
@@ -110,9 +107,8 @@ def _label(levels: dict[int, Element], counts: dict[int, int], depth: int) -> st
             pattern = pattern.replace(f"%{at}%", number)
         return pattern.strip()
     shown = [numbers[at] for at in sorted(numbers)][-int(value(level, "@text:display-levels", "1")) :]
-    return (
-        f"{value(level, '@style:num-prefix')}{'.'.join(filter(None, shown))}{value(level, '@style:num-suffix')}".strip()
-    )
+    prefix, suffix = value(level, "@style:num-prefix"), value(level, "@style:num-suffix")
+    return f"{prefix}{'.'.join(filter(None, shown))}{suffix}".strip()
 
 
 _FIXED = {"s": " ", "tab": " ", "line-break": "<br>", "hidden-text": left_out("hidden text")}

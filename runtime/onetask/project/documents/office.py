@@ -1,7 +1,5 @@
 """What the readers of office formats share: zip archives of XML, equations, list numbers, symbol fonts and markdown."""
 
-from __future__ import annotations
-
 import io
 import json
 import posixpath

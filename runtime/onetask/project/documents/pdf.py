@@ -1,7 +1,5 @@
 """Reads a PDF, page by page, with PDFium: its text, what was typed or ticked on it, and marks for its pictures."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

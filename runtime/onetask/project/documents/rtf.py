@@ -4,8 +4,6 @@ Pandoc converts it. What pandoc would drop or misread is first rewritten as Unic
 symbol fonts, lists' numbers, text boxes, pictures and hidden text. Tables pass through it as marked paragraphs.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from html import escape

@@ -3,8 +3,6 @@
 Pandoc is not used for the slides, as it drops notes and grouped shapes, and writes 10³ as "10 3".
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from html import escape
 

@@ -3,8 +3,6 @@
 Mammoth converts it. What mammoth would drop or misread is first rewritten, in the XML, as plain text or a mark.
 """
 
-from __future__ import annotations
-
 import io
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Reads the cells of an Excel workbook as the text that the spreadsheet shows."""
 
-from __future__ import annotations
-
 import io
 import re
 import warnings
