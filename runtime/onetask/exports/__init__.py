@@ -10,7 +10,7 @@ from pathlib import Path
 
 from onetask.api import Status
 from onetask.errors import BadInput
-from onetask.exports.book import Book, NothingToExport, build_book, zipped
+from onetask.exports.book import Book, NothingToExport, build_book, write_site, zipped
 from onetask.project import Project
 from onetask.project.files import write_atomic
 
@@ -55,11 +55,11 @@ def make_exports(
 
 
 def _make_export(book: Book, kind: str) -> Export:
-    from onetask.exports import lms, site, word  # They bring lxml and python-docx, which are large and optional.
+    from onetask.exports import lms, word  # They bring lxml and python-docx, which are large and optional.
 
     stem = f"{book.name}-{'teacher' if book.is_teachers else 'student'}"
     if kind == "site":
-        files = {f"{stem}-site/{path}": raw for path, raw in site.write_site(book).items()}
+        files = {f"{stem}-site/{path}": raw for path, raw in write_site(book).items()}
         return Export(f"{stem}-site", files, book.open_points)
     write = {"docx": word.write_word, "imscc": lms.write_cartridge, "gift": lms.write_gift}[kind]
     name = f"{stem}.gift.txt" if kind == "gift" else f"{stem}.{kind}"  # Moodle's import takes only .txt.

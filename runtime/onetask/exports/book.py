@@ -1,4 +1,7 @@
-"""Builds a book from a workspace: one edition of the work, as pages that any format can lay out."""
+"""A book: one edition of a workspace, as pages of HTML that any format can lay out.
+
+As they are, those pages make a site that needs no server, no script and no network.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,11 @@ import unicodedata
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
+
+import jinja2
 
 from onetask.api import Status
 from onetask.errors import BadInput, Problem, Remedy
@@ -18,8 +25,9 @@ from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness
 from onetask.schema import find_violations
+from onetask.views import STYLE
 from onetask.views.markup import phrase, writable
-from onetask.views.reader import Names, Reader
+from onetask.views.reader import Reader
 
 _MAX_PROBLEMS = 5
 
@@ -89,7 +97,7 @@ def build_book(status: Status, is_teachers: bool) -> Book:
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."
         )
     builder = _BookBuilder(status, reader, is_teachers)
-    open_points = Readiness(status).open_points(Names(reader))
+    open_points = Readiness(status).open_points(reader)
     credit = _one_line(reader.setting("credit"))
     reader.run(
         reader.settings["book"],
@@ -228,6 +236,31 @@ def _shape_of(schema: Any) -> dict[str, Any]:
 
 def _one_line(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", writable(str(value))).split())
+
+
+def write_site(book: Book) -> dict[str, bytes]:
+    """Return the site's files by name: the cover, all pages as one, and each page with links to its neighbours."""
+    files = {"index.html": _render(book, [], has_cover=True), "all.html": _render(book, book.pages, has_cover=True)}
+    for before, page, after in zip([None, *book.pages], book.pages, [*book.pages[1:], None], strict=False):
+        files[f"{page.name}.html"] = _render(book, [page], before=before, after=after)
+    return files
+
+
+def standalone_page(book: Book, page: Page | None) -> bytes:
+    """Render one page, or else the cover, with no link to any other."""
+    return _render(book, [page] if page else [], has_cover=page is None, is_alone=True)
+
+
+def _render(book: Book, pages: list[Page], **more: object) -> bytes:
+    return _template().render(book=book, pages=pages, **more).encode()
+
+
+@cache
+def _template() -> jinja2.Template:
+    here = Path(__file__).parent
+    style = STYLE.read_text(encoding="utf-8") + (here / "site.css").read_text(encoding="utf-8")
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(here), autoescape=True, trim_blocks=True)
+    return environment.get_template("site.html", globals={"style": style})
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -7,8 +7,7 @@ import re
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from onetask.exports import site
-from onetask.exports.book import Book, NothingToExport, Page, Question, Quiz, zipped
+from onetask.exports.book import Book, NothingToExport, Page, Question, Quiz, standalone_page, zipped
 from onetask.project.files import digest
 
 _CARTRIDGE_NAMESPACES = {
@@ -54,14 +53,14 @@ class _Resources:
         self.elements: list[etree._Element] = []
 
     def add_cover(self) -> etree._Element:
-        raw = site.standalone_page(self._book, None)
+        raw = standalone_page(self._book, None)
         return self._add("index", self._book.edition, "pages/index.html", raw, self._book.is_teachers)
 
     def add_page(self, page: Page) -> etree._Element:
         if page.quiz:
             raw = _serialized(_qti_assessment(f"{self.prefix}-{page.name}", page.quiz))
             return self._add(page.name, page.title, f"{page.name}/assessment.xml", raw, is_teachers=False)
-        raw = site.standalone_page(self._book, page)
+        raw = standalone_page(self._book, page)
         return self._add(page.name, page.title, f"pages/{page.name}.html", raw, page.is_teachers)
 
     def _add(self, name: str, title: str, path: str, raw: bytes, is_teachers: bool) -> etree._Element:

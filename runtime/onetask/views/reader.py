@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -76,6 +76,7 @@ class Reader:
         self.settings = view_settings(library, workflow)
         self._files, self._arrange = files, arrange
         self._environment = _environment(library.project)
+        self.title = cache(self._title)
         self._data_by_version: dict[tuple[str, str], Any] = {}
 
     def values(self, reference: str) -> list[Any]:
@@ -109,13 +110,31 @@ class Reader:
         """Translate one of the views' own words into the work's language, if the work has a label for it."""
         return str(self._labels.get(english) or english)
 
-    def title(self, path: str) -> str:
+    def _title(self, path: str) -> str:
         """Return the title that a file's view gives it, or else its path."""
         content = self._files.get(path) or Content(path, b"")
         with suppress(BadInput):
             if view := self.view_of(path):
                 return Markup(self._call_macro(view, "title", content)).striptags() or path
         return path
+
+    def of_row(self, row: Row) -> str:
+        """Call a step by the title of its file, and a gate by its own name and its item's title."""
+        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
+        if not isinstance(entry, Gate) and row.unit.writes:
+            return self.title(row.unit.writes[0])
+        name = str(self.settings.get("names", {}).get(entry.name) or entry.name.replace("-", " ").capitalize())
+        title = item and self.value(f"{entry.get('each')}[{item}].title", item)
+        return f"{name}: {title}" if title else name
+
+    def plainly(self, text: str) -> str:
+        """Return a message of the runtime's, with each file that has a view called by its title."""
+
+        def title(match: re.Match[str]) -> str:
+            path = match[0].partition("#")[0]
+            return self.title(path) if self.view_of(path) else match[0]
+
+        return _PATH.sub(title, text)
 
     def html(self, content: Content) -> Markup:
         """Show a file to whoever reviews it. If its view cannot show it whole, it is shown plainly.
@@ -182,37 +201,6 @@ class Reader:
         with _template_errors(view, content.path):
             module = self._environment.get_template(view).make_module(variables)
             return Markup(markup.writable(vars(module)[macro](**arguments)))
-
-
-class Names:
-    """The names by which a reader knows files, steps and gates."""
-
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._titles: dict[str, str] = {}
-
-    def of_file(self, path: str) -> str:
-        if path not in self._titles:
-            self._titles[path] = self._reader.title(path)
-        return self._titles[path]
-
-    def of_row(self, row: Row) -> str:
-        """Call a step by the title of its file, and a gate by its own name and its item's title."""
-        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
-        if not isinstance(entry, Gate) and row.unit.writes:
-            return self.of_file(row.unit.writes[0])
-        name = str(self._reader.settings.get("names", {}).get(entry.name) or entry.name.replace("-", " ").capitalize())
-        title = item and self._reader.value(f"{entry.get('each')}[{item}].title", item)
-        return f"{name}: {title}" if title else name
-
-    def plainly(self, text: str) -> str:
-        """Return a message of the runtime's, with each file that has a view called by its title."""
-
-        def title(match: re.Match[str]) -> str:
-            path = match[0].partition("#")[0]
-            return self.of_file(path) if self._reader.view_of(path) else match[0]
-
-        return _PATH.sub(title, text)
 
 
 def _diff_html(old_html: str, new_html: str) -> list[Passage]:

@@ -9,17 +9,15 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from onetask.api import Row
-from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.errors import BadInput, OnetaskError
 from onetask.lab.evolve import ledger, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE
 from onetask.lab.evolve.ledger import CLARIFY, CONTRACT, PROMOTE, REPAIR, RETAIN, Change, Ledger
 from onetask.library import Library
-from onetask.project.content import Content
 from onetask.project.files import digest, read_text
 from onetask.project.paths import resolve_inside
 from onetask.store.comments import Comment, local_author
-from onetask.store.verdicts import Finding, Rubric, Verdict
-from onetask.views.reader import Passage
+from onetask.store.verdicts import Rubric, Verdict
 from onetask.web import current_project, form_text, redirect_to, render, require_fresh
 from onetask.web.presenter import Presenter, Remark
 from onetask.workflow.expand import ShownFile
@@ -40,19 +38,19 @@ class Score:
     note: str = ""  # For a criterion, the floor that it misses. For a total, the outcome.
 
 
-@dataclass(frozen=True)
 class JudgedFile:
-    """One of the files that a gate judges."""
+    """One of the files that a gate judges. `change` says whether it is "new" or "changed" since the last round."""
 
-    path: str
-    content: Content
-    review: str  # What the verdict is worth for this file, in a sentence.
-    findings: list[Finding]
-    problems: list[Problem]
-    change: str  # Since the last round: "new", "changed" or nothing.
-    diff: list[Passage] | None  # None if there is no copy of what it was.
-    has_writer: bool
-    has_waiting_comment: bool
+    def __init__(self, workspace: Presenter, shown: ShownFile, earlier_digests: dict[str, str], review: str) -> None:
+        self.path, self.content, self.review = shown.label, shown.content, review
+        self.has_writer = workspace.status.writer_of(self.path) is not None
+        self.has_waiting_comment = any(one.kind == "note" for one in workspace.snapshot.unanswered(self.path))
+        self.change, self.diff = "", None
+        if earlier_digests and self.path not in earlier_digests:
+            self.change = "new"
+        elif earlier_digests and earlier_digests[self.path] != shown.digest:
+            self.change, earlier = "changed", workspace.saved_version(self.path, earlier_digests[self.path])
+            self.diff = workspace.reader.diff(earlier, shown.content) if earlier else None
 
 
 class GatePage:
@@ -65,7 +63,7 @@ class GatePage:
         self._earlier_digests = self._last_other_round()
         self._verdicts = self._snapshot.verdicts(row.key)
         self._verdict = row.verdict or (self._verdicts[-1] if self._verdicts else None)
-        self._findings = self._verdict.findings if self._verdict else []
+        self.findings = self._verdict.findings if self._verdict else []
         gate = row.unit.entry
         writers = workspace.status.writers_under(row.unit)
 
@@ -78,8 +76,8 @@ class GatePage:
         self.review_summary = self._verdict.summary if self._verdict else ""
         self.threshold = row.unit.rubric.threshold
         self.problems = [problem for writer in writers for problem in workspace.readiness.problems(writer)]
-        self.open_points = workspace.readiness.before_signing(row, workspace.names)
-        self.other_findings = [one for one in self._findings if one.file not in row.unit.will_judge]
+        self.open_points = workspace.readiness.before_signing(row, workspace.reader)
+        self.other_findings = [one for one in self.findings if one.file not in row.unit.will_judge]
         self.removed_paths = [path for path in self._earlier_digests if path not in row.unit.will_judge]
 
     @property
@@ -114,12 +112,15 @@ class GatePage:
         """List the judged files. Of a repository that was cloned, only those that have changed since are listed."""
         cloned, judged = self._snapshot.record.cloned_files(), self._row.unit.judged
         changed = [shown for shown in judged if cloned.get(shown.label) != shown.digest]
-        return [self._describe(shown) for shown in changed or judged[:1]]
+        return [
+            JudgedFile(self._workspace, shown, self._earlier_digests, self._describe_review(shown))
+            for shown in changed or judged[:1]
+        ]
 
     def paths_to_send_back(self) -> list[str]:
         """Guess which files a note is for. Each that goes back is paid for, so the guess is a narrow one."""
         unit = self._row.unit
-        faulted = {finding.file for finding in self._findings if finding.severity != "minor"}
+        faulted = {finding.file for finding in self.findings if finding.severity != "minor"}
         written_in_milestone = [
             path
             for writer in self._workspace.status.writers_under(unit)
@@ -138,30 +139,10 @@ class GatePage:
                     return digests
         return {}
 
-    def _describe(self, shown: ShownFile) -> JudgedFile:
-        path, earlier_digest = shown.label, self._earlier_digests.get(shown.label)
-        findings = [finding for finding in self._findings if finding.file == path]
-        change, diff = "", None
-        if self._earlier_digests and earlier_digest is None:
-            change = "new"
-        elif earlier_digest and earlier_digest != shown.digest:
-            change, earlier = "changed", self._workspace.saved_version(path, earlier_digest)
-            diff = self._workspace.reader.diff(earlier, shown.content) if earlier else None
-        return JudgedFile(
-            path=path,
-            content=shown.content,
-            review=self._describe_review(shown, has_findings=bool(findings)),
-            findings=findings,
-            problems=[problem for problem in self.problems if problem.file == path],
-            change=change,
-            diff=diff,
-            has_writer=self._workspace.status.writer_of(path) is not None,
-            has_waiting_comment=any(comment.kind == "note" for comment in self._snapshot.unanswered(path)),
-        )
-
-    def _describe_review(self, shown: ShownFile, has_findings: bool) -> str:
+    def _describe_review(self, shown: ShownFile) -> str:
         """Say how far the verdict holds for a file. "No fault" is said only of text that the judge read whole."""
         verdict, path, is_app = self._verdict, shown.label, bool(self._row.unit.app)
+        has_findings = any(finding.file == path for finding in self.findings)
         if verdict is None:
             return ""
         if not verdict.passes or path not in verdict.judged:

@@ -1,6 +1,6 @@
 """Presents one workspace to the page's templates, in a reader's words.
 
-Templates use the presenter's attributes and the small types in this file, and never the engine's own objects.
+Templates use the presenter, its reader and the small types in this file, and never the engine's own objects.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from onetask.agent import Session
 from onetask.api import Row, Workspace, WorkspaceStatus
 from onetask.errors import BadInput
 from onetask.exports.option_order import balanced
-from onetask.project import SOURCES, WorkspacePaths
+from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
 from onetask.reports import gates
@@ -24,7 +24,7 @@ from onetask.reports.progress import Readiness, describe_row, score_of, visible_
 from onetask.store.comments import Comment
 from onetask.store.record import saved_versions
 from onetask.store.verdicts import Finding
-from onetask.views.reader import Names, Reader
+from onetask.views.reader import Reader
 from onetask.web import current_project, current_runs
 from onetask.workflow.spec import Gate
 
@@ -72,7 +72,6 @@ class Presenter:
         self.rows = visible_rows(workspace_status.rows)
         self.readiness = Readiness(self.status)
         self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files, balanced)
-        self.names = Names(self.reader)
 
     @classmethod
     def open(cls, name: str) -> Presenter:
@@ -81,7 +80,8 @@ class Presenter:
         if name not in session.project.workspace_names():
             abort(404)
         workspace = Workspace.within(session, name)
-        require_inside_project(workspace.paths)
+        if not resolve_inside(session.project.root, workspace.paths.folder):
+            raise BadInput(f"workspaces/{name} leads out of the project by a link. Put a copy there instead.")
         if not workspace.paths.record_file.exists() and name in session.library.workflow_names():
             return cls(workspace.plan(name))
         return cls(workspace.status())
@@ -91,11 +91,6 @@ class Presenter:
     @property
     def title(self) -> str:
         return str(self.reader.setting("title") or self.name)
-
-    @property
-    def language(self) -> tuple[str, bool]:
-        """The work's language tag, and whether it is written from right to left."""
-        return self.reader.language
 
     @cached_property
     def is_running(self) -> bool:
@@ -107,23 +102,12 @@ class Presenter:
         return self._workspace_status.state == "due"
 
     @property
-    def can_go_on(self) -> bool:
-        return self.has_work and not self.is_running
-
-    @property
     def sources(self) -> list[str]:
         """The paths of the supporting files."""
         return [path for path in self.snapshot.files.names() if path.startswith(SOURCES)]
 
     def has_file(self, path: str) -> bool:
         return path in self.snapshot.files.names()
-
-    def title_of(self, path: str) -> str:
-        return self.names.of_file(path)
-
-    def plainly(self, text: str) -> str:
-        """Return a message of the runtime's, with each file called by its title."""
-        return self.names.plainly(text)
 
     def html(self, content: Content) -> Markup:
         if content.is_image:
@@ -149,10 +133,10 @@ class Presenter:
         state, reason = self._state_of(row)
         return Entry(
             key=row.key,
-            title=self.names.of_row(row),
+            title=self.reader.of_row(row),
             is_gate=isinstance(row.unit.entry, Gate),
             state=state,
-            reason=self.plainly(reason),
+            reason=self.reader.plainly(reason),
             is_new=row.is_new,
             score=score_of(row),
             target=self._target_of(row),
@@ -208,8 +192,3 @@ class Presenter:
         if row.needs_a_person:
             paths += [path for path in row.unit.writes if not path.endswith("/")]
         return paths[0] if paths else None
-
-
-def require_inside_project(paths: WorkspacePaths) -> None:
-    if not resolve_inside(paths.project.root, paths.folder):
-        raise BadInput(f"workspaces/{paths.name} leads out of the project by a link. Put a copy there instead.")

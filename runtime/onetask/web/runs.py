@@ -54,7 +54,7 @@ class Runs:
     def progress(self, name: str) -> str:
         """Say what the page's run has last done, if it is at work."""
         run = self._runs.get(name)
-        event = run.latest_event() if run and run.process.poll() is None else None
+        event = run.latest_event()[0] if run and run.process.poll() is None else None
         if isinstance(event, events.Notice):
             return describe(event.text, event.remedy)
         return "" if event is None or isinstance(event, events.Ended) else str(event)
@@ -64,9 +64,10 @@ class Runs:
         run, record_file = self._runs.get(name), self._project.workspace(name).record_file
         if run is None or run.process.poll() is None:
             return ""
-        if not isinstance(ended := run.latest_event(), events.Ended):
+        ended, ended_at = run.latest_event()
+        if not isinstance(ended, events.Ended):
             return "The run was killed."
-        has_moved_on = record_file.exists() and record_file.stat().st_mtime > run.last_heard_at()
+        has_moved_on = record_file.exists() and record_file.stat().st_mtime > ended_at
         return "" if has_moved_on else describe(ended.message, ended.remedy)
 
     def stop(self, name: str) -> None:
@@ -84,21 +85,18 @@ class _Run:
     def __init__(self, project: Project, name: str, trust: bool, arguments: dict[str, Any]) -> None:
         self._events = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - `stop` closes it
         self._lock = threading.Lock()
-        self._bytes_read = 0
-        self._latest_event: events.Event | None = None
-        self._last_heard_at = 0.0
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
         command = [sys.executable, "-P", "-m", __name__, str(project.root), name, json.dumps([trust, arguments])]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=self._events, start_new_session=True)
 
-    def latest_event(self) -> events.Event | None:
-        self._read_new_events()
-        return self._latest_event
-
-    def last_heard_at(self) -> float:
-        """Return when the latest event was written, by the clock that dates files."""
-        self._read_new_events()
-        return self._last_heard_at
+    def latest_event(self) -> tuple[events.Event | None, float]:
+        """Return the last whole event, if there is one, and when it was written by the clock that dates files."""
+        with self._lock:
+            if self._events.closed:
+                return None, 0
+            self._events.seek(0)
+            *lines, _unfinished = self._events.read().rsplit(b"\n", 2)
+            return events.from_json(lines[-1]) if lines else None, os.fstat(self._events.fileno()).st_mtime
 
     def stop(self) -> None:
         """Ask the run to stop, and kill it if it does not."""
@@ -109,17 +107,6 @@ class _Run:
             self.process.wait()
         with self._lock:
             self._events.close()
-
-    def _read_new_events(self) -> None:
-        with self._lock:
-            if self._events.closed:
-                return
-            self._events.seek(self._bytes_read)
-            *lines, _unfinished = self._events.read().split(b"\n")
-            self._bytes_read += sum(len(line) + 1 for line in lines)
-            if lines:
-                self._latest_event = events.from_json(lines[-1])
-                self._last_heard_at = os.fstat(self._events.fileno()).st_mtime
 
 
 async def _run_until_page_ends(workspace: Workspace, trust: bool, arguments: dict[str, Any]) -> None:

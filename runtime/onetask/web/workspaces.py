@@ -10,19 +10,7 @@ import regex
 from flask import Blueprint, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
-from onetask import exports
-from onetask.api import (
-    Intake,
-    Row,
-    Workspace,
-    doubts,
-    is_read,
-    keepable_work,
-    reading_doubts,
-    source,
-    stored_brief,
-    text_of,
-)
+from onetask import api, exports
 from onetask.errors import BadInput, OnetaskError, Problem
 from onetask.lab.evolve.ledger import Ledger
 from onetask.lab.evolve.report import describe_stage
@@ -31,12 +19,13 @@ from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, LEDGER, SOURCES, limits
 from onetask.project.content import Content
 from onetask.project.files import digest, storable
+from onetask.project.paths import resolve_inside
 from onetask.reports.costs import describe_estimate, describe_price, estimate_lines, forecast
 from onetask.store.history import ChangedMeanwhile
 from onetask.views.reader import view_settings
 from onetask.views.summaries import SummaryCache
 from onetask.web import current_project, current_runs, describe, form_text, redirect_to, render, require_fresh
-from onetask.web.presenter import Entry, Presenter, require_inside_project
+from onetask.web.presenter import Entry, Presenter
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow, option_value
 
@@ -74,8 +63,9 @@ def inbox() -> ResponseReturnValue:
     summaries, reviews, broken = [], [], {}
     for name in project.workspace_names():
         try:
-            require_inside_project(paths := project.workspace(name))
-            summaries.append(cache.summary(name) if paths.record_file.exists() else _summarize(Presenter.open(name)))
+            paths = project.workspace(name)
+            is_cached = paths.record_file.exists() and resolve_inside(project.root, paths.folder)
+            summaries.append(cache.summary(name) if is_cached else _summarize(Presenter.open(name)))
         except BadInput as error:
             broken[name] = describe(error.message, error.remedy)
     try:
@@ -140,12 +130,12 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
     name = regex.sub(r"[^\w-]+", "-", form_text("name").strip().lower())[:60].strip("-")
     if not name:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
-    workspace = Workspace(name, current_project())
+    workspace = api.Workspace(name, current_project())
     encoding_doubts: list[Problem] = []
-    parts = [*(text_of(*file, encoding_doubts.append) for file in _uploads("brief_file")), form_text("brief")]
+    parts = [*(api.text_of(*file, encoding_doubts.append) for file in _uploads("brief_file")), form_text("brief")]
     brief = "\n\n".join(part.strip() for part in parts if part.strip())
     if name in map(str.lower, current_project().workspace_names()) or workspace.paths.record_file.exists():
-        if current_runs().can_stop(name) and stored_brief(workspace.paths) == brief:  # It was a double click.
+        if current_runs().can_stop(name) and api.stored_brief(workspace.paths) == brief:  # It was a double click.
             return redirect_to(".overview", name=name)
         raise BadInput(
             f"The name '{name}' is taken. If that is this same work, it is in the inbox; else choose another."
@@ -167,7 +157,7 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
     workspace.store(plan)
     if encoding_doubts:
         return redirect_to(".overview", name=name, done="guess")
-    if not any(reading_doubts(plan.snapshot)):
+    if not any(api.reading_doubts(plan.snapshot)):
         current_runs().start(name, workflow.name, review=bool(form_text("review")))
     return redirect_to(".overview", name=name)
 
@@ -184,7 +174,7 @@ def _typed_budget() -> float | None:
 
 
 def _uploaded_sources() -> list[Content]:
-    return [source(name, raw) for name, raw in _uploads("sources")]
+    return [api.source(name, raw) for name, raw in _uploads("sources")]
 
 
 def _uploads(field: str) -> list[tuple[str, bytes]]:
@@ -222,7 +212,7 @@ def overview(name: str) -> ResponseReturnValue:
         milestones=_milestones(workspace),
         waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person],
         edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
-        doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in doubts(snapshot)],
+        doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in api.doubts(snapshot)],
         can_stop=runs.can_stop(name),
         run_error=runs.error(name),
         run_progress=runs.progress(name),
@@ -238,9 +228,9 @@ def overview(name: str) -> ResponseReturnValue:
         outdated=[workspace.entry(row) for row in outdated],
         seen_outdated=_digest_of_steps(workspace, outdated),
         inputs=[path for path in (BRIEF, *workspace.sources) if workspace.has_file(path)],
-        takes_sources=is_read(snapshot, f"{SOURCES}a.pdf"),
+        takes_sources=api.is_read(snapshot, f"{SOURCES}a.pdf"),
         formats=exports.FORMATS if can_export else {},
-        open_points=readiness.open_points(workspace.names) if can_export else [],
+        open_points=readiness.open_points(workspace.reader) if can_export else [],
     )
 
 
@@ -253,19 +243,19 @@ def _milestones(workspace: Presenter) -> list[Milestone]:
     return milestones
 
 
-def _keepable_digest(workspace: Presenter, rows: list[Row]) -> str:
+def _keepable_digest(workspace: Presenter, rows: list[api.Row]) -> str:
     """Return a digest of what keeping these rows would take as current, or nothing if none of them is stale."""
-    found = keepable_work(workspace.status, rows)
+    found = api.keepable_work(workspace.status, rows)
     return digest(repr((found.steps, found.gates))) if found.steps or found.gates else ""
 
 
-def _outdated_steps(workspace: Presenter) -> list[Row]:
+def _outdated_steps(workspace: Presenter) -> list[api.Row]:
     """List the steps whose out-of-date files hold other work back."""
     paused = (row for row in workspace.rows if row.has_outdated_source)
     return list({step.key: step for row in paused for step in row.outdated}.values())
 
 
-def _digest_of_steps(workspace: Presenter, steps: list[Row]) -> str:
+def _digest_of_steps(workspace: Presenter, steps: list[api.Row]) -> str:
     files = [content.digest for row in steps for content in workspace.snapshot.outputs(row.unit)]
     return digest([files, _keepable_digest(workspace, steps)])
 
@@ -276,7 +266,7 @@ def _act(workspace: Presenter, action: str) -> None:
     elif action == "add":
         if not (sources := _uploaded_sources()):
             raise BadInput("Choose a file to add.")
-        Intake(None, sources).store(workspace.snapshot)
+        api.Intake(None, sources).store(workspace.snapshot)
         workspace.publish()
     elif action == "keep-outdated":
         outdated = _outdated_steps(workspace)
