@@ -16,6 +16,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from importlib import import_module
+from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Literal
 
 from onetask.agent import Session
@@ -139,12 +140,14 @@ class Workspace:
             patience: How many seconds to keep retrying the provider.
             consent: What agents may do outside the sandbox. The default is nothing.
             on_event: Is called on the event loop with each event. If it raises, the run stops and raises that too.
-            ask_consent: Is asked about what the project's files want beyond `consent`. A yes is remembered.
+            ask_consent: Is asked about what the project's files want beyond `consent`. True is remembered.
             confirm: Is asked before much finished work is redone, with the forecast and whether any of that work
                 can be kept. It answers `yes`, `no` or `keep`. Without it, the run goes on.
         """
         from onetask.engine.run import Relay, Run
 
+        if any(map(iscoroutinefunction, (on_event, ask_consent, confirm))):
+            raise BadInput("`on_event`, `ask_consent` and `confirm` are called, not awaited. Pass plain functions.")
         self.last_result = None
         relay = Relay(on_event or ignore)
         request = Request(workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep)
@@ -311,12 +314,14 @@ class Workspace:
             return self._shared_session
         if not (isinstance(jobs, int) and jobs >= 1 and patience >= 0):
             raise BadInput("`jobs` must be a whole number, 1 or more, and `patience` a number of seconds, 0 or more.")
+        if not isinstance(consent, Consent | None):
+            raise BadInput(f"`consent` must be a Consent, such as Consent(trust=True), and not {consent!r}.")
         session = Session(self.paths.project, sink, jobs=jobs, patience=patience)
         session.library = self._library or session.library
         session.consent = consent or Consent()
         session.trust.allows_all = session.consent.trust
-        if ask_consent:
-            session.trust.ask = ask_consent
+        if ask_consent:  # only True is a yes: the word "no" and a coroutine are both truthy
+            session.trust.ask = lambda asked: None if (answer := ask_consent(asked)) is None else answer is True
         return session
 
 

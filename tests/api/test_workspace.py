@@ -152,6 +152,7 @@ def test_a_refused_key_ends_the_run_with_its_error(home, guide):
         ({"budget": math.nan}, "0 or more"),
         ({"budget": "2"}, "number of dollars"),
         ({"jobs": 0}, "1 or more"),
+        ({"consent": True}, "must be a Consent"),
         ({"model": "sonet"}, "Did you mean 'sonnet'"),
         ({"options": {"lenght": 3}}, "Did you mean 'length'"),
         ({"options": {"length": "long"}}, "like its default"),
@@ -159,6 +160,7 @@ def test_a_refused_key_ends_the_run_with_its_error(home, guide):
         ({"only": "pgae"}, "Did you mean 'page'"),
         ({"brief": " "}, "brief is empty"),
         ({"brief": Path("missing.md")}, "missing.md"),
+        ({"brief": "brief.md"}, "pass it as a Path"),
         ({"brief": None}, "no brief"),
         ({"workflow": None}, "workflow must be named"),
     ],
@@ -185,7 +187,9 @@ def test_a_projects_files_grant_nothing_without_consent(home, guide):
     with pytest.raises(MissingRequirement, match="consent"):
         run(guide)
     with pytest.raises(MissingRequirement, match="consent"):
-        run(guide, ask_consent=lambda permissions: False)
+        run(guide, ask_consent=lambda permissions: "no")
+    with pytest.raises(BadInput, match="not awaited"):
+        run(guide, ask_consent=asyncio.sleep)
     assert not home.requests and run(guide, consent=Consent(trust=True)).state == "done"
 
 
@@ -198,6 +202,12 @@ def test_a_brief_sources_and_options_are_handed_in_and_remembered(home, tmp_path
     run(sails, brief=brief, sources=[source], options={"length": "7"}, model="haiku", milestone="m1")
     assert all(one in home.requests[0].text for one in ("A guide to sails.", "Mind the boom.", "Length 8."))
     assert run(sails, None, milestone="m1").calls == 0
+
+
+@pytest.mark.parametrize("brief", ["Knots.\r\nAnd hitches.\r\n", "\ufeffKnots.", "\n  Knots. \n\n", "Kn\udcffots."])
+def test_the_same_brief_can_be_passed_again_however_it_is_written(home, brief):
+    knots = Workspace("knots", home.root)
+    assert [run(knots, brief=brief, milestone="m1").calls for _ in range(2)] == [1, 0]
 
 
 def test_a_plan_estimates_the_work_and_writes_nothing(home):

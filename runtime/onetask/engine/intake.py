@@ -17,6 +17,7 @@ from onetask.project.content import Content
 from onetask.project.documents import (
     DOCUMENT_ENDINGS,
     OCR_HINT,
+    OMISSION,
     POSSIBLE_SCAN,
     RESAVE_HINT,
     first_difference,
@@ -87,7 +88,10 @@ class Intake:
         """Reads what a caller hands in. A brief that is a `str` is the text itself, and a path names its file."""
         text, file = None, None
         if isinstance(brief, str):
-            text = unix_newlines(storable(brief))
+            text = unix_newlines(storable(brief)).removeprefix("\N{BYTE ORDER MARK}")
+            if len(words := text.split()) == 1 and words[0].lower().endswith(BRIEF_ENDINGS):
+                remedy = Remedy("give_brief", "Give its text instead.", "To use its text, pass it as a Path.")
+                raise BadInput(f"The brief '{words[0]}' looks like a file's name.", remedy=remedy)
         elif brief is not None:
             file = os.fspath(brief)
             text = text_of(file, read_bytes(Path(file), file), warn)
@@ -176,8 +180,8 @@ def reading_doubts(snapshot: Snapshot) -> Iterator[Problem]:
             message = f"may be a scan whose words were not read, on {'pages' if pages[1:] else 'page'} {some(pages)}"
             yield Problem(name, None, message, OCR_HINT)
         # A brief is stored as text, with the marks of the document that it came from.
-        if (content.is_document or content.path == BRIEF) and (left_out := omissions(words)):
-            listed = ", ".join(count(number, kind) for kind, number in left_out.items())
+        if (content.is_document or content.path == BRIEF) and OMISSION.search(words):
+            listed = ", ".join(count(number, kind) for kind, number in omissions(words).items())
             mend = "in place of its mark in that file" if content.path == BRIEF else "in the brief"
             hint = f"If any of it matters, put it into words {mend}."
             yield Problem(name, None, f"is read with these left out: {listed}", hint)
