@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks import calls, course, loop
+from benchmarks import calls, course, looking, loop
 from benchmarks.lab import ONETASK, NotDone, Site, interleave
 from benchmarks.measurements import Sizes
 
@@ -64,7 +64,15 @@ def _growth(site: Site) -> Figures:
     return figures
 
 
-_WORK = {"loop": _loop, "call": _call, "status": _status, "crowd": _crowd, "course": _course, "growth": _growth}
+_WORK = {
+    "loop": _loop,
+    "call": _call,
+    "status": _status,
+    "crowd": _crowd,
+    "course": _course,
+    "growth": _growth,
+    "looking": looking.figures,
+}
 
 
 def compare(work: Callable[[Site], Figures], other: Path, repeats: int) -> Iterator[str]:
