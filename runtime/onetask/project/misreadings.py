@@ -19,25 +19,25 @@ _LETTERS = str.maketrans("\a\b\t\n\v\f\r\x1b", "abtnvfre")
 _N_NO_WORD = "abla|otin|leq|geq|cong|subseteq|earrow|leftarrow|rightarrow|ewcommand|ewpage|oindent|onumber"
 _N_WORD = "e|u|i|eg|eq|ot|mid|sim|less|gtr|exists|parallel|ewline"
 _T_WORD = "o|an|anh|au|op|ext|frac|binom|ag|iny"
-_LOST = rf"""(?x)
+_LOST = rf"""(?x) (?=[\a-\r\x1b]) (?:
     [\a\b\v\f\r\x1b] (?: [a-z]+ | Vert )
     | \t (?: ext[a-z]* | frac | ag | binom ) (?=\{{)
     | \t (?: imes | heta | ilde | herefore | riangle[a-z]* | ext (?: bf | it | rm | degree | celsius ) ) (?![a-z])
     | \n (?: {_N_NO_WORD} | (?: eq | ewline ) (?! [ ]*[-+*/:]?= | \.[ ]?\w | \n | \Z ) ) (?![A-Za-z])
     | \A (?: \n (?:{_N_WORD}) | \t (?:{_T_WORD}) ) (?! [A-Za-z)] | [ ]*= )
-    """
+    )"""
 # The rest are looked for once the tabs that indent a line, or that part the columns of a table, are set aside.
-_LOST_IN_A_LINE = rf"""(?x)
+_LOST_IN_A_LINE = rf"""(?x) (?=[\t\n]) (?:
     (?<![A-Za-z]{{2}}) \t (?:{_T_WORD}) (?![A-Za-z)\t])
     | (?: (?<=\b[A-Za-z]) | (?<=\b[A-Za-z][ ]) | (?<=[\d)}}]) | (?<=[\d)}}][ ]) )  # between two operands
       (?: \n (?: e | mid | sim | parallel ) (?= [ ]?-?[\d(\\] | [ ]-?[A-Za-z]\b ) | \not (?= [ ]?[=<>\\] ) )
     | (?<=\b[C-Z]:) (?: \t[a-z]+ (?=\w*[\t\n][a-z]) | \n[a-z]+ (?=\w*\t[a-z]) )  # a path on Windows
-    """
-_PERHAPS_LOST = rf"""(?x)
+    )"""
+_PERHAPS_LOST = rf"""(?x) (?=[\t\n]) (?:
     \t [a-z]+
     | (?<![\n.?!:]) \n (?:{_N_WORD}) (?! [\w).'\u2019] | [ ]*(?:=|\n|\Z) )
     | (?<=\b[C-Z]:) \n [a-z]+
-    """
+    )"""
 _IN_MATHS = rf"(?:\n(?:{_N_WORD})|\t(?:{_T_WORD}))(?![A-Za-z)]|\. )"
 _MATHS = r"(?<![$\w])\$(?![ $])[^$]{1,200}(?<![\s$])\$(?![$\w{(])|\\\([^$]{1,200}?\\\)"
 _REAL_TABS = r"(?m)^[ \t]+|(?:^[^\t\n]+\t.*\n)+[^\t\n]+\t.*"
@@ -86,7 +86,7 @@ def _as_typed(found: re.Match[str] | None) -> str | None:
 
 
 def _without_real_tabs(text: str) -> str:
-    return re.sub(_REAL_TABS, lambda found: found[0].replace("\t", " "), text)
+    return re.sub(_REAL_TABS, lambda found: found[0].replace("\t", " "), text) if "\t" in text else text
 
 
 def _with_breaks_marked(text: str) -> str:

@@ -153,7 +153,7 @@ class _PythonPattern:
             raise ValueError(self._pattern)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=16)  # most filled-in schemas are used once, and a compiled one is large
 def _validator(schema_json: str) -> Draft202012Validator:
     """Compiles a schema. It is offline, so a `$ref` never makes the runtime fetch an address or read a file."""
 
