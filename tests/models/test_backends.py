@@ -15,19 +15,19 @@ PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 SHAPE = "{type: object, required: [size], properties: {size: {type: integer, maximum: 5}, kind: {enum: [Bend, Hitch]}}}"
 
 
-@pytest.fixture(params=["claude", "openai", "embedded"])
+@pytest.fixture(params=["claude", "openai", "local"])
 def ask(request, home, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
-    if request.param == "embedded":
+    if request.param == "local":
         request.getfixturevalue("llama_server")
-    model = {"claude": "sonnet", "openai": "openai:any", "embedded": "local:weights.gguf"}[request.param]
+    model = {"claude": "sonnet", "openai": "openai:any", "local": "local:weights.gguf"}[request.param]
 
     def ask(script, header="tools: []"):
         home.write("prompts/agent.md", f"---\n{header}\n---\nROLE=agent")
         home.scripts["agent"] = script
         return asyncio.run(invoke_subagent("agent", "Tie one.", model=model))
 
-    ask.usd = {"claude": 0.003, "openai": None, "embedded": 0}[request.param]
+    ask.usd = {"claude": 0.003, "openai": None, "local": 0}[request.param]
     return ask
 
 

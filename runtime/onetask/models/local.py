@@ -245,8 +245,9 @@ def _from_hub(repository: str, ask: Callable[[], T]) -> T:
         return ask()
     except Exception as error:  # the hub raises its own errors, its HTTP client's and the system's
         why = str(error.__cause__ or error).strip().split("\n")[0].rstrip(".")
-        hint = "Check the name and the network, or download a .gguf file yourself and pass --model local:FILE."
-        raise BadInput(f"{repository} could not be fetched from Hugging Face: {why}. {hint}") from error
+        check = "Check the name and the network"
+        remedy = Remedy("run", f"{check}.", f"{check}, or download a .gguf file yourself and pass --model local:FILE.")
+        raise BadInput(f"{repository} could not be fetched from Hugging Face: {why}.", remedy=remedy) from error
 
 
 def _convert(folder: Path, destination: Path) -> None:

@@ -1,4 +1,4 @@
-"""The embedded server's life, and prompts that do not fit its window."""
+"""The local server's life, and prompts that do not fit its window."""
 
 from pathlib import Path
 
