@@ -106,7 +106,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Loading the SDK makes a great many objects that live until the exit. By default Python searches them for garbage
     # again and again, and once more as it exits, which takes a third of a short command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(15_000)
     atexit.register(gc.freeze)
     sys.exit(execute(sys.argv[1:]))
 
