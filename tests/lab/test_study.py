@@ -3,17 +3,20 @@
 import hashlib
 import json
 import os
+import shlex
 import shutil
 import signal
+import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from onetask.lab.evals import criteria
 from onetask.lab.study import analysis
 from onetask.lab.study.design import MAIN
-from support.home import KEY, wait_until
+from support.home import KEY, REPOSITORY, wait_until
 from support.improve import NO_EDIT, diagnosis, edit, question
 from support.standin import serving
 from support.study import BASE, FACTS, FAULTY, FILE, OUT, SKILL, SLICES, SOUND, rewritten
@@ -370,9 +373,24 @@ def test_two_base_skills_may_share_nothing(field):
 
 
 @pytest.mark.slow
-def test_the_forty_built_in_episodes_are_sound_and_their_evaluators_tell_right_from_wrong(home, monkeypatch):
-    # Over a thousand commands start python3, and a version manager's shim would take most of the time.
+def test_a_built_in_episodes_evaluators_run_in_the_sandbox(home, monkeypatch):
+    # A version manager's shim for python3 would take most of the time.
     monkeypatch.setenv("PATH", f"{Path(sys.executable).resolve().parent}{os.pathsep}{os.environ['PATH']}")
+    episode = min((REPOSITORY / "studies/episodes/field-parsers").glob("*/episode.yaml")).parent
+    assert not home.agents("study", "check", str(episode.relative_to(REPOSITORY)))
+    assert "1 episode of 1 base skill" in home.out
+
+
+@pytest.mark.slow
+def test_the_forty_built_in_episodes_are_sound_and_their_evaluators_tell_right_from_wrong(home, monkeypatch):
+    async def run_plainly(checks, places, scope, *_):
+        """The scripts are our own, and starting a sandbox for each of over a thousand takes minutes."""
+        program, *arguments = shlex.split(checks[0].settings[0])
+        assert program == "python3"
+        ended = subprocess.run([sys.executable, "-S", *arguments], cwd=scope.root, capture_output=True)
+        return [ended.stderr.decode()] if ended.returncode else []
+
+    monkeypatch.setattr(criteria, "command_problems", run_plainly)
     assert not home.agents("study", "check")
     assert "40 episodes of 8 base skills" in home.out and "Authors: model-authored 40." in home.out
     assert "documents 10, operations 10, research 10, software 10" in home.out
