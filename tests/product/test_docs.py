@@ -8,7 +8,6 @@ import re
 import shlex
 import subprocess
 import tomllib
-import typing
 from pathlib import Path
 
 import click
@@ -262,14 +261,14 @@ def test_the_python_page_names_every_public_name_and_argument():
     arguments = {name for function in functions for name in inspect.signature(function).parameters}
     records = (onetask.Consent, onetask.Entry, onetask.Problem, onetask.Remedy, onetask.Usage, onetask.Waiting)
     fields = {field.name for record in records for field in dataclasses.fields(record)}
-    assert {*onetask.__all__, *arguments, *fields} - named <= {"self", "environment", "_assignment"}
+    assert {*onetask.__all__, *arguments, *fields} - named == {"self", "environment"}
 
 
 def test_the_python_page_lists_every_event_with_its_fields():
     rows = re.findall(r"(?m)^\| `(\w+)` \| (`.*?`) \|", prose(DOCS / "python.md").partition("## Events")[2])
     listed = {name: re.findall(r"\w+", fields) for name, fields in rows if hasattr(events, name)}
-    kinds = typing.get_args(events.Event)
-    assert {kind.__name__: list(inspect.signature(kind).parameters) for kind in kinds}.items() <= listed.items()
+    kinds = events.Event.__subclasses__()
+    assert {kind.__name__: list(inspect.signature(kind).parameters) for kind in kinds} == listed
 
 
 def test_the_example_of_a_test_passes(home):
