@@ -34,7 +34,16 @@ from onetask.engine.intake import (
     stored_brief,
     text_of,
 )
-from onetask.engine.prepare import Preparation, Request, Trial, keepable_work, reopen, require_machine, warn_of_economy
+from onetask.engine.prepare import (
+    Preparation,
+    Request,
+    Trial,
+    as_list,
+    keepable_work,
+    reopen,
+    require_machine,
+    warn_of_economy,
+)
 from onetask.engine.rules import JUDGE_TRIES, Ending, Move, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
@@ -73,6 +82,8 @@ class Workspace:
     def __init__(
         self, name: str, project: str | os.PathLike[str] | Project | None = None, *, _library: Library | None = None
     ) -> None:
+        if not isinstance(name, str):
+            raise BadInput(f"A workspace has a name, not a path. Give the project's folder as `project`, not {name!r}.")
         self.name = name
         self.paths = (project if isinstance(project, Project) else Project.find(project)).workspace(name)
         self.last_result: RunResult | None = None
@@ -150,9 +161,11 @@ class Workspace:
             raise BadInput("`on_event`, `ask_consent` and `confirm` are called, not awaited. Pass plain functions.")
         self.last_result = None
         relay = Relay(on_event or ignore)
-        request = Request(workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep)
         run = None
         try:
+            request = Request(
+                workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep
+            )
             session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
             run = Run(self._prepare(session, request), confirm)
             await run.execute()
@@ -210,32 +223,33 @@ class Workspace:
 
         return mark_of(self.paths).exists()
 
-    def approve(self, gate: str, note: str = "") -> None:
-        """Approves a gate's files exactly as they are now. `gate` is `GATE` or `GATE/ITEM`.
+    def approve(self, gate: str | Waiting, note: str | None = None) -> None:
+        """Approves a gate's files exactly as they are now. `gate` is `GATE`, `GATE/ITEM`, or one of `waiting`.
 
         Any of those files that has changed since it was checked is checked first, and this waits for that.
         """
         import asyncio
         from concurrent.futures import ThreadPoolExecutor
 
-        approval = self.decisions().approve(self._target(gate, is_file=False), note)
+        approval = self.decisions().approve(self._target(gate, is_file=False), _text_of(note))
         with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop
             thread.submit(asyncio.run, approval).result()
 
-    def reject(self, gate: str, note: str, files: Sequence[str] = ()) -> None:
+    def reject(self, gate: str | Waiting, note: str, files: Sequence[str | os.PathLike[str]] = ()) -> None:
         """Sends a gate's files back to their writers with a note, or only those of them that `files` names."""
-        self.decisions().reject(self._target(gate, is_file=False), note, [files] if isinstance(files, str) else files)
+        paths = [self._target(file, is_file=True).name for file in as_list(files, "files")]
+        self.decisions().reject(self._target(gate, is_file=False), _text_of(note), paths)
 
-    def comment(self, path: str | os.PathLike[str], note: str) -> None:
+    def comment(self, path: str | os.PathLike[str] | Waiting, note: str) -> None:
         """Leaves a note for the writer of a file, named by its path in the workspace, or for the judge of a gate."""
         now, target = self.status(), self._target(path, is_file=True)
         gates = [entry.name for entry in now.snapshot.workflow.entries if isinstance(entry, Gate)]
         is_gate = target.name.partition("/")[0] in gates and not (self.paths.folder / target.name).is_file()
-        self.decisions(at=now).comment(replace(target, is_file=not is_gate), note)
+        self.decisions(at=now).comment(replace(target, is_file=not is_gate), _text_of(note))
 
     def waive(self, path: str | os.PathLike[str], note: str) -> None:
         """Lets a file stand although it fails its checks. The note says why."""
-        self.decisions().waive(self._target(path, is_file=True), note)
+        self.decisions().waive(self._target(path, is_file=True), _text_of(note))
 
     def rename(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
         """Gives the workspace another name, and returns it under that name. Nothing has to be made again.
@@ -285,9 +299,12 @@ class Workspace:
             publish(new.status().detail)  # the commands in gate files name their workspace
         return new
 
-    def _target(self, name: str | os.PathLike[str], is_file: bool) -> Target:
+    def _target(self, given: str | os.PathLike[str] | Waiting, is_file: bool) -> Target:
         from onetask.engine.decisions import Target
 
+        name = given.name if isinstance(given, Waiting | Entry) else given
+        if not isinstance(name, str | os.PathLike):
+            raise BadInput(f"Name a gate or a file of the workspace, and not {given!r}.")
         path = self.paths.folder / os.fspath(name).removeprefix(self.paths.file_name(""))
         return Target(self.name, os.path.relpath(path, self.paths.folder).replace(os.sep, "/"), is_file)
 
@@ -312,7 +329,7 @@ class Workspace:
     ) -> Session:
         if self._shared_session:
             return self._shared_session
-        if not (isinstance(jobs, int) and jobs >= 1 and patience >= 0):
+        if not (isinstance(jobs, int) and jobs >= 1 and isinstance(patience, int | float) and patience >= 0):
             raise BadInput("`jobs` must be a whole number, 1 or more, and `patience` a number of seconds, 0 or more.")
         if not isinstance(consent, Consent | None):
             raise BadInput(f"`consent` must be a Consent, such as Consent(trust=True), and not {consent!r}.")
@@ -533,6 +550,12 @@ def _state_after(error: BaseException) -> tuple[RunState, int]:
     if not isinstance(error, Exception):
         return "stopped", INTERRUPTED
     return "stopped" if isinstance(error, Stopped) else "failed", explain(error).exit_code
+
+
+def _text_of(note: str | None) -> str:
+    if not isinstance(note, str | None):
+        raise BadInput(f"A note is text, and not {note!r}.")
+    return note or ""
 
 
 def _ended(state: RunState, exit_code: int, error: BaseException | None) -> Ended:

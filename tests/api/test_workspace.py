@@ -11,6 +11,7 @@ import pytest
 
 import onetask
 from onetask import BadInput, Consent, MissingRequirement, Stopped, Workspace, events
+from onetask.engine.run import RunLock
 from support.home import EVERYONE, FLOW, P1_FILE, failing, first, pages
 from support.wire import Refuse, Say
 
@@ -70,11 +71,11 @@ def test_decisions_work_inside_a_running_event_loop(home, guide):
         assert (result.state, waiting.name, waiting.address) == ("paused", "whole-review", "guide/whole-review")
         assert (home.root / waiting.read).is_file() and "approve guide/whole-review" in waiting.commands
 
-        guide.reject(waiting.name, "Add a warning.", files=["pages/p1.md"])
+        guide.reject(waiting, "Add a warning.", files=[Path("pages/p1.md")])
         guide.comment("pages/p2.md", "Name the rope.")
         assert sorted((await guide.run()).written) == ["pages/p1.md", "pages/p2.md"]
-        guide.approve(waiting.name)
-        return await guide.run()
+        guide.approve(waiting, None)
+        return await guide.run(only=None, redo=None, sources=None)
 
     assert asyncio.run(review()).state == "done"
     assert "Add a warning." in home.asked("scribe p1")[-1].text and "Name the rope." in home.asked("scribe p2")[-1].text
@@ -104,6 +105,18 @@ def test_a_decision_on_something_that_is_not_there_is_refused(home, guide, name)
         with pytest.raises(BadInput):
             decide(name.format(root=home.root), "A note.")
     assert not (home.root / "comments").exists()
+
+
+def test_an_argument_of_the_wrong_kind_is_bad_input(home, guide):
+    run(guide)
+    for mistake in (
+        lambda: Workspace(Path("guide"), home.root),
+        lambda: guide.approve(None),
+        lambda: guide.reject("whole-review", None),
+        lambda: guide.comment("pages/p1.md", ["A note."]),
+    ):
+        with pytest.raises(BadInput):
+            mistake()
 
 
 def test_a_gate_that_fails_for_good_fails_the_run(home, guide):
@@ -152,6 +165,11 @@ def test_a_refused_key_ends_the_run_with_its_error(home, guide):
         ({"budget": math.nan}, "0 or more"),
         ({"budget": "2"}, "number of dollars"),
         ({"jobs": 0}, "1 or more"),
+        ({"patience": None}, "number of seconds"),
+        ({"only": [1]}, "list of names"),
+        ({"sources": 3}, "list of names"),
+        ({"options": ["length"]}, "a dictionary"),
+        ({"brief": b"Knots."}, "text or a path"),
         ({"consent": True}, "must be a Consent"),
         ({"model": "sonet"}, "Did you mean 'sonnet'"),
         ({"options": {"lenght": 3}}, "Did you mean 'length'"),
@@ -295,8 +313,6 @@ def test_a_second_run_of_one_workspace_is_refused_without_holding_up_the_loop(ho
     ticks = []
 
     async def both():
-        from onetask.engine.run import RunLock
-
         (lock := RunLock(guide.paths)).acquire()
         second = asyncio.create_task(guide.run("guide"))
         while not second.done():
@@ -307,6 +323,25 @@ def test_a_second_run_of_one_workspace_is_refused_without_holding_up_the_loop(ho
     refusal = asyncio.run(both())
     assert (refusal.remedy.action, refusal.remedy.command) == ("wait", "status guide")
     assert len(ticks) > 3 and "agents" not in refusal.in_plain_words and not home.requests
+
+
+def test_settings_that_were_read_before_the_lock_never_replace_newer_ones(home, guide, monkeypatch):
+    run(guide)
+    stale = guide.plan()
+    acquire = RunLock.acquire
+
+    def after_another_run(lock):
+        monkeypatch.setattr(RunLock, "acquire", acquire)
+        run(Workspace("guide", home.root), model="haiku", budget=1)
+        acquire(lock)
+
+    monkeypatch.setattr(RunLock, "acquire", after_another_run)
+    with pytest.raises(BadInput, match="just changed the settings"):
+        run(guide)
+    with pytest.raises(BadInput, match="just changed the settings"):
+        guide.store(stale)
+    settings = guide.status().snapshot.settings
+    assert (settings.model, settings.budget, run(guide).calls) == ("haiku", 1, 0)
 
 
 def test_runs_of_two_projects_share_one_loop_and_keep_their_own_events_and_budgets(home, guide, tmp_path):

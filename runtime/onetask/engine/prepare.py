@@ -8,10 +8,11 @@ from __future__ import annotations
 import math
 import os
 import secrets
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import UnionType
 from typing import TYPE_CHECKING, Any
 
 from onetask.agent import Session
@@ -55,6 +56,16 @@ class Request:
     redo: Sequence[str] = ()
     keep: bool = False
 
+    def __post_init__(self) -> None:
+        for name, kind, in_words in (
+            ("workflow", str | Workflow, "a name"),
+            ("brief", str | os.PathLike, "text or a path"),
+            ("options", Mapping, "a dictionary"),
+            ("model", str, "a name"),
+        ):
+            if not isinstance(value := getattr(self, name), kind | None):
+                raise BadInput(f"`{name}` must be {in_words}, and not {value!r}.")
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -87,6 +98,7 @@ class Preparation:
 
         record = Record(workspace)
         require_in_place(workspace, record)
+        self.remembered = record.settings
         workflow = _workflow_of(session, workspace, record, request.workflow)
         self.milestones = workflow.up_to(request.milestone)
         given = Settings(workflow.name, request.model, request.budget, dict(request.options or {}))
@@ -95,14 +107,16 @@ class Preparation:
             session.budget.set(given.budget)
             permissions.allow_typed_repository(session, workflow, given.options)
             permissions.allow_typed_budget(session, workspace, given.budget)
-        self.intake = Intake.read(request.brief, _as_list(request.sources), session.warn)
+        sources = as_list(request.sources, "sources", str | os.PathLike | Content)
+        self.intake = Intake.read(request.brief, sources, session.warn)
         self.snapshot = _open(session, workspace, record, workflow, given, trial)
         self.intake.preview(self.snapshot)
         if conflicts := self.snapshot.files.conflicts():
             raise BadInput(*conflicts)
         _require_complete(self.snapshot)
 
-        self._only, self._redo = set(_as_list(request.only)), set(_as_list(request.redo))
+        self._only = set(map(str, as_list(request.only, "only")))
+        self._redo = set(map(str, as_list(request.redo, "redo")))
         if (self._only or self._redo) and not trial:
             self.check()
             self._resolve_names()
@@ -237,8 +251,6 @@ def _validated(given: Settings, workflow: Workflow) -> Settings:
     """Checks the settings that a program has passed, and gives each option the type that its flag would have."""
     if given.budget is not None and not (_is_number(given.budget) and given.budget >= 0):
         raise BadInput(f"A budget is a number of dollars, 0 or more, and not {given.budget!r}.")
-    if not isinstance(given.model, str | None):
-        raise BadInput(f"A model is named by text, such as 'sonnet', and not by {given.model!r}.")
     options = {}
     for name, value in given.options.items():
         if name not in workflow.options:
@@ -437,9 +449,14 @@ def warn_of_economy(session: Session) -> None:
             session.warn(Problem(".onetask/economy/", None, message, "To give them up, delete that folder."))
 
 
-def _as_list(given: Sequence[Any]) -> list[Any]:
-    """Returns the values as a list. One name or path by itself is taken as a list of one."""
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+def as_list(given: object, argument: str, kind: type | UnionType = str | os.PathLike) -> list[Any]:
+    """Returns the values of a caller's argument as a list. None is no value, and one by itself is a list of one."""
+    values = (
+        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    )
+    if not all(isinstance(value, kind) for value in values):
+        raise BadInput(f"`{argument}` must be a list of names or paths, and not {given!r}.")
+    return values
 
 
 def _open_entries(rows: Sequence[Row]) -> list[Entry]:

@@ -117,6 +117,13 @@ class Run:
     def _take_over(self) -> None:
         """Stores what is handed in, and tidies up after the last run if that did not end in good order."""
         snapshot, workspace = self._snapshot, self._snapshot.workspace
+        self._record.refresh()
+        if self._record.settings not in (self.preparation.remembered, snapshot.settings):
+            # This run would put the older settings back, and with them buy the other run's work again.
+            raise BadInput(
+                f"Another run has just changed the settings of the workspace '{workspace.name}'.",
+                remedy=Remedy("run", "Try again.", "Type the same command again."),
+            )
         interrupted_at = self._lock.marked_at()
         if interrupted_at is None:
             self._lock.mark()
