@@ -171,6 +171,7 @@ def yielding(port: str):
         ({"tools": height}, "takes a list of functions"),
         ({"cwd": "nowhere"}, "There is no folder nowhere"),
         ({"on_event": asyncio.sleep}, "not awaited"),
+        ({"trust": "no"}, "`trust` is True or False"),
         ({"budget": "2"}, "A budget is a number of dollars"),
     ],
 )
@@ -178,6 +179,14 @@ def test_a_bad_argument_is_refused_before_any_call(home, arguments, said):
     with pytest.raises(BadInput, match=said):
         asyncio.run(invoke_subagent("scribe", **arguments))
     assert home.requests == []
+
+
+def test_a_function_that_raises_stop_iteration_is_reported_like_any_other(invoke):
+    def first_port() -> str:
+        return next(iter([]))
+
+    [outcome] = invoke(use("first_port"), tools=[first_port])
+    assert outcome.startswith("!") and "StopIteration" in outcome
 
 
 def test_tools_work_in_cwd_while_prompts_come_from_the_project(home, invoke, tmp_path):

@@ -62,7 +62,7 @@ def _function_tool(name: str, function: Callable[..., Any]) -> Tool:
         try:
             # A plain function gets a thread, so that it holds up no other agent on the event loop.
             is_async = inspect.iscoroutinefunction(function)
-            value = function(**arguments) if is_async else await asyncio.to_thread(function, **arguments)
+            value = function(**arguments) if is_async else await asyncio.to_thread(_call, function, arguments)
             value = await value if inspect.isawaitable(value) else value
             text = value if isinstance(value, str | None) else pydantic_core.to_json(value, fallback=str).decode()
         except Exception as error:
@@ -71,6 +71,13 @@ def _function_tool(name: str, function: Callable[..., Any]) -> Tool:
 
     spec = ToolSpec(name, (docstring.description or "").strip(), schema)
     return Tool(spec, run, is_repeatable=False, checks_itself=True)
+
+
+def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    try:
+        return function(**arguments)
+    except StopIteration as error:  # a future cannot hold this one, and would never finish
+        raise RuntimeError("StopIteration") from error
 
 
 def _parameters_model(function: Callable[..., Any], descriptions: dict[str, str | None]) -> type[pydantic.BaseModel]:

@@ -185,6 +185,8 @@ def standalone_session(
         raise BadInput(f"A budget is a number of dollars, 0 or more, and not {budget!r}.")
     if on_event is not None and (not callable(on_event) or inspect.iscoroutinefunction(on_event)):
         raise BadInput("`on_event` takes a plain function of one event, like on_event=print. It is not awaited.")
+    if not isinstance(trust, bool):
+        raise BadInput(f"`trust` is True or False, and not {trust!r}.")
     folder = Path(cwd or ".").resolve()
     if not folder.is_dir():
         raise BadInput(f"There is no folder {cwd} for the agent to work in. Make it, or give another `cwd`.")
