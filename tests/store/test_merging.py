@@ -9,6 +9,8 @@ import pytest
 from onetask.project import Project
 from onetask.store import comments
 from onetask.store.comments import Comments
+from onetask.store.lines import SettingsChanged
+from onetask.store.record import Record
 from support.app import git, repository
 from support.home import FLOW, MINE, P1, P1_FILE, page
 from support.wire import verdict
@@ -189,3 +191,51 @@ def test_an_answer_from_a_slow_clock_comes_after_all_that_it_answers(tmp_path, m
     added = [store.add("gates/w/g.md", kind, "Text.", "bo") for kind in ("rejection", "approval")]
     assert [one.name for one in store.on("gates/w/g.md")][2:] == added
     assert store.on("gates/w/g.md")[-1].at == "2025-12-31T00:00:00Z"
+
+
+def in_either_order(apart, one, other, is_swapped):
+    return apart(other, one) if is_swapped else apart(one, other)
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_changes_to_different_settings_both_count(home, apart, is_swapped):
+    home.run()
+    in_either_order(apart, lambda: home.run("--model", "haiku"), lambda: home.run("--budget", "9"), is_swapped)
+    assert home.run() == []
+    settings = Record(Project(home.root).workspace("guide")).settings
+    assert (settings.model, settings.budget) == ("haiku", 9)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_of_two_changes_to_one_setting_the_later_counts_and_a_slow_clock_can_still_change_it(home, order):
+    home.run("--budget", "5")
+    record = Record(Project(home.root).workspace("guide"))
+
+    def change(year, was, budget):
+        same = {"id": record.id, "workflow": "guide", "model": None, "options": {}}
+        return SettingsChanged(at=f"{year}-01-01T00:00:00Z", was={"budget": was}, budget=budget, **same)
+
+    changes = change(2090, 5, 7), change(2091, 5, 9)
+    record.append(*(changes[index] for index in order))
+    assert record.settings.budget == 9
+    home.run("--budget", "3")
+    assert Record(Project(home.root).workspace("guide")).settings.budget == 3
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_a_rename_that_is_merged_with_a_run_is_finished_and_nothing_is_bought_again(home, apart, is_swapped):
+    home.run("--milestone", "m1")
+    in_either_order(apart, lambda: home.agents("rename", "guide", "knots"), home.run, is_swapped)
+    for name in ("knots", "guide"):
+        assert home.run("--workspace", name, exits=2) == [] and "agents rename guide knots" in home.err
+    home.agents("rename", "guide", "knots")
+    assert home.run("--workspace", "knots") == [] and not (home.root / "workspaces/guide").exists()
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_an_archiving_that_is_merged_with_a_run_can_be_undone(home, apart, is_swapped):
+    home.run("--milestone", "m1")
+    in_either_order(apart, lambda: home.agents("archive", "guide"), home.run, is_swapped)
+    assert home.run(exits=2) == [] and "archive --undo guide" in home.err
+    home.agents("archive", "--undo", "guide")
+    assert home.run() == []

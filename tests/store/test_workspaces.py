@@ -290,3 +290,38 @@ def test_an_approval_holds_under_the_new_name(home):
     home.agents("approve", P1)
     home.agents("rename", "guide", "knots")
     assert run(home, "knots") == ["editor"]
+
+
+def test_a_folder_that_is_taken_out_of_the_archive_by_hand_gets_its_record_back(done):
+    done.agents("archive", "guide")
+    (done.root / "workspaces/.archive/guide").rename(done.root / "workspaces/guide")
+    assert done.run(exits=2) == [] and "archive --undo guide" in done.err
+    done.agents("archive", "--undo", "guide")
+    assert done.run() == []
+
+
+@pytest.mark.parametrize(("take", "command"), [(shutil.move, "rename"), (shutil.copytree, "copy")])
+def test_nor_is_it_bought_again_under_a_new_name(done, take, command):
+    done.agents("archive", "guide")
+    take(done.root / "workspaces/.archive/guide", done.root / "workspaces/knots")
+    assert run(done, "knots", exits=2) == [] and "archive --undo guide" in done.err
+    done.agents("archive", "--undo", "guide")
+    assert run(done, "knots", exits=2) == [] and f"agents {command} guide knots" in done.err
+    done.agents(command, "guide", "knots")
+    assert run(done, "knots") == []
+
+
+def test_a_folder_that_takes_the_name_of_a_deleted_workspace_is_noticed(done):
+    done.run("--workspace", "knots", "Other knots.")
+    shutil.rmtree(done.root / "workspaces/knots")
+    assert done.run() == []
+    (done.root / "workspaces/guide").rename(done.root / "workspaces/knots")
+    assert run(done, "knots", exits=2) == [] and "a deleted workspace's record" in done.err
+
+
+def test_what_a_later_workspace_left_under_a_former_name_is_no_alarm(done):
+    done.agents("rename", "guide", "knots")
+    done.run("Another guide.")
+    shutil.rmtree(done.root / "workspaces/guide")
+    (done.root / "workspaces/guide.record.jsonl").unlink()
+    assert run(done, "knots") == []

@@ -91,6 +91,8 @@ class SettingsChanged(Line, tag="settings", frozen=True, kw_only=True):
     model: str | None
     budget: float | None  # In US dollars, for all its runs together.
     options: dict[str, Any]
+    was: dict[str, Any] | None = None
+    """What each setting that changed was before, with an option as `options.NAME`. If given, only those change."""
 
 
 class Handed(Line, tag="handed", frozen=True, kw_only=True):

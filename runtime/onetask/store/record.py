@@ -50,6 +50,11 @@ class Settings:
     budget: float | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
+    def by_name(self) -> dict[str, Any]:
+        """Return each setting that can change, with an option as `options.NAME`."""
+        options = {f"options.{name}": value for name, value in self.options.items()}
+        return {"model": self.model, "budget": self.budget, **options}
+
 
 @dataclass(frozen=True)
 class Call:
@@ -89,6 +94,7 @@ class Facts:
     def __init__(self) -> None:
         self.id = ""  # names the folder of its journals
         self.settings: Settings | None = None
+        self._changed_at: dict[str, str] = {}  # by the name of a setting
         self.handed = lines.Handed()  # what a batch last gave it
         self.calls: dict[str, Call] = {}  # by their ids
         self.turns: Counter[str] = Counter()
@@ -178,8 +184,7 @@ class Facts:
             case lines.Settled():
                 self.answered.update(line.notes)
             case lines.SettingsChanged():
-                self.id = line.id
-                self.settings = Settings(line.workflow, line.model, line.budget, line.options)
+                self._apply_settings(line)
             case lines.Handed():
                 self.handed = line
             case lines.ReviewChanged():
@@ -201,6 +206,20 @@ class Facts:
                 self.last_return[line.who] = line
             case lines.Delivered():
                 self.delivery = line
+
+    def _apply_settings(self, line: lines.SettingsChanged) -> None:
+        """If git has merged two people's changes, both count. Of two changes to one setting, the later counts."""
+        self.id, given = line.id, Settings(line.workflow, line.model, line.budget, line.options)
+        if self.settings is None or line.was is None:
+            self.settings = given
+            return
+        values = self.settings.by_name()
+        for name, was in line.was.items():
+            if values.get(name) == was or line.at >= self._changed_at.get(name, ""):
+                values[name], self._changed_at[name] = given.by_name().get(name), line.at
+        model, budget = values.pop("model"), values.pop("budget")
+        options = {name.removeprefix("options."): value for name, value in values.items() if value is not None}
+        self.settings = Settings(line.workflow, model, budget, options)
 
     def _apply_claim(self, line: lines.Claimed) -> None:
         self.owned.setdefault(line.path, set()).add(line.digest)
@@ -331,8 +350,11 @@ class Record(Facts):
 
     def remember(self, settings: Settings) -> None:
         """Store the settings, if they have changed."""
-        if settings != self.settings:
-            self.append(lines.SettingsChanged(id=self.id or secrets.token_hex(6), **asdict(settings)))
+        if settings == self.settings:
+            return
+        old, new = (self.settings or settings).by_name(), settings.by_name()
+        was = {name: old.get(name) for name in old | new if old.get(name) != new.get(name)}
+        self.append(lines.SettingsChanged(id=self.id or secrets.token_hex(6), was=was or None, **asdict(settings)))
 
     def pay(self, bill: Bill) -> bool:
         """Record a call, and return whether it was new."""

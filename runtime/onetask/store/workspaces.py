@@ -85,10 +85,11 @@ def unarchive(workspace: WorkspacePaths) -> None:
     """Bring back an archived workspace."""
     archived = in_archive(workspace)
     with _locked(workspace):
-        if not os.path.lexists(archived.folder):
+        if not _is_archived(workspace):
             hint = suggest(workspace.name, archived_names(workspace.project))
             raise BadInput(f"No workspace called '{workspace.name}' is archived. {hint}".rstrip())
-        if taken := _namesake(workspace, workspace.project.workspace_names()):
+        taken = _namesake(workspace, workspace.project.workspace_names())
+        if taken and not (taken == workspace.name and _can_join(archived, workspace)):
             remedy = _command("rename", "Give that one another name first:", "rename", taken, "NAME")
             raise BadInput(f"There is now another workspace called '{taken}'.", remedy=remedy)
         _move_all(archived, workspace, folder_last=True)  # it counts as archived until its folder is back
@@ -96,8 +97,9 @@ def unarchive(workspace: WorkspacePaths) -> None:
 
 def archived_names(project: Project) -> list[str]:
     """List the archived workspaces."""
-    folders = (project.root / "workspaces" / ARCHIVE).glob("*")
-    return sorted(path.name for path in folders if is_safe_name(path.name) and (path.is_dir() or path.is_symlink()))
+    paths = (project.root / "workspaces" / ARCHIVE).glob("*")
+    parts = (path.name for path in paths if path.is_dir() or path.is_symlink() or path.name.endswith(_RECORD_ENDING))
+    return sorted(filter(is_safe_name, {name.removesuffix(_RECORD_ENDING) for name in parts}))
 
 
 def require_not_renamed(project: Project, listed: Collection[str]) -> None:
@@ -117,12 +119,13 @@ def require_in_place(workspace: WorkspacePaths, record: Record | None = None) ->
     Give its `record` if that has already been read.
     """
     has_folder = workspace.folder.is_dir()
-    if not (has_folder and workspace.record_file.exists()) and os.path.lexists(in_archive(workspace).folder):
+    if not (has_folder and workspace.record_file.exists()) and _is_archived(workspace):
         advice = "Choose another name, or bring it back"
         remedy = Remedy("unarchive", f"{advice}.", f"{advice}:", shlex.join(["archive", "--undo", workspace.name]))
         raise BadInput(f"The workspace '{workspace.name}' is archived.", remedy=remedy)
     if has_folder and (origin := _origin_of(workspace, record)):
-        raise _parted(origin, workspace)
+        is_left_behind = not workspace.record_file.exists() and _origin_of(origin) == workspace
+        raise _parted(workspace, origin) if is_left_behind else _parted(origin, workspace)
     if not has_folder and any(map(os.path.lexists, _shared_places(workspace))):
         for other, its_record in _records(workspace.project, workspace.project.workspace_names()):
             if _origin_of(other, its_record) == workspace:
@@ -148,10 +151,21 @@ def resolve_conflicts(record: Record, comments: Comments) -> str | None:
 
 
 def _parted(origin: WorkspacePaths, workspace: WorkspacePaths) -> BadInput:
-    verb, done = ("copy", "copied") if origin.folder.is_dir() else ("rename", "renamed")
+    """Return the error for a workspace that has some of its parts under the name of its origin."""
+    place, name = workspace.file_name(""), origin.name.removeprefix(f"{ARCHIVE}/")
+    if name != origin.name:
+        remedy = _command("unarchive", "First bring that back:", "archive", "--undo", name)
+        return BadInput(f"{place} seems to come from the archived workspace '{name}'.", remedy=remedy)
+    if origin.record_file.exists() and workspace.record_file.exists() and not origin.folder.exists():
+        message = (
+            f"{place} seems to have been renamed from {origin.file_name('')}, but has a deleted workspace's record."
+        )
+        return BadInput(f"{message} Give the folder its old name back, and then use `agents rename`.")
+    is_copy = origin.folder.is_dir() and origin.record_file.exists()
+    verb, done = ("copy", "copied") if is_copy else ("rename", "renamed")
     left_behind = "verdicts and comments" if workspace.record_file.exists() else "record, budget and verdicts"
     message = (
-        f"{workspace.file_name('')} seems to have been {done} from {origin.file_name('')} without its {left_behind}, "
+        f"{place} seems to have been {done} from {origin.file_name('')} without its {left_behind}, "
         "so a run would miss those, and might pay for finished work again."
     )
     if not workspace.record_file.exists():
@@ -165,20 +179,33 @@ def _origin_of(workspace: WorkspacePaths, record: Record | None = None) -> Works
     project = workspace.project
     if not workspace.folder.is_dir():
         return None
-    if not workspace.record_file.exists():
-        return _owner_of_files(workspace)
+    if (owner := _owner_of_files(workspace)) or not workspace.record_file.exists():
+        return owner
     record, comments = record or Record(workspace), project.root / "comments"
     name = record.last_known_name
     has_lost_verdicts = name != workspace.name and not (comments / "gates" / workspace.name).exists()
     if has_lost_verdicts and is_safe_name(name) and (comments / "gates" / name).exists():
         return WorkspacePaths(project, name)
-    # Through git, somebody who had not heard of a rename may have left comments under the former name.
-    for line in record.lines_of(lines.Moved):
-        former = WorkspacePaths(project, line.old)
-        is_gone = is_safe_name(line.old) and not (line.is_copy or former.folder.exists() or former.record_file.exists())
-        if is_gone and any((comments / top / line.old).exists() for top in ("gates", "workspaces")):
-            return former
-    return None
+    formers = (line.old for line in record.lines_of(lines.Moved) if is_safe_name(line.old) and not line.is_copy)
+    return next(
+        (one for old in formers if _holds_work_of(one := WorkspacePaths(project, old), workspace, record)), None
+    )
+
+
+def _holds_work_of(former: WorkspacePaths, workspace: WorkspacePaths, record: Record) -> bool:
+    """Return whether somebody who had not pulled a rename left files or comments under the former name."""
+    if former.record_file.exists() or former == workspace:
+        return False
+    if former.folder.is_dir():
+        return any(record.is_own(path, digest_file(former.folder / path) or "") for path in walk_files(former.folder))
+    comments = [former.project.root / "comments" / top / former.name for top in ("gates", "workspaces")]
+    verdicts = {path.relative_to(comments[0]).as_posix() for path in comments[0].rglob("*-judge.md")}
+    own = {name.split("/", 3)[-1] for name in record.recorded_verdicts()}
+    are_another_workspaces = any(
+        name not in own or (former.project.root / "comments/gates" / workspace.name / name).exists()
+        for name in verdicts
+    )
+    return any(folder.exists() for folder in comments) and not are_another_workspaces
 
 
 def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
@@ -187,35 +214,57 @@ def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
     A record that has lost its folder needs to fit only loosely. One that still has its own must account for most
     of the files, since a person may well start new work from one or two of another workspace's.
     """
-    project, paths = workspace.project, set(walk_files(workspace.folder))
-    digest_of = cache(lambda path: digest_file(workspace.folder / path) if path in paths else None)
-    present = set(os.listdir(workspace.folder.parent))  # noqa: PTH208 - a batch asks this for each new workspace
+    project, folder = workspace.project, workspace.folder.parent
+    present = set(os.listdir(folder))  # noqa: PTH208 - a batch asks this for each new workspace
     names = {name.removesuffix(_RECORD_ENDING) for name in present if name.endswith(_RECORD_ENDING)}
-    if all(path == BRIEF or path.startswith(SOURCES) for path in paths):
-        names -= present
+    if workspace.name in names:  # then only a record that has lost its folder can fit better than its own
+        if not (names := names - present):
+            return None
+        names.add(workspace.name)
+    paths = set(walk_files(workspace.folder))
+    digest_of = cache(lambda path: digest_file(workspace.folder / path) if path in paths else None)
+    if not workspace.record_file.exists():
+        if all(path == BRIEF or path.startswith(SOURCES) for path in paths):
+            names -= present
+        else:
+            names |= {f"{ARCHIVE}/{name}" for name in archived_names(project)}
     fits = {}
-    for other, record in _records(project, sorted(filter(is_safe_name, names))):
-        is_orphan, written = other.name not in present, record.owned.keys()
+    for other, record in _records(project, sorted(names)):
+        is_orphan, written = not os.path.lexists(other.folder), record.owned.keys()
         same = sum(digest_of(path) in (*record.owned[path], record.edits.get(path, "")) for path in written)
         has_same_brief = digest_of(BRIEF) == record.edits.get(BRIEF, "")
         is_like = same > 0 or 2 * len(written & paths) > len(written) if written else has_same_brief
-        if 2 * same > len(written) or (is_orphan and is_like):
-            fits[other] = (same, has_same_brief, is_orphan)
-    return max(fits, key=fits.__getitem__, default=None)
+        if other == workspace or 2 * same > len(written) or (is_orphan and is_like):
+            fits[other] = (same, other == workspace, has_same_brief, is_orphan)
+    best = max(fits, key=fits.__getitem__, default=None)
+    return None if best == workspace else best
 
 
 def _records(project: Project, names: list[str]) -> Iterator[tuple[WorkspacePaths, Record]]:
     """Read the records of these workspaces. A damaged one is reported only when its own workspace is opened."""
     for name in names:
         try:
-            workspace = project.workspace(name)
+            workspace = WorkspacePaths(project, name) if "/" in name else project.workspace(name)
             record = Record(workspace)
         except BadInput:
             continue
         yield workspace, record
 
 
+def _is_archived(workspace: WorkspacePaths) -> bool:
+    return os.path.lexists(in_archive(workspace).folder) or in_archive(workspace).record_file.exists()
+
+
+def _can_join(archived: WorkspacePaths, workspace: WorkspacePaths) -> bool:
+    """Return whether the two are parts of one workspace, as a move by hand or a git merge may leave it."""
+    pairs = ((archived.folder / path, workspace.folder / path) for path in walk_files(workspace.folder))
+    has_clash = any(one.exists() and digest_file(one) != digest_file(other) for one, other in pairs)
+    return not has_clash and not (archived.record_file.exists() and workspace.record_file.exists())
+
+
 def _is_partly_renamed(old: WorkspacePaths, new: WorkspacePaths) -> bool:
+    if new.record_file.exists() and not old.record_file.exists() and _origin_of(new) == old:
+        return True
     if old.folder.exists() or not new.folder.is_dir() or not any(map(os.path.lexists, _places(old))):
         return False
     if not new.record_file.exists():
@@ -305,10 +354,11 @@ def _record_move(line: lines.Moved, workspace: WorkspacePaths) -> None:
 
 
 def _move_all(old: WorkspacePaths, new: WorkspacePaths, folder_last: bool = False) -> None:
-    """Move each of a workspace's places. What a deleted namesake left under `.onetask/` may be replaced."""
+    """Move each of a workspace's places. Gate files, and what a namesake left in `.onetask/`, may be replaced."""
     moves = list(zip(_places(old), _places(new), strict=True))
+    irreplaceable = set(_shared_places(new)) - {new.project.root / "gates" / new.name}
     for source, target in reversed(moves) if folder_last else moves:
-        _move(source, target, may_replace=target not in _shared_places(new))
+        _move(source, target, may_replace=target not in irreplaceable)
 
 
 def _move(source: Path, target: Path, may_replace: bool) -> None:
