@@ -129,3 +129,41 @@ def test_a_new_workspace_does_not_inherit_a_deleted_ones_verdicts(home):
     assert home.run("A guide to bread.", exits=2) == []
     shutil.rmtree(home.root / "comments/gates/guide")
     assert len(home.run("A guide to bread.")) == 6
+
+
+def decide_elsewhere(home, versions, *decision):
+    """Store a decision that was made on other versions of some pages, as a merge in git would bring it."""
+    paths = {f"workspaces/guide/pages/{name}.md": text for name, text in versions.items()}
+    here = {path: home.read(path) for path in (*paths, "workspaces/guide.record.jsonl")}
+    for path, text in paths.items():
+        home.write(path, text)
+    home.agents(*decision)
+    for path, text in here.items():
+        home.write(path, text)
+
+
+def test_a_later_rejection_of_any_file_as_it_stands_voids_an_approval(home):
+    home.edit(FLOW, "reads: [pages.yaml]", "reads: [pages.yaml]\n      human: always")
+    home.run(exits=3)
+    home.agents("approve", "guide/whole-review")
+    decide_elsewhere(home, {"p1": MINE}, "reject", "guide/whole-review", "-m", "Both are thin.")
+    home.scripts["scribe"] = lambda asked, number: Say(home.read(f"workspaces/guide/pages/{asked.who[-2:]}.md"))
+    assert "scribe p2" in home.run(exits=3)
+    assert home.gate("guide/whole-review")["status"] == "paused"
+
+
+def test_a_later_approval_of_another_version_leaves_a_rejection_for_the_writer(home):
+    home.run()
+    home.agents("reject", P1, "-m", "Add a knot.")
+    decide_elsewhere(home, {"p1": MINE}, "approve", P1)
+    assert "scribe p1" in home.run() and "Add a knot." in home.asked("scribe p1")[-1].text
+
+
+def test_approving_an_edit_withdraws_a_rejection_for_good(home):
+    home.run()
+    home.agents("reject", P1, "-m", "Add a knot.")
+    home.write(P1_FILE, MINE)
+    home.agents("approve", P1)
+    assert "scribe p1" not in home.run()
+    home.write(P1_FILE, f"{MINE}And more.\n")
+    assert "scribe p1" not in home.run()

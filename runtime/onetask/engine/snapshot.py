@@ -48,7 +48,7 @@ class Snapshot:
         self.gate_comments = {key: self.comments.on(self.workspace.gate_name(key)) for key in keys}
         self._file_comments: dict[str, list[Comment]] = {}
         self._approved: set[tuple[str, str]] = set()
-        self._rejections: dict[str, list[tuple[Comment, bool]]] = {}
+        self._rejections: dict[str, list[tuple[Comment, list[Comment]]]] = {}  # Each with the later approvals.
         for comments in self.gate_comments.values():
             self._index_decisions(comments)
 
@@ -96,8 +96,8 @@ class Snapshot:
         """Return what people have asked of a file's writer, without rejections that an approval withdrew in time."""
         rejections = [
             comment
-            for comment, is_withdrawn in self._rejections.get(path, ())
-            if not is_withdrawn or note_id(path, comment) in self.record.answered
+            for comment, approvals in self._rejections.get(path, ())
+            if note_id(path, comment) in self.record.answered or not self._is_withdrawn(path, comment, approvals)
         ]
         notes = [comment for comment in self.comments_on(path) if comment.kind == "note"]
         return sorted([*rejections, *notes], key=lambda comment: comment.time or math.inf)
@@ -134,6 +134,16 @@ class Snapshot:
         # A file that is moved into place keeps its old `st_mtime`.
         return all(max(change.st_mtime_ns, change.st_ctime_ns) < saved.st_mtime_ns for change in changes)
 
+    def _is_withdrawn(self, path: str, rejection: Comment, approvals: list[Comment]) -> bool:
+        """Return whether later approvals withdraw a rejection of a file.
+
+        While the file is just as it was rejected, an approval of another version does not, as after a merge in git.
+        """
+        rejected = rejection.files[path]
+        if not approvals or any(approval.files.get(path) == rejected for approval in approvals):
+            return bool(approvals)
+        return (now := self.files.get(path)) is None or now.digest != rejected
+
     def _index_decisions(self, comments: list[Comment]) -> None:
         """Take in the approvals and rejections at one gate."""
         approved: set[tuple[str, str]] = set()
@@ -142,9 +152,9 @@ class Snapshot:
                 approved |= comment.files.items()
             elif comment.kind == "rejection":
                 approved -= comment.files.items()
-                is_withdrawn = any(later.kind == "approval" for later in comments[index:])
+                approvals = [later for later in comments[index:] if later.kind == "approval"]
                 for path in comment.files:
-                    self._rejections.setdefault(path, []).append((comment, is_withdrawn))
+                    self._rejections.setdefault(path, []).append((comment, approvals))
         self._approved |= approved
 
 

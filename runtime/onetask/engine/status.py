@@ -646,13 +646,16 @@ class GateStatus:
         return [comment for shown in files for comment in self._snapshot.comments_on(shown.content.path)]
 
     def _decision(self) -> str | None:
-        """Return the kind of a person's last decision on the judged files as they now stand."""
+        """Return the kind of a person's last decision on the judged files as they now stand.
+
+        A rejection stands until one of its files changes. But while any is unchanged, it voids earlier approvals.
+        """
         for comment in (one for one in reversed(self._comments) if one.is_persons):
             files = self._files.comparable(comment.files, self._judged)
             if comment.kind == "approval" and files == self._judged:
                 return comment.kind
-            if comment.kind == "rejection" and files and files.items() <= self._judged.items():
-                return comment.kind
+            if comment.kind == "rejection" and files.items() & self._judged.items():
+                return comment.kind if files.items() <= self._judged.items() else None
         return None
 
     def _holds(self, verdict: Verdict) -> bool:
