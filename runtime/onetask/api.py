@@ -1,12 +1,8 @@
 """The one way in: `Workspace`, which runs a workflow, says where it stands, and records what people decide.
 
-The command line, the page, batches, workers and the lab all work through this module. None of them imports
-`onetask.engine`, so they take the few names of the engine that they need from here. Those are not public: only what
-`onetask` itself exports is.
+The command line, the page, batches, workers and the lab all work through this module, and none of them imports
+`onetask.engine`. Only the names that `onetask` itself exports are public.
 """
-
-# ruff: noqa: F401
-# mypy: implicit-reexport
 
 from __future__ import annotations
 
@@ -15,36 +11,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Literal
 
 from onetask.agent import Session
 from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
-from onetask.engine import permissions
-from onetask.engine.intake import (
-    BRIEF_ENDINGS,
-    Intake,
-    doubts,
-    garbled_brief,
-    is_read,
-    misreading_hint,
-    reading_doubts,
-    source,
-    stored_brief,
-    text_of,
-)
-from onetask.engine.prepare import (
-    Preparation,
-    Request,
-    Trial,
-    as_list,
-    keepable_work,
-    reopen,
-    require_machine,
-    warn_of_economy,
-)
-from onetask.engine.rules import JUDGE_TRIES, Ending, Move, Series, ending
+from onetask.engine import prepare
+from onetask.engine.decisions import Decision, Decisions, Target
+from onetask.engine.prepare import Preparation, Request, Trial, as_list
+from onetask.engine.rules import Ending, Move, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
@@ -58,18 +33,32 @@ from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.sandbox import Consent
 from onetask.store import workspaces
+from onetask.store.comments import local_author
+from onetask.store.lines import Kept
 from onetask.store.record import Spending
+from onetask.store.verdicts import Verdict
+from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Gate, Workflow
 
 if TYPE_CHECKING:
-    from onetask.engine.decisions import Decision, Decisions, Target
-    from onetask.engine.gate import panel_for, should_stop_retrying
-    from onetask.engine.ownership import MARKER_SUFFIX, adapt_marker_to_copy
-    from onetask.engine.pool import PROVIDER_FAULTS, Job, JobLost, Pool, RemoteRunner
-    from onetask.engine.run import Confirm, Run, holder, mark_of
+    from onetask.engine.gate import Apps
+    from onetask.engine.run import Confirm, Run
     from onetask.project.trust import Permission
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
+
+__all__ = [
+    "Entry",
+    "Plan",
+    "RunResult",
+    "Waiting",
+    "Workspace",
+    "WorkspaceStatus",
+    "judge_once",
+    "require_means_to_judge",
+]
+# The engine's types that those take and return.
+__all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "Trial"]
 
 
 class Workspace:
@@ -207,7 +196,7 @@ class Workspace:
 
     def status(self, *, draft: bool = False, on_event: Sink = ignore) -> WorkspaceStatus:
         """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
-        return WorkspaceStatus(status(reopen(self._session(on_event), self.name), StatusOptions(draft)))
+        return WorkspaceStatus(status(prepare.reopen(self._session(on_event), self.name), StatusOptions(draft)))
 
     @property
     def is_running(self) -> bool:
@@ -219,9 +208,7 @@ class Workspace:
     @property
     def was_interrupted(self) -> bool:
         """Whether a run began here and has not ended in good order. The next run tidies up after it."""
-        from onetask.engine.run import mark_of
-
-        return mark_of(self.paths).exists()
+        return self.paths.run_mark.exists()
 
     def approve(self, gate: str | Waiting, note: str | None = None) -> None:
         """Approves a gate's files exactly as they are now. `gate` is `GATE`, `GATE/ITEM`, or one of `waiting`.
@@ -267,13 +254,13 @@ class Workspace:
     def archive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
         """Puts the workspace away, where no command looks. Nothing is deleted, and its name stays taken."""
         session = self._session(ignore, consent, ask_consent)
-        permissions.require_links(session, self.paths, workspaces.in_archive(self.paths))
+        workspaces.require_links(session.trust, self.paths, workspaces.in_archive(self.paths))
         workspaces.archive(self.paths)
 
     def unarchive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
         """Brings the workspace back from the archive."""
         session = self._session(ignore, consent, ask_consent)
-        permissions.require_links(session, self.paths, workspaces.in_archive(self.paths))
+        workspaces.require_links(session.trust, self.paths, workspaces.in_archive(self.paths))
         workspaces.unarchive(self.paths)
 
     @staticmethod
@@ -283,8 +270,6 @@ class Workspace:
 
     def decisions(self, author: str | None = None, at: WorkspaceStatus | None = None) -> Decisions:
         """Returns the means to decide on the workspace as it was at that status, or else as it is. It is not public."""
-        from onetask.engine.decisions import Decisions
-        from onetask.store.comments import local_author
 
         seen = at or self.status()
         return Decisions(seen.snapshot, author or local_author(), seen.detail)
@@ -293,14 +278,13 @@ class Workspace:
         self, transfer: Callable[[WorkspacePaths, WorkspacePaths], object], name: str, session: Session
     ) -> Workspace:
         new = Workspace(name, self.paths.project)
-        with permissions.carrying_consent(session, self.paths, new.paths):
+        with workspaces.carrying_consent(session.trust, self.paths, new.paths):
             transfer(self.paths, new.paths)
         with suppress(BadInput):  # if it cannot be opened, its next run does this
             publish(new.status().detail)  # the commands in gate files name their workspace
         return new
 
     def _target(self, given: str | os.PathLike[str] | Waiting, is_file: bool) -> Target:
-        from onetask.engine.decisions import Target
 
         name = given.name if isinstance(given, Waiting | Entry) else given
         if not isinstance(name, str | os.PathLike):
@@ -313,10 +297,7 @@ class Workspace:
             # Only the library that loaded a workflow knows which of its files need consent.
             request = replace(request, workflow=request.workflow.name)
         preparation = Preparation(session, self.paths, request, self._trial, is_direct=self._shared_session is None)
-        if preparation.snapshot.workflow.uses_apps:
-            from onetask.apps import apps_for
-
-            preparation.apps = apps_for(preparation.snapshot, self._trial.has_browser if self._trial else True)
+        preparation.apps = _apps(preparation.snapshot, self._trial.has_browser if self._trial else True)
         return preparation
 
     def _session(
@@ -440,6 +421,14 @@ class WorkspaceStatus:
             if row.needs_a_person
         ]
 
+    def keepable(self, rows: Sequence[Row]) -> Kept:
+        """Returns what keeping these rows would take as current."""
+        return prepare.keepable_work(self.detail, rows)
+
+    def best_iteration(self, gate: Gate) -> Verdict | None:
+        """Returns the best verdict among a gate's latest iterations."""
+        return Series.ending(self.snapshot.verdicts(gate.name), self.detail.rubric_of(gate.name) or gate.rubric).best
+
 
 class Plan(WorkspaceStatus):
     """The workspace as a run would find it, with what that run would do."""
@@ -464,6 +453,11 @@ class Plan(WorkspaceStatus):
         """Returns each row that `only` names, the body of its first request if it has one, and whether that is due."""
         rows = [row for row in visible_rows(self.rows) if row.unit.is_among(self.detail.options.only)]
         return [(row, *self.preparation.first_request(self.detail, row)) for row in rows]
+
+    def permissions(self) -> list[Permission]:
+        """Returns what the workspace and its workflow need consent for, so that a batch can ask once for all."""
+        entries = [entry for entry in self.snapshot.workflow.entries if entry.milestone in self.milestones]
+        return list(prepare.permissions_for(self.snapshot, entries if self.state == "due" else []))
 
     def check(self) -> None:
         """Raises BadInput for a mistake in the workflow or its prompts, and warns of doubtful input."""
@@ -545,6 +539,30 @@ class RunResult:
         }
 
 
+def require_means_to_judge(snapshot: Snapshot, gate: Gate) -> bool:
+    """Checks the consent, sandbox and browser that `judge_once` needs, and returns whether it has a browser."""
+    prepare.require_consent(snapshot, [gate])
+    prepare.require_machine(snapshot.session, [gate], apps := _apps(snapshot, has_browser=True))
+    return apps.judge.has_browser if apps and apps.judge else True
+
+
+async def judge_once(snapshot: Snapshot, unit: Unit, blank: Verdict, journal: str, has_browser: bool) -> Verdict:
+    """Gets one verdict outside any run, and stores nothing but its journal. The lab measures gates by this."""
+    from onetask.engine.gate import Apps, panel_for
+
+    job = JudgeJob(blank, journal, None, [])
+    return await panel_for(snapshot, unit, job, _apps(snapshot, has_browser) or Apps()).verdict()
+
+
+def _apps(snapshot: Snapshot, has_browser: bool) -> Apps | None:
+    """Returns what the engine needs for a workflow with a repository or an app. Any other needs nothing."""
+    if not snapshot.workflow.uses_apps:
+        return None
+    from onetask.apps import apps_for
+
+    return apps_for(snapshot, has_browser)
+
+
 def _state_after(error: BaseException) -> tuple[RunState, int]:
     """Returns the state and exit code of a run that this error, or a cancellation, has ended."""
     if not isinstance(error, Exception):
@@ -562,20 +580,3 @@ def _ended(state: RunState, exit_code: int, error: BaseException | None) -> Ende
     if not isinstance(error, Exception):
         return Ended(state, exit_code)
     return Ended(state, exit_code, explain(error).message, explain(error).remedy)
-
-
-# These modules load asyncio and the tools, which a look at a workspace does not need.
-_IMPORTED_ON_FIRST_USE = {
-    "decisions": ("Decision", "Decisions", "Target"),
-    "gate": ("panel_for", "should_stop_retrying"),
-    "ownership": ("MARKER_SUFFIX", "adapt_marker_to_copy"),
-    "pool": ("PROVIDER_FAULTS", "Job", "JobLost", "Pool", "RemoteRunner"),
-    "run": ("holder", "mark_of"),
-}
-
-
-def __getattr__(name: str) -> object:
-    for module, names in _IMPORTED_ON_FIRST_USE.items():
-        if name in names:
-            return getattr(import_module(f"onetask.engine.{module}"), name)
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 
 from onetask.agent.journal import Journal
-from onetask.engine.run import mark_of
 from onetask.errors import BadInput
 from onetask.project import Project, locks
 from support.home import EVERYONE, descendants, first, is_gone, wait_until
@@ -79,7 +78,7 @@ def test_a_run_goes_on_after_the_deletion_and_no_second_one_starts(home, tmp_pat
         )
 
     home.scripts["lister"] = delete_and_try_again
-    home.scripts["editor"] = lambda *_: seen.update(marked=mark_of(Project(home.root).workspace("guide")).exists())
+    home.scripts["editor"] = lambda *_: seen.update(marked=Project(home.root).workspace("guide").run_mark.exists())
     assert home.run() == EVERYONE and home.run() == []
     assert seen["second"].returncode == 2 and "Another run is at work" in seen["second"].stderr
     assert "A run is at work" in seen["page"] and seen["marked"]

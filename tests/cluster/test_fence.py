@@ -8,10 +8,10 @@ import threading
 
 import pytest
 
-from onetask.api import holder, mark_of
 from onetask.cluster.leases import Fenced, Lease, take_over
 from onetask.project import Project
 from onetask.project.files import APPEND_EVENT, JsonLinesFile, write_atomic
+from onetask.project.locks import holder
 
 _at_append = []
 sys.addaudithook(lambda event, _: event == APPEND_EVENT and _at_append and _at_append.pop()())
@@ -103,7 +103,7 @@ def test_only_the_silent_workers_lock_is_broken(workspace, monkeypatch, is_broke
     monkeypatch.setattr("onetask.cluster.leases._LOCK_SECONDS", 0)
     lease(workspace, "1")
     with workspace.project.lock("runs/guide"):
-        mark_of(workspace).write_text(holder() if is_broken else "a person's run")
-        before = (path := mark_of(workspace).with_suffix(".lock")).stat().st_ino
+        workspace.run_mark.write_text(holder() if is_broken else "a person's run")
+        before = (path := workspace.run_mark.with_suffix(".lock")).stat().st_ino
         assert take_over(workspace.places, lease(workspace, "2").silent_holders) == is_broken
         assert (path.stat().st_ino != before) == is_broken

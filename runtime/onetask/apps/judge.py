@@ -21,7 +21,7 @@ from weakref import WeakKeyDictionary
 from onetask.agent import Attachment, Environment, Result, Session
 from onetask.agent.journal import Journal
 from onetask.apps.boot import Boot, booting
-from onetask.engine.gate import UNSEEN, Exhibit, Panel
+from onetask.engine.gate import Exhibit, Panel
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob
 from onetask.engine.step import Question
@@ -35,7 +35,7 @@ from onetask.project.paths import scan_repository
 from onetask.reports.gates import GateReports
 from onetask.sandbox import Area, Network, Writable
 from onetask.sandbox.shell import Shell, require_reachable
-from onetask.store.verdicts import FAILED, Finding, Verdict
+from onetask.store.verdicts import FAILED, UNSEEN, Finding, Verdict
 from onetask.tools import Tool, ToolOutcome, browser
 from onetask.tools.browser import BROWSER_LOST, PAGE_LOST, SERVER_LOST, AppLost
 from onetask.tools.grant import BROWSER, grant_of

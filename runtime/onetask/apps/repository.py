@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 
 from onetask.apps.git import GitFolder, Origin
-from onetask.engine import permissions
 from onetask.engine.rules import Move, verdict_id
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import GoBackJob, Status
@@ -14,6 +13,7 @@ from onetask.events import Finished, Notice
 from onetask.project.content import Content
 from onetask.project.paths import filter_by_glob, is_utf8_name, scan_repository
 from onetask.store import lines
+from onetask.workflow import permissions
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import RepositorySpec, flag_of
 

@@ -11,13 +11,13 @@ from typing import Any
 
 import regex
 
-from onetask.api import BRIEF_ENDINGS, source, text_of
 from onetask.errors import BadInput, Problem
 from onetask.project import Project
 from onetask.project.content import Content
 from onetask.project.files import digest, load_json, read_bytes, save_json, storable
 from onetask.project.paths import is_clutter, is_safe_name, natural_order, resolve_inside, walk_files
 from onetask.project.sheets import read_sheet
+from onetask.store.intake import BRIEF_ENDINGS, source, text_of
 from onetask.workflow.spec import Workflow, option_value
 
 _OTHER_DOCUMENTS = (".doc", ".pages", ".gdoc", ".ppt", ".odp", ".xlsx")

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import Plan, Workspace, doubts, misreading_hint, stored_brief
+from onetask.api import Plan, Workspace
 from onetask.batch.briefs import Brief
 from onetask.errors import BadInput, Problem
 from onetask.project import BRIEF, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.documents import is_same_text
 from onetask.project.files import digest
+from onetask.store.intake import doubts, misreading_hint, stored_brief
 from onetask.store.lines import Handed
 from onetask.store.record import Record, Settings
 from onetask.words import some
@@ -71,7 +72,7 @@ class Enrolment:
         if (options := digest(plan.snapshot.settings.options)) not in self._checked_options:
             plan.check()
             self._checked_options.add(options)
-        for doubt in doubts(plan.snapshot):
+        for doubt in doubts(plan.snapshot.files):
             self.session.warn(doubt)
 
     def store(self, brief: Brief) -> None:

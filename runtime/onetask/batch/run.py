@@ -15,7 +15,8 @@ import msgspec
 
 from onetask import events
 from onetask.agent import Session
-from onetask.api import PROVIDER_FAULTS, Job, JobLost, Move, Pool, Workspace, WorkspaceStatus, permissions
+from onetask.agent.pool import PROVIDER_FAULTS, Job, JobLost, Pool
+from onetask.api import Move, Workspace, WorkspaceStatus
 from onetask.batch.briefs import Brief, Roster
 from onetask.batch.enrolment import Enrolment
 from onetask.errors import BadInput, MissingRequirement, OnetaskError, Stopped
@@ -160,8 +161,7 @@ class Batch:
                 model = snapshot.model_of(entry)
                 self.models[model.name] = model
                 self._agents[entry.name, model.name] = entry.agent, model
-            self._permissions |= dict.fromkeys(permissions.for_networks(self._session, entries))
-        self._permissions |= dict.fromkeys(permissions.for_workspace(snapshot, has_work=is_due))
+        self._permissions |= dict.fromkeys(plan.permissions())
         if has_news:
             self._unstored.append(index)
         # With no call due, a run may still have something to tidy or to deliver. A mere pause waits for no worker.

@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from onetask.agent import Session
-from onetask.api import Pool, permissions, source, warn_of_economy
+from onetask.agent.pool import Pool
 from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
@@ -42,10 +42,13 @@ from onetask.models.batches import require_economy
 from onetask.project import limits
 from onetask.project.files import FORMAT, digest, read_bytes
 from onetask.reports.costs import describe_estimate, describe_price
+from onetask.store.intake import source
 from onetask.store.record import Cost
 from onetask.store.workspaces import require_not_renamed
 from onetask.words import count, dollars, some
+from onetask.workflow import permissions
 from onetask.workflow.load import load_workflow
+from onetask.workflow.validate import warn_of_economy
 
 _CODES = {REFUSED: 2, FAILED: 1, STOPPED: 4, DUE: 4, WAITING: 3}  # the exit code is that of the first that any has
 _HEADINGS = {FAILED: "Failed", REFUSED: "Could not be run", STOPPED: "Stopped, with nothing lost"}

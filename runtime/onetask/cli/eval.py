@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import click
 
 from onetask.agent import Session
-from onetask.api import Pool, text_of
+from onetask.agent.pool import Pool
 from onetask.cli.progress import Progress
 from onetask.cli.shared import (
     Command,
@@ -45,6 +45,7 @@ from onetask.lab.evals.suite import SUITES, Case, find_file, known_files, read_s
 from onetask.project.files import digest, read_bytes, save_json
 from onetask.project.paths import normalize_path
 from onetask.store.comments import local_author
+from onetask.store.intake import text_of
 from onetask.words import count, dollars
 from onetask.workflow.spec import VIEWS
 

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from onetask.agent import Session
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.cli.eval import budget_of, judge_option, open_session, paying_options, require_extra
 from onetask.cli.progress import Progress
 from onetask.cli.shared import (

@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 import click
 
-from onetask.api import BRIEF_ENDINGS, Move, Plan, RunResult, Workspace
+from onetask.api import Move, Plan, RunResult, Workspace
 from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import (
     CONSENT_FLAGS,
@@ -46,6 +46,7 @@ from onetask.reports.costs import Forecast, cost_line, describe_estimate, estima
 from onetask.reports.gates import kept_lines, next_line, open_lines
 from onetask.reports.progress import describe_row, table_lines, visible_rows, work_lines
 from onetask.sandbox import Consent
+from onetask.store.intake import BRIEF_ENDINGS
 from onetask.words import count
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow, flag_of, option_value

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from onetask.api import Row, Workspace, WorkspaceStatus, garbled_brief
+from onetask.api import Row, Workspace, WorkspaceStatus
 from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, say_error
 from onetask.errors import BadInput
 from onetask.library import Library
@@ -18,6 +18,7 @@ from onetask.project import EVOLVE, LEDGER
 from onetask.reports.costs import breakdown_as_data, breakdown_lines, cost_line, estimate_lines, forecast
 from onetask.reports.gates import next_line, open_lines, waiting_lines
 from onetask.reports.progress import Readiness, describe_row, table_lines, visible_rows
+from onetask.store.intake import garbled_brief
 from onetask.store.record import Cost
 from onetask.store.workspaces import merge_notice, require_in_place
 from onetask.words import some
@@ -103,7 +104,11 @@ def _not_run(shared: Shared, name: str, as_json: bool) -> _Output:
 
 def _render(shared: Shared, as_json: bool, readiness: bool, status: WorkspaceStatus) -> _Output:
     snapshot = status.snapshot
-    problems = [*garbled_brief(snapshot), *snapshot.files.conflicts(), merge_notice(snapshot.record, snapshot.comments)]
+    problems = [
+        *garbled_brief(snapshot.files),
+        *snapshot.files.conflicts(),
+        merge_notice(snapshot.record, snapshot.comments),
+    ]
     warnings = [str(problem) for problem in problems if problem]
     if as_json:
         more = {"readiness": _readiness_as_data(status)} if readiness else {}

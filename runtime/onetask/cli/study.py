@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from onetask.agent import Session
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.cli.eval import (
     budget_of,
     lock_folder,

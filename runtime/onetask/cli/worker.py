@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onetask.agent import Session
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.cli.progress import Progress, showing_progress, until_stopped
 from onetask.cli.shared import (
     Command,

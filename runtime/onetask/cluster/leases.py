@@ -19,11 +19,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from onetask.api import MARKER_SUFFIX, adapt_marker_to_copy, holder
 from onetask.project import Project
 from onetask.project.files import APPEND_EVENT, digest, fingerprint, remove_temporary_files, write_atomic
-from onetask.project.locks import Lock
+from onetask.project.locks import Lock, holder
 from onetask.project.paths import resolve_inside, walk_files
+from onetask.store.markers import MARKER_SUFFIX, adapt_marker_to_copy
 
 _ENDED = ".ended"
 _LOCK_SECONDS = 1

@@ -28,7 +28,7 @@ from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.service import RPCError
 
-from onetask.api import Job, JobLost, Pool
+from onetask.agent.pool import Job, JobLost, Pool
 from onetask.cluster.board import (
     POLL_SECONDS,
     Board,

@@ -19,7 +19,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from onetask.agent import Session
-from onetask.api import Job, Pool
+from onetask.agent.pool import Job, Pool
 from onetask.cluster.board import POLL_SECONDS, Board, Terms, error_as_data, require_release, result_file, write_json
 from onetask.cluster.leases import Fenced, Lease, take_over
 from onetask.cluster.temporal import ACTIVITY, JobWorkflow, connect, queue_of

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from onetask.engine.prepare import keepable_work
-from onetask.engine.run import mark_of
 from onetask.engine.snapshot import Snapshot, note_id
 from onetask.engine.status import CheckJob, Row, Status, missing_outputs
-from onetask.engine.step import check_files
 from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import Project
 from onetask.reports.gates import publish, run_command, waive_command
@@ -142,7 +140,7 @@ class Decisions:
 
     def _may_be_running(self) -> bool:
         lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
-        return mark_of(self._workspace).exists() or lock.has_local_file()
+        return self._workspace.run_mark.exists() or lock.has_local_file()
 
     def _gate(self, target: Target) -> Row:
         """Return the gate that a person named, if it has something to decide on."""
@@ -194,6 +192,8 @@ class Decisions:
             raise BadInput(f"{unit.writes[0]} cannot be checked, so it cannot be approved: {writer.reason}")
         step = self._status.of_step(unit)
         if step.stored != []:
+            from onetask.engine.step import check_files  # on first use: it loads the agents and their tools
+
             await check_files(self._status, unit, CheckJob(step.checked_of, step.contents))
         failures = [] if step.is_waived() else self._snapshot.record.checked[unit.key].problems
         if problems := [*step.bad_ids, *failures]:

@@ -16,7 +16,7 @@ from onetask import tracing
 from onetask.agent import Attachment, Result
 from onetask.agent.call import FINISHED
 from onetask.agent.request import without_secrets
-from onetask.engine.rules import JUDGE_TRIES, verdict_id
+from onetask.engine.rules import verdict_id
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import GoBackJob, JudgeJob, Row, SendBackJob, Status
 from onetask.engine.step import Asker, Question
@@ -28,12 +28,11 @@ from onetask.sandbox.secrets import Secrets
 from onetask.schema.reply import read_reply
 from onetask.store import lines
 from onetask.store.comments import Comment
-from onetask.store.verdicts import FAILED, FILE_RULE, Rubric, Verdict
+from onetask.store.verdicts import FAILED, FILE_RULE, JUDGE_TRIES, Rubric, Verdict, should_stop_retrying
 from onetask.tools.scope import Scope
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Gate
 
-UNSEEN = "app_unseen"  # The stop reason of a judge that never opened the app that it was to use.
 _MAX_FILES_IN_SCHEMA = 30  # More are listed in words, since a large schema may not compile.
 _MAX_FOLDERS_NAMED = 50
 
@@ -256,8 +255,3 @@ class Panel(Asker):
             return ""
         path = comment.name.removeprefix(f"comments/{self.snapshot.workspace.file_name('')}").rpartition("/")[0]
         return ", ".join(comment.files) or (path if path in self.job.blank.judged else "")
-
-
-def should_stop_retrying(results: Sequence[Result]) -> bool:
-    """Return whether to give a judge up: it declined, ran out of room, or has twice not opened the app."""
-    return results[-1].is_final or sum(result.stop_reason == UNSEEN for result in results) >= 2

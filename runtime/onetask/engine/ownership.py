@@ -8,7 +8,6 @@ compared before and after, and a marker file lets the next run finish that if th
 from __future__ import annotations
 
 import json
-import math
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -23,15 +22,15 @@ from onetask.events import Notice
 from onetask.project import limits
 from onetask.project.content import Content
 from onetask.project.files import FORMAT, digest, digest_bytes, retry_if_deleted, write_atomic
-from onetask.project.paths import is_git_folder, is_utf8_name, is_within, resolve_inside, walk_files
+from onetask.project.paths import is_git_folder, is_utf8_name, is_within, resolve_inside
 from onetask.sandbox import Writable
 from onetask.sandbox.secrets import Secrets
 from onetask.store.lines import Claimed
+from onetask.store.markers import MARKER_SUFFIX, is_by_command, stamp_of
 from onetask.store.record import save_version
 from onetask.tools.scope import CommandState, Scope, ToolError
 from onetask.workflow.expand import Unit
 
-MARKER_SUFFIX = ".shell"  # A marker lies among the journals for as long as a command may be running.
 _MAX_READ_ONLY = 500  # Each read-only file is a mount, so beyond this many their folders are mounted instead.
 
 
@@ -237,22 +236,11 @@ def claim_after_kill(snapshot: Snapshot) -> None:
         with suppress(ValueError, KeyError):
             marker, until = json.loads(path.read_bytes()), path.stat().st_mtime_ns
             stamps = _stamps(snapshot, marker["watched"])
-            changed = [name for name, stamp in stamps.items() if _is_by_command(stamp, marker["seen"].get(name), until)]
+            changed = [name for name, stamp in stamps.items() if is_by_command(stamp, marker["seen"].get(name), until)]
             removed = _remove_unusable(snapshot, changed)
             _claim(snapshot, (name for name in changed if name not in removed), marker["claim"])
         path.unlink()
     snapshot.files.refresh()
-
-
-def adapt_marker_to_copy(path: Path, old: Path, copy: Path, is_alive: bool) -> None:
-    """Have a marker say of a workspace's copy what it said of the old one. A live command may have written till now."""
-    with suppress(ValueError, KeyError):
-        marker, until = json.loads(path.read_bytes()), math.inf if is_alive else path.stat().st_mtime_ns
-        for name in {*walk_files(old, hidden=True), *marker["seen"]}:
-            with suppress(OSError):
-                if not _is_by_command(_stamp(old / name), marker["seen"].get(name), until):
-                    marker["seen"][name] = _stamp(copy / name)
-        write_atomic(path, json.dumps(marker))
 
 
 def _claim(snapshot: Snapshot, paths: Iterable[str], claim: Mapping[str, Any]) -> set[str]:
@@ -279,23 +267,8 @@ def _stamps(snapshot: Snapshot, places: Sequence[str]) -> dict[str, str]:
             paths.update(place + path for path in (*found.kept, *found.repositories))
     for path in sorted(paths):
         with suppress(FileNotFoundError, NotADirectoryError):
-            stamps[path] = _stamp(snapshot.files.root / path)
+            stamps[path] = stamp_of(snapshot.files.root / path)
     return stamps
-
-
-def _stamp(path: Path) -> str:
-    """Return what changes when a file is saved, beginning with the time at which it last was.
-
-    That is the later of two times: a program can set `st_mtime` back, and on Windows `st_ctime` is that of creation.
-    """
-    found = path.lstat()
-    return f"{max(found.st_ctime_ns, found.st_mtime_ns)} {found.st_ino} {found.st_size} {found.st_mtime_ns}"
-
-
-def _is_by_command(stamp: str, seen: str | None, until: float) -> bool:
-    """Return whether a file has changed since a marker saw it, and no later than its command ended."""
-    is_as_seen = seen in (stamp, stamp.rpartition(" ")[0])  # A stored marker may lack the last field.
-    return not is_as_seen and int(stamp.split()[0]) <= until
 
 
 def _read(snapshot: Snapshot, path: str) -> Content | None:

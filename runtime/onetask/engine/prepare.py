@@ -16,22 +16,23 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any
 
 from onetask.agent import Session
-from onetask.engine import permissions
-from onetask.engine.intake import Intake, doubts
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, WriteJob, status
 from onetask.errors import BadInput, MissingRequirement, Problem, Remedy, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
-from onetask.project import BRIEF, SOURCES, WorkspacePaths
+from onetask.project import BRIEF, SOURCES, WorkspacePaths, limits
 from onetask.project.content import Content
 from onetask.project.paths import is_glob
+from onetask.project.trust import Permission
 from onetask.reports.gates import run_command
 from onetask.store import lines
+from onetask.store.intake import Intake, doubts
 from onetask.store.record import Record, Settings
-from onetask.store.workspaces import require_in_place
-from onetask.words import count, some
+from onetask.store.workspaces import link_permissions, require_in_place, to_spend
+from onetask.words import some
+from onetask.workflow import permissions
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Entry, Gate, Step, Workflow, flag_of, option_value
 
@@ -105,12 +106,15 @@ class Preparation:
         if is_direct:
             given = _validated(given, workflow)
             session.budget.set(given.budget)
-            permissions.allow_typed_repository(session, workflow, given.options)
-            permissions.allow_typed_budget(session, workspace, given.budget)
+            # To name a repository or a budget is to consent to it, also for the runs that will remember it.
+            if workflow.repository:
+                permissions.allow_typed_repository(session, workflow, given.options)
+            if given.budget is not None and limits.DEFAULT_DOLLARS < given.budget < math.inf:
+                session.trust.remember(to_spend(workspace, given.budget))
         sources = as_list(request.sources, "sources", str | os.PathLike | Content)
         self.intake = Intake.read(request.brief, sources, session.warn)
         self.snapshot = _open(session, workspace, record, workflow, given, trial)
-        self.intake.preview(self.snapshot)
+        self.intake.preview(self.snapshot.files)
         if conflicts := self.snapshot.files.conflicts():
             raise BadInput(*conflicts)
         _require_complete(self.snapshot)
@@ -123,14 +127,16 @@ class Preparation:
 
     def check(self) -> None:
         """Finds the mistakes in the workflow and its prompts, and warns of doubtful input. It does so only once."""
-        from onetask.workflow.validate import validate_workflow, warn_of_shadowed_agents
+        from onetask.workflow.validate import validate_workflow, warn_of_economy, warn_of_shadowed_agents
 
         if self._is_checked:
             return
         snapshot = self.snapshot
         self.session.library.vet_messages()
         warn_of_shadowed_agents(self.session, snapshot.workflow)
-        for doubt in doubts(snapshot):
+        if self.is_direct:
+            warn_of_economy(self.session)
+        for doubt in doubts(snapshot.files):
             self.session.warn(doubt)
         validate_workflow(snapshot.workflow, snapshot.settings.options, snapshot.files)
         self._is_checked = True
@@ -146,8 +152,19 @@ class Preparation:
     def require_consent(self, rows: Sequence[Row]) -> None:
         """Asks in one question for all that the workspace and the open ones of these rows need."""
         with _as_missing_requirement():
-            others = permissions.for_workspace(self.snapshot, has_work=True)
-            permissions.require_consent(self.snapshot, _open_entries(rows), others)
+            require_consent(self.snapshot, _open_entries(rows))
+
+    def apply_budget(self) -> None:
+        """Holds the run to the workspace's budget. One that came with a clone cannot lift the default."""
+        session, snapshot = self.session, self.snapshot
+        usd, spent = snapshot.settings.budget, snapshot.spending.total.known_usd
+        lifts_default = usd is not None and session.budget.is_default and usd - spent > session.budget.left
+        if usd and lifts_default and not session.trust.allows(to_spend(snapshot.workspace, usd)):
+            said = f"The workspace remembers a budget of ${usd:g} that you did not set here, so the default holds."
+            remedy = Remedy("raise_budget", "To take it, set that limit.", f"To take it, give --budget {usd:g}")
+            session.sink(Notice(said, remedy))
+        else:
+            session.budget.set(usd, spent)
 
     def require_machine(self, rows: Sequence[Row]) -> None:
         with _as_missing_requirement():
@@ -219,6 +236,21 @@ def reopen(session: Session, name: str) -> Snapshot:
     workflow = load_workflow(session.library, record.settings.workflow, record.settings.options)
     settings = _merge_settings(workflow, record.settings, Settings(workflow.name))
     return Snapshot(session, workspace, workflow, settings, record)
+
+
+def permissions_for(snapshot: Snapshot, entries: Sequence[Entry]) -> Iterator[Permission]:
+    """Yields what a workspace needs for its links, and for these entries' work: its repository and the network."""
+    yield from link_permissions(snapshot.workspace)
+    if entries and (repository := snapshot.workflow.repository) and repository.clone:
+        yield permissions.to_clone(snapshot.workspace.project.root / repository.clone)
+    if online := [entry for entry in entries if entry.network]:
+        yield from permissions.for_networks(snapshot.session, online)
+
+
+def require_consent(snapshot: Snapshot, entries: Sequence[Entry]) -> None:
+    """Asks in one question for those permissions, and for all that the entries' agents and models need."""
+    agents = [(entry.agent, snapshot.model_of(entry)) for entry in entries]
+    snapshot.session.require_consent(agents, permissions_for(snapshot, entries))
 
 
 def require_machine(session: Session, entries: Sequence[Entry], apps: Apps | None) -> None:
@@ -436,17 +468,6 @@ def keepable_work(current: Status, rows: Sequence[Row], excluded: Collection[str
         elif row.move is not Move.APPROVED and (verdict := current.of_gate(unit).verdict_to_keep()):
             gates[row.key] = verdict
     return lines.Kept(steps=steps, gates=gates)
-
-
-def warn_of_economy(session: Session) -> None:
-    """Warns if Message Batches were sent and not yet read, since a run would pay for those calls again."""
-    if session.project.root.joinpath(".onetask", "economy").is_dir():
-        from onetask.models.batches import unread_batches
-
-        if unread := unread_batches(session.project.root):
-            sent = f"Only `agents batch --economy` picks up the {count(unread, 'set')} of calls that it has sent"
-            message = f"{sent}, so this may pay for some again"
-            session.warn(Problem(".onetask/economy/", None, message, "To give them up, delete that folder."))
 
 
 def as_list(given: object, argument: str, kind: type | UnionType = str | os.PathLike) -> list[Any]:

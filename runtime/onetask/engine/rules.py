@@ -51,7 +51,6 @@ from onetask.workflow.spec import Gate
 if TYPE_CHECKING:
     from onetask.engine.status import Row
 
-JUDGE_TRIES = 4  # A judge whose reply cannot be used is asked this often in all, and then its pass is dropped.
 LOOP_LIMIT = 4  # With no comment from a person, a gate may send files back this many times its `rounds`.
 MAX_VERDICTS_PER_TURN = 3  # In one run, a gate that iterates judges files that change by themselves this often.
 

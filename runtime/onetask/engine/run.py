@@ -12,30 +12,26 @@ from __future__ import annotations
 
 import asyncio
 import math
-import os
-import platform
 import shutil
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Literal
 
 from onetask.agent import Session
 from onetask.agent.journal import Journal
-from onetask.engine import permissions
-from onetask.engine.prepare import Preparation, reopen, warn_of_economy
+from onetask.engine.prepare import Preparation, reopen
 from onetask.engine.rules import Ending, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, RunMemory, Status, StatusOptions, StepJob, status
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths
-from onetask.project.files import digest, remove_temporary_files, retry_if_deleted, write_atomic
-from onetask.project.locks import Lock
+from onetask.project.files import remove_temporary_files, retry_if_deleted, write_atomic
+from onetask.project.locks import Lock, holder
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
@@ -112,7 +108,7 @@ class Run:
         if preparation.is_direct and self._record.settings is None:
             preparation.check()
             preparation.require_models()
-        preparation.session.trust.require(permissions.for_workspace(self._snapshot, has_work=False))
+        workspaces.require_links(preparation.session.trust, self._snapshot.workspace)
 
     def _take_over(self) -> None:
         """Stores what is handed in, and tidies up after the last run if that did not end in good order."""
@@ -129,7 +125,7 @@ class Run:
             self._lock.mark()
         if workspace.scratch.exists():
             shutil.rmtree(workspace.scratch, ignore_errors=True)
-        self.preparation.intake.store(snapshot)
+        self.preparation.intake.store(snapshot.files)
         snapshot.refresh()
         if interrupted_at is not None:
             _recover(snapshot, interrupted_at)
@@ -145,8 +141,6 @@ class Run:
             preparation.check()
         if self._has_work and not preparation.trial:
             preparation.require_models()
-            if preparation.is_direct:
-                warn_of_economy(preparation.session)
             preparation.require_consent(self._rows)
             await _in_thread(partial(preparation.require_machine, self._rows))
 
@@ -202,7 +196,7 @@ class Run:
         scheduler = Scheduler(self.status, self.preparation.apps, self._lock)
         async with snapshot.session:
             with workflow_span(snapshot.workflow.name, snapshot.workspace.name) as span:
-                permissions.apply_budget(snapshot)
+                self.preparation.apply_budget()
                 try:
                     await self._work_through_milestones(scheduler)
                 finally:
@@ -391,7 +385,7 @@ class RunLock:
     """
 
     def __init__(self, workspace: WorkspacePaths) -> None:
-        self._workspace, self._mark = workspace, mark_of(workspace)
+        self._workspace, self._mark = workspace, workspace.run_mark
         self._held: Lock | None = None
 
     def acquire(self) -> None:
@@ -444,16 +438,6 @@ class RunLock:
         name = self._workspace.name
         remedy = Remedy("wait", "Wait for it to end.", "Wait for it to end, or follow it:", f"status {name}")
         return BadInput(f"Another run is at work in the workspace '{name}'.", remedy=remedy)
-
-
-def mark_of(workspace: WorkspacePaths) -> Path:
-    """Returns the path of a workspace's mark, which holds the `holder` of the run that made it."""
-    return workspace.project.root.joinpath(".onetask", "locks", "runs", f"{workspace.name}.began")
-
-
-def holder() -> str:
-    """Returns a name for this process that no process of another machine has."""
-    return digest([platform.node(), os.getpid()])
 
 
 class Relay:

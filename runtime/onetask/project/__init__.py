@@ -143,6 +143,11 @@ class WorkspacePaths:
         return self.project.root.joinpath(".onetask", "journals", self.name, record_id)
 
     @property
+    def run_mark(self) -> Path:
+        """The file that names a run's process. Only a run that ends in good order removes it."""
+        return self.project.root.joinpath(".onetask", "locks", "runs", f"{self.name}.began")
+
+    @property
     def scratch(self) -> Path:
         """The folder for what a run needs only while it lasts. The next run clears it."""
         return self.project.root.joinpath(".onetask", "scratch", self.name)

@@ -8,6 +8,7 @@ reach it.
 from __future__ import annotations
 
 import os
+import platform
 import sys
 import tempfile
 from contextlib import suppress
@@ -90,3 +91,8 @@ class Lock:
         with suppress(FileNotFoundError):
             return self.path.stat().st_ino
         return None
+
+
+def holder() -> str:
+    """Returns a name for this process that no process of another machine has."""
+    return digest([platform.node(), os.getpid()])

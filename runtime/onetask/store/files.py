@@ -67,7 +67,7 @@ class DiskFiles:
     def __init__(self, workspace: WorkspacePaths, patterns: FilePatterns, record: Record) -> None:
         self.root = workspace.folder.resolve()
         self._root = str(self.root)
-        self._workspace, self._patterns, self._record = workspace, patterns, record
+        self.workspace, self.patterns, self._record = workspace, patterns, record
         self._output_folders = {one for one in patterns.written if one.endswith("/") and one != patterns.repository}
         self._named = {place for one in (*patterns.written, *patterns.shown) for place in literal_prefixes(one)}
         self._cache: dict[str, tuple[object, Content]] = {}
@@ -83,6 +83,10 @@ class DiskFiles:
         """See this content until the next refresh, though it is not on disk."""
         self._seen[content.path] = content
         self._names = sorted({*self.names(), content.path})
+
+    def is_read(self, path: str) -> bool:
+        """Return whether any step or gate is shown the file at this path."""
+        return any(glob_matches(pattern, path) for pattern in self.patterns.shown)
 
     def names(self) -> Sequence[str]:
         if self._names is None:
@@ -100,13 +104,13 @@ class DiskFiles:
             return None
         if path not in self._cache or self._cache[path][0] != mark:
             self.require_inside(path)
-            self._cache[path] = mark, Content(path, read_bytes(self.root / path, self._workspace.file_name(path)))
+            self._cache[path] = mark, Content(path, read_bytes(self.root / path, self.workspace.file_name(path)))
         return self._cache[path][1]
 
     def require_inside(self, path: str) -> None:
         """Refuse a path that a link leads out of the workspace."""
         if not resolve_inside(self.root, path):
-            name = self._workspace.file_name(path)
+            name = self.workspace.file_name(path)
             raise BadInput(Problem(name, None, "leads out of the workspace by a link", "Put a copy there instead."))
 
     def conflicts(self) -> list[Problem]:
@@ -118,7 +122,7 @@ class DiskFiles:
                 continue
             texts_before = (match.string[: match.start()] for match in GIT_CONFLICT.finditer(content.text or ""))
             if lines := [text.count("\n") + 1 for text in texts_before if len(_FENCE.findall(text)) % 2 == 0]:
-                found.append(Problem(self._workspace.file_name(path), lines[0], _CONFLICT, _CONFLICT_MEND))
+                found.append(Problem(self.workspace.file_name(path), lines[0], _CONFLICT, _CONFLICT_MEND))
         return found
 
     # Scanning the folders that steps write
@@ -142,13 +146,13 @@ class DiskFiles:
 
     def skipped_folders(self, within: Sequence[str]) -> list[str]:
         """List the folders of dependencies, caches and the like that are left out of these folder outputs."""
-        scans = {folder: scan for folder, scan in self._scans().items() if folder != self._patterns.repository}
+        scans = {folder: scan for folder, scan in self._scans().items() if folder != self.patterns.repository}
         skipped = (f"{folder}{path}/" for folder, scan in scans.items() for path in scan.skipped_folders)
         return [path for path in skipped if path.startswith(tuple(within)) and is_utf8_name(path[:-1])]
 
     def _scans(self) -> dict[str, FolderScan]:
-        repository = self._patterns.repository
-        scans = {repository: scan_repository(self.root / repository, self._patterns.ignore)} if repository else {}
+        repository = self.patterns.repository
+        scans = {repository: scan_repository(self.root / repository, self.patterns.ignore)} if repository else {}
         others = folders_matching(self.root, self._output_folders, but={SOURCES, *scans} - self._output_folders)
         return scans | {folder: self.scan_folder(folder) for folder in others}
 
@@ -159,7 +163,7 @@ class DiskFiles:
         scanned = [f"{self._root}/{folder[:-1]}" for folder in scans]
         yield from walk_files(self.root, but=scanned, is_named=self._is_named)
         for folder, scan in scans.items():
-            if folder == self._patterns.repository:
+            if folder == self.patterns.repository:
                 yield from filter(self._can_be_read, (folder + path for path in scan.kept))
             else:
                 visible = (folder + path for path in scan.kept if "/." not in f"/{path}")
@@ -199,12 +203,12 @@ class DiskFiles:
         path = label if is_clutter(label.rpartition("/")[2]) else label.partition("#")[0]
         if self._is_clutter(path):
             return True
-        turn = self._record.last_delivery_of(path) if self._patterns.lists else None
+        turn = self._record.last_delivery_of(path) if self.patterns.lists else None
         if turn is None:
             return False
         entry, _, item = turn.who.partition("/")
         sources = (source for source in turn.inputs if PurePosixPath(source).stem == item)
-        return any(glob_matches(self._patterns.lists.get(entry, ""), one) and self._is_clutter(one) for one in sources)
+        return any(glob_matches(self.patterns.lists.get(entry, ""), one) and self._is_clutter(one) for one in sources)
 
     def _is_clutter(self, path: str) -> bool:
         if path in self.names():  # a repository may track it, whatever its name

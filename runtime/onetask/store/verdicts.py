@@ -10,11 +10,14 @@ from typing import Any
 
 import msgspec
 
+from onetask.agent.call import Result
 from onetask.errors import BadInput
 from onetask.library.prompt import Prompt
 from onetask.schema import Schema, find_violations, object_schema
 from onetask.store.comments import Comment, Comments, as_text, damaged
 
+JUDGE_TRIES = 4  # A judge whose reply cannot be used is asked this often in all, and then its pass is dropped.
+UNSEEN = "app_unseen"  # The stop reason of a judge that never opened the app that it was to use.
 DEFAULT_THRESHOLD = 7
 SCORE: Schema = {"type": "number", "minimum": 0, "maximum": 10}
 SEVERITIES = ("critical", "major", "minor")
@@ -296,3 +299,8 @@ def as_block(words: str) -> str:
 def as_cell(words: str) -> str:
     """Put a model's words in a cell of a markdown table."""
     return as_text(words).replace("|", "\\|")
+
+
+def should_stop_retrying(results: Sequence[Result]) -> bool:
+    """Return whether to give a judge up: it declined, ran out of room, or has twice not opened the app."""
+    return results[-1].is_final or sum(result.stop_reason == UNSEEN for result in results) >= 2

@@ -20,6 +20,7 @@ from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
 from onetask.project.files import digest_file
 from onetask.project.paths import is_safe_name, walk_files
+from onetask.project.trust import Permission, Trust
 from onetask.store import lines
 from onetask.store.comments import Comments
 from onetask.store.record import Record
@@ -344,7 +345,7 @@ def _places(workspace: WorkspacePaths) -> list[Path]:
     """List all that moves with a workspace: first its folder, and last its record."""
     root, (folder, *shared) = workspace.project.root, _shared_places(workspace)
     private = (root / name / workspace.name for name in _PRIVATE_FOLDERS)
-    return [folder, *private, root / f".onetask/locks/runs/{workspace.name}.began", *shared]
+    return [folder, *private, workspace.run_mark, *shared]
 
 
 def _record_move(line: lines.Moved, workspace: WorkspacePaths) -> None:
@@ -396,3 +397,40 @@ def _delete(paths: list[Path]) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+
+
+def require_links(trust: Trust, *workspaces: WorkspacePaths) -> list[Permission]:
+    """Asks for consent to follow the links that lead to these workspaces' files, and returns what was allowed."""
+    links = [link for workspace in workspaces for link in link_permissions(workspace)]
+    trust.require(links)
+    return links
+
+
+@contextmanager
+def carrying_consent(trust: Trust, old: WorkspacePaths, new: WorkspacePaths) -> Iterator[None]:
+    """Encloses a rename or a copy. What the user has allowed under the old name then holds under the new one."""
+    allowed_all, targets = trust.allows_all, {link.details for link in require_links(trust, old, new)}
+    yield
+    trust.allows_all = False  # `--trust` holds for one command, so only answers that were stored are carried
+    with suppress(BadInput):  # a damaged record is reported when the workspace is opened
+        settings = Record(new).settings
+        if settings and settings.budget and trust.allows(to_spend(old, settings.budget)):
+            trust.remember(to_spend(new, settings.budget))
+    for link in () if allowed_all else link_permissions(new):
+        if link.details in targets:
+            trust.remember(link)
+
+
+def to_spend(workspace: WorkspacePaths, usd: float) -> Permission:
+    """Returns the permission for a workspace to remember a budget above the default."""
+    return Permission(workspace.project.name_of(workspace.record_file), f"spend up to ${usd:g}")
+
+
+def link_permissions(workspace: WorkspacePaths) -> Iterator[Permission]:
+    """Yields a permission for each link. One can come with a clone, and lead agents into any folder of the user's."""
+    root = workspace.project.root
+    places = (place.relative_to(root) for place in workspace.places)
+    paths = dict.fromkeys(path for place in places for path in (place, *place.parents[:-1]))
+    for link in (root / path for path in paths if (root / path).is_symlink()):
+        action = "have a run read and write where this link leads"
+        yield Permission(workspace.project.name_of(link), action, (str(link.resolve()),))

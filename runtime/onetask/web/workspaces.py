@@ -21,6 +21,7 @@ from onetask.project.content import Content
 from onetask.project.files import digest, storable
 from onetask.project.paths import resolve_inside
 from onetask.reports.costs import describe_estimate, describe_price, estimate_lines, forecast
+from onetask.store import intake
 from onetask.store.history import ChangedMeanwhile
 from onetask.views.reader import view_settings
 from onetask.views.summaries import SummaryCache
@@ -132,10 +133,10 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
     workspace = api.Workspace(name, current_project())
     encoding_doubts: list[Problem] = []
-    parts = [*(api.text_of(*file, encoding_doubts.append) for file in _uploads("brief_file")), form_text("brief")]
+    parts = [*(intake.text_of(*file, encoding_doubts.append) for file in _uploads("brief_file")), form_text("brief")]
     brief = "\n\n".join(part.strip() for part in parts if part.strip())
     if name in map(str.lower, current_project().workspace_names()) or workspace.paths.record_file.exists():
-        if current_runs().can_stop(name) and api.stored_brief(workspace.paths) == brief:  # It was a double click.
+        if current_runs().can_stop(name) and intake.stored_brief(workspace.paths) == brief:  # It was a double click.
             return redirect_to(".overview", name=name)
         raise BadInput(
             f"The name '{name}' is taken. If that is this same work, it is in the inbox; else choose another."
@@ -157,7 +158,7 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
     workspace.store(plan)
     if encoding_doubts:
         return redirect_to(".overview", name=name, done="guess")
-    if not any(api.reading_doubts(plan.snapshot)):
+    if not any(intake.reading_doubts(plan.snapshot.files)):
         current_runs().start(name, workflow.name, review=bool(form_text("review")))
     return redirect_to(".overview", name=name)
 
@@ -174,7 +175,7 @@ def _typed_budget() -> float | None:
 
 
 def _uploaded_sources() -> list[Content]:
-    return [api.source(name, raw) for name, raw in _uploads("sources")]
+    return [intake.source(name, raw) for name, raw in _uploads("sources")]
 
 
 def _uploads(field: str) -> list[tuple[str, bytes]]:
@@ -212,7 +213,7 @@ def overview(name: str) -> ResponseReturnValue:
         milestones=_milestones(workspace),
         waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person],
         edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
-        doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in api.doubts(snapshot)],
+        doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in intake.doubts(snapshot.files)],
         can_stop=runs.can_stop(name),
         run_error=runs.error(name),
         run_progress=runs.progress(name),
@@ -228,7 +229,7 @@ def overview(name: str) -> ResponseReturnValue:
         outdated=[workspace.entry(row) for row in outdated],
         seen_outdated=_digest_of_steps(workspace, outdated),
         inputs=[path for path in (BRIEF, *workspace.sources) if workspace.has_file(path)],
-        takes_sources=api.is_read(snapshot, f"{SOURCES}a.pdf"),
+        takes_sources=snapshot.files.is_read(f"{SOURCES}a.pdf"),
         formats=exports.FORMATS if can_export else {},
         open_points=readiness.open_points(workspace.reader) if can_export else [],
     )
@@ -245,7 +246,7 @@ def _milestones(workspace: Presenter) -> list[Milestone]:
 
 def _keepable_digest(workspace: Presenter, rows: list[api.Row]) -> str:
     """Return a digest of what keeping these rows would take as current, or nothing if none of them is stale."""
-    found = api.keepable_work(workspace.status, rows)
+    found = api.WorkspaceStatus(workspace.status).keepable(rows)
     return digest(repr((found.steps, found.gates))) if found.steps or found.gates else ""
 
 
@@ -266,7 +267,7 @@ def _act(workspace: Presenter, action: str) -> None:
     elif action == "add":
         if not (sources := _uploaded_sources()):
             raise BadInput("Choose a file to add.")
-        api.Intake(None, sources).store(workspace.snapshot)
+        intake.Intake(None, sources).store(workspace.snapshot.files)
         workspace.publish()
     elif action == "keep-outdated":
         outdated = _outdated_steps(workspace)

@@ -26,6 +26,7 @@ from onetask.schema import check_schema, example_data
 from onetask.store.files import Files
 from onetask.store.verdicts import Rubric
 from onetask.tools.skills import skills_of
+from onetask.words import count
 from onetask.workflow.expand import Expansion, MissingFile, Unit
 from onetask.workflow.load import collecting, load_workflow
 from onetask.workflow.spec import Workflow
@@ -206,3 +207,14 @@ def _validate_agent(session: Session, agent: Prompt) -> None:
             session.warn(problem)
     if "criteria" in agent.header.values:
         Rubric.of(agent)
+
+
+def warn_of_economy(session: Session) -> None:
+    """Warns if Message Batches were sent and not yet read, since a run would pay for those calls again."""
+    if session.project.root.joinpath(".onetask", "economy").is_dir():
+        from onetask.models.batches import unread_batches
+
+        if unread := unread_batches(session.project.root):
+            sent = f"Only `agents batch --economy` picks up the {count(unread, 'set')} of calls that it has sent"
+            message = f"{sent}, so this may pay for some again"
+            session.warn(Problem(".onetask/economy/", None, message, "To give them up, delete that folder."))

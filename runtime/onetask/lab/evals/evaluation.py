@@ -12,7 +12,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from onetask.api import PROVIDER_FAULTS, Job, Pool, RemoteRunner
+from onetask.agent.pool import PROVIDER_FAULTS, Job, Pool, RemoteRunner
 from onetask.errors import BadInput, Problem, suggest
 from onetask.events import Finished, Notice, Progressed
 from onetask.lab.evals.bundles import Data

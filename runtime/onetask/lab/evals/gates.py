@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import PROVIDER_FAULTS, JudgeJob, Pool, Snapshot, panel_for, permissions, require_machine
-from onetask.apps import apps_for
-from onetask.apps.judge import SandboxedApps
+from onetask.agent.pool import PROVIDER_FAULTS, Pool
+from onetask.api import Snapshot, judge_once, require_means_to_judge
 from onetask.errors import BadInput, Problem, Stopped, suggest
 from onetask.events import Finished, Progressed, Started
 from onetask.lab.evals import statistics
@@ -214,10 +213,7 @@ class GateEvaluation:
         self.model.require_usable(self._session.budget.stated)
         with tempfile.TemporaryDirectory(prefix="onetask-") as folder:
             snapshot = self._snapshot(self._session.branch(Project(Path(folder)), self._session.sink))
-            permissions.require_consent(snapshot, [self.gate])
-            require_machine(snapshot.session, [self.gate], apps=None)
-            (apps := SandboxedApps(snapshot)).require_machine([self.gate])
-            self._has_browser = apps.has_browser
+            self._has_browser = require_means_to_judge(snapshot, self.gate)
 
     async def execute(self, at_once: int) -> None:
         for case in {case.folder: case for case, _ in self.due}.values():
@@ -229,9 +225,8 @@ class GateEvaluation:
         tell(Started(who, "judging"))
         try:
             async with self.pool.branch(who, Project(case.folder)) as session:
-                job = JudgeJob(case.blank, f"verdict-{repeat}", None, [])
                 snapshot = self._snapshot(session)
-                verdict = await panel_for(snapshot, case.unit, job, apps_for(snapshot, self._has_browser)).verdict()
+                verdict = await judge_once(snapshot, case.unit, case.blank, f"verdict-{repeat}", self._has_browser)
         except Stopped as stop:
             if stop.reason not in PROVIDER_FAULTS:
                 raise

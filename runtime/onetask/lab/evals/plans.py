@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import Plan, Snapshot, Status, Trial, Workspace, permissions
+from onetask.api import Plan, Snapshot, Status, Trial, Workspace
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import Data
 from onetask.lab.evals.criteria import FileChecks
@@ -31,6 +31,7 @@ from onetask.project.source import Source, dump_yaml
 from onetask.reports.costs import Forecast
 from onetask.tools.grant import grant_of
 from onetask.tools.skills import skills_of
+from onetask.workflow import permissions
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Entry, Gate, Located, Step, Workflow
 from onetask.workflow.validate import validate_workflow

@@ -17,8 +17,9 @@ from typing import Any
 
 from onetask.agent import Session
 from onetask.agent.journal import Journal
+from onetask.agent.pool import Pool
 from onetask.agent.request import PromptTooLong
-from onetask.api import Pool, Row, RunResult, Series, Trial, WorkspaceStatus
+from onetask.api import Row, RunResult, Trial, WorkspaceStatus
 from onetask.apps.repository import open_repository
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Started
@@ -249,8 +250,7 @@ class Run:
         gate = next((one for one in state.workflow.entries if isinstance(one, Gate) and one.is_committed), None)
         if not (gate and (repository := open_repository(state))):
             return
-        git, rubric = repository.git, status.detail.rubric_of(gate.name) or gate.rubric
-        best = Series.ending(state.verdicts(gate.name), rubric).best
+        git, best = repository.git, status.best_iteration(gate)
         if best and git.has(best.commit):
             copy = self.folder / f"iteration-{best.iteration:03}"
             shutil.rmtree(copy, ignore_errors=True)

@@ -18,8 +18,8 @@ from statistics import fmean
 from onetask.agent import Attachment, Environment, Result, Reuse, Session, Task
 from onetask.agent.journal import bills_in
 from onetask.agent.loop import invoke_subagent
+from onetask.agent.pool import PROVIDER_FAULTS, Pool
 from onetask.agent.request import PromptTooLong
-from onetask.api import JUDGE_TRIES, PROVIDER_FAULTS, Pool, permissions, should_stop_retrying
 from onetask.apps.boot import Boot, booting
 from onetask.apps.judge import (
     MAX_UNSHOWN_NAMES,
@@ -57,10 +57,11 @@ from onetask.project.source import dump_yaml
 from onetask.project.trust import Permission
 from onetask.sandbox import Area, Writable
 from onetask.schema import Schema, object_schema
-from onetask.store.verdicts import SCORE
+from onetask.store.verdicts import JUDGE_TRIES, SCORE, should_stop_retrying
 from onetask.tools.browser import AppLost
 from onetask.tools.grant import BROWSER
 from onetask.tools.scope import Scope
+from onetask.workflow import permissions
 from onetask.workflow.expand import ShownFile
 from onetask.workflow.spec import BROWSER_VIEW, CODE_VIEW
 

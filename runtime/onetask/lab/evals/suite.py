@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from onetask.api import BRIEF_ENDINGS, Snapshot, text_of
+from onetask.api import Snapshot
 from onetask.apps.git import Origin
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import Bundle, Document, workspace_path
@@ -29,6 +29,7 @@ from onetask.project import BRIEF, SOURCES, Project, limits, starter_folder
 from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
 from onetask.project.source import Source, dump_yaml
 from onetask.schema import Schema, object_schema
+from onetask.store.intake import BRIEF_ENDINGS, text_of
 from onetask.words import dollars
 from onetask.workflow.load import collecting
 from onetask.workflow.spec import NETWORK, VIEWS, Located

@@ -13,7 +13,7 @@ from typing import Any
 
 from onetask.agent import Attachment, Environment, Result, Task
 from onetask.agent.loop import invoke_subagent
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.apps.judge import READERS
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Finished, Started

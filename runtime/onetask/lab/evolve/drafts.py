@@ -14,7 +14,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.errors import BadInput, nearest
 from onetask.lab.evals.bundles import Bundle, Data, list_work_files
 from onetask.lab.evolve.agents import AgentCaller, Evidence, redact

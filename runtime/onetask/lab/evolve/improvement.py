@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 from onetask.agent import Session
+from onetask.agent.pool import Pool
 from onetask.agent.request import INLINE_COMMAND
-from onetask.api import Pool
 from onetask.errors import BadInput
 from onetask.lab.evals.bundles import Bundle, Data
 from onetask.lab.evals.criteria import require_programs

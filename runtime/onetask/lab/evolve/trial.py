@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from statistics import NormalDist, fmean, stdev
 from typing import Any
 
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.errors import BadInput, Stopped
 from onetask.lab.evals.bundles import Bundle, Data
 from onetask.lab.evals.criteria import Criteria, Requirement

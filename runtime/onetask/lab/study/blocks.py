@@ -11,8 +11,8 @@ from time import monotonic
 from typing import Any
 
 from onetask.agent import Session
+from onetask.agent.pool import Pool
 from onetask.agent.request import PromptTooLong
-from onetask.api import Pool
 from onetask.errors import OnetaskError
 from onetask.events import Finished, Started
 from onetask.lab.evals.bundles import Bundle, Data, open_lines

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.errors import BadInput, Problem
 from onetask.events import Progressed
 from onetask.lab.evals.bundles import Bundle, Document

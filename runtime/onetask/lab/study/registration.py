@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import Job, Pool
+from onetask.agent.pool import Job, Pool
 from onetask.errors import BadInput
 from onetask.events import Notice, Progressed
 from onetask.lab import import_extra

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import Pool
+from onetask.agent.pool import Pool
 from onetask.errors import BadInput, Problem
 from onetask.lab.evals.bundles import SPENT, Data, open_lines
 from onetask.lab.evals.report import (

@@ -10,7 +10,6 @@ from pathlib import Path, PureWindowsPath
 
 import regex
 
-from onetask.engine.snapshot import Snapshot
 from onetask.errors import BadInput, Problem, Remedy
 from onetask.project import BRIEF, SOURCES, WorkspacePaths, limits
 from onetask.project.content import Content
@@ -34,7 +33,8 @@ from onetask.project.files import (
     unix_newlines,
     write_atomic,
 )
-from onetask.project.paths import glob_matches, is_clutter
+from onetask.project.paths import is_clutter
+from onetask.store.files import DiskFiles
 from onetask.words import count, some
 
 BRIEF_ENDINGS = (".md", ".markdown", ".txt", *DOCUMENT_ENDINGS)
@@ -97,27 +97,27 @@ class Intake:
             text = text_of(file, read_bytes(Path(file), file), warn)
         return cls(text, [one if isinstance(one, Content) else _read_source(os.fspath(one)) for one in sources], file)
 
-    def preview(self, snapshot: Snapshot) -> None:
-        """Checks it, and has the snapshot see it as if it were stored. Nothing is written."""
-        self._validate(snapshot)
+    def preview(self, files: DiskFiles) -> None:
+        """Checks it, and has `files` see it as if it were stored. Nothing is written."""
+        self._validate(files)
         for content in (*self.sources, *([] if self.brief is None else [Content(BRIEF, self.brief.encode())])):
-            snapshot.files.suppose(content)
+            files.suppose(content)
 
-    def store(self, snapshot: Snapshot) -> None:
+    def store(self, files: DiskFiles) -> None:
         """Writes it into the workspace. The caller holds the workspace's lock."""
-        workspace = snapshot.workspace
+        workspace = files.workspace
         workspace.folder.mkdir(parents=True, exist_ok=True)
-        self._validate(snapshot)  # again, now that no other run can store a brief
-        for content in (one for one in _handed_in(snapshot) if one.text and not one.is_document):
+        self._validate(files)  # again, now that no other run can store a brief
+        for content in (one for one in _handed_in(files) if one.text and not one.is_document):
             encoding_warnings(workspace.file_name(content.path), content.raw)  # this raises if it cannot be read
         if self.brief is not None and not stored_brief(workspace):
             write_atomic(workspace.folder / BRIEF, self.brief.strip("\n") + "\n")
-        for content in (one for one in self.sources if snapshot.files.latest(one.path) is None):
-            snapshot.files.require_inside(content.path)
+        for content in (one for one in self.sources if files.latest(one.path) is None):
+            files.require_inside(content.path)
             write_atomic(workspace.folder / content.path, content.raw)
 
-    def _validate(self, snapshot: Snapshot) -> None:
-        brief, stored, name = self.brief, stored_brief(snapshot.workspace), snapshot.workspace.file_name(BRIEF)
+    def _validate(self, files: DiskFiles) -> None:
+        brief, stored, name = self.brief, stored_brief(files.workspace), files.workspace.file_name(BRIEF)
         if brief is not None and not brief.strip():
             raise BadInput("The brief is empty. Say what you want made.")
         if brief is not None and stored and not is_same_text(stored, brief.strip()):
@@ -127,17 +127,17 @@ class Intake:
             advice = "Edit or delete that file to change this work, or start other work"
             remedy = Remedy("new_workspace", f"{advice} under another name.", f"{advice} with --workspace NAME.")
             raise BadInput(message, remedy=remedy)
-        if brief is None and not stored and is_read(snapshot, BRIEF):
+        if brief is None and not stored and files.is_read(BRIEF):
             in_terminal = f"Give it in quotes after the workflow's name, as --brief FILE, or in {name}."
             raise BadInput("There is no brief.", remedy=Remedy("give_brief", f"Write one in {name}.", in_terminal))
-        if problems := list(self._source_problems(snapshot)):
+        if problems := list(self._source_problems(files)):
             raise BadInput(*problems)
 
-    def _source_problems(self, snapshot: Snapshot) -> Iterator[str]:
+    def _source_problems(self, files: DiskFiles) -> Iterator[str]:
         seen: dict[str, str] = {}
         for content in self.sources:
-            name, there = snapshot.workspace.file_name(content.path), snapshot.files.latest(content.path)
-            if not is_read(snapshot, content.path):
+            name, there = files.workspace.file_name(content.path), files.latest(content.path)
+            if not files.is_read(content.path):
                 yield f"This workflow would not read {content.path}. Add {SOURCES} to the reads of a step."
             elif seen.setdefault(content.path.casefold(), content.digest) != content.digest:
                 yield f"Two supporting files would both be {name}. Rename one."
@@ -151,25 +151,20 @@ def misreading_hint(stored: str, given: str, file: str) -> str:
     return f"It has '{old}' where {file} has '{new}'. If you changed neither, {file} was misread when it was stored."
 
 
-def is_read(snapshot: Snapshot, path: str) -> bool:
-    """Returns whether any step or gate of the workflow is shown this file."""
-    return any(glob_matches(entry.pattern(one), path) for entry in snapshot.workflow.entries for one in entry.shown)
-
-
-def doubts(snapshot: Snapshot) -> Iterator[Problem]:
+def doubts(files: DiskFiles) -> Iterator[Problem]:
     """Yields what to warn of before any call: what is left out or may be misread, and what will cost much."""
-    yield from reading_doubts(snapshot)
-    size = sum(len(content.shown_text) for content in _handed_in(snapshot) if content.path.startswith(SOURCES))
+    yield from reading_doubts(files)
+    size = sum(len(content.shown_text) for content in _handed_in(files) if content.path.startswith(SOURCES))
     if size > limits.SOURCE_CHARACTERS:
         message = f"holds {size:,} characters, and each call that reads them pays for them"
-        yield Problem(snapshot.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
+        yield Problem(files.workspace.file_name(SOURCES), None, message, "Keep only the pages that matter.")
 
 
-def reading_doubts(snapshot: Snapshot) -> Iterator[Problem]:
+def reading_doubts(files: DiskFiles) -> Iterator[Problem]:
     """Yields a problem for each file that was handed in and cannot be read, is read in part, or may be misread."""
-    yield from garbled_brief(snapshot)
-    for content in _handed_in(snapshot):
-        name, found = snapshot.workspace.file_name(content.path), list[Problem]()
+    yield from garbled_brief(files)
+    for content in _handed_in(files):
+        name, found = files.workspace.file_name(content.path), list[Problem]()
         try:
             words = text_of(name, content.raw, found.append)
         except BadInput as error:
@@ -190,11 +185,11 @@ def reading_doubts(snapshot: Snapshot) -> Iterator[Problem]:
             yield Problem(name, None, message, "Give it as .docx or as text, if you can.")
 
 
-def garbled_brief(snapshot: Snapshot) -> Iterator[Problem]:
+def garbled_brief(files: DiskFiles) -> Iterator[Problem]:
     """Yields a problem if the brief is text in another script that was read as Windows-1252, and stored so."""
     lines = []
     with suppress(BadInput):  # it is too large, which the step that reads it reports
-        if is_read(snapshot, BRIEF) and (content := snapshot.files.get(BRIEF)):
+        if files.is_read(BRIEF) and (content := files.get(BRIEF)):
             lines = (content.text or "").split("\n")
     odd = {number: line for number, line in enumerate(lines, 1) if regex.search("[\xa1-\xff]{4}", line)}
     raw = "\n".join(odd.values()).encode("cp1252", "ignore")
@@ -204,18 +199,17 @@ def garbled_brief(snapshot: Snapshot) -> Iterator[Problem]:
         number, line = min(odd.items())
         message = f"looks like {encoding} text that was misread: '{line[:30]}' may be '{meant.splitlines()[0][:30]}'"
         hint = "Correct it, or delete it and give the original again with --brief."
-        yield Problem(snapshot.workspace.file_name(BRIEF), number, message, hint)
+        yield Problem(files.workspace.file_name(BRIEF), number, message, hint)
 
 
-def _handed_in(snapshot: Snapshot) -> Iterator[Content]:
+def _handed_in(files: DiskFiles) -> Iterator[Content]:
     """Yields the brief, the supporting files and any other documents that the workflow reads, but no image."""
-    for path in snapshot.files.names():
-        is_document = (
-            path.lower().endswith(DOCUMENT_ENDINGS) and not snapshot.workflow.repository
-        )  # an app's are its assets
-        if (path == BRIEF or path.startswith(SOURCES) or is_document) and is_read(snapshot, path):
+    for path in files.names():
+        # The documents in an app's repository are its assets.
+        is_document = path.lower().endswith(DOCUMENT_ENDINGS) and not files.patterns.repository
+        if (path == BRIEF or path.startswith(SOURCES) or is_document) and files.is_read(path):
             with suppress(BadInput):  # it is too large, which the step that reads it reports
-                if (content := snapshot.files.get(path)) and not content.is_image:
+                if (content := files.get(path)) and not content.is_image:
                     yield content
 
 
