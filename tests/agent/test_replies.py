@@ -8,7 +8,7 @@ import yaml
 from onetask.errors import BadInput
 from onetask.project.content import Content
 from onetask.schema import object_schema
-from onetask.schema.reply import read_reply
+from onetask.schema.adapt import read_reply
 from support import course
 from support.wire import Say, verdict
 

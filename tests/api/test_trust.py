@@ -13,7 +13,7 @@ import sys
 import pytest
 
 from onetask import BadInput, invoke_subagent
-from onetask.cli import shared
+from onetask.cli import terminal
 from onetask.project.trust import trust_folder
 from support.app import repository
 from support.home import EVERYONE, FLOW, KEY, REPOSITORY
@@ -43,7 +43,7 @@ def answer(monkeypatch):
     """Sets what the user types in a terminal; None takes the terminal away."""
 
     def answer(typed):
-        monkeypatch.setattr(shared, "can_ask", lambda: typed is not None)
+        monkeypatch.setattr(terminal, "can_ask", lambda: typed is not None)
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed or ""))
 
     return answer

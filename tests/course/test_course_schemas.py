@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from onetask.schema import subschemas
-from onetask.schema.reply import read_reply
+from onetask.schema.adapt import read_reply
 from support import course
 from support.home import REPOSITORY
 from support.wire import data

@@ -7,7 +7,7 @@ import huggingface_hub
 import pytest
 
 from onetask import OnetaskError
-from onetask.cli.progress import LiveProgress, Progress
+from onetask.cli.terminal import LiveProgress, Progress
 from onetask.models import local
 from support.home import FLOW, is_gone, page, wait_until
 from support.wire import Refuse

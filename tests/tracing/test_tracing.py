@@ -323,7 +323,7 @@ def test_the_sdks_add_no_spans_even_to_a_hosts_provider(home, collector, monkeyp
     home.write(".mcp.json", json.dumps({"mcpServers": {"sums": server}}))
     home.write("prompts/doer.md", "---\ntools: mcp__sums\n---\nROLE=doer")
     home.scripts["doer"] = by_results(use("mcp__sums__add", a="seven"))
-    monkeypatch.setattr("onetask.cli.shared.ask_consent", lambda permissions: True)
+    monkeypatch.setattr("onetask.cli.terminal.ask_consent", lambda permissions: True)
     home.agents("invoke", "doer", "Go.", "--model", "openai:unreachable", exits=2)  # only the consent is remembered
     program(home, HOST) if is_hosted else apart(home, "invoke", "doer", "Go.")
     names = [span.name.split()[0] for span in collector.spans()]

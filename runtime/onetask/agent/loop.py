@@ -26,7 +26,7 @@ from onetask.library.prompt import Prompt
 from onetask.models import Reply, Usage
 from onetask.models.protocol import OVERFLOW, Filtered, TooLong, Unacceptable
 from onetask.project.files import storable, unix_newlines
-from onetask.schema.reply import read_reply
+from onetask.schema.adapt import read_reply
 
 _WORTH_SUMMARIZING = 0.25  # the share of a conversation that its turns must take, for a summary to make room
 _MORE_TOKENS = 32_000  # added to max_tokens for a reply that was cut short, unless the prompt sets a limit

@@ -79,7 +79,8 @@ class Session:
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await self.kit.close()
+            if self.kit.connections:
+                await self.kit.close()
         finally:
             await self.gateway.close()
 
@@ -157,7 +158,7 @@ class Session:
             grant = grant_of(prompt)
             if "Task" in grant.tools:
                 _ = self.library.subagents  # reading them adds to `read_outside`
-            needed_servers, optional_servers = self.kit.server_permissions(prompt, grant)
+            needed_servers, optional_servers = self.kit.server_permissions(prompt, grant) if grant.servers else ([], [])
             needed += [*needed_servers, *model.permissions]
             optional += [*optional_servers, *self._fetch_permissions(prompt, grant, model)]
         self.trust.require([*needed, *self.library.read_outside], optional)

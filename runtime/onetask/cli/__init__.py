@@ -1,22 +1,31 @@
 """The `agents` command: flags in, events out. This package is the only code that prints.
 
-This module lists the commands, and turns each way of ending into an exit code.
+This module lists the commands, has the flags that they share, and turns each way of ending into an exit code.
 """
 
 from __future__ import annotations
 
 import atexit
+import contextlib
 import gc
 import importlib
 import io
+import json
+import math
 import re
+import shlex
 import sys
 import traceback
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import click
 
-from onetask.cli.shared import Shared, common_options, say_error, say_json
-from onetask.errors import INTERRUPTED, OnetaskError, explain
+from onetask.errors import INTERRUPTED, BadInput, OnetaskError, explain, for_terminal, suggest, to_add
+from onetask.project import Project, WorkspacePaths
+from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS
+from onetask.sandbox import Consent
 
 _AFTER_INTERRUPTION = "Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight."
 # The commands, as --help lists them. Each line fits a terminal of 80 columns.
@@ -63,6 +72,160 @@ _MODULES |= dict.fromkeys(("serve", "export"), "share")
 _MODULES |= {"score": "eval", "evolve": "improve"}
 _MODULES |= dict.fromkeys(("init", "check", "show"), "project")
 _FUNCTIONS = {"eval": "evaluate"}
+Command = TypeVar("Command", bound=Callable[..., Any])
+CONSENT_FLAGS = {  # in the order of Consent's fields
+    "--allow-network": "Let shell commands reach the network.",
+    "--no-sandbox": "Run shell commands with all of your own rights.",
+    "--trust": "Allow what the project's files ask for, such as MCP servers and the network.",
+    "--allow-secrets": "Let agents read .env files and private keys.",
+}
+
+
+@dataclass
+class Shared:
+    """The flags that every command has, and what it has printed."""
+
+    folder: str | None = None
+    debug: bool = False
+    as_json: bool = False
+    has_said_json: bool = False
+
+    def project(self) -> Project:
+        return Project.find(self.folder)
+
+    @property
+    def program(self) -> str:
+        """How to start `agents` on this project from where the user is."""
+        return f"agents -C {shlex.quote(self.folder)}" if self.folder else "agents"
+
+    def command(self, arguments: str) -> str:
+        """Returns a whole command that works from where the user is."""
+        return f"{self.program} {arguments}"
+
+    def describe(self, error: OnetaskError) -> str:
+        """Returns an error and its remedy, with any command in a form that works from where the user is."""
+        return for_terminal(error.message, error.remedy, self.program)
+
+
+def _store_in_shared(context: click.Context, parameter: click.Parameter, value: object) -> object:
+    if value:
+        setattr(context.ensure_object(Shared), str(parameter.name), value)
+    return value
+
+
+def common_options(command: Command) -> Command:
+    """Adds -C and --debug, which are accepted both before a command's name and after it."""
+    stored: dict[str, Any] = {"expose_value": False, "callback": _store_in_shared}
+    folder = click.option("-C", "folder", metavar="DIR", help="The project's folder.", **stored)
+    debug = click.option("--debug", is_flag=True, help="Show tracebacks.", **stored)
+    return folder(debug(command))
+
+
+# It is read before the other flags, so that a mistake in one of them is reported as JSON too.
+json_option = click.option(
+    "--json", "as_json", is_flag=True, is_eager=True, callback=_store_in_shared, help="Print one JSON document."
+)
+
+
+def amount(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    """Checks that a flag's value is a finite number, 0 or more."""
+    if value is not None and not (math.isfinite(value) and value >= 0):
+        raise click.BadParameter("it must be a number, 0 or more")
+    return value
+
+
+def _budget(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+    if value is None or value == "none":
+        return None if value is None else math.inf
+    try:
+        return amount(context, parameter, float(value.removeprefix("$")))
+    except ValueError:
+        raise click.BadParameter("it must be a number of dollars, such as 2.50, or `none`") from None
+
+
+model_option = click.option(
+    "--model",
+    metavar="M",
+    help="sonnet, opus, haiku, fable, a Claude id, bedrock:ID, vertex:ID, foundry:ID, openai:NAME, local, "
+    "local:REPO_OR_FILE or tiny.",
+)
+budget_option = click.option(
+    "--budget",
+    metavar="USD",
+    callback=_budget,
+    help=f"Spend no more than this; `none` lifts it.  [default: {DEFAULT_DOLLARS:g} in this command; "
+    f"{DEFAULT_BATCH_DOLLARS:g} for a batch]",
+)
+
+
+def jobs_option(command: Command) -> Command:
+    """Adds --jobs."""
+    from onetask.agent.session import DEFAULT_JOBS  # on first use: `agents --help` needs no agent
+
+    kind, text = click.IntRange(1), "Model calls at once."
+    return click.option("--jobs", metavar="N", type=kind, default=DEFAULT_JOBS, show_default=True, help=text)(command)
+
+
+def patience_option(command: Command) -> Command:
+    """Adds --patience."""
+    from onetask.agent.session import DEFAULT_PATIENCE
+
+    text = "Seconds to keep retrying the provider."
+    option = click.option(
+        "--patience", metavar="S", type=float, default=DEFAULT_PATIENCE, show_default=True, callback=amount, help=text
+    )
+    return option(command)
+
+
+class ListedOnly(click.Option):
+    """A flag that the help lists but click does not parse, so that a workflow's option of that name can come first."""
+
+    def add_to_parser(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+def consent_options(is_parsed: bool) -> Callable[[Command], Command]:
+    """Returns a decorator that adds the consent flags. Unless `is_parsed`, they are left among the unknown words."""
+
+    def add(command: Command) -> Command:
+        kind = click.Option if is_parsed else ListedOnly
+        for flag, text in reversed(CONSENT_FLAGS.items()):
+            command = click.option(flag, cls=kind, is_flag=True, expose_value=is_parsed, help=text)(command)
+        return command
+
+    return add
+
+
+def consent_in(flags: Mapping[str, Any]) -> Consent:
+    """Returns the consent that a command's parsed flags give."""
+    return Consent(*(flags[flag.removeprefix("--").replace("-", "_")] for flag in CONSENT_FLAGS))
+
+
+def chosen_workspaces(project: Project, name: str | None) -> list[WorkspacePaths]:
+    """Returns the workspace with that name, or all of the project's if no name is given."""
+    names = project.workspace_names()
+    if not names:
+        raise BadInput("There is no workspace here. Start a project with `agents init`, or name one with -C DIR.")
+    if name is not None and (name := name.removeprefix("workspaces/").rstrip("/")) not in names:
+        raise BadInput(f"There is no workspace '{name}'. {suggest(name, names)}")
+    return [project.workspace(one) for one in ([name] if name else names)]
+
+
+@contextlib.contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Encloses the imports of optional libraries, and says which extra to install if one is missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise BadInput(
+            f"This command needs the extra `{extra}`, and {error.name} is missing. {to_add(extra)}"
+        ) from error
+
+
+def say_json(data: object, shared: Shared | None = None) -> None:
+    """Prints a command's one JSON document. An error that follows it goes only to standard error."""
+    (shared or click.get_current_context().ensure_object(Shared)).has_said_json = True
+    click.echo(json.dumps(data))
 
 
 class _Commands(click.Group):
@@ -122,18 +285,20 @@ def execute(arguments: list[str]) -> int:
         error.show()
         return _fail(shared, OnetaskError(error.format_message()), error.exit_code)
     except (click.Abort, KeyboardInterrupt):
-        say_error(_AFTER_INTERRUPTION)
-        return _fail(shared, OnetaskError(_AFTER_INTERRUPTION), INTERRUPTED)
+        return _fail(shared, OnetaskError(_AFTER_INTERRUPTION), INTERRUPTED, _AFTER_INTERRUPTION)
     except Exception as fault:
         if shared.debug:
             traceback.print_exc()
         explained = explain(fault)
-        say_error(f"error: {shared.describe(explained)}")
-        return _fail(shared, explained, explained.exit_code)
+        return _fail(shared, explained, explained.exit_code, f"error: {shared.describe(explained)}")
 
 
-def _fail(shared: Shared, error: OnetaskError, exit_code: int) -> int:
-    """Prints the error as JSON if that was asked for and nothing is printed yet, and returns the exit code."""
+def _fail(shared: Shared, error: OnetaskError, exit_code: int, text: str = "") -> int:
+    """Prints the text, and the error as JSON if that was asked for and none is printed yet. Returns the exit code."""
+    from onetask.cli.terminal import say_error  # on first use: `agents --help` needs none of it
+
+    if text:
+        say_error(text)
     if shared.as_json and not shared.has_said_json:
         say_json({"error": error.as_data(), "exit_code": exit_code}, shared)
     return exit_code

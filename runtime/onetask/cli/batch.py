@@ -19,22 +19,17 @@ from onetask.agent.pool import Pool
 from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
-from onetask.cli import run
-from onetask.cli.progress import Progress
-from onetask.cli.shared import (
+from onetask.cli import (
     Shared,
     budget_option,
-    can_ask,
     common_options,
     consent_options,
-    give_consent,
-    is_yes,
     jobs_option,
     model_option,
     patience_option,
-    say,
-    say_error,
+    run,
 )
+from onetask.cli.terminal import Progress, can_ask, give_consent, is_yes, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, Stopped
 from onetask.models import Usage

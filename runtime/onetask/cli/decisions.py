@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import click
 
 from onetask.api import Decision, Decisions, Target, Workspace
-from onetask.cli.progress import Progress, until_stopped
-from onetask.cli.shared import Shared, common_options, json_option, say, say_json
+from onetask.cli import Shared, common_options, json_option, say_json
+from onetask.cli.terminal import Progress, say, until_stopped
 from onetask.project import EVOLVE
 from onetask.reports.gates import run_command
 from onetask.reports.progress import Readiness

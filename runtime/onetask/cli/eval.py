@@ -15,21 +15,18 @@ import click
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli.progress import Progress
-from onetask.cli.shared import (
+from onetask.cli import (
     Command,
     Shared,
     budget_option,
     common_options,
     consent_in,
     consent_options,
-    give_consent,
     jobs_option,
     needing,
     patience_option,
-    say,
-    say_error,
 )
+from onetask.cli.terminal import Progress, give_consent, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, OnetaskError, suggest
 from onetask.lab import import_extra

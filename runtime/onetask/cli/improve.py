@@ -14,21 +14,18 @@ import click
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli.eval import budget_of, judge_option, open_session, paying_options, require_extra
-from onetask.cli.progress import Progress
-from onetask.cli.shared import (
+from onetask.cli import (
     Command,
     Shared,
     amount,
     budget_option,
-    can_ask,
     chosen_workspaces,
     common_options,
     model_option,
     patience_option,
-    say,
-    say_error,
 )
+from onetask.cli.eval import budget_of, judge_option, open_session, paying_options, require_extra
+from onetask.cli.terminal import Progress, can_ask, say, say_error
 from onetask.cli.worker import run_pool
 from onetask.errors import BadInput, nearest, suggest
 from onetask.lab.evals.bundles import Data

@@ -18,19 +18,23 @@ from onetask.agent import Attachment, Result, Session, Task
 from onetask.agent.call import FINISHED
 from onetask.agent.journal import SavedConversation, SavedConversations
 from onetask.agent.loop import invoke_subagent
-from onetask.cli.progress import Progress, showing_progress, until_stopped
-from onetask.cli.shared import (
+from onetask.cli import (
     Shared,
     budget_option,
     common_options,
     consent_in,
     consent_options,
-    give_consent,
-    harmless,
     model_option,
     patience_option,
+)
+from onetask.cli.terminal import (
+    Progress,
+    give_consent,
+    harmless,
     say_error,
+    showing_progress,
     tokens_and_dollars,
+    until_stopped,
 )
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Started

@@ -13,7 +13,8 @@ import click
 
 from onetask import api
 from onetask.agent.journal import Bill, SavedConversation, SavedConversations
-from onetask.cli.shared import Shared, chosen_workspaces, common_options, json_option, say, say_json, tokens_and_dollars
+from onetask.cli import Shared, chosen_workspaces, common_options, json_option, say_json
+from onetask.cli.terminal import say, tokens_and_dollars
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
 from onetask.project import Project

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from onetask.agent import Session
-from onetask.cli.progress import Progress
-from onetask.cli.shared import Shared, common_options, json_option, say, say_error, say_json
+from onetask.cli import Shared, common_options, json_option, say_json
+from onetask.cli.terminal import Progress, say, say_error
 from onetask.errors import BadInput, Problem
 from onetask.lab.evals.criteria import read_rubric, rubric_names
 from onetask.lab.evals.suite import known_files, read_suite

@@ -17,25 +17,29 @@ from typing import Any, Literal
 import click
 
 from onetask.api import Move, Plan, RunResult, Workspace
-from onetask.cli.progress import Progress, showing_progress, until_stopped
-from onetask.cli.shared import (
+from onetask.cli import (
     CONSENT_FLAGS,
     Command,
     ListedOnly,
     Shared,
-    ask_consent,
     budget_option,
-    can_ask,
     common_options,
     consent_options,
     jobs_option,
     model_option,
     patience_option,
+    say_json,
+)
+from onetask.cli.terminal import (
+    Progress,
+    ask_consent,
+    can_ask,
     read_answer,
     say,
     say_error,
-    say_json,
     say_lines,
+    showing_progress,
+    until_stopped,
 )
 from onetask.errors import BadInput, nearest
 from onetask.library import Library

@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 
 from onetask.api import Workspace
-from onetask.cli.shared import Shared, chosen_workspaces, common_options, needing, say, say_error
+from onetask.cli import Shared, chosen_workspaces, common_options, needing
+from onetask.cli.terminal import say, say_error
 from onetask.errors import BadInput
 from onetask.events import Event, Warned
 from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports

@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from onetask.api import Row, Workspace, WorkspaceStatus
-from onetask.cli.shared import Shared, chosen_workspaces, common_options, say, say_error
+from onetask.cli import Shared, chosen_workspaces, common_options
+from onetask.cli.terminal import say, say_error
 from onetask.errors import BadInput
 from onetask.library import Library
 from onetask.project import EVOLVE, LEDGER

@@ -12,6 +12,7 @@ import click
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
+from onetask.cli import Shared, common_options
 from onetask.cli.eval import (
     budget_of,
     lock_folder,
@@ -24,7 +25,7 @@ from onetask.cli.eval import (
     say_tables,
     where_to_look,
 )
-from onetask.cli.shared import Shared, common_options, say, say_error
+from onetask.cli.terminal import say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, suggest
 from onetask.lab.evals.bundles import EVALS, SPENT, Data

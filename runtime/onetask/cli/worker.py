@@ -15,20 +15,18 @@ import click
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli.progress import Progress, showing_progress, until_stopped
-from onetask.cli.shared import (
+from onetask.cli import (
     Command,
     Shared,
     amount,
     common_options,
     consent_in,
     consent_options,
-    give_consent,
     jobs_option,
     needing,
     patience_option,
-    say_error,
 )
+from onetask.cli.terminal import Progress, give_consent, say_error, showing_progress, until_stopped
 from onetask.cluster.board import dismiss
 from onetask.errors import BadInput
 from onetask.sandbox import Consent

@@ -7,7 +7,8 @@ import shlex
 import click
 
 from onetask.api import Workspace
-from onetask.cli.shared import Shared, ask_consent, common_options, say
+from onetask.cli import Shared, common_options
+from onetask.cli.terminal import ask_consent, say
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
 

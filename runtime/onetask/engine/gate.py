@@ -25,7 +25,7 @@ from onetask.library.prompt import PromptBody
 from onetask.project.source import Source
 from onetask.reports.gates import GateReports
 from onetask.sandbox.secrets import Secrets
-from onetask.schema.reply import read_reply
+from onetask.schema.adapt import read_reply
 from onetask.store import lines
 from onetask.store.comments import Comment
 from onetask.store.verdicts import FAILED, FILE_RULE, JUDGE_TRIES, Rubric, Verdict, should_stop_retrying

@@ -58,7 +58,7 @@ class SharedTools:
     warn: Callable[[Problem], None]
     tell: Callable[[str], None]
     has_shell: bool = False  # true once any agent has run a command
-    _connections: dict[McpServer, Connection] = field(default_factory=dict)
+    connections: dict[McpServer, Connection] = field(default_factory=dict)
 
     @property
     def missing_sandbox(self) -> MissingRequirement | None:
@@ -80,19 +80,19 @@ class SharedTools:
 
     def server_permissions(self, agent: Prompt, grant: Grant) -> tuple[list[Permission], list[Permission]]:
         """Returns the permissions for the MCP servers that an agent needs, and for those that are optional."""
-        return self._mcp_settings.permissions(agent, grant, self.trust) if grant.servers else ([], [])
+        return self._mcp_settings.permissions(agent, grant, self.trust)
 
     async def server_tools(self, agent: Prompt, grant: Grant) -> list[Tool]:
         """Returns an agent's MCP tools. A server is started for the first agent that names it, and then shared."""
         servers = self.servers_of(agent, grant)
         self.trust.require(server.permission for server in servers)
-        for server in (server for server in servers if server not in self._connections):
+        for server in (server for server in servers if server not in self.connections):
             from onetask.tools.mcp import Connection  # imported here because the SDK takes a second to load
 
             self.tell(f"Connecting to the MCP server '{server.name}', outside the sandbox: {server.shown}")
-            self._connections[server] = Connection(server)
-        return [tool for server in servers for tool in await self._connections[server].tools(grant)]
+            self.connections[server] = Connection(server)
+        return [tool for server in servers for tool in await self.connections[server].tools(grant)]
 
     async def close(self) -> None:
-        while self._connections:
-            await self._connections.popitem()[1].close()
+        while self.connections:
+            await self.connections.popitem()[1].close()

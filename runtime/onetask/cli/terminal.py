@@ -1,29 +1,115 @@
-"""Runs work in a terminal: shows its progress on standard error, and stops it on a signal."""
+"""All that touches the terminal: printing, questions, progress on standard error, and signals."""
 
 from __future__ import annotations
 
+import os
+import re
 import signal
 import sys
+import threading
 import time
-from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import click
+
 from onetask import events
-from onetask.cli.shared import harmless, say_error, tokens_and_dollars
 from onetask.models import Usage
+from onetask.sandbox import Consent
 from onetask.words import count, dollars
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.live import Live
 
+    from onetask.agent import Session
+    from onetask.project.trust import Permission
+
+
 T = TypeVar("T")
 
 _MOST_ROWS = 12
 _REPEAT_SECONDS = 10  # between two lines that give the same reason for waiting
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """Returns the text without the control characters by which a model's words could drive a terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(text: str = "") -> None:
+    """Prints a line of a command's result, on standard output."""
+    click.echo(harmless(text))
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
+
+
+def say_error(text: str) -> None:
+    """Prints a line of progress or an error, on standard error."""
+    click.echo(harmless(text), err=True)
+
+
+def can_ask() -> bool:
+    """Returns whether a person can answer a question. A job in the background cannot read from its terminal."""
+    if threading.current_thread() is not threading.main_thread():
+        return False
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    try:
+        return sys.platform == "win32" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except OSError:  # it is a terminal, but not the one that controls this process
+        return True
+
+
+def read_answer(question: str) -> str:
+    """Asks a question in the terminal, and returns the answer in lower case."""
+    # An event loop would put off its signals until the read had ended.
+    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    handlers = {number: signal.getsignal(number) for number in signal.Signals if number.name in names}
+    with ExitStack() as restore:
+        for number, handler in handlers.items():
+            if callable(handler):
+                restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        click.echo(f"{question}: ", nl=False, err=True)
+        return sys.stdin.readline().strip().lower()
+
+
+def is_yes(question: str) -> bool:
+    return read_answer(f"{question} [y]es or [n]o") in ("y", "yes")
+
+
+def tokens_and_dollars(usage: Usage) -> str:
+    return f"{count(usage.tokens, 'token')}, {dollars(usage.usd)}"
+
+
+def give_consent(session: Session, consent: Consent) -> None:
+    """Applies the flags, and lets the session ask in the terminal about whatever they do not cover."""
+    session.consent, session.trust.allows_all, session.trust.ask = consent, consent.trust, _ask_outside_the_loop
+
+
+def ask_consent(permissions: Sequence[Permission]) -> bool | None:
+    """Asks whether to allow what a project's files want. Returns None if nobody can answer."""
+    if not can_ask():
+        return None
+    say_error("\n".join(map(str, permissions)))
+    return is_yes("Allow this? A yes is remembered for this project, until what is asked changes.")
+
+
+def _ask_outside_the_loop(permissions: Sequence[Permission]) -> bool | None:
+    """Asks only before the event loop runs. After that, the progress display has the terminal."""
+    import asyncio
+
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return None
+    return ask_consent(permissions)
 
 
 def until_stopped(work: Coroutine[Any, Any, T]) -> T:
