@@ -19,7 +19,7 @@ from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.engine import prepare
 from onetask.engine.decisions import Decision, Decisions, Target
 from onetask.engine.prepare import Preparation, Request, Trial, as_list
-from onetask.engine.rules import Ending, Move, Series, ending
+from onetask.engine.rules import Move, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
@@ -47,18 +47,9 @@ if TYPE_CHECKING:
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
 
-__all__ = [
-    "Entry",
-    "Plan",
-    "RunResult",
-    "Waiting",
-    "Workspace",
-    "WorkspaceStatus",
-    "judge_once",
-    "require_means_to_judge",
-]
-# The engine's types that those take and return.
-__all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "Trial"]
+__all__ = ["Entry", "Plan", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
+__all__ += ["judge_once", "require_means_to_judge"]  # for the lab
+__all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "Trial"]  # the engine's types
 
 
 class Workspace:
@@ -161,10 +152,10 @@ class Workspace:
         except BaseException as error:
             if run and run.has_begun:
                 self.last_result = RunResult(run, error)
-            relay(_ended(*_state_after(error), error))
+            relay(_ended_by(error))
             raise
         result = self.last_result = RunResult(run, run.error)
-        relay(_ended(result.state, result.exit_code, result.error))
+        relay(_ended_by(run.error) if run.error else Ended(result.state, result.exit_code))
         if relay.error:
             raise relay.error
         return result
@@ -174,7 +165,7 @@ class Workspace:
         workflow: str | Workflow | None = None,
         *,
         consent: Consent | None = None,
-        on_event: Sink = ignore,
+        on_event: Sink | None = None,
         **choices: Any,
     ) -> Plan:
         """Returns what `run` would do, with an estimate of its cost. It calls no model and writes nothing.
@@ -194,7 +185,7 @@ class Workspace:
 
         Run(plan.preparation).store()
 
-    def status(self, *, draft: bool = False, on_event: Sink = ignore) -> WorkspaceStatus:
+    def status(self, *, draft: bool = False, on_event: Sink | None = None) -> WorkspaceStatus:
         """Returns where the work stands. With `draft`, what is open or closed is as a draft run would see it."""
         return WorkspaceStatus(status(prepare.reopen(self._session(on_event), self.name), StatusOptions(draft)))
 
@@ -245,23 +236,19 @@ class Workspace:
         renamed by hand. This and the next three methods raise BadInput while a run is at work, or if a name is taken.
         They need consent only if the workspace is reached through a link.
         """
-        return self._transfer(workspaces.rename, name, self._session(ignore, consent, ask_consent))
+        return self._transfer(workspaces.rename, name, self._session(None, consent, ask_consent))
 
     def copy(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
         """Copies the workspace with all that `rename` would move, and returns the copy."""
-        return self._transfer(workspaces.copy, name, self._session(ignore, consent, ask_consent))
+        return self._transfer(workspaces.copy, name, self._session(None, consent, ask_consent))
 
     def archive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
         """Puts the workspace away, where no command looks. Nothing is deleted, and its name stays taken."""
-        session = self._session(ignore, consent, ask_consent)
-        workspaces.require_links(session.trust, self.paths, workspaces.in_archive(self.paths))
-        workspaces.archive(self.paths)
+        workspaces.archive(self._session(None, consent, ask_consent).trust, self.paths)
 
     def unarchive(self, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> None:
         """Brings the workspace back from the archive."""
-        session = self._session(ignore, consent, ask_consent)
-        workspaces.require_links(session.trust, self.paths, workspaces.in_archive(self.paths))
-        workspaces.unarchive(self.paths)
+        workspaces.unarchive(self._session(None, consent, ask_consent).trust, self.paths)
 
     @staticmethod
     def archived(project: str | os.PathLike[str] | Project | None = None) -> list[str]:
@@ -270,9 +257,7 @@ class Workspace:
 
     def decisions(self, author: str | None = None, at: WorkspaceStatus | None = None) -> Decisions:
         """Returns the means to decide on the workspace as it was at that status, or else as it is. It is not public."""
-
-        seen = at or self.status()
-        return Decisions(seen.snapshot, author or local_author(), seen.detail)
+        return Decisions((at or self.status()).detail, author or local_author())
 
     def _transfer(
         self, transfer: Callable[[WorkspacePaths, WorkspacePaths], object], name: str, session: Session
@@ -285,7 +270,6 @@ class Workspace:
         return new
 
     def _target(self, given: str | os.PathLike[str] | Waiting, is_file: bool) -> Target:
-
         name = given.name if isinstance(given, Waiting | Entry) else given
         if not isinstance(name, str | os.PathLike):
             raise BadInput(f"Name a gate or a file of the workspace, and not {given!r}.")
@@ -302,7 +286,7 @@ class Workspace:
 
     def _session(
         self,
-        sink: Sink = ignore,
+        sink: Sink | None,
         consent: Consent | None = None,
         ask_consent: AskConsent | None = None,
         jobs: int = DEFAULT_JOBS,
@@ -314,7 +298,7 @@ class Workspace:
             raise BadInput("`jobs` must be a whole number, 1 or more, and `patience` a number of seconds, 0 or more.")
         if not isinstance(consent, Consent | None):
             raise BadInput(f"`consent` must be a Consent, such as Consent(trust=True), and not {consent!r}.")
-        session = Session(self.paths.project, sink, jobs=jobs, patience=patience)
+        session = Session(self.paths.project, sink or ignore, jobs=jobs, patience=patience)
         session.library = self._library or session.library
         session.consent = consent or Consent()
         session.trust.allows_all = session.consent.trust
@@ -376,7 +360,7 @@ class WorkspaceStatus:
         """`due` if a run has work that it can start. Otherwise, how a run would end."""
         if any(row.job and not row.waits_for for row in self.rows):
             return "due"
-        return _ENDINGS[ending(self.rows)][0]
+        return ending(self.rows)[0]
 
     @property
     def milestone(self) -> str | None:
@@ -474,14 +458,6 @@ class Plan(WorkspaceStatus):
         self.preparation.require_machine(self.rows)
 
 
-_ENDINGS: dict[Ending, tuple[Literal["done", "paused", "failed"], int]] = {
-    Ending.DONE: ("done", 0),
-    Ending.FAILED: ("failed", 1),
-    Ending.BROKEN: ("failed", BadInput.exit_code),
-    Ending.PAUSED: ("paused", 3),
-}
-
-
 class RunResult:
     """How a run ended. `cost`, `work` and `reports` are for the command line, and not public."""
 
@@ -507,7 +483,8 @@ class RunResult:
     def __init__(self, run: Run, ended_by: BaseException | None) -> None:
         snapshot = run.preparation.snapshot
         self.status = WorkspaceStatus(run.status, run.preparation.milestones)
-        self.state, self.exit_code = _state_after(ended_by) if ended_by else _ENDINGS[ending(self.status.rows)]
+        ended = _ended_by(ended_by) if ended_by else Ended(*ending(self.status.rows))
+        self.state, self.exit_code = ended.state, ended.exit_code
         self.error = ended_by if isinstance(ended_by, Exception) else run.error
         self.cost = Spending(snapshot.spending.calls[run.calls_before :], snapshot.session.catalog).total
         self.usage, self.calls, self.paused_after = self.cost.usage, self.cost.calls, run.paused_after
@@ -558,25 +535,22 @@ def _apps(snapshot: Snapshot, has_browser: bool) -> Apps | None:
     """Returns what the engine needs for a workflow with a repository or an app. Any other needs nothing."""
     if not snapshot.workflow.uses_apps:
         return None
-    from onetask.apps import apps_for
+    from onetask.apps.judge import SandboxedApps
+    from onetask.apps.repository import open_repository
+    from onetask.engine.gate import Apps
 
-    return apps_for(snapshot, has_browser)
+    return Apps(open_repository(snapshot), SandboxedApps(snapshot, has_browser))
 
 
-def _state_after(error: BaseException) -> tuple[RunState, int]:
-    """Returns the state and exit code of a run that this error, or a cancellation, has ended."""
+def _ended_by(error: BaseException) -> Ended:
+    """Returns the last event of a run that this error, or a cancellation, has ended."""
     if not isinstance(error, Exception):
-        return "stopped", INTERRUPTED
-    return "stopped" if isinstance(error, Stopped) else "failed", explain(error).exit_code
+        return Ended("stopped", INTERRUPTED)
+    fault = explain(error)
+    return Ended("stopped" if isinstance(fault, Stopped) else "failed", fault.exit_code, fault.message, fault.remedy)
 
 
 def _text_of(note: str | None) -> str:
     if not isinstance(note, str | None):
         raise BadInput(f"A note is text, and not {note!r}.")
     return note or ""
-
-
-def _ended(state: RunState, exit_code: int, error: BaseException | None) -> Ended:
-    if not isinstance(error, Exception):
-        return Ended(state, exit_code)
-    return Ended(state, exit_code, explain(error).message, explain(error).remedy)

@@ -1,7 +1,5 @@
 """The errors that onetask raises, sorted by who must act, and the remedies that they carry."""
 
-from __future__ import annotations
-
 import difflib
 import errno
 import os
@@ -129,9 +127,8 @@ def explain(fault: Exception) -> OnetaskError:
         mend = "Free some space" if fault.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
         remedy = Remedy("run", f"{mend}, and try again.", f"{mend}, and type the same command again.")
         return OnetaskError(f"{named}{fault.strerror}.", remedy)
-    return OnetaskError(
-        f"onetask met a fault of its own ({fault!r}).", Remedy("debug", "", "Add --debug to see where.")
-    )
+    remedy = Remedy("debug", terminal="Add --debug to see where.")
+    return OnetaskError(f"onetask met a fault of its own ({fault!r}).", remedy)
 
 
 def to_add(extra: str) -> str:

@@ -5,8 +5,6 @@ with its item if it has one, such as `chapter/c1`. Later releases may add events
 do not know.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass

@@ -1,10 +1,6 @@
 """Puts numbers, lists and money into words for a person."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-
-_MOST_NAMES = 3
 
 
 def count(number: int, thing: str) -> str:
@@ -12,10 +8,10 @@ def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def some(names: Sequence[str]) -> str:
+def some(names: Sequence[str], most: int = 3) -> str:
     """Returns the first few names, and how many more there are."""
-    more = f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
+    more = f" and {len(names) - most} more" if names[most:] else ""
+    return ", ".join(names[:most]) + more
 
 
 def dollars(usd: float | None) -> str:

@@ -239,6 +239,11 @@ def test_a_plan_estimates_the_work_and_writes_nothing(home):
     assert not home.requests and sails.status().state == "due" and run(sails, None).state == "done"
 
 
+def test_none_for_on_event_drops_the_events_of_a_plan(guide):
+    run(guide)
+    assert guide.plan(keep=True, on_event=None).kept == []
+
+
 def test_only_redo_and_keep_choose_what_is_done(home, guide):
     run(guide)
     assert run(guide, only="page/p1", redo=["page/p1"]).written == ["pages/p1.md"]

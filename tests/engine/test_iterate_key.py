@@ -1,4 +1,4 @@
-"""A gate iterates by its key `iterate`, and never just because it has `reports`."""
+"""A gate iterates by its key `iterate`. Without the key, `reports` turns that on, with a warning."""
 
 import pytest
 
@@ -43,15 +43,22 @@ def test_reports_change_neither_what_is_spent_nor_what_is_finished(home, run):
     assert run() == []
 
 
-def test_reports_with_no_key_ask_for_it_before_any_call_and_adding_it_redoes_nothing(home, run):
-    run("iterate: true", REPORTS)
-    assert run(REPORTS, exits=2) == []
-    assert f"{FLOW}:5: a gate with 'reports' must say whether it iterates" in home.err and "'iterate: true'" in home.err
+def test_reports_with_no_key_iterate_with_a_warning_and_adding_the_key_redoes_nothing(home, run):
+    warning = f"{FLOW}:5: a gate with 'reports' and no 'iterate' iterates"
+    assert run(REPORTS) == ["critic", "scribe", "scribe", "scribe"]
+    assert warning in home.err and "'iterate: true'" in home.err and "'iterate: false'" in home.err
+    home.agents("status", "guide")
+    home.agents("check")
+    assert warning in home.out + home.err
     assert run("iterate: true", REPORTS) == []
+    home.agents("check")
+    assert warning not in home.out + home.err
 
 
 def test_a_plateau_needs_no_key_even_if_an_option_gives_it(home, run):
     assert run('plateau: "{{ rounds_without_gain }}"', REPORTS).count("scribe") == 3
+    home.agents("check")
+    assert "no 'iterate'" not in home.out + home.err
 
 
 def test_an_eval_takes_a_gate_for_the_same_unless_the_key_changes_what_it_does(home):
@@ -60,6 +67,6 @@ def test_an_eval_takes_a_gate_for_the_same_unless_the_key_changes_what_it_does(h
         return load_workflow(Library(Project(home.root)), "guide").entries[-1].as_compared
 
     assert compared("plateau: 2", "iterate: true") == compared("plateau: 2")
-    assert "iterate" not in compared(REPORTS, "iterate: true")
+    assert compared(REPORTS, "iterate: true") == compared(REPORTS)
     assert compared(REPORTS, "iterate: false") != compared(REPORTS, "iterate: true")
     assert compared("iterate: false") == compared() != compared("iterate: true")

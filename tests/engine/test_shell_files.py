@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from onetask.engine import ownership
+from onetask.store.markers import is_by_command, stamp_of
 from support.home import FLOW, MINE, P1_FILE, bash, by_results, long_sleep, processes_with, wait_until
 from support.standin import serving
 from support.wire import Say, use
@@ -159,8 +159,8 @@ def test_a_same_length_edit_is_noticed_where_ctime_is_the_time_of_creation(tmp_p
 
     monkeypatch.setattr(type(file), "lstat", as_on_windows)
     os.utime(file, ns=(0, 1_500))
-    before = ownership._stamp(file)
+    before = stamp_of(file)
     file.write_text("150 ug")
     os.utime(file, ns=(0, saved))
-    assert ownership._is_by_command(ownership._stamp(file), before, until=max(saved, 2_000))
-    assert not ownership._is_by_command(ownership._stamp(file), before, until=max(saved, 2_000) - 1)
+    assert is_by_command(stamp_of(file), before, until=max(saved, 2_000))
+    assert not is_by_command(stamp_of(file), before, until=max(saved, 2_000) - 1)

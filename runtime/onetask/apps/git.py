@@ -1,7 +1,5 @@
 """Runs git on a workspace's repository, and on the user's own repository that it was cloned from."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re
@@ -223,17 +221,17 @@ class Origin:
 
     def clone_into(self, repository: GitFolder, head: str) -> None:
         """Clone a commit into an empty folder, whole or not at all, and with no trace of this repository's path."""
-        draft = repository.workspace.scratch / "clone"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
+        staging = repository.workspace.scratch / "clone"
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir(parents=True)
         kind = _git(self.folder, "rev-parse", "--show-object-format").stdout.strip()
-        _git_or_raise(draft, "init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={kind}")
-        if _git(draft, *_FETCH, "--update-shallow", str(self.folder), head).returncode:
-            _git_or_raise(draft, *_FETCH, "--depth=1", str(self.folder), head)  # A partial clone lacks its past files.
+        _git_or_raise(staging, "init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={kind}")
+        if _git(staging, *_FETCH, "--update-shallow", str(self.folder), head).returncode:
+            _git_or_raise(staging, *_FETCH, "--depth=1", str(self.folder), head)  # A partial clone lacks old files.
         # Git in the sandbox has none of the user's settings, such as LFS's filters, so the files are made without them.
-        _git_or_raise(draft, "reset", "--quiet", "--hard", head, is_plain=True)
+        _git_or_raise(staging, "reset", "--quiet", "--hard", head, is_plain=True)
         repository.folder.parent.mkdir(parents=True, exist_ok=True)
-        draft.rename(repository.folder)
+        staging.rename(repository.folder)
 
     def receive(self, repository: GitFolder, base: str, commit: str, name: str) -> str:
         """Add a branch at that commit, unless there is one already. Returns its name."""

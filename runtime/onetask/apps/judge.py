@@ -4,8 +4,6 @@ Only a judge that saw the app gives a verdict on it. If the browser or the app's
 and the judge goes on from its journal, so no reply is bought twice. The lab's scores use the same functions.
 """
 
-from __future__ import annotations
-
 import asyncio
 import itertools
 import shutil
@@ -14,6 +12,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -58,7 +57,7 @@ class SandboxedApps:
     """Implements the engine's `AppJudging`, which says what each method does."""
 
     snapshot: Snapshot
-    has_browser: bool = True
+    has_browser: bool  # What an earlier `require_machine` found, if there was one.
 
     def require_machine(self, gates: Sequence[Gate]) -> None:
         model_of = self.snapshot.model_of
@@ -182,7 +181,8 @@ class AppPanel(Panel):
     def __init__(self, snapshot: Snapshot, unit: Unit, job: JudgeJob, has_browser: bool) -> None:
         super().__init__(snapshot, unit, job)
         assert unit.app
-        self._app, self._reports, self._has_browser = unit.app, GateReports(snapshot, self.gate), has_browser
+        self._app, self._has_browser = unit.app, has_browser
+        self._keep = partial(GateReports(snapshot, self.gate).save_screenshot, job.blank.iteration)
         self._running, self._numbers = RunningApp(Boot()), itertools.count(1)
         self._root = snapshot.files.root
 
@@ -250,23 +250,15 @@ class AppPanel(Panel):
         files, unshown = self._source() if view == CODE_VIEW else ([], [])
         if view == SCREENSHOT_VIEW:
             files = as_attachments(self._running.boot.pictures)
-        note = self.message(
-            "judge_app",
-            view=view,
-            console=self._running.boot.words,
-            unshown=unshown[:MAX_UNSHOWN_NAMES],
-            count=len(unshown),
-        )
+        console, names = self._running.boot.words, unshown[:MAX_UNSHOWN_NAMES]
+        note = self.message("judge_app", view=view, console=console, unshown=names, count=len(unshown))
         changed = [folder] if last and last.judged != self.job.blank.judged else []
         return Exhibit(files, [folder], changed, [folder], note)
 
     def _source(self) -> tuple[list[Attachment], list[str]]:
         """Return the source that fits, and the names of the rest. What agents wrote comes before what was cloned."""
-        written = self.snapshot.record.changed_files()
+        written = set(self.snapshot.record.work_since(0).files)
         return fit_source(sorted(self.unit.judged, key=lambda one: one.label not in written))
-
-    def _keep(self, name: str, picture: bytes) -> None:
-        self._reports.keep_picture(self.job.blank.iteration, name, picture)
 
     def _copy(self, root: Path) -> Path:
         """Copy only the files that would be committed, so that what boots here also boots from a clone."""

@@ -82,9 +82,7 @@ class GitRepository:
 
     async def go_back(self, unit: Unit, job: GoBackJob) -> Finished:
         git, best, record, after = self.git, job.to, self._record, verdict_id(job.after)
-        last = record.last_return.get(unit.key)
-        begun = last if isinstance(last, lines.Returning) and last.after == after else None
-        ignored = begun.ignored if begun else scan_repository(git.folder, git.ignored).ignored
+        ignored = scan_repository(git.folder, git.ignored).ignored if job.ignored is None else job.ignored
         ignored_prefixes = tuple(f"{git.place}{path}/" for path in ignored)
 
         def is_edited(content: Content) -> bool:
@@ -98,7 +96,7 @@ class GitRepository:
         if any(map(is_edited, self._contents())):
             record.append(lines.Returned(who=unit.key, after=after, to=None))
             return Finished(unit.key, "a person has just edited its files, so they stay as they are")
-        if not begun:
+        if job.ignored is None:
             await asyncio.to_thread(git.commit)
             # The files are claimed before git touches any, so that a crash leaves none that looks edited.
             record.append(lines.Adopted(files=best.judged))

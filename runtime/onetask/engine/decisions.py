@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from onetask.engine.prepare import keepable_work
-from onetask.engine.snapshot import Snapshot, note_id
-from onetask.engine.status import CheckJob, Row, Status, missing_outputs
+from onetask.engine.snapshot import note_id
+from onetask.engine.status import CheckJob, Row, Status, StepStatus, missing_outputs
 from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import Project
 from onetask.reports.gates import publish, run_command, waive_command
@@ -63,8 +63,8 @@ class Decision:
 class Decisions:
     """Takes one person's decisions on a workspace, as it was at the given status."""
 
-    def __init__(self, snapshot: Snapshot, author: str, status: Status) -> None:
-        self._snapshot, self._workspace = snapshot, snapshot.workspace
+    def __init__(self, status: Status, author: str) -> None:
+        self._snapshot, self._workspace = status.snapshot, status.snapshot.workspace
         self._author, self._status = author, status
 
     async def approve(self, target: Target, note: str) -> Decision:
@@ -131,16 +131,14 @@ class Decisions:
         approved = list(files) if kind == "approval" else []
         # Everybody's commands would change the record, so it is left alone unless something has to hear of this.
         snapshot.record.refresh()
-        if self._may_be_running() or (approved and snapshot.record.redo):
+        lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
+        may_be_running = self._workspace.run_mark.exists() or lock.has_local_file()
+        if may_be_running or (approved and snapshot.record.redo):
             snapshot.record.append(lines.Decided(who=row.key, comment=name, approved=approved))
         snapshot.refresh()
         status = self._status.again()
         publish(status)
         return Decision(kind, name, list(files), row, status)
-
-    def _may_be_running(self) -> bool:
-        lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
-        return self._workspace.run_mark.exists() or lock.has_local_file()
 
     def _gate(self, target: Target) -> Row:
         """Return the gate that a person named, if it has something to decide on."""
@@ -190,7 +188,7 @@ class Decisions:
         unit = writer.unit
         if not unit.is_whole:
             raise BadInput(f"{unit.writes[0]} cannot be checked, so it cannot be approved: {writer.reason}")
-        step = self._status.of_step(unit)
+        step = StepStatus(self._status, unit)
         if step.stored != []:
             from onetask.engine.step import check_files  # on first use: it loads the agents and their tools
 

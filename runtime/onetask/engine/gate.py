@@ -137,19 +137,9 @@ def _record_verdict(snapshot: Snapshot, key: str, verdict: Verdict, rubric: Rubr
 
 def _repeated(earlier: Verdict, blank: Verdict) -> Verdict:
     """Return what the judges said in an earlier verdict on the same files, as this round's verdict."""
-    said = (
-        "scores",
-        "passes",
-        "dropped",
-        "spread",
-        "needs_human",
-        "summary",
-        "findings",
-        "shortened",
-        "boot",
-        "unseen",
-    )
-    return replace(blank, **{key: getattr(earlier, key) for key in said}, repeats=earlier.repeats or earlier.iteration)
+    of_this_round = ("round", "model", "prompt", "judged", "read", "heard", "name", "iteration", "commit")
+    repeats = earlier.repeats or earlier.iteration
+    return replace(earlier, **{key: getattr(blank, key) for key in of_this_round}, repeats=repeats)
 
 
 def panel_for(snapshot: Snapshot, unit: Unit, job: JudgeJob, apps: Apps) -> Panel:
@@ -216,14 +206,13 @@ class Panel(Asker):
     def exhibit(self) -> Exhibit:
         unit, last, now = self.unit, self.job.last, self.job.blank.judged
         skipped = self.snapshot.files.skipped_folders(unit.folders) if unit.folders else []
+        named = skipped[:_MAX_FOLDERS_NAMED]
         return Exhibit(
             files=[shown.attached(essential=True) for shown in unit.judged],
             judged=list(now),
             changed=[path for path in now if last and last.judged.get(path) != now[path]],
             blamable=list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads))),
-            note=self.message("judge_left_out", folders=skipped[:_MAX_FOLDERS_NAMED], count=len(skipped))
-            if skipped
-            else "",
+            note=self.message("judge_left_out", folders=named, count=len(skipped)) if skipped else "",
         )
 
     async def _run_pass(self, number: int) -> dict[str, Any] | None:

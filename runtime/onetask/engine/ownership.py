@@ -5,8 +5,6 @@ protected. So a tool's write is claimed before it is made. A shell command chang
 compared before and after, and a marker file lets the next run finish that if this one is killed.
 """
 
-from __future__ import annotations
-
 import json
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -18,7 +18,17 @@ from typing import TYPE_CHECKING, Any
 from onetask.agent import Session
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, WriteJob, status
+from onetask.engine.status import (
+    GateStatus,
+    JudgeJob,
+    Row,
+    RunMemory,
+    Status,
+    StatusOptions,
+    StepStatus,
+    WriteJob,
+    status,
+)
 from onetask.errors import BadInput, MissingRequirement, Problem, Remedy, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
@@ -113,7 +123,7 @@ class Preparation:
                 session.trust.remember(to_spend(workspace, given.budget))
         sources = as_list(request.sources, "sources", str | os.PathLike | Content)
         self.intake = Intake.read(request.brief, sources, session.warn)
-        self.snapshot = _open(session, workspace, record, workflow, given, trial)
+        self.snapshot = self._open(workspace, record, workflow, given)
         self.intake.preview(self.snapshot.files)
         if conflicts := self.snapshot.files.conflicts():
             raise BadInput(*conflicts)
@@ -127,13 +137,13 @@ class Preparation:
 
     def check(self) -> None:
         """Finds the mistakes in the workflow and its prompts, and warns of doubtful input. It does so only once."""
-        from onetask.workflow.validate import validate_workflow, warn_of_economy, warn_of_shadowed_agents
+        from onetask.workflow.validate import validate_workflow, warn_of_economy, warn_of_workflow
 
         if self._is_checked:
             return
         snapshot = self.snapshot
         self.session.library.vet_messages()
-        warn_of_shadowed_agents(self.session, snapshot.workflow)
+        warn_of_workflow(self.session, snapshot.workflow)
         if self.is_direct:
             warn_of_economy(self.session)
         for doubt in doubts(snapshot.files):
@@ -204,12 +214,37 @@ class Preparation:
         if not isinstance(job, WriteJob | JudgeJob):
             if unit.is_list or not unit.is_whole or row.move is Move.APPROVED:
                 return None, False
-            job = current.of_step(unit).afresh() if isinstance(unit.entry, Step) else current.of_gate(unit).afresh()
-        if job is None:
-            return None, False
+            job = (StepStatus if isinstance(unit.entry, Step) else GateStatus)(current, unit).afresh()
+        asker: step.Writer | gate.Panel
         if isinstance(job, WriteJob):
-            return step.Writer(self.snapshot, unit, job).first_request(), job is row.job
-        return gate.panel_for(self.snapshot, unit, job, self.apps or gate.Apps()).first_request(), job is row.job
+            asker = step.Writer(self.snapshot, unit, job)
+        else:
+            asker = gate.panel_for(self.snapshot, unit, job, self.apps or gate.Apps())
+        return asker.first_request(asker.question()), job is row.job
+
+    def _open(self, workspace: WorkspacePaths, record: Record, workflow: Workflow, given: Settings) -> Snapshot:
+        """Returns the snapshot that a run would start from, with the given settings laid over the remembered ones."""
+        session, trial, root = self.session, self.trial, self.session.project.root
+        # No absolute path is stored, so that the project can be moved. The lab names weights from the user's project.
+        backend, _, place = (given.model or "").partition(":")
+        if backend == "local" and not trial and (weights := Path(place).expanduser()).is_file():
+            given = replace(given, model=f"local:{os.path.relpath(weights, root)}")
+        if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
+            folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), root)
+            given = replace(given, options={**given.options, option: folder})
+
+        settings = _merge_settings(workflow, record.settings or given, given)
+        if workflow.has_settings:
+            workflow = load_workflow(session.library, workflow.name, settings.options)
+        if trial and trial.edit_workflow:
+            workflow = trial.edit_workflow(workflow)
+        is_new = not record.length
+        if trial and trial.adopted and record.settings is None:
+            record.stage(lines.Adopted(files=dict(trial.adopted)))
+        snapshot = Snapshot(session, workspace, workflow, settings, record)
+        if is_new:
+            _refuse_leftovers(snapshot)
+        return snapshot
 
     def _resolve_names(self) -> None:
         """Turns the words that were given for `only` and `redo` into the names of entries and keys of units."""
@@ -297,38 +332,6 @@ def _validated(given: Settings, workflow: Workflow) -> Settings:
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def _open(
-    session: Session,
-    workspace: WorkspacePaths,
-    record: Record,
-    workflow: Workflow,
-    given: Settings,
-    trial: Trial | None,
-) -> Snapshot:
-    """Returns the snapshot that a run would start from, with the given settings laid over the remembered ones."""
-    root = session.project.root
-    # No absolute path is stored, so that the project can be moved. The lab names weights from the user's project.
-    backend, _, place = (given.model or "").partition(":")
-    if backend == "local" and not trial and (weights := Path(place).expanduser()).is_file():
-        given = replace(given, model=f"local:{os.path.relpath(weights, root)}")
-    if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
-        folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), root)
-        given = replace(given, options={**given.options, option: folder})
-
-    settings = _merge_settings(workflow, record.settings or given, given)
-    if workflow.has_settings:
-        workflow = load_workflow(session.library, workflow.name, settings.options)
-    if trial and trial.edit_workflow:
-        workflow = trial.edit_workflow(workflow)
-    is_new = not record.length
-    if trial and trial.adopted and record.settings is None:
-        record.stage(lines.Adopted(files=dict(trial.adopted)))
-    snapshot = Snapshot(session, workspace, workflow, settings, record)
-    if is_new:
-        _refuse_leftovers(snapshot)
-    return snapshot
 
 
 def _merge_settings(workflow: Workflow, remembered: Settings, given: Settings) -> Settings:
@@ -461,20 +464,20 @@ def keepable_work(current: Status, rows: Sequence[Row], excluded: Collection[str
         if written & unit.needs and not row.kept:
             continue
         if isinstance(unit.entry, Step):
-            step = current.of_step(unit)
+            step = StepStatus(current, unit)
             is_stale = row.kept or step.redo or (step.changed and row.rule is not Rule.UNCHECKED)
             if is_stale and row.rule is not Rule.INTERRUPTED:
                 steps[row.key] = lines.KeptStep(step.inputs, list(step.digests))
-        elif row.move is not Move.APPROVED and (verdict := current.of_gate(unit).verdict_to_keep()):
+        elif row.move is not Move.APPROVED and (verdict := GateStatus(current, unit).verdict_to_keep()):
             gates[row.key] = verdict
     return lines.Kept(steps=steps, gates=gates)
 
 
 def as_list(given: object, argument: str, kind: type | UnionType = str | os.PathLike) -> list[Any]:
     """Returns the values of a caller's argument as a list. None is no value, and one by itself is a list of one."""
-    values = (
-        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    )
+    if given is None:
+        return []
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not all(isinstance(value, kind) for value in values):
         raise BadInput(f"`{argument}` must be a list of names or paths, and not {given!r}.")
     return values

@@ -35,11 +35,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
-from enum import Enum, StrEnum
+from enum import Enum, auto
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
+from onetask.errors import BadInput
 from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.paths import globs_overlap, is_within
@@ -73,51 +74,51 @@ class Move(Enum):
     FAIL = "failed"
 
 
-class Rule(StrEnum):
+class Rule(Enum):
     """The name of a transition. The tables below say when each applies."""
 
     # For any unit
-    BROKEN = "broken"
-    LIST = "list"
-    LEFT_OUT = "aside"
-    REPORTED = "reported"
-    USED_UP = "spent"
+    BROKEN = auto()
+    LIST = auto()
+    LEFT_OUT = auto()
+    REPORTED = auto()
+    USED_UP = auto()
     # For a step
-    OUTDATED_SOURCE = "outdated"
-    INTERRUPTED = "resume"
-    RETRY = "again"
-    NO_REPLY = "no-reply"
-    REDO = "redo"
-    COMMENTED = "word"
-    NEW = "new"
-    FEEDBACK = "feedback"
-    STALE = "stale"
-    UNCHECKED = "unchecked"
-    CLEAN = "clean"
-    PROTECTED = "protected"
-    FIX = "mend"
+    OUTDATED_SOURCE = auto()
+    INTERRUPTED = auto()
+    RETRY = auto()
+    NO_REPLY = auto()
+    REDO = auto()
+    COMMENTED = auto()
+    NEW = auto()
+    FEEDBACK = auto()
+    STALE = auto()
+    UNCHECKED = auto()
+    CLEAN = auto()
+    PROTECTED = auto()
+    FIX = auto()
     # For a gate
-    UNCLEAN = "unclean"
-    APPROVED = "approved"
-    REJECTED = "rejected"
-    RETURNING = "returning"
-    UNSTABLE = "restless"
-    UNJUDGED = "unjudged"
-    ANSWERED = "answered"
-    JUDGE_ERROR = "error"
-    UPSTREAM = "upstream"
-    ESCALATED = "escalated"
-    SIGN_OFF = "sign-off"
-    PASSED = "passed"
-    REPEATED = "repeated"
-    UNCHANGED = "unchanged"
-    BEST = "best"
-    PLATEAU_FAILS = "plateau"
-    PLATEAU_PAUSES = "levelled"
-    FAILED = "failed"
-    LOOPING = "looping"
-    UNTOUCHABLE = "untouchable"
-    REVISE = "revise"
+    UNCLEAN = auto()
+    APPROVED = auto()
+    REJECTED = auto()
+    RETURNING = auto()
+    UNSTABLE = auto()
+    UNJUDGED = auto()
+    ANSWERED = auto()
+    JUDGE_ERROR = auto()
+    UPSTREAM = auto()
+    ESCALATED = auto()
+    SIGN_OFF = auto()
+    PASSED = auto()
+    REPEATED = auto()
+    UNCHANGED = auto()
+    BEST = auto()
+    PLATEAU_FAILS = auto()
+    PLATEAU_PAUSES = auto()
+    FAILED = auto()
+    LOOPING = auto()
+    UNTOUCHABLE = auto()
+    REVISE = auto()
 
 
 class Best(Enum):
@@ -127,15 +128,6 @@ class Best(Enum):
     ELSEWHERE = "elsewhere"
     PASSING = "passing"  # It is elsewhere, and passes, as after a change to the threshold.
     RETURNING = "returning"  # Going back to it was interrupted.
-
-
-class Ending(Enum):
-    """How a run ends that has nothing more to do."""
-
-    BROKEN = "broken"
-    FAILED = "failed"
-    PAUSED = "paused"
-    DONE = "done"
 
 
 @dataclass(frozen=True)
@@ -326,14 +318,14 @@ def is_closed(move: Move, has_verdict: bool, draft: bool) -> bool:
     return move in (Move.DONE, Move.PASSED, Move.APPROVED, Move.OPEN)
 
 
-def ending(rows: Collection[Row]) -> Ending:
-    """Return how a run ends if it has no job left among these rows."""
+def ending(rows: Collection[Row]) -> tuple[Literal["done", "paused", "failed"], int]:
+    """Return the state and the exit code with which a run ends, if it has no job left among these rows."""
     causes = [row for row in rows if row.needs_a_person and not row.closed]
-    if any(row.rule is Rule.BROKEN for row in causes):
-        return Ending.BROKEN
+    if any(row.is_broken for row in causes):
+        return "failed", BadInput.exit_code
     if any(row.move is Move.FAIL for row in causes):
-        return Ending.FAILED
-    return Ending.DONE if all(row.closed for row in rows) else Ending.PAUSED
+        return "failed", 1
+    return ("done", 0) if all(row.closed for row in rows) else ("paused", 3)
 
 
 class Dependencies:
@@ -394,6 +386,9 @@ class Series:
         """A verdict that passes, or else the one that scores highest. Of equals, the latest has had the most fixed."""
         return max((verdict for verdict in reversed(self.verdicts) if verdict.passes), key=self._rank, default=None)
 
+    def among(self, names: Collection[str]) -> Series:
+        return Series([verdict for verdict in self.verdicts if verdict.name in names], self.rubric)
+
     def has_plateau(self, rounds: int) -> bool:
         """Return whether the last so many verdicts did no better than the best before them."""
         totals = [self._total(verdict) for verdict in self.verdicts]
@@ -431,15 +426,15 @@ class GateHistory:
     def has_comment_since(self, verdict: Verdict) -> bool:
         return not set(self.heard) <= set(verdict.heard)
 
-    def next_round(self, *, has_new_brief: bool, judged_in_this_run: bool, is_trial: bool) -> int:
+    def next_round(self, *, judge_changed: bool, judged_in_this_run: bool, is_narrowed: bool) -> int:
         """Return the round of the next verdict. Rounds start afresh after a pass, or a comment from a person.
 
-        `has_new_brief` is true if the judge's prompt or references have changed, and `is_trial` under `--only`.
+        `judge_changed` is true if the judge's prompt or references have changed, and `is_narrowed` under `--only`.
         """
         latest, iterates = self.latest, self.gate.iterates
-        if self._passes(latest) or self.has_comment_since(latest) or (iterates and has_new_brief):
+        if self._passes(latest) or self.has_comment_since(latest) or (iterates and judge_changed):
             return 1
-        if self.was_sent(latest) or not (iterates or is_trial):
+        if self.was_sent(latest) or not (iterates or is_narrowed):
             return latest.round + 1
         # No writer has had a turn, so no round is used up. If the gate had stopped, a person has changed its files.
         had_stopped = latest.round >= self.gate.rounds or self.series.has_plateau(self.gate.plateau)
@@ -465,10 +460,6 @@ class GateHistory:
             looping=self._sent_since_a_person_started() >= limit,
             plateau=self.series.has_plateau(self.gate.plateau),
         )
-
-    def best_among(self, names: Collection[str]) -> Verdict | None:
-        """Return the best verdict of this series that has one of these names."""
-        return Series([verdict for verdict in self.series.verdicts if verdict.name in names], self.rubric).best
 
     def locate(self, best: Verdict | None, holding: Verdict) -> Best:
         """Say where the best iteration is, if the files are those of the verdict `holding`."""

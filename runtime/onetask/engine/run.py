@@ -24,7 +24,7 @@ from typing import TYPE_CHECKING, Literal
 from onetask.agent import Session
 from onetask.agent.journal import Journal
 from onetask.engine.prepare import Preparation, reopen
-from onetask.engine.rules import Ending, ending
+from onetask.engine.rules import ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, RunMemory, Status, StatusOptions, StepJob, status
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
@@ -63,7 +63,7 @@ class Run:
         self.error: Exception | None = None  # what ended the work early
         self.paused_after: str | None = None  # the milestone after which it paused for review
         self.reports: list[tuple[Scoreboard, str]] = []  # the gates' summaries, each with its path
-        self.lines_before, self.calls_before = self._record.length, len(self._record.calls)
+        self.lines_before = self.calls_before = 0  # how many of each the record had when the work began
 
     async def execute(self) -> None:
         """Does all that can be done. If the answer to `confirm` is no, it returns with `has_begun` still false."""
@@ -187,7 +187,7 @@ class Run:
             snapshot.refresh()
             self.status = self.status.again()
         self.lines_before, self.has_begun = record.length, True
-        _publish(self.status)
+        publish(self.status)
 
     async def _work(self) -> None:
         if not self._has_work:
@@ -201,8 +201,7 @@ class Run:
                     await self._work_through_milestones(scheduler)
                 finally:
                     self.status, self.error = scheduler.status, scheduler.error
-                how = ending(self._rows)
-                span.ended(self.error or (Ending.FAILED if how is Ending.BROKEN else how).value)
+                span.ended(self.error or ending(self._rows)[0])
 
     async def _work_through_milestones(self, scheduler: Scheduler) -> None:
         milestones = self.preparation.milestones
@@ -236,7 +235,7 @@ class Run:
             return
         if self.status.options.only:
             remembered = reopen(snapshot.session, snapshot.workspace.name)
-            _publish(status(remembered, StatusOptions(draft=self.status.options.draft)))
+            publish(status(remembered, StatusOptions(draft=self.status.options.draft)))
         elif gate_reports(snapshot):
             from onetask.reports.scoreboard import update_reports  # on first use: few gates have reports
 
@@ -312,7 +311,7 @@ class Scheduler:
         self.status = before.again()
         if self._lock.renew():
             _refuse_deleted_work(before, self.status)
-        _publish(self.status)
+        publish(self.status)
         self._timer.status_seconds = monotonic() - started
 
     def _report_progress(self, milestone: str) -> None:
@@ -491,12 +490,6 @@ def _refuse_deleted_work(before: Status, now: Status) -> None:
             f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped.",
             Remedy("run", f"{restore} The next run {goes_on}", f"{restore} The same command {goes_on}"),
         )
-
-
-def _publish(current: Status) -> None:
-    """Brings the gate files up to date, unless `only` hides where the other entries stand."""
-    if not current.options.only:
-        publish(current)
 
 
 def _halt(session: Session) -> None:

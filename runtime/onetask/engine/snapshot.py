@@ -1,7 +1,5 @@
 """A snapshot of a workspace: its files, its record and its comments."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,7 +58,6 @@ class Snapshot:
 
     @property
     def spending(self) -> Spending:
-        """What the workspace's calls have cost."""
         if self._spending is None or len(self._spending.calls) != len(self.record.calls):
             self._spending = Spending(self.record.calls.values(), self.session.catalog)
         return self._spending

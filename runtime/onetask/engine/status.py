@@ -21,7 +21,7 @@ from onetask.project.content import Content, NoSuchField
 from onetask.project.files import digest
 from onetask.project.paths import is_within, resolve_inside
 from onetask.store.comments import Comment
-from onetask.store.lines import MODEL, Feedback, KeptVerdict, Returning, Turn, changed_keys
+from onetask.store.lines import MODEL, Feedback, KeptVerdict, Turn, changed_keys
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.words import some
 from onetask.workflow.expand import Expansion, ShownFile, Unit
@@ -115,6 +115,7 @@ class GoBackJob:
 
     to: Verdict | None  # None if that verdict has since been deleted.
     after: Verdict
+    ignored: list[str] | None  # What git ignored when this began, if it is being resumed.
 
 
 StepJob = WriteJob | CheckJob | RetireJob
@@ -165,21 +166,8 @@ class Row:
         return self.rule is Rule.NEW
 
     @property
-    def is_stale(self) -> bool:
-        """True if it is to be written or judged because nothing that was made so far holds for its inputs."""
-        return self.rule in (Rule.STALE, Rule.UNJUDGED)
-
-    @property
     def has_outdated_source(self) -> bool:
         return self.rule is Rule.OUTDATED_SOURCE
-
-    @property
-    def awaits_sign_off(self) -> bool:
-        return self.rule is Rule.SIGN_OFF
-
-    @property
-    def is_out_of_rounds(self) -> bool:
-        return self.verdict is not None and self.rule in (Rule.FAILED, Rule.USED_UP)
 
     @property
     def judge_needs_comment(self) -> bool:
@@ -226,12 +214,6 @@ class Status:
     def writers_under(self, gate: Unit) -> list[Row]:
         """Return the steps that write what a gate judges."""
         return list({row.key: row for path in gate.will_judge if (row := self.writer_of(path))}.values())
-
-    def of_step(self, unit: Unit) -> StepStatus:
-        return StepStatus(self, unit)
-
-    def of_gate(self, unit: Unit) -> GateStatus:
-        return GateStatus(self, unit)
 
     def rubric_of(self, gate: str) -> Rubric | None:
         """Return the rubric of the gate with this key, or None if the workflow has no such gate."""
@@ -285,9 +267,9 @@ class Status:
             self._has_unsettled |= bool(row.unsettled)
 
     def _row(self, unit: Unit) -> Row:
-        if self._is_left_out(unit):
+        if self.is_left_out(unit):
             if unit.key in self._writers_of_chosen_gates and unit.is_whole:
-                return self.of_step(unit).row(may_write=False)
+                return StepStatus(self, unit).row(may_write=False)
             return Row(unit, Move.DONE, Rule.LEFT_OUT, "")
         if unit.problems:
             return Row(unit, Move.PAUSE, Rule.BROKEN, "\n".join(map(str, unit.problems)))
@@ -299,14 +281,10 @@ class Status:
                 return Row(unit, Move.DONE, Rule.LIST, "items have left its list", RetireJob(gone))
             return Row(unit, Move.DONE, Rule.LIST, "")
         if isinstance(unit.entry, Step):
-            return self.of_step(unit).row(outdated=self._outdated_sources(unit))
-        writers = self.writers_under(unit)
-        return self.of_gate(unit).row(
-            clean=not any(writer.problems for writer in writers),
-            writers_left_out=any(self._is_left_out(writer.unit) for writer in writers),
-        )
+            return StepStatus(self, unit).row(outdated=self._outdated_sources(unit))
+        return GateStatus(self, unit).row()
 
-    def _is_left_out(self, unit: Unit) -> bool:
+    def is_left_out(self, unit: Unit) -> bool:
         """Return whether `--only` leaves a unit out. It is then taken as it stands, and holds nothing back."""
         return bool(self.options.only) and not unit.is_among(self.options.only)
 
@@ -356,7 +334,7 @@ class StepStatus:
         self._last = record.wrote.get(unit.key)
         self._made = self._last or record.found.get(unit.key)  # Files that no writer made are `found`.
         is_kept = any(snapshot.files.is_same(inputs, self.inputs) for inputs in record.also_current.get(unit.key, ()))
-        self.changed = [] if is_kept else self._changed_since(self._made.inputs if self._made else {})
+        self.changed = [] if is_kept else snapshot.files.changed(self._made.inputs if self._made else {}, self.inputs)
 
         # What people and gates have said.
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in snapshot.notes_on(path)]
@@ -440,10 +418,10 @@ class StepStatus:
 
     def _add_kept_files(self, row: Row) -> None:
         """Note the protected files that are stale, and which of them no person has edited since."""
-        made_from = self._record.kept.get(self._unit.key, {})
+        made_from, files = self._record.kept.get(self._unit.key, {}), self._snapshot.files
         paths = {shown.label: shown.content.path for shown in self._unit.reads}
         for content in sorted((one for one in self.contents if one.path in self._protected), key=lambda one: one.path):
-            changed = self._changed_since(made_from[content.path]) if content.path in made_from else self.changed
+            changed = files.changed(made_from[content.path], self.inputs) if content.path in made_from else self.changed
             if not changed:
                 continue
             row.kept.append(content.path)
@@ -451,9 +429,6 @@ class StepStatus:
             are_files = paths.keys() >= set(changed)  # A change to a prompt or a model has no known time.
             if not (are_files and self._snapshot.was_edited_after(content, [paths[label] for label in changed])):
                 row.unsettled.append(content.path)
-
-    def _changed_since(self, inputs: Mapping[str, str]) -> list[str]:
-        return changed_keys(self._snapshot.files.comparable(inputs, self.inputs), self.inputs)
 
     def _open_miss(self) -> Turn | None:
         """Return the last turn if its reply could not be used, and the very same thing is still being asked for."""
@@ -511,19 +486,15 @@ class StepStatus:
 
     def _open_findings(self) -> Iterator[Feedback]:
         """Yield what failing verdicts say of the step's files as they now stand: first by file, and then on apps."""
-        snapshot, failing = self._snapshot, self._status.failing_verdict
+        snapshot, failing, comparable = self._snapshot, self._status.failing_verdict, self._snapshot.files.comparable
         for gate, verdict in ((gate, verdict) for gate in snapshot.gate_comments if (verdict := failing(gate))):
             for path, now in self.digests.items():
                 findings = [asdict(finding) for finding in verdict.findings if finding.file == path]
                 if findings and now in (verdict.judged.get(path), verdict.read.get(path)):
                     yield Feedback(gate, verdict.name, path, "", findings)
         for gate in snapshot.gate_comments:
-            held = [
-                verdict
-                for verdict in snapshot.verdicts(gate)
-                if verdict.boot
-                and snapshot.files.comparable(verdict.judged, self.digests).items() <= self.digests.items()
-            ]
+            on_apps = (verdict for verdict in snapshot.verdicts(gate) if verdict.boot)
+            held = [one for one in on_apps if comparable(one.judged, self.digests).items() <= self.digests.items()]
             if held and held[-1].findings and failing(gate, held[-1].name):
                 findings = [asdict(finding) for finding in held[-1].findings]
                 yield Feedback(gate, held[-1].name, held[-1].findings[0].file, "", findings)
@@ -537,7 +508,9 @@ class GateStatus:
         snapshot, record = status.snapshot, status.snapshot.record
         self._snapshot, self._record, self._files = snapshot, record, snapshot.files
         self._unit, self._gate, self._options = unit, unit.entry, status.options
-        self._writer_of = status.expansion.writer_of
+        self._status, self._writer_of = status, status.expansion.writer_of
+        memory = status.options.memory
+        self._given_in_this_run: Mapping[str, int] = memory.verdicts_given.get(unit.key, {}) if memory else {}
 
         # What a verdict must have been given on, if it is to hold now.
         self._model = snapshot.model_of(unit.entry).name
@@ -565,16 +538,15 @@ class GateStatus:
         self._return = went if went and self._verdicts and went.after == verdict_id(self._verdicts[-1]) else None
         self._returned_to = next((one for one in self._verdicts if self._return and one.name == self._return.to), None)
 
-    def row(self, clean: bool, writers_left_out: bool) -> Row:
-        """Return the gate's row. `clean` is true if the judged files pass their checks."""
-        verdict, decision = self._holding, self._decision()
+    def row(self) -> Row:
+        verdict, decision, writers = self._holding, self._decision(), self._status.writers_under(self._unit)
         outcome = verdict.outcome(self._unit.rubric) if verdict else None
         revision = Revision(self._unit, verdict, self._writer_of) if verdict and outcome != "pass" else None
         obstacles = revision.obstacles(self._snapshot.protection) if revision else {}
         facts = GateFacts(
             draft=self._options.draft,
             human=self._gate.human,
-            clean=clean,
+            clean=not any(writer.problems for writer in writers),
             approved=decision == "approval",
             rejected=decision == "rejection",
             outcome=outcome,
@@ -586,9 +558,9 @@ class GateStatus:
             is_owed = any(one.gate == self._unit.key for owed in self._record.feedback.values() for one in owed)
             facts = self._history.with_rounds(facts, verdict, is_owed)
         if self._verdicts and self._gate.iterates:
-            is_unstable = self._given_in_this_run()[self._moment()] >= rules.MAX_VERDICTS_PER_TURN
+            is_unstable = self._given_in_this_run.get(self._moment(), 0) >= rules.MAX_VERDICTS_PER_TURN
             facts = replace(facts, unstable=is_unstable, best=self._where_best_is())
-        chosen = rules.decide_gate(facts, writers_left_out)
+        chosen = rules.decide_gate(facts, any(self._status.is_left_out(writer.unit) for writer in writers))
         row = Row(self._unit, chosen.move, chosen.rule, chosen.reason, verdict=verdict)
         row.done_before = bool(self._verdicts)
         if row.move is Move.JUDGE:
@@ -597,7 +569,8 @@ class GateStatus:
         elif row.move is Move.SEND_BACK and verdict and revision:
             row.job = self._send_back_job(verdict, revision)
         elif row.move is Move.GO_BACK:
-            row.job = GoBackJob(self._returned_to if row.rule is Rule.RETURNING else self._best(), self._history.latest)
+            best = self._returned_to if row.rule is Rule.RETURNING else self._best()
+            row.job = GoBackJob(best, self._history.latest, self._return.ignored if self._return else None)
         self._explain(row, obstacles)
         return row
 
@@ -614,7 +587,7 @@ class GateStatus:
         fit = [verdict for verdict in alike if self._unit.rubric.is_scored_by(verdict.scores)]
         if self._holding or not fit:
             return None
-        fixed = {label.partition("#")[0] for label in self._changed(fit[-1].read, self._read)}
+        fixed = {label.partition("#")[0] for label in self._files.changed(fit[-1].read, self._read)}
         if any(finding.file in fixed for finding in fit[-1].upstream):
             return None
         return KeptVerdict(verdict_id(fit[-1]), self._unit.judge_digest, self._model, self._read)
@@ -631,7 +604,7 @@ class GateStatus:
                 changes = describe_changes(row.changed, row.misread)
                 row.reason = "--redo asks for a new verdict" if row.is_asked_for else changes
             case Rule.UNJUDGED | Rule.ANSWERED | Rule.REPEATED if approvals:
-                row.changed = self._changed(approvals[-1].files, self._judged)
+                row.changed = self._files.changed(approvals[-1].files, self._judged)
             case Rule.JUDGE_ERROR if row.verdict and row.verdict.summary:
                 row.reason = f"{row.reason}. {row.verdict.summary}"
             case Rule.UPSTREAM if row.verdict:
@@ -681,18 +654,12 @@ class GateStatus:
             return verdict
         return replace(verdict, prompt=kept.prompt, model=kept.model, read=kept.read)
 
-    def _changed(self, stored: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-        return changed_keys(self._files.comparable(stored, now), now)
-
     def _changes_since(self, verdict: Verdict) -> list[str]:
         prompt_file = self._gate.agent.file
         judge = {prompt_file: self._unit.judge_digest, MODEL: self._model}
-        changes = [
-            *self._changed(verdict.read, self._read),
-            *self._changed(verdict.judged, self._judged),
-            *changed_keys({prompt_file: verdict.prompt, MODEL: verdict.model}, judge),
-        ]
-        return list(dict.fromkeys(changes))
+        in_files = self._files.changed(verdict.read, self._read) + self._files.changed(verdict.judged, self._judged)
+        in_judge = changed_keys({prompt_file: verdict.prompt, MODEL: verdict.model}, judge)
+        return list(dict.fromkeys(in_files + in_judge))
 
     def _judge_job(self) -> JudgeJob:
         unit, gate, verdicts = self._unit, self._gate, self._verdicts
@@ -720,15 +687,15 @@ class GateStatus:
         if self._last is None:
             return 1
         return self._history.next_round(
-            has_new_brief=self._has_new_brief(self._as_kept(self._last)),
-            judged_in_this_run=bool(self._given_in_this_run()),
-            is_trial=bool(self._options.only),
+            judge_changed=self._has_judge_changed(self._as_kept(self._last)),
+            judged_in_this_run=bool(self._given_in_this_run),
+            is_narrowed=bool(self._options.only),
         )
 
-    def _has_new_brief(self, last: Verdict) -> bool:
+    def _has_judge_changed(self, last: Verdict) -> bool:
         """Return whether the judge's prompt or references have changed. The writer's own notes are no reference."""
         writers = {writer.key for path in self._unit.will_judge if (writer := self._writer_of(path))}
-        sources = (self._writer_of(label.partition("#")[0]) for label in self._changed(last.read, self._read))
+        sources = (self._writer_of(one.partition("#")[0]) for one in self._files.changed(last.read, self._read))
         return last.prompt != self._unit.judge_digest or any(one is None or one.key not in writers for one in sources)
 
     def _send_back_job(self, verdict: Verdict, revision: Revision) -> SendBackJob:
@@ -744,10 +711,6 @@ class GateStatus:
     def _moment(self) -> str:
         return digest([sum(self._record.turns[key] for key in self._record.wrote), self._heard])
 
-    def _given_in_this_run(self) -> Counter[str]:
-        memory = self._options.memory
-        return memory.verdicts_given.get(self._unit.key, Counter()) if memory else Counter()
-
     def _last_scored(self) -> Verdict | None:
         """Return the scored iteration whose files the writer last had, if this same judge scored it."""
         scored = self._returned_to or next((verdict for verdict in reversed(self._verdicts) if verdict.passes), None)
@@ -755,10 +718,10 @@ class GateStatus:
 
     def _best(self) -> Verdict | None:
         """Return the best iteration since a person last edited the repository. To go further back would undo that."""
-        return self._history.best_among(self._record.verdicts_since_edit(self._unit.folders[0]))
+        return self._history.series.among(self._record.verdicts_since_edit(self._unit.folders[0])).best
 
     def _where_best_is(self) -> Best:
-        if isinstance(self._return, Returning):
+        if self._return and self._return.ignored is not None:
             return Best.RETURNING
         as_left = self._returned_to if self._return else self._history.latest
         if self._gate.is_committed and self._holding and self._holding is as_left:
@@ -776,16 +739,11 @@ def describe_changes(names: Sequence[str], misread: Sequence[str] = ()) -> str:
     """Say that these inputs have changed. One that is also in `misread` is said to be read differently."""
     edited = [name for name in names if name not in misread]
     reread = [name for name in names if name in misread]
-    said = [f"{_listed(edited)} changed"] if edited or not reread else []
+    said = [f"{some(edited, _MAX_NAMES_IN_REASON)} changed"] if edited or not reread else []
     if reread:
         verbs = "were misread, and are" if len(reread) > 1 else "was misread, and is"
-        said.append(f"{_listed(reread)} {verbs} now read differently")
+        said.append(f"{some(reread, _MAX_NAMES_IN_REASON)} {verbs} now read differently")
     return "; ".join(said)
-
-
-def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MAX_NAMES_IN_REASON
-    return ", ".join(names[:_MAX_NAMES_IN_REASON]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _misread_documents(unit: Unit, before: Mapping[str, str]) -> list[str]:

@@ -3,11 +3,8 @@
 Each job ends by adding a line to the record, from which the next status learns how it went.
 """
 
-from __future__ import annotations
-
 import json
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
@@ -19,7 +16,7 @@ from onetask.agent.loop import first_request, invoke_subagent
 from onetask.checks import section_lines
 from onetask.engine.ownership import WriteGuard, restore_outputs, scope_for_checks
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import CheckJob, RetireJob, Row, Status, WriteJob, missing_outputs
+from onetask.engine.status import CheckJob, RetireJob, Row, Status, StepStatus, WriteJob, missing_outputs
 from onetask.errors import Problem
 from onetask.events import Finished, Notice, Started
 from onetask.library.prompt import Prompt
@@ -60,7 +57,7 @@ async def _write(status: Status, row: Row, job: WriteJob) -> Finished | None:
         return finished
     snapshot.session.sink(finished)
     snapshot.files.refresh()
-    next_job = status.of_step(unit).row().job
+    next_job = StepStatus(status, unit).row().job
     return await check_files(status, unit, next_job) if isinstance(next_job, CheckJob) else None
 
 
@@ -72,25 +69,21 @@ class Question(NamedTuple):
     environment: Environment
 
 
-class Asker(ABC):
+class Asker:
     """What a step's writer and a gate's judges have in common: they call an agent on behalf of a unit."""
 
     def __init__(self, snapshot: Snapshot, unit: Unit, draft: bool) -> None:
         self.snapshot, self.unit, self._draft = snapshot, unit, draft
         self.message = snapshot.session.library.message
 
-    @abstractmethod
-    def question(self) -> Question:
-        """Return the first question that it asks."""
-
     async def ask(self, question: Question) -> Result:
         agent, task, environment = question
         model = self.snapshot.settings.model
         return await invoke_subagent(agent, task, inputs=self.unit.inputs, model=model, environment=environment)
 
-    def first_request(self) -> dict[str, Any]:
-        """Return the body of the first request that would be sent, for a dry run to show."""
-        agent, task, environment = self.question()
+    def first_request(self, question: Question) -> dict[str, Any]:
+        """Return the body of the first request that `ask` would send, for a dry run to show."""
+        agent, task, environment = question
         model = self.snapshot.settings.model
         return first_request(agent, task, inputs=self.unit.inputs, model=model, environment=environment)
 
@@ -248,7 +241,7 @@ class Writer(Asker):
         return Finished(key, f"wrote {some(changed)}" if changed else "changed nothing")
 
     def _missed(self, result: Result, problems: list[str], files: dict[str, str], reply: str | None) -> Finished:
-        attempt = self._step.attempts if result.is_final else self._job.turn.attempt  # A final one pauses it at once.
+        attempt = self._step.attempts if result.is_final else self._job.turn.attempt  # Another try would not help.
         turn = replace(self._job.turn, attempt=attempt, files=files, problems=problems, reply=reply)
         self.snapshot.record.append(lines.Missed.of(self.unit.key, turn))
         return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
@@ -314,7 +307,6 @@ async def _run_commands(status: Status, unit: Unit, job: CheckJob) -> tuple[list
     from onetask.checks.command import command_problems  # It brings the sandbox, which most runs do without.
 
     snapshot, session, record = status.snapshot, status.snapshot.session, status.snapshot.record
-
     scope = scope_for_checks(snapshot, unit)
     area = Area(scope.root, session.project.root, network=session.consent.allow_network or unit.entry.network)
     asked = "\n".join([unit.task, *(shown.text for shown in unit.reads)])
@@ -322,7 +314,7 @@ async def _run_commands(status: Status, unit: Unit, job: CheckJob) -> tuple[list
         unit.checks, unit.writes, scope, area, session.consent, session.warn, asked, record.was_claimed
     )
     snapshot.files.refresh()
-    after, before = status.of_step(unit), {(content.path, content.digest) for content in job.contents}
+    after, before = StepStatus(status, unit), {(content.path, content.digest) for content in job.contents}
     if missing_outputs(unit, after.digests):  # Its writer would start afresh, and never hear of the failure.
         restore_outputs(snapshot, unit, job.contents)
     elif all(file in before or record.is_own(*file) for file in after.digests.items()):

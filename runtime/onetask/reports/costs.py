@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from onetask.engine.rules import Move
+from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, WriteJob
 from onetask.models import Usage
@@ -161,7 +161,7 @@ def _count(result: Forecast, row: Row, cost: Cost, is_due: bool) -> None:
         result.due += cost
     else:
         result.possible += cost
-    is_stale = row.is_stale and not row.is_asked_for
+    is_stale = row.rule in (Rule.STALE, Rule.UNJUDGED) and not row.is_asked_for
     if row.done_before and (is_stale or not is_due):
         result.finished += cost
         if is_stale:

@@ -3,15 +3,13 @@
 A command here is the arguments after the word `agents`. Nothing that this module writes is ever read back.
 """
 
-from __future__ import annotations
-
 import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from onetask.engine.rules import Move
+from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status, describe_changes
 from onetask.errors import Remedy
@@ -73,7 +71,7 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
     if any(writer.problems for writer in writers):
         return []
     address, commands = shlex.quote(snapshot.workspace.address(row.key)), []
-    if row.is_out_of_rounds and (flag := gate.flags.get("rounds")):
+    if row.verdict and row.rule in (Rule.FAILED, Rule.USED_UP) and (flag := gate.flags.get("rounds")):
         commands.append(f"{run_command(snapshot, None)} {flag} {min(2 * gate.rounds + 1, _MAX_ROUNDS_OFFERED)}")
     commands += [comment_command(snapshot, path) for path in row.blamed if status.writer_of(path)]
     commands.append(f"approve {address}")
@@ -221,7 +219,6 @@ class GateReports:
         self.snapshot.session.sink(Notice(started))
 
     def log(self, text: str) -> None:
-        """Add a line to the log."""
         if place := self.place("log"):
             with self._path(place).open("a", encoding="utf-8") as file:
                 file.write(f"- {now()} {as_text(text)}\n")
@@ -240,8 +237,7 @@ class GateReports:
             if place and not self._path(place).exists():
                 write_atomic(self._path(place), comment.text + "\n", synced=False)
 
-    def keep_picture(self, iteration: int, name: str, picture: bytes) -> None:
-        """Save a screenshot."""
+    def save_screenshot(self, iteration: int, name: str, picture: bytes) -> None:
         if place := self.place("screenshots"):
             write_atomic(self._path(f"{place}{iteration:03}-{name}.png"), picture, synced=False)
 

@@ -1,12 +1,10 @@
 """Describes how far the work has come: each row's state in words, and what stands before the sign-off."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from onetask.engine.rules import Move
+from onetask.engine.rules import Move, Rule
 from onetask.engine.status import CheckJob, Row, Status, WriteJob, describe_changes
 from onetask.errors import Problem
 from onetask.project import SOURCES
@@ -161,7 +159,7 @@ class Readiness:
     def is_ready(self) -> bool:
         """Whether nothing is missing but, perhaps, the signature."""
         last = self.sign_off
-        return all(row.closed or (row is last and row.awaits_sign_off) for row in self._rows)
+        return all(row.closed or (row is last and row.rule is Rule.SIGN_OFF) for row in self._rows)
 
     @property
     def summary(self) -> str:
@@ -174,7 +172,7 @@ class Readiness:
 
     def in_the_way(self) -> list[Row]:
         """List the rows that need work of their own, without those that only wait to be found unchanged."""
-        return [row for row in self._rows if (row.job or row.move not in _SETTLED) and not row.awaits_sign_off]
+        return [row for row in self._rows if (row.job or row.move not in _SETTLED) and row.rule is not Rule.SIGN_OFF]
 
     def stale(self) -> list[StaleFile]:
         return [

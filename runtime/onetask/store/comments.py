@@ -5,8 +5,6 @@ that folder. A person's also has a few random characters, so that no two clones 
 run the same gate, git leaves both their verdicts in one file, between conflict markers. Both are then read.
 """
 
-from __future__ import annotations
-
 import getpass
 import math
 import os
@@ -49,8 +47,6 @@ _RUNTIME_AUTHORS = {"verdict": "judge", "linter": "linter"}
 
 @dataclass(frozen=True)
 class Comment:
-    """One comment."""
-
     name: str  # Its file, from the project's root.
     kind: str  # `note`, `approval`, `rejection`, `waiver`, `verdict` or `linter`.
     author: str
@@ -102,9 +98,8 @@ class Comments:
     def on(self, target: str) -> list[Comment]:
         """List the comments on the project's file `target`, oldest first."""
         folder = f"comments/{target}"
-        found = (
-            comment for name in _file_names(f"{self._root}/{folder}") for comment in self._load(f"{folder}/{name}")
-        )
+        names = _file_names(f"{self._root}/{folder}")
+        found = (comment for name in names for comment in self._load(f"{folder}/{name}"))
         return [comment for comment in _in_order(found) if comment.text or comment.kind != "note"]
 
     def targets(self, top: str) -> list[str]:

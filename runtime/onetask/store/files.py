@@ -1,7 +1,5 @@
 """A read-only view of a workspace's files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +25,7 @@ from onetask.project.paths import (
     walk_files,
 )
 from onetask.store.comments import GIT_CONFLICT
+from onetask.store.lines import changed_keys
 from onetask.store.record import Record
 
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
@@ -125,8 +124,6 @@ class DiskFiles:
                 found.append(Problem(self.workspace.file_name(path), lines[0], _CONFLICT, _CONFLICT_MEND))
         return found
 
-    # Scanning the folders that steps write
-
     def scan_folder(self, folder: str) -> FolderScan:
         """Scan one folder that a step writes, as it is at this moment. The paths are from that folder."""
         return scan_output(self.root / folder, lambda path: self._is_named(folder + path))
@@ -183,8 +180,6 @@ class DiskFiles:
         mark = fingerprint(f"{self._root}/{path}")
         return bool(mark and mark[2] <= limits.FILE_BYTES and not (self.root / path).is_symlink())
 
-    # Comparing stored digests with today's
-
     def comparable(self, stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
         """Return the stored digests without those of files that now count as clutter, to compare with `now`.
 
@@ -193,6 +188,10 @@ class DiskFiles:
         if stored.keys() <= now.keys():
             return dict(stored)
         return {label: one for label, one in stored.items() if label in now or not self._no_longer_counts(label)}
+
+    def changed(self, stored: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+        """List the labels whose digests have changed, come or gone since these were stored."""
+        return changed_keys(self.comparable(stored, now), now)
 
     def is_same(self, stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
         """Return whether stored digests are those of the same work as `now`."""

@@ -1,7 +1,5 @@
 """What has happened in a workspace, and the versions of each file, with who made each and why."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -150,7 +148,6 @@ class Versions:
         self.all = self._list()  # oldest first; people number them from 1
 
     def content(self, number: int) -> Content:
-        """Read the version with this number."""
         if not 1 <= number <= len(self.all):
             raise BadInput(f"{self.name} has no version {number}. Its versions are 1 to {len(self.all)}.")
         wanted = self.all[number - 1].digest
@@ -183,7 +180,6 @@ class Versions:
             self._record.save_edit(edit)
 
     def remove(self) -> None:
-        """Delete the file."""
         if self.now:
             save_version(self._workspace.project, self.name, self.now.raw)
             self._file.unlink()

@@ -11,18 +11,9 @@ from pathlib import Path, PureWindowsPath
 import regex
 
 from onetask.errors import BadInput, Problem, Remedy
-from onetask.project import BRIEF, SOURCES, WorkspacePaths, limits
+from onetask.project import BRIEF, SOURCES, WorkspacePaths, documents, limits
 from onetask.project.content import Content
-from onetask.project.documents import (
-    DOCUMENT_ENDINGS,
-    OCR_HINT,
-    OMISSION,
-    POSSIBLE_SCAN,
-    RESAVE_HINT,
-    first_difference,
-    is_same_text,
-    omissions,
-)
+from onetask.project.documents import DOCUMENT_ENDINGS
 from onetask.project.files import (
     document_kind,
     encoding_warnings,
@@ -45,9 +36,8 @@ def text_of(name: str, raw: bytes, warn: Callable[[Problem], object] = lambda do
     """Returns the text of a file that is handed in. `warn` is called if its encoding is in doubt."""
     content = Content(name, raw)
     if (words := content.words()) is None:
-        raise BadInput(
-            Problem(name, None, f"is neither text nor a document ({', '.join(DOCUMENT_ENDINGS)})", RESAVE_HINT)
-        )
+        message = f"is neither text nor a document ({', '.join(DOCUMENT_ENDINGS)})"
+        raise BadInput(Problem(name, None, message, documents.RESAVE_HINT))
     for doubt in () if content.is_document else encoding_warnings(name, raw):
         warn(doubt)
     return words
@@ -58,9 +48,8 @@ def source(name: str, raw: bytes) -> Content:
     plain = regex.sub(r"[^\w .()-]", "_", PureWindowsPath(name).name).lstrip(". ").rstrip()
     content = Content(SOURCES + (plain.encode()[-200:].decode(errors="ignore").lstrip(". ") or "source"), raw)
     if is_clutter(content.path.removeprefix(SOURCES)):
-        raise BadInput(
-            Problem(name, None, "is named like a backup or a system's file, which are not read", "Rename it.")
-        )
+        message = "is named like a backup or a system's file, which are not read"
+        raise BadInput(Problem(name, None, message, "Rename it."))
     if not content.is_image and not text_of(name, raw).strip():
         raise BadInput(Problem(name, None, "is empty", "Leave it out, or choose another file."))
     return content
@@ -120,7 +109,7 @@ class Intake:
         brief, stored, name = self.brief, stored_brief(files.workspace), files.workspace.file_name(BRIEF)
         if brief is not None and not brief.strip():
             raise BadInput("The brief is empty. Say what you want made.")
-        if brief is not None and stored and not is_same_text(stored, brief.strip()):
+        if brief is not None and stored and not documents.is_same_text(stored, brief.strip()):
             message = f"{name} already holds a different brief, and it was not replaced."
             if self.brief_file:
                 message = f"{message} {misreading_hint(stored, brief, self.brief_file)}"
@@ -147,7 +136,7 @@ class Intake:
 
 def misreading_hint(stored: str, given: str, file: str) -> str:
     """Says where a stored brief differs from a file's text, and how that can be though nobody changed either."""
-    old, new = first_difference(stored, given)
+    old, new = documents.first_difference(stored, given)
     return f"It has '{old}' where {file} has '{new}'. If you changed neither, {file} was misread when it was stored."
 
 
@@ -171,12 +160,12 @@ def reading_doubts(files: DiskFiles) -> Iterator[Problem]:
             yield from (cause for cause in error.causes if isinstance(cause, Problem))
             continue
         yield from found
-        if pages := POSSIBLE_SCAN.findall(words):
+        if pages := documents.POSSIBLE_SCAN.findall(words):
             message = f"may be a scan whose words were not read, on {'pages' if pages[1:] else 'page'} {some(pages)}"
-            yield Problem(name, None, message, OCR_HINT)
+            yield Problem(name, None, message, documents.OCR_HINT)
         # A brief is stored as text, with the marks of the document that it came from.
-        if (content.is_document or content.path == BRIEF) and OMISSION.search(words):
-            listed = ", ".join(count(number, kind) for kind, number in omissions(words).items())
+        if (content.is_document or content.path == BRIEF) and documents.OMISSION.search(words):
+            listed = ", ".join(count(number, kind) for kind, number in documents.omissions(words).items())
             mend = "in place of its mark in that file" if content.path == BRIEF else "in the brief"
             hint = f"If any of it matters, put it into words {mend}."
             yield Problem(name, None, f"is read with these left out: {listed}", hint)

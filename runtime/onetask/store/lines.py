@@ -176,7 +176,7 @@ class Claimed(Line, tag="claimed", frozen=True, kw_only=True):
 
 
 class TurnEnded(Line, frozen=True, kw_only=True):
-    """What the three ends of a writer's turn share. The fields after `who` are those of `Turn`."""
+    """A writer's turn ended, in one of the next three ways. The fields after `who` are those of `Turn`."""
 
     who: str
     inputs: Digests
@@ -254,7 +254,7 @@ class Retired(Line, tag="retired", frozen=True, kw_only=True):
 
 
 class PersonsVersion(Line, frozen=True, kw_only=True):
-    """What the three ways in which a file becomes a person's share."""
+    """This version of a file is a person's. The next three kinds say how it came to be."""
 
     path: str
     digest: str
@@ -308,7 +308,7 @@ class Adopted(Line, tag="adopted", frozen=True, kw_only=True):
 
 
 class GoingBack(Line, frozen=True, kw_only=True):
-    """What the start and the end of a gate's return to its best iteration share."""
+    """A gate's return to its best iteration. The next two kinds mark its start and its end."""
 
     who: str
     after: str  # The id of the gate's last verdict.

@@ -3,8 +3,6 @@
 A marker holds the stamp of each file from before the command began. It is touched for as long as the command runs.
 """
 
-from __future__ import annotations
-
 import json
 import math
 from contextlib import suppress

@@ -80,6 +80,14 @@ class CheckResult(NamedTuple):
     problems: list[Problem]
 
 
+class Return(NamedTuple):
+    """A gate's going back, after the verdict with the id `after`, to the one in the file `to`."""
+
+    after: str
+    to: str | None
+    ignored: list[str] | None  # What git ignored when it began. This is None once it has finished.
+
+
 class RecentWork(NamedTuple):
     """What was made since some point in the record."""
 
@@ -116,7 +124,7 @@ class Facts:
 
         # Gates
         self.sent: dict[str, list[str]] = defaultdict(list)  # the ids of the verdicts that it has sent back
-        self.last_return: dict[str, lines.GoingBack] = {}
+        self.last_return: dict[str, Return] = {}
 
         # People's comments
         self.answered: set[str] = set()  # the ids of those that a writer has answered
@@ -203,7 +211,8 @@ class Facts:
                 for path, digest in line.files.items():
                     self.owned.setdefault(path, set()).add(digest)
             case lines.GoingBack():
-                self.last_return[line.who] = line
+                ignored = line.ignored if isinstance(line, lines.Returning) else None
+                self.last_return[line.who] = Return(line.after, line.to, ignored)
             case lines.Delivered():
                 self.delivery = line
 
@@ -331,8 +340,6 @@ class Record(Facts):
                 self.last_known_name = line.new
             self._take(lines.with_workspace(line, self._workspace.name))
 
-    # Writing
-
     def append(self, *new: lines.Line) -> None:
         """Store these lines, with one wait for the disk."""
         self._write(new)
@@ -406,8 +413,6 @@ class Record(Facts):
         self._lines.append(line)
         self._apply(line)
 
-    # Queries
-
     @property
     def length(self) -> int:
         """The number of lines so far, to compare with a later one or to give to `work_since`."""
@@ -426,10 +431,6 @@ class Record(Facts):
             unchanged=[turn.who for turn in turns if turn.notes and not turn.changed],
             verdicts={line.who: line for line in recent if isinstance(line, lines.Judged)},
         )
-
-    def changed_files(self) -> set[str]:
-        """Return the paths of all the files that a writer has ever made or changed."""
-        return set(self.work_since(0).files)
 
     def last_delivery_of(self, path: str) -> lines.Wrote | None:
         """Return the last turn in which a writer delivered this file."""
@@ -462,7 +463,7 @@ class Record(Facts):
         """Return the files of all the verdicts on record."""
         return {line.comment for line in self.lines_of(lines.Judged)}
 
-    def verdicts_since_edit(self, folder: str | None) -> set[str]:
+    def verdicts_since_edit(self, folder: str) -> set[str]:
         """Return the files of the verdicts given since this folder was cloned, or a person last edited in it."""
         verdicts: set[str] = set()
         for line in self._lines:
@@ -471,7 +472,7 @@ class Record(Facts):
                     verdicts.add(line.comment)
                 case lines.Cloned():
                     verdicts.clear()
-                case lines.PersonsVersion() if folder and line.path.startswith(folder):
+                case lines.PersonsVersion() if line.path.startswith(folder):
                     verdicts.clear()
         return verdicts
 

@@ -5,8 +5,6 @@ and the record last. So a command that is killed midway leaves what renaming the
 refuses to start there, and the same command finishes the job.
 """
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
@@ -49,29 +47,30 @@ def rename(old: WorkspacePaths, new: WorkspacePaths) -> None:
 def copy(original: WorkspacePaths, new: WorkspacePaths) -> None:
     """Copy a workspace with all that is known of it, or finish a copy that was begun by hand or interrupted."""
     _require_different(original, new)
-    draft = WorkspacePaths(new.project, f".copy-{new.name}")
+    staging = WorkspacePaths(new.project, f".copy-{new.name}")
     with _locked(original, new):
         _require_whole(original)
-        was_interrupted = not draft.folder.exists() and any(map(os.path.lexists, _places(draft)))
+        was_interrupted = not staging.folder.exists() and any(map(os.path.lexists, _places(staging)))
         if not (was_interrupted or _origin_of(new) == original):
             _require_free(new)
         already_there = {original.folder} if new.folder.exists() else set()
         already_there |= {original.record_file} if new.record_file.exists() else set()
-        _delete(_places(draft))
+        _delete(_places(staging))
         try:
-            for source, target in zip(_places(original), _places(draft), strict=True):
+            for source, target in zip(_places(original), _places(staging), strict=True):
                 if source not in already_there:
                     _copy(source, target)
         except Exception:
-            _delete(_places(draft))
+            _delete(_places(staging))
             raise
-        _move_all(draft, new)
+        _move_all(staging, new)
         _record_move(lines.Moved(old=original.name, new=new.name, is_copy=True), new)
 
 
-def archive(workspace: WorkspacePaths) -> None:
+def archive(trust: Trust, workspace: WorkspacePaths) -> None:
     """Put a workspace away, where no command looks until `unarchive` brings it back."""
     archived = in_archive(workspace)
+    require_links(trust, workspace, archived)
     with _locked(workspace):
         if not archived.folder.exists():
             _require_whole(workspace)
@@ -82,9 +81,9 @@ def archive(workspace: WorkspacePaths) -> None:
     shutil.rmtree(workspace.scratch, ignore_errors=True)
 
 
-def unarchive(workspace: WorkspacePaths) -> None:
-    """Bring back an archived workspace."""
+def unarchive(trust: Trust, workspace: WorkspacePaths) -> None:
     archived = in_archive(workspace)
+    require_links(trust, workspace, archived)
     with _locked(workspace):
         if not _is_archived(workspace):
             hint = suggest(workspace.name, archived_names(workspace.project))
@@ -97,7 +96,6 @@ def unarchive(workspace: WorkspacePaths) -> None:
 
 
 def archived_names(project: Project) -> list[str]:
-    """List the archived workspaces."""
     paths = (project.root / "workspaces" / ARCHIVE).glob("*")
     parts = (path.name for path in paths if path.is_dir() or path.is_symlink() or path.name.endswith(_RECORD_ENDING))
     return sorted(filter(is_safe_name, {name.removesuffix(_RECORD_ENDING) for name in parts}))
@@ -158,10 +156,9 @@ def _parted(origin: WorkspacePaths, workspace: WorkspacePaths) -> BadInput:
         remedy = _command("unarchive", "First bring that back:", "archive", "--undo", name)
         return BadInput(f"{place} seems to come from the archived workspace '{name}'.", remedy=remedy)
     if origin.record_file.exists() and workspace.record_file.exists() and not origin.folder.exists():
-        message = (
-            f"{place} seems to have been renamed from {origin.file_name('')}, but has a deleted workspace's record."
-        )
-        return BadInput(f"{message} Give the folder its old name back, and then use `agents rename`.")
+        renamed = f"{place} seems to have been renamed from {origin.file_name('')}"
+        hint = "Give the folder its old name back, and then use `agents rename`."
+        return BadInput(f"{renamed}, but has a deleted workspace's record. {hint}")
     is_copy = origin.folder.is_dir() and origin.record_file.exists()
     verb, done = ("copy", "copied") if is_copy else ("rename", "renamed")
     left_behind = "verdicts and comments" if workspace.record_file.exists() else "record, budget and verdicts"
@@ -187,10 +184,9 @@ def _origin_of(workspace: WorkspacePaths, record: Record | None = None) -> Works
     has_lost_verdicts = name != workspace.name and not (comments / "gates" / workspace.name).exists()
     if has_lost_verdicts and is_safe_name(name) and (comments / "gates" / name).exists():
         return WorkspacePaths(project, name)
-    formers = (line.old for line in record.lines_of(lines.Moved) if is_safe_name(line.old) and not line.is_copy)
-    return next(
-        (one for old in formers if _holds_work_of(one := WorkspacePaths(project, old), workspace, record)), None
-    )
+    renames = (line for line in record.lines_of(lines.Moved) if is_safe_name(line.old) and not line.is_copy)
+    formers = (WorkspacePaths(project, line.old) for line in renames)
+    return next((former for former in formers if _holds_work_of(former, workspace, record)), None)
 
 
 def _holds_work_of(former: WorkspacePaths, workspace: WorkspacePaths, record: Record) -> bool:
@@ -202,10 +198,8 @@ def _holds_work_of(former: WorkspacePaths, workspace: WorkspacePaths, record: Re
     comments = [former.project.root / "comments" / top / former.name for top in ("gates", "workspaces")]
     verdicts = {path.relative_to(comments[0]).as_posix() for path in comments[0].rglob("*-judge.md")}
     own = {name.split("/", 3)[-1] for name in record.recorded_verdicts()}
-    are_another_workspaces = any(
-        name not in own or (former.project.root / "comments/gates" / workspace.name / name).exists()
-        for name in verdicts
-    )
+    brought_along = former.project.root / "comments/gates" / workspace.name
+    are_another_workspaces = any(name not in own or (brought_along / name).exists() for name in verdicts)
     return any(folder.exists() for folder in comments) and not are_another_workspaces
 
 

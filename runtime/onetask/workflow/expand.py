@@ -408,8 +408,8 @@ class _Filler:
                         is_read_whole = key == "reads" and shown.part is None
                         into.append(replace(shown, digest=shown.content.shown_digest) if is_read_whole else shown)
         if isinstance(unit.entry, Gate) and not unit.judged:
-            for folder in (folder for folder in unit.folders if folder in self._folders()):
-                raise MissingFile(folder)
+            if to_be_written := [folder for folder in unit.folders if folder in self._folders()]:
+                raise MissingFile(to_be_written[0])
             raise BadInput(self._placed.problem("there is no file to judge", "Check the pattern.", ["judges"]))
 
     def _amend_rubric(self) -> None:

@@ -162,7 +162,9 @@ def _read_entry(
         is_committed = repository is not None and judged == [repository.folder]
         flags = {str(where[-1]): spec.flag_of(option) for where, option in configured.options.items() if option}
         gate = Gate(name, milestone, placed, agent, Rubric.of(agent, given.get("threshold")), is_committed, flags)
-        _validate_iteration(gate, awaits_plateau=("plateau",) in configured.options)
+        if gate.must_iterate and not gate.iterates:
+            message = "a gate must iterate if it has a 'plateau' or an 'app', or judges the repository"
+            raise BadInput(placed.problem(message, "Write 'iterate: true'.", ["iterate"]))
         return gate
     schema, reply_requires = _split_reply_fields(_read_schema(library, placed, agent, variables))
     step = Step(name, milestone, placed, agent, schema, grant_of(agent), reply_requires)
@@ -183,11 +185,8 @@ def _validate_templates(placed: Located, variables: list[str]) -> None:
 
 def _reference_mistake(key: str, reference: str, each: str) -> tuple[str, str] | None:
     """Return what is wrong with a reference to files under this key, if anything, and how to fix it."""
-    pattern, literal, is_output = (
-        spec.pattern_of(reference, each),
-        spec.without_templates(reference),
-        key in ("writes", "notes"),
-    )
+    pattern, literal = spec.pattern_of(reference, each), spec.without_templates(reference)
+    is_output = key in ("writes", "notes")
     if not normalize_path(pattern):
         return f"'{reference}' leads out of the workspace", "Use a path inside it, with '/'."
     if key == "each" and ("{" in reference or not ("#" in literal or is_glob(literal))):
@@ -204,19 +203,6 @@ def _reference_mistake(key: str, reference: str, each: str) -> tuple[str, str] |
     if key == "criteria" and "#" not in literal:
         return f"'{reference}' selects nothing", "Write FILE#FIELD."
     return None
-
-
-def _validate_iteration(gate: Gate, awaits_plateau: bool) -> None:
-    """Require that a gate says whether it iterates wherever that is in doubt, since it changes what is spent."""
-    if gate.must_iterate and not gate.iterates:
-        message = "a gate must iterate if it has a 'plateau' or an 'app', or judges the repository"
-        raise BadInput(gate.placed.problem(message, "Write 'iterate: true'.", ["iterate"]))
-    if gate.get("reports") and gate.get("iterate") is None and not (gate.must_iterate or awaits_plateau):
-        hint = (
-            "Add 'iterate: true' to have each turn of the writer use up a round, which 'reports' used to imply; "
-            "no finished work is redone. Or add 'iterate: false' for ordinary rounds."
-        )
-        raise BadInput(gate.placed.problem("a gate with 'reports' must say whether it iterates", hint, ["reports"]))
 
 
 def _read_schema(library: Library, placed: Located, agent: Prompt, variables: list[str]) -> Located | None:

@@ -1,7 +1,5 @@
 """What a workflow asks for beyond the sandbox, which needs the user's consent: a repository, and the network."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -45,7 +43,6 @@ def for_networks(session: Session, entries: Iterable[Entry]) -> Iterator[Permiss
             commands += [entry.get("app")[key] for key in ("build", "start") if key in entry.get("app", {})]
             if "Bash" in grant_of(entry.agent).tools:
                 commands.append(f"(any command that the agent {entry.agent.file} chooses)")
+            commands = [str(command).strip() for command in commands]
             file, content = entry.placed.source.name, digest(repr(entry.placed.value))
-            yield to_use_network(
-                file, f"'{entry.name}'", entry.network, [str(one).strip() for one in commands], content
-            )
+            yield to_use_network(file, f"'{entry.name}'", entry.network, commands, content)

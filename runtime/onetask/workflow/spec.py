@@ -134,7 +134,7 @@ class Entry:
     def as_compared(self) -> Mapping[str, object]:
         """Its keys, as an eval hashes them. Narrowing its network, or spelling out `iterate`, buys no run again."""
         keys = {**self.placed.value, **({"network": True} if self.network else {})}
-        if isinstance(self, Gate) and self.iterates == (self.must_iterate or "reports" in keys):
+        if isinstance(self, Gate) and self.iterates == self.iterates_by_default:
             keys.pop("iterate", None)
         return keys
 
@@ -194,7 +194,12 @@ class Gate(Entry):
     @property
     def iterates(self) -> bool:
         """True if its rounds are one series of scored tries, in which every turn of the writer counts."""
-        return bool(self.get("iterate", self.must_iterate))
+        return bool(self.get("iterate", self.iterates_by_default))
+
+    @property
+    def iterates_by_default(self) -> bool:
+        """What a missing `iterate` means. Stored workflows rely on `reports` to turn it on."""
+        return self.must_iterate or bool(self.get("reports"))
 
     @property
     def must_iterate(self) -> bool:

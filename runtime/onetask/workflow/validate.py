@@ -4,8 +4,6 @@ Many mistakes show only when a template meets the data of an earlier step. So a 
 files, which are made from the steps' schemas.
 """
 
-from __future__ import annotations
-
 import itertools
 import posixpath
 import re
@@ -29,7 +27,7 @@ from onetask.tools.skills import skills_of
 from onetask.words import count
 from onetask.workflow.expand import Expansion, MissingFile, Unit
 from onetask.workflow.load import collecting, load_workflow
-from onetask.workflow.spec import Workflow
+from onetask.workflow.spec import Gate, Workflow
 
 # A complaint that quotes example data, or that depends on the values and not the shape, may not hold for real data.
 _ABOUT_AN_EXAMPLE = re.compile(
@@ -133,11 +131,7 @@ def _missing_program(workflow: Workflow, given: Files) -> Iterator[Problem]:
     """Yield a problem if the first `run` check lacks its program. Any command may build one for the next."""
     commands = [one for entry in workflow.entries for one in entry.placed.each("checks") if "run" in one.value]
     found = re.match(r"\s*\./(\w[\w.-]*)(\s|$)", commands[0].value["run"]) if commands else None
-    if (
-        found
-        and found[1] not in given.names()
-        and not any(glob_matches(one, found[1]) for one in workflow.write_patterns)
-    ):
+    if found and not (found[1] in given.names() or any(glob_matches(one, found[1]) for one in workflow.write_patterns)):
         hint = "A command starts in the workspace; put it there."
         yield commands[0].problem(f"the workspace has no program ./{found[1]}", hint)
 
@@ -168,7 +162,7 @@ def validate_project(session: Session) -> tuple[list[Problem | str], list[Proble
             workflow = load_workflow(library, name)
             for entry in workflow.entries:  # Some agents are kept outside prompts/.
                 _validate_agent(session, entry.agent)
-            warn_of_shadowed_agents(session, workflow)
+            warn_of_workflow(session, workflow)
             required = {option: "x0" for option, default in workflow.options.items() if default is None}
             validate_workflow(workflow, required, None, present)
     with suppress(BadInput):  # A workflow that cannot be read has been reported.
@@ -180,11 +174,16 @@ def validate_project(session: Session) -> tuple[list[Problem | str], list[Proble
     return list(dict.fromkeys(problems)), list(dict.fromkeys(warnings))
 
 
-def warn_of_shadowed_agents(session: Session, workflow: Workflow) -> None:
-    """Warn of each of a workflow's agents whose name another file has too."""
+def warn_of_workflow(session: Session, workflow: Workflow) -> None:
+    """Warn of each agent whose name another file has too, and of each gate that iterates only for its `reports`."""
     for name in dict.fromkeys(entry.get("agent") for entry in workflow.entries):
         if name and (shadowed := session.library.shadowed(name)):
             session.warn(shadowed)
+    for gate in (entry for entry in workflow.entries if isinstance(entry, Gate) and entry.get("iterate") is None):
+        if gate.iterates and not (gate.must_iterate or "plateau" in gate.flags):
+            message = "a gate with 'reports' and no 'iterate' iterates, so each turn of the writer uses up a round"
+            hint = "Add 'iterate: true' to keep that, which redoes nothing, or 'iterate: false' for ordinary rounds."
+            session.warn(gate.placed.problem(message, hint, ["reports"]))
 
 
 def _unknown_steps_in_skills(library: Library) -> Iterator[Problem]:
