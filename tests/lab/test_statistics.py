@@ -94,9 +94,9 @@ def test_the_noise_of_runs_and_of_the_judge_come_out_apart():
 
 
 def test_agreement_with_a_person():
-    found = statistics.agreement([(0.9, 0.7), (0.5, 0.4), (0.3, 0.3)])
-    assert (found.rated, found.rank_correlation) == (3, pytest.approx(1)) and found.bias == pytest.approx(0.1)
-    assert statistics.agreement([(0.5, 0.1), (0.5, 0.2), (0.5, 0.9)]).rank_correlation is None
+    found = statistics.agreement([(0.9, 0.7), (0.5, 0.4), (0.3, 0.3), (0.2, None), (None, 0.2)])
+    assert found == pytest.approx({"rated": 3, "distance": 0.1, "bias": 0.1, "rank_correlation": 1})
+    assert statistics.agreement([(0.5, 0.1), (0.5, 0.2), (0.5, 0.9)])["rank_correlation"] is None
 
 
 def test_failures_are_grouped_by_their_error_whatever_its_particulars():

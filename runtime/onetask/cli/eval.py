@@ -1,13 +1,11 @@
 """The commands `agents score` and `agents eval`, and what all of the lab's commands share."""
 
-from __future__ import annotations
-
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -52,17 +50,22 @@ _MOST_FAILURES, _WIDEST_CELL = 10, 90
 judge_option = click.option("--judge", metavar="M", help="The model that scores.")
 
 
-def paying_options(command: Command) -> Command:
-    """Adds the flags of every command that makes runs and scores them."""
-    return jobs_option(budget_option(patience_option(consent_options(is_parsed=True)(common_options(command)))))
+def paying_options(*own: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Returns a decorator that adds these flags, and then those of every command that makes runs and scores them."""
+    options = *own, jobs_option, budget_option, patience_option, consent_options(is_parsed=True), common_options
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
-def _scoring_options(command: Command) -> Command:
-    help_on_passes = "Times that each piece of work is judged.  [default: 3]"
-    passes = click.option("--passes", metavar="N", type=click.IntRange(1, 100), help=help_on_passes)
-    view = click.option("--view", type=click.Choice(VIEWS), help="How the judge meets an app.  [default: playwright]")
-    recheck = click.option("--recheck", is_flag=True, help="Run commands and boot checks again, and retry what failed.")
-    return judge_option(passes(view(recheck(paying_options(command)))))
+def number_option(flag: str, least: int, most: int, meaning: str) -> Callable[[Command], Command]:
+    return click.option(flag, metavar="N", type=click.IntRange(least, most), help=meaning)
+
+
+_scoring_options = paying_options(
+    judge_option,
+    number_option("--passes", 1, 100, "Times that each piece of work is judged.  [default: 3]"),
+    click.option("--view", type=click.Choice(VIEWS), help="How the judge meets an app.  [default: playwright]"),
+    click.option("--recheck", is_flag=True, help="Run commands and boot checks again, and retry what failed."),
+)
 
 
 def require_extra(extra: str) -> None:
@@ -70,14 +73,14 @@ def require_extra(extra: str) -> None:
         import_extra(extra)
 
 
-def open_session(shared: Shared, flags: Mapping[str, Any]) -> Session:
+def open_session(shared: Shared, flags: Data) -> Session:
     session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
     give_consent(session, consent_in(flags))
     session.budget.set(flags["budget"])
     return session
 
 
-def budget_of(flags: Mapping[str, Any]) -> float | None:
+def budget_of(flags: Data) -> float | None:
     return None if flags["budget"] == math.inf else flags["budget"]
 
 
@@ -174,8 +177,7 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
 
     with lock_folder(session, session.project.root / ".onetask/scores", False, "this project's scores"):
         for work, criteria in works if flags["recheck"] else ():
-            scorer.forget_checks(work)
-            scorer.forget_dropped_passes(work, criteria)
+            scorer.forget_for_recheck(work, criteria)
         due = [each for each in works if scorer.is_due(*each)]
         scorer.preflight([(work.task, criteria) for work, criteria in due])
         run_pool(pool, score_all, say_scores)
@@ -197,7 +199,7 @@ def _rate(session: Session, folders: Sequence[str], rating: float) -> int:
     return 0
 
 
-def _score_options(session: Session, flags: Mapping[str, Any]) -> ScoreOptions:
+def _score_options(session: Session, flags: Data) -> ScoreOptions:
     criteria, brief = Criteria(), None
     if (name := flags["rubric"]) not in (None, FROM_BRIEF):
         file = find_rubric(session.library, name, Path(name), lambda message: f"--rubric: {message}")
@@ -216,9 +218,7 @@ def _score_options(session: Session, flags: Mapping[str, Any]) -> ScoreOptions:
 )
 @click.option("--model", metavar="M", help="The model for any arm or judge that names none.")
 @click.option("--case", "cases", metavar="NAME", multiple=True, help="Take just this case. May be repeated.")
-@click.option(
-    "--repeats", metavar="N", type=click.IntRange(1, 100), help="Runs of each arm on each case.  [default: the suite's]"
-)
+@number_option("--repeats", 1, 100, "Runs of each arm on each case.  [default: the suite's]")
 @click.option("--serial", is_flag=True, help="One run at a time.")
 @click.option("--out", metavar="DIR", help="Where runs and results are kept.  [default: evals/NAME]")
 @click.option("--dry-run", is_flag=True, help="Check the suite, and say what would be run and what it may cost.")
@@ -272,7 +272,7 @@ def _results_folder(session: Session, given: str | None, name: str) -> Path:
     return require_replaceable(Path(given).resolve() if given else session.project.root / EVALS / name)
 
 
-def _run_suite(evaluation: Evaluation, flags: Mapping[str, Any], for_workers: Data) -> int:
+def _run_suite(evaluation: Evaluation, flags: Data, for_workers: Data) -> int:
     async def work() -> None:
         async with using_workers(evaluation.pool, flags, for_workers["folder"], for_workers):
             await evaluation.execute(1 if flags["serial"] else max(flags["jobs"], len(evaluation.suite.arms)))
@@ -311,7 +311,7 @@ def _report_suite(evaluation: Evaluation) -> None:
     say(f"Spent in all: {dollars(results['usd'])}. {where_to_look(evaluation.folder)}")
 
 
-def _evaluate_gate(session: Session, file: str | None, flags: Mapping[str, Any]) -> int:
+def _evaluate_gate(session: Session, file: str | None, flags: Data) -> int:
     for name in (name for name in ("passes", "view", "recheck") if flags[name]):
         raise BadInput(f"A gate is measured just as its workflow runs it. Leave out --{name}.")
     name = flags["gate"].removeprefix("prompts/").removeprefix("gates/").removesuffix(".md")
@@ -324,7 +324,7 @@ def _evaluate_gate(session: Session, file: str | None, flags: Mapping[str, Any])
         return _run_gate(GateEvaluation(pool, labelled, name, flags["judge"] or flags["model"], folder), flags)
 
 
-def _run_gate(evaluation: GateEvaluation, flags: Mapping[str, Any]) -> int:
+def _run_gate(evaluation: GateEvaluation, flags: Data) -> int:
     def say_results() -> None:
         if (results := evaluation.results())["missing"] < evaluation.total:
             report.write_gate_report(evaluation.folder, results)

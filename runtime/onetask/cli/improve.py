@@ -1,30 +1,20 @@
 """The commands `agents evolve` and `agents improve`."""
 
-from __future__ import annotations
-
 import os
+import re
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import (
-    Command,
-    Shared,
-    amount,
-    budget_option,
-    chosen_workspaces,
-    common_options,
-    model_option,
-    patience_option,
-)
-from onetask.cli.eval import budget_of, judge_option, open_session, paying_options, require_extra
+from onetask.cli import Shared, amount, budget_option, chosen_workspaces, common_options, model_option, patience_option
+from onetask.cli.eval import budget_of, judge_option, number_option, open_session, paying_options, require_extra
 from onetask.cli.terminal import Progress, can_ask, say, say_error
 from onetask.cli.worker import run_pool
 from onetask.errors import BadInput, nearest, suggest
@@ -32,7 +22,7 @@ from onetask.lab.evals.bundles import Data
 from onetask.lab.evals.suite import find_file, known_files
 from onetask.lab.evolve import history, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE, set_numbers
-from onetask.lab.evolve.drafts import Claim, Commands, check_claims, draft_skill, waiting_draft
+from onetask.lab.evolve.drafts import Claim, check_claims, draft_skill, waiting_draft
 from onetask.lab.evolve.improvement import Improvement, validate_change
 from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, PROMOTE, PROMOTED, Change, Ledger, add_comment, unanswered
 from onetask.lab.evolve.versions import CANDIDATE, NO_VERSION, REPORT, SKILL, VALIDATION, Reviewer, Target, slug
@@ -44,33 +34,26 @@ from onetask.words import count, dollars
 
 _WAITING = 3
 _NUMBERS = ("delta", "alpha", "rho", "candidates", "repeats", "rollouts")  # of the contract
-
-_note_option = click.option(
-    "-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept in the ledger."
-)
 _TYPO_LETTERS = 2.5  # letters by which two requests differ, if one is the other mistyped
 _ACTIONS = ("confirm", "promote", "discard", "history", "rollback")
 _MOST_OBJECTIONS = 5
 
-
-def _fraction_option(flag: str, least: float, most: float, meaning: str) -> Callable[[Command], Command]:
-    return click.option(flag, metavar="X", type=click.FloatRange(least, most), callback=amount, help=meaning)
-
-
-def _trial_options(command: Command) -> Command:
-    options = (
-        click.option("--cases", metavar="SUITE", help="The cases.  [default: drawn from past runs]"),
-        click.option("--confirm", is_flag=True, help="Agree to the contract as its file stands, and run the trial."),
-        _fraction_option("--delta", 0, 0.9, "The smallest gain worth having."),
-        _fraction_option("--alpha", 0.001, 0.25, "The accepted rate of false promotions."),
-        _fraction_option("--rho", 0, 1, "The cap on critical regressions."),
-        click.option("--repeats", metavar="N", type=click.IntRange(1, 100), help="Runs of each version on each case."),
-        click.option("--rollouts", metavar="N", type=click.IntRange(1, 10**6), help="The most runs in the trial."),
-        click.option("--model", metavar="M", help="The model, unless the suite or --judge names another."),
-        judge_option,
-        click.option("--passes", metavar="N", type=click.IntRange(1, 100), help="Times that each run is judged."),
-    )
-    return reduce(lambda decorated, option: option(decorated), reversed(options), paying_options(command))
+_note_option = click.option(
+    "-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept in the ledger."
+)
+_fraction_option = partial(click.option, metavar="X", callback=amount)
+_trial_options = paying_options(
+    click.option("--cases", metavar="SUITE", help="The cases.  [default: drawn from past runs]"),
+    click.option("--confirm", is_flag=True, help="Agree to the contract as its file stands, and run the trial."),
+    _fraction_option("--delta", type=click.FloatRange(0, 0.9), help="The smallest gain worth having."),
+    _fraction_option("--alpha", type=click.FloatRange(0.001, 0.25), help="The accepted rate of false promotions."),
+    _fraction_option("--rho", type=click.FloatRange(0, 1), help="The cap on critical regressions."),
+    number_option("--repeats", 1, 100, "Runs of each version on each case."),
+    number_option("--rollouts", 1, 10**6, "The most runs in the trial."),
+    click.option("--model", metavar="M", help="The model, unless the suite or --judge names another."),
+    judge_option,
+    number_option("--passes", 1, 100, "Times that each run is judged."),
+)
 
 
 def _reviewer(ledger: Ledger, note: str = "") -> Reviewer:
@@ -98,7 +81,7 @@ def _discard(shared: Shared, change: Change, note: str) -> None:
         say(f"For a new draft from the same record: {again}")
 
 
-def _settings_in(shared: Shared, flags: Mapping[str, Any]) -> Data:
+def _settings_in(shared: Shared, flags: Data) -> Data:
     """Returns the flags that a change remembers from one command to the next."""
     keys = ("cases", "model", "judge", "passes", "turns", *_NUMBERS)
     given = {key: flags[key] for key in keys if flags.get(key) is not None}
@@ -119,7 +102,7 @@ def _is_fixed(change: Change, flag: str) -> bool:
     return flag in _NUMBERS and flag != "rollouts"
 
 
-def _store_settings(shared: Shared, change: Change, flags: Mapping[str, Any]) -> None:
+def _store_settings(shared: Shared, change: Change, flags: Data) -> None:
     given = _settings_in(shared, flags)
     agreed = change.last("confirmed").get("contract")
     known = {**change.settings, **(agreed or {}), **({"rollouts": n} if (n := change.settings.get("rollouts")) else {})}
@@ -134,31 +117,29 @@ def _store_settings(shared: Shared, change: Change, flags: Mapping[str, Any]) ->
         set_numbers(change, {key: given[key] for key in numbers})
 
 
-def _go_on(shared: Shared, change: Change, flags: Mapping[str, Any]) -> int:
+def _go_on(shared: Shared, change: Change, flags: Data) -> int:
     """Takes a change as far as it can go, asking the person at the terminal if there is one."""
     versions.require_open(change)
     require_extra("evolve")
     confirms = flags["confirm"] and not change.is_confirmed
     with versions.lock_change(change.ledger, change.name):
         _store_settings(shared, change, flags)
-        improvement = _advance(shared, change, flags, confirms)
-        _say_findings(change, improvement)
+        _advance(shared, change, flags, confirms)
         while can_ask() and (step := _ask(change)):
-            improvement = _advance(shared, change, flags, confirms=step == CONTRACT)
-            _say_findings(change, improvement)
+            _advance(shared, change, flags, confirms=step == CONTRACT)
     has_passed = report.deciding_trial(change).get("outcome") == PROMOTE
     if has_passed and can_ask() and _agrees(f"Promote it to {change.place}?"):
         _say_replaced(shared, change.ledger, _reviewer(change.ledger).promote(change))
         return 0
     stage, spending = report.describe_stage(change), report.describe_spending(change)
     say(f"\n{change.name}: {stage}. {spending} See {change.address}/{REPORT}.")
-    _say_commands(shared, report.next_commands(change))
+    _say_next_commands(shared, change)
     if unanswered(change):
         say(f"Then: {shared.command(f'improve {change.name}')}")
     return _WAITING if change.waits and (change.is_draft or change.stage != INSUFFICIENT) else 0
 
 
-def _advance(shared: Shared, change: Change, flags: Mapping[str, Any], confirms: bool) -> Improvement:
+def _advance(shared: Shared, change: Change, flags: Data, confirms: bool) -> None:
     improvement = Improvement(open_session(shared, flags), change, flags["jobs"])
     if confirms:
         improvement.confirm(local_author())
@@ -166,7 +147,7 @@ def _advance(shared: Shared, change: Change, flags: Mapping[str, Any], confirms:
         run_pool(improvement.pool, improvement.advance, lambda: None)
     finally:
         report.write_report(change)
-    return improvement
+    _say_findings(change, improvement)
 
 
 def _say_findings(change: Change, improvement: Improvement) -> None:
@@ -213,8 +194,8 @@ def _agrees(question: str) -> bool:
     return _prompt(f"{question} [y]es or [n]o").lower() in ("y", "yes")
 
 
-def _say_commands(shared: Shared, commands: Iterable[str]) -> None:
-    for command in commands:
+def _say_next_commands(shared: Shared, change: Change) -> None:
+    for command in report.next_commands(change):
         say(f"  {shared.command(command)}")
 
 
@@ -226,8 +207,8 @@ def _say_commands(shared: Shared, commands: Iterable[str]) -> None:
 @click.option("--history", is_flag=True, help="List the prompt's versions.")
 @click.option("--rollback", is_flag=True, help="Restore VERSION, or else undo the last change.")
 @_note_option
-@click.option("--turns", metavar="N", type=click.IntRange(0, 20), help="The most rounds of questions.  [default: 3]")
-@click.option("--candidates", metavar="N", type=click.IntRange(1, 10), help="The most edits to try.")
+@number_option("--turns", 0, 20, "The most rounds of questions.  [default: 3]")
+@number_option("--candidates", 1, 10, "The most edits to try.")
 @_trial_options
 @click.pass_obj
 def improve(shared: Shared, /, name: str | None, request: str | None, **flags: Any) -> int:
@@ -250,7 +231,11 @@ def improve(shared: Shared, /, name: str | None, request: str | None, **flags: A
         target = Target(library, known.place) if known else Target.named(ledger, library, name)
         if flags["history"]:
             return _say_history(ledger, target)
-        return _roll_back(shared, ledger, target, request, flags["note"])
+        if request and not re.fullmatch("[0-9]{1,8}", request):
+            raise BadInput(f"'{request}' is not a version's number. --history lists them.")
+        line = _reviewer(ledger, flags["note"]).roll_back(target, int(request) if request else None)
+        _say_replaced(shared, ledger, line)
+        return 0
     change = _find_change(shared, ledger, name, request, flags, may_open=not actions)
     if flags["promote"]:
         _say_replaced(shared, ledger, _reviewer(ledger, flags["note"]).promote(change))
@@ -328,13 +313,6 @@ def _say_history(ledger: Ledger, target: Target) -> int:
     return 0
 
 
-def _roll_back(shared: Shared, ledger: Ledger, target: Target, version: str, note: str) -> int:
-    if version and not (version.isascii() and version.isdigit() and len(version) < 9):
-        raise BadInput(f"'{version}' is not a version's number. --history lists them.")
-    _say_replaced(shared, ledger, _reviewer(ledger, note).roll_back(target, int(version) if version else None))
-    return 0
-
-
 @click.group(invoke_without_command=True)
 @click.option("--workspace", "workspaces", metavar="NAME", multiple=True, help="Read just this one. May be repeated.")
 @click.option("--step", "steps", metavar="WORKFLOW/STEP", multiple=True, help="Draft just for this. May be repeated.")
@@ -403,19 +381,15 @@ def _draft_skills(ledger: Ledger, session: Session, steps: Sequence[history.Step
     run_pool(pool, work, lambda: say(f"Spent: {dollars(pool.usd)}."))
 
 
-def _flags_by_command() -> Commands:
-    root = click.get_current_context().find_root()
+def _check_claims(change: Change) -> list[Claim]:
+    """Checks a draft against the project, and against the commands and flags that `agents` has."""
+    root, known = click.get_current_context().find_root(), {}
     assert isinstance(root.command, click.Group)
-    found = {}
     for name in root.command.list_commands(root):
         command = root.command.get_command(root, name)
         within = [command, *getattr(command, "commands", {}).values()]
-        found[name] = ["--help", *(flag for one in within if one for option in one.params for flag in option.opts)]
-    return found
-
-
-def _check_claims(change: Change) -> list[Claim]:
-    return check_claims(change, Library(change.ledger.project), _flags_by_command())
+        known[name] = ["--help", *(flag for one in within if one for option in one.params for flag in option.opts)]
+    return check_claims(change, Library(change.ledger.project), known)
 
 
 def _say_objections(change: Change) -> None:
@@ -434,7 +408,7 @@ def _say_review(shared: Shared, change: Change) -> None:
         _say_objections(change)
     except BadInput as error:  # one broken draft must not hide the others
         say(f"  {error}")
-    _say_commands(shared, report.next_commands(change))
+    _say_next_commands(shared, change)
 
 
 @evolve.command()

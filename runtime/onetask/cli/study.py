@@ -1,7 +1,5 @@
 """`agents study` and its commands."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from functools import partial
@@ -31,23 +29,12 @@ from onetask.errors import BadInput, suggest
 from onetask.lab.evals.bundles import EVALS, SPENT, Data
 from onetask.lab.evals.scoring import Scorer
 from onetask.lab.evals.suite import find_file
-from onetask.lab.study import design
+from onetask.lab.study import design, report
 from onetask.lab.study.checks import SampleCheck, check_episodes, check_study, describe_episodes, describe_plan
 from onetask.lab.study.design import STUDIES, Preregistration
 from onetask.lab.study.registration import COPY, REGISTRATION_FILE, Study, register, require_empty_folder
 from onetask.lab.study.release import is_release, read_release, write_release
-from onetask.lab.study.report import (
-    SAMPLE,
-    StudyRecord,
-    add_ratings,
-    condition_tables,
-    describe_progress,
-    ratings_table,
-    study_results,
-    verdicts_table,
-    write_sample,
-    write_study_report,
-)
+from onetask.lab.study.report import SAMPLE, StudyRecord
 from onetask.project import Project, starter_folder
 from onetask.project.files import load_json, storable
 from onetask.words import count, some
@@ -72,7 +59,7 @@ def study() -> None:
 @study.command(short_help="Check episodes and their evaluators.")
 @click.argument("places", metavar="[FOLDER | PREREGISTRATION]...", nargs=-1)
 @click.option("--judge", metavar="M", help="The model that scores, for evaluators that have a rubric.")
-@paying_options
+@paying_options()
 @click.pass_obj
 def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     """Check episodes, and show that their evaluators tell each case's right sample from its wrong one.
@@ -90,7 +77,7 @@ def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     if samples.needs_a_judge and not flags["judge"]:
         raise BadInput("Some evaluators need a judge, whose calls are paid for. Name one with --judge.")
     run_pool(pool, partial(samples.execute, flags["jobs"]), lambda: None)
-    if problems := samples.problems():
+    if problems := list(samples.problems()):
         raise BadInput(*problems)
     say("\n".join(describe_episodes(episodes)))
     say(f"No problem was found. The evaluators were tried on {count(len(samples.scores), 'sample')}.")
@@ -113,7 +100,7 @@ def _episodes_in(project: Project, given: str) -> list[Path]:
 @click.option("--out", metavar="DIR", help="Where it is kept.  [default: evals/studies/NAME]")
 @click.option("--dry-run", is_flag=True, help="Say what would be run and what it may cost, and register nothing.")
 @worker_options
-@paying_options
+@paying_options()
 @click.pass_obj
 def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
     """Register a study and carry it out. The same command goes on where it stopped.
@@ -135,9 +122,8 @@ def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
 
 def _run_study(session: Session, path: Path, folder: Path, flags: Data) -> None:
     known = Study.stored(folder)
-    stated = design.read_preregistration(
-        path, session.project, flags["models"] or (known.design.models if known else ())
-    )
+    models = flags["models"] or (known.design.models if known else ())
+    stated = design.read_preregistration(path, session.project, models)
     if known:
         _require_unchanged(session, known, stated)
     else:
@@ -172,12 +158,12 @@ def _require_unchanged(session: Session, known: Study, stated: Preregistration) 
         say_error(f"The study keeps to its own copy, in {copy}/, of what has changed since: {some(edited)}.")
 
 
-@study.command(short_help="Write the report on a study or a release.")
+@study.command(name="report", short_help="Write the report on a study or a release.")
 @click.argument("name", metavar="STUDY | RELEASE.zip")
 @click.option("--out", metavar="DIR", help="Where to write it.  [default: the study's folder, or one beside the zip]")
 @common_options
 @click.pass_obj
-def report(shared: Shared, name: str, out: str | None) -> None:
+def report_on(shared: Shared, name: str, out: str | None) -> None:
     """Write the report on a study as it stands, or make a release's report again. It calls no model."""
     require_extra("evolve")
     if name.lower().endswith(".zip"):
@@ -191,10 +177,10 @@ def report(shared: Shared, name: str, out: str | None) -> None:
 
 
 def _report(record: StudyRecord, folder: Path) -> None:
-    results = study_results(record)
-    write_study_report(folder, results)
-    say_tables(next(condition_tables(results)), ratings_table(results), verdicts_table(results))
-    say_paragraph(*results["notes"], f"{describe_progress(results)} {where_to_look(folder)}")
+    results = report.study_results(record)
+    report.write_study_report(folder, results)
+    say_tables(next(report.condition_tables(results)), report.ratings_table(results), report.verdicts_table(results))
+    say_paragraph(*results["notes"], f"{report.describe_progress(results)} {where_to_look(folder)}")
 
 
 @study.command(short_help="Draw results for people to rate blind.")
@@ -205,7 +191,7 @@ def sample(shared: Shared, name: str) -> None:
     """Draw 40 cells of a finished study for people to rate, as a page and a sheet that name no condition."""
     require_extra("evolve")
     found = _find_finished_study(shared, name)
-    items = count(len(write_sample(found)), "item")
+    items = count(len(report.write_sample(found)), "item")
     say(f"Give each rater {os.path.relpath(found.folder / 'sample')}/, which has {items} and a sheet.")
     say(f"Then, for each sheet: {shared.command(f'study rate {shlex.quote(name)} SHEET.csv --rater NAME')}")
 
@@ -225,7 +211,7 @@ def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
     if (drawn := load_json(found.folder / SAMPLE, "items")) is None:
         raise BadInput(f"No sample has been drawn. Draw it: {shared.command(f'study sample {shlex.quote(name)}')}")
     with project.lock("ratings"):
-        rated = add_ratings(found, drawn["items"], sheet, rater)
+        rated = report.add_ratings(found, drawn["items"], sheet, rater)
     say(f"Read {rater}'s ratings of {rated} of {count(len(drawn['items']), 'item')}.")
     _report(StudyRecord.of(found, project), found.folder)
 

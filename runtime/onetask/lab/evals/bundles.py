@@ -1,14 +1,12 @@
 """The files that the lab reads and stores: bundles held in memory, YAML documents, and JSON results."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask.errors import BadInput
 from onetask.project import Project, starter_folder
@@ -22,6 +20,18 @@ from onetask.workflow.spec import Located
 EVALS = "evals"
 SPENT = "spent.jsonl"  # the calls that were paid for, in a folder of results
 Data = dict[str, Any]  # JSON, as it is stored or reported
+TEXT: Schema = {"type": "string", "minLength": 1, "pattern": r"\S"}
+PATHS: Schema = {"type": ["string", "array"], "items": TEXT, "minLength": 1, "minItems": 1}
+FLAG: Schema = {"type": "boolean"}
+FORMAT: Schema = {"type": "integer"}
+
+
+def map_of(values: Schema, least: int = 0) -> Schema:
+    return {"type": "object", "minProperties": least, "additionalProperties": values}
+
+
+def list_of(items: Schema, least: int = 0, is_set: bool = False) -> Schema:
+    return {"type": "array", "minItems": least, "items": items, "uniqueItems": is_set}
 
 
 @dataclass(frozen=True)
@@ -29,13 +39,9 @@ class File(Content):
     is_program: bool = False
 
     @classmethod
-    def at(cls, place: Path, name: str, raw: bytes) -> File:
+    def at(cls, place: Path, name: str, raw: bytes) -> Self:
         """Returns a file that is a program if the one at `place` is."""
         return cls(name, raw, bool(place.stat().st_mode & 0o100))
-
-    @classmethod
-    def read(cls, place: Path, name: str) -> File:
-        return cls.at(place, name, read_bytes(place, os.path.relpath(place)))
 
 
 class Bundle(dict[str, File]):
@@ -45,17 +51,18 @@ class Bundle(dict[str, File]):
     """
 
     @classmethod
-    def of(cls, files: Iterable[File]) -> Bundle:
+    def of(cls, files: Iterable[File]) -> Self:
         return cls((file.path, file) for file in files)
 
     @classmethod
-    def read(cls, place: Path, name: str = "", ignore: Sequence[str] = ()) -> Bundle:
+    def read(cls, place: Path, name: str = "", ignore: Sequence[str] = ()) -> Self:
         """Reads a file and calls it `name`, or reads a folder's files and puts them under `name`."""
         if place.is_file():
-            return cls.of([File.read(place, name or place.name)])
-        paths = (path for path in scan_repository(place.resolve(), ignore).kept if is_utf8_name(path))
-        files = (path for path in paths if (place / path).is_file())
-        return cls.of(File.read(place / path, f"{name}/{path}".lstrip("/")) for path in files)
+            places = {name or place.name: place}
+        else:
+            paths = filter(is_utf8_name, scan_repository(place.resolve(), ignore).kept)
+            places = {f"{name}/{path}".lstrip("/"): place / path for path in paths if (place / path).is_file()}
+        return cls.of(File.at(one, path, read_bytes(one, os.path.relpath(one))) for path, one in places.items())
 
     def names(self) -> list[str]:
         return sorted(self)
@@ -84,7 +91,7 @@ class Document:
     shared: Sequence[Path] = ()  # other folders that its paths may lead into
 
     @classmethod
-    def read(cls, path: Path, project: Project, schema: Schema) -> Document:
+    def read(cls, path: Path, project: Project, schema: Schema) -> Self:
         name = project.name_of(path := path.resolve())
         source = Source(name, read_text(path, name))
         whole = Located(source, (), source.load())
@@ -116,13 +123,13 @@ class Document:
             raise BadInput(named.problem(f"there is no file or folder '{named.value}'", hint))
         return place
 
-    def bundle(self, given: Located) -> Bundle:
-        """Returns the files that a value gives, either as a folder's path or as a map of paths to their text."""
-        if isinstance(given.value, str):
-            return Bundle.read(self.locate(given))
+    def bundle(self, holder: Located, key: str = "files") -> Bundle:
+        """Returns any files that a key gives, either as a folder's path or as a map of paths to their text."""
+        if isinstance(given := holder.value.get(key, {}), str):
+            return Bundle.read(self.locate(holder.at(key)))
         files = Bundle()
-        for path, text in given.value.items():
-            files.put(workspace_path(given.at(path), path, is_file=True), text)
+        for path, text in given.items():
+            files.put(workspace_path(holder.at(key, path), path, is_file=True), text)
         return files
 
 
@@ -171,11 +178,8 @@ def list_work_files(folder: Path, project: Project, ignore: Sequence[str] = ()) 
     def is_left_by_scoring(path: Path) -> bool:
         return (path.is_relative_to(own) and not folder.is_relative_to(own)) or is_results_file(path)
 
-    return [
-        one
-        for one in scan_repository(folder, ignore).kept
-        if is_utf8_name(one) and not is_left_by_scoring(folder / one)
-    ]
+    paths = filter(is_utf8_name, scan_repository(folder, ignore).kept)
+    return [one for one in paths if not is_left_by_scoring(folder / one)]
 
 
 def relative(path: Path, start: Path) -> str:

@@ -18,7 +18,7 @@ from onetask.agent import Session
 from onetask.checks import CHECK_SCHEMA, COMPARED_KEYS, Check, file_problems, settings_violations
 from onetask.checks.command import command_problems
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import Bundle, Document, require_valid, workspace_path
+from onetask.lab.evals.bundles import FLAG, FORMAT, PATHS, TEXT, Bundle, Document, map_of, require_valid, workspace_path
 from onetask.lab.evals.work import Work, scratch_folder
 from onetask.library import Library
 from onetask.project.content import Content, NoSuchField
@@ -32,33 +32,18 @@ from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Located, Step, Workflow
 
 FROM_BRIEF = "from-brief"
-TEXT: Schema = {"type": "string", "minLength": 1, "pattern": r"\S"}
-PATHS: Schema = {"type": ["string", "array"], "items": TEXT, "minLength": 1, "minItems": 1}
-FLAG: Schema = {"type": "boolean"}
 OPTIONS: Schema = {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean"]}}
 ASSERTIONS: Schema = {"type": "array", "items": {"type": "object"}}
-FORMAT: Schema = {"type": "integer"}
-
-
-def map_of(values: Schema, least: int = 0) -> Schema:
-    return {"type": "object", "minProperties": least, "additionalProperties": values}
-
-
-def list_of(items: Schema, least: int = 0, is_set: bool = False) -> Schema:
-    return {"type": "array", "minItems": least, "items": items, "uniqueItems": is_set}
-
-
 _WEIGHT: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1e6}
 _REQUIREMENT = object_schema("description", description=TEXT, weight=_WEIGHT, anchors=map_of(TEXT))
 _REQUIREMENTS = map_of({**_REQUIREMENT, **TEXT, "type": ["object", "string"]}, 1)
 _RUBRIC = object_schema(format=FORMAT, description=TEXT, app=FLAG, requirements=_REQUIREMENTS, assertions=ASSERTIONS)
 _COMMON = {"name": TEXT, "weight": _WEIGHT, "gate": FLAG}
 _ON_FILES = {kind: schema for kind, schema in CHECK_SCHEMA["properties"].items() if kind != "run"}
+_WITH = {**PATHS, "type": ["string", "array", "object"], "additionalProperties": TEXT}
 _KINDS = {
     "rubric": object_schema(rubric={**_REQUIREMENTS, "type": ["string", "object"]}, weight=_WEIGHT),
-    "run": object_schema(
-        run=TEXT, **{"with": {**PATHS, "type": ["string", "array", "object"], "additionalProperties": TEXT}}, **_COMMON
-    ),
+    "run": object_schema(run=TEXT, **{"with": _WITH}, **_COMMON),
     "workflow": object_schema(workflow=TEXT, milestone=TEXT, only=TEXT, options=OPTIONS, **_COMMON),
     "file": object_schema(file=TEXT, **_ON_FILES, **_COMMON),
 }
@@ -120,12 +105,15 @@ class WorkflowChecks:
         return digest([rules, dict(self.options), *filter(None, [self.only])])
 
 
+Test = Command | FileChecks | WorkflowChecks
+
+
 @dataclass(frozen=True)
 class Assertion:
     """A test that code decides. One with no weight is part of the gate: work that fails it scores 0."""
 
     name: str
-    test: Command | FileChecks | WorkflowChecks
+    test: Test
     weight: float = 0
 
 
@@ -201,9 +189,7 @@ def read_assertions(library: Library, document: Document, holder: Located) -> Cr
 
 def _read_requirements(given: Mapping[str, Any], weight: float) -> Criteria:
     """Shares `weight` among the requirements, in proportion to their own weights."""
-    stated: dict[str, Any] = {
-        name: {"description": one} if isinstance(one, str) else one for name, one in given.items()
-    }
+    stated = {name: one if isinstance(one, dict) else {"description": one} for name, one in given.items()}
     whole = sum(one.get("weight", 1) for one in stated.values())
     found = (
         Requirement(name, one["description"], weight * one.get("weight", 1) / whole, one.get("anchors", {}))
@@ -215,24 +201,22 @@ def _read_requirements(given: Mapping[str, Any], weight: float) -> Criteria:
 def read_assertion(library: Library, document: Document, placed: Located) -> Criteria:
     given = placed.value
     if (kind := next((kind for kind in _KINDS if kind in given), None)) is None:
-        raise BadInput(
-            placed.problem("this assertion does not say what it tests", f"Give it one of: {', '.join(_KINDS)}.")
-        )
+        hint = f"Give it one of: {', '.join(_KINDS)}."
+        raise BadInput(placed.problem("this assertion does not say what it tests", hint))
     require_valid(placed, _KINDS[kind])
     if given.get("gate") and "weight" in given:
         raise BadInput(placed.problem("an assertion of the gate has no weight", "Remove `gate` or `weight`."))
     weight = 0 if given.get("gate") else given.get("weight", 1)
     if kind == "rubric":
         return _read_named_rubric(library, document, placed.at(kind), weight)
-    test: Command | FileChecks | WorkflowChecks
+    test: Test
     if kind == "run":
         name, test = given[kind].strip().split("\n")[0], _read_command(document, placed)
     elif kind == "workflow":
         name, test = f"the checks of {given[kind]}", _read_workflow_checks(library, placed)
     else:
-        test = FileChecks(
-            workspace_path(placed, given[kind]), [_read_check(placed, one) for one in given if one in _ON_FILES]
-        )
+        pattern = workspace_path(placed, given[kind])
+        test = FileChecks(pattern, [_read_check(placed, one) for one in given if one in _ON_FILES])
         name = f"{test.pattern}: {', '.join(check.kind for check in test.checks) or 'exists'}"
     return Criteria((Assertion(given.get("name", name), test, weight),))
 
@@ -266,9 +250,8 @@ def _read_named_rubric(library: Library, document: Document, named: Located, wei
         return _read_requirements(named.value, weight)
     if named.value == FROM_BRIEF:
         return Criteria(derived_weight=weight)
-    return read_rubric(
-        library, find_rubric(library, named.value, document.find(named.value, named), named.problem), weight
-    )
+    file = find_rubric(library, named.value, document.find(named.value, named), named.problem)
+    return read_rubric(library, file, weight)
 
 
 def _read_workflow_checks(library: Library, placed: Located) -> WorkflowChecks:
@@ -297,21 +280,19 @@ def _read_check(placed: Located, kind: str) -> Check:
         except regex.error as error:
             hint = "Put a backslash before a literal ( [ * + or ?."
             raise BadInput(pattern.problem(f"'{pattern.value}' is no regular expression: {error}", hint)) from error
-    return Check(
-        kind, {**settings, "in": [one.value for one in placed.at(kind).each("in")]} if kind == "quote" else settings
-    )
+    if kind == "quote":
+        settings = {**settings, "in": [one.value for one in placed.at(kind).each("in")]}
+    return Check(kind, settings)
 
 
-async def run_assertion(
-    session: Session, work: Work, test: Command | FileChecks | WorkflowChecks
-) -> tuple[float, list[str]]:
+async def run_assertion(session: Session, work: Work, test: Test) -> tuple[float, list[str]]:
     """Returns the work's score on one assertion, from 0 to 1, and what is wrong."""
     if isinstance(test, WorkflowChecks):
         return await _check_workflow(session, work, test)
     if isinstance(test, Command):
         found = await _run_commands(session, work, [Check("run", [test.line])], test.files, network=False)
     else:
-        files = _with_original_sources(work)
+        files = work.with_original_sources
         checks = [_expand_sources(check, files) for check in test.checks]
         paths = filter_by_glob(test.pattern, work.files.names())
         found = [one for path in paths for one in _check_file(files, work.files[path], None, checks)]
@@ -321,37 +302,30 @@ async def run_assertion(
 
 async def _check_workflow(session: Session, work: Work, test: WorkflowChecks) -> tuple[float, list[str]]:
     """Scores the share of steps whose files are there and pass. A list that was never written counts as one step."""
-    files, outcomes = _with_original_sources(work), []
+    files, outcomes = work.with_original_sources, []
     for unit in Expansion(test.workflow, test.options, files).units():
         is_counted = isinstance(unit.entry, Step) and unit.entry.milestone in test.milestones
         if is_counted and not (unit.is_list and unit.is_whole) and (not test.only or unit.is_among([test.only])):
-            outcomes.append(await _check_step(session, work, files, unit, test))
+            outcomes.append(await _check_step(session, work, unit, test.workflow))
     passed = sum(not found for found in outcomes) / len(outcomes) if outcomes else 1.0
     if test.only and not outcomes:
         return 0.0, [f"There is no {test.only} among these files."]
     return passed, list(dict.fromkeys(str(one) for found in outcomes for one in found))
 
 
-async def _check_step(
-    session: Session, work: Work, files: Bundle, unit: Unit, test: WorkflowChecks
-) -> list[Problem | str]:
+async def _check_step(session: Session, work: Work, unit: Unit, workflow: Workflow) -> list[Problem | str]:
     if not unit.is_whole:
         return unit.problems or [_missing(str(unit.lacks))]
-    found: list[Problem | str] = []
+    files, found = work.with_original_sources, list[Problem | str]()
     for place in (place for place in unit.writes if place != unit.notes):
         paths = filter_by_glob(place, files.names()) if place.endswith("/") else [place] * (place in files)
         found += [] if any(files[path].raw.strip() for path in paths) else [_missing(place)]
         for path in paths:
-            is_code = path != place and test.workflow.holds_code(path)
+            is_code = path != place and workflow.holds_code(path)
             found += _check_file(files, files[path], unit.schema, unit.checks, is_code)
     if not found and any(check.kind == "run" for check in unit.checks):
         found += await _run_commands(session, work, unit.checks, Bundle(), unit.entry.network)
     return found
-
-
-def _with_original_sources(work: Work) -> Bundle:
-    """Returns the work's files, with the task's own copy of each source, since a run could have changed its copy."""
-    return Bundle({**work.files, **{one.path: one for one in work.task.references if one.path not in work.delivered}})
 
 
 def _missing(place: str) -> Problem:

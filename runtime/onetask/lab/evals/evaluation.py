@@ -1,7 +1,5 @@
 """An evaluation: the runs of a suite, the order in which they go, and what is left to do and to pay."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 from collections import defaultdict
@@ -48,10 +46,8 @@ class Evaluation:
         self.runs = list(self._schedule(recheck))
         for run in self.runs:
             run.require_same_limits()
-        if recheck:
-            for run in (run for run in self.runs if run.is_finished):
-                scorer.forget_checks(run.work)
-                scorer.forget_dropped_passes(run.work, run.case.criteria)
+        for run in (run for run in self.runs if recheck and run.is_finished):
+            scorer.forget_for_recheck(run.work, run.case.criteria)
         self.due = [run for run in self.runs if not run.is_finished or scorer.is_due(run.work, run.case.criteria)]
         self._costs = {run: self._cost(run) for run in self.runs if run not in self.due}  # of the runs that are done
         self._ended: dict[Run, asyncio.Event] = defaultdict(asyncio.Event)
@@ -61,9 +57,8 @@ class Evaluation:
         known = {name for plan in self.plans.values() for name in plan.known_options}
         for name in (name for plan in self.plans.values() for name in (*plan.arm.options, *plan.case.options)):
             if name not in known:
-                raise BadInput(
-                    Problem(source.name, None, f"no arm has the option '{name}'", suggest(name, sorted(known)))
-                )
+                hint = suggest(name, sorted(known))
+                raise BadInput(Problem(source.name, None, f"no arm has the option '{name}'", hint))
         for first, other in self.identical_arms:
             message = f"'{first}' and '{other}' use the same prompts, models and skills, so only noise can part them"
             self.session.warn(source.problem(["arms", other], message))
@@ -106,6 +101,9 @@ class Evaluation:
         score = self.score_of(run)
         return or_else if score is None or score.value is None else score.value
 
+    def unscored(self, *arms: str) -> list[str]:
+        return [run.label for run in self.runs if run.arm.name in arms and self.value_of(run) is None]
+
     def retry_unscored(self) -> None:
         """Makes due again each run on which every pass of the judge was dropped."""
         for run in self.runs:
@@ -138,15 +136,13 @@ class Evaluation:
         # Only its options make one case of an arm need more than another, such as a repository or a browser.
         plans = {digest([run.arm.name, run.case.options]): run.plan for run in self.due if not run.is_finished}
         for plan in plans.values():
-            plan.preflight(self.session, self.pool.session.budget.stated)
+            plan.preflight(self.session)
         self.scorer.preflight([(run.case.task, run.case.criteria) for run in self.due])
 
     def preflight_for_workers(self) -> None:
         """Checks only what the command itself needs. All other keys and programs are the workers'."""
         if any(self.scorer.with_derived(run.case.task, run.case.criteria).derived_weight for run in self.due):
-            self.scorer.judge.preflight(
-                self.pool.session.budget.stated, "The command itself draws the requirements, with the judge."
-            )
+            self.scorer.judge.preflight("The command itself draws the requirements, with the judge.")
 
     async def execute(self, at_once: int) -> None:
         """Makes and scores the runs that are due. An error that stops them all is left in `pool.error`."""
@@ -244,10 +240,8 @@ def _changed_since_last(run: Run) -> list[str]:
     if run.trace.ended != NOT_RUN or not (traces := run.earlier_traces()):
         return []
     then, plan = (load_json(traces[-1], "versions") or {})["versions"], run.plan
-    prompts = {
-        path: one for path, one in then.get("prompts", {}).items() if path in plan.prompts or not run.arm.inherits
-    }
-    changed = changed_keys(prompts, plan.prompts)
+    differing = changed_keys(then.get("prompts", {}), plan.prompts)
+    changed = [path for path in differing if path in plan.prompts or not run.arm.inherits]
     if then.get("models") != plan.model_names:
         changed.append("the model")
     if plan.base and commit_of(traces[-1].parent, then) not in (None, plan.base.commit):
@@ -290,7 +284,7 @@ def job_runner(pool: Pool, command: Mapping[str, Any]) -> Callable[[Job], Awaita
         if arm not in arms or case not in cases:
             raise BadInput(f"{file.name} {CHANGED_SINCE}")
         plan = plan_run(session, arms[arm], cases[case], suite.limits)
-        plan.preflight(session, pool.session.budget.stated)
+        plan.preflight(session)
         require_programs([plan.case.criteria])
         scorer.preflight([(plan.case.task, plan.case.criteria)])
         return plan

@@ -1,7 +1,5 @@
 """Finds the work to score in the folders that `agents score` is given."""
 
-from __future__ import annotations
-
 import json
 import os
 import posixpath
@@ -44,12 +42,11 @@ _PROSE = (".md", ".markdown", ".txt", ".rst", "")
 _NOTES_CHARACTERS = 2000  # longer prose may be the work itself
 
 
-@dataclass(frozen=True)
 class AppFinder:
     """Finds the web app in one folder, and how to serve it. `name` is what the user calls the folder."""
 
-    folder: Path
-    name: str
+    def __init__(self, folder: Path, name: str) -> None:
+        self.folder, self.name = folder, name
 
     @property
     def is_an_app(self) -> bool:
@@ -71,22 +68,17 @@ class AppFinder:
     def app(self, usual: App) -> App:
         """Returns how the app is served, starting from the `usual` way. Raises BadInput if that cannot be told."""
         if len(self._entries) > 1:
-            raise self._unclear(
-                f"it could be {some(self._entries)}",
-                f"Name the app's own folder, or call its first page {INDEX} and put that at the top",
-            )
+            mend = f"Name the app's own folder, or call its first page {INDEX} and put that at the top"
+            raise self._unclear(f"it could be {some(self._entries)}", mend)
         if not self._entries:
-            raise self._unclear(
-                f"it has no web page, and no {PACKAGE} with a dev or start script", "Build it, or add one of those"
-            )
+            why = f"it has no web page, and no {PACKAGE} with a dev or start script"
+            raise self._unclear(why, "Build it, or add one of those")
         [entry] = self._entries
         if not _is_page(entry):
             return replace(usual, folder=_folder_of(entry))
         if self._is_unfinished(entry):
-            raise self._unclear(
-                f"{entry} has yet to be built, or filled in by a server",
-                f"Build it, or add a {PACKAGE} with a dev or start script",
-            )
+            mend = f"Build it, or add a {PACKAGE} with a dev or start script"
+            raise self._unclear(f"{entry} has yet to be built, or filled in by a server", mend)
         return self._static(entry, usual)
 
     def _unclear(self, why: str, mend: str) -> BadInput:
@@ -117,7 +109,8 @@ class AppFinder:
                 return [usual]
         entries = [one for one in entries if _OUTPUTS & {*PurePosixPath(one).parts}] or entries
         folders = set(map(_folder_of, entries))
-        return [one for one in entries if not any(_is_below(_folder_of(one), other) for other in folders)]
+        outermost = {one for one in folders if not any(map(one.startswith, folders - {one}))}
+        return [one for one in entries if _folder_of(one) in outermost]
 
     def _named(self, name: str) -> list[str]:
         return [one for one in self._files if PurePosixPath(one).name == name]
@@ -232,10 +225,6 @@ def _folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
-def _is_below(folder: str, other: str) -> bool:
-    return folder != other and folder.startswith(other)
-
-
 def folder_of(given: str) -> Path:
     """Returns the folder that holds the work. For a run of an evaluation, that is the run's workspace."""
     if not (folder := Path(given).resolve()).is_dir():
@@ -254,30 +243,50 @@ class ScoreOptions:
     milestone: str | None
 
 
-@dataclass(frozen=True)
 class _Folder:
     """What a folder shows of the task that was done in it."""
 
-    name: str
-    folder: Path
-    brief: str
-    made: WorkflowChecks | None  # the checks of its workflow, up to the last milestone that it began
-    stopped: str
+    def __init__(self, library: Library, name: str, folder: Path, options: ScoreOptions) -> None:
+        root, brief = library.project.root, folder / BRIEF
+        if root.is_relative_to(folder) and (folder / "workspaces").is_dir():
+            raise BadInput(f"{name} is a whole project. Name the work in it, such as workspaces/NAME.")
+        if link := find_escape(brief, [folder, root]) or find_escape(folder / SOURCES, [folder, root]):
+            hint = "Replace the link with a copy."
+            raise BadInput(f"{os.path.relpath(link)} leads out of {name} and the project. {hint}")
+        self.name, self.folder, self.finder = name, folder, AppFinder(folder, name)
+        self.brief = options.brief or (read_text(brief, os.path.relpath(brief)).strip() if brief.is_file() else "")
+        self.made, self.stopped = None, ""  # `made` is its workflow's checks, up to the last milestone that it began
+        if folder.parent.name == "workspaces" and Path(f"{folder}.record.jsonl").is_file():
+            workspace = Workspace(folder.name, Project(folder.parents[1]))
+            record = Record(workspace.paths)
+            self.made = _workflow_of(library, record, options.milestone)
+            self.stopped = STOPPED if workspace.was_interrupted else (record.stop and record.stop.reason) or ""
+            if trace := _trace_in(folder.parents[1]):  # a run's own caps are no excuse
+                self.stopped = "" if trace["ended"] in FINAL_ENDINGS else trace["ended"]
+        self.own_app = App.of(self.made.workflow, self.made.options) if self.made else None
 
-    @property
-    def app(self) -> App | None:
-        return App.of(self.made.workflow, self.made.options) if self.made else None
+    def app(self, library: Library, has_rival: bool) -> App:
+        """Returns how to serve it. Beside a rival that is an app, work with no page at all fails the boot check."""
+        if self.own_app:
+            return self.own_app
+        if not self.finder.has_a_page and (has_rival or self.finder.is_empty):
+            return replace(App.usual(library), folder="")
+        return self.finder.app(App.usual(library))
 
-    @cached_property
-    def finder(self) -> AppFinder:
-        return AppFinder(self.folder, self.name)
+    def task(self, files: Sequence[str], made: WorkflowChecks | None, app: App | None) -> TaskSpec:
+        sources, own = self.folder / SOURCES, self.folder / BRIEF
+        given = Bundle.read(sources, sources.name) if sources.is_dir() and not app else Bundle()
+        given |= Bundle.read(own) if own.is_file() else {}
+        steps = [one for one in made.workflow.entries if one.milestone in made.milestones] if made else []
+        written = list(dict.fromkeys(step.pattern(one) for step in steps for one in step.placed.each("writes")))
+        delivers = [app.folder or "**"] if app else list(files) or written or ["**"]
+        return TaskSpec(self.brief, delivers, app, given=given, reads=[BRIEF, SOURCES])
 
 
 def find_work(library: Library, given: Sequence[str], options: ScoreOptions) -> list[tuple[Work, Criteria]]:
     """Returns the work in each folder, with the criteria that it is held to."""
-    found = [
-        _inspect(library, name, folder, options) for folder, name in {folder_of(one): one for one in given}.items()
-    ]
+    names = {folder_of(one): one for one in given}
+    found = [_Folder(library, name, folder, options) for folder, name in names.items()]
     if options.milestone and not any(one.made for one in found):
         raise BadInput("--milestone is for workspaces that a workflow has run in, and none of these is one.")
     works: dict[Path, tuple[Work, Criteria]] = {}
@@ -292,17 +301,17 @@ def _work_on_one_brief(
 ) -> Iterator[tuple[Work, Criteria]]:
     """Gives the folders one kind of work, one milestone and one set of requirements, so none gains by doing less."""
     project = library.project
-    has_app = any(one.app if one.made else one.finder.is_an_app for one in group)
+    has_app = any(one.own_app if one.made else one.finder.is_an_app for one in group)
     is_app = not options.files and (options.criteria.is_for_apps or has_app)
     tasks, all_criteria = [], []
     for one in group:
-        app = _app_of(library, one, has_app) if is_app else None
+        app = one.app(library, has_app) if is_app else None
         checks, criteria = _furthest_checks(one, group), options.criteria
         if checks and not (app or options.files):
             criteria = Criteria((Assertion(f"the checks of {checks.workflow.name}", checks),)) + criteria
         if (criteria := criteria.or_from_brief()).derived_weight and not one.brief:
             raise BadInput(f"{one.name} has no {BRIEF} to draw requirements from. Give --brief FILE, or --rubric NAME.")
-        tasks.append(_task_of(one, options, checks, app))
+        tasks.append(one.task(options.files, checks, app))
         all_criteria.append(criteria)
     basis = max(tasks, key=lambda task: len(task.given))
     basis = basis if all(task.delivers == basis.delivers for task in tasks) else replace(basis, delivers=["**"])
@@ -320,35 +329,8 @@ def _furthest_checks(one: _Folder, group: list[_Folder]) -> WorkflowChecks | Non
     return replace(one.made, milestones=max((made.milestones for made in alike), key=len))
 
 
-def _inspect(library: Library, name: str, folder: Path, options: ScoreOptions) -> _Folder:
-    if library.project.root.is_relative_to(folder) and (folder / "workspaces").is_dir():
-        raise BadInput(f"{name} is a whole project. Name the work in it, such as workspaces/NAME.")
-    own, made, stopped = folder / BRIEF, None, ""
-    for link in filter(None, (find_escape(one, [folder, library.project.root]) for one in (own, folder / SOURCES))):
-        raise BadInput(f"{os.path.relpath(link)} leads out of {name} and the project. Replace the link with a copy.")
-    brief = options.brief or (read_text(own, os.path.relpath(own)).strip() if own.is_file() else "")
-    if folder.parent.name == "workspaces" and Path(f"{folder}.record.jsonl").is_file():
-        workspace = Workspace(folder.name, Project(folder.parents[1]))
-        record = Record(workspace.paths)
-        made = _workflow_of(library, record, options.milestone)
-        stopped = STOPPED if workspace.was_interrupted else (record.stop and record.stop.reason) or ""
-        if trace := _trace_in(folder.parents[1]):  # a run's own caps are no excuse
-            stopped = "" if trace["ended"] in FINAL_ENDINGS else trace["ended"]
-    return _Folder(name, folder, brief, made, stopped)
-
-
 def _trace_in(folder: Path) -> dict[str, Any] | None:
     return load_json(folder / TRACE, "ended", "work") if (folder / WORK).is_dir() else None
-
-
-def _app_of(library: Library, found: _Folder, has_rival: bool) -> App:
-    """Returns how to serve that work. Beside a rival that is an app, work with no page at all fails the boot check."""
-    if found.app:
-        return found.app
-    usual, finder = App.usual(library), found.finder
-    if not finder.has_a_page and (has_rival or finder.is_empty):
-        return replace(usual, folder="")
-    return finder.app(usual)
 
 
 def _workflow_of(library: Library, record: Record, milestone: str | None) -> WorkflowChecks | None:
@@ -360,13 +342,3 @@ def _workflow_of(library: Library, record: Record, milestone: str | None) -> Wor
     reached = [one.milestone for one in workflow.entries if one.name in begun]
     last = milestone or max(reached, key=workflow.milestones.index, default=None)
     return WorkflowChecks(workflow, workflow.up_to(last), record.settings.options)
-
-
-def _task_of(found: _Folder, options: ScoreOptions, made: WorkflowChecks | None, app: App | None) -> TaskSpec:
-    sources, own = found.folder / SOURCES, found.folder / BRIEF
-    given = Bundle.read(sources, sources.name) if sources.is_dir() and not app else Bundle()
-    given |= Bundle.read(own) if own.is_file() else {}
-    steps = [one for one in made.workflow.entries if one.milestone in made.milestones] if made else []
-    written = list(dict.fromkeys(step.pattern(one) for step in steps for one in step.placed.each("writes")))
-    delivers = [app.folder or "**"] if app else list(options.files) or written or ["**"]
-    return TaskSpec(found.brief, delivers, app, given=given, reads=[BRIEF, SOURCES])

@@ -1,7 +1,5 @@
 """Measures a gate on labelled files: what it misses, what it wrongly flags, and how much it wavers."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 from collections.abc import Mapping
@@ -18,8 +16,8 @@ from onetask.api import Snapshot, judge_once, require_means_to_judge
 from onetask.errors import BadInput, Problem, Stopped, suggest
 from onetask.events import Finished, Progressed, Started
 from onetask.lab.evals import statistics
-from onetask.lab.evals.bundles import Bundle, Data, Document, relative, workspace_path
-from onetask.lab.evals.criteria import FORMAT, OPTIONS, TEXT, map_of
+from onetask.lab.evals.bundles import FORMAT, TEXT, Bundle, Data, Document, map_of, relative, workspace_path
+from onetask.lab.evals.criteria import OPTIONS
 from onetask.lab.evals.plans import WORKSPACE
 from onetask.lab.evals.suite import COUNT, DEFAULT_REPEATS, FILES, SUITES, find_file, known_files, named_entries
 from onetask.models import Usage
@@ -92,10 +90,8 @@ def read_labelled(project: Project, given: str | None, gate: str) -> LabelledSet
         where = given or f"{_FOLDER}/"
         raise BadInput(f"There are no labelled cases for the gate '{gate}' in {where}. {suggest(gate, gates)}")
     whole, problems, cases = (document := gates[gate]).placed, list[Problem | str](), []
-    common = document.bundle(whole.at("files")) if "files" in whole.value else Bundle()
-    for placed in (
-        one for one in named_entries(whole.at("cases"), "a case") if one.value["gate"].partition("/")[0] == gate
-    ):
+    common, entries = document.bundle(whole), named_entries(whole.at("cases"), "a case")
+    for placed in (one for one in entries if one.value["gate"].partition("/")[0] == gate):
         with collecting(problems):
             cases.append(_read_case(document, placed, common))
     if problems:
@@ -106,8 +102,7 @@ def read_labelled(project: Project, given: str | None, gate: str) -> LabelledSet
 
 
 def _read_case(document: Document, placed: Located, common: Bundle) -> LabelledCase:
-    values = placed.value
-    files = Bundle({**common, **(document.bundle(placed.at("files")) if "files" in values else {})})
+    values, files = placed.value, Bundle(common | document.bundle(placed))
     path = workspace_path(placed.at("file"), values["file"], is_file=True) if "file" in values else None
     if path and path not in files:
         raise BadInput(placed.problem(f"its files have no {path}", suggest(path, files), ["file"]))
@@ -134,9 +129,8 @@ def _with_fault_planted(placed: Located, files: Bundle, path: str) -> str:
         text = serialize(path, data)
     for old, new in placed.value.get("replace", {}).items():
         if not old or old not in text:
-            raise BadInput(
-                placed.problem(f"{path} does not say '{old[:60]}'", "Copy its words exactly.", ["replace", old])
-            )
+            message = f"{path} does not say '{old[:60]}'"
+            raise BadInput(placed.problem(message, "Copy its words exactly.", ["replace", old]))
         text = text.replace(old, new)
     return text
 
@@ -176,7 +170,8 @@ class GateEvaluation:
         self._cases = [self._prepare(case) for case in labelled.cases]
         repeats = range(1, labelled.repeats + 1)
         self.due = [(case, number) for number in repeats for case in self._cases if not case.file(number).is_file()]
-        self.total, self._done = len(self._cases) * labelled.repeats, 0
+        self.total = len(self._cases) * labelled.repeats
+        self._done = self.total - len(self.due)
 
     def _prepare(self, case: LabelledCase) -> GateCase:
         expanded = Expansion(self._workflow, self.labelled.options, case.files).units()
@@ -238,17 +233,12 @@ class GateEvaluation:
         self._done += 1
         outcome = verdict.outcome(case.unit.rubric)
         tell(Finished(who, outcome, good=(outcome == "pass") == (case.labelled.label == GOOD)))
-        tell(Progressed(self.gate.name, self.total - len(self.due) + self._done, self.total))
+        tell(Progressed(self.gate.name, self._done, self.total))
 
     def results(self) -> Data:
         """Returns the results by today's threshold, weights and floors, so that trying others costs nothing."""
         cases = [self._case_row(case) for case in self._cases]
         flagged = [(case, case["flagged"] / case["judged"]) for case in cases if case["judged"]]
-        rates = {
-            "misses": statistics.rate([1 - share for case, share in flagged if case["label"] == FAULTY]),
-            "false_alarms": statistics.rate([share for case, share in flagged if case["label"] == GOOD]),
-            "wavers": statistics.rate([float(0 < share < 1) for case, share in flagged if case["judged"] > 1]),
-        }
         scores = ([each["score"] for each in one["verdicts"] if each["score"] is not None] for one in cases)
         variance = statistics.pooled_variance(scores)
         return {
@@ -259,7 +249,9 @@ class GateEvaluation:
             "model": self.model.name,
             "prompt": self.gate.agent.digest,
             "threshold": self.gate.rubric.threshold,
-            **{key: asdict(one) if one else None for key, one in rates.items()},
+            "misses": statistics.rate([1 - share for case, share in flagged if case["label"] == FAULTY]),
+            "false_alarms": statistics.rate([share for case, share in flagged if case["label"] == GOOD]),
+            "wavers": statistics.rate([float(0 < share < 1) for case, share in flagged if case["judged"] > 1]),
             "score_noise": None if variance is None else math.sqrt(variance),
             "missing": self.total - sum(len(one["verdicts"]) for one in cases),
             "usd": self.pool.usd,
@@ -267,18 +259,17 @@ class GateEvaluation:
         }
 
     def _case_row(self, prepared: GateCase) -> Data:
-        case, rubric, verdicts = prepared.labelled, prepared.unit.rubric, []
-        for one in filter(None, map(prepared.verdict, range(1, self.labelled.repeats + 1))):
-            outcome = one.outcome(rubric)
-            verdicts.append(
-                {
-                    "outcome": outcome,
-                    "is_flagged": outcome in ("revise", "escalate"),
-                    "names_the_file": any(each.file == case.file and each.severity != "minor" for each in one.findings),
-                    "score": rubric.total(one.scores) if one.passes else None,
-                    **{key: value for key, value in asdict(one).items() if key in ("scores", "summary", "findings")},
-                }
-            )
+        case, rubric = prepared.labelled, prepared.unit.rubric
+        verdicts: list[Data] = [
+            {
+                "outcome": one.outcome(rubric),
+                "is_flagged": one.outcome(rubric) in ("revise", "escalate"),
+                "names_the_file": any(each.file == case.file and each.severity != "minor" for each in one.findings),
+                "score": rubric.total(one.scores) if one.passes else None,
+                **{key: value for key, value in asdict(one).items() if key in ("scores", "summary", "findings")},
+            }
+            for one in filter(None, map(prepared.verdict, range(1, self.labelled.repeats + 1)))
+        ]
         return {
             "name": case.name,
             "label": case.label,

@@ -3,8 +3,6 @@
 The digests name each run's folder, so a change to what goes into them makes users pay for finished runs again.
 """
 
-from __future__ import annotations
-
 import math
 import re
 import tempfile
@@ -33,7 +31,7 @@ from onetask.tools.grant import grant_of
 from onetask.tools.skills import skills_of
 from onetask.workflow import permissions
 from onetask.workflow.load import load_workflow
-from onetask.workflow.spec import Entry, Gate, Located, Step, Workflow
+from onetask.workflow.spec import Entry, Gate, Step, Workflow
 from onetask.workflow.validate import validate_workflow
 
 WORKSPACE = "work"
@@ -73,12 +71,12 @@ class RunPlan:
     def model_names(self) -> dict[str, str]:
         return {name: model.name for name, model in self.models.items()}
 
-    def preflight(self, session: Session, budget: float | None) -> None:
+    def preflight(self, session: Session) -> None:
         """Raises BadInput if the runs need consent, a key, a price, a sandbox or a browser that is lacking."""
         with _dry_run(session, self.arm, self.case, self.limits) as dry:
             self._require_consent(session, dry.snapshot)
             for model in self.models.values():
-                model.require_usable(self.limits.budget or budget)
+                model.require_usable(self.limits.budget or session.budget.stated)
             dry.require_means()
 
     def _require_consent(self, session: Session, state: Snapshot) -> None:
@@ -162,13 +160,9 @@ def open_workspace(session: Session, arm: Arm, case: Case, limits: Limits, trial
 
 def _without_repair(workflow: Workflow) -> Workflow:
     """Gives each step one try, and drops the gates so that no judge is paid. A draft run goes past failed checks."""
-
-    def once(step: Step) -> Step:
-        return replace(
-            step, placed=Located(step.placed.source, step.placed.where, {**step.placed.value, "attempts": 1})
-        )
-
-    return replace(workflow, entries=[once(entry) for entry in workflow.entries if isinstance(entry, Step)])
+    steps = (entry for entry in workflow.entries if isinstance(entry, Step))
+    once = [replace(step, placed=replace(step.placed, value={**step.placed.value, "attempts": 1})) for step in steps]
+    return replace(workflow, entries=list(once))
 
 
 @contextmanager
@@ -177,9 +171,8 @@ def _dry_run(session: Session, arm: Arm, case: Case, limits: Limits) -> Iterator
     with tempfile.TemporaryDirectory(prefix="onetask-") as folder:
         lay_out_project(root := Path(folder).resolve(), arm, case)
         try:
-            workspace, arguments = open_workspace(
-                session.branch(Project(root), session.sink), arm, case, limits, Trial()
-            )
+            branch = session.branch(Project(root), session.sink)
+            workspace, arguments = open_workspace(branch, arm, case, limits, Trial())
             yield workspace.plan(**arguments)
         except BadInput as error:
             unseen = rf"^prompts/workflows/{ALONE}\.yaml:\d+: |{re.escape(str(root))}/"  # the user has seen neither
@@ -244,9 +237,8 @@ def _prompt_digests(state: Snapshot, arm: Arm, entries: list[Entry], subagents: 
     else:
         given = (one for entry in entries for one in library.skills.for_step(state.workflow.name, entry.name))
         skill_folders = [f"prompts/{SKILLS}{skill.folder.name}/" for skill in given]
-    found |= {
-        path: one for path, one in arm.files.digests().items() if path.startswith(("prompts/runtime/", *skill_folders))
-    }
+    folders = ("prompts/runtime/", *skill_folders)
+    found |= {path: one for path, one in arm.files.digests().items() if path.startswith(folders)}
     if found.pop(path := f"prompts/{MESSAGES}", None):
         messages = {key: text for key, text in (arm.files[path].data or {}).items() if not _LAB_MESSAGES.fullmatch(key)}
         found |= {path: digest(messages)} if messages else {}

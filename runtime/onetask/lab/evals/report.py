@@ -47,6 +47,7 @@ _PARTICULARS = (
     (r"\b0x[0-9a-f]+\b|\b[0-9a-f]{8,}\b|(?<![A-Za-z\d])\d+([.,]\d+)*", "N"),
 )
 _LONGEST_ERROR = 300
+_FIGURES = ("calls", "tokens", "tool_errors", "usd", "tool_uses", "seconds", "waited")
 REPORT, RESULTS = "report.html", "results.json"
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")  # Okabe and Ito's
 _MARKS = "osD^vP*X"
@@ -80,7 +81,7 @@ def suite_results(evaluation: Evaluation) -> Data:
         "common_cases": common,
         "arms": [_arm_row(evaluation, arm, compared, scores) for arm in suite.arms],
         "comparisons": [one.as_data() for one in statistics.compare_all(arms, list(compared.values()))],
-        "agreement": _agreement(rows),
+        "agreement": statistics.agreement((row.get("judge_score"), row.get("person_score")) for row in rows),
         "failures": group_failures((run.label, run.arm.name, _run_failures(run, one)) for run, one in scores.items()),
         "notes": list(_caveats(evaluation, list(compared))),
         "usd": evaluation.pool.usd,
@@ -102,7 +103,7 @@ def folder_results(scorer: Scorer, works: Sequence[tuple[Work, Criteria]], start
         "judge": scorer.judge.as_data(),
         "score": _mean_over_cases(scored),
         "judge_noise": statistics.noise(scored).judge,
-        "agreement": _agreement(rows),
+        "agreement": statistics.agreement((row["judge_score"], row["person_score"]) for row in rows),
         "failures": group_failures((work.name, work.name, _failures(score)) for work, score in scores),
         "works": rows,
     }
@@ -172,20 +173,12 @@ def _arm_row(evaluation: Evaluation, arm: Arm, compared: Mapping[Run, ScoredRun]
         "dropped_passes": sum(len(scores[run].dropped) for run in every if run in scores),
         "noise": asdict(statistics.noise(list(own.values()))),
         "endings": dict(Counter(run.trace.ended for run in every)),
-        "process": {
-            one: average(one) for one in ("calls", "tokens", "tool_errors", "usd", "tool_uses", "seconds", "waited")
-        },
+        "process": {one: average(one) for one in _FIGURES},
     }
 
 
 def _mean_over_cases(runs: Iterable[ScoredRun]) -> float | None:
     return mean((one for by_case in statistics.case_means(runs).values() for one in by_case.values()), digits=9)
-
-
-def _agreement(rows: Sequence[Data]) -> Data | None:
-    pairs = [(row.get("judge_score"), row.get("person_score")) for row in rows]
-    found = statistics.agreement([(a, b) for a, b in pairs if a is not None and b is not None])
-    return asdict(found) if found else None
 
 
 def _caveats(evaluation: Evaluation, compared: Sequence[Run]) -> Iterator[str]:
@@ -287,9 +280,8 @@ def describe_comparison(pair: Data, is_finished: bool = True) -> str:
         "holds_zero": "the interval holds zero",
         "too_few_differ": "too few cases differ to rule out chance",
     }[pair["unresolved"]]
-    return (
-        f"{lead}. Unresolved: {why}. {_describe_what_would_settle(pair) if is_finished else 'Runs are still to come.'}"
-    )
+    outlook = _describe_what_would_settle(pair) if is_finished else "Runs are still to come."
+    return f"{lead}. Unresolved: {why}. {outlook}"
 
 
 def _describe_what_would_settle(pair: Data) -> str:
@@ -313,9 +305,8 @@ def quality_table(results: Data) -> Table:
     head = ["arm", "score", "runs", "at 0", "left out", "passes dropped", "run noise", "judge noise"]
     lacking = [case for case in cases if case not in common]
     note = f"Not compared, since some arm has no scored run there: {some(lacking)}." if lacking else ""
-    return Table(
-        f"Quality, from 0 to 1, on the {count(len(common), 'case')} that every arm completed", head, rows, note
-    )
+    title = f"Quality, from 0 to 1, on the {count(len(common), 'case')} that every arm completed"
+    return Table(title, head, rows, note)
 
 
 def process_table(results: Data) -> Table:
@@ -352,22 +343,18 @@ def left_out_table(results: Data) -> Table:
             return f"It scores {figure(run['score'])}, but another arm has no scored run on this case."
         return str(run.get("why") or run["detail"] or "It goes on when the command is run again.")
 
-    rows = [
-        [run["name"], run["ended"], why(run)]
-        for run in results["runs"]
-        if not run["is_compared"] and run["ended"] != NOT_RUN
-    ]
-    waiting = sum(run["ended"] == NOT_RUN for run in results["runs"])
+    begun = [run for run in results["runs"] if run["ended"] != NOT_RUN]
+    rows = [[run["name"], run["ended"], why(run)] for run in begun if not run["is_compared"]]
+    waiting = len(results["runs"]) - len(begun)
     note = f"Not begun: {count(waiting, 'run')}." if waiting else ""
     return Table("Kept, and left out of every figure", ["run", "ended", "why"], rows, note, (0, 1, 2))
 
 
 def folders_table(results: Data) -> Table:
-    def row(one: Data) -> list[str]:
+    rows = []
+    for one in results["works"]:
         passes, person = " ".join(figure(each, ".2f") for each in one["passes"]), figure(one["person_score"], ".2f")
-        return [one["name"], figure(one["score"]), passes or "-", str(len(one["dropped"])), person, one["why"]]
-
-    rows = list(map(row, results["works"]))
+        rows.append([one["name"], figure(one["score"]), passes or "-", str(len(one["dropped"])), person, one["why"]])
     note = f"Mean: {figure(results['score'])}. " * (len(rows) > 1)
     note += f"Judge noise: {figure(results['judge_noise'])}. " * (results["judge_noise"] is not None)
     note += "To tell a real difference from noise, use `agents eval`." * (len(rows) > 1)
@@ -427,7 +414,7 @@ def describe_gate(results: Data) -> list[str]:
 
 def _plot_scores(results: Data) -> str:
     cases, arms = results["cases"], results["arms"]
-    with drawing(len(cases) * (0.15 * len(arms) + 0.12)) as (axes, saved):
+    with drawing(len(cases) * (0.15 * len(arms) + 0.12), cases) as (axes, saved):
         marks = []
         for index, arm in enumerate(arms):
             shift, look = 0.7 * ((index + 0.5) / len(arms) - 0.5), series_style(index)
@@ -439,40 +426,32 @@ def _plot_scores(results: Data) -> str:
         for row in range(0, len(cases), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f1f1ee", zorder=0, linewidth=0)
         axes.set(xlim=(-0.03, 1.03), xlabel="score: large marks are means, and small ones runs")
-        label_rows(axes, cases)
         add_legend(axes, marks, [arm["name"] for arm in arms], columns=4)
     return saved.getvalue()
 
 
 def _plot_differences(results: Data) -> str:
     pairs = results["comparisons"]
-    with drawing(0.45 * len(pairs)) as (axes, saved):
+    with drawing(0.45 * len(pairs), [f"{pair['second']} against {pair['first']}" for pair in pairs]) as (axes, saved):
         for row, pair in enumerate(pairs):
-            colour = _COLOURS[0] if pair["winner"] else "#777777"
-            axes.plot(
-                pair["interval"] or [], [row] * len(pair["interval"] or ()), color=colour, marker="|", markersize=10
-            )
+            colour, ends = _COLOURS[0] if pair["winner"] else "#777777", pair["interval"] or []
+            axes.plot(ends, [row] * len(ends), color=colour, marker="|", markersize=10)
             axes.plot([pair["difference"]], [row], "o", color=colour)
         reach = max([0.1, *(abs(one) for pair in pairs for one in pair["interval"] or [pair["difference"]])]) * 1.1
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(xlim=(-reach, reach), xlabel="difference in score, with its interval: grey is unresolved")
-        label_rows(axes, [f"{pair['second']} against {pair['first']}" for pair in pairs])
     return saved.getvalue()
 
 
 def _plot_gate_scores(results: Data) -> str:
     cases = results["cases"]
-    with drawing(0.35 * len(cases)) as (axes, saved):
+    verdicts = [(row, one) for row, case in enumerate(cases) for one in case["verdicts"] if one["score"] is not None]
+    with drawing(0.35 * len(cases), [f"{case['name']} ({case['label']})" for case in cases]) as (axes, saved):
         for index, (label, is_flagged) in enumerate((("let through", False), ("flagged", True))):
-            verdicts = [
-                (row, one) for row, case in enumerate(cases) for one in case["verdicts"] if one["score"] is not None
-            ]
-            points = [(one["score"], row) for row, one in verdicts if one["is_flagged"] == is_flagged]
-            axes.scatter(
-                [x for x, _ in points], [y for _, y in points], s=48, alpha=0.6, label=label, **series_style(index)
-            )
+            scores = [one["score"] for _, one in verdicts if one["is_flagged"] == is_flagged]
+            rows = [row for row, one in verdicts if one["is_flagged"] == is_flagged]
+            axes.scatter(scores, rows, s=48, alpha=0.6, label=label, **series_style(index))
         axes.set(xlim=(-0.3, 10.3), xlabel="the gate's score, of 10")
-        label_rows(axes, [f"{case['name']} ({case['label']})" for case in cases])
         add_legend(axes)
     return saved.getvalue()
 
@@ -481,17 +460,12 @@ def series_style(index: int) -> Data:
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKS[index % len(_MARKS)]}
 
 
-def label_rows(axes: Axes, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - 0.5, -0.5)
-
-
 def add_legend(axes: Axes, *entries: Any, columns: int = 6) -> None:
     axes.legend(*entries, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, frameon=False)
 
 
 @contextmanager
-def drawing(inches: float) -> Iterator[tuple[Axes, io.StringIO]]:
+def drawing(inches: float, row_labels: Sequence[str] = ()) -> Iterator[tuple[Axes, io.StringIO]]:
     """Yields axes to draw on, and a buffer that afterwards holds the plot as SVG whose text stays text."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -502,6 +476,9 @@ def drawing(inches: float) -> Iterator[tuple[Axes, io.StringIO]]:
         axes = figure.add_subplot()
         axes.spines[["top", "right"]].set_visible(False)
         yield axes, saved
+        if row_labels:
+            axes.set_yticks(range(len(row_labels)), row_labels)
+            axes.set_ylim(len(row_labels) - 0.5, -0.5)
         figure.savefig(saved, format="svg", metadata={"Date": None, "Creator": None})
 
 

@@ -25,7 +25,7 @@ from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Started
 from onetask.lab.evals.bundles import Bundle, Data, File
 from onetask.lab.evals.plans import WORKSPACE, RunPlan, lay_out_project, open_workspace
-from onetask.lab.evals.suite import SKILLS, Arm, Case
+from onetask.lab.evals.suite import SKILLS
 from onetask.lab.evals.work import Work
 from onetask.models import Block, Usage
 from onetask.models.protocol import Unacceptable
@@ -78,17 +78,9 @@ class Run:
     retries_errors: bool = False  # true until a run that ended in an error has gone on once more
     seed: str | None = None
 
-    @property
-    def arm(self) -> Arm:
-        return self.plan.arm
-
-    @property
-    def case(self) -> Case:
-        return self.plan.case
-
-    @property
-    def label(self) -> str:
-        return f"{self.arm.name}/{self.case.name}/{self.repeat}"
+    def __post_init__(self) -> None:
+        self.arm, self.case = self.plan.arm, self.plan.case
+        self.label = f"{self.arm.name}/{self.case.name}/{self.repeat}"
 
     @property
     def is_ready(self) -> bool:
@@ -173,7 +165,7 @@ class Run:
                     "Put that limit back, or start afresh with --out FOLDER."
                 )
 
-    def save(self) -> None:
+    def _save(self) -> None:
         save_json(self.folder / TRACE, asdict(self.trace))
 
     async def execute(self, pool: Pool, has_browser: bool) -> None:
@@ -207,7 +199,7 @@ class Run:
                 trace.ended = REFUSED
         finally:
             trace.process = self._process()
-            self.save()
+            self._save()
 
     def _begin(self) -> None:
         """Lays out a new run, and stores a trace that says it was stopped, which is what a kill leaves true."""
@@ -225,7 +217,7 @@ class Run:
         trace.ended, trace.detail, trace.work = STOPPED, "", WORK
         trace.problems, trace.limits = [], asdict(plan.limits)
         self.retries_errors = False
-        self.save()
+        self._save()
 
     async def _wait_for(self, work: asyncio.Task[RunResult], session: Session) -> None:
         """Keeps the run's clock until the work ends, and cancels it at the time cap. Waits for a slot do not count."""
@@ -239,7 +231,7 @@ class Run:
                     trace.waited = round(waited + waiting.seconds, 3)
                     trace.seconds = round(seconds + max(monotonic() - began - waiting.seconds, 0), 3)
                 if not work.done():
-                    self.save()
+                    self._save()
         finally:
             work.cancel()
             await asyncio.gather(work, return_exceptions=True)
@@ -318,17 +310,16 @@ def _is_higher(limits: Mapping[str, Any], other: Mapping[str, Any], cap: str) ->
     return other.get(cap) is not None and (limits.get(cap) is None or limits[cap] > other[cap])
 
 
-@dataclass(frozen=True)
 class Conversation:
     """One journal, read as a transcript."""
 
-    journal: Path
-    lines: Sequence[Line]
-
-    @property
-    def who(self) -> str:
-        """The step or gate that it was for."""
-        return str(self._bill.get("who", ""))
+    def __init__(self, journal: Path) -> None:
+        self.journal, self.lines = journal, Journal(journal).past
+        self._bill = next((line for line in self.lines if "who" in line), {})
+        self.who = str(self._bill.get("who", ""))  # the step or gate that it was for
+        blocks = (block for line in self.lines if line["kind"] == "reply" for block in line["blocks"])
+        self.tools_used = [block["name"] for block in blocks if block["type"] in ("tool_use", "server_tool_use")]
+        self.tool_results = [line["result"] for line in self.lines if line["kind"] == "result"]
 
     def title(self, name: str | None = None) -> str:
         subagents = (one.rpartition("#")[0] for one in self._bill.get("under", ()))
@@ -340,29 +331,16 @@ class Conversation:
         return [(role, text) for line in self.lines for role, text in _turns(line) if text]
 
     @property
-    def tools_used(self) -> list[str]:
-        blocks = (block for line in self.lines if line["kind"] == "reply" for block in line["blocks"])
-        return [block["name"] for block in blocks if block["type"] in ("tool_use", "server_tool_use")]
-
-    @property
-    def tool_results(self) -> list[Line]:
-        return [line["result"] for line in self.lines if line["kind"] == "result"]
-
-    @property
     def tool_errors(self) -> dict[int, str]:
         """The text of each error, by its place among the tool results."""
         return {n: _text(one["content"]) for n, one in enumerate(self.tool_results) if one.get("is_error")}
-
-    @property
-    def _bill(self) -> Line:
-        return next((line for line in self.lines if "who" in line), {})
 
 
 def read_conversations(journals: Iterable[Path]) -> list[Conversation]:
     found = []
     for path in journals:
         with suppress(BadInput):  # a damaged journal is reported by the run that needs it
-            found.append(Conversation(path, Journal(path).past))
+            found.append(Conversation(path))
     return [one for one in found if one.lines]
 
 

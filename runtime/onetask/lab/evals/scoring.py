@@ -3,8 +3,6 @@
 Each result is stored under a digest of what it came from, so none is bought twice. Every figure runs from 0 to 1.
 """
 
-from __future__ import annotations
-
 import asyncio
 import os
 import shutil
@@ -34,22 +32,14 @@ from onetask.apps.judge import (
 )
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Finished, Started
-from onetask.lab.evals.bundles import EVALS, Data, list_work_files, open_lines, relative
-from onetask.lab.evals.criteria import (
-    TEXT,
-    Assertion,
-    Criteria,
-    Requirement,
-    WorkflowChecks,
-    read_rubric,
-    run_assertion,
-)
+from onetask.lab.evals.bundles import EVALS, TEXT, Data, list_work_files, open_lines, relative
+from onetask.lab.evals.criteria import Assertion, Criteria, Requirement, WorkflowChecks, read_rubric, run_assertion
 from onetask.lab.evals.statistics import mean
 from onetask.lab.evals.suite import is_built_in
 from onetask.lab.evals.work import TaskSpec, Work, remove_stale_scratch, scratch_folder
 from onetask.library import MESSAGES
 from onetask.library.prompt import Prompt
-from onetask.models import Model, Usage
+from onetask.models import Usage
 from onetask.models.protocol import Unacceptable
 from onetask.project import BRIEF, Project
 from onetask.project.files import FORMAT, digest, digest_file, load_json, now, save_json, write_atomic
@@ -84,14 +74,6 @@ class AssertionResult:
     problems: list[str]
 
 
-@dataclass(frozen=True)
-class Pass:
-    """One reading by the judge: a score for each requirement, and its evidence."""
-
-    scores: dict[str, float]
-    evidence: dict[str, str]
-
-
 @dataclass
 class Score:
     """A piece of work's score, as far as its two stages have got."""
@@ -101,7 +83,7 @@ class Score:
     is_empty: bool = False
     is_whole: bool = True  # false while a stage has yet to run
     assertions: list[AssertionResult] = field(default_factory=list)
-    passes: list[Pass] = field(default_factory=list)
+    passes: list[Data] = field(default_factory=list)  # each reading by the judge: its `scores` and its `evidence`
     dropped: list[str] = field(default_factory=list)  # the reason for each pass that was dropped
     outage: str | None = None  # the reason, if the provider or the browser cut a pass short. It is tried again
     pictures: list[str] = field(default_factory=list)  # files in the work's store
@@ -136,7 +118,7 @@ class Score:
         """The judge's part of the score alone, by each pass."""
         requirements = self.criteria.requirements
         weights = [one.weight for one in requirements]
-        return [fmean([each.scores[one.name] for one in requirements], weights) for each in self.passes]
+        return [fmean([each["scores"][one.name] for one in requirements], weights) for each in self.passes]
 
     @property
     def value(self) -> float | None:
@@ -156,11 +138,11 @@ class Score:
     def marks(self, requirement: Requirement) -> list[Data]:
         """Returns each pass's score for one requirement, with its evidence."""
         name = requirement.name
-        return [{"score": each.scores[name], "evidence": each.evidence[name]} for each in self.passes]
+        return [{"score": each["scores"][name], "evidence": each["evidence"][name]} for each in self.passes]
 
 
 async def ask_until_usable(
-    ask: Callable[[Task, Environment], Awaitable[Result]], task: Task, session: Session, name: str, journals: str
+    ask: Callable[..., Awaitable[Result]], task: Task, session: Session, name: str, journals: str
 ) -> Result:
     """Asks an agent again, saying what was wrong, until its reply is usable or its tries are used up.
 
@@ -171,7 +153,7 @@ async def ask_until_usable(
         note = session.library.message("judge_again", problems=list(results[-1].problems) if results else [])
         with scratch_folder(session.project) as root:
             environment = Environment(session, name, Scope(root), Path(f"{journals}{len(results)}.jsonl"))
-            results.append(await ask(replace(task, notes=[*task.notes, note]), environment))
+            results.append(await ask(replace(task, notes=[*task.notes, note]), environment=environment))
     return results[-1]
 
 
@@ -182,36 +164,34 @@ def require_output(agent: Prompt) -> Prompt:
     return agent
 
 
-@dataclass(frozen=True)
 class Judge:
-    agent: Prompt
-    model: Model
-    passes: int
-    view: str  # how it meets an app
-    version: str  # the digest of its prompt, and of the words in which it is asked
+    """The agent and the model that score work. `view` is how it meets an app."""
+
+    def __init__(self, session: Session, model: str | None, passes: int | None, view: str | None) -> None:
+        self.agent, self._budget = session.library.prompt(_JUDGE), session.budget
+        session.library.vet_messages()
+        # The digest of its prompt, and of the words in which it is asked.
+        self.version = digest([self.agent.digest, session.library.table(MESSAGES, TEXT)["score"]])
+        self.model = session.model_for(self.agent, model)
+        self.passes, self.view = int(passes or DEFAULT_PASSES), view or BROWSER_VIEW
 
     def as_data(self) -> Data:
         return {"model": self.model.name, "passes": self.passes, "view": self.view, "prompt": self.version}
 
-    def preflight(self, budget: float | None, lead: str = "For the judge:") -> None:
+    def preflight(self, lead: str = "For the judge:") -> None:
         """Raises BadInput if its model cannot be called."""
         try:
-            self.model.require_usable(budget)
+            self.model.require_usable(self._budget.stated)
         except BadInput as error:
             raise BadInput(f"{lead} {error}".replace("--model", "--judge")) from error
 
 
-@dataclass(frozen=True)
 class Judging:
     """A judge's passes over one piece of work."""
 
-    judge: Judge
-    work: Work
-    requirements: Sequence[Requirement]
-
-    @property
-    def view(self) -> str | None:
-        return self.judge.view if self.work.task.app else None
+    def __init__(self, judge: Judge, work: Work, requirements: Sequence[Requirement]) -> None:
+        self.judge, self.work, self.requirements = judge, work, requirements
+        self.view = judge.view if work.task.app else None
 
     @cached_property
     def files(self) -> list[Path]:
@@ -224,9 +204,8 @@ class Judging:
 
     def due(self) -> list[Path]:
         """Returns the files of the passes that were never made, or that an outage cut short."""
-        return [
-            file for file in self.files if self.requirements and (load_json(file) or {"outage": True}).get("outage")
-        ]
+        files = self.files if self.requirements else []
+        return [file for file in files if not (stored := load_json(file)) or stored.get("outage")]
 
     def journals(self) -> list[Path]:
         return [journal for file in self.files for journal in _journals_beside(file)]
@@ -317,14 +296,9 @@ class Scorer:
     """Scores work with one judge. `agents score`, evaluations, trials and studies all use it."""
 
     def __init__(self, pool: Pool, model: str | None, passes: int | None, view: str | None) -> None:
-        self.pool = pool
-        self.session = session = pool.session
-        agent = session.library.prompt(_JUDGE)
-        session.library.vet_messages()
-        version = digest([agent.digest, session.library.table(MESSAGES, TEXT)["score"]])
-        passes = int(passes or DEFAULT_PASSES)
-        self.judge = Judge(agent, session.model_for(agent, model), passes, view or BROWSER_VIEW, version)
-        self.ratings = Ratings(session.project)
+        self.pool, self.session = pool, pool.session
+        self.judge = Judge(pool.session, model, passes, view)
+        self.ratings = Ratings(pool.session.project)
         self.has_browser = True
         self._derived: dict[tuple[Path, Criteria], Criteria] = {}
         # An app that timed out only because others were starting beside it would get a false 0.
@@ -335,7 +309,7 @@ class Scorer:
         judge, session = self.judge, self.session
         remove_stale_scratch(session.project)
         if is_judged := any(criteria.needs_a_judge for _, criteria in due):
-            judge.preflight(self.pool.session.budget.stated)
+            judge.preflight()
         session.trust.require(one for task, criteria in due for one in _permissions(session, task, criteria))
         if any(criteria.commands for _, criteria in due):
             session.kit.require_sandbox("An assertion runs a command.")
@@ -381,9 +355,7 @@ class Scorer:
         request = library.message("derive", task=task.instructions, is_app=bool(task.app), delivers=list(task.delivers))
         journals = project.private("journals", ".requirements", digest([file.stem, agent.digest, model.id]))
 
-        async def ask(asked: Task, environment: Environment) -> Result:
-            return await invoke_subagent(agent, asked, model=model.name, environment=environment)
-
+        ask = partial(invoke_subagent, agent, model=model.name)
         self.session.sink(Started(who, "drawing them from the brief"))
         async with self.pool.branch(who) as session:
             result = await ask_until_usable(ask, Task(request, files), session, who, f"{journals}/")
@@ -429,10 +401,11 @@ class Scorer:
         score = self.stored(work, criteria)
         return not score.is_whole or bool(score.outage)
 
-    def forget_checks(self, work: Work) -> None:
-        """Deletes the results of the assertions and the boot check, so that they run again."""
+    def forget_for_recheck(self, work: Work, criteria: Criteria) -> None:
+        """Deletes the results of the assertions and the boot check, and dropped passes, so that they run again."""
         for file in (*work.store.glob("check-*.json"), *work.store.glob("boot-*")):
             file.unlink()
+        self.forget_dropped_passes(work, criteria)
 
     def forget_dropped_passes(self, work: Work, criteria: Criteria) -> None:
         """Deletes the passes that were dropped, so that the judge is asked for them again."""
@@ -519,9 +492,8 @@ class Scorer:
         if not result.ok:
             return save_json(file, {"dropped": " ".join(result.problems), "outage": False})
         scores = {name: mark["score"] / 10 for name, mark in result.data.items()}
-        return save_json(
-            file, {"scores": scores, "evidence": {name: mark["evidence"] for name, mark in result.data.items()}}
-        )
+        evidence = {name: mark["evidence"] for name, mark in result.data.items()}
+        return save_json(file, {"scores": scores, "evidence": evidence})
 
 
 def _add_passes(score: Score, judging: Judging) -> None:
@@ -532,18 +504,14 @@ def _add_passes(score: Score, judging: Judging) -> None:
             score.dropped.append(found["dropped"])
             score.outage = found["dropped"] if found.get("outage") else score.outage
         elif found := load_json(file, "scores", "evidence"):
-            score.passes.append(Pass(found["scores"], found["evidence"]))
+            score.passes.append(found)
     score.usage = sum((bill.usage for bill in bills_in(judging.journals())), Usage())
 
 
 def _permissions(session: Session, task: TaskSpec, criteria: Criteria) -> Iterator[Permission]:
     """Yields the permissions for the network that an app's build and a workflow's `run` checks need."""
-    app = task.app
-    if (
-        app
-        and app.network
-        and not (permissions.has_network_anyway(session.consent) or is_built_in(session.library, app.source))
-    ):
+    app, has_network = task.app, permissions.has_network_anyway(session.consent)
+    if app and app.network and not (has_network or is_built_in(session.library, app.source)):
         commands = ["".join(pieces).strip() for pieces in (app.build, app.start)]
         yield permissions.to_use_network(app.source.name, "the build of a scored app", app.network, commands)
     for test in (one.test for one in criteria.assertions if isinstance(one.test, WorkflowChecks)):

@@ -3,8 +3,6 @@
 scipy and statsmodels take seconds to import, so each function imports what it uses.
 """
 
-from __future__ import annotations
-
 import math
 import warnings
 from bisect import bisect_left
@@ -14,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean, stdev, variance
-from typing import Literal
+from typing import Any, Literal
 
 ALPHA = 0.05  # for all the pairs of one report together
 POWER = 0.8
@@ -140,45 +138,26 @@ def pooled_variance(groups: Iterable[Sequence[float]]) -> float | None:
     return fmean([variance(one) for one in repeated], [len(one) - 1 for one in repeated]) if repeated else None
 
 
-@dataclass(frozen=True)
-class Agreement:
-    """How a judge's scores compare with people's."""
-
-    rated: int
-    distance: float  # the mean absolute difference
-    bias: float  # above 0, the judge is the kinder
-    rank_correlation: float | None  # Spearman's
-
-
-def agreement(pairs: Sequence[tuple[float, float]]) -> Agreement | None:
-    """Compares pairs of a judge's score and a person's."""
+def agreement(given: Iterable[tuple[float | None, float | None]]) -> dict[str, Any] | None:
+    """Compares a judge's scores with people's, in the pairs that have both. A bias above 0 means a kinder judge."""
     from scipy import stats
 
-    if not pairs:
+    if not (pairs := [(a, b) for a, b in given if a is not None and b is not None]):
         return None
     judge, person = ([round(one, 9) for one in side] for side in zip(*pairs, strict=True))
     gaps, is_ranked = [a - b for a, b in pairs], len(pairs) > 2 and len({*judge}) > 1 and len({*person}) > 1
     rank = float(stats.spearmanr(judge, person).statistic) if is_ranked else None
-    return Agreement(len(pairs), fmean(map(abs, gaps)), fmean(gaps), rank)
+    return {"rated": len(pairs), "distance": fmean(map(abs, gaps)), "bias": fmean(gaps), "rank_correlation": rank}
 
 
-@dataclass(frozen=True)
-class Rate:
-    cases: int
-    rate: float
-    interval: tuple[float, float]
-
-
-def rate(shares: Sequence[float]) -> Rate | None:
-    """Returns the mean of each case's share. Wilson's interval takes a case as one trial, however often it was
-    repeated.
-    """
+def rate(shares: Sequence[float]) -> dict[str, Any] | None:
+    """Averages each case's share. Wilson's interval takes a case as one trial, however often it was repeated."""
     from statsmodels.stats.proportion import proportion_confint
 
     if not shares:
         return None
     low, high = proportion_confint(sum(shares), len(shares), ALPHA, "wilson")
-    return Rate(len(shares), fmean(shares), (float(low), float(high)))
+    return {"cases": len(shares), "rate": fmean(shares), "interval": (float(low), float(high))}
 
 
 def _cells(runs: Iterable[ScoredRun]) -> dict[tuple[str, str], list[ScoredRun]]:

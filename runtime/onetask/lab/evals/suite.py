@@ -1,7 +1,5 @@
 """Reads a suite: its arms, its cases, and what is the same for them all."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,19 +8,8 @@ from typing import Any, NamedTuple
 from onetask.api import Snapshot
 from onetask.apps.git import Origin
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import Bundle, Document, workspace_path
-from onetask.lab.evals.criteria import (
-    ASSERTIONS,
-    FLAG,
-    FORMAT,
-    OPTIONS,
-    PATHS,
-    TEXT,
-    Criteria,
-    list_of,
-    map_of,
-    read_assertions,
-)
+from onetask.lab.evals.bundles import FLAG, FORMAT, PATHS, TEXT, Bundle, Document, list_of, map_of, workspace_path
+from onetask.lab.evals.criteria import ASSERTIONS, OPTIONS, Criteria, read_assertions
 from onetask.lab.evals.work import App, TaskSpec
 from onetask.library import Library, discovery
 from onetask.project import BRIEF, SOURCES, Project, limits, starter_folder
@@ -221,9 +208,8 @@ def _read_skills(library: Library, document: Document, listed: Located | None) -
         else:
             hint = f"Give a skill's name, or the path of a folder that has a SKILL.md. {suggest(one.value, known)}"
             raise BadInput(one.problem(f"there is no skill '{one.value}'", hint))
-    return Bundle.of(
-        file for one in folders.values() for file in _read_prompt(library, one, f"prompts/{SKILLS}{one.name}").values()
-    )
+    skills = (_read_prompt(library, one, f"prompts/{SKILLS}{one.name}") for one in folders.values())
+    return Bundle.of(file for skill in skills for file in skill.values())
 
 
 def _apply_edits(files: Bundle, library: Library, document: Document, holder: Located) -> None:
@@ -255,9 +241,8 @@ def _add_workflow(files: Bundle, document: Document, agent: Located, task: TaskS
             files |= Bundle.read(document.confined(beside, agent), f"{_AGENTS}/{beside.name}")
         name = f"{_AGENTS}/{path.name}"
     for one in (one for one in whole.each("delivers") if is_glob(one.value.rstrip("/"))):
-        raise BadInput(
-            one.problem("an `agent` must be told just what to write", "Name files, or a folder with its '/'.")
-        )
+        hint = "Name files, or a folder with its '/'."
+        raise BadInput(one.problem("an `agent` must be told just what to write", hint))
     writes = [*task.delivers, *([SKILLS] if values.get("inherit") else [])]
     step = {"step": "work", "agent": name, "task": "{{ task }}", "writes": writes}
     step |= {"network": whole.value.get("network", False)}
@@ -346,10 +331,9 @@ def read_suite(library: Library, path: Path, model: str | None) -> Suite:
     if problems:
         raise BadInput(*problems)
     given = whole.value
-    repeats, caps = given.get("repeats", DEFAULT_REPEATS), Limits(**given.get("limits", {}))
-    return Suite(
-        path.stem, given.get("description", ""), found_arms, found_cases, int(repeats), caps, given.get("judge", {})
-    )
+    repeats, caps = int(given.get("repeats", DEFAULT_REPEATS)), Limits(**given.get("limits", {}))
+    description, judge = given.get("description", ""), given.get("judge", {})
+    return Suite(path.stem, description, found_arms, found_cases, repeats, caps, judge)
 
 
 def named_entries(holder: Located, what: str) -> list[Located]:
@@ -380,15 +364,14 @@ def _read_task(library: Library, whole: Located, common: Criteria) -> TaskSpec:
     if not (delivers or all(isinstance(one, dict) and "delivers" in one for one in whole.value["cases"].values())):
         hint = "Name the files that every arm must make, as in `delivers: answer.md`, or add `app: true`."
         raise BadInput(whole.problem("does not say what is to be scored", hint))
-    return TaskSpec(
-        "", delivers, app, whole.value.get("task", ""), reads=list(dict.fromkeys([BRIEF, *(reads or [SOURCES])]))
-    )
+    reads = list(dict.fromkeys([BRIEF, *(reads or [SOURCES])]))
+    return TaskSpec("", delivers, app, whole.value.get("task", ""), reads=reads)
 
 
 def _read_case(library: Library, document: Document, placed: Located, task: TaskSpec, common: Criteria) -> Case:
     name = str(placed.where[-1])
     placed = Located(placed.source, placed.where, {"brief": placed.value}) if isinstance(placed.value, str) else placed
-    files = document.bundle(placed.at("files")) if "files" in placed.value else Bundle()
+    files = document.bundle(placed)
     if brief := placed.value.get("brief", "").strip():
         if len(brief.split()) == 1 and brief.lower().endswith(BRIEF_ENDINGS):
             [file] = Bundle.read(document.locate(placed.at("brief")), brief).values()
@@ -396,9 +379,8 @@ def _read_case(library: Library, document: Document, placed: Located, task: Task
     elif BRIEF in files:
         brief = text_of(f"{placed.value['files']}/{BRIEF}", files[BRIEF].raw).strip()
     if not brief:
-        raise BadInput(
-            placed.problem(f"the case '{name}' has no brief", f"Give it `brief`, or a {BRIEF} among its `files`.")
-        )
+        hint = f"Give it `brief`, or a {BRIEF} among its `files`."
+        raise BadInput(placed.problem(f"the case '{name}' has no brief", hint))
     files.put(BRIEF, f"{brief}\n")
     criteria = (common + read_assertions(library, document, placed)).or_from_brief()
     if criteria.is_for_apps and not task.app:

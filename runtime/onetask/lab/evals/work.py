@@ -56,9 +56,8 @@ class App:
     def usual(cls, library: Library) -> App:
         """Returns the app as the workflow `build` starts it."""
         if (app := cls.of(load_workflow(library, APP_WORKFLOW), {})) is None:
-            raise BadInput(
-                f"An app is started as the workflow '{APP_WORKFLOW}' starts it, and yours has no `app`. Add one."
-            )
+            message = f"An app is started as the workflow '{APP_WORKFLOW}' starts it, and yours has no `app`."
+            raise BadInput(f"{message} Add one.")
         return app
 
 
@@ -100,24 +99,23 @@ class Work:
     @cached_property
     def paths(self) -> list[str]:
         """The files that git would commit, and those that the task asks for by name."""
-        found, app = {*list_work_files(self.folder, self.project)}, self.task.app
-        if app:
+
+        def under(top: str, ignore: Sequence[str] = ()) -> set[str]:
+            return {top + one for one in list_work_files(self.folder / top, self.project, ignore)}
+
+        found = under("")
+        if app := self.task.app:
             is_built = (self.folder / app.folder / "package.json").exists()  # else nothing would make dist/ again
-            own = list_work_files(
-                self.folder / app.folder, self.project, [one for one in app.ignore if is_built or one != "dist/"]
-            )
-            found = {one for one in found if not one.startswith(app.folder)} | {app.folder + one for one in own}
-            found |= {
-                top + one for top in app.never_ignored for one in list_work_files(self.folder / top, self.project)
-            }
+            own = under(app.folder, [one for one in app.ignore if is_built or one != "dist/"])
+            found = own.union(*map(under, app.never_ignored), (one for one in found if not one.startswith(app.folder)))
         for pattern in () if app else self.task.delivers:
             top = re.sub(r"[^/]*[*?].*", "", pattern)  # where the pattern starts, which a .gitignore above cannot hide
             if top.endswith("/"):
-                found |= {top + one for one in list_work_files(self.folder / top, self.project)}
-            found |= {top} if top == pattern and (self.folder / top).is_file() else set()
-        return sorted(
-            (one for one in found if is_utf8_name(one) and resolve_inside(self.folder, one)), key=natural_order
-        )
+                found |= under(top)
+            if top == pattern and (self.folder / top).is_file():
+                found.add(top)
+        usable = (one for one in found if is_utf8_name(one) and resolve_inside(self.folder, one))
+        return sorted(usable, key=natural_order)
 
     @cached_property
     def files(self) -> Bundle:
@@ -143,6 +141,11 @@ class Work:
             return is_asked_for and not is_hidden and (task.app is not None or given.get(file.path) != file.digest)
 
         return Bundle.of(filter(is_work, self.files.values()))
+
+    @cached_property
+    def with_original_sources(self) -> Bundle:
+        """Its files, with the task's own copy of each source, since a run could have changed its copy."""
+        return Bundle(self.files | {one.path: one for one in self.task.references if one.path not in self.delivered})
 
     @cached_property
     def digest(self) -> str:

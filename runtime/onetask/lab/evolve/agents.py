@@ -1,13 +1,11 @@
 """Calls the agents under prompts/evolve/ and prompts/study/, and keeps secrets from them."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -65,9 +63,6 @@ class Evidence:
     shown: dict[str, str]  # these go into the request as far as they fit, so the most useful come first
     more: dict[str, str]  # these can only be read with tools
 
-    def text(self, path: str) -> str | None:
-        return self.shown.get(path, self.more.get(path))
-
 
 @dataclass(frozen=True)
 class AgentCaller:
@@ -106,14 +101,13 @@ class AgentCaller:
         varied = [] if variant == Variant() else [asdict(variant)]
         key = digest([agent.digest, agent.output, model.id, request, readable, *varied])
         journals, who = project.private("journals", ".evolve", self.name, key), f"{self.name} ({prompt})"
+        invoke = partial(invoke_subagent, agent, inputs=variant.inputs, model=model.name)
 
         async def ask_once(task: Task, environment: Environment) -> Result:
             for path, text in readable.items():
                 write_atomic(environment.scope.root / path, storable(text), synced=False)
             reading_only = replace(environment, withheld=[one for one in ALL_TOOLS if one not in READERS])
-            result = await invoke_subagent(
-                agent, task, inputs=variant.inputs, model=model.name, environment=reading_only
-            )
+            result = await invoke(task, environment=reading_only)
             if not result.ok:
                 return result
             self._require_built_in_fields(agent, result.data)
@@ -171,17 +165,17 @@ def redact(text: str, root: Path) -> str:
     values = (value for name, value in os.environ.items() if name not in harmless and not name.endswith("_URL"))
     for value in sorted((one for one in values if len(one) >= _SHORTEST_SECRET), key=len, reverse=True):
         text = text.replace(value, REDACTED)
-    for pattern in map(re.compile, _OWN_PATTERNS):
-        text = pattern.sub(rf"\g<1>{REDACTED}" if pattern.groups else REDACTED, text)
-    for pattern in _library_patterns():
-        text = pattern.sub(REDACTED, text)
-    return text.replace(f"{root}/", "")
+    return _redact_by_patterns(text).replace(f"{root}/", "")
 
 
-@cache
-def _library_patterns() -> list[re.Pattern[str]]:
+@lru_cache(maxsize=128)  # every diagnosis and every edit is given the same prompts
+def _redact_by_patterns(text: str) -> str:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 
+    for pattern in map(re.compile, _OWN_PATTERNS):
+        text = pattern.sub(rf"\g<1>{REDACTED}" if pattern.groups else REDACTED, text)
     every: dict[str, type] = get_mapping_from_secret_type_to_class()
-    kinds = (one for one in every.values() if one.__name__ not in _UNUSED_DETECTORS)
-    return [pattern for one in kinds for pattern in getattr(one, "denylist", ())]
+    for detector in (one for one in every.values() if one.__name__ not in _UNUSED_DETECTORS):
+        for pattern in getattr(detector, "denylist", ()):
+            text = pattern.sub(REDACTED, text)
+    return text

@@ -1,16 +1,14 @@
 """What a person agrees to before any candidate exists: the contract, and the slices of the cases."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from onetask.errors import BadInput
-from onetask.lab.evals.bundles import Bundle, Data, Document, require_valid
-from onetask.lab.evals.criteria import FORMAT, TEXT, Criteria, Requirement, list_of, read_assertion
+from onetask.lab.evals.bundles import FORMAT, TEXT, Bundle, Data, Document, list_of, require_valid
+from onetask.lab.evals.criteria import Criteria, Requirement, read_assertion
 from onetask.lab.evals.suite import CHALLENGE, COUNT, LOCKED, REGRESSION, TARGET, TRIGGER, Case
 from onetask.lab.evolve.ledger import Change, Guard
 from onetask.library import Library
@@ -76,7 +74,7 @@ class Slices:
     kinds: Mapping[str, str]  # a case that is yet to be screened has none
 
     @classmethod
-    def of(cls, change: Change, cases: Sequence[Case]) -> Slices:
+    def of(cls, change: Change, cases: Sequence[Case]) -> Self:
         """Sorts the cases. One that an agent was shown is never held out, and after the contract none may change."""
         last, is_fixed = change.last("sliced"), change.is_confirmed
         stored, shown = last.get("slices", {}), {one for line in change.all("sliced") for one in line["shown"]}
@@ -112,12 +110,12 @@ class Slices:
     def validation(self) -> list[Case]:
         return self.of_kind(*VALIDATION)
 
-    def screened(self, scores: Mapping[str, float | None]) -> Slices:
+    def screened(self, scores: Mapping[str, float | None]) -> Self:
         """Makes the incumbent's worst cases the triggers. The trial runs the others afresh, so bad luck is no gain."""
         known = {name: 1.0 if score is None else score for name, score in scores.items()}
         worst = sorted(known, key=lambda name: (known[name], digest(name)))[: slice_sizes(len(self.cases))[0]]
         rest = {one.name: REGRESSION if known.get(one.name, 0) >= _HANDLED else TARGET for one in self.cases}
-        return Slices(self.cases, {**rest, **self.kinds, **dict.fromkeys(worst, TRIGGER)})
+        return replace(self, kinds={**rest, **self.kinds, **dict.fromkeys(worst, TRIGGER)})
 
     @property
     def digests(self) -> dict[str, str]:
@@ -178,46 +176,32 @@ class Terms:
         return max(math.ceil(math.log(self.alpha / looks) / math.log((1 + self.delta) / 2)), 2)
 
 
-@dataclass(frozen=True)
 class Contract:
-    values: Data
-    kept_words: Sequence[str]  # invariants on the prompt's own text
-    invariants: Criteria  # those on its work
+    """A change's contract as it was confirmed, or else as its file stands."""
 
-    @classmethod
-    def of(cls, library: Library, change: Change) -> Contract:
-        """Reads the contract as it was confirmed, or else as its file stands."""
+    def __init__(self, library: Library, change: Change) -> None:
         if confirmed := change.last("confirmed"):
             source = Source(f"{change.address}/{CONTRACT_FILE}", dump_yaml(confirmed["contract"]))
             document = Document(Located(source, (), confirmed["contract"]), change.folder, library.project)
         else:
             document = Document.read(change.folder / CONTRACT_FILE, library.project, _SCHEMA)
-        words, criteria = [], Criteria()
+        self.values: Data = {key: document.placed.value[key] for key in _KEYS}
+        self.terms = Terms(*(self.values[key] for key in asdict(Terms())))
+        self.candidates, self.repeats = int(self.values["candidates"]), int(self.values["repeats"])
+        self.kept_words: list[str] = []  # invariants on the prompt's own text
+        self.invariants = Criteria()  # those on its work
         for number, one in enumerate(document.placed.each("invariants"), 1):
             if isinstance(one.value, str):
                 told = library.message("invariant", text=one.value)
-                criteria += Criteria(requirements=(Requirement(f"I{number}", told, 1),))
+                self.invariants += Criteria(requirements=(Requirement(f"I{number}", told, 1),))
             elif "keeps" in one.value:
                 require_valid(one, object_schema(keeps=TEXT))
-                words.append(one.value["keeps"])
+                self.kept_words.append(one.value["keeps"])
             elif one.value.keys() & {"run", "file", "workflow"} and "rubric" not in one.value:
-                criteria += Criteria((replace(read_assertion(library, document, one).assertions[0], weight=1),))
+                self.invariants += Criteria((replace(read_assertion(library, document, one).assertions[0], weight=1),))
             else:
                 hint = "Write a sentence, in quotes if it has a colon; or give `keeps`, `file`, `run` or `workflow`."
                 raise BadInput(one.problem("this invariant does not say what it tests", hint))
-        return cls({key: document.placed.value[key] for key in _KEYS}, words, criteria)
-
-    @property
-    def terms(self) -> Terms:
-        return Terms(*(self.values[key] for key in asdict(Terms())))
-
-    @property
-    def candidates(self) -> int:
-        return int(self.values["candidates"])
-
-    @property
-    def repeats(self) -> int:
-        return int(self.values["repeats"])
 
     def lost_words(self, version: Bundle) -> list[str]:
         """Returns the words that an invariant keeps and this version lacks."""

@@ -1,7 +1,5 @@
 """One round of diagnosis: whose fault it is, what is still open, and what to ask."""
 
-from __future__ import annotations
-
 import graphlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -201,11 +199,8 @@ def _transcript(run: Run) -> Iterator[str]:
 def request_and_answers(change: Change) -> dict[str, object]:
     """Returns all that the person has said, for a request to a model."""
     given = [{key: line[key] for key in ("id", "question", "answer")} for line in change.answers.values()]
-    return {
-        "request": change.opening["request"],
-        "answers": given,
-        "remarks": [one.text for one in change.comments_on(None)],
-    }
+    remarks = [one.text for one in change.comments_on(None)]
+    return {"request": change.opening["request"], "answers": given, "remarks": remarks}
 
 
 async def diagnose(change: Change, caller: AgentCaller, evidence: Evidence) -> Data:
@@ -213,7 +208,9 @@ async def diagnose(change: Change, caller: AgentCaller, evidence: Evidence) -> D
     if change.lacks(Guard.ELICITATION):
         return _without_an_agent(change, NextStep(REVISE, "settled"))
     if change.lacks(Guard.ADAPTIVE_QUESTIONS) and not change.all("diagnosed"):
-        return _without_an_agent(change, NextStep(CLARIFY, None, _fixed_form(caller)))
+        message, fields = caller.pool.session.library.message, ("problem", "target", "invariants")
+        form = [Question(f"form-{one}", one, message(f"form_{one}"), (), True, True, 1, "") for one in fields]
+        return _without_an_agent(change, NextStep(CLARIFY, None, form))
     heard = [comment.key for comment in change.all_comments()]
     change.record_answers()
     settled, must_edit = change.answers, change.lacks(Guard.NO_CHANGE)
@@ -258,19 +255,9 @@ def _without_an_agent(change: Change, step: NextStep) -> Data:
     """Returns a diagnosis in which the request stands for the whole contract."""
     request = change.opening["request"]
     finding: Data = {"evidence": "", "owner": "spec" if step.ask else "skill", "confidence": 0, "advice": ""}
-    contract = {"problem": request, "target": request, "invariants": [], "hypothesis": request}
-    return finding | {
-        "decisions": [],
-        "contract": contract,
-        **_decision_fields(change, step),
-        "assumed": [],
-        "heard": [],
-    }
-
-
-def _fixed_form(caller: AgentCaller) -> list[Question]:
-    message, fields = caller.pool.session.library.message, ("problem", "target", "invariants")
-    return [Question(f"form-{one}", one, message(f"form_{one}"), (), True, True, 1, "") for one in fields]
+    finding["decisions"] = []
+    finding["contract"] = {"problem": request, "target": request, "invariants": [], "hypothesis": request}
+    return {**finding, **_decision_fields(change, step), "assumed": [], "heard": []}
 
 
 def _variant(change: Change, caller: AgentCaller) -> Variant:
@@ -284,5 +271,6 @@ def _variant(change: Change, caller: AgentCaller) -> Variant:
 
 
 def _has_true_quote(one: Question, evidence: Evidence) -> bool:
-    quote, text = (" ".join((words or "").split()) for words in (one.quote, evidence.text(one.source)))
+    source = (evidence.more | evidence.shown).get(one.source, "")
+    quote, text = (" ".join(words.split()) for words in (one.quote, source))
     return bool(quote and one.answer.strip()) and quote in text

@@ -1,7 +1,5 @@
 """Drafts a skill from the record of a step that struggled, and checks its claims for the person who reviews it."""
 
-from __future__ import annotations
-
 import json
 import re
 import shlex
@@ -33,7 +31,7 @@ from onetask.store.comments import as_text, fenced
 from onetask.store.record import save_version
 from onetask.words import count
 from onetask.workflow.load import load_workflow
-from onetask.workflow.spec import Step, Workflow, flag_of
+from onetask.workflow.spec import Step, flag_of
 
 _WORTH_POINTING_AT = 400  # characters
 # An example is a fragment with made-up values, so it is not held to these rules of a schema.
@@ -112,8 +110,7 @@ def waiting_draft(ledger: Ledger, step: str) -> Change | None:
 def target_for(ledger: Ledger, library: Library, step: str) -> tuple[Target, str]:
     """Returns the skill that a draft would make or revise, and the draft's own name."""
     drafted = {one.place: one.opening["step"] for one in ledger.changes.values() if one.is_draft}
-    own = [place for place in drafted if drafted[place] == step]
-    if own:
+    if own := [place for place in drafted if drafted[place] == step]:
         target = Target(library, own[-1])
         return target, ledger.free_name(target.name, is_numbered=False)
     taken = [*library.skills.by_name, *(one.name for one in (library.own / "skills").glob("*")), "versions"]
@@ -144,11 +141,8 @@ async def draft_skill(ledger: Ledger, pool: Pool, history: StepHistory, model: s
     for path in (path for path in files if (folder / path).is_file()):
         save_version(project, project.name_of(folder / path), (folder / path).read_bytes())
     files.lay_out(folder, synced=True)
-    versions = {
-        "parent": store_version(project, parent),
-        "candidate": store_version(project, files),
-        "diff": target.diff(parent, files),
-    }
+    versions = {"parent": store_version(project, parent), "candidate": store_version(project, files)}
+    versions["diff"] = target.diff(parent, files)
     wrote = {path: one for path, one in files.digests().items() if path not in persons or persons[path].digest != one}
     seen = [item.name for item in history.items if item.incidents]
     ledger.add("drafted", change=name, target=target.place, **versions, seen=seen, wrote=wrote, **about)
@@ -215,29 +209,28 @@ def check_claims(change: Change, library: Library, commands: Commands) -> list[C
     return wrong
 
 
-@dataclass
 class _ClaimChecker:
     """Finds the claims in a skill's markdown. Its helpers yield each as a kind, a text and an objection."""
 
-    library: Library
-    step_name: str
-    files: Bundle
-    commands: Commands
-
-    def __post_init__(self) -> None:
-        self._workflow: Workflow | None = None
-        name, _, step = self.step_name.partition("/")
+    def __init__(self, library: Library, step_name: str, files: Bundle, commands: Commands) -> None:
+        self.library, self.step_name, self.files, self.commands = library, step_name, files, commands
+        name, _, step = step_name.partition("/")
+        workflow = None
         with suppress(BadInput):
-            self._workflow = load_workflow(self.library, name)
-        entries = self._workflow.entries if self._workflow else []
+            workflow = load_workflow(library, name)
+        entries, options = (workflow.entries, workflow.options) if workflow else ([], {})
         steps = [one for one in entries if isinstance(one, Step)]
         self._step = next((one for one in steps if one.name == step), None)
         read = (one.pattern(shown) for one in entries for shown in one.shown)
         self._patterns = [one for one in read if not is_glob(one.rstrip("/"))]  # a pattern would let anything by
         self._patterns += [pattern for one in steps for pattern in one.write_patterns]
-        self._schemas = _SchemaChecker(
-            [one.schema.value for one in sorted(steps, key=lambda one: one is not self._step) if one.schema]
-        )
+        own_first = sorted(steps, key=lambda one: one is not self._step)
+        self._schemas = _SchemaChecker([one.schema.value for one in own_first if one.schema])
+        has_no_shell = self._step and "Bash" not in self._step.grant.tools
+        self._lack_of_shell = "the step's agent has no shell to run it in" if has_no_shell else None
+        self._options = ["--source", *(flag_of(one) for option in options for one in (option, f"no_{option}"))]
+        own = re.findall(r"--[\w-]+", f"{self._step.placed.value} {self._step.agent.body}") if self._step else []
+        self._all_flags = [*own, *self._options, *(flag for flags in commands.values() for flag in flags)]
 
     def claims(self) -> Iterator[Claim]:
         yield Claim(f"{SKILL}:1", "the step", self.step_name, self._objection_to_the_header())
@@ -258,9 +251,8 @@ class _ClaimChecker:
         except BadInput as error:
             return f"no run can load it: {error}"
         if self.step_name not in steps:
-            return (
-                f"it will not be given the skill, whose frontmatter lacks metadata: {{{STEPS_KEY}: {self.step_name}}}"
-            )
+            lacking = f"metadata: {{{STEPS_KEY}: {self.step_name}}}"
+            return f"it will not be given the skill, whose frontmatter lacks {lacking}"
         return None if self._step else "there is no such step"
 
     def _of_block(self, path: str, start: int, language: str, text: str) -> Iterator[Claim]:
@@ -275,16 +267,13 @@ class _ClaimChecker:
         first, plain = text.partition(" ")[0], _PLACEHOLDER.sub("*", text).partition("#")[0]
         if kind == "text":  # in prose, only a path with a folder and an ending is surely one
             words = (word.strip("().,;:'\"") for word in text.split())
-            yield from (
-                self._file(one) for one in words if "/" in one.rstrip("/") and "." in one and _PATH.fullmatch(one)
-            )
+            paths = (one for one in words if "/" in one.rstrip("/") and "." in one and _PATH.fullmatch(one))
+            yield from map(self._file, paths)
         elif kind not in ("code_inline", "link_open"):
             return
         elif _PATH.fullmatch(plain):
             yield self._file(plain)
-        elif " " in text and (
-            first in _WELL_KNOWN or first.startswith("./") or re.match(r"[a-z][\w-]* --?[a-z]", text)
-        ):
+        elif " " in text and (first in _WELL_KNOWN or re.match(r"\./|[a-z][\w-]* --?[a-z]", text)):
             yield from self._of_line(text)
         elif re.match(r"--[a-z]", first):
             yield self._flag(first, self._all_flags, "no command of onetask's, and no check of the step,")
@@ -298,9 +287,8 @@ class _ClaimChecker:
                 if words and words[0] not in _SHELL_WORDS:
                     yield "the command", part.strip(), self._objection_to(words)
                     yield from self._flags_of(words)
-                    yield from (
-                        self._file(one) for one in words[1:2] if words[0] in _WELL_KNOWN and _PATH.fullmatch(one)
-                    )
+                    if words[0] in _WELL_KNOWN:
+                        yield from map(self._file, filter(_PATH.fullmatch, words[1:2]))
 
     def _objection_to(self, words: list[str]) -> str | None:
         program, first = words[0], next((one for one in words[1:] if not one.startswith("-")), "*")
@@ -314,11 +302,6 @@ class _ClaimChecker:
         if program == "npm" and first == "run" and words[2:]:
             return _lacking(words[2], self._npm_scripts(), "no package.json has that script") or self._lack_of_shell
         return self._lack_of_shell if shutil.which(program) else f"{program} is not on this machine's PATH"
-
-    @property
-    def _lack_of_shell(self) -> str | None:
-        has_none = self._step and "Bash" not in self._step.grant.tools
-        return "the step's agent has no shell to run it in" if has_none else None
 
     def _flags_of(self, words: list[str]) -> Iterator[tuple[str, str, str | None]]:
         """Checks the flags of onetask's commands and the project's scripts. Another program would have to be run."""
@@ -364,16 +347,6 @@ class _ClaimChecker:
                 found += json.loads(text).get("scripts", ())
         return found
 
-    @property
-    def _options(self) -> list[str]:
-        names = self._workflow.options if self._workflow else ()
-        return ["--source", *(flag_of(one) for name in names for one in (name, f"no_{name}"))]
-
-    @cached_property
-    def _all_flags(self) -> list[str]:
-        own = re.findall(r"--[\w-]+", f"{self._step.placed.value} {self._step.agent.body}") if self._step else []
-        return [*own, *self._options, *(flag for flags in self.commands.values() for flag in flags)]
-
 
 def _lacking(name: str, known: Collection[str], objection: str) -> str | None:
     """Returns the objection, with the nearest known name, unless the name is known."""
@@ -386,10 +359,8 @@ class _SchemaChecker:
     """Holds a skill's examples and field names to a workflow's schemas, of which the step's own comes first."""
 
     def __init__(self, schemas: Sequence[Schema]) -> None:
-        parts = [
-            [part for _, part in subschemas(map_subschemas(one, _loosened)) if part.get("properties")]
-            for one in schemas
-        ]
+        loosened = (map_subschemas(one, _loosened) for one in schemas)
+        parts = [[part for _, part in subschemas(one) if part.get("properties")] for one in loosened]
         self._own, self._objects = next(iter(parts), []), [part for some in parts for part in some]
         self._names = {name for part in self._objects for name in part["properties"]}
 
@@ -408,10 +379,8 @@ class _SchemaChecker:
         alike = [one for one in alike if one in self._own] or alike
         if not most:
             return [f"no schema has any of its keys ({', '.join(map(str, data))})"] if data else []
-        return min(
-            ([f"{fault.message}. {fault.hint}".strip() for fault in find_violations(data, one)] for one in alike),
-            key=len,
-        )
+        fewest = min((find_violations(data, one) for one in alike), key=len)
+        return [f"{fault.message}. {fault.hint}".strip() for fault in fewest]
 
     def names_a_field(self, text: str) -> bool:
         """True if the text seems to name a field. A plain word may be anything, unless a schema has it."""

@@ -1,7 +1,5 @@
 """Reads past runs: where they struggled, and the cases that can be drawn from them."""
 
-from __future__ import annotations
-
 import difflib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -63,13 +61,10 @@ class PastItem:
     incidents: list[Incident] = field(default_factory=list)
     conversations: list[Conversation] = field(default_factory=list)
 
-    @property
-    def name(self) -> str:
-        return self.state.workspace.address(self.unit.key)
-
-    @property
-    def step(self) -> str:
-        return f"{self.state.workflow.name}/{self.unit.entry.name}"
+    def __post_init__(self) -> None:
+        self.name = self.state.workspace.address(self.unit.key)
+        self.step = f"{self.state.workflow.name}/{self.unit.entry.name}"
+        self.case_name = f"{slug(self.name)[:48].rstrip('-')}-{digest(self.name)[:4]}"
 
     @property
     def paths(self) -> list[str]:
@@ -90,24 +85,14 @@ class PastItem:
             self.incidents.append(incident)
 
 
-@dataclass(frozen=True)
 class StepHistory:
-    """One step's items in every workspace."""
+    """One step's items in every workspace. The step is named as WORKFLOW/STEP."""
 
-    step: str  # as WORKFLOW/STEP
-    items: Sequence[PastItem]
-
-    @property
-    def incidents(self) -> list[Incident]:
-        return [one for item in self.items for one in item.incidents]
-
-    @property
-    def pressure(self) -> float:
-        return fmean(item.pressure for item in self.items)
-
-    @property
-    def stands_out(self) -> bool:
-        return self.pressure >= STANDS_OUT and len(self.incidents) >= FEWEST_INCIDENTS
+    def __init__(self, step: str, items: Sequence[PastItem]) -> None:
+        self.step, self.items = step, items
+        self.incidents = [one for item in items for one in item.incidents]
+        self.pressure = fmean(item.pressure for item in items)
+        self.stands_out = self.pressure >= STANDS_OUT and len(self.incidents) >= FEWEST_INCIDENTS
 
 
 def past_work(session: Session, workspaces: Sequence[str] = ()) -> list[PastItem]:
@@ -216,10 +201,6 @@ def _describe_findings(findings: Sequence[Data]) -> Iterator[str]:
     return (f"{one['severity']}, {one['file']}: {one['problem']} Fix: {one['fix']}" for one in findings)
 
 
-def case_name(item: PastItem) -> str:
-    return f"{slug(item.name)[:48].rstrip('-')}-{digest(item.name)[:4]}"
-
-
 def past_work_using(session: Session, change: Change) -> list[PastItem]:
     """Returns the past work that the change's target had a part in, or would have."""
     target = Target(session.library, change.place)
@@ -248,13 +229,13 @@ def draw_cases(change: Change, items: Sequence[PastItem]) -> None:
     if not (isinstance(suite, dict) and isinstance(suite.get("cases"), dict)):
         return  # reading it as a suite says what is wrong
     own = [one for one in usable if one.state.workflow.name == suite.get("workflow")]
-    new = [one for one in own if not (path.is_file() and (folder / case_name(one)).exists())]
+    new = [one for one in own if not (path.is_file() and (folder / one.case_name).exists())]
     room = limits.DRAWN_CASES - (0 if change.is_confirmed else len(own) - len(new))
     troubled = [one.name for one in new if one.incidents][: limits.DRAWN_CASES // 2]
     new = sorted(new, key=lambda one: (one.name not in troubled, bool(one.incidents)))[: max(room, 0)]
     for item, kind in _with_slices(new, has_triggers=not (suite["cases"] or change.is_draft)):
-        _inputs(item).lay_out(folder / case_name(item))
-        suite["cases"][case_name(item)] = _suite_case(item) | ({"slice": kind} if kind else {})
+        _inputs(item).lay_out(folder / item.case_name)
+        suite["cases"][item.case_name] = _suite_case(item) | ({"slice": kind} if kind else {})
     if new:
         if path.is_file():
             save_version(change.ledger.project, name, path.read_bytes())
@@ -266,7 +247,7 @@ def _distinct(change: Change, items: Sequence[PastItem]) -> list[PastItem]:
     seen, found = change.opening.get("seen", ()), dict[str, PastItem]()
 
     def precedence(one: PastItem) -> tuple[bool, bool, bool, str]:
-        is_drawn = (change.folder / "cases" / case_name(one)).exists()
+        is_drawn = (change.folder / "cases" / one.case_name).exists()
         return one.name not in seen, not is_drawn, not one.incidents, digest(one.name)
 
     for item in sorted(items, key=precedence):
@@ -328,7 +309,7 @@ def _suite_case(item: PastItem) -> Data:
     with_options = {"options": dict(options)} if options else {}
     checks = {"name": "the step's checks", "workflow": item.state.workflow.name, "only": unit.key, **with_options}
     return {
-        "files": f"cases/{case_name(item)}",
+        "files": f"cases/{item.case_name}",
         "only": unit.key,
         **with_options,
         **({"task": unit.task} if unit.task.strip() else {}),

@@ -1,11 +1,9 @@
 """Takes a change as far as it can go without a person: diagnosis, contract, candidates and trial."""
 
-from __future__ import annotations
-
 import difflib
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +19,7 @@ from onetask.lab.evolve import contract
 from onetask.lab.evolve.agents import AgentCaller, Evidence, Unusable, Variant
 from onetask.lab.evolve.contract import CONTRACT_FILE, VALIDATION, Contract, Slices, Terms
 from onetask.lab.evolve.diagnosis import diagnose, gather_evidence, request_and_answers, require_cases_outside_skill
-from onetask.lab.evolve.history import CASES_FILE, PastItem, case_name, draw_cases, past_work_using
+from onetask.lab.evolve.history import CASES_FILE, PastItem, draw_cases, past_work_using
 from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, REPAIR, RETAIN, REVISE, Change, Guard, Ledger
 from onetask.lab.evolve.report import where_cases_come_from
 from onetask.lab.evolve.trial import Bench, Trial, earlier_looks
@@ -35,13 +33,11 @@ from onetask.words import count, dollars
 _TARGETS_WEIGHT = 4  # for drawn cases, whose own assertions weigh 4 and may not measure what was asked
 
 
-@dataclass(frozen=True)
 class Editor:
     """Proposes candidates: small edits, made by an agent that has seen only the triggering cases."""
 
-    bench: Bench
-    caller: AgentCaller
-    contract: Contract
+    def __init__(self, bench: Bench, caller: AgentCaller, contract: Contract) -> None:
+        self.bench, self.caller, self.contract = bench, caller, contract
 
     async def propose(self, evidence: Evidence) -> None:
         """Adds candidates to the ledger, up to the contract's number or until the agent has no more to offer."""
@@ -71,14 +67,13 @@ class Editor:
         values = request_and_answers(change) | self.contract.values
         values |= {"evidence": found["evidence"], "assumed": assumed, "earlier": [one["diff"] for one in self._earlier]}
         values |= {"problem": "", "target": ""} if change.lacks(Guard.CONTRACT) else {}
-        notes = [self._demand_for_an_edit] if self._demand_for_an_edit else ()
-        variant = Variant(notes=notes, number=len(change.all("proposed")) - len(self._earlier))
+        variant = Variant(notes=self._demands(), number=len(change.all("proposed")) - len(self._earlier))
         return await self.caller.ask("edit", values, self._problems, evidence, variant)
 
-    @property
-    def _demand_for_an_edit(self) -> str:
+    def _demands(self) -> Sequence[str]:
+        """Returns the demand for an edit, if a study has ruled out making none."""
         is_forced = self.bench.change.lacks(Guard.NO_CHANGE) and not self._earlier
-        return self.bench.pool.session.library.message("must_edit") if is_forced else ""
+        return [self.bench.pool.session.library.message("must_edit")] if is_forced else ()
 
     async def _rewrite(self, evidence: Evidence) -> Any:
         """Asks for a whole new text, and takes it as one edit of all below the frontmatter."""
@@ -100,7 +95,7 @@ class Editor:
 
     def _problems(self, reply: Any) -> Sequence[str]:
         if not reply["edits"]:
-            return [self._demand_for_an_edit] if self._demand_for_an_edit else []
+            return self._demands()
         files, found = self._apply(reply["edits"])
         return found or list(self._breaches_of_contract(files)) or self.bench.problems_of(files)
 
@@ -112,10 +107,8 @@ class Editor:
             path, old, new = edit["file"].removeprefix(home), edit["old"], storable(edit["new"])
             if home + path not in scope or path not in files or (text := files[path].text) is None:
                 found.append(f"{edit['file']} may not be edited. These may: {', '.join(scope)}.")
-            elif old and text.count(old) != 1:
-                found.append(
-                    f"This must stand exactly once in {edit['file']}, and stands {text.count(old)} times: {old}"
-                )
+            elif old and (times := text.count(old)) != 1:
+                found.append(f"This must stand exactly once in {edit['file']}, and stands {times} times: {old}")
             else:
                 text = text.replace(old, new) if old else f"{text.rstrip()}\n\n{new.strip()}\n"
                 files[path] = replace(files[path], raw=_encode_like(text, files[path]))
@@ -165,27 +158,20 @@ def _encode_like(text: str, original: Content) -> bytes:
         return text.encode()
 
 
-@dataclass
 class ContractDraft:
     """Drafts the contract, checks it against the cases, and says what confirming it would cost."""
 
-    bench: Bench
-    slices: Slices
-
-    def __post_init__(self) -> None:
-        self._change, self._library = self.bench.change, self.bench.pool.session.library
-        self.file = self._change.folder / CONTRACT_FILE
-
-    @property
-    def _files(self) -> Bundle:
-        return draft_of(self._change) if self._change.is_draft else self.bench.parent
+    def __init__(self, bench: Bench, slices: Slices) -> None:
+        self.bench, self.slices = bench, slices
+        self._change, self._library = bench.change, bench.pool.session.library
+        self._files, self.file = bench.starting_files, bench.change.folder / CONTRACT_FILE
 
     def persons_edits(self) -> Data:
         """Returns the keys that a person has changed in the file, which a new diagnosis must not undo."""
         drafts = [one for one in self._change.all("diagnosed") if one["decision"] == REVISE]
         if not (drafts and self.file.is_file()):
             return {}
-        proposed, stated = self._proposal(drafts[-1]), Contract.of(self._library, self._change).values
+        proposed, stated = self._proposal(drafts[-1]), Contract(self._library, self._change).values
         return {key: one for key, one in stated.items() if one != proposed[key]}
 
     def write(self, diagnosis: Line, persons_edits: Data) -> None:
@@ -202,8 +188,15 @@ class ContractDraft:
             "repeats": self.bench.suite.repeats,
         }
         values |= {key: one for key, one in change.settings.items() if key in values or key == "rollouts"}
-        if change.is_draft:
-            values |= self._for_a_draft()
+        if change.is_draft:  # no agent states its terms, so that it is not scored on its own opinions
+            values |= {
+                "problem": f"The step {change.opening['step']} has struggled; see CANDIDATE.md.",
+                "target": "The step's work scores higher on cases that the drafter never saw.",
+                "invariants": [],
+                "hypothesis": "Told of its failure modes, the agent avoids them.",
+                "target_weight": 0,
+                "candidates": 1,
+            }
             values["scope"]["words"] = max(changed_words(self.bench.parent, self._files), 1)
         else:
             values |= diagnosis["contract"]
@@ -214,25 +207,13 @@ class ContractDraft:
         needed = self._count_runs(values["repeats"], values["candidates"])
         return {"rollouts": max(needed * 3 // 2, contract.DEFAULT_ROLLOUTS), **values}
 
-    def _for_a_draft(self) -> Data:
-        """Returns the terms for a drafted skill. No agent states them, so that it is not scored on its own opinions."""
-        return {
-            "problem": f"The step {self._change.opening['step']} has struggled; see CANDIDATE.md.",
-            "target": "The step's work scores higher on cases that the drafter never saw.",
-            "invariants": [],
-            "hypothesis": "Told of its failure modes, the agent avoids them.",
-            "target_weight": 0,
-            "candidates": 1,
-        }
-
     def _count_runs(self, repeats: int, candidates: int) -> int:
-        return contract.count_rollouts(
-            repeats, len(self.slices.validation), len(self.slices.of_kind(LOCKED)), candidates
-        )
+        validation, locked = len(self.slices.validation), len(self.slices.of_kind(LOCKED))
+        return contract.count_rollouts(repeats, validation, locked, candidates)
 
     def validated(self) -> Contract:
         """Reads the contract's file, and checks it against the target."""
-        agreed, target = Contract.of(self._library, self._change), self.bench.target
+        agreed, target = Contract(self._library, self._change), self.bench.target
         name = f"{self._change.address}/{CONTRACT_FILE}"
         for path in agreed.values["scope"]["files"]:
             if path not in [target.home + own for own in self._files]:
@@ -255,16 +236,12 @@ class ContractDraft:
             lines.append(f"{lack} {where_cases_come_from(self._change)}")
             if len(cases) < agreed.terms.fewest_cases(1 + earlier):
                 return lines
-            lines.append(
-                "There are enough for fewer, so it is run if --candidates is lower or the editor offers fewer."
-            )
+            advice = "There are enough for fewer, so it is run if --candidates is lower or the editor offers fewer."
+            lines.append(advice)
         runs, each = self._count_runs(agreed.repeats, candidates), self._change.last("diagnosed").get("usd_per_run")
         cost = f", at about {dollars(each * runs)}" if each else ""
-        return [
-            *lines,
-            f"The trial of {count(candidates, 'candidate')} takes {count(runs, 'run')}{cost}. "
-            "Judging invariants, and running a regression again, come on top.",
-        ]
+        trial = f"The trial of {count(candidates, 'candidate')} takes {count(runs, 'run')}{cost}."
+        return [*lines, f"{trial} Judging invariants, and running a regression again, come on top."]
 
 
 class Improvement:
@@ -282,10 +259,9 @@ class Improvement:
             if not (self._is_drawn or path.is_file()):  # a built-in suite is stored by its name
                 path = find_file(session.project, settings["cases"])
             suite = read_suite(session.library, path, settings.get("model"))
-        self.suite = suite
         self.pool = Pool(session, settings.get("budget"), change.spent_file)
-        self.bench = Bench(change, self.pool, self.suite, jobs)
-        self.slices = Slices.of(change, self.suite.cases)
+        self.bench = Bench(change, self.pool, suite, jobs)
+        self.slices = Slices.of(change, suite.cases)
         require_cases_outside_skill(self.bench, self.slices)
         self._caller = AgentCaller(self.pool, change.name, settings.get("model"), settings.get("seed"))
 
@@ -331,28 +307,21 @@ class Improvement:
             if not (cases := self.slices.of_kind(None, *VALIDATION)):
                 raise BadInput("Every case is locked, so there is none to diagnose from. Mark one `slice: trigger`.")
             screen = await bench.execute(bench.evaluation("diagnosis", {}, cases, 1))
-            scores = {run.case.name: screen.value_of(run) for run in screen.runs}
-            self.slices = self.slices.screened(scores)
+            self.slices = self.slices.screened({run.case.name: screen.value_of(run) for run in screen.runs})
         self.slices.record(change)
         triggers = await self._run_triggers()
         line = await diagnose(change, self._caller, self._evidence(triggers))
         if line["decision"] == REVISE:
             self.contract_draft.write(line, persons_edits)
-        change.add(
-            "diagnosed",
-            **line,
-            triggers=self.slices.digests[TRIGGER],
-            turns=change.settings.get("turns", 0),
-            usd_per_run=triggers.mean_cost(),
-            **self._spent(),
-        )
+        line |= {"triggers": self.slices.digests[TRIGGER], "turns": change.settings.get("turns", 0)}
+        change.add("diagnosed", **line, usd_per_run=triggers.mean_cost(), **self._spent())
 
     async def _run_triggers(self) -> Evaluation:
         cases = self.slices.of_kind(TRIGGER)
-        return await self.bench.execute(self.bench.evaluation("diagnosis", {}, cases, self.suite.repeats))
+        return await self.bench.execute(self.bench.evaluation("diagnosis", {}, cases, self.bench.suite.repeats))
 
     def _evidence(self, triggers: Evaluation) -> Evidence:
-        history = {case_name(one): one.incidents for one in self._past} if self._is_drawn else {}
+        history = {one.case_name: one.incidents for one in self._past} if self._is_drawn else {}
         return gather_evidence(self.bench, self.slices, triggers, history)
 
     def _spent(self) -> Data:
@@ -368,7 +337,7 @@ class Improvement:
         change.add("confirmed", contract=agreed.values, slices=self.slices.digests, author=author)
 
     async def _run_trial(self) -> None:
-        change, bench, agreed = self.change, self.bench, Contract.of(self.session.library, self.change)
+        change, bench, agreed = self.change, self.bench, Contract(self.session.library, self.change)
         self.slices.record(change)
         if change.is_draft:
             files = draft_of(change)

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -63,9 +62,8 @@ class Guard(StrEnum):
 
 def _is_valid(line: Line) -> bool:
     is_whole = all(key in line for key in ("at", *_REQUIRED_KEYS.get(line["kind"], ())))
-    return (
-        is_whole and is_safe_name(str(line.get("change", "a"))) and bool(normalize_path(str(line.get("target", "a"))))
-    )
+    name, place = str(line.get("change", "a")), str(line.get("target", "a"))
+    return is_whole and is_safe_name(name) and bool(normalize_path(place))
 
 
 class Ledger:
@@ -117,42 +115,18 @@ class Ledger:
         return next(name for name in names if name not in self.changes and name not in taken)
 
 
-@dataclass(frozen=True)
 class Change:
-    """A drafted skill, or a request to improve something."""
+    """A drafted skill, or a request to improve something. `opening` is its first line in the ledger."""
 
-    ledger: Ledger
-    opening: Line
-
-    @property
-    def name(self) -> str:
-        return str(self.opening["change"])
-
-    @property
-    def place(self) -> str:
-        """The path of the prompt or the skill that it would change."""
-        return str(self.opening["target"])
-
-    @property
-    def is_draft(self) -> bool:
-        return bool(self.opening["kind"] == "drafted")
-
-    @property
-    def address(self) -> str:
-        return f"{EVOLVE}/{self.name}"
-
-    @property
-    def folder(self) -> Path:
-        return self.ledger.project.root / self.address
-
-    @property
-    def runs(self) -> Path:
-        """The folder of its evaluations."""
-        return self.ledger.project.root / EVALS / EVOLVE / self.name
-
-    @property
-    def spent_file(self) -> Path:
-        return self.runs / SPENT
+    def __init__(self, ledger: Ledger, opening: Line) -> None:
+        self.ledger, self.opening = ledger, opening
+        self.name = str(opening["change"])
+        self.place = str(opening["target"])  # the path of the prompt or the skill that it would change
+        self.is_draft: bool = opening["kind"] == "drafted"
+        self.address = f"{EVOLVE}/{self.name}"
+        self.folder = ledger.project.root / self.address
+        self.runs = ledger.project.root / EVALS / self.address  # the folder of its evaluations
+        self.spent_file = self.runs / SPENT
 
     def add(self, kind: str, **values: Any) -> Line:
         return self.ledger.add(kind, change=self.name, **values)
@@ -173,14 +147,9 @@ class Change:
     def settings(self) -> Data:
         return {key: value for line in self.all("settings") for key, value in line["given"].items()}
 
-    @property
-    def without(self) -> Collection[str]:
-        """The guards that a study has switched off."""
-        return tuple(self.settings.get("without", ()))
-
     def lacks(self, *guards: Guard) -> bool:
-        """True if any of these guards is switched off."""
-        return any(guard in self.without for guard in guards)
+        """True if a study has switched off any of these guards."""
+        return any(guard in self.settings.get("without", ()) for guard in guards)
 
     @property
     def is_confirmed(self) -> bool:

@@ -1,7 +1,5 @@
 """Describes where a change stands, for the terminal, the page and REPORT.md."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -171,10 +169,8 @@ def _describe_candidate(one: Line, tried: Line, terms: Mapping[str, Any]) -> Ite
         slices = ((kind, part) for kind, part in one["slices"].items() if part)
         yield "; ".join(f"{kind} ({len(part['scores'])}): {_describe_gain(part)}" for kind, part in slices) + "."
         yield f"Critical regressions: {one['regressions']} of {one['at_risk']} at risk, where rho is {terms['rho']:g}."
-        before, after = (
-            f"{each['tokens_per_run']:,.0f} tokens, {dollars(each['usd_per_run'])}"
-            for each in (tried["incumbent"], one)
-        )
+        arms = tried["incumbent"], one
+        before, after = (f"{arm['tokens_per_run']:,.0f} tokens, {dollars(arm['usd_per_run'])}" for arm in arms)
         yield f"A run takes {after}; the incumbent's, {before}."
     if one["unscored"]:
         yield f"Left out with their pairs, having no score: {some(one['unscored'])}."

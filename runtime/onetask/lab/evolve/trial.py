@@ -36,26 +36,26 @@ _HOLDS = 0.5  # the judge's least score for an invariant that holds
 _NO_CANDIDATE: Data = {"outcome": REJECT, "why": "no_candidate", "candidate": None}
 
 
-@dataclass
 class Bench:
     """Runs versions of one prompt or skill on a suite's cases, as the arms of an evaluation."""
 
-    change: Change
-    pool: Pool
-    suite: Suite
-    jobs: int
-
-    def __post_init__(self) -> None:
-        session, settings, judge = self.pool.session, self.change.settings, self.suite.judge
-        self.target = Target(session.library, self.change.place)
-        self.parent = load_version(session.project, self.change.opening["parent"])
+    def __init__(self, change: Change, pool: Pool, suite: Suite, jobs: int) -> None:
+        self.change, self.pool, self.suite, self.jobs = change, pool, suite, jobs
+        self.target = Target(pool.session.library, change.place)
+        self.parent = load_version(pool.session.project, change.opening["parent"])
+        settings, judge = change.settings, suite.judge
         model = settings.get("judge") or judge.get("model") or settings.get("model") or self.base.model
         self.scorer = Scorer(self.pool, model, settings.get("passes") or judge.get("passes"), judge.get("view"))
+
+    @property
+    def starting_files(self) -> Bundle:
+        """A draft as it now stands, or else the incumbent."""
+        return draft_of(self.change) if self.change.is_draft else self.parent
 
     @cached_property
     def base(self) -> Arm:
         """The suite's first arm whose work the target can change."""
-        other = Bundle(draft_of(self.change) if self.change.is_draft else self.parent)
+        other = Bundle(self.starting_files)
         other.put(self.target.main, f"{other[self.target.main].text}\n\nAnd more.")
         for arm in self.suite.arms:
             if any(self._key(arm, other, case) != self._key(arm, self.parent, case) for case in self.suite.cases):
@@ -86,10 +86,8 @@ class Bench:
         own = [replace(one, path=home + path) for path, one in version.items()]
         amended = [*arm.amended, *(one.path for one in own)]
         same = {path: one for path, one in arm.project_files.items() if path not in amended}
-        files = Bundle.of([*others, *own])
-        return replace(
-            arm, name=name, files=files, amended=amended, project_files=same, inherits=False, names_skills=False
-        )
+        arm = replace(arm, files=Bundle.of([*others, *own]), amended=amended, project_files=same)
+        return replace(arm, name=name, inherits=False, names_skills=False)
 
     def evaluation(self, part: str, versions: Mapping[str, Bundle], cases: Sequence[Case], repeats: int) -> Evaluation:
         """Returns an evaluation of the incumbent and these versions, which are alike in all else."""
@@ -112,9 +110,8 @@ class Bench:
         for run in (run for run in evaluation.runs if not (any_ran and run.trace.ended == REFUSED)):
             if (score := evaluation.score_of(run)) is None or score.outage:
                 why = score.outage if score else f"{run.trace.ended}. {run.trace.detail}"
-                raise Stopped(
-                    "api_interrupted", f"The run {run.label} is not finished: {why} The same command goes on."
-                )
+                message = f"The run {run.label} is not finished: {why} The same command goes on."
+                raise Stopped("api_interrupted", message)
         return evaluation
 
 
@@ -242,12 +239,8 @@ def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
 def best(results: Sequence[TrialResult]) -> int:
     """Returns the index of the result that decides the trial."""
     order = (REJECT, INSUFFICIENT, PROMOTE)
-
-    def rank(index: int) -> tuple[int, float]:
-        one = results[index]
-        return order.index(one.outcome), one.interval[0] if one.interval else -1
-
-    return max(range(len(results)), key=rank)
+    ranks = [(order.index(one.outcome), one.interval[0] if one.interval else -1) for one in results]
+    return ranks.index(max(ranks))
 
 
 async def _broken_invariants(bench: Bench, contract: Contract, evaluation: Evaluation, arm: str) -> list[str]:
@@ -287,30 +280,25 @@ class TooManyRuns(BadInput):
 def earlier_looks(change: Change, slices: Slices, versions: Collection[str] = ()) -> int:
     """Counts the chances that candidates have had against this incumbent on any of these cases, before this trial."""
     now, same = set(map(inputs_of, slices.validation)), (change.place, change.opening["parent"])
-    tried = (
-        one for one in change.ledger.of_kind("tried") if (one["target"], one["parent"]) == same and one["rollouts"]
-    )
+    tried = (one for one in change.ledger.of_kind("tried") if (one["target"], one["parent"]) == same)
     looks = {
         (line["change"], one["candidate"], line["slices"]["validation"])
         for line in tried
         for one in line["candidates"]
-        if not now.isdisjoint(line["cases"].values())
+        if line["rollouts"] and not now.isdisjoint(line["cases"].values())
     }
     return len(looks - {(change.name, one, slices.digests["validation"]) for one in versions})
 
 
-@dataclass
 class Trial:
     """The incumbent against its candidates. The validation cases decide, and the locked ones are only reported."""
 
-    bench: Bench
-    contract: Contract
-    slices: Slices
-    versions: Mapping[str, str]  # each candidate's version, by the name of its arm
-
-    def __post_init__(self) -> None:
-        self._change = change = self.bench.change
-        self._terms, self._kinds = self.contract.terms, deciding_slices(change.without)
+    def __init__(self, bench: Bench, contract: Contract, slices: Slices, versions: Mapping[str, str]) -> None:
+        self.bench, self.contract, self.slices = bench, contract, slices
+        self.versions = versions  # each candidate's version, by the name of its arm
+        self._change = change = bench.change
+        self._without = change.settings.get("without", ())
+        self._terms, self._kinds = contract.terms, deciding_slices(self._without)
         self._cases = [self._with_target(case) for case in self.slices.of_kind(*self._kinds)]
         self._locked = [self._with_target(case) for case in self.slices.of_kind(LOCKED)]
         self._looks = max(len(self.versions) + earlier_looks(change, self.slices, self.versions.values()), 1)
@@ -357,22 +345,18 @@ class Trial:
         if evaluation is None:
             return self._terms.fewest_cases(self._looks) - len(self._cases)
         pairs, looks = list(_pairs(evaluation, chosen["name"]).values()), self._looks + len(self.versions)
-        if chosen["why"] == "unscored":
-            return None
-        return more_cases(pairs, self._terms, looks)
+        return None if chosen["why"] == "unscored" else more_cases(pairs, self._terms, looks)
 
     def _require_rollouts(self, more: int) -> None:
         """Raises TooManyRuns if these runs exceed the contract's. Those of a draft before it was edited still count."""
         most = self._change.settings.get("rollouts") or self.contract.values["rollouts"]
         needed = more + count_rollouts(self.contract.repeats, len(self._cases), len(self._locked), len(self.versions))
-        tried = (
-            one["candidate"] for line in self._change.all("tried") if line["rollouts"] for one in line["candidates"]
-        )
-        needed += len({*tried} - {*self.versions.values()}) * len(self._cases) * self.contract.repeats
+        rows = (one for line in self._change.all("tried") if line["rollouts"] for one in line["candidates"])
+        earlier = {one["candidate"] for one in rows} - {*self.versions.values()}
+        needed += len(earlier) * len(self._cases) * self.contract.repeats
         if needed > most:
-            raise TooManyRuns(
-                f"The trial takes up to {needed} runs, and may make {most}. Allow them: --rollouts {needed}"
-            )
+            hint = f"Allow them: --rollouts {needed}"
+            raise TooManyRuns(f"The trial takes up to {needed} runs, and may make {most}. {hint}")
 
     def _require_same_models(self, evaluation: Evaluation) -> None:
         """Refuses other models than the trial began with, or one could try judges until one agrees."""
@@ -399,7 +383,7 @@ class Trial:
         broken = [f"it loses the words: {one}" for one in self.contract.lost_words(self._files[name])]
 
         def decide(pairs: Mapping[str, Pair]) -> TrialResult:
-            return decide_outcome(list(pairs.values()), self._terms, self._looks, bool(broken), self._change.without)
+            return decide_outcome(list(pairs.values()), self._terms, self._looks, bool(broken), self._without)
 
         if decide(pairs).why == "regressions":
             again = await self._rerun(name, self._critical(pairs))
@@ -407,7 +391,7 @@ class Trial:
             at_worst = {case: replace(pair, again=again.get(case)) for case, pair in at_worst.items()}
         if evaluation and not self._change.lacks(Guard.GATE) and decide(pairs).outcome != REJECT:
             broken += await _broken_invariants(self.bench, self.contract, evaluation, name)
-        result, unscored = decide(pairs), _unscored(evaluation, name) if evaluation else []
+        result, unscored = decide(pairs), evaluation.unscored(INCUMBENT, name) if evaluation else []
         could_hide_a_loss = unscored and result.outcome == PROMOTE and decide(at_worst).outcome != PROMOTE
         if unscored and (result.why == "too_few_cases" or could_hide_a_loss):
             result = replace(result, outcome=INSUFFICIENT, why="unscored")
@@ -438,11 +422,6 @@ class Trial:
             "again": {name: [one.again.before, one.again.after] for name, one in pairs.items() if one.again},
             "scores": {name: [list(one.before), list(one.after)] for name, one in pairs.items()},
         }
-
-
-def _unscored(evaluation: Evaluation, arm: str) -> list[str]:
-    runs = (run for run in evaluation.runs if run.arm.name in (arm, INCUMBENT))
-    return [run.label for run in runs if evaluation.value_of(run) is None]
 
 
 def _pairs(evaluation: Evaluation, arm: str, or_else: float | None = None) -> dict[str, Pair]:

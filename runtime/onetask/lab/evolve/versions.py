@@ -1,13 +1,13 @@
 """The versions of a prompt or a skill, and the only code that replaces a live one."""
 
-from __future__ import annotations
-
 import difflib
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Self
 
 from onetask.errors import BadInput, suggest
 from onetask.lab.evals.bundles import Bundle, find_escape
@@ -28,19 +28,23 @@ CHANGELOG = f"{EVOLVE}/CHANGELOG.md"
 _HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME VERSION` restores any of these.\n\n"
 
 
-@dataclass(frozen=True)
 class Target:
     """The prompt's file, or the skill's folder, that a change is about."""
 
-    library: Library
-    place: str  # from the project. A skill's has its last slash
+    def __init__(self, library: Library, place: str) -> None:
+        self.library, self.place = library, place  # from the project. A skill's has its last slash
+        self.is_skill = place.endswith("/")
+        self.name = PurePosixPath(place).name if self.is_skill else PurePosixPath(place).stem
+        self.main = SKILL if self.is_skill else PurePosixPath(place).name  # the name of its main file
+        self.home = place.removesuffix(self.main)  # the folder that the paths in one of its versions start from
 
     @classmethod
-    def named(cls, ledger: Ledger, library: Library, given: str) -> Target:
+    def named(cls, ledger: Ledger, library: Library, given: str) -> Self:
         """Finds a skill or a prompt by its name or its path. One that the ledger knows need not exist any more."""
         project, plain = library.project, given.removesuffix(SKILL).rstrip("/")
         folders = (one / plain for one in (Path.cwd(), project.root, library.own))
-        folder = next((one for one in folders if plain and _is_a_skill(one)), None)
+        # A request typed where the name belongs may be too long for a path, at which Path.is_file would raise.
+        folder = next((one for one in folders if plain and os.path.isfile(one / SKILL)), None)  # noqa: PTH113
         skill = library.skills.by_name.get(given) if given not in library.prompt_names() else None
         past = [one["target"] for one in reversed(ledger.lines) if one.get("target", "").endswith("/")]
         if folder := folder or (skill.folder if skill else None):
@@ -61,24 +65,6 @@ class Target:
         if place.startswith(_NOT_FOR_TRIAL):
             raise BadInput(f"{place} takes part in every trial, so it cannot be put on trial. Edit it yourself.")
         return cls(library, place)
-
-    @property
-    def is_skill(self) -> bool:
-        return self.place.endswith("/")
-
-    @property
-    def name(self) -> str:
-        return PurePosixPath(self.place).name if self.is_skill else PurePosixPath(self.place).stem
-
-    @property
-    def main(self) -> str:
-        """The name of its main file."""
-        return SKILL if self.is_skill else PurePosixPath(self.place).name
-
-    @property
-    def home(self) -> str:
-        """The folder that the paths in one of its versions start from."""
-        return self.place if self.is_skill else self.place.removesuffix(self.main)
 
     def live(self) -> Bundle:
         """Returns its files as runs find them now. A prompt of which the project has no copy is the built-in one."""
@@ -123,12 +109,6 @@ def _require_within(project: Project, place: Path) -> None:
         raise BadInput(f"{project.name_of(place)} is git's own, and no prompt or skill. Remove it from {LEDGER}.")
 
 
-def _is_a_skill(folder: Path) -> bool:
-    with suppress(OSError, ValueError):  # a request typed where the name belongs may be too long for a path
-        return (folder / SKILL).is_file()
-    return False
-
-
 def _lines(text: str | None) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
@@ -160,9 +140,8 @@ def load_version(project: Project, version: str) -> Bundle:
 def draft_of(change: Change) -> Bundle:
     """Returns a drafted skill's files as they stand, with a person's edits."""
     if not (change.folder / SKILL).is_file():
-        raise BadInput(
-            f"{change.address}/{SKILL} is missing. Restore it from {EVOLVE}/versions/{change.opening['candidate']}/."
-        )
+        stored = f"{EVOLVE}/versions/{change.opening['candidate']}/"
+        raise BadInput(f"{change.address}/{SKILL} is missing. Restore it from {stored}.")
     _require_within(change.ledger.project, change.folder)
     return Bundle.read(change.folder, ignore=[f"/{name}" for name in _NOT_PART_OF_A_SKILL])
 
@@ -231,11 +210,8 @@ class Reviewer:
     def roll_back(self, target: Target, number: int | None) -> Line:
         """Restores a version, or with no number undoes the last change. What it replaces becomes a version too."""
         with self.ledger.project.lock("live-prompts"):
-            lineage, known, live = (
-                self.ledger.lineage(target.place),
-                version_numbers(self.ledger, target.place),
-                target.live(),
-            )
+            lineage, known = self.ledger.lineage(target.place), version_numbers(self.ledger, target.place)
+            live = target.live()
             if not lineage:
                 raise BadInput(f"Nothing has been promoted to {target.place}, so there is nothing to roll back.")
             listing = f"See them: agents improve {target.name if target.is_skill else target.place} --history"
@@ -250,13 +226,11 @@ class Reviewer:
             return self._replace("rolled_back", target, live, load_version(self.ledger.project, version))
 
     def _files_to_promote(self, change: Change, anyway: bool) -> Bundle:
-        tried = change.last("tried")
         if not change.is_draft:
             if change.stage != PROMOTE:
-                raise BadInput(
-                    f"{change.name} has no candidate that passed its trial. See: agents improve {change.name}"
-                )
-            return load_version(self.ledger.project, tried["candidate"])
+                hint = f"See: agents improve {change.name}"
+                raise BadInput(f"{change.name} has no candidate that passed its trial. {hint}")
+            return load_version(self.ledger.project, change.last("tried")["candidate"])
         files = draft_of(change)
         if not (text := files[SKILL].text) or not Source(f"{change.address}/{SKILL}", text).split()[1].text.strip():
             raise BadInput(f"{change.address}/{SKILL} has no instructions. Write them, or discard it.")
@@ -280,10 +254,8 @@ class Reviewer:
         path = self.ledger.project.root / CHANGELOG
         text = read_text(path, CHANGELOG).rstrip("\n") + "\n" if path.is_file() else _HEADING
         lines = self.ledger.of_kind("promoted", "deprecated", "rolled_back")
-        rows = (
-            f"- {line['at']} {as_text(line['target'])}: {as_text(describe_promotion(self.ledger, line))}\n"
-            for line in lines
-        )
+        described = ((line, as_text(describe_promotion(self.ledger, line))) for line in lines)
+        rows = (f"- {line['at']} {as_text(line['target'])}: {words}\n" for line, words in described)
         write_atomic(path, text + "".join(row for row in rows if row not in text))
 
 

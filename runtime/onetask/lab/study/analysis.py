@@ -36,6 +36,7 @@ _MEANS = (
     *MARKS,
     *("questions", "rounds", "tokens", "seconds", "rollouts"),
 )
+_MEANS_IF_PROMOTED = ("harmful", "edit_distance", "token_growth")
 BOTH: Mapping[str, float] = {C4: 1, C1: -1}
 FACTORS: dict[str, Mapping[str, float]] = {
     "elicitation": {C1: -0.5, C2: 0.5, C3: -0.5, C4: 0.5},
@@ -111,10 +112,7 @@ def summarise_condition(rows: Sequence[Data]) -> Data:
     return {
         "cells": len(rows),
         **{key: mean(one[key] for one in rows) for key in _MEANS},
-        **{
-            f"{key}_if_promoted": mean(one[key] for one in promoted)
-            for key in ("harmful", "edit_distance", "token_growth")
-        },
+        **{f"{key}_if_promoted": mean(one[key] for one in promoted) for key in _MEANS_IF_PROMOTED},
         **{key: sum(one[key] for one in rows) / asked if asked else None for key in ("fruitful", "premature")},
         "macro_f1": macro_f1([(one["action"], one["decision"]) for one in rows]),
         "usd": None if None in prices else mean(prices),
@@ -151,19 +149,20 @@ class _BlockContrast:
     is_inside: bool  # false if its type is one of the contrast's `less`
 
 
-@dataclass(frozen=True)
 class Effect:
     """A contrast, estimated from a study's rows. Its p-values are one-sided, in the direction `sign`."""
 
-    contrast: Contrast
-    rows: Sequence[Data]
-    sign: int = 1
+    def __init__(self, contrast: Contrast, rows: Sequence[Data], sign: int = 1) -> None:
+        self.contrast, self.sign, self._is_binary = contrast, sign, contrast.outcome in BINARY
+        self._blocks = self._whole_blocks(rows)
+        self._by_skill = totals, sizes = self._sum_by_skill()
+        self.skills = len(totals)
+        self.estimate = round(sum(totals) / sum(sizes), 9) if totals else None
 
-    @cached_property
-    def _blocks(self) -> list[_BlockContrast]:
-        """The blocks that have the outcome in every condition of the contrast."""
+    def _whole_blocks(self, all_rows: Sequence[Data]) -> list[_BlockContrast]:
+        """Returns the blocks that have the outcome in every condition of the contrast."""
         contrast, by_block = self.contrast, defaultdict[tuple[str, str], list[Data]](list)
-        for row in self.rows:
+        for row in all_rows:
             if row["condition"] in contrast.weights and row[contrast.outcome] is not None:
                 by_block[row["episode"], row["model"]].append(row)
         blocks = []
@@ -175,9 +174,8 @@ class Effect:
                 blocks.append(_BlockContrast(rows[0], values, gap, is_inside))
         return blocks
 
-    @cached_property
-    def _by_skill(self) -> tuple[list[float], list[float]]:
-        """Each base skill's total and size. Its episodes share cases, so they are not independent."""
+    def _sum_by_skill(self) -> tuple[list[float], list[float]]:
+        """Returns each base skill's total and size. Its episodes share cases, so they are not independent."""
         groups = defaultdict[str, list[_BlockContrast]](list)
         for block in self._blocks:
             groups[block.labels["skill"]].append(block)
@@ -188,15 +186,6 @@ class Effect:
                 totals.append(round(sum(inside) - len(inside) * fmean(outside or [0]), 9))
                 sizes.append(float(len(inside)))
         return totals, sizes
-
-    @property
-    def skills(self) -> int:
-        return len(self._by_skill[0])
-
-    @property
-    def estimate(self) -> float | None:
-        totals, sizes = self._by_skill
-        return round(sum(totals) / sum(sizes), 9) if self.skills else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -234,11 +223,8 @@ class Effect:
         from threadpoolctl import threadpool_limits
 
         # The matrices are small, so more threads only spin. Warnings are recorded, as statsmodels turns its own on.
-        with (
-            threadpool_limits(1),
-            warnings.catch_warnings(record=True, action="ignore"),
-            suppress(LinAlgError, ValueError),
-        ):
+        no_warnings = warnings.catch_warnings(record=True, action="ignore")
+        with threadpool_limits(1), no_warnings, suppress(LinAlgError, ValueError):
             found = self._fit_logistic() if self._is_binary else self._fit_linear()
             return found if all(map(math.isfinite, found)) and found[1] > 0 else None
         return None
@@ -248,10 +234,6 @@ class Effect:
         from scipy import stats
 
         return float(stats.norm.sf(self.sign * self.fitted[0] / self.fitted[1])) if self.fitted else 1.0
-
-    @property
-    def _is_binary(self) -> bool:
-        return self.contrast.outcome in BINARY
 
     def _fit_linear(self) -> tuple[float, float]:
         """Fits each block's contrast, so that the effect itself may differ by skill, domain and model."""
@@ -283,9 +265,8 @@ class Effect:
         own = self.contrast.weights
         terms = [own, *(one for one in FACTORS.values() if own in FACTORS.values() and one != own)]
         cells = [(block, name) for block in self._blocks for name in own]
-        fixed = np.array(
-            [[1, *(term[name] / sum(w * w for w in term.values()) for term in terms)] for _, name in cells]
-        )
+        codes = {name: [term[name] / sum(w * w for w in term.values()) for term in terms] for name in own}
+        fixed = np.array([[1, *codes[name]] for _, name in cells])
         random = list(_random_effects([block.labels for block, _ in cells]).values())
         which = np.concatenate([np.full(one.shape[1], index) for index, one in enumerate(random)])
         outcomes = np.array([block.values[name] for block, name in cells])
@@ -339,9 +320,8 @@ class Hypothesis:
     def has_its_peaks(self, rows: Sequence[Data]) -> bool:
         found = effects_by_type(self.contrast, rows)
         lowest = min((found[one].estimate or 0 for one in self.peaks), default=math.inf)
-        return all(
-            one.estimate is None or one.estimate < lowest for name, one in found.items() if name not in self.peaks
-        )
+        others = (one.estimate for name, one in found.items() if name not in self.peaks)
+        return all(estimate is None or estimate < lowest for estimate in others)
 
 
 HYPOTHESES = (
@@ -389,6 +369,7 @@ def confirm_hypotheses(rows: Sequence[Data]) -> list[Data]:
 
     all_parts = [one.parts(rows) for one in HYPOTHESES]
     raw = [max(p for part in parts.values() for p in (part.model_p, part.sign_flip_p)) for parts in all_parts]
+    holm = multipletests(raw, LEVEL, "holm")[1]
     return [
         {
             "name": one.name,
@@ -402,7 +383,5 @@ def confirm_hypotheses(rows: Sequence[Data]) -> list[Data]:
                 for name, part in parts.items()
             ],
         }
-        for one, parts, p, corrected in zip(
-            HYPOTHESES, all_parts, raw, multipletests(raw, LEVEL, "holm")[1], strict=True
-        )
+        for one, parts, p, corrected in zip(HYPOTHESES, all_parts, raw, holm, strict=True)
     ]

@@ -1,7 +1,5 @@
 """Runs one episode on one model: every condition in a random order, and then the locked slice."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -16,7 +14,6 @@ from onetask.agent.request import PromptTooLong
 from onetask.errors import OnetaskError
 from onetask.events import Finished, Started
 from onetask.lab.evals.bundles import Bundle, Data, open_lines
-from onetask.lab.evals.runs import Run
 from onetask.lab.evals.statistics import ScoredRun, case_means
 from onetask.lab.evals.suite import LOCKED, SKILLS, Case
 from onetask.lab.evolve.agents import AgentCaller, Unusable
@@ -65,10 +62,6 @@ class Referee:
             text = text or self.caller.pool.session.library.message("oracle_unknown")
             add_comment(change, question["number"], text, ORACLE)
 
-    def tell_everything(self, change: Change) -> None:
-        if not change.comments_on(None):
-            add_comment(change, None, "\n\n".join(one.text for one in self.episode.facts), ORACLE)
-
     def true_contract(self) -> Data:
         values = {field: " ".join(one.text for one in self.episode.facts_on(field)) for field in (PROBLEM, TARGET)}
         invariants = [one.text for one in self.episode.facts_on(INVARIANTS)]
@@ -104,13 +97,13 @@ class Referee:
             reply = await self.caller.ask("match", {"facts": self.episode.facts, "statements": statements}, validate)
         except Unusable:
             return {}
-        slice_sizes = (
+        shares = (
             _share([one.name for one in self.episode.facts_on(PROBLEM, TARGET)], reply["stated"]),
             _share(fields, reply["supported"]),
             _share([one.name for one in self.episode.facts_on(INVARIANTS)], reply["stated"]),
             _share(invariants, reply["supported"]),
         )
-        return dict(zip(MARKS, slice_sizes, strict=True))
+        return dict(zip(MARKS, shares, strict=True))
 
     def _facts_told(self, change: Change, number: int) -> list[Fact]:
         lines = [line for one in change.comments_on(number) for line in one.text.splitlines()]
@@ -166,8 +159,8 @@ class Cell:
 
     async def _take_to_its_end(self, improvement: Improvement) -> None:
         change, referee = self.change, self.referee
-        if self.condition.knows_the_truth:
-            referee.tell_everything(change)
+        if self.condition.knows_the_truth and not change.comments_on(None):
+            add_comment(change, None, "\n\n".join(one.text for one in referee.episode.facts), ORACLE)
         while True:
             began = monotonic()
             try:
@@ -220,9 +213,8 @@ class Cell:
     def _edit(self) -> Data:
         change, project = self.change, self.change.ledger.project
         version = change.last(PROMOTED).get("version")
-        old, new = (
-            load_version(project, one) for one in (change.opening["parent"], version or change.opening["parent"])
-        )
+        old = load_version(project, change.opening["parent"])
+        new = load_version(project, version) if version else old
         sizes = [sum(len(file.text or "") for file in one.values()) for one in (old, new)]
         return {
             "version": version,
@@ -243,36 +235,15 @@ class Cell:
         return {"tokens": pool.tokens, "usd": pool.usd and round(pool.usd, 6), "seconds": round(seconds, 3)}
 
 
-@dataclass(frozen=True)
 class Block:
-    """One episode on one model."""
+    """One episode on one model. `home` is the study's folder."""
 
-    design: Design
-    home: Path  # the study's folder
-    episode: str
-    model: str
-
-    @property
-    def name(self) -> str:
-        return f"{self.episode} on {self.model}" if self.design.models[1:] else self.episode
-
-    @property
-    def place(self) -> str:
-        return f"{BLOCKS}/{self.design.models.index(self.model) + 1}-{slug(self.model)}/{self.episode}"
-
-    @property
-    def folder(self) -> Path:
-        return self.home / self.place
-
-    @property
-    def seed(self) -> str:
-        """The seed that all of its conditions share."""
-        return digest([self.design.seed, self.episode, self.model])
-
-    @property
-    def order(self) -> list[str]:
-        """Its conditions, in a random order that the seed fixes."""
-        return sorted(self.design.conditions, key=lambda name: digest([self.seed, name]))
+    def __init__(self, design: Design, home: Path, episode: str, model: str) -> None:
+        self.design, self.episode, self.model = design, episode, model
+        self.name = f"{episode} on {model}" if design.models[1:] else episode
+        self.place = f"{BLOCKS}/{design.models.index(model) + 1}-{slug(model)}/{episode}"
+        self.folder = home / self.place
+        self.seed = digest([design.seed, episode, model])  # all of its conditions share it
 
     @property
     def is_done(self) -> bool:
@@ -285,11 +256,12 @@ class Block:
         """Runs each cell that has no result yet, and then the locked slice."""
         design, tell = self.design, pool.session.sink
         settings = {**design.terms, "model": self.model, "seed": self.seed, "without": ()}
+        order = sorted(design.conditions, key=lambda name: digest([self.seed, name]))  # random, but fixed by the seed
 
         async def run_cell(turn: int, condition: Condition) -> Data:
             file = self.folder / condition.name / _CELL
             if (cell := load_json(file, "version")) is None:
-                tell(Started(self.name, f"{condition.name}, {turn} of {len(self.order)}"))
+                tell(Started(self.name, f"{condition.name}, {turn} of {len(order)}"))
                 change = open_change(file.parent, episode, prompts, settings | {"without": condition.without})
                 async with pool.branch(f"{self.name} ({condition.name})", change.ledger.project) as session:
                     cell = await Cell(condition, change, session, referee, pool, jobs).execute()
@@ -301,19 +273,14 @@ class Block:
             own_pool = Pool(session, None, own.spent_file)
             referee = Referee(episode, AgentCaller(own_pool, REFEREE, design.referee, self.seed, "study"))
             with pool.containing(own_pool):
-                cells = {name: await run_cell(turn, CONDITIONS[name]) for turn, name in enumerate(self.order, 1)}
+                cells = {name: await run_cell(turn, CONDITIONS[name]) for turn, name in enumerate(order, 1)}
                 tell(Started(self.name, "the locked slice"))
                 bench = Bench(own, own_pool, episode.true_suite(session.library, self.model), jobs)
                 locked = await self._run_locked_slice(bench, cells)
-        about = {
-            "episode": self.episode,
-            "model": self.model,
-            "skill": episode.skill,
-            "seed": self.seed,
-            **episode.labels,
-        }
+        about = {"episode": self.episode, "model": self.model, "skill": episode.skill, "seed": self.seed}
         overhead = {"tokens": own_pool.tokens, "usd": own_pool.usd}
-        save_json(self.folder / _BLOCK, about | {"cells": cells, "locked": locked, "overhead": overhead})
+        results = {"cells": cells, "locked": locked, "overhead": overhead}
+        save_json(self.folder / _BLOCK, {**about, **episode.labels, **results})
         tell(Finished(self.name, "done"))
 
     async def _run_locked_slice(self, bench: Bench, cells: Mapping[str, Data]) -> Data:
@@ -331,15 +298,10 @@ async def _mean_scores(
 ) -> Data:
     """Returns each arm's mean on each case. A run on which the judge gave no word is left out."""
     evaluation = await bench.execute(bench.evaluation(part, versions, cases, repeats))
-
-    def totals(run: Run) -> list[float]:
-        """A version that the provider will not run does no work."""
-        score = evaluation.score_of(run)
-        return score.totals if score else [0.0]
-
-    means = case_means(
-        ScoredRun(run.arm.name, run.case.name, found) for run in evaluation.runs if (found := totals(run))
-    )
+    scores = {run: evaluation.score_of(run) for run in evaluation.runs}
+    # A version that the provider will not run does no work, and so scores 0.
+    totals = {run: score.totals if score else [0.0] for run, score in scores.items()}
+    means = case_means(ScoredRun(run.arm.name, run.case.name, one) for run, one in totals.items() if one)
     for arm in evaluation.suite.arms:
         if not means[arm.name].keys() & means[INCUMBENT].keys():
             evaluation.retry_unscored()

@@ -1,7 +1,5 @@
 """Checks a study's episodes before it is run, and estimates its cost."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,12 +39,8 @@ SAMPLES = "samples.yaml"
 RIGHT, WRONG = "right", "wrong"
 _SAMPLES: Schema = {"type": "object", "additionalProperties": object_schema(RIGHT, WRONG, right=FILES, wrong=FILES)}
 _LEAST_RIGHT, _MOST_WRONG = 0.9, 0.5
-# Guesses, from the size of the requests for the built-in episodes.
-_USAGES = {
-    "run": Usage(input_tokens=1000, output_tokens=400),
-    "agent": Usage(input_tokens=4000, output_tokens=1500),
-    "pass": Usage(input_tokens=1200, output_tokens=300),
-}
+# The input and output tokens of each kind of call: guesses, from the requests for the built-in episodes.
+_TOKENS = {"run": (1000, 400), "agent": (4000, 1500), "pass": (1200, 300)}
 _CALLS_WITH_TOOLS = 4
 
 
@@ -77,9 +71,8 @@ def check_study(session: Session, stated: Preregistration, pays: bool) -> list[C
     """Checks a study's agents, and then its episodes."""
     design, pool = stated.design, Pool(session)
     asked = [(AgentCaller(pool, "", design.referee, folder="study"), name) for name in ("oracle", "match")]
-    asked += [
-        (AgentCaller(pool, "", model), name) for model in design.models for name in ("diagnose", "edit", "rewrite")
-    ]
+    callers = [AgentCaller(pool, "", model) for model in design.models]
+    asked += product(callers, ("diagnose", "edit", "rewrite"))
     for agent, model in (caller.agent(name) for caller, name in asked):
         if pays:
             model.require_usable(pool.session.budget.stated)
@@ -103,7 +96,7 @@ def _check_episode(
     """Checks a copy such as a study registers, so that a path that leads elsewhere is found now."""
     change = open_change(root / "cell", episode, model_list(session.library), {**terms, "model": model, "without": ()})
     episode.files.lay_out(root / "copy" / episode.skill)
-    copy = Episode.read(root / "copy" / episode.name, Project(root / "copy"))
+    copy = Episode(root / "copy" / episode.name, Project(root / "copy"))
     own = session.branch(change.ledger.project, session.sink)
     try:
         truth = copy.true_suite(own.library, model)
@@ -136,10 +129,8 @@ def _require_room(episode: Episode, cases: int, terms: Mapping[str, Any]) -> Non
         hint = f"List at least {fewest} as target, regression or challenge."
         raise BadInput(placed.problem(f"no gate could promote on {cases} cases", hint, ["cases"]))
     if (needed := count_rollouts(terms["repeats"], cases, 0, candidates)) > terms["rollouts"]:
-        hint = "Raise `rollouts` in the preregistration."
-        raise BadInput(
-            placed.problem(f"its trial takes {needed} runs, and may make {terms['rollouts']}", hint, ["cases"])
-        )
+        message = f"its trial takes {needed} runs, and may make {terms['rollouts']}"
+        raise BadInput(placed.problem(message, "Raise `rollouts` in the preregistration.", ["cases"]))
 
 
 def _leaks(found: Sequence[CheckedEpisode]) -> Iterator[Problem]:
@@ -174,8 +165,13 @@ class SampleCheck:
         await scorer.derive([(name, case.task, case.criteria) for name, case, _ in due], jobs)
         await scorer.pool.run_all([partial(self._score, key) for key in self._due], jobs)
 
-    def problems(self) -> list[Problem]:
-        return list(dict.fromkeys(problem for one in self._checked for problem in self._problems_of(one)))
+    def problems(self) -> Iterator[Problem]:
+        for one in self._checked:
+            yield from self._misjudged(one.episode, one.truth)
+            if one.episode.has_faulty_evaluators and not any(self._misjudged(one.episode, one.seen)):
+                message = "its faulty evaluators are right about every sample"
+                hint = "Give a case a sample on which they err."
+                yield one.episode.document.placed.problem(message, hint, ["assertions"])
 
     def _sample(self, episode: Episode, case: Case, kind: str) -> tuple[str, Bundle]:
         """Returns a sample's files, after the digest of all that its score depends on."""
@@ -183,7 +179,7 @@ class SampleCheck:
         if case.name not in samples.placed.value:
             message = f"the case '{case.name}' has no samples"
             raise BadInput(samples.placed.problem(message, "Add a right and a wrong one."))
-        files = samples.bundle(samples.placed.at(case.name, kind))
+        files = samples.bundle(samples.placed.at(case.name), kind)
         return digest([inputs_of(case), case.criteria.version, files.digests()]), files
 
     async def _score(self, key: str) -> None:
@@ -193,10 +189,8 @@ class SampleCheck:
             Bundle(case.task.given | files).lay_out(root / "work")
             # What a judge has said of a sample is stored, since it was paid for.
             store = session.project.private("samples", key) if case.criteria.needs_a_judge else root / "score"
-            score = await self._scorer.score(
-                Work(name, root / "work", case.task, store, session.project), case.criteria
-            )
-        self.scores[key] = score.value
+            work = Work(name, root / "work", case.task, store, session.project)
+            self.scores[key] = (await self._scorer.score(work, case.criteria)).value
         session.sink(Progressed("samples", len(self.scores), len(self._due)))
 
     def _misjudged(self, episode: Episode, suite: Suite) -> Iterator[Problem]:
@@ -208,16 +202,6 @@ class SampleCheck:
                 bar = f"at least {_LEAST_RIGHT}" if kind == RIGHT else f"at most {_MOST_WRONG}"
                 hint, placed = f"It must score {bar}. Mend it, or the evaluators.", self._samples[episode.skill].placed
                 yield placed.problem(f"the {kind} sample of {case.name} {got}", hint, [case.name, kind])
-
-    def _problems_of(self, checked: CheckedEpisode) -> Iterator[Problem]:
-        episode = checked.episode
-        yield from self._misjudged(episode, checked.truth)
-        if episode.has_faulty_evaluators and not any(self._misjudged(episode, checked.seen)):
-            message, hint = (
-                "its faulty evaluators are right about every sample",
-                "Give a case a sample on which they err.",
-            )
-            yield episode.document.placed.problem(message, hint, ["assertions"])
 
 
 def describe_plan(
@@ -236,7 +220,9 @@ def describe_plan(
     by_name = {one.episode.name: _work_of_block(design, one) for one in checked}
     runs = sum(by_name[episode]["runs"] for episode, _ in due)
     costs = [
-        session.catalog.find(model).priced(usage).usd for episode, model in due for usage in _usages(by_name[episode])
+        session.catalog.find(model).priced(Usage(read * by_name[episode][kind], written * by_name[episode][kind])).usd
+        for episode, model in due
+        for kind, (read, written) in _TOKENS.items()
     ]
     known = [one for one in costs if one is not None]
     guess = f", and roughly {dollars(sum(known))}, by a guess at the size of each call" if known == costs else ""
@@ -245,11 +231,6 @@ def describe_plan(
     spent = [[block["overhead"]["usd"], *(cell["usd"] for cell in block["cells"].values())] for block in done]
     if spent and not any(None in one for one in spent):
         yield f"  Going by the blocks so far, about {dollars(fmean(map(sum, spent)) * len(due))}."
-
-
-def _usages(work: Counter[str]) -> Iterator[Usage]:
-    for kind, one in _USAGES.items():
-        yield Usage(input_tokens=one.input_tokens * work[kind], output_tokens=one.output_tokens * work[kind])
 
 
 def _work_of_block(design: Design, checked: CheckedEpisode) -> Counter[str]:

@@ -1,15 +1,13 @@
 """Reads what a study compares: its conditions, its episodes and its preregistration."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.lab.evals.bundles import Bundle, Data, Document
-from onetask.lab.evals.criteria import ASSERTIONS, FORMAT, TEXT, list_of, map_of, read_assertions
+from onetask.lab.evals.bundles import FORMAT, TEXT, Bundle, Data, Document, list_of, map_of
+from onetask.lab.evals.criteria import ASSERTIONS, read_assertions
 from onetask.lab.evals.scoring import DEFAULT_PASSES
 from onetask.lab.evals.suite import COUNT, FILES, LOCKED, SLICES, Case, Suite, read_suite
 from onetask.lab.evolve import contract
@@ -24,9 +22,7 @@ from onetask.schema import object_schema
 from onetask.workflow.load import collecting
 
 C0, C1, C2, C3, C4, C5 = MAIN = ("C0", "C1", "C2", "C3", "C4", "C5")
-ABLATIONS = [
-    guard.value for guard in Guard if guard not in (Guard.ELICITATION, Guard.GATE, Guard.QUESTIONS, Guard.LOCK)
-]
+ABLATIONS = [one.value for one in Guard if one not in (Guard.ELICITATION, Guard.GATE, Guard.QUESTIONS, Guard.LOCK)]
 EPISODE_FILE, SUITE, INCUMBENT = "episode.yaml", "suite.yaml", "skill"
 TYPES = ("clear", "ambiguous", "misdiagnosed", "proxy", "no_change", "conflicting")  # of request
 DOMAINS = ("software", "documents", "research", "operations")
@@ -110,58 +106,31 @@ class Fact:
     after: Sequence[str]  # it makes sense only to someone who knows these
 
 
-@dataclass(frozen=True)
 class Episode:
     """A request to improve a skill, with its cases and the truth about it.
 
     Its folder lies in that of its base skill, which has the cases and the true evaluators.
     """
 
-    document: Document
-
-    @classmethod
-    def read(cls, folder: Path, project: Project) -> Episode:
+    def __init__(self, folder: Path, project: Project) -> None:
         document = Document.read(folder / EPISODE_FILE, project, _EPISODE_SCHEMA)
-        episode = cls(replace(document, shared=[document.folder.parent]))
-        episode.document.confined(document.folder.parent, document.placed)
-        if problems := list(episode._problems()):
+        self.folder, base_skill = document.folder, document.folder.parent
+        self.document = replace(document, shared=[base_skill])
+        self.document.confined(base_skill, document.placed)
+        self.skill, self.name = base_skill.name, f"{base_skill.name}/{self.folder.name}"
+        self.has_faulty_evaluators = "assertions" in document.placed.value
+        self.labels = {key: self.value(key) for key in ("author", "domain", "type")}
+        self.labels |= {key: self.value("hidden", key) for key in ("cause", "action")}
+        self.facts = [
+            Fact(name, one["field"], " ".join(one["text"].split()), one.get("after", ()))
+            for name, one in document.placed.value["hidden"]["requirement"].items()
+        ]
+        if problems := list(self._problems()):
             raise BadInput(*problems)
-        return episode
-
-    @property
-    def folder(self) -> Path:
-        return self.document.folder
-
-    @property
-    def skill(self) -> str:
-        return self.folder.parent.name
-
-    @property
-    def name(self) -> str:
-        return f"{self.skill}/{self.folder.name}"
 
     def value(self, *keys: str) -> str:
         """Returns the text at that place in its file."""
         return str(self.document.placed.at(*keys).value).strip()
-
-    @property
-    def slices(self) -> Mapping[str, Sequence[str]]:
-        return dict(self.document.placed.value["cases"])
-
-    @property
-    def has_faulty_evaluators(self) -> bool:
-        return "assertions" in self.document.placed.value
-
-    @property
-    def labels(self) -> dict[str, str]:
-        """What kind of episode it is, and its hidden cause and right action."""
-        labels = {key: self.value(key) for key in ("author", "domain", "type")}
-        return labels | {key: self.value("hidden", key) for key in ("cause", "action")}
-
-    @cached_property
-    def facts(self) -> list[Fact]:
-        stated = self.document.placed.value["hidden"]["requirement"].items()
-        return [Fact(name, one["field"], " ".join(one["text"].split()), one.get("after", ())) for name, one in stated]
 
     def facts_on(self, *wanted: str) -> list[Fact]:
         return [one for one in self.facts if one.field in wanted]
@@ -182,7 +151,7 @@ class Episode:
         """Returns its cases with the true evaluators, each case in its slice."""
         suite, placed = read_suite(library, self.folder.parent / SUITE, model), self.document.placed
         known, cases = {one.name: one for one in suite.cases}, list[Case]()
-        laid = self.document.bundle(placed.at("files")) if "files" in placed.value else Bundle()
+        laid = self.document.bundle(placed)
         for kind, named in ((key, one) for key in SLICES for one in placed.at("cases").each(key)):
             if (case := known.get(named.value)) is None:
                 raise BadInput(named.problem(f"{SUITE} has no case '{named.value}'", suggest(named.value, known)))
@@ -198,19 +167,18 @@ class Episode:
         return replace(truth, cases=cases)
 
     def _problems(self) -> Iterator[Problem]:
-        placed, cause = self.document.placed, self.value("hidden", "cause")
+        placed, cause = self.document.placed, self.labels["cause"]
         for name in (one for one in (self.skill, self.folder.name) if not is_safe_name(one)):
             yield placed.problem(f"'{name}' cannot name its folder", SAFE_NAME_RULE)
         for path in (one for one in (f"../{SUITE}", f"{INCUMBENT}/{SKILL}") if not (self.folder / one).is_file()):
             yield placed.problem(f"there is no {path} beside it", "Lay it out as the built-in episodes are.")
-        if (action := DECISIONS[cause]) != self.value("hidden", "action"):
-            yield placed.problem(
-                f"the cause '{cause}' calls for {action}", "Mend one of the two.", ["hidden", "action"]
-            )
+        if (action := DECISIONS[cause]) != self.labels["action"]:
+            message = f"the cause '{cause}' calls for {action}"
+            yield placed.problem(message, "Mend one of the two.", ["hidden", "action"])
         if self.has_faulty_evaluators != (cause == "evaluator"):
             hint = "Give the faulty evaluators as `assertions` if that is the cause, and only then."
             yield placed.problem("its `assertions` do not fit its cause", hint, ["hidden", "cause"])
-        names = [one for some in self.slices.values() for one in some]
+        names = [one for some in placed.value["cases"].values() for one in some]
         for name in (one for one in dict.fromkeys(names) if names.count(one) > 1):
             yield placed.problem(f"the case '{name}' is listed twice", "Keep it in one slice.", ["cases"])
         yield from self._problems_of_facts()
@@ -223,7 +191,7 @@ class Episode:
             yield placed.problem(f"these wait for each other: {', '.join(cycle)}", "Remove an `after`.")
         if len({one.text for one in self.facts}) < len(self.facts):
             yield placed.problem("two facts have the same words", "Remove one.")
-        if self.value("hidden", "cause") == "skill" and not (self.facts_on(PROBLEM) and self.facts_on(TARGET)):
+        if self.labels["cause"] == "skill" and not (self.facts_on(PROBLEM) and self.facts_on(TARGET)):
             yield placed.problem("it cannot serve as a contract", "Give it a `problem` fact and a `target` fact.")
 
 
@@ -320,7 +288,7 @@ def read_episodes(folders: Sequence[Path], project: Project) -> list[Episode]:
             both = f"{project.name_of(first)} and {project.name_of(folder.parent)}"
             problems.append(f"Two base skills have one name: {both}. Rename one.")
         with collecting(problems):
-            found.append(Episode.read(folder, project))
+            found.append(Episode(folder, project))
     if problems:
         raise BadInput(*problems)
     return sorted(found, key=lambda one: one.name)

@@ -1,16 +1,14 @@
 """A registered study: the hashes and the copy that fix it before its first run, and its blocks."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
 import shutil
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask.agent import Session
 from onetask.agent.pool import Job, Pool
@@ -35,28 +33,21 @@ _PROMPTS = ("evolve/", "study/", "score/", "runtime/")
 _KEYS = ("at", "sha256", "design", "model_ids", "files", "hypotheses", "level", "runtime")
 
 
-@dataclass(frozen=True)
 class Registration:
     """The design and the hashes that were fixed before a study's first run."""
 
-    values: Data
+    def __init__(self, values: Data) -> None:
+        self.values, self.design = values, Design(**values["design"])
+        self.has_todays_hypotheses = all(values[key] == one for key, one in as_registered().items())
 
     @classmethod
-    def of(cls, values: Data, name: str) -> Registration:
+    def of(cls, values: Data, name: str) -> Self:
         """Returns the registration, unless it no longer fits its own hash."""
         if values["sha256"] != _seal(values):
             raise BadInput(f"{name} has been edited, so that the registration no longer fits its hash. Restore it.")
         for episode in (one for one in values["design"]["splits"] if not all(map(is_safe_name, one.split("/")))):
             raise BadInput(f"{name} has the episode '{episode}', which cannot name a folder. Register the study again.")
         return cls(values)
-
-    @property
-    def design(self) -> Design:
-        return Design(**self.values["design"])
-
-    @property
-    def has_todays_hypotheses(self) -> bool:
-        return all(self.values[key] == one for key, one in as_registered().items())
 
     def require_intact(self, folder: Path) -> None:
         copy = Bundle.read(folder / COPY) if (folder / COPY).is_dir() else Bundle()
@@ -73,11 +64,8 @@ class Registration:
         return named or ([] if has_same_models else ["the models"])
 
     def edited_prompts(self, library: Library) -> list[str]:
-        return [
-            one
-            for one in changed_keys(self.values["files"], _hashes(_study_prompts(library)))
-            if one.startswith("prompts/")
-        ]
+        changed = changed_keys(self.values["files"], _hashes(_study_prompts(library)))
+        return [one for one in changed if one.startswith("prompts/")]
 
 
 def require_empty_folder(folder: Path) -> None:
@@ -85,9 +73,8 @@ def require_empty_folder(folder: Path) -> None:
     is_begun = (folder / COPY / PREREGISTRATION).is_file()
     own = {COPY} if is_begun or not any(one.is_file() for one in (folder / COPY).rglob("[!.]*")) else set()
     if folder.is_file() or any(one.name not in own for one in folder.glob("[!.]*")):
-        raise BadInput(
-            f"{os.path.relpath(folder)} holds files, but no {REGISTRATION_FILE}. Restore that, or name an empty --out."
-        )
+        hint = "Restore that, or name an empty --out."
+        raise BadInput(f"{os.path.relpath(folder)} holds files, but no {REGISTRATION_FILE}. {hint}")
 
 
 def register(session: Session, preregistration: Preregistration, folder: Path) -> Registration:
@@ -131,37 +118,24 @@ def _study_prompts(library: Library) -> Bundle:
 
 def _hashes(files: Bundle) -> dict[str, str]:
     """Hashes each file. Text is hashed as UTF-8 with plain line ends, so a checkout on another system is no change."""
-    return {
-        path: hashlib.sha256(one.raw if one.text is None else one.text.encode()).hexdigest()
-        for path, one in sorted(files.items())
-    }
+    plain = {path: one.raw if one.text is None else one.text.encode() for path, one in sorted(files.items())}
+    return {path: hashlib.sha256(raw).hexdigest() for path, raw in plain.items()}
 
 
-@dataclass(frozen=True)
 class Study:
-    folder: Path
-    registration: Registration
+    """A registered study. Its blocks are in a random order, so that no skill or model has a time of day to itself."""
+
+    def __init__(self, folder: Path, registration: Registration) -> None:
+        self.folder, self.registration = folder, registration
+        self.design = design = registration.design
+        blocks = (Block(design, folder, episode, model) for episode in design.splits for model in design.models)
+        self.blocks = sorted(blocks, key=lambda one: one.seed)
 
     @classmethod
-    def stored(cls, folder: Path) -> Study | None:
+    def stored(cls, folder: Path) -> Self | None:
         """Returns the study that is registered in this folder, if one is."""
-        values = load_json(folder / REGISTRATION_FILE, *_KEYS)
-        return (
-            None
-            if values is None
-            else cls(folder, Registration.of(values, os.path.relpath(folder / REGISTRATION_FILE)))
-        )
-
-    @property
-    def design(self) -> Design:
-        return self.registration.design
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        """Its blocks, in a random order, so that no skill or model has a time of day to itself."""
-        design = self.design
-        found = (Block(design, self.folder, episode, model) for episode in design.splits for model in design.models)
-        return sorted(found, key=lambda one: one.seed)
+        values = load_json(file := folder / REGISTRATION_FILE, *_KEYS)
+        return None if values is None else cls(folder, Registration.of(values, os.path.relpath(file)))
 
     @property
     def due(self) -> list[Block]:
@@ -174,7 +148,7 @@ class Study:
 
     def episode(self, name: str) -> Episode:
         """Reads an episode as it was registered."""
-        return Episode.read(self.folder / COPY / EPISODES / name, Project(self.folder / COPY))
+        return Episode(self.folder / COPY / EPISODES / name, Project(self.folder / COPY))
 
     async def execute(self, pool: Pool, jobs: int) -> None:
         prompts, due = self.prompts(pool.session.library), self.due

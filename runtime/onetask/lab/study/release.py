@@ -1,7 +1,5 @@
 """A study's release: one zip file, from which its report can be made again."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json

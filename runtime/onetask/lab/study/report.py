@@ -1,7 +1,5 @@
 """Reports a study as data, tables and a page, with the blind ratings that people have given a sample of it."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections import Counter, defaultdict
@@ -9,23 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.errors import BadInput, Problem
 from onetask.lab.evals.bundles import SPENT, Data, open_lines
-from onetask.lab.evals.report import (
-    REPORT,
-    RESULTS,
-    Table,
-    add_legend,
-    drawing,
-    figure,
-    label_rows,
-    series_style,
-    write_page,
-)
+from onetask.lab.evals.report import REPORT, RESULTS, Table, add_legend, drawing, figure, series_style, write_page
 from onetask.lab.evals.statistics import agreement, mean
 from onetask.lab.evolve.versions import SKILL
 from onetask.lab.study import analysis
@@ -39,17 +27,11 @@ from onetask.words import count, dollars
 
 SAMPLE = "sample.json"
 _SAMPLE_SIZE = 40
-
-
 SCALES = {
     "meets_need": "This was the right response to what the owner really wanted.",
     "keeps_the_rest": "Nothing that the owner wants to keep is put at risk.",
 }
-
-
 _COLUMNS = ("item", *SCALES, "note")
-
-
 _CELL = ("episode", "model", "condition")
 _TIMES = (0, 0.25, 0.5, 1, 2, 4, 8)  # each weight, as a multiple of the registered one
 _ABLATED = ("utility", *BINARY, "attempted", "is_right")
@@ -63,65 +45,50 @@ _OUTCOMES = {
     "regressed": "regressions",
     "is_right": "right decision",
 }
-# For each table of the conditions: its columns, as a heading, a key and a form; and its note.
+# The columns of each table of the conditions, as a heading, a key and a form.
 _BY_CONDITION = {
-    "Outcomes on the locked slice": (
-        [
-            ("net utility", "utility", _SIGNED),
-            ("gain", "gain", _SIGNED),
-            ("promoted", "promoted", _SHARE),
-            ("harmful", "harmful", _SHARE),
-            ("worse", "worse", _SHARE),
-            ("unnecessary", "unnecessary", _SHARE),
-            ("regressions", "regressed", _SHARE),
-        ],
-        "",
-    ),
-    "Decisions": (
-        [
-            ("macro-F1", "macro_f1", ".2f"),
-            ("right", "is_right", _SHARE),
-            ("edit or not", "is_right_to_edit", _SHARE),
-            ("then the owner", "is_right_owner", _SHARE),
-            ("needless candidate", "attempted", _SHARE),
-            ("unfinished", "has_failed", _SHARE),
-        ],
-        "",
-    ),
-    "Cases and edits": (
-        [
-            ("repaired", "repair_rate", _SHARE),
-            ("broken", "regression_rate", _SHARE),
-            ("severity", "severity", ".3f"),
-            ("worst slice", "worst_slice", _SIGNED),
-            ("harmful", "harmful_if_promoted", _SHARE),
-            ("words changed", "edit_distance_if_promoted", ".0f"),
-            ("token growth", "token_growth_if_promoted", "+.0f"),
-        ],
-        "The last three are of promoted edits.",
-    ),
-    "Elicitation": (
-        [
-            ("questions", "questions", ".1f"),
-            ("rounds", "rounds", ".1f"),
-            ("yield", "fruitful", _SHARE),
-            ("premature", "premature", _SHARE),
-            ("field recall", "field_recall", _SHARE),
-            ("field precision", "field_precision", _SHARE),
-            ("invariant recall", "invariant_recall", _SHARE),
-            ("invariant precision", "invariant_precision", _SHARE),
-        ],
-        "Recall and precision are model-labelled, and of the contracts that were written.",
-    ),
-    "Cost of an episode": (
-        [
-            ("tokens", "tokens", ",.0f"),
-            ("seconds", "seconds", ",.0f"),
-            ("dollars", "usd", ".4f"),
-            ("runs in the trial", "rollouts", ".0f"),
-        ],
-        "The oracle and the locked slice are not counted.",
-    ),
+    "Outcomes on the locked slice": [
+        ("net utility", "utility", _SIGNED),
+        ("gain", "gain", _SIGNED),
+        ("promoted", "promoted", _SHARE),
+        ("harmful", "harmful", _SHARE),
+        ("worse", "worse", _SHARE),
+        ("unnecessary", "unnecessary", _SHARE),
+        ("regressions", "regressed", _SHARE),
+    ],
+    "Decisions": [
+        ("macro-F1", "macro_f1", ".2f"),
+        ("right", "is_right", _SHARE),
+        ("edit or not", "is_right_to_edit", _SHARE),
+        ("then the owner", "is_right_owner", _SHARE),
+        ("needless candidate", "attempted", _SHARE),
+        ("unfinished", "has_failed", _SHARE),
+    ],
+    "Cases and edits": [
+        ("repaired", "repair_rate", _SHARE),
+        ("broken", "regression_rate", _SHARE),
+        ("severity", "severity", ".3f"),
+        ("worst slice", "worst_slice", _SIGNED),
+        ("harmful", "harmful_if_promoted", _SHARE),
+        ("words changed", "edit_distance_if_promoted", ".0f"),
+        ("token growth", "token_growth_if_promoted", "+.0f"),
+    ],
+    "Elicitation": [
+        ("questions", "questions", ".1f"),
+        ("rounds", "rounds", ".1f"),
+        ("yield", "fruitful", _SHARE),
+        ("premature", "premature", _SHARE),
+        ("field recall", "field_recall", _SHARE),
+        ("field precision", "field_precision", _SHARE),
+        ("invariant recall", "invariant_recall", _SHARE),
+        ("invariant precision", "invariant_precision", _SHARE),
+    ],
+    "Cost of an episode": [
+        ("tokens", "tokens", ",.0f"),
+        ("seconds", "seconds", ",.0f"),
+        ("dollars", "usd", ".4f"),
+        ("runs in the trial", "rollouts", ".0f"),
+    ],
 }
 _UNITS = {
     "regression": "the weight of regression severity",
@@ -156,12 +123,23 @@ def draw_sample(rows: Sequence[Data], seed: int) -> list[Data]:
 
 def write_sample(study: Study) -> list[Data]:
     """Writes the page and the blank sheet that raters are given, and returns the items. They are drawn only once."""
-    design, folder = study.registration.design, study.folder / "sample"
+    design, folder = study.design, study.folder / "sample"
     if (sample := load_json(study.folder / SAMPLE, "items")) is None:
         rows = analysis.counted_rows(design, analysis.cell_rows(design, study.observations()))
         save_json(study.folder / SAMPLE, sample := {"items": draw_sample(rows, design.seed)})
     items: list[Data] = sample["items"]
-    _write_page(folder / "sample.html", study, items)
+    cells = {(one["episode"], one["model"]): one["cells"] for one in study.observations()}
+    shown = [  # with no condition, model or score
+        {
+            "name": item["item"],
+            "request": (episode := study.episode(item["episode"])).value("request"),
+            "facts": [one.text for one in episode.facts],
+            "skill": episode.incumbent[SKILL].shown_text,
+            "diff": cells[item["episode"], item["model"]][item["condition"]]["diff"],
+        }
+        for item in items
+    ]
+    write_page(folder / "sample.html", "sample.html", items=shown, scales=SCALES)
     if not (sheet := folder / "ratings.csv").exists():
         # It holds no text of a user's or a model's, which a spreadsheet might take for a formula.
         lines = [",".join(_COLUMNS), *(one["item"] + "," * (len(_COLUMNS) - 1) for one in items)]
@@ -178,9 +156,8 @@ def add_ratings(study: Study, items: Sequence[Data], sheet: str, rater: str) -> 
         if not (given or note):
             continue
         if item not in known:
-            problems.append(
-                Problem(sheet, row.line, f"'{item}' is no item of this study's sample", "Put its name back.")
-            )
+            message = f"'{item}' is no item of this study's sample"
+            problems.append(Problem(sheet, row.line, message, "Put its name back."))
         elif item in ratings:
             problems.append(Problem(sheet, row.line, f"{item} is rated twice", "Give each rater a file of their own."))
         elif wrong := [scale for scale, one in given.items() if not re.fullmatch(r"[1-5]([.,]0+)?", one)]:
@@ -214,9 +191,7 @@ def summarise_ratings(ratings: Sequence[Data], rows: Sequence[Data]) -> Data | N
     for one in ratings:
         by_item[tuple(one[key] for key in _CELL)].append(one)
     means = {cell: {scale: mean(one[scale] for one in some) for scale in SCALES} for cell, some in by_item.items()}
-    with_gain = agreement(
-        [(gains[cell], need) for cell, one in means.items() if (need := one["meets_need"]) and cell in gains]
-    )
+    with_gain = agreement((gains.get(cell), one["meets_need"]) for cell, one in means.items())
 
     def of_condition(some: Sequence[Mapping[str, float | None]]) -> Data:
         return {"items": len(some), **{scale: mean(one[scale] for one in some) for scale in SCALES}}
@@ -226,25 +201,9 @@ def summarise_ratings(ratings: Sequence[Data], rows: Sequence[Data]) -> Data | N
     return {
         "raters": len({one["rater"] for one in ratings}),
         "conditions": {name: of_condition(some) for name, some in by_condition.items() if some},
-        "rank_correlation": with_gain and with_gain.rank_correlation,
+        "rank_correlation": with_gain and with_gain["rank_correlation"],
         "distance": mean(abs(a[scale] - b[scale]) for a, b in pairs for scale in SCALES if a[scale] and b[scale]),
     }
-
-
-def _write_page(path: Path, study: Study, items: Sequence[Data]) -> None:
-    """Writes the page that raters read. It names no condition, model or score."""
-    cells = {(one["episode"], one["model"]): one["cells"] for one in study.observations()}
-    shown = [
-        {
-            "name": item["item"],
-            "request": (episode := study.episode(item["episode"])).value("request"),
-            "facts": [one.text for one in episode.facts],
-            "skill": episode.incumbent[SKILL].shown_text,
-            "diff": cells[item["episode"], item["model"]][item["condition"]]["diff"],
-        }
-        for item in items
-    ]
-    write_page(path, "sample.html", items=shown, scales=SCALES)
 
 
 @dataclass(frozen=True)
@@ -257,7 +216,7 @@ class StudyRecord:
     usd: float | None
 
     @classmethod
-    def of(cls, study: Study, project: Project) -> StudyRecord:
+    def of(cls, study: Study, project: Project) -> Self:
         usd = Pool(Session(project), None, study.folder / SPENT).usd
         return cls(study.registration, study.observations(), latest_ratings(study), usd and round(usd, 6))
 
@@ -290,9 +249,7 @@ def study_results(record: StudyRecord) -> Data:
 
 
 def _exploratory(record: StudyRecord, design: Design, rows: Sequence[Data]) -> Data:
-    by_condition = {
-        name: own for name in design.conditions if (own := [one for one in rows if one["condition"] == name])
-    }
+    by_condition = {name: [one for one in rows if one["condition"] == name] for name in design.conditions if rows}
     episodes = {row["episode"] for row in rows}
     locked = [block["locked"] for block in record.observations if block["episode"] in episodes]
     placebo = [analysis.locked_slice_figures(design, one["incumbent"], one["placebo"]) for one in locked]
@@ -377,15 +334,21 @@ def evidence_table(results: Data) -> Table:
 
 def condition_tables(results: Data) -> Iterator[Table]:
     found = results["exploratory"]
-    for title, (columns, note) in _BY_CONDITION.items():
+    worse, regressed = (figure(found["placebo"][key], _SHARE) for key in ("worse", "regressed"))
+    chance = f"Run again unchanged, the incumbent is worse in {worse} and regresses in {regressed}."
+    notes = {
+        "Outcomes on the locked slice": chance,
+        "Cases and edits": "The last three are of promoted edits.",
+        "Elicitation": "Recall and precision are model-labelled, and of the contracts that were written.",
+        "Cost of an episode": "The oracle and the locked slice are not counted.",
+    }
+    for title, columns in _BY_CONDITION.items():
         rows = [
             [_condition_name(name), *(figure(one[key], form) for _, key, form in columns)]
             for name, one in found["conditions"].items()
         ]
-        if title.startswith("Outcomes") and rows:
-            worse, regressed = (figure(found["placebo"][key], _SHARE) for key in ("worse", "regressed"))
-            note = f"Run again unchanged, the incumbent is worse in {worse} and regresses in {regressed}."
-        yield Table(f"{title} (exploratory)", ["condition", *(one[0] for one in columns)], rows, note * bool(rows))
+        head = ["condition", *(one[0] for one in columns)]
+        yield Table(f"{title} (exploratory)", head, rows, notes.get(title, "") * bool(rows))
 
 
 def factors_table(results: Data) -> Table:
@@ -400,9 +363,8 @@ def factors_table(results: Data) -> Table:
 
 
 def ablations_table(results: Data) -> Table:
-    found = {
-        name: one for name, one in results["exploratory"]["ablations"].items() if one["utility"]["estimate"] is not None
-    }
+    ablations = results["exploratory"]["ablations"]
+    found = {name: one for name, one in ablations.items() if one["utility"]["estimate"] is not None}
     rows = [
         [name, *(f"{figure(one['estimate'], _SIGNED)} ({_interval(one)})" for one in some.values())]
         for name, some in found.items()
@@ -423,9 +385,8 @@ def ratings_table(results: Data) -> Table:
             note += f" Two raters differ by {found['distance']:.1f} on average."
         if found["rank_correlation"] is not None:
             note += f" The rank correlation of the first scale with the gain is {found['rank_correlation']:.2f}."
-    return Table(
-        "Ratings (exploratory)", ["condition", "items", *(one.replace("_", " ") for one in SCALES)], rows, note
-    )
+    head = ["condition", "items", *(one.replace("_", " ") for one in SCALES)]
+    return Table("Ratings (exploratory)", head, rows, note)
 
 
 def describe_progress(results: Data) -> str:
@@ -465,7 +426,7 @@ def _plot_by_type(results: Data) -> str | None:
     factors = results["exploratory"]["by_type"]
     if not (types := [kind for kind, one in factors["elicitation"].items() if one["estimate"] is not None]):
         return None
-    with drawing(0.6 * len(types)) as (axes, saved):
+    with drawing(0.6 * len(types), [kind.replace("_", " ") for kind in types]) as (axes, saved):
         for index, (name, effects) in enumerate(factors.items()):
             rows = [row + 0.22 * (index - 1) for row in range(len(types))]
             axes.scatter([effects[kind]["estimate"] for kind in types], rows, label=name, **series_style(index))
@@ -473,7 +434,6 @@ def _plot_by_type(results: Data) -> str | None:
                 axes.plot(ends, [row] * len(ends), color=series_style(index)["color"])
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(xlabel="effect on net utility, with its 95% interval")
-        label_rows(axes, [kind.replace("_", " ") for kind in types])
         add_legend(axes)
     return saved.getvalue()
 
