@@ -156,7 +156,7 @@ def test_bad_credentials_stop_at_once_and_are_not_shown(home, ask, cloud, refusa
     ],
 )
 def test_each_clouds_errors_are_sorted_by_who_must_act(cloud, reply, kind):
-    fault = backend_of(cloud).fault(reply.status, reply.body, reply.headers, "m")
+    fault = backend_of(cloud).fault(reply.status, reply.body, reply.headers, "m", Credentials("here"))
     assert (fault.status if isinstance(fault, Transient) else type(fault).__name__) == kind
 
 

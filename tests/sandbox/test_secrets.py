@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from onetask.project import Project, cache_folder
 from onetask.project.trust import trust_folder
 from onetask.sandbox import Area, Writable, confinement
 from onetask.sandbox.secrets import Secrets, is_secret
+from onetask.tools.scope import Scope, ToolError
 from support.home import FLOW, bash, by_results
 from support.wire import Say, use
 
@@ -311,6 +313,19 @@ def test_a_folder_that_has_not_changed_is_not_read_again(home, secrets, monkeypa
     found = Secrets(Project(home.root)).within([home.root])
     monkeypatch.setattr(os, "scandir", None)
     assert Secrets(Project(home.root)).within([home.root]) == found == sorted(home.root / one for one in FILES)
+
+
+def test_finding_one_file_opens_no_other_and_still_refuses_what_a_link_makes_secret(tmp_path, monkeypatch):
+    for name in ("note.txt", "other.txt", "settings.txt", ".env.local"):
+        (tmp_path / name).write_text("needle")
+    (tmp_path / ".env").symlink_to("settings.txt")
+    (tmp_path / "copy.txt").hardlink_to(tmp_path / ".env.local")
+    scope, opened = Scope(tmp_path, secrets=Secrets(Project(tmp_path))), []
+    monkeypatch.setattr("onetask.sandbox.secrets._head", lambda path: opened.append(Path(path).name) or b"")
+    assert scope.locate("note.txt") == (tmp_path / "note.txt", "note.txt") and "other.txt" not in opened
+    for name in ("settings.txt", "copy.txt", ".env", ".env.local", ".env.local/below"):
+        with pytest.raises(ToolError, match="tool_secret"):
+            scope.locate(name)
 
 
 def test_the_macos_profile_denies_them_last(tmp_path):

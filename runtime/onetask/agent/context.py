@@ -4,8 +4,6 @@ Messages are only ever added, since a thinking block is bound to all that came b
 begin again, and any turn that is carried over loses its thinking.
 """
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,7 +43,6 @@ class History:
         self._has_grown = self._was_refused = False
 
     def open(self, blocks: list[Block], earlier: Sequence[Message], fixed_characters: int) -> None:
-        """Begin with these blocks, after any earlier conversation."""
         self.opening, self._fixed_tokens = blocks, fixed_characters // CHARACTERS_PER_TOKEN
         self._opening_tokens = self._fixed_tokens + _tokens(blocks)
         self._replace([*earlier, {"role": "user", "content": blocks}])

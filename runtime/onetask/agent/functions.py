@@ -1,7 +1,5 @@
 """Makes tools from a caller's Python functions. pydantic writes each one's schema, and checks its arguments."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 import json

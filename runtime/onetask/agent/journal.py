@@ -1,29 +1,22 @@
 """Conversations on disk: the journal of one that is under way, and the last one of each agent that was invoked."""
 
-from __future__ import annotations
-
 import glob
 import json
 import secrets
-import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from onetask.errors import BadInput, Problem
+from onetask.library import Library
 from onetask.models import Block, Message, Usage
 from onetask.models.protocol import append_blocks, portable
 from onetask.project import cache_folder, files
 from onetask.project.files import JsonLinesFile, Line, digest
-
-if TYPE_CHECKING:
-    from onetask.library import Library
-
-_SAVED_SECONDS = 30 * 24 * 3600
 
 
 class Bill(NamedTuple):
@@ -36,7 +29,7 @@ class Bill(NamedTuple):
     under: tuple[str, ...] = ()  # the subagents from the top down to the one that called, each as `name#id`
 
     @classmethod
-    def read(cls, line: Line) -> Bill:
+    def read(cls, line: Line) -> Self:
         return cls(line["who"], line["call"], line["model"], Usage(**line["usage"]), tuple(line.get("under", ())))
 
     def stored(self) -> Line:
@@ -128,7 +121,7 @@ class SavedConversation:
         lines = () if self.ending else Journal(self.journal).past
         return _messages_in(lines, library.message("tool_interrupted")) or self.earlier
 
-    def ended(self, ending: str, library: Library) -> SavedConversation:
+    def ended(self, ending: str, library: Library) -> Self:
         """Return it with all that its journals hold, so that they can be deleted."""
         messages = [_without_images(one) if ending == "request_refused" else one for one in self.messages(library)]
         return replace(self, earlier=messages, ending=ending, spent=[bill.stored() for bill in self.bills()])
@@ -138,7 +131,7 @@ class SavedConversation:
             path.unlink(missing_ok=True)
 
     @contextmanager
-    def locked(self) -> Iterator[SavedConversation]:
+    def locked(self) -> Iterator[Self]:
         """Lock its journal. If the same command is running already, yield a copy that has a journal of its own."""
         from filelock import FileLock, Timeout  # on first use: `log` takes no lock
 
@@ -174,10 +167,7 @@ class SavedConversations:
 
     def delete_old(self) -> None:
         """Delete the conversations and journals, of any folder, that have not been touched for a month."""
-        for path in (*self._folder.parent.glob("*/*.json"), *(cache_folder() / "journals").glob("*.jsonl")):
-            with suppress(OSError):
-                if path.stat().st_mtime < time.time() - _SAVED_SECONDS:
-                    path.unlink()
+        files.delete_old([*self._folder.parent.glob("*/*.json"), *(cache_folder() / "journals").glob("*.jsonl")])
 
     @staticmethod
     def _read(path: Path) -> SavedConversation:

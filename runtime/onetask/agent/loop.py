@@ -4,8 +4,6 @@ Every reply and tool result is written to the journal before it is acted on. Whe
 crash, the loop takes the same path but reads them from the journal, and buys only what comes after its last line.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack

@@ -1,13 +1,11 @@
 """Many runs at once, which share one session's slots and budget, and stop together."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from onetask import events
 from onetask.agent import Session
@@ -87,7 +85,7 @@ class Pool:
             await branch.kit.close()
 
     @contextmanager
-    def containing(self, inner: Pool) -> Iterator[None]:
+    def containing(self, inner: Self) -> Iterator[None]:
         """Have `inner`, a pool that was made in one of this one's branches, stop when this one does."""
         self._inner_pools.append(inner)
         try:

@@ -158,7 +158,7 @@ class Session:
             grant = grant_of(prompt)
             if "Task" in grant.tools:
                 _ = self.library.subagents  # reading them adds to `read_outside`
-            needed_servers, optional_servers = self.kit.server_permissions(prompt, grant) if grant.servers else ([], [])
+            needed_servers, optional_servers = self.kit.mcp.permissions(prompt, grant) if grant.servers else ([], [])
             needed += [*needed_servers, *model.permissions]
             optional += [*optional_servers, *self._fetch_permissions(prompt, grant, model)]
         self.trust.require([*needed, *self.library.read_outside], optional)

@@ -118,7 +118,6 @@ class Agent:
         self.session.sink(Notice(f"{self.label}: {text}"))
 
     def bill(self, usage: Usage) -> Bill:
-        """Return the bill for a new call."""
         is_unpriced_economy = usage.usd is None and self.session.gateway.is_economy
         model = self.model.name + (IN_ECONOMY if is_unpriced_economy else "")
         return Bill(self.environment.name, secrets.token_hex(8), model, usage, self.path)

@@ -1,7 +1,5 @@
 """Runs the tools that a reply calls, and journals their results."""
 
-from __future__ import annotations
-
 import asyncio
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,7 +8,8 @@ from onetask import tracing
 from onetask.agent.journal import Journal
 from onetask.agent.subagents import Agent
 from onetask.events import ToolUsed
-from onetask.models import Block, ToolCall
+from onetask.models import Block
+from onetask.models.protocol import ToolCall
 from onetask.project.files import digest_file
 from onetask.tools import ToolOutcome
 from onetask.tools.grant import BROWSER

@@ -50,11 +50,9 @@ class _Subject:
         given = self.settings[key]
         if isinstance(given, str):  # '#field' of this same part; other files were looked up beforehand
             return ComparedValues([one.value for one in flatten(select(self.part, given[1:], self.strict))], given[1:])
-        return (
-            given
-            if isinstance(given, ComparedValues)
-            else ComparedValues(given if isinstance(given, list) else [given], "")
-        )
+        if isinstance(given, ComparedValues):
+            return given
+        return ComparedValues(given if isinstance(given, list) else [given], "")
 
     def problem(self, at: Selection, message: str, hint: str) -> Problem:
         line = self.content.line(at.where) if at.where else None
@@ -294,20 +292,16 @@ def _cited(content: Content, settings: dict[str, Any], strict: bool) -> Iterator
     if "field" not in settings:
         yield from dict(find_matches(content, settings["pattern"])).items()
         return
-    for one in _cited_values(content, settings, strict and not settings.get("optional")):
+    strict = strict and not settings.get("optional")
+    parts = _parts(content, settings, strict) if content.path.endswith(DATA_ENDINGS) else []
+    maps = (part for part in parts if isinstance(part.value, dict))
+    citing = (part for part in maps if part.value.get(settings.get("unless")) is not True)
+    for one in flatten([one for part in citing for one in select(part, settings["field"], strict)]):
         if "pattern" not in settings:
             yield str(one.value), content.line(one.where)
         elif isinstance(one.value, str):
             found = find_matches(Content(content.path, one.value.encode()), settings["pattern"])
             yield from ((words, content.line(one.where)) for words, _ in found)
-
-
-def _cited_values(content: Content, settings: dict[str, Any], strict: bool) -> Iterator[Selection]:
-    if not content.path.endswith(DATA_ENDINGS):
-        return
-    for part in _parts(content, settings, strict):
-        if isinstance(part.value, dict) and part.value.get(settings.get("unless")) is not True:
-            yield from flatten(select(part, settings["field"], strict))
 
 
 COMPARED_KEYS = ("among", "all", "equals", "min", "max")
@@ -383,9 +377,8 @@ def file_problems(
         must_parse = schema is not None or (content.path.endswith(".json") and not is_code)
         for violation in find_violations(content.data, schema or {})[:_MOST_PROBLEMS] if must_parse else ():
             found.append(Problem(content.path, content.line(violation.where), violation.message, violation.hint))
-        found += [one.problem for one in (find_misreadings(content) if schema else ()) if one.is_likely][
-            :_MOST_PROBLEMS
-        ]
+        misread = [one.problem for one in find_misreadings(content) if one.is_likely] if schema else []
+        found += misread[:_MOST_PROBLEMS]
         text_checks: dict[str, Callable[[Content, Any], Iterator[Problem]]] = {
             "sections": check_sections,
             "forbid": check_forbid,

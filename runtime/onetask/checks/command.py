@@ -28,9 +28,7 @@ from onetask.tools.scope import Scope
 from onetask.tools.shell import RunningCommand
 
 _NAME = r"""['"‘`]?(?P<name>[^\n:'"‘’`]+)['"’`]?"""  # noqa: RUF001 - coreutils quotes so in UTF-8
-_WHY = (
-    r"(?:command not found|not found|No such file or directory|Permission denied|cannot execute.*|.*bad interpreter.*)"
-)
+_WHY = r"(?:(?:command )?not found|No such file or directory|Permission denied|cannot execute.*|.*bad interpreter.*)"
 _NO_MODULE = "ModuleNotFoundError: No module named"
 _PROGRAM_HINT = "Put it on PATH or in the project, where the sandbox shows it"
 _SCRIPT_HINT = "Put it there and make it executable"
@@ -211,9 +209,8 @@ async def command_problems(
             for path in () if consent.no_sandbox else _out_of_sight(line, area):
                 hint = f"Move it into the project. {_NO_SANDBOX_HINT}"
                 warn(Problem(path, None, "a check names it, and the sandbox hides it", hint))
-            running = RunningCommand(
-                shell, scope, area, [sandbox.find_program("sh") or "/bin/sh", "-c", line], KEPT_BYTES, values
-            )
+            words = [sandbox.find_program("sh") or "/bin/sh", "-c", line]
+            running = RunningCommand(shell, scope, area, words, KEPT_BYTES, values)
             try:
                 await running.process.wait(limits.COMMAND_SECONDS)
             finally:
@@ -277,9 +274,8 @@ def _out_of_sight(line: str, area: Area) -> list[str]:
 def _written_texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """Yields the path and text of each file that the writer wrote."""
     for path in walk_files(root, hidden=True):
-        is_declared = any(glob_matches(one, path) for one in writes) and not re.search(
-            r"(^|/)(node_modules|\.git)/", path
-        )
+        is_installed = re.search(r"(^|/)(node_modules|\.git)/", path)
+        is_declared = not is_installed and any(glob_matches(one, path) for one in writes)
         file = resolve_inside(root, path) if is_declared and is_written(path) else None
         if file and file.is_file() and file.stat().st_size <= limits.FILE_BYTES:
             yield path, file.read_text(encoding="utf-8", errors="replace")

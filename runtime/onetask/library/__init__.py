@@ -36,9 +36,8 @@ class Library:
     def __init__(self, project: Project, folder: Path | None = None) -> None:
         """`folder` is where an agent is to work outside any workflow. Other tools' files are looked for there too."""
         self.project = project
-        self.folders = list(
-            dict.fromkeys([*(discovery.up_to_repository(folder.resolve()) if folder else ()), project.root])
-        )
+        near = discovery.up_to_repository(folder.resolve()) if folder else []
+        self.folders: list[Path] = list(dict.fromkeys([*near, project.root]))
         self.unreadable: list[Problem] = []  # what is wrong in other tools' agent files, once `subagents` has read them
         self.own, self.built_in = project.root / "prompts", starter_folder() / "prompts"
         self.read_outside: set[Permission] = set()  # the consent needed for the outside files that were read
@@ -65,12 +64,15 @@ class Library:
     @cached_property
     def subagents(self) -> dict[str, Prompt]:
         """The agents that the Task tool can start. They are read once, so an agent cannot write one and start it."""
-        found = self._other_tools_agents(self.folders)
-        for name in self.prompt_names():
-            is_own = (self.own / f"{name}.md").is_file()
-            if not name.startswith(("gates/", "runtime/")) and (
-                is_own or (name == _GENERAL_AGENT and name not in found)
-            ):
+        found: dict[str, Prompt] = {}
+        for path in discovery.agent_files(self.folders):
+            try:
+                agent = self._load(path, ())
+                found.setdefault(agent.name, agent)
+            except BadInput as error:
+                self.unreadable += [one for one in error.causes if isinstance(one, Problem)]
+        for name in (name for name in self.prompt_names() if not name.startswith(("gates/", "runtime/"))):
+            if (self.own / f"{name}.md").is_file() or (name == _GENERAL_AGENT and name not in found):
                 with suppress(BadInput):  # `agents check` reports it
                     found[name] = self.prompt(name)
         return {
@@ -151,9 +153,8 @@ class Library:
     def is_built_in(self, source: Source) -> bool:
         """True if this file is a built-in one, or an unedited copy of it."""
         original = starter_folder() / source.name
-        return (
-            bool(normalize_path(source.name)) and _is_file(original) and read_text(original, source.name) == source.text
-        )
+        exists = bool(normalize_path(source.name)) and os.path.isfile(original)  # noqa: PTH113
+        return exists and read_text(original, source.name) == source.text
 
     def note_if_outside(self, named_by: Path, path: Path) -> None:
         """Notes that consent is needed if a project's file leads outside, by a link or by `extends`.
@@ -168,7 +169,7 @@ class Library:
     def _path_under_prompts(self, name: str) -> Path | None:
         places = (self.own / name, self.built_in / name) if normalize_path(name) else ()
         is_withdrawn = name in _WITHDRAWN and digest_file(self.own / name) == _WITHDRAWN[name]
-        return next(filter(_is_file, places[1:] if is_withdrawn else places), None)
+        return next(filter(os.path.isfile, places[1:] if is_withdrawn else places), None)
 
     def _read(self, path: Path) -> Source:
         built_in = path.is_relative_to(self.built_in)
@@ -182,7 +183,7 @@ class Library:
             return by_name
         paths = [folder / name for folder in (*folders, self.project.root)]
         self.paths_tried.update(paths)
-        by_path = next(filter(_is_file, paths), None)
+        by_path = next(filter(os.path.isfile, paths), None)  # Path.is_file would raise for a task typed as the name
         if name.endswith(".md") and (path := by_path or by_name):
             return path
         files = discovery.agent_files([*self.folders, Path.home()])
@@ -199,16 +200,6 @@ class Library:
             head = self._read(path).split()[0]
             return head and read_keys(head).values.get("name")
         return None
-
-    def _other_tools_agents(self, folders: Iterable[Path]) -> dict[str, Prompt]:
-        found: dict[str, Prompt] = {}
-        for path in discovery.agent_files(folders):
-            try:
-                agent = self._load(path, ())
-                found.setdefault(agent.name, agent)
-            except BadInput as error:
-                self.unreadable += [one for one in error.causes if isinstance(one, Problem)]
-        return found
 
     def _load(self, path: Path, children: tuple[Path, ...]) -> Prompt:
         """Loads a prompt's file. `children` are the files being loaded that extend it."""
@@ -258,10 +249,3 @@ def _inherit(parent: Header, own: Header) -> Header:
     if "inputs" in values:  # the parent's body still needs the parent's inputs
         values["inputs"] = {**parent.values.get("inputs", {}), **own.values.get("inputs", {})}
     return Header(values, {**parent.sources, **own.sources}, [*parent.warnings, *own.warnings])
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # a task typed where the name belongs may be too long for a path
-        return False

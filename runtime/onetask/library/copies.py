@@ -1,7 +1,5 @@
 """Copies the built-in files into a project, and notices when an original has changed since it was copied."""
 
-from pathlib import Path
-
 from onetask.errors import BadInput, Problem
 from onetask.library import Library
 from onetask.project import BRIEF, Project, starter_folder
@@ -50,7 +48,7 @@ def outdated_copies(library: Library) -> list[Problem]:
     """Returns a warning for each copy whose original has changed."""
     found = []
     for name, copied in _read_origins(library).items():
-        original: Path = starter_folder() / name
+        original = starter_folder() / name
         latest, own = digest_file(original), digest_file(library.project.root / name)
         if own is None or latest in (None, copied, own):
             continue

@@ -51,11 +51,8 @@ def read_instructions(path: Path, name: str) -> str:
 def folder_instructions(folder: Path) -> tuple[str, str] | None:
     """Returns the name and text of a folder's AGENTS.md or CLAUDE.md. A link out of the folder is not followed."""
     for name in _INSTRUCTION_FILES:
-        if (
-            (path := resolve_inside(folder, name))
-            and path.is_file()
-            and (text := read_instructions(path, name).strip())
-        ):
+        path = resolve_inside(folder, name)
+        if path and path.is_file() and (text := read_instructions(path, name).strip()):
             return name, text
     return None
 
@@ -79,9 +76,8 @@ class Skill:
 
     def references(self) -> dict[str, str]:
         """Returns the text of each file in its `references/` folder."""
-        paths = {
-            name: resolve_inside(self.folder, name) for name in walk_files(self.folder) if name.startswith(REFERENCES)
-        }
+        names = (name for name in walk_files(self.folder) if name.startswith(REFERENCES))
+        paths = {name: resolve_inside(self.folder, name) for name in names}
         shown = {name: path for name, path in paths.items() if path and not is_secret_file(self.folder / name)}
         texts = {name: decode(read_bytes(path, name)) for name, path in shown.items() if path.is_file()}
         return {name: text.strip() for name, text in texts.items() if text}

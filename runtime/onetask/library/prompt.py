@@ -11,10 +11,9 @@ from onetask.errors import BadInput, Problem, nearest, suggest
 from onetask.library import templates
 from onetask.project.files import digest
 from onetask.project.source import KeyPath, Source
-from onetask.schema import Schema, find_violations
+from onetask.schema import COUNT, Schema, find_violations
 
 _TEXT = {"type": "string"}
-_COUNT = {"type": "integer", "minimum": 1}
 _NAMES = {"type": ["string", "array", "object", "null"], "items": _TEXT, "additionalProperties": {"type": "boolean"}}
 KEYS: dict[str, dict[str, Any]] = {
     "name": {},
@@ -22,9 +21,9 @@ KEYS: dict[str, dict[str, Any]] = {
     "model": {"type": ["string", "array", "null"], "items": _TEXT},
     "tools": _NAMES,
     "disallowedTools": _NAMES,
-    "max_tokens": _COUNT,
-    "initial_max_tokens": _COUNT,
-    "max_turns": _COUNT,
+    "max_tokens": COUNT,
+    "initial_max_tokens": COUNT,
+    "max_turns": COUNT,
     "effort": {"enum": ["low", "medium", "high", "xhigh", "max"]},
     "skills": {},
     "mcp_servers": {},
@@ -57,6 +56,9 @@ class Header:
     sources: dict[str, Source] = field(default_factory=dict)  # for each key, YAML that holds it
     warnings: list[Problem] = field(default_factory=list)
 
+    def warn(self, key: str, message: str, hint: str) -> None:
+        self.warnings.append(self.sources[key].problem([key], message, hint))
+
 
 def read_keys(source: Source) -> Header:
     """Reads frontmatter as YAML or, if that fails, key by key, so that one loose line cannot hide the others."""
@@ -69,8 +71,7 @@ def read_header(source: Source) -> Header:
     if "output" in header.values and not _is_schema(header.values["output"]):
         del header.values["output"]
         hint = "To get data back, give it a JSON Schema, or the path of one under prompts/."
-        message = "'output' is no schema, so it is ignored"
-        header.warnings.append(header.sources["output"].problem(["output"], message, hint))
+        header.warn("output", "'output' is no schema, so it is ignored", hint)
     problems = [
         header.sources[str(violation.where[0])].problem(violation.where, violation.message, violation.hint)
         for violation in find_violations(header.values, {"properties": KEYS})
@@ -83,7 +84,10 @@ def read_header(source: Source) -> Header:
             (problems if limits_tools else header.warnings).append(typo)
     if problems:
         raise BadInput(*problems)
-    header.warnings += _ignored_keys(header)
+    if header.values.get("hooks"):
+        header.warn("hooks", "its hooks are not run", "Do not rely on one as a guard.")
+    for key in (key for key in TURN_KEYS[1:3] if key in header.values and find_violations(header.values[key], COUNT)):
+        header.warn(key, f"'{key}' is ignored", "Make it a whole number, 1 or more.")
     return header
 
 
@@ -105,13 +109,6 @@ def _is_schema_keyword(key: object, value: Any) -> bool:
     if keyword in ("properties", "required", "items"):
         return isinstance(value, dict | list)
     return keyword is not None
-
-
-def _ignored_keys(header: Header) -> Iterator[Problem]:
-    if header.values.get("hooks"):
-        yield header.sources["hooks"].problem(["hooks"], "its hooks are not run", "Do not rely on one as a guard.")
-    for key in (key for key in TURN_KEYS[1:3] if key in header.values and find_violations(header.values[key], _COUNT)):
-        yield header.sources[key].problem([key], f"'{key}' is ignored", "Make it a whole number, 1 or more.")
 
 
 def _read_as_yaml(source: Source) -> Header | None:

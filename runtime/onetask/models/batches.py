@@ -4,8 +4,6 @@ The `Dispatcher` gathers calls (each an `Order`) into batches. A `Receipt` is sa
 later command finds the batch again and gives each call its result, instead of paying for it twice.
 """
 
-from __future__ import annotations
-
 import asyncio
 import json
 import re
@@ -19,7 +17,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Notice, Retrying, Sink
@@ -53,10 +51,8 @@ def require_economy(model: Model) -> None:
     """Raise BadInput unless the model's back end has Message Batches."""
     if not model.features.message_batches:
         why = f"goes through {model.cloud}" if model.cloud else "is not a Claude model"
-        raise BadInput(
-            f"--economy needs Claude on Anthropic's own API, and '{model.name}' {why}. "
-            "Choose another model with --model, or leave out --economy."
-        )
+        hint = "Choose another model with --model, or leave out --economy."
+        raise BadInput(f"--economy needs Claude on Anthropic's own API, and '{model.name}' {why}. {hint}")
 
 
 def unread_batches(root: Path) -> int:
@@ -84,14 +80,14 @@ class Receipt:
     used: set[str] = field(default_factory=set)  # the ids whose results a call has taken
 
     @classmethod
-    def new(cls, root: Path, endpoint: str, keys: Sequence[str]) -> Receipt:
+    def new(cls, root: Path, endpoint: str, keys: Sequence[str]) -> Self:
         """A request's id is its call's key and a place in this batch alone, so no twin or repeat is taken for it."""
         token = secrets.token_hex(8)
         ids = [f"{key}-{token}-{place}" for place, key in enumerate(keys)]
         return cls(root / _FOLDER / f"{token}.json", time.time(), endpoint, ids)
 
     @classmethod
-    def read(cls, path: Path) -> Receipt | None:
+    def read(cls, path: Path) -> Self | None:
         """Return the receipt, or None if its results have expired or another command has just finished with it."""
         name, oldest = f"{_FOLDER}/{path.name}", time.time() - _KEPT_SECONDS
         try:
@@ -329,7 +325,13 @@ class Dispatcher:
     def __init__(self, root: Path, sink: Sink, patience: float) -> None:
         self.adjustments = Adjustments()
         self._root, self._sink, self._patience = root, sink, patience
-        receipts = _inherit(root)
+        receipts = []  # those that earlier commands left
+        for path in sorted((root / _FOLDER).glob("*.json")):
+            if receipt := Receipt.read(path):
+                receipts.append(receipt)
+            else:
+                path.unlink(missing_ok=True)  # it has expired
+        receipts.sort(key=lambda receipt: receipt.at)
         self._known = {receipt.id for receipt in receipts if receipt.id}
         self._batches = [_Batch(receipt, sink, patience, self._known, is_inherited=True) for receipt in receipts]
         self._unclaimed: defaultdict[str, deque[_Place]] = defaultdict(deque)  # by the key of a call
@@ -484,17 +486,6 @@ class Dispatcher:
         for one, request_id in zip(queued, receipt.ids, strict=True):
             one.placed.set_result(_Place(batch, request_id))
         await batch.submit(queued[0].claude, [order.body for order in orders])
-
-
-def _inherit(root: Path) -> list[Receipt]:
-    """Return the receipts that earlier commands left, the oldest first, and delete those that have expired."""
-    receipts = []
-    for path in sorted((root / _FOLDER).glob("*.json")):
-        if receipt := Receipt.read(path):
-            receipts.append(receipt)
-        else:
-            path.unlink(missing_ok=True)
-    return sorted(receipts, key=lambda receipt: receipt.at)
 
 
 def _pause(looks: int) -> float:

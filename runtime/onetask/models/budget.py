@@ -4,12 +4,10 @@ Budgets form a tree: a batch's is the parent of each workspace's. A call starts 
 calls in flight, in its own budget and in every one above it.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from onetask.errors import Remedy, Stopped
 from onetask.models.catalog import Model
@@ -35,7 +33,7 @@ class Budget:
     limit: float = math.inf
     spent: float = 0.0
     is_default: bool = False  # the user gave no limit, so this one counts only what the current command spends
-    parent: Budget | None = None
+    parent: Self | None = None
     processes: int = 1  # how many spend from it. Each sees only its own calls in flight, so it takes an equal part
     on_stop: list[Callable[[Stopped], None]] = field(default_factory=list)  # told when it cannot pay for a call
     _reserved: list[float] = field(default_factory=list)
@@ -77,9 +75,8 @@ class Budget:
 
     def has_room_for(self, estimate: Estimate) -> bool:
         """Return whether the call fits beside those in flight. A free call always does."""
-        return not estimate.likely or all(
-            sum(budget._reserved) * budget.processes + estimate.likely <= budget.left for budget in self._limited()
-        )
+        taken = ((budget, sum(budget._reserved) * budget.processes) for budget in self._limited())
+        return not estimate.likely or all(in_flight + estimate.likely <= budget.left for budget, in_flight in taken)
 
     def reserve(self, estimate: Estimate) -> None:
         for budget in self._chain():
@@ -107,12 +104,10 @@ class Budget:
             listener(error)
         return error
 
-    def _chain(self) -> Iterator[Budget]:
-        yield self
-        if self.parent:
-            yield from self.parent._chain()
+    def _chain(self) -> list[Self]:
+        return [self, *(self.parent._chain() if self.parent else ())]
 
-    def _limited(self) -> Iterator[Budget]:
+    def _limited(self) -> Iterator[Self]:
         return (budget for budget in self._chain() if budget.limit < math.inf)
 
 

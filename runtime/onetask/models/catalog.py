@@ -1,7 +1,5 @@
 """What a model's name means: its back end, its id and its price."""
 
-from __future__ import annotations
-
 import os
 import pkgutil
 import re
@@ -10,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask.errors import BadInput, Remedy, nearest
 from onetask.models.protocol import Backend, Features, Usage
 from onetask.project import starter_folder
 from onetask.project.source import Source
 from onetask.project.trust import Permission
-from onetask.schema import object_schema
+from onetask.schema import COUNT, object_schema
 
 DEFAULT = "sonnet"
 CLOUDS = ("bedrock", "vertex", "foundry")
@@ -37,18 +35,17 @@ _TOKEN_KINDS = ("input", "output", "cache_read", "cache_write")
 # Two prices are compared on a short and a long call of each kind of token.
 _SAMPLE_CALLS = [Usage(**{f"{kind}_tokens": tokens}) for kind in _TOKEN_KINDS for tokens in (1_000, 1_000_000)]
 _PRICE = {"type": "number", "minimum": 0}
-_COUNT = {"type": "integer", "minimum": 1}
 MODEL_ENTRY = object_schema(
     id={"type": "string"},
     price=object_schema(
         "input",
         "output",
         **dict.fromkeys((*_TOKEN_KINDS, "search"), _PRICE),
-        long=object_schema("over", "times", over=_COUNT, times=_PRICE),
+        long=object_schema("over", "times", over=COUNT, times=_PRICE),
     ),
-    window=_COUNT,
+    window=COUNT,
     endpoint={"type": "string", "pattern": "^[A-Z][A-Z0-9_]*$"},
-    longest_text=_COUNT,
+    longest_text=COUNT,
     server_arguments={"type": "array", "items": {"type": "string"}},
 )
 WAYS_TO_A_MODEL = Remedy(
@@ -83,7 +80,6 @@ class Model:
 
     @property
     def features(self) -> Features:
-        """What its back end can do."""
         return self.backend_class.features
 
     @property
@@ -134,7 +130,7 @@ class Model:
         return replace(usage, usd=round(millionths * times / 1e6 + searches * rates.get("search", _SEARCH_PRICE), 8))
 
     @cached_property
-    def at_half_price(self) -> Model:
+    def at_half_price(self) -> Self:
         """This model as Message Batches bill it. A web search costs what it always does."""
         if self.price is None:
             return self
@@ -142,7 +138,7 @@ class Model:
         return replace(self, price={**self.price, **halved})
 
     @cached_property
-    def at_cautious_price(self) -> Model:
+    def at_cautious_price(self) -> Self:
         """This model as the default budget counts it, which a missing price or a project's own table cannot undo.
 
         With no price it counts as the default model. A Claude model counts at no less than its built-in price.
@@ -151,7 +147,8 @@ class Model:
             return self
         if self.price is None:
             return replace(self, price=_built_in()[DEFAULT]["price"])
-        listed = replace(self, price=_listed_price(self.id) or self.price)
+        entries = (entry for entry in _built_in().values() if "price" in entry and _contains_id(self.id, entry["id"]))
+        listed = replace(self, price=next((entry["price"] for entry in entries), self.price))
         is_lower = any((self.priced(call).usd or 0) < (listed.priced(call).usd or 0) for call in _SAMPLE_CALLS)
         return listed if is_lower else self
 
@@ -212,9 +209,10 @@ class Catalog:
 
     def first_known(self, names: Sequence[str]) -> Model | None:
         """Return the first that is known, as it stands or as another tool's name for Claude. A typo is an error."""
+        listed = {*self._entries, *(entry.get("id") for entry in self._entries.values())}
         for name in names:
             family = next((word for word in re.findall("[a-z]+", name.lower()) if word in _FAMILIES), None)
-            if family and _COPILOTS_NAME.fullmatch(name) and not self._is_listed(name):
+            if family and _COPILOTS_NAME.fullmatch(name) and name not in listed:
                 return self.find(family)
             try:
                 return self.find(name)
@@ -237,9 +235,6 @@ class Catalog:
         best = max(matches, key=lambda match: match[0])[1] if matches else {}
         return {key: best[key] for key in ("price", "window") if key in best}
 
-    def _is_listed(self, name: str) -> bool:
-        return name in self._entries or any(entry.get("id") == name for entry in self._entries.values())
-
 
 def has_claude_credentials() -> bool:
     """Return whether the anthropic SDK has anything to sign in with. Asking the SDK itself would cost seconds."""
@@ -253,12 +248,6 @@ def has_claude_credentials() -> bool:
 def _built_in() -> dict[str, Mapping[str, Any]]:
     name = "prompts/models.yaml"
     return dict(Source(name, (starter_folder() / name).read_text(encoding="utf-8")).load())
-
-
-@cache
-def _listed_price(model_id: str) -> Mapping[str, Any] | None:
-    priced = (entry for entry in _built_in().values() if "price" in entry)
-    return next((entry["price"] for entry in priced if _contains_id(model_id, entry["id"])), None)
 
 
 def _contains_id(cloud_id: str, claude_id: str) -> bool:

@@ -1,7 +1,5 @@
 """The back end for Claude on Anthropic's own API: streamed calls and Message Batches, through the anthropic SDK."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -10,30 +8,19 @@ from contextlib import contextmanager
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import quote
 
 import msgspec
 
 from onetask.errors import BadInput
 from onetask.events import Sink
-from onetask.models import Block, Message, Reply, Request, Usage
+from onetask.models import Block, Message, Reply, Request, Usage, protocol
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model, has_claude_credentials
-from onetask.models.faults import GARBLED, Adjustments, Provider, read_stream
-from onetask.models.protocol import (
-    CHARACTERS_PER_TOKEN,
-    Attempt,
-    Backend,
-    Features,
-    NoSuchModel,
-    Transient,
-    tls_context,
-)
+from onetask.models.faults import GARBLED, Adjustments, PartialReply, Provider, read_stream
+from onetask.models.protocol import CHARACTERS_PER_TOKEN, Attempt, Backend, Features, NoSuchModel, Transient
 from onetask.schema import Schema
 from onetask.schema.adapt import for_claude
-
-if TYPE_CHECKING:
-    import anthropic
 
 BatchResult = dict[str, Any]
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
@@ -66,14 +53,12 @@ class MessagesApi(Backend):
         return {**body, "output_config": config} if config else body
 
     @staticmethod
-    async def _stream(client: Any, attempt: Attempt, **payload: Any) -> Reply:
+    async def _stream(client: Any, attempt: Attempt, **sent: Any) -> Reply:
         """Make one call. Its events are read as plain dicts, since the SDK's own assembly hides an early end."""
         from anthropic import AsyncStream
 
         stream = _Stream()
-        events = await client.post(
-            "/v1/messages", **payload, cast_to=object, stream=True, stream_cls=AsyncStream[object]
-        )
+        events = await client.post("/v1/messages", **sent, cast_to=object, stream=True, stream_cls=AsyncStream[object])
 
         def take(event: Any) -> None:
             attempt.begin(events.response.headers)
@@ -103,7 +88,7 @@ class BatchStatus(NamedTuple):
     results_url: str
 
     @classmethod
-    def read(cls, batch: Any) -> BatchStatus:
+    def read(cls, batch: Any) -> Self:
         size, has_ended = sum((batch.get("request_counts") or {}).values()), batch["processing_status"] == "ended"
         return cls(str(batch["id"]), size, has_ended, bool(batch.get("archived_at")), batch.get("results_url") or "")
 
@@ -128,9 +113,9 @@ class Claude(MessagesApi):
         self._adjustments = Adjustments()
         self._provider = Provider("Anthropic", model.prefix, "Add credit or raise the limit in the Claude Console.")
         settings = _own_endpoint(model.prefix) if model.has_own_endpoint else {}
-        settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=tls_context())
+        settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=protocol.tls_context())
         with self._sorting_faults():  # the gateway is the only layer that retries
-            self._client: anthropic.AsyncAnthropic = anthropic.AsyncAnthropic(max_retries=0, **settings)
+            self._client = anthropic.AsyncAnthropic(max_retries=0, **settings)
 
     @classmethod
     def require(cls, model: Model) -> None:
@@ -284,11 +269,10 @@ def _own_endpoint(prefix: str) -> dict[str, Any]:
     return {"base_url": os.environ[f"{prefix}_BASE_URL"], "api_key": key, "default_headers": headers}
 
 
-class _Stream:
+class _Stream(PartialReply):
     """Builds a reply from the events of a stream, and knows whether it is whole."""
 
     def __init__(self) -> None:
-        self.is_whole = self.is_thinking = False
         self._blocks: dict[int, Block] = {}
         self._deltas: dict[tuple[int, str], list[str]] = {}
         self._counts: dict[str, int] = {}
@@ -309,7 +293,13 @@ class _Stream:
     def take(self, event: Any) -> None:
         match event["type"]:
             case "content_block_delta":
-                self._take_delta(event["index"], event["delta"])
+                index, delta = event["index"], event["delta"]
+                for name in (name for name in _DELTA_FIELDS if name in delta):
+                    self._deltas.setdefault((index, name), []).append(delta[name])
+                    self._characters += len(delta[name])
+                if "citation" in delta:
+                    block = self._blocks[index]
+                    block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
             case "content_block_start":
                 self._blocks[event["index"]] = event["content_block"]
                 # Thinking may be hidden, and a tool's argument is held back until it is whole.
@@ -335,15 +325,6 @@ class _Stream:
             elif self._stop in ("tool_use", "pause_turn") or index < max(self._blocks):  # the last may be cut short
                 block["input"] = json.loads(joined or "{}")
         return Reply(list(self._blocks.values()), self._stop or "none", self.usage, self._searches, self._reason)
-
-    def _take_delta(self, index: int, delta: Any) -> None:
-        for name in _DELTA_FIELDS:
-            if name in delta:
-                self._deltas.setdefault((index, name), []).append(delta[name])
-                self._characters += len(delta[name])
-        if "citation" in delta:
-            block = self._blocks[index]
-            block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
 
     def _take_counts(self, counts: Mapping[str, Any]) -> None:
         self._counts |= {name: count for name, count in counts.items() if isinstance(count, int)}

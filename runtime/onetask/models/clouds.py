@@ -1,7 +1,5 @@
 """The back ends for Claude on Amazon Bedrock, Google Vertex AI and Microsoft Foundry."""
 
-from __future__ import annotations
-
 import asyncio
 import importlib.util
 import json
@@ -21,7 +19,7 @@ from onetask.errors import BadInput, to_add
 from onetask.events import Sink
 from onetask.models.catalog import Model
 from onetask.models.claude import Claude, MessagesApi, encode
-from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Adjustments, Provider, error_details, in_thread
+from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Adjustments, Provider, error_details, in_thread, without_keys
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 
 _FEATURES = replace(Claude.features, message_batches=False)
@@ -44,6 +42,10 @@ _TOO_LONG = re.compile(r"input is too long|too many total text bytes|payload siz
 _NO_MODEL = re.compile(
     r"model identifier is invalid|on-demand throughput|not servable in region|DeploymentNotFound|unknown_model", re.I
 )
+
+
+for _library in ("botocore", "google.auth"):  # with no handler, Python prints their warnings over the progress
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True, repr=False)  # so that no log shows it
@@ -127,13 +129,15 @@ class Cloud(MessagesApi):
             await self._client.close()
 
     def fault(
-        self, status: int, body: Any, headers: Mapping[str, str], model: str, credentials: Credentials | None = None
+        self, status: int, body: Any, headers: Mapping[str, str], model: str, credentials: Credentials
     ) -> Exception:
         """Return the exception for a refusal. A cloud's own form of error is first put into Anthropic's."""
         details = {key.lower(): value for key, value in error_details(body).items()}
         kind = str(headers.get("x-amzn-errortype") or details.get("type") or "").partition(":")[0]
         code, whole = details.get("code"), json.dumps(body)
-        said = _without_keys(str(details.get("message") or kind or code or ""), credentials)
+        # A cloud may quote the request that it refuses, as AWS does a session token.
+        keys = [*map(os.environ.get, _AWS_SECRETS), credentials.token, credentials.key]
+        said = without_keys(str(details.get("message") or kind or code or ""), keys)
         if status < 300:
             status = int(str(code)) if str(code).isdecimal() else status
         status = _STATUS_OF_AWS_ERROR.get(kind.lower(), STATUS_OF_TYPE.get(kind, 500) if status < 300 else status)
@@ -161,7 +165,7 @@ class Cloud(MessagesApi):
             raise BadInput(f"Cannot sign in to {name}: {why}. Check the network. {self.how_to_sign_in}") from None
         except Exception as error:  # the libraries share no base class, and a malformed file can raise anything
             said = error.args[0] if error.args and isinstance(error.args[0], str) else type(error).__name__
-            why = " ".join(_without_keys(said).split())[:300].rstrip(".")
+            why = " ".join(without_keys(said, map(os.environ.get, _AWS_SECRETS)).split())[:300].rstrip(".")
             raise BadInput(f"Cannot sign in to {name}: {why}. {self.how_to_sign_in}") from None
 
     async def _post(self, request: Request, credentials: Credentials, attempt: Attempt) -> Reply:
@@ -267,7 +271,6 @@ class Bedrock(Cloud):
     def _session(self) -> Any:
         import boto3  # type: ignore[import-untyped]
 
-        _silence("botocore")
         return boto3.Session(region_name=self.place() or None)
 
 
@@ -325,7 +328,6 @@ class Vertex(Cloud):
         import google.auth
         from google.auth.exceptions import DefaultCredentialsError
 
-        _silence("google.auth")
         try:
             return google.auth.default(scopes=[_GOOGLE_SCOPE])
         except DefaultCredentialsError as error:
@@ -355,8 +357,7 @@ class Foundry(Cloud):
             raise cls._no_credentials()
 
     def find_credentials(self) -> Credentials:
-        key = os.environ.get("ANTHROPIC_FOUNDRY_API_KEY", "")
-        token = os.environ.get("ANTHROPIC_FOUNDRY_AUTH_TOKEN", "")
+        key, token = (os.environ.get(f"ANTHROPIC_FOUNDRY_{name}", "") for name in ("API_KEY", "AUTH_TOKEN"))
         return Credentials(self.place(), token, key=key)
 
     def make_client(self, credentials: Credentials) -> Any:
@@ -368,24 +369,10 @@ class Foundry(Cloud):
         return AsyncAnthropicFoundry(**where, api_key=credentials.key, azure_ad_token_provider=token, max_retries=0)
 
 
-def _without_keys(text: str, credentials: Credentials | None = None) -> str:
-    """Hide keys in a message. A cloud may quote the request that it refuses, as AWS does a session token."""
-    keys = [*map(os.environ.get, _AWS_SECRETS), *((credentials.token, credentials.key) if credentials else ())]
-    for key in sorted(filter(None, keys), key=len, reverse=True):
-        text = text.replace(key, "[key]") if len(key) > 7 else text
-    return text
-
-
 def _is_caused_by(error: BaseException | None, *kinds: type[BaseException]) -> bool:
     while error and not isinstance(error, kinds):
         error = error.__cause__ or error.__context__
     return error is not None
-
-
-def _silence(library: str) -> None:
-    """Give a library's log a handler. With none, Python prints its warnings and tracebacks over the progress."""
-    if not (logger := logging.getLogger(library)).handlers:
-        logger.addHandler(logging.NullHandler())
 
 
 def _is_installed(module: str) -> bool:

@@ -1,29 +1,18 @@
 """What goes wrong in a call to a server: refusals, the limits that they reveal, and streams that stall."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import re
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from onetask.errors import BadInput, Stopped
-from onetask.models.protocol import (
-    OVERFLOW,
-    Block,
-    Filtered,
-    NoSuchModel,
-    Reply,
-    Request,
-    SchemaRateLimit,
-    TooLong,
-    Transient,
-    Unacceptable,
-)
+from onetask.models import Block, Reply, Request
+from onetask.models.protocol import OVERFLOW, Filtered, NoSuchModel, SchemaRateLimit, TooLong, Transient, Unacceptable
 from onetask.models.rate_limit import buckets, retry_after
 from onetask.project.files import digest
 
@@ -63,8 +52,7 @@ class Provider:
     def fault(self, status: int, body: Any, headers: Mapping[str, str], model: str, key: str | None) -> Exception:
         """Return the exception for an error in a response, or in its stream."""
         details = error_details(body)
-        said = _message(details)
-        said = (said.replace(key, "[key]") if key and len(key) > 7 else said)[:500]
+        said = without_keys(_message(details), [key])[:500]
         if status < 500 and _FILTERED.search(f"{said} {details.get('code')} {details.get('type')}"):
             return Filtered(said)
         if status < 300:
@@ -105,6 +93,12 @@ def _message(details: dict[str, Any]) -> str:
     if isinstance(metadata := details.get("metadata"), dict) and (raw := metadata.get("raw")):
         return f"{said}: {_message(error_details(json_or_text(raw) if isinstance(raw, str) else raw))}"
     return said
+
+
+def without_keys(text: str, keys: Iterable[str | None]) -> str:
+    for key in sorted(filter(None, keys), key=len, reverse=True):
+        text = text.replace(key, "[key]") if len(key) > 7 else text
+    return text
 
 
 def json_or_text(text: str) -> Any:
@@ -205,19 +199,16 @@ _THINKING_FACTOR = 4  # of the patience
 _CLOSING_SECONDS = 10.0  # for the count of tokens, which may follow a whole reply
 
 
-class PartialReply(Protocol):
+class PartialReply(ABC):
     """A reply as it is being put together."""
 
+    is_whole = False
+    is_thinking = False  # the server has said that the model is at work on something that it may not stream
+
     @property
+    @abstractmethod
     def size(self) -> int:
         """Grows with each event that adds something to the reply."""
-
-    @property
-    def is_thinking(self) -> bool:
-        """True if the server has said that the model is at work on something that it may not stream."""
-
-    @property
-    def is_whole(self) -> bool: ...
 
 
 async def read_stream(

@@ -204,15 +204,13 @@ class Gateway:
                 raise
             return self._charged(model, reply)
 
-    async def _call_in_batch(
-        self, dispatcher: Dispatcher, model: Model, journal: Path | None, request: Request
-    ) -> Reply:
-        order = dispatcher.order(model, request, journal, self.budget, self._estimate(model, request))
+    async def _call_in_batch(self, batches: Dispatcher, model: Model, journal: Path | None, request: Request) -> Reply:
+        order = batches.order(model, request, journal, self.budget, self._estimate(model, request))
         backend = self.connect(model)[1]
         if self._halted:
             raise self._halted
         try:
-            reply = await dispatcher.reply(order, backend, partial(self._unless_halted, order.estimate))
+            reply = await batches.reply(order, backend, partial(self._unless_halted, order.estimate))
         except Transient as fault:
             raise self.halt(_still_failing(fault)) from fault
         except OnetaskError as error:

@@ -10,7 +10,6 @@ import json
 import re
 import secrets
 import shutil
-import socket
 import sys
 import time
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from onetask.models.faults import LONGEST_SILENCE, in_thread
 from onetask.models.openai import OpenAICompatible
 from onetask.models.protocol import Attempt, Backend, Features, Reply, Request, Transient, Unacceptable
 from onetask.project import cache_folder
-from onetask.sandbox.process import ChildProcess, without_secrets
+from onetask.sandbox.process import ChildProcess, free_port, without_secrets
 from onetask.schema import Schema
 from onetask.schema.adapt import tighten
 
@@ -113,7 +112,7 @@ class LocalServer(Backend):
         weights = await asyncio.wrap_future(in_thread(lambda: find_weights(self.model.id, self.root, from_thread)))
         program = await asyncio.wrap_future(in_thread(lambda: find_server(from_thread)))
         self.sink(Notice(f"Starting {self.model.name} on this machine"))
-        key, port = secrets.token_urlsafe(24), _free_port()
+        key, port = secrets.token_urlsafe(24), free_port()
         command = [str(program), "--model", str(weights), "--ctx-size", str(self._window), "--parallel", "1", "--jinja"]
         command += [*self.model.server_arguments, "--host", "127.0.0.1", "--port", str(port), "--no-webui"]
         # The key is not an argument, which other users could read.
@@ -152,12 +151,6 @@ class LocalServer(Backend):
         except httpx2.HTTPError as error:
             raise Transient(f"the connection to llama-server failed ({type(error).__name__})") from error
         return len(counted.json()["tokens"])
-
-
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
 
 
 def find_server(sink: Sink) -> Path:

@@ -6,25 +6,17 @@ import json
 import os
 import re
 import secrets
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onetask.errors import BadInput
 from onetask.events import Sink
-from onetask.models import Block, Message, Reply, Request, Usage
+from onetask.models import Block, Message, Reply, Request, Usage, faults, protocol
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model
-from onetask.models.faults import GARBLED, LONGEST_SILENCE, Adjustments, Provider, json_or_text, read_stream
-from onetask.models.protocol import (
-    CHARACTERS_PER_TOKEN,
-    Attempt,
-    Backend,
-    Features,
-    Transient,
-    Unacceptable,
-    tls_context,
-)
+from onetask.models.faults import GARBLED, LONGEST_SILENCE, Adjustments, PartialReply, Provider, json_or_text
+from onetask.models.protocol import CHARACTERS_PER_TOKEN, Attempt, Backend, Features, Transient, Unacceptable
 from onetask.schema import Schema
 from onetask.schema.adapt import for_grammar
 
@@ -73,7 +65,7 @@ class OpenAICompatible(Backend):
             headers=headers | ({"api-key": key} if key and "api-version" in url.params else {}),
             timeout=httpx2.Timeout(LONGEST_SILENCE, connect=10),  # a small machine is silent as it reads a long prompt
             trust_env=local is None,
-            verify=tls_context(),
+            verify=protocol.tls_context(),
         )
 
     @classmethod
@@ -100,10 +92,9 @@ class OpenAICompatible(Backend):
         if request.seed is not None:
             body["seed"] = request.seed
         if request.tools:  # a grammar would rule out tool calls, so with tools the prompt alone carries the schema
-            functions = [
-                {"name": t.name, "description": t.description, "parameters": t.input_schema} for t in request.tools
-            ]
-            body["tools"] = [{"type": "function", "function": function} for function in functions]
+            for tool in request.tools:
+                function = {"name": tool.name, "description": tool.description, "parameters": tool.input_schema}
+                body.setdefault("tools", []).append({"type": "function", "function": function})
         elif request.schema:
             shape = {"name": "reply", "schema": for_grammar(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": shape}
@@ -118,13 +109,16 @@ class OpenAICompatible(Backend):
     async def _send_with_quirks(self, request: Request, attempt: Attempt) -> Reply:
         while True:
             quirks = self._quirks.setdefault(request.model, self._usual_quirks)
-            body = with_quirks(self.body(request), quirks)
+            body = self.body(request)
+            for quirk in (quirk for quirk in QUIRKS if quirk in quirks):
+                body = quirk.change(body)
             try:
                 return await self._post(request, body, attempt)
             except Unacceptable as refusal:
-                if not (quirk := quirk_for(refusal.said, body, quirks)):
+                asked_for = (one for one in QUIRKS if one not in quirks and re.search(one.refusal, refusal.said, re.I))
+                if not (untried := next((one for one in asked_for if one.change(body) != body), None)):
                     raise
-                self._quirks[request.model] |= {quirk}
+                self._quirks[request.model] |= {untried}
 
     async def _post(self, request: Request, body: Body, attempt: Attempt) -> Reply:
         import httpx2
@@ -144,7 +138,7 @@ class OpenAICompatible(Backend):
                 if response.status_code >= 300:
                     await response.aread()
                     raise self._fault(response, json_or_text(response.text), request)
-                await read_stream(_chunks(response), take, stream, attempt.patience)
+                await faults.read_stream(_chunks(response), take, stream, attempt.patience)
             return stream.reply()
         except httpx2.HTTPError as error:
             if isinstance(error, httpx2.ConnectError) and not self._has_answered:
@@ -228,10 +222,10 @@ def _without(*keys: str) -> Callable[[Body], Body]:
 
 
 def _in_replies(change: Callable[[Body], Body]) -> Callable[[Body], Body]:
-    return lambda body: {
-        **body,
-        "messages": [change(turn) if turn["role"] == "assistant" else turn for turn in body["messages"]],
-    }
+    def changed(turn: Body) -> Body:
+        return change(turn) if turn["role"] == "assistant" else turn
+
+    return lambda body: {**body, "messages": list(map(changed, body["messages"]))}
 
 
 def _rename_max_tokens(body: Body) -> Body:
@@ -271,18 +265,6 @@ QUIRKS = (
 )
 
 
-def with_quirks(body: Body, quirks: Collection[Quirk]) -> Body:
-    for quirk in QUIRKS:
-        body = quirk.change(body) if quirk in quirks else body
-    return body
-
-
-def quirk_for(said: str, body: Body, applied: Collection[Quirk]) -> Quirk | None:
-    """Return the next change to try after the server has said this of that body."""
-    untried = (quirk for quirk in QUIRKS if quirk not in applied)
-    return next((one for one in untried if re.search(one.refusal, said, re.I) and one.change(body) != body), None)
-
-
 @dataclass
 class _Call:
     id: str
@@ -291,7 +273,7 @@ class _Call:
     extra_content: dict[str, Any] = field(default_factory=dict)
 
 
-class ChatStream:
+class ChatStream(PartialReply):
     """Collects the chunks of one reply. Its reasoning becomes a thinking block, which later turns send back."""
 
     def __init__(self, request: Request) -> None:
@@ -304,15 +286,10 @@ class ChatStream:
         self._filters: set[str] = set()
         self._finish: str | None = None
         self._reported, self._written = Usage(), 0
-        self.is_thinking = False  # these servers do not say
 
     @property
     def size(self) -> int:
         return self._written + bool(self._finish)
-
-    @property
-    def is_whole(self) -> bool:
-        return self._finish is not None
 
     @property
     def usage(self) -> Usage:
@@ -331,6 +308,7 @@ class ChatStream:
             self._reported = Usage(read - cached, written, cached)
         for choice in chunk.get("choices") or []:
             self._finish = choice.get("finish_reason") or self._finish
+            self.is_whole = self._finish is not None
             results = choice.get("content_filter_results") or {}
             self._filters |= {name for name, one in results.items() if isinstance(one, dict) and one.get("filtered")}
             self._take_delta(choice.get("delta") or choice.get("message") or {})

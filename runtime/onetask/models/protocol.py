@@ -116,8 +116,6 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Request:
-    """One call to a model."""
-
     model: str
     system: str
     messages: Sequence[Message]

@@ -5,8 +5,6 @@ queue that waits as long as the pace says. `CacheTracker` holds back calls until
 prefix, which then counts neither against the limits nor at the full price.
 """
 
-from __future__ import annotations
-
 import asyncio
 import math
 import re
@@ -267,10 +265,6 @@ class _CacheEntry:
     written: asyncio.Event = field(default_factory=asyncio.Event)
     used_at: float = field(default_factory=monotonic)
 
-    @property
-    def has_expired(self) -> bool:
-        return self.written.is_set() and monotonic() - self.used_at >= _CACHE_SECONDS
-
 
 @dataclass
 class CacheUse:
@@ -301,8 +295,9 @@ class CacheTracker:
         size += len(request.system) if is_first_turn else 0
         use = CacheUse(size // _CHARACTERS_PER_TOKEN)
         for key, length in _shared_prefixes(request) if has_cache and is_first_turn else ():
-            if key in self._entries and not self._entries[key].has_expired:
-                use.reads.append(self._entries[key])
+            entry = self._entries.get(key)
+            if entry and (not entry.written.is_set() or monotonic() - entry.used_at < _CACHE_SECONDS):
+                use.reads.append(entry)
                 use.fresh_tokens = (size - length) // _CHARACTERS_PER_TOKEN
             else:
                 self._entries[key] = _CacheEntry()

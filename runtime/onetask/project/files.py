@@ -8,7 +8,7 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -29,12 +29,7 @@ _CONFLICT_MARKER = rb"(<{7}|\|{7}|={7}|>{7})( |\r?\n|$)"  # as git leaves them a
 _RETRIES = 5
 # The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
 _DEPENDS_ON_ENCODING = r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]"
-_IMAGE_SIGNATURES = {
-    b"\x89PNG\r\n": "image/png",
-    b"\xff\xd8\xff": "image/jpeg",
-    b"GIF87a": "image/gif",
-    b"GIF89a": "image/gif",
-}
+_IMAGE = re.compile(rb"(?s)(?P<png>\x89PNG\r\n)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF.{4}WEBP)")
 _ZIP_PARTS = {
     b"META-INF/manifest.xml": "odt",
     b"word/document": "docx",
@@ -45,9 +40,7 @@ _ZIP_PARTS = {
 
 def image_type(raw: bytes) -> str | None:
     """Returns the media type of an image that a model can be shown, or None for any other bytes."""
-    if raw[:4] == b"RIFF" and raw[8:12] == b"WEBP":
-        return "image/webp"
-    return next((kind for magic, kind in _IMAGE_SIGNATURES.items() if raw.startswith(magic)), None)
+    return f"image/{found.lastgroup}" if (found := _IMAGE.match(raw)) else None
 
 
 def document_kind(raw: bytes) -> str | None:
@@ -186,6 +179,14 @@ def remove_temporary_files(folder: Path) -> None:
     """Removes the temporary files that a killed `write_atomic` left under this folder."""
     for temporary in folder.rglob(".onetask-????????.tmp"):
         temporary.unlink(missing_ok=True)
+
+
+def delete_old(paths: Iterable[Path]) -> None:
+    """Deletes those of these cached files that have not been touched for a month."""
+    for path in paths:
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - 30 * 24 * 3600:
+                path.unlink()
 
 
 @contextmanager

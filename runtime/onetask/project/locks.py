@@ -5,14 +5,13 @@ project, where other users and machines see it. The local one is in `/tmp`, wher
 reach it.
 """
 
-from __future__ import annotations
-
 import os
 import platform
 import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
 
@@ -34,7 +33,7 @@ class Lock:
         user = "" if sys.platform == "win32" else os.getuid()  # on Windows, each user has a temporary folder
         self._local_path = _local_folder() / f"onetask-{digest([user, os.path.realpath(path)])}.lock"
 
-    def __enter__(self) -> Lock:
+    def __enter__(self) -> Self:
         self.acquire()
         return self
 

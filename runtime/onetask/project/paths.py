@@ -188,9 +188,7 @@ class _IgnoreRule(NamedTuple):
     only_folders: bool
 
 
-_IgnoreRules = tuple[
-    tuple[str, list[_IgnoreRule]], ...
-]  # each with the folder that it starts from, the innermost first
+_IgnoreRules = tuple[tuple[str, list[_IgnoreRule]], ...]  # each with its folder, the innermost first
 
 
 @dataclass
@@ -209,19 +207,14 @@ def scan_repository(folder: Path, patterns: Sequence[str]) -> FolderScan:
     Submodules are left out. Clutter is ignored, unless a `!` line brings it back.
     """
     submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", read_unless_link(folder / ".gitmodules"))
-    outermost = [
-        *patterns,
-        read_unless_link(folder / GIT_EXCLUDE_FILE),
-        *map(gitignore_pattern, submodules),
-        ".onetask-????????.tmp",
-    ]
-    found = _scan(folder, (("", _compile_gitignore("\n".join(outermost))),))
+    excluded = read_unless_link(folder / GIT_EXCLUDE_FILE)
+    outermost = [*patterns, excluded, *map(gitignore_pattern, submodules), ".onetask-????????.tmp"]
+    found = _scan(folder, (("", _compile_gitignore("\n".join(outermost))),), lambda path: False, uses_git=True)
     if not folder.is_symlink():
         hidden = (folder / one for one in sorted(initially_tracked(folder) - {*found.kept}))
         present = (one for one in hidden if one.is_symlink() or one.is_file())
-        found.kept += [
-            one.relative_to(folder).as_posix() for one in present if resolve_inside(folder, one.parent) == one.parent
-        ]
+        unlinked = (one for one in present if resolve_inside(folder, one.parent) == one.parent)
+        found.kept += [one.relative_to(folder).as_posix() for one in unlinked]
     return found
 
 
@@ -234,15 +227,13 @@ def scan_output(folder: Path, is_named: Callable[[str], bool]) -> FolderScan:
     return _scan(folder, (), lambda path: is_backup(path.rpartition("/")[2]) or is_named(path), uses_git=False)
 
 
-def _scan(
-    folder: Path, outermost: _IgnoreRules, is_exempt: Callable[[str], bool] = lambda path: False, uses_git: bool = True
-) -> FolderScan:
+def _scan(folder: Path, outermost: _IgnoreRules, is_exempt: Callable[[str], bool], uses_git: bool) -> FolderScan:
     found = FolderScan()
 
     def visit(start: str, rules: _IgnoreRules) -> None:
         if uses_git and (own := read_unless_link(folder / start / ".gitignore")):
             rules = ((start, _compile_gitignore(own)), *rules)
-        for entry in _sorted_entries(folder / start):
+        for entry in sorted_entries(folder / start):
             path, is_folder = start + entry.name, entry.is_dir(follow_symlinks=False)
             if is_git_folder(entry.name):
                 found.repositories.append(path)
@@ -304,7 +295,7 @@ def _compile_gitignore(text: str) -> list[_IgnoreRule]:
     return rules
 
 
-def _sorted_entries(folder: Path) -> list[os.DirEntry[str]]:
+def sorted_entries(folder: Path) -> list[os.DirEntry[str]]:
     with suppress(OSError), os.scandir(folder) as entries:
         return sorted(entries, key=lambda entry: entry.name)
     return []

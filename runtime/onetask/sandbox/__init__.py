@@ -17,7 +17,7 @@ Network = bool | Literal["public"]  # none, the whole network, or public web ser
 
 _INSTALL_IT = "Install bubblewrap (apt install bubblewrap, dnf install bubblewrap or pacman -S bubblewrap)."
 _ALLOW_IT = "Allow it to make user namespaces: in a container by its seccomp profile, and on Ubuntu by AppArmor's."
-_TRIAL = ("--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
+TRIAL = ("--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
 
 
 @dataclass(frozen=True)
@@ -91,14 +91,9 @@ def missing_sandbox() -> MissingRequirement | None:
         return missing("There is no sandbox for this system.", "Use WSL 2, with bubblewrap.")
     elif program is None:
         return missing("There is no sandbox here.", _INSTALL_IT)
-    elif why := trial_error(program, *_TRIAL):
+    elif why := trial_error(program, *TRIAL):
         return missing(f"bubblewrap cannot make a sandbox here ({why}).", _ALLOW_IT)
     return None
-
-
-def can_enter(enter: Sequence[str]) -> bool:
-    """True if a sandbox can be made inside the namespaces that this command enters."""
-    return trial_error(*enter, str(sandbox_program()), *_TRIAL) is None
 
 
 @lru_cache(maxsize=16)

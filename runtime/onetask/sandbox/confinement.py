@@ -121,9 +121,8 @@ def _is_a_shown_link(place: Path, mounts: Mounts) -> bool:
 
 
 def _system_mounts(network: bool) -> Mounts:
-    mounts: Mounts = {
-        one: ("--symlink", str(one.readlink())) if one.is_symlink() else _read_only(one) for one in map(Path, SYSTEM)
-    }
+    mounts: Mounts = {one: _read_only(one) for one in map(Path, SYSTEM)}
+    mounts |= {one: ("--symlink", str(one.readlink())) for one in mounts if one.is_symlink()}
     mounts |= {one: _hidden(one) for one in system_secrets()}
     if network and not (resolver := Path("/etc/resolv.conf").resolve()).is_relative_to("/etc"):
         mounts[resolver] = _read_only(resolver)

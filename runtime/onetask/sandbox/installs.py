@@ -7,13 +7,13 @@ with the copy's folder in its place. PYTHONPATH names the copy too, for other in
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from glob import glob
 from pathlib import Path
 
-from onetask.project.paths import read_unless_link
+from onetask.project.paths import read_unless_link, sorted_entries
 from onetask.sandbox import Area
 from onetask.sandbox.toolchains import toolchains
 
@@ -24,17 +24,12 @@ _QUOTED_PATH = re.compile(r"""(?<=['"])(/[^'"\n]+)(?=['"])""")
 # Any project may have these, so they do not show that two folders are the same project.
 _COMMON = re.compile("src|lib|tests?|docs?|scripts|tools|examples|benchmarks|setup|conftest|noxfile")
 _NOT_ENTERED = ("node_modules", "__pycache__", "site-packages", "venv", "build", "dist")
+_parse_toml = lru_cache(maxsize=32)(tomllib.loads)  # every command reads the same few files
 
 
-@dataclass
-class Redirection:
-    files: dict[Path, str] = field(default_factory=dict)  # the text to show in place of each of these
-    python_path: list[Path] = field(default_factory=list)
-
-
-def redirect_imports(area: Area) -> Redirection:
-    """Returns what makes a command import the copies in its working folder."""
-    found, copies = Redirection(), _Copies(area)
+def redirect_imports(area: Area) -> tuple[dict[Path, str], list[Path]]:
+    """Returns the text to show in place of each install's file, and the folders to put on PYTHONPATH."""
+    rewritten, python_path, copies = dict[Path, str](), list[Path](), _Copies(area)
 
     def moved(path: re.Match[str], is_module: bool) -> str:
         original = Path(path[1])
@@ -45,24 +40,22 @@ def redirect_imports(area: Area) -> Redirection:
         named = copies.by_name(folder)
         if (copy := named or copies.by_modules(folder, original.relative_to(folder).parts[:1])) is None:
             return path[0]
-        found.python_path.append(copy)
+        python_path.append(copy)
         # A folder that only shares modules may be no copy. It goes first, and the original still supplies the rest.
         return str(copy / original.relative_to(folder)) + ("" if named or is_module else f"\n{original}")
 
     for library in _libraries(area):
-        names = _names(library)
+        names = [entry.name for entry in sorted_entries(library)]
         for name in names:
             if name.endswith(".pth") or _FINDER.fullmatch(name):
                 text, is_finder = read_unless_link(library / name), name.endswith(".py")
                 new = (_QUOTED_PATH if is_finder else _PATH_LINE).sub(lambda one: moved(one, is_finder), text)  # noqa: B023
-                found.files |= {library / name: new} if new != text else {}
+                rewritten |= {library / name: new} if new != text else {}
         if copies.projects and not library.is_relative_to(area.root):
-            installed = {
-                _normalize_name(one.partition("-")[0]) for one in names if one.endswith((".dist-info", ".egg-info"))
-            }
-            found.python_path += [_import_folder(copy) for name, copy in copies.projects.items() if name in installed]
-    found.python_path = list(dict.fromkeys(found.python_path))
-    return found
+            records = (one for one in names if one.endswith((".dist-info", ".egg-info")))
+            installed = {_normalize_name(one.partition("-")[0]) for one in records}
+            python_path += [_import_folder(copy) for name, copy in copies.projects.items() if name in installed]
+    return rewritten, list(dict.fromkeys(python_path))
 
 
 class _Copies:
@@ -84,7 +77,8 @@ class _Copies:
 
         Between two projects with different names only packages count, since both may well have a `main.py`.
         """
-        stems = {one.removesuffix(".py") for one in modules or _names(original) if not one.startswith((".", "_"))}
+        modules = modules or [entry.name for entry in sorted_entries(original)]
+        stems = {one.removesuffix(".py") for one in modules if not one.startswith((".", "_"))}
         own = {one for one in stems if not _COMMON.fullmatch(one) and _has_module(original, one)}
         is_named, shared = bool(_project_of(original)[0]), {}
         for folder, names in self._folders.items():
@@ -107,20 +101,19 @@ class _Copies:
         """Each candidate folder with the names in it: first those where the command may write, then the nearest."""
         found, waiting = {}, [(self._root, 0)]
         for folder, depth in waiting:
-            with suppress(OSError), os.scandir(folder) as listed:
-                entries = sorted(listed, key=lambda one: one.name)
-                found[folder] = [one.name for one in entries]
-                below = (one for one in entries if one.name[0] != "." and one.name not in _NOT_ENTERED)
-                if depth < _DEPTH and "__init__.py" not in found[folder]:
-                    waiting += [(Path(one), depth + 1) for one in below if one.is_dir(follow_symlinks=False)]
+            entries = sorted_entries(folder)
+            found[folder] = [one.name for one in entries]
+            below = (one for one in entries if one.name[0] != "." and one.name not in _NOT_ENTERED)
+            if depth < _DEPTH and "__init__.py" not in found[folder]:
+                waiting += [(Path(one), depth + 1) for one in below if one.is_dir(follow_symlinks=False)]
         near = {above for one in self._written for above in one.parents}
         starts = tuple(f"{one}{os.sep}" for one in self._written)
         written = {one: names for one, names in found.items() if one in near or f"{one}{os.sep}".startswith(starts)}
         return written | found
 
 
-def _libraries(area: Area) -> Iterator[Path]:
-    """Yields the `site-packages` of each Python on PATH, and of each virtual environment in or near the project."""
+def _libraries(area: Area) -> list[Path]:
+    """Returns the `site-packages` of each Python on PATH, and of each virtual environment in or near the project."""
     folders = [*toolchains(area.root), Path("/usr/lib"), Path("/usr/local/lib"), Path.home() / ".local/lib"]
     folders += [Path(one).parent / "lib" for one in os.environ.get("PATH", "").split(os.pathsep) if one.startswith("/")]
     for versions in [one for one in folders if one.name in ("versions", "installs")]:
@@ -129,13 +122,12 @@ def _libraries(area: Area) -> Iterator[Path]:
         marks = _glob(top, "*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg")
         folders += [mark.with_name("lib") for mark in marks]
     libs = dict.fromkeys(one for one in folders if one.name == "lib")
-    yield from dict.fromkeys(one.resolve() for lib in libs for one in _glob(lib, "python3*/*-packages"))
+    found = (one for lib in libs for one in _glob(lib, "python3*/site-packages", "python3*/dist-packages"))
+    return list(dict.fromkeys(one.resolve() for one in found))
 
 
 def _glob(folder: Path, *patterns: str) -> list[Path]:
-    with suppress(OSError):
-        return [one for pattern in patterns for one in folder.glob(pattern)]
-    return []
+    return [folder / one for pattern in patterns for one in glob(pattern, root_dir=folder, include_hidden=True)]  # noqa: PTH207
 
 
 def _import_folder(project: Path) -> Path:
@@ -153,7 +145,7 @@ def _project_of(folder: Path) -> tuple[str | None, Path]:
 
 def _project_name(folder: Path) -> str | None:
     with suppress(tomllib.TOMLDecodeError, AttributeError):
-        settings = tomllib.loads(read_unless_link(folder / "pyproject.toml"))
+        settings = _parse_toml(read_unless_link(folder / "pyproject.toml"))
         if name := (settings.get("project") or settings.get("tool", {}).get("poetry", {})).get("name"):
             return _normalize_name(str(name))
     older = read_unless_link(folder / "setup.cfg") + read_unless_link(folder / "setup.py")
@@ -163,9 +155,3 @@ def _project_name(folder: Path) -> str | None:
 
 def _normalize_name(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
-
-
-def _names(folder: Path) -> list[str]:
-    with suppress(OSError):
-        return os.listdir(folder)  # noqa: PTH208
-    return []

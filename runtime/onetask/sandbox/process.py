@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import socket
 import subprocess
 import sys
 import threading
@@ -34,6 +35,11 @@ def tethered(command: Sequence[str], relay: bool = False, pulse: Path | None = N
 def without_secrets() -> dict[str, str]:
     """Returns the environment without the variables whose names suggest a key."""
     return {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 class Output:

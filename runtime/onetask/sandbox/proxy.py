@@ -4,8 +4,6 @@ It is a thread of the runtime, so it ends with the run. It resolves a name once,
 one of those, so a name cannot change its answer in between.
 """
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import configparser
@@ -19,6 +17,7 @@ from dataclasses import dataclass
 from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from pathlib import Path
+from typing import Self
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from onetask import sandbox
@@ -102,8 +101,9 @@ class NetworkSettings:
     settings: Mapping[str, str]
 
     @classmethod
-    def of_user(cls) -> NetworkSettings:
-        given = {_canonical_name(name): value for name, value in sorted(os.environ.items()) if value}
+    def of_user(cls) -> Self:
+        variables = ((name.upper(), value) for name, value in sorted(os.environ.items()) if value)
+        given = {name.lower() if name.startswith("NPM_CONFIG_") else name: value for name, value in variables}
         return cls({**_pip_settings(), **_npm_settings(given), **given})
 
     @property
@@ -154,10 +154,6 @@ def endpoint(url: str) -> Endpoint | None:
     return None
 
 
-def _canonical_name(name: str) -> str:
-    return name.lower() if name.lower().startswith("npm_config_") else name.upper()
-
-
 def _pip_settings() -> dict[str, str]:
     home, found = Path.home(), dict[str, str]()
     shared = [Path(one, "pip/pip.conf") for one in os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep)]
@@ -169,9 +165,8 @@ def _pip_settings() -> dict[str, str]:
         with suppress(configparser.Error):
             parser.read_string(_read_settings(file))
         for section in filter(parser.has_section, ("global", "install")):
-            found |= {
-                f"PIP_{key.upper().replace('-', '_')}": " ".join(text.split()) for key, text in parser.items(section)
-            }
+            for key, text in parser.items(section):
+                found[f"PIP_{key.upper().replace('-', '_')}"] = " ".join(text.split())
     return found
 
 
@@ -179,11 +174,9 @@ def _npm_settings(given: Mapping[str, str]) -> dict[str, str]:
     """Returns the user's npm settings. A registry that needs a login is left out, since a command gets no token."""
     node = sandbox.find_program("node")
     beside_node = Path(node).resolve().parents[1] / "etc/npmrc" if node else ""
-    files = (
-        given.get("npm_config_globalconfig", beside_node),
-        given.get("npm_config_userconfig", Path.home() / ".npmrc"),
-    )
-    text = "\n".join(_read_settings(Path(one)) for one in ("/etc/npmrc", *files))
+    shared = given.get("npm_config_globalconfig", beside_node)
+    own = given.get("npm_config_userconfig", Path.home() / ".npmrc")
+    text = "\n".join(_read_settings(Path(one)) for one in ("/etc/npmrc", shared, own))
     text = re.sub(r"\$\{(\w+)\}", lambda name: os.environ.get(name[1], ""), text)
     pairs = dict(re.findall(r"""(?m)^[ \t]*([^\s=;#]+)[ \t]*=[ \t]*["']?([^\s"']+)""", text))
     logins = {endpoint(f"https:{key.rpartition(':')[0]}") for key in pairs if key.startswith("//")}

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from onetask.project import Project, WorkspacePaths, cache_folder, limits
 from onetask.project.files import digest_bytes, digest_file, fingerprint, write_atomic
@@ -38,18 +38,13 @@ _SERVICE_ACCOUNT = re.compile(_START + rb'[{\[](?s:.*)"private_key"\s*:\s*"' + _
 _HEAD_BYTES = 65536
 # What is in these was published, or is git's own.
 _NOT_SEARCHED = frozenset(("node_modules", "site-packages", "dist-packages", "__pycache__", ".git"))
+_NO_FILES = ("/proc", "/sys", "/dev")
 _SETTLED_NANOSECONDS = 2 * 10**9  # a folder that changed more recently may change again within one tick of its clock
-
-
-def has_secret_name(name: str) -> bool:
-    """True if the name alone makes a file secret, as with `.env.local` or `id_rsa`. A template's does not."""
-    is_settings = _SETTINGS.fullmatch(name) and not _TEMPLATE.fullmatch(name)
-    return bool(is_settings or _KEY_STORE.fullmatch(name))
 
 
 def is_secret(name: str, content: bytes) -> bool:
     """True if a file of this name, without its folder, and this content is an `.env` file or a private key."""
-    if has_secret_name(name):
+    if _KEY_STORE.fullmatch(name) or (_SETTINGS.fullmatch(name) and not _TEMPLATE.fullmatch(name)):
         return True
     head = content[:_HEAD_BYTES]
     text = head.replace(b"\0", b"")  # so that UTF-16 reads as ASCII
@@ -67,15 +62,18 @@ def is_secret_file(path: str | Path) -> bool:
     return any(is_secret(name, head) for name in names)
 
 
-def find_secrets(top: Path, but: Collection[str] = ()) -> Iterator[Path]:
-    """Yields each secret at or below `top`, and each folder that cannot be searched. Linked folders are not entered.
+def find_secrets(places: Iterable[Path], but: Iterable[Path], reads_files: bool = True) -> Iterator[Path]:
+    """Yields each secret in these places, whoever made it, and each folder that cannot be searched.
 
-    `but` has the whole paths of folders to leave out. A folder that has not changed costs one `stat` the next time.
+    Linked folders are not entered, nor are those in `but`. A folder that has not changed costs one `stat` the next
+    time. Without `reads_files`, only its symbolic links are looked at.
     """
-    if top.is_file():
-        yield from [top] if is_secret_file(top) else []
-        return
-    waiting = [str(top)]
+    left_out, waiting = {*map(str, but), *_NO_FILES}, []
+    for place in places:
+        if not place.is_file():
+            waiting.append(str(place))
+        elif is_secret_file(place):
+            yield place
     while waiting:
         try:
             listing = _listing(folder := waiting.pop())
@@ -84,14 +82,21 @@ def find_secrets(top: Path, but: Collection[str] = ()) -> Iterator[Path]:
         except OSError:
             continue
         else:
-            waiting += [one for one in listing.folders if one not in but]
-            yield from (Path(one) for one in listing.suspects if os.path.isfile(one) and is_secret_file(one))  # noqa: PTH113
+            waiting += [one for one in listing.folders if one not in left_out]
+            suspects = listing.suspect_links + (listing.suspect_files if reads_files else [])
+            yield from (Path(one) for one in suspects if os.path.isfile(one) and is_secret_file(one))  # noqa: PTH113
 
 
-class _Listing(NamedTuple):
+@dataclass
+class _Listing:
     version: tuple[int, int, int] | None
     folders: list[str]
-    suspects: list[str]  # the files that are secret, or have a name under which an edit could make them so
+    files: list[str]
+    suspect_links: list[str]
+
+    @cached_property
+    def suspect_files(self) -> list[str]:
+        return list(filter(_is_suspect, self.files))
 
 
 _listings: dict[str, _Listing] = {}
@@ -104,20 +109,23 @@ def _listing(folder: str) -> _Listing:
         return known
     if not os.access(folder, os.X_OK):
         raise PermissionError(folder)
-    listing = _Listing(version if time.time_ns() - found.st_ctime_ns > _SETTLED_NANOSECONDS else None, [], [])
+    listing = _Listing(version if time.time_ns() - found.st_ctime_ns > _SETTLED_NANOSECONDS else None, [], [], [])
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
                 listing.folders.extend(() if entry.name in _NOT_SEARCHED else (entry.path,))
-            elif _is_suspect(entry):
-                listing.suspects.append(entry.path)
+            elif not entry.is_symlink():
+                listing.files.append(entry.path)
+            elif _is_suspect(entry.path):
+                listing.suspect_links.append(entry.path)
     _listings[folder] = listing
     return listing
 
 
-def _is_suspect(entry: os.DirEntry[str]) -> bool:
-    name = entry.name
-    return bool(_MAY_BE_KEY.fullmatch(name) or _MAY_BE_SETTINGS.fullmatch(name) or is_secret(name, _head(entry.path)))
+def _is_suspect(path: str) -> bool:
+    """True for a file that is secret, or has a name under which an edit could make it so."""
+    name = os.path.basename(path)  # noqa: PTH119
+    return bool(_MAY_BE_KEY.fullmatch(name) or _MAY_BE_SETTINGS.fullmatch(name) or is_secret(name, _head(path)))
 
 
 def _head(path: str | Path) -> bytes:
@@ -130,7 +138,6 @@ def _head(path: str | Path) -> bytes:
 
 
 _MADE_BY_AGENTS = "made-by-agents"  # a folder with an empty file for the digest of each such secret
-_NO_FILES = ("/proc", "/sys", "/dev")
 
 
 @dataclass(frozen=True)
@@ -171,27 +178,22 @@ class Secrets:
             return
         elsewhere = (self.project.root / ".onetask", workspace.folder.parent)
         users = set()
-        for file in {*self.named_within([self.project.root, workspace.folder], elsewhere)} - own:
+        for file in {*find_secrets([self.project.root, workspace.folder], elsewhere)} - own:
             with suppress(OSError):
                 users.add(digest_file(file))
         for file in own:
             if digest_file(file) not in users:
                 self.remember(file.name, file.read_bytes())
 
-    def within(self, places: Sequence[Path]) -> list[Path]:
+    def within(self, places: Sequence[Path], reads_files: bool = True) -> list[Path]:
         """Returns every file and folder to hide in these places. For a link, that is the file to which it leads."""
         history = self.project.root / ".onetask/history"  # it has copies of what was in workspaces
         skipped = [history, *(one for place in places for one in home_secrets(place))]
-        found = [one for one in self.named_within(places, skipped) if os.path.isdir(one) or self.hides_file(one)]  # noqa: PTH112
+        named = find_secrets(places, skipped, reads_files)
+        found = [one for one in named if os.path.isdir(one) or self.hides_file(one)]  # noqa: PTH112
         hidden = {one.resolve() if one.is_symlink() and one not in places else one for one in found}
         hidden |= {*_hard_links(hidden, places), *([history] if history.is_dir() else [])}
         return sorted(one for one in hidden if any(map(one.is_relative_to, places)))
-
-    @staticmethod
-    def named_within(places: Iterable[Path], but: Iterable[Path] = ()) -> list[Path]:
-        """Returns the secrets in these places, whoever made them."""
-        left_out = {*map(str, but), *_NO_FILES}
-        return [one for place in places for one in find_secrets(place, left_out)]
 
     @property
     def has_agents_own(self) -> bool:

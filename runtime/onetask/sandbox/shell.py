@@ -19,7 +19,7 @@ from onetask.project.files import digest
 from onetask.sandbox import PUBLIC, Area, Consent, Network, Writable, confinement
 from onetask.sandbox.confinement import Stage
 from onetask.sandbox.installs import redirect_imports
-from onetask.sandbox.process import BRIDGE, KEPT_BYTES, ChildProcess, without_secrets
+from onetask.sandbox.process import BRIDGE, KEPT_BYTES, ChildProcess, free_port, without_secrets
 from onetask.sandbox.proxy import REFUSED, NetworkSettings, Proxy
 from onetask.sandbox.secrets import GitIndexes, Secrets
 from onetask.sandbox.toolchains import environment
@@ -52,13 +52,13 @@ class Loopback:
         self._holder: ChildProcess | None = None
         self.enter: list[str] = []
         if nsenter := sandbox.find_program("nsenter"):
-            self._holder = ChildProcess(
-                [str(sandbox.sandbox_program()), *_OWN_NETWORK, *_HOLD], environment(network=False)
-            )
+            bubblewrap = str(sandbox.sandbox_program())
+            self._holder = ChildProcess([bubblewrap, *_OWN_NETWORK, *_HOLD], environment(network=False))
             while not (pid := self._holder.output.take()) and self._holder.finish(0.005) is None:
                 pass
             enter = [nsenter, "--target", pid, "--user", "--net", "--preserve-credentials"]
-            self.enter = enter if pid.isdigit() and sandbox.can_enter(enter) else []
+            can_confine = pid.isdigit() and not sandbox.trial_error(*enter, bubblewrap, *sandbox.TRIAL)
+            self.enter = enter if can_confine else []
 
     def listen(self, ports: Iterable[int]) -> dict[int, socket.socket]:
         """Returns a socket that listens in this network for each port that can be had. 0 is any free one."""
@@ -136,15 +136,16 @@ class Shell:
             terminal = "Work in a smaller folder, or add --allow-secrets."
             remedy = Remedy("allow_secrets", "Work in a smaller folder.", terminal)
             raise BadInput(f"There are {found}, and the sandbox cannot hide so many.", remedy=remedy)
-        imports, replaced = redirect_imports(area), dict[Path, Path]()
+        rewritten, python_path = redirect_imports(area)
+        replaced: dict[Path, Path] = {}
         if self.stages:
             marked = self._indexes.stand_ins(hidden, partial(self._run_in, area))
             replaced = {index: copy for index, copy in marked.items() if not area.writable.holds(index)}
-            for file, text in imports.files.items():
+            for file, text in rewritten.items():
                 replaced[file] = self._temporary.with_name(digest(text))
                 if not replaced[file].exists():
                     replaced[file].write_text(text, encoding="utf-8", errors="surrogateescape")
-        return replace(area, hidden=hidden, replaced=replaced, python_path=imports.python_path)
+        return replace(area, hidden=hidden, replaced=replaced, python_path=python_path)
 
     def start(self, words: list[str], area: Area, kept_bytes: int, values: Mapping[str, str] | None = None) -> Command:
         """Starts a command. `values` are added to its environment, and `kept_bytes` of its output are kept."""
@@ -158,10 +159,8 @@ class Shell:
             before, temporary = [*enter, str(sandbox.sandbox_program()), *confined, "--"], confinement.TEMPORARY
         elif self._is_confined:
             closed = self._host_ports - ({*self._network_settings.local_indexes} if proxied else set())
-            before, home = (
-                [str(sandbox.sandbox_program()), *confinement.seatbelt_arguments(area, temporary, closed)],
-                temporary,
-            )
+            confined = confinement.seatbelt_arguments(area, temporary, closed)
+            before, home = [str(sandbox.sandbox_program()), *confined], temporary
         places = {"HOME": str(home), "TMPDIR": str(temporary), "XDG_CACHE_HOME": str(temporary / ".cache")}
         env = environment(is_open) | proxied | places if self._is_confined else without_secrets()
         env.update(values or {})
@@ -221,8 +220,6 @@ class Shell:
 
 @dataclass(frozen=True)
 class Server:
-    """A web server that runs in the sandbox."""
-
     process: ChildProcess
     port: int
 
@@ -250,8 +247,7 @@ async def serving(shell: Shell, words: list[str], area: Area, values: Mapping[st
             port = int(await relay.first_output())
         else:
             require_reachable(shell, enter, area.network)
-            with socket.create_server(("127.0.0.1", 0)) as spare:
-                port = spare.getsockname()[1]
+            port = free_port()
         area = replace(area, network=shell.stages and not enter)
         command = shell.start(words, area, KEPT_BYTES, {**values, "PORT": str(port)})
         stack.callback(command.stop)
@@ -268,9 +264,7 @@ async def _answers(host: str, port: int) -> bool:
     """True if a request gets a reply. The relay accepts any connection, so connecting alone proves nothing."""
     with suppress(OSError):
         reader, writer = await asyncio.open_connection(host.strip("[]"), port)
-        try:
+        with closing(writer):
             writer.write(f"GET / HTTP/1.1\r\nHost: {host}:{port}\r\nConnection: close\r\n\r\n".encode())
             return bool(await reader.read(1))
-        finally:
-            writer.close()
     return False

@@ -21,6 +21,7 @@ from onetask.project.files import storable
 
 Schema = dict[str, Any]
 Where = tuple[str | int, ...]  # the keys and indexes that lead to a value
+COUNT: Schema = {"type": "integer", "minimum": 1}
 
 # The keywords whose value is one schema, a list of schemas, or a map from names to schemas.
 _HOLD_ONE = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
@@ -129,9 +130,6 @@ def resolve_ref(root: Schema, reference: str) -> Any:
     return found
 
 
-# Validating data
-
-
 def find_violations(data: Any, schema: Schema) -> list[Violation]:
     """Returns each way in which the data does not fit the schema. The schema must have passed `check_schema`."""
     return compile_schema(schema)(data)
@@ -185,7 +183,9 @@ def _explain(error: ValidationError, schema: Schema) -> Iterator[Violation]:
     where, value = tuple(error.instance_path), error.instance
     keyword, rule, details = error.kind.name, error.kind.value, error.kind.as_dict()
     if branch_errors := [one for branch in details.get("context", ()) for one in branch]:
-        yield from _explain(_nearest_miss(error, branch_errors), schema)
+        # Of the branches of an `anyOf` or `oneOf`, the value most likely meant the one that it fits the deepest.
+        fitting = [one for one in branch_errors if one.kind.name != "type" or one.instance_path != error.instance_path]
+        yield from _explain(max(fitting or branch_errors, key=lambda one: len(one.instance_path)), schema)
     elif keyword == "propertyNames":
         key = details["error"].instance
         yield from (replace(one, where=(*where, key)) for one in _explain(details["error"], schema))
@@ -211,14 +211,6 @@ def _explain(error: ValidationError, schema: Schema) -> Iterator[Violation]:
         yield Violation(where, message.format(keyword=keyword, size=size, value=_shorten(value), rule=_shorten(rule)))
 
 
-def _nearest_miss(error: ValidationError, branch_errors: list[ValidationError]) -> ValidationError:
-    """Returns the error from the branch of an `anyOf` or `oneOf` that the value was most likely meant to fit."""
-    of_right_type = [
-        one for one in branch_errors if one.kind.name != "type" or one.instance_path != error.instance_path
-    ]
-    return max(of_right_type or branch_errors, key=lambda one: len(one.instance_path))
-
-
 def _look_up(schema: Any, path: list[str | int]) -> Any:
     with suppress(LookupError, TypeError):
         return reduce(getitem, path, schema)
@@ -228,9 +220,6 @@ def _look_up(schema: Any, path: list[str | int]) -> Any:
 def _shorten(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 60 else text[:57] + "..."
-
-
-# Checking a schema
 
 
 def check_schema(schema: Any, templated: bool = False) -> list[Violation]:
@@ -249,9 +238,7 @@ def check_schema(schema: Any, templated: bool = False) -> list[Violation]:
         try:
             _validator(json.dumps(schema))
         except ValidationError as error:
-            found.append(
-                Violation(tuple(error.instance_path), f"cannot be used: {error.message}", "Rewrite that rule.")
-            )
+            return [Violation(tuple(error.instance_path), f"cannot be used: {error.message}", "Rewrite that rule.")]
     return list(dict.fromkeys(found))
 
 
@@ -296,8 +283,6 @@ def _ref_resolves(part: Any, root: Schema) -> bool:
         part = resolve_ref(root, part["$ref"])
     return isinstance(part, bool) or (isinstance(part, dict) and "$ref" not in part)
 
-
-# Making example data
 
 _COMBINING = {"allOf", "anyOf", "oneOf", "patternProperties", "then"}
 _ANYTHING = {"x0": "x0"}  # stands for whatever a schema leaves open

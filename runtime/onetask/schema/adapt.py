@@ -17,14 +17,6 @@ from onetask.schema import Schema, Violation, Where, find_violations, has_type, 
 _MOST_KEYS = 24
 
 
-def with_pairs(schema: Schema) -> Schema:
-    """Returns the schema with each large table of texts inside it turned into a list of key and value pairs.
-
-    That compiles to a far smaller grammar than one key for each text. `as_pairs` reads such a list back.
-    """
-    return schema if _is_table(schema) else map_subschemas(schema, _pairs_schema)
-
-
 def as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
     """Returns the keys and values of a table that was given as a list of pairs, or None for any other value."""
     if not (isinstance(value, list) and _is_table(schema)):
@@ -50,6 +42,7 @@ def _is_table(schema: Schema) -> bool:
 
 
 def _pairs_schema(schema: Schema) -> Schema:
+    """Turns a large table of texts into a list of key and value pairs, which compiles to a far smaller grammar."""
     if not _is_table(schema):
         return schema
     keys = schema["properties"]
@@ -76,11 +69,14 @@ def for_claude(schema: Schema) -> Schema | None:
 
     Each rule that the API does not take is moved into the description.
     """
-    reduced: Schema = map_subschemas(with_pairs(schema), _reduce_for_claude)
+    paired = schema if _is_table(schema) else map_subschemas(schema, _pairs_schema)
+    reduced: Schema = map_subschemas(paired, _reduce_for_claude)
     parts = [part for _, part in subschemas(reduced)]
     optional = sum(len(part.get("properties", {}).keys() - set(part.get("required", ()))) for part in parts)
     unions = sum("anyOf" in part or isinstance(part.get("type"), list) for part in parts)
-    is_refused = any(_is_open(part) or _has_compound_values(part) for _, part in subschemas(schema))
+    choices = (value for _, part in subschemas(schema) for value in (*part.get("enum", ()), part.get("const")))
+    has_compound_choice = any(isinstance(value, dict | list) for value in choices)
+    is_refused = has_compound_choice or any(_is_open(part) for _, part in subschemas(schema))
     is_too_complex = optional > _MOST_OPTIONAL or unions > _MOST_UNIONS or _is_recursive(schema, schema, ())
     return None if is_refused or is_too_complex else reduced
 
@@ -107,11 +103,6 @@ def _with_type(branch: Schema | bool, beside: Schema) -> Schema | bool:
     if not isinstance(branch, dict) or "$ref" in branch or "anyOf" in branch:
         return branch
     return {**beside, **branch} if branch.get("type", beside["type"]) == beside["type"] else branch
-
-
-def _has_compound_values(part: Schema) -> bool:
-    """True for an `enum` or `const` of objects or lists, which the API refuses."""
-    return any(isinstance(value, dict | list) for value in (*part.get("enum", ()), part.get("const")))
 
 
 def _is_open(part: Schema) -> bool:
@@ -313,9 +304,8 @@ def _escape_violations(value: Any, where: Where, told: str) -> Iterator[Violatio
     if not isinstance(value, str):
         return
     if lost := misreadings.lost_backslash(value):
-        yield Violation(
-            where, _one_backslash(lost), f"{_BACKSLASH} If you did mean that escape, reword what follows it."
-        )
+        hint = f"{_BACKSLASH} If you did mean that escape, reword what follows it."
+        yield Violation(where, _one_backslash(lost), hint)
     elif (lost := misreadings.perhaps_lost_backslash(value)) and _one_backslash(lost) not in told:
         yield Violation(where, _one_backslash(lost), f"{_BACKSLASH} {_IF_MEANT}")
     if misreadings.is_double_escaped(value):

@@ -12,7 +12,7 @@ from onetask.errors import MissingRequirement, Problem
 from onetask.library import Library
 from onetask.library.prompt import Prompt
 from onetask.models import ToolSpec
-from onetask.project.trust import Permission, Trust
+from onetask.project.trust import Trust
 from onetask.sandbox import Consent
 from onetask.schema import Schema
 from onetask.tools.grant import Grant
@@ -71,16 +71,12 @@ class SharedTools:
             raise MissingRequirement(f"{why_needed} {missing.message}", remedy=missing.remedy)
 
     @cached_property
-    def _mcp_settings(self) -> McpSettings:
-        return McpSettings(self.library)
+    def mcp(self) -> McpSettings:
+        return McpSettings(self.library, self.trust, self.warn)
 
     def servers_of(self, agent: Prompt, grant: Grant) -> list[McpServer]:
         """Returns the MCP servers that an agent is to use, and warns of those that it must do without."""
-        return self._mcp_settings.wanted_by(agent, grant, self.trust, self.warn) if grant.servers else []
-
-    def server_permissions(self, agent: Prompt, grant: Grant) -> tuple[list[Permission], list[Permission]]:
-        """Returns the permissions for the MCP servers that an agent needs, and for those that are optional."""
-        return self._mcp_settings.permissions(agent, grant, self.trust)
+        return self.mcp.wanted_by(agent, grant) if grant.servers else []
 
     async def server_tools(self, agent: Prompt, grant: Grant) -> list[Tool]:
         """Returns an agent's MCP tools. A server is started for the first agent that names it, and then shared."""

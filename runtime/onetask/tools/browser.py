@@ -25,18 +25,8 @@ from onetask.tools.images import split_screenshot
 from onetask.tools.scope import ToolError
 
 if TYPE_CHECKING:
-    from playwright.async_api import (
-        Browser,
-        BrowserContext,
-        BrowserType,
-        ConsoleMessage,
-        Dialog,
-        Error,
-        Locator,
-        Page,
-        Request,
-        Response,
-    )
+    from playwright import async_api
+    from playwright.async_api import Browser, BrowserContext, BrowserType, Locator, Page
 
 SIZES = {"desktop": (1280, 800), "phone": (390, 844)}
 UNCAUGHT, UNLOADED = "uncaught", "unloaded"  # kinds of event, beside `blocked`, `failed` and the console's levels
@@ -185,30 +175,28 @@ class Tab:
         self._has_crashed = True
         self._add_event(UNCAUGHT, CRASHED)
 
-    def _on_error(self, error: Error) -> None:
-        stack = error.stack or ""
-        self._add_event(
-            UNCAUGHT, stack if error.message in stack else f"{error.name or 'Error'}: {error.message}\n{stack}"
-        )
+    def _on_error(self, error: async_api.Error) -> None:
+        stack, heading = error.stack or "", f"{error.name or 'Error'}: {error.message}"
+        self._add_event(UNCAUGHT, stack if error.message in stack else f"{heading}\n{stack}")
 
-    def _on_console(self, message: ConsoleMessage) -> None:
-        if not re.match("Failed to load resource", message.text):  # it names no address, and is told below
+    def _on_console(self, message: async_api.ConsoleMessage) -> None:
+        if not message.text.startswith("Failed to load resource"):  # it names no address, and is reported below
             self._add_event(message.type, message.text)
 
-    def _on_response(self, response: Response) -> None:
+    def _on_response(self, response: async_api.Response) -> None:
         if response.status >= 400 and not response.url.endswith("/favicon.ico"):
             request = response.request
             kind = UNLOADED if request.resource_type in _ESSENTIAL_RESOURCES else "failed"
             self._add_event(kind, f"{request.method} {response.url}: {response.status} {response.status_text}")
 
-    def _on_request_failed(self, request: Request) -> None:
+    def _on_request_failed(self, request: async_api.Request) -> None:
         if not request.url.startswith((f"{self.origin}/", "blob:", "data:")):
             self._add_event("blocked", request.url)
         elif request.failure != "net::ERR_ABORTED":
             self._has_lost_a_request = True
             self._add_event("failed", f"{request.method} {request.url}: {request.failure}")
 
-    async def _on_dialog(self, dialog: Dialog) -> None:
+    async def _on_dialog(self, dialog: async_api.Dialog) -> None:
         self._add_event("dialog", f"{dialog.type}: {dialog.message}")
         with suppress(Exception):  # its page may have closed
             await dialog.accept(self.answer or dialog.default_value)
@@ -309,7 +297,10 @@ class BrowserTool:
     async def _act(self, action: str, arguments: dict[str, Any]) -> ToolOutcome:
         if "size" in arguments:
             await self.tab.resize(*SIZES[arguments["size"]])
-        page = await self.tab.open(_local_path(arguments.get("path", "/"))) if action == "open" else self.tab.page
+        path = arguments.get("path", "/")
+        if action == "open" and re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", path):
+            raise ToolError("tool_browser_elsewhere", path=path[:200])
+        page = await self.tab.open(path) if action == "open" else self.tab.page
         assert page
         self.tab.answer = arguments.get("text", "") if action == "click" else ""
         for target in (arguments[key] for key in ("target", "to") if key in arguments):
@@ -332,11 +323,8 @@ class BrowserTool:
         changes = _diff(self._last_seen, lines) if seen and action not in ("open", "read") else None
         self._last_seen, whole = lines or self._last_seen, seen if changes is None else changes
         shown = whole if action == "read" else whole[:_CHARACTERS_AFTER_ACTION]
-        remarks = (
-            self._console[-100:]
-            if action == "console"
-            else [one for one in fresh if one.kind not in _QUIET_LEVELS][:20]
-        )
+        notable = [one for one in fresh if one.kind not in _QUIET_LEVELS]
+        remarks = self._console[-100:] if action == "console" else notable[:20]
         values = {
             "path": self.tab.plain(page.url) if page.url.startswith(f"{self.tab.origin}/") else "",
             "page": shown,
@@ -365,12 +353,6 @@ def _diff(before: list[str], now: list[str]) -> str | None:
     rows = list(difflib.unified_diff(before, now, n=1, lineterm=""))[2:]
     text = "\n".join("..." if row.startswith("@@") else f"{row[0]} {row[1:].strip(' -')}" for row in rows)
     return text if len(text) < sum(map(len, now)) / 2 else None
-
-
-def _local_path(given: str) -> str:
-    if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", given):
-        raise ToolError("tool_browser_elsewhere", path=given[:200])
-    return given
 
 
 def _element(page: Page, target: str) -> Locator:
@@ -464,11 +446,8 @@ async def chromium(origin: str) -> AsyncIterator[Browser]:
 async def _launch(launcher: BrowserType, flags: list[str]) -> Browser:
     from playwright.async_api import Error
 
-    programs = [
-        one
-        for one in (launcher.executable_path, *map(sandbox.find_program, _CHROMIUM_NAMES))
-        if one and Path(one).is_file()
-    ]
+    candidates = (launcher.executable_path, *map(sandbox.find_program, _CHROMIUM_NAMES))
+    programs = [one for one in candidates if one and Path(one).is_file()]
     if not programs:
         raise NoBrowser(f"There is no Chromium, from Playwright or on PATH. {_INSTALL_HINT}.")
     why = ""

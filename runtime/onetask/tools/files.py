@@ -3,7 +3,6 @@
 Write and Edit do not write. They return the change, so that the toolbox can journal it before it is made.
 """
 
-import codecs
 import contextlib
 import difflib
 import re
@@ -24,13 +23,7 @@ from onetask.schema import Schema, object_schema
 from onetask.tools import FLAG, NUMBER, TEXT, Tool, ToolOutcome
 from onetask.tools.scope import Scope, ToolError
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")  # the longest byte-order marks first
 _LINE_END = r"\r\n|\r(?!\n)|(?<!\r)\n"
 _LINES_SHOWN = 12
 _DEFAULT_LINES = 2000
@@ -54,9 +47,8 @@ def read(scope: Scope, file_path: str, offset: int = 1, limit: int = _DEFAULT_LI
     rows, first = _decode_text(raw, file_path).removesuffix("\n").split("\n"), max(int(offset), 1)
     shown = rows[first - 1 : first - 1 + int(limit)] if raw else []
     listing = "\n".join(f"{number}\t{row}" for number, row in enumerate(shown, first))
-    return ToolOutcome(
-        "tool_read", {"listing": listing, "last": first - 1 + len(shown), "total": len(rows) if raw else 0}
-    )
+    last, total = first - 1 + len(shown), len(rows) if raw else 0
+    return ToolOutcome("tool_read", {"listing": listing, "last": last, "total": total})
 
 
 def write(scope: Scope, file_path: str, content: str) -> ToolOutcome:
@@ -86,9 +78,8 @@ def grep(scope: Scope, pattern: str, path: str = ".", glob: str = "**", **option
         wanted = regex.compile(pattern, regex.I if options.get("-i") else 0)
         for name, real in _find_files(scope, path, glob, at_any_depth=True):
             with contextlib.suppress(ToolError):
-                found += _matching_lines(
-                    name, _decode_text(_read_bytes(scope, real, name), name).split("\n"), wanted, options
-                )
+                rows = _decode_text(_read_bytes(scope, real, name), name).split("\n")
+                found += _matching_lines(name, rows, wanted, options)
     except (regex.error, TimeoutError) as error:
         raise ToolError("tool_bad_pattern", why=str(error)) from error
     return ToolOutcome("tool_found", {"listing": "\n".join(found[: int(options.get("head_limit", 0)) or None])})
@@ -154,7 +145,7 @@ class _TextFile:
 
     def __init__(self, name: str, raw: bytes) -> None:
         raw = b"" if decode(raw) is None else raw
-        marked = ((mark, codec) for mark, codec in _BYTE_ORDER_MARKS if raw.startswith(mark))
+        marked = ((mark, codec) for codec in _UNICODE if raw.startswith(mark := "\ufeff".encode(codec)))
         self._name, (self._bom, self._codec) = name, next(marked, (b"", encoding_of(raw) or "utf-8"))
         # Bytes that the codec cannot read are carried through an edit as they are.
         self._errors = "surrogatepass" if self._codec.startswith(("utf-16", "utf-32")) else "surrogateescape"

@@ -1,12 +1,10 @@
 """Works out which tools an agent's frontmatter grants it, in the dialects of Claude Code, Copilot and OpenCode."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from onetask.errors import Problem, nearest
 from onetask.library.prompt import Prompt, names_in
@@ -89,9 +87,8 @@ class ToolLimit(NamedTuple):
     denied: tuple[str, ...] = ()
 
     def permits(self, text: str) -> bool:
-        return any(_pattern_matches(one, text) for one in self.allowed) and not any(
-            _pattern_matches(one, text) for one in self.denied
-        )
+        is_denied = any(_pattern_matches(one, text) for one in self.denied)
+        return not is_denied and any(_pattern_matches(one, text) for one in self.allowed)
 
 
 def _pattern_matches(pattern: str, text: str) -> bool:
@@ -111,9 +108,8 @@ def refused_part(limits: Sequence[ToolLimit], line: str) -> str | None:
         return None
     if not (commands := _plain_commands(line)):
         return ""
-    return next(
-        (shlex.join(one) for one in commands if not all(_command_is_within(limit, one) for limit in limits)), None
-    )
+    refused = (one for one in commands if not all(_command_is_within(limit, one) for limit in limits))
+    return next(map(shlex.join, refused), None)
 
 
 def _command_is_within(limit: ToolLimit, words: list[str]) -> bool:
@@ -170,10 +166,10 @@ class Grant:
             names.append(f"{name}({allowed})" if allowed else name)
         return [*names, *(f"mcp__{server}" for server in self.servers)]
 
-    def without(self, names: Collection[str]) -> Grant:
+    def without(self, names: Collection[str]) -> Self:
         return replace(self, tools={name: limits for name, limits in self.tools.items() if name not in names})
 
-    def within(self, caller: Grant) -> Grant:
+    def within(self, caller: Self) -> Self:
         """Returns what is left of this grant for a subagent, which may do nothing that its caller may not."""
         return replace(
             self,
@@ -185,7 +181,6 @@ class Grant:
 
 
 def grant_of(agent: Prompt) -> Grant:
-    """Returns the tools that an agent's frontmatter grants it."""
     builder = _GrantBuilder(agent)
     builder.allow_listed()
     builder.withhold(agent.withheld_tools, "disallowedTools" if agent.get("disallowedTools") else "tools")
@@ -244,17 +239,16 @@ class _GrantBuilder:
         rules = _permission_rules(self.agent.get(key, {}))
         if rules is None:
             self._warn(key, f"runs with no tools: '{key}' cannot be read", "Give each tool allow, ask or deny.")
+            rules = [("*", "*", "deny")]
         for tool in (*ALL_TOOLS, *(one for one in list(self.allowed) if one.startswith("mcp__")), "mcp__*"):
-            own = (
-                [rule for rule in rules or () if _rule_applies(rule[0], tool)] if rules is not None else [("", "*", "")]
-            )
+            own = [rule for rule in rules if _rule_applies(rule[0], tool)]
             start = max((index for index, rule in enumerate(own) if rule[1] == "*"), default=-1)
             later = own[start + 1 :]
             if start >= 0 and own[start][2] != "allow":
                 self._narrow(tool, [pattern for _, pattern, effect in later if effect == "allow"])
             if denied := [pattern for _, pattern, effect in later if effect != "allow"]:
                 self.denied.setdefault(tool, []).extend(denied)
-        if asking := sorted({name for name, _, effect in rules or () if effect == "ask"}):
+        if asking := sorted({name for name, _, effect in rules if effect == "ask"}):
             self._warn(key, f"takes 'ask' as 'deny' for {', '.join(asking)}", "Write 'allow' to let it go ahead.")
 
     def grant(self) -> Grant:

@@ -13,7 +13,6 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 def image_block(raw: bytes) -> Block:
-    """Returns an image as a block of a message."""
     raw = _shrink(raw)
     source = {"type": "base64", "media_type": image_type(raw), "data": base64.b64encode(raw).decode()}
     return {"type": "image", "source": source}

@@ -51,9 +51,8 @@ class Connection:
         if self._client is None:
             hint = "Mend its settings, or take it out of the agent's file."
             raise BadInput(f"The MCP server '{server.name}' ({server.shown}) cannot be used: {self._failure}. {hint}")
-        named = {
-            f"mcp__{server.name}__{one.name}": one for one in self._listed if ToolLimit(server.tools).permits(one.name)
-        }
+        offered = ToolLimit(server.tools)
+        named = {f"mcp__{server.name}__{one.name}": one for one in self._listed if offered.permits(one.name)}
         return [
             Tool(_spec(name, one), partial(self._call, one.name), is_repeatable=False, checks_itself=True)
             for name, one in sorted(named.items())

@@ -60,7 +60,8 @@ class McpServer:
 class McpSettings:
     """The servers in the `.mcp.json` files. These are read once, before any agent can have written one."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, trust: Trust, warn: Callable[[Problem], None]) -> None:
+        self._trust, self._warn = trust, warn
         self._folder, self._servers = library.folders[0], dict[str, tuple[Source, Path, Any]]()
         for path in (folder / MCP_SETTINGS_FILE for folder in reversed(library.folders)):
             if path.is_file():
@@ -69,7 +70,7 @@ class McpSettings:
                     raise BadInput(*(source.problem(one.where, one.message, one.hint) for one in violations))
                 self._servers |= {name: (source, path.parent, one) for name, one in data["mcpServers"].items()}
 
-    def permissions(self, agent: Prompt, grant: Grant, trust: Trust) -> tuple[list[Permission], list[Permission]]:
+    def permissions(self, agent: Prompt, grant: Grant) -> tuple[list[Permission], list[Permission]]:
         """Returns the permissions that an agent needs, and those that are optional.
 
         A server in a settings file is needed. One that the agent's own file spells out is left out without consent.
@@ -78,26 +79,26 @@ class McpSettings:
         for name, inline in grant.servers.items():
             own = inline is not None and _permission(name, inline, self._folder, agent.file)
             optional += [own] if own else []
-            if name in self._servers and not (own and trust.allows(own)):
+            if name in self._servers and not (own and self._trust.allows(own)):
                 needed.append(self._from_file(name).permission)
         return needed, optional
 
-    def wanted_by(self, agent: Prompt, grant: Grant, trust: Trust, warn: Callable[[Problem], None]) -> list[McpServer]:
+    def wanted_by(self, agent: Prompt, grant: Grant) -> list[McpServer]:
         """Returns an agent's servers. The caller must require each one's `permission` before starting it."""
         key, found = next((key for key in SERVER_KEYS if agent.get(key)), "tools"), []
         for name, inline in grant.servers.items():
             lacking = f"runs without the MCP server '{name}'"
-            if inline is not None and trust.allows(permission := _permission(name, inline, self._folder, agent.file)):
+            if inline is not None and self._trust.allows(own := _permission(name, inline, self._folder, agent.file)):
                 server = _read_server(name, inline, self._folder, agent.problem, [key])
-                found.append(replace(server, permission=permission))
+                found.append(replace(server, permission=own))
             elif name in self._servers:
                 found.append(self._from_file(name))
             elif inline is not None:
                 hint = "It would run outside the sandbox. If you trust it, add --trust."
-                warn(agent.problem([key], f"{lacking}, which this file spells out ({_describe(inline)})", hint))
+                self._warn(agent.problem([key], f"{lacking}, which this file spells out ({_describe(inline)})", hint))
             else:
                 hint = suggest(name, self._servers) or "Add it there."
-                warn(agent.problem([key], f"{lacking}, which is not in {MCP_SETTINGS_FILE}", hint))
+                self._warn(agent.problem([key], f"{lacking}, which is not in {MCP_SETTINGS_FILE}", hint))
         return found
 
     def _from_file(self, name: str) -> McpServer:
@@ -112,9 +113,8 @@ def _command_words(settings: dict[str, Any]) -> list[Any]:
 
 def _describe(settings: dict[str, Any]) -> str:
     """Returns a server's command, or its address without any password or query."""
-    return " ".join(map(str, _command_words(settings))) or re.sub(
-        r"(?<=//)[^/]*@|\?.*", "", str(settings.get("url", ""))
-    )
+    address = re.sub(r"(?<=//)[^/]*@|\?.*", "", str(settings.get("url", "")))
+    return " ".join(map(str, _command_words(settings))) or address
 
 
 def _permission(name: str, settings: dict[str, Any], folder: Path, file: str) -> Permission:
@@ -129,9 +129,8 @@ def _permission(name: str, settings: dict[str, Any], folder: Path, file: str) ->
     if variables := dict.fromkeys(found[1] or found[2] for found in _VARIABLE.finditer(repr(settings))):
         details.append(f"It would be given the value of your {', '.join(variables)}.")
     action = "start the MCP server '{}' outside the sandbox, with your rights" if words else "call the MCP server '{}'"
-    return Permission(
-        file, action.format(name), tuple(details), digest([repr(settings), *_script_digests(words, folder)])
-    )
+    tied_to = digest([repr(settings), *_script_digests(words, folder)])
+    return Permission(file, action.format(name), tuple(details), tied_to)
 
 
 def _script_digests(words: list[str], folder: Path) -> Iterator[str | None]:
@@ -141,13 +140,10 @@ def _script_digests(words: list[str], folder: Path) -> Iterator[str | None]:
     modules = (later.replace(".", "/") for earlier, later in pairwise(parts) if earlier == "-m")
     for part in dict.fromkeys([*parts, *(one + end for one in modules for end in (".py", "/__main__.py"))]):
         with suppress(OSError, ValueError):  # a word may be no path at all
-            if (path := Path(os.path.normpath(folder / part))).is_relative_to(folder) and _is_script(path):
+            is_here = (path := Path(os.path.normpath(folder / part))).is_relative_to(folder) and path.is_file()
+            # Only programs count. A database or a log that the server changes must not cancel the user's consent.
+            if is_here and (path.suffix in _SCRIPT_ENDINGS or os.access(path, os.X_OK)):
                 yield digest_file(path)
-
-
-def _is_script(path: Path) -> bool:
-    """True for a program's file. A database or a log that the server changes must not cancel the user's consent."""
-    return path.is_file() and (path.suffix in _SCRIPT_ENDINGS or os.access(path, os.X_OK))
 
 
 def _read_server(

@@ -53,18 +53,21 @@ class Scope:
     commands_may_be_running: Callable[[], bool] = lambda: False
     secrets: Secrets | None = None  # None if the user has allowed agents to see them
 
-    def hidden_test(self) -> Callable[[Path], bool]:
+    def hidden_test(self, reads_files: bool = True) -> Callable[[Path], bool]:
         """Returns a function that tells whether a resolved path is hidden from the agent. Use it for one tool call."""
         if (secrets := self.secrets) is None:
             return lambda real: False
-        hidden = tuple(f"{one}{os.sep}" for one in (*secrets.within([self.root]), *home_secrets(self.root)))
+        places = (*secrets.within([self.root], reads_files), *home_secrets(self.root))
+        hidden = tuple(f"{one}{os.sep}" for one in places)
         return lambda real: f"{real}{os.sep}".startswith(hidden) or secrets.hides_file(real)
 
     def locate(self, given: str) -> tuple[Path, str]:
         """Returns where a path really leads, and its name from the root. Raises if the agent may not read it."""
         if "\0" in given or not (real := resolve_inside(self.root, given)):
             raise ToolError("tool_outside", path=given)
-        if self.hidden_test()(real):
+        # A file with no hard link is hidden by its own content, its folder or a symbolic link, and by no other file.
+        stands_alone = os.path.isfile(real) and real.stat().st_nlink == 1  # noqa: PTH113
+        if self.hidden_test(reads_files=not stands_alone)(real):
             raise ToolError("tool_secret", path=given)
         return real, real.relative_to(self.root).as_posix()
 
@@ -122,9 +125,8 @@ class FolderAccess:
 
     def _may_write(self, name: str) -> bool:
         path = self._root / name
-        is_barred = self._project.is_guarded(path) or any(
-            map(path.is_relative_to, (*self._installed, self._trust_folder))
-        )
+        is_barred = self._project.is_guarded(path)
+        is_barred |= any(map(path.is_relative_to, (*self._installed, self._trust_folder)))
         is_barred |= self._home.is_relative_to(self._root) and str(path).startswith(f"{self._home}{os.sep}.")
         return not is_barred and set(name.lower().split("/")).isdisjoint(_RUN_LATER)
 
@@ -152,10 +154,8 @@ class FolderAccess:
 
     def _writable(self) -> Writable:
         root, project = self._root, self._project
-        guarded, workspaces = (
-            [project.root / name for name in PROTECTED_FOLDERS],
-            (project.root / "workspaces").resolve(),
-        )
+        guarded = [project.root / name for name in PROTECTED_FOLDERS]
+        workspaces = (project.root / "workspaces").resolve()
         if workspaces.is_dir():  # only what exists can be made read-only
             for place in (one for one in guarded if one.is_relative_to(root) and not os.path.lexists(one)):
                 with suppress(OSError):

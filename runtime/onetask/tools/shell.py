@@ -11,7 +11,7 @@ from onetask import sandbox
 from onetask.models import ToolSpec
 from onetask.project import Project, limits
 from onetask.sandbox import Area, Network
-from onetask.sandbox.secrets import Secrets, mask_history
+from onetask.sandbox.secrets import Secrets, find_secrets, mask_history
 from onetask.sandbox.shell import Shell
 from onetask.schema import object_schema
 from onetask.tools import FLAG, NUMBER, TEXT, SharedTools, Tool, ToolOutcome
@@ -78,7 +78,7 @@ class RunningCommand:
 
     def _writable_secrets(self) -> set[Path]:
         places = [*self.area.writable.folders, *self.area.writable.files]
-        return {one for one in Secrets.named_within(places, self.area.hidden) if not one.is_symlink()}
+        return {one for one in find_secrets(places, self.area.hidden) if not one.is_symlink()}
 
     def _remember_secrets(self) -> None:
         """Notes the secrets that the command made as the agent's own, so that later commands can see them.

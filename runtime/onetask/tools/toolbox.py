@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from onetask.library.prompt import Prompt
-from onetask.models import Block, Model, ToolCall, ToolSpec
-from onetask.models.protocol import CHARACTERS_PER_TOKEN
+from onetask.models import Block, Model, ToolSpec
+from onetask.models.protocol import CHARACTERS_PER_TOKEN, ToolCall
 from onetask.project import limits
 from onetask.project.files import digest_bytes, storable
 from onetask.sandbox import Network
@@ -80,7 +80,6 @@ class Toolbox:
 
     @property
     def commands(self) -> ShellTools:
-        """The agent's shell commands."""
         from onetask.tools.shell import ShellTools  # imported here because most agents run no command
 
         if self._commands is None:

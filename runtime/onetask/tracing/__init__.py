@@ -19,7 +19,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from onetask.errors import Stopped, to_add
-from onetask.models import Block, Model, Reply, Request, ToolCall, Usage
+from onetask.models import Block, Model, Reply, Request, Usage
+from onetask.models.protocol import ToolCall
 from onetask.project.files import storable
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Span:
         self.concluded(reply.stop)
         self.note(web_searches=reply.searches or None)
         if self.has_content:
-            message = {"role": "assistant", "parts": _parts(reply.blocks), "finish_reason": reply.stop}
+            message = {"role": "assistant", "parts": list(map(_part, reply.blocks)), "finish_reason": reply.stop}
             self.set({"gen_ai.output.messages": _json([message])})
 
     def answered(self, result: Block) -> None:
@@ -113,9 +114,18 @@ def agent(name: str, model: Model) -> AbstractContextManager[Span]:
 @contextmanager
 def chat(model: Model, request: Request) -> Iterator[Span]:
     """Trace one call, with its waits and retries. What broken attempts used is included, since it is billed."""
-    with _span(f"chat {model.id}", _request_attributes(model, request)) as span:
+    attributes = {
+        _OPERATION: "chat",
+        "gen_ai.provider.name": model.features.trace_name,
+        "gen_ai.request.model": model.id,
+        "gen_ai.request.max_tokens": request.max_tokens,
+        "gen_ai.request.reasoning.level": request.effort,
+        "gen_ai.output.type": "json" if request.schema else None,
+        "onetask.cloud": model.cloud,
+    }
+    with _span(f"chat {model.id}", attributes | _server(model)) as span:
         if span.has_content:
-            messages = [{"role": one["role"], "parts": _parts(one["content"])} for one in request.messages]
+            messages = [{"role": one["role"], "parts": list(map(_part, one["content"]))} for one in request.messages]
             system = [{"type": "text", "content": request.system}]
             span.set({"gen_ai.system_instructions": _json(system), "gen_ai.input.messages": _json(messages)})
         yield span
@@ -192,19 +202,6 @@ def _usage_attributes(usage: Usage, operation: str | None) -> dict[str, Any]:
     return attributes
 
 
-def _request_attributes(model: Model, request: Request) -> dict[str, Any]:
-    return {
-        _OPERATION: "chat",
-        "gen_ai.provider.name": model.features.trace_name,
-        "gen_ai.request.model": model.id,
-        "gen_ai.request.max_tokens": request.max_tokens,
-        "gen_ai.request.reasoning.level": request.effort,
-        "gen_ai.output.type": "json" if request.schema else None,
-        "onetask.cloud": model.cloud,
-        **_server(model),
-    }
-
-
 def _server(model: Model) -> dict[str, Any]:
     """Return the server's host and port, if the user has named it. The rest of its address may hold a password."""
     if not model.features.is_local:
@@ -218,9 +215,6 @@ def _server(model: Model) -> dict[str, Any]:
 def _name(word: object) -> str:
     """Return the word if it is a plain name. A model or its server can put any text where one belongs."""
     return word if isinstance(word, str) and _NAME.fullmatch(word) else "_OTHER"
-
-
-__all__ = ["agent", "chat", "gate", "step", "suppressed", "tool", "workflow"]
 
 
 def wants_content() -> bool:
@@ -277,12 +271,8 @@ def _setting(name: str) -> str:
     return os.environ.get(f"OTEL_{name}", "").strip().lower()
 
 
-def _parts(blocks: Sequence[Block]) -> list[dict[str, Any]]:
-    """Return blocks in the conventions' JSON. Images are left out."""
-    return [_part(block) for block in blocks]
-
-
 def _part(block: Block) -> dict[str, Any]:
+    """Return a block in the conventions' JSON. An image's content is left out."""
     match block:
         case {"type": "text", "text": text}:
             return {"type": "text", "content": text}

@@ -1,7 +1,5 @@
 """Sends spans from a thread of the SDK's, so that a dead collector costs one notice and a short wait at the exit."""
 
-from __future__ import annotations
-
 import atexit
 import logging
 import os

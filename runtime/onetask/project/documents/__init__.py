@@ -9,7 +9,6 @@ import json
 import re
 import subprocess
 import sys
-import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -20,7 +19,7 @@ from unicodedata import normalize
 
 from onetask.errors import Problem
 from onetask.project import cache_folder, limits
-from onetask.project.files import write_atomic
+from onetask.project.files import delete_old, write_atomic
 
 DOCUMENT_ENDINGS = (".docx", ".pdf", ".pptx", ".odt", ".rtf")
 SPLIT_HINT = "Split it, or keep only the pages that matter."
@@ -34,7 +33,6 @@ POSSIBLE_SCAN = re.compile(r"\[page (\d+) may be a scan[^\]]*\]")
 _MARK = re.compile(r"\[(?:page \d+[^\]]*|(?:picture|comment): [^\]]*|[a-z ]+ left out)\]")
 # Where the loss of a raised or lowered place changes a number or a formula, as in 10³, x² and 101₂, but not 4th.
 MEANINGFUL_SCRIPT = re.compile(r"(?:\d|\)|\b[^\W\d])<sup>(?!st|nd|rd|th|e\b|er\b|[ºª°®™*])|\d<sub>")
-_CACHE_SECONDS = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,6 @@ class Reading:
     is_temporary: bool = False  # the error may be the machine's, and another try may succeed
 
     def problem(self, name: str) -> Problem:
-        """Returns the error as a problem in the file of that name."""
         return Problem(name, None, self.error, self.hint)
 
 
@@ -127,16 +124,10 @@ def read_document(raw: bytes) -> Reading:
         return Reading(error=f"could not be read, as its reader stopped ({cause})", hint=SPLIT_HINT, is_temporary=True)
     reading = Reading(**json.loads(done.stdout))
     with suppress(OSError):
-        _store(file, reading)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomic(file, json.dumps(asdict(reading)), synced=False)
+        delete_old(file.parent.iterdir())
     return reading
-
-
-def _store(file: Path, reading: Reading) -> None:
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomic(file, json.dumps(asdict(reading)), synced=False)
-    for old in file.parent.iterdir():
-        if old.stat().st_mtime < time.time() - _CACHE_SECONDS:
-            old.unlink()
 
 
 @cache

@@ -6,17 +6,8 @@ import sys
 from dataclasses import asdict, replace
 from importlib import import_module
 
-from onetask.project import limits
-from onetask.project.documents import (
-    OCR_HINT,
-    OMISSION,
-    RESAVE_HINT,
-    SPLIT_HINT,
-    Reading,
-    Unreadable,
-    left_out,
-    require_within_limit,
-)
+from onetask.project import documents, limits
+from onetask.project.documents import OCR_HINT, OMISSION, RESAVE_HINT, SPLIT_HINT, Reading, Unreadable, left_out
 from onetask.project.files import document_kind, storable, unix_newlines
 
 _READERS = {"docx": "word", "pdf": "pdf", "pptx": "slides", "odt": "odt", "rtf": "rtf"}
@@ -29,7 +20,7 @@ def convert(raw: bytes) -> Reading:
     reader = import_module(f"onetask.project.documents.{_READERS[str(document_kind(raw))]}")
     try:
         reading: Reading = reader.read(raw)
-        require_within_limit(len(reading.text))
+        documents.require_within_limit(len(reading.text))
     except Unreadable as refusal:
         return Reading(error=refusal.args[0], hint=refusal.args[1])
     except MemoryError:

@@ -8,23 +8,8 @@ from html import escape
 
 from lxml import etree
 
-from onetask.project.documents import RESAVE_HINT, Reading, Unreadable, aside, left_out, picture
-from onetask.project.documents.office import (
-    NAMESPACES,
-    Element,
-    Package,
-    as_markdown,
-    html_table,
-    in_unicode,
-    labelled,
-    local_name,
-    numeral,
-    select,
-    tag,
-    tex_of_paragraphs,
-    value,
-    wrapped,
-)
+from onetask.project.documents import RESAVE_HINT, Reading, Unreadable, aside, left_out, office, picture
+from onetask.project.documents.office import Element, Package, in_unicode, local_name, select, tag, value
 
 _NUMBER_STYLES = {"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
@@ -39,13 +24,8 @@ class Styles:
         self.outline = next(iter(named("*/text:outline-style").values()), None)
 
     def chain(self, element: Element) -> list[Element]:
-        """Returns an element's style and those that it inherits from, the nearest first."""
-        found: dict[str, Element] = {}
         name = value(element, "@text:style-name")
-        while name in self._styles and name not in found:
-            found[name] = self._styles[name]
-            name = value(found[name], "@style:parent-style-name")
-        return list(found.values())
+        return list(office.style_chain(self._styles, name, "@style:parent-style-name").values())
 
     def format_of(self, element: Element) -> dict[str, str]:
         """Returns the text properties that an element's style sets, without their prefixes, and its `font`."""
@@ -99,7 +79,7 @@ def _label(levels: dict[int, Element], counts: dict[int, int], depth: int) -> st
     if level is None or local_name(level) not in ("list-level-style-number", "outline-level-style"):
         return ""
     numbers = {
-        at: numeral(count, _NUMBER_STYLES.get(value(levels.get(at), "@style:num-format"), ""))
+        at: office.numeral(count, _NUMBER_STYLES.get(value(levels.get(at), "@style:num-format"), ""))
         for at, count in counts.items()
     }
     if pattern := value(level, "@*[local-name() = 'num-list-format']"):  # LibreOffice's own, such as "%1%-%2%)"
@@ -134,14 +114,14 @@ class _TextFile:
         objects = {one: self._embedded(one) for one in self._content.iter(tag("draw:object"))}
         maths = {one: root for one, root in objects.items() if local_name(root) == "math"}
         page = "".join(f"<p>={_mathml(root)}</p>" for root in maths.values())
-        self._tex = dict(zip(maths, tex_of_paragraphs(page.encode(), "html") if page else [], strict=True))
+        self._tex = dict(zip(maths, office.tex_of_paragraphs(page.encode(), "html") if page else [], strict=True))
 
     def markdown(self) -> str:
         body = "".join(self._inner(one, {}) for one in select(self._content, "office:body/office:text"))
         margins = select(self._package.xml("styles.xml"), ".//style:master-page/*[text:p]")
         texts = {" ".join(select(one, ".//text()")): local_name(one).partition("-")[0] for one in margins}
         asides = [escape(aside(kind, words)) for words, kind in texts.items() if re.search(r"[^\W\d]", words)]
-        return as_markdown(body + "".join(f"<div>{one}</div>" for one in (*self._notes, *asides)))[0]
+        return office.as_markdown(body + "".join(f"<div>{one}</div>" for one in (*self._notes, *asides)))[0]
 
     def _inner(self, element: Element, format_: dict[str, str]) -> str:
         parts = (self._html(child, format_) + _styled(child.tail, format_) for child in element)
@@ -151,7 +131,7 @@ class _TextFile:
         kind = local_name(element)
         if kind in _FIXED or kind.endswith("-source"):
             return _FIXED.get(kind, "")
-        if NAMESPACES["draw"] in str(element.tag) and kind not in ("a", "g", "text-box"):
+        if office.NAMESPACES["draw"] in str(element.tag) and kind not in ("a", "g", "text-box"):
             return self._graphic(element)
         format_ = format_ | self._styles.format_of(element)
         if format_.get("display") == "none":
@@ -160,7 +140,7 @@ class _TextFile:
             return self._paragraph(element, format_)
         if kind == "table":
             rows = select(element, "table:table-row | */table:table-row")
-            return html_table([cell for one in row for cell in self._cells(one)] for row in rows)
+            return office.html_table([cell for one in row for cell in self._cells(one)] for row in rows)
         if kind == "annotation":
             return escape(aside("comment", " ".join(select(element, "text:p//text()"))))
         if kind == "note":
@@ -171,12 +151,12 @@ class _TextFile:
         if kind == "a":
             return f'<a href="{escape(value(element, "@xlink:href"))}">{inner}</a>'
         is_listed = kind in ("list", "list-item") and "<p>" in inner  # numbered headings are saved as a list too
-        return wrapped(inner, ul=is_listed and kind == "list", li=is_listed and kind == "list-item")
+        return office.wrapped(inner, ul=is_listed and kind == "list", li=is_listed and kind == "list-item")
 
     def _paragraph(self, paragraph: Element, format_: dict[str, str]) -> str:
         label, inner = self._numbering.next_label(paragraph), self._inner(paragraph, format_)
         name = f"h{min(int(value(paragraph, '@text:outline-level', '1')), 6)}" if local_name(paragraph) == "h" else "p"
-        return f"<{name}>{labelled(escape(label)) if label and inner else ''}{inner}</{name}>"
+        return f"<{name}>{office.labelled(escape(label)) if label and inner else ''}{inner}</{name}>"
 
     def _cells(self, cell: Element) -> list[str]:
         return [self._inner(cell, {})] * min(int(value(cell, "@table:number-columns-repeated", "1")), _MOST_REPEATS)
@@ -214,7 +194,7 @@ def _styled(text: str | None, format_: dict[str, str]) -> str:
     rise = {"super": 1, "sub": -1}.get(place) or float(place)
     is_struck = format_.get("text-line-through-style", "none") != "none"
     shown = escape(in_unicode(re.sub(r"\s*\n\s*", " ", text or ""), format_.get("font", "")))
-    return wrapped(shown, sup=rise > 0, sub=rise < 0, s=is_struck)
+    return office.wrapped(shown, sup=rise > 0, sub=rise < 0, s=is_struck)
 
 
 def _mathml(root: Element) -> str:

@@ -137,6 +137,15 @@ def replace_element(element: Element, *others: Element, text: str = "") -> None:
     parent.remove(element)
 
 
+def style_chain(styles: Mapping[str, Element], name: str, parent: str) -> dict[str, Element]:
+    """Returns a style and those that it inherits from, the nearest first. `parent` is the XPath to the next's name."""
+    found: dict[str, Element] = {}
+    while name in styles and name not in found:
+        found[name] = styles[name]
+        name = value(found[name], parent)
+    return found
+
+
 @cache
 def _compiled(path: str) -> etree.XPath:
     return etree.XPath(path, namespaces=NAMESPACES, smart_strings=False)
@@ -177,16 +186,13 @@ _MAIN_PART = (
 
 def equations_in_tex(equations: Sequence[Element]) -> list[str]:
     """Returns each `m:oMath` as TeX between dollar signs."""
-    return [tex for at in range(0, len(equations), _AT_ONCE) for tex in _in_tex(equations[at : at + _AT_ONCE])]
-
-
-def _in_tex(equations: Sequence[Element]) -> list[str]:
-    """Has pandoc read the equations from a Word file that holds nothing else."""
-    maths = (etree.tostring(one, encoding="unicode", with_tail=False) for one in equations)
-    body = "".join(f"<w:p><w:r><w:t>=</w:t></w:r>{one}</w:p>" for one in maths)  # so that no paragraph is empty
-    declared = " ".join(f'xmlns:{prefix}="{NAMESPACES[prefix]}"' for prefix in "wm")
-    document = f"<w:document {declared}><w:body>{body}</w:body></w:document>"
-    return tex_of_paragraphs(pack({"_rels/.rels": _MAIN_PART, "word/document.xml": document}), "docx")
+    declared, found = " ".join(f'xmlns:{prefix}="{NAMESPACES[prefix]}"' for prefix in "wm"), []
+    for at in range(0, len(equations), _AT_ONCE):  # pandoc reads them from a Word file that holds nothing else
+        maths = (etree.tostring(one, encoding="unicode", with_tail=False) for one in equations[at : at + _AT_ONCE])
+        body = "".join(f"<w:p><w:r><w:t>=</w:t></w:r>{one}</w:p>" for one in maths)  # so that no paragraph is empty
+        document = f"<w:document {declared}><w:body>{body}</w:body></w:document>"
+        found += tex_of_paragraphs(pack({"_rels/.rels": _MAIN_PART, "word/document.xml": document}), "docx")
+    return found
 
 
 def chart_or_diagram(package: Package, part: str, frame: Element) -> str | None:

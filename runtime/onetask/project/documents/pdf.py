@@ -15,19 +15,8 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw as pdfium
 
-from onetask.project import limits
-from onetask.project.documents import (
-    MEANINGFUL_SCRIPT,
-    OCR_HINT,
-    RESAVE_HINT,
-    SPLIT_HINT,
-    Reading,
-    Unreadable,
-    aside,
-    left_out,
-    picture,
-    require_within_limit,
-)
+from onetask.project import documents, limits
+from onetask.project.documents import OCR_HINT, RESAVE_HINT, SPLIT_HINT, Reading, Unreadable, aside, left_out, picture
 from onetask.project.documents.office import in_unicode
 
 _SMALLEST_PICTURE = 6  # in points, on its shorter side
@@ -458,7 +447,7 @@ def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
                 printed = str(letters)
                 is_filled_in = add_annotations(page, forms, letters)
             text = _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), str(letters))
-            is_corrected = is_filled_in or letters.is_corrected or bool(MEANINGFUL_SCRIPT.search(text))
+            is_corrected = is_filled_in or letters.is_corrected or bool(documents.MEANINGFUL_SCRIPT.search(text))
             yield _Page(text, is_corrected, graphics, body_letters, str(letters) != printed)
     finally:
         pdfium.FPDFDOC_ExitFormFillEnvironment(forms)
@@ -491,5 +480,5 @@ def _open(raw: bytes) -> pypdfium2.PdfDocument:
     size = 0
     for page in map(document.get_page, range(len(document))):  # counting is far quicker than reading
         with closing(page):
-            require_within_limit(size := size + page.get_textpage().count_chars())
+            documents.require_within_limit(size := size + page.get_textpage().count_chars())
     return document

@@ -6,23 +6,8 @@ Pandoc is not used for the slides, as it drops notes and grouped shapes, and wri
 from collections.abc import Iterator
 from html import escape
 
-from onetask.project.documents import Reading, aside, left_out, picture
-from onetask.project.documents.office import (
-    Element,
-    Package,
-    as_markdown,
-    chart_or_diagram,
-    equations_in_tex,
-    html_table,
-    in_unicode,
-    labelled,
-    local_name,
-    numeral,
-    select,
-    tag,
-    value,
-    wrapped,
-)
+from onetask.project.documents import Reading, aside, left_out, office, picture
+from onetask.project.documents.office import Element, Package, in_unicode, local_name, select, tag, value
 
 _PLACEHOLDER = "p:nvSpPr/p:nvPr/p:ph"
 _NUMBER_STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
@@ -35,9 +20,9 @@ def read(raw: bytes) -> Reading:
     names = [parts[key] for key in select(package.xml(main), "p:sldIdLst/p:sldId/@r:id")]
     notes = {name: package.related(name, by="Type").get("notesSlide") for name in names}
     equations = [one for name in (*names, *notes.values()) for one in package.xml(name).iter(tag("m:oMath"))]
-    tex = dict(zip(equations, equations_in_tex(equations), strict=True))
+    tex = dict(zip(equations, office.equations_in_tex(equations), strict=True))
     slides = (_Slide(package, name, tex).html(number, notes[name]) for number, name in enumerate(names, 1))
-    return Reading(as_markdown("".join(slides))[0], is_corrected=True)
+    return Reading(office.as_markdown("".join(slides))[0], is_corrected=True)
 
 
 class _Slide:
@@ -73,8 +58,9 @@ class _Slide:
 
     def _frame(self, frame: Element) -> str:
         if rows := select(frame, ".//a:tbl/a:tr"):
-            return html_table(map(self._text, select(row, "a:tc")) for row in rows)
-        return f"<p>{escape(chart_or_diagram(self._package, self._name, frame) or left_out('embedded object'))}</p>"
+            return office.html_table(map(self._text, select(row, "a:tc")) for row in rows)
+        mark = office.chart_or_diagram(self._package, self._name, frame) or left_out("embedded object")
+        return f"<p>{escape(mark)}</p>"
 
     def _text(self, shape: Element) -> str:
         role, lines = value(shape, f"{_PLACEHOLDER}/@type"), []
@@ -123,7 +109,7 @@ class _Slide:
             text = "".join(in_unicode(letter, symbols) if letter >= "\uf000" else letter for letter in text)
             rise = float(value(piece, "a:rPr/@baseline", "0").rstrip("%"))
             is_struck = value(piece, "a:rPr/@strike", "noStrike") != "noStrike"
-            pieces.append(wrapped(escape(text), sup=rise > 0, sub=rise < 0, s=is_struck))
+            pieces.append(office.wrapped(escape(text), sup=rise > 0, sub=rise < 0, s=is_struck))
         return "".join(pieces)
 
 
@@ -141,5 +127,6 @@ def _count(counts: dict[int, int], depth: int, bullet: Element | None) -> str:
     if not style:
         return ""
     counts[depth] = counts.get(depth, -1) + 1
-    number = numeral(int(value(bullet, "@startAt", "1")) + counts[depth], _NUMBER_STYLES.get(style[:7], ""))
-    return labelled(next((one for end, one in _NUMBER_PATTERNS.items() if style.endswith(end)), "{}.").format(number))
+    number = office.numeral(int(value(bullet, "@startAt", "1")) + counts[depth], _NUMBER_STYLES.get(style[:7], ""))
+    pattern = next((one for end, one in _NUMBER_PATTERNS.items() if style.endswith(end)), "{}.")
+    return office.labelled(pattern.format(number))

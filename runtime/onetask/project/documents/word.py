@@ -10,23 +10,8 @@ from collections import defaultdict
 import mammoth
 from lxml import etree
 
-from onetask.project.documents import Reading, aside, left_out, picture
-from onetask.project.documents.office import (
-    Element,
-    Package,
-    as_markdown,
-    chart_or_diagram,
-    equations_in_tex,
-    in_unicode,
-    is_symbol_font,
-    labelled,
-    local_name,
-    numeral,
-    replace_element,
-    select,
-    tag,
-    value,
-)
+from onetask.project.documents import Reading, aside, left_out, office, picture
+from onetask.project.documents.office import Element, Package, local_name, replace_element, select, tag, value
 
 _VALUE = tag("w:val")
 
@@ -37,12 +22,7 @@ class Styles:
         self._formats: dict[str, dict[str, str]] = {}
 
     def chain(self, name: str) -> dict[str, Element]:
-        """Returns a style and those that it is based on, the nearest first."""
-        found: dict[str, Element] = {}
-        while name in self._styles and name not in found:
-            found[name] = self._styles[name]
-            name = value(found[name], "w:basedOn/@w:val")
-        return found
+        return office.style_chain(self._styles, name, "w:basedOn/@w:val")
 
     def format_of(self, run: Element) -> dict[str, str]:
         """Returns a run's formatting, such as `{"strike": "1"}`, with what it inherits from styles."""
@@ -95,7 +75,7 @@ class Numbering:
             if style == "custom":
                 style = value(level, ".//mc:Fallback/w:numFmt/@w:val")
             is_legal = select(levels[depth], "w:isLgl[not(@w:val = '0')]") and style != "decimalZero"
-            return numeral(counts.get(at, 1), "decimal" if is_legal else style)
+            return office.numeral(counts.get(at, 1), "decimal" if is_legal else style)
 
         pattern = value(levels[depth], "w:lvlText/@w:val")
         return re.sub(r"%([1-9])", number, pattern).strip()
@@ -173,7 +153,7 @@ class _WordFile:
             self._rewrite_text(root := package.xml(margin[0]))
             if re.search(r"[^\W\d]", words := _words(root)):
                 margins.append(f"[{margin[1]}: {words}]")
-        body, is_renumbered = as_markdown(mammoth.convert_to_html(io.BytesIO(package.saved())).value)
+        body, is_renumbered = office.as_markdown(mammoth.convert_to_html(io.BytesIO(package.saved())).value)
         return Reading("\n\n".join([body, *dict.fromkeys(margins)]), self._is_corrected or is_renumbered)
 
     def _rewrite_text(self, root: Element) -> None:
@@ -184,7 +164,7 @@ class _WordFile:
         equations = select(root, ".//m:oMath[not(ancestor::m:oMath)]")
         for run in select(root, ".//w:r[not(ancestor::m:oMath)]"):
             self._rewrite_run(run)
-        for equation, tex in zip(equations, equations_in_tex(equations), strict=True):
+        for equation, tex in zip(equations, office.equations_in_tex(equations), strict=True):
             replace_element(equation, _element("w:r", _text(tex)))
         etree.strip_elements(root, tag("m:oMathParaPr"))
         etree.strip_tags(root, tag("m:oMathPara"))
@@ -195,10 +175,10 @@ class _WordFile:
         format_, texts = self._styles.format_of(run), run.findall(tag("w:t"))
         for symbol in run.findall(tag("w:sym")):
             letter, font = chr(int(value(symbol, "@w:char", "FFFD"), 16)), value(symbol, "@w:font")
-            self._is_corrected |= not is_symbol_font(font) and letter < "\ue000"
-            replace_element(symbol, _text(in_unicode(letter, font)))
+            self._is_corrected |= not office.is_symbol_font(font) and letter < "\ue000"
+            replace_element(symbol, _text(office.in_unicode(letter, font)))
         for text in texts:
-            shown = in_unicode(text.text or "", format_.get("font", ""))
+            shown = office.in_unicode(text.text or "", format_.get("font", ""))
             self._is_corrected |= shown != (text.text or "")
             text.text = shown
         if not (words := "".join(select(run, "w:t/text()")).strip()):
@@ -233,7 +213,7 @@ class _WordFile:
             if re.match(r"\s*(?i:EQ)\b", code.text or ""):
                 code.addprevious(_text(left_out("equation")))
             elif symbol := re.match(r'\s*SYMBOL (\d{1,3}) .*?\\f "([^"]+)"', code.text or ""):
-                code.addprevious(_text(in_unicode(chr(int(symbol[1])), symbol[2])))
+                code.addprevious(_text(office.in_unicode(chr(int(symbol[1])), symbol[2])))
                 self._is_corrected = True
         for inserted in select(root, ".//w:altChunk"):
             replace_element(inserted, _element("w:p", _element("w:r", _text(left_out("embedded object")))))
@@ -243,7 +223,7 @@ class _WordFile:
         if local_name(graphic) == "object":
             is_equation = "Equation" in value(graphic, ".//@ProgID")
             return [_text(left_out("equation" if is_equation else "embedded object"))]
-        if mark := chart_or_diagram(self._package, part, graphic):
+        if mark := office.chart_or_diagram(self._package, part, graphic):
             self._is_corrected |= "it says" in mark
             return [_text(mark)]
         boxes = [box for box in select(graphic, ".//w:txbxContent") if select(box, ".//w:t")]
@@ -264,7 +244,7 @@ class _WordFile:
                 continue
             label = numbering.next_label(paragraph)
             if label is not None and select(paragraph, ".//w:t[normalize-space()]"):
-                paragraph.insert(1, _element("w:r", _text(labelled(label))))
+                paragraph.insert(1, _element("w:r", _text(office.labelled(label))))
 
 
 def _choose_alternatives(root: Element) -> None:
