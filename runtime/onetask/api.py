@@ -18,7 +18,7 @@ from onetask.agent import Session
 from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.engine import prepare
 from onetask.engine.decisions import Decision, Decisions, Target
-from onetask.engine.prepare import Preparation, Request, Trial, as_list
+from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list
 from onetask.engine.rules import Move, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
@@ -49,7 +49,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Entry", "Plan", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
 __all__ += ["judge_once", "require_means_to_judge"]  # for the lab
-__all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "Trial"]  # the engine's types
+__all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "TrialSetup"]  # from the engine
+__all__ += ["Trial"]
+Trial = TrialSetup
 
 
 class Workspace:
@@ -70,10 +72,10 @@ class Workspace:
         """How the last `run` of this object ended. It is also set when a run is cancelled in the midst of its work."""
         self._library = _library  # the command line has already loaded the workflow from it, to read its flags
         self._shared_session: Session | None = None
-        self._trial: Trial | None = None
+        self._trial: TrialSetup | None = None
 
     @classmethod
-    def within(cls, session: Session, name: str, trial: Trial | None = None) -> Workspace:
+    def within(cls, session: Session, name: str, trial: TrialSetup | None = None) -> Workspace:
         """Returns a workspace that works in the caller's session. This is for batches and the lab, and is not public.
 
         The session's jobs, patience, budget, consent and sink take the place of the arguments of `run`. Nothing that

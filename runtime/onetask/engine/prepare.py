@@ -79,7 +79,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialSetup:
     """How the lab sets up a run that is part of an experiment.
 
     Such a run takes its model and `only` as they are given, and hands nothing back to the repository that it cloned.
@@ -100,7 +100,7 @@ class Preparation:
     """
 
     def __init__(
-        self, session: Session, workspace: WorkspacePaths, request: Request, trial: Trial | None, is_direct: bool
+        self, session: Session, workspace: WorkspacePaths, request: Request, trial: TrialSetup | None, is_direct: bool
     ) -> None:
         self.session, self.request, self.trial, self.is_direct = session, request, trial, is_direct
         self.apps: Apps | None = None  # the API sets it, for a workflow that has a repository or an app
@@ -461,11 +461,11 @@ def keepable_work(current: Status, rows: Sequence[Row], excluded: Collection[str
         unit = row.unit
         if not (row.done_before and unit.is_whole) or unit.is_among(excluded):
             continue
-        if written & unit.needs and not row.kept:
+        if written & unit.needs and not row.stale_files:
             continue
         if isinstance(unit.entry, Step):
             step = StepStatus(current, unit)
-            is_stale = row.kept or step.redo or (step.changed and row.rule is not Rule.UNCHECKED)
+            is_stale = row.stale_files or step.redo or (step.changed and row.rule is not Rule.UNCHECKED)
             if is_stale and row.rule is not Rule.INTERRUPTED:
                 steps[row.key] = lines.KeptStep(step.inputs, list(step.digests))
         elif row.move is not Move.APPROVED and (verdict := GateStatus(current, unit).verdict_to_keep()):

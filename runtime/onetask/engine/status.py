@@ -134,13 +134,13 @@ class Row:
     waits_for: list[str] = field(default_factory=list)  # The units, or the milestone, that must close first.
     closed: bool = False  # What depends on it may go ahead.
     done_before: bool = False  # It has its files, or has had a verdict.
-    changed: list[str] = field(default_factory=list)  # The inputs that made it, or its `kept` files, stale.
+    changed: list[str] = field(default_factory=list)  # The inputs that made it, or its `stale_files`, stale.
     misread: list[str] = field(default_factory=list)  # Those of `changed` that are the same, but are read differently.
     blamed: list[str] = field(default_factory=list)  # The files to comment on, if the fault lies upstream.
     # For a step
     problems: list[Problem] = field(default_factory=list)  # Its failed checks.
-    kept: list[str] = field(default_factory=list)  # Its stale files that are protected.
-    unsettled: list[str] = field(default_factory=list)  # Those of `kept` that no person has edited since the change.
+    stale_files: list[str] = field(default_factory=list)  # Its files that are stale, but stay since they are protected.
+    unsettled: list[str] = field(default_factory=list)  # The `stale_files` that nobody has edited since the change.
     outdated: list[Row] = field(default_factory=list)  # The steps with `unsettled` files that it is made from.
     protected: bool = False  # No change upstream would have it rewritten.
     is_waived: bool = False  # A person has let its files stand, though they fail their checks.
@@ -151,6 +151,10 @@ class Row:
     @property
     def key(self) -> str:
         return self.unit.key
+
+    @property
+    def kept(self) -> list[str]:
+        return self.stale_files
 
     @property
     def needs_a_person(self) -> bool:
@@ -382,7 +386,7 @@ class StepStatus:
         if row.move is Move.WRITE:
             row.job = self._write_job(rules.next_attempt(row.rule, attempts_used), row.rule is Rule.INTERRUPTED)
         elif self._made and not row.has_outdated_source:
-            self._add_kept_files(row)
+            self._add_stale_files(row)
         if row.move is Move.CHECK:
             row.job = CheckJob(self.checked_of, self.contents, None if self._made else self.inputs)
         self._explain(row)
@@ -416,7 +420,7 @@ class StepStatus:
             case Rule.REPORTED | Rule.PROTECTED | Rule.FIX | Rule.USED_UP:
                 row.problems = list(dict.fromkeys([*self.bad_ids, *(self.stored or ())]))
 
-    def _add_kept_files(self, row: Row) -> None:
+    def _add_stale_files(self, row: Row) -> None:
         """Note the protected files that are stale, and which of them no person has edited since."""
         made_from, files = self._record.kept.get(self._unit.key, {}), self._snapshot.files
         paths = {shown.label: shown.content.path for shown in self._unit.reads}
@@ -424,7 +428,7 @@ class StepStatus:
             changed = files.changed(made_from[content.path], self.inputs) if content.path in made_from else self.changed
             if not changed:
                 continue
-            row.kept.append(content.path)
+            row.stale_files.append(content.path)
             row.changed = row.changed or changed
             are_files = paths.keys() >= set(changed)  # A change to a prompt or a model has no known time.
             if not (are_files and self._snapshot.was_edited_after(content, [paths[label] for label in changed])):

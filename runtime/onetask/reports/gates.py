@@ -89,10 +89,10 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
 def kept_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[str]:
     """Yield the lines that say which stale files are kept. `program` is how the reader starts `agents`."""
     for row in rows:
-        if row.kept and not row.waits_for:
+        if row.stale_files and not row.waits_for:
             changes = describe_changes(row.changed, row.misread)
-            yield f"Kept {some(row.kept)}: it is a person's or approved, though {changes}."
-            yield f"  To have it revised: {program} {comment_command(status.snapshot, row.kept[0])}"
+            yield f"Kept {some(row.stale_files)}: it is a person's or approved, though {changes}."
+            yield f"  To have it revised: {program} {comment_command(status.snapshot, row.stale_files[0])}"
             yield f"  If it is still right: {program} {keep_command(status.snapshot, [row])}"
 
 

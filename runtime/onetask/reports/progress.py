@@ -31,7 +31,7 @@ def describe_row(row: Row) -> tuple[str, str]:
     if row.job:
         after = f"; after {some(row.waits_for)}" if row.waits_for else ""
         return _TO_DO.get(row.move, "to retire"), row.reason + after
-    if row.kept:
+    if row.stale_files:
         changes = describe_changes(row.changed, row.misread)
         return row.move.value, f"{changes}, but the file is a person's or approved, and is kept"
     if row.is_waived and row.move is Move.DONE:
@@ -178,7 +178,7 @@ class Readiness:
         return [
             StaleFile(path, self._snapshot.is_approved(content), row.changed)
             for row in self._rows
-            for path in row.kept
+            for path in row.stale_files
             if (content := self._snapshot.files.get(path))
         ]
 
