@@ -1,7 +1,5 @@
 """The list of a batch's briefs, read from a folder or a spreadsheet."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -168,10 +166,7 @@ class Roster:
         self.dropped = [name for name in gone if project.workspace(name).record_file.exists()]  # unlisted, but there
         self.just_dropped = [name for name in self.dropped if name in before]
         self.new = [name for name in listed if not project.workspace(name).record_file.exists()]
-
-    @property
-    def looks_renamed(self) -> bool:
-        return bool(self.just_dropped and self.new)
+        self.looks_renamed = bool(self.just_dropped and self.new)
 
     def save(self) -> None:
         save_json(self._file, {"listed": self.listed, "dropped": self.dropped})

@@ -3,8 +3,6 @@
 A batch hands a workspace only what is new since it last did, so that a person's changes there stand.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,12 +28,12 @@ class Enrolment:
 
     session: Session
     workflow: Workflow
-    milestone: str | None = None
-    model: str | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    sources: Sequence[Content] = ()
-    draft: bool = False
-    keep: bool = False
+    milestone: str | None
+    model: str | None
+    options: Mapping[str, Any]
+    sources: Sequence[Content]
+    draft: bool
+    keep: bool
     _checked_options: set[str] = field(default_factory=set)
 
     @property
@@ -74,9 +72,6 @@ class Enrolment:
             self._checked_options.add(options)
         for doubt in doubts(plan.snapshot.files):
             self.session.warn(doubt)
-
-    def store(self, brief: Brief) -> None:
-        Workspace.within(self.session, brief.workspace).store(self.plan(brief)[0])
 
 
 class _Handover:

@@ -1,21 +1,19 @@
 """Runs the workspaces of a batch, here or on workers, and tracks where each stands."""
 
-from __future__ import annotations
-
 import errno
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
 from onetask import events
 from onetask.agent import Session
-from onetask.agent.pool import PROVIDER_FAULTS, Job, JobLost, Pool
+from onetask.agent.pool import PROVIDER_FAULTS, Job, JobLost, Pool, RemoteRunner
 from onetask.api import Move, Workspace, WorkspaceStatus
 from onetask.batch.briefs import Brief, Roster
 from onetask.batch.enrolment import Enrolment
@@ -46,7 +44,7 @@ class Outcome:
     cost: Cost = field(default_factory=Cost)  # of all its runs
 
     @classmethod
-    def of(cls, status: WorkspaceStatus) -> Outcome:
+    def of(cls, status: WorkspaceStatus) -> Self:
         state: str = WAITING if status.state == "paused" else status.state
         if state == FAILED and any(row.is_broken and row.needs_a_person for row in status.rows):
             state = REFUSED
@@ -63,7 +61,7 @@ class Outcome:
         name, cost = status.snapshot.workspace.name, status.snapshot.spending.total
         return cls(name, state, status.milestone, waits=waits, open=left_open, cost=cost)
 
-    def recounted(self, session: Session) -> Outcome:
+    def recounted(self, session: Session) -> Self:
         """Return it with the cost that its record shows. The record can be read when the rest cannot."""
         with suppress(OnetaskError, OSError):
             record = Record(session.project.workspace(self.workspace))
@@ -71,7 +69,7 @@ class Outcome:
                 return replace(self, cost=Spending(record.calls.values(), session.catalog).total)
         return self
 
-    def after(self, error: Exception) -> Outcome:
+    def after(self, error: Exception) -> Self:
         state = STOPPED if isinstance(error, Stopped) else REFUSED if isinstance(error, BadInput) else FAILED
         if isinstance(error, OnetaskError | OSError):
             reason = re.sub(r"with --workspace( NAME)?", "in the list", str(error))
@@ -134,7 +132,8 @@ class Batch:
         self.roster.save()
         for index in self._unstored:
             try:
-                self.enrolment.store(self.briefs[index])
+                plan, _ = self.enrolment.plan(self.briefs[index])
+                Workspace.within(self._session, self.briefs[index].workspace).store(plan)
             except OnetaskError as error:
                 self.outcomes[index] = self.outcomes[index].after(error)
                 self.due = [other for other in self.due if other != index]
@@ -156,8 +155,7 @@ class Batch:
         if is_due := outcome.state == DUE:
             self.enrolment.check(plan)
             self.forecast.add(plan.forecast)
-            entries = [entry for entry in snapshot.workflow.entries if entry.milestone in plan.milestones]
-            for entry in entries:
+            for entry in (one for one in snapshot.workflow.entries if one.milestone in plan.milestones):
                 model = snapshot.model_of(entry)
                 self.models[model.name] = model
                 self._agents[entry.name, model.name] = entry.agent, model
@@ -184,7 +182,7 @@ class Batch:
 
     async def _advance(self, pool: Pool, before: Outcome) -> Outcome:
         if not pool.remote:
-            return await _advance(pool, self.enrolment.workflow, self.task, before)
+            return await _run_workspace(pool, self.enrolment.workflow, self.task, before)
         places = self._session.project.workspace(before.workspace).places
         try:
             found = await pool.remote(Job(before.workspace, places, asdict(before)))
@@ -198,17 +196,17 @@ class Batch:
         self._session.sink(events.Progressed(label, self._states[DONE], len(self.outcomes)))
 
 
-def job_runner(pool: Pool, task: Mapping[str, Any]) -> Callable[[Job], Awaitable[dict[str, Any]]]:
+def job_runner(pool: Pool, task: Mapping[str, Any]) -> RemoteRunner:
     """Return the function with which a worker runs one workspace of a batch."""
     workflow = load_workflow(pool.session.library, task["workflow"])
 
     async def run(job: Job) -> dict[str, Any]:
-        return asdict(await _advance(pool, workflow, task, msgspec.convert(job.details, Outcome)))
+        return asdict(await _run_workspace(pool, workflow, task, msgspec.convert(job.details, Outcome)))
 
     return run
 
 
-async def _advance(pool: Pool, workflow: Workflow, task: Mapping[str, Any], before: Outcome) -> Outcome:
+async def _run_workspace(pool: Pool, workflow: Workflow, task: Mapping[str, Any], before: Outcome) -> Outcome:
     """Run one workspace as far as it will go. An error that every workspace would meet halts the pool."""
     name, result = before.workspace, None
     if before.state == DUE:
@@ -252,7 +250,7 @@ class _RowOfProgress:
     def __call__(self, event: events.Event) -> None:
         before = self.closed, self.latest
         if isinstance(event, events.Progressed):
-            self.closed = f"{event.milestone}: {event.closed} of {event.total} closed"
+            self.closed = str(event)
         elif isinstance(event, events.Started):
             self.latest = event.who
         elif isinstance(event, events.Notice):

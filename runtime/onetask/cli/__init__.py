@@ -3,8 +3,6 @@
 This module lists the commands, has the flags that they share, and turns each way of ending into an exit code.
 """
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import gc
@@ -18,6 +16,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -71,7 +70,6 @@ _MODULES |= dict.fromkeys(("rename", "copy", "archive"), "workspaces")
 _MODULES |= dict.fromkeys(("serve", "export"), "share")
 _MODULES |= {"score": "eval", "evolve": "improve"}
 _MODULES |= dict.fromkeys(("init", "check", "show"), "project")
-_FUNCTIONS = {"eval": "evaluate"}
 Command = TypeVar("Command", bound=Callable[..., Any])
 CONSENT_FLAGS = {  # in the order of Consent's fields
     "--allow-network": "Let shell commands reach the network.",
@@ -106,25 +104,32 @@ class Shared:
         """Returns an error and its remedy, with any command in a form that works from where the user is."""
         return for_terminal(error.message, error.remedy, self.program)
 
+    def say_json(self, data: object) -> None:
+        """Prints the command's one JSON document. An error that follows it goes only to standard error."""
+        self.has_said_json = True
+        click.echo(json.dumps(data))
 
-def _store_in_shared(context: click.Context, parameter: click.Parameter, value: object) -> object:
+
+def _store_in_shared(context: click.Context, parameter: click.Parameter, value: object) -> None:
     if value:
         setattr(context.ensure_object(Shared), str(parameter.name), value)
-    return value
+
+
+_shared_option = partial(click.option, expose_value=False, callback=_store_in_shared)
+# It is read before the other flags, so that a mistake in one of them is reported as JSON too.
+json_option = _shared_option("--json", "as_json", is_flag=True, is_eager=True, help="Print one JSON document.")
 
 
 def common_options(command: Command) -> Command:
     """Adds -C and --debug, which are accepted both before a command's name and after it."""
-    stored: dict[str, Any] = {"expose_value": False, "callback": _store_in_shared}
-    folder = click.option("-C", "folder", metavar="DIR", help="The project's folder.", **stored)
-    debug = click.option("--debug", is_flag=True, help="Show tracebacks.", **stored)
+    folder = _shared_option("-C", "folder", metavar="DIR", help="The project's folder.")
+    debug = _shared_option("--debug", is_flag=True, help="Show tracebacks.")
     return folder(debug(command))
 
 
-# It is read before the other flags, so that a mistake in one of them is reported as JSON too.
-json_option = click.option(
-    "--json", "as_json", is_flag=True, is_eager=True, callback=_store_in_shared, help="Print one JSON document."
-)
+def pass_shared(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the common options, and passes them to the command as a `Shared`, which is its first argument."""
+    return common_options(click.pass_obj(command))
 
 
 def amount(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
@@ -159,7 +164,6 @@ budget_option = click.option(
 
 
 def jobs_option(command: Command) -> Command:
-    """Adds --jobs."""
     from onetask.agent.session import DEFAULT_JOBS  # on first use: `agents --help` needs no agent
 
     kind, text = click.IntRange(1), "Model calls at once."
@@ -167,7 +171,6 @@ def jobs_option(command: Command) -> Command:
 
 
 def patience_option(command: Command) -> Command:
-    """Adds --patience."""
     from onetask.agent.session import DEFAULT_PATIENCE
 
     text = "Seconds to keep retrying the provider."
@@ -217,15 +220,8 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise BadInput(
-            f"This command needs the extra `{extra}`, and {error.name} is missing. {to_add(extra)}"
-        ) from error
-
-
-def say_json(data: object, shared: Shared | None = None) -> None:
-    """Prints a command's one JSON document. An error that follows it goes only to standard error."""
-    (shared or click.get_current_context().ensure_object(Shared)).has_said_json = True
-    click.echo(json.dumps(data))
+        message = f"This command needs the extra `{extra}`, and {error.name} is missing."
+        raise BadInput(f"{message} {to_add(extra)}") from error
 
 
 class _Commands(click.Group):
@@ -236,7 +232,8 @@ class _Commands(click.Group):
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         for one in [name] if name in _MODULES else _MODULES:  # all of them, for click to suggest one
-            self.add_command(_load(one))
+            module = importlib.import_module(f"onetask.cli.{_MODULES[one]}")
+            self.add_command(getattr(module, "evaluate" if one == "eval" else one))
         return self.commands.get(name)
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
@@ -244,12 +241,6 @@ class _Commands(click.Group):
         for title, section in _SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), summary) for name, summary in section.items()])
-
-
-def _load(name: str) -> click.Command:
-    module = importlib.import_module(f"onetask.cli.{_MODULES[name]}")
-    command: click.Command = getattr(module, _FUNCTIONS.get(name, name))
-    return command
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -281,24 +272,20 @@ def execute(arguments: list[str]) -> int:
     arguments = [f" {word}" if re.match(r"-+\s", word) else word for word in arguments]
     try:
         return int(agents.main(arguments, "agents", standalone_mode=False, obj=shared) or 0)
-    except click.ClickException as error:
-        error.show()
-        return _fail(shared, OnetaskError(error.format_message()), error.exit_code)
+    except click.ClickException as misuse:
+        misuse.show()
+        error, exit_code, text = OnetaskError(misuse.format_message()), misuse.exit_code, ""
     except (click.Abort, KeyboardInterrupt):
-        return _fail(shared, OnetaskError(_AFTER_INTERRUPTION), INTERRUPTED, _AFTER_INTERRUPTION)
+        error, exit_code, text = OnetaskError(_AFTER_INTERRUPTION), INTERRUPTED, _AFTER_INTERRUPTION
     except Exception as fault:
         if shared.debug:
             traceback.print_exc()
-        explained = explain(fault)
-        return _fail(shared, explained, explained.exit_code, f"error: {shared.describe(explained)}")
-
-
-def _fail(shared: Shared, error: OnetaskError, exit_code: int, text: str = "") -> int:
-    """Prints the text, and the error as JSON if that was asked for and none is printed yet. Returns the exit code."""
+        error = explain(fault)
+        exit_code, text = error.exit_code, f"error: {shared.describe(error)}"
     from onetask.cli.terminal import say_error  # on first use: `agents --help` needs none of it
 
     if text:
         say_error(text)
     if shared.as_json and not shared.has_said_json:
-        say_json({"error": error.as_data(), "exit_code": exit_code}, shared)
+        shared.say_json({"error": error.as_data(), "exit_code": exit_code})
     return exit_code

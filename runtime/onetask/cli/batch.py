@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import math
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,21 +12,13 @@ from typing import Any
 
 import click
 
+from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
-from onetask.cli import (
-    Shared,
-    budget_option,
-    common_options,
-    consent_options,
-    jobs_option,
-    model_option,
-    patience_option,
-    run,
-)
+from onetask.cli import Shared, run
 from onetask.cli.terminal import Progress, can_ask, give_consent, is_yes, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, Stopped
@@ -36,7 +26,7 @@ from onetask.models import Usage
 from onetask.models.batches import require_economy
 from onetask.project import limits
 from onetask.project.files import FORMAT, digest, read_bytes
-from onetask.reports.costs import describe_estimate, describe_price
+from onetask.reports.costs import describe_cost, describe_estimate, describe_price
 from onetask.store.intake import source
 from onetask.store.record import Cost
 from onetask.store.workspaces import require_not_renamed
@@ -49,14 +39,15 @@ _CODES = {REFUSED: 2, FAILED: 1, STOPPED: 4, DUE: 4, WAITING: 3}  # the exit cod
 _HEADINGS = {FAILED: "Failed", REFUSED: "Could not be run", STOPPED: "Stopped, with nothing lost"}
 _MOST_IN_FULL = 5  # pauses whose commands are spelled out
 _AT_ONCE_IN_ECONOMY = 500  # each turn waits for a batch, so many go together
+_OPEN_FILES = 10_240
 
 
 @click.command(cls=run.WithWorkflow, context_settings={"ignore_unknown_options": True})
 @click.argument("name", metavar="WORKFLOW")
 @click.argument("rest", metavar="BRIEFS", nargs=-1, type=click.UNPROCESSED)
-@run.source_option("Copy a supporting file into every workspace's sources/. May be repeated.")
+@run.source_option(help="Copy a supporting file into every workspace's sources/. May be repeated.")
 @click.option("--milestone", metavar="M", help="Stop each after this milestone.  [default: the last]")
-@model_option
+@cli.model_option
 @run.draft_option
 @click.option("--dry-run", is_flag=True, help="Say where each stands and what it may cost, and do nothing.")
 @run.keep_option
@@ -69,12 +60,11 @@ _AT_ONCE_IN_ECONOMY = 500  # each turn waits for a batch, so many go together
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
 @worker_options
-@jobs_option
-@budget_option
-@patience_option
-@consent_options(is_parsed=False)
-@common_options
-@click.pass_obj
+@cli.jobs_option
+@cli.budget_option
+@cli.patience_option
+@cli.consent_options(is_parsed=False)
+@cli.pass_shared
 def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> int:
     """Run a workflow on many briefs, each in a workspace of its own, under one budget.
 
@@ -91,39 +81,38 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
         require_not_renamed(session.project, roster.listed)
         if not flags["dry_run"]:
             _stop_earlier_workers(session, roster)
-        whole = Batch(briefs, enrolment, roster, has_workers=bool(flags["temporal"]))
-        whole.plan()
+        batch = Batch(briefs, enrolment, roster, has_workers=bool(flags["temporal"]))
+        batch.plan()
         if roster.looks_renamed:
             change = f"The list has lost {some(roster.just_dropped)}, and gained {some(roster.new)}"
             say_error(f"warning: {change}. What was only renamed is made and paid for again.")
         if flags["economy"]:
-            for model in whole.models.values():
+            for model in batch.models.values():
                 require_economy(model)
-        session.budget.set(flags["budget"], spent=sum(outcome.cost.known_usd for outcome in whole.everything))
-        summary = _Summary(shared, whole, session.budget.stated, flags["economy"], flags["as_json"])
+        session.budget.set(flags["budget"], spent=sum(outcome.cost.known_usd for outcome in batch.everything))
+        summary = _Summary(shared, batch, session.budget.stated, flags["economy"], flags["as_json"])
         if flags["dry_run"]:
             return summary.say_plan()
 
         if not flags["temporal"]:  # each worker has its own keys and consent
-            whole.require_consent()
-            for model in whole.models.values():
+            batch.require_consent()
+            for model in batch.models.values():
                 model.require_usable(session.budget.stated)
-        if whole.models and not flags["economy"]:
+        if batch.models and not flags["economy"]:
             warn_of_economy(session)
-        if not _is_confirmed(whole):
+        if not _is_confirmed(batch):
             say_error("Nothing was done. --dry-run says where each stands.")
             return _CODES[WAITING]
-        whole.store()
-        _run(session, whole, summary, flags)
+        batch.store()
+        _run(session, batch, summary, flags)
         return summary.exit_code
 
 
 def _read_arguments(session: Session, name: str, rest: Sequence[str], flags: dict[str, Any]) -> tuple[Path, Enrolment]:
     """Return the path of the briefs, and what every workspace is given."""
     workflow = load_workflow(session.library, name)
-    consent, others = run.take_consent(list(rest), run.own_flags(workflow))
+    words, options, files, consent = run.split_options(workflow, rest)
     give_consent(session, consent)
-    words, options, files = run.split_options(workflow, others)
     permissions.allow_typed_repository(session, workflow, options)
     if len(words) != 1:
         raise BadInput("Name one folder of briefs or one spreadsheet, after the workflow: agents batch course briefs/")
@@ -149,36 +138,36 @@ def _stop_earlier_workers(session: Session, roster: Roster) -> None:
             stop_workers(session, other)
 
 
-def _is_confirmed(whole: Batch) -> bool:
+def _is_confirmed(batch: Batch) -> bool:
     """Ask before much finished work is made again, which one edit of the list or of a prompt can cause."""
-    if whole.roster.looks_renamed and can_ask() and not is_yes("Go on?"):
+    if batch.roster.looks_renamed and can_ask() and not is_yes("Go on?"):
         return False
-    while whole.forecast.is_much and can_ask():
-        answer = run.ask_about_redoing(whole.forecast, can_keep=not whole.enrolment.keep)
+    while batch.forecast.is_much and can_ask():
+        answer = run.ask_about_redoing(batch.forecast, can_keep=not batch.enrolment.keep)
         if answer != "keep":
             return answer == "yes"
-        whole.enrolment.keep = True
-        whole.plan()
+        batch.enrolment.keep = True
+        batch.plan()
     return True
 
 
-def _run(session: Session, whole: Batch, summary: _Summary, flags: dict[str, Any]) -> None:
+def _run(session: Session, batch: Batch, summary: _Summary, flags: dict[str, Any]) -> None:
     pool = Pool(session)
-    if flags["economy"] and whole.due:
+    if flags["economy"] and batch.due:
         session.gateway.economize()
-    has_apps = any(entry.get("app") for entry in whole.enrolment.workflow.entries)  # each is served as its judge waits
+    has_apps = any(entry.get("app") for entry in batch.enrolment.workflow.entries)  # each is served as its judge waits
     at_once = flags["at_once"] or (_AT_ONCE_IN_ECONOMY if flags["economy"] and not has_apps else flags["jobs"])
     _allow_open_files()
 
     async def work() -> None:
-        async with using_workers(pool, flags, whole.roster.key, whole.task):
-            await whole.run(pool, at_once)
-        is_over = not any(outcome.state in (DUE, STOPPED) for outcome in whole.outcomes)
+        async with using_workers(pool, flags, batch.roster.key, batch.task):
+            await batch.run(pool, at_once)
+        is_over = not any(outcome.state in (DUE, STOPPED) for outcome in batch.outcomes)
         if is_over and isinstance(pool.error, Stopped):  # the last call took the last cent
             pool.error = None
 
     def report() -> None:
-        whole.refresh_interrupted()
+        batch.refresh_interrupted()
         summary.say()
 
     run_pool(pool, work, report)
@@ -191,8 +180,8 @@ def _allow_open_files() -> None:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
-            most = min(10_240, math.inf if hard == resource.RLIM_INFINITY else hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, int(most)), hard))
+            most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 @dataclass(frozen=True)
@@ -214,9 +203,9 @@ class _Summary:
         usd = None if coming.due.usage.usd is None else coming.due.known_usd * share
         if self.as_json:
             estimate = {"calls": coming.due.calls, "usd": usd, "not_counted": coming.unknown}
-            click.echo(json.dumps({**self._as_data(), "estimate": estimate}))
+            self.shared.say_json({**self._as_data(), "estimate": estimate})
         else:
-            self._say_standing()
+            self._say_states()
             if coming.due.calls:
                 cost = Cost.of(Usage(usd=usd), coming.due.calls)
                 say(f"Estimate: {describe_estimate(cost)}, if nothing is sent back.")
@@ -229,9 +218,9 @@ class _Summary:
 
     def say(self) -> None:
         if self.as_json:
-            click.echo(json.dumps(self._as_data()))
+            self.shared.say_json(self._as_data())
             return
-        self._say_standing()
+        self._say_states()
         self._say_cost()
         if self.exit_code:
             say("The same command goes on from here.")
@@ -239,7 +228,7 @@ class _Summary:
     def _in_state(self, state: str) -> list[Outcome]:
         return [one for one in self.batch.outcomes if one.state == state]
 
-    def _say_standing(self) -> None:
+    def _say_states(self) -> None:
         outcomes, done = self.batch.outcomes, self._in_state(DONE)
         names = f": {some([one.workspace for one in done])}" if done else ""
         say(f"Done up to {self.batch.enrolment.last_milestone}, {len(done):,} of {len(outcomes):,}{names}.")
@@ -277,12 +266,11 @@ class _Summary:
             say(f"{ways}, and `{self.shared.command('status NAME')}` gives the commands for one.")
 
     def _say_cost(self) -> None:
-        whole, before = _total(self.batch.everything), _total(self.batch.before)
-        calls, tokens = count(whole.calls, "call"), count(whole.usage.tokens, "token")
-        said = f"Cost: {describe_price(whole)} for {calls} and {tokens}"
+        total, before = _total(self.batch.everything), _total(self.batch.before)
+        said = f"Cost: {describe_cost(total)}"
         said += "" if self.budget is None else f", of a budget of ${self.budget:g}"
-        if before.calls and whole.usage.usd is not None:
-            said += f"; {dollars(max(whole.known_usd - before.known_usd, 0))} of that in this command"
+        if before.calls and total.usage.usd is not None:
+            said += f"; {dollars(max(total.known_usd - before.known_usd, 0))} of that in this command"
         done = self._in_state(DONE)
         if done[1:] and (each := _total(done).usage.usd):
             said += f". One that is done cost {dollars(each / len(done))} on average"

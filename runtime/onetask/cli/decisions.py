@@ -1,14 +1,12 @@
 """The commands `agents approve`, `reject` and `comment`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import click
 
 from onetask.api import Decision, Decisions, Target, Workspace
-from onetask.cli import Shared, common_options, json_option, say_json
-from onetask.cli.terminal import Progress, say, until_stopped
+from onetask.cli import Shared, json_option, pass_shared
+from onetask.cli.terminal import Progress, say_result, until_stopped
 from onetask.project import EVOLVE
 from onetask.reports.gates import run_command
 from onetask.reports.progress import Readiness
@@ -20,16 +18,15 @@ from onetask.store.comments import local_author
 @click.option("-m", "--message", "note", metavar="NOTE", default="", help="Why; it is kept with the decision.")
 @click.option("--waive", is_flag=True, help="ADDRESS is a file: let it stand despite its failed checks. Needs -m.")
 @json_option
-@common_options
-@click.pass_obj
-def approve(shared: Shared, address: str, note: str, waive: bool, as_json: bool) -> None:
+@pass_shared
+def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
     """Approve a gate's files exactly as they are now.
 
     ADDRESS is WORKSPACE/GATE, or WORKSPACE/GATE/ITEM.
     """
     target, decisions = _open(shared, address)
     if waive:
-        _report(shared, target, decisions.waive(target, note), f"{target.name} stands despite its checks.", as_json)
+        _report(shared, target, decisions.waive(target, note), f"{target.name} stands despite its checks.")
         return
     decision = until_stopped(decisions.approve(target, note))
     snapshot = decision.status.snapshot
@@ -40,7 +37,7 @@ def approve(shared: Shared, address: str, note: str, waive: bool, as_json: bool)
         for name in unanswered
     ]
     warnings += Readiness(decision.status).before_signing(decision.row)
-    _report(shared, target, decision, f"Approved {target.name}.", as_json, warnings)
+    _report(shared, target, decision, f"Approved {target.name}.", warnings)
 
 
 @click.command()
@@ -48,37 +45,35 @@ def approve(shared: Shared, address: str, note: str, waive: bool, as_json: bool)
 @click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What the writers should change.")
 @click.option("--file", "files", metavar="PATH", multiple=True, help="Send back only this file. May be repeated.")
 @json_option
-@common_options
-@click.pass_obj
-def reject(shared: Shared, address: str, note: str, files: tuple[str, ...], as_json: bool) -> None:
+@pass_shared
+def reject(shared: Shared, address: str, note: str, files: tuple[str, ...]) -> None:
     """Send a gate's files back to their writers with a note.
 
     ADDRESS is WORKSPACE/GATE, or WORKSPACE/GATE/ITEM.
     """
     target, decisions = _open(shared, address)
     decision = decisions.reject(target, note, files)
-    _report(shared, target, decision, f"Rejected {target.name}; its writers will get the note.", as_json)
+    _report(shared, target, decision, f"Rejected {target.name}; its writers will get the note.")
 
 
 @click.command()
 @click.argument("file")
 @click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What to change.")
 @json_option
-@common_options
-@click.pass_obj
-def comment(shared: Shared, file: str, note: str, as_json: bool) -> None:
+@pass_shared
+def comment(shared: Shared, file: str, note: str) -> None:
     """Leave a note for a file's writer. Given a gate's address, leave it for the judge.
 
     Given evolve/CHANGE or evolve/CHANGE/qN, it answers `agents improve`.
     """
-    if EVOLVE in file and _answer_change(shared, file, note, as_json):
+    if EVOLVE in file and _answer_change(shared, file, note):
         return
     target, decisions = _open(shared, file)
     reader = "writer" if target.is_file else "judge"
-    _report(shared, target, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.", as_json)
+    _report(shared, target, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.")
 
 
-def _answer_change(shared: Shared, address: str, note: str, as_json: bool) -> bool:
+def _answer_change(shared: Shared, address: str, note: str) -> bool:
     """Leave the note for `agents improve` if the address is that of one of its changes, and return whether it is."""
     from onetask.lab.evolve import ledger, report  # on first use: few comments are for the lab
 
@@ -87,10 +82,8 @@ def _answer_change(shared: Shared, address: str, note: str, as_json: bool) -> bo
     change = addressed[0]
     ledger.add_comment(*addressed, note, local_author())
     command = shared.command(report.next_commands(change)[0])
-    if as_json:
-        say_json({"kind": "note", "workspace": None, "target": f"{EVOLVE}/{change.name}", "next": command})
-    else:
-        say(f"Noted, for {change.name}.\nNext: {command}")
+    data = {"kind": "note", "workspace": None, "target": f"{EVOLVE}/{change.name}", "next": command}
+    say_result(shared, data, f"Noted, for {change.name}.\nNext: {command}")
     return True
 
 
@@ -100,13 +93,8 @@ def _open(shared: Shared, given: str) -> tuple[Target, Decisions]:
     return target, workspace.decisions(at=workspace.status(on_event=Progress()))
 
 
-def _report(
-    shared: Shared, target: Target, decision: Decision, done: str, as_json: bool, warnings: Sequence[str] = ()
-) -> None:
+def _report(shared: Shared, target: Target, decision: Decision, done: str, warnings: Sequence[str] = ()) -> None:
     command = shared.command(run_command(decision.status.snapshot, decision.row.unit.entry.milestone))
-    if as_json:
-        about = {"kind": decision.kind, "workspace": target.workspace, "target": target.name, "files": decision.files}
-        say_json({**about, "comment": decision.comment, "warnings": warnings, "next": command})
-    else:
-        say("\n  ".join([done, *warnings]))
-        say(f"Next: {command}")
+    about = {"kind": decision.kind, "workspace": target.workspace, "target": target.name, "files": decision.files}
+    data = {**about, "comment": decision.comment, "warnings": warnings, "next": command}
+    say_result(shared, data, "\n  ".join([done, *warnings]) + f"\nNext: {command}")

@@ -1,7 +1,5 @@
 """The command `agents invoke`."""
 
-from __future__ import annotations
-
 import json
 import os
 import select
@@ -14,28 +12,13 @@ from typing import Any
 
 import click
 
+from onetask import cli
 from onetask.agent import Attachment, Result, Session, Task
 from onetask.agent.call import FINISHED
 from onetask.agent.journal import SavedConversation, SavedConversations
 from onetask.agent.loop import invoke_subagent
-from onetask.cli import (
-    Shared,
-    budget_option,
-    common_options,
-    consent_in,
-    consent_options,
-    model_option,
-    patience_option,
-)
-from onetask.cli.terminal import (
-    Progress,
-    give_consent,
-    harmless,
-    say_error,
-    showing_progress,
-    tokens_and_dollars,
-    until_stopped,
-)
+from onetask.cli import Shared, consent_in, terminal
+from onetask.cli.terminal import Progress, say_error
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Started
 from onetask.library import discovery
@@ -56,14 +39,13 @@ _WAIT_SECONDS = 3
     "--continue", "is_continued", is_flag=True, help="Go on with this agent's last conversation in this folder."
 )
 @click.option("--stdin", is_flag=True, help="Wait for standard input, however long it takes to begin.")
-@model_option
-@budget_option
-@patience_option
-@consent_options(is_parsed=True)
+@cli.model_option
+@cli.budget_option
+@cli.patience_option
+@cli.consent_options(is_parsed=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the text, data, usage and problems as JSON.")
-@common_options
-@click.pass_obj
-def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...], **flags: Any) -> int:
+@cli.pass_shared
+def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...], **flags: Any) -> None:
     """Run one agent in the current folder, and print its reply.
 
     PROMPT is a name under prompts/ or .claude/agents/, or the path of any markdown file. Standard input is shown to
@@ -72,7 +54,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     for setting in (setting for setting in settings if "=" not in setting):
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
     session = Session(shared.project(), Progress(), patience=flags["patience"], folder=Path.cwd())
-    give_consent(session, consent_in(flags))
+    terminal.give_consent(session, consent_in(flags))
     session.budget.set(flags["budget"])
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
     if shadowed := session.library.shadowed(prompt):
@@ -84,8 +66,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     asked = SavedConversation(agent.name, "", task, piped, task, inputs, flags["model"])
     asked = _continuing(session, agent, asked) if flags["is_continued"] else asked
     session.require_consent([(agent, session.model_for(agent, asked.model))])
-    _say(until_stopped(_ask(session, agent, asked)), flags["as_json"])
-    return 0
+    _say(terminal.until_stopped(_ask(session, agent, asked)), flags["as_json"])
 
 
 def _continuing(session: Session, agent: Prompt, asked: SavedConversation) -> SavedConversation:
@@ -117,7 +98,7 @@ async def _ask(session: Session, agent: Prompt, asked: SavedConversation) -> Res
     session.require_sandbox_for(agent)
     files = [Attachment(library.message("piped"), asked.piped, essential=True)] if asked.piped else []
     conversations = SavedConversations(here)
-    with asked.locked() as saved, showing_progress() as progress:
+    with asked.locked() as saved, terminal.showing_progress() as progress:
         conversations.delete_old()
         conversations.save(agent.file, saved)
         if saved.earlier:
@@ -139,10 +120,10 @@ def _say(result: Result, as_json: bool) -> None:
         click.echo(json.dumps({key: value for key, value in asdict(result).items() if key != "shortened"}))
     elif result.ok:
         text = result.text if result.data is None else json.dumps(result.data, indent=2, ensure_ascii=False)
-        click.echo(harmless(text) if sys.stdout.isatty() else text, color=True)
+        click.echo(terminal.harmless(text) if sys.stdout.isatty() else text, color=True)
     elif result.text:
         say_error(result.text)
-    say_error(tokens_and_dollars(result.usage))
+    say_error(terminal.tokens_and_dollars(result.usage))
     if not result.ok:
         more = " Add --continue to let it go on." if result.stop_reason in ("max_turns", "max_tokens") else ""
         raise OnetaskError(" ".join(result.problems) + more)

@@ -1,7 +1,5 @@
 """The command `agents log`: what happened in a workspace, or to one of its files."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Iterator, Sequence
@@ -13,8 +11,8 @@ import click
 
 from onetask import api
 from onetask.agent.journal import Bill, SavedConversation, SavedConversations
-from onetask.cli import Shared, chosen_workspaces, common_options, json_option, say_json
-from onetask.cli.terminal import say, tokens_and_dollars
+from onetask.cli import Shared, chosen_workspaces, json_option, pass_shared
+from onetask.cli.terminal import say, say_result, tokens_and_dollars
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
 from onetask.project import Project
@@ -31,9 +29,8 @@ _TASK_CHARACTERS = 60
 @click.option("--diff", metavar="N[..M]", help="Show what version N of FILE changed, or how M differs from N.")
 @click.option("--restore", metavar="N", type=int, help="Make version N the file again. What it replaces is kept.")
 @json_option
-@common_options
-@click.pass_obj
-def log(shared: Shared, subject: str | None, diff: str | None, restore: int | None, as_json: bool) -> None:
+@pass_shared
+def log(shared: Shared, subject: str | None, diff: str | None, restore: int | None) -> None:
     """Show what happened in a workspace, oldest first: calls, files, verdicts and people's words.
 
     Subagents are shown as a tree, and so is the last conversation of each agent that was invoked in this folder.
@@ -45,13 +42,13 @@ def log(shared: Shared, subject: str | None, diff: str | None, restore: int | No
     if subject is None or not _may_be_a_file(project, subject):
         if diff is not None or restore is not None:
             raise BadInput("--diff and --restore are for one file. Name it: agents log workspaces/WORKSPACE/PATH")
-        _show_workspaces(project, subject, as_json)
+        _show_workspaces(shared, subject)
     elif restore is not None:
-        _restore(_versions_of(project, subject), restore, as_json)
+        _restore(shared, _versions_of(project, subject), restore)
     elif diff is not None:
-        _show_diff(_versions_of(project, subject), diff, as_json)
+        _show_diff(shared, _versions_of(project, subject), diff)
     else:
-        _show_versions(project, _versions_of(project, subject), as_json)
+        _show_versions(shared, _versions_of(project, subject))
 
 
 def _may_be_a_file(project: Project, subject: str) -> bool:
@@ -61,13 +58,14 @@ def _may_be_a_file(project: Project, subject: str) -> bool:
     return "/" in name or "." in name or any((project.workspace(one).folder / name).is_file() for one in workspaces)
 
 
-def _show_workspaces(project: Project, name: str | None, as_json: bool) -> None:
+def _show_workspaces(shared: Shared, name: str | None) -> None:
+    project = shared.project()
     conversations = [] if name else SavedConversations(Path.cwd()).all()
     workspaces = chosen_workspaces(project, name) if project.workspace_names() or not conversations else []
     logs = {workspace.name: workspace_log(workspace) for workspace in workspaces}
-    if as_json:
+    if shared.as_json:
         entries = [_entry_as_data(workspace, entry) for workspace, entries in logs.items() for entry in entries]
-        say_json({"entries": entries, "conversations": list(map(_conversation_as_data, conversations))})
+        shared.say_json({"entries": entries, "conversations": list(map(_conversation_as_data, conversations))})
         return
     for workspace, log_entries in logs.items():
         say(workspace if log_entries else f"{workspace}: nothing has happened yet.")
@@ -82,16 +80,16 @@ def _show_workspaces(project: Project, name: str | None, as_json: bool) -> None:
 
 
 def _entry_as_data(workspace: str, entry: LogEntry) -> dict[str, Any]:
-    return {"workspace": workspace, **vars(entry), "calls": list(map(_call_as_data, entry.calls))}
+    return {"workspace": workspace, **vars(entry), "calls": _calls_as_data(entry.calls)}
 
 
 def _conversation_as_data(saved: SavedConversation) -> dict[str, Any]:
-    calls = list(map(_call_as_data, saved.bills()))
+    calls = _calls_as_data(saved.bills())
     return {"agent": saved.agent, "at": saved.at, "task": saved.task, "stop_reason": saved.ending, "calls": calls}
 
 
-def _call_as_data(call: Bill) -> dict[str, Any]:
-    return {"model": call.model, "usage": asdict(call.usage), "under": call.under}
+def _calls_as_data(calls: Sequence[Bill]) -> list[dict[str, Any]]:
+    return [{"model": call.model, "usage": asdict(call.usage), "under": call.under} for call in calls]
 
 
 def _tree(name: str, calls: Sequence[Bill], depth: int = 0) -> Iterator[str]:
@@ -118,13 +116,13 @@ def _versions_of(project: Project, given: str) -> Versions:
     raise BadInput(f"The workspace '{workspace.name}' has never had a file '{target.name}'. {hint}")
 
 
-def _show_versions(project: Project, versions: Versions, as_json: bool) -> None:
+def _show_versions(shared: Shared, versions: Versions) -> None:
     listed = [
-        {"number": number, **vars(version), "copy": version.copy and project.name_of(version.copy)}
+        {"number": number, **vars(version), "copy": version.copy and shared.project().name_of(version.copy)}
         for number, version in enumerate(versions.all, 1)
     ]
-    if as_json:
-        say_json({"file": versions.name, "versions": listed})
+    if shared.as_json:
+        shared.say_json({"file": versions.name, "versions": listed})
         return
     say(versions.name)
     for version in listed:
@@ -138,7 +136,7 @@ def _show_versions(project: Project, versions: Versions, as_json: bool) -> None:
         say(f"Add --diff {len(listed)} to see what a version changed, or --restore 1 to bring one back.")
 
 
-def _show_diff(versions: Versions, given: str, as_json: bool) -> None:
+def _show_diff(shared: Shared, versions: Versions, given: str) -> None:
     if not (numbers := re.fullmatch(r"(?:([0-9]{1,9})\.\.)?([0-9]{1,9})", given)):
         raise BadInput(f"--diff takes a version's number, or two such as 1..3, and was given '{given}'.")
     new = int(numbers[2])
@@ -149,21 +147,17 @@ def _show_diff(versions: Versions, given: str, as_json: bool) -> None:
         raise BadInput(f"{versions.name} is not text, so it has no diff. `agents log` names each version's copy.")
     first, second = (f"{versions.name} (version {number})" if number else "nothing" for number in (old, new))
     diff = "\n".join(difflib.unified_diff(before.splitlines(), after.splitlines(), first, second, lineterm=""))
-    if as_json:
-        say_json({"file": versions.name, "from": old, "to": new, "diff": diff})
-    else:
-        say(diff or f"Versions {old} and {new} are the same.")
+    data = {"file": versions.name, "from": old, "to": new, "diff": diff}
+    say_result(shared, data, diff or f"Versions {old} and {new} are the same.")
 
 
-def _restore(versions: Versions, number: int, as_json: bool) -> None:
-    has_changed = versions.restore(number, local_author())
-    if as_json:
-        say_json({"file": versions.name, "restored": number, "changed": has_changed})
-    elif has_changed:
-        say(f"Restored version {number} of {versions.name}. What it replaced is kept.")
-        say("It counts as your edit: the next run takes it as it stands, and redoes what was made from it.")
+def _restore(shared: Shared, versions: Versions, number: int) -> None:
+    if has_changed := versions.restore(number, local_author()):
+        text = f"Restored version {number} of {versions.name}. What it replaced is kept.\n"
+        text += "It counts as your edit: the next run takes it as it stands, and redoes what was made from it."
     else:
-        say(f"{versions.name} is version {number} already.")
+        text = f"{versions.name} is version {number} already."
+    say_result(shared, {"file": versions.name, "restored": number, "changed": has_changed}, text)
 
 
 def _when(at: str) -> str:

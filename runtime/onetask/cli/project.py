@@ -1,7 +1,5 @@
 """`agents init`, `check` and `show`."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 from dataclasses import asdict
@@ -10,7 +8,7 @@ from pathlib import Path
 import click
 
 from onetask.agent import Session
-from onetask.cli import Shared, common_options, json_option, say_json
+from onetask.cli import Shared, json_option, pass_shared
 from onetask.cli.terminal import Progress, say, say_error
 from onetask.errors import BadInput, Problem
 from onetask.lab.evals.criteria import read_rubric, rubric_names
@@ -20,7 +18,7 @@ from onetask.library.prompt import Prompt
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
 from onetask.project import BRIEF, Project
-from onetask.views.reader import vet as vet_view
+from onetask.views.reader import validate_view
 from onetask.words import count
 from onetask.workflow.load import collecting
 from onetask.workflow.validate import validate_project
@@ -29,8 +27,7 @@ from onetask.workflow.validate import validate_project
 @click.command()
 @click.argument("place", metavar="[FOLDER]", required=False)
 @click.option("--example", is_flag=True, help="Add a finished, model-authored course, as the workspace `example`.")
-@common_options
-@click.pass_obj
+@pass_shared
 def init(shared: Shared, place: str | None, example: bool) -> None:
     """Lay out a project, with the built-in prompts and a sample brief. It overwrites nothing."""
     shared.folder = place or shared.folder
@@ -60,15 +57,14 @@ def _is_part_of(project: Project, folder: Path) -> bool:
 
 @click.command()
 @json_option
-@common_options
-@click.pass_obj
-def check(shared: Shared, as_json: bool) -> None:
+@pass_shared
+def check(shared: Shared) -> None:
     """Check every prompt, schema, workflow, rubric and suite. No model is called."""
     session = Session(shared.project())
     problems, warnings = validate_project(session)
     for name in (name for name in session.library.files() if name.startswith("views/")):
         with collecting(problems):
-            vet_view(session.library, name.removeprefix("views/"))
+            validate_view(session.library, name.removeprefix("views/"))
     for path in rubric_names(session.library).values():
         with collecting(problems):
             read_rubric(session.library, path)
@@ -79,10 +75,10 @@ def check(shared: Shared, as_json: bool) -> None:
         say_error(f"warning: {warning}")
     error = BadInput(*problems) if problems else None
     prompts, workflows = session.library.prompt_names(), session.library.workflow_names()
-    if as_json:
+    if shared.as_json:
         outcome = {"exit_code": error.exit_code if error else 0, "error": error and error.as_data()}
         found = {"prompts": list(prompts), "workflows": list(workflows), "warnings": [asdict(one) for one in warnings]}
-        say_json(outcome | found)
+        shared.say_json(outcome | found)
     elif not error:
         say(f"No mistakes in {count(len(prompts), 'prompt')} and {count(len(workflows), 'workflow')}.")
     if error:
@@ -92,8 +88,7 @@ def check(shared: Shared, as_json: bool) -> None:
 @click.command()
 @click.argument("prompts", metavar="PROMPT...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each prompt.")
-@common_options
-@click.pass_obj
+@pass_shared
 def show(shared: Shared, prompts: tuple[str, ...], as_json: bool) -> None:
     """Show prompts as they are read: name, description, model, tools and body."""
     session = Session(shared.project(), Progress(), folder=Path.cwd())

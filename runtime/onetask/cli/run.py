@@ -3,44 +3,21 @@
 A workflow adds a flag for each of its options, so those are read here and not by click. `agents batch` does the same.
 """
 
-from __future__ import annotations
-
 import json
-import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, astuple
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import click
 
+from onetask import cli
 from onetask.api import Move, Plan, RunResult, Workspace
-from onetask.cli import (
-    CONSENT_FLAGS,
-    Command,
-    ListedOnly,
-    Shared,
-    budget_option,
-    common_options,
-    consent_options,
-    jobs_option,
-    model_option,
-    patience_option,
-    say_json,
-)
-from onetask.cli.terminal import (
-    Progress,
-    ask_consent,
-    can_ask,
-    read_answer,
-    say,
-    say_error,
-    say_lines,
-    showing_progress,
-    until_stopped,
-)
+from onetask.cli import CONSENT_FLAGS, ListedOnly, Shared, terminal
+from onetask.cli.terminal import Progress, can_ask, say, say_error, say_lines
 from onetask.errors import BadInput, nearest
 from onetask.library import Library
 from onetask.models import has_claude_credentials
@@ -64,11 +41,8 @@ draft_option = click.option(
     "--draft", is_flag=True, help="A cheap first look: checks and gates report, and nothing is revised."
 )
 keep_option = click.option("--keep", is_flag=True, help="Take stale work as current, with no call, and go on.")
-
-
-def source_option(text: str) -> Callable[[Command], Command]:
-    """Returns a decorator that lists --source in the help. `split_options` reads it."""
-    return click.option("--source", cls=ListedOnly, metavar="FILE", expose_value=False, help=text)
+# It is only listed in the help, since `split_options` reads it.
+source_option = partial(click.option, "--source", cls=ListedOnly, metavar="FILE", expose_value=False)
 
 
 class WithWorkflow(click.Command):
@@ -102,10 +76,10 @@ class _RunCommand(WithWorkflow):
 @click.argument("name", metavar="WORKFLOW")
 @click.argument("rest", metavar="[BRIEF]", nargs=-1, type=click.UNPROCESSED)
 @click.option("--brief", metavar="FILE", help="Read the brief from a text file or a document.")
-@source_option("Copy a supporting file, such as standards or a reading, into sources/. May be repeated.")
+@source_option(help="Copy a supporting file, such as standards or a reading, into sources/. May be repeated.")
 @click.option("--milestone", metavar="M", help="Stop after this milestone.  [default: the last]")
 @click.option("--workspace", metavar="NAME", help="The folder under workspaces/.  [default: the workflow's name]")
-@model_option
+@cli.model_option
 @draft_option
 @click.option("--dry-run", is_flag=True, help="Say what would be done, and do nothing.")
 @click.option("--review", is_flag=True, help="Pause after each milestone.")
@@ -120,13 +94,12 @@ class _RunCommand(WithWorkflow):
     "--redo", metavar="ENTRY[/ITEM]", multiple=True, help="Make or judge this afresh, whoever made it. May be repeated."
 )
 @keep_option
-@jobs_option
-@budget_option
-@patience_option
+@cli.jobs_option
+@cli.budget_option
+@cli.patience_option
 @click.option("--json", cls=ListedOnly, is_flag=True, expose_value=False, help="Print the result as one JSON document.")
-@consent_options(is_parsed=False)
-@common_options
-@click.pass_obj
+@cli.consent_options(is_parsed=False)
+@cli.pass_shared
 def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> int:
     """Bring a workspace up to a milestone, doing only what is out of date.
 
@@ -138,11 +111,8 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     """
     library = Library(shared.project())
     workflow = load_workflow(library, name)
-    shared.as_json &= "--json" not in own_flags(workflow)
-    consent, others = take_consent(
-        [word for word in rest if not (shared.as_json and word == "--json")], own_flags(workflow)
-    )
-    words, options, sources = split_options(workflow, others)
+    shared.as_json &= "json" not in workflow.options
+    words, options, sources, consent = split_options(workflow, rest, ["--json"] if shared.as_json else [])
     choices = {key: flags[key] for key in ("milestone", "model", "budget", "draft", "review", "only", "redo", "keep")}
     choices |= {"brief": _brief(words, flags["brief"]), "sources": sources, "options": options, "consent": consent}
     workspace_name = workflow.name if flags["workspace"] is None else flags["workspace"]
@@ -154,10 +124,10 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
         return 0
 
     try:
-        with showing_progress() as progress:
+        with terminal.showing_progress() as progress:
 
             def ask_before_work(permissions: Sequence[Permission]) -> bool | None:
-                return None if progress.is_at_work else ask_consent(permissions)
+                return None if progress.is_at_work else terminal.ask_consent(permissions)
 
             work = workspace.run(
                 workflow,
@@ -168,7 +138,7 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
                 confirm=ask_about_redoing if can_ask() else None,
                 **choices,
             )
-            result = until_stopped(work)
+            result = terminal.until_stopped(work)
     except KeyboardInterrupt:
         if workspace.last_result:
             with suppress(OSError):  # its terminal may be gone
@@ -182,32 +152,22 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     else:
         _say_result(shared, workspace, result, flags, consent)
     if result.error:
-        sys.stdout.flush()
         raise result.error
     return result.exit_code
 
 
-def take_consent(words: list[str], taken: Collection[str]) -> tuple[Consent, list[str]]:
-    """Returns the consent that these words give, and the other words. A flag in `taken` gives none."""
-    given = {word for word in words if word in CONSENT_FLAGS and word not in taken}
-    return Consent(*(flag in given for flag in CONSENT_FLAGS)), [word for word in words if word not in given]
+def split_options(
+    workflow: Workflow, given: Sequence[str], handled: Sequence[str] = ()
+) -> tuple[list[str], dict[str, Any], list[str], Consent]:
+    """Sorts the words that click left into plain words, the workflow's options, the files of --source, and consent.
 
-
-def own_flags(workflow: Workflow) -> list[str]:
-    """Returns the flags that a workflow's options add."""
-    return [*map(flag_of, workflow.options), *_switches(workflow)]
-
-
-def _switches(workflow: Workflow) -> dict[str, str]:
-    """Returns the name of each boolean option, by the flag that turns it off."""
-    return {flag_of(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
-
-
-def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[str, Any], list[str]]:
-    """Sorts the words that click left into plain words, the workflow's options, and the files of --source."""
+    Flags in `handled` are passed over. A consent flag gives no consent if the workflow has an option of that name.
+    """
     words, options, sources = [], {}, []
     flags = {flag_of(name): name for name in workflow.options}
-    switches = _switches(workflow)
+    switches = {flag_of(f"no_{name}"): name for name, default in workflow.options.items() if isinstance(default, bool)}
+    consents = [flag for flag in CONSENT_FLAGS if flag in given and flag not in flags and flag not in switches]
+    rest = [word for word in given if word not in consents and word not in handled]
     while rest:
         word = rest.pop(0)
         flag, has_value, value = word.partition("=")
@@ -227,7 +187,7 @@ def split_options(workflow: Workflow, rest: list[str]) -> tuple[list[str], dict[
             close = nearest(flag, [*flags, *(name for one in command.params for name in one.opts if "--" in name)])
             hint = f"Did you mean {close}?" if close else f"The workflow's own are: {', '.join(flags) or 'none'}."
             raise BadInput(f"Neither `{command.name}` nor the workflow '{workflow.name}' has the option {flag}. {hint}")
-    return words, options, sources
+    return words, options, sources, Consent(*(flag in consents for flag in CONSENT_FLAGS))
 
 
 def _next_value(flag: str, default: object, rest: list[str]) -> str:
@@ -267,7 +227,7 @@ def ask_about_redoing(coming: Forecast, can_keep: bool) -> Literal["yes", "no", 
     if later := coming.finished.calls - sum(row.calls for row in coming.stale):
         say_error(f"  {count(later, 'call')} only if what they are shown comes out changed")
     while True:
-        match read_answer(f"Go on? [y]es, [n]o{', or [k]eep the stale work as it is' if can_keep else ''}"):
+        match terminal.read_answer(f"Go on? [y]es, [n]o{', or [k]eep the stale work as it is' if can_keep else ''}"):
             case "y" | "yes":
                 return "yes"
             case "n" | "no" | "":
@@ -309,23 +269,22 @@ def _say_requests(shared: Shared, plan: Plan) -> None:
 
 
 def _say_plan_as_json(shared: Shared, plan: Plan) -> None:
-    say_json(
-        {
-            "workspace": plan.snapshot.workspace.name,
-            "state": plan.state,
-            "exit_code": 0,
-            "entries": [asdict(entry) for entry in plan.entries],
-            "estimate": plan.forecast.as_data(),
-            "requests": {row.key: body for row, body, _ in plan.requests()},
-        }
-    )
+    data = {
+        "workspace": plan.snapshot.workspace.name,
+        "state": plan.state,
+        "exit_code": 0,
+        "entries": [asdict(entry) for entry in plan.entries],
+        "estimate": plan.forecast.as_data(),
+        "requests": {row.key: body for row, body, _ in plan.requests()},
+    }
+    shared.say_json(data)
 
 
 def _say_result_as_json(shared: Shared, result: RunResult) -> None:
     data = result.as_data()
     for waiting in data["waiting"]:
         waiting["commands"] = [shared.command(one) for one in waiting["commands"]]
-    say_json(data)
+    shared.say_json(data)
 
 
 def _say_work(shared: Shared, result: RunResult) -> None:
@@ -359,13 +318,9 @@ def _say_result(
     more = "".join(f" {flag}" for flag, is_given in zip(CONSENT_FLAGS, astuple(consent), strict=True) if is_given)
     if flags["draft"] and (result.error or result.paused_after):
         more += " --draft"
+    is_tiny_draft = flags["draft"] and status.snapshot.settings.model == "tiny"
     if flags["review"]:
         more += " --review"
-    elif (
-        flags["draft"]
-        and not result.error
-        and status.snapshot.settings.model == "tiny"
-        and not has_claude_credentials()
-    ):
+    elif is_tiny_draft and not result.error and not has_claude_credentials():
         more += " --model local\n  tiny writes nonsense. With ANTHROPIC_API_KEY set, leave out --model to use Claude."
     say(next_line(status.detail, flags["milestone"], shared.program, more))

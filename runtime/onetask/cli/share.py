@@ -1,8 +1,5 @@
 """The commands that show the work to other people: `agents serve` and `agents export`."""
 
-from __future__ import annotations
-
-import contextlib
 import os
 import signal
 from pathlib import Path
@@ -10,10 +7,9 @@ from pathlib import Path
 import click
 
 from onetask.api import Workspace
-from onetask.cli import Shared, chosen_workspaces, common_options, needing
-from onetask.cli.terminal import say, say_error
+from onetask.cli import Shared, chosen_workspaces, needing, pass_shared
+from onetask.cli.terminal import Progress, say, say_error, stop_signals
 from onetask.errors import BadInput
-from onetask.events import Event, Warned
 from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports
 
 
@@ -22,8 +18,7 @@ from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports
 @click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="[default: any that is free]")
 @click.option("--open", "opens", is_flag=True, help="Open the page in your browser.")
 @click.option("--trust", is_flag=True, help="Give --trust to the runs that the page starts.")
-@common_options
-@click.pass_obj
+@pass_shared
 def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> None:
     """Start, review, edit, sign off and download work on a local page.
 
@@ -32,18 +27,16 @@ def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> Non
     with needing("web"):
         from onetask.web.server import Server
 
-    with Server(shared.project(), host, port, trust) as server:
-        say(server.link)
-        if not server.is_private:
-            say_error("warning: other machines can reach this page, and it is not encrypted. Use a network you trust.")
-        say_error("Open that link. Ctrl-C stops the page and the runs that it started; nothing is lost.")
-        if opens:
-            click.launch(server.link)
-        for name in ("SIGTERM", "SIGHUP"):
-            with contextlib.suppress(AttributeError):
-                if signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:  # It is ignored under nohup.
-                    signal.signal(getattr(signal, name), signal.default_int_handler)
-        server.run()
+    server = Server(shared.project(), host, port, trust)
+    say(server.link)
+    if not server.is_private:
+        say_error("warning: other machines can reach this page, and it is not encrypted. Use a network you trust.")
+    say_error("Open that link. Ctrl-C stops the page and the runs that it started; nothing is lost.")
+    if opens:
+        click.launch(server.link)
+    for number in stop_signals():
+        signal.signal(number, signal.default_int_handler)
+    server.run()
 
 
 @click.command()
@@ -53,8 +46,7 @@ def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> Non
 )
 @click.option("--edition", "editions", type=click.Choice(EDITIONS), multiple=True, help="[default: both]")
 @click.option("--out", metavar="DIR", help="The folder to write in.  [default: exports/WORKSPACE]")
-@common_options
-@click.pass_obj
+@pass_shared
 def export(
     shared: Shared, workspace: str | None, formats: tuple[str, ...], editions: tuple[str, ...], out: str | None
 ) -> None:
@@ -68,7 +60,7 @@ def export(
     if len(begun) > 1:
         raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
     name = begun[0].name
-    status = Workspace(name, project).status(on_event=_say_warning)
+    status = Workspace(name, project).status(on_event=Progress())
     with needing("export"):
         exports, skipped = make_exports(status.detail, formats, editions)
     folder = project.root / "exports" / name if out is None else Path(out).resolve()
@@ -83,8 +75,3 @@ def export(
         say("Still open, as each export says too:")
         for point in open_points:
             say(f"  {point}")
-
-
-def _say_warning(event: Event) -> None:
-    if isinstance(event, Warned):
-        say_error(str(event))

@@ -1,17 +1,15 @@
 """The command `agents status`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from onetask.api import Row, Workspace, WorkspaceStatus
-from onetask.cli import Shared, chosen_workspaces, common_options
+from onetask.cli import Shared, chosen_workspaces, pass_shared
 from onetask.cli.terminal import say, say_error
 from onetask.errors import BadInput
 from onetask.library import Library
@@ -25,8 +23,7 @@ from onetask.store.workspaces import merge_notice, require_in_place
 from onetask.words import some
 
 
-@dataclass(frozen=True)
-class _Output:
+class _Output(NamedTuple):
     """What the command prints for one workspace."""
 
     text: str  # With --json, this is the workspace's JSON object, without the project's reviews.
@@ -37,8 +34,7 @@ class _Output:
 @click.argument("workspace", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each workspace.")
 @click.option("--readiness", is_flag=True, help="Say what edits have reopened, and what stands before sign-off.")
-@common_options
-@click.pass_obj
+@pass_shared
 def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool) -> int:
     """Show what is done, what is stale and why, what waits for whom, and what it cost."""
     project, exit_code = shared.project(), 0
@@ -52,14 +48,15 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
     output_of = _output_source(shared, as_json, readiness, is_cached=len(chosen) > 1)
     for paths in chosen:
         try:
-            output = output_of(paths.name) if paths.record_file.exists() else _not_run(shared, paths.name, as_json)
+            has_run = paths.record_file.exists()
+            text, warnings = output_of(paths.name) if has_run else (_not_run(shared, paths.name, as_json), [])
         except BadInput as error:  # One broken workspace must not hide the others.
             say_error(f"error: {shared.describe(error)}")
             exit_code = error.exit_code
             continue
-        for warning in output.warnings:
+        for warning in warnings:
             say_error(f"warning: {warning}")
-        say(json.dumps({**json.loads(output.text), "reviews": reviews}) if as_json else output.text)
+        say(json.dumps({**json.loads(text), "reviews": reviews}) if as_json else text)
     for review in () if as_json or readiness else reviews:
         say("\n  ".join([f"{EVOLVE}/{review['name']}: {review['reason']}.", *review["commands"]]))
     return exit_code
@@ -95,12 +92,12 @@ def _output_source(shared: Shared, as_json: bool, readiness: bool, is_cached: bo
     return SummaryCache(project, _Output, render, variant=repr(("status", as_json, readiness, shared.folder))).summary
 
 
-def _not_run(shared: Shared, name: str, as_json: bool) -> _Output:
+def _not_run(shared: Shared, name: str, as_json: bool) -> str:
     require_in_place(shared.project().workspace(name))
     if as_json:
-        return _Output(json.dumps({"workspace": name, "workflow": None, "entries": []}), [])
+        return json.dumps({"workspace": name, "workflow": None, "entries": []})
     arguments = name if name in Library(shared.project()).workflow_names() else f"WORKFLOW --workspace {name}"
-    return _Output(f"{name}: not run yet. Start it: {shared.command(f'run {arguments}')}", [])
+    return f"{name}: not run yet. Start it: {shared.command(f'run {arguments}')}"
 
 
 def _render(shared: Shared, as_json: bool, readiness: bool, status: WorkspaceStatus) -> _Output:

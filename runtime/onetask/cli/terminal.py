@@ -8,8 +8,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Coroutine, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from onetask import events
+from onetask.cli import Shared
 from onetask.models import Usage
 from onetask.sandbox import Consent
 from onetask.words import count, dollars
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
     from onetask.agent import Session
     from onetask.project.trust import Permission
-
 
 T = TypeVar("T")
 
@@ -51,6 +51,14 @@ def say_lines(lines: Iterable[str]) -> None:
         say(line)
 
 
+def say_result(shared: Shared, data: object, text: str) -> None:
+    """Prints a command's result: the data if --json was given, and otherwise the text."""
+    if shared.as_json:
+        shared.say_json(data)
+    else:
+        say(text)
+
+
 def say_error(text: str) -> None:
     """Prints a line of progress or an error, on standard error."""
     click.echo(harmless(text), err=True)
@@ -71,11 +79,9 @@ def can_ask() -> bool:
 def read_answer(question: str) -> str:
     """Asks a question in the terminal, and returns the answer in lower case."""
     # An event loop would put off its signals until the read had ended.
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
-    handlers = {number: signal.getsignal(number) for number in signal.Signals if number.name in names}
     with ExitStack() as restore:
-        for number, handler in handlers.items():
-            if callable(handler):
+        for number in (signal.SIGINT, *stop_signals()):
+            if callable(signal.getsignal(number)):
                 restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         click.echo(f"{question}: ", nl=False, err=True)
         return sys.stdin.readline().strip().lower()
@@ -112,6 +118,12 @@ def _ask_outside_the_loop(permissions: Sequence[Permission]) -> bool | None:
     return ask_consent(permissions)
 
 
+def stop_signals() -> list[signal.Signals]:
+    """Returns the signals that should stop a command as Ctrl-C does. One that is ignored, as under nohup, stays so."""
+    numbers = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))
+    return [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
+
+
 def until_stopped(work: Coroutine[Any, Any, T]) -> T:
     """Runs the work on a new event loop. SIGTERM and a closed terminal stop it as Ctrl-C does."""
     import asyncio
@@ -119,10 +131,9 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
     async def guarded() -> T:
         task = asyncio.current_task()
         if task and sys.platform != "win32":
-            for number in (signal.SIGTERM, signal.SIGHUP):
+            for number in stop_signals():
                 with suppress(RuntimeError):  # this is not the main thread
-                    if signal.getsignal(number) is not signal.SIG_IGN:  # as it is under nohup
-                        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+                    asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         return await work
 
     try:
@@ -131,14 +142,9 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise KeyboardInterrupt from None
 
 
-@contextmanager
-def showing_progress() -> Iterator[Progress]:
-    """Yields a sink that shows a live panel in a terminal, and plain lines anywhere else."""
-    progress = LiveProgress() if sys.stderr.isatty() else Progress()
-    try:
-        yield progress
-    finally:
-        progress.close()
+def showing_progress() -> closing[Progress]:
+    """Returns a context that gives a sink, which shows a live panel in a terminal and plain lines anywhere else."""
+    return closing(LiveProgress() if sys.stderr.isatty() else Progress())
 
 
 class Progress:

@@ -1,49 +1,26 @@
 """The command `agents worker`, and how `batch`, `eval` and `study` run their jobs: here, or on workers."""
 
-from __future__ import annotations
-
 import math
 import os
-import sys
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import (
-    Command,
-    Shared,
-    amount,
-    common_options,
-    consent_in,
-    consent_options,
-    jobs_option,
-    needing,
-    patience_option,
-)
+from onetask.cli import Command, Shared, amount, consent_in, needing
 from onetask.cli.terminal import Progress, give_consent, say_error, showing_progress, until_stopped
 from onetask.cluster.board import dismiss
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
 
-if TYPE_CHECKING:
-    from onetask.cluster.worker import JobRunner
-
-# The module whose `job_runner` does the jobs of each kind of command. It is imported when the first such job comes.
-_RUNNERS = {
-    "batch": "onetask.batch.run",
-    "eval": "onetask.lab.evals.evaluation",
-    "study": "onetask.lab.study.registration",
-}
-
 
 def worker_options(command: Command) -> Command:
-    """Add --temporal and --takeover to a command."""
     temporal = click.option("--temporal", metavar="HOST:PORT", help="Hand the runs to `agents worker` processes.")
     takeover = click.option(
         "--takeover",
@@ -103,27 +80,16 @@ def run_pool(pool: Pool, work: Callable[[], Awaitable[None]], report: Callable[[
         raise
     report()
     if pool.error:
-        sys.stdout.flush()
         raise pool.error
-
-
-def _job_runner(pool: Pool, task: Mapping[str, Any]) -> JobRunner:
-    try:
-        runner: JobRunner = import_module(_RUNNERS[task["kind"]]).job_runner(pool, task)
-    except ModuleNotFoundError as error:
-        hint = "Install onetask there with the extras that the command has."
-        raise BadInput(f"{error.name} is missing. {hint}") from error
-    return runner
 
 
 @click.command()
 @click.option("--temporal", metavar="HOST:PORT", required=True, help="The Temporal server.")
 @click.option("--at-once", metavar="N", type=click.IntRange(1), default=4, show_default=True, help="Runs at once.")
-@jobs_option
-@patience_option
-@consent_options(is_parsed=True)
-@common_options
-@click.pass_obj
+@cli.jobs_option
+@cli.patience_option
+@cli.consent_options(is_parsed=True)
+@cli.pass_shared
 def worker(shared: Shared, /, **flags: Any) -> None:
     """Carry out the runs of any batch, eval or study that is typed with --temporal in this project.
 
@@ -138,7 +104,7 @@ def worker(shared: Shared, /, **flags: Any) -> None:
 
     async def serve() -> None:
         async with session:
-            await Worker(session, _job_runner).serve(flags["temporal"], flags["at_once"])
+            await Worker(session).serve(flags["temporal"], flags["at_once"])
 
     with suppress(KeyboardInterrupt):
         until_stopped(serve())

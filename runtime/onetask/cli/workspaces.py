@@ -1,13 +1,11 @@
 """The commands `agents rename`, `copy` and `archive`."""
 
-from __future__ import annotations
-
 import shlex
 
 import click
 
 from onetask.api import Workspace
-from onetask.cli import Shared, common_options
+from onetask.cli import Shared, pass_shared
 from onetask.cli.terminal import ask_consent, say
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
@@ -25,8 +23,7 @@ _trust_option = click.option("--trust", is_flag=True, help="Follow any links tha
 @click.argument("workspace", type=_name)
 @click.argument("name", type=_name)
 @_trust_option
-@common_options
-@click.pass_obj
+@pass_shared
 def rename(shared: Shared, workspace: str, name: str, trust: bool) -> None:
     """Give a workspace another name. Its record, budget, verdicts, comments and history go with it.
 
@@ -40,8 +37,7 @@ def rename(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 @click.argument("workspace", type=_name)
 @click.argument("name", type=_name)
 @_trust_option
-@common_options
-@click.pass_obj
+@pass_shared
 def copy(shared: Shared, workspace: str, name: str, trust: bool) -> None:
     """Copy a workspace with its record, budget, verdicts, comments and history, so that nothing is made again.
 
@@ -56,8 +52,7 @@ def copy(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 @click.option("--undo", is_flag=True, help="Bring WORKSPACE back from the archive.")
 @click.option("--list", "is_listing", is_flag=True, help="List the archived workspaces, as with no WORKSPACE.")
 @_trust_option
-@common_options
-@click.pass_obj
+@pass_shared
 def archive(shared: Shared, workspace: str | None, undo: bool, is_listing: bool, trust: bool) -> None:
     """Put a workspace away, out of the sight of every command and of the page. Nothing is deleted."""
     if workspace is None and not undo:

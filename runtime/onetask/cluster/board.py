@@ -1,7 +1,5 @@
 """What a command and its workers tell each other, as files in the shared folder."""
 
-from __future__ import annotations
-
 import json
 import secrets
 import time
@@ -9,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask import events
 from onetask.errors import BadInput, OnetaskError, Stopped, explain
@@ -42,6 +40,10 @@ class Board:
     def __init__(self, project: Project, folder: Path) -> None:
         self.project, self.folder = project, folder
         self._logs: dict[Path, JsonLinesFile] = {}
+
+    @classmethod
+    def new(cls, project: Project, key: str) -> Self:
+        return cls(project, _command_folder(project, key) / secrets.token_hex(6))
 
     def post(self, terms: Terms) -> None:
         write_json(self.folder.parent / _TERMS, asdict(terms))
@@ -85,7 +87,7 @@ class Board:
         return self._logs.setdefault(path, JsonLinesFile(path, path.name, ""))
 
 
-def command_folder(project: Project, key: str) -> Path:
+def _command_folder(project: Project, key: str) -> Path:
     """Return the folder for a command's terms and boards. `key` is the same each time that it is started."""
     return project.private("cluster", "commands", digest(key))
 
@@ -101,7 +103,7 @@ def write_json(path: Path, data: dict[str, Any]) -> None:
 
 def dismiss(project: Project, key: str, sink: events.Sink) -> None:
     """End an earlier start of the command, and wait until its workers have saved their calls in flight."""
-    folder = command_folder(project, key)
+    folder = _command_folder(project, key)
     if (terms := load_json(folder / _TERMS, "is_over")) and not terms["is_over"]:
         write_json(folder / _TERMS, {**terms, "is_over": True})
     seen: dict[Path, str] = {}

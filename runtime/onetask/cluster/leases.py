@@ -17,7 +17,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask.project import Project
 from onetask.project.files import APPEND_EVENT, digest, fingerprint, remove_temporary_files, write_atomic
@@ -50,7 +50,7 @@ class Lease:
     silent_holders: set[str]  # of earlier leases that were never ended; they may yet wake
 
     @classmethod
-    def take(cls, project: Project, place: str, epoch: str, worker: str) -> Lease:
+    def take(cls, project: Project, place: str, epoch: str, worker: str) -> Self:
         """Take the lease on a place, and delete all earlier ones. `epoch` must sort after theirs.
 
         The latest lease stays even after it ends, to turn away an earlier attempt that comes late.

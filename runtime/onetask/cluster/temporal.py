@@ -4,8 +4,6 @@ Temporal is told only paths. It runs one workflow of one activity for each job, 
 first falls silent.
 """
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import re
@@ -29,16 +27,7 @@ from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.service import RPCError
 
 from onetask.agent.pool import Job, JobLost, Pool
-from onetask.cluster.board import (
-    POLL_SECONDS,
-    Board,
-    Terms,
-    command_folder,
-    error_from_data,
-    release_of,
-    result_file,
-    write_json,
-)
+from onetask.cluster.board import POLL_SECONDS, Board, Terms, error_from_data, release_of, result_file, write_json
 from onetask.errors import BadInput, OnetaskError, Stopped
 from onetask.events import Notice, Spent
 from onetask.project import Project
@@ -99,7 +88,7 @@ async def sending_to_workers(
     pool: Pool, address: str, takeover_seconds: float, key: str, task: dict[str, Any]
 ) -> AsyncIterator[None]:
     """Set `pool.remote`, so that jobs go to workers. `key` names the command, and `task` tells them what it is."""
-    board = Board(pool.session.project, command_folder(pool.session.project, key) / secrets.token_hex(6))
+    board = Board.new(pool.session.project, key)
     sender = _Sender(pool, await connect(address), board, task, takeover_seconds)
     sender.post_terms()
     for earlier in (path for path in board.folder.parent.iterdir() if path.is_dir()):

@@ -1,12 +1,9 @@
 """A worker: takes jobs from Temporal, and does each under a lease."""
 
-from __future__ import annotations
-
 import asyncio
 import contextvars
 import secrets
 import socket
-from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
@@ -19,7 +16,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from onetask.agent import Session
-from onetask.agent.pool import Job, Pool
+from onetask.agent.pool import Job, Pool, RemoteRunner
 from onetask.cluster.board import POLL_SECONDS, Board, Terms, error_as_data, require_release, result_file, write_json
 from onetask.cluster.leases import Fenced, Lease, take_over
 from onetask.cluster.temporal import ACTIVITY, JobWorkflow, connect, queue_of
@@ -30,16 +27,20 @@ from onetask.project.files import load_json
 from onetask.project.paths import resolve_inside
 from onetask.words import count
 
-JobRunner = Callable[[Job], Awaitable[dict[str, Any]]]
-MakeRunner = Callable[[Pool, Mapping[str, Any]], JobRunner]  # from a pool, and the `task` in a command's terms
+# The module whose `job_runner` does the jobs of each kind of command. It is imported when the first such job comes.
+_RUNNERS = {
+    "batch": "onetask.batch.run",
+    "eval": "onetask.lab.evals.evaluation",
+    "study": "onetask.lab.study.registration",
+}
 _HEARTBEATS = 5  # in the time after which a silent worker's job is taken over
 
 
 class Worker:
     """Does the jobs of any command in the session's project."""
 
-    def __init__(self, session: Session, make_runner: MakeRunner) -> None:
-        self.session, self.make_runner = session, make_runner
+    def __init__(self, session: Session) -> None:
+        self.session = session
         self.id = secrets.token_hex(4)
         self._commands: dict[str, _Command] = {}  # by the id in their terms
 
@@ -152,9 +153,15 @@ class _Command:
             self._jobs_running -= 1
 
     @cached_property
-    def _runner(self) -> JobRunner:
+    def _runner(self) -> RemoteRunner:
         require_release(self._pool.session.library, self._terms.release)
-        return self._worker.make_runner(self._pool, self._terms.task)
+        task = self._terms.task
+        try:
+            runner: RemoteRunner = import_module(_RUNNERS[task["kind"]]).job_runner(self._pool, task)
+        except ModuleNotFoundError as error:
+            hint = "Install onetask there with the extras that the command has."
+            raise BadInput(f"{error.name} is missing. {hint}") from error
+        return runner
 
     async def _follow(self) -> None:
         """Keep up with the board until the command is over, and this worker's part in it too."""

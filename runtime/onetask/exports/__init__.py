@@ -1,7 +1,5 @@
 """Exports: the work as files to hand out, in an edition for teachers and one for students."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 from collections.abc import Sequence

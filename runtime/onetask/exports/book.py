@@ -3,14 +3,12 @@
 As they are, those pages make a site that needs no server, no script and no network.
 """
 
-from __future__ import annotations
-
 import io
 import itertools
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -20,13 +18,13 @@ import jinja2
 
 from onetask.api import Status
 from onetask.errors import BadInput, Problem, Remedy
-from onetask.exports.option_order import balanced, comparable
 from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness
 from onetask.schema import find_violations
 from onetask.views import STYLE
 from onetask.views.markup import phrase, writable
+from onetask.views.option_order import comparable
 from onetask.views.reader import Reader
 
 _MAX_PROBLEMS = 5
@@ -45,24 +43,18 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Quiz:
-    title: str
-    questions: list[Question]
-
-    def named_questions(self) -> list[tuple[str, Question]]:
-        """List the questions, with names that keep them in order in a question bank."""
-        return [(f"{self.title[:200]} ({number:02})", one) for number, one in enumerate(self.questions, 1)]
-
-
-@dataclass(frozen=True)
 class Page:
     name: str  # It is unique in the book, and has only a-z, 0-9 and '-'.
     title: str  # Plain text. The HTML does not repeat it, and its headings begin at h2.
     section: str  # Neighbouring pages with the same section belong together. It may be empty.
     html: str
-    is_teachers: bool = False  # Students must not see it.
-    is_wide: bool = False  # It prints best in landscape.
-    quiz: Quiz | None = None  # The page's questions with their answers, which only the teacher's edition has.
+    is_teachers: bool  # Students must not see it.
+    is_wide: bool  # It prints best in landscape.
+    questions: list[Question]  # A quiz's questions with their answers, which only the teacher's edition has.
+
+    def named_questions(self) -> list[tuple[str, Question]]:
+        """List the questions, with names that keep them in order in a question bank."""
+        return [(f"{self.title[:200]} ({number:02})", one) for number, one in enumerate(self.questions, 1)]
 
 
 @dataclass(frozen=True)
@@ -91,7 +83,7 @@ def build_book(status: Status, is_teachers: bool) -> Book:
     """Build an edition, as the workflow's `book` view lays it out."""
     snapshot = status.snapshot
     workflow, workspace = snapshot.workflow.name, snapshot.workspace.name
-    reader = Reader(snapshot.session.library, workflow, snapshot.files, balanced)
+    reader = Reader(snapshot)
     if "book" not in reader.settings:
         raise BadInput(
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."
@@ -176,7 +168,7 @@ class _BookBuilder:
                 name=self._unique_name(name),
                 title=_one_line(title),
                 section=_one_line(section),
-                quiz=self._read_quiz(quiz, _one_line(title)) if quiz and self._is_teachers else None,
+                questions=list(self._read_quiz(quiz)) if quiz and self._is_teachers else [],
                 html=self._reader.directed(writable(caller())),
                 is_teachers=teacher,
                 is_wide=wide,
@@ -197,22 +189,19 @@ class _BookBuilder:
         violations = find_violations(content.data, _shape_of(schema))[:_MAX_PROBLEMS]
         return [Problem(name, content.line(one.where), one.message, one.hint) for one in violations]
 
-    def _read_quiz(self, path: str, title: str) -> Quiz | None:
-        questions = []
+    def _read_quiz(self, path: str) -> Iterator[Question]:
         for number, data in enumerate(self._reader.values(f"{path}#questions"), 1):
             options, answer = [comparable(option) for option in data["options"]], comparable(data["answer"])
             if options.count(answer) != 1 or len(options) < 2:
                 name = self._snapshot.workspace.file_name(path)
                 message = f"the answer to question {number} is not just one of its options"
                 raise BadInput(Problem(name, None, message, "Mend it, so that it has a key."))
-            question = Question(
+            yield Question(
                 html=self._lms_html(data["question"]),
                 options=[self._lms_html(option) for option in data["options"]],
                 answer=options.index(answer),
                 explanation=self._lms_html(data.get("explanation")),
             )
-            questions.append(question)
-        return Quiz(title, questions) if questions else None
 
     def _lms_html(self, text: object) -> str:
         """Render text for an LMS, whose own page may run in the other direction."""

@@ -1,13 +1,11 @@
 """Writes a book for a learning management system: as a Common Cartridge with QTI quizzes, or as GIFT."""
 
-from __future__ import annotations
-
 import re
 
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from onetask.exports.book import Book, NothingToExport, Page, Question, Quiz, standalone_page, zipped
+from onetask.exports.book import Book, NothingToExport, Page, Question, standalone_page, zipped
 from onetask.project.files import digest
 
 _CARTRIDGE_NAMESPACES = {
@@ -57,8 +55,8 @@ class _Resources:
         return self._add("index", self._book.edition, "pages/index.html", raw, self._book.is_teachers)
 
     def add_page(self, page: Page) -> etree._Element:
-        if page.quiz:
-            raw = _serialized(_qti_assessment(f"{self.prefix}-{page.name}", page.quiz))
+        if page.questions:
+            raw = _serialized(_qti_assessment(f"{self.prefix}-{page.name}", page))
             return self._add(page.name, page.title, f"{page.name}/assessment.xml", raw, is_teachers=False)
         raw = standalone_page(self._book, page)
         return self._add(page.name, page.title, f"pages/{page.name}.html", raw, page.is_teachers)
@@ -76,7 +74,7 @@ def _serialized(root: etree._Element) -> bytes:
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 
-def _qti_assessment(name: str, quiz: Quiz) -> etree._Element:
+def _qti_assessment(name: str, quiz: Page) -> etree._Element:
     """Write a quiz in QTI 1.2.1, as Common Cartridge 1.1 profiles it."""
     metadata = _qti_metadata(
         cc_profile="cc.exam.v0p1", qmd_assessmenttype="Examination", qmd_scoretype="Percentage", cc_maxattempts="1"
@@ -127,7 +125,7 @@ def write_gift(book: Book) -> bytes:
     """Write a book's quizzes in GIFT, the text format that Moodle's question bank imports."""
     if not book.is_teachers:
         raise NothingToExport("GIFT holds the keys, so it has no student's edition.")
-    quizzes = [page.quiz for page in book.pages if page.quiz]
+    quizzes = [page for page in book.pages if page.questions]
     if not quizzes:
         raise NothingToExport("GIFT holds only quizzes, and there is none yet.")
     header = [f"{book.title}: {book.edition}", *filter(None, [book.credit]), *book.open_points]

@@ -79,17 +79,13 @@ def _add_contents(body: _Body, book: Book) -> None:
             body.add_line(section, "Heading 3")
         for page in pages:
             line, anchor = body.add_line(f"{page.title}\t", "Contents"), f"page{book.pages.index(page)}"
-            line.paragraph_format.tab_stops.add_tab_stop(Emu(body.width), WD_TAB_ALIGNMENT.RIGHT)
-            words, link = line.runs[0].element, _xml("hyperlink", anchor=anchor)
-            words.addprevious(link)
-            link.append(words)
+            line.paragraph_format.tab_stops.add_tab_stop(body.width, WD_TAB_ALIGNMENT.RIGHT)
+            line._p.append(_xml("hyperlink", line.runs[0].element, anchor=anchor))
             _add_field(line, f"PAGEREF {anchor} \\h")  # Word fills it in when it prints.
 
 
 def _add_field(paragraph: Paragraph, instruction: str) -> None:
-    run, field = paragraph.add_run("").element, _xml("fldSimple", instr=instruction)
-    run.addprevious(field)
-    field.append(run)
+    paragraph._p.append(_xml("fldSimple", paragraph.add_run("").element, instr=instruction))
 
 
 def _set_sheet(section: Section, book: Book, is_wide: bool) -> None:
@@ -169,10 +165,10 @@ class _Body:
         self._paragraphs: list[Paragraph] = []
 
     @property
-    def width(self) -> int:
+    def width(self) -> Emu:
         """The width between the current sheet's margins."""
         sheet = self._document.sections[-1]
-        return (sheet.page_width or 0) - (sheet.left_margin or 0) - (sheet.right_margin or 0)
+        return Emu((sheet.page_width or 0) - (sheet.left_margin or 0) - (sheet.right_margin or 0))
 
     def add_line(self, text: str, style: str) -> Paragraph:
         paragraph = self._add_paragraph(_Place(self._document, style))
@@ -208,15 +204,12 @@ class _Body:
             rule = self._add_paragraph(place)
             if "write" in node.classes:
                 rule.paragraph_format.space_before = Pt(8)
-                rule.paragraph_format.tab_stops.add_tab_stop(
-                    Emu(self.width), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.LINES
-                )
+                rule.paragraph_format.tab_stops.add_tab_stop(self.width, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.LINES)
                 rule.add_run("\t")
         else:
             style = _HEADINGS.get(str(node.tag), "Note" if "note" in node.classes else place.style)
-            self._add_children(
-                node, replace(place, style=style, depth=place.depth + (node.tag in ("blockquote", "dd")))
-            )
+            depth = place.depth + (node.tag in ("blockquote", "dd"))
+            self._add_children(node, replace(place, style=style, depth=depth))
 
     def _add_list(self, node: HtmlElement, place: _Place) -> None:
         inner = replace(place, style="Item" if place.style == "Normal" else place.style, depth=place.depth + 1)

@@ -4,8 +4,6 @@ The text is written by models and people who are not thinking of Markdown. So wh
 the stars of 2*3*4 or the pipes of |x| in a table, the parser's rules are changed to leave it as it was written.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -235,10 +233,8 @@ def _parse_inline(state: StateCore) -> None:
     """Parse the words of each block. Lines keep their indentation, and inline code keeps its spaces."""
     for index, token in enumerate(state.tokens):
         if token.type == "inline":
-            words, env = (
-                _INDENT.sub(_unbreakable, token.content),
-                {"is_cell": state.tokens[index - 1].tag in ("td", "th")},
-            )
+            words = _INDENT.sub(_unbreakable, token.content)
+            env = {"is_cell": state.tokens[index - 1].tag in ("td", "th")}
             token.children = state.md.inline.parse(words, state.md, env, [])
             for code in (one for one in token.children if one.type == "code_inline"):
                 code.content = re.sub(r"^[ \t]+|[ \t]{2,}", _unbreakable, code.content)

@@ -1,9 +1,7 @@
 """Shows a workspace's files, steps and gates to a reader, by the workflow's views under `prompts/views/`."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
@@ -14,7 +12,7 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from onetask.api import Row
+from onetask.api import Row, Snapshot
 from onetask.errors import BadInput, Problem
 from onetask.library import Library
 from onetask.project import Project
@@ -22,8 +20,8 @@ from onetask.project.content import DATA_ENDINGS, Content, Selection, flatten, s
 from onetask.project.misreadings import data_for_display, find_misreadings
 from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
 from onetask.schema import find_violations, object_schema
-from onetask.store.files import Files
 from onetask.views import markup
+from onetask.views.option_order import balanced
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
@@ -55,7 +53,7 @@ def view_settings(library: Library, workflow: str) -> dict[str, Any]:
     return dict(settings)
 
 
-def vet(library: Library, name: str) -> None:
+def validate_view(library: Library, name: str) -> None:
     """Raise BadInput if this file under `prompts/views/` is broken, or names a view that is missing."""
     if name.endswith(".yaml"):
         settings = view_settings(library, name.removesuffix(".yaml"))
@@ -67,16 +65,14 @@ def vet(library: Library, name: str) -> None:
 
 
 class Reader:
-    """Applies a workflow's views to one workspace's files.
+    """Applies a workflow's views to one workspace's files."""
 
-    `arrange` takes a file's data and its path, and returns that data in the order in which views should show it.
-    """
-
-    def __init__(self, library: Library, workflow: str, files: Files, arrange: Callable[[Any, str], Any]) -> None:
-        self.settings = view_settings(library, workflow)
-        self._files, self._arrange = files, arrange
-        self._environment = _environment(library.project)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.settings = view_settings(snapshot.session.library, snapshot.workflow.name)
+        self._files = snapshot.files
+        self._environment = _environment(snapshot.session.library.project)
         self.title = cache(self._title)
+        self._functions = {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
         self._data_by_version: dict[tuple[str, str], Any] = {}
 
     def values(self, reference: str) -> list[Any]:
@@ -176,15 +172,11 @@ class Reader:
         labels = self.setting("labels")
         return labels if isinstance(labels, dict) else {}
 
-    @cached_property
-    def _functions(self) -> dict[str, Any]:
-        return {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
-
     def _data(self, content: Content) -> Any:
-        """Return a file's data as every view and export shows it."""
+        """Return a file's data as every view and export shows it, which for a quiz is with its keys spread out."""
         version = (content.path, content.digest)
         if version not in self._data_by_version:
-            self._data_by_version[version] = self._arrange(data_for_display(content), content.path)
+            self._data_by_version[version] = balanced(data_for_display(content), content.path)
         return self._data_by_version[version]
 
     def _plain_html(self, content: Content) -> Markup:

@@ -7,8 +7,6 @@ A summary is used only if its seal can be made again, so one that is stale, dama
 The cache is in the user's cache folder and not in the project, so no clone or agent can bring a summary with it.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import stat

@@ -5,9 +5,11 @@ The page does its work through `Workspace`, as the commands do, and stores nothi
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from flask import current_app, redirect, render_template, request, url_for
+from flask import current_app, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from onetask.errors import OnetaskError, Remedy, in_plain_words
@@ -59,8 +61,18 @@ def redirect_to(endpoint: str, **values: Any) -> Response:
     return redirect(url_for(endpoint, **values), 303)
 
 
-def render(template: str, error: OnetaskError | None, **values: Any) -> tuple[str, int]:
+@contextmanager
+def refusable() -> Iterator[None]:
+    """Enclose the handling of a form. An error ends the block and is kept as `g.refusal`, for `render` to show."""
+    try:
+        yield
+    except OnetaskError as error:
+        g.refusal = error
+
+
+def render(template: str, **values: Any) -> tuple[str, int]:
     """Draw a page. If its form has just been refused, the page says why, and its status code says so too."""
+    error = g.get("refusal")
     status_code = 200 if error is None else 409 if isinstance(error, ChangedMeanwhile) else 400
     message = describe(error.message, error.remedy) if error else ""
     return render_template(template, error=message, **values), status_code

@@ -1,24 +1,22 @@
 """The pages on which a person decides: a gate, and a proposed change to a prompt or a skill."""
 
-from __future__ import annotations
-
 import asyncio
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, g, request
 from flask.typing import ResponseReturnValue
 
-from onetask.api import Row
-from onetask.errors import BadInput, OnetaskError
+from onetask.api import Row, Target
+from onetask.errors import BadInput
 from onetask.lab.evolve import ledger, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE
 from onetask.lab.evolve.ledger import CLARIFY, CONTRACT, PROMOTE, REPAIR, RETAIN, Change, Ledger
 from onetask.library import Library
 from onetask.project.files import digest, read_text
 from onetask.project.paths import resolve_inside
-from onetask.store.comments import Comment, local_author
+from onetask.store.comments import local_author
 from onetask.store.verdicts import Rubric, Verdict
-from onetask.web import current_project, form_text, redirect_to, render, require_fresh
+from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.presenter import Presenter, Remark
 from onetask.workflow.expand import ShownFile
 from onetask.workflow.spec import Gate
@@ -30,12 +28,20 @@ _OUTCOMES = {"escalate": "asks you", "error": "no verdict"}
 _BUTTON_COMMANDS = {"comment", "promote", "discard", "--promote", "--discard"}
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     """A cell in a gate's table of scores."""
 
     value: float | None
-    note: str = ""  # For a criterion, the floor that it misses. For a total, the outcome.
+    note: str  # For a criterion, the floor that it misses. For a total, the outcome.
+
+
+def _score(value: float | None, floor: float) -> Score:
+    return Score(value, f"needs {floor:g}" if value is not None and value < floor else "")
+
+
+def _total(verdict: Verdict, rubric: Rubric) -> Score:
+    outcome = "did not boot" if verdict.boot == "failed" else verdict.outcome(rubric)
+    return Score(rubric.total(verdict.scores) if verdict.passes else None, _OUTCOMES.get(outcome, outcome))
 
 
 class JudgedFile:
@@ -99,14 +105,11 @@ class GatePage:
         return [_total(verdict, self._row.unit.rubric) for verdict in self._verdicts]
 
     def remarks(self) -> list[Remark]:
-        def is_outdated(comment: Comment) -> bool:
-            return comment.kind == "approval" and not self._snapshot.files.is_same(comment.files, self._digests)
-
-        return [
-            Remark.of(comment, "That was for earlier versions" if is_outdated(comment) else "")
-            for comment in self._comments
-            if comment.is_persons
-        ]
+        remarks = []
+        for comment in (one for one in self._comments if one.is_persons):
+            is_outdated = comment.kind == "approval" and not self._snapshot.files.is_same(comment.files, self._digests)
+            remarks.append(Remark(comment, "That was for earlier versions" if is_outdated else ""))
+        return remarks
 
     def files(self) -> list[JudgedFile]:
         """List the judged files. Of a repository that was cloned, only those that have changed since are listed."""
@@ -161,19 +164,10 @@ class GatePage:
         return "" if has_findings or is_app else "The reviewer found no fault here."
 
 
-def _score(value: float | None, floor: float) -> Score:
-    return Score(value, f"needs {floor:g}") if value is not None and value < floor else Score(value)
-
-
-def _total(verdict: Verdict, rubric: Rubric) -> Score:
-    outcome = "did not boot" if verdict.boot == "failed" else verdict.outcome(rubric)
-    return Score(rubric.total(verdict.scores) if verdict.passes else None, _OUTCOMES.get(outcome, outcome))
-
-
 @blueprint.route("/w/<name>/gate/<path:key>", methods=["GET", "POST"])
 def gate(name: str, key: str) -> ResponseReturnValue:
     """Show a gate's files, findings and scores, and take a person's decision on them."""
-    workspace, error = Presenter.open(name), None
+    workspace = Presenter.open(name)
     row = workspace.status.rows.get(key)
     if row is None or not isinstance(row.unit.entry, Gate) or row.unit.is_list:
         abort(404)
@@ -181,18 +175,16 @@ def gate(name: str, key: str) -> ResponseReturnValue:
         raise BadInput(f"There is nothing to decide on here yet: {row.reason}")
     page = GatePage(workspace, row)
     if request.method == "POST":
-        try:
+        with refusable():
             require_fresh(page.seen, "the files or their review")
             _decide_gate(workspace, key, form_text("do"), form_text("note"))
             return redirect_to("workspaces.overview", name=name, done=form_text("do"))
-        except OnetaskError as refusal:
-            error = refusal
-    ticked = request.form.getlist("file") if error else page.paths_to_send_back()
-    return render("gate.html", error, workspace=workspace, gate=page, ticked=ticked)
+    ticked = request.form.getlist("file") if "refusal" in g else page.paths_to_send_back()
+    return render("gate.html", workspace=workspace, gate=page, ticked=ticked)
 
 
 def _decide_gate(workspace: Presenter, key: str, action: str, note: str) -> None:
-    target = workspace.target(key, is_file=False)
+    target = Target(workspace.name, key, is_file=False)
     if action == "approve":
         asyncio.run(workspace.decisions().approve(target, note))
     elif action not in ("reject", "comment"):
@@ -210,22 +202,19 @@ def _decide_gate(workspace: Presenter, key: str, action: str, note: str) -> None
 @blueprint.route("/review/<name>", methods=["GET", "POST"])
 def review(name: str) -> ResponseReturnValue:
     """Show a drafted skill or a change to a prompt, with what its trial found, and take a person's decision on it."""
-    change, error = Ledger(current_project()).changes.get(name) or abort(404), None
+    change = Ledger(current_project()).changes.get(name) or abort(404)
     texts = _texts_to_review(change)
     seen = digest([texts, change.stage, change.last("diagnosed", "tried")])
     if request.method == "POST":
-        try:
+        with refusable():
             require_fresh(seen, "the draft or its trial")
             _decide_change(change, form_text("do"))
             report.write_report(change)
             return redirect_to(".review", name=name)
-        except OnetaskError as refusal:
-            error = refusal
     opening = change.opening
     questions = ledger.unanswered(change) if change.stage == CLARIFY else []
     return render(
         "review.html",
-        error,
         name=name,
         seen=seen,
         heading=f"A skill for {opening['step']}" if change.is_draft else f"A change to {change.place}",

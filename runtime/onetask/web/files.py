@@ -1,22 +1,21 @@
 """The pages about one file: reading it, commenting on it, editing it, and its earlier versions."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 from typing import Any
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, g, request
 from flask.typing import ResponseReturnValue
 
-from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.api import Target
+from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
 from onetask.project.files import digest, image_type, storable
 from onetask.project.misreadings import data_for_editing
 from onetask.store.comments import local_author
 from onetask.store.history import ChangedMeanwhile, Versions
-from onetask.web import form_text, redirect_to, render, require_fresh
+from onetask.web import form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.forms import Form
 from onetask.web.presenter import Presenter, Remark
 from onetask.workflow.expand import Unit
@@ -27,12 +26,12 @@ blueprint = Blueprint("files", __name__, url_prefix="/w/<name>")
 @blueprint.route("/file/<path:path>", methods=["GET", "POST"])
 def show(name: str, path: str) -> ResponseReturnValue:
     """Show a file, and let a person comment on it, waive its checks or remove it from the supporting files."""
-    workspace, error = Presenter.open(name), None
+    workspace = Presenter.open(name)
     content, writer = workspace.file(path), workspace.status.writer_of(path)
     versions = Versions(workspace.snapshot.workspace, path)
     seen = content.digest if content else ""
     if request.method == "POST":
-        try:
+        with refusable():
             require_fresh(seen, "this file")
             if form_text("do") == "remove" and path in workspace.sources:
                 versions.remove()
@@ -40,11 +39,8 @@ def show(name: str, path: str) -> ResponseReturnValue:
                 return redirect_to("workspaces.overview", name=name, done="remove")
             _comment_or_waive(workspace, path, form_text("do"), form_text("note"))
             return redirect_to(".show", name=name, path=path, done=form_text("do"))
-        except OnetaskError as refusal:
-            error = refusal
     return render(
         "file.html",
-        error,
         workspace=workspace,
         path=path,
         content=content,
@@ -63,7 +59,7 @@ def _comment_or_waive(workspace: Presenter, path: str, action: str, note: str) -
         abort(400)
     if not note.strip():
         raise BadInput("Write what should change." if action == "note" else "Write why it may stand as it is.")
-    target = workspace.target(path, is_file=True)
+    target = Target(workspace.name, path, is_file=True)
     is_double_click = any(comment.text == note.strip() for comment in workspace.snapshot.unanswered(path))
     if action == "waive":
         workspace.decisions().waive(target, note)
@@ -96,22 +92,19 @@ def picture(name: str, path: str) -> Response:
 @blueprint.route("/version/<int:number>/<path:path>", methods=["GET", "POST"])
 def version(name: str, number: int, path: str) -> ResponseReturnValue:
     """Show an earlier version of a file, and let a person restore it."""
-    workspace, error = Presenter.open(name), None
+    workspace = Presenter.open(name)
     workspace.file(path)  # It refuses a path that is not the workspace's.
     versions = Versions(workspace.snapshot.workspace, path)
     earlier, current = versions.content(number), versions.now or Content(path, b"")
     seen = digest([earlier.digest, current.digest])
     if request.method == "POST":
-        try:
+        with refusable():
             require_fresh(seen, "this file")
             versions.restore(number, local_author())
             workspace.publish()
             return redirect_to(".show", name=name, path=path, done="restore")
-        except OnetaskError as refusal:
-            error = refusal
     return render(
         "version.html",
-        error,
         workspace=workspace,
         path=path,
         content=earlier,
@@ -126,7 +119,7 @@ def version(name: str, number: int, path: str) -> ResponseReturnValue:
 @blueprint.route("/edit/<path:path>", methods=["GET", "POST"])
 def edit(name: str, path: str) -> ResponseReturnValue:
     """Edit a file: through a form if it holds data, and otherwise as text."""
-    workspace, error, focus = Presenter.open(name), None, None
+    workspace, focus = Presenter.open(name), None
     content, writer = workspace.file(path), workspace.status.writer_of(path)
     if content is None or content.text is None:
         raise BadInput(f"{path} is missing or is not text, so it cannot be edited here.")
@@ -135,21 +128,18 @@ def edit(name: str, path: str) -> ResponseReturnValue:
     if request.method == "POST":
         focus = form.apply(request.form, form_text("do")) if form else None
         draft = _posted_draft(content, form)
-        try:
+        with refusable():
             if form_text("do") == "save":
                 _save(workspace, draft)
                 endpoint = ".edit" if _check(workspace, unit, draft) else ".show"
                 return redirect_to(endpoint, name=name, path=path, done="save")
             seen = form_text("seen")  # Checking must not make a stale page fresh.
-        except OnetaskError as refusal:
-            error = refusal
     changed_meanwhile = None
-    if isinstance(error, ChangedMeanwhile):
+    if isinstance(g.get("refusal"), ChangedMeanwhile):
         opened = workspace.saved_version(path, form_text("seen")) or draft
         changed_meanwhile = workspace.reader.diff(opened, content)
     return render(
         "edit.html",
-        error,
         workspace=workspace,
         path=path,
         form=form,
@@ -160,7 +150,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         why_unchecked=writer.reason if writer and not writer.unit.is_whole else "",
         problems=[(one, form and form.field_at(draft, one.line)) for one in _check(workspace, unit, draft)],
         findings=workspace.findings_on(content),
-        unanswered=[Remark.of(comment) for comment in workspace.snapshot.unanswered(path)],
+        unanswered=[Remark(comment) for comment in workspace.snapshot.unanswered(path)],
         changed_meanwhile=changed_meanwhile,
     )
 

@@ -3,19 +3,16 @@
 Templates use the presenter, its reader and the small types in this file, and never the engine's own objects.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Self
 
 from flask import abort, url_for
 from markupsafe import Markup
 
-from onetask import api
 from onetask.agent import Session
-from onetask.api import Row, Workspace, WorkspaceStatus
+from onetask.api import Decisions, Row, Workspace, WorkspaceStatus
 from onetask.errors import BadInput
-from onetask.exports.option_order import balanced
 from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
@@ -27,8 +24,6 @@ from onetask.store.verdicts import Finding
 from onetask.views.reader import Reader
 from onetask.web import current_project, current_runs
 from onetask.workflow.spec import Gate
-
-_VERBS = {"approval": "approved", "rejection": "sent it back", "waiver": "let it stand"}
 
 
 @dataclass(frozen=True)
@@ -45,21 +40,11 @@ class Entry:
     target: str | None  # The gate's key or the file's path that its link leads to, if there is a page for it yet.
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(NamedTuple):
     """A person's comment or decision."""
 
-    key: str
-    author: str
-    verb: str
-    at: str | None
-    text: str
-    caveat: str  # Such as that it was about an earlier version.
-
-    @classmethod
-    def of(cls, comment: Comment, caveat: str = "") -> Remark:
-        verb = _VERBS.get(comment.kind, "wrote")
-        return cls(comment.key, comment.author, verb, comment.at, comment.text, caveat)
+    comment: Comment
+    caveat: str = ""  # Such as that it was about an earlier version.
 
 
 class Presenter:
@@ -71,10 +56,13 @@ class Presenter:
         self.name = self.snapshot.workspace.name
         self.rows = visible_rows(workspace_status.rows)
         self.readiness = Readiness(self.status)
-        self.reader = Reader(self.snapshot.session.library, self.snapshot.workflow.name, self.snapshot.files, balanced)
+        self.reader = Reader(self.snapshot)
+        self.title = str(self.reader.setting("title") or self.name)
+        self.has_work = workspace_status.state == "due"  # A run would find something to do.
+        self.sources = [path for path in self.snapshot.files.names() if path.startswith(SOURCES)]  # Supporting files.
 
     @classmethod
-    def open(cls, name: str) -> Presenter:
+    def open(cls, name: str) -> Self:
         """Look at a workspace. One that has never been run is shown if a workflow has the same name."""
         session = Session(current_project())
         if name not in session.project.workspace_names():
@@ -88,23 +76,9 @@ class Presenter:
 
     # For templates.
 
-    @property
-    def title(self) -> str:
-        return str(self.reader.setting("title") or self.name)
-
     @cached_property
     def is_running(self) -> bool:
         return current_runs().is_running(self.name)
-
-    @property
-    def has_work(self) -> bool:
-        """Whether a run would find something to do."""
-        return self._workspace_status.state == "due"
-
-    @property
-    def sources(self) -> list[str]:
-        """The paths of the supporting files."""
-        return [path for path in self.snapshot.files.names() if path.startswith(SOURCES)]
 
     def has_file(self, path: str) -> bool:
         return path in self.snapshot.files.names()
@@ -119,12 +93,12 @@ class Presenter:
         """List what people have asked of a file's writer, and then the times that they waived its checks."""
         unanswered, content = self.snapshot.unanswered(path), self.snapshot.files.get(path)
         remarks = [
-            Remark.of(note, "It has not reached the writer yet" if note in unanswered else "")
+            Remark(note, "It has not reached the writer yet" if note in unanswered else "")
             for note in self.snapshot.notes_on(path)
         ]
         for waiver in (comment for comment in self.snapshot.comments_on(path) if comment.kind == "waiver"):
             is_current = content and waiver.files.get(path) == content.digest
-            remarks.append(Remark.of(waiver, "" if is_current else "That was for an earlier version"))
+            remarks.append(Remark(waiver, "" if is_current else "That was for an earlier version"))
         return remarks
 
     # For request handlers.
@@ -162,13 +136,9 @@ class Presenter:
         current = [one for one in latest if content.digest in (one.judged.get(path), one.read.get(path))]
         return list(dict.fromkeys(finding for one in current for finding in one.findings if finding.file == path))
 
-    def decisions(self) -> api.Decisions:
+    def decisions(self) -> Decisions:
         """Return the means to decide on the very status that the form was checked against."""
         return Workspace(self.name, current_project()).decisions(at=self._workspace_status)
-
-    def target(self, name: str, is_file: bool) -> api.Target:
-        """Name a gate or a file for `decisions`. Both bring the code that runs work, so they load on first use."""
-        return api.Target(self.name, name, is_file)
 
     def publish(self) -> None:
         """Bring the gate files up to date after an edit, so that none says `passed` of text that was not judged."""

@@ -5,8 +5,6 @@ of its standard input, and sends nothing. The run stops when that closes, which 
 even by `kill -9`.
 """
 
-from __future__ import annotations
-
 import asyncio
 import json
 import os

@@ -1,19 +1,17 @@
 """The page's web server: the Flask app, the guard in front of it, and the socket that it listens on."""
 
-from __future__ import annotations
-
 import ipaddress
 import logging
 import secrets
 import socket
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, g, render_template, request
+from flask import Flask, Response, render_template, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
@@ -41,9 +39,9 @@ _UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "workflow", "milesto
 
 
 class Server:
-    """Serves a project's page. Leaving its `with` block stops the runs that the page started."""
+    """Serves a project's page."""
 
-    def __init__(self, project: Project, host: str, port: int, trust: bool = False) -> None:
+    def __init__(self, project: Project, host: str, port: int, trust: bool) -> None:
         host = host.strip("[]")
         listener = _listen(host, port)
         address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
@@ -57,16 +55,13 @@ class Server:
         self._server = create_server(guard, sockets=[listener], max_request_body_size=2 * limits.UPLOAD_BYTES)
 
     def run(self) -> None:
-        """Answer requests until Ctrl-C."""
-        with suppress(KeyboardInterrupt):
-            self._server.run()
-
-    def __enter__(self) -> Server:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._runs.stop_all()
-        self._server.close()
+        """Answer requests until Ctrl-C, and then stop the runs that the page started."""
+        try:
+            with suppress(KeyboardInterrupt):
+                self._server.run()
+        finally:
+            self._runs.stop_all()
+            self._server.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -81,10 +76,12 @@ class Guard:
     """Refuses any request that lacks the token, names another host, or comes from another site.
 
     The token is the first part of every path. A cookie would also go to every other server on this machine.
+    Changes are let through one at a time, so that two tabs cannot both pass the check for a stale page.
     """
 
     def __init__(self, app: WSGIApplication, token: str, host: str, any_address: bool = False) -> None:
         self._app, self._token, self._host, self._any_address = app, token, host.lower(), any_address
+        self._write_lock = threading.Lock()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start_with_headers(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
@@ -94,7 +91,8 @@ class Guard:
         if refusal := self._refusal(environ, token):
             start_with_headers("403 Forbidden", [("Content-Type", "text/plain; charset=utf-8")])
             return [f"{refusal} Open the whole link that `agents serve` printed when it started.\n".encode()]
-        return self._app({**environ, "SCRIPT_NAME": f"/{token}", "PATH_INFO": slash + rest}, start_with_headers)
+        with self._write_lock if environ["REQUEST_METHOD"].upper() == "POST" else nullcontext():
+            return self._app({**environ, "SCRIPT_NAME": f"/{token}", "PATH_INFO": slash + rest}, start_with_headers)
 
     def _refusal(self, environ: WSGIEnvironment, token: str) -> str | None:
         host, origin = environ.get("HTTP_HOST", ""), environ.get("HTTP_ORIGIN")
@@ -116,7 +114,7 @@ class Guard:
 
 
 def create_app(project: Project, runs: Runs) -> Flask:
-    app, write_lock = Flask(__name__), threading.Lock()
+    app = Flask(__name__)
     app.config.update(
         PROJECT=project,
         RUNS=runs,
@@ -131,17 +129,6 @@ def create_app(project: Project, runs: Runs) -> Flask:
     app.add_url_rule("/document.css", "style", lambda: Response(STYLE.read_bytes(), mimetype="text/css"))
     for kind in (OnetaskError, OSError, HTTPException):
         app.register_error_handler(kind, _error_page)
-
-    @app.before_request
-    def take_write_lock() -> None:
-        """Handle one change at a time, so that two tabs cannot both pass the check for a stale page."""
-        g.has_write_lock = request.method == "POST" and write_lock.acquire()
-
-    @app.teardown_request
-    def release_write_lock(_: BaseException | None) -> None:
-        if g.pop("has_write_lock", False):
-            write_lock.release()
-
     return app
 
 

@@ -1,7 +1,5 @@
 """The pages about whole workspaces: the inbox, the form that starts new work, and a workspace's overview."""
 
-from __future__ import annotations
-
 import io
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +9,7 @@ from flask import Blueprint, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
 from onetask import api, exports
-from onetask.errors import BadInput, OnetaskError, Problem
+from onetask.errors import BadInput, Problem
 from onetask.lab.evolve.ledger import Ledger
 from onetask.lab.evolve.report import describe_stage
 from onetask.library import Library
@@ -25,7 +23,16 @@ from onetask.store import intake
 from onetask.store.history import ChangedMeanwhile
 from onetask.views.reader import view_settings
 from onetask.views.summaries import SummaryCache
-from onetask.web import current_project, current_runs, describe, form_text, redirect_to, render, require_fresh
+from onetask.web import (
+    current_project,
+    current_runs,
+    describe,
+    form_text,
+    redirect_to,
+    refusable,
+    render,
+    require_fresh,
+)
 from onetask.web.presenter import Entry, Presenter
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow, option_value
@@ -77,7 +84,6 @@ def inbox() -> ResponseReturnValue:
         broken[LEDGER] = describe(error.message, error.remedy)
     return render(
         "inbox.html",
-        None,
         summaries=summaries,
         running={summary.name for summary in summaries if runs.is_running(summary.name)},
         run_errors={summary.name: runs.error(summary.name) for summary in summaries},
@@ -104,19 +110,16 @@ def _summarize(workspace: Presenter) -> Summary:
 @blueprint.route("/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     """Start new work from a brief. The workflow that is offered first is one that has views."""
-    library, error = Library(current_project()), None
+    library = Library(current_project())
     names = library.workflow_names()
     with_views = [name for name in names if f"views/{name}.yaml" in library.files()]
     workflow = load_workflow(library, request.values.get("workflow") or (with_views or names)[0])
     if request.method == "POST":
-        try:
+        with refusable():
             return _start(workflow)
-        except OnetaskError as refusal:
-            error = refusal
     settings = view_settings(library, workflow.name)
     return render(
         "new.html",
-        error,
         workflow=workflow.name,
         other_workflows=[name for name in names if name != workflow.name],
         noun=settings.get("noun") or workflow.name,
@@ -191,13 +194,11 @@ def _uploads(field: str) -> list[tuple[str, bytes]]:
 @blueprint.route("/w/<name>/", methods=["GET", "POST"])
 def overview(name: str) -> ResponseReturnValue:
     """Show where each step and gate stands, and let a person run, stop, keep or download the work."""
-    workspace, runs, error = Presenter.open(name), current_runs(), None
+    workspace, runs = Presenter.open(name), current_runs()
     if request.method == "POST":
-        try:
+        with refusable():
             _act(workspace, form_text("do"))
             return redirect_to(".overview", name=name)
-        except OnetaskError as refusal:
-            error = refusal
     snapshot, readiness = workspace.snapshot, workspace.readiness
     rows = list(workspace.status.rows.values())
     coming = forecast(workspace.status, rows)
@@ -206,7 +207,6 @@ def overview(name: str) -> ResponseReturnValue:
     can_export = "book" in workspace.reader.settings and snapshot.record.wrote
     return render(
         "overview.html",
-        error,
         workspace=workspace,
         credit=workspace.reader.setting("credit"),
         progress=readiness.summary,

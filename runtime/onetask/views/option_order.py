@@ -7,8 +7,6 @@ finding such words: a key that stays put does less harm than a question that is 
 """
 # ruff: noqa: RUF001
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import defaultdict
