@@ -180,6 +180,22 @@ def test_verdicts_that_turn_up_under_a_workspaces_old_name_are_seen(signed):
     assert "seems to have been renamed" in look(signed)[1]
 
 
+def test_a_comment_that_a_merge_brings_under_a_former_name_is_seen(signed):
+    signed.agents("rename", "guide", "knots")
+    site = Site(signed.root)
+    assert look(signed)[1] == "" and "knots: signed off." in site.open().text
+    signed.write(f"comments/{P1_FILE}/unsafe.md", "This knot is unsafe.")
+    assert "seems to have been renamed" in look(signed)[1] and "knots: signed off." not in site.open().text
+
+
+def test_a_record_that_has_lost_its_folder_and_fits_another_better_is_seen(signed):
+    shutil.copytree(signed.root / "workspaces/guide", signed.root / "workspaces/other", dirs_exist_ok=True)
+    signed.write("workspaces/third/brief.md", "So that two workspaces are left.")
+    assert look(signed)[1] == ""
+    shutil.rmtree(signed.root / "workspaces/guide")
+    assert "has a deleted workspace's record" in look(signed)[1]
+
+
 def test_a_key_that_changes_the_model_is_seen(signed, monkeypatch):
     signed.edit("workspaces/guide.record.jsonl", '"model":null', '"model":"tiny"')
     assert "on tiny" not in look(signed)[0]

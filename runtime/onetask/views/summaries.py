@@ -1,7 +1,8 @@
 """Caches a summary of each workspace's status, so that looking over hundreds of workspaces is quick.
 
 A summary is stored with a seal: a hash of the summary and of everything that the status is worked out from. That is the
-workspace's files, record, gates and comments, the prompts, the runtime's code, and whether there is a key for Claude.
+workspace's files, record, gates and comments, the prompts, the runtime's code, whether there is a key for Claude, and
+the records that have lost their folders, since one of those may be the workspace's own.
 A summary is used only if its seal can be made again, so one that is stale, damaged or another's is never shown.
 
 The cache is in the user's cache folder and not in the project, so no clone or agent can bring a summary with it.
@@ -15,7 +16,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 
@@ -26,6 +27,7 @@ from onetask.library.discovery import AGENT_FOLDERS
 from onetask.models import has_claude_credentials
 from onetask.project import Project, cache_folder
 from onetask.project.files import digest, write_atomic
+from onetask.store.lines import Moved
 from onetask.store.workspaces import require_in_place
 
 Summary = TypeVar("Summary")
@@ -45,7 +47,8 @@ class SummaryCache(Generic[Summary]):
     def __init__(
         self, project: Project, kind: type[Summary], summarize: Callable[[WorkspaceStatus], Summary], variant: str
     ) -> None:
-        self._session, self._kind, self._summarize, self._variant = Session(project), kind, summarize, variant
+        self._session, self._summarize, self._variant = Session(project), summarize, variant
+        self._stored_type: Any = tuple[bool, kind]  # type: ignore[valid-type]
         self._folder = cache_folder() / "summaries" / digest(str(project.root))
         # A workflow may name a prompt anywhere by its path. Earlier looks have listed the paths that this project's do.
         self._prompt_paths_file = self._folder / "prompt-paths"
@@ -55,21 +58,24 @@ class SummaryCache(Generic[Summary]):
 
     def summary(self, name: str) -> Summary:
         """Return the summary of a workspace that has been run. It raises what `Workspace.status` raises."""
-        project = self._session.project
-        if not (project.root / "comments/gates" / name).exists():
-            require_in_place(project.workspace(name))  # Its verdicts may lie under an old name, which no seal covers.
+        workspace = Workspace.within(self._session, name)
         file = self._folder / digest([name, self._variant])
         inputs_hash = self._hash_inputs(name, self._shared_hash)
         seal, _, stored = _read(file).partition(b"\n")
         if inputs_hash and seal == _seal(inputs_hash, stored):
-            return msgspec.json.decode(stored, type=self._kind)
+            may_have_moved, summary = msgspec.json.decode(stored, type=self._stored_type)
+            if may_have_moved:
+                require_in_place(workspace.paths)  # Some of its work may lie under an old name, which no seal covers.
+            return cast(Summary, summary)
 
-        status = Workspace.within(self._session, name).status()
+        status = workspace.status()
         summary = self._summarize(status)
+        has_verdicts = (self._session.project.root / "comments/gates" / name).exists()
+        may_have_moved = not has_verdicts or any(status.snapshot.record.lines_of(Moved))
         # A step may have a problem for a passing reason, as when a document's reader ran out of time.
         if inputs_hash and not any(row.unit.problems for row in status.rows):
             with suppress(OSError, UnicodeError):
-                self._store(name, file, inputs_hash, msgspec.json.encode(summary))
+                self._store(name, file, inputs_hash, msgspec.json.encode([may_have_moved, summary]))
         return summary
 
     def _store(self, name: str, file: Path, inputs_hash: str, encoded: bytes) -> None:
@@ -85,9 +91,10 @@ class SummaryCache(Generic[Summary]):
     def _hash_shared_inputs(self) -> str | None:
         library = self._session.library
         agent_folders = [top / folder for top in (*library.folders, Path.home()) for folder in AGENT_FOLDERS]
-        places = [library.own, library.built_in, *agent_folders, *sorted(self._prompt_paths)]
-        prompts_hash = _hash_files(places)
-        return prompts_hash and digest([prompts_hash, _RUNTIME_HASH, has_claude_credentials(), self._variant])
+        records = sorted(self._session.project.root.glob("workspaces/*.record.jsonl"))
+        orphans = [file for file in records if not Path(str(file).removesuffix(".record.jsonl")).exists()]
+        files_hash = _hash_files([library.own, library.built_in, *agent_folders, *sorted(self._prompt_paths), *orphans])
+        return files_hash and digest([files_hash, _RUNTIME_HASH, has_claude_credentials(), self._variant])
 
     def _hash_inputs(self, name: str, shared_hash: str | None) -> str | None:
         project = self._session.project
