@@ -153,7 +153,7 @@ class Presenter:
         if row.waits_for and not row.done_before:
             return "later", ""
         state, reason = describe_row(row)
-        return "stale" if row.kept and not row.job else state, reason.partition("; after ")[0]
+        return "stale" if row.stale_files and not row.job else state, reason.partition("; after ")[0]
 
     def _target_of(self, row: Row) -> str | None:
         if isinstance(row.unit.entry, Gate):

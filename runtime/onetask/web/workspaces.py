@@ -103,7 +103,7 @@ def _summarize(workspace: Presenter) -> Summary:
         is_done=readiness.is_done,
         pauses_for_review=record.reviewing,
         needs_a_person=any(row.needs_a_person for row in rows) or bool(readiness.stale()),
-        entries=[workspace.entry(row) for row in rows if row.needs_a_person or (row.kept and not row.job)],
+        entries=[workspace.entry(row) for row in rows if row.needs_a_person or (row.stale_files and not row.job)],
     )
 
 
