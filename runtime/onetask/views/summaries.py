@@ -71,7 +71,7 @@ class SummaryCache(Generic[Summary]):
         status = workspace.status()
         summary = self._summarize(status)
         has_verdicts = (self._session.project.root / "comments/gates" / name).exists()
-        may_have_moved = not has_verdicts or any(status.snapshot.record.lines_of(Moved))
+        may_have_moved = not has_verdicts or any(not line.is_copy for line in status.snapshot.record.lines_of(Moved))
         # A step may have a problem for a passing reason, as when a document's reader ran out of time.
         if inputs_hash and not any(row.unit.problems for row in status.rows):
             with suppress(OSError, UnicodeError):
