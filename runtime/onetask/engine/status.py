@@ -153,10 +153,6 @@ class Row:
         return self.unit.key
 
     @property
-    def kept(self) -> list[str]:
-        return self.stale_files
-
-    @property
     def needs_a_person(self) -> bool:
         return self.move in (Move.PAUSE, Move.FAIL) and not self.waits_for
 
