@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import socket
@@ -28,6 +29,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Starts the longest test first, so that a parallel run does not end by waiting for it alone."""
     items.sort(key=lambda item: item.get_closest_marker("longest") is None)
+    gc.freeze()  # what has been imported lasts to the end, and need not be searched for garbage again and again
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +47,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setattr(os, "fsync", lambda file: None)  # no test cuts the power, and commands in processes still sync
     monkeypatch.setattr(gateway, "_BACKOFF", lambda state: 0.01)
     monkeypatch.setattr(budget, "FIRST_REPLY_TOKENS", 100)  # as long as each of the scripted model's
     with respx.mock(using=Httpcore2Mocker.name, assert_all_called=False) as made.router:

@@ -1,4 +1,4 @@
-"""Seeded trials of arms whose true gap is known. Run as a module, it prints the table in docs/statistics.md."""
+"""Seeded trials of arms whose true gap is known. Run as a module, it prints the table in docs/evals.md."""
 
 import sys
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from onetask.agent import Session
-from onetask.api import Plan, Snapshot, Status, Trial, Workspace
+from onetask.api import Plan, Snapshot, Status, TrialSetup, Workspace
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import Data
 from onetask.lab.evals.criteria import FileChecks
@@ -132,7 +132,7 @@ def lay_out_project(root: Path, arm: Arm, case: Case) -> None:
         path.write_text(dump_yaml(data), encoding="utf-8")
 
 
-def open_workspace(session: Session, arm: Arm, case: Case, limits: Limits, trial: Trial) -> tuple[Workspace, Data]:
+def open_workspace(session: Session, arm: Arm, case: Case, limits: Limits, trial: TrialSetup) -> tuple[Workspace, Data]:
     """Opens the workspace that `lay_out_project` made in the session's project.
 
     Returns it with the arguments for its `run` or its `plan`.
@@ -172,7 +172,7 @@ def _dry_run(session: Session, arm: Arm, case: Case, limits: Limits) -> Iterator
         lay_out_project(root := Path(folder).resolve(), arm, case)
         try:
             branch = session.branch(Project(root), session.sink)
-            workspace, arguments = open_workspace(branch, arm, case, limits, Trial())
+            workspace, arguments = open_workspace(branch, arm, case, limits, TrialSetup())
             yield workspace.plan(**arguments)
         except BadInput as error:
             unseen = rf"^prompts/workflows/{ALONE}\.yaml:\d+: |{re.escape(str(root))}/"  # the user has seen neither

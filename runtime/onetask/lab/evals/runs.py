@@ -19,7 +19,7 @@ from onetask.agent import Session
 from onetask.agent.journal import Journal
 from onetask.agent.pool import Pool
 from onetask.agent.request import PromptTooLong
-from onetask.api import Row, RunResult, Trial, WorkspaceStatus
+from onetask.api import Row, RunResult, TrialSetup, WorkspaceStatus
 from onetask.apps.repository import open_repository
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.events import Started
@@ -173,7 +173,7 @@ class Run:
         trace, plan = self.trace, self.plan
         pool.session.sink(Started(self.label, "going on" if trace.limits else "running"))
         self._begin()
-        trial = Trial(self.inherited.digests(), plan.base, has_browser=has_browser)
+        trial = TrialSetup(self.inherited.digests(), plan.base, has_browser=has_browser)
         try:
             async with pool.branch(self.label, Project(self.folder)) as session:
                 session.seed = self.seed
