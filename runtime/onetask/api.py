@@ -50,8 +50,6 @@ if TYPE_CHECKING:
 __all__ = ["Entry", "Plan", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
 __all__ += ["judge_once", "require_means_to_judge"]  # for the lab
 __all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "TrialSetup"]  # from the engine
-__all__ += ["Trial"]
-Trial = TrialSetup
 
 
 class Workspace:

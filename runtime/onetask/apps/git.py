@@ -24,13 +24,7 @@ from onetask.sandbox.shell import Shell
 from onetask.store.record import save_version
 
 _NO_HOOKS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false")
-_OWN_SETTINGS = (
-    *_NO_HOOKS,
-    "user.name=onetask",
-    "user.email=onetask@localhost",
-    "commit.gpgSign=false",
-    "tag.gpgSign=false",
-)
+_COMMITTER = ("user.name=onetask", "user.email=onetask@localhost", "commit.gpgSign=false", "tag.gpgSign=false")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 # This commits just the paths on its input, even those within a repository that an agent has made in the folder.
 _COMMIT = """
@@ -47,10 +41,10 @@ echo "$head"
 """
 
 
-def _git_command(settings: Sequence[str]) -> list[str]:
+def _git_command(*settings: str) -> list[str]:
     if (program := sandbox.find_program("git")) is None:
         raise MissingRequirement("This workflow keeps its work in git, which is not on PATH. Install git.")
-    return [program, *(word for one in settings for word in ("-c", one))]
+    return [program, *(word for one in (*_NO_HOOKS, *settings) for word in ("-c", one))]
 
 
 @dataclass(frozen=True)
@@ -168,7 +162,7 @@ class GitFolder:
             (scratch / "in").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in given))
             area = Area(self.folder, self.workspace.project.root, Writable([self.folder, scratch, *also]))
             values = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index", "LC_ALL": "C"}
-            git = shlex.join(_git_command(_OWN_SETTINGS))
+            git = shlex.join(_git_command(*_COMMITTER))
             whole = f'set -e; git() {{ {git} "$@"; }}; exec <"$0/in" >"$0/out"\n{script}'
             program = [sandbox.shell_program(), "-c", whole, str(scratch), *arguments]
             command = shell.start(program, area, KEPT_BYTES, values)
@@ -266,7 +260,7 @@ def _git(folder: Path, *words: str, is_plain: bool = False) -> subprocess.Comple
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} if is_plain else {}
     try:
         return subprocess.run(
-            [*_git_command(_NO_HOOKS), "-C", str(folder), *words],
+            [*_git_command(), "-C", str(folder), *words],
             env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -1,7 +1,5 @@
 """A workflow's repository during a run: it is made or cloned, taken back to its best iteration, and delivered."""
 
-from __future__ import annotations
-
 import asyncio
 
 from onetask.apps.git import GitFolder, Origin
@@ -16,11 +14,6 @@ from onetask.store import lines
 from onetask.workflow import permissions
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import RepositorySpec, flag_of
-
-
-def open_repository(snapshot: Snapshot) -> GitRepository | None:
-    """Return the repository of a workspace, if its workflow has one."""
-    return GitRepository(snapshot, spec) if (spec := snapshot.workflow.repository) else None
 
 
 class GitRepository:
@@ -130,3 +123,8 @@ class GitRepository:
 
     def _tell(self, text: str, remedy: Remedy | None = None) -> None:
         self._snapshot.session.sink(Notice(text, remedy))
+
+
+def open_repository(snapshot: Snapshot) -> GitRepository | None:
+    """Return the repository of a workspace, if its workflow has one."""
+    return GitRepository(snapshot, spec) if (spec := snapshot.workflow.repository) else None

@@ -459,9 +459,8 @@ def keepable_work(current: Status, rows: Sequence[Row], excluded: Collection[str
     steps, gates = {}, {}
     for row in rows:
         unit = row.unit
-        if not (row.done_before and unit.is_whole) or unit.is_among(excluded):
-            continue
-        if written & unit.needs and not row.stale_files:
+        is_newly_stale = written & unit.needs and not row.stale_files
+        if not (row.done_before and unit.is_whole) or unit.is_among(excluded) or is_newly_stale:
             continue
         if isinstance(unit.entry, Step):
             step = StepStatus(current, unit)

@@ -1,11 +1,9 @@
 """Reports what work has cost, and estimates what a run would cost."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
@@ -110,7 +108,7 @@ class Forecast:
         """Whether so much finished work would be redone that a person should be asked first."""
         return self.finished.calls >= MUCH_CALLS or self.finished.known_usd >= MUCH_USD
 
-    def add(self, other: Forecast) -> None:
+    def add(self, other: Self) -> None:
         """Add the forecast for another workspace."""
         self.due += other.due
         self.possible += other.possible

@@ -14,13 +14,7 @@ from onetask.words import count, some
 from onetask.workflow.spec import Gate
 
 _SETTLED = (Move.DONE, Move.PASSED, Move.APPROVED)
-_TO_DO = {
-    Move.WRITE: "to write",
-    Move.CHECK: "to check",
-    Move.JUDGE: "to judge",
-    Move.SEND_BACK: "to send back",
-    Move.GO_BACK: "to go back",
-}
+_JOB_VERBS = {Move.GO_BACK: "go back", Move.DONE: "retire"}  # Any other job is called by its move.
 
 
 def describe_row(row: Row) -> tuple[str, str]:
@@ -30,7 +24,7 @@ def describe_row(row: Row) -> tuple[str, str]:
         return "waiting", f"for {some(row.waits_for)}{then}"
     if row.job:
         after = f"; after {some(row.waits_for)}" if row.waits_for else ""
-        return _TO_DO.get(row.move, "to retire"), row.reason + after
+        return f"to {_JOB_VERBS.get(row.move, row.move.value)}", row.reason + after
     if row.stale_files:
         changes = describe_changes(row.changed, row.misread)
         return row.move.value, f"{changes}, but the file is a person's or approved, and is kept"

@@ -1,7 +1,5 @@
 """Summarises a gate's iterations, for the terminal and as markdown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from onetask.apps.repository import open_repository
@@ -26,21 +24,6 @@ _MAX_ISSUES = 10
 _CHART_ROWS = 5
 _CHART_WIDTH = 96
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-
-
-def update_reports(status: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
-    """Bring each gate's reports up to date, and return the summaries, each with its path."""
-    snapshot, summaries = status.snapshot, []
-    for reports in gate_reports(snapshot):
-        if not snapshot.verdicts(reports.gate.name):
-            continue
-        scoreboard = Scoreboard(snapshot, status.rows[reports.gate.name])
-        reports.copy_verdicts()
-        if reports.save_summary(scoreboard.as_markdown()) or has_worked:
-            reports.log(f"Result: {scoreboard.result}")
-        if place := reports.place("summary"):
-            summaries.append((scoreboard, place))
-    return summaries
 
 
 class Scoreboard:
@@ -144,6 +127,21 @@ class Scoreboard:
 
     def _total(self, verdict: Verdict) -> str:
         return f"{self._rubric.total(verdict.scores):.3g}" if verdict.passes else "-"
+
+
+def update_reports(status: Status, has_worked: bool) -> list[tuple[Scoreboard, str]]:
+    """Bring each gate's reports up to date, and return the summaries, each with its path."""
+    snapshot, summaries = status.snapshot, []
+    for reports in gate_reports(snapshot):
+        if not snapshot.verdicts(reports.gate.name):
+            continue
+        scoreboard = Scoreboard(snapshot, status.rows[reports.gate.name])
+        reports.copy_verdicts()
+        if reports.save_summary(scoreboard.as_markdown()) or has_worked:
+            reports.log(f"Result: {scoreboard.result}")
+        if place := reports.place("summary"):
+            summaries.append((scoreboard, place))
+    return summaries
 
 
 def _list(title: str, items: Sequence[str], most: int) -> list[str]:

@@ -3,8 +3,6 @@
 Class names are free to change. Each `tag` and each field name is part of the stored format.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -105,7 +103,7 @@ class Handed(Line, tag="handed", frozen=True, kw_only=True):
     listed: list[str] = []
     """The options and sources that came from the workspace's own row or folder, and not from a flag."""
 
-    def is_same_as(self, other: Handed) -> bool:
+    def is_same_as(self, other: Self) -> bool:
         """Return whether the two give the same, whenever they were written."""
         return msgspec.structs.replace(self, at=other.at) == other
 

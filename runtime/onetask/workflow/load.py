@@ -1,11 +1,9 @@
 """Reads a workflow file, and reports every mistake that can be seen in it and in the files that it names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import regex
@@ -91,7 +89,7 @@ class _Configured:
     chosen: Mapping[str, Any]
 
     @classmethod
-    def of(cls, placed: Located, values: Mapping[str, Any], chosen: Mapping[str, Any]) -> _Configured:
+    def of(cls, placed: Located, values: Mapping[str, Any], chosen: Mapping[str, Any]) -> Self:
         """Fill in the settings. One whose option is required, and is not given yet, is left out."""
         data, options = placed.value, dict[tuple[str | int, ...], str | None]()
         for where in (tuple(where) for where in placed.templated if ".".join(map(str, where)) in _SETTINGS):
