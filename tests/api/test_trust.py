@@ -12,7 +12,7 @@ import sys
 
 import pytest
 
-from onetask import BadInput, invoke_subagent
+from onetask import BadInput, Workspace, invoke_subagent
 from onetask.cli import terminal
 from onetask.project.trust import trust_folder
 from support.app import repository
@@ -210,6 +210,15 @@ def test_a_link_does_not_move_a_run_elsewhere(home, tmp_path, link):
     before = sorted(elsewhere.rglob("*"))
     assert home.run(exits=2) == [] and f"{link} asks" in home.err and sorted(elsewhere.rglob("*")) == before
     assert home.run("--trust") == EVERYONE
+
+
+def test_nor_does_it_move_a_brief_that_is_only_stored(home, tmp_path):
+    elsewhere = (home.root / "workspaces").rename(tmp_path / "elsewhere")
+    (home.root / "workspaces").symlink_to(elsewhere)
+    workspace = Workspace("new", project=home.root)
+    with pytest.raises(BadInput, match="workspaces asks"):
+        workspace.store(workspace.plan("guide", brief="Knots."))
+    assert not (elsewhere / "new").exists()
 
 
 @pytest.mark.parametrize("way", ["link", "extends", "subagent"])

@@ -8,7 +8,11 @@ from contextlib import suppress
 from support.chaos_stories import STAMP
 
 RECORD = "workspaces/guide.record.jsonl"
-_TIMESTAMP = re.compile(rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z")
+_BY_CHANCE = re.compile(
+    rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z"  # a timestamp
+    rb"|(?<=\d{3})-[0-9a-f]{6}(?=-ana)"  # the random part of the name of a person's comment
+    rb"|(?<=\n- )'?[0-9a-f]{16}'?(?=\n)"  # the digest of that name, among those that a verdict has heard
+)
 
 
 def files(root):
@@ -16,8 +20,8 @@ def files(root):
     found = {}
     for folder in ("workspaces", "gates", "comments"):
         for path in (path for path in (root / folder).rglob("*") if path.is_file() and path != root / RECORD):
-            raw = path.read_bytes()
-            found[path.relative_to(root).as_posix()] = raw if folder == "workspaces" else _TIMESTAMP.sub(b"", raw)
+            raw, name = path.read_bytes(), _BY_CHANCE.sub(b"", path.relative_to(root).as_posix().encode()).decode()
+            found[name] = raw if folder == "workspaces" else _BY_CHANCE.sub(b"", raw)
     return found
 
 

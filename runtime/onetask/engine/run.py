@@ -83,6 +83,7 @@ class Run:
 
     def store(self) -> None:
         """Stores what is handed in, with the settings and choices, and does no work."""
+        workspaces.require_links(self.preparation.session.trust, self._snapshot.workspace)
         try:
             self._lock.acquire()
             self._take_over()

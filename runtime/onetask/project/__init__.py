@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,7 +79,10 @@ class Project:
         why = "# Everybody's commands change these files. When git merges them, it keeps the lines of both sides.\n"
         for folder, pattern in (("workspaces", f"*{_RECORD_SUFFIX}"), ("gates", "*/**/*.md")):
             if not (path := self.root / folder / ".gitattributes").exists():
-                write_atomic(path, f"{why}{pattern} merge=union\n", synced=False)
+                for left_by_a_kill in path.parent.glob(".onetask-????????.tmp"):
+                    left_by_a_kill.unlink(missing_ok=True)
+                with suppress(FileNotFoundError):  # another run has just removed ours, and writes the file itself
+                    write_atomic(path, f"{why}{pattern} merge=union\n", synced=False)
 
     def lock(self, name: str) -> Lock:
         """Returns a lock between processes, not yet taken. It is released if its holder dies."""
