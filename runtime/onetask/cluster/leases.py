@@ -4,8 +4,6 @@ Each attempt at a job has a lease, which is a file, and a later attempt deletes 
 before each of the attempt's writes, so no code that writes, a library's included, has to know of leases.
 """
 
-from __future__ import annotations
-
 import errno
 import json
 import os
@@ -30,7 +28,7 @@ _LOCK_SECONDS = 1
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _CHANGES = ("remove", "rmdir", "mkdir", "truncate", "chmod", "utime", "rename", "link", "symlink")
 _GUARDED = frozenset({"open", APPEND_EVENT, "subprocess.Popen", "shutil.rmtree", *(f"os.{one}" for one in _CHANGES)})
-_current: ContextVar[Lease | None] = ContextVar("lease", default=None)
+_current: ContextVar["Lease | None"] = ContextVar("lease", default=None)
 
 
 class Fenced(OSError):
@@ -144,7 +142,7 @@ def take_over(places: Sequence[Path], holders: Collection[str]) -> bool:
         for journals in {one.parents[1] for one in markers}:
             _replace_workspace(journals, [one for one in markers if one.parents[1] == journals], is_alive=bool(stuck))
         for path in _under(places, "*.jsonl"):  # so that an append goes to a file that has no name
-            if not path.is_symlink() and not any(path.is_relative_to(one) for one in _workspaces_above(path)):
+            if not path.is_symlink() and not any(_workspaces_above(path)):
                 write_atomic(path, path.read_bytes())
     return True
 

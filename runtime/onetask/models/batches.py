@@ -259,8 +259,8 @@ class _Batch:
                 failing_since, delay = failing_since or monotonic(), max(delay, fault.retry_after)
                 if monotonic() + delay - failing_since > self.patience:
                     hint = "Run the command again to pick it up, or wait longer with --patience."
-                    reason = "rate_limited" if fault.status == 429 else "api_interrupted"
-                    raise Stopped(reason, f"There is no word of {self._name} ({reason}): {fault}. {hint}") from fault
+                    message = f"There is no word of {self._name} ({fault.reason}): {fault}. {hint}"
+                    raise Stopped(fault.reason, message) from fault
                 self.sink(Retrying(self._name, str(fault), delay))
 
     async def _look(self, claude: Claude, batch: str) -> Results | None:

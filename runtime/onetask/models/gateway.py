@@ -330,7 +330,6 @@ def _keeps_breaking(who: str, fault: Transient) -> Stopped:
 
 
 def _still_failing(fault: Transient) -> Stopped:
-    reason = "rate_limited" if fault.status == 429 else "api_interrupted"
     later = f"in {fault.retry_after:,.0f} s" if fault.retry_after >= 1 else "later"
     remedy = Remedy("run", f"Try {later}.", f"Try {later}, or wait longer with --patience.")
-    return Stopped(reason, f"The provider is still failing ({reason}): {fault}.", remedy)
+    return Stopped(fault.reason, f"The provider is still failing ({fault.reason}): {fault}.", remedy)

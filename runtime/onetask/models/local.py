@@ -271,10 +271,8 @@ def _convert(folder: Path, destination: Path) -> None:
 
 def _pair_for_rotation(weights: Any, head_size: int) -> Any:
     """Reorder the rows: Transformers rotates row i of a head with row i + half, and llama.cpp its neighbour."""
-    import numpy as np
-
-    within_a_head = np.arange(head_size).reshape(2, -1).T.ravel()
-    return weights[(np.arange(0, len(weights), head_size)[:, None] + within_a_head).ravel()]
+    by_head_and_half = weights.reshape(-1, 2, head_size // 2, *weights.shape[1:])
+    return by_head_and_half.swapaxes(1, 2).reshape(weights.shape)
 
 
 def _describe_model(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:

@@ -197,6 +197,7 @@ class Transient(Exception):
     def __init__(self, why: str, status: int = 0, retry_after: float = 0.0, buckets: Sequence[Bucket] = ()) -> None:
         super().__init__(why)
         self.status = status
+        self.reason = "rate_limited" if status == 429 else "api_interrupted"  # for a stop, if the fault lasts
         self.retry_after = retry_after
         self.buckets = buckets
         self.crowded = status in (429, 529)  # the server has too many calls

@@ -45,9 +45,6 @@ class Bucket:
         """Return what a call takes from it. A reply's length is unknown, so an output bucket need only not be empty."""
         return min(input_tokens if self.kind in ("tokens", "input-tokens") else 1, self.size)
 
-    def __str__(self) -> str:
-        return f"limit of {self.size:,.0f} {self.kind.replace('-', ' ')}"
-
 
 def buckets(headers: Mapping[str, str]) -> list[Bucket]:
     """Return the limits in a response's headers, in Anthropic's form or OpenAI's."""
@@ -203,7 +200,8 @@ class Pace:
         for bucket in buckets:
             lacking = sum(bucket.cost(one.tokens) for one in (*uncounted, ticket)) - bucket.left
             seconds = lacking / bucket.refill - (now - read_at)
-            waits.append(Wait(seconds, f"its {bucket} for {ticket.model} is used up", is_timed=True))
+            why = f"its limit of {bucket.size:,.0f} {bucket.kind.replace('-', ' ')} for {ticket.model} is used up"
+            waits.append(Wait(seconds, why, is_timed=True))
         return waits
 
 

@@ -25,8 +25,6 @@ from onetask.project.files import storable
 
 if TYPE_CHECKING:
     from opentelemetry import trace
-    from opentelemetry.trace import TracerProvider
-
 
 _OPERATION = "gen_ai.operation.name"
 _NAME = re.compile(r"[\w.:-]{1,128}", re.ASCII)
@@ -221,7 +219,7 @@ def wants_content() -> bool:
     return _setting("INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT") in ("true", "span_only", "span_and_event")
 
 
-def hosts_provider() -> TracerProvider | None:
+def hosts_provider() -> trace.TracerProvider | None:
     """Return the provider of a program that uses onetask as a library. To set one, it must have imported the API."""
     if "opentelemetry.trace" in sys.modules:
         from opentelemetry import trace
@@ -232,7 +230,7 @@ def hosts_provider() -> TracerProvider | None:
     return None
 
 
-def own_provider() -> TracerProvider | None:
+def own_provider() -> trace.TracerProvider | None:
     """Return the provider that the OTEL_ variables ask for. It is never global, so other libraries stay untraced."""
     has_endpoint = _setting("EXPORTER_OTLP_TRACES_ENDPOINT") or _setting("EXPORTER_OTLP_ENDPOINT")
     named = _setting("TRACES_EXPORTER") or ("otlp" if has_endpoint else "none")
@@ -244,7 +242,7 @@ def own_provider() -> TracerProvider | None:
 
 
 @cache
-def _started(exporters: frozenset[str]) -> TracerProvider | None:
+def _started(exporters: frozenset[str]) -> trace.TracerProvider | None:
     protocol = _setting("EXPORTER_OTLP_TRACES_PROTOCOL") or _setting("EXPORTER_OTLP_PROTOCOL")
     if unknown := exporters - {"otlp", "console"}:
         why = f"there is no exporter '{min(unknown)}'. Set OTEL_TRACES_EXPORTER to otlp, console or none."
