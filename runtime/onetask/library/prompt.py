@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from onetask.errors import BadInput, Problem, nearest, suggest
@@ -118,8 +119,7 @@ def _read_as_yaml(source: Source) -> Header | None:
         return None
     if not isinstance(values, dict) or any(key.lower() in _DIALOGUE for key in values):
         return None
-    for chunk in _split_by_key(source):
-        key, raw = _key_and_text(chunk)
+    for key, raw, _ in _split_by_key(source):
         if key == "description" and " #" in raw and raw[0] not in "\"'|>":  # YAML takes the rest for a comment
             values[key] = raw
     return Header(values, dict.fromkeys(values, source))
@@ -127,8 +127,7 @@ def _read_as_yaml(source: Source) -> Header | None:
 
 def _read_key_by_key(source: Source) -> Header:
     header = Header()
-    for chunk in _split_by_key(source):
-        key, raw = _key_and_text(chunk)
+    for key, raw, chunk in _split_by_key(source):
         if not key:
             if any(line.strip() and not line.lstrip().startswith("#") for line in chunk.text.split("\n")):
                 source.load()
@@ -161,21 +160,18 @@ def _read_value(chunk: Source, key: str, raw: str) -> Any:
     return raw
 
 
-def _split_by_key(source: Source) -> list[Source]:
-    """Returns each top-level key with its lines. A description runs on over any sample dialogue in it."""
+def _split_by_key(source: Source) -> Iterator[tuple[str, str, Source]]:
+    """Yields each top-level key, its value as typed, and its lines. A description runs on over any sample dialogue."""
     rows, starts, current = source.text.split("\n"), [0], ""
     for index, row in enumerate(rows):
         found = _KEY_LINE.match(row)
         if found and not (current == "description" and found[2].lower() in _DIALOGUE):
             starts.append(index)
             current = found[2]
-    ends = [*starts[1:], len(rows)]
-    return [Source(source.name, "\n".join(rows[a:b]), source.first_line + a) for a, b in zip(starts, ends, strict=True)]
-
-
-def _key_and_text(chunk: Source) -> tuple[str, str]:
-    found = _KEY_LINE.match(chunk.text)
-    return (found[2], chunk.text[found.end() :].strip()) if found else ("", "")
+    for start, end in pairwise([*starts, len(rows)]):
+        chunk = Source(source.name, "\n".join(rows[start:end]), source.first_line + start)
+        found = _KEY_LINE.match(chunk.text)
+        yield (found[2], chunk.text[found.end() :].strip(), chunk) if found else ("", "", chunk)
 
 
 def tool_names(value: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:

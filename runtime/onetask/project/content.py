@@ -172,7 +172,7 @@ def select(start: Selection, selector: str, strict: bool = True) -> list[Selecti
     """
     found = [start]
     for wanted_id, field in _SELECTOR_STEP.findall(selector):
-        members = [member for one in found for member in one.members()]
+        members = flatten(found)
         maps = [member for member in members if isinstance(member.value, dict)]
         if field:
             found = [Selection(one.value[field], (*one.where, field)) for one in maps if field in one.value]

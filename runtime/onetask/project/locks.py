@@ -17,8 +17,6 @@ from filelock import FileLock
 
 from onetask.project.files import digest, retry_if_deleted
 
-_WAIT_FOR_EVER = -1
-
 
 def _local_folder() -> Path:
     """Returns a folder that a terminal and a scheduled job agree on. Their TMPDIR and HOME may differ."""
@@ -40,8 +38,8 @@ class Lock:
     def __exit__(self, *_: object) -> None:
         self.release()
 
-    def acquire(self, timeout: float = _WAIT_FOR_EVER) -> None:
-        """Takes the lock, or raises TimeoutError after that many seconds."""
+    def acquire(self, timeout: float = -1) -> None:
+        """Takes the lock, or raises TimeoutError after that many seconds. By default it waits for ever."""
         self._local = FileLock(self._local_path, thread_local=False)
         self._local.acquire(timeout)
         try:

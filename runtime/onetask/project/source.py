@@ -1,12 +1,10 @@
 """Reads and writes YAML, JSON and frontmatter, within limits and with the line number of every value."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
@@ -222,7 +220,7 @@ class Source:
         """Returns the single values of a YAML text that is known to load."""
         return self._restore_number_signs(yaml.compose(self.text, Loader=_Loader))
 
-    def split(self) -> tuple[Source | None, Source]:
+    def split(self) -> tuple[Self | None, Self]:
         """Returns the frontmatter, or None if there is none, and the body."""
         handler, text = YAMLHandler(), self.text.lstrip()
         if not handler.detect(text):
@@ -255,8 +253,8 @@ class Source:
         """Returns a problem that points at the line of a value."""
         return Problem(self.name, self.line(where), message, hint)
 
-    def _piece(self, text: str, start: int) -> Source:
-        return Source(self.name, text, self.first_line + self.text.count("\n", 0, start))
+    def _piece(self, text: str, start: int) -> Self:
+        return replace(self, text=text, first_line=self.first_line + self.text.count("\n", 0, start))
 
     def _restore_number_signs(self, root: yaml.Node | None) -> list[Scalar]:
         """Gives unquoted text back what YAML cut off at a number sign, and returns every value. Ids stay as read."""

@@ -29,9 +29,9 @@ def relay(*enter: str) -> None:
     os.execv(enter[0], [*enter, *this_script, "forward", str(listener.fileno())])
 
 
-def forward(descriptor: int) -> None:
+def forward(descriptor: str) -> None:
     """Passes each connection from outside to the same port inside, until it is killed."""
-    listener = socket.socket(fileno=descriptor)
+    listener = socket.socket(fileno=int(descriptor))
     while True:
         threading.Thread(target=join, args=(listener.accept()[0], listener.getsockname()[1]), daemon=True).start()
 
@@ -56,7 +56,4 @@ def join(outer: socket.socket, port: int) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "forward":
-        forward(int(sys.argv[2]))
-    else:
-        {"listen": listen, "relay": relay}[sys.argv[1]](*sys.argv[2:])
+    {"listen": listen, "relay": relay, "forward": forward}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]

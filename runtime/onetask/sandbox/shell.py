@@ -114,6 +114,7 @@ class Shell:
         self._temporary = Path(self._scratch.name, "tmp").resolve()
         self._temporary.mkdir()
         self.hides_secrets = self._is_confined and not consent.allow_secrets
+        self.stages = self._is_confined and sys.platform == "linux"  # single files are changed in a copy, not in place
         self._loopback: Loopback | None = None
         self._running_proxy: Proxy | None = None
         self._indexes = GitIndexes(self._temporary.parent)
@@ -122,11 +123,6 @@ class Shell:
     @cached_property
     def _network_settings(self) -> NetworkSettings:
         return NetworkSettings.of_user()
-
-    @property
-    def stages(self) -> bool:
-        """True if single files are changed in a copy, and not in place. That is so in the sandbox on Linux."""
-        return self._is_confined and sys.platform == "linux"
 
     def guard(self, area: Area) -> Area:
         """Returns the area with the user's secrets hidden, and with Python importing the copies that are in it."""

@@ -9,7 +9,7 @@ import re
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -253,10 +253,9 @@ class BrowserTool:
     library: Library
     keep: Callable[[bytes], None]  # is given each screenshot
     lost: str = ""  # the part whose loss closed the page that the agent had open, until the agent has been told
-
-    def __post_init__(self) -> None:
-        self._console: list[PageEvent] = []
-        self._last_seen, self._pictures = list[str](), 0
+    _console: list[PageEvent] = field(default_factory=list)
+    _last_seen: list[str] = field(default_factory=list)  # the lines of the page's tree
+    _pictures: int = 0  # how many have been sent
 
     def tool(self) -> Tool:
         return Tool(browser_spec(self.library), self._run)
@@ -340,7 +339,7 @@ class BrowserTool:
         """Returns a screenshot in parts. Their number is limited, since each is sent again with every turn."""
         if self._pictures >= limits.BROWSER_PICTURES:
             raise ToolError("tool_no_more_pictures")
-        if full_page:  # else what sticks to the top is drawn in the middle
+        if full_page:  # otherwise a sticky header is drawn in the middle of the picture
             await page.evaluate("scrollTo({top: 0, behavior: 'instant'})")
         self.keep(picture := await screenshot(page, full_page))
         parts = split_screenshot(picture)[: limits.BROWSER_PICTURES - self._pictures]

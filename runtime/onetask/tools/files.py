@@ -55,8 +55,8 @@ def write(scope: Scope, file_path: str, content: str) -> ToolOutcome:
     real, name = scope.locate_writable(file_path)
     if file_path.endswith("/") or (real.exists() and not real.is_file()):
         raise ToolError("tool_no_file", path=file_path)
-    is_known = real.exists() and real.stat().st_size <= limits.FILE_BYTES
-    saved = _TextFile(name, _read_bytes(scope, real, name) if is_known else b"")
+    is_readable = real.exists() and real.stat().st_size <= limits.FILE_BYTES
+    saved = _TextFile(name, _read_bytes(scope, real, name) if is_readable else b"")
     return ToolOutcome("tool_wrote", {"path": name}, change=(name, saved.rewritten(content)))
 
 

@@ -28,7 +28,7 @@ from onetask.tools.mcp_settings import McpServer
 from onetask.tools.scope import ToolError
 
 _LONGEST_NAME = 64
-logging.getLogger("mcp").addHandler(logging.NullHandler())  # else its tracebacks reach the user's terminal
+logging.getLogger("mcp").addHandler(logging.NullHandler())  # or its tracebacks would reach the user's terminal
 
 
 class Connection:

@@ -147,8 +147,8 @@ class ShellTools:
 
     async def output_of(self, line: str, values: Mapping[str, str]) -> str:
         """Runs a command that the agent's own file spells out, and returns its output."""
-        self._start(line, "inline", values)
-        return str((await self._finish("inline", limits.BASH_SECONDS)).values["output"])
+        outcome = await self._run(line, "inline", limits.BASH_SECONDS, values)
+        return str(outcome.values["output"])
 
     def refresh(self, name: str, content: bytes) -> None:
         """Shows a saved file to the commands in the background, so that a server does not serve its old text."""
@@ -164,8 +164,7 @@ class ShellTools:
         if (part := refused_part(self._limits, arguments["command"])) is not None:
             raise ToolError("tool_command_refused", limits=self._limits, part=part[:200])
         if not arguments.get("run_in_background"):
-            self._start(arguments["command"], call_id)
-            return await self._finish(call_id, _seconds(arguments) or limits.BASH_SECONDS)
+            return await self._run(arguments["command"], call_id, _seconds(arguments) or limits.BASH_SECONDS)
         if len(self._running) >= limits.BACKGROUND_COMMANDS:
             raise ToolError("tool_too_many_commands", ids=list(self._running))
         if self.network is not True:
@@ -196,7 +195,8 @@ class ShellTools:
                 raise
             raise ToolError("tool_failed", why=error.strerror) from error
 
-    async def _finish(self, name: str, seconds: float) -> ToolOutcome:
+    async def _run(self, line: str, name: str, seconds: float, values: Mapping[str, str] | None = None) -> ToolOutcome:
+        self._start(line, name, values)
         await self._running[name].process.wait(seconds)
         return self._end(name, seconds)
 

@@ -36,15 +36,11 @@ def convert(raw: bytes) -> Reading:
     return replace(reading, text=_REPEATED_MARK.sub(r"\1", text))
 
 
-def _limit_memory() -> None:
-    if sys.platform == "linux":  # no other system enforces it
+if __name__ == "__main__":
+    if sys.platform == "linux":  # no other system enforces a limit on memory
         import resource
 
         _, most = resource.getrlimit(resource.RLIMIT_DATA)
         if not 0 <= most < limits.DOCUMENT_MEMORY_BYTES:
             resource.setrlimit(resource.RLIMIT_DATA, (limits.DOCUMENT_MEMORY_BYTES, most))
-
-
-if __name__ == "__main__":
-    _limit_memory()
     sys.stdout.write(json.dumps(asdict(convert(sys.stdin.buffer.read()))))

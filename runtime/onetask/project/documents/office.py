@@ -120,20 +120,16 @@ def value(element: Element | None, path: str, default: str = "") -> str:
     return str(found[0]) if found else default
 
 
-def replace_element(element: Element, *others: Element, text: str = "") -> None:
-    """Puts text and other elements in an element's place. The text after it stays."""
-    parent, previous = element.getparent(), element.getprevious()
-    assert parent is not None
-    if others:
-        others[-1].tail = (others[-1].tail or "") + (element.tail or "")
-    else:
-        text += element.tail or ""
-    if text and previous is None:
-        parent.text = (parent.text or "") + text
-    elif text and previous is not None:
-        previous.tail = (previous.tail or "") + text
+def replace_element(element: Element, *others: Element) -> None:
+    """Puts other elements in an element's place. The text after it stays."""
     for other in others:
         element.addprevious(other)
+    parent, previous = element.getparent(), element.getprevious()
+    assert parent is not None
+    if element.tail and previous is not None:
+        previous.tail = (previous.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
     parent.remove(element)
 
 

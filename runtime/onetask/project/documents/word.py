@@ -13,8 +13,6 @@ from lxml import etree
 from onetask.project.documents import Reading, aside, left_out, office, picture
 from onetask.project.documents.office import Element, Package, local_name, replace_element, select, tag, value
 
-_VALUE = tag("w:val")
-
 
 class Styles:
     def __init__(self, part: Element) -> None:
@@ -41,7 +39,7 @@ def direct_format(element: Element) -> dict[str, str]:
     """Returns the formatting that a run or a style sets itself. What it switches off has an empty value."""
     found = {}
     for setting in element.iterfind(f"{tag('w:rPr')}/*"):
-        name, said = local_name(setting), setting.get(_VALUE, "1")
+        name, said = local_name(setting), setting.get(tag("w:val"), "1")
         if name != "rFonts":
             found[name] = "" if said in ("0", "false", "off", "baseline") else said
         elif font := value(setting, "@w:asciiTheme") or value(setting, "@w:ascii") or value(setting, "@w:hAnsi"):
