@@ -198,7 +198,10 @@ def without_secrets(files: Iterable[Attachment], scope: Scope, kit: SharedTools)
 
     def shown(file: Attachment) -> Attachment:
         name, hidden = file.name.partition("#")[0], scope.secrets
-        if not hidden or not (hidden.hides(name, storable(file.text).encode()) or hidden.hides_file(scope.root / name)):
+        path = scope.root / name
+        is_whole_file = name == file.name and not (file.image or file.unreadable or path.is_symlink())
+        is_secret = hidden and hidden.hides(name, storable(file.text).encode())
+        if not (is_secret or (hidden and not is_whole_file and hidden.hides_file(path))):
             return file
         message = "is not shown to any model, since it may hold secrets"
         kit.warn(Problem(name, None, message, "To show it, add --allow-secrets."))

@@ -162,7 +162,7 @@ class Gateway:
             wait=lambda state: max(_BACKOFF(state), _fault(state).retry_after),
             stop=lambda state: tries.are_used_up or tries.is_out_of_patience(_fault(state), state.upcoming_sleep),
             before_sleep=lambda state: self.sink(Retrying(who, str(_fault(state)), state.upcoming_sleep)),
-            sleep=partial(self._sleep, model, request),
+            sleep=partial(self._sleep, self._estimate(model, request)),  # tenacity keeps this long after the call
             reraise=True,
         )
         try:
@@ -227,8 +227,8 @@ class Gateway:
             self.fatal_error = self.fatal_error or error
             self.halt(error)
 
-    async def _sleep(self, model: Model, request: Request, seconds: float) -> None:
-        async with self._unless_halted(self._estimate(model, request)):
+    async def _sleep(self, estimate: Estimate, seconds: float) -> None:
+        async with self._unless_halted(estimate):
             await asyncio.sleep(seconds)
 
     @asynccontextmanager

@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from onetask.project import limits, misreadings
@@ -69,6 +70,12 @@ def for_claude(schema: Schema) -> Schema | None:
 
     Each rule that the API does not take is moved into the description.
     """
+    return _for_claude(json.dumps(schema))
+
+
+@lru_cache(maxsize=32)  # each call asks twice, and sibling calls share a schema; nobody may change the result
+def _for_claude(schema_json: str) -> Schema | None:
+    schema = json.loads(schema_json)
     paired = schema if _is_table(schema) else map_subschemas(schema, _pairs_schema)
     reduced: Schema = map_subschemas(paired, _reduce_for_claude)
     parts = [part for _, part in subschemas(reduced)]

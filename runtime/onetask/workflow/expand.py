@@ -365,9 +365,14 @@ class _Filler:
 
     def __init__(self, unit: Unit, variables: Variables, expansion: Expansion, lookups: _Lookups) -> None:
         self._unit, self._placed, self._expansion, self._lookups = unit, unit.entry.placed, expansion, lookups
-        self._variables = {**variables, "value": self._value, "values": self._values, "ids": _ids}
+        self._given = variables
         self._fetched: dict[str, tuple[Content, Selection]] = {}  # What `value` has returned, by its reference.
         unit.inputs = {name: variables[name] for name in unit.entry.agent.inputs if variables.get(name) is not None}
+
+    @property
+    def _variables(self) -> Variables:
+        # To store these methods would make a cycle, and so keep each earlier expansion in memory.
+        return {**self._given, "value": self._value, "values": self._values, "ids": _ids}
 
     def fill_writes(self) -> None:
         unit = self._unit
