@@ -7,7 +7,6 @@ import pytest
 from onetask.errors import BadInput
 from onetask.lab.evals.bundles import Bundle
 from onetask.lab.evolve.versions import Target
-from onetask.library import Library
 from onetask.project import Project
 
 
@@ -68,5 +67,5 @@ def test_a_version_is_written_only_among_the_projects_own_files(lab, private, pl
     (lab.home.root / "given/notes.md").unlink()
     (version := Bundle()).put(path, "New.")
     with pytest.raises(BadInput, match=r"leads out|git's own"):
-        Target(Library(Project(lab.home.root), None), place).put(version)
+        Target(Project(lab.home.root), place).put(version)
     assert not list(private.parent.rglob("new.md"))

@@ -1,7 +1,5 @@
 """The command `agents batch`."""
 
-from __future__ import annotations
-
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -151,39 +149,6 @@ def _is_confirmed(batch: Batch) -> bool:
     return True
 
 
-def _run(session: Session, batch: Batch, summary: _Summary, flags: dict[str, Any]) -> None:
-    pool = Pool(session)
-    if flags["economy"] and batch.due:
-        session.gateway.economize()
-    has_apps = any(entry.get("app") for entry in batch.enrolment.workflow.entries)  # each is served as its judge waits
-    at_once = flags["at_once"] or (_AT_ONCE_IN_ECONOMY if flags["economy"] and not has_apps else flags["jobs"])
-    _allow_open_files()
-
-    async def work() -> None:
-        async with using_workers(pool, flags, batch.roster.key, batch.task):
-            await batch.run(pool, at_once)
-        is_over = not any(outcome.state in (DUE, STOPPED) for outcome in batch.outcomes)
-        if is_over and isinstance(pool.error, Stopped):  # the last call took the last cent
-            pool.error = None
-
-    def report() -> None:
-        batch.refresh_interrupted()
-        summary.say()
-
-    run_pool(pool, work, report)
-
-
-def _allow_open_files() -> None:
-    """Raise the limit on open files. Each running workspace holds a lock, and macOS allows only 256 by default."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
-
-
 @dataclass(frozen=True)
 class _Summary:
     """Says what is done, what waits for whom, and what it cost."""
@@ -305,3 +270,36 @@ def _total(outcomes: Sequence[Outcome]) -> Cost:
 def _cost_as_data(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     total = _total(outcomes)
     return {"calls": total.calls, "tokens": total.usage.tokens, "usd": total.usage.usd and round(total.usage.usd, 8)}
+
+
+def _run(session: Session, batch: Batch, summary: _Summary, flags: dict[str, Any]) -> None:
+    pool = Pool(session)
+    if flags["economy"] and batch.due:
+        session.gateway.economize()
+    has_apps = any(entry.get("app") for entry in batch.enrolment.workflow.entries)  # each is served as its judge waits
+    at_once = flags["at_once"] or (_AT_ONCE_IN_ECONOMY if flags["economy"] and not has_apps else flags["jobs"])
+    _allow_open_files()
+
+    async def work() -> None:
+        async with using_workers(pool, flags, batch.roster.key, batch.task):
+            await batch.run(pool, at_once)
+        is_over = not any(outcome.state in (DUE, STOPPED) for outcome in batch.outcomes)
+        if is_over and isinstance(pool.error, Stopped):  # the last call took the last cent
+            pool.error = None
+
+    def report() -> None:
+        batch.refresh_interrupted()
+        summary.say()
+
+    run_pool(pool, work, report)
+
+
+def _allow_open_files() -> None:
+    """Raise the limit on open files. Each running workspace holds a lock, and macOS allows only 256 by default."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))

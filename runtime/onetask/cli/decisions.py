@@ -79,8 +79,8 @@ def _answer_change(shared: Shared, address: str, note: str) -> bool:
 
     if not (addressed := ledger.find_addressed(ledger.Ledger(shared.project()), address)):
         return False
-    change = addressed[0]
-    ledger.add_comment(*addressed, note, local_author())
+    change, number = addressed
+    change.add_comment(number, note, local_author())
     command = shared.command(report.next_commands(change)[0])
     data = {"kind": "note", "workspace": None, "target": f"{EVOLVE}/{change.name}", "next": command}
     say_result(shared, data, f"Noted, for {change.name}.\nNext: {command}")

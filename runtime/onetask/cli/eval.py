@@ -11,19 +11,10 @@ from typing import Any, TypeVar
 
 import click
 
+from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import (
-    Command,
-    Shared,
-    budget_option,
-    common_options,
-    consent_in,
-    consent_options,
-    jobs_option,
-    needing,
-    patience_option,
-)
+from onetask.cli import Command, Shared, consent_in, needing
 from onetask.cli.terminal import Progress, give_consent, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, OnetaskError, suggest
@@ -52,7 +43,8 @@ judge_option = click.option("--judge", metavar="M", help="The model that scores.
 
 def paying_options(*own: Callable[[Any], Any]) -> Callable[[Command], Command]:
     """Returns a decorator that adds these flags, and then those of every command that makes runs and scores them."""
-    options = *own, jobs_option, budget_option, patience_option, consent_options(is_parsed=True), common_options
+    consent = cli.consent_options(is_parsed=True)
+    options: list[Any] = [*own, cli.jobs_option, cli.budget_option, cli.patience_option, consent, cli.pass_shared]
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
@@ -144,7 +136,6 @@ def where_to_look(folder: Path) -> str:
 @click.option("--milestone", metavar="M", help="What a workspace must have reached.  [default: the last that it began]")
 @click.option("--rate", metavar="N", type=float, help="Record your own score, from 0 to 10, and call no model.")
 @_scoring_options
-@click.pass_obj
 def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
     """Score finished work: first by checks, or an app's boot check, and then by a judge.
 
@@ -225,7 +216,6 @@ def _score_options(session: Session, flags: Data) -> ScoreOptions:
 @click.option("--report", is_flag=True, help="Report on what has been run, and run nothing.")
 @worker_options
 @_scoring_options
-@click.pass_obj
 def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
     """Run a suite's arms on its cases, score them, and say which is better or that the noise is larger.
 

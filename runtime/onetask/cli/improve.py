@@ -11,11 +11,12 @@ from typing import Any
 
 import click
 
+from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import Shared, amount, budget_option, chosen_workspaces, common_options, model_option, patience_option
+from onetask.cli import Shared, amount, chosen_workspaces
 from onetask.cli.eval import budget_of, judge_option, number_option, open_session, paying_options, require_extra
-from onetask.cli.terminal import Progress, can_ask, say, say_error
+from onetask.cli.terminal import Progress, can_ask, say, say_error, say_lines
 from onetask.cli.worker import run_pool
 from onetask.errors import BadInput, nearest, suggest
 from onetask.lab.evals.bundles import Data
@@ -24,11 +25,11 @@ from onetask.lab.evolve import history, report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE, set_numbers
 from onetask.lab.evolve.drafts import Claim, check_claims, draft_skill, waiting_draft
 from onetask.lab.evolve.improvement import Improvement, validate_change
-from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, PROMOTE, PROMOTED, Change, Ledger, add_comment, unanswered
+from onetask.lab.evolve.ledger import CONTRACT, INSUFFICIENT, PROMOTE, PROMOTED, Change, Ledger
 from onetask.lab.evolve.versions import CANDIDATE, NO_VERSION, REPORT, SKILL, VALIDATION, Reviewer, Target, slug
 from onetask.library import Library
 from onetask.project import EVOLVE
-from onetask.project.files import Line, load_json, read_text, storable, unix_newlines
+from onetask.project.files import Line, load_json, storable, unix_newlines
 from onetask.store.comments import local_author
 from onetask.words import count, dollars
 
@@ -56,10 +57,6 @@ _trial_options = paying_options(
 )
 
 
-def _reviewer(ledger: Ledger, note: str = "") -> Reviewer:
-    return Reviewer(ledger, Library(ledger.project), local_author(), note)
-
-
 def _say_replaced(shared: Shared, ledger: Ledger, line: Line) -> None:
     place = line["target"]
     say(f"{place}: {versions.describe_promotion(ledger, line)}")
@@ -73,7 +70,7 @@ def _say_replaced(shared: Shared, ledger: Ledger, line: Line) -> None:
 
 
 def _discard(shared: Shared, change: Change, note: str) -> None:
-    _reviewer(change.ledger, note).discard(change)
+    Reviewer(change.ledger, note).discard(change)
     report.write_report(change)
     say(f"Discarded {change.name}. Its files stay in {change.address}/.")
     if change.is_draft:
@@ -119,7 +116,7 @@ def _store_settings(shared: Shared, change: Change, flags: Data) -> None:
 
 def _go_on(shared: Shared, change: Change, flags: Data) -> int:
     """Takes a change as far as it can go, asking the person at the terminal if there is one."""
-    versions.require_open(change)
+    change.require_open()
     require_extra("evolve")
     confirms = flags["confirm"] and not change.is_confirmed
     with versions.lock_change(change.ledger, change.name):
@@ -129,12 +126,12 @@ def _go_on(shared: Shared, change: Change, flags: Data) -> int:
             _advance(shared, change, flags, confirms=step == CONTRACT)
     has_passed = report.deciding_trial(change).get("outcome") == PROMOTE
     if has_passed and can_ask() and _agrees(f"Promote it to {change.place}?"):
-        _say_replaced(shared, change.ledger, _reviewer(change.ledger).promote(change))
+        _say_replaced(shared, change.ledger, Reviewer(change.ledger).promote(change))
         return 0
     stage, spending = report.describe_stage(change), report.describe_spending(change)
     say(f"\n{change.name}: {stage}. {spending} See {change.address}/{REPORT}.")
     _say_next_commands(shared, change)
-    if unanswered(change):
+    if change.unanswered():
         say(f"Then: {shared.command(f'improve {change.name}')}")
     return _WAITING if change.waits and (change.is_draft or change.stage != INSUFFICIENT) else 0
 
@@ -156,26 +153,24 @@ def _say_findings(change: Change, improvement: Improvement) -> None:
         if tried["outcome"] == PROMOTE:
             say(f"\n{tried['diff'].rstrip()}")
         return
-    for line in report.describe_diagnosis(change):
-        say(line)
-    for one in () if can_ask() else unanswered(change):
+    say_lines(report.describe_diagnosis(change))
+    for one in () if can_ask() else change.unanswered():
         say(f"\nq{one['number']}. {report.describe_question(one)}")
     if change.stage == CONTRACT:
-        name = f"{change.address}/{CONTRACT_FILE}"
-        text = read_text(change.folder / CONTRACT_FILE, name)
-        say("\n".join(["", f"{name}:", text, *improvement.contract_draft.outlook()]))
+        heading = f"{change.address}/{CONTRACT_FILE}:"
+        say("\n".join(["", heading, change.read_file(CONTRACT_FILE), *improvement.contract_draft.outlook()]))
 
 
 def _ask(change: Change) -> str | None:
     """Asks the person at the terminal for what the change needs. Returns the stage that they ended, if they did."""
     if change.stage == CONTRACT:
         return CONTRACT if _agrees("Edit that file now if you wish. Confirm it?") else None
-    asked = unanswered(change)
+    asked = change.unanswered()
     for one in asked:
         say_error(f"\nq{one['number']}. {report.describe_question(one)}")
         if not (answer := _prompt("Your answer, or nothing to answer later")):
             return None
-        add_comment(change, one["number"], answer, local_author())
+        change.add_comment(one["number"], answer, local_author())
     return change.stage if asked else None
 
 
@@ -210,7 +205,6 @@ def _say_next_commands(shared: Shared, change: Change) -> None:
 @number_option("--turns", 0, 20, "The most rounds of questions.  [default: 3]")
 @number_option("--candidates", 1, 10, "The most edits to try.")
 @_trial_options
-@click.pass_obj
 def improve(shared: Shared, /, name: str | None, request: str | None, **flags: Any) -> int:
     """Change a prompt or skill as REQUEST asks, if it is at fault and a trial shows a gain.
 
@@ -227,18 +221,17 @@ def improve(shared: Shared, /, name: str | None, request: str | None, **flags: A
         return _list_changes(shared, ledger)
     if flags["history"] or flags["rollback"]:
         known = ledger.changes.get(name)
-        library = Library(ledger.project)
-        target = Target(library, known.place) if known else Target.named(ledger, library, name)
+        target = Target(ledger.project, known.place) if known else Target.named(ledger, name)
         if flags["history"]:
             return _say_history(ledger, target)
         if request and not re.fullmatch("[0-9]{1,8}", request):
             raise BadInput(f"'{request}' is not a version's number. --history lists them.")
-        line = _reviewer(ledger, flags["note"]).roll_back(target, int(request) if request else None)
+        line = Reviewer(ledger, flags["note"]).roll_back(target, int(request) if request else None)
         _say_replaced(shared, ledger, line)
         return 0
     change = _find_change(shared, ledger, name, request, flags, may_open=not actions)
     if flags["promote"]:
-        _say_replaced(shared, ledger, _reviewer(ledger, flags["note"]).promote(change))
+        _say_replaced(shared, ledger, Reviewer(ledger, flags["note"]).promote(change))
     elif flags["discard"]:
         _discard(shared, change, flags["note"])
     elif change.stage == PROMOTED:
@@ -264,7 +257,7 @@ def _find_change(shared: Shared, ledger: Ledger, name: str, request: str, flags:
         if not named.is_draft or all(one.place != named.place for one in requests):
             return named
         name = named.place
-    target = Target.named(ledger, Library(ledger.project), name)
+    target = Target.named(ledger, name)
     live = versions.version_of(target.live())
     on_target = [one for one in ledger.changes.values() if one.place == target.place and not one.is_draft]
     same = [one for one in on_target if request in ("", one.opening["request"])]
@@ -318,10 +311,10 @@ def _say_history(ledger: Ledger, target: Target) -> int:
 @click.option("--step", "steps", metavar="WORKFLOW/STEP", multiple=True, help="Draft just for this. May be repeated.")
 @click.option("--again", is_flag=True, help="Count what earlier drafts were made from too.")
 @click.option("--dry-run", is_flag=True, help="Rank the steps, and draft nothing.")
-@model_option
-@budget_option
-@patience_option
-@common_options
+@cli.model_option
+@cli.budget_option
+@cli.patience_option
+@cli.common_options
 @click.pass_context
 def evolve(context: click.Context, /, **flags: Any) -> int:
     """Draft a skill for each step that has struggled, and queue it for review."""
@@ -415,12 +408,11 @@ def _say_review(shared: Shared, change: Change) -> None:
 @click.argument("slug")
 @click.option("--anyway", is_flag=True, help="Even though its trial did not say PROMOTE.")
 @_note_option
-@common_options
-@click.pass_obj
+@cli.pass_shared
 def promote(shared: Shared, slug: str, anyway: bool, note: str) -> None:
     """Make a drafted skill live, as its files stand."""
     ledger = Ledger(shared.project())
-    line = _reviewer(ledger, note).promote(change := ledger.change(slug), anyway)
+    line = Reviewer(ledger, note).promote(change := ledger.change(slug), anyway)
     _say_replaced(shared, ledger, line)
     if change.is_draft:
         _say_objections(change)
@@ -429,8 +421,7 @@ def promote(shared: Shared, slug: str, anyway: bool, note: str) -> None:
 @evolve.command()
 @click.argument("slug")
 @_note_option
-@common_options
-@click.pass_obj
+@cli.pass_shared
 def discard(shared: Shared, slug: str, note: str) -> None:
     """Close a draft."""
     _discard(shared, Ledger(shared.project()).change(slug), note)
@@ -439,19 +430,16 @@ def discard(shared: Shared, slug: str, note: str) -> None:
 @evolve.command()
 @click.argument("slug")
 @_note_option
-@common_options
-@click.pass_obj
+@cli.pass_shared
 def deprecate(shared: Shared, slug: str, note: str) -> None:
     """Take a live skill out of use. It can be restored."""
     ledger = Ledger(shared.project())
-    target = Target.named(ledger, Library(ledger.project), slug)
-    _say_replaced(shared, ledger, _reviewer(ledger, note).deprecate(target))
+    _say_replaced(shared, ledger, Reviewer(ledger, note).deprecate(Target.named(ledger, slug)))
 
 
 @evolve.command(name="try")
 @click.argument("slug")
 @_trial_options
-@click.pass_obj
 def try_draft(shared: Shared, /, slug: str, **flags: Any) -> int:
     """Put a draft through the trial of `agents improve`."""
     return _go_on(shared, Ledger(shared.project()).change(slug), flags)

@@ -8,7 +8,7 @@ import click
 
 from onetask.api import Workspace
 from onetask.cli import Shared, chosen_workspaces, needing, pass_shared
-from onetask.cli.terminal import Progress, say, say_error, stop_signals
+from onetask.cli.terminal import Progress, say, say_error, say_lines, stop_signals
 from onetask.errors import BadInput
 from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports
 
@@ -65,13 +65,10 @@ def export(
         exports, skipped = make_exports(status.detail, formats, editions)
     folder = project.root / "exports" / name if out is None else Path(out).resolve()
     renamed = save_exports(project, folder, exports)
-    for one in exports:
-        say(os.path.relpath(folder / one.name))
-    for error in skipped:
-        say(f"Left out: {shared.describe(error)}")
+    say_lines(os.path.relpath(folder / one.name) for one in exports)
+    say_lines(f"Left out: {shared.describe(error)}" for error in skipped)
     for old, new in renamed:
         say(f"{os.path.relpath(old)} had been changed, so it is kept as {new.name}")
     if open_points := exports[0].open_points:
         say("Still open, as each export says too:")
-        for point in open_points:
-            say(f"  {point}")
+        say_lines(f"  {point}" for point in open_points)

@@ -1,7 +1,7 @@
 """The command `agents status`."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple
@@ -45,11 +45,17 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
         reviews, exit_code = [], error.exit_code
     has_only_reviews = reviews and not (workspace or as_json or project.workspace_names())
     chosen = [] if has_only_reviews else chosen_workspaces(project, workspace)
-    output_of = _output_source(shared, as_json, readiness, is_cached=len(chosen) > 1)
+    render, cache = partial(_render, shared, as_json, readiness), None
+    if len(chosen) > 1:
+        from onetask.views.summaries import SummaryCache  # This hashes the runtime, which one workspace is spared.
+
+        cache = SummaryCache(project, _Output, render, variant=repr(("status", as_json, readiness, shared.folder)))
     for paths in chosen:
         try:
-            has_run = paths.record_file.exists()
-            text, warnings = output_of(paths.name) if has_run else (_not_run(shared, paths.name, as_json), [])
+            if paths.record_file.exists():
+                text, warnings = cache.summary(paths.name) if cache else render(Workspace(paths.name, project).status())
+            else:
+                text, warnings = _not_run(shared, paths.name, as_json), []
         except BadInput as error:  # One broken workspace must not hide the others.
             say_error(f"error: {shared.describe(error)}")
             exit_code = error.exit_code
@@ -80,16 +86,6 @@ def _reviews(shared: Shared) -> list[dict[str, Any]]:
         for change in Ledger(shared.project()).changes.values()
         if change.waits
     ]
-
-
-def _output_source(shared: Shared, as_json: bool, readiness: bool, is_cached: bool) -> Callable[[str], _Output]:
-    """Return a function from a workspace's name to its output."""
-    project, render = shared.project(), partial(_render, shared, as_json, readiness)
-    if not is_cached:
-        return lambda name: render(Workspace(name, project).status())
-    from onetask.views.summaries import SummaryCache  # Importing it hashes the runtime, which one workspace is spared.
-
-    return SummaryCache(project, _Output, render, variant=repr(("status", as_json, readiness, shared.folder))).summary
 
 
 def _not_run(shared: Shared, name: str, as_json: bool) -> str:

@@ -10,7 +10,7 @@ import click
 
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import Shared, common_options
+from onetask.cli import Shared, common_options, pass_shared
 from onetask.cli.eval import (
     budget_of,
     lock_folder,
@@ -60,7 +60,6 @@ def study() -> None:
 @click.argument("places", metavar="[FOLDER | PREREGISTRATION]...", nargs=-1)
 @click.option("--judge", metavar="M", help="The model that scores, for evaluators that have a rubric.")
 @paying_options()
-@click.pass_obj
 def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     """Check episodes, and show that their evaluators tell each case's right sample from its wrong one.
 
@@ -101,7 +100,6 @@ def _episodes_in(project: Project, given: str) -> list[Path]:
 @click.option("--dry-run", is_flag=True, help="Say what would be run and what it may cost, and register nothing.")
 @worker_options
 @paying_options()
-@click.pass_obj
 def run(shared: Shared, /, file: str | None, **flags: Any) -> None:
     """Register a study and carry it out. The same command goes on where it stopped.
 
@@ -161,8 +159,7 @@ def _require_unchanged(session: Session, known: Study, stated: Preregistration) 
 @study.command(name="report", short_help="Write the report on a study or a release.")
 @click.argument("name", metavar="STUDY | RELEASE.zip")
 @click.option("--out", metavar="DIR", help="Where to write it.  [default: the study's folder, or one beside the zip]")
-@common_options
-@click.pass_obj
+@pass_shared
 def report_on(shared: Shared, name: str, out: str | None) -> None:
     """Write the report on a study as it stands, or make a release's report again. It calls no model."""
     require_extra("evolve")
@@ -185,8 +182,7 @@ def _report(record: StudyRecord, folder: Path) -> None:
 
 @study.command(short_help="Draw results for people to rate blind.")
 @click.argument("name", metavar="STUDY")
-@common_options
-@click.pass_obj
+@pass_shared
 def sample(shared: Shared, name: str) -> None:
     """Draw 40 cells of a finished study for people to rate, as a page and a sheet that name no condition."""
     require_extra("evolve")
@@ -200,8 +196,7 @@ def sample(shared: Shared, name: str) -> None:
 @click.argument("name", metavar="STUDY")
 @click.argument("sheet", metavar="SHEET.csv")
 @click.option("--rater", metavar="NAME", required=True, help="Whose they are. A release gives a number in its place.")
-@common_options
-@click.pass_obj
+@pass_shared
 def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
     """Read one person's ratings in, and bring the report up to date. They replace that person's earlier ones."""
     require_extra("evolve")
@@ -219,8 +214,7 @@ def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
 @study.command(short_help="Pack a finished study into one file.")
 @click.argument("name", metavar="STUDY")
 @click.option("--out", metavar="FILE.zip", help="[default: release.zip, in the study's folder]")
-@common_options
-@click.pass_obj
+@pass_shared
 def release(shared: Shared, name: str, out: str | None) -> None:
     """Pack a finished study into one file, from which its report can be made again."""
     require_extra("evolve")

@@ -12,7 +12,6 @@ import hashlib
 import os
 import stat
 import sys
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +25,7 @@ from onetask.api import Workspace, WorkspaceStatus
 from onetask.library.discovery import AGENT_FOLDERS
 from onetask.models import has_claude_credentials
 from onetask.project import Project, cache_folder
-from onetask.project.files import digest, write_atomic
+from onetask.project.files import delete_old, digest, write_atomic
 from onetask.store.lines import Moved
 from onetask.store.workspaces import require_in_place
 
@@ -34,7 +33,6 @@ Summary = TypeVar("Summary")
 
 # Beyond these, as in an app with its node_modules, reading every file would take longer than the status does.
 MAX_FILES, MAX_BYTES = 10_000, 100_000_000
-_UNUSED_SECONDS = 30 * 24 * 3600
 
 
 class SummaryCache(Generic[Summary]):
@@ -108,9 +106,7 @@ class SummaryCache(Generic[Summary]):
         if not self._has_made_folder:
             self._has_made_folder = True
             self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for file in self._folder.parent.glob("*/*"):
-                if file.stat().st_mtime < time.time() - _UNUSED_SECONDS:
-                    file.unlink()
+            delete_old(self._folder.parent.glob("*/*"))
 
 
 def _read(path: str | Path) -> bytes:

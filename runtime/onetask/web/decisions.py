@@ -8,13 +8,11 @@ from flask.typing import ResponseReturnValue
 
 from onetask.api import Row, Target
 from onetask.errors import BadInput
-from onetask.lab.evolve import ledger, report, versions
+from onetask.lab.evolve import report, versions
 from onetask.lab.evolve.contract import CONTRACT_FILE
 from onetask.lab.evolve.ledger import CLARIFY, CONTRACT, PROMOTE, REPAIR, RETAIN, Change, Ledger
-from onetask.library import Library
 from onetask.project.files import digest, read_text
 from onetask.project.paths import resolve_inside
-from onetask.store.comments import local_author
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.presenter import Presenter, Remark
@@ -212,7 +210,7 @@ def review(name: str) -> ResponseReturnValue:
             report.write_report(change)
             return redirect_to(".review", name=name)
     opening = change.opening
-    questions = ledger.unanswered(change) if change.stage == CLARIFY else []
+    questions = change.unanswered() if change.stage == CLARIFY else []
     return render(
         "review.html",
         name=name,
@@ -248,7 +246,7 @@ def _texts_to_review(change: Change) -> dict[str, str]:
             texts[name] = read_text(path, f"{change.address}/{name}")
     if change.is_draft and versions.SKILL in texts and change.opening["parent"] != versions.NO_VERSION:
         parent = versions.load_version(project, change.opening["parent"])
-        target = versions.Target(Library(project), change.place)
+        target = versions.Target(project, change.place)
         texts["What it changes in the skill that you have"] = target.diff(parent, versions.draft_of(change))
     if not change.is_draft and (diff := change.last("tried").get("diff")):
         texts["The edit"] = diff
@@ -256,17 +254,17 @@ def _texts_to_review(change: Change) -> dict[str, str]:
 
 
 def _decide_change(change: Change, action: str) -> None:
-    reviewer = versions.Reviewer(change.ledger, Library(current_project()), local_author(), form_text("note"))
+    reviewer = versions.Reviewer(change.ledger, form_text("note"))
     if action in ("promote", "anyway"):
         reviewer.promote(change, anyway=action == "anyway")
     elif action == "discard":
         reviewer.discard(change)
     elif action == "answer":
-        numbers = [None, *(question["number"] for question in ledger.unanswered(change))]
+        numbers = [None, *(question["number"] for question in change.unanswered())]
         answers = {number: text for number in numbers if (text := form_text(f"q{number or ''}").strip())}
         if not answers:
             raise BadInput("Write an answer first.")
         for number, text in answers.items():
-            ledger.add_comment(change, number, text, reviewer.author)
+            change.add_comment(number, text, reviewer.author)
     else:
         abort(400)

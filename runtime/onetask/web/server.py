@@ -124,6 +124,7 @@ def create_app(project: Project, runs: Runs) -> Flask:
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count}
+    app.jinja_env.globals["describe"] = describe
     for module in (workspaces, decisions, files):
         app.register_blueprint(module.blueprint)
     app.add_url_rule("/document.css", "style", lambda: Response(STYLE.read_bytes(), mimetype="text/css"))

@@ -23,16 +23,7 @@ from onetask.store import intake
 from onetask.store.history import ChangedMeanwhile
 from onetask.views.reader import view_settings
 from onetask.views.summaries import SummaryCache
-from onetask.web import (
-    current_project,
-    current_runs,
-    describe,
-    form_text,
-    redirect_to,
-    refusable,
-    render,
-    require_fresh,
-)
+from onetask.web import current_project, current_runs, form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.presenter import Entry, Presenter
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow, option_value
@@ -75,13 +66,13 @@ def inbox() -> ResponseReturnValue:
             is_cached = paths.record_file.exists() and resolve_inside(project.root, paths.folder)
             summaries.append(cache.summary(name) if is_cached else _summarize(Presenter.open(name)))
         except BadInput as error:
-            broken[name] = describe(error.message, error.remedy)
+            broken[name] = error
     try:
         for change in (one for one in Ledger(project).changes.values() if one.waits):
             purpose = change.opening.get("request") or f"A skill for {change.opening['step']}"
             reviews.append((change.name, purpose, describe_stage(change)))
     except BadInput as error:
-        broken[LEDGER] = describe(error.message, error.remedy)
+        broken[LEDGER] = error
     return render(
         "inbox.html",
         summaries=summaries,

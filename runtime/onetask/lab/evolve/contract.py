@@ -16,7 +16,6 @@ from onetask.project import files
 from onetask.project.files import digest
 from onetask.project.source import Source, dump_yaml
 from onetask.schema import Schema, object_schema
-from onetask.store.record import save_version
 from onetask.words import some
 from onetask.workflow.spec import Located
 
@@ -223,20 +222,14 @@ def write_contract(change: Change, values: Mapping[str, Any]) -> None:
     for key, (_, meaning) in _KEYS.items():
         first, _, rest = dump_yaml({key: values[key]}).partition("\n")
         rows.append(f"{first}{f' # {meaning}' if meaning else ''}\n{rest}")
-    _save(change, f"{_PREAMBLE}format: {files.FORMAT}\n{''.join(rows)}")
+    change.save_file(CONTRACT_FILE, f"{_PREAMBLE}format: {files.FORMAT}\n{''.join(rows)}")
 
 
 def set_numbers(change: Change, numbers: Mapping[str, float]) -> None:
     """Sets these keys in the contract's file, and leaves its other text as it is."""
-    text = files.read_text(change.folder / CONTRACT_FILE, f"{change.address}/{CONTRACT_FILE}").rstrip("\n") + "\n"
+    text = change.read_file(CONTRACT_FILE).rstrip("\n") + "\n"
     for key, value in numbers.items():
         line = dump_yaml({key: value}).strip()
         text, times = re.subn(rf"(?m)^{key}: *[^\s#]*", line, text)
         text += "" if times else f"{line}\n"
-    _save(change, text)
-
-
-def _save(change: Change, text: str) -> None:
-    if (path := change.folder / CONTRACT_FILE).is_file():
-        save_version(change.ledger.project, f"{change.address}/{CONTRACT_FILE}", path.read_bytes())
-    files.write_atomic(path, text)
+    change.save_file(CONTRACT_FILE, text)

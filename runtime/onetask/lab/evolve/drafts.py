@@ -111,11 +111,11 @@ def target_for(ledger: Ledger, library: Library, step: str) -> tuple[Target, str
     """Returns the skill that a draft would make or revise, and the draft's own name."""
     drafted = {one.place: one.opening["step"] for one in ledger.changes.values() if one.is_draft}
     if own := [place for place in drafted if drafted[place] == step]:
-        target = Target(library, own[-1])
+        target = Target(library.project, own[-1])
         return target, ledger.free_name(target.name, is_numbered=False)
     taken = [*library.skills.by_name, *(one.name for one in (library.own / "skills").glob("*")), "versions"]
     name = ledger.free_name(slug(step), is_numbered=False, taken=taken)
-    return Target(library, f"prompts/skills/{name}/"), name
+    return Target(library.project, f"prompts/skills/{name}/"), name
 
 
 async def draft_skill(ledger: Ledger, pool: Pool, history: StepHistory, model: str | None) -> Change | str:

@@ -19,11 +19,11 @@ from onetask.lab.evolve.ledger import Change
 from onetask.lab.evolve.versions import Target, slug
 from onetask.project import BRIEF, limits
 from onetask.project.content import Content
-from onetask.project.files import FORMAT, Line, digest, read_text, write_atomic
+from onetask.project.files import FORMAT, Line, digest
 from onetask.project.paths import is_within
 from onetask.project.source import Source, dump_yaml
 from onetask.store.history import Correction, FailedTurn, SentBack, Setbacks
-from onetask.store.record import save_version, saved_versions
+from onetask.store.record import saved_versions
 from onetask.tools.grant import grant_of
 from onetask.tools.mcp_settings import MCP_SETTINGS_FILE
 from onetask.tools.skills import skills_of
@@ -203,7 +203,7 @@ def _describe_findings(findings: Sequence[Data]) -> Iterator[str]:
 
 def past_work_using(session: Session, change: Change) -> list[PastItem]:
     """Returns the past work that the change's target had a part in, or would have."""
-    target = Target(session.library, change.place)
+    target = Target(session.project, change.place)
 
     def has_a_part(item: PastItem) -> bool:
         agent, library = item.unit.entry.agent, session.library
@@ -225,7 +225,7 @@ def draw_cases(change: Change, items: Sequence[PastItem]) -> None:
     """
     path, name, folder = change.folder / CASES_FILE, f"{change.address}/{CASES_FILE}", change.folder / "cases"
     usable = _distinct(change, [one for one in items if _can_run_alone(one)])
-    suite = Source(name, read_text(path, name)).load() if path.is_file() else _empty_suite(change, usable)
+    suite = Source(name, change.read_file(CASES_FILE)).load() if path.is_file() else _empty_suite(change, usable)
     if not (isinstance(suite, dict) and isinstance(suite.get("cases"), dict)):
         return  # reading it as a suite says what is wrong
     own = [one for one in usable if one.state.workflow.name == suite.get("workflow")]
@@ -237,9 +237,7 @@ def draw_cases(change: Change, items: Sequence[PastItem]) -> None:
         _inputs(item).lay_out(folder / item.case_name)
         suite["cases"][item.case_name] = _suite_case(item) | ({"slice": kind} if kind else {})
     if new:
-        if path.is_file():
-            save_version(change.ledger.project, name, path.read_bytes())
-        write_atomic(path, _PREAMBLE + dump_yaml(suite))
+        change.save_file(CASES_FILE, _PREAMBLE + dump_yaml(suite))
 
 
 def _distinct(change: Change, items: Sequence[PastItem]) -> list[PastItem]:

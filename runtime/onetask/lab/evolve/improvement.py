@@ -250,7 +250,7 @@ class Improvement:
     def __init__(self, session: Session, change: Change, jobs: int, suite: Suite | None = None) -> None:
         """A `suite` stands in for the file that the change's settings name."""
         self.session, self.change, settings = session, change, change.settings
-        require_same_parent(change, Target(session.library, change.place))
+        require_same_parent(change, Target(session.project, change.place))
         self._is_drawn = not settings.get("cases")
         if self._is_drawn and (not change.is_confirmed or change.stage == INSUFFICIENT):
             draw_cases(change, self._past)

@@ -14,9 +14,10 @@ from typing import Any
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import EVALS, SPENT, Data
 from onetask.project import EVOLVE, LEDGER, Project
-from onetask.project.files import JsonLinesFile, Line, now
+from onetask.project.files import JsonLinesFile, Line, now, read_text, write_atomic
 from onetask.project.paths import is_safe_name, normalize_path
 from onetask.store.comments import Comment, Comments
+from onetask.store.record import save_version
 
 CLARIFY, REVISE, REPAIR, RETAIN = "CLARIFY", "REVISE_SKILL", "REPAIR_OTHER_COMPONENT", "RETAIN_INCUMBENT"
 PROMOTE, REJECT, INSUFFICIENT = "PROMOTE", "REJECT", "INSUFFICIENT_EVIDENCE"
@@ -210,7 +211,7 @@ class Change:
 
     def has_new_answers(self) -> bool:
         """True if a person has said something since the last diagnosis, and no question is open."""
-        return bool(self.unread(self.all_comments())) and not unanswered(self)
+        return bool(self.unread(self.all_comments())) and not self.unanswered()
 
     def record_answers(self) -> None:
         """Adds to the ledger each answer that is not there yet."""
@@ -221,6 +222,36 @@ class Change:
             if comments and (answer := "\n\n".join(one.text for one in comments)) != known.get(number):
                 about = {key: question[key] for key in ("number", "id", "field", "question", "could_alter")}
                 self.add("answered", **about, answer=answer, author=comments[-1].author)
+
+    def unanswered(self) -> list[Line]:
+        """Returns the open questions. A remark on the change as a whole is taken to answer the whole round."""
+        asked = [] if self.unread(self.comments_on(None)) else self.last("diagnosed").get("asked", [])
+        return [one for one in asked if not self.comments_on(one["number"])]
+
+    def add_comment(self, number: int | None, text: str, author: str) -> None:
+        """Stores an answer to the question of that number, or with no number a remark on the whole change."""
+        if not text.strip():
+            raise BadInput('The note is empty. Say it with -m "...".')
+        if self.is_draft:
+            raise BadInput(f"No agent would read a comment on a draft. Edit {self.address}/SKILL.md, or discard it.")
+        if self.is_closed or self.is_confirmed:
+            raise BadInput(f"{self.name} is past its diagnosis, so no comment can change it. Make a new request.")
+        if number is not None and number not in (known := [one["number"] for one in self.questions]):
+            raise BadInput(f"{self.name} has no question {number}. It has asked {len(known)}.")
+        Comments(self.ledger.project).add(self.address_of(number), "note", text, author)
+
+    def require_open(self) -> None:
+        if self.is_closed:
+            raise BadInput(f"{self.name} has been {self.stage} already.")
+
+    def read_file(self, name: str) -> str:
+        return read_text(self.folder / name, f"{self.address}/{name}")
+
+    def save_file(self, name: str, text: str) -> None:
+        """Writes a file in its folder. What that replaces is kept as a version, since a person may have edited it."""
+        if (path := self.folder / name).is_file():
+            save_version(self.ledger.project, f"{self.address}/{name}", path.read_bytes())
+        write_atomic(path, text)
 
 
 def find_addressed(ledger: Ledger, given: str) -> tuple[Change, int | None] | None:
@@ -234,22 +265,3 @@ def find_addressed(ledger: Ledger, given: str) -> tuple[Change, int | None] | No
     if not (number or found[2] in ("", "REPORT.md", "contract.yaml")):
         raise BadInput(f"'{found[2]}' is no question. Write {change.address}/q1, or {change.address} for a remark.")
     return change, int(number[1]) if number else None
-
-
-def add_comment(change: Change, number: int | None, text: str, author: str) -> None:
-    """Stores an answer to the question of that number, or with no number a remark on the whole change."""
-    if not text.strip():
-        raise BadInput('The note is empty. Say it with -m "...".')
-    if change.is_draft:
-        raise BadInput(f"No agent would read a comment on a draft. Edit {change.address}/SKILL.md, or discard it.")
-    if change.is_closed or change.is_confirmed:
-        raise BadInput(f"{change.name} is past its diagnosis, so no comment can change it. Make a new request.")
-    if number is not None and number not in (known := [one["number"] for one in change.questions]):
-        raise BadInput(f"{change.name} has no question {number}. It has asked {len(known)}.")
-    Comments(change.ledger.project).add(change.address_of(number), "note", text, author)
-
-
-def unanswered(change: Change) -> list[Line]:
-    """Returns the open questions. A remark on the change as a whole is taken to answer the whole round."""
-    asked = [] if change.unread(change.comments_on(None)) else change.last("diagnosed").get("asked", [])
-    return [one for one in asked if not change.comments_on(one["number"])]

@@ -9,17 +9,14 @@ from onetask.lab.evals.bundles import EVALS, open_lines
 from onetask.lab.evolve.ledger import (
     CLARIFY,
     CONTRACT,
-    DISCARDED,
     DRAFTED,
     INSUFFICIENT,
     PROMOTE,
-    PROMOTED,
     REJECT,
     REPAIR,
     RETAIN,
     UNFINISHED,
     Change,
-    unanswered,
 )
 from onetask.lab.evolve.versions import REPORT, draft_of, version_of
 from onetask.project.files import Line, storable, write_atomic
@@ -37,8 +34,6 @@ _STAGES = {
     PROMOTE: f"{PROMOTE}: a candidate passed its trial, and waits for your word",
     REJECT: f"{REJECT}: the incumbent stays",
     INSUFFICIENT: f"{INSUFFICIENT}: the incumbent stays, unless more cases show a gain",
-    PROMOTED: "promoted",
-    DISCARDED: "discarded",
 }
 _OWNERS = {"skill": "the prompt or skill itself", "nobody": "nobody's", "noise": "chance", "routing": "routing"}
 _STOPS = {
@@ -99,7 +94,7 @@ def next_commands(change: Change) -> list[str]:
     remark = f'comment {change.address} -m "what it should know"'
     if stage in (CLARIFY, CONTRACT, REPAIR, RETAIN) and change.has_new_answers():
         return [go_on]
-    if asked := unanswered(change):
+    if asked := change.unanswered():
         return [f'comment {change.address_of(one["number"])} -m "your answer"' for one in asked]
     by_stage = {
         CONTRACT: [f"{go_on} --confirm", remark, discard],
@@ -216,7 +211,7 @@ def write_report(change: Change) -> None:
     sections = {
         "The request": [as_text(change.opening.get("request", ""))],
         "Diagnosis": [_bullets(describe_diagnosis(change))],
-        "Questions": [_bullets(f"q{one['number']}. {describe_question(one)}" for one in unanswered(change))],
+        "Questions": [_bullets(f"q{one['number']}. {describe_question(one)}" for one in change.unanswered())],
         "The contract": [fenced(dump_yaml(confirmed["contract"]), "yaml")] if confirmed else [],
         "Candidates": [fenced(one["diff"], "diff") for one in change.candidates],
         "The trial": [_bullets(describe_trial(change)), *_score_table(change, deciding_trial(change))],

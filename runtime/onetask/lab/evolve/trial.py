@@ -41,7 +41,7 @@ class Bench:
 
     def __init__(self, change: Change, pool: Pool, suite: Suite, jobs: int) -> None:
         self.change, self.pool, self.suite, self.jobs = change, pool, suite, jobs
-        self.target = Target(pool.session.library, change.place)
+        self.target = Target(pool.session.project, change.place)
         self.parent = load_version(pool.session.project, change.opening["parent"])
         settings, judge = change.settings, suite.judge
         model = settings.get("judge") or judge.get("model") or settings.get("model") or self.base.model

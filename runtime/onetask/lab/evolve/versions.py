@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -13,11 +13,11 @@ from onetask.errors import BadInput, suggest
 from onetask.lab.evals.bundles import Bundle, find_escape
 from onetask.lab.evolve.ledger import DISCARDED, PROMOTE, PROMOTED, Change, Ledger
 from onetask.library import Library
-from onetask.project import EVOLVE, LEDGER, Project
+from onetask.project import EVOLVE, LEDGER, Project, starter_folder
 from onetask.project.files import Line, digest, read_text, storable, write_atomic
 from onetask.project.paths import is_git_folder
 from onetask.project.source import Source
-from onetask.store.comments import as_text
+from onetask.store.comments import as_text, local_author
 
 SKILL = "SKILL.md"
 CANDIDATE, VALIDATION, REPORT = "CANDIDATE.md", "VALIDATION.md", "REPORT.md"
@@ -31,17 +31,17 @@ _HEADING = "# Changes to prompts and skills\n\n`agents improve --rollback NAME V
 class Target:
     """The prompt's file, or the skill's folder, that a change is about."""
 
-    def __init__(self, library: Library, place: str) -> None:
-        self.library, self.place = library, place  # from the project. A skill's has its last slash
+    def __init__(self, project: Project, place: str) -> None:
+        self.project, self.place = project, place  # from the project. A skill's has its last slash
         self.is_skill = place.endswith("/")
         self.name = PurePosixPath(place).name if self.is_skill else PurePosixPath(place).stem
         self.main = SKILL if self.is_skill else PurePosixPath(place).name  # the name of its main file
         self.home = place.removesuffix(self.main)  # the folder that the paths in one of its versions start from
 
     @classmethod
-    def named(cls, ledger: Ledger, library: Library, given: str) -> Self:
+    def named(cls, ledger: Ledger, given: str) -> Self:
         """Finds a skill or a prompt by its name or its path. One that the ledger knows need not exist any more."""
-        project, plain = library.project, given.removesuffix(SKILL).rstrip("/")
+        project, library, plain = ledger.project, Library(ledger.project), given.removesuffix(SKILL).rstrip("/")
         folders = (one / plain for one in (Path.cwd(), project.root, library.own))
         # A request typed where the name belongs may be too long for a path, at which Path.is_file would raise.
         folder = next((one for one in folders if plain and os.path.isfile(one / SKILL)), None)  # noqa: PTH113
@@ -64,21 +64,21 @@ class Target:
             raise BadInput(f"{place} is not one of this project's prompts or skills. Copy it under prompts/ first.")
         if place.startswith(_NOT_FOR_TRIAL):
             raise BadInput(f"{place} takes part in every trial, so it cannot be put on trial. Edit it yourself.")
-        return cls(library, place)
+        return cls(project, place)
 
     def live(self) -> Bundle:
         """Returns its files as runs find them now. A prompt of which the project has no copy is the built-in one."""
-        own, built_in = self.library.project.root / self.place, self.library.built_in.parent / self.place
-        _require_within(self.library.project, own)
+        own, built_in = self.project.root / self.place, starter_folder() / self.place
+        _require_within(self.project, own)
         if self.is_skill:
             return Bundle.read(own) if own.is_dir() else Bundle()
         return next((Bundle.read(one) for one in (own, built_in) if one.is_file()), Bundle())
 
     def put(self, version: Bundle) -> None:
         """Makes this version the live one."""
-        home, live = self.library.project.root / self.home, self.live()
+        home, live = self.project.root / self.home, self.live()
         for path in version:
-            _require_within(self.library.project, home / path)
+            _require_within(self.project, home / path)
         for path in sorted(version, key=lambda path: path == SKILL):  # so that a skill appears whole
             if path not in live or live[path].raw != version[path].raw:
                 write_atomic(real := (home / path).resolve(), version[path].raw)
@@ -154,11 +154,6 @@ def lock_change(ledger: Ledger, name: str) -> Iterator[None]:
         yield
 
 
-def require_open(change: Change) -> None:
-    if change.is_closed:
-        raise BadInput(f"{change.name} has been {change.stage} already.")
-
-
 def require_same_parent(change: Change, target: Target, or_else: Bundle | None = None) -> None:
     """Raises BadInput if the live files are no longer those that the change began from.
 
@@ -181,15 +176,14 @@ class Reviewer:
     """A person who promotes, discards or undoes changes."""
 
     ledger: Ledger
-    library: Library
-    author: str
     note: str = ""
+    author: str = field(default_factory=local_author)
 
     def promote(self, change: Change, anyway: bool = False) -> Line:
         """Makes a change live. With `anyway`, a draft needs no trial that it passed."""
         with lock_change(self.ledger, change.name), self.ledger.project.lock("live-prompts"):
-            require_open(change)
-            target, files = Target(self.library, change.place), self._files_to_promote(change, anyway)
+            change.require_open()
+            target, files = Target(self.ledger.project, change.place), self._files_to_promote(change, anyway)
             require_same_parent(change, target, files)
             trial = change.trials.get(version_of(files), {}).get("outcome")
             parent = load_version(self.ledger.project, change.opening["parent"])
@@ -197,7 +191,7 @@ class Reviewer:
 
     def discard(self, change: Change) -> None:
         with lock_change(self.ledger, change.name):
-            require_open(change)
+            change.require_open()
             change.add(DISCARDED, author=self.author, note=storable(self.note))
 
     def deprecate(self, target: Target) -> Line:

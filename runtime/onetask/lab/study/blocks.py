@@ -18,18 +18,7 @@ from onetask.lab.evals.statistics import ScoredRun, case_means
 from onetask.lab.evals.suite import LOCKED, SKILLS, Case
 from onetask.lab.evolve.agents import AgentCaller, Unusable
 from onetask.lab.evolve.improvement import Improvement, changed_words
-from onetask.lab.evolve.ledger import (
-    CONTRACT,
-    PROMOTE,
-    PROMOTED,
-    RETAIN,
-    REVISE,
-    Change,
-    Guard,
-    Ledger,
-    add_comment,
-    unanswered,
-)
+from onetask.lab.evolve.ledger import CONTRACT, PROMOTE, PROMOTED, RETAIN, REVISE, Change, Guard, Ledger
 from onetask.lab.evolve.trial import INCUMBENT, Bench, TooManyRuns
 from onetask.lab.evolve.versions import Reviewer, Target, load_version, slug, store_version
 from onetask.lab.study.design import CONDITIONS, INVARIANTS, PROBLEM, TARGET, Condition, Design, Episode, Fact
@@ -53,14 +42,14 @@ class Referee:
     async def answer(self, change: Change) -> None:
         """Answers the open questions. A model only picks among the facts, so no answer can say more than they do."""
         facts = {one.name: one for one in self.episode.facts}
-        for question in unanswered(change):
+        for question in change.unanswered():
             told = [fact for number in range(1, question["number"]) for fact in self._facts_told(change, number)]
             values = {"request": change.opening["request"], "facts": self.episode.facts, "told": told}
             values["question"] = question["question"]
             reply = await self.caller.ask("oracle", values, lambda one: _unknown_ids(one["facts"], facts))
             text = "\n\n".join(facts[name].text for name in dict.fromkeys(reply["facts"]))
             text = text or self.caller.pool.session.library.message("oracle_unknown")
-            add_comment(change, question["number"], text, ORACLE)
+            change.add_comment(question["number"], text, ORACLE)
 
     def true_contract(self) -> Data:
         values = {field: " ".join(one.text for one in self.episode.facts_on(field)) for field in (PROBLEM, TARGET)}
@@ -153,14 +142,14 @@ class Cell:
             with self.study_pool.containing(improvement.pool):
                 await self._take_to_its_end(improvement)
         if self.change.stage == PROMOTE:
-            Reviewer(self.change.ledger, self.session.library, ORACLE).promote(self.change)
+            Reviewer(self.change.ledger, author=ORACLE).promote(self.change)
         failure = self._failure()
         return {**self._decision(), **self._edit(), **await self._elicitation(), **self._cost(), "failure": failure}
 
     async def _take_to_its_end(self, improvement: Improvement) -> None:
         change, referee = self.change, self.referee
         if self.condition.knows_the_truth and not change.comments_on(None):
-            add_comment(change, None, "\n\n".join(one.text for one in referee.episode.facts), ORACLE)
+            change.add_comment(None, "\n\n".join(one.text for one in referee.episode.facts), ORACLE)
         while True:
             began = monotonic()
             try:
@@ -174,7 +163,7 @@ class Cell:
                 if self.condition.knows_the_truth:
                     improvement.contract_draft.write(change.last("diagnosed"), referee.true_contract())
                 improvement.confirm(ORACLE)
-            elif unanswered(change):
+            elif change.unanswered():
                 await referee.answer(change)
             else:
                 return
@@ -218,7 +207,7 @@ class Cell:
         sizes = [sum(len(file.text or "") for file in one.values()) for one in (old, new)]
         return {
             "version": version,
-            "diff": Target(self.session.library, change.place).diff(old, new),
+            "diff": Target(project, change.place).diff(old, new),
             "edit_distance": changed_words(old, new),
             "token_growth": round((sizes[1] - sizes[0]) / 4),  # at four characters a token
         }

@@ -178,12 +178,6 @@ def _ratings_file(study: Study) -> JsonLinesFile:
     return open_lines(study.folder / "ratings.jsonl", f"{study.folder.name}/ratings.jsonl")
 
 
-def latest_ratings(study: Study) -> list[Data]:
-    """Returns each rater's last word on each item."""
-    latest = {(line["rater"], line["item"]): line for line in _ratings_file(study).read()}
-    return [{key: line[key] for key in ("rater", "item", *_CELL, *SCALES, "note")} for line in latest.values()]
-
-
 def summarise_ratings(ratings: Sequence[Data], rows: Sequence[Data]) -> Data | None:
     if not ratings:
         return None
@@ -212,13 +206,15 @@ class StudyRecord:
 
     registration: Registration
     observations: Sequence[Data]  # the blocks that are done
-    ratings: Sequence[Data]
+    ratings: Sequence[Data]  # each rater's last word on each item
     usd: float | None
 
     @classmethod
     def of(cls, study: Study, project: Project) -> Self:
         usd = Pool(Session(project), None, study.folder / SPENT).usd
-        return cls(study.registration, study.observations(), latest_ratings(study), usd and round(usd, 6))
+        latest = {(line["rater"], line["item"]): line for line in _ratings_file(study).read()}
+        ratings = [{key: line[key] for key in ("rater", "item", *_CELL, *SCALES, "note")} for line in latest.values()]
+        return cls(study.registration, study.observations(), ratings, usd and round(usd, 6))
 
     @property
     def is_finished(self) -> bool:
