@@ -220,18 +220,18 @@ async def read_stream(
     """
     loop, patience = asyncio.get_running_loop(), min(patience, LONGEST_SILENCE)
     silence, thinking = max(patience, SHORTEST_SILENCE), max(patience * _THINKING_FACTOR, SHORTEST_THINKING)
-    allowed, size = silence, reply.size
+    allowed, size, due = silence, reply.size, loop.time() + silence
     try:
         async with asyncio.timeout(allowed) as timer:
             async for event in events:
                 take(event)
-                if reply.size == size:
+                before, size = size, reply.size
+                if size == before:
                     continue
-                size = reply.size
                 allowed = _CLOSING_SECONDS if reply.is_whole else thinking if reply.is_thinking else silence
                 deadline = loop.time() + allowed
-                if abs(deadline - (timer.when() or 0)) > allowed / 100:  # moving a timer costs more than an event
-                    timer.reschedule(deadline)
+                if abs(deadline - due) > allowed / 100:  # moving a timer costs more than an event
+                    timer.reschedule(due := deadline)
     except TimeoutError:
         if not reply.is_whole:  # a whole reply is paid for and usable, though the server never closed the stream
             why = f"the server kept the stream open but sent no more of the reply for {allowed:,.0f} s"

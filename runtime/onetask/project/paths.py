@@ -69,6 +69,7 @@ def is_utf8_name(path: str) -> bool:
     return path.isascii() or not re.search("[\ud800-\udfff]", path)
 
 
+@lru_cache(maxsize=65536)
 def normalize_path(path: str) -> str | None:
     """Returns a relative path in its simplest form, or None if it leads out. A folder keeps its last slash."""
     plain = posixpath.normpath(path)
