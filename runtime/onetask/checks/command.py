@@ -8,10 +8,10 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -71,7 +71,7 @@ class _Diagnosis:
     root: Path
     writes: Sequence[str]
     asked: str  # what the writer was told
-    written: Callable[[], Iterable[tuple[str, str]]]  # the path and text of each file that the writer wrote
+    is_written: Callable[[str], bool]  # tells the writer's files from others that lie under `writes`
 
     def missing(self, code: int | None, output: str) -> str | None:
         """Returns a sentence that says what is missing and what to do, or None if the failure is the agent's.
@@ -93,6 +93,18 @@ class _Diagnosis:
                     return f"`{name}` was not found. {_PROGRAM_HINT}"
         return None
 
+    @cached_property
+    def _written(self) -> dict[str, str]:
+        """The text of each file that the writer wrote, by its path."""
+        texts = {}
+        for path in walk_files(self.root, hidden=True):
+            is_installed = re.search(r"(^|/)(node_modules|\.git)/", path)
+            is_declared = not is_installed and any(glob_matches(one, path) for one in self.writes)
+            file = resolve_inside(self.root, path) if is_declared and self.is_written(path) else None
+            if file and file.is_file() and file.stat().st_size <= limits.FILE_BYTES:
+                texts[path] = file.read_text(encoding="utf-8", errors="replace")
+        return texts
+
     def _is_false_pass(self, name: str, by: str) -> bool:
         """True if a command that passed should have failed. It may have allowed for the missing program with `||`."""
         is_allowed_for = re.search(rf"{_word(name)}[^;\n]*\|\|", self.command)
@@ -107,17 +119,16 @@ class _Diagnosis:
         is_script = _is_path(name) or hint == _SCRIPT_HINT or self._follows(r"(sh|source|\.) ", name)
         if is_script and self._may_write(name):
             return True
-        written = dict(self.written())
-        users = "\n".join([self.command, *self._users_scripts(by, written)])
+        users = "\n".join([self.command, *self._users_scripts(by)])
         if hint == _IMPORT_HINT and (self._may_write(by) or self._may_import_the_work(users)):
             return True
-        return not _mentions(users, name) and any(_mentions(text, name) for text in written.values())
+        return not _mentions(users, name) and any(_mentions(text, name) for text in self._written.values())
 
-    def _users_scripts(self, by: str, written: Collection[str]) -> Iterator[str]:
+    def _users_scripts(self, by: str) -> Iterator[str]:
         """Yields the text of each file that the command may have run, unless the writer wrote it."""
         quoted_or_bare = re.findall(r""""([^"]+)"|'([^']+)'|([^\s;&|()<>'"]+)""", self.command)
         names = {by, *_RECIPES, *map("".join, quoted_or_bare), *re.findall(r"[\w./-]+", self.command)}
-        for path in self._paths(names).difference(written):
+        for path in self._paths(names).difference(self._written):
             with suppress(OSError, ValueError):
                 if os.path.isfile(file := self.root / path) and file.stat().st_size <= limits.FILE_BYTES:  # noqa: PTH113
                     yield file.read_text(encoding="utf-8")
@@ -130,7 +141,7 @@ class _Diagnosis:
     def _is_agents_module(self, module: str) -> bool:
         name = re.escape(module)
         asked_for = rf"\b{name}(\.py|/|\W+(package|module)\b)|\b(package|module)( called| named)?\W+{name}\b"
-        paths = (*self.writes, *(path for path, _ in self.written()))
+        paths = (*self.writes, *self._written)
         return bool(re.search(asked_for, self.asked)) or any(module in re.split(r"/|\.py$", one) for one in paths)
 
     def _follows(self, pattern: str, name: str) -> bool:
@@ -219,8 +230,7 @@ async def command_problems(
             for path in (path for path in dropped if not Path(path).name.startswith(".")):
                 hint = "A check changes only what its step may. For scratch files, use $TMPDIR."
                 warn(Problem(path, None, "a check's change to it is not kept", hint))
-            diagnosis = _Diagnosis(written, folder, writes, asked, partial(_written_texts, folder, writes, is_written))
-            if missing := diagnosis.missing(code, output):
+            if missing := _Diagnosis(written, folder, writes, asked, is_written).missing(code, output):
                 raise BadInput(f"A check on {checked} cannot run: {missing}, or mend the command. Then run again.")
             require_sandbox_started(code, output, f"a check on {checked}")
             if code != 0 and (secret := next((one for one in running.area.hidden if _is_denied(one, output)), None)):
@@ -269,16 +279,6 @@ def _out_of_sight(line: str, area: Area) -> list[str]:
     paths = {one: Path(re.sub(r"^[^/]+", lambda _: str(Path.home()), one)) for one in _PATH.findall(line)}
     there = {one: path for one, path in paths.items() if os.path.exists(path) and path != Path("/tmp")}  # noqa: PTH110
     return [one for one, path in there.items() if not any(map(path.is_relative_to, seen))]
-
-
-def _written_texts(root: Path, writes: Sequence[str], is_written: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
-    """Yields the path and text of each file that the writer wrote."""
-    for path in walk_files(root, hidden=True):
-        is_installed = re.search(r"(^|/)(node_modules|\.git)/", path)
-        is_declared = not is_installed and any(glob_matches(one, path) for one in writes)
-        file = resolve_inside(root, path) if is_declared and is_written(path) else None
-        if file and file.is_file() and file.stat().st_size <= limits.FILE_BYTES:
-            yield path, file.read_text(encoding="utf-8", errors="replace")
 
 
 def separate_values(pieces: Sequence[str]) -> tuple[str, dict[str, str]]:

@@ -8,7 +8,7 @@ from onetask.project.paths import walk_files
 from onetask.project.source import Source, stable_yaml
 
 ORIGINS = "prompts/.origins.yaml"
-_EXAMPLE = ("workspaces/example/", "workspaces/example.record.jsonl", "gates/example/", "comments/gates/example/")
+_EXAMPLE_FOLDERS = ("workspaces/example", "gates/example", "comments/gates/example")
 _PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `agents check` compares them.\n"
 
 
@@ -31,14 +31,10 @@ def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
 
 def copy_example(project: Project) -> list[str]:
     """Copies the finished example with its record and verdicts, unless the project has any part of it."""
-    starter = starter_folder()
-    if any((project.root / place).exists() for place in _EXAMPLE):
+    starter, record = starter_folder(), "workspaces/example.record.jsonl"
+    if any((project.root / place).exists() for place in (record, *_EXAMPLE_FOLDERS)):
         return []
-    names = [
-        f"{place}{name}"
-        for place in _EXAMPLE
-        for name in (walk_files(starter / place) if place.endswith("/") else [""])
-    ]
+    names = [record, *(f"{folder}/{name}" for folder in _EXAMPLE_FOLDERS for name in walk_files(starter / folder))]
     for name in names:
         write_atomic(project.root / name, (starter / name).read_bytes(), synced=False)
     return names

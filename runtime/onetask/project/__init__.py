@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,10 +23,11 @@ SOURCES = "sources/"
 PROTECTED_FOLDERS = ("gates", "comments", ".onetask")  # no agent may write in these
 EVOLVE = "evolve"
 LEDGER = f"{EVOLVE}/ledger.jsonl"
-_RECORD_SUFFIX = ".record.jsonl"
+RECORD_ENDING = ".record.jsonl"
 _LOCKS = ("runs", "records", "comments")  # each workspace has these, so that no run can hold up another
 
 
+@cache
 def starter_folder() -> Path:
     """Returns the built-in project, which is packed inside an installed wheel, or else is the checkout itself."""
     package = Path(__file__).resolve().parents[1]
@@ -59,7 +61,7 @@ class Project:
 
     def workspace(self, name: str) -> WorkspacePaths:
         """Returns the paths of the workspace with that name, whether or not it exists yet."""
-        if not is_safe_name(name) or name.endswith(_RECORD_SUFFIX):
+        if not is_safe_name(name) or name.endswith(RECORD_ENDING):
             raise BadInput(f"'{name}' cannot name a workspace. {SAFE_NAME_RULE}")
         return WorkspacePaths(self, name)
 
@@ -77,7 +79,7 @@ class Project:
     def write_merge_rules(self) -> None:
         """Tells git how to merge records and gate files. A `.gitattributes` that is already there is left as it is."""
         why = "# Everybody's commands change these files. When git merges them, it keeps the lines of both sides.\n"
-        for folder, pattern in (("workspaces", f"*{_RECORD_SUFFIX}"), ("gates", "*/**/*.md")):
+        for folder, pattern in (("workspaces", f"*{RECORD_ENDING}"), ("gates", "*/**/*.md")):
             if not (path := self.root / folder / ".gitattributes").exists():
                 for left_by_a_kill in path.parent.glob(".onetask-????????.tmp"):
                     left_by_a_kill.unlink(missing_ok=True)
@@ -114,7 +116,7 @@ class Project:
         def under(name: str) -> bool:
             return folded.is_relative_to(os.path.realpath(self.root / name).casefold())
 
-        is_record = under("workspaces") and folded.name.endswith(_RECORD_SUFFIX)
+        is_record = under("workspaces") and folded.name.endswith(RECORD_ENDING)
         return is_record or any(map(under, (*PROTECTED_FOLDERS, LEDGER)))
 
 
@@ -131,7 +133,7 @@ class WorkspacePaths:
 
     @property
     def record_file(self) -> Path:
-        return self.project.root / "workspaces" / (self.name + _RECORD_SUFFIX)
+        return self.project.root / "workspaces" / (self.name + RECORD_ENDING)
 
     @property
     def places(self) -> list[Path]:

@@ -5,16 +5,14 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from onetask.errors import BadInput, Problem, suggest
+from onetask.project.documents import read_document
 from onetask.project.files import decode, digest, digest_bytes, document_kind, image_type
 from onetask.project.source import KeyPath, Source, dump_yaml, stable_yaml, with_frontmatter
-
-if TYPE_CHECKING:
-    from onetask.project.documents import Reading
 
 DATA_ENDINGS = (".yaml", ".yml", ".json", ".md")
 _OPENS_WITH_A_RULE = re.compile(r"\s*-{3,}\s*\n(?=\w)(?![^\n]*:)")  # a horizontal rule, and no frontmatter
@@ -27,6 +25,7 @@ class Content:
 
     path: str
     raw: bytes
+    _parts: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)  # by selector
 
     @cached_property
     def text(self) -> str | None:
@@ -41,17 +40,11 @@ class Content:
     def is_document(self) -> bool:
         return document_kind(self.raw) is not None
 
-    @property
-    def _reading(self) -> Reading:
-        from onetask.project.documents import read_document  # imported here because most projects have no document
-
-        return read_document(self.raw)
-
     def words(self) -> str | None:
         """Returns its text, or what a document such as a PDF says. Raises for a document that cannot be read."""
         if not self.is_document:
             return self.text
-        if (reading := self._reading).error:
+        if (reading := read_document(self.raw)).error:
             raise BadInput(reading.problem(self.path))
         return reading.text
 
@@ -80,7 +73,7 @@ class Content:
         """
         if not self.is_document:
             return self.digest
-        reading = self._reading
+        reading = read_document(self.raw)
         if reading.is_temporary:  # finished work must not be made again without it
             raise BadInput(reading.problem(self.path))
         return digest([self.digest, "corrected"]) if reading.is_corrected else self.digest
@@ -116,10 +109,6 @@ class Content:
             self._parts[selector] = picked if isinstance(picked, str) else stable_yaml(picked)
         return self._parts[selector]
 
-    @cached_property
-    def _parts(self) -> dict[str, str]:
-        return {}
-
     def line(self, where: KeyPath) -> int | None:
         """Returns the line of a value in its data, or None if that cannot be told."""
         if self.path.endswith(".json"):
@@ -146,9 +135,9 @@ def serialize(path: str, data: Any) -> str:
 class NoSuchField(LookupError):
     """A selector names a field or an id that the data does not have."""
 
-    def __init__(self, what: str, field: str, known: list[str]) -> None:
-        super().__init__(f"has no {what} '{field}'")
-        self.hint = suggest(field, known)
+    def __init__(self, what: str, name: str, known: list[str]) -> None:
+        super().__init__(f"has no {what} '{name}'")
+        self.hint = suggest(name, known)
 
 
 @dataclass(frozen=True)
@@ -171,16 +160,16 @@ def select(start: Selection, selector: str, strict: bool = True) -> list[Selecti
     A field that none of the values has raises NoSuchField if `strict`, and otherwise selects nothing.
     """
     found = [start]
-    for wanted_id, field in _SELECTOR_STEP.findall(selector):
+    for wanted_id, name in _SELECTOR_STEP.findall(selector):
         members = flatten(found)
         maps = [member for member in members if isinstance(member.value, dict)]
-        if field:
-            found = [Selection(one.value[field], (*one.where, field)) for one in maps if field in one.value]
+        if name:
+            found = [Selection(one.value[name], (*one.where, name)) for one in maps if name in one.value]
         else:
             found = [one for one in maps if str(one.value.get("id")) == wanted_id]
         if strict and members and not found:
-            known = [key for one in maps for key in (one.value if field else [str(one.value.get("id"))])]
-            raise NoSuchField("field" if field else "member", field or wanted_id, list(dict.fromkeys(known)))
+            known = [key for one in maps for key in (one.value if name else [str(one.value.get("id"))])]
+            raise NoSuchField("field" if name else "member", name or wanted_id, list(dict.fromkeys(known)))
     return found
 
 

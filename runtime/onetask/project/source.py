@@ -32,11 +32,6 @@ class RepeatedKey(ValueError):
         self.key = key
 
 
-def parse_json(text: str, strict: bool = True) -> Any:
-    """Like `json.loads`, but raises RepeatedKey where that would silently drop a value."""
-    return json.loads(text, strict=strict, object_pairs_hook=without_repeats)
-
-
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Makes a dict of the pairs, and raises RepeatedKey if that would lose a value."""
     made: dict[str, Any] = {}
@@ -276,7 +271,7 @@ class Source:
 
     def _load_json(self, is_work: bool) -> Any:
         try:
-            return parse_json(self.text) if is_work else json.loads(self.text)
+            return json.loads(self.text, object_pairs_hook=without_repeats if is_work else None)
         except RepeatedKey as error:
             raise BadInput(Problem(self.name, None, str(error), "Keep one of the two.")) from error
         except (ValueError, RecursionError) as error:

@@ -12,13 +12,13 @@ from typing import Any
 
 from onetask.project import limits, misreadings
 from onetask.project.files import storable, unix_newlines
-from onetask.project.source import RepeatedKey, parse_json, without_repeats
+from onetask.project.source import RepeatedKey, without_repeats
 from onetask.schema import Schema, Violation, Where, find_violations, has_type, map_subschemas, resolve_ref, subschemas
 
 _MOST_KEYS = 24
 
 
-def as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
+def _as_pairs(value: Any, schema: Schema) -> list[tuple[str, Any]] | None:
     """Returns the keys and values of a table that was given as a list of pairs, or None for any other value."""
     if not (isinstance(value, list) and _is_table(schema)):
         return None
@@ -273,7 +273,7 @@ def read_reply(text: str, schema: Schema, is_verdict: bool = False, told: str = 
     if _holds_an_answer(before + after, schema) or (is_verdict and _may_be_withdrawn(before, after, told)):
         return None, [_UNCLEAR]
     try:
-        written = parse_json(fenced[1] if fenced else text, strict=False)
+        written = json.loads(fenced[1] if fenced else text, strict=False, object_pairs_hook=without_repeats)
         data = _normalize(written, [schema], schema, 0)
     except RepeatedKey as error:
         return None, [Violation((), f"gives the key '{error.key}' twice", "Give it once, with all that belongs there.")]
@@ -333,7 +333,7 @@ def _normalize(value: Any, schemas: list[Any], root: Schema, depth: int) -> Any:
         raise ValueError(f"{value} is not a number")
     parts = _alternatives(schemas, root)
     for part in parts:
-        if (pairs := as_pairs(value, part)) is not None:
+        if (pairs := _as_pairs(value, part)) is not None:
             value = without_repeats(pairs)
     if isinstance(value, dict):
         rules = {key: [part.get("properties", {}).get(key) for part in parts] for key in value}

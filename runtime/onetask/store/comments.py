@@ -104,9 +104,9 @@ class Comments:
 
     def targets(self, top: str) -> list[str]:
         """List the markdown files under `top`, at most one folder down, that have a folder of comments."""
-        folder, found = f"{self._root}/comments/{top}", []
-        for name in _folder_names(folder):
-            found += [name, *(f"{name}/{inner}" for inner in _folder_names(f"{folder}/{name}"))]
+        found = []
+        for outer in filter(os.DirEntry.is_dir, _entries(f"{self._root}/comments/{top}")):
+            found += [outer.name, *(f"{outer.name}/{inner.name}" for inner in _entries(outer.path) if inner.is_dir())]
         return [name for name in found if name.endswith(".md")]
 
     def add(self, target: str, kind: str, text: str, author: str = "", **header: Any) -> str:
@@ -231,19 +231,15 @@ def _number_of(file_name: str) -> int | None:
     return int(match[1]) if (match := _FILE_NAME.fullmatch(file_name)) else None
 
 
-def _folder_names(folder: str) -> list[str]:
+def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
     try:
-        with os.scandir(folder) as entries:
-            return [entry.name for entry in entries if entry.is_dir()]
+        return list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
 def _file_names(folder: str | Path) -> list[str]:
-    try:
-        names = os.listdir(folder)  # noqa: PTH208 - a status lists thousands of folders
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+    names = (entry.name for entry in _entries(folder))
     return [name for name in names if name.lower().endswith(".md") and not (name.startswith(".") or is_clutter(name))]
 
 

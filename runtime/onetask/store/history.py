@@ -124,8 +124,6 @@ class ChangedMeanwhile(BadInput):
 
 @dataclass(frozen=True)
 class Version:
-    """One version of a file."""
-
     digest: str
     at: str
     who: str

@@ -311,12 +311,13 @@ class GoingBack(Line, frozen=True, kw_only=True):
     who: str
     after: str  # The id of the gate's last verdict.
     to: str | None  # The file of the best verdict, or None if the files stayed as they were.
+    ignored: list[str] | None = None  # What git ignored when it began. This is None once it has finished.
 
 
 class Returning(GoingBack, tag="returning", frozen=True, kw_only=True):
     """A gate began to go back to its best iteration."""
 
-    ignored: list[str]  # What git ignored at that moment.
+    ignored: list[str]
 
 
 class Returned(GoingBack, tag="returned", frozen=True):

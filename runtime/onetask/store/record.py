@@ -80,14 +80,6 @@ class CheckResult(NamedTuple):
     problems: list[Problem]
 
 
-class Return(NamedTuple):
-    """A gate's going back, after the verdict with the id `after`, to the one in the file `to`."""
-
-    after: str
-    to: str | None
-    ignored: list[str] | None  # What git ignored when it began. This is None once it has finished.
-
-
 class RecentWork(NamedTuple):
     """What was made since some point in the record."""
 
@@ -124,7 +116,7 @@ class Facts:
 
         # Gates
         self.sent: dict[str, list[str]] = defaultdict(list)  # the ids of the verdicts that it has sent back
-        self.last_return: dict[str, Return] = {}
+        self.last_return: dict[str, lines.GoingBack] = {}
 
         # People's comments
         self.answered: set[str] = set()  # the ids of those that a writer has answered
@@ -211,8 +203,7 @@ class Facts:
                 for path, digest in line.files.items():
                     self.owned.setdefault(path, set()).add(digest)
             case lines.GoingBack():
-                ignored = line.ignored if isinstance(line, lines.Returning) else None
-                self.last_return[line.who] = Return(line.after, line.to, ignored)
+                self.last_return[line.who] = line
             case lines.Delivered():
                 self.delivery = line
 

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from onetask.errors import BadInput, Remedy, suggest
-from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
+from onetask.project import BRIEF, RECORD_ENDING, SOURCES, Project, WorkspacePaths
 from onetask.project.files import digest_file
 from onetask.project.paths import is_safe_name, walk_files
 from onetask.project.trust import Permission, Trust
@@ -28,7 +28,6 @@ ARCHIVE = ".archive"  # The folder, in each of a workspace's places, that it is 
 
 _SHARED_FOLDERS = ("gates", "comments/gates", "comments/workspaces")
 _PRIVATE_FOLDERS = (".onetask/history/workspaces", ".onetask/history/gates", ".onetask/journals")
-_RECORD_ENDING = ".record.jsonl"
 _LOCK_SECONDS = 0.5  # a look at whether a run is at work takes its lock for an instant
 
 
@@ -97,8 +96,8 @@ def unarchive(trust: Trust, workspace: WorkspacePaths) -> None:
 
 def archived_names(project: Project) -> list[str]:
     paths = (project.root / "workspaces" / ARCHIVE).glob("*")
-    parts = (path.name for path in paths if path.is_dir() or path.is_symlink() or path.name.endswith(_RECORD_ENDING))
-    return sorted(filter(is_safe_name, {name.removesuffix(_RECORD_ENDING) for name in parts}))
+    parts = (path.name for path in paths if path.is_dir() or path.is_symlink() or path.name.endswith(RECORD_ENDING))
+    return sorted(filter(is_safe_name, {name.removesuffix(RECORD_ENDING) for name in parts}))
 
 
 def require_not_renamed(project: Project, listed: Collection[str]) -> None:
@@ -211,7 +210,7 @@ def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
     """
     project, folder = workspace.project, workspace.folder.parent
     present = set(os.listdir(folder))  # noqa: PTH208 - a batch asks this for each new workspace
-    names = {name.removesuffix(_RECORD_ENDING) for name in present if name.endswith(_RECORD_ENDING)}
+    names = {name.removesuffix(RECORD_ENDING) for name in present if name.endswith(RECORD_ENDING)}
     if workspace.name in names:  # then only a record that has lost its folder can fit better than its own
         if not (names := names - present):
             return None
