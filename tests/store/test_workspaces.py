@@ -10,7 +10,11 @@ import pytest
 
 from onetask import Workspace
 from onetask.project import Project
+from onetask.project.trust import Trust
+from onetask.store import workspaces
+from onetask.store.record import Record
 from support.app import git, repository, role, scored
+from support.finished import run_once
 from support.home import EVERYONE, MINE, P1, P1_FILE, REPOSITORY, by_results, failing, first, pages
 from support.wire import Refuse, Say, use
 
@@ -18,11 +22,17 @@ from support.wire import Refuse, Say, use
 @pytest.fixture
 def done(home):
     """A finished workspace with a budget above the default, a revision and a comment."""
+    run_once(home, revise_and_comment)
+    project = Project(home.root.resolve())  # consent is given to one folder, and so it is not copied
+    Trust(project.root).remember(workspaces.to_spend(project.workspace("guide"), 500))
+    return home
+
+
+def revise_and_comment(home):
     home.scripts["critic p1"] = first(failing)
     home.run("--budget", "500")
     home.agents("comment", P1_FILE, "-m", "Shorter.")
     home.run()
-    return home
 
 
 def run(home, name, exits=0):
@@ -44,20 +54,21 @@ def traces(home, name):
 
 
 @pytest.mark.parametrize("command", ["rename", "copy"])
-def test_all_that_is_known_of_it_comes_along(done, command):
-    before = account(done, "guide")
-    done.agents(command, "workspaces/guide/", "knots")
-    assert account(done, "knots") == before and "budget of $500" in before[0] and "Shorter." in before[1]
-    assert done.read("gates/knots/whole-review.md").count("knots/whole-review") == 2
-    assert run(done, "knots") == [] and "you did not set here" not in done.err
+def test_all_that_is_known_of_it_comes_along(home, command):
+    revise_and_comment(home)  # here, so that the consent is that of a real run
+    before = account(home, "guide")
+    home.agents(command, "workspaces/guide/", "knots")
+    assert account(home, "knots") == before and "budget of $500" in before[0] and "Shorter." in before[1]
+    assert home.read("gates/knots/whole-review.md").count("knots/whole-review") == 2
+    assert run(home, "knots") == [] and "you did not set here" not in home.err
     if command == "rename":
-        assert traces(done, "guide") == []
+        assert traces(home, "guide") == []
     else:
-        assert account(done, "guide") == before
-    done.agents("comment", "workspaces/knots/pages/p1.md", "-m", "Longer.")
-    assert run(done, "knots") == ["critic p1", "editor", "scribe p1"] and "you did not set here" not in done.err
-    done.agents("log", "knots")
-    assert "from guide to knots" in done.out
+        assert account(home, "guide") == before
+    home.agents("comment", "workspaces/knots/pages/p1.md", "-m", "Longer.")
+    assert run(home, "knots") == ["critic p1", "editor", "scribe p1"] and "you did not set here" not in home.err
+    home.agents("log", "knots")
+    assert "from guide to knots" in home.out
 
 
 def test_findings_that_were_sent_back_still_reach_their_writer(home):
@@ -159,7 +170,8 @@ def test_bad_and_taken_names_are_refused(home, command):
 
 
 @pytest.mark.parametrize("command", [["rename", "guide", "b"], ["copy", "guide", "b"], ["archive", "guide"]])
-def test_it_is_refused_while_a_run_is_at_work(home, command):
+def test_it_is_refused_while_a_run_is_at_work(home, monkeypatch, command):
+    monkeypatch.setattr(workspaces, "_LOCK_SECONDS", 0.01)
     with Project(home.root).lock("runs/guide"):
         home.agents(*command, exits=2)
     assert "A run is at work" in home.err and Project(home.root).workspace_names() == ["guide"]
@@ -251,7 +263,7 @@ def test_a_budget_is_not_lost_with_a_folder_that_has_only_its_brief(home):
 
 
 def test_new_work_may_start_from_the_files_of_other_work(home):
-    home.run()
+    run_once(home)
     for name in ("brief.md", "pages.yaml"):
         home.write(f"workspaces/some/{name}", home.read(f"workspaces/guide/{name}"))
     assert run(home, "some") == [who for who in EVERYONE if who != "lister"]
@@ -259,6 +271,18 @@ def test_new_work_may_start_from_the_files_of_other_work(home):
     assert run(home, "all", exits=2) == [] and "create an empty file workspaces/all.record.jsonl" in home.err
     home.write("workspaces/all.record.jsonl", "")
     assert run(home, "all") == ["critic p1", "critic p2", "editor"]
+
+
+def test_folders_that_have_no_record_do_not_each_read_every_record(done, monkeypatch):
+    for name in "abc":
+        done.write(f"workspaces/{name}/notes.md", "Not run yet.\n")
+    read = []
+    monkeypatch.setattr(workspaces, "Record", lambda workspace: read.append(workspace.name) or Record(workspace))
+    done.agents("status")
+    assert read.count("guide") == 1
+    done.run("--redo", "page")
+    shutil.copytree(done.root / "workspaces/guide", done.root / "workspaces/knots")
+    assert run(done, "knots", exits=2) == [] and "agents copy guide knots" in done.err
 
 
 def test_a_batch_does_not_make_a_renamed_or_archived_workspace_again(home):

@@ -11,12 +11,12 @@ import shutil
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import BRIEF, RECORD_ENDING, SOURCES, Project, WorkspacePaths
-from onetask.project.files import digest_file
+from onetask.project.files import digest_file, fingerprint
 from onetask.project.paths import is_safe_name, walk_files
 from onetask.project.trust import Permission, Trust
 from onetask.store import lines
@@ -223,15 +223,24 @@ def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
         else:
             names |= {f"{ARCHIVE}/{name}" for name in archived_names(project)}
     fits = {}
-    for other, record in _records(project, sorted(names)):
-        is_orphan, written = not os.path.lexists(other.folder), record.owned.keys()
-        same = sum(digest_of(path) in (*record.owned[path], record.edits.get(path, "")) for path in written)
-        has_same_brief = digest_of(BRIEF) == record.edits.get(BRIEF, "")
+    for other in (WorkspacePaths(project, name) for name in sorted(names)):
+        if not (known := _known_digests(other, fingerprint(other.record_file))):
+            continue
+        owned, edits = known
+        is_orphan, written = not os.path.lexists(other.folder), owned.keys()
+        same = sum(digest_of(path) in (*owned[path], edits.get(path, "")) for path in written)
+        has_same_brief = digest_of(BRIEF) == edits.get(BRIEF, "")
         is_like = same > 0 or 2 * len(written & paths) > len(written) if written else has_same_brief
         if other == workspace or 2 * same > len(written) or (is_orphan and is_like):
             fits[other] = (same, other == workspace, has_same_brief, is_orphan)
     best = max(fits, key=fits.__getitem__, default=None)
     return None if best == workspace else best
+
+
+@lru_cache(maxsize=4096)  # a status of many workspaces compares each folder with the same records
+def _known_digests(workspace: WorkspacePaths, mark: object) -> tuple[dict[str, set[str]], lines.Digests] | None:
+    """Return a record's `owned` and `edits`, or None if it is damaged. `mark` is the record's fingerprint."""
+    return next(((record.owned, record.edits) for _, record in _records(workspace.project, [workspace.name])), None)
 
 
 def _records(project: Project, names: list[str]) -> Iterator[tuple[WorkspacePaths, Record]]:

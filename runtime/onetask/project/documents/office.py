@@ -15,7 +15,6 @@ from typing import Any, TypeAlias, cast
 
 from lxml import etree
 from mammoth.docx.dingbats import dingbats
-from markdownify import markdownify
 
 from onetask.project import limits
 from onetask.project.documents import RESAVE_HINT, SPLIT_HINT, Unreadable, left_out, require_within_limit
@@ -242,6 +241,8 @@ def wrapped(inner: str, **tags: object) -> str:
 
 def as_markdown(page: str) -> tuple[str, bool]:
     """Returns the markdown, and whether any label says more than HTML's count of that item."""
+    from markdownify import markdownify  # imported here because it is slow to load, and a PDF has no use for it
+
     page = re.sub(f"(<li>\\s*(?:<p>)?){_OPEN}", rf"\1{_OPEN_IN_LIST}", page)
     page = re.sub(r"</(sup|sub|s|del|strong|em)><\1>", "", page)
     page = re.sub(r"<input [^>]*>", lambda found: "[x]" if "checked=" in found[0] else "[ ]", page)
