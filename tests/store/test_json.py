@@ -2,6 +2,7 @@
 
 import json
 
+from support.finished import run_once
 from support.home import P1, P1_FILE
 
 
@@ -11,7 +12,7 @@ def printed(home, *arguments, exits=0):
 
 
 def test_a_decision_says_what_it_stored(home):
-    home.run()
+    run_once(home)
     note = printed(home, "comment", P1_FILE, "-m", "Again.")
     assert (note["kind"], note["workspace"], note["target"]) == ("note", "guide", "pages/p1.md")
     assert "Again." in home.read(note["comment"]) and note["next"] == "agents run guide --milestone m2"
@@ -23,7 +24,7 @@ def test_a_decision_says_what_it_stored(home):
 
 
 def test_the_log_of_a_workspace_and_of_a_file(home):
-    home.run()
+    run_once(home)
     home.agents("comment", P1_FILE, "-m", "Again.")
     home.run()
     entries = printed(home, "log", "guide")["entries"]

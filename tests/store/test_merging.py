@@ -12,6 +12,7 @@ from onetask.store.comments import Comments
 from onetask.store.lines import SettingsChanged
 from onetask.store.record import Record
 from support.app import git, repository
+from support.finished import run_once
 from support.home import FLOW, MINE, P1, P1_FILE, page
 from support.wire import verdict
 
@@ -44,14 +45,18 @@ def apart(home, monkeypatch):
 
 @pytest.fixture
 def paused(home):
+    run_once(home, reach_sign_off)
+    return home
+
+
+def reach_sign_off(home):
     home.edit(FLOW, "reads: [pages.yaml]", "reads: [pages.yaml]\n      human: always")
     home.run(exits=3)
-    return home
 
 
 @pytest.mark.parametrize("names", [("zoe", "ana"), ("root", "root")])
 def test_comments_on_one_file_merge_and_arrive_in_order(home, apart, names):
-    home.run()
+    run_once(home)
     record = home.read(RECORD)
     conflicts = apart(
         lambda: home.agents("comment", P1_FILE, "-m", "Shorter."),
@@ -81,7 +86,7 @@ def test_a_later_approval_outranks_an_earlier_rejection(paused, apart):
 
 
 def test_runs_on_different_items_merge_and_nothing_is_bought_again(home, apart):
-    home.run()
+    run_once(home)
     conflicts = apart(
         lambda: home.run("--only", "page/p1", "--redo", "page/p1"),
         lambda: home.run("--only", "page/p2", "--redo", "page/p2"),
@@ -93,7 +98,7 @@ def test_runs_on_different_items_merge_and_nothing_is_bought_again(home, apart):
 
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 def test_if_both_ran_one_gate_both_verdicts_are_kept(home, apart, style):
-    home.run()
+    run_once(home)
     (home.root / "workspaces/.gitattributes").write_text("")  # as on a host that ignores the rules
     home.scripts["critic p1"] = lambda asked, number: verdict(asked, 6 + number)
     home.edit("prompts/gates/page-review.md", "It helps.", "It helps a lot.")
@@ -113,7 +118,7 @@ def test_if_both_ran_one_gate_both_verdicts_are_kept(home, apart, style):
 
 
 def test_if_both_had_one_file_written_nothing_is_paid_until_one_is_chosen(home, apart):
-    home.run()
+    run_once(home)
 
     def revise():
         home.agents("comment", P1_FILE, "-m", "Again.")
@@ -127,7 +132,7 @@ def test_if_both_had_one_file_written_nothing_is_paid_until_one_is_chosen(home, 
 
 
 def test_a_comment_under_a_former_name_is_not_lost(home, apart):
-    home.run()
+    run_once(home)
     apart(lambda: home.agents("comment", P1_FILE, "-m", "Shorter."), lambda: home.agents("rename", "guide", "knots"))
     assert home.run("--workspace", "knots", exits=2) == [] and "agents rename guide knots" in home.err
     home.agents("rename", "guide", "knots")
@@ -199,7 +204,7 @@ def in_either_order(apart, one, other, is_swapped):
 
 @pytest.mark.parametrize("is_swapped", [False, True])
 def test_changes_to_different_settings_both_count(home, apart, is_swapped):
-    home.run()
+    run_once(home)
     in_either_order(apart, lambda: home.run("--model", "haiku"), lambda: home.run("--budget", "9"), is_swapped)
     assert home.run() == []
     settings = Record(Project(home.root).workspace("guide")).settings

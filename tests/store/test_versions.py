@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support.finished import run_once
 from support.home import MINE, P1, P1_FILE, REPOSITORY, failing, first, in_turn, page, pages
 from support.wire import Say, use
 
@@ -44,7 +45,7 @@ def test_each_version_has_its_maker_and_its_reason(home):
 
 
 def test_a_diff_shows_one_version_or_compares_two(home):
-    home.run()
+    run_once(home)
     home.write(P1_FILE, MINE)
     home.agents("log", "pages/p1.md", "--diff", "2")
     assert "-Version 1 by scribe p1.\n+Written by a person.\n" in home.out
@@ -55,7 +56,7 @@ def test_a_diff_shows_one_version_or_compares_two(home):
 
 
 def test_a_restored_version_stands_and_its_old_verdicts_hold(home):
-    home.run()
+    run_once(home)
     original = home.read(P1_FILE)
     home.run("--redo", "page/p1")
     home.write(P1_FILE, MINE)
@@ -77,7 +78,7 @@ def test_each_brief_that_a_run_saw_can_be_restored_byte_for_byte(home):
 
 
 def test_a_reply_that_gave_way_to_an_edit_can_still_be_had(home):
-    home.run()
+    run_once(home)
     home.scripts["scribe p1"] = lambda asked, number: home.write(P1_FILE, MINE)
     home.run("--redo", "page/p1")
     assert [told.split(": ")[1] for told in story(home)] == ["the first version", "never used", "saved it"]
@@ -98,7 +99,7 @@ def test_a_turn_with_tools_is_one_version_and_outlives_a_persons_save(home):
 
 
 def test_the_file_of_an_item_that_left_its_list_can_be_brought_back(home):
-    home.run()
+    run_once(home)
     home.edit("workspaces/guide/pages.yaml", "id: p1", "id: p3")
     home.run()
     assert len(story(home)) == 1 and "does not exist now" in home.out
@@ -107,7 +108,7 @@ def test_the_file_of_an_item_that_left_its_list_can_be_brought_back(home):
 
 
 def test_a_clone_has_the_story_and_says_where_the_copies_are(home):
-    home.run()
+    run_once(home)
     home.run("--redo", "page/p1")
     shutil.rmtree(home.root / ".onetask")
     assert len(story(home)) == 2 and "no copy here" in home.out
@@ -135,13 +136,13 @@ def test_a_record_in_format_1_tells_its_versions(home):
     ],
 )
 def test_a_mistake_is_named(home, arguments, said):
-    home.run()
+    run_once(home)
     home.agents("log", *arguments, exits=2)
     assert said in home.err
 
 
 def test_the_runtimes_last_version_stands_too_once_it_is_restored(home):
-    home.run()
+    run_once(home)
     home.write(P1_FILE, MINE)
     home.edit("prompts/scribe.md", "ROLE=scribe", "ROLE=scribe Be vivid.")
     home.agents("log", P1_FILE, "--restore", "1")
