@@ -73,7 +73,7 @@ class Reader:
         self._environment = _environment(snapshot.session.library.project)
         self.title = cache(self._title)
         self._functions = {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
-        self._data_by_version: dict[tuple[str, str], Any] = {}
+        self._data = cache(_shown_data)
 
     def values(self, reference: str) -> list[Any]:
         """List what `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
@@ -172,13 +172,6 @@ class Reader:
         labels = self.setting("labels")
         return labels if isinstance(labels, dict) else {}
 
-    def _data(self, content: Content) -> Any:
-        """Return a file's data as every view and export shows it, which for a quiz is with its keys spread out."""
-        version = (content.path, content.digest)
-        if version not in self._data_by_version:
-            self._data_by_version[version] = balanced(data_for_display(content), content.path)
-        return self._data_by_version[version]
-
     def _plain_html(self, content: Content) -> Markup:
         data: Any = None
         if content.text is not None and content.path.endswith(DATA_ENDINGS):
@@ -193,6 +186,11 @@ class Reader:
         with _template_errors(view, content.path):
             module = self._environment.get_template(view).make_module(variables)
             return Markup(markup.writable(vars(module)[macro](**arguments)))
+
+
+def _shown_data(content: Content) -> Any:
+    """Return a file's data as every view and export shows it, which for a quiz is with its keys spread out."""
+    return balanced(data_for_display(content), content.path)
 
 
 def _diff_html(old_html: str, new_html: str) -> list[Passage]:
@@ -248,21 +246,26 @@ class _Environment(ImmutableSandboxedEnvironment):
         return super().getattr(obj, attribute)
 
 
-@lru_cache(maxsize=8)
+_ENVIRONMENT = _Environment(
+    autoescape=True,
+    undefined=jinja2.ChainableUndefined,
+    finalize=lambda value: "" if value is None else value,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
+_compile = lru_cache(maxsize=256)(_ENVIRONMENT.compile)
+
+
+class _Loader(jinja2.BaseLoader):
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> jinja2.Template:
+        code = _compile(self._library.source(f"views/{name}").text, name)
+        return jinja2.Template.from_code(environment, code, globals)
+
+
 def _environment(project: Project) -> jinja2.Environment:
-    library = Library(project)
-
-    def load(name: str) -> tuple[str, None, Any]:
-        text = library.source(f"views/{name}").text
-        return text, None, lambda: library.source(f"views/{name}").text == text
-
-    environment = _Environment(
-        loader=jinja2.FunctionLoader(load),
-        autoescape=True,
-        undefined=jinja2.ChainableUndefined,
-        finalize=lambda value: "" if value is None else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
-    return environment
+    """Return an environment that reads each of the project's views once. Only a text that is new is compiled."""
+    return _ENVIRONMENT.overlay(loader=_Loader(Library(project)))
