@@ -7,8 +7,8 @@ import secrets
 import shlex
 import shutil
 import subprocess
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -138,12 +138,9 @@ class GitFolder:
         words = listed.decode(errors="replace").split("\0")
         return list(zip(words[::2], words[1::2], strict=False))
 
-    @contextmanager
-    def bundle(self, base: str) -> Iterator[Path]:
-        """Yield a file that holds the commits since that one, as plain data."""
-        with self.workspace.scratch_folder() as scratch:
-            (scratch / "bundle").write_bytes(self._run("bundle", 'git bundle create -q - "$1..HEAD"', base))
-            yield scratch / "bundle"
+    def bundle(self, base: str) -> bytes:
+        """Return the commits since that one, as plain data."""
+        return self._run("bundle", 'git bundle create -q - "$1..HEAD"', base)
 
     def unlock(self) -> None:
         """Remove the lock files that a killed git has left."""
@@ -229,8 +226,9 @@ class Origin:
 
     def receive(self, repository: GitFolder, base: str, commit: str, name: str) -> str:
         """Add a branch at that commit, unless there is one already. Returns its name."""
-        with repository.bundle(base) as bundle:
-            _git_or_raise(self.folder, *_FETCH, str(bundle), "HEAD")
+        with repository.workspace.scratch_folder() as scratch:
+            (scratch / "bundle").write_bytes(repository.bundle(base))
+            _git_or_raise(self.folder, *_FETCH, str(scratch / "bundle"), "HEAD")
         stem = re.sub(r"[^\w-]+", "-", name)
         listed = _git(self.folder, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").stdout
         taken = dict(line.split(" ") for line in listed.splitlines())

@@ -139,7 +139,6 @@ class Batch:
                 self.due = [other for other in self.due if other != index]
 
     async def run(self, pool: Pool, at_once: int) -> None:
-        self._states = Counter(outcome.state for outcome in self.outcomes)
         self._report_progress()
         await pool.run_all((partial(self._run_one, pool, index) for index in self.due), at_once)
 
@@ -174,8 +173,6 @@ class Batch:
         self._running.add(index)
         self.outcomes[index] = after = await self._advance(pool, before)
         self._running.remove(index)
-        self._states[before.state] -= 1
-        self._states[after.state] += 1
         if before.state != after.state:
             self._session.sink(events.Finished(after.workspace, str(after), after.state == DONE))
         self._report_progress()
@@ -191,9 +188,10 @@ class Batch:
         return msgspec.convert(found, Outcome) if found else before.recounted(self._session)
 
     def _report_progress(self) -> None:
-        held = ", ".join(f"{n} {state}" for state, n in self._states.items() if n and state not in (DONE, DUE))
+        states = Counter(outcome.state for outcome in self.outcomes)
+        held = ", ".join(f"{n} {state}" for state, n in states.items() if state not in (DONE, DUE))
         label = self.enrolment.last_milestone + (f" ({held})" if held else "")
-        self._session.sink(events.Progressed(label, self._states[DONE], len(self.outcomes)))
+        self._session.sink(events.Progressed(label, states[DONE], len(self.outcomes)))
 
 
 def job_runner(pool: Pool, task: Mapping[str, Any]) -> RemoteRunner:

@@ -230,8 +230,6 @@ class GateReports:
 
     def copy_verdicts(self) -> None:
         """Copy the text of each verdict that has no copy yet."""
-        if not self.place("feedback"):
-            return
         for comment in self.snapshot.comments.on(self.snapshot.workspace.gate_name(self.gate.name)):
             place = self.copy_of(comment.header.get("iteration", 0)) if comment.kind == "verdict" else None
             if place and not self._path(place).exists():

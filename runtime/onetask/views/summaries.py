@@ -48,11 +48,12 @@ class SummaryCache(Generic[Summary]):
         self._session, self._summarize, self._variant = Session(project), summarize, variant
         self._stored_type: Any = tuple[bool, kind]  # type: ignore[valid-type]
         self._folder = cache_folder() / "summaries" / digest(str(project.root))
+        with suppress(OSError):
+            delete_old(self._folder.parent.glob("*/*"))  # Those of any project.
         # A workflow may name a prompt anywhere by its path. Earlier looks have listed the paths that this project's do.
         self._prompt_paths_file = self._folder / "prompt-paths"
         self._prompt_paths = {os.fsdecode(path) for path in _read(self._prompt_paths_file).split(b"\0") if path}
         self._shared_hash = self._hash_shared_inputs()
-        self._has_made_folder = False
 
     def summary(self, name: str) -> Summary:
         """Return the summary of a workspace that has been run. It raises what `Workspace.status` raises."""
@@ -78,7 +79,7 @@ class SummaryCache(Generic[Summary]):
 
     def _store(self, name: str, file: Path, inputs_hash: str, encoded: bytes) -> None:
         """Store a summary, if the hash covers all of its inputs and none changed while it was worked out."""
-        self._make_folder()
+        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         paths_tried = {str(path) for path in self._session.library.paths_tried}
         if not paths_tried <= self._prompt_paths:
             listing = b"\0".join(map(os.fsencode, paths_tried | self._prompt_paths))
@@ -100,13 +101,6 @@ class SummaryCache(Generic[Summary]):
         places = [place for place in project.workspace(name).places if not place.is_relative_to(private)]
         own_hash = shared_hash and _hash_files(places)
         return own_hash and f"{shared_hash} {own_hash}"
-
-    def _make_folder(self) -> None:
-        """Make the project's folder, and delete the summaries of any project that are a month old."""
-        if not self._has_made_folder:
-            self._has_made_folder = True
-            self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            delete_old(self._folder.parent.glob("*/*"))
 
 
 def _read(path: str | Path) -> bytes:

@@ -32,7 +32,9 @@ class Entry:
 
     key: str
     title: str
+    milestone: str
     is_gate: bool
+    is_closed: bool
     state: str  # The word on its badge.
     reason: str  # Why it is in that state, or nothing.
     is_new: bool  # It has never been done, which needs no explaining in a list.
@@ -108,7 +110,9 @@ class Presenter:
         return Entry(
             key=row.key,
             title=self.reader.of_row(row),
+            milestone=row.unit.entry.milestone,
             is_gate=isinstance(row.unit.entry, Gate),
+            is_closed=row.closed,
             state=state,
             reason=self.reader.plainly(reason),
             is_new=row.is_new,

@@ -46,14 +46,6 @@ class Summary:
     entries: list[Entry]  # Those that wait for a person, or whose files are kept though out of date.
 
 
-@dataclass(frozen=True)
-class Milestone:
-    name: str
-    title: str
-    entries: list[Entry]
-    done_count: int
-
-
 @blueprint.get("/")
 def inbox() -> ResponseReturnValue:
     """List all that waits for a person, and then every workspace. One that is broken does not hide the others."""
@@ -195,14 +187,15 @@ def overview(name: str) -> ResponseReturnValue:
     coming = forecast(workspace.status, rows)
     has_stale_work = coming.finished.calls or readiness.stale()
     outdated = _outdated_steps(workspace)
+    titles = workspace.reader.settings.get("milestones", {})
     can_export = "book" in workspace.reader.settings and snapshot.record.wrote
     return render(
         "overview.html",
         workspace=workspace,
         credit=workspace.reader.setting("credit"),
         progress=readiness.summary,
-        milestones=_milestones(workspace),
-        waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person],
+        milestones={milestone: titles.get(milestone, milestone) for milestone in snapshot.workflow.milestones},
+        entries=[workspace.entry(row) for row in workspace.rows],
         edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
         doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in intake.doubts(snapshot.files)],
         can_stop=runs.can_stop(name),
@@ -224,15 +217,6 @@ def overview(name: str) -> ResponseReturnValue:
         formats=exports.FORMATS if can_export else {},
         open_points=readiness.open_points(workspace.reader) if can_export else [],
     )
-
-
-def _milestones(workspace: Presenter) -> list[Milestone]:
-    titles, milestones = workspace.reader.settings.get("milestones", {}), []
-    for name in workspace.snapshot.workflow.milestones:
-        rows = [row for row in workspace.rows if row.unit.entry.milestone == name]
-        entries = [workspace.entry(row) for row in rows]
-        milestones.append(Milestone(name, titles.get(name, name), entries, sum(row.closed for row in rows)))
-    return milestones
 
 
 def _keepable_digest(workspace: Presenter, rows: list[api.Row]) -> str:
