@@ -3,6 +3,12 @@ import pytest
 from onetask.apps import boot, judge
 
 
+@pytest.fixture(autouse=True)
+def compiled_driver(tmp_path_factory, monkeypatch):
+    """Node keeps what it has compiled of Playwright's driver, which is started anew with each browser."""
+    monkeypatch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp() / "node"))
+
+
 @pytest.fixture
 def home(home, request, monkeypatch):
     """A slow test starts Chromium for its app, so it is spared the trial before the run, and the wait for late errors.

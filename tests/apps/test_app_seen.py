@@ -49,17 +49,20 @@ def outcomes(home):
 
 
 @pytest.mark.parametrize(
-    ("calls", "score"),
+    ("at_first", "when_asked_again"),
     [
-        ([], 9),
-        ([], 1),
-        ([CLICK, use("Browser", action="screenshot")], 9),
-        ([use("Browser", action="open", path="/missing"), use("Browser", action="read")], 9),
+        ([scored(9)], [CLICK, use("Browser", action="screenshot"), scored(9)]),
+        ([use("Browser", action="open", path="/missing"), use("Browser", action="read"), scored(9)], [scored(1)]),
     ],
-    ids=["no call", "no call and a low score", "every call fails", "only an error page"],
+    ids=["no call, then every call fails", "only an error page, then no call and a low score"],
 )
-def test_a_judge_that_does_not_open_the_app_is_asked_once_more_and_then_the_gate_pauses(home, calls, score):
-    sent = build(home, by_results(*calls, scored(score)), exits=3)
+def test_a_judge_that_does_not_open_the_app_is_asked_once_more_and_then_the_gate_pauses(
+    home, at_first, when_asked_again
+):
+    def judge(asked, number):
+        return by_results(*(when_asked_again if "did not open the app" in asked.text else at_first))(asked, number)
+
+    sent = build(home, judge, exits=3)
     first, second = (asked for asked in sent if not asked.turn)
     assert "did not open the app" in second.text and "did not open the app" not in first.text
     assert outcomes(home) == [("error", None)] and "did not open the app" in home.out

@@ -8,11 +8,12 @@ import socket
 import pytest
 from PIL import Image
 
-from onetask.apps.boot import booting
+from onetask.apps.boot import _load, booting
 from onetask.project import limits
 from onetask.sandbox import Area, Consent, Writable
 from onetask.sandbox.shell import Shell
-from support.app import Crew, counter
+from onetask.tools.browser import new_tab
+from support.app import OPEN, Crew, counter
 from support.wire import together, use
 
 pytestmark = pytest.mark.slow
@@ -20,20 +21,28 @@ STATIC = 'exec python3 -m http.server "$PORT" --bind 127.0.0.1'
 DRAWN = 'c.getContext("2d").fillRect(5, 5, 50, 50)'
 
 
-def boot(folder, page, build="", start=STATIC, network=False):
+def serving(folder, page, build="", start=STATIC, network=False):
+    show(folder, page)
+    area = Area(folder, folder, Writable([folder]), network=network)
+    return booting([build], [start], area, Consent(), has_browser=True)
+
+
+def show(folder, page):
+    (folder / "index.html").write_text(f"<!doctype html><title>Tally</title><body>{page}")
+
+
+def boot(*arguments, **options):
     async def run():
-        area = Area(folder, folder, Writable([folder]), network=network)
-        async with booting([build], [start], area, Consent(), has_browser=True) as found:
+        async with serving(*arguments, **options) as found:
             return found
 
-    (folder / "index.html").write_text(f"<!doctype html><title>Tally</title><body>{page}")
     return asyncio.run(run())
 
 
-@pytest.mark.parametrize(
-    ("page", "failure", "words"),
-    [
-        ("Hello <script>console.error('Only said.')</script><img src=gone.png>", "", "[error] Only said."),
+def test_what_boots_and_what_does_not(tmp_path, monkeypatch):
+    """The first page has a whole boot check. The others are loaded by its browser, from its server."""
+    first = "Hello <script>console.error('Only said.')</script><img src=gone.png>"
+    others = [
         (f"<canvas id=c></canvas><script>setTimeout(() => {DRAWN}, 1200)</script>", "", ""),
         ("<p id=p></p><script>p.attachShadow({mode: 'open'}).innerHTML = '<b>Hi</b>'</script>", "", ""),
         ("<canvas></canvas>", "blank", ""),
@@ -44,12 +53,29 @@ def boot(folder, page, build="", start=STATIC, network=False):
             "[blocked] https",
         ),
         ("Hello <script>setTimeout(() => Promise.reject(Error('Late.')), 300)</script>", "error", "Error: Late."),
+    ]
+
+    async def load_each():
+        async with serving(tmp_path, first) as app:
+            assert app.failure == "" and "[error] Only said." in app.words and "127.0.0.1:" not in app.words
+            for page, failure, words in others:
+                monkeypatch.setattr(limits, "APP_PAINT_SECONDS", 0.5 if failure == "blank" else 10)
+                show(tmp_path, page)
+                async with new_tab(app.browser, app.origin) as tab:
+                    found = await _load(tab)
+                assert found.failure == failure and words in found.words and "127.0.0.1:" not in found.words, page
+
+    asyncio.run(load_each())
+
+
+@pytest.mark.parametrize(
+    ("page", "failure", "words"),
+    [
         ("Hello <script src=gone.js></script>", "error", "GET /gone.js: 404"),
         ("Hello <script>for (;;);</script>", "frozen", ""),
     ],
 )
-def test_what_boots_and_what_does_not(tmp_path, monkeypatch, page, failure, words):
-    monkeypatch.setattr(limits, "APP_PAINT_SECONDS", 2 if failure else 10)
+def test_a_page_that_does_not_load_fails_the_whole_check(tmp_path, monkeypatch, page, failure, words):
     monkeypatch.setattr(limits, "BROWSER_SECONDS", 2 if failure == "frozen" else 30)
     found = boot(tmp_path, page)
     assert found.failure == failure and words in found.words and "127.0.0.1:" not in found.words
@@ -131,9 +157,17 @@ def test_a_long_page_is_told_by_its_changes_and_shown_in_parts_that_can_be_read(
     assert [Image.open(io.BytesIO(raw)).size for raw in shown] == [(390, 1568)] * 3
 
 
-def test_a_page_that_freezes_can_be_opened_again(home):
+def test_a_page_that_freezes_can_be_opened_again(home, monkeypatch):
+    def waiting(seconds, reply):
+        """The tab keeps its own limit for a click, so this shortens only the waits for the frozen page."""
+        return lambda asked: monkeypatch.setattr(limits, "BROWSER_ACTION_SECONDS", seconds) or reply
+
     page = '<button onclick="setTimeout(() => { for (;;); }, 50)">Spin</button>'
-    frozen, again = browse(home, page, ("click", {"target": "button"}), ("open", {}))
+    click = use("Browser", action="click", target="button")
+    browsing = [OPEN, waiting(0.5, click), waiting(limits.BROWSER_ACTION_SECONDS, OPEN)]
+    home.scripts[""] = Crew([{"index.html": page}], [8], browsing)
+    home.agents("run", "build", "Count sheep.")
+    _, frozen, again = home.sent[-1].outcomes
     assert "stopped answering" in frozen and "Spin" in again
 
 

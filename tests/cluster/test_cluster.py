@@ -115,7 +115,7 @@ class Farm:
             for job in self.home.root.glob(".onetask/cluster/commands/*/*/*.json") if self.silent else ():
                 with suppress(RPCError):  # it has not begun, or has just ended
                     await self._fail_if_silent(client, f"{self.home.read('.onetask/cluster/queue')}-{job.stem}")
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.2 if self.silent else 0.05)
 
     async def _fail_if_silent(self, client, workflow_id):
         from temporalio.api.enums.v1 import PendingActivityState
@@ -300,7 +300,8 @@ def test_the_same_command_goes_on_after_it_was_stopped_and_repeats_no_call(farm,
 def test_what_workers_spend_for_a_killed_command_counts_when_it_is_typed_again(farm, is_far):
     home, budget = farm.home, ("--budget", str(29.5 * CALL))
     shelve(home, *"abcdefghijkl")
-    script(home, lambda asked, _: threading.Event().wait(0.3) or steady(asked))
+    # The first replies are slow, so that the worker is still spending when the command is typed again.
+    script(home, lambda asked, _: threading.Event().wait(0.3 if len(home.requests) < 10 else 0) or steady(asked))
     home.write("prompts/models.yaml", FREE_REPLIES)
     farm.hire("a", flags=("--jobs", "1"))
     process = farm.start("batch", "guide", "briefs", *budget)
@@ -360,7 +361,7 @@ def test_a_worker_builds_an_app_and_judges_it_in_a_browser(farm):
     farm.hire("a")
     farm.finish(farm.start("batch", "build", "briefs"))
     farm.home.scripts[""] = lambda *_: Refuse(400)
-    farm.finish(farm.start("eval", "games", "--repeats", "1"), exits=4)
+    farm.finish(farm.start("eval", "games", "--case", "bees", "--repeats", "1"), exits=4)
     assert "refused, and left out" in farm.err
 
 

@@ -181,7 +181,7 @@ def test_options_keep_their_lines_and_an_empty_quiz_is_no_assessment(made):
     quiz["questions"][0] |= {"options": ["0 1", "0\n1", "`1`"], "answer": "0\n1"}
     made.write(f"{UNIT}/quiz.yaml", yaml.safe_dump(quiz))
     made.write("workspaces/course/units/u2/quiz.yaml", yaml.safe_dump(quiz | {"questions": []}))
-    made.agents("export", "--edition", "teacher")
+    made.agents("export", "--edition", "teacher", "--format", "gift", "--format", "imscc")
     gift = made.read(f"{OUT}/course-teacher.gift.txt")
     assert "~<p>0 1</p>\n  =<p>0<br>\\n1</p>\n  ~<p><code>1</code></p>" in gift and gift.count("$CATEGORY") == 1
     Cartridge(made.root / OUT / "course-teacher.imscc").validate()

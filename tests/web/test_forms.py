@@ -29,12 +29,13 @@ def test_saving_an_untouched_form_changes_no_file(made):
 
 
 @pytest.mark.parametrize(
-    "typed", ["No", "1:30", "007", "3.50", "null", "a: b # c", "- x", "{{ 1 }}", "½ 🙂 שלום", "'\""]
+    "typed", [("No", "1:30"), ("007", "3.50"), ("null", "a: b # c"), ("- x", "{{ 1 }}"), ("½ 🙂 שלום", "'\"")]
 )
 def test_the_key_follows_its_option_and_typed_text_stays_that_text(made, typed):
     before = data_of(made, QUIZ)
-    editing(made, QUIZ).fill("Option 1", typed).press("Save")
-    before["questions"][0] |= {"options": [typed, "In front", "Above"], "answer": typed}
+    editing(made, QUIZ).fill("Option 1", typed[0]).fill("Option 1", typed[1], nth=1).press("Save")
+    for question, text in zip(before["questions"], typed, strict=True):
+        question |= {"options": [text, "In front", "Above"], "answer": text}
     assert data_of(made, QUIZ) == before
 
 

@@ -68,12 +68,10 @@ def test_a_request_needs_the_token_and_a_name_of_this_machine(site, path, header
     assert (TOKEN in reply.text) is (status == 200)
 
 
-@pytest.mark.parametrize("origin", [None, "null", "http://other.test", "http://localhost:3000"])
-def test_a_change_must_come_from_the_page_itself(made, site, origin):
+def test_a_change_must_come_from_the_page_itself(made, site):
     form = {"seen": site.open(GATE).all("//input[@name='seen']/@value")[0], "do": "approve"}
-    assert (
-        site.client.post(f"/{TOKEN}/{GATE}", data=form, headers={"Origin": origin} if origin else {}).status_code == 403
-    )
+    for headers in ({}, {"Origin": "null"}, {"Origin": "http://other.test"}, {"Origin": "http://localhost:3000"}):
+        assert site.client.post(f"/{TOKEN}/{GATE}", data=form, headers=headers).status_code == 403, headers
     assert not comments(made, "gates/course/unit-closure-m3/u1.md")
     assert site.client.post(f"/{TOKEN}/{GATE}", data=form, headers={"Origin": ORIGIN}).status_code == 303
 
