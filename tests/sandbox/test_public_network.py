@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import subprocess
 import threading
 from contextlib import closing, contextmanager
 from functools import partial
@@ -273,10 +274,10 @@ def test_a_misspelt_network_is_told_its_choices(home):
     assert "public" in home.err
 
 
-def test_on_a_mac_the_ports_that_were_open_are_denied(tmp_path):
+def test_on_a_mac_the_ports_that_were_open_are_denied(tmp_path, monkeypatch):
     listed = "tcp4 0 0 127.0.0.1.5432 *.* LISTEN\ntcp46 0 0 *.80 *.* LISTEN\ntcp4 0 0 ::1.9 ::1.7 ESTABLISHED\n"
-    profile = confinement.seatbelt_arguments(
-        Area(tmp_path, tmp_path, network="public"), tmp_path, confinement.ports_in(listed)
-    )[-1]
+    monkeypatch.setattr(subprocess, "run", lambda words, **_: subprocess.CompletedProcess(words, 0, listed))
+    area = Area(tmp_path, tmp_path, network="public")
+    profile = confinement.seatbelt_arguments(area, tmp_path, confinement.listening_ports())[-1]
     assert profile.count("(deny network-outbound") == 2 and '"localhost:5432"' in profile
     assert "(remote ip)" not in profile

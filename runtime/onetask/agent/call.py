@@ -12,7 +12,7 @@ from onetask.models import Message, Usage
 if TYPE_CHECKING:
     from onetask.agent.journal import Bill
     from onetask.agent.session import Session
-    from onetask.agent.subagents import Caller
+    from onetask.agent.subagents import Agent
     from onetask.library.discovery import Skill
     from onetask.project.source import KeyPath
     from onetask.sandbox import Network
@@ -75,7 +75,8 @@ class Environment:
     withheld: Sequence[str] = ()  # tools that the prompt may list, but that would be of no use here
     instructions: tuple[str, str] | None = None  # the name and text of the folder's AGENTS.md
     skills: Sequence[Skill] = ()  # put whole into the system prompt, since they name this step
-    caller: Caller | None = None  # set for a subagent
+    caller: Agent | None = None  # set for a subagent
+    path: tuple[str, ...] = ()  # the subagents from the top down to this one, each as `name#id`
 
 
 @dataclass(frozen=True)

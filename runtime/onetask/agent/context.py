@@ -14,7 +14,7 @@ from onetask.agent.call import Attachment, Task
 from onetask.agent.request import PromptTooLong
 from onetask.agent.subagents import Agent
 from onetask.models import Block, Message, Reply
-from onetask.models.protocol import CHARACTERS_PER_TOKEN, Role, append_blocks, characters, portable
+from onetask.models.protocol import CHARACTERS_PER_TOKEN, Role, append_blocks, characters, portable, text_of
 from onetask.project.files import storable
 
 SUMMARY = "(summary)"  # the name of the subagent that writes one, in bills
@@ -140,7 +140,7 @@ class History:
 
 
 def _stub(result: Block, no_room: str) -> Block:
-    text = "\n".join(block["text"] for block in result["content"] if "text" in block)
+    text = text_of(result["content"])
     stub = {**result, "content": [{"type": "text", "text": f"{text[:_STUB]}\n{no_room}"}]}
     return min(result, stub, key=lambda block: _tokens([block]))
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onetask import events
 from onetask.agent import Session
@@ -13,6 +13,9 @@ from onetask.errors import BadInput, OnetaskError, Problem, Stopped
 from onetask.models import Model
 from onetask.project import Project
 from onetask.project.files import JsonLinesFile, now
+
+if TYPE_CHECKING:
+    from onetask.models.gateway import Gateway
 
 PROVIDER_FAULTS = ("rate_limited", "api_interrupted")  # the reasons for a stop that are the provider's doing
 _OUTAGE = 3  # after the provider has failed this many runs in a row, no more are begun
@@ -49,8 +52,7 @@ class Pool:
         self.spent, self.tokens = 0.0, 0  # including what the ledger lists
         self.is_priced = True  # whether every call had a price
         self.spent_by: dict[str, float] = {}  # by run, in this command alone
-        self._branches: list[Session] = []
-        self._inner_pools: list[Pool] = []
+        self._members: list[Gateway | Pool] = []  # what halts with it
         self._failed_in_a_row = 0
         self._ledger_file = self._read_ledger(ledger) if ledger else None
         for workers_ledger in sorted(ledger.parent.glob(f"{ledger.stem}-*.jsonl")) if ledger else ():
@@ -74,26 +76,23 @@ class Pool:
     ) -> AsyncIterator[Session]:
         """Yield the session for one run. Costs, waits and warnings go to the pool's sink, the rest to `listener`."""
         branch = self.session.branch(project or self.session.project, partial(self._on_event, who, listener))
-        self._branches.append(branch)
         try:
-            self.check_budget()
-            if self.error:
-                self.halt(self.error)
-            yield branch
+            with self.containing(branch.gateway):
+                self.check_budget()
+                yield branch
         finally:
-            self._branches.remove(branch)
             await branch.kit.close()
 
     @contextmanager
-    def containing(self, inner: Self) -> Iterator[None]:
-        """Have `inner`, a pool that was made in one of this one's branches, stop when this one does."""
-        self._inner_pools.append(inner)
+    def containing(self, member: "Gateway | Pool") -> Iterator[None]:
+        """Have a branch's gateway, or a pool that was made in a branch, halt when this one does."""
+        self._members.append(member)
         try:
             if self.error:
-                inner.halt(self.error)
+                self.halt(self.error)
             yield
         finally:
-            self._inner_pools.remove(inner)
+            self._members.remove(member)
 
     async def run_all(self, jobs: Iterable[Callable[[], Awaitable[None]]], at_once: int) -> None:
         """Run the jobs, beginning them in order. An error halts the pool, and is kept in `error`."""
@@ -119,10 +118,8 @@ class Pool:
         """Stop every run. Calls in flight finish, since they are paid for."""
         self.error = self.error or error
         stop = self.error if isinstance(self.error, Stopped) else Stopped("stopped", "Other work could not go on.")
-        for branch in self._branches:
-            branch.gateway.halt(stop)
-        for inner in self._inner_pools:
-            inner.halt(stop)
+        for member in self._members:
+            member.halt(stop)
 
     def check_budget(self) -> None:
         """Halt if the budget is used up."""

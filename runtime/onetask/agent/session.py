@@ -79,8 +79,7 @@ class Session:
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            if self.kit.connections:
-                await self.kit.close()
+            await self.kit.close()
         finally:
             await self.gateway.close()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from onetask import tracing
 from onetask.agent.call import Environment, Result, Task
@@ -26,38 +26,6 @@ if TYPE_CHECKING:
     from onetask.sandbox.shell import Shell
 
 
-class Caller(NamedTuple):
-    """The agent that started a subagent."""
-
-    agent: Agent
-    subagent: str  # the subagent's name and id, as bills give them: `name#id`
-
-
-class AgentTree:
-    """What an agent shares with all the subagents beneath it."""
-
-    def __init__(self, top: Environment) -> None:
-        self._top = top
-        self._shell: Shell | None = None
-
-    @cached_property
-    def started(self) -> set[str]:
-        """The subagents so far, including those of an earlier process. Summaries do not count."""
-        names = (path.stem.rpartition(".")[2] for path in subagent_journals(self._top.journal))
-        return {name for name in names if name[:1].isdigit()}
-
-    def shell(self) -> Shell:
-        from onetask.sandbox.shell import Shell  # on first use: it loads the whole sandbox
-
-        self._top.session.kit.has_shell = True
-        self._shell = self._shell or Shell(self._top.session.consent)
-        return self._shell
-
-    def close(self) -> None:
-        if self._shell:
-            self._shell.close()
-
-
 class Agent:
     """A prompt that is being run, with the model and the tools that it is allowed.
 
@@ -70,19 +38,18 @@ class Agent:
         self.prompt, self.environment, self.session = prompt, environment, environment.session
         self._override, self._invoke = model, invoke
         self.usage = Usage()  # including that of its subagents
-        if environment.caller:
-            caller = environment.caller.agent
-            self.tree: AgentTree = caller.tree
-            self.path: tuple[str, ...] = (*caller.path, environment.caller.subagent)
+        self._shell: Shell | None = None  # only the agent at the top has one, which its subagents share
+        if caller := environment.caller:
+            self._top: Agent = caller._top
             self.model: Model = self._model_under(caller)
             self.grant: Grant = self._grant_under(caller)
             self._cloud_model: Model | None = self.model if self.model.cloud else caller._cloud_model
         else:
-            self.tree, self.path = AgentTree(environment), ()
+            self._top = self
             self.model = self.session.model_for(prompt, model)
             self.grant = self.session.consented_grant_of(prompt, self.model).without(environment.withheld)
             self._cloud_model = self.model if self.model.cloud else None
-        self.label = " > ".join([environment.name, *(one.rpartition("#")[0] for one in self.path)])
+        self.label = " > ".join([environment.name, *(one.rpartition("#")[0] for one in environment.path)])
 
     @cached_property
     def toolbox(self) -> Toolbox:
@@ -94,9 +61,9 @@ class Agent:
             self.grant,
             self.environment.scope,
             self.session.kit,
-            self.tree.shell,
+            self._top._open_shell,
             self.environment.network or self.session.consent.allow_network,
-            self.delegate if len(self.path) < limits.SUBAGENT_DEPTH else None,
+            self.delegate if len(self.environment.path) < limits.SUBAGENT_DEPTH else None,
             browser,
             extra=list(given.values()),
         )
@@ -111,8 +78,8 @@ class Agent:
         try:
             self.toolbox.close()
         finally:
-            if self.environment.caller is None:
-                self.tree.close()
+            if self._shell:
+                self._shell.close()
 
     def notify(self, text: str) -> None:
         self.session.sink(Notice(f"{self.label}: {text}"))
@@ -120,7 +87,7 @@ class Agent:
     def bill(self, usage: Usage) -> Bill:
         is_unpriced_economy = usage.usd is None and self.session.gateway.is_economy
         model = self.model.name + (IN_ECONOMY if is_unpriced_economy else "")
-        return Bill(self.environment.name, secrets.token_hex(8), model, usage, self.path)
+        return Bill(self.environment.name, secrets.token_hex(8), model, usage, self.environment.path)
 
     def pay(self, bill: Bill, is_replayed: bool = False) -> None:
         """Count a call, and report it. The gateway has already taken a new one from the budget."""
@@ -139,8 +106,7 @@ class Agent:
     async def delegate(self, prompt: Prompt, task: str, place: str) -> ToolOutcome:
         """Answer a call to the Task tool. `place` is the call's place in the conversation."""
         environment = self.subagent_environment(place, prompt.name, task)
-        assert environment.caller
-        name, started = f"{place}-{environment.caller.subagent.rpartition('#')[2]}", self.tree.started
+        name, started = f"{place}-{environment.path[-1].rpartition('#')[2]}", self._top._started
         if name not in started and len(started) >= limits.SUBAGENTS:
             self.notify(f"starts no {prompt.name}, as its subagents are at their cap of {limits.SUBAGENTS}")
             raise ToolError("tool_no_more_agents")
@@ -172,8 +138,22 @@ class Agent:
             on_bill=own.on_bill,
             network=own.network,
             instructions=own.instructions,
-            caller=Caller(self, f"{name}#{subagent_id}"),
+            caller=self,
+            path=(*own.path, f"{name}#{subagent_id}"),
         )
+
+    @cached_property
+    def _started(self) -> set[str]:
+        """The subagents beneath it so far, including those of an earlier process. Summaries do not count."""
+        names = (path.stem.rpartition(".")[2] for path in subagent_journals(self.environment.journal))
+        return {name for name in names if name[:1].isdigit()}
+
+    def _open_shell(self) -> Shell:
+        from onetask.sandbox.shell import Shell  # on first use: it loads the whole sandbox
+
+        self.session.kit.has_shell = True
+        self._shell = self._shell or Shell(self.session.consent)
+        return self._shell
 
     def _model_under(self, caller: Agent) -> Model:
         """Choose a subagent's model. Beneath an agent on a cloud, Claude stays on that cloud."""

@@ -17,7 +17,7 @@ from onetask.errors import BadInput
 from onetask.events import Sink
 from onetask.models import Block, Message, Reply, Request, Usage, protocol
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model, has_claude_credentials
-from onetask.models.faults import GARBLED, Adjustments, PartialReply, Provider, read_stream
+from onetask.models.faults import GARBLED, PartialReply, Provider, read_stream
 from onetask.models.protocol import CHARACTERS_PER_TOKEN, Attempt, Backend, Features, NoSuchModel, Transient
 from onetask.schema import Schema
 from onetask.schema.adapt import for_claude
@@ -110,7 +110,6 @@ class Claude(MessagesApi):
         import anthropic
 
         super().__init__(model, root, sink)
-        self._adjustments = Adjustments()
         self._provider = Provider("Anthropic", model.prefix, "Add credit or raise the limit in the Claude Console.")
         settings = _own_endpoint(model.prefix) if model.has_own_endpoint else {}
         settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=protocol.tls_context())
@@ -125,11 +124,8 @@ class Claude(MessagesApi):
             raise BadInput(f"There is no key with which to reach the model '{model.name}'.", remedy=WAYS_TO_A_MODEL)
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        async def post(adjusted: Request) -> Reply:
-            with self._sorting_faults(adjusted.model):
-                return await self._stream(self._client, attempt, content=encode(self.body(adjusted)))
-
-        return await self._adjustments.send(request, post)
+        with self._sorting_faults(request.model):
+            return await self._stream(self._client, attempt, content=encode(self.body(request)))
 
     async def close(self) -> None:
         await self._client.close()

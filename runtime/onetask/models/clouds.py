@@ -16,10 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from onetask.errors import BadInput, to_add
-from onetask.events import Sink
 from onetask.models.catalog import Model
 from onetask.models.claude import Claude, MessagesApi, encode
-from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Adjustments, Provider, error_details, in_thread, without_keys
+from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Provider, error_details, in_thread, without_keys
 from onetask.models.protocol import Attempt, Reply, Request, Transient
 
 _FEATURES = replace(Claude.features, message_batches=False)
@@ -73,12 +72,9 @@ class Cloud(MessagesApi):
     check_rights: str  # what to check when it refuses the credentials
     check_model: str  # what to check when it lacks the model
 
-    def __init__(self, model: Model, root: Path, sink: Sink) -> None:
-        super().__init__(model, root, sink)
-        self._adjustments = Adjustments()
-        self._client: Any = None
-        self._signing_in: Future[Credentials] | None = None
-        self._was_reached = False
+    _client: Any = None
+    _signing_in: Future[Credentials] | None = None
+    _was_reached = False
 
     @abstractmethod
     def find_credentials(self) -> Credentials:
@@ -122,7 +118,29 @@ class Cloud(MessagesApi):
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         with attempt.waiting():
             credentials = await self._sign_in()
-        return await self._adjustments.send(request, lambda adjusted: self._post(adjusted, credentials, attempt))
+        import anthropic  # only now, so that missing credentials are reported at once
+
+        if self._client is None:
+            self._client = self.make_client(credentials)
+            # These are ANTHROPIC_CUSTOM_HEADERS, which may hold Anthropic's key. To omit each by name would drop the
+            # client's own header of that name too.
+            self._client._custom_headers = {}
+        body = json.loads(encode(self.body(request)))  # a copy, since the client rewrites it
+        self.prepare(body, credentials)
+        try:
+            return await self._stream(self._client, attempt, body=body)
+        except anthropic.APIStatusError as error:
+            self._was_reached, headers = True, error.response.headers
+            raise self.fault(error.status_code, error.body, headers, request.model, credentials) from None
+        except anthropic.APIConnectionError as error:
+            raise self._connection_fault(error) from None
+        except Exception as error:
+            is_bad_framing = type(error).__module__.startswith(("botocore.", "binascii", "struct"))
+            if is_bad_framing or isinstance(error, GARBLED):
+                raise Transient("the reply was garbled") from error
+            raise
+        finally:
+            self._was_reached |= attempt.has_begun
 
     async def close(self) -> None:
         if self._client:
@@ -167,31 +185,6 @@ class Cloud(MessagesApi):
             said = error.args[0] if error.args and isinstance(error.args[0], str) else type(error).__name__
             why = " ".join(without_keys(said, map(os.environ.get, _AWS_SECRETS)).split())[:300].rstrip(".")
             raise BadInput(f"Cannot sign in to {name}: {why}. {self.how_to_sign_in}") from None
-
-    async def _post(self, request: Request, credentials: Credentials, attempt: Attempt) -> Reply:
-        import anthropic
-
-        if self._client is None:
-            self._client = self.make_client(credentials)
-            # These are ANTHROPIC_CUSTOM_HEADERS, which may hold Anthropic's key. To omit each by name would drop the
-            # client's own header of that name too.
-            self._client._custom_headers = {}
-        body = json.loads(encode(self.body(request)))  # a copy, since the client rewrites it
-        self.prepare(body, credentials)
-        try:
-            return await self._stream(self._client, attempt, body=body)
-        except anthropic.APIStatusError as error:
-            self._was_reached, headers = True, error.response.headers
-            raise self.fault(error.status_code, error.body, headers, request.model, credentials) from None
-        except anthropic.APIConnectionError as error:
-            raise self._connection_fault(error) from None
-        except Exception as error:
-            is_bad_framing = type(error).__module__.startswith(("botocore.", "binascii", "struct"))
-            if is_bad_framing or isinstance(error, GARBLED):
-                raise Transient("the reply was garbled") from error
-            raise
-        finally:
-            self._was_reached |= attempt.has_begun
 
     def _connection_fault(self, error: Exception) -> Exception:
         name, address = self.features.name, f"{self.features.prefix}_BASE_URL"

@@ -154,7 +154,7 @@ class Adjustments:
                 elif not self._learn(sent, refusal):
                     raise
         stop = OVERFLOW if reply.stop == "max_tokens" and room < limit else reply.stop
-        return replace(reply, stop=stop, max_tokens=sent.max_tokens, added=added)
+        return replace(reply, stop=stop, max_tokens=reply.max_tokens or sent.max_tokens, added=added)
 
     def _refuses_schema(self, request: Request) -> bool:
         refused = (schema for model, schema in self._refused_schemas if model == request.model)

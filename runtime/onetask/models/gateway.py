@@ -19,6 +19,7 @@ from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Retrying, Sink
 from onetask.models.budget import Budget, Estimate, Estimator
 from onetask.models.catalog import Model
+from onetask.models.faults import Adjustments
 from onetask.models.protocol import Attempt, Backend, NoSuchModel, Reply, Request, Transient, Usage, WaitClock
 from onetask.models.rate_limit import CacheTracker, CacheUse, Limiter, Pace, Ticket
 from onetask.project.files import digest
@@ -41,6 +42,7 @@ class Endpoint:
 
     limiter: Limiter
     one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)  # for a local server
+    adjustments: Adjustments = field(default_factory=Adjustments)
     _backend: Backend | None = None
     _users: int = 0
 
@@ -63,6 +65,7 @@ class Endpoint:
         self._users -= 1
         if self._backend and not self._users:
             backend, self._backend = self._backend, None
+            self.adjustments = Adjustments()  # the server may have changed by the next use
             await backend.close()
 
 
@@ -194,7 +197,7 @@ class Gateway:
             attempt, sent_at = Attempt(on_begin, self.waiting, self.patience), monotonic()
             tries.attempts.append(attempt)
             try:
-                reply = await backend.send(request, attempt)
+                reply = await endpoint.adjustments.send(request, lambda adjusted: backend.send(adjusted, attempt))
             except BaseException as error:
                 if attempt.used.tokens:
                     on_waste(self._charge(model, attempt.used))

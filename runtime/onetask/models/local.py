@@ -22,7 +22,7 @@ from onetask.events import Downloading, Event, Notice, Sink
 from onetask.models.catalog import Model
 from onetask.models.faults import LONGEST_SILENCE, in_thread
 from onetask.models.openai import OpenAICompatible
-from onetask.models.protocol import Attempt, Backend, Features, Reply, Request, Transient, Unacceptable
+from onetask.models.protocol import Attempt, Features, Reply, Request, Transient, Unacceptable
 from onetask.project import cache_folder
 from onetask.sandbox.process import ChildProcess, free_port, without_secrets
 from onetask.schema import Schema
@@ -39,16 +39,15 @@ _CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM2-[^/]+-Instruct")
 _SOURCES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
-class LocalServer(Backend):
+class LocalServer(OpenAICompatible):
     """Starts llama-server at the first call, and talks to it as to any OpenAI-compatible server."""
 
     features = Features(name="llama-server", trace_name="llama.cpp", prefix="OPENAI", is_local=True)
 
     def __init__(self, model: Model, root: Path, sink: Sink) -> None:
-        super().__init__(model, root, sink)
+        super().__init__(model, root, sink, ("http://127.0.0.1/v1", secrets.token_urlsafe(24)))
         self._window = model.window or DEFAULT_WINDOW
         self._server: ChildProcess | None = None
-        self._chat: OpenAICompatible | None = None
         self._failure: OnetaskError | None = None
         self._sees_images = False
 
@@ -72,36 +71,30 @@ class LocalServer(Backend):
             return replace(request, schema=tighten(request.schema, model.longest_text))
         return request
 
-    @classmethod
-    def body(cls, request: Request) -> dict[str, Any]:
-        return OpenAICompatible.body(request)
-
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         with attempt.waiting():
-            chat = await self._ready()
-        tokens = await self._count_tokens(chat, request)
+            await self._ready()
+        fitted = request.within(self._window, await self._count_tokens(request))
         attempt.patience = LONGEST_SILENCE  # a slow processor is no outage
-        return await chat.send(request.within(self._window, tokens), attempt)
+        return replace(await super().send(fitted, attempt), max_tokens=fitted.max_tokens)
 
     async def close(self) -> None:
         if self._server:
             self._server.stop()
-        if self._chat:
-            await self._chat.close()
+        await super().close()
 
-    async def _ready(self) -> OpenAICompatible:
+    async def _ready(self) -> None:
+        if self._failure:
+            raise self._failure
         try:
-            if self._failure:
-                raise self._failure
-            if self._chat is None:
-                return await self._start()
+            if self._server is None:
+                await self._start()
             self._require_running()
         except OnetaskError as error:
             self._failure = error
             raise
-        return self._chat
 
-    async def _start(self) -> OpenAICompatible:
+    async def _start(self) -> None:
         import httpx2
 
         loop = asyncio.get_running_loop()
@@ -112,21 +105,21 @@ class LocalServer(Backend):
         weights = await asyncio.wrap_future(in_thread(lambda: find_weights(self.model.id, self.root, from_thread)))
         program = await asyncio.wrap_future(in_thread(lambda: find_server(from_thread)))
         self.sink(Notice(f"Starting {self.model.name} on this machine"))
-        key, port = secrets.token_urlsafe(24), free_port()
+        port = free_port()
         command = [str(program), "--model", str(weights), "--ctx-size", str(self._window), "--parallel", "1", "--jinja"]
         command += [*self.model.server_arguments, "--host", "127.0.0.1", "--port", str(port), "--no-webui"]
         # The key is not an argument, which other users could read.
-        self._server = ChildProcess(command, {**without_secrets(), "LLAMA_API_KEY": key})
-        self._chat = chat = OpenAICompatible(self.model, self.root, self.sink, (f"http://127.0.0.1:{port}/v1", key))
+        self._server = ChildProcess(command, {**without_secrets(), "LLAMA_API_KEY": str(self._key)})
+        self._client.base_url = self._client.base_url.copy_with(port=port)
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
             self._require_running()
             with contextlib.suppress(httpx2.HTTPError):
-                if (answer := await chat.client.get(chat.client.base_url.join("/props"))).is_success:
+                if (answer := await self._client.get(self._client.base_url.join("/props"))).is_success:
                     facts = answer.json()
                     self._window = facts.get("default_generation_settings", {}).get("n_ctx") or self._window
                     self._sees_images = bool(facts.get("modalities", {}).get("vision"))
-                    return chat
+                    return
             await asyncio.sleep(0.1)
         raise OnetaskError(f"llama-server was not ready after {_START_SECONDS} seconds. Try a smaller model.")
 
@@ -136,18 +129,18 @@ class LocalServer(Backend):
             hint = "Check the model file and the free memory; prompts/models.yaml sets the window."
             raise OnetaskError(f"llama-server has stopped. {hint} Its last words:\n{last_words}")
 
-    async def _count_tokens(self, chat: OpenAICompatible, request: Request) -> int:
+    async def _count_tokens(self, request: Request) -> int:
         import httpx2
 
-        body, address = self.body(replace(request, schema=None)), chat.client.base_url.join
+        body, address = self.body(replace(request, schema=None)), self._client.base_url.join
         if not self._sees_images and any(isinstance(turn["content"], list) for turn in body["messages"]):
             remedy = Remedy("choose_model", "Choose one that can.", "Choose one that can, with --model.")
             raise Unacceptable(f"The model '{self.model.name}' cannot see images.", remedy)
         try:
-            laid_out = (await chat.client.post(address("/apply-template"), json=body)).json()
+            laid_out = (await self._client.post(address("/apply-template"), json=body)).json()
             if "prompt" not in laid_out:
                 raise OnetaskError(f"llama-server cannot lay out this conversation: {laid_out}. Try another model.")
-            counted = await chat.client.post(address("/tokenize"), json={"content": laid_out["prompt"]})
+            counted = await self._client.post(address("/tokenize"), json={"content": laid_out["prompt"]})
         except httpx2.HTTPError as error:
             raise Transient(f"the connection to llama-server failed ({type(error).__name__})") from error
         return len(counted.json()["tokens"])

@@ -15,8 +15,8 @@ from onetask.errors import BadInput
 from onetask.events import Sink
 from onetask.models import Block, Message, Reply, Request, Usage, faults, protocol
 from onetask.models.catalog import WAYS_TO_A_MODEL, Model
-from onetask.models.faults import GARBLED, LONGEST_SILENCE, Adjustments, PartialReply, Provider, json_or_text
-from onetask.models.protocol import CHARACTERS_PER_TOKEN, Attempt, Backend, Features, Transient, Unacceptable
+from onetask.models.faults import GARBLED, LONGEST_SILENCE, PartialReply, Provider, json_or_text
+from onetask.models.protocol import CHARACTERS_PER_TOKEN, Attempt, Backend, Features, Transient, Unacceptable, text_of
 from onetask.schema import Schema
 from onetask.schema.adapt import for_grammar
 
@@ -54,12 +54,11 @@ class OpenAICompatible(Backend):
         address, key = local or (os.environ.get(f"{model.prefix}_BASE_URL"), os.environ.get(f"{model.prefix}_API_KEY"))
         self._provider = Provider("The model server", model.prefix, "Add credit or raise the limit there.")
         self._key, self._has_answered = key, False
-        self._adjustments = Adjustments()
         self._quirks: dict[str, frozenset[Quirk]] = {}  # by model
         url = httpx2.URL(address or "https://api.openai.com/v1")  # Azure's ends with _PATH and a query
         self._usual_quirks = frozenset([MAX_COMPLETION_TOKENS] if url.host == "api.openai.com" else [])
         headers = {"authorization": f"Bearer {key}"} if key else {}
-        self.client = httpx2.AsyncClient(
+        self._client = httpx2.AsyncClient(
             base_url=url.copy_with(path=url.path.rstrip("/").removesuffix(_PATH), query=None),
             params=url.params,
             headers=headers | ({"api-key": key} if key and "api-version" in url.params else {}),
@@ -101,12 +100,6 @@ class OpenAICompatible(Backend):
         return body
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
-        return await self._adjustments.send(request, lambda adjusted: self._send_with_quirks(adjusted, attempt))
-
-    async def close(self) -> None:
-        await self.client.aclose()
-
-    async def _send_with_quirks(self, request: Request, attempt: Attempt) -> Reply:
         while True:
             quirks = self._quirks.setdefault(request.model, self._usual_quirks)
             body = self.body(request)
@@ -119,6 +112,9 @@ class OpenAICompatible(Backend):
                 if not (untried := next((one for one in asked_for if one.change(body) != body), None)):
                     raise
                 self._quirks[request.model] |= {untried}
+
+    async def close(self) -> None:
+        await self._client.aclose()
 
     async def _post(self, request: Request, body: Body, attempt: Attempt) -> Reply:
         import httpx2
@@ -133,7 +129,7 @@ class OpenAICompatible(Backend):
             stream.take(chunk)
 
         try:
-            async with self.client.stream("POST", _PATH, json=body) as response:
+            async with self._client.stream("POST", _PATH, json=body) as response:
                 self._has_answered = True
                 if response.status_code >= 300:
                     await response.aread()
@@ -174,12 +170,12 @@ def _turns(message: Message) -> Iterator[Body]:
         return
     said = [block for block in blocks if block["type"] != "tool_result"]
     for result in (block for block in blocks if block["type"] == "tool_result"):
-        yield {"role": "tool", "tool_call_id": result["tool_use_id"], "content": _text(result["content"])}
+        yield {"role": "tool", "tool_call_id": result["tool_use_id"], "content": text_of(result["content"], "\n\n")}
         said += [block for block in result["content"] if block["type"] == "image"]  # a tool turn holds only text
     if any(block["type"] == "image" for block in said):
         yield {"role": "user", "content": [_part(block) for block in said]}
     elif said:
-        yield {"role": "user", "content": _text(said)}
+        yield {"role": "user", "content": text_of(said, "\n\n")}
 
 
 def _assistant_turn(blocks: list[Block]) -> Body:
@@ -192,12 +188,8 @@ def _assistant_turn(blocks: list[Block]) -> Body:
         for b in blocks
         if b["type"] == "tool_use"
     ]
-    turn = {"role": "assistant", "content": _text(blocks), **thinking.get("echo", {})}
+    turn = {"role": "assistant", "content": text_of(blocks, "\n\n"), **thinking.get("echo", {})}
     return {**turn, "tool_calls": calls} if calls else turn
-
-
-def _text(blocks: list[Block]) -> str:
-    return "\n\n".join(block["text"] for block in blocks if block["type"] == "text")
 
 
 def _part(block: Block) -> dict[str, Any]:

@@ -51,6 +51,10 @@ def portable(blocks: Sequence[Block]) -> list[Block]:
     return [{key: value for key, value in block.items() if key != "citations"} for block in kept]
 
 
+def text_of(blocks: Sequence[Block], separator: str = "\n") -> str:
+    return separator.join(block["text"] for block in blocks if block["type"] == "text")
+
+
 def characters(blocks: Sequence[Block]) -> int:
     """Return the length of the blocks' text. Images do not count."""
     return sum(map(_block_characters, blocks))

@@ -172,11 +172,7 @@ _SEATBELT_CERTIFICATES = '(allow mach-lookup (global-name "com.apple.trustd.agen
 def listening_ports() -> set[int]:
     """Returns the ports on which this machine's programs listen now."""
     listed = subprocess.run(["/usr/sbin/netstat", "-an", "-p", "tcp"], capture_output=True, text=True, check=False)
-    return ports_in(listed.stdout)
-
-
-def ports_in(netstat: str) -> set[int]:
-    return {int(port) for port in re.findall(r"\.(\d+)\s+\*\.\*\s+LISTEN", netstat)}
+    return {int(port) for port in re.findall(r"\.(\d+)\s+\*\.\*\s+LISTEN", listed.stdout)}
 
 
 def seatbelt_arguments(area: Area, temporary: Path, closed_ports: Iterable[int] = ()) -> list[str]:

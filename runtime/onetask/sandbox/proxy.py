@@ -11,7 +11,7 @@ import os
 import re
 import socket
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -211,7 +211,7 @@ class Proxy:
     """The running proxy. `listeners` has its own socket under 0, and one for each port of a local package index."""
 
     def __init__(self, settings: NetworkSettings, listeners: Mapping[int, socket.socket]) -> None:
-        self._settings, self._indexes = settings, settings.indexes
+        self.settings, self._indexes = settings, settings.indexes
         self.environment = settings.environment(listeners[0].getsockname()[1])
         self._refusals: dict[str, None] = {}
         self._loop, self._closed = asyncio.new_event_loop(), asyncio.Event()
@@ -242,8 +242,9 @@ class Proxy:
         with closing(writer), suppress(OSError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
             try:
                 if index_port:
-                    host = self._settings.local_indexes[index_port]
-                    await _connect_streams((reader, writer), await _connect(await resolve(host), host, index_port))
+                    host = self.settings.local_indexes[index_port]
+                    server = await _connect(await resolve(host), index_port, f"{host}, port {index_port}")
+                    await _connect_streams((reader, writer), server)
                 else:
                     await self._forward((reader, writer))
             except NotConnected as why:
@@ -258,10 +259,10 @@ class Proxy:
             raise NotConnected("The sandbox's proxy carries only HTTP and HTTPS.")
         host, port = target
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-        via = self._settings.proxy_for("https" if request["tunnel"] else "http", host, port)
+        via = self.settings.proxy_for("https" if request["tunnel"] else "http", host, port)
         addresses = await self._allowed_addresses(host, port)
         if request["tunnel"]:
-            server = await (_tunnel(via, authority) if via else _connect(addresses, host, port))
+            server = await (_tunnel(via, authority) if via else _connect(addresses, port, f"{host}, port {port}"))
             client[1].write(b"HTTP/1.1 200 Connected\r\n\r\n")
             await _connect_streams(client, server)
             return
@@ -274,7 +275,7 @@ class Proxy:
         path, site = url.removeprefix(f"http://{request['site']}").removeprefix("/"), authority.removesuffix(":80")
         head = [f"{method} {f'http://{site}' if via else ''}/{path} {version}", f"Host: {site}", "Connection: close"]
         head += [f"{name}: {value}" for name, value in headers if name not in _NOT_PASSED_ON]
-        server = await (_connect_to_proxy(via) if via else _connect(addresses, host, port))
+        server = await (_connect_to_proxy(via) if via else _connect(addresses, port, f"{host}, port {port}"))
         server[1].write("\r\n".join([*head, *(_authorization(via) if via else ()), "", ""]).encode("latin-1"))
         await _connect_streams(client, server, int(length[0]))
 
@@ -302,24 +303,21 @@ async def resolve(host: str) -> list[Address]:
     return []
 
 
-async def _connect(addresses: list[Address], host: str, port: int) -> Streams:
+async def _connect(addresses: Sequence[Address | str], port: int, name: str, ssl: bool = False) -> Streams:
+    """Connects to the first of the addresses that answers. `name` is what an error calls the server."""
     why = "its name was not found"
     for address in addresses:
         try:
-            return await asyncio.wait_for(asyncio.open_connection(str(address), port), _CONNECT_SECONDS)
+            return await asyncio.wait_for(asyncio.open_connection(str(address), port, ssl=ssl), _CONNECT_SECONDS)
         except OSError as error:
             why = error.strerror or "it did not answer"
-    raise NotConnected(f"The sandbox could not reach {host}, port {port}: {why}.")
+    raise NotConnected(f"The sandbox could not reach {name}: {why}.")
 
 
 async def _connect_to_proxy(via: SplitResult) -> Streams:
     if via.scheme not in ("http", "https") or not (place := endpoint(via.geturl())):
         raise NotConnected("The sandbox can use only an HTTP proxy. The user must set HTTPS_PROXY to http://HOST:PORT.")
-    try:
-        return await asyncio.wait_for(asyncio.open_connection(*place, ssl=via.scheme == "https"), _CONNECT_SECONDS)
-    except OSError as error:
-        why = error.strerror or "it did not answer"
-        raise NotConnected(f"The sandbox could not reach the user's proxy, {place[0]}: {why}.") from error
+    return await _connect([place[0]], place[1], f"the user's proxy, {place[0]}", ssl=via.scheme == "https")
 
 
 async def _tunnel(via: SplitResult, authority: str) -> Streams:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from onetask import sandbox
@@ -120,10 +120,6 @@ class Shell:
         self._indexes = GitIndexes(self._temporary.parent)
         self._host_ports = confinement.listening_ports() if self._is_confined and not self.stages else set()
 
-    @cached_property
-    def _network_settings(self) -> NetworkSettings:
-        return NetworkSettings.of_user()
-
     def guard(self, area: Area) -> Area:
         """Returns the area with the user's secrets hidden, and with Python importing the copies that are in it."""
         hidden = Secrets(Project(area.project)).within([area.root, *area.shown]) if self.hides_secrets else []
@@ -154,7 +150,7 @@ class Shell:
             confined = confinement.bubblewrap_arguments(area, stage, temporary, is_open or bool(enter))
             before, temporary = [*enter, str(sandbox.sandbox_program()), *confined, "--"], confinement.TEMPORARY
         elif self._is_confined:
-            closed = self._host_ports - ({*self._network_settings.local_indexes} if proxied else set())
+            closed = self._host_ports - ({*self._proxy.settings.local_indexes} if proxied else set())
             confined = confinement.seatbelt_arguments(area, temporary, closed)
             before, home = [str(sandbox.sandbox_program()), *confined], temporary
         places = {"HOME": str(home), "TMPDIR": str(temporary), "XDG_CACHE_HOME": str(temporary / ".cache")}
@@ -204,13 +200,14 @@ class Shell:
     @property
     def _proxy(self) -> Proxy:
         if self._running_proxy is None:
+            settings = NetworkSettings.of_user()
             if not self.stages:
                 listeners = {0: socket.create_server(("127.0.0.1", 0))}
             elif (loopback := self._shared_loopback()).enter:
-                listeners = loopback.listen([*self._network_settings.local_indexes, 0])
+                listeners = loopback.listen([*settings.local_indexes, 0])
             else:
                 raise _no_proxy()
-            self._running_proxy = Proxy(self._network_settings, listeners)
+            self._running_proxy = Proxy(settings, listeners)
         return self._running_proxy
 
 

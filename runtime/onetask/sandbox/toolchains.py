@@ -124,11 +124,6 @@ def cloud_secrets() -> list[Path]:
 
 def home_secrets(root: Path) -> list[Path]:
     """Returns the home's hidden files, where its keys are, if the working folder contains the home."""
-    home = _resolve(os.path.expanduser("~"))  # noqa: PTH111
+    home = Path.home().resolve()
     hidden = {one.resolve() for one in home.glob(".*") if one.exists()} if home.is_relative_to(root) else set()
     return [one for one in hidden if root in one.parents and hidden.isdisjoint(one.parents)]
-
-
-@lru_cache(maxsize=4)  # the home is needed for every call of a file tool
-def _resolve(home: str) -> Path:
-    return Path(home).resolve()

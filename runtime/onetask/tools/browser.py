@@ -40,7 +40,7 @@ _LOSSES = {
     PAGE_LOST: "The app's page crashed or froze.",
 }
 
-_REQUIRED_ARGUMENT = {"type": "text", "keys": "keys", "select": "text", "drag": "to"}
+_REQUIRED_ARGUMENT = {"click": "target", "type": "text", "keys": "keys", "select": "text", "drag": "to"}
 _ACTIONS = "open click type keys select hover drag scroll wait read console screenshot"
 _MILLISECONDS = {**NUMBER, "maximum": 10_000}
 _SCHEMA = object_schema(
@@ -373,8 +373,6 @@ async def _perform(page: Page, action: str, arguments: dict[str, Any]) -> None:
     target = arguments.get("target")
     clicks = 2 if arguments.get("double") else 1
     match action:
-        case "click" if target is None:
-            raise ToolError("tool_bad_arguments", why="'click' needs 'target'")
         case "click" if at := _POINT.fullmatch(arguments["target"]):
             await page.mouse.click(int(at[1]), int(at[2]), click_count=clicks)
         case "click":

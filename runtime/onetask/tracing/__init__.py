@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 
 from onetask.errors import Stopped, to_add
 from onetask.models import Block, Model, Reply, Request, Usage
-from onetask.models.protocol import ToolCall
+from onetask.models.protocol import ToolCall, text_of
 from onetask.project.files import storable
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Span:
         if result.get("is_error"):
             self.fail("tool_error")
         if self.has_content:
-            self.set({"gen_ai.tool.call.result": _text(result)})
+            self.set({"gen_ai.tool.call.result": text_of(result["content"])})
 
 
 def workflow(name: str, workspace: str) -> AbstractContextManager[Span]:
@@ -279,12 +279,8 @@ def _part(block: Block) -> dict[str, Any]:
         case {"type": "tool_use", "id": call, "name": name, "input": arguments}:
             return {"type": "tool_call", "id": call, "name": name, "arguments": arguments}
         case {"type": "tool_result", "tool_use_id": call}:
-            return {"type": "tool_call_response", "id": call, "response": _text(block)}
+            return {"type": "tool_call_response", "id": call, "response": text_of(block["content"])}
     return {"type": block["type"]}
-
-
-def _text(result: Block) -> str:
-    return "\n".join(block["text"] for block in result["content"] if block["type"] == "text")
 
 
 def _json(value: object) -> str:
