@@ -165,7 +165,7 @@ class Gateway:
             wait=lambda state: max(_BACKOFF(state), _fault(state).retry_after),
             stop=lambda state: tries.are_used_up or tries.is_out_of_patience(_fault(state), state.upcoming_sleep),
             before_sleep=lambda state: self.sink(Retrying(who, str(_fault(state)), state.upcoming_sleep)),
-            sleep=partial(self._sleep, self._estimate(model, request)),  # tenacity keeps this long after the call
+            sleep=partial(self._sleep, self._estimate(model, request)),
             reraise=True,
         )
         try:
@@ -173,6 +173,8 @@ class Gateway:
                 return await retrying(self._attempt, model, request, cache, tries, on_waste)
         except Transient as fault:
             raise self.halt(_keeps_breaking(who, fault) if tries.are_used_up else _still_failing(fault)) from fault
+        finally:
+            retrying.iter_state.reset()  # it refers back to `retrying`, so every call would leave garbage behind
 
     async def _attempt(
         self, model: Model, request: Request, cache: CacheUse, tries: _Tries, on_waste: Callable[[Usage], None]
