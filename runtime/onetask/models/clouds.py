@@ -18,8 +18,9 @@ from typing import Any
 from onetask.errors import BadInput, to_add
 from onetask.models.catalog import Model
 from onetask.models.claude import Claude, MessagesApi, encode
-from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Provider, error_details, in_thread, without_keys
+from onetask.models.faults import GARBLED, STATUS_OF_TYPE, Provider, error_details, without_keys
 from onetask.models.protocol import Attempt, Reply, Request, Transient
+from onetask.sandbox.process import in_thread
 
 _FEATURES = replace(Claude.features, message_batches=False)
 _SIGN_IN_SECONDS = 60

@@ -3,12 +3,10 @@
 import asyncio
 import json
 import re
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from onetask.errors import BadInput, Stopped
 from onetask.models import Block, Reply, Request
@@ -16,7 +14,6 @@ from onetask.models.protocol import OVERFLOW, Filtered, NoSuchModel, SchemaRateL
 from onetask.models.rate_limit import buckets, retry_after
 from onetask.project.files import digest
 
-T = TypeVar("T")
 GARBLED = (TypeError, ValueError, LookupError, AttributeError)  # what reading a malformed reply may raise
 _MONEY = re.compile(
     r"spend_limit_reached|reached your specified|credit balance is too low|billing_error|insufficient_quota", re.I
@@ -236,18 +233,3 @@ async def read_stream(
         if not reply.is_whole:  # a whole reply is paid for and usable, though the server never closed the stream
             why = f"the server kept the stream open but sent no more of the reply for {allowed:,.0f} s"
             raise Transient(why) from None
-
-
-def in_thread(work: Callable[[], T]) -> Future[T]:
-    """Start work that may hang. Unlike an executor's thread, this one does not hold up the exit after Ctrl-C."""
-    outcome = Future[T]()
-    outcome.set_running_or_notify_cancel()  # so that one who gives up waiting does not cancel it for others
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return outcome

@@ -20,11 +20,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from onetask.errors import BadInput, OnetaskError, Remedy, to_add
 from onetask.events import Downloading, Event, Notice, Sink
 from onetask.models.catalog import Model
-from onetask.models.faults import LONGEST_SILENCE, in_thread
+from onetask.models.faults import LONGEST_SILENCE
 from onetask.models.openai import OpenAICompatible
 from onetask.models.protocol import Attempt, Features, Reply, Request, Transient, Unacceptable
 from onetask.project import cache_folder
-from onetask.sandbox.process import ChildProcess, free_port, without_secrets
+from onetask.sandbox.process import ChildProcess, free_port, in_thread, without_secrets
 from onetask.schema import Schema
 from onetask.schema.adapt import tighten
 

@@ -7,10 +7,13 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
+T = TypeVar("T")
 # A cloud's region and profile stay: without them, its tools would act on another account.
 _CLOUD_SECRET = r"^AZURE_.*(CERTIFICATE|CONNECTION_STRING)|^(IDENTITY|MSI)_(ENDPOINT|HEADER)$|^CLOUDSDK_AUTH_"
 _SECRET = re.compile(
@@ -40,6 +43,21 @@ def without_secrets() -> dict[str, str]:
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
+
+
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """Starts work that may hang. Unlike an executor's thread, this one does not hold up the exit after Ctrl-C."""
+    outcome = Future[T]()
+    outcome.set_running_or_notify_cancel()  # so that one who gives up waiting does not cancel it for others
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome
 
 
 class Output:
@@ -87,18 +105,17 @@ class ChildProcess:
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+        self._ended = in_thread(self._process.wait)
 
     @property
     def exit_code(self) -> int | None:
-        return self._process.poll()
+        return self._process.returncode
 
     async def wait(self, seconds: float) -> int | None:
         """Returns the exit code, or None if the process is still running after that long."""
-        pause = 0.002
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while self.exit_code is None:
-                    await asyncio.sleep(pause := min(pause * 1.5, 0.05))
+                await asyncio.wrap_future(self._ended)
         return self.exit_code
 
     async def first_output(self) -> str:
@@ -109,15 +126,15 @@ class ChildProcess:
 
     def finish(self, seconds: float) -> int | None:
         """Like `wait`, for a caller with no event loop."""
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)
+        with suppress(TimeoutError):
+            self._ended.result(seconds)
         return self.exit_code
 
     def stop(self) -> str:
         """Ends the process, and returns what it printed."""
         assert self._process.stdin
         self._process.stdin.close()
-        self._process.wait()
+        self._ended.result()
         self._reader.join(_DRAIN_SECONDS)
         return self.output.take()
 
