@@ -94,7 +94,7 @@ def test_one_sibling_goes_first_if_there_is_something_to_cache(home, brief, goes
     home.write("workspaces/guide/brief.md", brief)
     home.scripts["lister"] = lambda asked, number: pages("p1", "p2")
     second, was_alone = threading.Event(), []
-    home.scripts["scribe p1"] = lambda asked, number: was_alone.append(not second.wait(1 if goes_alone else 60))
+    home.scripts["scribe p1"] = lambda asked, number: was_alone.append(not second.wait(0.3 if goes_alone else 60))
     home.scripts["scribe p2"] = lambda asked, number: second.set()
     with over_a_socket(home):
         home.run()

@@ -370,6 +370,7 @@ def test_a_busy_loop_does_not_cut_the_gathering_short(desk, server):
 # Through the command
 
 BATCH = ("batch", "guide", "briefs", "--json")
+EAGER = "from onetask import cli; from onetask.models import batches; batches._FIRST_POLL_SECONDS = 0.05; cli.main()"
 NAMES = ("bends", "hitches", "loops")
 
 
@@ -441,7 +442,8 @@ def test_a_killed_command_picks_up_its_batch_and_pays_for_nothing_twice(desk, se
     is_dead = threading.Event()
     server.is_held = lambda batch: batch.id == "msgbatch_3" and not is_dead.is_set()
     server.after_create = lambda batch: moment == "posting" and server.is_held(batch) and is_dead.wait(60) and HANG_UP
-    process = home.start(server.url, *BATCH, "--economy")
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    home.processes.append(process := subprocess.Popen([sys.executable, "-c", EAGER, *BATCH, "--economy"], **streams))
     wait_until(lambda: len(server.stored) == 3 and (moment == "posting" or server.seen[-1] == "retrieve"))
     process.send_signal(how)
     assert b"Traceback" not in process.communicate(timeout=30)[1]

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from onetask import Stopped, invoke_subagent
+from onetask.models import gateway, rate_limit
 from support.home import FLOW, first, in_turn, page, pages
 from support.sockets import over_a_socket
 from support.wire import Refuse, Say, use
@@ -17,6 +18,15 @@ def used_up(reset):
     return {f"x-ratelimit-{fact}-requests": value for fact, value in facts.items()}
 
 
+@pytest.fixture
+def slow_reply(monkeypatch):
+    """A script whose every reply takes a second and a half, by the clock of the gateway and the limiter."""
+    skipped = []
+    for module in (gateway, rate_limit):
+        monkeypatch.setattr(module, "monotonic", lambda: time.monotonic() + sum(skipped))
+    return lambda asked, number: skipped.append(1.5)
+
+
 @pytest.mark.parametrize("model", ["sonnet", "openai:any"])
 def test_a_wait_for_the_rate_limit_says_why_and_for_how_long(home, monkeypatch, model):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
@@ -24,11 +34,11 @@ def test_a_wait_for_the_rate_limit_says_why_and_for_how_long(home, monkeypatch, 
 
     def lister(asked, number):
         times.append(time.monotonic())
-        return Say(pages("p1").text, headers=used_up("2s"))
+        return Say(pages("p1").text, headers=used_up("750ms"))
 
     home.scripts.update(lister=lister, scribe=lambda asked, number: times.append(time.monotonic()))
     home.run("--model", model, "--patience", "0")
-    assert times[1] - times[0] >= 2
+    assert times[1] - times[0] >= 0.75
     assert " s: its limit of 1 requests for " in home.err and home.err.count("Calls to ") == 1
 
 
@@ -93,20 +103,20 @@ def test_one_python_callers_stop_is_not_anothers(home):
     assert asyncio.run(both()).ok
 
 
-def test_a_call_that_is_refused_while_others_are_served_keeps_its_patience(home):
+def test_a_call_that_is_refused_while_others_are_served_keeps_its_patience(home, slow_reply):
     names = [f"p{number}" for number in range(1, 13)]
     home.scripts["lister"] = lambda asked, number: pages(*names)
-    home.scripts["scribe"] = lambda asked, number: time.sleep(0.15)
+    home.scripts["scribe"] = slow_reply
     home.scripts["scribe p1"] = lambda asked, number: Refuse(429) if number <= 2 else None
-    home.run("--jobs", "1", "--patience", "1")
+    home.run("--jobs", "1", "--patience", "10")
     assert home.counts["scribe p1"] == 3
 
 
-def test_time_in_the_queue_does_not_use_up_the_patience_for_a_later_fault(home):
+def test_time_in_the_queue_does_not_use_up_the_patience_for_a_later_fault(home, slow_reply):
     home.scripts["lister"] = lambda asked, number: pages(*(f"p{number}" for number in range(1, 13)))
-    home.scripts["scribe"] = lambda asked, number: time.sleep(0.15)
+    home.scripts["scribe"] = slow_reply
     home.scripts["scribe p1"] = in_turn(Refuse(429), Refuse(500), None)
-    home.run("--jobs", "1", "--patience", "1")
+    home.run("--jobs", "1", "--patience", "10")
     assert home.counts["scribe p1"] == 3
 
 

@@ -51,7 +51,9 @@ def ask(home, monkeypatch):
         ("openai:any", [], event_text({"choices": [{"delta": {"content": ""}}]})),
     ],
 )
-def test_a_stream_that_brings_nothing_is_an_outage(home, ask, model, events, idle):
+def test_a_stream_that_brings_nothing_is_an_outage(home, ask, monkeypatch, model, events, idle):
+    monkeypatch.setattr(faults, "SHORTEST_SILENCE", 0.15)
+    monkeypatch.setattr(faults, "SHORTEST_THINKING", 0.2)
     ask(model, list(map(event_text, events)), idle, exits=4)
     assert "sent no more of the reply" in " ".join(home.err.split())
 

@@ -118,6 +118,7 @@ def test_the_main_job_on_the_tiny_model(tmp_path):
     call(*agents, "init")
     brief = tmp_path / "workspaces/course/brief.md"
     brief.write_text(brief.read_text().replace("units: 2\nminutes: 180", "units: 1\nminutes: 90"))
+    (tmp_path / "prompts/models.yaml").write_text("tiny: {longest_text: 8}")  # less to write, and less to read again
     call(*agents, "run", "course", "--milestone", "m3", "--model", "tiny", "--draft")
     assert all(verdict["model"] == "tiny" and verdict["passes"] == 1 for verdict in verdicts(tmp_path, units=1))
 

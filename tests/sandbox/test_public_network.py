@@ -19,7 +19,7 @@ from onetask.sandbox.proxy import METADATA, PRIVATE, THIS_MACHINE, NetworkSettin
 from onetask.sandbox.shell import Shell, serving
 from onetask.workflow.load import load_workflow
 from support.home import FLOW, REPOSITORY, bash, by_results, descendants, is_gone, wait_until
-from support.standin import serving as serving_model
+from support.sockets import in_a_process
 from support.wire import Say
 
 PUBLIC = "network: public"
@@ -217,7 +217,8 @@ def test_a_malformed_request_is_answered(names, sent):
             assert b"only HTTP and HTTPS" in client.makefile("rb").read()
 
 
-def test_an_agent_reaches_its_own_server(step):
+def test_an_agent_reaches_its_own_server(step, monkeypatch):
+    monkeypatch.setattr("onetask.tools.shell._FIRST_LOOK_SECONDS", 0)
     serve = bash("echo mine > site/a; exec python3 -m http.server 8123 --bind 127.0.0.1", run_in_background=True)
     ask = bash("until curl -sf http://localhost:8123/site/a; do sleep 0.1; done", timeout=30_000)
     assert step(serve, ask, more=PUBLIC)[1] == "mine"
@@ -248,8 +249,7 @@ def test_without_nsenter_nothing_falls_back_to_the_machines_network(home, step, 
 def test_nothing_of_the_proxy_outlives_a_killed_run(home, step):
     step(more=PUBLIC)
     home.scripts["doer"] = by_results(bash("touch site/begun; sleep 600"))
-    with serving_model(home.answer) as url:
-        process = home.start(url, "run", "guide", "--trust")
+    with in_a_process(home, "run", "guide", "--trust") as process:
         wait_until((home.root / "workspaces/guide/site/begun").exists)
         started = descendants(process.pid)
         process.kill()

@@ -10,7 +10,7 @@ import pytest
 
 from onetask.sandbox import Area, Writable, confinement
 from support.home import FLOW, KEY, bash, by_results, long_sleep, processes_with, wait_until
-from support.standin import serving
+from support.sockets import in_a_process
 from support.wire import Say, use
 
 
@@ -103,8 +103,7 @@ def test_no_process_outlives_its_run(home, flags, ending):
     daemon = bash(f"(setsid {sleep} &); touch started; {sleep}", run_in_background=True)
     home.write("prompts/doer.md", "ROLE=doer")
     home.scripts["doer"] = by_results(daemon, bash(sleep if ending else "until [ -e started ]; do sleep 0.1; done"))
-    with serving(home.answer) as url:
-        process = home.start(url, "invoke", "doer", "Go.", *flags)
+    with in_a_process(home, "invoke", "doer", "Go.", *flags) as process:
         wait_until((home.root / "started").exists)
         if ending:
             process.send_signal(ending)

@@ -166,11 +166,12 @@ def test_a_users_that_an_agent_copied_or_added_to_stays_hidden(home, step, comma
     assert [one.name for one in hidden] == ["live.env", ".env"]
 
 
-def test_one_that_a_person_saves_beside_a_server_is_hidden(home, calls):
+def test_one_that_a_person_saves_beside_a_server_is_hidden(home, calls, monkeypatch):
     def save(asked):
         home.write(".env", "A=needle\n")
         return use("KillShell", shell_id="bash-1-0")
 
+    monkeypatch.setattr("onetask.tools.shell._FIRST_LOOK_SECONDS", 0)
     calls(bash("sleep 60", run_in_background=True), save, bash("cat .env"), read(".env"))
     assert "needle" not in all_sent(home)
 

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from support.home import REPOSITORY, by_results, in_turn, processes_with, wait_until
-from support.standin import serving
+from support.sockets import in_a_process
 from support.strict import strictly
 from support.wire import Refuse, Say, use
 
@@ -90,12 +90,12 @@ def test_a_server_that_cannot_start_is_named_before_any_call(home, calls, settin
 
 
 @pytest.mark.slow
-def test_a_killed_run_leaves_no_server_and_does_not_repeat_its_call(home, calls):
+def test_a_killed_run_leaves_no_server_and_does_not_repeat_its_call(home, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
     declare(home, args=[*SERVER[1:], f"marked-{home.root}"])
     home.write("prompts/doer.md", "---\ntools: mcp__sums\n---\nROLE=doer")
     home.scripts["doer"] = by_results(use("mcp__sums__dawdle"))
-    with serving(home.answer) as url:
-        process = home.start(url, "invoke", "doer", "Go.", "--trust")
+    with in_a_process(home, "invoke", "doer", "Go.", "--trust") as process:
         wait_until((home.root / "dawdled.txt").exists)
         process.kill()
     wait_until(lambda: not processes_with(f"marked-{home.root}"))

@@ -18,6 +18,7 @@ from support.batches import serving_batches
 from support.collector import collecting
 from support.home import KEY, REPOSITORY, by_results, failing, first, wait_until
 from support.library import NAMES, shelve
+from support.sockets import in_a_process
 from support.standin import serving
 from support.wire import Refuse, Say, together, use
 
@@ -48,11 +49,10 @@ def spans(collector):
     tracing._started.cache_clear()
 
 
-def apart(home, *arguments, exits=0):
-    with serving(home.answer) as url:
-        process = home.start(url, *arguments, text=True)
+def apart(home, *arguments):
+    with in_a_process(home, *arguments, text=True) as process:
         out, err = process.communicate(timeout=60)
-    assert process.returncode == exits, err
+    assert process.returncode == 0, err
     return out, err
 
 
@@ -62,11 +62,12 @@ def program(home, script):
         return subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True, check=True)
 
 
-def test_a_run_is_one_tree_with_no_text_in_it(home, collector, monkeypatch):
+def test_a_run_is_one_tree_with_no_text_in_it(home, collector, spans, monkeypatch, caplog):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "x-team=sailors")
     home.scripts["critic p1"] = first(failing)
-    assert "Spans" not in apart(home, "run", "guide", "--workspace", "guide")[1]
-    (run,), chats = collector.spans("invoke_workflow"), collector.spans(CHAT)
+    home.run("--workspace", "guide")
+    (run,), chats = spans("invoke_workflow"), spans(CHAT)
+    assert "Spans" not in caplog.text
     assert Counter(chat.parent.path for chat in chats) == {
         "invoke_workflow guide > step list > invoke_agent lister": 1,
         "invoke_workflow guide > step page > invoke_agent scribe": 3,
@@ -216,11 +217,14 @@ def test_runs_side_by_side_keep_to_their_own_traces(lab, spans):
 
 
 @pytest.mark.slow
-def test_workspaces_that_share_a_batch_in_economy_keep_to_their_own_traces(home, collector):
+def test_workspaces_that_share_a_batch_in_economy_keep_to_their_own_traces(home, collector, spans, monkeypatch):
     shelve(home)
+    home.router.stop()  # these calls go over a real socket
+    monkeypatch.setattr("onetask.models.batches._FIRST_POLL_SECONDS", 0.005)
     with serving_batches(home.answer) as server:
-        home.start(server.url, "batch", "guide", "briefs", "--economy", "--milestone", "m1").communicate(timeout=60)
-    runs = {run.raw.trace_id: run["onetask.workspace"] for run in collector.spans("invoke_workflow")}
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        home.agents("batch", "guide", "briefs", "--economy", "--milestone", "m1")
+    runs = {run.raw.trace_id: run["onetask.workspace"] for run in spans("invoke_workflow")}
     costs = sorted((runs[chat.raw.trace_id], chat["onetask.cost_usd"]) for chat in collector.spans(CHAT))
     assert costs == [(name, 0.0015) for name in NAMES] and server.sizes == [3] and not collector.heard("TOPIC", KEY)
 
@@ -281,14 +285,13 @@ def test_a_dead_collector_costs_one_notice_and_a_short_wait(home, collector, mon
 def test_an_interrupted_run_sends_its_spans(home, collector, number):
     over = threading.Event()
     home.scripts["editor"] = lambda asked, number: over.wait(60) and None
-    with serving(home.answer) as url:
-        process = home.start(url, "run", "guide")
+    with in_a_process(home, "run", "guide") as process:
         wait_until(lambda: home.asked("editor"))
         process.send_signal(number)
         assert process.wait(30) == 130
         over.set()
     cut = [span.name.split()[0] for span in collector.spans() if span.get("onetask.status") == "interrupted"]
-    assert cut == ["invoke_workflow", "gate", "invoke_agent", "chat"] and len(collector.spans(CHAT)) == 6
+    assert cut == ["invoke_workflow", "gate", "invoke_agent", "chat"] and len(collector.spans("chat")) == 6
 
 
 @pytest.mark.slow
@@ -299,6 +302,7 @@ def test_the_console_is_standard_error(home, monkeypatch):
     assert json.loads(out) and '"invoke_agent scribe"' in err and '"harbour"' in err
 
 
+COMMAND = 'from onetask.cli import execute; assert execute(["invoke", "doer", "Go."]) == 0'
 HOST = """
 import os
 from opentelemetry import trace
@@ -325,7 +329,7 @@ def test_the_sdks_add_no_spans_even_to_a_hosts_provider(home, collector, monkeyp
     home.scripts["doer"] = by_results(use("mcp__sums__add", a="seven"))
     monkeypatch.setattr("onetask.cli.terminal.ask_consent", lambda permissions: True)
     home.agents("invoke", "doer", "Go.", "--model", "openai:unreachable", exits=2)  # only the consent is remembered
-    program(home, HOST) if is_hosted else apart(home, "invoke", "doer", "Go.")
+    program(home, HOST if is_hosted else COMMAND)
     names = [span.name.split()[0] for span in collector.spans()]
     assert names == ["request"] * is_hosted + ["invoke_agent", "chat", "execute_tool", "chat"]
     assert collector.spans("execute_tool")[0].path.startswith("request > ") == is_hosted
