@@ -79,7 +79,8 @@ class Session:
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await self.kit.close()
+            if self.kit.connections:
+                await self.kit.close()
         finally:
             await self.gateway.close()
 

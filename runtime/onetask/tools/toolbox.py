@@ -60,12 +60,13 @@ class Toolbox:
             share = window * CHARACTERS_PER_TOKEN // _SHARE_OF_WINDOW
             self._longest_result = max(min(share, self._longest_result), 1000)
         self._commands: ShellTools | None = None
-        self.skills = skills_of(self.agent, grant, library, self.kit.warn)
+        self.skills = skills_of(self.agent, grant, library, self.kit.warn) if "Skill" in grant.tools else {}
         self._tools = {tool.spec.name: tool for tool in (*self._granted_tools(), *self.extra)}
 
     async def connect(self) -> None:
         """Adds the tools of the agent's MCP servers."""
-        self._tools |= {tool.spec.name: tool for tool in await self.kit.server_tools(self.agent, self.grant)}
+        if self.grant.servers:
+            self._tools |= {tool.spec.name: tool for tool in await self.kit.server_tools(self.agent, self.grant)}
 
     def close(self) -> None:
         """Stops the commands that the agent left running."""
