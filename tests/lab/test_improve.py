@@ -1,10 +1,13 @@
 """`agents improve`: the four decisions, the three outcomes, and all that guards a live prompt."""
 
+import io
 import os
 import pty
 import re
 import select
 import subprocess
+import sys
+import termios
 
 import pytest
 import yaml
@@ -13,7 +16,7 @@ from onetask.cli import improve
 from onetask.lab.evolve.diagnosis import Question, next_step
 from support.evals import case_of, is_judge, mark_in, marks
 from support.home import by_results, page
-from support.improve import CASES, NO_EDIT, REQUEST, SLICED, diagnosis, edit, question, role_of
+from support.improve import CASES, FEW, NO_EDIT, REQUEST, SLICED, diagnosis, edit, question, role_of
 from support.page import Site
 from support.standin import serving
 from support.wire import Refuse, Say, together, use
@@ -155,15 +158,17 @@ def test_a_tree_with_a_loop_is_asked_for_again_and_more_turns_can_be_given(shop)
 
 
 def test_a_terminal_asks_confirms_and_promotes_in_one_command(shop, monkeypatch):
-    typed = iter(["Children.", "y", "yes"])
+    shop.shrink()
     monkeypatch.setattr(improve, "can_ask", lambda: True)
-    monkeypatch.setattr(improve, "_prompt", lambda said: next(typed))
+    monkeypatch.setattr(termios, "tcflush", lambda *_: None)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("Children.\nY\nyes\n"))
     shop.replies["diagnose"] = [diagnosis(question("reader"))]
     shop.begin(exits=0)
     assert shop.last("answered")["answer"] == "Children." and "MARK=8" in shop.home.read(POET)
 
 
 def test_no_gain_is_rejected_and_the_locked_slice_stays_locked(shop):
+    shop.shrink(FEW | {name: SLICED[name] for name in ("r2", "last")})
     shop.replies["edit"] = [edit("MARK=5.2"), edit("MARK=4")]
     tried = shop.tried(exits=0)
     assert [(one["outcome"], one["why"]) for one in tried["candidates"]] == [("REJECT", "no_gain")] * 2
@@ -192,7 +197,7 @@ def is_new_on_r1(asked):
 
 @pytest.mark.parametrize("who", ["judge", "writer"])
 def test_a_run_without_a_score_cannot_hide_a_loss(shop, who):
-    shop.cases({name: one for name, one in SLICED.items() if name != "t1"})  # just enough
+    shop.shrink()
     shop.lab.writer = lambda asked: Refuse(400) if who == "writer" and is_new_on_r1(asked) else None
     shop.lab.judge = lambda asked: Say("No.") if "MARK=8" in asked.text and "CASE=r1" in asked.text else None
     assert shop.tried(exits=0)["why"] == "unscored" and "having no score: candidate-1/r1/1" in shop.home.out
@@ -202,6 +207,7 @@ def test_a_run_without_a_score_cannot_hide_a_loss(shop, who):
 
 
 def test_a_second_edit_that_is_never_usable_and_a_misspelt_judge_do_not_strand_a_trial(shop):
+    shop.shrink()
     shop.replies["edit"] = [edit("MARK=8"), edit("x", "Not there.")]
     shop.begin()
     shop.lab.judge = lambda asked: (
@@ -213,6 +219,7 @@ def test_a_second_edit_that_is_never_usable_and_a_misspelt_judge_do_not_strand_a
 
 
 def test_a_repeated_flag_undoes_no_edit_and_a_wrong_one_is_not_remembered(shop):
+    shop.shrink()
     shop.begin("--delta", "0.02")
     shop.home.edit(CONTRACT, "delta: 0.02", "delta: 0.4")
     shop.go("--cases", "skill", exits=2)
@@ -222,6 +229,7 @@ def test_a_repeated_flag_undoes_no_edit_and_a_wrong_one_is_not_remembered(shop):
 
 @pytest.mark.slow
 def test_what_is_typed_ahead_promotes_nothing(shop):
+    shop.shrink()
     shop.begin()
     ours, theirs = pty.openpty()
     with serving(shop.home.answer) as url:
@@ -277,6 +285,7 @@ def test_cases_that_are_kept_among_the_prompts_are_held_out_too(shop):
 
 @pytest.mark.parametrize("invariant", ["It is about the sea.", {"file": "poem.md", "forbid": ["MARK=9"]}])
 def test_one_run_that_breaks_an_invariant_rejects_a_candidate(shop, invariant):
+    shop.shrink()
     scoring(shop, t2=9)
     shop.lab.judge = lambda asked: marks(asked, 0) if "plain limit" in asked.text and "MARK=9" in asked.text else None
     shop.begin()
@@ -318,6 +327,7 @@ def test_too_few_cases_buy_no_runs_and_added_ones_settle_it_as_a_second_look(sho
 
 
 def test_the_three_numbers_are_fixed_and_a_prompt_that_changed_is_not_overwritten(shop):
+    shop.shrink()
     home = shop.home
     shop.tried()
     shop.go("--delta", "0.01", exits=2)
@@ -334,6 +344,7 @@ def test_the_three_numbers_are_fixed_and_a_prompt_that_changed_is_not_overwritte
 
 
 def test_an_edit_to_the_contracts_file_after_its_confirmation_counts_for_nothing(shop):
+    shop.shrink()
     shop.replies["edit"] = [Refuse(402), edit("MARK=6"), NO_EDIT]
     shop.begin("--delta", "0.2")
     shop.go("--confirm", exits=4)
@@ -399,11 +410,12 @@ def test_unlabelled_cases_are_screened_and_the_worst_triggers(shop):
 
 @pytest.mark.parametrize("takes_seeds", [True, False])
 def test_a_pair_has_one_seed_where_the_server_takes_one(shop, monkeypatch, takes_seeds):
+    shop.shrink(FEW | {"last": SLICED["last"]})
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
     shop.lab.writer = lambda asked: None if takes_seeds or "seed" not in asked.body else Refuse(400, message="No seed.")
     assert shop.tried("--model", "openai:m")["outcome"] == "PROMOTE"
     seeds = {(case_of(one), one.body.get("seed")) for one in poems(shop) if case_of(one) != "seen"}
-    assert len({seed for _, seed in seeds}) == len(seeds) == 7 if takes_seeds else ("last", None) in seeds
+    assert len({seed for _, seed in seeds}) == len(seeds) == 4 if takes_seeds else ("last", None) in seeds
 
 
 def test_a_budget_stops_a_trial_and_it_goes_on_without_buying_anything_twice(shop):
@@ -453,7 +465,8 @@ def test_a_skill_is_improved_as_a_prompt_is(shop):
     )
     home.write(path := ".claude/skills/verse/SKILL.md", skill.replace("\n", "\r\n").encode())
     shop.replies["edit"] = [edit("MARK=8", "Rhyme.", path), NO_EDIT]
-    home.agents("improve", "verse", REQUEST, "--cases", "s.yaml", exits=3)
+    shop.shrink()
+    home.agents("improve", "verse", REQUEST, "--cases", "s.yaml", *shop.terms, exits=3)
     home.agents("improve", "verse", "--confirm", exits=3)
     home.agents("improve", "verse", "--promote")
     assert (home.root / path).read_bytes().endswith(b"---\r\nMARK=8\r\n")
@@ -487,18 +500,17 @@ def test_a_mistake_costs_nothing_and_opens_nothing(shop, words, said):
     assert said in shop.home.err and shop.home.sent == [] and not (shop.home.root / "evolve/ledger.jsonl").exists()
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "said"),
-    [
+def test_a_contract_with_a_mistake_is_not_confirmed(shop):
+    shop.begin()
+    sound = shop.home.read(CONTRACT)
+    for old, new, said in (
         ("alpha: 0.05", "alpha: 5%", "contract.yaml:"),
         ("owner: skill", "owner: tool", "contract.yaml:"),
         ("invariants: []", "invariants: [{Tone: warm}]", "in quotes"),
         ("invariants: []", "invariants: [{keeps: Never said}]", "Copy them exactly"),
         ("- prompts/poet.md", "- prompts/scribe.md", "no part of"),
-    ],
-)
-def test_a_contract_with_a_mistake_is_not_confirmed(shop, old, new, said):
-    shop.begin()
-    shop.home.edit(CONTRACT, old, new)
-    shop.go("--confirm", exits=2)
-    assert said in shop.home.err and not shop.lines("confirmed")
+    ):
+        shop.home.write(CONTRACT, sound)
+        shop.home.edit(CONTRACT, old, new)
+        shop.go("--confirm", exits=2)
+        assert said in shop.home.err and not shop.lines("confirmed"), new

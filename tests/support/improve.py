@@ -13,6 +13,7 @@ SLICED = {
     "hard": {"brief": "CASE=hard", "slice": "challenge"},
     "last": {"brief": "CASE=last", "slice": "locked"},
 }
+FEW = {name: SLICED[name] for name in ("seen", "t1", "t2", "r1")}  # enough for one candidate at an alpha of 0.25
 
 
 def role_of(asked):
@@ -61,6 +62,12 @@ class Shop:
         self.replies = {"diagnose": [diagnosis()], "edit": [edit("MARK=8"), NO_EDIT], "draft": [skill()]}
         lab.home.scripts[""] = self.answer
         self.cases(SLICED)
+        self.terms = []
+
+    def shrink(self, cases=FEW):
+        """Makes the trial as small as one can be that promotes."""
+        self.cases(cases)
+        self.terms = ["--alpha", "0.25"]
 
     def answer(self, asked, number):
         if (role := role_of(asked)) is None:
@@ -76,7 +83,7 @@ class Shop:
         return [one for one in self.home.requests if role_of(one) == role]
 
     def begin(self, *flags, exits=3):
-        self.home.agents("improve", "poet", REQUEST, "--cases", "s.yaml", *flags, exits=exits)
+        self.home.agents("improve", "poet", REQUEST, "--cases", "s.yaml", *self.terms, *flags, exits=exits)
 
     def go(self, *flags, exits=3):
         self.home.agents("improve", "poet-1", *flags, exits=exits)

@@ -1,8 +1,7 @@
 """The commands `agents score` and `agents eval`, and what all of the lab's commands share."""
 
-import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial, reduce
@@ -72,18 +71,15 @@ def open_session(shared: Shared, flags: Data) -> Session:
     return session
 
 
-def budget_of(flags: Data) -> float | None:
-    return None if flags["budget"] == math.inf else flags["budget"]
-
-
 def lock_folder(session: Session, folder: Path, is_dry_run: bool, name: str = "") -> AbstractContextManager[None]:
     """Keeps other commands out of a folder of results. A dry run takes no lock."""
     key = f"evals/{digest(session.project.name_of(folder))}"
     return nullcontext() if is_dry_run else session.project.alone(key, name or os.path.relpath(folder))
 
 
-def require_replaceable(folder: Path, kinds: str = "scores|suite|gate") -> Path:
-    """Returns the folder, unless a report written there would replace a file that is somebody's."""
+def results_folder(out: str | None, usual: Path, kinds: str = "scores|suite|gate") -> Path:
+    """Returns the folder that --out names or else the usual one, unless a report there would replace somebody's."""
+    folder = Path(out).resolve() if out else usual
     is_taken = any((folder / one).exists() for one in (RESULTS, REPORT))
     if folder.is_file() or (is_taken and not is_results_file(folder / RESULTS, kinds)):
         raise BadInput(f"{os.path.relpath(folder)} holds something else, which is not replaced. Name another --out.")
@@ -97,7 +93,8 @@ def say_known_files(shared: Shared, folder: str, command: str) -> None:
     say(f"To see what one would run and cost: {shared.command(f'{command} NAME --dry-run')}")
 
 
-def say_tables(*tables: Table) -> None:
+def say_results(tables: Iterable[Table], *lines: str) -> None:
+    """Prints the tables, and then the lines as one paragraph. Whatever is empty is left out."""
     from rich.cells import cell_len
 
     for table in (one for one in tables if one.rows or one.note):
@@ -110,15 +107,12 @@ def say_tables(*tables: Table) -> None:
             say("  ".join(["", *cells]).rstrip())
         if table.note:
             say(f"  {table.note}")
+    say("\n".join(["", *filter(None, lines)]))
 
 
 def _clipped(cell: str) -> str:
     plain = " ".join(cell.split())
     return plain if len(plain) <= _WIDEST_CELL else f"{plain[: _WIDEST_CELL - 3]}..."
-
-
-def say_paragraph(*lines: str) -> None:
-    say("\n".join(["", *filter(None, lines)]))
 
 
 def where_to_look(folder: Path) -> str:
@@ -149,7 +143,7 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
     if out and (out.is_dir() or (out.is_file() and out.stat().st_size and not is_results_file(out))):
         raise BadInput(f"--out {flags['out']} is already there, and holds no scores. Name another file.")
     works = find_work(session.library, folders, _score_options(session, flags))
-    pool = Pool(session, budget_of(flags))
+    pool = Pool(session)
     scorer = Scorer(pool, flags["judge"], flags["passes"], flags["view"])
     require_programs(criteria for _, criteria in works)
 
@@ -159,9 +153,9 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
 
     def say_scores() -> None:
         results = folder_results(scorer, works, out.parent if out else Path.cwd())
-        say_tables(*map(report.parts_table, results["works"]))
-        say_tables(report.failures_table(results, _MOST_FAILURES), report.folders_table(results))
-        say_paragraph(report.describe_agreement(results), f"Cost: {dollars(pool.usd)}.")
+        parts = map(report.parts_table, results["works"])
+        tables = [*parts, report.failures_table(results, _MOST_FAILURES), report.folders_table(results)]
+        say_results(tables, report.describe_agreement(results), f"Cost: {dollars(pool.usd)}.")
         if out:
             save_json(out, results)
             say(f"The evidence is in {os.path.relpath(out)}.")
@@ -237,7 +231,7 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
     path = find_file(project, str(file)).resolve()
     suite = read_suite(session.library, path, flags["model"])
     suite = replace(suite, cases=_chosen(suite.cases, flags["cases"]), repeats=flags["repeats"] or suite.repeats)
-    folder = _results_folder(session, flags["out"], suite.name)
+    folder = results_folder(flags["out"], project.root / EVALS / suite.name)
     is_known = known_files(project).get(path.stem) == path  # so a worker has it, wherever it is installed
     check_worker_flags(session, flags, folder, *([] if is_known else [path]))
     model = flags["judge"] or suite.judge.get("model") or flags["model"]
@@ -247,7 +241,7 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
     with lock_folder(session, folder, flags["dry_run"]):
         if not (flags["dry_run"] or flags["report"]):
             stop_workers(session, project.name_of(folder))
-        scorer = Scorer(Pool(session, budget_of(flags), folder / SPENT), *judge)
+        scorer = Scorer(Pool(session, flags["budget"], folder / SPENT), *judge)
         return _run_suite(Evaluation(suite, folder, scorer, flags["recheck"]), flags, for_workers)
 
 
@@ -256,10 +250,6 @@ def _chosen(cases: Sequence[Named], names: Sequence[str]) -> list[Named]:
     for name in (name for name in names if name not in known):
         raise BadInput(f"--case: there is no case '{name}'. {suggest(name, known)}")
     return [case for case in cases if case.name in names or not names]
-
-
-def _results_folder(session: Session, given: str | None, name: str) -> Path:
-    return require_replaceable(Path(given).resolve() if given else session.project.root / EVALS / name)
 
 
 def _run_suite(evaluation: Evaluation, flags: Data, for_workers: Data) -> int:
@@ -294,10 +284,10 @@ def _report_suite(evaluation: Evaluation) -> None:
         return
     results = suite_results(evaluation)
     report.write_suite_report(evaluation, results)
-    say_tables(report.process_table(results), report.failures_table(results, _MOST_FAILURES))
-    say_tables(report.left_out_table(results), report.rounds_table(results), report.quality_table(results))
+    tables = [report.process_table(results), report.failures_table(results, _MOST_FAILURES)]
+    tables += [report.left_out_table(results), report.rounds_table(results), report.quality_table(results)]
     comparisons = (report.describe_comparison(pair, results["is_finished"]) for pair in results["comparisons"])
-    say_paragraph(*comparisons, report.describe_agreement(results), *results["notes"])
+    say_results(tables, *comparisons, report.describe_agreement(results), *results["notes"])
     say(f"Spent in all: {dollars(results['usd'])}. {where_to_look(evaluation.folder)}")
 
 
@@ -308,18 +298,17 @@ def _evaluate_gate(session: Session, file: str | None, flags: Data) -> int:
     labelled = read_labelled(session.project, file, name)
     cases, repeats = _chosen(labelled.cases, flags["cases"]), flags["repeats"] or labelled.repeats
     labelled = replace(labelled, cases=cases, repeats=repeats)
-    folder = _results_folder(session, flags["out"], f"gates/{name}")
+    folder = results_folder(flags["out"], session.project.root / EVALS / "gates" / name)
     with lock_folder(session, folder, flags["dry_run"]):
-        pool = Pool(session, budget_of(flags), folder / SPENT)
+        pool = Pool(session, flags["budget"], folder / SPENT)
         return _run_gate(GateEvaluation(pool, labelled, name, flags["judge"] or flags["model"], folder), flags)
 
 
 def _run_gate(evaluation: GateEvaluation, flags: Data) -> int:
-    def say_results() -> None:
+    def report_gate() -> None:
         if (results := evaluation.results())["missing"] < evaluation.total:
             report.write_gate_report(evaluation.folder, results)
-            say_tables(report.gate_table(results))
-            say_paragraph(*report.describe_gate(results))
+            say_results([report.gate_table(results)], *report.describe_gate(results))
             say(f"Spent in all: {dollars(results['usd'])}. {where_to_look(evaluation.folder)}")
 
     if flags["dry_run"]:
@@ -328,11 +317,11 @@ def _run_gate(evaluation: GateEvaluation, flags: Data) -> int:
     if flags["report"] and len(evaluation.due) == evaluation.total:
         raise BadInput("Nothing has been judged with this gate's prompt and these flags. Leave out --report.")
     if flags["report"] or not evaluation.due:
-        say_results()
+        report_gate()
         return 0
     evaluation.preflight()
     say_error(evaluation.describe_plan())
-    run_pool(evaluation.pool, partial(evaluation.execute, 1 if flags["serial"] else flags["jobs"]), say_results)
+    run_pool(evaluation.pool, partial(evaluation.execute, 1 if flags["serial"] else flags["jobs"]), report_gate)
     if missing := evaluation.results()["missing"]:
         say(f"Still to give: {count(missing, 'verdict')}. The same command goes on.")
     return _STOPPED if missing else 0

@@ -1,9 +1,9 @@
 """The commands `agents evolve` and `agents improve`."""
 
+import math
 import os
 import re
 import shlex
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -15,8 +15,8 @@ from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.cli import Shared, amount, chosen_workspaces
-from onetask.cli.eval import budget_of, judge_option, number_option, open_session, paying_options, require_extra
-from onetask.cli.terminal import Progress, can_ask, say, say_error, say_lines
+from onetask.cli.eval import judge_option, number_option, open_session, paying_options, require_extra
+from onetask.cli.terminal import Progress, can_ask, is_yes, read_answer, say, say_error, say_lines
 from onetask.cli.worker import run_pool
 from onetask.errors import BadInput, nearest, suggest
 from onetask.lab.evals.bundles import Data
@@ -80,13 +80,13 @@ def _discard(shared: Shared, change: Change, note: str) -> None:
 
 def _settings_in(shared: Shared, flags: Data) -> Data:
     """Returns the flags that a change remembers from one command to the next."""
-    keys = ("cases", "model", "judge", "passes", "turns", *_NUMBERS)
+    keys = ("cases", "model", "judge", "passes", "turns", *_NUMBERS, "budget")
     given = {key: flags[key] for key in keys if flags.get(key) is not None}
     if "cases" in given:
         project, file = shared.project(), find_file(shared.project(), given["cases"]).resolve()
         is_built_in = not file.is_relative_to(project.root) and known_files(project).get(file.stem) == file
         given["cases"] = file.stem if is_built_in else os.path.relpath(file, project.root)
-    return given | ({} if flags["budget"] is None else {"budget": budget_of(flags)})
+    return given | ({"budget": None} if flags["budget"] == math.inf else {})
 
 
 def _is_fixed(change: Change, flag: str) -> bool:
@@ -125,7 +125,7 @@ def _go_on(shared: Shared, change: Change, flags: Data) -> int:
         while can_ask() and (step := _ask(change)):
             _advance(shared, change, flags, confirms=step == CONTRACT)
     has_passed = report.deciding_trial(change).get("outcome") == PROMOTE
-    if has_passed and can_ask() and _agrees(f"Promote it to {change.place}?"):
+    if has_passed and can_ask() and is_yes(f"Promote it to {change.place}?", drops_typeahead=True):
         _say_replaced(shared, change.ledger, Reviewer(change.ledger).promote(change))
         return 0
     stage, spending = report.describe_stage(change), report.describe_spending(change)
@@ -149,7 +149,7 @@ def _advance(shared: Shared, change: Change, flags: Data, confirms: bool) -> Non
 
 def _say_findings(change: Change, improvement: Improvement) -> None:
     if tried := report.deciding_trial(change):
-        say("\n".join(report.describe_trial(change)))
+        say_lines(report.describe_trial(change))
         if tried["outcome"] == PROMOTE:
             say(f"\n{tried['diff'].rstrip()}")
         return
@@ -164,29 +164,15 @@ def _say_findings(change: Change, improvement: Improvement) -> None:
 def _ask(change: Change) -> str | None:
     """Asks the person at the terminal for what the change needs. Returns the stage that they ended, if they did."""
     if change.stage == CONTRACT:
-        return CONTRACT if _agrees("Edit that file now if you wish. Confirm it?") else None
+        return CONTRACT if is_yes("Edit that file now if you wish. Confirm it?", drops_typeahead=True) else None
     asked = change.unanswered()
     for one in asked:
         say_error(f"\nq{one['number']}. {report.describe_question(one)}")
-        if not (answer := _prompt("Your answer, or nothing to answer later")):
+        answer = read_answer("Your answer, or nothing to answer later", keeps_case=True, drops_typeahead=True)
+        if not answer:
             return None
         change.add_comment(one["number"], answer, local_author())
     return change.stage if asked else None
-
-
-def _prompt(question: str) -> str:
-    """Returns what is typed in answer, in its own case. What was typed before the question was shown is discarded."""
-    sys.stdout.flush()
-    if sys.platform != "win32":
-        import termios
-
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)
-    click.echo(f"{question}: ", nl=False, err=True)
-    return sys.stdin.readline().strip()
-
-
-def _agrees(question: str) -> bool:
-    return _prompt(f"{question} [y]es or [n]o").lower() in ("y", "yes")
 
 
 def _say_next_commands(shared: Shared, change: Change) -> None:
@@ -316,14 +302,14 @@ def _say_history(ledger: Ledger, target: Target) -> int:
 @cli.patience_option
 @cli.common_options
 @click.pass_context
-def evolve(context: click.Context, /, **flags: Any) -> int:
+def evolve(context: click.Context, /, **flags: Any) -> None:
     """Draft a skill for each step that has struggled, and queue it for review."""
     shared: Shared = context.obj
     if context.invoked_subcommand:
         own = ("workspaces", "steps", "again", "dry_run", "model", "budget")
         if any(flags[name] not in (None, False, ()) for name in own):
             raise BadInput(f"The flags of `evolve {context.invoked_subcommand}` come after that word. See its --help.")
-        return 0
+        return
     session = Session(shared.project(), Progress(), patience=flags["patience"])
     session.budget.set(flags["budget"])
     names = [one.name for name in flags["workspaces"] or [None] for one in chosen_workspaces(session.project, name)]
@@ -333,13 +319,12 @@ def evolve(context: click.Context, /, **flags: Any) -> int:
         raise BadInput(f"--step: no run has had the step '{step}'. {suggest(step, known)}")
     if flags["dry_run"]:
         _say_ranking(_ranked_steps(items, ledger, flags))
-        return 0
+        return
     with versions.lock_change(ledger, "drafts"):
         _say_ranking(steps := _ranked_steps(items, ledger, flags))
         _draft_skills(ledger, session, [one for one in steps if one.stands_out], flags)
     for change in (one for one in ledger.changes.values() if one.is_draft and one.waits):
         _say_review(shared, change)
-    return 0
 
 
 def _ranked_steps(items: Sequence[history.PastItem], ledger: Ledger, flags: Data) -> list[history.StepHistory]:
@@ -360,7 +345,7 @@ def _draft_skills(ledger: Ledger, session: Session, steps: Sequence[history.Step
     if not steps:
         return
     require_extra("evolve")
-    pool = Pool(session, budget_of(flags))
+    pool = Pool(session)
 
     async def work() -> None:
         for step in steps:

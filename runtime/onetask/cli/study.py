@@ -12,15 +12,13 @@ from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.cli import Shared, common_options, pass_shared
 from onetask.cli.eval import (
-    budget_of,
     lock_folder,
     open_session,
     paying_options,
     require_extra,
-    require_replaceable,
+    results_folder,
     say_known_files,
-    say_paragraph,
-    say_tables,
+    say_results,
     where_to_look,
 )
 from onetask.cli.terminal import say, say_error
@@ -71,7 +69,7 @@ def check(shared: Shared, /, places: tuple[str, ...], **flags: Any) -> None:
     folders = [one for place in places or [f"{STUDIES}/episodes"] for one in _episodes_in(session.project, place)]
     episodes = design.read_episodes(folders, session.project)
     checked = check_episodes(session, episodes, design.TERMS, flags["judge"])
-    pool = Pool(session, budget_of(flags))
+    pool = Pool(session)
     samples = SampleCheck(Scorer(pool, flags["judge"], None, None), checked)
     if samples.needs_a_judge and not flags["judge"]:
         raise BadInput("Some evaluators need a judge, whose calls are paid for. Name one with --judge.")
@@ -126,7 +124,7 @@ def _run_study(session: Session, path: Path, folder: Path, flags: Data) -> None:
         _require_unchanged(session, known, stated)
     else:
         require_empty_folder(folder)
-    pool, is_due = Pool(session, budget_of(flags), folder / SPENT), not known or bool(known.due)
+    pool, is_due = Pool(session, flags["budget"], folder / SPENT), not known or bool(known.due)
     checked = check_study(session, stated, pays=is_due and not (flags["dry_run"] or flags["temporal"]))
     plan = "\n".join(describe_plan(session, stated.design, checked, known))
     if flags["dry_run"]:
@@ -166,18 +164,18 @@ def report_on(shared: Shared, name: str, out: str | None) -> None:
     if name.lower().endswith(".zip"):
         if not Path(name).is_file():
             raise BadInput(f"There is no file {name}. Check the path.")
-        record, folder = read_release(Path(name), name), Path(out or f"{name[:-4]}-report")
+        record, folder = read_release(Path(name), name), Path(f"{name[:-4]}-report")
     else:
         found = _find_study(shared, name)
-        record, folder = StudyRecord.of(found, shared.project()), Path(out or found.folder)
-    _report(record, require_replaceable(folder, "study"))
+        record, folder = StudyRecord.of(found, shared.project()), found.folder
+    _report(record, results_folder(out, folder, "study"))
 
 
 def _report(record: StudyRecord, folder: Path) -> None:
     results = report.study_results(record)
     report.write_study_report(folder, results)
-    say_tables(next(report.condition_tables(results)), report.ratings_table(results), report.verdicts_table(results))
-    say_paragraph(*results["notes"], f"{report.describe_progress(results)} {where_to_look(folder)}")
+    tables = [next(report.condition_tables(results)), report.ratings_table(results), report.verdicts_table(results)]
+    say_results(tables, *results["notes"], f"{report.describe_progress(results)} {where_to_look(folder)}")
 
 
 @study.command(short_help="Draw results for people to rate blind.")
@@ -185,7 +183,6 @@ def _report(record: StudyRecord, folder: Path) -> None:
 @pass_shared
 def sample(shared: Shared, name: str) -> None:
     """Draw 40 cells of a finished study for people to rate, as a page and a sheet that name no condition."""
-    require_extra("evolve")
     found = _find_finished_study(shared, name)
     items = count(len(report.write_sample(found)), "item")
     say(f"Give each rater {os.path.relpath(found.folder / 'sample')}/, which has {items} and a sheet.")
@@ -217,7 +214,6 @@ def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
 @pass_shared
 def release(shared: Shared, name: str, out: str | None) -> None:
     """Pack a finished study into one file, from which its report can be made again."""
-    require_extra("evolve")
     found = _find_finished_study(shared, name)
     path = Path(out) if out else found.folder / "release.zip"
     if path.suffix.lower() != ".zip" or (path.exists() and not is_release(path)):
@@ -238,6 +234,7 @@ def _find_study(shared: Shared, given: str) -> Study:
 
 
 def _find_finished_study(shared: Shared, name: str) -> Study:
+    require_extra("evolve")
     found = _find_study(shared, name)
     if due := found.due:
         raise BadInput(f"{name} has {count(len(due), 'block')} still to run. Finish it first, with `agents study run`.")

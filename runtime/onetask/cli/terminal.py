@@ -76,19 +76,27 @@ def can_ask() -> bool:
         return True
 
 
-def read_answer(question: str) -> str:
-    """Asks a question in the terminal, and returns the answer in lower case."""
+def read_answer(question: str, keeps_case: bool = False, drops_typeahead: bool = False) -> str:
+    """Asks a question in the terminal, and returns the answer in lower case unless `keeps_case`.
+
+    With `drops_typeahead`, what was typed before the question was shown is discarded.
+    """
+    if drops_typeahead and sys.platform != "win32":
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
     # An event loop would put off its signals until the read had ended.
     with ExitStack() as restore:
         for number in (signal.SIGINT, *stop_signals()):
             if callable(signal.getsignal(number)):
                 restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         click.echo(f"{question}: ", nl=False, err=True)
-        return sys.stdin.readline().strip().lower()
+        answer = sys.stdin.readline().strip()
+    return answer if keeps_case else answer.lower()
 
 
-def is_yes(question: str) -> bool:
-    return read_answer(f"{question} [y]es or [n]o") in ("y", "yes")
+def is_yes(question: str, drops_typeahead: bool = False) -> bool:
+    return read_answer(f"{question} [y]es or [n]o", drops_typeahead=drops_typeahead) in ("y", "yes")
 
 
 def tokens_and_dollars(usage: Usage) -> str:
