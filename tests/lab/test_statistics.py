@@ -89,8 +89,8 @@ def test_the_noise_of_runs_and_of_the_judge_come_out_apart():
         (str(case), mean + random.normal(0, 0.05)) for case, mean in enumerate(random.random(300)) for _ in range(3)
     ]
     found = statistics.noise([ScoredRun("a", case, list(random.normal(level, 0.1, 3))) for case, level in levels])
-    assert found.run == pytest.approx(0.05, abs=0.007) and found.judge == pytest.approx(0.1, abs=0.005)
-    assert statistics.noise([ScoredRun("a", "x", [0.5])]) == statistics.Noise(None, None)
+    assert found["run"] == pytest.approx(0.05, abs=0.007) and found["judge"] == pytest.approx(0.1, abs=0.005)
+    assert statistics.noise([ScoredRun("a", "x", [0.5])]) == {"run": None, "judge": None}
 
 
 def test_agreement_with_a_person():

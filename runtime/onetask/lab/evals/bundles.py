@@ -56,7 +56,7 @@ class Bundle(dict[str, File]):
 
     @classmethod
     def read(cls, place: Path, name: str = "", ignore: Sequence[str] = ()) -> Self:
-        """Reads a file and calls it `name`, or reads a folder's files and puts them under `name`."""
+        """Reads a file and calls it `name`, or a folder's files and puts them under `name`. A missing one is empty."""
         if place.is_file():
             places = {name or place.name: place}
         else:

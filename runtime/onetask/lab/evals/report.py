@@ -102,7 +102,7 @@ def folder_results(scorer: Scorer, works: Sequence[tuple[Work, Criteria]], start
         "at": now(),
         "judge": scorer.judge.as_data(),
         "score": _mean_over_cases(scored),
-        "judge_noise": statistics.noise(scored).judge,
+        "judge_noise": statistics.noise(scored)["judge"],
         "agreement": statistics.agreement((row["judge_score"], row["person_score"]) for row in rows),
         "failures": group_failures((work.name, work.name, _failures(score)) for work, score in scores),
         "works": rows,
@@ -171,7 +171,7 @@ def _arm_row(evaluation: Evaluation, arm: Arm, compared: Mapping[Run, ScoredRun]
         "zeros": sum(one.score == 0 for one in own.values()),
         "left_out": sum(run.trace.ended != NOT_RUN and not (run in scores and scores[run].totals) for run in every),
         "dropped_passes": sum(len(scores[run].dropped) for run in every if run in scores),
-        "noise": asdict(statistics.noise(list(own.values()))),
+        "noise": statistics.noise(list(own.values())),
         "endings": dict(Counter(run.trace.ended for run in every)),
         "process": {one: average(one) for one in _FIGURES},
     }

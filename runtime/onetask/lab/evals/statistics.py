@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from statistics import fmean, stdev, variance
 from typing import Any, Literal
@@ -36,14 +36,6 @@ class ScoredRun:
 
 
 @dataclass(frozen=True)
-class Noise:
-    """Two standard deviations. Each is None if nothing was done twice."""
-
-    run: float | None  # of one run's score about its case's mean, with the judge's share taken out
-    judge: float | None  # of one pass about its run's mean
-
-
-@dataclass(frozen=True)
 class Comparison:
     """Two arms on the cases that both completed.
 
@@ -61,13 +53,10 @@ class Comparison:
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
-        from scipy import stats
-
         if len(self.gaps) < 2:
             return None
-        middle, error = fmean(self.gaps), stdev(self.gaps) / math.sqrt(len(self.gaps))
-        low, high = stats.t.interval(1 - self.alpha, len(self.gaps) - 1, middle, error) if error else (middle, middle)
-        return max(float(low), -1.0), min(float(high), 1.0)
+        middle, margin = fmean(self.gaps), t_margin(stdev(self.gaps), len(self.gaps), self.alpha / 2)
+        return max(middle - margin, -1.0), min(middle + margin, 1.0)
 
     @cached_property
     def unresolved(self) -> str | None:
@@ -124,13 +113,29 @@ def fewest_cases(alpha: float) -> int:
     return math.ceil(math.log2(2 / alpha))
 
 
-def noise(runs: Sequence[ScoredRun]) -> Noise:
+def t_margin(spread: float, cases: int, alpha: float) -> float:
+    """Returns how far from the mean lies one end of Student's interval, if that end is wrong at the rate `alpha`."""
+    return _t_quantile(alpha, cases) * spread / math.sqrt(cases)
+
+
+@lru_cache(maxsize=256)
+def _t_quantile(alpha: float, cases: int) -> float:
+    from scipy import stats
+
+    return float(stats.t.isf(alpha, cases - 1))
+
+
+def noise(runs: Sequence[ScoredRun]) -> dict[str, float | None]:
+    """Returns two standard deviations, each of which is None if nothing was done twice.
+
+    `judge` is of a pass about its run's mean. `run` is of a run about its case's mean, without the judge's share.
+    """
     judge = pooled_variance(run.totals for run in runs)
     cells = [cell for cell in _cells(runs).values() if cell[1:]]
     between = pooled_variance([run.score for run in cell] for cell in cells)
     if between is not None and judge:
         between -= fmean(judge / len(run.totals) * run.is_judged for cell in cells for run in cell)
-    return Noise(*(None if one is None else math.sqrt(max(one, 0)) for one in (between, judge)))
+    return {"run": between and math.sqrt(max(between, 0)), "judge": judge and math.sqrt(judge)}
 
 
 def pooled_variance(groups: Iterable[Sequence[float]]) -> float | None:
@@ -140,10 +145,10 @@ def pooled_variance(groups: Iterable[Sequence[float]]) -> float | None:
 
 def agreement(given: Iterable[tuple[float | None, float | None]]) -> dict[str, Any] | None:
     """Compares a judge's scores with people's, in the pairs that have both. A bias above 0 means a kinder judge."""
-    from scipy import stats
-
     if not (pairs := [(a, b) for a, b in given if a is not None and b is not None]):
         return None
+    from scipy import stats
+
     judge, person = ([round(one, 9) for one in side] for side in zip(*pairs, strict=True))
     gaps, is_ranked = [a - b for a, b in pairs], len(pairs) > 2 and len({*judge}) > 1 and len({*person}) > 1
     rank = float(stats.spearmanr(judge, person).statistic) if is_ranked else None

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean
 from typing import Any
 
 from onetask.agent.pool import Pool
@@ -19,7 +19,7 @@ from onetask.lab.evals.evaluation import Evaluation
 from onetask.lab.evals.plans import plan_run
 from onetask.lab.evals.runs import REFUSED
 from onetask.lab.evals.scoring import SCORED, UNSCORED, Score, Scorer
-from onetask.lab.evals.statistics import POWER, first_enough, mean
+from onetask.lab.evals.statistics import POWER, first_enough, mean, t_margin
 from onetask.lab.evals.suite import LOCKED, SKILLS, Arm, Case, Suite
 from onetask.lab.evolve.agents import Unusable
 from onetask.lab.evolve.contract import Contract, Slices, Terms, count_rollouts, deciding_slices, inputs_of
@@ -158,20 +158,15 @@ def interval(pairs: Sequence[Pair], alpha: float) -> tuple[float, float] | None:
     if is_all_or_nothing(pairs):
         return _lower_bound(tuple(sorted(gains)), alpha), -_lower_bound(tuple(sorted(-one for one in gains)), alpha)
     # Gains near a ceiling have a long lower tail, which a small sample misses. So the lower end allows for a bad case.
-    doubted = [*gains, min(fmean(gains) - _BAD_CASE * stdev(gains), *gains)]
-    low, high = fmean(doubted) - _margin(doubted, alpha), fmean(gains) + _margin(gains, alpha)
+    doubted = [*gains, min(fmean(gains) - _BAD_CASE * _spread(gains), *gains)]
+    low = fmean(doubted) - t_margin(_spread(doubted), len(doubted), alpha)
+    high = fmean(gains) + t_margin(_spread(gains), len(gains), alpha)
     return max(round(low, 9), -1.0), min(round(high, 9), 1.0)
 
 
-def _margin(gains: Sequence[float], alpha: float) -> float:
-    return _t_quantile(alpha, len(gains)) * stdev(gains) / math.sqrt(len(gains))
-
-
-@lru_cache(maxsize=256)
-def _t_quantile(alpha: float, cases: int) -> float:
-    from scipy import stats
-
-    return float(stats.t.isf(alpha, cases - 1))
+def _spread(gains: Sequence[float]) -> float:
+    """Returns the standard deviation. `statistics.stdev` works in exact fractions, and is many times slower."""
+    return math.dist(gains, [fmean(gains)] * len(gains)) / math.sqrt(len(gains) - 1)
 
 
 @lru_cache(maxsize=4096)
@@ -220,7 +215,7 @@ def decide_outcome(
 def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
     """Returns how many more cases would settle a trial four times in five, if the gain and the spread stay."""
     gains, alpha = [one.gain for one in pairs], terms.alpha / looks
-    gain, spread = fmean(gains), stdev(gains)
+    gain, spread = fmean(gains), _spread(gains)
     # How far from the mean lies the case that `interval` adds.
     if is_all_or_nothing(pairs):
         added = 1 + gain if gain > terms.delta else 1 - gain
@@ -228,7 +223,7 @@ def more_cases(pairs: Sequence[Pair], terms: Terms, looks: int) -> int | None:
         added = _BAD_CASE * spread if gain > terms.delta else 0
 
     def is_enough(cases: int) -> bool:
-        margin = _t_quantile(alpha, cases + 1) * math.sqrt((spread**2 + added**2 / (cases + 1)) / (cases + 1))
+        margin = t_margin(math.sqrt(spread**2 + added**2 / (cases + 1)), cases + 1, alpha)
         luck = NormalDist().inv_cdf(POWER) * spread / math.sqrt(cases)
         return added / (cases + 1) + margin + luck <= max(abs(gain - terms.delta), _SMALLEST_MARGIN)
 

@@ -125,14 +125,14 @@ def version_of(files: Bundle) -> str:
 def store_version(project: Project, files: Bundle) -> str:
     """Stores a plain copy of the files under evolve/versions/, and returns its name."""
     folder = project.root / EVOLVE / "versions" / (version := version_of(files))
-    if files and not (folder.is_dir() and version_of(Bundle.read(folder)) == version):
+    if files and version_of(Bundle.read(folder)) != version:
         files.lay_out(folder, synced=True)
     return version
 
 
 def load_version(project: Project, version: str) -> Bundle:
     folder = project.root / EVOLVE / "versions" / Path(version).name
-    if version_of(files := Bundle.read(folder) if folder.is_dir() else Bundle()) != version:
+    if version_of(files := Bundle.read(folder)) != version:
         raise BadInput(f"{project.name_of(folder)}/ is missing or has been edited. Restore it from git.")
     return files
 

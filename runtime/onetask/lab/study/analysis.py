@@ -87,7 +87,7 @@ def locked_slice_figures(design: Design, before: Mapping[str, float], after: Map
     parts = [[one for case, one in gains.items() if (before[case] >= _HANDLED) == kind] for kind in (True, False)]
     return {
         "gain": gain,
-        "severity": fmean(max(-one, 0) for one in gains.values()),
+        "severity": fmean([max(-one, 0) for one in gains.values()]),
         "worst_slice": min(fmean(one) for one in parts if one),
         "worse": gain < -design.terms["delta"],
         "regressed": min(gains.values()) <= -design.terms["critical_drop"],

@@ -50,8 +50,7 @@ class Registration:
         return cls(values)
 
     def require_intact(self, folder: Path) -> None:
-        copy = Bundle.read(folder / COPY) if (folder / COPY).is_dir() else Bundle()
-        if changed := changed_keys(self.values["files"], _hashes(copy)):
+        if changed := changed_keys(self.values["files"], _hashes(Bundle.read(folder / COPY))):
             raise BadInput(f"The registered copy in {folder.name}/{COPY}/ has changed: {some(changed)}. Restore it.")
 
     def changes(self, session: Session, now: Preregistration) -> list[str]:
@@ -177,8 +176,7 @@ class Study:
 
 def model_list(library: Library) -> Bundle:
     """Returns the project's own list of models, if it has one."""
-    file = library.own / "models.yaml"
-    return Bundle.read(file, "prompts/models.yaml") if file.is_file() else Bundle()
+    return Bundle.read(library.own / "models.yaml", "prompts/models.yaml")
 
 
 def job_runner(pool: Pool, command: Mapping[str, Any]) -> Callable[[Job], Awaitable[Data]]:
