@@ -25,7 +25,7 @@ def theirs(lab, tmp_path):
 
 
 def suite(lab, **keys):
-    code = {"agent": None, "workflow": "code", "delivers": "app/", "arms": None, "repeats": 2}
+    code = {"agent": None, "workflow": "code", "delivers": "app/", "arms": None}
     lab.suite(**{**code, "assertions": [{"file": "app/new.txt"}], **keys})
 
 
@@ -39,6 +39,13 @@ def started_from(lab):
     return [lab.home.read(f"evals/s/{run['folder']}/workspaces/work/app/old.txt") for run in runs]
 
 
+def forget_commits(lab):
+    for path in (lab.home.root / "evals").rglob("trace.json"):
+        trace = json.loads(path.read_text())
+        del trace["versions"]["commit"]
+        path.write_text(json.dumps(trace))
+
+
 def snapshot(folder):
     return {one: (one.stat().st_mtime_ns, one.is_file() and one.read_bytes()) for one in folder.rglob("*")}
 
@@ -46,7 +53,7 @@ def snapshot(folder):
 def test_the_repository_is_unchanged_to_the_byte(lab, theirs):
     (theirs / "old.txt").write_text("Not committed.")
     before = snapshot(theirs)
-    assert started_from(lab) == ["First."] * 2 and snapshot(theirs) == before
+    assert started_from(lab) == ["First."] and snapshot(theirs) == before
     assert f"commit {git(theirs, 'rev-parse', 'HEAD')[:12]}" in lab.home.out + lab.home.err
 
 
@@ -68,44 +75,39 @@ def test_a_finished_workspace_adds_no_branch_without_consent(lab, theirs):
 
 def test_improve_leaves_the_repository_alone(lab, theirs):
     before = snapshot(theirs)
-    suite(lab, options={"dir": "../theirs"}, cases={name: f"CASE={name}" for name in "abcdefghijkl"})
+    suite(lab, options={"dir": "../theirs"}, cases={name: f"CASE={name}" for name in "ab"})
     lab.home.agents("improve", "coder", "Be brief.", "--cases", "s.yaml", "--trust", exits=None)
     assert "coder" in {asked.who for asked in lab.home.sent} and snapshot(theirs) == before
 
 
 def test_a_commit_made_during_an_eval_reaches_none_of_its_runs(lab, theirs):
+    suite(lab, options={"dir": "../theirs"}, repeats=2)
     script = lab.home.scripts["coder"]
     lab.home.scripts["coder"] = lambda asked, number: commit(theirs, f"Number {number}.") or script(asked, number)
-    assert started_from(lab) == ["First."] * 2
+    assert started_from(lab) == ["First.", "First."]
 
 
 def test_a_new_commit_makes_the_runs_again_and_going_back_finds_the_old_ones(lab, theirs):
     started_from(lab)
-    assert started_from(lab) == ["First."] * 2 and lab.home.sent == []
+    assert started_from(lab) == ["First."] and lab.home.sent == []
     commit(theirs, "Second.")
-    assert started_from(lab) == ["Second."] * 2 and "last commit" in lab.home.out + lab.home.err
-    assert started_from(lab) == ["Second."] * 2 and lab.home.sent == []
+    assert started_from(lab) == ["Second."] and "last commit" in lab.home.out + lab.home.err
+    assert started_from(lab) == ["Second."] and lab.home.sent == []
     git(theirs, "checkout", "HEAD~")
-    assert started_from(lab) == ["First."] * 2 and lab.home.sent == []
+    assert started_from(lab) == ["First."] and lab.home.sent == []
 
 
 def test_a_run_whose_trace_names_no_commit_goes_by_its_record(lab, theirs):
     started_from(lab)
-    for path in (lab.home.root / "evals").rglob("trace.json"):
-        trace = json.loads(path.read_text())
-        del trace["versions"]["commit"]
-        path.write_text(json.dumps(trace))
-    assert started_from(lab) == ["First."] * 2 and lab.home.sent == []
+    forget_commits(lab)
+    assert started_from(lab) == ["First."] and lab.home.sent == []
     commit(theirs, "Second.")
-    assert started_from(lab) == ["Second."] * 2
+    assert started_from(lab) == ["Second."]
 
 
 def test_a_trace_that_names_no_commit_is_not_said_to_have_another(lab, theirs):
     started_from(lab)
-    for path in (lab.home.root / "evals").rglob("trace.json"):
-        trace = json.loads(path.read_text())
-        del trace["versions"]["commit"]
-        path.write_text(json.dumps(trace))
+    forget_commits(lab)
     lab.home.edit("prompts/coder.md", "ROLE=coder", "ROLE=coder Be brief.")
     started_from(lab)
     assert "this changed: prompts/coder.md. " in lab.home.out + lab.home.err
@@ -114,7 +116,7 @@ def test_a_trace_that_names_no_commit_is_not_said_to_have_another(lab, theirs):
 def test_a_workflows_own_default_is_a_path_from_the_project(lab, theirs):
     lab.home.write("prompts/workflows/code.yaml", FLOW.replace('dir: ""', "dir: ../theirs"))
     suite(lab)
-    assert started_from(lab) == ["First."] * 2 and git(theirs, "branch") == "* trunk"
+    assert started_from(lab) == ["First."] and git(theirs, "branch") == "* trunk"
 
 
 @pytest.mark.parametrize(

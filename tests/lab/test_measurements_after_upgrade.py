@@ -25,4 +25,4 @@ def test_a_stopped_study_keeps_its_runs_when_the_built_in_messages_change(field,
         (upgraded / "runtime" / name).write_text((upgraded / "runtime" / name).read_text() + "\n# New.\n")
     monkeypatch.setattr("onetask.library.starter_folder", lambda: upgraded.parent)
     field.run()
-    assert len(field.asked("work")) == 1 + 16 + 6
+    assert len(field.asked("work")) == 1 + 8 + 6

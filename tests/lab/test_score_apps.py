@@ -24,9 +24,9 @@ def built(folder, link="/assets/game.js"):
     return {f"{folder}index.html": page(link), f"{folder}assets/game.js": SCRIPT}
 
 
-def lay_out(home, files):
+def lay_out(home, files, folder="game"):
     for path, text in {"brief.md": "A game of sheep.", **files}.items():
-        home.write(f"game/{path}", text)
+        home.write(f"{folder}/{path}", text)
 
 
 @pytest.mark.parametrize(
@@ -100,31 +100,39 @@ def test_where_it_cannot_tell_what_to_serve_it_says_so_and_gives_no_score(lab, f
     assert "Cannot tell what to serve in game" in lab.home.err and words in lab.home.err
 
 
+WORKING = {
+    "built": built("dist/"),
+    "under-a-prefix": built("out/", "/sheep/v2/assets/game.js"),
+    "at-the-top": built("", "/sheep/assets/game.js"),
+    "oddly-named": {"my game's #1.html": page(), "game.js": SCRIPT},
+    "linked-upward": {"dist/index.html": page("../lib/game.js"), "lib/game.js": SCRIPT, ".gitignore": "dist\nlib"},
+    "ignored-script": {"index.html": page("build/game.js"), "build/game.js": SCRIPT, ".gitignore": "build/"},
+}
+BROKEN = {
+    "lost-script": {"dist/index.html": page("/assets/gone.js")},
+    "throwing": {"game.html": "<h1>Sheep</h1><script>boom()</script>"},
+}
+
+
+def score_all(lab, games, *flags):
+    """Each game has a brief of its own, so that none is taken for an app because its rival is one."""
+    for name, files in games.items():
+        lay_out(lab.home, {"brief.md": f"A game of sheep: {name}.", **files}, name)
+    return {one["name"]: one for one in lab.score(*games, *flags)["works"]}
+
+
 @slow
 @pytest.mark.parametrize(
-    ("files", "flags"),
-    [
-        (built("dist/"), []),
-        ({**built("dist/"), ".gitignore": "dist/\n"}, ["--rubric", "game"]),
-        (built("out/", "/sheep/v2/assets/game.js"), []),
-        (built("", "/sheep/assets/game.js"), []),
-        ({"my game's #1.html": page(), "game.js": SCRIPT}, []),
-        ({"dist/index.html": page("../lib/game.js"), "lib/game.js": SCRIPT, ".gitignore": "dist\nlib"}, []),
-        ({"index.html": page("build/game.js"), "build/game.js": SCRIPT, ".gitignore": "build/"}, []),
-    ],
+    ("games", "flags"), [(WORKING, []), ({"game": {**built("dist/"), ".gitignore": "dist/\n"}}, ["--rubric", "game"])]
 )
-def test_a_working_game_is_booted_and_played(lab, files, flags):
-    lay_out(lab.home, files)
+def test_a_working_game_is_booted_and_played(lab, games, flags):
     lab.judge = lambda asked: marks(asked, 8 * ('heading "Sheep"' in asked.text)) if asked.turn else OPEN
-    [found] = lab.score("game", "--passes", "1", *flags)["works"]
-    assert found["score"] == 0.8 and [one["name"] for one in found["assertions"]] == ["the boot check"]
+    found = score_all(lab, games, "--passes", "1", *flags)
+    said = {name: (one["score"], [each["name"] for each in one["assertions"]]) for name, one in found.items()}
+    assert said == {name: (0.8, ["the boot check"]) for name in games}
 
 
 @slow
-@pytest.mark.parametrize(
-    "files", [{"dist/index.html": page("/assets/gone.js")}, {"game.html": "<h1>Sheep</h1><script>boom()</script>"}]
-)
-def test_a_broken_game_fails_the_boot_check_with_no_rubric(lab, files):
-    lay_out(lab.home, files)
-    [found] = lab.score("game")["works"]
-    assert (found["status"], found["score"], lab.judged) == ("failed_gate", 0, [])
+def test_a_broken_game_fails_the_boot_check_with_no_rubric(lab):
+    found = score_all(lab, BROKEN)
+    assert [(one["status"], one["score"]) for one in found.values()] == [("failed_gate", 0)] * 2 and lab.judged == []

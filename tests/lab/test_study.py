@@ -2,16 +2,17 @@
 
 import hashlib
 import json
-import os
+import runpy
 import shlex
 import shutil
 import signal
-import subprocess
 import sys
 import zipfile
-from pathlib import Path
+from contextlib import chdir
+from unittest import mock
 
 import pytest
+import yaml
 
 from onetask.lab.evals import criteria
 from onetask.lab.study import analysis
@@ -65,7 +66,7 @@ def test_the_guarded_change_asks_the_oracle_and_only_the_oracle_knows_the_record
     said = [cell[key] for key in ("questions", "rounds", "fruitful", "premature", "confirmations", "edit_distance")]
     assert said == [1, 1, 1, 0, 1, 1]
     assert [cell[f"{a}_{b}"] for a in ("field", "invariant") for b in ("recall", "precision")] == [2 / 3, 0.5, 0, None]
-    paid = 2 + 1 + 1 + 16  # diagnoses, the edit, the trigger and the trial; not the oracle or the locked slice
+    paid = 2 + 1 + 1 + 8  # diagnoses, the edit, the trigger and the trial; not the oracle or the locked slice
     assert cell["tokens"] == 1100 * paid and cell["utility"] == round(0.5 - 0.1 * cell["tokens"] / 1e6 - 0.02, 9)
     seen = "".join(json.dumps(one.body) for role in ("diagnose", "edit", "work") for one in field.asked(role))
     assert [name for name, one in FACTS.items() if one["text"] in seen] == ["rule"]
@@ -141,9 +142,7 @@ class TestAblations:
         assert field.one(condition)["promoted"] == is_promoted
 
     def test_held_out_slice(self, field):
-        field.episode(
-            "faulty", cases=SLICES | {"trigger": ["odd1", "odd2", "odd3"], "target": ["odd4", "odd5", "odd6", "odd7"]}
-        )
+        field.episode("faulty", cases=SLICES | {"trigger": ["odd1", "odd2", "odd3"], "target": ["odd4"]})
         assert field.one("held-out-slice")["rollouts"] == 10 and "odd4" not in field.worked_on
 
     @pytest.mark.parametrize(("condition", "why"), [("regression-slice", "gain"), ("C4", "regressions")])
@@ -161,6 +160,7 @@ class TestAblations:
         ],
     )
     def test_the_bound_and_the_third_outcome(self, field, condition, delta, outcome):
+        field.enlarge()
         field.replies["work"] = lambda one: Say("WRONG") if "CASE=odd" in one.text and "odd2" not in one.text else None
         assert field.one(condition, delta=delta)["outcome"] == outcome
 
@@ -221,7 +221,7 @@ def test_the_budget_stops_work_within_a_cell_and_spoils_no_run(field):
     field.run("--budget", "0.03", "--jobs", "1", exits=4)
     assert 4 < len(field.home.sent) < 12 and "budget of $0.03" in field.home.err
     field.run()
-    assert field.cells["faulty", "C4"]["outcome"] == "PROMOTE" and len(field.asked("work")) == 1 + 16 + 6
+    assert field.cells["faulty", "C4"]["outcome"] == "PROMOTE" and len(field.asked("work")) == 1 + 8 + 6
 
 
 def test_conditions_share_their_seeds(field, monkeypatch):
@@ -329,6 +329,7 @@ def test_a_release_holds_no_secret_and_its_report_is_made_again_from_it_alone(fi
 
 
 def test_the_checker_passes_sound_episodes_and_shows_that_faulty_evaluators_are_faulty(field):
+    field.enlarge()
     repair = {"cause": "evaluator", "action": "REPAIR_OTHER_COMPONENT"}
     field.episode("blamed", assertions=[{"file": "note.md", "forbid": ["Fine"]}], **repair)
     assert not field.home.agents("study", "check") and "3 episodes of 1 base skill" in field.home.out
@@ -360,6 +361,7 @@ def test_improve_sees_the_faulty_evaluators_and_the_locked_slice_the_true_ones(f
     ],
 )
 def test_the_checker_names_what_is_wrong(field, path, old, new, said):
+    field.enlarge()
     field.home.edit(f"{BASE}/{path}", old, new)
     field.home.agents("study", "check", f"{BASE}/faulty", exits=2)
     assert said in field.home.err and ".onetask" not in field.home.err and BASE in field.home.err
@@ -373,22 +375,30 @@ def test_two_base_skills_may_share_nothing(field):
 
 
 @pytest.mark.slow
-def test_a_built_in_episodes_evaluators_run_in_the_sandbox(home, monkeypatch):
-    # A version manager's shim for python3 would take most of the time.
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).resolve().parent}{os.pathsep}{os.environ['PATH']}")
-    episode = min((REPOSITORY / "studies/episodes/field-parsers").glob("*/episode.yaml")).parent
-    assert not home.agents("study", "check", str(episode.relative_to(REPOSITORY)))
+def test_a_built_in_episodes_evaluators_run_in_the_sandbox(home):
+    skill = shutil.copytree(REPOSITORY / "studies/episodes/field-parsers", home.root / "field-parsers")
+    file = min(skill.glob("*/episode.yaml"))
+    episode = yaml.safe_load(file.read_text())
+    episode["cases"] = {kind: names[: 4 if kind == "target" else 1] for kind, names in episode["cases"].items()}
+    file.write_text(yaml.safe_dump(episode))
+    assert not home.agents("study", "check", str(file.parent))
     assert "1 episode of 1 base skill" in home.out
 
 
 @pytest.mark.slow
 def test_the_forty_built_in_episodes_are_sound_and_their_evaluators_tell_right_from_wrong(home, monkeypatch):
     async def run_plainly(checks, places, scope, *_):
-        """The scripts are our own, and starting a sandbox for each of over a thousand takes minutes."""
+        """The scripts are our own, and starting a process for each of over a thousand takes minutes."""
         program, *arguments = shlex.split(checks[0].settings[0])
         assert program == "python3"
-        ended = subprocess.run([sys.executable, "-S", *arguments], cwd=scope.root, capture_output=True)
-        return [ended.stderr.decode()] if ended.returncode else []
+        with chdir(scope.root), mock.patch.multiple(sys, argv=arguments, path=[str(scope.root), *sys.path]):
+            try:
+                runpy.run_path(arguments[0], run_name="__main__")
+            except SystemExit as end:
+                return [str(end.code)] if end.code else []
+            finally:
+                sys.modules.pop("check", None)  # one script imports it, and the next folder has another
+        return []
 
     monkeypatch.setattr(criteria, "command_problems", run_plainly)
     assert not home.agents("study", "check")

@@ -27,7 +27,12 @@ def supported(some):
 def passes_a_sign_test(some):
     """If false, Holm's first step fails whatever the mixed models say, so they need not be fitted."""
     level = analysis.LEVEL / len(analysis.HYPOTHESES)
-    return any(all(part.sign_flip_p <= level for part in one.parts(some).values()) for one in analysis.HYPOTHESES)
+
+    def passes(parts):
+        lean_its_way = all(part.sign * part.estimate > 0 for part in parts)  # else p is about a half, or more
+        return lean_its_way and all(part.sign_flip_p <= level for part in parts)
+
+    return any(passes(one.parts(some).values()) for one in analysis.HYPOTHESES)
 
 
 def record(design, blocks):

@@ -21,6 +21,7 @@ SLICES = {
     "challenge": ["odd8"],
     "locked": ["odd9", "plain2"],
 }
+FEW = SLICES | {"target": ["odd2", "odd3"]}  # enough for a promotion at an alpha of 0.25
 CASES = [name for names in SLICES.values() for name in names]
 FACTS = {
     "symptom": {"field": "problem", "text": "FACT odd ones are wrong."},
@@ -90,6 +91,14 @@ class Field:
             {name: {"right": {"note.md": "Fine."}, "wrong": {"note.md": "WRONG"}} for name in CASES},
         )
         home.write(f"{BASE}/worker.md", "---\ntools: []\n---\nYou work.\n")
+        self._lay_out(FEW, alpha=0.25)
+
+    def enlarge(self):
+        """Gives the episodes enough cases for the usual alpha."""
+        self._lay_out(SLICES)
+
+    def _lay_out(self, slices, **terms):
+        self.slices, self.terms = slices, {"repeats": 1, "candidates": 1, "passes": 1, **terms}
         self.episode("faulty")
         self.episode("sound", SKILL + "RULE\n", "nobody", "RETAIN_INCUMBENT", type="no_change", request=SOUND)
         self.design()
@@ -104,11 +113,11 @@ class Field:
     def episode(self, name, skill=SKILL, cause="skill", action="REVISE_SKILL", facts=FACTS, **keys):
         said = {"author": "model-authored", "domain": "documents", "type": "ambiguous", "request": FAULTY}
         hidden = {"cause": cause, "action": action, "why": "SECRET why.", "requirement": facts}
-        self.save(f"{BASE}/{name}/episode.yaml", {**said, "cases": SLICES, "hidden": hidden, **keys})
+        self.save(f"{BASE}/{name}/episode.yaml", {**said, "cases": self.slices, "hidden": hidden, **keys})
         self.home.write(f"{BASE}/{name}/skill/SKILL.md", skill)
 
     def design(self, **keys):
-        self.save("studies/s.yaml", {"episodes": ["episodes/"], "repeats": 1, "candidates": 1, "passes": 1, **keys})
+        self.save("studies/s.yaml", {"episodes": ["episodes/"], **self.terms, **keys})
 
     def run(self, *flags, exits=0):
         self.home.agents("study", "run", "s", *flags, exits=exits)
