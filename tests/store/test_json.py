@@ -3,6 +3,7 @@
 import json
 
 from support.finished import run_once
+
 from support.home import P1, P1_FILE
 
 

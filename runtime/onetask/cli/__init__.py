@@ -10,6 +10,7 @@ import importlib
 import io
 import json
 import math
+import os
 import re
 import shlex
 import sys
@@ -255,6 +256,8 @@ def agents() -> None:
 
 def main() -> None:
     """Runs the command that this process was started with, and exits."""
+    if sys.getfilesystemencoding() == "ascii":  # it would garble every accent in a name or an argument
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

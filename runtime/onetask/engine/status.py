@@ -462,8 +462,8 @@ class StepStatus:
         sent_back = len(record.feedback.get(unit.key, ()))
         request = digest([unit.key, record.turns[unit.key], self.inputs, self._note_ids, sent_back])
         journal = f"{request}-{digest({path: self.digests[path] for path in self._protected})[:6]}"
-        if is_resumed and record.unfinished[unit.key].journal.startswith(request):
-            attempt, journal = record.unfinished[unit.key]
+        if is_resumed and (begun := record.unfinished[unit.key]).journal.startswith(request):
+            attempt, journal = begun.attempt, begun.journal
 
         commented = tuple(path for path, _ in self._notes)  # A comment releases the file or folder that it is on.
         return WriteJob(

@@ -286,7 +286,7 @@ async def check_files(status: Status, unit: Unit, job: CheckJob) -> Finished | N
         checked = job
     if status.options.memory:
         status.options.memory.rechecked.add(unit.key)
-    if last == (checked.of, problems):
+    if last and (last.of, last.problems) == (checked.of, problems):
         return None
     found = [content.path for content in checked.contents] if job.found_with else None
     record.append(lines.Checked(who=unit.key, of=checked.of, problems=problems, inputs=job.found_with, files=found))

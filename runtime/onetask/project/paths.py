@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import sys
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +13,6 @@ from typing import NamedTuple
 
 import regex
 
-from onetask.errors import OnetaskError
 from onetask.project import limits
 
 # Clutter is what systems, editors and package managers leave among a person's work. It matches no pattern, so it makes
@@ -61,30 +59,19 @@ _SAFE_NAME = regex.compile(r"\w(?:[\w .-]{0,58}[\w-])?")  # unlike `re`, its \w 
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
-def require_locale_for(name: str) -> None:
-    """Raises if the locale cannot spell a file's name. Passing over that file would put finished work out of date."""
-    encoding = sys.getfilesystemencoding()
-    if encoding != "utf-8" and name.encode(encoding, "replace").decode(encoding) != name:
-        hint = "Set PYTHONUTF8=1, or use a UTF-8 locale."
-        raise OnetaskError(f"The name '{name}' cannot be used, since the locale's encoding is {encoding}. {hint}")
-
-
 def is_safe_name(name: str) -> bool:
     """True if the name can be a file's or a folder's on every system."""
-    require_locale_for(name)
     return bool(_SAFE_NAME.fullmatch(name)) and not _RESERVED_ON_WINDOWS.fullmatch(name) and ".." not in name
 
 
 def is_utf8_name(path: str) -> bool:
     """True if the name is valid UTF-8. Any other cannot be stored, or shown to a model."""
-    require_locale_for(path)
     return path.isascii() or not re.search("[\ud800-\udfff]", path)
 
 
 @lru_cache(maxsize=65536)
 def normalize_path(path: str) -> str | None:
     """Returns a relative path in its simplest form, or None if it leads out. A folder keeps its last slash."""
-    require_locale_for(path)
     plain = posixpath.normpath(path)
     if plain.split("/")[0] in ("", ".", "..") or re.search(r"[\\\x00-\x1f]|^\w:", plain):
         return None
@@ -93,11 +80,7 @@ def normalize_path(path: str) -> str | None:
 
 def resolve_inside(root: Path, path: str | Path) -> Path | None:
     """Returns where the path leads once links are followed, or None if that is outside the resolved `root`."""
-    try:
-        real = Path(os.path.realpath(root / path))
-    except UnicodeEncodeError:
-        require_locale_for(str(path))
-        raise
+    real = Path(os.path.realpath(root / path))
     return real if real.is_relative_to(root) else None
 
 

@@ -19,7 +19,6 @@ from onetask.project.paths import (
     is_environment,
     is_utf8_name,
     literal_prefixes,
-    require_locale_for,
     resolve_inside,
     scan_output,
     scan_repository,
@@ -100,7 +99,6 @@ class DiskFiles:
 
     def latest(self, path: str) -> Content | None:
         """Return a file as it is at this moment."""
-        require_locale_for(path)
         if (mark := fingerprint(f"{self._root}/{path}")) is None:
             return None
         if path not in self._cache or self._cache[path][0] != mark:

@@ -66,20 +66,6 @@ class Call:
     usage: Usage
 
 
-class UnfinishedTurn(NamedTuple):
-    """A writer that began to save files, and was interrupted."""
-
-    attempt: int
-    journal: str
-
-
-class CheckResult(NamedTuple):
-    """What a step's checks found. `of` is a digest of the files and the checks."""
-
-    of: str
-    problems: list[Problem]
-
-
 class RecentWork(NamedTuple):
     """What was made since some point in the record."""
 
@@ -107,10 +93,10 @@ class Facts:
         # Steps
         self.wrote: dict[str, Turn] = {}  # the last turn that delivered
         self.missed: dict[str, Turn] = {}  # the last turn, if its reply could not be used
-        self.unfinished: dict[str, UnfinishedTurn] = {}
+        self.unfinished: dict[str, lines.Claimed] = {}  # the last save of a writer that was then interrupted
         self.found: dict[str, lines.KeptStep] = {}  # files that no writer made, as they were first checked
         self.kept: dict[str, dict[str, Digests]] = defaultdict(dict)  # files left alone, with their inputs at the time
-        self.checked: dict[str, CheckResult] = {}
+        self.checked: dict[str, lines.Checked] = {}
         self.made_by_checks: dict[str, list[str]] = defaultdict(list)
         self.feedback: dict[str, list[Feedback]] = defaultdict(list)  # findings that its writer has yet to answer
 
@@ -159,7 +145,7 @@ class Facts:
             case lines.TurnEnded():
                 self._apply_turn(line)
             case lines.Checked():
-                self.checked[line.who] = CheckResult(line.of, line.problems)
+                self.checked[line.who] = line
                 if line.inputs is not None:
                     self.found[line.who] = lines.KeptStep(line.inputs, line.files or [])
             case lines.Judged():
@@ -226,7 +212,7 @@ class Facts:
         if line.by_check:
             self.made_by_checks[line.who].append(line.path)
         else:
-            self.unfinished[line.who] = UnfinishedTurn(line.attempt, line.journal)
+            self.unfinished[line.who] = line
         if self.written_since_keep is not None:
             self.written_since_keep.add(line.path)
 
