@@ -6,7 +6,6 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.test import Client
 
 from onetask.project import Project
-from onetask.views import reader
 from onetask.web.runs import Runs
 from onetask.web.server import Guard, create_app
 
@@ -36,7 +35,7 @@ class Site:
     def __init__(self, root, runs=NotedRuns):
         self.runs = runs(project := Project(root.resolve()))
         app = create_app(project, self.runs)
-        app.jinja_env.bytecode_cache = reader._environment(project).bytecode_cache = _COMPILED_TEMPLATES
+        app.jinja_env.bytecode_cache = _COMPILED_TEMPLATES
         self.client = Client(Guard(app, TOKEN, "127.0.0.1"))
 
     def open(self, path="", status=200):

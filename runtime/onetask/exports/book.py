@@ -18,13 +18,13 @@ import jinja2
 
 from onetask.api import Status
 from onetask.errors import BadInput, Problem, Remedy
+from onetask.exports.option_order import balanced, comparable
 from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness
 from onetask.schema import find_violations
 from onetask.views import STYLE
 from onetask.views.markup import phrase, writable
-from onetask.views.option_order import comparable
 from onetask.views.reader import Reader
 
 _MAX_PROBLEMS = 5
@@ -83,7 +83,7 @@ def build_book(status: Status, is_teachers: bool) -> Book:
     """Build an edition, as the workflow's `book` view lays it out."""
     snapshot = status.snapshot
     workflow, workspace = snapshot.workflow.name, snapshot.workspace.name
-    reader = Reader(snapshot)
+    reader = Reader(snapshot, balanced)
     if "book" not in reader.settings:
         raise BadInput(
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."

@@ -1,7 +1,7 @@
 """Shows a workspace's files, steps and gates to a reader, by the workflow's views under `prompts/views/`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
@@ -21,7 +21,6 @@ from onetask.project.misreadings import data_for_display, find_misreadings
 from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
 from onetask.schema import find_violations, object_schema
 from onetask.views import markup
-from onetask.views.option_order import balanced
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
@@ -65,15 +64,15 @@ def validate_view(library: Library, name: str) -> None:
 
 
 class Reader:
-    """Applies a workflow's views to one workspace's files."""
+    """Applies a workflow's views to one workspace's files, whose data `arrange` puts in the order to show."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, arrange: Callable[[Any, str], Any]) -> None:
         self.settings = view_settings(snapshot.session.library, snapshot.workflow.name)
         self._files = snapshot.files
         self._environment = _environment(snapshot.session.library.project)
         self.title = cache(self._title)
         self._functions = {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
-        self._data = cache(_shown_data)
+        self._data = cache(lambda content: arrange(data_for_display(content), content.path))
 
     def values(self, reference: str) -> list[Any]:
         """List what `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
@@ -186,11 +185,6 @@ class Reader:
         with _template_errors(view, content.path):
             module = self._environment.get_template(view).make_module(variables)
             return Markup(markup.writable(vars(module)[macro](**arguments)))
-
-
-def _shown_data(content: Content) -> Any:
-    """Return a file's data as every view and export shows it, which for a quiz is with its keys spread out."""
-    return balanced(data_for_display(content), content.path)
 
 
 def _diff_html(old_html: str, new_html: str) -> list[Passage]:

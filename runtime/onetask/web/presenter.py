@@ -13,6 +13,7 @@ from markupsafe import Markup
 from onetask.agent import Session
 from onetask.api import Decisions, Row, Workspace, WorkspaceStatus
 from onetask.errors import BadInput
+from onetask.exports.option_order import balanced
 from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
@@ -58,7 +59,7 @@ class Presenter:
         self.name = self.snapshot.workspace.name
         self.rows = visible_rows(workspace_status.rows)
         self.readiness = Readiness(self.status)
-        self.reader = Reader(self.snapshot)
+        self.reader = Reader(self.snapshot, balanced)
         self.title = str(self.reader.setting("title") or self.name)
         self.has_work = workspace_status.state == "due"  # A run would find something to do.
         self.sources = [path for path in self.snapshot.files.names() if path.startswith(SOURCES)]  # Supporting files.

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from lxml import html
 
-from onetask.views.option_order import balanced
+from onetask.exports.option_order import balanced
 from support import course
 from support.outside import Cartridge
 from support.page import Site
