@@ -1,14 +1,17 @@
 """The events by which a run reports its progress. They are public: pass a function as `on_event` to receive them.
 
-Each event is a frozen dataclass that prints as one readable line. In all of them, `who` names a step or a gate,
+Each event is immutable, and prints as one readable line. In all of them, `who` names a step or a gate,
 with its item if it has one, such as `chapter/c1`. Later releases may add events and fields, so ignore those that you
 do not know.
 """
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from functools import reduce
+from operator import or_
 from typing import Literal
+
+import msgspec
 
 from onetask.errors import Problem, Remedy, for_terminal
 from onetask.words import count, dollars
@@ -16,13 +19,11 @@ from onetask.words import count, dollars
 RunState = Literal["done", "paused", "failed", "stopped"]
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(msgspec.Struct, frozen=True, tag=True, tag_field="event"):
     """The base of all events."""
 
 
-@dataclass(frozen=True)
-class Started(Event):
+class Started(Event, frozen=True):
     """A step or gate has begun its work."""
 
     who: str
@@ -33,8 +34,7 @@ class Started(Event):
         return f"{self.who}: {self.doing}"
 
 
-@dataclass(frozen=True)
-class Working(Event):
+class Working(Event, frozen=True):
     """A step or gate that has started is now at another part of its work. This is meant for a live display."""
 
     who: str
@@ -44,8 +44,7 @@ class Working(Event):
         return f"{self.who}: {self.doing}"
 
 
-@dataclass(frozen=True)
-class Finished(Event):
+class Finished(Event, frozen=True):
     """A step or gate has finished one attempt or one round."""
 
     who: str
@@ -58,8 +57,7 @@ class Finished(Event):
         return f"{self.who}: {self.outcome}"
 
 
-@dataclass(frozen=True)
-class Progressed(Event):
+class Progressed(Event, frozen=True):
     """The count of the current milestone's steps and gates has changed."""
 
     milestone: str
@@ -71,8 +69,7 @@ class Progressed(Event):
         return f"{self.milestone}: {self.closed} of {self.total} closed"
 
 
-@dataclass(frozen=True)
-class Spent(Event):
+class Spent(Event, frozen=True):
     """A model call has been paid for."""
 
     who: str
@@ -84,8 +81,7 @@ class Spent(Event):
         return f"{self.who}: spent {count(self.tokens, 'token')}, {dollars(self.usd)}"
 
 
-@dataclass(frozen=True)
-class ToolUsed(Event):
+class ToolUsed(Event, frozen=True):
     """An agent has called a tool."""
 
     who: str
@@ -97,8 +93,7 @@ class ToolUsed(Event):
         return f"{self.who}: {self.tool} {self.target}"
 
 
-@dataclass(frozen=True)
-class Retrying(Event):
+class Retrying(Event, frozen=True):
     """A model call has failed, and will be tried again after a wait."""
 
     who: str
@@ -109,8 +104,7 @@ class Retrying(Event):
         return f"{self.who}: {self.why}; trying again in {self.seconds:.1f} s"
 
 
-@dataclass(frozen=True)
-class Throttled(Event):
+class Throttled(Event, frozen=True):
     """The rate limiter is holding back the calls to an endpoint."""
 
     endpoint: str
@@ -123,8 +117,7 @@ class Throttled(Event):
         return f"Calls to {self.endpoint} wait {'' if self.is_timed else 'up to '}{self.seconds:.1f} s: {self.why}"
 
 
-@dataclass(frozen=True)
-class Unthrottled(Event):
+class Unthrottled(Event, frozen=True):
     """The rate limiter no longer holds back the calls to an endpoint."""
 
     endpoint: str
@@ -133,8 +126,7 @@ class Unthrottled(Event):
         return f"Calls to {self.endpoint} go on"
 
 
-@dataclass(frozen=True)
-class Downloading(Event):
+class Downloading(Event, frozen=True):
     """Part of a local model or its server has been downloaded. `done` and `total` are in bytes."""
 
     name: str
@@ -145,8 +137,7 @@ class Downloading(Event):
         return f"{self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB {self.name}"
 
 
-@dataclass(frozen=True)
-class Notice(Event):
+class Notice(Event, frozen=True):
     """Something has happened that a person should know of."""
 
     text: str
@@ -156,8 +147,7 @@ class Notice(Event):
         return for_terminal(self.text, self.remedy)
 
 
-@dataclass(frozen=True)
-class Warned(Event):
+class Warned(Event, frozen=True):
     """A file has a likely mistake, which does not stop the work."""
 
     problem: Problem
@@ -166,8 +156,7 @@ class Warned(Event):
         return f"warning: {self.problem}"
 
 
-@dataclass(frozen=True)
-class Ended(Event):
+class Ended(Event, frozen=True):
     """The run is over. This is the last event of every run, also of one that was refused or cancelled."""
 
     state: RunState
@@ -183,8 +172,7 @@ class Ended(Event):
 Sink = Callable[[Event], None]
 """A function that receives events."""
 
-_BY_NAME: dict[str, Callable[..., Event]] = {kind.__name__: kind for kind in Event.__subclasses__()}
-_NESTED_FIELDS = {"problem": Problem, "remedy": Remedy}
+_ANY_EVENT = reduce(or_, Event.__subclasses__())
 
 
 def ignore(event: Event) -> None:
@@ -193,15 +181,10 @@ def ignore(event: Event) -> None:
 
 def to_json(event: Event) -> str:
     """Returns the event as one line of JSON, with the name of its class under the key `event`."""
-    return json.dumps({"event": type(event).__name__, **asdict(event)})
+    return json.dumps(msgspec.to_builtins(event))
 
 
 def from_json(line: str | bytes) -> Event:
     """Returns the event that `to_json` wrote as this line. Raises ValueError if the line is anything else."""
-    try:
-        fields = json.loads(line)
-        kind = _BY_NAME[fields.pop("event")]
-        nested = {name: build(**fields[name]) for name, build in _NESTED_FIELDS.items() if fields.get(name)}
-        return kind(**fields | nested)
-    except (AttributeError, KeyError, TypeError) as error:
-        raise ValueError(f"This line is not an event: {line!r}") from error
+    event: Event = msgspec.convert(json.loads(line), _ANY_EVENT)
+    return event

@@ -19,3 +19,9 @@ def dollars(usd: float | None) -> str:
     if usd is None:
         return "price unknown"
     return f"${usd:.4f}" if usd and usd < 0.1 else f"${usd:.2f}"
+
+
+def one_line(text: str, longest: int | None = None) -> str:
+    """Returns a text with single spaces between its words, and cut short if it has more characters than `longest`."""
+    line = " ".join(text.split())
+    return line if longest is None or len(line) <= longest else f"{line[: longest - 3]}..."

@@ -1,9 +1,9 @@
 """The labelled faults for which a judge's reply is kept, planted in the example as if its writer had made them."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import yaml
+from msgspec.structs import replace
 
 from onetask.lab.evals.gates import read_labelled
 from onetask.project import Project
@@ -24,8 +24,7 @@ def plant(root, name):
     (workspace.folder / file.path).write_bytes(file.raw)
     record = Record(workspace)
     wrote = record.last_delivery_of(file.path)
-    turn = replace(wrote.turn, files={file.path: file.digest})
     record.append(
         lines.Claimed(who=wrote.who, path=file.path, digest=file.digest, attempt=1, journal="planted"),
-        lines.Wrote.of(wrote.who, turn, changed=wrote.changed, kept=wrote.kept),
+        replace(wrote, files={file.path: file.digest}),
     )

@@ -65,31 +65,32 @@ def _parts(content: Content, settings: dict[str, Any], strict: bool) -> list[Sel
     return flatten(select(whole, settings["each"], strict)) if "each" in settings else [whole]
 
 
-def _comparable(value: Any) -> str:
+def comparable(value: object) -> str:
+    """Return the form in which two values, such as an answer and an option, are compared."""
     return unicodedata.normalize("NFC", str(value)).strip()
 
 
 def check_unique(subject: _Subject) -> Iterator[Problem]:
     seen = set()
     for one in subject.found:
-        if _comparable(one.value) in seen:
+        if comparable(one.value) in seen:
             yield subject.problem(one, f"has '{one.value}' more than once", "Make each one different.")
-        seen.add(_comparable(one.value))
+        seen.add(comparable(one.value))
 
 
 def check_resolve(subject: _Subject) -> Iterator[Problem]:
     among = subject.compared("among")
-    known = dict.fromkeys(map(_comparable, among.values))
+    known = dict.fromkeys(map(comparable, among.values))
     for one in subject.found:
-        if _comparable(one.value) not in known:
+        if comparable(one.value) not in known:
             message = f"is '{one.value}', which is not among {among.origin or 'those allowed'}"
             yield subject.problem(one, message, suggest(one.value, known))
 
 
 def check_cover(subject: _Subject) -> Iterator[Problem]:
-    wanted, present = subject.compared("all"), {_comparable(one.value) for one in subject.found}
+    wanted, present = subject.compared("all"), {comparable(one.value) for one in subject.found}
     for value in wanted.values:
-        if _comparable(value) not in present:
+        if comparable(value) not in present:
             origin = f" of {wanted.origin}" if wanted.origin else ""
             yield subject.problem(subject.part, f"leaves out '{value}'{origin}", "Cover it at least once.")
 

@@ -31,7 +31,7 @@ from onetask.project.files import digest, read_bytes, save_json
 from onetask.project.paths import normalize_path
 from onetask.store.comments import local_author
 from onetask.store.intake import text_of
-from onetask.words import count, dollars
+from onetask.words import count, dollars, one_line
 from onetask.workflow.spec import VIEWS
 
 Named = TypeVar("Named", Case, LabelledCase)
@@ -99,7 +99,7 @@ def say_results(tables: Iterable[Table], *lines: str) -> None:
 
     for table in (one for one in tables if one.rows or one.note):
         say(f"\n{table.title}:")
-        rows = [[_clipped(cell) for cell in row] for row in (table.head, *table.rows)] if table.rows else []
+        rows = [[one_line(cell, _WIDEST_CELL) for cell in row] for row in (table.head, *table.rows) if table.rows]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
@@ -108,11 +108,6 @@ def say_results(tables: Iterable[Table], *lines: str) -> None:
         if table.note:
             say(f"  {table.note}")
     say("\n".join(["", *filter(None, lines)]))
-
-
-def _clipped(cell: str) -> str:
-    plain = " ".join(cell.split())
-    return plain if len(plain) <= _WIDEST_CELL else f"{plain[: _WIDEST_CELL - 3]}..."
 
 
 def where_to_look(folder: Path) -> str:

@@ -19,7 +19,7 @@ from onetask.project import Project
 from onetask.project.paths import normalize_path, walk_files
 from onetask.store.comments import local_author
 from onetask.store.history import LogEntry, Versions, workspace_log
-from onetask.words import count
+from onetask.words import count, one_line
 
 _TASK_CHARACTERS = 60
 
@@ -70,11 +70,11 @@ def _show_workspaces(shared: Shared, name: str | None) -> None:
     for workspace, log_entries in logs.items():
         say(workspace if log_entries else f"{workspace}: nothing has happened yet.")
         for entry in log_entries:
-            rows = _tree(entry.who, entry.calls) if entry.kind == "subagents" else [_one_line(entry.text)]
+            rows = _tree(entry.who, entry.calls) if entry.kind == "subagents" else [one_line(entry.text)]
             when = _when(entry.at)
             say(f"  {when}  " + f"\n  {' ' * len(when)}  ".join(rows))
     for saved in conversations:
-        task = _one_line(saved.task)[:_TASK_CHARACTERS]
+        task = one_line(saved.task)[:_TASK_CHARACTERS]
         say(f"agents invoke, {_when(saved.at)}, {saved.ending or 'not ended'}: {task}")
         say("\n".join(f"  {row}" for row in _tree(saved.agent, saved.bills())))
 
@@ -96,7 +96,7 @@ def _tree(name: str, calls: Sequence[Bill], depth: int = 0) -> Iterator[str]:
     """Draw an agent and its subagents, with the tokens and cost of each."""
     own = [call.usage for call in calls if len(call.under) == depth]
     subagents = list(dict.fromkeys(call.under[depth] for call in calls if len(call.under) > depth))
-    row = f"{_one_line(name)}: {count(len(own), 'call')}, {tokens_and_dollars(sum(own, Usage()))}"
+    row = f"{one_line(name)}: {count(len(own), 'call')}, {tokens_and_dollars(sum(own, Usage()))}"
     in_all = tokens_and_dollars(sum((call.usage for call in calls), Usage()))
     yield f"{row} (with all beneath it: {in_all})" if subagents else row
     for subagent in subagents:
@@ -127,7 +127,7 @@ def _show_versions(shared: Shared, versions: Versions) -> None:
     say(versions.name)
     for version in listed:
         number = str(version["number"])
-        say(f"  {number}  {_when(version['at'])}  {version['who']}: {_one_line(version['why'])}")
+        say(f"  {number}  {_when(version['at'])}  {version['who']}: {one_line(version['why'])}")
         place = "the file as it is now" if version["is_current"] else version["copy"] or "no copy here"
         say(f"  {' ' * len(number)}  {place}")
     if versions.now is None:
@@ -162,7 +162,3 @@ def _restore(shared: Shared, versions: Versions, number: int) -> None:
 
 def _when(at: str) -> str:
     return f"{at.replace('T', ' ').removesuffix('Z')} UTC"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

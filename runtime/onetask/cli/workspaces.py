@@ -7,7 +7,6 @@ import click
 from onetask.api import Workspace
 from onetask.cli import Shared, pass_shared
 from onetask.cli.terminal import ask_consent, say
-from onetask.errors import BadInput
 from onetask.sandbox import Consent
 
 
@@ -50,15 +49,15 @@ def copy(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 @click.command()
 @click.argument("workspace", type=_name, required=False)
 @click.option("--undo", is_flag=True, help="Bring WORKSPACE back from the archive.")
-@click.option("--list", "is_listing", is_flag=True, help="List the archived workspaces, as with no WORKSPACE.")
 @_trust_option
 @pass_shared
-def archive(shared: Shared, workspace: str | None, undo: bool, is_listing: bool, trust: bool) -> None:
-    """Put a workspace away, out of the sight of every command and of the page. Nothing is deleted."""
-    if workspace is None and not undo:
+def archive(shared: Shared, workspace: str | None, undo: bool, trust: bool) -> None:
+    """Put a workspace away, out of the sight of every command and of the page. Nothing is deleted.
+
+    With no WORKSPACE, this lists the archive.
+    """
+    if workspace is None:
         say("\n".join(Workspace.archived(shared.project())) or "No workspace is archived.")
-    elif workspace is None or is_listing:
-        raise BadInput("Give a workspace to archive, --undo with a workspace to bring it back, or --list alone.")
     elif undo:
         Workspace(workspace, shared.project()).unarchive(consent=Consent(trust=trust), ask_consent=ask_consent)
         say(f"Brought {workspace} back from the archive.")

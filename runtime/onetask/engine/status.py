@@ -21,7 +21,7 @@ from onetask.project.content import Content, NoSuchField
 from onetask.project.files import digest
 from onetask.project.paths import is_within, resolve_inside
 from onetask.store.comments import Comment
-from onetask.store.lines import MODEL, Feedback, KeptVerdict, Turn, changed_keys
+from onetask.store.lines import MODEL, Feedback, KeptVerdict, Missed, Turn, changed_keys
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.words import some
 from onetask.workflow.expand import Expansion, ShownFile, Unit
@@ -430,7 +430,7 @@ class StepStatus:
             if not (are_files and self._snapshot.was_edited_after(content, [paths[label] for label in changed])):
                 row.unsettled.append(content.path)
 
-    def _open_miss(self) -> Turn | None:
+    def _open_miss(self) -> Missed | None:
         """Return the last turn if its reply could not be used, and the very same thing is still being asked for."""
         miss = self._record.missed.get(self._unit.key)
         if miss is None or (miss.rules, miss.notes) != (self._unit.attempts_digest, self._note_ids):

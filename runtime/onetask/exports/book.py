@@ -17,8 +17,9 @@ from typing import Any
 import jinja2
 
 from onetask.api import Status
+from onetask.checks import comparable
 from onetask.errors import BadInput, Problem, Remedy
-from onetask.exports.option_order import balanced, comparable
+from onetask.exports.option_order import balanced
 from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness

@@ -17,6 +17,7 @@ from typing import Any
 
 import regex
 
+from onetask.checks import comparable
 from onetask.project.files import digest
 
 # An option that speaks of the others, such as "all of the above", wherever it stands.
@@ -94,11 +95,6 @@ class _Question:
         else:
             options[self.key], options[place] = options[place], options[self.key]
         self.key, self.places = place, []
-
-
-def comparable(value: object) -> str:
-    """Return the form in which an answer is compared with the options."""
-    return unicodedata.normalize("NFC", str(value)).strip()
 
 
 def balanced(data: Any, path: str) -> Any:

@@ -11,6 +11,7 @@ from onetask.reports.costs import describe_cost
 from onetask.reports.gates import gate_reports
 from onetask.store.comments import as_text
 from onetask.store.verdicts import FAILED, Verdict, as_block, as_cell
+from onetask.words import one_line
 from onetask.workflow.spec import Gate
 
 _RESULTS = {Move.PASSED: "PASS", Move.APPROVED: "APPROVED", Move.FAIL: "FAIL", Move.PAUSE: "PAUSED"}
@@ -64,9 +65,10 @@ class Scoreboard:
         return title + "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
 
     def for_a_terminal(self) -> list[str]:
-        body = [f"Brief: {_shorten(self._brief())}", *self._facts(), "", *self._table(str), "", *self._chart(), ""]
+        brief = one_line(self._brief(), _MAX_CHARACTERS)
+        body = [f"Brief: {brief}", *self._facts(), "", *self._table(str), "", *self._chart(), ""]
         rows = [f"{self._snapshot.workspace.name}: {self.result}", *(f"  {row}" for row in body)]
-        rows += _list("Remaining issues", list(map(_shorten, self._issues())), _MAX_ISSUES)
+        rows += _list("Remaining issues", [one_line(one, _MAX_CHARACTERS) for one in self._issues()], _MAX_ISSUES)
         rows += _list("Files made", self._files, _MAX_FILES)
         return [row.rstrip() for row in rows]
 
@@ -149,11 +151,6 @@ def _list(title: str, items: Sequence[str], most: int) -> list[str]:
         return [f"{title}: none"]
     more = [f"and {len(items) - most} more"] if len(items) > most else []
     return [f"{title}:", *(f"  {item}" for item in (*items[:most], *more))]
-
-
-def _shorten(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _MAX_CHARACTERS else f"{line[: _MAX_CHARACTERS - 3]}..."
 
 
 def chart(scores: Mapping[str, Sequence[float | None]], numbers: Sequence[int]) -> list[str]:

@@ -190,10 +190,6 @@ class TurnEnded(Line, frozen=True, kw_only=True):
         """Make the line for a turn. `more` has the fields that this kind adds."""
         return cls(who=who, **vars(turn), **more)
 
-    @property
-    def turn(self) -> Turn:
-        return Turn(self.inputs, self.rules, self.attempt, self.files, self.notes, self.problems, self.reply)
-
 
 class Wrote(TurnEnded, tag="wrote", frozen=True, kw_only=True):
     """A writer delivered its files."""

@@ -28,7 +28,7 @@ from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.files import JsonLinesFile, digest_bytes, format_time, now, retry_if_deleted, write_atomic
 from onetask.store import lines
-from onetask.store.lines import Digests, Feedback, Turn
+from onetask.store.lines import Digests, Feedback
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -91,8 +91,8 @@ class Facts:
         self.left_behind: set[str] = set()  # files that stay on disk, though no step writes them any more
 
         # Steps
-        self.wrote: dict[str, Turn] = {}  # the last turn that delivered
-        self.missed: dict[str, Turn] = {}  # the last turn, if its reply could not be used
+        self.wrote: dict[str, lines.Wrote] = {}  # the last turn that delivered
+        self.missed: dict[str, lines.Missed] = {}  # the last turn, if its reply could not be used
         self.unfinished: dict[str, lines.Claimed] = {}  # the last save of a writer that was then interrupted
         self.found: dict[str, lines.KeptStep] = {}  # files that no writer made, as they were first checked
         self.kept: dict[str, dict[str, Digests]] = defaultdict(dict)  # files left alone, with their inputs at the time
@@ -222,7 +222,7 @@ class Facts:
         self.unfinished.pop(who, None)
         self.missed.pop(who, None)
         if isinstance(line, lines.Missed):
-            self.missed[who] = line.turn
+            self.missed[who] = line
             return
         self.answered.update(line.notes)
         self.feedback.pop(who, None)
@@ -230,7 +230,7 @@ class Facts:
         if isinstance(line, lines.Wrote):
             earlier_inputs = self.wrote[who].inputs if who in self.wrote else line.inputs
             self.kept[who] = {path: self.kept[who].get(path, earlier_inputs) for path in line.kept}
-            self.wrote[who] = line.turn
+            self.wrote[who] = line
             self.also_current.pop(who, None)
             for path, digest in line.files.items():
                 self.owned[path] = {digest}
@@ -252,7 +252,7 @@ class Facts:
         for who, step in line.steps.items():
             if who in self.wrote:
                 self.also_current[who].append(self.wrote[who].inputs)
-                self.wrote[who] = replace(self.wrote[who], inputs=step.inputs)
+                self.wrote[who] = msgspec.structs.replace(self.wrote[who], inputs=step.inputs)
             else:
                 self.found[who] = step
             self.kept[who] = dict.fromkeys(self.kept[who], step.inputs)

@@ -7,7 +7,8 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from operator import getitem
 from typing import Any, cast
 
 import click
@@ -89,16 +90,10 @@ class Located:
     source: Source
     where: tuple[str | int, ...]
     value: Any
-    _members: dict[str | int, Located] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def at(self, *keys: str | int) -> Located:
         """Return the member that these keys and indexes lead to."""
-        placed = self
-        for key in keys:
-            if key not in placed._members:
-                placed._members[key] = Located(self.source, (*placed.where, key), placed.value[key])
-            placed = placed._members[key]
-        return placed
+        return Located(self.source, (*self.where, *keys), reduce(getitem, keys, self.value))
 
     def each(self, key: str) -> list[Located]:
         """Return the members under a key that holds one value or a list of them."""
