@@ -15,7 +15,6 @@ from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Literal
 
 from onetask.agent import Session
-from onetask.agent.session import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.engine import prepare
 from onetask.engine.decisions import Decision, Decisions, Target
 from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list
@@ -28,6 +27,8 @@ from onetask.library import Library
 from onetask.models import Usage
 from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
+from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
+from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
@@ -43,7 +44,6 @@ from onetask.workflow.spec import Gate, Workflow
 if TYPE_CHECKING:
     from onetask.engine.gate import Apps
     from onetask.engine.run import Confirm, Run
-    from onetask.project.trust import Permission
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
 

@@ -40,20 +40,15 @@ class Remedy:
 
     def for_terminal(self, program: str = "agents") -> str:
         """Returns the remedy for someone who types commands. `program` is how they start `agents`."""
-        return _join(self.terminal or self.advice, self.command and f"{program} {self.command}")
+        return join_texts(self.terminal or self.advice, self.command and f"{program} {self.command}")
 
 
 def for_terminal(message: str, remedy: Remedy | None, program: str = "agents") -> str:
     """Returns a message followed by its remedy, worded for a terminal."""
-    return _join(message, remedy.for_terminal(program) if remedy else "")
+    return join_texts(message, remedy.for_terminal(program) if remedy else "")
 
 
-def in_plain_words(message: str, remedy: Remedy | None) -> str:
-    """Returns a message followed by its remedy, with no flag or command."""
-    return _join(message, remedy.advice if remedy else "")
-
-
-def _join(first: str, second: str) -> str:
+def join_texts(first: str, second: str) -> str:
     """Joins two texts with a space, or with a line break if the first already has several lines."""
     return ("\n" if "\n" in first else " ").join(filter(None, (first, second)))
 
@@ -73,11 +68,6 @@ class OnetaskError(Exception):
 
     def __str__(self) -> str:
         return for_terminal(self.message, self.remedy)
-
-    @property
-    def in_plain_words(self) -> str:
-        """The message and its remedy, for a reader who types no commands."""
-        return in_plain_words(self.message, self.remedy)
 
     def as_data(self) -> dict[str, Any]:
         """Returns the error as `--json` prints it."""

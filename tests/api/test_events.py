@@ -3,6 +3,7 @@
 import pytest
 
 from onetask import BadInput, Problem, Remedy, events
+from onetask.web import describe
 
 REMEDY = Remedy("run", "Go on with the work first.", "Go on first:", "run guide")
 SAMPLES = [
@@ -38,5 +39,5 @@ def test_a_line_that_is_no_event_is_refused(line):
 def test_each_reader_gets_a_remedy_in_their_own_words():
     error = BadInput("It is not ready.", remedy=REMEDY)
     assert str(error) == "It is not ready. Go on first: agents run guide"
-    assert error.in_plain_words == "It is not ready. Go on with the work first."
+    assert describe(error.message, error.remedy) == "It is not ready. Go on with the work first."
     assert error.as_data()["remedy"]["command"] == "run guide" and error.message == "It is not ready."

@@ -21,6 +21,7 @@ from onetask.models.budget import Budget
 from onetask.models.catalog import DEFAULT, MODEL_ENTRY, Catalog, Model, UnknownModel
 from onetask.project import Project
 from onetask.project.files import digest
+from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.project.trust import Permission, Trust
 from onetask.sandbox import Consent
 from onetask.tools import SharedTools
@@ -29,9 +30,6 @@ from onetask.tools.scope import FolderAccess
 
 if TYPE_CHECKING:
     from onetask.models.gateway import Gateway
-
-DEFAULT_JOBS = 8
-DEFAULT_PATIENCE = 900.0
 
 
 class Session:

@@ -15,7 +15,7 @@ import re
 import shlex
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -24,8 +24,7 @@ import click
 
 from onetask.errors import INTERRUPTED, BadInput, OnetaskError, explain, for_terminal, suggest, to_add
 from onetask.project import Project, WorkspacePaths
-from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS
-from onetask.sandbox import Consent
+from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS, DEFAULT_JOBS, DEFAULT_PATIENCE
 
 _AFTER_INTERRUPTION = "Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight."
 # The commands, as --help lists them. Each line fits a terminal of 80 columns.
@@ -162,23 +161,17 @@ budget_option = click.option(
     help=f"Spend no more than this; `none` lifts it.  [default: {DEFAULT_DOLLARS:g} in this command; "
     f"{DEFAULT_BATCH_DOLLARS:g} for a batch]",
 )
-
-
-def jobs_option(command: Command) -> Command:
-    from onetask.agent.session import DEFAULT_JOBS  # on first use: `agents --help` needs no agent
-
-    kind, text = click.IntRange(1), "Model calls at once."
-    return click.option("--jobs", metavar="N", type=kind, default=DEFAULT_JOBS, show_default=True, help=text)(command)
-
-
-def patience_option(command: Command) -> Command:
-    from onetask.agent.session import DEFAULT_PATIENCE
-
-    text = "Seconds to keep retrying the provider."
-    option = click.option(
-        "--patience", metavar="S", type=float, default=DEFAULT_PATIENCE, show_default=True, callback=amount, help=text
-    )
-    return option(command)
+jobs_option = click.option(
+    "--jobs", metavar="N", type=click.IntRange(1), default=DEFAULT_JOBS, show_default=True, help="Model calls at once."
+)
+patience_option = click.option(
+    "--patience",
+    metavar="S",
+    type=float,
+    default=DEFAULT_PATIENCE,
+    callback=amount,
+    help=f"Seconds to keep retrying the provider.  [default: {DEFAULT_PATIENCE}]",
+)
 
 
 class ListedOnly(click.Option):
@@ -198,11 +191,6 @@ def consent_options(is_parsed: bool) -> Callable[[Command], Command]:
         return command
 
     return add
-
-
-def consent_in(flags: Mapping[str, Any]) -> Consent:
-    """Returns the consent that a command's parsed flags give."""
-    return Consent(*(flags[flag.removeprefix("--").replace("-", "_")] for flag in CONSENT_FLAGS))
 
 
 def chosen_workspaces(project: Project, name: str | None) -> list[WorkspacePaths]:
@@ -285,9 +273,9 @@ def execute(arguments: list[str]) -> int:
             traceback.print_exc()
         error = explain(fault)
         exit_code, text = error.exit_code, f"error: {shared.describe(error)}"
-    from onetask.cli.terminal import say_error  # on first use: `agents --help` needs none of it
-
     if text:
+        from onetask.cli.terminal import say_error  # on first use: `agents --help` needs none of it
+
         say_error(text)
     if shared.as_json and not shared.has_said_json:
         shared.say_json({"error": error.as_data(), "exit_code": exit_code})

@@ -17,15 +17,15 @@ from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
 from onetask.cli import Shared, run
-from onetask.cli.terminal import Progress, can_ask, give_consent, is_yes, say, say_error
+from onetask.cli.terminal import can_ask, give_consent, is_yes, open_session, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, Stopped
 from onetask.models import Usage
 from onetask.models.batches import require_economy
 from onetask.project import limits
-from onetask.project.files import FORMAT, digest, read_bytes
+from onetask.project.files import FORMAT, digest
 from onetask.reports.costs import describe_cost, describe_estimate, describe_price
-from onetask.store.intake import source
+from onetask.store.intake import read_source
 from onetask.store.record import Cost
 from onetask.store.workspaces import require_not_renamed
 from onetask.words import count, dollars, some
@@ -69,7 +69,7 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
     BRIEFS is a folder with a file for each, or .xlsx or CSV with a column headed `brief`. A pause or a failure holds
     back only its own workspace, and the same command goes on where it stopped.
     """
-    session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
+    session = open_session(shared, flags)
     session.budget.set_default(limits.DEFAULT_BATCH_DOLLARS)
     path, enrolment = _read_arguments(session, name, rest, flags)
     briefs = read_briefs(path, enrolment.workflow, session.project)
@@ -124,7 +124,7 @@ def _read_arguments(session: Session, name: str, rest: Sequence[str], flags: dic
     session.catalog.find(flags["model"])
     session.library.vet_messages()
     workflow.up_to(flags["milestone"])
-    sources = [source(file, read_bytes(Path(file), file)) for file in files]
+    sources = list(map(read_source, files))
     choices = {key: flags[key] for key in ("milestone", "model", "draft", "keep")}
     return Path(words[0]), Enrolment(session, workflow, options=options, sources=sources, **choices)
 

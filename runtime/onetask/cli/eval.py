@@ -13,8 +13,8 @@ import click
 from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import Command, Shared, consent_in, needing
-from onetask.cli.terminal import Progress, give_consent, say, say_error
+from onetask.cli import Command, Shared, needing
+from onetask.cli.terminal import open_session, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, OnetaskError, suggest
 from onetask.lab import import_extra
@@ -62,13 +62,6 @@ _scoring_options = paying_options(
 def require_extra(extra: str) -> None:
     with needing(extra):
         import_extra(extra)
-
-
-def open_session(shared: Shared, flags: Data) -> Session:
-    session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
-    give_consent(session, consent_in(flags))
-    session.budget.set(flags["budget"])
-    return session
 
 
 def lock_folder(session: Session, folder: Path, is_dry_run: bool, name: str = "") -> AbstractContextManager[None]:

@@ -15,8 +15,8 @@ from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.cli import Shared, amount, chosen_workspaces
-from onetask.cli.eval import judge_option, number_option, open_session, paying_options, require_extra
-from onetask.cli.terminal import Progress, can_ask, is_yes, read_answer, say, say_error, say_lines
+from onetask.cli.eval import judge_option, number_option, paying_options, require_extra
+from onetask.cli.terminal import can_ask, is_yes, open_session, read_answer, say, say_error, say_lines
 from onetask.cli.worker import run_pool
 from onetask.errors import BadInput, nearest, suggest
 from onetask.lab.evals.bundles import Data
@@ -310,8 +310,7 @@ def evolve(context: click.Context, /, **flags: Any) -> None:
         if any(flags[name] not in (None, False, ()) for name in own):
             raise BadInput(f"The flags of `evolve {context.invoked_subcommand}` come after that word. See its --help.")
         return
-    session = Session(shared.project(), Progress(), patience=flags["patience"])
-    session.budget.set(flags["budget"])
+    session = open_session(shared, flags)
     names = [one.name for name in flags["workspaces"] or [None] for one in chosen_workspaces(session.project, name)]
     ledger, items = Ledger(session.project), history.past_work(session, list(dict.fromkeys(names)))
     known = sorted({item.step for item in items})

@@ -17,8 +17,8 @@ from onetask.agent import Attachment, Result, Session, Task
 from onetask.agent.call import FINISHED
 from onetask.agent.journal import SavedConversation, SavedConversations
 from onetask.agent.loop import invoke_subagent
-from onetask.cli import Shared, consent_in, terminal
-from onetask.cli.terminal import Progress, say_error
+from onetask.cli import Shared, terminal
+from onetask.cli.terminal import say_error
 from onetask.errors import BadInput, OnetaskError
 from onetask.events import Started
 from onetask.library import discovery
@@ -53,9 +53,7 @@ def invoke(shared: Shared, /, prompt: str, task: str, settings: tuple[str, ...],
     """
     for setting in (setting for setting in settings if "=" not in setting):
         raise BadInput(f"--set takes NAME=VALUE, and '{setting}' has no '='.")
-    session = Session(shared.project(), Progress(), patience=flags["patience"], folder=Path.cwd())
-    terminal.give_consent(session, consent_in(flags))
-    session.budget.set(flags["budget"])
+    session = terminal.open_session(shared, flags, Path.cwd())
     agent = session.library.prompt(prompt, folders=[Path.cwd()])
     if shadowed := session.library.shadowed(prompt):
         session.warn(shadowed)

@@ -49,6 +49,7 @@ class WithWorkflow(click.Command):
     """A command whose help also lists the flags of the workflow that is named before --help."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.ensure_object(Shared).as_json = "--json" in args  # so that a mistake in another flag is reported as JSON
         ctx.meta["workflow"] = args[0] if args and not args[0].startswith("-") else None
         return super().parse_args(ctx, args)
 
@@ -64,15 +65,7 @@ class WithWorkflow(click.Command):
                     formatter.write_dl(rows or [("none", "")])
 
 
-class _RunCommand(WithWorkflow):
-    """Notes `--json` before the other flags are read, so that a mistake in one of them is reported as JSON too."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.ensure_object(Shared).as_json = "--json" in args
-        return super().parse_args(ctx, args)
-
-
-@click.command(cls=_RunCommand, context_settings={"ignore_unknown_options": True})
+@click.command(cls=WithWorkflow, context_settings={"ignore_unknown_options": True})
 @click.argument("name", metavar="WORKFLOW")
 @click.argument("rest", metavar="[BRIEF]", nargs=-1, type=click.UNPROCESSED)
 @click.option("--brief", metavar="FILE", help="Read the brief from a text file or a document.")

@@ -13,7 +13,6 @@ from onetask.agent.pool import Pool
 from onetask.cli import Shared, common_options, pass_shared
 from onetask.cli.eval import (
     lock_folder,
-    open_session,
     paying_options,
     require_extra,
     results_folder,
@@ -21,7 +20,7 @@ from onetask.cli.eval import (
     say_results,
     where_to_look,
 )
-from onetask.cli.terminal import say, say_error
+from onetask.cli.terminal import open_session, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, suggest
 from onetask.lab.evals.bundles import EVALS, SPENT, Data

@@ -8,26 +8,28 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Coroutine, Iterable, Sequence
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
+from dataclasses import fields
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from msgspec.structs import replace
 
 from onetask import events
+from onetask.agent import Session
 from onetask.cli import Shared
 from onetask.models import Usage
+from onetask.project.limits import DEFAULT_JOBS
+from onetask.project.trust import Permission
 from onetask.sandbox import Consent
 from onetask.words import count, dollars
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.live import Live
-
-    from onetask.agent import Session
-    from onetask.project.trust import Permission
 
 T = TypeVar("T")
 
@@ -101,6 +103,14 @@ def is_yes(question: str, drops_typeahead: bool = False) -> bool:
 
 def tokens_and_dollars(usage: Usage) -> str:
     return f"{count(usage.tokens, 'token')}, {dollars(usage.usd)}"
+
+
+def open_session(shared: Shared, flags: Mapping[str, Any], folder: Path | None = None) -> Session:
+    """Returns a command's session, with those of the flags for jobs, patience, budget and consent that it has."""
+    session = Session(shared.project(), Progress(), flags.get("jobs", DEFAULT_JOBS), flags["patience"], folder)
+    give_consent(session, Consent(**{field.name: flags.get(field.name, False) for field in fields(Consent)}))
+    session.budget.set(flags.get("budget"))
+    return session
 
 
 def give_consent(session: Session, consent: Consent) -> None:

@@ -13,8 +13,8 @@ import click
 from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
-from onetask.cli import Command, Shared, amount, consent_in, needing
-from onetask.cli.terminal import Progress, give_consent, say_error, showing_progress, until_stopped
+from onetask.cli import Command, Shared, amount, needing
+from onetask.cli.terminal import open_session, say_error, showing_progress, until_stopped
 from onetask.cluster.board import dismiss
 from onetask.errors import BadInput
 from onetask.sandbox import Consent
@@ -98,8 +98,7 @@ def worker(shared: Shared, /, **flags: Any) -> None:
     with needing("cluster"):
         from onetask.cluster.worker import Worker
 
-    session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
-    give_consent(session, consent_in(flags))
+    session = open_session(shared, flags)
     session.budget.set(math.inf)  # each command brings its own
 
     async def serve() -> None:

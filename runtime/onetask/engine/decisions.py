@@ -3,11 +3,10 @@
 Each decision is one new comment file. So it is safe during a run, and merges with other people's through git.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from onetask.engine.prepare import keepable_work
 from onetask.engine.snapshot import note_id
@@ -28,7 +27,7 @@ class Target:
     is_file: bool
 
     @classmethod
-    def named(cls, project: Project, given: str) -> Target:
+    def named(cls, project: Project, given: str) -> Self:
         """Read a gate's address or file, or a file's path from the current folder, the project or its workspace."""
         here = (Path.cwd() / given).resolve()
         for path in (*([here] if here.exists() else []), (project.root / given).resolve()):

@@ -12,17 +12,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
 
 from onetask.errors import BadInput, OnetaskError
+from onetask.events import Sink
 from onetask.schema import Schema
 
 if TYPE_CHECKING:
-    from pathlib import Path
     from ssl import SSLContext
 
-    from onetask.events import Sink
     from onetask.models.catalog import Model
     from onetask.models.rate_limit import Bucket
 

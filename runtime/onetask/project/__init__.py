@@ -93,11 +93,11 @@ class Project:
         return Lock(self.private("locks", f"{name}.lock"))
 
     @contextmanager
-    def alone(self, name: str, what: str) -> Iterator[None]:
-        """Holds the named lock, or raises at once if it is taken. `what` names the work in that error."""
+    def alone(self, name: str, what: str, seconds: float = 0) -> Iterator[None]:
+        """Holds the named lock, or raises if it stays taken for that long. `what` names the work in that error."""
         lock = self.lock(name)
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(seconds)
         except TimeoutError:
             raise BadInput(f"Another command is at work on {what}. Wait for it to end.") from None
         try:

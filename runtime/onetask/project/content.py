@@ -1,13 +1,11 @@
 """A file's content as text or data, and selectors such as `outline.yaml#chapters[c1].title` into that data."""
 
-from __future__ import annotations
-
 import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from onetask.errors import BadInput, Problem, suggest
 from onetask.project.documents import read_document
@@ -147,11 +145,11 @@ class Selection:
     value: Any
     where: tuple[str | int, ...] = ()
 
-    def members(self) -> list[Selection]:
+    def members(self) -> list[Self]:
         """Returns the members of a list. Any other value is its own only member."""
         if not isinstance(self.value, list):
             return [self]
-        return [Selection(value, (*self.where, index)) for index, value in enumerate(self.value)]
+        return [type(self)(value, (*self.where, index)) for index, value in enumerate(self.value)]
 
 
 def select(start: Selection, selector: str, strict: bool = True) -> list[Selection]:

@@ -39,3 +39,5 @@ SUBAGENT_DEPTH = 3
 SUBAGENTS = 50
 DEFAULT_DOLLARS = 20  # for one command with no --budget, or for one workspace of such a batch
 DEFAULT_BATCH_DOLLARS = 100
+DEFAULT_JOBS = 8  # model calls at once
+DEFAULT_PATIENCE = 900  # seconds of retrying a provider that fails

@@ -1,12 +1,11 @@
 """The brief and the supporting files that a person hands in."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import Self
 
 import regex
 
@@ -55,7 +54,7 @@ def source(name: str, raw: bytes) -> Content:
     return content
 
 
-def _read_source(file: str) -> Content:
+def read_source(file: str) -> Content:
     return source(file, read_bytes(Path(file), file))
 
 
@@ -73,7 +72,7 @@ class Intake:
         brief: str | os.PathLike[str] | None,
         sources: Sequence[str | os.PathLike[str] | Content],
         warn: Callable[[Problem], object],
-    ) -> Intake:
+    ) -> Self:
         """Reads what a caller hands in. A brief that is a `str` is the text itself, and a path names its file."""
         text, file = None, None
         if isinstance(brief, str):
@@ -84,7 +83,7 @@ class Intake:
         elif brief is not None:
             file = os.fspath(brief)
             text = text_of(file, read_bytes(Path(file), file), warn)
-        return cls(text, [one if isinstance(one, Content) else _read_source(os.fspath(one)) for one in sources], file)
+        return cls(text, [one if isinstance(one, Content) else read_source(os.fspath(one)) for one in sources], file)
 
     def preview(self, files: DiskFiles) -> None:
         """Checks it, and has `files` see it as if it were stored. Nothing is written."""

@@ -1,12 +1,10 @@
 """Rubrics and verdicts: what a gate scores, what its judge said, and the outcome that follows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -55,7 +53,7 @@ class Rubric:
     criteria: dict[str, Criterion]
 
     @classmethod
-    def of(cls, judge: Prompt, threshold: float | None = None) -> Rubric:
+    def of(cls, judge: Prompt, threshold: float | None = None) -> Self:
         """Read the rubric in a judge's frontmatter. A `threshold` that is given replaces the judge's own."""
         if "criteria" not in judge.header.values:
             hint = "Add them to its frontmatter: criteria: {clarity: {description: A newcomer can follow it.}}"
@@ -65,13 +63,13 @@ class Rubric:
         threshold = judge.get("threshold", DEFAULT_THRESHOLD) if threshold is None else threshold
         return cls(threshold, {}).amended(judge.get("criteria"))
 
-    def amended(self, criteria: Mapping[str, Any]) -> Rubric:
+    def amended(self, criteria: Mapping[str, Any]) -> Self:
         """Return the rubric with these criteria, which fit CRITERIA, added or changed. What they omit stays."""
         merged = dict(self.criteria)
         for name, given in criteria.items():
             said: dict[str, Any] = {"description": given} if isinstance(given, str) else given
             merged[name] = replace(merged.get(name, Criterion("")), **said)
-        return Rubric(self.threshold, merged)
+        return replace(self, criteria=merged)
 
     @property
     def as_told(self) -> list[dict[str, object]]:
@@ -167,7 +165,7 @@ class Verdict:
     unseen: list[str] = field(default_factory=list)  # The judged files of which the judge was shown only the name.
 
     @classmethod
-    def stored(cls, comment: Comment) -> Verdict:
+    def stored(cls, comment: Comment) -> Self:
         """Read the verdict in a comment."""
         header = comment.header
         try:
@@ -177,7 +175,7 @@ class Verdict:
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(comment.name) from error
 
-    def store(self, comments: Comments, gate: str, rubric: Rubric, before: Verdict | None = None) -> str:
+    def store(self, comments: Comments, gate: str, rubric: Rubric, before: Self | None = None) -> str:
         """Store it as a comment on the gate's file, and return its name. It is compared with the verdict `before`."""
         values = asdict(self)
         return comments.add(
@@ -191,7 +189,7 @@ class Verdict:
             digests={key: values[key] for key in _DIGESTS},
         )
 
-    def with_replies(self, replies: Sequence[dict[str, Any]], rubric: Rubric) -> Verdict:
+    def with_replies(self, replies: Sequence[dict[str, Any]], rubric: Rubric) -> Self:
         """Fill it in from the passes' replies. Scores are averaged; any one's finding or call for a person counts."""
         totals = [rubric.total(reply["scores"]) for reply in replies]
         findings = dict.fromkeys(

@@ -320,13 +320,7 @@ def _locked(*workspaces: WorkspacePaths) -> Iterator[None]:
     """Keep runs and comments out of these workspaces, or refuse if a run is at work in one."""
     with ExitStack() as held:
         for workspace in workspaces:
-            lock = workspace.project.lock(f"runs/{workspace.name}")
-            try:
-                lock.acquire(_LOCK_SECONDS)
-            except TimeoutError:
-                hint = "Wait for it to end, or stop it."
-                raise BadInput(f"A run is at work in the workspace '{workspace.name}'. {hint}") from None
-            held.callback(lock.release)
+            held.enter_context(workspace.project.alone(f"runs/{workspace.name}", f"'{workspace.name}'", _LOCK_SECONDS))
         for workspace in workspaces:
             held.enter_context(workspace.project.lock(f"comments/{workspace.name}"))
         yield

@@ -1,7 +1,5 @@
 """The types that describe a workflow, and the keys that its file may have."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 import re
@@ -9,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
 from operator import getitem
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import click
 
@@ -91,11 +89,11 @@ class Located:
     where: tuple[str | int, ...]
     value: Any
 
-    def at(self, *keys: str | int) -> Located:
+    def at(self, *keys: str | int) -> Self:
         """Return the member that these keys and indexes lead to."""
-        return Located(self.source, (*self.where, *keys), reduce(getitem, keys, self.value))
+        return type(self)(self.source, (*self.where, *keys), reduce(getitem, keys, self.value))
 
-    def each(self, key: str) -> list[Located]:
+    def each(self, key: str) -> list[Self]:
         """Return the members under a key that holds one value or a list of them."""
         given = self.value.get(key, [])
         return [self.at(key, index) for index in range(len(given))] if isinstance(given, list) else [self.at(key)]

@@ -1,7 +1,5 @@
 """One run of an arm on a case. Its folder is a project of its own, and its trace says how it went."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import os
@@ -13,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, Self
 
 from onetask.agent import Session
 from onetask.agent.journal import Journal
@@ -74,7 +72,7 @@ class Run:
     repeat: int
     project: Project  # the user's
     home: Path  # the evaluation's folder
-    previous: Run | None = None  # the run whose skills it inherits
+    previous: Self | None = None  # the run whose skills it inherits
     retries_errors: bool = False  # true until a run that ended in an error has gone on once more
     seed: str | None = None
 

@@ -1,7 +1,5 @@
 """A finished piece of work: the task that it was set, and the files that it delivered."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re
@@ -13,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from onetask.errors import BadInput
 from onetask.lab.evals.bundles import Bundle, File, list_work_files
@@ -43,7 +41,7 @@ class App:
     never_ignored: Sequence[str] = ()  # folders that it needs, and that no build would make again
 
     @classmethod
-    def of(cls, workflow: Workflow, options: Mapping[str, Any]) -> App | None:
+    def of(cls, workflow: Workflow, options: Mapping[str, Any]) -> Self | None:
         """Returns the app that a workflow's gate starts, if any does."""
         if (gate := next((entry for entry in workflow.entries if entry.get("app")), None)) is None:
             return None
@@ -53,7 +51,7 @@ class App:
         return cls(gate.judge_patterns[0], build, start, ignore, gate.network, gate.placed.source)
 
     @classmethod
-    def usual(cls, library: Library) -> App:
+    def usual(cls, library: Library) -> Self:
         """Returns the app as the workflow `build` starts it."""
         if (app := cls.of(load_workflow(library, APP_WORKFLOW), {})) is None:
             message = f"An app is started as the workflow '{APP_WORKFLOW}' starts it, and yours has no `app`."
@@ -71,7 +69,7 @@ class TaskSpec:
     instructions: str = ""  # the suite's `task`, which is said after the brief
     given: Bundle = field(default_factory=Bundle)  # the files that the work began with
     reads: Sequence[str] = ()  # patterns, for those of them that a judge is shown
-    basis: TaskSpec | None = None  # another task, from which requirements are derived for this one
+    basis: Self | None = None  # another task, from which requirements are derived for this one
 
     @property
     def references(self) -> list[File]:

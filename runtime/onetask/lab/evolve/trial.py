@@ -1,7 +1,5 @@
 """The trial of candidates against the incumbent, in pairs of runs. docs/improve.md gives the reasons for its rules."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
 from statistics import NormalDist, fmean
-from typing import Any
+from typing import Any, Self
 
 from onetask.agent.pool import Pool
 from onetask.errors import BadInput, Stopped
@@ -121,7 +119,7 @@ class Pair:
 
     before: Sequence[float]
     after: Sequence[float]
-    again: Pair | None = None  # fresh runs, where it fell far. They have no part in the gain
+    again: Self | None = None  # fresh runs, where it fell far. They have no part in the gain
 
     @cached_property
     def gain(self) -> float:
