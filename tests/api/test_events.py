@@ -1,8 +1,11 @@
 """Events as lines of JSON, and the remedies that errors and notices carry."""
 
+import re
+
 import pytest
 
 from onetask import BadInput, Problem, Remedy, events
+from onetask.cli.terminal import LiveProgress
 from onetask.web import describe
 
 REMEDY = Remedy("run", "Go on with the work first.", "Go on first:", "run guide")
@@ -41,3 +44,10 @@ def test_each_reader_gets_a_remedy_in_their_own_words():
     assert str(error) == "It is not ready. Go on first: agents run guide"
     assert describe(error.message, error.remedy) == "It is not ready. Go on with the work first."
     assert error.as_data()["remedy"]["command"] == "run guide" and error.message == "It is not ready."
+
+
+def test_the_live_panel_counts_down_a_wait_for_the_limiter(capsys):
+    progress = LiveProgress()
+    progress(events.Throttled("the API", "429", 60.0, is_timed=True))
+    progress.live.console.print(progress.live.get_renderable())
+    assert re.search(r"Calls to the API wait \d+\.\d s: 429", capsys.readouterr().err)

@@ -3,7 +3,6 @@
 import json
 
 from support.finished import run_once
-
 from support.home import P1, P1_FILE
 
 

@@ -5,7 +5,6 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support.finished import run_once
 
 from onetask.project import Project
 from onetask.store import comments
@@ -13,6 +12,7 @@ from onetask.store.comments import Comments
 from onetask.store.lines import SettingsChanged
 from onetask.store.record import Record
 from support.app import git, repository
+from support.finished import run_once
 from support.home import FLOW, MINE, P1, P1_FILE, page
 from support.wire import verdict
 

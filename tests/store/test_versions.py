@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
-from support.finished import run_once
 
+from support.finished import run_once
 from support.home import MINE, P1, P1_FILE, REPOSITORY, failing, first, in_turn, page, pages
 from support.wire import Say, use
 

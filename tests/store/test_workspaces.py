@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.finished import run_once
 
 from onetask import Workspace
 from onetask.project import Project
@@ -15,6 +14,7 @@ from onetask.project.trust import Trust
 from onetask.store import workspaces
 from onetask.store.record import Record
 from support.app import git, repository, role, scored
+from support.finished import run_once
 from support.home import EVERYONE, MINE, P1, P1_FILE, REPOSITORY, by_results, failing, first, pages
 from support.wire import Refuse, Say, use
 
