@@ -16,9 +16,8 @@ temporal: $(TEMPORAL)
 test: $(READY)
 	$(BIN)/pytest -q -n auto
 
-# Many of these wait for a browser or a server, so three workers keep two cores busy.
 test-slow: $(READY) $(TEMPORAL)
-	$(BIN)/pytest -q -m slow -n 3
+	$(BIN)/pytest -q -m slow -n auto
 
 lint: $(READY)
 	$(BIN)/ruff check .

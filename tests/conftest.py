@@ -18,12 +18,17 @@ from support.study import Field
 from support.wire import Httpcore2Mocker, mount
 
 _MADE = {}
-if (
-    signal.getsignal(signal.SIGINT) is signal.SIG_IGN
-):  # as in a background job; the commands under test would inherit it
+gc.set_threshold(15_000)  # as `agents` sets it
+# A background job ignores Ctrl-C, and the commands under test would inherit that.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a process or a server, so one more worker keeps every core busy."""
+    return os.cpu_count() + 1
 
 
 def pytest_collection_modifyitems(items):

@@ -66,6 +66,7 @@ def test_a_file_that_was_saved_just_before_a_kill_is_recorded_as_changed(lab):
     assert [line["changed"] for line in record if line["kind"] == "wrote"] == [["index.md"]], trial.runs[1].told
 
 
+@pytest.mark.slow
 def test_a_journaled_reply_is_paid_for_even_if_no_run_needs_it_again(lab):
     trial = Trial(lab, one_file("scribe"))
     assert trial.run(fault=Fault("kill", 1, r"^write \S+record.jsonl spent")).code == -9

@@ -174,7 +174,7 @@ def test_it_is_refused_while_a_run_is_at_work(home, monkeypatch, command):
     monkeypatch.setattr(workspaces, "_LOCK_SECONDS", 0.01)
     with Project(home.root).lock("runs/guide"):
         home.agents(*command, exits=2)
-    assert "A run is at work" in home.err and Project(home.root).workspace_names() == ["guide"]
+    assert "is at work on 'guide'" in home.err and Project(home.root).workspace_names() == ["guide"]
 
 
 def test_a_link_is_followed_only_with_consent(home, tmp_path):
