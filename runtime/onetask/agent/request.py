@@ -200,7 +200,7 @@ def without_secrets(files: Iterable[Attachment], scope: Scope, kit: SharedTools)
         name, hidden = file.name.partition("#")[0], scope.secrets
         path = scope.root / name
         is_whole_file = name == file.name and not (file.image or file.unreadable or path.is_symlink())
-        is_secret = hidden and hidden.hides(name, storable(file.text).encode())
+        is_secret = hidden and hidden.hides(name, file.text.encode(errors="replace"))
         if not (is_secret or (hidden and not is_whole_file and hidden.hides_file(path))):
             return file
         message = "is not shown to any model, since it may hold secrets"

@@ -332,6 +332,8 @@ class StatusTimer:
     LONGEST_WAIT_SECONDS = 1.0  # this is also how soon a run notices that a person has ended a pause
     LONGEST_WAIT_IN_STATUSES = 20  # a large run waits longer, so that it spends little of its time on looking
     ECONOMY_WAIT_SECONDS = 60.0  # with Message Batches, hundreds of paused runs may wait for hours
+    YIELD_IN_STATUSES = 5  # how long replies that have already arrived may go first
+    TICK_SECONDS = 0.002
 
     def __init__(self, running: Collection[str], slots: float) -> None:
         self.status_seconds = 0.0  # how long the last status took
@@ -354,16 +356,26 @@ class StatusTimer:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._a_job_ended.wait(), self.ECONOMY_WAIT_SECONDS)
         with suppress(TimeoutError):
-            async with asyncio.timeout(deadline - monotonic()):
+            async with asyncio.timeout(max(deadline - monotonic(), self.TICK_SECONDS)):
                 while not self._may_start_a_call(rows):
                     self._a_job_ended.clear()
                     await self._a_job_ended.wait()
+                await self._yield_to_replies()
 
     def _may_start_a_call(self, rows: Sequence[Row]) -> bool:
         if len(self._running) >= self._slots:
             return False
         is_freed = (row.waits_for and all(key in self._ended for key in row.waits_for) for row in rows)
         return not self._running or not all(self._ended.values()) or any(is_freed)
+
+    async def _yield_to_replies(self) -> None:
+        """Waits briefly while the event loop is busy, which shows in a short sleep that ends late."""
+        deadline = monotonic() + self.YIELD_IN_STATUSES * self.status_seconds
+        while self._running:
+            started = monotonic()
+            await asyncio.sleep(self.TICK_SECONDS)
+            if monotonic() - started <= 2 * self.TICK_SECONDS or monotonic() >= deadline:
+                return
 
 
 class RunLock:

@@ -39,7 +39,7 @@ _PERHAPS_LOST = rf"""(?x) (?=[\t\n]) (?:
     | (?<=\b[C-Z]:) \n [a-z]+
     )"""
 _IN_MATHS = rf"(?:\n(?:{_N_WORD})|\t(?:{_T_WORD}))(?![A-Za-z)]|\. )"
-_MATHS = r"(?<![$\w])\$(?![ $])[^$]{1,200}(?<![\s$])\$(?![$\w{(])|\\\([^$]{1,200}?\\\)"
+_MATHS = r"\$(?<![$\w]\$)(?![ $])[^$]{1,200}(?<![\s$])\$(?![$\w{(])|\\\([^$]{1,200}?\\\)"
 _REAL_TABS = r"(?m)^[ \t]+|(?:^[^\t\n]+\t.*\n)+[^\t\n]+\t.*"
 
 # Where a backslash and an n are meant as they stand: in code, quotes, a path on Windows or a LaTeX command.
