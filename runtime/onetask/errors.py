@@ -69,6 +69,11 @@ class OnetaskError(Exception):
     def __str__(self) -> str:
         return for_terminal(self.message, self.remedy)
 
+    @property
+    def in_plain_words(self) -> str:
+        """The message and its remedy, for a reader who types no commands."""
+        return join_texts(self.message, self.remedy.advice if self.remedy else "")
+
     def as_data(self) -> dict[str, Any]:
         """Returns the error as `--json` prints it."""
         return {"message": self.message, "remedy": self.remedy and asdict(self.remedy), "problems": []}
@@ -101,7 +106,7 @@ class Stopped(OnetaskError):
 
     def __init__(self, reason: str, message: str, remedy: Remedy | None = None) -> None:
         super().__init__(message, remedy)
-        self.reason = reason
+        self.reason, self.args = reason, (reason, message)  # an exception is copied and pickled by its `args`
 
     def as_data(self) -> dict[str, Any]:
         return {**super().as_data(), "reason": self.reason}

@@ -1,10 +1,11 @@
 """Events as lines of JSON, and the remedies that errors and notices carry."""
 
+import pickle
 import re
 
 import pytest
 
-from onetask import BadInput, Problem, Remedy, events
+from onetask import BadInput, Problem, Remedy, Stopped, events
 from onetask.cli.terminal import LiveProgress
 from onetask.web import describe
 
@@ -42,7 +43,9 @@ def test_a_line_that_is_no_event_is_refused(line):
 def test_each_reader_gets_a_remedy_in_their_own_words():
     error = BadInput("It is not ready.", remedy=REMEDY)
     assert str(error) == "It is not ready. Go on first: agents run guide"
-    assert describe(error.message, error.remedy) == "It is not ready. Go on with the work first."
+    assert (
+        error.in_plain_words == describe(error.message, error.remedy) == "It is not ready. Go on with the work first."
+    )
     assert error.as_data()["remedy"]["command"] == "run guide" and error.message == "It is not ready."
 
 
@@ -51,3 +54,9 @@ def test_the_live_panel_counts_down_a_wait_for_the_limiter(capsys):
     progress(events.Throttled("the API", "429", 60.0, is_timed=True))
     progress.live.console.print(progress.live.get_renderable())
     assert re.search(r"Calls to the API wait \d+\.\d s: 429", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("error", [BadInput("It is odd.", remedy=REMEDY), Stopped("budget", "It is spent.", REMEDY)])
+def test_an_error_can_be_sent_to_another_process(error):
+    copy = pickle.loads(pickle.dumps(error))
+    assert (type(copy), str(copy), copy.as_data()) == (type(error), str(error), error.as_data())

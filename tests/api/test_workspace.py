@@ -12,7 +12,6 @@ import pytest
 import onetask
 from onetask import BadInput, Consent, MissingRequirement, Stopped, Workspace, events
 from onetask.engine.run import RunLock
-from onetask.web import describe
 from support.home import EVERYONE, FLOW, P1_FILE, failing, first, pages
 from support.wire import Refuse, Say
 
@@ -140,7 +139,7 @@ def test_a_budget_stops_the_run_with_a_remedy_that_names_no_flag(home, guide):
     result = run(guide, budget=0.003, on_event=heard.append)
     assert (result.state, result.exit_code) == ("stopped", 4) and isinstance(result.error, Stopped)
     assert result.calls == 1 and result.error.remedy.action == "raise_budget"
-    assert "--budget" in str(result.error) and "--" not in describe(result.error.message, result.error.remedy)
+    assert "--budget" in str(result.error) and "--" not in result.error.in_plain_words
     assert heard[-1] == events.Ended("stopped", 4, result.error.message, result.error.remedy)
     assert run(guide, budget=math.inf).state == "done" and callers(home) == EVERYONE
 
@@ -328,7 +327,7 @@ def test_a_second_run_of_one_workspace_is_refused_without_holding_up_the_loop(ho
 
     refusal = asyncio.run(both())
     assert (refusal.remedy.action, refusal.remedy.command) == ("wait", "status guide")
-    assert len(ticks) > 3 and "agents" not in describe(refusal.message, refusal.remedy) and not home.requests
+    assert len(ticks) > 3 and "agents" not in refusal.in_plain_words and not home.requests
 
 
 def test_settings_that_were_read_before_the_lock_never_replace_newer_ones(home, guide, monkeypatch):

@@ -131,6 +131,7 @@ def test_an_archived_workspace_is_out_of_sight_until_it_is_brought_back(done):
     assert "guide" not in done.out
     done.agents("archive")
     assert done.out == "guide\n"
+    done.agents("archive", "--undo", exits=2)
     assert done.run("--brief", "prompts/lister.md", exits=2) == [] and "archive --undo guide" in done.err
     done.agents("rename", "other", "Guide", exits=2)
     done.agents("archive", "--undo", "guide")

@@ -245,7 +245,8 @@ def agents() -> None:
 def main() -> None:
     """Runs the command that this process was started with, and exits."""
     if sys.getfilesystemencoding() == "ascii":  # it would garble every accent in a name or an argument
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})  # the variable is for the page's runs
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

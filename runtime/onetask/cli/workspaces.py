@@ -56,6 +56,8 @@ def archive(shared: Shared, workspace: str | None, undo: bool, trust: bool) -> N
 
     With no WORKSPACE, this lists the archive.
     """
+    if workspace is None and undo:
+        raise click.UsageError("Name the workspace to bring back. `agents archive` lists them.")
     if workspace is None:
         say("\n".join(Workspace.archived(shared.project())) or "No workspace is archived.")
     elif undo:
