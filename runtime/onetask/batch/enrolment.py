@@ -14,7 +14,7 @@ from onetask.errors import BadInput, Problem
 from onetask.project import BRIEF, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.documents import is_same_text
-from onetask.project.files import digest
+from onetask.project.files import digest, digest_file
 from onetask.store.intake import doubts, misreading_hint, stored_brief
 from onetask.store.lines import Handed
 from onetask.store.record import Record, Settings
@@ -87,7 +87,7 @@ class _Handover:
 
         sources = [*given.sources, *own_sources]
         known = last.sources if self.text is None else {}
-        new = [(one, self._digest_there(one.path)) for one in sources if one.digest != known.get(one.path)]
+        new = [(one, digest_file(workspace.folder / one.path)) for one in sources if one.digest != known.get(one.path)]
         self.sources = [source for source, there in new if there is None]
         self._differing = [source.path for source, there in new if there not in (None, source.digest)]
 
@@ -124,13 +124,9 @@ class _Handover:
         for path in self._differing:
             yield Problem(name_of(path), None, "differs from the listed file, and is kept", "Make the two agree.")
         for path in self._unlisted:
-            if path in self._last.sources and self._digest_there(path):
+            if path in self._last.sources and digest_file(self._workspace.folder / path):
                 hint = "Delete it, if it should not be."
                 yield Problem(name_of(path), None, "is no longer listed, and is still read", hint)
-
-    def _digest_there(self, path: str) -> str | None:
-        file = self._workspace.folder / path
-        return Content(path, file.read_bytes()).digest if file.is_file() else None
 
     def _has_brief(self, brief: Brief, text: str) -> bool:
         """Return whether the workspace has its brief already. Raises BadInput if the list now gives another."""

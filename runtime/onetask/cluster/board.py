@@ -15,6 +15,7 @@ from onetask.library import Library
 from onetask.project import Project
 from onetask.project.files import FORMAT, JsonLinesFile, digest, digest_file, load_json, runtime_version, write_atomic
 from onetask.project.paths import walk_files
+from onetask.store.lines import changed_keys
 from onetask.words import some
 
 POLL_SECONDS = 0.25
@@ -134,9 +135,7 @@ def release_of(library: Library) -> dict[str, str]:
 
 def require_release(library: Library, wanted: Mapping[str, str]) -> None:
     """Raise BadInput unless this onetask is the command's. Another would find finished work stale, and pay again."""
-    own = release_of(library)
-    differing = [name for name in {**own, **wanted} if own.get(name) != wanted.get(name)]
-    if differing := [name for name in differing if not (library.own / name).is_file()]:
+    if differing := [name for name in changed_keys(release_of(library), wanted) if not (library.own / name).is_file()]:
         raise BadInput(f"Its onetask differs from the command's, in {some(differing)}. Give all the same release.")
 
 

@@ -1,6 +1,7 @@
 """The versions of a prompt or a skill, and the only code that replaces a live one."""
 
 import difflib
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -94,7 +95,7 @@ class Target:
         """Returns a diff that `git apply` takes in the project's folder."""
         found: list[str] = []
         for path in sorted({*old, *new}):
-            before, after = (_lines(one[path].text) if path in one else [] for one in (old, new))
+            before, after = (io.StringIO(one[path].text).readlines() if path in one else [] for one in (old, new))
             old_name = f"a/{self.home}{path}" if path in old else "/dev/null"
             new_name = f"b/{self.home}{path}" if path in new else "/dev/null"
             found += difflib.unified_diff(before, after, old_name, new_name)
@@ -107,10 +108,6 @@ def _require_within(project: Project, place: Path) -> None:
         raise BadInput(f"{project.name_of(outside)} leads out of the project. Replace the link with a copy.")
     if any(map(is_git_folder, place.resolve().relative_to(project.root.resolve()).parts)):
         raise BadInput(f"{project.name_of(place)} is git's own, and no prompt or skill. Remove it from {LEDGER}.")
-
-
-def _lines(text: str | None) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
 def slug(text: str) -> str:
