@@ -101,13 +101,12 @@ class RunningApp:
         was_open = _has_opened(_browser_calls(environment.journal))
         async with browser.new_tab(self.boot.browser, self.boot.origin) as tab:
             driver = browser.BrowserTool(tab, library, keep, lost=(self.lost or BROWSER_LOST) if was_open else "")
-            tool = driver.tool()
 
-            def run(arguments: dict[str, Any], place: str) -> ToolOutcome | Awaitable[ToolOutcome]:
+            def run(arguments: dict[str, Any], place: str) -> Awaitable[ToolOutcome]:
                 self.require_files()
-                return tool.run(arguments, place)
+                return driver.run(arguments)
 
-            result = await ask(replace(environment, tools=[replace(tool, run=run)]))
+            result = await ask(replace(environment, tools=[Tool(browser.browser_spec(library), run)]))
         calls = _browser_calls(environment.journal)
         if _has_opened(calls) or result.is_final:  # A final result has a problem already.
             return result

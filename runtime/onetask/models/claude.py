@@ -33,6 +33,7 @@ class MessagesApi(Backend):
     """What Anthropic's API and the clouds have in common."""
 
     marks_only_blocks = False  # whether the server may refuse a cache mark on the body itself
+    _client: Any = None  # the SDK's
 
     @classmethod
     def shows_schema(cls, model: Model, schema: Schema, has_tools: bool) -> bool:
@@ -51,6 +52,10 @@ class MessagesApi(Backend):
         if request.schema and (reduced := for_claude(request.schema)):
             config["format"] = {"type": "json_schema", "schema": reduced}
         return {**body, "output_config": config} if config else body
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
 
     @staticmethod
     async def _stream(client: Any, attempt: Attempt, **sent: Any) -> Reply:
@@ -114,7 +119,7 @@ class Claude(MessagesApi):
         settings = _own_endpoint(model.prefix) if model.has_own_endpoint else {}
         settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=protocol.tls_context())
         with self._sorting_faults():  # the gateway is the only layer that retries
-            self._client = anthropic.AsyncAnthropic(max_retries=0, **settings)
+            self._client: anthropic.AsyncAnthropic = anthropic.AsyncAnthropic(max_retries=0, **settings)
 
     @classmethod
     def require(cls, model: Model) -> None:
@@ -126,9 +131,6 @@ class Claude(MessagesApi):
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         with self._sorting_faults(request.model):
             return await self._stream(self._client, attempt, content=encode(self.body(request)))
-
-    async def close(self) -> None:
-        await self._client.close()
 
     async def create_batch(self, requests: Iterable[tuple[str, bytes]]) -> str:
         """Submit requests, each as its id and its encoded body, and return the batch's id."""

@@ -73,7 +73,6 @@ class Cloud(MessagesApi):
     check_rights: str  # what to check when it refuses the credentials
     check_model: str  # what to check when it lacks the model
 
-    _client: Any = None
     _signing_in: Future[Credentials] | None = None
     _was_reached = False
 
@@ -142,10 +141,6 @@ class Cloud(MessagesApi):
             raise
         finally:
             self._was_reached |= attempt.has_begun
-
-    async def close(self) -> None:
-        if self._client:
-            await self._client.close()
 
     def fault(
         self, status: int, body: Any, headers: Mapping[str, str], model: str, credentials: Credentials

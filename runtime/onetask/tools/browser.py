@@ -20,7 +20,7 @@ from onetask.models import ToolSpec
 from onetask.project import limits
 from onetask.sandbox.process import without_secrets
 from onetask.schema import object_schema
-from onetask.tools import FLAG, NUMBER, TEXT, Tool, ToolOutcome
+from onetask.tools import FLAG, NUMBER, TEXT, ToolOutcome
 from onetask.tools.images import split_screenshot
 from onetask.tools.scope import ToolError
 
@@ -257,10 +257,7 @@ class BrowserTool:
     _last_seen: list[str] = field(default_factory=list)  # the lines of the page's tree
     _pictures: int = 0  # how many have been sent
 
-    def tool(self) -> Tool:
-        return Tool(browser_spec(self.library), self._run)
-
-    async def _run(self, arguments: dict[str, Any], call_id: str) -> ToolOutcome:
+    async def run(self, arguments: dict[str, Any]) -> ToolOutcome:
         from playwright.async_api import Error
 
         action = arguments["action"]
