@@ -4,14 +4,12 @@ The page carries the data that it was drawn from, and typed values are laid over
 show is kept, and so is what was typed on a page that has gone stale.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from werkzeug.datastructures import MultiDict
 
@@ -38,22 +36,22 @@ class Field:
     label: str
     value: Any
     schema: dict[str, Any]
-    members: list[Field] = field(default_factory=list)
+    members: list[Self] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)  # Each value that may be chosen, by its text.
     is_optional: bool = False  # Its group's schema does not require it.
-    pick: Field | None = None  # For a list, the field that picks one of its members.
+    pick: Self | None = None  # For a list, the field that picks one of its members.
 
     @property
     def text(self) -> str:
         return _text(self.value)
 
-    def walk(self) -> Iterator[Field]:
+    def walk(self) -> Iterator[Self]:
         """Yield this field and all that it holds, in the order of the page."""
         yield self
         for member in self.members:
             yield from member.walk()
 
-    def leaves(self) -> list[Field]:
+    def leaves(self) -> list[Self]:
         return [one for one in self.walk() if one.kind not in ("group", "list")]
 
     def reword(self, message: str) -> str:

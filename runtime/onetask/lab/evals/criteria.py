@@ -1,7 +1,5 @@
 """What work is held to: assertions, which code decides, and requirements, which a judge scores."""
 
-from __future__ import annotations
-
 import asyncio
 import posixpath
 import re
@@ -10,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import regex
 
@@ -127,10 +125,10 @@ class Criteria:
     is_for_apps: bool = False
     is_derived: bool = False  # some of its requirements were derived from the brief
 
-    def __add__(self, other: Criteria) -> Criteria:
+    def __add__(self, other: Self) -> Self:
         for name in {one.name for one in self.requirements} & {one.name for one in other.requirements}:
             raise BadInput(f"Two rubrics of one piece of work both have the requirement '{name}'. Rename one.")
-        return Criteria(
+        return type(self)(
             (*self.assertions, *other.assertions),
             (*self.requirements, *other.requirements),
             self.derived_weight + other.derived_weight,
@@ -138,7 +136,7 @@ class Criteria:
             self.is_derived or other.is_derived,
         )
 
-    def or_from_brief(self) -> Criteria:
+    def or_from_brief(self) -> Self:
         """Returns these criteria, with requirements to be derived from the brief if nothing else gives a score."""
         is_scored = self.needs_a_judge or any(one.weight for one in self.assertions)
         return self if is_scored else replace(self, derived_weight=1)
