@@ -136,7 +136,7 @@ def _files(project: Path) -> dict[str, str]:
     """What people see, but for the times in it. A record's lines come in the order in which calls ended."""
     paths = (path for top in ("workspaces", "gates", "comments") for path in (project / top).rglob("*"))
     return {
-        path.relative_to(project).as_posix(): re.sub(r"\d{4}-\d\d-\d\dT[\d:]+Z", "", path.read_text())
+        path.relative_to(project).as_posix(): re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z", "", path.read_text())
         for path in paths
         if path.is_file() and not path.name.endswith(".record.jsonl")
     }
