@@ -40,15 +40,20 @@ class Remedy:
 
     def for_terminal(self, program: str = "agents") -> str:
         """Returns the remedy for someone who types commands. `program` is how they start `agents`."""
-        return join_texts(self.terminal or self.advice, self.command and f"{program} {self.command}")
+        return _join(self.terminal or self.advice, self.command and f"{program} {self.command}")
 
 
 def for_terminal(message: str, remedy: Remedy | None, program: str = "agents") -> str:
     """Returns a message followed by its remedy, worded for a terminal."""
-    return join_texts(message, remedy.for_terminal(program) if remedy else "")
+    return _join(message, remedy.for_terminal(program) if remedy else "")
 
 
-def join_texts(first: str, second: str) -> str:
+def in_plain_words(message: str, remedy: Remedy | None) -> str:
+    """Returns a message followed by its remedy, with no flag or command."""
+    return _join(message, remedy.advice if remedy else "")
+
+
+def _join(first: str, second: str) -> str:
     """Joins two texts with a space, or with a line break if the first already has several lines."""
     return ("\n" if "\n" in first else " ").join(filter(None, (first, second)))
 
@@ -72,7 +77,7 @@ class OnetaskError(Exception):
     @property
     def in_plain_words(self) -> str:
         """The message and its remedy, for a reader who types no commands."""
-        return join_texts(self.message, self.remedy.advice if self.remedy else "")
+        return in_plain_words(self.message, self.remedy)
 
     def as_data(self) -> dict[str, Any]:
         """Returns the error as `--json` prints it."""

@@ -34,3 +34,8 @@ def test_the_log_of_a_workspace_and_of_a_file(home):
     assert "Version 1" in home.read(first["copy"]) and second["is_current"] and "Again." in second["why"]
     assert "+Version 2" in printed(home, "log", P1_FILE, "--diff", "2")["diff"]
     assert printed(home, "log", P1_FILE, "--restore", "1") == {"file": P1_FILE, "restored": 1, "changed": True}
+
+
+def test_a_batch_that_is_refused_says_why(home):
+    assert "nowhere" in printed(home, "batch", "guide", "nowhere", exits=2)["error"]["message"]
+    assert "--jobs" in printed(home, "batch", "guide", "nowhere", "--jobs", "0", exits=2)["error"]["message"]

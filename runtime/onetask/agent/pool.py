@@ -5,14 +5,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onetask import events
 from onetask.agent import Session
 from onetask.errors import BadInput, OnetaskError, Problem, Stopped
-from onetask.models.gateway import Gateway
+from onetask.models import Model
 from onetask.project import Project
 from onetask.project.files import JsonLinesFile, now
+
+if TYPE_CHECKING:
+    from onetask.models.gateway import Gateway
 
 PROVIDER_FAULTS = ("rate_limited", "api_interrupted")  # the reasons for a stop that are the provider's doing
 _OUTAGE = 3  # after the provider has failed this many runs in a row, no more are begun
@@ -61,6 +64,11 @@ class Pool:
     def usd(self) -> float | None:
         """All that has been spent, or None if some call had no price."""
         return self.spent if self.is_priced else None
+
+    def connect(self, models: Iterable[Model]) -> None:
+        """Load the models' clients now. That takes seconds, which would otherwise count in the first run's time."""
+        for model in models:
+            self.session.gateway.connect(model)
 
     @asynccontextmanager
     async def branch(

@@ -17,7 +17,7 @@ from onetask.batch.briefs import Roster, read_briefs
 from onetask.batch.enrolment import Enrolment
 from onetask.batch.run import DONE, DUE, FAILED, REFUSED, STOPPED, WAITING, Batch, Outcome
 from onetask.cli import Shared, run
-from onetask.cli.terminal import can_ask, give_consent, is_yes, open_session, say, say_error
+from onetask.cli.terminal import Progress, can_ask, give_consent, is_yes, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
 from onetask.errors import BadInput, Stopped
 from onetask.models import Usage
@@ -69,7 +69,7 @@ def batch(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> 
     BRIEFS is a folder with a file for each, or .xlsx or CSV with a column headed `brief`. A pause or a failure holds
     back only its own workspace, and the same command goes on where it stopped.
     """
-    session = open_session(shared, flags)
+    session = Session(shared.project(), Progress(), jobs=flags["jobs"], patience=flags["patience"])
     session.budget.set_default(limits.DEFAULT_BATCH_DOLLARS)
     path, enrolment = _read_arguments(session, name, rest, flags)
     briefs = read_briefs(path, enrolment.workflow, session.project)

@@ -46,7 +46,7 @@ source_option = partial(click.option, "--source", cls=ListedOnly, metavar="FILE"
 
 
 class WithWorkflow(click.Command):
-    """A command whose help also lists the flags of the workflow that is named before --help."""
+    """A command that takes a workflow. Its help also lists the flags of the one that is named before --help."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.ensure_object(Shared).as_json = "--json" in args  # so that a mistake in another flag is reported as JSON

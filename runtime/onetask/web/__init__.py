@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from flask import current_app, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from onetask.errors import OnetaskError, Remedy, join_texts
+from onetask.errors import OnetaskError, Remedy, in_plain_words
 from onetask.project import Project
 from onetask.project.files import storable, unix_newlines
 from onetask.store.history import ChangedMeanwhile
@@ -52,7 +52,9 @@ def require_fresh(seen: str, what: str) -> None:
 
 def describe(message: str, remedy: Remedy | None) -> str:
     """Word an error or a notice, with its remedy, for a reader who types no commands."""
-    return join_texts(message, _ADVICE.get(remedy.action, remedy.advice) if remedy else "")
+    if remedy and remedy.action in _ADVICE:
+        remedy = Remedy(remedy.action, _ADVICE[remedy.action])
+    return in_plain_words(message, remedy)
 
 
 def redirect_to(endpoint: str, **values: Any) -> Response:

@@ -146,9 +146,8 @@ class Evaluation:
 
     async def execute(self, at_once: int) -> None:
         """Makes and scores the runs that are due. An error that stops them all is left in `pool.error`."""
-        plans = [run.plan for run in self.due if not (run.is_finished or self.pool.remote)]
-        for model in (model for plan in plans for model in plan.models.values()):
-            self.session.gateway.connect(model)  # loading a client takes seconds, which must not count in a run's time
+        if not self.pool.remote:
+            self.pool.connect(model for run in self.due if not run.is_finished for model in run.plan.models.values())
         cases = {run.case.name: run.case for run in self.due}
         await self.scorer.derive([(name, case.task, case.criteria) for name, case in cases.items()], at_once)
         self.session.sink(Progressed(self.suite.name, len(self._costs), len(self.runs)))
