@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from onetask.agent import Session
 from onetask.engine import prepare
 from onetask.engine.decisions import Decision, Decisions, Target
-from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list
+from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list, keepable_work
 from onetask.engine.rules import Move, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
@@ -35,7 +35,6 @@ from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.sandbox import Consent
 from onetask.store import workspaces
 from onetask.store.comments import local_author
-from onetask.store.lines import Kept
 from onetask.store.record import Spending
 from onetask.store.verdicts import Verdict
 from onetask.workflow.expand import Unit
@@ -48,7 +47,7 @@ if TYPE_CHECKING:
     AskConsent = Callable[[Sequence[Permission]], bool | None]
 
 __all__ = ["Entry", "Plan", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
-__all__ += ["judge_once", "require_means_to_judge"]  # for the lab
+__all__ += ["judge_once", "keepable_work", "require_means_to_judge"]  # for the lab and the page
 __all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "TrialSetup"]  # from the engine
 
 
@@ -77,7 +76,7 @@ class Workspace:
         """Returns a workspace that works in the caller's session. This is for batches and the lab, and is not public.
 
         The session's jobs, patience, budget, consent and sink take the place of the arguments of `run`. Nothing that
-        is passed counts as the user's consent, and `Plan.check` is left to the caller.
+        is passed counts as the user's consent, and `Preparation.check` is left to the caller.
         """
         workspace = cls(name, session.project)
         workspace._shared_session, workspace._trial = session, trial
@@ -405,10 +404,6 @@ class WorkspaceStatus:
             if row.needs_a_person
         ]
 
-    def keepable(self, rows: Sequence[Row]) -> Kept:
-        """Returns what keeping these rows would take as current."""
-        return prepare.keepable_work(self.detail, rows)
-
     def best_iteration(self, gate: Gate) -> Verdict | None:
         """Returns the best verdict among a gate's latest iterations."""
         return Series.ending(self.snapshot.verdicts(gate.name), self.detail.rubric_of(gate.name) or gate.rubric).best
@@ -442,14 +437,6 @@ class Plan(WorkspaceStatus):
         """Returns what the workspace and its workflow need consent for, so that a batch can ask once for all."""
         entries = [entry for entry in self.snapshot.workflow.entries if entry.milestone in self.milestones]
         return list(prepare.permissions_for(self.snapshot, entries if self.state == "due" else []))
-
-    def check(self) -> None:
-        """Raises BadInput for a mistake in the workflow or its prompts, and warns of doubtful input."""
-        self.preparation.check()
-
-    def require_models(self) -> None:
-        """Raises MissingRequirement if a model that the run needs has no key, or no price under a budget."""
-        self.preparation.require_models()
 
     def require_means(self) -> None:
         """Raises MissingRequirement if the run would lack a model, the user's consent, a sandbox or a browser."""

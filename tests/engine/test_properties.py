@@ -173,7 +173,7 @@ class World:
 @pytest.mark.parametrize("seed", [*range(40), 584])  # 584 leaves a failed gate waiting on a paused one
 def test_a_run_always_ends_and_passes_only_what_was_judged_or_approved(home, monkeypatch, seed):
     world = World(home, seed)
-    monkeypatch.setattr(gateway, "open_backend", lambda *given: world)
+    monkeypatch.setattr(gateway.Endpoint, "join", lambda *given: world)
     for _ in range(6):
         flags = ["--draft"] if world.random.random() < 0.2 else []
         home.run(*flags, exits=None)

@@ -174,7 +174,7 @@ def test_each_result_is_sorted_as_a_plain_call_would_be(desk, home):
     assert (late.text, late.usage.usd) == ("At last.", HALF) and home.counts["doer never"] == 3
     assert [one.reason for one in (poor, never, off)] == ["billing", "api_interrupted", "api_interrupted"]
     assert [one.fatal_error for one in desk.branches] == [None, None, poor, None, None, None]
-    assert [one.is_halted for one in desk.branches] == [False, False, True, False, True, True]
+    assert [bool(one.halted_by) for one in desk.branches] == [False, False, True, False, True, True]
 
 
 def test_calls_are_held_back_while_their_estimates_would_pass_the_budget(desk, server):

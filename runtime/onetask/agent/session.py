@@ -8,6 +8,7 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from onetask.models.gateway import Gateway
 
 
-class Session:
+class Session(AbstractAsyncContextManager["Session"]):
     """The shared state of one run. Leaving its `async with` closes its clients, and stops any server that it started.
 
     `sink` is given every event. `jobs` is the most calls in flight, and `patience` how many seconds a failing provider
@@ -72,9 +73,6 @@ class Session:
     def kit(self) -> SharedTools:
         return SharedTools(self.library, self.consent, self.trust, self.warn, lambda text: self.sink(Notice(text)))
 
-    async def __aenter__(self) -> Session:
-        return self
-
     async def __aexit__(self, *_: object) -> None:
         try:
             if self.kit.connections:
@@ -91,11 +89,6 @@ class Session:
         if project == self.project:
             branch.library = self.library
         return branch
-
-    def telling(self, sink: Sink) -> Session:
-        """Send all later events to this sink, and return the session."""
-        self.sink = self.gateway.sink = sink
-        return self
 
     def warn(self, problem: Problem) -> None:
         """Report a warning, unless it has been reported before."""

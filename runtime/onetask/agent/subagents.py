@@ -114,7 +114,7 @@ class Agent:
         try:
             result = await self.start(prompt, Task(task), self._override, environment)
         except BadInput as error:
-            if self.session.gateway.is_halted:
+            if self.session.gateway.halted_by:
                 raise
             self.notify(f"{prompt.name} cannot run: {error}")
             raise ToolError("tool_failed", why=str(error)) from error

@@ -68,7 +68,7 @@ class Enrolment:
     def check(self, plan: Plan) -> None:
         """Find the mistakes that can be found before a call is paid for. Most depend only on the options."""
         if (options := digest(plan.snapshot.settings.options)) not in self._checked_options:
-            plan.check()
+            plan.preparation.check()
             self._checked_options.add(options)
         for doubt in doubts(plan.snapshot.files):
             self.session.warn(doubt)

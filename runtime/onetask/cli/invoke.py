@@ -105,7 +105,8 @@ async def _ask(session: Session, agent: Prompt, asked: SavedConversation) -> Res
             task = Task(saved.task, files, saved.notes)
         instructions = discovery.folder_instructions(here.resolve())
         environment = replace(session.in_folder(agent.name), journal=saved.journal, instructions=instructions)
-        async with session.telling(progress):
+        session.sink = session.gateway.sink = progress
+        async with session:
             progress(Started(agent.name, f"working, on {chosen.name}"))
             result = await invoke_subagent(agent, task, inputs=saved.inputs, model=saved.model, environment=environment)
         conversations.save(agent.file, saved.ended(result.stop_reason, library))

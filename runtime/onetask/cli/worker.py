@@ -70,7 +70,8 @@ def run_pool(pool: Pool, work: Callable[[], Awaitable[None]], report: Callable[[
 
     async def shown() -> None:
         with showing_progress() as progress:
-            async with pool.session.telling(progress):
+            pool.session.sink = pool.session.gateway.sink = progress
+            async with pool.session:
                 await work()
 
     try:

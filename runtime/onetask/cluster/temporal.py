@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from temporalio import workflow
@@ -119,7 +120,8 @@ class _Sender:
     def post_terms(self, is_over: bool = False) -> None:
         board, pool = self._board, self._pool
         ledger = board.project.name_of(pool.ledger) if pool.ledger else None
-        board.post(Terms(board.folder.name, self._task, pool.session.budget.state(), ledger, self._release, is_over))
+        funds = attrgetter("limit", "spent", "is_default")(pool.session.budget)
+        board.post(Terms(board.folder.name, self._task, funds, ledger, self._release, is_over))
 
     async def send(self, job: Job) -> dict[str, Any] | None:
         """Have a worker do the job, and return what it found, or None if the command stopped before it was begun."""

@@ -119,7 +119,7 @@ class _Command:
         self._worker, self._board, self._terms = worker, board, terms
         session = worker.session.branch(board.project, self._report)
         session.library = Library(board.project)  # prompts may have been edited since the last command
-        session.budget.restore(*terms.funds)
+        session.budget.limit, session.budget.spent, session.budget.is_default = terms.funds
         ledger = board.project.root / terms.ledger if terms.ledger else None
         self._pool = Pool(session, ledger=ledger and ledger.with_stem(f"{ledger.stem}-{worker.id}"))
         self._jobs_running = 0

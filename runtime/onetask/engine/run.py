@@ -304,7 +304,7 @@ class Scheduler:
 
     def _stop(self, error: Exception) -> None:
         self.error, self._memory.is_stopping = self.error or error, True
-        _halt(self._session)
+        self._session.gateway.halt()
 
     def _update_status(self) -> None:
         started, before = monotonic(), self.status
@@ -461,7 +461,7 @@ class Relay:
             except Exception as error:
                 self.error = error
                 if self.session:
-                    _halt(self.session)
+                    self.session.gateway.halt()
 
 
 def _recover(snapshot: Snapshot, interrupted_at: float) -> None:
@@ -491,10 +491,6 @@ def _refuse_deleted_work(before: Status, now: Status) -> None:
             f".onetask/ and the files of {some(deleted)} were deleted during this run, so it has stopped.",
             Remedy("run", f"{restore} The next run {goes_on}", f"{restore} The same command {goes_on}"),
         )
-
-
-def _halt(session: Session) -> None:
-    session.gateway.halt(OnetaskError("The run has stopped."))
 
 
 async def _in_thread(function: Callable[[], None]) -> None:

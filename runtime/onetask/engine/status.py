@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from onetask.checks import depends_on_other_files, file_problems
 from onetask.engine import rules
@@ -466,8 +467,9 @@ class StepStatus:
             attempt, journal = begun.attempt, begun.journal
 
         commented = tuple(path for path, _ in self._notes)  # A comment releases the file or folder that it is on.
+        given: dict[str, Any] = {"at": "", "inputs": self.inputs, "files": self.digests, "notes": self._note_ids}
         return WriteJob(
-            turn=Turn(self.inputs, unit.attempts_digest, attempt, self.digests, self._note_ids),
+            turn=Turn(who=unit.key, rules=unit.attempts_digest, attempt=attempt, problems=[], reply=None, **given),
             journal=journal,
             current=[] if is_afresh else [content for content in self.contents if content.path in unit.writes],
             keep={path for path in self._protected if not path.startswith(commented)},

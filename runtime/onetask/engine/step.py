@@ -74,18 +74,16 @@ class Asker:
 
     def __init__(self, snapshot: Snapshot, unit: Unit, draft: bool) -> None:
         self.snapshot, self.unit, self._draft = snapshot, unit, draft
-        self.message = snapshot.session.library.message
+        self.message, self._model = snapshot.session.library.message, snapshot.settings.model
 
     async def ask(self, question: Question) -> Result:
         agent, task, environment = question
-        model = self.snapshot.settings.model
-        return await invoke_subagent(agent, task, inputs=self.unit.inputs, model=model, environment=environment)
+        return await invoke_subagent(agent, task, inputs=self.unit.inputs, model=self._model, environment=environment)
 
     def first_request(self, question: Question) -> dict[str, Any]:
         """Return the body of the first request that `ask` would send, for a dry run to show."""
         agent, task, environment = question
-        model = self.snapshot.settings.model
-        return first_request(agent, task, inputs=self.unit.inputs, model=model, environment=environment)
+        return first_request(agent, task, inputs=self.unit.inputs, model=self._model, environment=environment)
 
     def task(self, files: Sequence[Attachment], notes: Sequence[str], varying: Sequence[KeyPath]) -> Task:
         """Return the unit's task, with the files that it reads and then these. `varying` is as in `Reuse`."""
@@ -236,19 +234,17 @@ class Writer(Asker):
             self.snapshot.session.sink(Notice(said))
             record.append(lines.Retired(who=key, files=[], kept=former))
         changed = [path for path, digest in files.items() if digest != self._job.found.get(path)]
-        turn = replace(self._job.turn, files=files)
-        record.append(lines.Wrote.of(key, turn, changed=changed, kept=sorted(self._job.keep)))
+        record.append(lines.Wrote.of(self._job.turn, files=files, changed=changed, kept=sorted(self._job.keep)))
         return Finished(key, f"wrote {some(changed)}" if changed else "changed nothing")
 
     def _missed(self, result: Result, problems: list[str], files: dict[str, str], reply: str | None) -> Finished:
         attempt = self._step.attempts if result.is_final else self._job.turn.attempt  # Another try would not help.
-        turn = replace(self._job.turn, attempt=attempt, files=files, problems=problems, reply=reply)
-        self.snapshot.record.append(lines.Missed.of(self.unit.key, turn))
+        line = lines.Missed.of(self._job.turn, attempt=attempt, files=files, problems=problems, reply=reply)
+        self.snapshot.record.append(line)
         return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
 
     def _yielded(self, reply: str | None, unused: dict[str, str]) -> Finished:
-        turn = replace(self._job.turn, files={}, reply=reply)
-        self.snapshot.record.append(lines.Yielded.of(self.unit.key, turn, unused=unused))
+        self.snapshot.record.append(lines.Yielded.of(self._job.turn, files={}, reply=reply, unused=unused))
         where = f"; the reply is in {reply}" if reply else ""
         return Finished(self.unit.key, f"a person edited or approved it meanwhile, and that stands{where}")
 

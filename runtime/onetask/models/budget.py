@@ -48,13 +48,6 @@ class Budget:
         self.limit = limits.DEFAULT_DOLLARS if limit is None else limit
         self.spent, self.is_default = 0.0, True
 
-    def state(self) -> tuple[float, float, bool]:
-        """Return what `restore` takes, so that another process can spend from the same budget."""
-        return self.limit, self.spent, self.is_default
-
-    def restore(self, limit: float, spent: float, is_default: bool) -> None:
-        self.limit, self.spent, self.is_default = limit, spent, is_default
-
     @property
     def left(self) -> float:
         return self.limit - self.spent

@@ -81,8 +81,8 @@ class Cloud(MessagesApi):
         """Find credentials, or renew them if they are about to lapse. This blocks, and raises its library's errors."""
 
     @abstractmethod
-    def make_client(self, credentials: Credentials) -> Any:
-        """Return the SDK's client for this cloud."""
+    def make_client(self, sdk: Any, credentials: Credentials) -> Any:
+        """Return the client for this cloud. `sdk` is the module `anthropic`, which is slow to import."""
 
     def prepare(self, body: dict[str, Any], credentials: Credentials) -> None:
         """Give the client current credentials, so that it seeks none itself, and add what the body must have here."""
@@ -121,7 +121,7 @@ class Cloud(MessagesApi):
         import anthropic  # only now, so that missing credentials are reported at once
 
         if self._client is None:
-            self._client = self.make_client(credentials)
+            self._client = self.make_client(anthropic, credentials)
             # These are ANTHROPIC_CUSTOM_HEADERS, which may hold Anthropic's key. To omit each by name would drop the
             # client's own header of that name too.
             self._client._custom_headers = {}
@@ -242,10 +242,8 @@ class Bedrock(Cloud):
             raise
         return Credentials(region, frozen.token or "", frozen.access_key, frozen.secret_key)
 
-    def make_client(self, credentials: Credentials) -> Any:
-        from anthropic import AsyncAnthropicBedrock
-
-        return AsyncAnthropicBedrock(aws_region=credentials.place, max_retries=0)
+    def make_client(self, sdk: Any, credentials: Credentials) -> Any:
+        return sdk.AsyncAnthropicBedrock(aws_region=credentials.place, max_retries=0)
 
     def prepare(self, body: dict[str, Any], credentials: Credentials) -> None:
         self._client.api_key = None if credentials.key else credentials.token
@@ -304,10 +302,8 @@ class Vertex(Cloud):
             raise
         return Credentials(self.place(), found.token, project=project)
 
-    def make_client(self, credentials: Credentials) -> Any:
-        from anthropic import AsyncAnthropicVertex
-
-        return AsyncAnthropicVertex(region=credentials.place, project_id=credentials.project, max_retries=0)
+    def make_client(self, sdk: Any, credentials: Credentials) -> Any:
+        return sdk.AsyncAnthropicVertex(region=credentials.place, project_id=credentials.project, max_retries=0)
 
     def prepare(self, body: dict[str, Any], credentials: Credentials) -> None:
         self._client.access_token = credentials.token
@@ -349,13 +345,11 @@ class Foundry(Cloud):
         key, token = (os.environ.get(f"ANTHROPIC_FOUNDRY_{name}", "") for name in ("API_KEY", "AUTH_TOKEN"))
         return Credentials(self.place(), token, key=key)
 
-    def make_client(self, credentials: Credentials) -> Any:
-        from anthropic import AsyncAnthropicFoundry
-
+    def make_client(self, sdk: Any, credentials: Credentials) -> Any:
         address = os.environ.get("ANTHROPIC_FOUNDRY_BASE_URL")
         where: dict[str, Any] = {"base_url": address} if address else {"resource": credentials.place}
         token = None if credentials.key else lambda: credentials.token
-        return AsyncAnthropicFoundry(**where, api_key=credentials.key, azure_ad_token_provider=token, max_retries=0)
+        return sdk.AsyncAnthropicFoundry(**where, api_key=credentials.key, azure_ad_token_provider=token, max_retries=0)
 
 
 def _is_caused_by(error: BaseException | None, *kinds: type[BaseException]) -> bool:

@@ -57,7 +57,7 @@ class Endpoint:
         return endpoint
 
     def join(self, model: Model, root: Path, sink: Sink) -> Backend:
-        self._backend = self._backend or open_backend(model, root, sink)
+        self._backend = self._backend or model.backend_class(model, root, sink)
         self._users += 1
         return self._backend
 
@@ -67,10 +67,6 @@ class Endpoint:
             backend, self._backend = self._backend, None
             self.adjustments = Adjustments()  # the server may have changed by the next use
             await backend.close()
-
-
-def open_backend(model: Model, root: Path, sink: Sink) -> Backend:
-    return model.backend_class(model, root, sink)
 
 
 @dataclass
@@ -99,7 +95,7 @@ class Gateway:
         self.waiting = WaitClock()  # for a slot, the limiter, the budget, a retry, the cache, a server or a batch
         self.fatal_error: OnetaskError | None = None  # a refusal about money or keys, which every run would meet
         self._shared: _Shared = self.parent._shared if self.parent else _Shared(asyncio.Semaphore(self.jobs))
-        self._halted: OnetaskError | None = None
+        self.halted_by: OnetaskError | None = None
         self._waits: dict[asyncio.Timeout, Estimate] = {}
         self._connections: dict[object, tuple[Endpoint, Backend]] = {}
 
@@ -117,17 +113,13 @@ class Gateway:
     def is_economy(self) -> bool:
         return self._shared.dispatcher is not None
 
-    @property
-    def is_halted(self) -> bool:
-        return self._halted is not None
-
-    def halt(self, error: OnetaskError) -> OnetaskError:
+    def halt(self, error: OnetaskError | None = None) -> OnetaskError:
         """Let the calls in flight finish, and have all others raise at once. Returns the first error given here."""
-        if self._halted is None:
-            self._halted = error
+        if self.halted_by is None:
+            self.halted_by = error or OnetaskError("The run has stopped.")
             for wait in self._waits:
                 wait.reschedule(0)
-        return self._halted
+        return self.halted_by
 
     def connect(self, model: Model) -> tuple[Endpoint, Backend]:
         """Return the model's endpoint and client, which stay open until the topmost gateway closes."""
@@ -212,8 +204,8 @@ class Gateway:
     async def _call_in_batch(self, batches: Dispatcher, model: Model, journal: Path | None, request: Request) -> Reply:
         order = batches.order(model, request, journal, self.budget, self._estimate(model, request))
         backend = self.connect(model)[1]
-        if self._halted:
-            raise self._halted
+        if self.halted_by:
+            raise self.halted_by
         try:
             reply = await batches.reply(order, backend, partial(self._unless_halted, order.estimate))
         except Transient as fault:
@@ -228,7 +220,7 @@ class Gateway:
     def _halt_if_fatal(self, error: BaseException) -> None:
         is_about_money = isinstance(error, Stopped) and error.reason == "billing"
         is_about_keys = isinstance(error, BadInput) and not isinstance(error, NoSuchModel)
-        if isinstance(error, OnetaskError) and (is_about_money or is_about_keys) and error is not self._halted:
+        if isinstance(error, OnetaskError) and (is_about_money or is_about_keys) and error is not self.halted_by:
             self.fatal_error = self.fatal_error or error
             self.halt(error)
 
@@ -249,7 +241,7 @@ class Gateway:
                 finally:
                     del self._waits[wait]
         except TimeoutError as error:
-            raise self._halted or error from None
+            raise self.halted_by or error from None
 
     async def _reserve(self, model: Model, request: Request) -> Estimate:
         """Wait until the call fits the budget beside those in flight, and reserve its estimate."""
@@ -272,11 +264,11 @@ class Gateway:
 
     def _require_budget(self, estimate: Estimate) -> None:
         self._halt_unless_affordable(estimate)
-        if self._halted:
-            raise self._halted
+        if self.halted_by:
+            raise self.halted_by
 
     def _halt_unless_affordable(self, estimate: Estimate) -> None:
-        if not self._halted and (stop := self.budget.stop_for(estimate)):
+        if not self.halted_by and (stop := self.budget.stop_for(estimate)):
             self.halt(stop)
 
     def _charged(self, model: Model, reply: Reply) -> Reply:

@@ -17,6 +17,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from filelock import FileLock
+
 from onetask.errors import BadInput, OnetaskError, Remedy, to_add
 from onetask.events import Downloading, Event, Notice, Sink
 from onetask.models.catalog import Model
@@ -148,8 +150,6 @@ class LocalServer(OpenAICompatible):
 
 def find_server(sink: Sink) -> Path:
     """Return llama-server from PATH, or else from the cache, where it is installed on first use."""
-    from filelock import FileLock
-
     if on_path := shutil.which("llama-server"):
         return Path(on_path)
     folder = cache_folder() / "llama.cpp"
@@ -186,8 +186,6 @@ def find_weights(name: str, root: Path, sink: Sink) -> Path:
 
 
 def _converted(repository: str, sink: Sink) -> Path:
-    from filelock import FileLock
-
     target = cache_folder() / "models" / f"{repository.replace('/', '--')}.gguf"
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):

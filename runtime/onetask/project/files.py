@@ -66,11 +66,6 @@ def guess_encoding(raw: bytes) -> tuple[str | None, float]:
     return "cp1252" if is_a_toss_up else found["encoding"], found["confidence"]
 
 
-def encoding_of(raw: bytes) -> str | None:
-    """Returns the codec that reads these bytes, or None if they are not text."""
-    return guess_encoding(raw)[0]
-
-
 def encoding_warnings(name: str, raw: bytes) -> list[Problem]:
     """Returns a warning that quotes the text, if its encoding was guessed. Raises if it is certainly misread."""
     encoding, confidence = guess_encoding(raw)
@@ -92,7 +87,7 @@ def encoding_warnings(name: str, raw: bytes) -> list[Problem]:
 
 def decode(raw: bytes) -> str | None:
     """Returns the text, with `\\n` for line ends and no byte-order mark, or None if the bytes are not text."""
-    encoding = encoding_of(raw)
+    encoding, _ = guess_encoding(raw)
     if encoding is None or "\0" in (text := raw.decode(encoding, "replace")):
         return None
     return unix_newlines(text.lstrip("\ufeff"))

@@ -52,7 +52,7 @@ def _record_entries(record: Record) -> Iterator[LogEntry]:
         if isinstance(line, lines.Spent):
             calls = [Bill(line.who, line.call, line.model, line.usage, tuple(line.under))]
             turns[line.who] += calls
-        elif isinstance(line, lines.TurnEnded | lines.Judged):
+        elif isinstance(line, lines.Turn | lines.Judged):
             yield from end_turn(line.who, at)
         if text := _describe(line):
             who = getattr(line, "who", None) or getattr(line, "author", "")
@@ -231,7 +231,7 @@ class _VersionsOnRecord:
         self._causes: dict[str, list[str]] = defaultdict(list)
         self._failed_check: dict[str, str] = {}
         for line in record.lines_of(lines.Line):
-            if isinstance(line, lines.TurnEnded):
+            if isinstance(line, lines.Turn):
                 self._end_turn(line)
             elif isinstance(line, lines.Claimed | lines.PersonsVersion):
                 self._note_save(line)
@@ -272,7 +272,7 @@ class _VersionsOnRecord:
                     self._inputs[who] = step.inputs
                     self._causes[who] = [cause for cause in self._causes[who] if not cause.startswith("--redo")]
 
-    def _end_turn(self, line: lines.TurnEnded) -> None:
+    def _end_turn(self, line: lines.Turn) -> None:
         claim = self._open_claims.pop(line.who, None)
         maker = f"{line.who}, on {line.inputs.get(lines.MODEL)}"
         self.unused_replies.add(line.reply)
@@ -288,7 +288,7 @@ class _VersionsOnRecord:
         if isinstance(line, lines.Wrote):
             self._inputs[line.who] = line.inputs
 
-    def _why(self, line: lines.TurnEnded) -> str:
+    def _why(self, line: lines.Turn) -> str:
         causes = [*self._causes[line.who], *self._quote_comments(line.notes)]
         if changes := lines.changed_keys(self._inputs.get(line.who, line.inputs), line.inputs):
             causes.append(f"{some(changes)} changed")

@@ -5,7 +5,7 @@ Class names are free to change. Each `tag` and each field name is part of the st
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import msgspec
@@ -24,19 +24,6 @@ def changed_keys(before: Mapping[str, object], after: Mapping[str, object]) -> l
     if before == after:
         return []
     return [name for name in {**before, **after} if before.get(name) != after.get(name)]
-
-
-@dataclass(frozen=True)
-class Turn:
-    """One turn of a step's writer."""
-
-    inputs: Digests  # What the writer was given: its prompt, task, schema, model and files.
-    rules: str  # A digest of the step's checks and limits. New rules bring new attempts.
-    attempt: int  # Which attempt at passing the checks this is, from 1.
-    files: Digests  # The step's files.
-    notes: list[str]  # The ids of the comments that the writer was asked to answer.
-    problems: list[str] = field(default_factory=list)  # Why the reply could not be used.
-    reply: str | None = None  # Where history keeps a reply that was not used.
 
 
 @dataclass(frozen=True)
@@ -173,36 +160,36 @@ class Claimed(Line, tag="claimed", frozen=True, kw_only=True):
     digest: str
 
 
-class TurnEnded(Line, frozen=True, kw_only=True):
-    """A writer's turn ended, in one of the next three ways. The fields after `who` are those of `Turn`."""
+class Turn(Line, frozen=True, kw_only=True):
+    """One turn of a step's writer. It is stored when it ends, as one of the next three kinds."""
 
     who: str
-    inputs: Digests
-    rules: str
-    attempt: int
-    files: Digests
-    notes: list[str]
-    problems: list[str]
-    reply: str | None
+    inputs: Digests  # What the writer was given: its prompt, task, schema, model and files.
+    rules: str  # A digest of the step's checks and limits. New rules bring new attempts.
+    attempt: int  # Which attempt at passing the checks this is, from 1.
+    files: Digests  # The step's files.
+    notes: list[str]  # The ids of the comments that the writer was asked to answer.
+    problems: list[str]  # Why the reply could not be used.
+    reply: str | None  # Where history keeps a reply that was not used.
 
     @classmethod
-    def of(cls, who: str, turn: Turn, **more: Any) -> Self:
-        """Make the line for a turn. `more` has the fields that this kind adds."""
-        return cls(who=who, **vars(turn), **more)
+    def of(cls, begun: "Turn", **outcome: Any) -> Self:
+        """Make the line that ends a turn. `outcome` has the fields that have changed, and those that this kind adds."""
+        return cls(**{**msgspec.structs.asdict(begun), "at": now(), **outcome})
 
 
-class Wrote(TurnEnded, tag="wrote", frozen=True, kw_only=True):
+class Wrote(Turn, tag="wrote", frozen=True, kw_only=True):
     """A writer delivered its files."""
 
     changed: list[str]  # The files that differ from before the turn.
     kept: list[str]  # The files that it had to leave alone.
 
 
-class Missed(TurnEnded, tag="missed", frozen=True):
+class Missed(Turn, tag="missed", frozen=True):
     """A writer's reply could not be used."""
 
 
-class Yielded(TurnEnded, tag="yielded", frozen=True, kw_only=True):
+class Yielded(Turn, tag="yielded", frozen=True, kw_only=True):
     """A writer's reply was set aside, because a person edited or approved the file first."""
 
     unused: Digests = {}  # What it would have saved.
@@ -330,7 +317,7 @@ class Delivered(Line, tag="delivered", frozen=True, kw_only=True):
 _IN_WORKSPACE = re.compile(r"^(comments/gates|comments/workspaces|\.onetask/history/workspaces)/[^/]+/")
 _KINDS = {
     kind.__struct_config__.tag: kind
-    for base in (Line, TurnEnded, PersonsVersion, GoingBack)
+    for base in (Line, Turn, PersonsVersion, GoingBack)
     for kind in base.__subclasses__()
 }
 
@@ -353,7 +340,7 @@ def with_workspace(line: Line, name: str) -> Line:
     match line:
         case Judged() | Decided():
             return msgspec.structs.replace(line, comment=moved(line.comment))
-        case TurnEnded() if line.reply:
+        case Turn() if line.reply:
             return msgspec.structs.replace(line, reply=moved(line.reply))
         case GoingBack() if line.to:
             return msgspec.structs.replace(line, to=moved(line.to))

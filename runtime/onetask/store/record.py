@@ -142,7 +142,7 @@ class Facts:
                 self.stop = None
             case lines.Claimed():
                 self._apply_claim(line)
-            case lines.TurnEnded():
+            case lines.Turn():
                 self._apply_turn(line)
             case lines.Checked():
                 self.checked[line.who] = line
@@ -216,7 +216,7 @@ class Facts:
         if self.written_since_keep is not None:
             self.written_since_keep.add(line.path)
 
-    def _apply_turn(self, line: lines.TurnEnded) -> None:
+    def _apply_turn(self, line: lines.Turn) -> None:
         who = line.who
         self.turns[who] += 1
         self.unfinished.pop(who, None)

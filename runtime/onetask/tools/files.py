@@ -16,7 +16,7 @@ from onetask.errors import BadInput
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
-from onetask.project.files import decode, encoding_of, image_type, read_bytes, storable, unix_newlines
+from onetask.project.files import decode, guess_encoding, image_type, read_bytes, storable, unix_newlines
 from onetask.project.paths import is_clutter, resolve_inside, walk_files
 from onetask.sandbox.toolchains import cloud_secrets
 from onetask.schema import Schema, object_schema
@@ -137,6 +137,13 @@ def _decode_text(raw: bytes, name: str) -> str:
     return text
 
 
+def with_text(raw: bytes, text: str) -> bytes:
+    """Returns a file with this text, in the file's own line ends, and in its encoding if that has every letter."""
+    with contextlib.suppress(ToolError):
+        return _TextFile("", raw).rewritten(text)
+    return text.encode()
+
+
 class _TextFile:
     """Changes a file's text and nothing else: its encoding, byte-order mark and line ends stay as they are.
 
@@ -146,7 +153,7 @@ class _TextFile:
     def __init__(self, name: str, raw: bytes) -> None:
         raw = b"" if decode(raw) is None else raw
         marked = ((mark, codec) for codec in _UNICODE if raw.startswith(mark := "\ufeff".encode(codec)))
-        self._name, (self._bom, self._codec) = name, next(marked, (b"", encoding_of(raw) or "utf-8"))
+        self._name, (self._bom, self._codec) = name, next(marked, (b"", guess_encoding(raw)[0] or "utf-8"))
         # Bytes that the codec cannot read are carried through an edit as they are.
         self._errors = "surrogatepass" if self._codec.startswith(("utf-16", "utf-32")) else "surrogateescape"
         try:

@@ -140,7 +140,7 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
         model=form_text("model").strip() or None,
         budget=_typed_budget(),
     )
-    plan.require_models()
+    plan.preparation.require_models()
     workspace.store(plan)
     if encoding_doubts:
         return redirect_to(".overview", name=name, done="guess")
@@ -221,7 +221,7 @@ def overview(name: str) -> ResponseReturnValue:
 
 def _keepable_digest(workspace: Presenter, rows: list[api.Row]) -> str:
     """Return a digest of what keeping these rows would take as current, or nothing if none of them is stale."""
-    found = api.WorkspaceStatus(workspace.status).keepable(rows)
+    found = api.keepable_work(workspace.status, rows)
     return digest(repr((found.steps, found.gates))) if found.steps or found.gates else ""
 
 

@@ -25,9 +25,9 @@ from onetask.lab.evolve.report import where_cases_come_from
 from onetask.lab.evolve.trial import Bench, Trial, earlier_looks
 from onetask.lab.evolve.versions import Target, draft_of, require_same_parent, store_version, version_of
 from onetask.library.prompt import read_keys
-from onetask.project.content import Content
-from onetask.project.files import Line, encoding_of, storable
+from onetask.project.files import Line, storable
 from onetask.project.source import Source
+from onetask.tools.files import with_text
 from onetask.words import count, dollars
 
 _TARGETS_WEIGHT = 4  # for drawn cases, whose own assertions weigh 4 and may not measure what was asked
@@ -111,7 +111,7 @@ class Editor:
                 found.append(f"This must stand exactly once in {edit['file']}, and stands {times} times: {old}")
             else:
                 text = text.replace(old, new) if old else f"{text.rstrip()}\n\n{new.strip()}\n"
-                files[path] = replace(files[path], raw=_encode_like(text, files[path]))
+                files[path] = replace(files[path], raw=with_text(files[path].raw, text))
         return files, found
 
     def _breaches_of_contract(self, files: Bundle) -> Iterator[str]:
@@ -146,16 +146,6 @@ def changed_words(old: Bundle, new: Bundle) -> int:
         matches = difflib.SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
         total += len(before) + len(after) - 2 * sum(match.size for match in matches)
     return total
-
-
-def _encode_like(text: str, original: Content) -> bytes:
-    """Encodes the text with the original's line ends, and in its encoding if that has every letter."""
-    encoding = encoding_of(original.raw) or "utf-8"
-    text = text.replace("\n", "\r\n") if "\r\n" in original.raw.decode(encoding, "replace") else text
-    try:
-        return text.encode(encoding)
-    except UnicodeEncodeError:
-        return text.encode()
 
 
 class ContractDraft:
