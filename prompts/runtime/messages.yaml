@@ -93,6 +93,13 @@ revise: |
   - {{ one.author }}, on {{ one.file }}: {{ one.text }}
   {% endfor %}
   {% endif %}
+see_changes: |
+  {% if has_diffs %}
+  The changes are shown above as diffs. Look through all of your file for whatever they make wrong, including totals and anything said in other words. Change nothing else.
+  {% endif %}
+  {% if added %}
+  These are new to you: {{ added | join(', ') }}.
+  {% endif %}
 go_on_in: |
   {% if folders and afresh %}
   {{ folders | join(', ') }} holds earlier work. You are asked to make it afresh, so keep only what serves.
@@ -116,6 +123,34 @@ boot_failed: |
 boot_fix: Make it start. It is built from a copy without the files that git ignores, and once it runs, any address outside it is blocked.
 deliver_text: Your reply is saved as {{ path }}. Give the whole file and nothing else, with no preface and no code fence around it.
 deliver_data: Your reply is saved as {{ path }}. Give all of it, as JSON.
+deliver_edits: |
+  Your reply is saved as {{ path }}. Do not write the file again: reply with only the edits to it, as one JSON object with nothing around it. If nothing needs to change, that is {"edits": []}.
+  {% if schema %}
+  Edits apply to the file's data{{ ', in which the text under any frontmatter is the field `body`' if path.endswith('.md') }}. `at` lists the steps to a place. A step is a key, or names a member of a list: by its id, or else by its own text or the text of one of its fields, and never by its position. There are four kinds:
+  {"edits": [
+    {"at": ["body"], "find": "old words", "replace": "new words"},
+    {"at": ["items", "i2", "size"], "set": 50},
+    {"at": ["items"], "add": {"id": "i9", "size": 5}, "before": "i3"},
+    {"at": ["items", "i4"], "remove": true}
+  ]}
+  `find` searches every text at or under `at`, as it reads without YAML's quotes and indentation. Without `before`, `add` adds at the end.
+  {% else %}
+  {"edits": [{"find": "old words", "replace": "new words"}]}
+  {% endif %}
+  Copy `find` exactly. It must occur just once, unless you add "all": true, so quote the fewest words that are unique. Edits are applied in order, and either all of them or none.
+  {% if schema %}
+  Only if most of the file must change, reply instead with all of its data, as JSON. Either way, the result must fit this schema:
+  {{ schema }}
+  {% else %}
+  Only if most of the file must change, reply instead with the whole new file, with no preface and no code fence around it.
+  {% endif %}
+edits_failed: |
+  {% if problems %}
+  Your last reply, shown above, could not be used, and the file is unchanged. Give all of your edits again, with these put right:
+  {% for problem in problems %}
+  - {{ problem }}
+  {% endfor %}
+  {% endif %}
 deliver_with_tools: |
   Use your tools to write {{ paths | join(', ') }}. You can write nowhere else.
   {% if keep %}
@@ -125,6 +160,71 @@ deliver_with_tools: |
   The file's data must fit this schema. In a markdown file, `body` is the text and the rest is frontmatter:
   {{ schema }}
   {% endif %}
+
+# --- Changes and passages, for writers, judges and the agents under runtime/
+change_name: "{{ 'change %d' | format(number) if number else 'the change' }}, to {{ label }}"
+change: |
+  {% if is_new %}
+  This file is new.
+  {% elif is_gone %}
+  This file is no longer there.
+  {% endif %}
+  {{ diff }}
+  {% if cut %}
+  [{{ cut }} more characters are not shown]
+  {% endif %}
+  {% for old, new in rewordings %}
+  Was: "{{ old }}" Now: "{{ new }}"
+  {% endfor %}
+  {% for one in notes %}
+  {{ one.author }} has asked this of that file: {{ one.text }}
+  {% endfor %}
+passages: |
+  {% if not is_whole %}
+  [This is not the whole file, but {{ 'the passages of it that a search found' if passages else 'a search found no passage of it to show' }}. Do not take the rest to be missing.]
+  {% endif %}
+  {% for one in passages %}
+  {% if not one.text.startswith('[' ~ one.unit) %}
+  [{{ one.unit }} {{ one.number }}]
+  {% endif %}
+  {{ one.text }}
+  {% endfor %}
+guide_name: a guide to {{ path }}
+guide_to_source: |
+  This source is long, so you are shown this guide and some passages. Quote only from the passages.{{ ' Where you draw on it, name the %ss, as in "%ss 12-14": whoever works from your file is then shown those.' | format(unit, unit) if unit != 'line' }}
+  {% for one in sections %}
+  - {{ unit }}s {{ one.first }}-{{ one.last }}: {{ one.about }}
+  {% endfor %}
+read_source: Write the guide to {{ path }}, as JSON. `first` and `last` are the numbers of the {{ unit }}s that are marked in it.
+triage: |
+  This work was done before the changes above. After each are the numbers of the changes that it has not seen.
+  {% for entry in entries %}
+
+  {{ entry.name }}, {{ 'a review' if entry.is_gate else 'written to this order' }}: {{ entry.about }}
+  {% for one in entry.units %}
+  - {{ one.key }} ({{ one.files }}): {{ one.changes | join(', ') }}
+  {% endfor %}
+  {% endfor %}
+
+  Reply as JSON. In `reason`, say in two plain sentences at most what the change means and why it reaches no further; a person will read it. Then list in `affected` the names, as they stand after a dash above, of all that could be affected. A name without its slash and item stands for all of its items.
+locate: |
+  The work's files, in the order of their making:
+  {% for one in files %}
+  - {{ one.path }}{{ ', "' ~ one.title ~ '"' if one.title }}
+  {% endfor %}
+  {% if handed %}
+
+  With the request came {{ handed | join(', ') }}, which every writer who reads sources will be given.
+  {% endif %}
+
+  The request: {{ request }}
+
+  Reply as JSON:
+  - `reason`: one or two plain sentences for the person, on where it belongs and why.
+  - `brief_edits`: words of the brief to `find`, copied exactly and occurring once, each with what to `replace` them by.
+  - `add_to_brief`: a sentence to add at its end, or "".
+  - `starts`: the files, other than the brief, whose writers must be given the request.
+  - `reaches`: the other files that will probably have to change too. Use * for any part of a path, as in a/*/b.md.
 
 # --- To a judge
 criteria: |
@@ -155,6 +255,21 @@ judge: |
   {% endif %}
 
   Reply as JSON: your evidence in `summary`, then `findings`, then `scores`, then `needs_human`.
+review_changes: |
+  You have already judged this work in full, and it passed. You are now shown only what has changed since, as diffs, with some files whole and passages from others. Take all that you are not shown to be as you found it, and do not repeat your tests on it.
+  Your scores were: {% for name, score in scores.items() %}{{ name }} {{ '%.3g' | format(score) }}{{ '.' if loop.last else ', ' }}{% endfor %} Your evidence was:
+  {{ summary }}
+  {% if findings %}
+
+  You found these in the files that have changed. Report again any that still stands:
+  {% for finding in findings %}
+  - {{ finding.severity }}, {{ finding.file }}: {{ finding.problem }}
+  {% endfor %}
+  {% endif %}
+
+  Test each change against your criteria: does it bring a fault, or leave another file that now disagrees with it? Keep `summary` to a few sentences on that. Score the whole work as it now stands, so keep each score that the changes do not bear on.
+the_changes: what the changes do to the work
+earlier_summary: "From the last full review: {{ summary }}"
 judge_left_out: |
   These folders exist but are not shown, since they look like installed dependencies, caches or tools' settings: {{ folders | join(', ') }}{{ ' and %d more' | format(count - folders | length) if count > folders | length }}.
   That is usual, and no fault. But give no credit for what you cannot see: if the work that was asked for seems to be in one of them, report that as a critical finding.

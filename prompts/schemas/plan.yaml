@@ -46,6 +46,15 @@ properties:
         summary: {type: string, minLength: 4, maxLength: 900}
         objectives: {type: array, minItems: 1, maxItems: 8, items: {type: string, enum: "{{ ids(item.id ~ '-o', 8) }}"}}
         minutes: {type: integer, minimum: 5, maximum: "{{ [item.minutes, 5] | max }}"}
+        handoff:
+          type: string
+          minLength: 4
+          maxLength: 700
+          description: >-
+            What this lesson hands on to the next, in two or three sentences. The lessons are written side by side, and
+            know nothing else of each other. So fix here the terms that it teaches, the case that it uses, with any
+            figure that a later lesson recalls, anything that is kept for later, and its closing question.
+          x-added: true
   body:
     type: string
     minLength: 20

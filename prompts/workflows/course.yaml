@@ -1,5 +1,10 @@
 description: "A course by backward design: results, then evidence, then lessons."
 
+# After a change, ask what it affects, and carry the rest forward.
+triage: runtime/triage
+# Read a long source once, and give each step and gate the passages that it needs.
+passages: {files: sources/}
+
 shared:
   - &no-placeholders
     forbid:
@@ -151,6 +156,7 @@ milestones:
       reads: [brief.md, sources/, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
 
     - gate: all-units-closure-m3
+      when: &several-units "{{ values('outline.yaml#units') | length > 1 }}"
       judges: ["units/*/task.md", "units/*/quiz.yaml"]
       reads: [outline.yaml, glossary.yaml, "units/*/plan.md#objectives"]
 
@@ -163,7 +169,9 @@ milestones:
         prepares for the unit's task and quiz without using their cases; where the plan puts one of them in this
         module, it is an activity with a few minutes around it to hand out and collect, and you need not copy it out.
         Take up where the last lesson left off, and put to the learners the essential question that this lesson serves.
-        A unit's last lesson promises nothing for next time.
+        A unit's last lesson promises nothing for next time.{% if item.handoff is defined %} The unit's lessons are
+        written side by side. So of the earlier ones, rely on and recall only what their `handoff` in the plan says,
+        and make sure that this one delivers all of its own.{% endif +%}
 
 
         Use exactly these ## headings: {% for one in ['Preparation', 'Steps', 'Check for understanding', 'Support and extension', 'Answers'] %}"{{ value('glossary.yaml#labels.' ~ one, one) }}"{{ '.' if loop.last else ',' }} {% endfor %}
@@ -182,8 +190,10 @@ milestones:
         - "{{ parent.folder }}/plan.md"
         - "{{ parent.folder }}/task.md"
         - "{{ parent.folder }}/quiz.yaml"
-        # Only this part, so that revising a lesson seldom makes the next one stale.
-        - "{% if previous %}{{ parent.folder }}/{{ previous.id }}/lesson.md#handoff{% endif %}"
+        # Only if the plan does not say what the last lesson hands on must this one wait for it.
+        - >-
+          {% if previous and previous.handoff is not defined %}
+          {{ parent.folder }}/{{ previous.id }}/lesson.md#handoff {% endif %}
         # A unit's first lesson gets the plan of the unit before, and need not wait for its lessons.
         - >-
           {% for unit in values('outline.yaml#units.id') %}
@@ -224,7 +234,11 @@ milestones:
 
     - gate: between-modules
       each: units/*/plan.md#modules
-      task: This is module {{ item.id }}.
+      task: >-
+        This is module {{ item.id }}.{% if previous and previous.handoff is defined %} It does not open its unit,
+        although no earlier lesson is shown: judge how it follows on by the `handoff` of the earlier modules in the
+        plan.{% endif %}{% if item.handoff is defined %} Later lessons rely on its own `handoff`, so it is a major
+        finding if it does not deliver that.{% endif %}
       judges: ["{{ parent.folder }}/{{ item.id }}/lesson.md", "{{ parent.folder }}/{{ item.id }}/materials.md"]
       reads:
         - brief.md
@@ -232,7 +246,9 @@ milestones:
         - outline.yaml
         - glossary.yaml
         - "{{ parent.folder }}/plan.md"
-        - "{% if previous %}{{ parent.folder }}/{{ previous.id }}/lesson.md{% endif %}"
+        - >-
+          {% if previous and previous.handoff is not defined %}
+          {{ parent.folder }}/{{ previous.id }}/lesson.md {% endif %}
 
     - gate: unit-closure-m4
       each: outline.yaml#units
@@ -246,6 +262,7 @@ milestones:
         - "units/{{ item.id }}/quiz.yaml"
 
     - gate: all-units-closure-m4
+      when: *several-units
       judges: ["units/*/*/lesson.md", "units/*/*/materials.md"]
       reads: [outline.yaml, glossary.yaml]
 

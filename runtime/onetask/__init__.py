@@ -11,19 +11,21 @@ from onetask.errors import BadInput, MissingRequirement, OnetaskError, Problem, 
 if TYPE_CHECKING:
     from onetask.agent import Result, Usage
     from onetask.agent.loop import invoke_subagent
-    from onetask.api import Entry, Plan, RunResult, Waiting, Workspace, WorkspaceStatus
+    from onetask.api import Entry, FileChange, Plan, Revision, RunResult, Waiting, Workspace, WorkspaceStatus
     from onetask.sandbox import Consent
 
 __all__ = [
     "BadInput",
     "Consent",
     "Entry",
+    "FileChange",
     "MissingRequirement",
     "OnetaskError",
     "Plan",
     "Problem",
     "Remedy",
     "Result",
+    "Revision",
     "RunResult",
     "Stopped",
     "Usage",

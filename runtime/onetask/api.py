@@ -32,6 +32,7 @@ from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
+from onetask.reports.revisions import FileChange, Revision
 from onetask.sandbox import Consent
 from onetask.store import workspaces
 from onetask.store.comments import local_author
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
 
-__all__ = ["Entry", "Plan", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
+__all__ = ["Entry", "FileChange", "Plan", "Revision", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
 __all__ += ["judge_once", "keepable_work", "require_means_to_judge"]  # for the lab and the page
 __all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "TrialSetup"]  # from the engine
 
@@ -100,6 +101,7 @@ class Workspace:
         only: Sequence[str] = (),
         redo: Sequence[str] = (),
         keep: bool = False,
+        exact: bool = False,
         jobs: int = DEFAULT_JOBS,
         patience: float = DEFAULT_PATIENCE,
         consent: Consent | None = None,
@@ -126,6 +128,7 @@ class Workspace:
             only: Run just these steps or gates, each named as `ENTRY` or `ENTRY/ITEM`.
             redo: Make or judge these afresh, whoever made them.
             keep: Take stale work as current, with no call.
+            exact: Redo all that a change has made stale. Nothing is triaged, and what was carried forward is redone.
             jobs: How many model calls may be in flight at once.
             patience: How many seconds to keep retrying the provider.
             consent: What agents may do outside the sandbox. The default is nothing.
@@ -136,14 +139,13 @@ class Workspace:
         """
         from onetask.engine.run import Relay, Run
 
-        if any(map(iscoroutinefunction, (on_event, ask_consent, confirm))):
-            raise BadInput("`on_event`, `ask_consent` and `confirm` are called, not awaited. Pass plain functions.")
+        _require_plain_functions(on_event, ask_consent, confirm)
         self.last_result = None
         relay = Relay(on_event or ignore)
         run = None
         try:
             request = Request(
-                workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep
+                workflow, brief, sources, milestone, options, model, budget, draft, review, only, redo, keep, exact
             )
             session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
             run = Run(self._prepare(session, request), confirm)
@@ -159,6 +161,74 @@ class Workspace:
             raise relay.error
         return result
 
+    async def revise(
+        self,
+        request: str | None = None,
+        *,
+        sources: Sequence[str | os.PathLike[str] | Content] = (),
+        confirm: Callable[[Revision], bool] | None = None,
+        budget: float | None = None,
+        jobs: int = DEFAULT_JOBS,
+        patience: float = DEFAULT_PATIENCE,
+        consent: Consent | None = None,
+        on_event: Callable[[Event], object] | None = None,
+        ask_consent: AskConsent | None = None,
+    ) -> Revision:
+        """Carries a request for a change through every file that it affects, and returns how far that has come.
+
+        If it would change a file that is the person's own or approved, nothing is changed until `decide` has been told
+        about each. With no request, it goes on with the revision under way, or else revises what is out of date.
+        `confirm` is shown the plan, and must return True for the work to begin. The other arguments are as for `run`.
+        """
+        from onetask.engine.revise import Reviser
+        from onetask.engine.run import Relay
+        from onetask.store.intake import Intake
+
+        _require_plain_functions(on_event, ask_consent, confirm)
+        relay = Relay(on_event or ignore)
+        try:
+            session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
+            handed = Intake.read(None, as_list(sources, "sources", str | os.PathLike | Content), session.warn)
+            reviser = Reviser(session, self.paths, local_author(), budget)
+            revision = await reviser.revise(_text_of(request), handed, confirm)
+        except BaseException as error:
+            relay(_ended_by(error))
+            raise
+        ended = Ended("paused" if revision.exit_code else "done", revision.exit_code)
+        relay(_ended_by(revision.error) if revision.error else ended)
+        if relay.error:
+            raise relay.error
+        return revision
+
+    def revision(self) -> Revision | None:
+        """Returns the revision that is under way, or else the last one that stands, if there is one."""
+        from onetask.engine.revise import last_revision
+
+        return last_revision(prepare.reopen(self._session(None), self.name))
+
+    def decide(
+        self, files: Mapping[str, bool] | None = None, rest: bool | None = None, *, consent: Consent | None = None
+    ) -> Revision:
+        """Accepts (True) or declines (False) a revision's proposals for these files, and then for the `rest`.
+
+        Once all are decided, the revision is applied. If all are declined, it is dropped.
+        """
+        from onetask.engine.revise import Reviser
+
+        files = {} if files is None else files
+        if not (isinstance(files, Mapping) and all(isinstance(one, bool) for one in files.values())):
+            raise BadInput(f"`files` maps each path to True or False, and is not {files!r}.")
+        if not isinstance(rest, bool | None):
+            raise BadInput(f"`rest` is True or False, and not {rest!r}.")
+        named = {self._target(path, is_file=True).name: is_accepted for path, is_accepted in files.items()}
+        return Reviser(self._session(None, consent), self.paths, local_author()).decide(named, rest)
+
+    def undo(self, *, consent: Consent | None = None) -> Revision:
+        """Drops the revision that is under way, or else puts every file of the last one back as it was."""
+        from onetask.engine.revise import Reviser
+
+        return Reviser(self._session(None, consent), self.paths, local_author()).undo()
+
     def plan(
         self,
         workflow: str | Workflow | None = None,
@@ -169,7 +239,7 @@ class Workspace:
     ) -> Plan:
         """Returns what `run` would do, with an estimate of its cost. It calls no model and writes nothing.
 
-        It takes the arguments of `run` from `brief` to `keep`, and raises BadInput for the same mistakes.
+        It takes the arguments of `run` from `brief` to `exact`, and raises BadInput for the same mistakes.
         """
         preparation = self._prepare(self._session(on_event, consent), Request(workflow, **choices))
         if preparation.apps and preparation.apps.repository and not self._trial:
@@ -535,6 +605,11 @@ def _ended_by(error: BaseException) -> Ended:
         return Ended("stopped", INTERRUPTED)
     fault = explain(error)
     return Ended("stopped" if isinstance(fault, Stopped) else "failed", fault.exit_code, fault.message, fault.remedy)
+
+
+def _require_plain_functions(*functions: object) -> None:
+    if any(map(iscoroutinefunction, functions)):
+        raise BadInput("`on_event`, `ask_consent` and `confirm` are called, not awaited. Pass plain functions.")
 
 
 def _text_of(note: str | None) -> str:

@@ -122,7 +122,7 @@ def test_a_unit_taken_out_of_the_outline_is_built_no_further(home, touch):
         home.agents("run", "course", "--only", "task", "--only", "quiz", "--keep")
     home.agents("run", "course", exits=3)
     assert "Waiting for you at final-sign-off" in home.out
-    assert not any("units/u2" in asked.text.partition("The files above")[0] for asked in home.sent)
+    assert not any('<file path="units/u2' in asked.text for asked in home.sent)
     left = [path.name for path in home.root.glob("workspaces/course/units/u2/*")]
     assert left == (["plan.md"] if touch == "edit" else [])
 

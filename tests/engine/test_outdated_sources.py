@@ -107,7 +107,8 @@ def test_an_approval_after_the_change_settles_it_until_the_next_change(home, is_
     home.agents("approve", "course/outline-to-structure")
     assert home.agents("run", "course", "--milestone", "m2") and "Kept" not in home.out
     home.write("workspaces/course/brief.md", "Fractions.\n")
-    assert home.agents("run", "course", "--milestone", "m3", exits=3) == [] and "brief.md changed" in home.out
+    home.agents("run", "course", "--milestone", "m3", exits=3)
+    assert all(map(course.triaged, home.sent)) and "brief.md changed" in home.out
 
 
 def test_the_page_keeps_only_what_it_showed(outdated):

@@ -43,9 +43,10 @@ def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_roun
         **plain,
         "best": Best,
         "unstable": (False, True),
-        "sent": [False],
+        **{name: [False] for name in ("sent", "untriaged", "blocked", "mendable")},
     }
-    for facts in (*every(GateFacts, **plain, repeats=[False], plateau=[False]), *every(GateFacts, **iterating)):
+    plain |= {"repeats": [False], "plateau": [False]}
+    for facts in (*every(GateFacts, **plain), *every(GateFacts, **iterating)):
         rule = decide_gate(facts)
         reached.add(rule)
         if rule.move is Move.PASSED:
@@ -53,7 +54,8 @@ def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_roun
         if rule.move is Move.APPROVED:
             assert facts.approved and facts.clean
         if rule.move is Move.SEND_BACK:
-            assert facts.rounds_left and not (facts.draft or facts.sent or facts.untouchable or facts.looping)
+            assert facts.rounds_left and not (facts.draft or facts.sent or facts.looping)
+            assert facts.mendable or not (facts.untouchable or facts.upstream)
             assert not (facts.plateau or facts.repeats)
         if rule.move is Move.FAIL:
             assert facts.best is Best.HERE

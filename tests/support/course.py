@@ -5,6 +5,7 @@ Its files are sound in structure and no more, and its verdicts pass.
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +29,14 @@ class Course:
 
     def __call__(self, asked: Asked, number: int = 0) -> Say:
         if path := target(asked):
-            return data(self.content(path))
+            content = self.content(path)
+            if (
+                "modules" in content and '"handoff"' not in f"{json.dumps(asked.schema)} {asked.text}"
+            ):  # a release that has none
+                content["modules"] = [{k: v for k, v in one.items() if k != "handoff"} for one in content["modules"]]
+            return data(content)
+        if listed := triaged(asked):
+            return data({"reason": "It could reach anything.", "affected": listed})
         return verdict(asked, 9, summary=self._line(asked.text[-2000:], 900, "I read it."))
 
     def brief(self) -> str:
@@ -91,6 +99,7 @@ class Course:
                     "summary": self._line(f"{unit}-m{n}", 220),
                     "objectives": [f"{unit}-o{n}"],
                     "minutes": _MODULE_MINUTES,
+                    "handoff": self._line(f"{unit}-m{n} handoff", 300),
                 }
                 for n in numbers
             ],
@@ -168,6 +177,11 @@ def target(asked: Asked) -> str | None:
     """Returns the file that a request asks for, or None if it asks for a verdict."""
     found = re.search(r"Your reply is saved as (\S+)\. ", asked.text)
     return found[1] if found else None
+
+
+def triaged(asked: Asked) -> list[str]:
+    """Returns the steps and gates that a triage is asked about, or none if this is another request."""
+    return re.findall(r"(?m)^- (\S+) \(", asked.text.partition("This work was done before the changes above.")[2])
 
 
 sound = Course()  # the small course that tests use

@@ -31,7 +31,7 @@ class Attachment:
     text: str
     image: bytes | None = None
     shared: bool = False  # sibling calls are shown the same, so it goes first and is cached
-    lasting: bool = False  # a revision or a later round would be shown the same, so it is cached too
+    lasting: bool = False  # a revision, a later round or some siblings are shown the same, so it is cached too
     essential: bool = False  # it is being judged or revised, so it is never shortened
     unreadable: bool = False  # it is neither text nor an image, so only its name is shown
     cut: int = 0  # how many characters were left out
@@ -42,7 +42,7 @@ class Reuse:
     """Which other calls will send part of the same request. This decides what is written to the prompt cache."""
 
     siblings: bool = False  # calls for the other items of a list, which are shown the same `shared` files
-    revisions: bool = False  # a revision or a later round, which is shown the same `lasting` files
+    revisions: bool = False  # a revision, a later round or some siblings, which are shown the same `lasting` files
     twins: bool = False  # calls that send exactly the same, as a judge's passes do
     varying: Sequence[KeyPath] = ()  # the rules of the schema that differ among siblings; they are said in words
 

@@ -38,6 +38,7 @@ _SECTIONS = {
     },
     "Review and hand out": {
         "serve": "Start, review, edit and sign off work on a local page.",
+        "revise": "Ask for a change, and have it carried through every file.",
         "comment": "Leave a note for a file's writer or a gate's judge.",
         "approve": "Approve a gate's files as they are now.",
         "reject": "Send a gate's files back with a note.",

@@ -18,6 +18,7 @@ from onetask.library.prompt import Prompt
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
 from onetask.project import BRIEF, Project
+from onetask.store.record import save_version
 from onetask.views.reader import validate_view
 from onetask.words import count
 from onetask.workflow.load import collecting
@@ -41,6 +42,8 @@ def init(shared: Shared, place: str | None, example: bool) -> None:
     say(f"Made {count(len(made), 'file')} in {library.project.root}{also}.")
     if example:
         is_new = copies.copy_example(library.project)
+        for name in (name for name in is_new if name.startswith("workspaces/example/")):  # so that an edit has a diff
+            save_version(library.project, name, (library.project.root / name).read_bytes(), synced=False)
         say(f"{'Added' if is_new else 'There already is'} a workspace `example`. To read it: {shared.command('serve')}")
     for name in (name for name in (*made, *kept) if name.endswith(f"/{BRIEF}")):
         say(f"Put your own brief in {name}, and edit prompts/ to change how the agents work.")

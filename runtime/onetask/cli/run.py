@@ -87,6 +87,7 @@ class WithWorkflow(click.Command):
     "--redo", metavar="ENTRY[/ITEM]", multiple=True, help="Make or judge this afresh, whoever made it. May be repeated."
 )
 @keep_option
+@click.option("--exact", is_flag=True, help="Redo all that a change has made stale, and carry nothing forward.")
 @cli.jobs_option
 @cli.budget_option
 @cli.patience_option
@@ -106,7 +107,8 @@ def run(shared: Shared, /, name: str, rest: tuple[str, ...], **flags: Any) -> in
     workflow = load_workflow(library, name)
     shared.as_json &= "json" not in workflow.options
     words, options, sources, consent = split_options(workflow, rest, ["--json"] if shared.as_json else [])
-    choices = {key: flags[key] for key in ("milestone", "model", "budget", "draft", "review", "only", "redo", "keep")}
+    passed_on = ("milestone", "model", "budget", "draft", "review", "only", "redo", "keep", "exact")
+    choices = {key: flags[key] for key in passed_on}
     choices |= {"brief": _brief(words, flags["brief"]), "sources": sources, "options": options, "consent": consent}
     workspace_name = workflow.name if flags["workspace"] is None else flags["workspace"]
     workspace = Workspace(workspace_name, library.project, _library=library)
@@ -311,6 +313,8 @@ def _say_result(
     more = "".join(f" {flag}" for flag, is_given in zip(CONSENT_FLAGS, astuple(consent), strict=True) if is_given)
     if flags["draft"] and (result.error or result.paused_after):
         more += " --draft"
+    if flags["exact"] and result.state != "done":
+        more += " --exact"
     is_tiny_draft = flags["draft"] and status.snapshot.settings.model == "tiny"
     if flags["review"]:
         more += " --review"

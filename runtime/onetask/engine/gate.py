@@ -143,6 +143,11 @@ def _repeated(earlier: Verdict, blank: Verdict) -> Verdict:
 
 
 def panel_for(snapshot: Snapshot, unit: Unit, job: JudgeJob, apps: Apps) -> Panel:
+    if job.since:
+        from onetask.engine.review import review_of_changes  # on first use: a first verdict is never one
+
+        if review := review_of_changes(snapshot, unit, job):
+            return review
     if unit.app is None:
         return Panel(snapshot, unit, job)
     assert apps.judge

@@ -66,6 +66,7 @@ class Request:
     only: Sequence[str] = ()
     redo: Sequence[str] = ()
     keep: bool = False
+    exact: bool = False
 
     def __post_init__(self) -> None:
         for name, kind, in_words in (
@@ -158,6 +159,9 @@ class Preparation:
             for entry in self.snapshot.workflow.entries:
                 if entry.milestone in self.milestones and (entry.name in chosen or not chosen):
                     self.snapshot.model_of(entry).require_usable(self.snapshot.settings.budget)
+            if (triage := self.snapshot.workflow.triage) and triage.models:
+                settings = self.snapshot.settings
+                self.session.model_for(triage, settings.model).require_usable(settings.budget)
 
     def require_consent(self, rows: Sequence[Row]) -> None:
         """Asks in one question for all that the workspace and the open ones of these rows need."""
@@ -182,7 +186,7 @@ class Preparation:
 
     def apply_choices(self, memory: RunMemory | None = None) -> Status:
         """Stages `keep` and `redo` in the record, and returns the status that follows. Call it only once."""
-        current = status(self.snapshot, StatusOptions(self.request.draft, self._only, memory))
+        current = status(self.snapshot, StatusOptions(self.request.draft, self._only, memory, self.request.exact))
         if self._only and not self.trial:
             _require_ready(current)
         if self.request.keep:

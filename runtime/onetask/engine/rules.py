@@ -19,6 +19,9 @@ and that of a gate, once the steps that write its files are done, is
      |           |
      +-----------+   those steps WRITE and CHECK again.
 
+If the workflow has a triage, work that is out of date only because other files have changed goes to TRIAGE first. It is
+then either carried forward, and counts as done or passed for exactly those changes, or it is written or judged again.
+
 Four things hold throughout:
 
 - A file that a person wrote or approved is protected. Only their comment or their `--redo` has it rewritten.
@@ -59,13 +62,14 @@ WriterOf = Callable[[str], Unit | None]
 
 
 class Move(Enum):
-    """What happens to a unit next. The first five are jobs, and in the others it is at rest."""
+    """What happens to a unit next. The first six are jobs, and in the others it is at rest."""
 
     WRITE = "write"
     CHECK = "check"
     JUDGE = "judge"
     SEND_BACK = "send back"
     GO_BACK = "go back to the best"
+    TRIAGE = "triage"
     DONE = "done"
     PASSED = "passed"
     APPROVED = "approved"
@@ -83,6 +87,7 @@ class Rule(Enum):
     LEFT_OUT = auto()
     REPORTED = auto()
     USED_UP = auto()
+    UNTRIAGED = auto()
     # For a step
     OUTDATED_SOURCE = auto()
     INTERRUPTED = auto()
@@ -103,9 +108,11 @@ class Rule(Enum):
     REJECTED = auto()
     RETURNING = auto()
     UNSTABLE = auto()
+    BLOCKED = auto()
     UNJUDGED = auto()
     ANSWERED = auto()
     JUDGE_ERROR = auto()
+    MEND_OTHERS = auto()
     UPSTREAM = auto()
     ESCALATED = auto()
     SIGN_OFF = auto()
@@ -143,6 +150,7 @@ class StepFacts:
     missing: bool = False  # One of its files does not exist.
     feedback: bool = False  # A gate has sent findings back.
     stale: bool = False  # Something that it was made from has changed.
+    untriaged: bool = False  # A triage may yet find that those changes do not affect it.
     protected: bool = False  # Each of its files is a person's, or approved.
     fails_on_protected: bool = False  # A check fails on such a file.
     checked: bool = True
@@ -161,7 +169,7 @@ class StepFacts:
     def without_writing(self) -> StepFacts:
         """Return these facts without any that would call the writer, for a step that may only be checked."""
         causes = ("interrupted", "missed", "attempts_left", "redo", "commented", "missing", "feedback", "stale")
-        return replace(self, **dict.fromkeys(causes, False))
+        return replace(self, untriaged=False, **dict.fromkeys(causes, False))
 
 
 @dataclass(frozen=True)
@@ -174,9 +182,12 @@ class GateFacts:
     approved: bool = False  # A person approved the judged files exactly as they are.
     rejected: bool = False  # A person rejected them exactly as they are.
     outcome: str | None = None  # That of the verdict that holds, if one does.
+    untriaged: bool = False  # No verdict holds, but a triage may yet carry the last one forward.
+    blocked: bool = False  # Its last verdict would pause on a file that is unchanged, and only the others were mended.
     answered: bool = False  # A person has commented on the gate since its last verdict.
     upstream: bool = False  # A critical finding is on a file that the gate only reads.
     untouchable: bool = False  # A file that would go back may not be rewritten.
+    mendable: bool = False  # Another file has a critical or major finding, and may be rewritten.
     sent: bool = False  # This verdict has gone back already.
     rounds_left: bool = True
     looping: bool = False  # It has reached `LOOP_LIMIT`.
@@ -188,6 +199,10 @@ class GateFacts:
     @property
     def stops(self) -> bool:
         return self.plateau or self.looping or not self.rounds_left
+
+    @property
+    def can_mend_others(self) -> bool:
+        return self.mendable and not (self.sent or self.repeats or self.stops or self.draft)
 
 
 Facts = TypeVar("Facts")
@@ -223,6 +238,8 @@ STEP_TRANSITIONS: Sequence[Transition[StepFacts]] = (
         "it is not written yet"),
     Transition(Rule.FEEDBACK, Move.WRITE, lambda f: f.feedback and f.rewritable and not f.draft,
         "a gate sent it back", "this is no draft, and the file is not a person's or approved"),
+    Transition(Rule.UNTRIAGED, Move.TRIAGE, lambda f: f.stale and f.untriaged and not f.missed,
+        "files that it was made from changed", "the workflow has a triage, which has not seen those changes"),
     Transition(Rule.STALE, Move.WRITE, lambda f: f.stale and f.rewritable,
         "what it was made from changed", "the file is not a person's or approved"),
     Transition(Rule.UNCHECKED, Move.CHECK, lambda f: not f.checked,
@@ -250,12 +267,18 @@ GATE_TRANSITIONS: Sequence[Transition[GateFacts]] = (
         "going back to its best iteration was interrupted"),
     Transition(Rule.UNSTABLE, Move.PAUSE, lambda f: f.unstable and f.outcome is None,
         "something keeps changing its files while they are judged", "the gate iterates"),
+    Transition(Rule.BLOCKED, Move.PAUSE, lambda f: f.blocked and f.outcome is None and not f.draft,
+        "the other files are mended, but the one that it cannot send back is unchanged"),
+    Transition(Rule.UNTRIAGED, Move.TRIAGE, lambda f: f.untriaged and f.outcome is None,
+        "files changed since it passed", "the workflow has a triage, and an earlier gate judges those that it judges"),
     Transition(Rule.UNJUDGED, Move.JUDGE, lambda f: f.outcome is None,
         "these files are not judged yet"),
     Transition(Rule.ANSWERED, Move.JUDGE, lambda f: f.answered and f.outcome != "pass",
         "a person commented on the gate", "its verdict did not pass"),
     Transition(Rule.JUDGE_ERROR, Move.PAUSE, lambda f: f.outcome == "error",
         "no reply of the judge's could be used"),
+    Transition(Rule.MEND_OTHERS, Move.SEND_BACK, lambda f: (f.upstream or f.untouchable) and f.can_mend_others,
+        "the verdict fails on a file that it cannot send back, and on others that it can", "rounds are left"),
     Transition(Rule.UPSTREAM, Move.PAUSE, lambda f: f.upstream,
         "a critical finding is on a file that the gate only reads"),
     Transition(Rule.ESCALATED, Move.PAUSE, lambda f: f.outcome == "escalate",
@@ -267,7 +290,7 @@ GATE_TRANSITIONS: Sequence[Transition[GateFacts]] = (
     Transition(Rule.REPEATED, Move.JUDGE, lambda f: f.repeats,
         "these files were judged before",
         "the gate iterates, so the turn counts, and their verdict is taken again with no call"),
-    Transition(Rule.UNCHANGED, Move.PAUSE, lambda f: f.sent,
+    Transition(Rule.UNCHANGED, Move.PAUSE, lambda f: f.sent and not f.untouchable,
         "the revision changed nothing"),
     Transition(Rule.BEST, Move.GO_BACK, lambda f: f.best is Best.PASSING or (f.best is Best.ELSEWHERE and f.stops),
         "another iteration was better", "it judges the repository, and is about to stop or that one now passes"),
@@ -301,6 +324,8 @@ def decide_gate(facts: GateFacts, writers_left_out: bool = False) -> Transition[
     If `--only` leaves out a writer of its files, nothing can be revised, so a failing verdict is only reported.
     """
     chosen = next(row for row in GATE_TRANSITIONS if row.when(facts))
+    if writers_left_out and chosen.rule is Rule.MEND_OTHERS:
+        return decide_gate(replace(facts, mendable=False), writers_left_out)
     if writers_left_out and chosen.rule in (Rule.REVISE, Rule.UNCHANGED, Rule.REPEATED):
         return replace(chosen, rule=Rule.REPORTED, move=Move.OPEN, reason="the verdict fails")
     return chosen
@@ -481,7 +506,7 @@ class GateHistory:
         return verdict.outcome(self.rubric) == "pass"
 
 
-class Revision:
+class Rework:
     """What a failing verdict asks for: which files go back, and what their writers are told.
 
     A file goes back if it has a critical or major finding. If none has, they all go back, with the verdict's summary.
@@ -507,13 +532,17 @@ class Revision:
                 found[shown.label] = reason
         return found
 
-    def feedback(self, account: str = "") -> dict[str, list[Feedback]]:
+    def has_findings_beyond(self, obstacles: Collection[str]) -> bool:
+        """Return whether a file that is none of these has findings of its own to mend."""
+        return self._names_files and any(shown.label not in obstacles for shown in self._files)
+
+    def feedback(self, account: str = "", but: Collection[str] = ()) -> dict[str, list[Feedback]]:
         """Return the feedback for each writer. An `account` is told in place of the summary, and always."""
         verdict = self._verdict
         summary = account or ("" if self._names_files else verdict.summary)
         general = [] if self._names_files else [one for one in verdict.findings if one.file not in verdict.judged]
         writers = {}
-        for path in (shown.label for shown in self._files):
+        for path in (shown.label for shown in self._files if shown.label not in but):
             if writer := self._writer_of(path):
                 output = next(place for place in writer.writes if is_within(path, place))
                 writers[path if self._names_files else output] = writer.key  # A folder gets the summary only once.

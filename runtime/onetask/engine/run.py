@@ -14,8 +14,8 @@ import asyncio
 import math
 import shutil
 import threading
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from time import monotonic
@@ -26,7 +26,7 @@ from onetask.agent.journal import Journal
 from onetask.engine.prepare import Preparation, reopen
 from onetask.engine.rules import ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, RunMemory, Status, StatusOptions, StepJob, status
+from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, StepJob, TriageJob, WriteJob, status
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths
@@ -36,6 +36,7 @@ from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, workspaces
+from onetask.store.record import save_version
 from onetask.tracing import workflow as workflow_span
 from onetask.words import some
 
@@ -83,15 +84,20 @@ class Run:
 
     def store(self) -> None:
         """Stores what is handed in, with the settings and choices, and does no work."""
-        workspaces.require_links(self.preparation.session.trust, self._snapshot.workspace)
-        try:
-            self._lock.acquire()
-            self._take_over()
+        with self.holding():
             self._record.remember(self._snapshot.settings)
             self._record.save_staged()
-            self._lock.clear_mark()
-        finally:
-            self._lock.release()
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Holds the workspace as a run does, for something else that changes it."""
+        workspaces.require_links(self.preparation.session.trust, self._snapshot.workspace)
+        with ExitStack() as held:
+            held.callback(self._lock.release)
+            self._lock.acquire()
+            self._take_over()
+            held.callback(self._lock.clear_mark)
+            yield
 
     @property
     def _rows(self) -> list[Row]:
@@ -126,6 +132,10 @@ class Run:
             self._lock.mark()
         if workspace.scratch.exists():
             shutil.rmtree(workspace.scratch, ignore_errors=True)
+        if self._record.unapplied:
+            from onetask.store import revisions  # on first use: only a kill leaves this to do
+
+            revisions.finish(snapshot.files, self._record)
         self.preparation.intake.store(snapshot.files)
         snapshot.refresh()
         if interrupted_at is not None:
@@ -176,6 +186,8 @@ class Run:
         outputs = (content for row in self.status.rows.values() for content in snapshot.outputs(row.unit))
         for content in filter(None, (snapshot.files.get(BRIEF), *outputs)):
             record.save_edit(content)
+        if self._has_work and not trial:
+            self._save_inputs()
 
         if self._has_work and (reports := gate_reports(snapshot)):
             record.append(lines.Began())
@@ -189,6 +201,15 @@ class Run:
             self.status = self.status.again()
         self.lines_before, self.has_begun = record.length, True
         publish(self.status)
+
+    def _save_inputs(self) -> None:
+        """Copies to history each file that agents are shown, so that a later change to it can be shown as a diff."""
+        workspace, secrets = self._snapshot.workspace, Secrets(self._snapshot.workspace.project)
+        units = [row.unit for row in self.status.rows.values()]
+        judged = (shown for unit in units if not unit.folders for shown in unit.judged)
+        shown = {one.content.path: one.content for one in (*judged, *(one for unit in units for one in unit.reads))}
+        for content in (one for one in shown.values() if not (one.is_image or secrets.hides(one.path, one.raw))):
+            save_version(workspace.project, workspace.file_name(content.path), content.raw, synced=False)
 
     async def _work(self) -> None:
         if not self._has_work:
@@ -285,6 +306,15 @@ class Scheduler:
     async def _do_job(self, current: Status, row: Row) -> Finished | None:
         from onetask.engine import gate, step  # on first use: a run with nothing to do needs no agent
 
+        if isinstance(row.job, TriageJob):
+            from onetask.engine import triage
+
+            return await triage.run_job(current, row)
+        is_call = isinstance(row.job, WriteJob | JudgeJob) and not current.options.draft
+        if is_call and row.unit.long_sources(current.snapshot.workflow.passages):
+            from onetask.engine.passages import read_long_sources
+
+            await read_long_sources(current, row.unit)
         if isinstance(row.job, StepJob):
             return await step.run_job(current, row)
         return await gate.run_job(current, row, self._apps or gate.Apps())

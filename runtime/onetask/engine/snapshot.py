@@ -27,6 +27,7 @@ class Snapshot:
     workflow: Workflow
     settings: Settings
     record: Record
+    is_working_copy: bool = False  # It is a revision's copy of the workspace, where a change is only a proposal.
 
     def __post_init__(self) -> None:
         self.files = DiskFiles(self.workspace, self.workflow.file_patterns, self.record)
@@ -111,6 +112,8 @@ class Snapshot:
 
         A folder is worked on in place, so a person's edit to a file in it does not hold the writer back.
         """
+        if self.is_working_copy:
+            return None
         is_approved = self.is_approved(content)
         if not self.record.is_own(content.path, content.digest) and (is_approved or content.path in writer.writes):
             return "a person's"

@@ -11,22 +11,25 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from onetask.checks import depends_on_other_files, file_problems
 from onetask.engine import rules
-from onetask.engine.rules import Best, GateFacts, GateHistory, Move, Revision, Rule, StepFacts, verdict_id
+from onetask.engine.rules import Best, GateFacts, GateHistory, Move, Rework, Rule, StepFacts, verdict_id
 from onetask.engine.snapshot import Snapshot, note_id
 from onetask.errors import Problem
 from onetask.project.content import Content, NoSuchField
 from onetask.project.files import digest
 from onetask.project.paths import is_within, resolve_inside
 from onetask.store.comments import Comment
-from onetask.store.lines import MODEL, Feedback, KeptVerdict, Missed, Turn, changed_keys
+from onetask.store.lines import MODEL, Feedback, KeptVerdict, Missed, Turn, changed_keys, changes_between
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.words import some
 from onetask.workflow.expand import Expansion, ShownFile, Unit
 from onetask.workflow.spec import Gate, Step
+
+if TYPE_CHECKING:
+    import asyncio
 
 _MAX_NAMES_IN_REASON = 5
 
@@ -41,6 +44,14 @@ class RunMemory:
     # For each gate, how many verdicts this run has given at each `JudgeJob.moment`.
     verdicts_given: dict[str, Counter[str]] = field(default_factory=dict)
     is_stopping: bool = False  # An error has ended the run, which is finishing the calls that are paid for.
+    tried_to_read: set[str] = field(default_factory=set)  # The digests of long sources.
+    _locks: dict[str, asyncio.Lock] = field(default_factory=dict)
+
+    def lock(self, name: str) -> asyncio.Lock:
+        """Return the lock by which jobs that need the same call have just one of them make it."""
+        import asyncio  # on first use: `agents status` does without it
+
+        return self._locks.setdefault(name, asyncio.Lock())
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ class StatusOptions:
     draft: bool = False
     only: Collection[str] = ()  # The entries and units that the run is limited to, if it is.
     memory: RunMemory | None = None
+    exact: bool = False  # Digests alone decide. Nothing is carried forward, and no review of changes counts.
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,7 @@ class WriteJob:
     changed: list[str]  # The inputs that have changed since its last turn.
     missed_reply: str | None  # Where history keeps the reply that could not be used.
     found: dict[str, str]  # The digests of its files before the turn began, even if it is now being resumed.
+    before: dict[str, str]  # The digests of its inputs at its last turn.
     is_afresh: bool = False
     draft: bool = False
 
@@ -100,6 +113,16 @@ class JudgeJob:
     same: Verdict | None = None  # A verdict that holds for these files, and is taken again with no call.
     moment: str = ""  # A digest that changes with any writer's turn, and with any person's comment.
     draft: bool = False
+    since: Verdict | None = None  # A full verdict that passed. If little has changed since, only that is reviewed.
+    nearest_to: Collection[str] = ()  # The files that no earlier gate judges, which such a review still shows whole.
+
+
+@dataclass(frozen=True)
+class TriageJob:
+    """Asking whether changes to other files affect a unit."""
+
+    before: dict[str, str]  # The digests of what it was last really made from, or judged on.
+    changes: dict[str, str]  # As `changes_between` gives them.
 
 
 @dataclass(frozen=True)
@@ -131,13 +154,14 @@ class Row:
     move: Move
     rule: Rule
     reason: str
-    job: StepJob | GateJob | None = None
+    job: StepJob | GateJob | TriageJob | None = None
     waits_for: list[str] = field(default_factory=list)  # The units, or the milestone, that must close first.
     closed: bool = False  # What depends on it may go ahead.
     done_before: bool = False  # It has its files, or has had a verdict.
     changed: list[str] = field(default_factory=list)  # The inputs that made it, or its `stale_files`, stale.
     misread: list[str] = field(default_factory=list)  # Those of `changed` that are the same, but are read differently.
     blamed: list[str] = field(default_factory=list)  # The files to comment on, if the fault lies upstream.
+    carried: str | None = None  # Why a triage found that changes since it was made or judged do not affect it.
     # For a step
     problems: list[Problem] = field(default_factory=list)  # Its failed checks.
     stale_files: list[str] = field(default_factory=list)  # Its files that are stale, but stay since they are protected.
@@ -215,6 +239,16 @@ class Status:
     def writers_under(self, gate: Unit) -> list[Row]:
         """Return the steps that write what a gate judges."""
         return list({row.key: row for path in gate.will_judge if (row := self.writer_of(path))}.values())
+
+    @property
+    def may_triage(self) -> bool:
+        options = self.options
+        return self.snapshot.workflow.triage is not None and not (options.exact or options.draft or options.only)
+
+    @cached_property
+    def nearest_gates(self) -> dict[str, str]:
+        """For each judged file, the key of the first gate that judges it."""
+        return {path: unit.key for unit in reversed(self._units.values()) for path in unit.will_judge}
 
     def rubric_of(self, gate: str) -> Rubric | None:
         """Return the rubric of the gate with this key, or None if the workflow has no such gate."""
@@ -337,6 +371,16 @@ class StepStatus:
         is_kept = any(snapshot.files.is_same(inputs, self.inputs) for inputs in record.also_current.get(unit.key, ()))
         self.changed = [] if is_kept else snapshot.files.changed(self._made.inputs if self._made else {}, self.inputs)
 
+        # A triage may carry it over changes to files, but never over a change to its prompt, task, schema or model.
+        self._unseen, self._triage = self.changed, None
+        if self._made and self.changed and not {*self.changed} & {*unit.made_from, MODEL}:
+            self._triage = TriageJob(self._made.inputs, changes_between(self._made.inputs, self.inputs, self.changed))
+        changes = self._triage.changes if self._triage and not status.options.exact else {}
+        self._carried = record.why_carried(unit.key, changes)
+        if self._carried is not None:
+            self.changed = []
+        self._is_untriaged = bool(changes) and status.may_triage and not record.is_triaged(unit.key, changes)
+
         # What people and gates have said.
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in snapshot.notes_on(path)]
         self._notes = [note for note in said if note_id(*note) not in record.answered]
@@ -368,6 +412,7 @@ class StepStatus:
             missing=bool(missing_outputs(unit, self.digests)),
             feedback=bool(self._feedback),
             stale=bool(self.changed),
+            untriaged=self._is_untriaged,
             protected=self._is_all_protected,
             fails_on_protected=any(problem.file in self._protected for problem in self.stored or ()),
             checked=self.stored is not None,
@@ -382,8 +427,12 @@ class StepStatus:
         row.is_waived = facts.waived and self.stored != []
         if row.move is Move.WRITE:
             row.job = self._write_job(rules.next_attempt(row.rule, attempts_used), row.rule is Rule.INTERRUPTED)
+        elif self._carried is not None:
+            row.carried = self._carried
         elif self._made and not row.has_outdated_source:
             self._add_stale_files(row)
+        if row.move is Move.TRIAGE:
+            row.job = self._triage
         if row.move is Move.CHECK:
             row.job = CheckJob(self.checked_of, self.contents, None if self._made else self.inputs)
         self._explain(row)
@@ -408,7 +457,7 @@ class StepStatus:
                 row.changed = self.changed if self._last else []
                 row.blamed = [path for source in row.outdated for path in source.unsettled]
                 row.reason = _why_outdated(row)
-            case Rule.STALE if self._last:
+            case Rule.STALE | Rule.UNTRIAGED if self._last:
                 row.changed, row.reason = self.changed, describe_changes(self.changed, row.misread)
             case Rule.STALE:
                 row.reason = "it was not made by this step"
@@ -479,9 +528,10 @@ class StepStatus:
             # A person's note, such as "fix the key", may lean on the findings that they were reading.
             feedback=[] if is_afresh else self._feedback or (list(self._open_findings()) if self._notes else []),
             problems=[*dict.fromkeys(map(str, failures)), *(missed.problems if missed else ())],
-            changed=self.changed if last and not is_afresh else [],
+            changed=self._unseen if last and not is_afresh else [],
             missed_reply=missed.reply if missed else None,
             found=(last.files if last else {}) if is_resumed else self.digests,
+            before=last.inputs if last else {},
             is_afresh=is_afresh,
             draft=self._status.options.draft,
         )
@@ -523,6 +573,9 @@ class GateStatus:
         # Its verdicts. Another model's rounds and findings, such as those of a draft on `tiny`, are not this judge's.
         self._verdicts = snapshot.verdicts(unit.key)
         self._holding = next(filter(self._holds, reversed(self._verdicts)), None)
+        self._carried: str | None = None
+        if self._holding is None and unit.key in record.carried and not status.options.exact:
+            self._holding, self._carried = self._carried_verdict()
         self._last = next((one for one in self._verdicts[-1:] if self._as_kept(one).model == self._model), None)
 
         # What people have said. A `--redo` counts as a comment.
@@ -543,8 +596,9 @@ class GateStatus:
     def row(self) -> Row:
         verdict, decision, writers = self._holding, self._decision(), self._status.writers_under(self._unit)
         outcome = verdict.outcome(self._unit.rubric) if verdict else None
-        revision = Revision(self._unit, verdict, self._writer_of) if verdict and outcome != "pass" else None
-        obstacles = revision.obstacles(self._snapshot.protection) if revision else {}
+        rework = Rework(self._unit, verdict, self._writer_of) if verdict and outcome != "pass" else None
+        obstacles = rework.obstacles(self._snapshot.protection) if rework else {}
+        triage, blockers = (None, []) if verdict else (self._triage_job(), self._blockers())
         facts = GateFacts(
             draft=self._options.draft,
             human=self._gate.human,
@@ -555,6 +609,9 @@ class GateStatus:
             answered=any(comment.kind == "note" and comment in self._comments for comment in self._unheard),
             upstream=bool(verdict and verdict.upstream),
             untouchable=bool(obstacles),
+            mendable=bool(rework and not self._gate.iterates and rework.has_findings_beyond(obstacles)),
+            untriaged=triage is not None,
+            blocked=bool(blockers),
         )
         if self._verdicts and outcome != "pass":
             is_owed = any(one.gate == self._unit.key for owed in self._record.feedback.values() for one in owed)
@@ -563,22 +620,26 @@ class GateStatus:
             is_unstable = self._given_in_this_run.get(self._moment(), 0) >= rules.MAX_VERDICTS_PER_TURN
             facts = replace(facts, unstable=is_unstable, best=self._where_best_is())
         chosen = rules.decide_gate(facts, any(self._status.is_left_out(writer.unit) for writer in writers))
-        row = Row(self._unit, chosen.move, chosen.rule, chosen.reason, verdict=verdict)
+        row = Row(self._unit, chosen.move, chosen.rule, chosen.reason, verdict=verdict, carried=self._carried)
         row.done_before = bool(self._verdicts)
         if row.move is Move.JUDGE:
             is_reused = row.rule is Rule.REPEATED and verdict and verdict.passes and not self._unheard
             row.job = replace(self._judge_job(), same=verdict if is_reused else None)
-        elif row.move is Move.SEND_BACK and verdict and revision:
-            row.job = self._send_back_job(verdict, revision)
+        elif row.move is Move.TRIAGE:
+            row.job = triage
+        elif row.move is Move.SEND_BACK and verdict and rework:
+            row.job = self._send_back_job(verdict, rework, obstacles)
         elif row.move is Move.GO_BACK:
             best = self._returned_to if row.rule is Rule.RETURNING else self._best()
             row.job = GoBackJob(best, self._history.latest, self._return.ignored if self._return else None)
+        elif row.rule is Rule.BLOCKED:
+            row.blamed = blockers
         self._explain(row, obstacles)
         return row
 
     def afresh(self) -> JudgeJob:
         """Return the job that `--redo` would give the gate, for a dry run to show."""
-        return replace(self._judge_job(), last=None)
+        return replace(self._judge_job(), last=None, since=None)
 
     def verdict_to_keep(self) -> KeptVerdict | None:
         """Return what `--keep` records so that a stale verdict holds again, or None if there is none that may.
@@ -598,7 +659,10 @@ class GateStatus:
         """Add the details that a person needs to understand the row's rule."""
         approvals = [comment for comment in self._comments if comment.kind == "approval"]
         match row.rule:
-            case Rule.UNJUDGED if self._verdicts:
+            case Rule.BLOCKED:
+                unchanged = f"{some(row.blamed)} is as it was when {self._history.latest.name} faulted it"
+                row.reason = f"the files that it could send back are mended, but {unchanged}"
+            case Rule.UNJUDGED | Rule.UNTRIAGED if self._verdicts:
                 latest = self._history.latest
                 row.changed = self._changes_since(self._as_kept(latest))
                 row.misread = _misread_documents(self._unit, latest.read)
@@ -633,7 +697,69 @@ class GateStatus:
                 return comment.kind if files.items() <= self._judged.items() else None
         return None
 
+    def _carried_verdict(self) -> tuple[Verdict | None, str | None]:
+        """Return a verdict that a triage has carried over to today's files, with its reason."""
+        for verdict in filter(self._may_build_on, reversed(self._verdicts)):
+            changes = self._changes_in_files(verdict)
+            reason = self._record.why_carried(self._unit.key, changes)
+            if reason is not None and not self._must_judge(changes, verdict):
+                return verdict, reason
+        return None, None
+
+    def _triage_job(self) -> TriageJob | None:
+        """Return the triage that could spare this gate a verdict, if one could and it has not been asked yet."""
+        if not (self._status.may_triage and (base := self._closest_pass(self._verdicts))):
+            return None
+        changes = self._changes_in_files(base)
+        if self._must_judge(changes, base) or self._record.is_triaged(self._unit.key, changes):
+            return None
+        return TriageJob({**self._as_kept(base).read, **base.judged}, changes)
+
+    def _must_judge(self, changed: Collection[str], since: Verdict) -> bool:
+        """Return whether this is the nearest gate over a file that has changed, or a person will sign one here."""
+        judged = [path for path in changed if path in self._judged or path in since.judged]
+        is_nearest = any(self._status.nearest_gates.get(path) == self._unit.key for path in judged)
+        return is_nearest or (bool(judged) and self._gate.human == "always")
+
+    def _closest_pass(self, verdicts: Sequence[Verdict]) -> Verdict | None:
+        """Return the one of these verdicts since which least has changed, unless the last fails or is questioned."""
+        is_questioned = any(one.kind != "approval" and one in self._comments for one in self._unheard)
+        if is_questioned or self._gate.iterates or not (verdicts and self._may_build_on(verdicts[-1])):
+            return None
+        return min(filter(self._may_build_on, reversed(verdicts)), key=lambda one: len(self._changes_in_files(one)))
+
+    def _may_build_on(self, verdict: Verdict) -> bool:
+        """Return whether a verdict passes, and today's judge gave it on all that it was to see."""
+        kept = self._as_kept(verdict)
+        is_this_judges = (kept.prompt, kept.model) == (self._unit.judge_digest, self._model)
+        is_sound = verdict.outcome(self._unit.rubric) == "pass" and not (verdict.shortened or self._is_redone(verdict))
+        return is_this_judges and is_sound
+
+    def _changes_in_files(self, verdict: Verdict) -> dict[str, str]:
+        before, now = {**self._as_kept(verdict).read, **verdict.judged}, {**self._read, **self._judged}
+        changed = self._files.changed(before, now) + [one for one in self._judged if one not in verdict.judged]
+        return changes_between(before, now, changed)
+
+    def _blockers(self) -> list[str]:
+        """Return the files that its last verdict could not send back, if nothing but the others' mending has followed.
+
+        Another verdict would then only pause on them again.
+        """
+        last, unit = self._last, self._unit
+        if not (last and self._history.was_sent(last)) or self._gate.iterates or self._history.has_comment_since(last):
+            return []
+        if last.prompt != unit.judge_digest or last.outcome(unit.rubric) == "pass":
+            return []
+        changed = self._changes_in_files(last)
+        if not all(path in self._judged and self._record.is_own(path, self._judged[path]) for path in changed):
+            return []
+        rework = Rework(unit, last, self._writer_of)
+        found = [*rework.obstacles(self._snapshot.protection), *(finding.file for finding in last.upstream)]
+        return [path for path in dict.fromkeys(found) if path not in changed]
+
     def _holds(self, verdict: Verdict) -> bool:
+        if verdict.since and self._options.exact:
+            return False
         kept = self._as_kept(verdict)
         if kept is not verdict and self._is_current(kept) and self._unit.rubric.is_scored_by(verdict.scores):
             return True
@@ -681,9 +807,17 @@ class GateStatus:
             last = None
         job = JudgeJob(blank, journal, last, [one for one in self._said if one.text], draft=self._options.draft)
         if not gate.iterates:
-            return job
+            return self._as_review(job) if self._verdicts and self._status.may_triage else job
         before = self._last_scored()
         return replace(job, last=before if last else None, before=before, moment=self._moment())
+
+    def _as_review(self, job: JudgeJob) -> JudgeJob:
+        """Let a wide gate, some of whose files an earlier gate judges, review just what has changed."""
+        nearest_to = [path for path in self._judged if self._status.nearest_gates[path] == self._unit.key]
+        if len(nearest_to) == len(self._judged):
+            return job
+        since = self._closest_pass([verdict for verdict in self._verdicts if not verdict.since])
+        return replace(job, since=since and self._as_kept(since), nearest_to=nearest_to)
 
     def _next_round(self) -> int:
         if self._last is None:
@@ -700,15 +834,15 @@ class GateStatus:
         sources = (self._writer_of(one.partition("#")[0]) for one in self._files.changed(last.read, self._read))
         return last.prompt != self._unit.judge_digest or any(one is None or one.key not in writers for one in sources)
 
-    def _send_back_job(self, verdict: Verdict, revision: Revision) -> SendBackJob:
+    def _send_back_job(self, verdict: Verdict, rework: Rework, obstacles: Collection[str]) -> SendBackJob:
         if not self._gate.iterates:
-            return SendBackJob(verdict, revision.feedback())
+            return SendBackJob(verdict, rework.feedback(but=obstacles))
         account = ""
         if verdict.passes:  # The writer is told how each score has moved.
             earlier = [one.scores for one in self._verdicts[: self._verdicts.index(verdict)] if one.passes] or [{}]
             scores = [{"name": name, "now": now, "was": earlier[-1].get(name)} for name, now in verdict.scores.items()]
             account = self._snapshot.session.library.message("iteration", summary=verdict.summary, scores=scores)
-        return SendBackJob(self._history.latest, revision.feedback(account))
+        return SendBackJob(self._history.latest, rework.feedback(account))
 
     def _moment(self) -> str:
         return digest([sum(self._record.turns[key] for key in self._record.wrote), self._heard])
@@ -729,6 +863,13 @@ class GateStatus:
         if self._gate.is_committed and self._holding and self._holding is as_left:
             return self._history.locate(self._best(), self._holding)
         return Best.HERE  # Files that a person has checked out stay.
+
+
+def worth_a_triage(jobs: Mapping[str, TriageJob]) -> list[str]:
+    """Return the units that share a changed file with another. For one alone, a triage costs as much as its call."""
+    paths = {key: {label.partition("#")[0] for label in job.changes} for key, job in jobs.items()}
+    dependents = Counter(path for changed in paths.values() for path in changed)
+    return [key for key, changed in paths.items() if any(dependents[path] > 1 for path in changed)]
 
 
 def missing_outputs(unit: Unit, present: Collection[str]) -> list[str]:

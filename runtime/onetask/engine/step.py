@@ -4,9 +4,9 @@ Each job ends by adding a line to the record, from which the next status learns 
 """
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from onetask import tracing
@@ -20,7 +20,8 @@ from onetask.engine.status import CheckJob, RetireJob, Row, Status, StepStatus, 
 from onetask.errors import Problem
 from onetask.events import Finished, Notice, Started
 from onetask.library.prompt import Prompt
-from onetask.project.content import Content, serialize
+from onetask.project.content import Content, serialize, without_fence
+from onetask.project.files import digest
 from onetask.project.misreadings import find_misreadings
 from onetask.project.source import KeyPath
 from onetask.sandbox import Area
@@ -30,7 +31,10 @@ from onetask.store.record import save_version
 from onetask.tools.scope import Scope, ToolError
 from onetask.words import some
 from onetask.workflow.expand import ShownFile, Unit
-from onetask.workflow.spec import Step
+from onetask.workflow.spec import ADDED, Entry, Step
+
+_SMALLEST_EDITED = 1000  # In bytes. A shorter file is revised whole, since edits would save too little.
+_MAX_DIFFS, _LONGEST_DIFF = 20, 20_000  # The second is in characters.
 
 
 async def run_job(status: Status, row: Row) -> Finished | None:
@@ -88,14 +92,29 @@ class Asker:
     def task(self, files: Sequence[Attachment], notes: Sequence[str], varying: Sequence[KeyPath]) -> Task:
         """Return the unit's task, with the files that it reads and then these. `varying` is as in `Reuse`."""
         unit = self.unit
+        # A revision by edits has no output schema, so it would miss the cache of a first request that has one.
+        is_repeated = not self._draft and self.snapshot.workflow.may_repeat(unit.entry) and not self._changes_schema
         reuse = Reuse(
             siblings=unit.is_item,
-            revisions=not self._draft and self.snapshot.workflow.may_repeat(unit.entry),
+            revisions=is_repeated or (unit.is_item and any(not (one.shared or one.of_its_item) for one in unit.reads)),
             twins=unit.entry.get("passes", 1) > 1,
             varying=varying,
         )
-        reads = [replace(shown.attached(), lasting=True) for shown in unit.reads]
+        in_place: dict[str, list[Attachment]] = {}
+        if unit.long_sources(self.snapshot.workflow.passages):
+            from onetask.engine.passages import in_place_of_long_sources  # on first use: few sources are long
+
+            in_place = in_place_of_long_sources(self.snapshot, unit, [file.text for file in files])
+        reads: list[Attachment] = []
+        for shown in unit.reads:
+            whole = replace(shown.attached(), lasting=is_repeated or not shown.of_its_item)
+            reads += in_place.get(shown.label, [whole])
         return Task(unit.task, [*reads, *files], notes, may_shorten=self._draft, reuse=reuse)
+
+    @property
+    def _changes_schema(self) -> bool:
+        """True if the agent's next call for this unit is likely to have another output schema than its first."""
+        return False
 
     def environment(self, journal: str, scope: Scope | None = None) -> Environment:
         """Return where the agent runs. With no `scope`, its tools can only read the workspace."""
@@ -111,8 +130,24 @@ class Asker:
         )
 
 
+async def ask_helper(snapshot: Snapshot, name: str, agent: str | Prompt, task: Task, beside: Entry) -> Result:
+    """Call an agent that works for the whole workspace, and bill it under that name. A repeat is read from its journal.
+
+    Unless its prompt or the run names a model, it has that of the entry `beside`, which the user is known to reach.
+    """
+    session, workspace, files = snapshot.session, snapshot.workspace, snapshot.files
+    agent = agent if isinstance(agent, Prompt) else session.library.prompt(agent)
+    model = snapshot.settings.model or (None if agent.models else snapshot.model_of(beside).name)
+    asked = digest([agent.digest, model, agent.models, task.text, task.notes, [file.text for file in task.files]])
+    journal = workspace.journals(snapshot.record.id) / f"{name}-{asked}.jsonl"
+    environment = Environment(session, name, Scope(files.root, clutter=files.clutter), journal, snapshot.record.pay)
+    return await invoke_subagent(agent, task, model=model, environment=environment)
+
+
 class Writer(Asker):
     """One turn of a step's writer. Either it writes with its tools, or its reply is saved as the step's file.
+
+    A writer that revises a long file may reply with edits to it instead, which `edits.py` applies.
 
     The turn ends in one of three ways: it wrote its files, it missed with a reply that cannot be used, or it yielded
     to a person who edited or approved the file meanwhile.
@@ -129,33 +164,99 @@ class Writer(Asker):
             files.require_inside(place)
             if place.endswith("/"):
                 (files.root / place).mkdir(parents=True, exist_ok=True)
-        result = await self.ask(self.question())
+        result, edited = await self._ask_for_edits() if self._may_edit else (await self.ask(self.question()), None)
         self._guard.tracker.claim_unignored()
         files.refresh()  # A person may have edited or approved a file meanwhile.
         self.snapshot.refresh_decisions()
+        if edited:
+            return self._save(result, edited)
         has_written = self._step.uses_tools or self._wrote_by_shell()
         return self._collect_files(result) if has_written else self._save_reply(result)
 
+    @cached_property
+    def _can_follow_edits(self) -> bool:
+        """True if its reply is the file, and its model is not one of the small ones that run on this machine."""
+        step = self._step
+        return not (step.uses_tools or step.grant.writes_by_shell or self.snapshot.model_of(step).features.is_local)
+
+    @property
+    def _changes_schema(self) -> bool:
+        return self.unit.schema is not None and self._can_follow_edits
+
+    @cached_property
+    def _may_edit(self) -> bool:
+        job = self._job
+        if job.missed_reply or not (job.current and len(job.current[0].raw) >= _SMALLEST_EDITED):
+            return False
+        from onetask.engine.edits import can_be_edited  # on first use: most files are written only once
+
+        return self._can_follow_edits and can_be_edited(job.current[0], self.unit.schema)
+
+    async def _ask_for_edits(self) -> tuple[Result, Content | None]:
+        """Return the last reply, and the file that it makes if it may have edits. If not, it is a whole file's.
+
+        What is wrong with the first reply is explained. If the second is no better, the whole file is asked for.
+        """
+        from onetask.engine.edits import Unusable, revised_by
+
+        current, unit, failed, problems = self._job.current[0], self.unit, "", list[str]()
+        for journal in (self._job.journal, f"{self._job.journal}-again"):
+            result = await self.ask(self._question_for_edits(journal, failed, problems))
+            if not result.ok:
+                return result, None
+            try:
+                return result, revised_by(result.text, current, unit.schema, unit.reply_schema, " ".join(problems))
+            except Unusable as failure:
+                failed, problems = result.text, failure.problems
+                self.snapshot.session.sink(Notice(f"{unit.key}: asking again. {problems[0]}"))
+        return await self.ask(self._question_for_file(f"{self._job.journal}-whole")), None
+
     def question(self) -> Question:
+        """Return the first question of this turn."""
+        return self._question_for_edits(self._job.journal) if self._may_edit else self._question_for_file()
+
+    def _question_for_edits(self, journal: str, failed: str = "", problems: Sequence[str] = ()) -> Question:
+        unit = self.unit
+        schema = json.dumps(unit.schema, ensure_ascii=False).replace(f', "{ADDED}": true', "") if unit.schema else ""
+        deliver = self.message("deliver_edits", path=unit.writes[0], schema=schema)
+        files = [*self._files_to_revise(), *([Attachment(self.message("missed_reply"), failed)] if failed else [])]
+        task = self.task(files, [*self._revision(), deliver, self.message("edits_failed", problems=problems)], ())
+        return Question(replace(self._step.agent, output=None), task, self.environment(journal))
+
+    def _question_for_file(self, journal: str | None = None) -> Question:
         step, job = self._step, self._job
         # After a reply that could not be used, holding the next to the whole schema is worth more than the cache.
-        varying = () if step.uses_tools or job.missed_reply else step.varying
+        varying = () if step.uses_tools or job.missed_reply or journal else step.varying
         task = self.task(self._files_to_revise(), self._instructions(), varying)
         if not step.uses_tools:
             task = replace(task, schema=self.unit.reply_schema)
         scope = self._guard.scope() if step.uses_tools or step.grant.writes_by_shell else None
-        return Question(replace(step.agent, output=None), task, self.environment(job.journal, scope))
+        return Question(replace(step.agent, output=None), task, self.environment(journal or job.journal, scope))
 
     def _files_to_revise(self) -> list[Attachment]:
         project = self.snapshot.workspace.project
-        files = [ShownFile.whole(content).attached(essential=True) for content in self._job.current]
+        files = [*self._diffs, *(ShownFile.whole(content).attached(essential=True) for content in self._job.current)]
         missed = project.root / (self._job.missed_reply or "")
         if missed.is_file() and missed.resolve().is_relative_to(project.private("history")):
             files.append(Attachment(self.message("missed_reply"), missed.read_text(encoding="utf-8")))
         return files
 
-    def _instructions(self) -> list[str]:
-        """Return what the writer is told besides its task: what to revise, and how to deliver its work."""
+    @cached_property
+    def _diffs(self) -> list[Attachment]:
+        """How the files that it reads have changed since its last turn, where a diff says that in few words."""
+        job, unit = self._job, self.unit
+        labels = [label for label in job.changed if label not in (*unit.made_from, lines.MODEL)]
+        if not labels:
+            return []
+        from onetask.engine.changes import Changes  # on first use, like the edits
+
+        changes = Changes(self.snapshot)
+        found = (changes.of(label, job.before, unit.reads) for label in labels[:_MAX_DIFFS])
+        shown = [changes.attached(one) for one in found if one and one.old and len(one.diff) <= _LONGEST_DIFF]
+        return [replace(one, essential=False) for one in shown]
+
+    def _revision(self) -> list[str]:
+        """Return what the writer is told of why it is revising."""
         job, unit = self._job, self.unit
         revision = self.message(
             "revise",
@@ -166,13 +267,20 @@ class Writer(Asker):
             notes=_grouped(job.notes),
             guidance=_grouped(job.guidance),
         )
+        added = [label for label in job.changed if label not in job.before and label not in unit.made_from]
+        return [revision, self.message("see_changes", has_diffs=bool(self._diffs), added=added) if job.changed else ""]
+
+    def _instructions(self) -> list[str]:
+        """Return what the writer is told besides its task: what to revise, and how to deliver its work."""
+        job, unit = self._job, self.unit
         if not self._step.uses_tools:
-            return [revision, self.message("deliver_data" if unit.schema else "deliver_text", path=unit.writes[0])]
+            deliver = self.message("deliver_data" if unit.schema else "deliver_text", path=unit.writes[0])
+            return [*self._revision(), deliver]
         begun = [one for one in unit.writes if one.endswith("/") and any(path.startswith(one) for path in job.found)]
         schema = json.dumps(unit.reply_schema, ensure_ascii=False) if unit.schema else ""
         return [
             self.message("go_on_in", folders=begun, afresh=job.is_afresh),
-            revision,
+            *self._revision(),
             self.message("deliver_with_tools", paths=unit.writes, keep=sorted(job.keep), schema=schema),
             self.message("notes", path=unit.notes) if unit.notes else "",
         ]
@@ -189,8 +297,11 @@ class Writer(Asker):
         path = self.unit.writes[0]
         if not result.ok or not result.text.strip():
             return self._refuse_reply(result, list(result.problems) or ["The reply was empty."])
-        text = serialize(path, result.data) if self.unit.schema else _without_fence(path, result.text)
-        content = Content(path, text.encode())
+        text = serialize(path, result.data) if self.unit.schema else without_fence(path, result.text)
+        return self._save(result, Content(path, text.encode()))
+
+    def _save(self, result: Result, content: Content) -> Finished:
+        path = content.path
         if bad_ids := self.unit.bad_ids(content):
             return self._refuse_reply(result, [f"In the reply, {one.message}. {one.hint}" for one in bad_ids])
         copy = self._copy_to_history(content.raw)
@@ -255,16 +366,6 @@ def _grouped(comments: Sequence[tuple[str, Comment]]) -> list[dict[str, str]]:
     for path, comment in comments:
         by_name.setdefault(comment.name, (comment, []))[1].append(path)
     return [{"file": some(paths), "author": one.author, "text": one.text} for one, paths in by_name.values()]
-
-
-def _without_fence(path: str, reply: str) -> str:
-    """Remove the code fence that models put around a whole file. In markdown, only a `markdown` fence counts."""
-    fenced = re.fullmatch(r"\s*(`{3,})(\w*)[ \t]*\n(.*)\n\1\s*", reply, re.S)
-    if not fenced or (path.endswith(".md") and fenced[2] not in ("markdown", "md")):
-        return reply.strip("\n") + "\n"
-    first_inner = re.search(rf"(?m)^{fenced[1]}(\w*)", fenced[3])
-    is_several_blocks = first_inner and not first_inner[1]  # The opening fence is closed before the end.
-    return (reply if is_several_blocks else fenced[3]).strip("\n") + "\n"
 
 
 async def check_files(status: Status, unit: Unit, job: CheckJob) -> Finished | None:

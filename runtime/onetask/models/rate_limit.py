@@ -313,7 +313,8 @@ class CacheTracker:
 def _shared_prefixes(request: Request) -> Iterator[tuple[int, int]]:
     """Yield the key and the length in characters of each prefix that other calls send too, the shortest first."""
     opening = request.messages[0]["content"]
-    for count in (request.shared_blocks, len(opening) if request.has_twins else None):
+    lasting = None if request.shared_blocks is None else request.lasting_blocks  # some siblings may share that too
+    for count in dict.fromkeys((request.shared_blocks, lasting, len(opening) if request.has_twins else None)):
         length = len(request.system) + characters(opening[:count])
         if count is not None and length >= WORTH_SHARING:
             tools = (tool.name for tool in request.tools)

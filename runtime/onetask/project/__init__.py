@@ -153,6 +153,11 @@ class WorkspacePaths:
         return self.project.root.joinpath(".onetask", "locks", "runs", f"{self.name}.began")
 
     @property
+    def revision_file(self) -> Path:
+        """The file that describes a revision that is under way. Its working copy is in the same folder."""
+        return self.project.root.joinpath(".onetask", "revisions", self.name, "revision.json")
+
+    @property
     def scratch(self) -> Path:
         """The folder for what a run needs only while it lasts. The next run clears it."""
         return self.project.root.joinpath(".onetask", "scratch", self.name)

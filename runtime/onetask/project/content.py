@@ -130,6 +130,16 @@ def serialize(path: str, data: Any) -> str:
     return with_frontmatter(header, body) if header or body.lstrip().startswith("---") else body.strip() + "\n"
 
 
+def without_fence(path: str, reply: str) -> str:
+    """Removes the code fence that models put around a whole file. In markdown, only a `markdown` fence counts."""
+    fenced = re.fullmatch(r"\s*(`{3,})(\w*)[ \t]*\n(.*)\n\1\s*", reply, re.S)
+    if not fenced or (path.endswith(".md") and fenced[2] not in ("markdown", "md")):
+        return reply.strip("\n") + "\n"
+    first_inner = re.search(rf"(?m)^{fenced[1]}(\w*)", fenced[3])
+    is_several_blocks = first_inner and not first_inner[1]  # The opening fence is closed before the end.
+    return (reply if is_several_blocks else fenced[3]).strip("\n") + "\n"
+
+
 class NoSuchField(LookupError):
     """A selector names a field or an id that the data does not have."""
 

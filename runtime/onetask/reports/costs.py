@@ -1,13 +1,13 @@
 """Reports what work has cost, and estimates what a run would cost."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, WriteJob
+from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, TriageJob, WriteJob
 from onetask.models import Usage
 from onetask.models.protocol import WORTH_SHARING
 from onetask.store.record import Cost, entry_of
@@ -142,7 +142,7 @@ def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
             if awaits_a_file or any(will_change(path) and not snapshot.files.get(path) for path in unit.needs):
                 result.unknown.append(unit.entry.name)
             continue
-        has_call = isinstance(row.job, WriteJob | JudgeJob)
+        has_call = isinstance(row.job, WriteJob | JudgeJob | TriageJob)
         is_due = has_call or awaits_a_file or row.key in sent_back or row.has_outdated_source
         sources = unit.will_judge if row.move is Move.APPROVED else unit.needs  # an approval holds for those alone
         if is_due or (not row.protected and any(map(will_change, sources))):
@@ -154,12 +154,27 @@ def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
     return result
 
 
+def estimate_change(
+    status: Status, rows: Sequence[Row], starts: Collection[str], reaches: Collection[str]
+) -> tuple[Cost, Cost]:
+    """Estimate a change that starts in some files: if it reaches those others, and if it reaches all that it could."""
+    estimator, likely, most = _Estimator(status.snapshot), Cost(), Cost()
+    expected, possible = {*starts, *reaches}, {*starts, *reaches}
+    for row in (row for row in rows if not row.unit.is_list):
+        is_expected = not expected.isdisjoint([*row.unit.writes, *row.unit.will_judge])
+        if is_expected or not possible.isdisjoint(row.unit.needs):
+            possible.update(row.unit.writes)
+            most += (cost := estimator.cost(row))
+            likely += cost if is_expected else Cost()
+    return likely, most
+
+
 def _count(result: Forecast, row: Row, cost: Cost, is_due: bool) -> None:
     if is_due:
         result.due += cost
     else:
         result.possible += cost
-    is_stale = row.rule in (Rule.STALE, Rule.UNJUDGED) and not row.is_asked_for
+    is_stale = row.rule in (Rule.STALE, Rule.UNJUDGED, Rule.UNTRIAGED) and not row.is_asked_for
     if row.done_before and (is_stale or not is_due):
         result.finished += cost
         if is_stale:

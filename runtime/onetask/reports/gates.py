@@ -15,7 +15,7 @@ from onetask.engine.status import Row, Status, describe_changes
 from onetask.errors import Remedy
 from onetask.events import Notice
 from onetask.project.files import digest, now, write_atomic
-from onetask.reports.progress import Readiness, score_of
+from onetask.reports.progress import Readiness, carried_line, score_of
 from onetask.store.comments import as_text
 from onetask.store.record import save_version
 from onetask.words import some
@@ -88,12 +88,15 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
 
 def kept_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[str]:
     """Yield the lines that say which stale files are kept. `program` is how the reader starts `agents`."""
-    for row in rows:
-        if row.stale_files and not row.waits_for:
-            changes = describe_changes(row.changed, row.misread)
-            yield f"Kept {some(row.stale_files)}: it is a person's or approved, though {changes}."
-            yield f"  To have it revised: {program} {comment_command(status.snapshot, row.stale_files[0])}"
-            yield f"  If it is still right: {program} {keep_command(status.snapshot, [row])}"
+    kept = [row for row in rows if row.stale_files and not (row.waits_for or row.move is Move.TRIAGE)]
+    for row in kept:
+        changes = describe_changes(row.changed, row.misread)
+        yield f"Kept {some(row.stale_files)}: it is a person's or approved, though {changes}."
+        yield f"  To have it revised: {program} {comment_command(status.snapshot, row.stale_files[0])}"
+        yield f"  If it is still right: {program} {keep_command(status.snapshot, [row])}"
+    if kept and not status.snapshot.workflow.uses_apps:
+        command = shlex.join(["revise", status.snapshot.workspace.name])
+        yield f"To have edits proposed for all that is out of date, to accept or decline: {program} {command}"
 
 
 def open_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[str]:
@@ -183,6 +186,8 @@ def _gate_state(status: Status, row: Row) -> tuple[str, str]:
         return "revising", "its files are being written"
     if any(writer.problems for writer in writers):
         return "revising", "its files fail their checks"
+    if row.carried is not None and state == "passed":
+        return "carried", f"it passed, and was {carried_line(row).rstrip('.')}"
     return state, row.reason
 
 

@@ -10,7 +10,7 @@ from onetask.errors import Problem
 from onetask.project import SOURCES
 from onetask.project.paths import natural_order
 from onetask.store.record import RecentWork
-from onetask.words import count, some
+from onetask.words import count, one_line, some
 from onetask.workflow.spec import Gate
 
 _SETTLED = (Move.DONE, Move.PASSED, Move.APPROVED)
@@ -30,9 +30,16 @@ def describe_row(row: Row) -> tuple[str, str]:
         return row.move.value, f"{changes}, but the file is a person's or approved, and is kept"
     if row.is_waived and row.move is Move.DONE:
         return row.move.value, "it fails its checks, and a person has waived them"
+    if row.carried is not None and row.move in (Move.DONE, Move.PASSED):
+        return "carried", f"{carried_line(row)} {caveats_of(row)}".rstrip()
     if row.move is Move.PASSED:
         return row.move.value, caveats_of(row)
     return row.move.value, "" if row.move in _SETTLED else row.reason
+
+
+def carried_line(row: Row) -> str:
+    """Say that a row was carried forward, and why."""
+    return f"not {'judged' if row.verdict else 'written'} again after a change: {one_line(row.carried or '', 200)}"
 
 
 def caveats_of(row: Row | None) -> str:
@@ -42,6 +49,8 @@ def caveats_of(row: Row | None) -> str:
     caveats = []
     if majors := sum(finding.severity == "major" for finding in row.verdict.findings):
         caveats.append(count(majors, "major finding"))
+    if row.verdict.since:
+        caveats.append("on a review of the changes")
     if row.verdict.shortened:
         caveats.append("on a draft's shortened reading")
     if row.verdict.unseen:
@@ -226,7 +235,13 @@ class Readiness:
     def before_signing(self, row: Row, names: Naming | None = None) -> list[str]:
         """List the open points if this row is the sign-off, and otherwise none."""
         last = self.sign_off
-        return self.open_points(names, but=last) if last and row.key == last.key else []
+        if not (last and row.key == last.key):
+            return []
+        points = self.open_points(names, but=last)
+        if carried := [one for one in self._rows if one.carried is not None and one.move is not Move.APPROVED]:
+            titles = some([names.of_row(one) if names else one.key for one in carried])
+            points.append(f"A triage found that later changes do not affect these, so they were not redone: {titles}.")
+        return points
 
     def _is_a_persons(self, path: str) -> bool:
         snapshot = self._snapshot

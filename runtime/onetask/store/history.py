@@ -82,6 +82,15 @@ def _describe(line: lines.Line) -> str | None:  # noqa: C901 - one case for each
             return f"round {line.round}, {line.verdict} ({line.comment})"
         case lines.Sent():
             return f"sent back to {', '.join(line.feedback)}"
+        case lines.Triaged() if line.reason:
+            carried, affected = (some(list(keys)) or "nothing" for keys in (line.carried, line.affected))
+            return f"triage carried forward {carried}, and found {affected} affected: {line.reason}"
+        case lines.Read():
+            return f"read {line.path} whole, and wrote a guide to it"
+        case lines.Revised():
+            return f"revised {some(list(line.files)) or 'nothing'}{': ' if line.request else ''}{line.request}"
+        case lines.Undone():
+            return "undid the last revision"
         case lines.Retired():
             return f"left its list; moved to history: {', '.join(line.files) or 'nothing'}"
         case lines.Edited():

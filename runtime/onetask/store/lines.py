@@ -4,7 +4,7 @@ Class names are free to change. Each `tag` and each field name is part of the st
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -24,6 +24,11 @@ def changed_keys(before: Mapping[str, object], after: Mapping[str, object]) -> l
     if before == after:
         return []
     return [name for name in {**before, **after} if before.get(name) != after.get(name)]
+
+
+def changes_between(before: Digests, after: Digests, names: Iterable[str]) -> Digests:
+    """Return the old and the new digest of each of these inputs, so that a triage holds for that very change alone."""
+    return {name: f"{before.get(name, '')}>{after.get(name, '')}" for name in names}
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class Line(msgspec.Struct, tag_field="kind", frozen=True, kw_only=True, omit_def
     """A line of the record. In every kind, `who` is the key of a step or a gate, with its item."""
 
     at: str = msgspec.field(default_factory=now)  # When it was written, in UTC.
+    revision: str = ""  # The id of the revision that it belongs to, if any. It stops counting if that is undone.
 
     @property
     def kind(self) -> str:
@@ -223,6 +229,22 @@ class Sent(Line, tag="sent", frozen=True, kw_only=True):
     feedback: dict[str, list[Feedback]]  # What each writer is told.
 
 
+class Triaged(Line, tag="triaged", frozen=True, kw_only=True):
+    """A triage said which out-of-date work a change could affect. See `changes_between` for what a change is."""
+
+    reason: str  # The model's own words, or nothing if none was asked.
+    carried: dict[str, str]  # For each unit that is carried forward, the digest of the changes that it is carried over.
+    affected: dict[str, Digests]  # For each of the others, its changes.
+
+
+class Read(Line, tag="read", frozen=True, kw_only=True):
+    """A long source was read whole, and this is the guide to it."""
+
+    path: str
+    digest: str
+    sections: list[dict[str, Any]]  # Each has its `first` and `last` page or line, and what it is `about`.
+
+
 class Retired(Line, tag="retired", frozen=True, kw_only=True):
     """An item left its list, or its step now writes another path."""
 
@@ -270,6 +292,28 @@ class Settled(Line, tag="settled", frozen=True, kw_only=True):
     """A person's edit stood in for a revision, so these comments, by their ids, are now only guidance."""
 
     notes: list[str]
+
+
+class Revised(Line, tag="revised", frozen=True, kw_only=True):
+    """A revision was accepted. The lines that bear its id say how its files were made."""
+
+    id: str
+    request: str
+    author: str
+    files: dict[str, tuple[str | None, str | None]]
+    """For each path, the names in its history of the copies from before and after. None is no file."""
+    notes: dict[str, str] = {}  # The comments that put the request to writers, by their paths in the workspace's own.
+
+
+class Undone(Line, tag="undone", frozen=True, kw_only=True):
+    """A person undid a revision."""
+
+    id: str
+    author: str
+
+
+class Applied(Line, tag="applied", frozen=True):
+    """The files now agree with the last revision or undoing. Until this line, any command that writes sees to that."""
 
 
 # An app's repository

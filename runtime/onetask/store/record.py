@@ -26,7 +26,7 @@ from onetask.models import Catalog, Usage
 from onetask.models.catalog import IN_ECONOMY, UnknownModel
 from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
-from onetask.project.files import JsonLinesFile, digest_bytes, format_time, now, retry_if_deleted, write_atomic
+from onetask.project.files import JsonLinesFile, digest, digest_bytes, format_time, now, retry_if_deleted, write_atomic
 from onetask.store import lines
 from onetask.store.lines import Digests, Feedback
 
@@ -104,6 +104,15 @@ class Facts:
         self.sent: dict[str, list[str]] = defaultdict(list)  # the ids of the verdicts that it has sent back
         self.last_return: dict[str, lines.GoingBack] = {}
 
+        # Triages and long sources
+        self.carried: dict[str, dict[str, str]] = defaultdict(dict)  # the reasons, by the digests of the changes
+        self.affected: dict[str, list[Digests]] = defaultdict(list)  # the changes that it was found to be affected by
+        self.guides: dict[str, list[dict[str, Any]]] = {}  # by the digest of the source
+
+        # Revisions
+        self.revisions: list[lines.Revised] = []  # those that stand, oldest first
+        self.unapplied: lines.Revised | lines.Undone | None = None  # the files may not agree with this line yet
+
         # People's comments
         self.answered: set[str] = set()  # the ids of those that a writer has answered
         self.decisions = 0  # goes up whenever a run at work has a new one to read
@@ -135,6 +144,15 @@ class Facts:
         """Return whether this content of the file is the runtime's, and not a person's."""
         return digest in self.owned.get(path, ())
 
+    def why_carried(self, who: str, changes: Digests) -> str | None:
+        """Return the reason why a triage carried this unit over exactly these changes, if one did."""
+        return self.carried[who].get(digest(changes)) if changes and who in self.carried else None
+
+    def is_triaged(self, who: str, changes: Digests) -> bool:
+        """Return whether a triage has decided on these changes. More changes make no work less affected."""
+        is_affected = any(earlier.items() <= changes.items() for earlier in self.affected.get(who, ()))
+        return is_affected or self.why_carried(who, changes) is not None
+
     def _apply(self, line: lines.Line) -> None:  # noqa: C901 - one case for each kind of line
         match line:
             case lines.Spent() if line.call not in self.calls:
@@ -154,6 +172,20 @@ class Facts:
                 self.sent[line.who].append(line.verdict)
                 for writer, feedback in line.feedback.items():
                     self.feedback[writer] += feedback
+            case lines.Triaged():
+                for who, changes_digest in line.carried.items():
+                    self.carried[who][changes_digest] = line.reason
+                for who, changes in line.affected.items():
+                    self.affected[who].append(changes)
+            case lines.Read():
+                self.guides[line.digest] = line.sections
+            case lines.Revised():
+                self.revisions.append(line)
+                self.unapplied = line
+            case lines.Undone():
+                self.unapplied = line
+            case lines.Applied():
+                self.unapplied = None
             case lines.Retired():
                 self._forget(line.who, line.files)
                 self.left_behind.update(line.kept)
@@ -186,8 +218,8 @@ class Facts:
                 for who in line.steps:
                     self._forget(who, [])
             case lines.Adopted():
-                for path, digest in line.files.items():
-                    self.owned.setdefault(path, set()).add(digest)
+                for path, adopted in line.files.items():
+                    self.owned.setdefault(path, set()).add(adopted)
             case lines.GoingBack():
                 self.last_return[line.who] = line
             case lines.Delivered():
@@ -232,8 +264,8 @@ class Facts:
             self.kept[who] = {path: self.kept[who].get(path, earlier_inputs) for path in line.kept}
             self.wrote[who] = line
             self.also_current.pop(who, None)
-            for path, digest in line.files.items():
-                self.owned[path] = {digest}
+            for path, written in line.files.items():
+                self.owned[path] = {written}
                 self.edits.pop(path, None)
 
     def _apply_redo(self, line: lines.Redo) -> None:
@@ -297,6 +329,7 @@ class Record(Facts):
         self._lines: list[lines.Line] = []
         self._staged: list[lines.Line] = []
         self._has_written = False
+        self.original: Record | None = None  # if this is a revision's working copy, the record that pays for it
         self.refresh()
 
     def refresh(self) -> None:
@@ -342,6 +375,8 @@ class Record(Facts):
 
     def pay(self, bill: Bill) -> bool:
         """Record a call, and return whether it was new."""
+        if self.original:
+            self.original.pay(bill)
         if bill.call in self.calls:
             return False
         self.append(lines.Spent(who=bill.who, call=bill.call, model=bill.model, usage=bill.usage, under=[*bill.under]))
@@ -388,7 +423,13 @@ class Record(Facts):
 
     def _take(self, line: lines.Line) -> None:
         self._lines.append(line)
-        self._apply(line)
+        if not isinstance(line, lines.Undone):
+            self._apply(line)
+            return
+        Facts.__init__(self)  # they are added up again, as if the revision had never been
+        undone = {one.id for one in self.lines_of(lines.Undone)}
+        for one in (one for one in self._lines if one.revision not in undone):
+            self._apply(one)
 
     @property
     def length(self) -> int:
@@ -399,9 +440,13 @@ class Record(Facts):
         """Yield the lines of these kinds, oldest first. This is for the other modules of `store` alone."""
         return (line for line in self._lines if isinstance(line, kinds))
 
+    def lines_since(self, length: int) -> list[lines.Line]:
+        """Return the lines that were added after the record had this length. Like `lines_of`, it is for `store`."""
+        return self._lines[length:]
+
     def work_since(self, length: int) -> RecentWork:
         """Return what has been made since the record had this length."""
-        recent = self._lines[length:]
+        recent = self.lines_since(length)
         turns = [line for line in recent if isinstance(line, lines.Wrote)]
         return RecentWork(
             files=list(dict.fromkeys(path for turn in turns for path in turn.changed)),

@@ -131,7 +131,7 @@ _ALWAYS_STORED = (
     *("scores", "passes", "dropped", "spread", "round", "needs_human"),
     *("model", "summary", "findings", "shortened", "heard"),
 )
-_STORED_IF_SET = ("iteration", "commit", "boot", "repeats", "unseen")
+_STORED_IF_SET = ("iteration", "commit", "boot", "repeats", "unseen", "since")
 _DIGESTS = ("prompt", "judged", "read")
 
 
@@ -163,6 +163,7 @@ class Verdict:
     """For an app: `loaded`, `served` if there was no browser, or `failed`, in which case no judge was called."""
     repeats: int = 0  # The earlier iteration that had the very same files, and whose verdict this repeats.
     unseen: list[str] = field(default_factory=list)  # The judged files of which the judge was shown only the name.
+    since: str = ""  # If the judge reviewed only what had changed, the name of the full verdict's file in its folder.
 
     @classmethod
     def stored(cls, comment: Comment) -> Self:
@@ -275,6 +276,8 @@ def _caveats(verdict: Verdict, rubric: Rubric) -> Iterator[str]:
         yield f"This was a draft. The judge saw only the start of: {', '.join(verdict.shortened)}."
     if verdict.unseen:
         yield f"The judge was not shown: {as_text(', '.join(verdict.unseen))}."
+    if verdict.since:
+        yield f"The judge reviewed only what has changed since its full verdict in {as_text(verdict.since)}."
     if verdict.repeats:
         yield f"The files are those of iteration {verdict.repeats}, so its verdict stands, with no call."
 

@@ -35,6 +35,7 @@ def rename(old: WorkspacePaths, new: WorkspacePaths) -> None:
     """Give a workspace another name, or finish a renaming that was begun by hand or interrupted."""
     _require_different(old, new)
     with _locked(old, new):
+        _require_no_revision(old)
         if not _is_partly_renamed(old, new):
             _require_whole(old)
             _require_free(new)
@@ -66,11 +67,21 @@ def copy(original: WorkspacePaths, new: WorkspacePaths) -> None:
         _record_move(lines.Moved(old=original.name, new=new.name, is_copy=True), new)
 
 
+def copy_elsewhere(original: WorkspacePaths, new: WorkspacePaths) -> None:
+    """Make a project that holds only a copy of this workspace, with its history. The caller holds its lock."""
+    _delete([new.project.root])
+    for source, target in zip(_places(original), _places(new), strict=True):
+        if source not in (original.run_mark, original.journals("")):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _copy(source, target)
+
+
 def archive(trust: Trust, workspace: WorkspacePaths) -> None:
     """Put a workspace away, where no command looks until `unarchive` brings it back."""
     archived = in_archive(workspace)
     require_links(trust, workspace, archived)
     with _locked(workspace):
+        _require_no_revision(workspace)
         if not archived.folder.exists():
             _require_whole(workspace)
         elif workspace.folder.exists():
@@ -291,6 +302,12 @@ def _require_whole(workspace: WorkspacePaths) -> None:
         require_in_place(workspace)
     if workspace.name not in names:
         raise BadInput(f"There is no workspace '{workspace.name}'. {suggest(workspace.name, names)}".rstrip())
+
+
+def _require_no_revision(workspace: WorkspacePaths) -> None:
+    if workspace.revision_file.exists() and workspace.revision_file.with_name("copy").exists():
+        remedy = _command("revise", "Finish it first, or add --undo to drop it:", "revise", workspace.name)
+        raise BadInput(f"A revision of '{workspace.name}' is under way.", remedy=remedy)
 
 
 def _require_free(workspace: WorkspacePaths) -> None:

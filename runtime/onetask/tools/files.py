@@ -138,9 +138,9 @@ def _decode_text(raw: bytes, name: str) -> str:
 
 
 def with_text(raw: bytes, text: str) -> bytes:
-    """Returns a file with this text, in the file's own line ends, and in its encoding if that has every letter."""
+    """Returns a file with this text. Lines that stay keep their bytes, unless its encoding lacks a new letter."""
     with contextlib.suppress(ToolError):
-        return _TextFile("", raw).rewritten(text)
+        return _TextFile("", raw).changed_to(text)
     return text.encode()
 
 
@@ -165,6 +165,15 @@ class _TextFile:
 
     def rewritten(self, content: str) -> bytes:
         return self._encoded(self._with_line_ends(content.removeprefix("\ufeff") if self._bom else content))
+
+    def changed_to(self, content: str) -> bytes:
+        old, new = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text) for text in (self._text, content))
+        matcher = difflib.SequenceMatcher(None, [unix_newlines(storable(row)) for row in old], new)
+        pieces = (
+            "".join(old[first:last]) if tag == "equal" else self._with_line_ends("".join(new[new_first:new_last]))
+            for tag, first, last, new_first, new_last in matcher.get_opcodes()
+        )
+        return self._encoded("".join(pieces))
 
     def edited(self, old: str, new: str, everywhere: bool) -> bytes:
         shown, wanted = storable(self._text), unix_newlines(old)

@@ -33,10 +33,22 @@ from onetask.project.paths import (
     natural_order,
     normalize_path,
 )
-from onetask.schema import Schema, Violation, check_schema, find_violations
+from onetask.schema import Schema, Violation, check_schema, find_violations, map_subschemas
 from onetask.store.files import Files
 from onetask.store.verdicts import CRITERIA, Rubric
-from onetask.workflow.spec import Entry, Gate, Located, Step, Workflow, is_per_item, pattern_of, without_templates
+from onetask.workflow.spec import (
+    ADDED,
+    Entry,
+    Gate,
+    Located,
+    PassagesSpec,
+    Step,
+    Workflow,
+    is_per_item,
+    names_its_item,
+    pattern_of,
+    without_templates,
+)
 
 Variables = dict[str, Any]
 _REQUIRED = object()
@@ -51,10 +63,11 @@ class ShownFile:
     part: str | None
     digest: str
     shared: bool = False  # Every item of the entry is shown it.
+    of_its_item: bool = False  # Even the other items of the same list may not be shown it.
 
     @classmethod
-    def whole(cls, content: Content, shared: bool = False) -> ShownFile:
-        return cls(content.path, content, None, content.digest, shared)
+    def whole(cls, content: Content) -> ShownFile:
+        return cls(content.path, content, None, content.digest)
 
     @property
     def text(self) -> str:
@@ -88,6 +101,8 @@ class Unit:
     reads: list[ShownFile] = field(default_factory=list)
     task: str = ""
     inputs: dict[str, Any] = field(default_factory=dict)  # The values of its prompt's inputs.
+    item: Any = None
+    is_skipped: bool = False  # Its `when` is false, so it is no part of the work.
     lacks: str | None = None  # A missing file without which it cannot be filled in.
     problems: list[Problem | str] = field(default_factory=list)
     # For a step
@@ -126,10 +141,11 @@ class Unit:
     @property
     def reply_schema(self) -> Schema | None:
         """The schema that its writer is held to, which may require more than its checks do."""
-        if not (self.schema and isinstance(self.entry, Step) and self.entry.reply_requires):
+        if not (self.schema and isinstance(self.entry, Step)):
             return self.schema
-        required = dict.fromkeys([*self.entry.reply_requires, *self.schema.get("required", ())])
-        return {**self.schema, "required": list(required)}
+        schema: Schema = map_subschemas(self.schema, _requiring_added) if self.entry.has_added_fields else self.schema
+        required = dict.fromkeys([*self.entry.reply_requires, *schema.get("required", ())])
+        return {**schema, "required": list(required)} if self.entry.reply_requires else schema
 
     def is_among(self, names: Collection[str]) -> bool:
         return self.key in names or self.entry.name in names
@@ -137,6 +153,15 @@ class Unit:
     def declares(self, path: str) -> bool:
         """Return whether a path is one of its outputs, or in one."""
         return any(glob_matches(place, path) for place in self.writes)
+
+    def long_sources(self, passages: PassagesSpec | None) -> list[Content]:
+        """Return the files of which it is shown only passages: the longest, until the rest are short enough."""
+        if passages is None:
+            return []
+        whole = (one.content for one in self.reads if one.part is None and glob_matches(passages.files, one.label))
+        room = 2 * passages.characters  # Below that, little would be saved.
+        shortest_first = sorted(whole, key=lambda one: len(one.shown_text))
+        return [source for source in shortest_first if (room := room - len(source.shown_text)) < 0]
 
     def bad_ids(self, content: Content) -> list[Problem]:
         """Return what is wrong with the ids in those of a file's lists that other entries run over."""
@@ -146,15 +171,20 @@ class Unit:
     # These digests and their labels are stored. To change what goes into one makes users pay for finished work again.
 
     @cached_property
+    def _hashed_schema(self) -> Any:
+        has_added_fields = isinstance(self.entry, Step) and self.entry.has_added_fields
+        return map_subschemas(self.schema, _without_added) if has_added_fields else self.schema
+
+    @cached_property
     def made_from(self) -> dict[str, str]:
         """The digests of a step's prompt, schema and task."""
         agent = self.entry.agent
         prompt = digest([agent.digest, self.inputs])
-        return {agent.file: prompt, "the schema": digest(self.schema), "the task": digest(self.task)}
+        return {agent.file: prompt, "the schema": digest(self._hashed_schema), "the task": digest(self.task)}
 
     @cached_property
     def checks_digest(self) -> str:
-        return digest([self.schema, [asdict(check) for check in self.checks]])
+        return digest([self._hashed_schema, [asdict(check) for check in self.checks]])
 
     @cached_property
     def attempts_digest(self) -> str:
@@ -165,6 +195,23 @@ class Unit:
     def judge_digest(self) -> str:
         app = [asdict(self.app)] if self.app else []
         return digest([self.entry.agent.digest, self.rubric.as_told, self.task, self.inputs, *app])
+
+
+def _added_fields(part: Schema) -> list[str]:
+    return [name for name, rule in part.get("properties", {}).items() if isinstance(rule, dict) and rule.get(ADDED)]
+
+
+def _without_added(part: Schema) -> Schema:
+    if added := _added_fields(part):
+        part["properties"] = {name: rule for name, rule in part["properties"].items() if name not in added}
+    return part
+
+
+def _requiring_added(part: Schema) -> Schema:
+    for name in _added_fields(part):
+        del part["properties"][name][ADDED]
+        part["required"] = list(dict.fromkeys([*part.get("required", ()), name]))
+    return part
 
 
 class MissingFile(Exception):
@@ -223,6 +270,9 @@ class Expansion:
 
     def units(self) -> Iterator[Unit]:
         """Yield each unit, after all that it may wait for."""
+        return (unit for unit in self._all_units() if not unit.is_skipped)
+
+    def _all_units(self) -> Iterator[Unit]:
         for index, entry in enumerate(self.workflow.entries):
             self._later = [pattern for later in self.workflow.entries[index:] for pattern in later.write_patterns]
             if not entry.get("each"):
@@ -367,6 +417,7 @@ class _Filler:
         self._unit, self._placed, self._expansion, self._lookups = unit, unit.entry.placed, expansion, lookups
         self._given = variables
         self._fetched: dict[str, tuple[Content, Selection]] = {}  # What `value` has returned, by its reference.
+        unit.item = variables.get("item")
         unit.inputs = {name: variables[name] for name in unit.entry.agent.inputs if variables.get(name) is not None}
 
     @property
@@ -385,6 +436,9 @@ class _Filler:
 
     def fill_the_rest(self) -> None:
         unit, entry = self._unit, self._unit.entry
+        if isinstance(entry.get("when"), str) and not self._condition(self._placed.at("when")):
+            unit.is_skipped = True
+            return
         self._fill_shown_files()
         if entry.get("task"):
             with _blaming(self._placed.at("task")):
@@ -395,6 +449,14 @@ class _Filler:
         elif isinstance(entry, Gate):
             self._amend_rubric()
             unit.app = self._app(entry.view) if entry.view else None
+
+    def _condition(self, placed: Located) -> bool:
+        with _blaming(placed):
+            result = templates.fill(placed.value, placed.templated, self._variables)
+        if not isinstance(result, bool):
+            hint = "Write one comparison, such as \"{{ value('plan.yaml#size') > 1 }}\"."
+            raise BadInput(placed.problem("'when' must come out as true or false", hint))
+        return result
 
     def _fill_shown_files(self) -> None:
         unit = self._unit
@@ -472,10 +534,10 @@ class _Filler:
         if is_named and not content.is_image and content.words() is None:
             raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
         if not selector:
-            return ShownFile.whole(content, shared)
+            return ShownFile(path, content, None, content.digest, shared, names_its_item(placed.value))
         with _blaming(placed, path):
             text = content.part(selector)
-        return ShownFile(f"{path}#{selector}", content, text, digest(text), shared)
+        return ShownFile(f"{path}#{selector}", content, text, digest(text), shared, names_its_item(placed.value))
 
     def _select(self, reference: str, strict: bool) -> list[Selection]:
         path, _, selector = str(reference).partition("#")

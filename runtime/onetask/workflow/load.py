@@ -20,7 +20,7 @@ from onetask.schema import Schema, Violation, check_schema, find_violations
 from onetask.store.verdicts import Rubric
 from onetask.tools.grant import grant_of
 from onetask.workflow import spec
-from onetask.workflow.spec import Entry, Gate, Located, RepositorySpec, Step, Workflow
+from onetask.workflow.spec import Entry, Gate, Located, PassagesSpec, RepositorySpec, Step, Workflow
 
 REPLY_REQUIRES = "x-reply-requires"
 # An option becomes a flag of `agents run` and a template variable, so it may not have the name of another.
@@ -68,7 +68,10 @@ def _read_workflow(library: Library, name: str, source: Source, chosen: Mapping[
     if problems := problems or list(_place_problems(top.placed, list(entries.values()))):
         raise BadInput(*problems)
     ordered = [entry for entry in _writers_first(list(entries.values())) if entry.get("when", True)]
-    return Workflow(name, options, list(whole.value["milestones"]), ordered, repository, left_out, has_settings)
+    triage = library.prompt(whole.value["triage"], whole.at("triage").problem) if "triage" in whole.value else None
+    passages = PassagesSpec(**whole.value["passages"]) if "passages" in whole.value else None
+    milestones = list(whole.value["milestones"])
+    return Workflow(name, options, milestones, ordered, repository, left_out, has_settings, triage, passages)
 
 
 @contextmanager
@@ -93,6 +96,8 @@ class _Configured:
         """Fill in the settings. One whose option is required, and is not given yet, is left out."""
         data, options = placed.value, dict[tuple[str | int, ...], str | None]()
         for where in (tuple(where) for where in placed.templated if ".".join(map(str, where)) in _SETTINGS):
+            if where == ("when",) and _looks_at_the_work(placed):
+                continue
             try:
                 templates.validate(text := placed.at(*where).value, values)
                 names = templates.variables_in(text)
@@ -111,7 +116,9 @@ class _Configured:
             raise BadInput(*map(self._blame, found))
 
     def _is_filled_later(self, where: KeyPath) -> bool:
-        """Return whether this is a check's setting that a template will make into a number or a list."""
+        """Return whether this is a `when` or a check's setting that is filled in for each unit."""
+        if tuple(where) == ("when",):
+            return _looks_at_the_work(self.placed)
         value = self.placed.at(*where).value if len(where) >= 3 and where[0] == "checks" else None
         return isinstance(value, str) and value.lstrip().startswith("{{") and where[2] in CHECK_SCHEMA["properties"]
 
@@ -120,6 +127,12 @@ class _Configured:
         if (option := self.options.get(tuple(fault.where))) is not None and option in self.chosen:
             return f"{spec.flag_of(option)} {fault.problem.rstrip('.')}. {fault.hint}".strip()
         return self.placed.problem(fault.message, fault.hint, fault.where)
+
+
+def _looks_at_the_work(placed: Located) -> bool:
+    """Return whether this is a gate whose `when` depends on files or on its item, and not on options alone."""
+    when = placed.value.get("when") if "gate" in placed.value else None
+    return isinstance(when, str) and (spec.is_per_item(when) or bool(regex.search(r"\{.*\bvalues?\(", when, regex.S)))
 
 
 def _without(data: dict[Any, Any], where: KeyPath) -> dict[Any, Any]:

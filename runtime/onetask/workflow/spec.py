@@ -19,7 +19,7 @@ from onetask.project.files import storable
 from onetask.project.paths import glob_matches, globs_overlap
 from onetask.project.source import KeyPath, Source
 from onetask.sandbox import Network
-from onetask.schema import Schema, object_schema
+from onetask.schema import Schema, object_schema, subschemas
 from onetask.schema.adapt import varying_rules
 from onetask.store.files import FilePatterns
 from onetask.store.verdicts import SCORE, Rubric
@@ -30,6 +30,8 @@ ITERATION_NUMBER = "NNN"  # It stands for an iteration's number in the name of a
 ITEM_NAMES = ("item", "previous", "parent")
 FUNCTION_NAMES = ("value", "values", "ids")
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
+_NAMES_ITS_ITEM = re.compile(r"\{.*\b(item|previous)\b", re.S)
+ADDED = "x-added"  # It marks a field that a schema has gained, which replies must give and stored files may lack.
 
 _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -76,6 +78,8 @@ WORKFLOW_SCHEMA = object_schema(
     description={"type": "string"},
     options={"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
     repository=object_schema("folder", folder=_TEXT, ignore=_TEXTS, clone={"type": "string"}),
+    triage=_TEXT,
+    passages=object_schema("files", files=_TEXT, characters={"type": "integer", "minimum": 2000}),
     shared={},  # This is a place for YAML anchors.
     milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
 )
@@ -171,6 +175,10 @@ class Step(Entry):
         return int(self.get("attempts", 3))
 
     @cached_property
+    def has_added_fields(self) -> bool:
+        return self.schema is not None and any(part.get(ADDED) for _, part in subschemas(self.schema.value))
+
+    @cached_property
     def varying(self) -> list[KeyPath]:
         """The rules of its schema that differ between its items."""
         return [*varying_rules(self.schema.value, is_per_item)] if self.schema and self.get("each") else []
@@ -232,6 +240,14 @@ class RepositorySpec:
 
 
 @dataclass(frozen=True)
+class PassagesSpec:
+    """The files of which agents are shown only passages, if they are long."""
+
+    files: str  # A pattern.
+    characters: int = 24_000  # How much of them one agent is shown.
+
+
+@dataclass(frozen=True)
 class Workflow:
     """A workflow, as it reads with one choice of options."""
 
@@ -242,6 +258,8 @@ class Workflow:
     repository: RepositorySpec | None = None
     left_out: Sequence[tuple[Entry, str | None]] = ()  # The entries whose `when` is false, each with its option.
     has_settings: bool = False  # It would read differently with other options.
+    triage: Prompt | None = None  # The agent that says what a change affects. Without one, every change affects all.
+    passages: PassagesSpec | None = None
 
     @cached_property
     def write_patterns(self) -> list[str]:
@@ -305,6 +323,11 @@ def pattern_of(reference: str, each: str = "") -> str:
 def without_templates(reference: str) -> str:
     """Return a reference with a plain letter in place of each template tag."""
     return re.sub(r"(?s)\{[{%].*?[}%]\}", "x", reference)
+
+
+def names_its_item(template: str) -> bool:
+    """Return whether a template may come out differently for two items of one parent's list."""
+    return bool(_NAMES_ITS_ITEM.search(template))
 
 
 def is_per_item(template: object) -> bool:

@@ -224,7 +224,9 @@ def _prompt_digests(state: Snapshot, arm: Arm, entries: list[Entry], subagents: 
     """Returns the digest of each of the arm's files that can shape these steps and gates."""
     library, repository = state.session.library, state.workflow.repository
     flow = [(one.as_compared, asdict(one.rubric) if isinstance(one, Gate) else None) for one in entries]
-    found = {entries[0].placed.source.name: digest([flow, repository and asdict(repository)])}
+    triage, passages = state.workflow.triage, state.workflow.passages
+    savings = [*([_agent_digest(triage)] if triage else []), *([asdict(passages)] if passages else [])]
+    found = {entries[0].placed.source.name: digest([flow, repository and asdict(repository), *savings])}
     found |= {entry.agent.file: _agent_digest(entry.agent) for entry in entries}
     means_to_delegate = any("Task" in grant_of(entry.agent).listed for entry in entries)
     for name, version in subagents.items():

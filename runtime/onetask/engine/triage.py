@@ -1,0 +1,164 @@
+"""Asks which of the work that is out of date a change could really affect. The rest is carried forward.
+
+One call covers every unit that waits for a triage. Whatever goes wrong, the work counts as affected, and is done
+again as it would be with no triage at all. `status.py` decides which units may be carried, and which never are.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from onetask.agent import Attachment, Task
+from onetask.agent.request import PromptTooLong
+from onetask.engine.changes import Change, Changes
+from onetask.engine.passages import most_like
+from onetask.engine.snapshot import Snapshot
+from onetask.engine.status import Row, Status, TriageJob, worth_a_triage
+from onetask.engine.step import ask_helper
+from onetask.events import Finished, Started
+from onetask.project.files import digest
+from onetask.schema import object_schema
+from onetask.store import lines
+from onetask.words import one_line, some
+from onetask.workflow.spec import Entry, Gate
+
+TRIAGE = "triage"  # The name under which it is billed.
+_TRIES = 2
+# In characters. These limits keep the cost of a triage the same, however large the work is.
+_LONGEST_DIFFS = 40_000
+_LONGEST_FILE_SHOWN = 6_000
+_ROOM_FOR_PASSAGES = 20_000
+_REPLY = object_schema(
+    *("reason", "affected"),
+    reason={"type": "string", "minLength": 1},
+    affected={"type": "array", "items": {"type": "string"}},
+)
+
+
+async def run_job(status: Status, row: Row) -> Finished | None:
+    """Triage this row, and with it all others that wait for that. Their own jobs then find nothing left to do."""
+    assert status.options.memory
+    snapshot = status.snapshot
+    async with status.options.memory.lock(TRIAGE):
+        jobs = {
+            one.key: one.job
+            for one in status.rows.values()
+            if isinstance(one.job, TriageJob) and not snapshot.record.is_triaged(one.key, one.job.changes)
+        }
+        if row.key not in jobs:
+            return None
+        triage = Triage(snapshot, [status.rows[key] for key in worth_a_triage(jobs)])
+        if row.key not in triage.changes_of:  # Work that still waits may yet come to share a change with others.
+            unasked = (key for key in jobs if key not in triage.changes_of and not status.rows[key].waits_for)
+            affected = {key: jobs[key].changes for key in unasked}
+            snapshot.record.append(lines.Triaged(reason="", carried={}, affected=affected))
+            return None
+        reason, cleared = await triage.ask()
+        affected = {key: jobs[key].changes for key in triage.changes_of if key not in cleared}
+        carried = {key: digest(jobs[key].changes) for key in sorted(cleared)}
+        snapshot.record.append(lines.Triaged(reason=reason, carried=carried, affected=affected))
+    reached = some(list(affected)) or "nothing"
+    return Finished(TRIAGE, f"affects {reached}; {len(cleared)} carried forward. {one_line(reason, 200)}")
+
+
+class Triage:
+    """One question about these rows. It leaves out those whose changes cannot be shown."""
+
+    def __init__(self, snapshot: Snapshot, rows: Sequence[Row]) -> None:
+        self._snapshot, self._changes = snapshot, Changes(snapshot)
+        self._rows = {row.key: row for row in rows}
+        self.changes_of: dict[str, list[Change]] = {}
+        self._numbers: dict[Change, int] = {}
+        room = _LONGEST_DIFFS
+        for row in rows:
+            assert isinstance(row.job, TriageJob)
+            shown = [*row.unit.reads, *row.unit.judged]
+            found = [self._changes.of(label, row.job.before, shown) for label in row.job.changes]
+            known = [change for change in found if change]
+            size = sum(map(_size, (change for change in known if change not in self._numbers)))
+            if len(known) == len(found) and size <= room:
+                room -= size
+                self.changes_of[row.key] = known
+                for change in known:
+                    self._numbers.setdefault(change, len(self._numbers) + 1)
+
+    async def ask(self) -> tuple[str, set[str]]:
+        """Return the reason that the model gives, and the keys of the rows that it clears."""
+        snapshot, prompt = self._snapshot, self._snapshot.workflow.triage
+        assert prompt
+        changed = some(list(dict.fromkeys(change.path for change in self._numbers)))
+        snapshot.session.sink(Started(TRIAGE, f"asking what the change to {changed} affects"))
+        files, beside, problems = self._files(), self._rows[next(iter(self.changes_of))].unit.entry, list[str]()
+        for _ in range(_TRIES):
+            again = snapshot.session.library.message("judge_again", problems=problems)
+            task = Task(self._request(), files, [again], schema=_REPLY, is_verdict=True)
+            try:
+                result = await ask_helper(snapshot, TRIAGE, prompt, task, beside)
+            except PromptTooLong:
+                return "It was too long for the model.", set()
+            named = {name: self._named_by(name) for name in result.data["affected"]} if result.ok else {}
+            problems = [*result.problems, *(f"'{name}' is not on the list." for name in named if not named[name])]
+            if not problems:
+                return one_line(result.data["reason"], 1000), set(self.changes_of).difference(*named.values())
+        return f"No reply could be used. {one_line(problems[0], 200)}", set()
+
+    def _named_by(self, name: str) -> set[str]:
+        """Return the keys that a name stands for: a unit, every item of an entry, or the writer of a file."""
+        units = (self._rows[key].unit for key in self.changes_of)
+        return {unit.key for unit in units if unit.is_among([name.removesuffix("/*")]) or name in unit.writes}
+
+    def _request(self) -> str:
+        by_entry: dict[Entry, list[Row]] = {}
+        for key in self.changes_of:
+            by_entry.setdefault(self._rows[key].unit.entry, []).append(self._rows[key])
+        entries = [
+            {
+                "name": entry.name,
+                "is_gate": isinstance(entry, Gate),
+                "about": one_line(_purpose(rows[0]), 300),
+                "units": [
+                    {
+                        "key": row.key,
+                        "files": some(row.unit.writes or row.unit.will_judge, 2),
+                        "changes": [self._numbers[change] for change in self.changes_of[row.key]],
+                    }
+                    for row in rows
+                ],
+            }
+            for entry, rows in by_entry.items()
+        ]
+        return self._snapshot.session.library.message("triage", entries=entries)
+
+    def _files(self) -> list[Attachment]:
+        """Return the changes, the changed files if they are short, and the passages most like them in the work."""
+        changes = list(self._numbers)
+        diffs = [self._changes.attached(change, self._numbers[change], _size(change)) for change in changes]
+        whole = {one.label: one.new for one in changes if one.old and one.new and len(one.new) <= _LONGEST_FILE_SHOWN}
+        whole = _within(whole, 2 * _LONGEST_FILE_SHOWN)
+        work = self._work(but={change.path for change in changes})
+        passages = most_like(self._snapshot, work, [change.words for change in changes], _ROOM_FOR_PASSAGES)
+        return [*(Attachment(label, text) for label, text in whole.items()), *passages, *diffs]
+
+    def _work(self, but: Collection[str]) -> dict[str, str]:
+        """Return the texts that the rows have written, or have compared the changed files with."""
+        texts: dict[str, str] = {}
+        for unit in (self._rows[key].unit for key in self.changes_of):
+            compared = [shown.content for shown in unit.judged]
+            if unit.is_item and compared:
+                compared += [shown.content for shown in unit.reads if not shown.shared]
+            texts |= {one.path: one.shown_text for one in (*self._snapshot.outputs(unit), *compared)}
+        return {path: text for path, text in texts.items() if path not in but}
+
+
+def _size(change: Change) -> int:
+    """Return how much of a change is shown. The beginning of a new file is enough to tell what it is about."""
+    return min(len(change.diff), _LONGEST_DIFFS // 4) if change.old is None else len(change.diff)
+
+
+def _within(texts: Mapping[str, str], room: int) -> dict[str, str]:
+    return {label: text for label, text in texts.items() if (room := room - len(text)) >= 0}
+
+
+def _purpose(row: Row) -> str:
+    agent = row.unit.entry.agent
+    if isinstance(row.unit.entry, Gate):
+        return " ".join([agent.get("description", ""), *(one.description for one in row.unit.rubric.criteria.values())])
+    return row.unit.task or agent.get("description", "")

@@ -1,0 +1,230 @@
+"""Keeps a revision apart until it is accepted, and then brings it into its workspace, or takes it out again.
+
+A revision is made in a working copy of the workspace, under `.onetask/revisions/`. Accepting it takes one append to
+the record, after every version has been saved to history. The files follow. If a kill comes between, the next command
+that takes the workspace's lock sees the line and finishes. Undoing works in the same way.
+"""
+
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Literal, Self
+
+import msgspec
+
+from onetask.errors import BadInput
+from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
+from onetask.project.content import Content
+from onetask.project.files import digest, load_json, save_json, write_atomic
+from onetask.project.paths import resolve_inside, walk_files
+from onetask.store import lines
+from onetask.store.files import DiskFiles
+from onetask.store.history import ChangedMeanwhile
+from onetask.store.record import Record, save_version
+from onetask.words import some
+
+_OF_ONE_STEP = (lines.Claimed, lines.Turn, lines.Checked, lines.Retired)
+_OF_ALL = (lines.Judged, lines.Sent, lines.Triaged)
+
+
+@dataclass
+class Pending:
+    """A revision that is not yet accepted or declined. Its fields are stored by name."""
+
+    id: str
+    workspace_id: str  # That of the record, so that a new workspace of the same name does not take it up.
+    request: str
+    author: str
+    reason: str  # Where the request belongs, in the model's words.
+    starts: list[str]  # The files whose writers are given the request, and the brief if that is edited.
+    reaches: list[str]  # The other files that are likely to change.
+    brief: str | None  # The brief's new text, if it has one.
+    calls: int = 0
+    usd: float | None = None
+    most_usd: float | None = None
+    stage: Literal["planned", "working", "proposed"] = "planned"
+    before: dict[str, str] = field(default_factory=dict)  # The digest of each file when the copy was made.
+    record_length: int = 0  # Likewise, that of the record.
+    notes: dict[str, str] = field(default_factory=dict)  # The comments that bear the request, by the paths they are on.
+    open: list[str] = field(default_factory=list)  # What the work in the copy ended by waiting for.
+    decisions: dict[str, bool] = field(default_factory=dict)  # For each path decided so far, whether it is accepted.
+
+    @classmethod
+    def of(cls, workspace: WorkspacePaths, record: Record) -> Self | None:
+        data = load_json(workspace.revision_file)
+        try:
+            pending = msgspec.convert(data, cls) if data else None
+        except msgspec.ValidationError as error:
+            raise BadInput(f"The pending revision is damaged. Delete {workspace.revision_file.parent}/") from error
+        if pending is None or pending.workspace_id != record.id:
+            return None
+        return None if any(line.id == pending.id for line in record.lines_of(lines.Revised)) else pending
+
+    def save(self, workspace: WorkspacePaths) -> None:
+        workspace.project.private()  # This keeps the folder out of git.
+        save_json(workspace.revision_file, asdict(self))
+
+
+def working_copy(workspace: WorkspacePaths) -> WorkspacePaths:
+    return WorkspacePaths(Project(workspace.revision_file.with_name("copy")), workspace.name)
+
+
+def discard(workspace: WorkspacePaths) -> None:
+    """Forget the pending revision, if there is one."""
+    workspace.revision_file.unlink(missing_ok=True)
+    shutil.rmtree(workspace.revision_file.parent, ignore_errors=True)
+
+
+def share_costs(record: Record, of_copy: Record) -> None:
+    """Have the workspace pay for each call in its working copy, and the copy count all that the workspace has spent."""
+    for one, other in ((record, of_copy), (of_copy, record)):
+        one.append(*(line for line in other.lines_of(lines.Spent) if line.call not in one.calls))
+    of_copy.original = record
+
+
+def changed_paths(pending: Pending, record: Record, in_copy: DiskFiles, of_copy: Record) -> list[str]:
+    """List the files that the working copy has changed, added or removed. A gate's reports are no part of the work."""
+    paths = dict.fromkeys([BRIEF, *in_copy.names(), *pending.before])
+    of_work = (one for one in paths if one in of_copy.owned or one in record.owned or one in (BRIEF, *pending.starts))
+    handed = (one for one in paths if one.startswith(SOURCES))
+    return [
+        path for path in dict.fromkeys([*of_work, *handed]) if _digest(in_copy.get(path)) != pending.before.get(path)
+    ]
+
+
+def accept(
+    pending: Pending, files: DiskFiles, record: Record, taken: dict[str, Content | None], left: set[str]
+) -> None:
+    """Bring the `taken` files of the working copy into the workspace, with all that is known of their making.
+
+    `left` has the paths of those that stay as they are, because a person declined or has changed them.
+    """
+    workspace, copy = files.workspace, working_copy(files.workspace)
+    of_copy = Record(copy)
+    new = of_copy.lines_since(pending.record_length)
+    steps_left = {line.who for line in new if isinstance(line, _OF_ONE_STEP) and left.intersection(_paths_in(line))}
+    kept: list[lines.Line] = [
+        line
+        for line in new
+        if isinstance(line, _OF_ALL) or (isinstance(line, _OF_ONE_STEP) and line.who not in steps_left)
+    ]
+    # A person's file stays theirs, although a writer has had a turn at it.
+    touched = {*taken, *(path for line in kept if isinstance(line, _OF_ONE_STEP) for path in _paths_in(line))}
+    for path in sorted(touched):
+        now = files.latest(path)
+        if now and not record.is_own(path, now.digest) and (final := taken.get(path, now)):
+            record.save_edit(now)
+            kept.append(lines.Saved(path=path, digest=final.digest))
+
+    _copy_new_files(copy, workspace, ".onetask/history/workspaces")
+    _copy_new_files(copy, workspace, "comments/gates")
+    swaps = {path: (_save(workspace, files.latest(path)), _save(workspace, after)) for path, after in taken.items()}
+    answered = {note.rpartition("@")[0] for line in kept if isinstance(line, lines.Wrote) for note in line.notes}
+    names = (name for path, name in pending.notes.items() if path in answered)
+    notes = {name.split("/", 3)[-1]: (copy.project.root / name).read_text(encoding="utf-8") for name in names}
+    revised = lines.Revised(id=pending.id, request=pending.request, author=pending.author, files=swaps, notes=notes)
+    record.append(
+        *(line for line in new if isinstance(line, lines.Read)),
+        *(msgspec.structs.replace(line, revision=pending.id) for line in (*kept, revised)),
+    )
+    finish(files, record)
+    discard(workspace)
+
+
+def undo(files: DiskFiles, record: Record, author: str) -> None:
+    """Put every file of the last revision back as it was. Raises BadInput, and changes nothing, if one cannot be."""
+    revised, workspace = record.revisions[-1], files.workspace
+    if lost := [path for path, copies in revised.files.items() if None in _found(workspace, path, copies)]:
+        hint = "Copies are under .onetask/, which a clone leaves behind. Undo it where it was made, or with git."
+        raise BadInput(f"There is no copy here of {some(lost)} from before the revision. {hint}")
+    versions = {path: versions_of(workspace, path, copies) for path, copies in revised.files.items()}
+    if changed := [path for path, both in versions.items() if _digest(files.latest(path)) not in map(_digest, both)]:
+        hint = "`agents log FILE` lists a file's versions, and --restore brings one back. Then try again."
+        raise BadInput(f"{some(changed)} has changed since the revision, and undoing it would lose that. {hint}")
+    record.append(lines.Undone(id=revised.id, author=author))
+    finish(files, record)
+
+
+def finish(files: DiskFiles, record: Record) -> None:
+    """Make the files agree with the revision or the undoing that was last recorded. It is safe to repeat."""
+    if (line := record.unapplied) is None:
+        return
+    workspace, is_undone = files.workspace, isinstance(line, lines.Undone)
+    for revised in (one for one in record.lines_of(lines.Revised) if one.id == line.id):
+        for path, copies in revised.files.items():
+            if None not in _found(workspace, path, copies):
+                _swap(files, path, *versions_of(workspace, path, copies)[:: -1 if is_undone else 1])
+        folder = (workspace.project.root / "comments/workspaces" / workspace.name).resolve()
+        for name, text in revised.notes.items():
+            if (file := resolve_inside(folder, name)) and not is_undone and not file.exists():
+                write_atomic(file, text)
+            elif file and is_undone and file.is_file() and file.read_text(encoding="utf-8", errors="replace") == text:
+                file.unlink()
+    record.append(lines.Applied())
+    files.refresh()
+
+
+def versions_of(
+    workspace: WorkspacePaths, path: str, copies: tuple[str | None, str | None]
+) -> tuple[Content | None, Content | None]:
+    """Return a file as it was before and after a revision. It is None if it did not exist, or its copy is gone."""
+    found = (_copy_of(workspace, path, name) if name else None for name in copies)
+    before, after = (Content(path, copy.read_bytes()) if copy else None for copy in found)
+    return before, after
+
+
+def _swap(files: DiskFiles, path: str, old: Content | None, new: Content | None) -> None:
+    """Replace or remove a file, unless it is no longer the old version."""
+
+    def require_old() -> None:
+        if _digest(files.latest(path)) != _digest(old):
+            raise ChangedMeanwhile(path)
+
+    files.require_inside(path)
+    with suppress(ChangedMeanwhile):
+        require_old()
+        if new:
+            write_atomic((files.root / path).resolve(), new.raw, require_old)
+        else:
+            (files.root / path).unlink(missing_ok=True)
+
+
+def _found(workspace: WorkspacePaths, path: str, copies: Collection[str | None]) -> list[Path | None]:
+    return [_copy_of(workspace, path, name) for name in copies if name]
+
+
+def _copy_of(workspace: WorkspacePaths, path: str, name: str) -> Path | None:
+    """Return a copy in history, if it is there. A record may come with a clone, so its names are not trusted."""
+    history = (workspace.project.root / ".onetask/history" / workspace.file_name("")).resolve()
+    copy = resolve_inside(history, f"{path}/{name}")
+    return copy if copy and copy.is_file() else None
+
+
+def _save(workspace: WorkspacePaths, content: Content | None) -> str | None:
+    if content is None:
+        return None
+    return PurePosixPath(save_version(workspace.project, workspace.file_name(content.path), content.raw)).name
+
+
+def _copy_new_files(copy: WorkspacePaths, workspace: WorkspacePaths, top: str) -> None:
+    """Bring over the files that only the working copy has. A verdict whose number is taken gets a longer name."""
+    source, target = (one.project.root / top / one.name for one in (copy, workspace))
+    for name in walk_files(source):
+        raw, file = (source / name).read_bytes(), target / name
+        if name.endswith("-judge.md") and file.exists() and file.read_bytes() != raw:
+            file = file.with_name(file.name.replace("-", f"-{digest(raw.hex())[:6]}-", 1))
+        if not file.exists() and (top != "comments/gates" or name.endswith("-judge.md")):
+            write_atomic(file, raw)
+
+
+def _paths_in(line: lines.Line) -> Iterator[str]:
+    if isinstance(line, lines.Claimed):
+        yield line.path
+    elif isinstance(line, lines.Turn | lines.Retired):
+        yield from line.files
+
+
+def _digest(content: Content | None) -> str | None:
+    return content.digest if content else None
