@@ -200,7 +200,7 @@ triage: |
   This work was done before the changes above. After each are the numbers of the changes that it has not seen.
   {% for entry in entries %}
 
-  {{ entry.name }}, {{ 'a review' if entry.is_gate else 'written to this order' }}: {{ entry.about }}
+  {{ entry.name }}, {{ 'a review' if entry.is_gate else 'written to an order such as' }}: {{ entry.about }}
   {% for one in entry.units %}
   - {{ one.key }} ({{ one.files }}): {{ one.changes | join(', ') }}
   {% endfor %}

@@ -48,10 +48,15 @@ class Change:
         return diff(self.old or "", self.new or "")
 
     @cached_property
+    def _changed_words(self) -> list[list[str]]:
+        """The words of the lines that have gone, and of those that have come."""
+        rows = self.diff.split("\n")
+        return [" ".join(row[1:] for row in rows if row.startswith(sign)).split() for sign in "-+"]
+
+    @cached_property
     def rewordings(self) -> list[tuple[str, str]]:
         """Each phrase that has changed, before and after. One word is easily missed in a diff of long lines."""
-        rows = self.diff.split("\n")
-        old, new = (" ".join(row[1:] for row in rows if row.startswith(sign)).split() for sign in "-+")
+        old, new = self._changed_words
         if not (old and new) or len(old) + len(new) > _MAX_WORDS_COMPARED:
             return []
         groups = SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_WORDS_AROUND)
@@ -59,10 +64,12 @@ class Change:
         return found if len(found) <= _MAX_REWORDINGS else []
 
     @property
-    def words(self) -> str:
-        """The words that it concerns, by which to search other files."""
-        changed_rows = (row[1:] for row in self.diff.split("\n") if row.startswith(("-", "+")))
-        return " ".join([phrase for pair in self.rewordings for phrase in pair] or changed_rows)
+    def queries(self) -> list[str]:
+        """What to search other files for: the words that have gone, those that have come, and the phrases around."""
+        old, new = self._changed_words
+        were, are = set(old), set(new)
+        gone, come = [word for word in old if word not in are], [word for word in new if word not in were]
+        return [*filter(None, (" ".join(gone), " ".join(come), *(was for was, _ in self.rewordings)))]
 
 
 class Changes:

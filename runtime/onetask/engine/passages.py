@@ -27,6 +27,7 @@ from onetask.workflow.expand import Unit
 
 READER = "reader"  # The name under which reading is billed.
 _SOURCE_PASSAGE, _WORK_PASSAGE = 1500, 500  # In characters.
+_MAX_QUERIES = 40
 _CITED_PAGES = re.compile(r"(?i)\b(?:pp?\.|pages?|slides?)\s*(\d{1,5})(?:\s*(?:-|\u2013|to)\s*(\d{1,5}))?")
 _SECTION = object_schema(
     *("first", "last", "about"), first=COUNT, last=COUNT, about={"type": "string", "maxLength": 400}
@@ -105,7 +106,7 @@ def most_like(snapshot: Snapshot, texts: dict[str, str], queries: Sequence[str],
     if sum(map(len, texts.values())) <= room:
         return [Attachment(label, text) for label, text in texts.items()]
     passages = [passage for label, text in texts.items() for passage in cut(label, text, _WORK_PASSAGE)]
-    chosen = take_turns(map(_each_file_first, rank(passages, queries)), room)
+    chosen = take_turns(map(_each_file_first, rank(passages, queries[:_MAX_QUERIES])), room)
     by_file = groupby((one for one in passages if one in chosen), key=lambda one: one.path)
     return [_attached(snapshot, label, list(found)) for label, found in by_file]
 

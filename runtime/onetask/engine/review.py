@@ -49,7 +49,7 @@ def _context(
     ]
     seen = {*(one.label for one in whole), *(change.label for change in changes if change.old is None)}
     rest = {one.label: one.text for one in shown if one.label not in seen}
-    passages = most_like(snapshot, rest, [change.words for change in changes], _ROOM_FOR_PASSAGES)
+    passages = most_like(snapshot, rest, [query for change in changes for query in change.queries], _ROOM_FOR_PASSAGES)
     return [*passages, *(one.attached(essential=True) for one in whole)]
 
 

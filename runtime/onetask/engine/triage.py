@@ -134,7 +134,9 @@ class Triage:
         whole = {one.label: one.new for one in changes if one.old and one.new and len(one.new) <= _LONGEST_FILE_SHOWN}
         whole = _within(whole, 2 * _LONGEST_FILE_SHOWN)
         work = self._work(but={change.path for change in changes})
-        passages = most_like(self._snapshot, work, [change.words for change in changes], _ROOM_FOR_PASSAGES)
+        passages = most_like(
+            self._snapshot, work, [query for change in changes for query in change.queries], _ROOM_FOR_PASSAGES
+        )
         return [*(Attachment(label, text) for label, text in whole.items()), *passages, *diffs]
 
     def _work(self, but: Collection[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 import regex
@@ -14,7 +14,7 @@ import regex
 _PAGE_MARK = re.compile(r"\[(page|slide) (\d+)\b")  # as the readers of documents write it
 # Some scripts have no spaces between words, so each of their letters counts as one.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])\w)+")
-_MAX_QUERY_WORDS = 300
+_MAX_TERMS = 400
 
 
 class Passage(NamedTuple):
@@ -54,8 +54,11 @@ def rank(passages: Sequence[Passage], queries: Iterable[str]) -> list[list[Passa
         index.executemany("INSERT INTO passages(rowid, words) VALUES (?, ?)", rows)
         rankings = []
         for query in queries:
-            words = Counter(_WORD.findall(query.casefold())).most_common(_MAX_QUERY_WORDS)
-            any_of = " OR ".join(f'"{word}"' for word, _ in words) or '""'
+            words = _WORD.findall(query.casefold())
+            pairs = map(" ".join, pairwise(words))  # being rarer than its words, a pair that matches counts for more
+            any_of = (
+                " OR ".join(f'"{term}"' for term, _ in Counter(chain(words, pairs)).most_common(_MAX_TERMS)) or '""'
+            )
             found = index.execute("SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rank, rowid", [any_of])
             rankings.append([passages[number] for (number,) in found])
     return rankings
