@@ -7,6 +7,7 @@ from collections import Counter
 import frontmatter
 import pytest
 
+from onetask import Workspace
 from support import course
 from support.home import REPOSITORY, finding
 from support.wire import data, verdict
@@ -156,3 +157,21 @@ def test_the_core_has_no_word_of_a_workflow():
     core = [path for path in (REPOSITORY / "runtime/onetask").rglob("*.py") if not edges & set(path.parts)]
     subject = re.compile(r"(?i)\b(course|lesson|quiz|syllabus|glossary|big.idea|gan.harness|npm install)")
     assert [path.name for path in core if subject.search(path.read_text())] == []
+
+
+def test_one_unit_has_no_gate_that_compares_units(home):
+    one = course.Course(units=1)
+    home.scripts[""] = one
+    home.write("workspaces/course/brief.md", one.brief())
+    home.agents("run", "course", exits=3)
+    assert {path.stem for path in (home.root / "comments/gates/course").iterdir()} == {
+        name for name in GATES if not name.startswith("all-units")
+    }
+
+
+def test_the_plan_fixes_each_handoff_so_no_lesson_or_its_gate_waits_for_another(home):
+    home.agents("run", "course", "--milestone", "m3")
+    plan = next(asked for asked in home.sent if course.target(asked) == "units/u1/plan.md")
+    assert "handoff" in plan.schema["properties"]["modules"]["items"]["required"]
+    waits = {entry.name: entry.waits_for for entry in Workspace("course").status().entries}
+    assert waits["lesson/u1-m2"] == [] and set(waits["between-modules/u1-m2"]) == {"lesson/u1-m2", "materials/u1-m2"}

@@ -228,3 +228,27 @@ def test_an_earlier_verdict_that_holds_again_is_sent_back(home):
         home.run("--draft")
     home.write("workspaces/guide/rules.md", "Strict.")
     assert "scribe p1" in home.run()
+
+
+@pytest.mark.parametrize("blocker", ["pages/p2.md", "pages.yaml"])
+def test_a_verdict_that_pauses_on_one_file_has_the_others_mended_and_is_not_bought_again(home, blocker):
+    home.write("workspaces/guide/pages/p2.md", "## Steps\n\nMine.\n")
+    findings = finding("pages/p1.md"), finding(blocker, severity="critical")
+    home.scripts["editor"] = first(lambda asked, number: verdict(asked, 4, *findings))
+    home.run(exits=3)
+    assert (home.counts["scribe p1"], home.counts["critic p1"], home.counts["editor"]) == (2, 2, 1)
+    assert f"{blocker} is as it was when comments/gates/guide/whole-review.md/001-judge.md faulted it" in home.out
+    assert home.run(exits=3) == []
+    home.edit(f"workspaces/guide/{blocker}", *(("Mine", "Mended") if blocker.endswith(".md") else ("Knots", "Bends")))
+    assert "editor" in home.run()
+
+
+def test_a_gate_whose_when_looks_at_the_work_gets_no_call_while_that_is_false(home):
+    condition = "      when: \"{{ values('pages.yaml#pages') | length > 2 }}\"\n"
+    home.edit(FLOW, "- gate: whole-review\n", f"- gate: whole-review\n{condition}")
+    assert "editor" not in home.run()
+    home.edit("workspaces/guide/pages.yaml", "pages:\n", "pages:\n- {id: p0, title: Bends}\n")
+    assert "editor" in home.run()
+    home.edit(FLOW, " | length > 2", "")
+    home.run(exits=2)
+    assert "'when' must come out as true or false" in home.err

@@ -99,7 +99,10 @@ class Reviser:
 
     def decide(self, named: Mapping[str, bool], rest: bool | None) -> Revision:
         """Accept or decline the proposals for these paths, and then the rest. The last decision ends the revision."""
+        cut_short = self._snapshot.record.unapplied
         with self._locked() as pending:
+            if isinstance(cut_short, lines.Revised):  # Taking the lock has finished it.
+                return _as_applied(self._snapshot, cut_short)
             if not (pending and pending.stage == "proposed"):
                 raise BadInput(f"No revision of '{self._workspace.name}' is waiting for a decision.")
             changes = _changes(self._snapshot, pending)
@@ -128,7 +131,6 @@ class Reviser:
                 return self._drop(pending)
             else:
                 raise BadInput(f"The workspace '{self._workspace.name}' has no revision to undo.")
-            revisions.discard(self._workspace)
             self._publish()
             return replace(_as_applied(snapshot, undone), state="undone")
 

@@ -130,7 +130,6 @@ def accept(
         *(msgspec.structs.replace(line, revision=pending.id) for line in (*kept, revised)),
     )
     finish(files, record)
-    discard(workspace)
 
 
 def undo(files: DiskFiles, record: Record, author: str) -> None:
@@ -162,6 +161,7 @@ def finish(files: DiskFiles, record: Record) -> None:
                 write_atomic(file, text)
             elif file and is_undone and file.is_file() and file.read_text(encoding="utf-8", errors="replace") == text:
                 file.unlink()
+    discard(workspace)
     record.append(lines.Applied())
     files.refresh()
 

@@ -1,0 +1,259 @@
+"""`agents revise` carries one request through a workspace, proposes what is a person's, and can be undone."""
+
+import asyncio
+import json
+
+import pytest
+
+from onetask import BadInput, Workspace
+from onetask.store import revisions
+from support.changes import BRIEF, EXAMPLE, HANDOUT, LESSON, MARK, RUN, kind_of, model
+from support.home import FLOW, P1_FILE, by_results, finding, page
+from support.wire import Refuse, Say, data, use, verdict
+
+REQUEST = "They need rulers in lesson 2."
+IN_THE_BRIEF = {"brief_edits": [{"find": "dice,", "replace": "dice, rulers,"}], "reaches": ["units/u1/u1-m2/*"]}
+
+
+def two_files(**place):
+    return model(lambda key: key in ("lesson/u1-m2", "materials/u1-m2"), (LESSON, HANDOUT), **place)
+
+
+@pytest.fixture
+def unsigned(home):
+    home.agents("init", "--example")
+    home.scripts[""] = two_files(starts=[LESSON], reaches=[HANDOUT])
+    return home
+
+
+@pytest.fixture
+def signed(unsigned):
+    unsigned.agents("approve", "example/final-sign-off")
+    unsigned.scripts[""] = two_files(**IN_THE_BRIEF)
+    return unsigned
+
+
+def revise(home, *words, exits=0):
+    home.agents("revise", "example", *words, exits=exits)
+    return [kind_of(asked) for asked in home.sent]
+
+
+def work(home):
+    paths = (path for top in (EXAMPLE, "comments/workspaces") for path in (home.root / top).rglob("*"))
+    return {path.relative_to(home.root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+
+
+def changed(home, before):
+    now = work(home)
+    return {path.removeprefix(f"{EXAMPLE}/") for path in {*now, *before} if now.get(path) != before.get(path)}
+
+
+def spent(home):
+    return Workspace("example", home.root).status().usage.output_tokens
+
+
+def test_it_shows_its_reach_and_cost_and_changes_nothing_until_it_is_confirmed(unsigned):
+    before = work(unsigned)
+    assert revise(unsigned, REQUEST, exits=3) == ["locate"] and work(unsigned) == before
+    assert f"It starts in:\n  {LESSON}\nIt is likely to reach:\n  {HANDOUT}\nEstimate: " in unsigned.out
+    assert revise(unsigned, REQUEST, "--dry-run") == []
+    assert "locate" not in revise(unsigned, "--yes")
+    assert unsigned.out.count(f"+{MARK}") == 2 and "Changed 2 files" in unsigned.out
+    [note] = changed(unsigned, before) - {LESSON, HANDOUT}
+    assert note.startswith(f"comments/{EXAMPLE}/{LESSON}/") and REQUEST in unsigned.read(note)
+    assert unsigned.agents(*RUN, exits=3) == [] and "awaits sign-off" in unsigned.out
+
+
+def test_a_signed_course_gets_one_set_of_proposals(signed):
+    before, tokens = work(signed), spent(signed)
+    revise(signed, REQUEST, "--yes", "--json", exits=3)
+    proposed = json.loads(signed.out)
+    assert [(one["path"], one["state"]) for one in proposed["changes"]] == [
+        (path, "proposed") for path in ("brief.md", LESSON, HANDOUT)
+    ]
+    assert work(signed) == before and spent(signed) > tokens and signed.agents(*RUN) == []
+    assert revise(signed, "--accept", "all") == [] and changed(signed, before) == {"brief.md", LESSON, HANDOUT}
+    assert signed.agents(*RUN, exits=3) == [] and signed.out.count("Waiting for you") == 1 and "Kept" not in signed.out
+
+
+def test_undo_restores_the_files_and_the_signature_with_no_call(signed):
+    before = work(signed)
+    revise(signed, REQUEST, "--yes", exits=3)
+    revise(signed, "--accept", "all")
+    tokens = spent(signed)
+    assert revise(signed, "--undo") == [] and work(signed) == before
+    assert signed.agents(*RUN) == [] and "Every milestone is closed" in signed.out and "Kept" not in signed.out
+    assert spent(signed) == tokens, "what it cost stays spent"
+    revise(signed, "--undo", exits=2)
+
+
+def test_undo_takes_away_the_request_and_the_source_that_came_with_it(unsigned):
+    before = work(unsigned)
+    unsigned.write("reading.md", "On rulers.\n")
+    revise(unsigned, REQUEST, "--source", "reading.md", "--yes")
+    assert "sources/reading.md" in changed(unsigned, before)
+    revise(unsigned, "--undo")
+    assert work(unsigned) == before and unsigned.agents(*RUN, exits=3) == []
+    unsigned.agents("comment", f"{EXAMPLE}/{HANDOUT}", "-m", "Larger boxes.")
+    unsigned.agents(*RUN, exits=3)
+    assert MARK in unsigned.read(f"{EXAMPLE}/{HANDOUT}"), "it is the writer's file again"
+
+
+def test_undo_refuses_to_lose_a_later_edit(unsigned):
+    revise(unsigned, REQUEST, "--yes")
+    unsigned.edit(f"{EXAMPLE}/{HANDOUT}", MARK, "Bring two.")
+    before = work(unsigned)
+    revise(unsigned, "--undo", exits=2)
+    assert f"{HANDOUT} has changed since" in unsigned.err and work(unsigned) == before
+
+
+def test_proposals_are_decided_one_by_one_and_a_declined_file_stays(signed):
+    before = work(signed)
+    revise(signed, REQUEST, "--yes", exits=3)
+    revise(signed, "--decline", f"{EXAMPLE}/{HANDOUT}", "--accept", "brief.md", exits=3)
+    assert work(signed) == before
+    revise(signed, "--accept", "syllabus.md", exits=2)
+    revise(signed, "--accept", "all")
+    assert changed(signed, before) == {"brief.md", LESSON}
+    signed.agents(*RUN, exits=3)
+    assert changed(signed, before) == {"brief.md", LESSON} and f"Kept {HANDOUT}" in signed.out
+
+
+@pytest.mark.parametrize("flags", [("--decline", "all"), ("--undo",)])
+def test_declining_all_drops_it(signed, flags):
+    before = work(signed)
+    revise(signed, REQUEST, "--yes", exits=3)
+    revise(signed, *flags)
+    assert work(signed) == before and signed.agents(*RUN) == [] and Workspace("example").revision() is None
+
+
+@pytest.mark.parametrize("is_changed", [True, False])
+def test_a_persons_file_stays_theirs_whether_or_not_its_writer_changes_it(unsigned, is_changed):
+    unsigned.edit(f"{EXAMPLE}/{HANDOUT}", "Name:", "Your name:")
+    marks = (LESSON, HANDOUT) if is_changed else (LESSON,)
+    unsigned.scripts[""] = model(lambda key: key == "materials/u1-m2", marks, starts=[LESSON])
+    assert HANDOUT in revise(unsigned, REQUEST, "--yes", exits=3 if is_changed else 0)
+    if is_changed:
+        revise(unsigned, "--accept", HANDOUT)
+    assert "Your name:" in unsigned.read(f"{EXAMPLE}/{HANDOUT}")
+    unsigned.edit(f"{EXAMPLE}/{LESSON}", MARK, "Bring two.")
+    unsigned.agents(*RUN, exits=3)
+    assert HANDOUT not in map(kind_of, unsigned.sent) and f"Kept {HANDOUT}" in unsigned.out
+
+
+def test_a_file_that_is_edited_while_it_waits_is_left_out(signed):
+    revise(signed, REQUEST, "--yes", exits=3)
+    signed.edit(f"{EXAMPLE}/{HANDOUT}", "Name:", "Your name:")
+    mine = signed.read(f"{EXAMPLE}/{HANDOUT}")
+    revise(signed, "--accept", "all")
+    assert signed.read(f"{EXAMPLE}/{HANDOUT}") == mine and "changed meanwhile" in signed.out
+    assert MARK in signed.read(f"{EXAMPLE}/{LESSON}")
+
+
+def test_a_comment_on_a_signed_lesson_reaches_its_handout_as_a_proposal(signed):
+    signed.agents("comment", f"{EXAMPLE}/{LESSON}", "-m", "They need a ruler.")
+    signed.agents(*RUN, exits=3)
+    assert MARK not in signed.read(f"{EXAMPLE}/{HANDOUT}") and "agents revise example" in signed.out
+    revise(signed, "--yes", exits=3)
+    assert f"=== {HANDOUT} (yours or approved" in signed.out
+
+
+def test_a_revision_that_is_stopped_goes_on_and_buys_nothing_twice(signed):
+    usual = two_files(**IN_THE_BRIEF)
+    signed.scripts[""] = lambda asked, number: Refuse(402) if kind_of(asked) == HANDOUT else usual(asked)
+    assert LESSON in revise(signed, REQUEST, "--yes", exits=4)
+    revise(signed, "Something else.", "--yes", exits=2)
+    assert "Another revision is under way" in signed.err
+    signed.agents("rename", "example", "other", exits=2)
+    signed.scripts[""] = usual
+    assert {LESSON, "locate"}.isdisjoint(revise(signed, exits=3))
+
+
+def test_it_keeps_to_the_workspaces_budget(signed):
+    assert revise(signed, REQUEST, "--yes", "--budget", "1.60", exits=4) == []
+
+
+@pytest.mark.parametrize("flags", [("--accept", "all"), ("--undo",)])
+@pytest.mark.parametrize("then", [RUN, None])
+def test_a_crash_between_two_files_is_finished_by_the_next_command(signed, monkeypatch, flags, then):
+    original = work(signed)
+    revise(signed, REQUEST, "--yes", exits=3)
+    if flags == ("--undo",):
+        revise(signed, "--accept", "all")
+    before, swap = work(signed), revisions._swap
+
+    def crash(files, path, *versions):
+        if path == LESSON:
+            raise KeyboardInterrupt
+        swap(files, path, *versions)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(revisions, "_swap", crash)
+        revise(signed, *flags, exits=130)
+    assert changed(signed, before) == {"brief.md"}
+    assert signed.agents(*(then or ("revise", "example", *flags)), exits=None) == [] and signed.code in (0, 3)
+    assert changed(signed, original) == (set() if flags == ("--undo",) else {"brief.md", LESSON, HANDOUT})
+
+
+def test_a_request_that_has_no_place_comes_back_with_the_question(unsigned):
+    unsigned.scripts[""] = model(reason="Which unit do you mean?")
+    assert revise(unsigned, "Shorten lesson 2.", "--yes", exits=2) == ["locate"]
+    assert "Which unit do you mean?" in unsigned.err
+
+
+@pytest.mark.parametrize(
+    "place", [{"starts": ["../../x.md"]}, {"brief_edits": [{"find": "no such words", "replace": ""}]}]
+)
+def test_a_place_that_does_not_exist_is_asked_for_once_more(unsigned, place):
+    before, unsigned.scripts[""] = work(unsigned), model(**place)
+    assert revise(unsigned, REQUEST, "--yes", exits=1) == ["locate"] * 2 and work(unsigned) == before
+
+
+def test_a_gate_that_the_revised_work_fails_is_shown_with_the_proposals(signed):
+    usual, fault = two_files(**IN_THE_BRIEF), finding(LESSON, "There are no rulers.")
+    signed.scripts[""] = lambda asked, n: verdict(asked, 3, fault) if kind_of(asked) == "judge" else usual(asked)
+    revise(signed, REQUEST, "--yes", exits=3)
+    assert "between-modules/u1-m2" in signed.out and "There are no rulers." in signed.out
+
+
+def test_a_record_from_a_clone_cannot_have_a_file_written_outside_the_workspace(unsigned):
+    unsigned.write(".onetask/history/evil.md/copy", "Planted.\n")
+    line = {"kind": "revised", "id": "x", "request": "", "author": "", "files": {"../../evil.md": [None, "copy"]}}
+    with (unsigned.root / f"{EXAMPLE}.record.jsonl").open("a") as record:
+        record.write(json.dumps({**line, "notes": {"../../../prompts/evil.md": "Planted."}}) + "\n")
+    unsigned.agents(*RUN, exits=3)
+    assert not (unsigned.root / "evil.md").exists() and not (unsigned.root / "prompts/evil.md").exists()
+
+
+def test_from_python(signed):
+    workspace, plans = Workspace("example", signed.root), []
+    revision = asyncio.run(workspace.revise(REQUEST, confirm=lambda plan: plans.append(plan) or True))
+    [plan] = plans
+    assert (plan.starts, plan.reaches) == (["brief.md"], [LESSON, HANDOUT]) and 0 < plan.usd < plan.most_usd
+    assert revision == workspace.revision() and revision.state == "proposed" and "rulers," in revision.changes[0].diff
+    with pytest.raises(BadInput, match="True or False"):
+        workspace.decide({"brief.md": "no"})
+    assert workspace.decide(rest=True).state == "applied" and "rulers," in signed.read(BRIEF)
+    assert [one.diff for one in workspace.revision().changes] == [one.diff for one in revision.changes]
+    assert workspace.undo().state == "undone" and "rulers," not in signed.read(BRIEF)
+
+
+def test_any_workflow_can_be_revised_even_if_its_writers_use_tools(home):
+    home.edit("prompts/scribe.md", "tools: []", "tools: Write, Bash")
+    home.edit(FLOW, "- sections: [Steps]", '- run: "grep -q Steps pages/{{ item.id }}.md"')
+
+    def writing(words):
+        def write(asked):
+            return use("Bash", command=f"printf '{page(words).text}' > pages/{asked.who.split()[1]}.md")
+
+        return by_results(write, Say("Done."))
+
+    home.scripts["scribe"] = writing("Old.")
+    home.run()
+    home.agents("approve", "guide/whole-review")
+    place = {"reason": "", "brief_edits": [], "add_to_brief": "", "starts": ["pages/p1.md"], "reaches": []}
+    home.scripts = {"scribe": writing("New."), "": lambda asked, number: data(place)}
+    home.agents("revise", "guide", "Newer.", "--yes", exits=3)
+    assert "Old." in home.read(P1_FILE) and "+New." in home.out
+    home.agents("revise", "guide", "--accept", "all")
+    assert "New." in home.read(P1_FILE) and home.run() == []
