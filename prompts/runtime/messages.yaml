@@ -256,7 +256,7 @@ judge: |
 
   Reply as JSON: your evidence in `summary`, then `findings`, then `scores`, then `needs_human`.
 review_changes: |
-  You have already judged this work in full, and it passed. You are now shown only what has changed since, as diffs, with some files whole and passages from others. Take all that you are not shown to be as you found it, and do not repeat your tests on it.
+  You have already judged this work in full, and it passed. What has changed since is shown above as diffs{{ ', with only some files whole and passages from others' if is_wide }}. All else is as you found it, so do not repeat your tests on it. People have built on it: fault what has not changed only if a change has made it wrong, or if the fault is critical.
   Your scores were: {% for name, score in scores.items() %}{{ name }} {{ '%.3g' | format(score) }}{{ '.' if loop.last else ', ' }}{% endfor %} Your evidence was:
   {{ summary }}
   {% if findings %}
@@ -267,7 +267,7 @@ review_changes: |
   {% endfor %}
   {% endif %}
 
-  Test each change against your criteria: does it bring a fault, or leave another file that now disagrees with it? Keep `summary` to a few sentences on that. Score the whole work as it now stands, so keep each score that the changes do not bear on.
+  Test each changed passage as you would new work, and work any changed figures through again. Does it bring a fault, or leave something else that now disagrees with it? Keep `summary` to a few sentences on that. Score the whole work as it now stands, so keep each score that the changes do not bear on.
 the_changes: what the changes do to the work
 earlier_summary: "From the last full review: {{ summary }}"
 judge_left_out: |

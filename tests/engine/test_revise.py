@@ -211,7 +211,7 @@ def test_a_place_that_does_not_exist_is_asked_for_once_more(unsigned, place):
 
 def test_a_gate_that_the_revised_work_fails_is_shown_with_the_proposals(signed):
     usual, fault = two_files(**IN_THE_BRIEF), finding(LESSON, "There are no rulers.")
-    signed.scripts[""] = lambda asked, n: verdict(asked, 3, fault) if kind_of(asked) == "judge" else usual(asked)
+    signed.scripts[""] = lambda asked, n: verdict(asked, 3, fault) if kind_of(asked) == "review" else usual(asked)
     revise(signed, REQUEST, "--yes", exits=3)
     assert "between-modules/u1-m2" in signed.out and "There are no rulers." in signed.out
 

@@ -60,7 +60,8 @@ def test_a_word_in_the_brief_costs_one_call_and_what_is_carried_says_so(home):
 def test_the_nearest_gate_judges_a_changed_file_and_the_sign_off_reviews_the_diff(home, path, old, new, nearest):
     verdicts = len(home.verdicts(f"example/{nearest}"))
     home.edit(path, old, new)
-    assert run(home) == ["judge", "triage", "review"]
+    assert run(home) == ["review", "triage", "review"]
+    assert home.read(path).strip() in home.sent[0].text and '<file path="brief.md">' in home.sent[0].text
     assert nearest not in course.triaged(home.sent[1]) and len(home.verdicts(f"example/{nearest}")) == verdicts + 1
     full, review = home.verdicts("example/final-sign-off")
     assert new in home.sent[2].text and full["summary"] in home.sent[2].text and len(home.sent[2].text) < 30_000
@@ -72,7 +73,7 @@ def test_what_it_names_is_redone_and_asked_about_no_more(home):
     home.scripts[""] = model(lambda key: key in ("lesson/u1-m2", "materials/u1-m2"), marks=(LESSON, HANDOUT))
     home.write(f"{EXAMPLE}/sources/reading.md", "A reading for the second lesson.\n")
     kinds = run(home)
-    assert [one for one in kinds if "/" in one] == [LESSON, HANDOUT] and kinds.count("judge") == 1
+    assert [one for one in kinds if "/" in one] == [LESSON, HANDOUT] and "judge" not in kinds
     assert "A reading for the second lesson." in home.sent[0].text
     assert sum("materials/u1-m2" in course.triaged(asked) for asked in home.sent) == 1
 
@@ -81,8 +82,8 @@ def test_small_edits_are_always_compared_with_what_was_really_judged(home):
     home.edit(QUIZ, "its 2,400 members", "its 2,600 members")
     run(home)
     home.edit(QUIZ, "new soup", "new stew")
-    assert run(home) == ["judge", "triage", "review"]
-    assert all('Now: "know if its 2,600' in asked.text and "new stew." in asked.text for asked in home.sent[1:])
+    assert run(home) == ["review", "triage", "review"]
+    assert all('Now: "know if its 2,600' in asked.text and "new stew." in asked.text for asked in home.sent)
     assert home.verdicts("example/final-sign-off")[-1]["since"] == "001-judge.md"
 
 
@@ -102,12 +103,12 @@ def test_a_large_change_is_judged_in_full(home):
 
 def test_a_review_can_fail(home):
     usual, fault = model(marks=("syllabus.md",)), finding("syllabus.md", "It now misstates the quiz.")
-    reviews = iter([True, False])
+    reviews = iter([False, True, False])
     home.scripts[""] = lambda asked, n: (
         verdict(asked, 4, fault) if kind_of(asked) == "review" and next(reviews) else usual(asked)
     )
     home.edit(QUIZ, "new soup", "new stew")
-    assert run(home) == ["judge", "triage", "review", "syllabus.md", "review"]
+    assert run(home) == ["review", "triage", "review", "syllabus.md", "review"]
     assert "It now misstates the quiz." in home.sent[-1].text and "Bring a ruler." in home.sent[-1].text
 
 
@@ -129,7 +130,7 @@ def test_exact_asks_no_triage_and_redoes_what_was_carried_or_only_reviewed(home)
     home.edit(QUIZ, "new soup", "new stew")
     run(home)
     kinds = run(home, "--exact")
-    assert sorted(kinds) == ["judge"] * 3 + [f"units/u1/u1-m{n}/lesson.md" for n in (1, 2, 3)]
+    assert sorted(kinds) == ["judge"] * 4 + [f"units/u1/u1-m{n}/lesson.md" for n in (1, 2, 3)]
     assert "carried" not in states(home).values() and run(home, "--exact") == run(home) == []
 
 

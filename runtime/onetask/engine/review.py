@@ -1,10 +1,13 @@
-"""Lets a wide gate review a small change from its diff and the gate's own last verdict, without reading everything.
+"""Lets a gate that has passed review a small change from its diff and the gate's own last verdict.
 
-The diff is always taken from the last verdict that was given on the whole files, so small changes cannot add up unseen.
-Once they are no longer small, the whole is judged again.
+Its judge is told that the rest has passed, so that one edit does not reopen work that nobody touched. A wide gate, some
+of whose files an earlier gate judges, is not even shown the rest. The diff is always taken from the last verdict on the
+whole, so small changes cannot add up unseen. Once they are no longer small, the whole is judged again.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
 from onetask.agent import Attachment
@@ -16,28 +19,30 @@ from onetask.engine.status import JudgeJob
 from onetask.store.verdicts import SEVERITIES, Verdict
 from onetask.workflow.expand import ShownFile, Unit
 
-# In characters. These limits keep the cost of a review the same, however large the work is.
+# In characters. These limits keep the cost of a wide gate's review the same, however large the work is.
 _LONGEST_DIFFS = 40_000
 _ROOM_FOR_FILES = 16_000
 _ROOM_FOR_PASSAGES = 8_000
 
 
-def review_of_changes(snapshot: Snapshot, unit: Unit, job: JudgeJob) -> "Review | None":
-    """Return the panel that reviews the changes, or None if one is unknown or that would not save half the reading."""
+def review_of_changes(snapshot: Snapshot, unit: Unit, job: JudgeJob) -> Review | None:
+    """Return the panel that reviews the changes, or None if one is unknown or they are not small."""
     assert job.since
     shown, before, finder = [*unit.judged, *unit.reads], {**job.since.read, **job.since.judged}, Changes(snapshot)
     labels = snapshot.files.changed(before, {one.label: one.digest for one in shown})
     changes = [change for label in labels if (change := finder.of(label, before, shown))]
-    if not changes or len(changes) < len(labels) or sum(len(change.diff) for change in changes) > _LONGEST_DIFFS:
+    longest = min(_LONGEST_DIFFS, sum(len(one.text) for one in shown) // 2)
+    if not changes or len(changes) < len(labels) or sum(len(change.diff) for change in changes) > longest:
         return None
-    files = [*_context(snapshot, shown, changes, job), *map(finder.attached, changes)]
-    if 2 * sum(len(file.text) for file in files) > sum(len(one.text) for one in shown):
-        return None
-    return Review(snapshot, unit, job, files, [change.path for change in changes])
+    if is_wide := len(job.nearest_to) < len(unit.judged):
+        files = _context(snapshot, shown, changes, job.nearest_to)
+    else:
+        files = [one.attached(essential=True) for one in unit.judged]
+    return Review(snapshot, unit, job, [*files, *map(finder.attached, changes)], [one.path for one in changes], is_wide)
 
 
 def _context(
-    snapshot: Snapshot, shown: Sequence[ShownFile], changes: Sequence[Change], job: JudgeJob
+    snapshot: Snapshot, shown: Sequence[ShownFile], changes: Sequence[Change], nearest_to: Collection[str]
 ) -> list[Attachment]:
     """Return the files that no other gate judges, the changed ones that fit, and passages from the rest."""
     changed = {change.label for change in changes if change.old is not None}  # A new file is whole in its diff.
@@ -45,24 +50,25 @@ def _context(
     whole = [
         one
         for one in shown
-        if one.label in job.nearest_to or (one.label in changed and (room := room - len(one.text)) >= 0)
+        if one.label in nearest_to or (one.label in changed and (room := room - len(one.text)) >= 0)
     ]
     seen = {*(one.label for one in whole), *(change.label for change in changes if change.old is None)}
     rest = {one.label: one.text for one in shown if one.label not in seen}
-    passages = most_like(snapshot, rest, [query for change in changes for query in change.queries], _ROOM_FOR_PASSAGES)
-    return [*passages, *(one.attached(essential=True) for one in whole)]
+    queries = [query for change in changes for query in change.queries]
+    return [*most_like(snapshot, rest, queries, _ROOM_FOR_PASSAGES), *(one.attached(essential=True) for one in whole)]
 
 
 class Review(Panel):
     """Gives a verdict on what has changed. The earlier findings on the other files stand."""
 
     def __init__(
-        self, snapshot: Snapshot, unit: Unit, job: JudgeJob, files: list[Attachment], changed: list[str]
+        self, snapshot: Snapshot, unit: Unit, job: JudgeJob, files: list[Attachment], changed: list[str], is_wide: bool
     ) -> None:
         assert job.since
-        super().__init__(snapshot, replace(unit, reads=[]), replace(job, journal=f"{job.journal}-changes"))
+        as_shown = replace(unit, reads=[]) if is_wide else unit
+        super().__init__(snapshot, as_shown, replace(job, journal=f"{job.journal}-changes"))
         self._whole = Panel(snapshot, unit, job)
-        self._since, self._files, self._changed = job.since, files, changed
+        self._since, self._files, self._changed, self._is_wide = job.since, files, changed, is_wide
 
     async def verdict(self) -> Verdict:
         verdict, since = await super().verdict(), self._since
@@ -76,8 +82,10 @@ class Review(Panel):
     def exhibit(self) -> Exhibit:
         whole, since = self._whole.exhibit(), self._since
         findings = [asdict(finding) for finding in since.findings if finding.file in self._changed]
-        note = self.message("review_changes", summary=since.summary, scores=since.scores, findings=findings)
+        note = self.message(
+            "review_changes", summary=since.summary, scores=since.scores, findings=findings, is_wide=self._is_wide
+        )
         judged = [path for path in whole.judged if path in self._changed or path in self.job.nearest_to]
         shown = {*self._changed, *(file.name.partition("#")[0] for file in self._files)}
-        blamable = [path for path in whole.blamable if path in shown]
+        blamable = [path for path in whole.blamable if path in shown or not self._is_wide]
         return Exhibit(self._files, judged or [self.message("the_changes")], whole.changed, blamable, note)

@@ -113,8 +113,8 @@ class JudgeJob:
     same: Verdict | None = None  # A verdict that holds for these files, and is taken again with no call.
     moment: str = ""  # A digest that changes with any writer's turn, and with any person's comment.
     draft: bool = False
-    since: Verdict | None = None  # A full verdict that passed. If little has changed since, only that is reviewed.
-    nearest_to: Collection[str] = ()  # The files that no earlier gate judges, which such a review still shows whole.
+    since: Verdict | None = None  # A full verdict that passed. If little has changed since, the judge builds on it.
+    nearest_to: Collection[str] = ()  # The files that no earlier gate judges, which the judge is always shown whole.
 
 
 @dataclass(frozen=True)
@@ -812,10 +812,8 @@ class GateStatus:
         return replace(job, last=before if last else None, before=before, moment=self._moment())
 
     def _as_review(self, job: JudgeJob) -> JudgeJob:
-        """Let a wide gate, some of whose files an earlier gate judges, review just what has changed."""
+        """Let the judge build on the gate's last verdict on the whole, if that passed."""
         nearest_to = [path for path in self._judged if self._status.nearest_gates[path] == self._unit.key]
-        if len(nearest_to) == len(self._judged):
-            return job
         since = self._closest_pass([verdict for verdict in self._verdicts if not verdict.since])
         return replace(job, since=since and self._as_kept(since), nearest_to=nearest_to)
 
