@@ -106,12 +106,14 @@ class Reader:
         return str(self._labels.get(english) or english)
 
     def _title(self, path: str) -> str:
+        return self.of_content(self._files.get(path) or Content(path, b""))
+
+    def of_content(self, content: Content) -> str:
         """Return the title that a file's view gives it, or else its path."""
-        content = self._files.get(path) or Content(path, b"")
         with suppress(BadInput):
-            if view := self.view_of(path):
-                return Markup(self._call_macro(view, "title", content)).striptags() or path
-        return path
+            if view := self.view_of(content.path):
+                return Markup(self._call_macro(view, "title", content)).striptags() or content.path
+        return content.path
 
     def of_row(self, row: Row) -> str:
         """Call a step by the title of its file, and a gate by its own name and its item's title."""

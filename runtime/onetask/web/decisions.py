@@ -15,7 +15,7 @@ from onetask.project.files import digest, read_text
 from onetask.project.paths import resolve_inside
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
-from onetask.web.presenter import Presenter, Remark
+from onetask.web.presenter import Presenter, Remark, is_blocked
 from onetask.workflow.expand import ShownFile
 from onetask.workflow.spec import Gate
 
@@ -77,6 +77,10 @@ class GatePage:
         self.is_sign_off = gate.get("human") == "always"
         self.takes_notes = row.judge_needs_comment
         self.is_review_current = row.verdict is not None
+        self.is_blocked = is_blocked(row)
+        self.is_carried = row.carried is not None
+        self.is_of_changes = bool(self._verdict and self._verdict.since)
+        self.reviews_of_changes = [number for number, one in enumerate(self._verdicts, 1) if one.since]
         self.review_summary = self._verdict.summary if self._verdict else ""
         self.threshold = row.unit.rubric.threshold
         self.problems = [problem for writer in writers for problem in workspace.readiness.problems(writer)]
@@ -151,6 +155,8 @@ class GatePage:
         if verdict.judged[path] != shown.digest:
             changed = "This has changed since the review, and is not judged as it stands."
             return f"{changed} These findings are on the earlier text." if has_findings else changed
+        if self.is_blocked and path in self._row.blamed:
+            return "This is as it was when the reviewer faulted it. Edit it or comment on it, or approve it as it is."
         if not self.is_review_current:
             return "The review is out of date, though this file has not changed."
         if shown.content.is_unreadable and not is_app:
@@ -159,6 +165,10 @@ class GatePage:
             return "The reviewer was not shown this file, since it may hold secrets."
         if path in verdict.shortened:
             return "The reviewer read only a part of this file."
+        if self.is_carried:
+            return "This is as it was at the earlier review, and was not judged again."
+        if verdict.since:
+            return "The last review was only of what had changed in these files."
         return "" if has_findings or is_app else "The reviewer found no fault here."
 
 

@@ -18,6 +18,7 @@ from onetask.store.history import ChangedMeanwhile, Versions
 from onetask.web import form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.forms import Form
 from onetask.web.presenter import Presenter, Remark
+from onetask.web.revisions import RevisionBox
 from onetask.workflow.expand import Unit
 
 blueprint = Blueprint("files", __name__, url_prefix="/w/<name>")
@@ -51,6 +52,7 @@ def show(name: str, path: str) -> ResponseReturnValue:
         findings=workspace.findings_on(content) if content else [],
         gates=[workspace.entry(row) for row in workspace.rows if path in row.unit.will_judge and row.unit.is_whole],
         versions=versions.all,
+        box=RevisionBox(workspace),
     )
 
 

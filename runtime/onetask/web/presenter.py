@@ -11,19 +11,20 @@ from flask import abort, url_for
 from markupsafe import Markup
 
 from onetask.agent import Session
-from onetask.api import Decisions, Row, Workspace, WorkspaceStatus
+from onetask.api import Decisions, Move, Row, Workspace, WorkspaceStatus
 from onetask.errors import BadInput
 from onetask.exports.option_order import balanced
 from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
 from onetask.reports import gates
-from onetask.reports.progress import Readiness, describe_row, score_of, visible_rows
+from onetask.reports.progress import Readiness, caveats_of, describe_row, score_of, visible_rows
 from onetask.store.comments import Comment
 from onetask.store.record import saved_versions
 from onetask.store.verdicts import Finding
 from onetask.views.reader import Reader
 from onetask.web import current_project, current_runs
+from onetask.words import one_line, some
 from onetask.workflow.spec import Gate
 
 
@@ -38,6 +39,7 @@ class Entry:
     is_closed: bool
     state: str  # The word on its badge.
     reason: str  # Why it is in that state, or nothing.
+    carried: str  # Why it was not redone after a change, if it was not.
     is_new: bool  # It has never been done, which needs no explaining in a list.
     score: float | None
     target: str | None  # The gate's key or the file's path that its link leads to, if there is a page for it yet.
@@ -48,6 +50,11 @@ class Remark(NamedTuple):
 
     comment: Comment
     caveat: str = ""  # Such as that it was about an earlier version.
+
+
+def is_blocked(row: Row) -> bool:
+    """Return whether a gate is not asked again, since a file that its last verdict faulted is still as it was."""
+    return isinstance(row.unit.entry, Gate) and row.verdict is None and bool(row.blamed)
 
 
 class Presenter:
@@ -116,6 +123,7 @@ class Presenter:
             is_closed=row.closed,
             state=state,
             reason=self.reader.plainly(reason),
+            carried=self._why_carried(row),
             is_new=row.is_new,
             score=score_of(row),
             target=self._target_of(row),
@@ -151,14 +159,28 @@ class Presenter:
         gates.publish(self.status.again())
 
     def _state_of(self, row: Row) -> tuple[str, str]:
+        if row.needs_a_person and is_blocked(row):
+            return (
+                "needs you",
+                f"the last review faulted {some(row.blamed)}, which cannot be sent back and is unchanged",
+            )
         if row.needs_a_person:
             return "needs you", row.reason
         if row.job and not row.waits_for and self.is_running:
             return "at work", ""
         if row.waits_for and not row.done_before:
             return "later", ""
+        if row.move is Move.TRIAGE:
+            return "may change", f"{row.reason}. The next run finds out whether that affects it"
         state, reason = describe_row(row)
+        if state == "carried":
+            return state, caveats_of(row)
         return "stale" if row.stale_files and not row.job else state, reason.partition("; after ")[0]
+
+    def _why_carried(self, row: Row) -> str:
+        if row.carried is None or row.move is Move.APPROVED:
+            return ""
+        return self.reader.plainly(one_line(row.carried)) or "It gave no reason."
 
     def _target_of(self, row: Row) -> str | None:
         if isinstance(row.unit.entry, Gate):

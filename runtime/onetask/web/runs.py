@@ -1,12 +1,11 @@
 """Runs that the page starts. Each has a process of its own, which runs this module.
 
-The run's process calls `Workspace.run`, and writes its events to a file as lines of JSON. The page holds the other end
-of its standard input, and sends nothing. The run stops when that closes, which it does however the page's process ends,
-even by `kill -9`.
+The run's process calls `Workspace.run` or `Workspace.revise`, and writes its events to a file as lines of JSON. The
+page holds the other end of its standard input, and sends one line, which says what to do. The run stops when that input
+closes, which it does however the page's process ends, even by `kill -9`.
 """
 
 import asyncio
-import json
 import os
 import signal
 import subprocess
@@ -17,10 +16,14 @@ import time
 from contextlib import suppress
 from typing import Any
 
+import msgspec
+
 from onetask import events
-from onetask.api import Workspace
+from onetask.api import Revision, RunResult, Workspace
 from onetask.errors import OnetaskError
 from onetask.project import Project
+from onetask.project.content import Content
+from onetask.project.files import digest
 from onetask.sandbox import Consent
 from onetask.web import describe
 
@@ -28,17 +31,58 @@ _SECONDS_TO_STOP = 15
 _EVENTS_NOT_SHOWN = (events.Working, events.Progressed, events.Spent, events.Unthrottled)
 
 
+class Running(msgspec.Struct, frozen=True, tag=True):
+    """The order to run a workflow, with the arguments of `Workspace.run`."""
+
+    arguments: dict[str, Any]
+
+    async def carry_out(self, workspace: Workspace, consent: Consent, sink: events.Sink) -> RunResult:
+        return await workspace.run(**self.arguments, consent=consent, on_event=sink)
+
+
+class Revising(msgspec.Struct, frozen=True, tag=True):
+    """The order to plan a revision, or to go on with one."""
+
+    request: str = ""
+    sources: dict[str, bytes] = {}  # The supporting files that come with it, by their paths.
+    budget: float | None = None
+    agreed: str = ""  # The `plan_digest` of the plan that the person has agreed to. It stops at any other.
+
+    async def carry_out(self, workspace: Workspace, consent: Consent, sink: events.Sink) -> Revision:
+        return await workspace.revise(
+            self.request,
+            sources=[Content(path, raw) for path, raw in self.sources.items()],
+            confirm=lambda plan: plan_digest(plan) == self.agreed,
+            budget=self.budget,
+            consent=consent,
+            on_event=sink,
+        )
+
+
+def plan_digest(plan: Revision) -> str:
+    return digest([plan.request, plan.reason, plan.starts, plan.reaches, plan.calls])
+
+
 class Runs:
     """The page's runs: the latest for each workspace. With `trust`, they need no further consent."""
 
     def __init__(self, project: Project, trust: bool = False) -> None:
-        self._project, self._trust = project, trust
+        self._project, self.consent = project, Consent(trust=trust)
         self._runs: dict[str, _Run] = {}
+        self._orders: dict[str, Running | Revising] = {}  # They outlast a run that is stopped.
 
     def start(self, name: str, workflow: str, **arguments: Any) -> None:
         """Run a workflow in the named workspace. The other arguments are those of `Workspace.run`."""
-        self.stop(name)
-        self._runs[name] = _Run(self._project, name, self._trust, {"workflow": workflow, **arguments})
+        self._begin(name, Running({"workflow": workflow, **arguments}))
+
+    def revise(self, name: str, order: Revising) -> None:
+        """Plan a revision of the named workspace, or go on with one."""
+        self._begin(name, order)
+
+    def revising(self, name: str) -> Revising | None:
+        """Return the order for the page's last run there, if that was for a revision."""
+        order = self._orders.get(name)
+        return order if isinstance(order, Revising) else None
 
     def can_stop(self, name: str) -> bool:
         """Return whether a run that the page started is at work in this workspace."""
@@ -76,16 +120,30 @@ class Runs:
         for name in list(self._runs):
             self.stop(name)
 
+    def forget(self, name: str) -> None:
+        """Forget what the last run there was asked to do, and how it ended."""
+        self.stop(name)
+        self._orders.pop(name, None)
+
+    def _begin(self, name: str, order: Running | Revising) -> None:
+        self.stop(name)
+        self._orders[name] = order
+        self._runs[name] = _Run(self._project, name, self.consent.trust, order)
+
 
 class _Run:
     """A run's process, as the page sees it. Its events go to a file, so a page that is suspended cannot block it."""
 
-    def __init__(self, project: Project, name: str, trust: bool, arguments: dict[str, Any]) -> None:
+    def __init__(self, project: Project, name: str, trust: bool, order: Running | Revising) -> None:
         self._events = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - `stop` closes it
         self._lock = threading.Lock()
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
-        command = [sys.executable, "-P", "-m", __name__, str(project.root), name, json.dumps([trust, arguments])]
+        command = [sys.executable, "-P", "-m", __name__, str(project.root), name]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=self._events, start_new_session=True)
+        assert self.process.stdin
+        with suppress(OSError):  # The process has died, which `Runs.error` reports.
+            self.process.stdin.write(msgspec.json.encode([trust, order]) + b"\n")
+            self.process.stdin.flush()
 
     def latest_event(self) -> tuple[events.Event | None, float]:
         """Return the last whole event, if there is one, and when it was written by the clock that dates files."""
@@ -107,7 +165,7 @@ class _Run:
             self._events.close()
 
 
-async def _run_until_page_ends(workspace: Workspace, trust: bool, arguments: dict[str, Any]) -> None:
+async def _run_until_page_ends(workspace: Workspace, trust: bool, order: Running | Revising) -> None:
     # The page's two ends move to descriptors of their own. Then nothing else can print among the events, and on
     # Windows the waiting read cannot block whatever else touches standard input.
     page_pipe, event_file = os.dup(0), os.fdopen(os.dup(1), "w", encoding="utf-8")
@@ -127,7 +185,9 @@ async def _run_until_page_ends(workspace: Workspace, trust: bool, arguments: dic
         os._exit(1)
 
     loop = asyncio.get_running_loop()
-    run = asyncio.create_task(workspace.run(**arguments, consent=Consent(trust=trust), on_event=send))
+    run: asyncio.Task[RunResult | Revision] = asyncio.create_task(
+        order.carry_out(workspace, Consent(trust=trust), send)
+    )
     threading.Thread(target=cancel_when_pipe_closes, daemon=True).start()
     if sys.platform != "win32":
         loop.add_signal_handler(signal.SIGTERM, run.cancel)
@@ -137,5 +197,6 @@ async def _run_until_page_ends(workspace: Workspace, trust: bool, arguments: dic
 
 
 if __name__ == "__main__":
+    told = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[bool, Running | Revising])
     with suppress(asyncio.CancelledError, OnetaskError):  # The last event has told the page of these.
-        asyncio.run(_run_until_page_ends(Workspace(sys.argv[2], sys.argv[1]), *json.loads(sys.argv[3])))
+        asyncio.run(_run_until_page_ends(Workspace(sys.argv[2], sys.argv[1]), *told))

@@ -18,9 +18,9 @@ from werkzeug.exceptions import HTTPException
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import Project, limits
 from onetask.views import STYLE, markup
-from onetask.web import decisions, describe, files, workspaces
+from onetask.web import decisions, describe, files, revisions, workspaces
 from onetask.web.runs import Runs
-from onetask.words import count
+from onetask.words import count, dollars
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -123,9 +123,9 @@ def create_app(project: Project, runs: Runs) -> Flask:
         MAX_FORM_PARTS=limits.LIST_ITEMS,
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count}
+    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "dollars": dollars}
     app.jinja_env.globals["describe"] = describe
-    for module in (workspaces, decisions, files):
+    for module in (workspaces, decisions, files, revisions):
         app.register_blueprint(module.blueprint)
     app.add_url_rule("/document.css", "style", lambda: Response(STYLE.read_bytes(), mimetype="text/css"))
     for kind in (OnetaskError, OSError, HTTPException):

@@ -1,7 +1,6 @@
 """The pages about whole workspaces: the inbox, the form that starts new work, and a workspace's overview."""
 
 import io
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import regex
@@ -15,8 +14,7 @@ from onetask.lab.evolve.report import describe_stage
 from onetask.library import Library
 from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, LEDGER, SOURCES, limits
-from onetask.project.content import Content
-from onetask.project.files import digest, storable
+from onetask.project.files import digest
 from onetask.project.paths import resolve_inside
 from onetask.reports.costs import describe_estimate, describe_price, estimate_lines, forecast
 from onetask.store import intake
@@ -24,7 +22,9 @@ from onetask.store.history import ChangedMeanwhile
 from onetask.views.reader import view_settings
 from onetask.views.summaries import SummaryCache
 from onetask.web import current_project, current_runs, form_text, redirect_to, refusable, render, require_fresh
+from onetask.web.posted import forget_emptied_budget, typed_budget, uploaded_sources, uploads
 from onetask.web.presenter import Entry, Presenter
+from onetask.web.revisions import RevisionBox, stage_of
 from onetask.workflow.load import load_workflow
 from onetask.workflow.spec import Workflow, option_value
 
@@ -51,12 +51,13 @@ def inbox() -> ResponseReturnValue:
     """List all that waits for a person, and then every workspace. One that is broken does not hide the others."""
     project, runs = current_project(), current_runs()
     cache = SummaryCache(project, Summary, lambda status: _summarize(Presenter(status)), "inbox")
-    summaries, reviews, broken = [], [], {}
+    summaries, reviews, revisions, broken = [], [], {}, {}
     for name in project.workspace_names():
         try:
             paths = project.workspace(name)
             is_cached = paths.record_file.exists() and resolve_inside(project.root, paths.folder)
             summaries.append(cache.summary(name) if is_cached else _summarize(Presenter.open(name)))
+            revisions[name] = stage_of(paths)  # It is kept under .onetask/, which no summary covers.
         except BadInput as error:
             broken[name] = error
     try:
@@ -69,8 +70,9 @@ def inbox() -> ResponseReturnValue:
         "inbox.html",
         summaries=summaries,
         running={summary.name for summary in summaries if runs.is_running(summary.name)},
-        run_errors={summary.name: runs.error(summary.name) for summary in summaries},
+        run_errors={one.name: "" if runs.revising(one.name) else runs.error(one.name) for one in summaries},
         reviews=reviews,
+        revisions=revisions,
         broken=broken,
     )
 
@@ -119,7 +121,7 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
         raise BadInput("Give it a short name, with a letter or a digit in it.")
     workspace = api.Workspace(name, current_project())
     encoding_doubts: list[Problem] = []
-    parts = [*(intake.text_of(*file, encoding_doubts.append) for file in _uploads("brief_file")), form_text("brief")]
+    parts = [*(intake.text_of(*file, encoding_doubts.append) for file in uploads("brief_file")), form_text("brief")]
     brief = "\n\n".join(part.strip() for part in parts if part.strip())
     if name in map(str.lower, current_project().workspace_names()) or workspace.paths.record_file.exists():
         if current_runs().can_stop(name) and intake.stored_brief(workspace.paths) == brief:  # It was a double click.
@@ -135,10 +137,10 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
     plan = workspace.plan(
         workflow.name,
         brief=brief,
-        sources=_uploaded_sources(),
+        sources=uploaded_sources(),
         options=options,
         model=form_text("model").strip() or None,
-        budget=_typed_budget(),
+        budget=typed_budget(),
     )
     plan.preparation.require_models()
     workspace.store(plan)
@@ -147,31 +149,6 @@ def _start(workflow: Workflow) -> ResponseReturnValue:
     if not any(intake.reading_doubts(plan.snapshot.files)):
         current_runs().start(name, workflow.name, review=bool(form_text("review")))
     return redirect_to(".overview", name=name)
-
-
-def _typed_budget() -> float | None:
-    """Return the spending limit that was typed, or None if its field is empty."""
-    text = form_text("budget").strip().strip("$ ")
-    if not text:
-        return None
-    with suppress(ValueError):
-        if regex.fullmatch(r"\d{1,9}([.,]\d{1,2}|\.\d+)?|\.\d+", text):
-            return float(text.replace(",", "."))
-    raise BadInput("The spending limit must be a number of dollars, such as 2.50, or be left empty.")
-
-
-def _uploaded_sources() -> list[Content]:
-    return [intake.source(name, raw) for name, raw in _uploads("sources")]
-
-
-def _uploads(field: str) -> list[tuple[str, bytes]]:
-    """Return the name and the bytes of each file that was chosen in a field."""
-    files = [(storable(file.filename), file.read()) for file in request.files.getlist(field) if file.filename]
-    for name, raw in files:
-        if len(raw) > limits.FILE_BYTES:
-            message = f"is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
-            raise BadInput(Problem(name, None, message, "Split it, or cut it down."))
-    return files
 
 
 @blueprint.route("/w/<name>/", methods=["GET", "POST"])
@@ -199,7 +176,8 @@ def overview(name: str) -> ResponseReturnValue:
         edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
         doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in intake.doubts(snapshot.files)],
         can_stop=runs.can_stop(name),
-        run_error=runs.error(name),
+        run_error="" if runs.revising(name) else runs.error(name),
+        box=RevisionBox(workspace),
         run_progress=runs.progress(name),
         pauses_for_review=snapshot.record.reviewing,
         spent=describe_price(snapshot.spending.total),
@@ -240,7 +218,7 @@ def _act(workspace: Presenter, action: str) -> None:
     if action == "stop":
         current_runs().stop(workspace.name)
     elif action == "add":
-        if not (sources := _uploaded_sources()):
+        if not (sources := uploaded_sources()):
             raise BadInput("Choose a file to add.")
         intake.Intake(None, sources).store(workspace.snapshot.files)
         workspace.publish()
@@ -261,12 +239,11 @@ def _go_on(workspace: Presenter, keep: bool) -> None:
         raise ChangedMeanwhile("A run is already at work here.")
     if keep:
         require_fresh(_keepable_digest(workspace, list(status.rows.values())), "the work")
-    milestones, budget = snapshot.workflow.up_to(form_text("milestone") or None), _typed_budget()
+    milestones, budget = snapshot.workflow.up_to(form_text("milestone") or None), typed_budget()
     coming = forecast(status, status.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):
         raise ChangedMeanwhile("Nothing was done: going on would now redo more finished work. See the estimate below.")
-    if budget is None and "budget" in request.form:  # The field was emptied, so the default limit holds again.
-        snapshot.record.remember(replace(snapshot.settings, budget=None))
+    forget_emptied_budget(snapshot)
     current_runs().start(
         workspace.name,
         snapshot.workflow.name,

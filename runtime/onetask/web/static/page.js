@@ -1,6 +1,6 @@
 // Every page works without this. It keeps the map and the inbox current, and warns before typed text is left behind.
 const SECONDS = 1.5;
-const regions = [...document.querySelectorAll("[data-live]")];
+let regions = [...document.querySelectorAll("[data-live]")];
 const drawn = new Map(regions.map((region) => [region.id, region.innerHTML]));
 
 function redraw(region, html) {
@@ -24,8 +24,10 @@ async function follow() {
         redraw(region, html);
       }
     }
+    // A region that has come to rest is left alone, so that nothing moves under a person who is deciding.
+    if (page) regions = regions.filter((region) => page.getElementById(region.id)?.hasAttribute("data-live") ?? true);
   }
-  setTimeout(follow, SECONDS * 1000);
+  if (regions.length) setTimeout(follow, SECONDS * 1000);
 }
 if (regions.length) setTimeout(follow, SECONDS * 1000);
 
