@@ -1,11 +1,16 @@
 """The review page without a browser: its links are followed, and its forms sent, as a browser would."""
 
+import asyncio
+from contextlib import suppress
+
 from jinja2 import MemcachedBytecodeCache
 from lxml import html
 from werkzeug.datastructures import MultiDict
 from werkzeug.test import Client
 
+from onetask import OnetaskError, Workspace
 from onetask.project import Project
+from onetask.web import describe
 from onetask.web.runs import Runs
 from onetask.web.server import Guard, create_app
 
@@ -29,6 +34,22 @@ class NotedRuns(Runs):
 
     def start(self, name, workflow, **arguments):
         self.asked.append((name, {key: value for key, value in arguments.items() if value}))
+
+
+class InlineRuns(Runs):
+    """Does each run at once, in the test's own process."""
+
+    def __init__(self, project):
+        super().__init__(project)
+        self.events = []
+
+    def _begin(self, name, order):
+        self._orders[name] = order
+        with suppress(OnetaskError):
+            asyncio.run(order.carry_out(Workspace(name, self._project), self.consent, self.events.append))
+
+    def error(self, name):
+        return describe(self.events[-1].message, self.events[-1].remedy) if name in self._orders else ""
 
 
 class Site:
@@ -72,7 +93,7 @@ class Tab:
             values[area.name] = (area.text or "").removeprefix("\n").replace("\n", "\r\n")
         for name, value in more.items():
             values.setlist(name, value if isinstance(value, list) else [value])
-        address = form.action or self.reply.request.path
+        address = (form.action or self.reply.request.path).partition("#")[0]
         return Tab(
             self.site,
             self.site.client.post(address, data=values, headers={"Origin": ORIGIN}, follow_redirects=True),

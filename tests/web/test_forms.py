@@ -121,3 +121,14 @@ def test_the_form_mends_what_was_mistyped_in_the_file(made):
 def test_a_file_that_cannot_be_checked_is_not_said_to_pass(made):
     (made.root / "workspaces/course/glossary.yaml").unlink()
     assert "It cannot be checked yet" in editing(made, QUIZ).text
+
+
+def test_a_field_that_a_schema_has_gained_may_be_left_empty_and_filled_in_later(made):
+    plan = "units/u1/plan.md"
+    saved = editing(made, plan).fill("Handoff", "").press("Save")
+    assert "handoff" not in data_of(made, plan)["modules"][0] and not saved.all("//*[@class='badge check']")
+    before = made.read(f"workspaces/course/{plan}")
+    editing(made, plan).press("Save")
+    assert made.read(f"workspaces/course/{plan}") == before
+    editing(made, plan).fill("Handoff", "It ends on a question.").press("Save")
+    assert data_of(made, plan)["modules"][0]["handoff"] == "It ends on a question."
