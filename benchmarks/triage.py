@@ -58,10 +58,16 @@ async def measure(edit: dict[str, Any], root: Path, model: str | None = None) ->
             await triage.run_job(before, asked[0])
     after = before.again().rows
     carried = {row.key: reason for row in asked if (reason := after[row.key].carried) is not None}
-    affected = [row.key for row in asked if row.key not in carried]
+    affected = list(before.snapshot.record.affected)  # what waits for a rewrite has not been asked about yet
     missed = [key for key in edit["affects"] if key in carried]
     return Outcome(
-        edit["id"], edit["kind"], edit["matters"], len(asked), affected, missed, next(iter(carried.values()), "")
+        edit["id"],
+        edit["kind"],
+        edit["matters"],
+        len(affected) + len(carried),
+        affected,
+        missed,
+        next(iter(carried.values()), ""),
     )
 
 

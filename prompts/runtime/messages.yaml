@@ -63,7 +63,7 @@ revise: |
   You are revising {{ files | join(', ') }}, shown above, which was written to the instruction that you have just read. Change what is called for, and keep the rest as it is.
   {% endif %}
   {% if changed %}
-  Since it was written, these have changed: {{ changed | join(', ') }}. Bring it into line with them. If it already is, give it back unchanged.
+  Since it was written, these have changed: {{ changed | join(', ') | replace('the task', 'your instruction') }}. Bring it into line with them. If it already is, give it back unchanged.
   {% endif %}
   {% if problems %}
 

@@ -224,3 +224,9 @@ def test_an_earlier_version_that_held_a_secret_is_in_no_diff(home):
     home.write("workspaces/guide/notes.txt", "Nothing now.\n")
     assert home.run("--milestone", "m1") == ["lister"]
     assert not any("MIIE" in text for text in (*(asked.text for asked in home.requests), *home.history()))
+
+
+def test_a_model_that_is_poor_at_edits_is_asked_for_the_whole_file(written):
+    written.write("prompts/models.yaml", "sonnet: {edits: false}\n")
+    written.run()
+    assert "Give the whole file" in written.sent[0].text and '{"edits"' not in written.sent[0].text

@@ -8,7 +8,7 @@ import pytest
 from onetask import BadInput, Workspace
 from onetask.store import revisions
 from support.changes import BRIEF, EXAMPLE, HANDOUT, LESSON, MARK, RUN, kind_of, model
-from support.home import FLOW, P1_FILE, by_results, finding, page
+from support.home import FLOW, P1_FILE, by_results, finding, page, pages
 from support.wire import Refuse, Say, data, use, verdict
 
 REQUEST = "They need rulers in lesson 2."
@@ -90,13 +90,22 @@ def test_undo_restores_the_files_and_the_signature_with_no_call(signed):
 def test_undo_takes_away_the_request_and_the_source_that_came_with_it(unsigned):
     before = work(unsigned)
     unsigned.write("reading.md", "On rulers.\n")
-    revise(unsigned, REQUEST, "--source", "reading.md", "--yes")
+    revise(unsigned, REQUEST, "--source", "reading.md", "--dry-run")
+    assert "locate" not in revise(unsigned, "--yes")
     assert "sources/reading.md" in changed(unsigned, before)
     revise(unsigned, "--undo")
     assert work(unsigned) == before and unsigned.agents(*RUN, exits=3) == []
     unsigned.agents("comment", f"{EXAMPLE}/{HANDOUT}", "-m", "Larger boxes.")
     unsigned.agents(*RUN, exits=3)
     assert MARK in unsigned.read(f"{EXAMPLE}/{HANDOUT}"), "it is the writer's file again"
+
+
+def test_undo_drops_a_mere_plan_and_leaves_the_revision_before_it(unsigned):
+    revise(unsigned, REQUEST, "--yes")
+    before = work(unsigned)
+    revise(unsigned, "And protractors.", "--dry-run")
+    revise(unsigned, "--undo")
+    assert work(unsigned) == before and Workspace("example").revision().request == REQUEST
 
 
 def test_undo_refuses_to_lose_a_later_edit(unsigned):
@@ -115,6 +124,9 @@ def test_proposals_are_decided_one_by_one_and_a_declined_file_stays(signed):
     revise(signed, "--accept", "syllabus.md", exits=2)
     revise(signed, "--accept", "all")
     assert changed(signed, before) == {"brief.md", LESSON}
+    assert len(signed.verdicts("example/final-sign-off")) == 1, "no verdict on the declined version is kept"
+    revise(signed, "--show")
+    assert f"{HANDOUT} (declined)" in signed.out
     signed.agents(*RUN, exits=3)
     assert changed(signed, before) == {"brief.md", LESSON} and f"Kept {HANDOUT}" in signed.out
 
@@ -257,3 +269,20 @@ def test_any_workflow_can_be_revised_even_if_its_writers_use_tools(home):
     assert "Old." in home.read(P1_FILE) and "+New." in home.out
     home.agents("revise", "guide", "--accept", "all")
     assert "New." in home.read(P1_FILE) and home.run() == []
+
+
+def test_it_goes_past_a_signature_in_the_middle_which_is_asked_for_afterwards(home):
+    home.edit(FLOW, "  m2:\n", "    - {gate: list-review, judges: [pages.yaml], human: always}\n  m2:\n")
+    home.write("prompts/gates/list-review.md", home.read("prompts/gates/whole-review.md"))
+    home.run(exits=3)
+    home.agents("approve", "guide/list-review")
+    home.run()
+    place = {"reason": "", "brief_edits": [], "add_to_brief": "", "starts": ["pages.yaml"], "reaches": []}
+    home.scripts = {"lister": lambda asked, number: pages("p1", "p3"), "": lambda asked, number: data(place)}
+    assert "scribe p3" in home.agents("revise", "guide", "Swap the second.", "--yes", exits=3)
+    before = home.read("workspaces/guide/pages/p2.md")
+    home.agents("revise", "guide", "--accept", "all")
+    assert sorted(path.name for path in (home.root / "workspaces/guide/pages").iterdir()) == ["p1.md", "p3.md"]
+    assert home.run(exits=3) == [] and "Waiting for you at list-review" in home.out
+    home.agents("revise", "guide", "--undo")
+    assert home.read("workspaces/guide/pages/p2.md") == before and home.run() == []

@@ -83,7 +83,8 @@ def test_proposals_are_decided_one_by_one_and_a_decision_can_be_changed(guide, s
     tab = ask(site).press("Go on").press("Accept: pages/p1.md").press("Decline instead: pages/p1.md")
     assert states(tab)["pages/p1.md"] == "declined" and "1 proposal is left" in tab.text
     tab = tab.press("Accept: brief.md")
-    assert list(states(tab)) == ["brief.md", "pages/p2.md"] and guide.read(P1_FILE) == mine
+    assert list(states(tab)) == ["brief.md", "pages/p2.md", "pages/p1.md"] and states(tab)["pages/p1.md"] == "declined"
+    assert guide.read(P1_FILE) == mine
     assert tab.all("//aside//li[@data-key='page/p1']/span[1]") == ["stale"]
 
 

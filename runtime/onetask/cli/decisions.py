@@ -1,5 +1,6 @@
 """The commands `agents approve`, `reject` and `comment`."""
 
+import shlex
 from collections.abc import Sequence
 
 import click
@@ -70,7 +71,13 @@ def comment(shared: Shared, file: str, note: str) -> None:
         return
     target, decisions = _open(shared, file)
     reader = "writer" if target.is_file else "judge"
-    _report(shared, target, decisions.comment(target, note), f"Noted, for the {reader} of {target.name}.")
+    decision = decisions.comment(target, note)
+    snapshot, advice = decision.status.snapshot, []
+    is_signed = target.is_file and any(map(snapshot.is_approved, snapshot.outputs(decision.row.unit)))
+    if is_signed and not snapshot.workflow.uses_apps:
+        command = shared.command(shlex.join(["revise", target.workspace]))
+        advice = [f"A run changes no other approved file. To have edits proposed for those too: {command}"]
+    _report(shared, target, decision, f"Noted, for the {reader} of {target.name}.", advice)
 
 
 def _answer_change(shared: Shared, address: str, note: str) -> bool:

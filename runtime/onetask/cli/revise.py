@@ -72,7 +72,9 @@ def revise(shared: Shared, /, name: str, request: str | None, **flags: Any) -> i
         revision = found
     else:
         revision = _ask(workspace, request, flags, consent, is_asked := can_ask() and not shared.as_json)
-        if revision.state == "proposed" and is_asked:
+        if revision.state == "planned" and is_asked and not flags["dry_run"]:  # The answer was no.
+            revision = workspace.undo(consent=consent)
+        elif revision.state == "proposed" and is_asked:
             revision = _decide_in_terminal(workspace, revision, consent)
             flags["has_shown"] = True
 

@@ -16,7 +16,6 @@ from onetask.agent import Attachment, Session, Task
 from onetask.engine.edits import Unusable, apply_edits
 from onetask.engine.passages import most_like
 from onetask.engine.prepare import Preparation, Request, reopen, require_consent
-from onetask.engine.rules import Rule
 from onetask.engine.run import Run
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status, status
@@ -88,7 +87,11 @@ class Reviser:
                 if request not in ("", pending.request):
                     raise self._in_the_way(pending)
             else:
-                pending = await self._plan(request or (pending.request if pending else ""), sources, pending)
+                if pending and request in ("", pending.request) and not sources.sources:
+                    request, sources = pending.request, Intake(sources=revisions.saved_sources(self._workspace))
+                pending = await self._plan(request, sources)
+                revisions.discard(self._workspace)
+                revisions.save_sources(self._workspace, sources.sources)
                 pending.save(self._workspace)
                 if confirm and confirm(_described(pending)) is not True:
                     return _described(pending)
@@ -120,15 +123,13 @@ class Reviser:
         was_cut_short = isinstance(line := self._snapshot.record.unapplied, lines.Undone)
         with self._locked() as pending:
             snapshot, record = self._snapshot, self._snapshot.record
-            if pending and pending.stage != "planned":
+            if pending:
                 return self._drop(pending)
             if was_cut_short:  # Taking the lock has finished it, and the same command must not undo a second.
                 undone = next(one for one in record.lines_of(lines.Revised) if line and one.id == line.id)
             elif record.revisions:
                 undone = record.revisions[-1]
                 revisions.undo(snapshot.files, record, self._author)
-            elif pending:
-                return self._drop(pending)
             else:
                 raise BadInput(f"The workspace '{self._workspace.name}' has no revision to undo.")
             self._publish()
@@ -139,17 +140,13 @@ class Reviser:
         with Run(self._preparation).holding():
             yield Pending.of(self._workspace, self._snapshot.record)
 
-    async def _plan(self, request: str, sources: Intake, earlier: Pending | None) -> Pending:
+    async def _plan(self, request: str, sources: Intake) -> Pending:
         """Find where the request belongs, and estimate what it will reach and cost."""
         snapshot, record = self._snapshot, self._snapshot.record
         pending = Pending(secrets.token_hex(6), record.id, request, self._author, "", [], [], None)
         self._preparation.check()
         sources.preview(snapshot.files)
         handed = [one.path for one in sources.sources if snapshot.files.latest(one.path) is None]
-        planned = earlier.starts if earlier and earlier.request == request else []
-        for path in (one for one in planned if one.startswith(SOURCES) and not snapshot.files.get(one)):
-            remedy = Remedy("revise", "Hand it in again.", "Give it again with --source, or drop the plan with --undo.")
-            raise BadInput(f"That request came with {path}.", remedy=remedy)
         current = status(snapshot)
         rows = current.within(_milestones_begun(current))
         self._preparation.require_models()
@@ -205,7 +202,7 @@ class Reviser:
         await (run := Run(preparation)).execute()
         if run.error is None:
             paused = (row for row in run.status.within(preparation.milestones) if row.needs_a_person)
-            pending.open = [_why_open(row) for row in paused if row.rule is not Rule.SIGN_OFF]
+            pending.open = [_why_open(row) for row in paused]
             pending.stage = "proposed"
             pending.save(self._workspace)
         return run.error
@@ -218,9 +215,9 @@ class Reviser:
         if any(one.state == "proposed" for one in changes):
             return _described(pending, changes)
         taken = {one.path: one.after for one in changes if one.state in ("accepted", "follows")}
-        now = {path: content.digest for path in pending.before if (content := snapshot.files.get(path))}
-        left = {one.path for one in changes if one.path not in taken} | {*lines.changed_keys(pending.before, now)}
-        revisions.accept(pending, snapshot.files, snapshot.record, taken, left)
+        left: revisions.Left = {one.path: one.state for one in changes if one.state in ("declined", "overtaken")}
+        judged_by = {key: row.unit.will_judge for key, row in status(snapshot).rows.items()}
+        revisions.accept(pending, snapshot.files, snapshot.record, taken, left, judged_by)
         self._publish()
         return replace(_described(pending, changes), state="applied")
 
@@ -343,6 +340,6 @@ def _described(pending: Pending, changes: Sequence[FileChange] = ()) -> Revision
 
 def _as_applied(snapshot: Snapshot, line: lines.Revised) -> Revision:
     versions = {path: revisions.versions_of(snapshot.workspace, path, copies) for path, copies in line.files.items()}
-    return Revision(
-        line.request, "applied", changes=[FileChange(path, "accepted", *versions[path]) for path in versions]
-    )
+    changes = [FileChange(path, "accepted", *versions[path]) for path in versions]
+    changes += [FileChange(path, why, None, None) for path, why in line.left.items()]
+    return Revision(line.request, "applied", changes=changes)

@@ -289,7 +289,7 @@ class Scheduler:
                 for row in rows:
                     if row.job and not (row.waits_for or self.error or row.key in self._running):
                         self._running[row.key] = task = asyncio.create_task(self._do_job(self.status, row))
-                        task.add_done_callback(partial(self._job_ended, row.key))
+                        task.add_done_callback(partial(self._job_ended, row))
                 if not self._running:
                     return not self.error and all(row.closed for row in rows)
                 await self._timer.wait(rows)
@@ -319,7 +319,8 @@ class Scheduler:
             return await step.run_job(current, row)
         return await gate.run_job(current, row, self._apps or gate.Apps())
 
-    def _job_ended(self, key: str, task: asyncio.Task[Finished | None]) -> None:
+    def _job_ended(self, row: Row, task: asyncio.Task[Finished | None]) -> None:
+        key = row.key
         del self._running[key]
         try:
             finished = None if task.cancelled() else task.result()
@@ -328,7 +329,8 @@ class Scheduler:
             finished = Finished(key, "stopped", good=False)
         except KeyboardInterrupt:  # a second Ctrl-C, which is already ending the event loop
             return
-        self._timer.job_ended(key, is_good=finished is None or finished.good)
+        # After a triage, as after a failure, the same unit may have a call to make at once.
+        self._timer.job_ended(key, is_good=(finished is None or finished.good) and not isinstance(row.job, TriageJob))
         if finished:
             self._session.sink(finished)
 

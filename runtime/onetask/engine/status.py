@@ -601,7 +601,8 @@ class GateStatus:
         triage, blockers = (None, []) if verdict else (self._triage_job(), self._blockers())
         facts = GateFacts(
             draft=self._options.draft,
-            human=self._gate.human,
+            # A revision is carried all the way down first. Any signatures are given once it is in the workspace.
+            human="on-fail" if self._snapshot.is_working_copy else self._gate.human,
             clean=not any(writer.problems for writer in writers),
             approved=decision == "approval",
             rejected=decision == "rejection",

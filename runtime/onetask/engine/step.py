@@ -175,9 +175,9 @@ class Writer(Asker):
 
     @cached_property
     def _can_follow_edits(self) -> bool:
-        """True if its reply is the file, and its model is not one of the small ones that run on this machine."""
+        """True if its reply is the file, and its model can be asked for edits."""
         step = self._step
-        return not (step.uses_tools or step.grant.writes_by_shell or self.snapshot.model_of(step).features.is_local)
+        return not (step.uses_tools or step.grant.writes_by_shell) and self.snapshot.model_of(step).revises_by_edits
 
     @property
     def _changes_schema(self) -> bool:

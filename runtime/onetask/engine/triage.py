@@ -11,7 +11,7 @@ from onetask.agent.request import PromptTooLong
 from onetask.engine.changes import Change, Changes
 from onetask.engine.passages import most_like
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, TriageJob, worth_a_triage
+from onetask.engine.status import Row, Status, TriageJob, WriteJob, worth_a_triage
 from onetask.engine.step import ask_helper
 from onetask.events import Finished, Started
 from onetask.project.files import digest
@@ -45,7 +45,8 @@ async def run_job(status: Status, row: Row) -> Finished | None:
         }
         if row.key not in jobs:
             return None
-        triage = Triage(snapshot, [status.rows[key] for key in worth_a_triage(jobs)])
+        settled = {key: job for key, job in jobs.items() if not _will_change_again(status, status.rows[key])}
+        triage = Triage(snapshot, [status.rows[key] for key in worth_a_triage(settled)])
         if row.key not in triage.changes_of:  # Work that still waits may yet come to share a change with others.
             unasked = (key for key in jobs if key not in triage.changes_of and not status.rows[key].waits_for)
             affected = {key: jobs[key].changes for key in unasked}
@@ -57,6 +58,12 @@ async def run_job(status: Status, row: Row) -> Finished | None:
         snapshot.record.append(lines.Triaged(reason=reason, carried=carried, affected=affected))
     reached = some(list(affected)) or "nothing"
     return Finished(TRIAGE, f"affects {reached}; {len(cleared)} carried forward. {one_line(reason, 200)}")
+
+
+def _will_change_again(status: Status, row: Row) -> bool:
+    """Return whether a file that this row needs is about to be rewritten, so that an answer now would not last."""
+    writers = filter(None, map(status.writer_of, row.unit.needs))
+    return any(isinstance(writer.job, WriteJob) for writer in writers)
 
 
 class Triage:

@@ -46,6 +46,7 @@ MODEL_ENTRY = object_schema(
     window=COUNT,
     endpoint={"type": "string", "pattern": "^[A-Z][A-Z0-9_]*$"},
     longest_text=COUNT,
+    edits={"type": "boolean"},
     server_arguments={"type": "array", "items": {"type": "string"}},
 )
 WAYS_TO_A_MODEL = Remedy(
@@ -72,6 +73,12 @@ class Model:
     server_arguments: list[str] = field(default_factory=list)  # for llama-server
     endpoint: str | None = None  # the prefix of its variables, if that is not the usual one
     cloud: str | None = None  # one of CLOUDS; None for Anthropic's own API
+    edits: bool | None = None  # see `revises_by_edits`
+
+    @property
+    def revises_by_edits(self) -> bool:
+        """False if it is asked for whole files. Unless its entry says otherwise, that is so of a local model."""
+        return not self.features.is_local if self.edits is None else self.edits
 
     @cached_property
     def backend_class(self) -> type[Backend]:

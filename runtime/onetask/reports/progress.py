@@ -240,7 +240,9 @@ class Readiness:
         points = self.open_points(names, but=last)
         if carried := [one for one in self._rows if one.carried is not None and one.move is not Move.APPROVED]:
             titles = some([names.of_row(one) if names else one.key for one in carried])
-            points.append(f"A triage found that later changes do not affect these, so they were not redone: {titles}.")
+            points.append(
+                f"A quick look found that later changes do not affect these, so they were not redone: {titles}."
+            )
         return points
 
     def _is_a_persons(self, path: str) -> bool:

@@ -5,6 +5,7 @@ from difflib import unified_diff
 from typing import Any, Literal
 
 from onetask.errors import explain
+from onetask.project import SOURCES
 from onetask.project.content import Content
 
 
@@ -27,7 +28,9 @@ class FileChange:
 
     @property
     def diff(self) -> str:
-        """The change as a unified diff."""
+        """The change as a unified diff. There is none for a source that was handed in, which may be a whole book."""
+        if self.path.startswith(SOURCES):
+            return ""
         before, after = (one.shown_text if one else "" for one in (self.before, self.after))
         return diff(before, after, context=2)
 

@@ -6,7 +6,7 @@ Class names are free to change. Each `tag` and each field name is part of the st
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -303,6 +303,7 @@ class Revised(Line, tag="revised", frozen=True, kw_only=True):
     files: dict[str, tuple[str | None, str | None]]
     """For each path, the names in its history of the copies from before and after. None is no file."""
     notes: dict[str, str] = {}  # The comments that put the request to writers, by their paths in the workspace's own.
+    left: dict[str, Literal["declined", "overtaken"]] = {}  # The files that it would have changed, and why it has not.
 
 
 class Undone(Line, tag="undone", frozen=True, kw_only=True):

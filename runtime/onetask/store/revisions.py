@@ -5,8 +5,9 @@ the record, after every version has been saved to history. The files follow. If 
 that takes the workspace's lock sees the line and finishes. Undoing works in the same way.
 """
 
+import shlex
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
@@ -14,7 +15,7 @@ from typing import Literal, Self
 
 import msgspec
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Remedy
 from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.files import digest, load_json, save_json, write_atomic
@@ -25,8 +26,11 @@ from onetask.store.history import ChangedMeanwhile
 from onetask.store.record import Record, save_version
 from onetask.words import some
 
-_OF_ONE_STEP = (lines.Claimed, lines.Turn, lines.Checked, lines.Retired)
-_OF_ALL = (lines.Judged, lines.Sent, lines.Triaged)
+_OF_ONE_STEP = lines.Claimed | lines.Turn | lines.Checked | lines.Retired
+_OF_ONE_GATE = lines.Judged | lines.Sent
+
+Taken = Mapping[str, Content | None]  # By path. None removes the file.
+Left = dict[str, Literal["declined", "overtaken"]]
 
 
 @dataclass
@@ -57,7 +61,9 @@ class Pending:
         try:
             pending = msgspec.convert(data, cls) if data else None
         except msgspec.ValidationError as error:
-            raise BadInput(f"The pending revision is damaged. Delete {workspace.revision_file.parent}/") from error
+            folder = workspace.project.name_of(workspace.revision_file.parent)
+            remedy = Remedy("drop_revision", f"To drop it, delete the folder {folder}/")
+            raise BadInput("The revision that is under way is damaged.", remedy=remedy) from error
         if pending is None or pending.workspace_id != record.id:
             return None
         return None if any(line.id == pending.id for line in record.lines_of(lines.Revised)) else pending
@@ -69,6 +75,17 @@ class Pending:
 
 def working_copy(workspace: WorkspacePaths) -> WorkspacePaths:
     return WorkspacePaths(Project(workspace.revision_file.with_name("copy")), workspace.name)
+
+
+def save_sources(workspace: WorkspacePaths, sources: Sequence[Content]) -> None:
+    """Keep the files that came with a request beside its plan, until that is confirmed."""
+    for content in sources:
+        write_atomic(workspace.revision_file.parent / content.path, content.raw)
+
+
+def saved_sources(workspace: WorkspacePaths) -> list[Content]:
+    folder = workspace.revision_file.parent / SOURCES
+    return [Content(SOURCES + name, (folder / name).read_bytes()) for name in walk_files(folder)]
 
 
 def discard(workspace: WorkspacePaths) -> None:
@@ -95,20 +112,27 @@ def changed_paths(pending: Pending, record: Record, in_copy: DiskFiles, of_copy:
 
 
 def accept(
-    pending: Pending, files: DiskFiles, record: Record, taken: dict[str, Content | None], left: set[str]
+    pending: Pending,
+    files: DiskFiles,
+    record: Record,
+    taken: Taken,
+    left: Left,
+    judged_by: Mapping[str, Collection[str]],
 ) -> None:
     """Bring the `taken` files of the working copy into the workspace, with all that is known of their making.
 
-    `left` has the paths of those that stay as they are, because a person declined or has changed them.
+    What was done there with a file that is `left`, or that has been changed since, does not count. `judged_by` has the
+    files of each gate.
     """
     workspace, copy = files.workspace, working_copy(files.workspace)
-    of_copy = Record(copy)
-    new = of_copy.lines_since(pending.record_length)
-    steps_left = {line.who for line in new if isinstance(line, _OF_ONE_STEP) and left.intersection(_paths_in(line))}
+    new = Record(copy).lines_since(pending.record_length)
+    differing = {*left, *(path for path, was in pending.before.items() if _digest(files.latest(path)) != was)}
+    void = {line.who for line in new if isinstance(line, _OF_ONE_STEP) and differing.intersection(_paths_in(line))}
+    void |= {key for key, judged in judged_by.items() if differing.intersection(judged)}
     kept: list[lines.Line] = [
         line
         for line in new
-        if isinstance(line, _OF_ALL) or (isinstance(line, _OF_ONE_STEP) and line.who not in steps_left)
+        if isinstance(line, lines.Triaged) or (isinstance(line, _OF_ONE_STEP | _OF_ONE_GATE) and line.who not in void)
     ]
     # A person's file stays theirs, although a writer has had a turn at it.
     touched = {*taken, *(path for line in kept if isinstance(line, _OF_ONE_STEP) for path in _paths_in(line))}
@@ -118,13 +142,17 @@ def accept(
             record.save_edit(now)
             kept.append(lines.Saved(path=path, digest=final.digest))
 
-    _copy_new_files(copy, workspace, ".onetask/history/workspaces")
-    _copy_new_files(copy, workspace, "comments/gates")
+    _copy_history(copy, workspace)
+    for line in kept:
+        if isinstance(line, lines.Judged):
+            _copy_verdict(copy, workspace, line.comment)
     swaps = {path: (_save(workspace, files.latest(path)), _save(workspace, after)) for path, after in taken.items()}
     answered = {note.rpartition("@")[0] for line in kept if isinstance(line, lines.Wrote) for note in line.notes}
     names = (name for path, name in pending.notes.items() if path in answered)
     notes = {name.split("/", 3)[-1]: (copy.project.root / name).read_text(encoding="utf-8") for name in names}
-    revised = lines.Revised(id=pending.id, request=pending.request, author=pending.author, files=swaps, notes=notes)
+    revised = lines.Revised(
+        id=pending.id, request=pending.request, author=pending.author, files=swaps, notes=notes, left=left
+    )
     record.append(
         *(line for line in new if isinstance(line, lines.Read)),
         *(msgspec.structs.replace(line, revision=pending.id) for line in (*kept, revised)),
@@ -140,8 +168,13 @@ def undo(files: DiskFiles, record: Record, author: str) -> None:
         raise BadInput(f"There is no copy here of {some(lost)} from before the revision. {hint}")
     versions = {path: versions_of(workspace, path, copies) for path, copies in revised.files.items()}
     if changed := [path for path, both in versions.items() if _digest(files.latest(path)) not in map(_digest, both)]:
-        hint = "`agents log FILE` lists a file's versions, and --restore brings one back. Then try again."
-        raise BadInput(f"{some(changed)} has changed since the revision, and undoing it would lose that. {hint}")
+        advice = "First bring back the version that the revision made"
+        remedy = Remedy(
+            "restore", f"{advice}.", f"{advice}, with --restore:", shlex.join(["log", workspace.file_name(changed[0])])
+        )
+        raise BadInput(
+            f"{some(changed)} has changed since the revision, and undoing it would lose that.", remedy=remedy
+        )
     record.append(lines.Undone(id=revised.id, author=author))
     finish(files, record)
 
@@ -208,15 +241,18 @@ def _save(workspace: WorkspacePaths, content: Content | None) -> str | None:
     return PurePosixPath(save_version(workspace.project, workspace.file_name(content.path), content.raw)).name
 
 
-def _copy_new_files(copy: WorkspacePaths, workspace: WorkspacePaths, top: str) -> None:
-    """Bring over the files that only the working copy has. A verdict whose number is taken gets a longer name."""
-    source, target = (one.project.root / top / one.name for one in (copy, workspace))
-    for name in walk_files(source):
-        raw, file = (source / name).read_bytes(), target / name
-        if name.endswith("-judge.md") and file.exists() and file.read_bytes() != raw:
-            file = file.with_name(file.name.replace("-", f"-{digest(raw.hex())[:6]}-", 1))
-        if not file.exists() and (top != "comments/gates" or name.endswith("-judge.md")):
-            write_atomic(file, raw)
+def _copy_history(copy: WorkspacePaths, workspace: WorkspacePaths) -> None:
+    source, target = (one.project.root / ".onetask/history" / one.file_name("") for one in (copy, workspace))
+    for name in (name for name in walk_files(source) if not (target / name).exists()):
+        write_atomic(target / name, (source / name).read_bytes(), synced=False)
+
+
+def _copy_verdict(copy: WorkspacePaths, workspace: WorkspacePaths, name: str) -> None:
+    """If a run has meanwhile taken the verdict's number, it gets a longer name, as after a merge in git."""
+    raw, file = (copy.project.root / name).read_bytes(), workspace.project.root / name
+    if file.exists() and file.read_bytes() != raw:
+        file = file.with_name(file.name.replace("-", f"-{digest(raw.hex())[:6]}-", 1))
+    write_atomic(file, raw)
 
 
 def _paths_in(line: lines.Line) -> Iterator[str]:

@@ -13,7 +13,7 @@ from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.store.history import ChangedMeanwhile
 from onetask.store.record import Record
-from onetask.store.revisions import Pending, discard
+from onetask.store.revisions import Pending
 from onetask.views.reader import Passage
 from onetask.web import current_project, current_runs, form_text, redirect_to, refusable, render
 from onetask.web.posted import forget_emptied_budget, typed_budget, uploaded_sources
@@ -190,10 +190,8 @@ def _plan(workspace: Presenter, box: RevisionBox, has_request: bool) -> None:
 
 
 def _go_on(workspace: Presenter, plan: Revision) -> None:
-    """Carry out the plan that was shown. Its supporting files are stored nowhere yet, so they are handed in again."""
-    earlier = current_runs().revising(workspace.name) or Revising()
-    sources = {path: raw for path, raw in earlier.sources.items() if path in plan.starts}
-    order = Revising("", sources, typed_budget(), plan_digest(plan))
+    """Carry out the plan that was shown."""
+    order = Revising(budget=typed_budget(), agreed=plan_digest(plan))
     forget_emptied_budget(workspace.snapshot)
     current_runs().revise(workspace.name, order)
 
@@ -207,9 +205,6 @@ def _decide(workspace: Presenter, page: RevisionPage, action: str) -> str:
         return target.decide(rest=action == "accept-all", consent=consent).state
     if action != "undo":
         abort(400)
-    if page.state == "planned":  # `undo` would pass over a mere plan, and take back the revision before it.
-        discard(target.paths)
-        return "declined"
     if page.state == "applied" and any(file.is_changed_since for file in page.files()):
         raise ChangedMeanwhile("Nothing was done: one of its files has been changed again since.")
     return target.undo(consent=consent).state
