@@ -1,6 +1,7 @@
 """`agents revise` carries one request through a workspace, proposes what is a person's, and can be undone."""
 
 import asyncio
+import io
 import json
 
 import pytest
@@ -286,3 +287,25 @@ def test_it_goes_past_a_signature_in_the_middle_which_is_asked_for_afterwards(ho
     assert home.run(exits=3) == [] and "Waiting for you at list-review" in home.out
     home.agents("revise", "guide", "--undo")
     assert home.read("workspaces/guide/pages/p2.md") == before and home.run() == []
+
+
+def test_a_judges_remark_on_a_file_that_is_not_changed_is_shown(unsigned):
+    usual, fault = two_files(starts=[LESSON]), finding("units/u1/plan.md", "It has no rulers.", "minor")
+    unsigned.scripts[""] = lambda asked, n: verdict(asked, 9, fault) if "This is module" in asked.text else usual(asked)
+    revise(unsigned, REQUEST, "--yes")
+    assert unsigned.out.count("A judge remarks") == 1 and "units/u1/plan.md: It has no rulers." in unsigned.out
+    assert Workspace("example").revision().remarks == ["units/u1/plan.md: It has no rulers."]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("n\n", set()), ("y\na\n", {"brief.md", LESSON, HANDOUT}), ("y\no\ny\ny\nn\n", {"brief.md", LESSON})],
+)
+def test_in_a_terminal_it_asks_once_and_then_about_the_proposals(signed, monkeypatch, typed, expected):
+    before = work(signed)
+    monkeypatch.setattr("onetask.cli.revise.can_ask", lambda: True)
+    monkeypatch.setattr("termios.tcflush", lambda *given: None)
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    revise(signed, REQUEST)
+    assert changed(signed, before) == expected and signed.err.count("Go on?") == 1
+    assert not (signed.root / ".onetask/revisions/example").exists()

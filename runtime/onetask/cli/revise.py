@@ -10,6 +10,7 @@ from onetask import cli
 from onetask.api import FileChange, Revision, Workspace
 from onetask.cli import Shared, terminal
 from onetask.cli.terminal import Progress, can_ask, say, say_error
+from onetask.errors import BadInput
 from onetask.project.trust import Permission
 from onetask.reports.costs import cost_line
 from onetask.reports.gates import next_line, waiting_lines
@@ -61,27 +62,27 @@ def revise(shared: Shared, /, name: str, request: str | None, **flags: Any) -> i
         raise click.UsageError("The request is empty. Say what to change.")
     consent = Consent(*(flags[flag[2:].replace("-", "_")] for flag in cli.CONSENT_FLAGS))
 
+    shows_diffs = not (is_deciding or flags["undo"])
     if flags["undo"]:
         revision = workspace.undo(consent=consent)
     elif is_deciding:
         revision = _decide(workspace, flags["accept"], flags["decline"], consent)
     elif flags["show"] or (flags["dry_run"] and _is_under_way(workspace)):
         if (found := workspace.revision()) is None:
-            say(f"The workspace '{workspace.name}' has had no revision.")
-            return 0
+            raise BadInput(f"The workspace '{workspace.name}' has no revision to show.")
         revision = found
     else:
-        revision = _ask(workspace, request, flags, consent, is_asked := can_ask() and not shared.as_json)
-        if revision.state == "planned" and is_asked and not flags["dry_run"]:  # The answer was no.
+        may_ask = can_ask() and not (shared.as_json or flags["dry_run"])
+        revision = _ask(workspace, request, flags, consent, may_ask)
+        if revision.state == "planned" and may_ask:  # The answer was no.
             revision = workspace.undo(consent=consent)
-        elif revision.state == "proposed" and is_asked:
-            revision = _decide_in_terminal(workspace, revision, consent)
-            flags["has_shown"] = True
+        elif revision.state == "proposed" and may_ask:
+            revision, shows_diffs = _decide_in_terminal(workspace, revision, consent), False
 
     if shared.as_json:
         shared.say_json({"workspace": workspace.name, **revision.as_data()})
     else:
-        _report(shared, workspace, revision, shows_diffs=not (is_deciding or flags["undo"] or flags.get("has_shown")))
+        _report(shared, workspace, revision, shows_diffs)
     if revision.error:
         raise revision.error
     return 0 if flags["show"] or flags["dry_run"] else revision.exit_code
@@ -165,7 +166,9 @@ def _say_changes(changes: Sequence[FileChange], shows_diffs: bool, is_over: bool
 
 def _say_open(revision: Revision) -> None:
     for point in revision.open:
-        say(f"The revised work is not through {point}")
+        say(f"The revised work does not pass {point}")
+    for remark in revision.remarks:
+        say(f"A judge remarks on a file that is not changed, {remark}")
 
 
 def _report(shared: Shared, workspace: Workspace, revision: Revision, shows_diffs: bool) -> None:
@@ -173,16 +176,14 @@ def _report(shared: Shared, workspace: Workspace, revision: Revision, shows_diff
     if revision.state == "planned":
         say("\n".join([*_plan_lines(revision), f"Nothing is changed yet. To go on: {command} --yes"]))
         return
-    status, changed = (
-        workspace.status(on_event=Progress()),
-        sum(one.state in ("accepted", "follows") for one in revision.changes),
-    )
+    status = workspace.status(on_event=Progress())
+    changed = sum(one.state in ("accepted", "follows") for one in revision.changes)
     _say_changes(revision.changes, shows_diffs, is_over=revision.state != "proposed")
+    _say_open(revision)
     match revision.state:
         case "working":
             say(f"The revision is not finished, and nothing is changed yet. To go on: {command}")
         case "proposed":
-            _say_open(revision)
             say("Nothing is changed until you have decided on each proposal.")
             say(f"Type: {command} --accept all\n  or: {command} --accept FILE --decline FILE\n  or: {command} --undo")
         case "applied":

@@ -6,7 +6,7 @@ the revision waits for their decision. Only then does any of it reach the worksp
 """
 
 import secrets
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from math import inf
@@ -133,7 +133,7 @@ class Reviser:
             else:
                 raise BadInput(f"The workspace '{self._workspace.name}' has no revision to undo.")
             self._publish()
-            return replace(_as_applied(snapshot, undone), state="undone")
+            return replace(_as_applied(snapshot, undone), state="undone", remarks=[])
 
     @contextmanager
     def _locked(self) -> Iterator[Pending | None]:
@@ -203,6 +203,7 @@ class Reviser:
         if run.error is None:
             paused = (row for row in run.status.within(preparation.milestones) if row.needs_a_person)
             pending.open = [_why_open(row) for row in paused]
+            pending.remarks = _remarks(run.status, self._snapshot.record.recorded_verdicts(), pending.before)
             pending.stage = "proposed"
             pending.save(self._workspace)
         return run.error
@@ -225,7 +226,7 @@ class Reviser:
         if (copy := working_copy(self._workspace)).record_file.exists():
             revisions.share_costs(self._snapshot.record, Record(copy))
         revisions.discard(self._workspace)
-        return replace(_described(pending), state="declined", open=[])
+        return replace(_described(pending), state="declined", open=[], remarks=[])
 
     def _publish(self) -> None:
         self._snapshot.refresh()
@@ -312,6 +313,17 @@ def _why_open(row: Row) -> str:
     return one_line(f"{row.key}: {row.reason.rstrip('.')}. {' '.join(details[:2])}", 600)
 
 
+def _remarks(after: Status, earlier: Collection[str], before: Mapping[str, str]) -> list[str]:
+    """Return the first new finding on each unchanged file that a gate only reads, since no writer will hear of it."""
+    found: dict[str, str] = {}
+    for key, verdict in ((row.key, row.verdict) for row in after.rows.values() if row.verdict):
+        standing = [one for old in after.snapshot.verdicts(key) if old.name in earlier for one in old.findings]
+        for finding in (one for one in verdict.findings if one.file not in verdict.judged and one not in standing):
+            if (now := after.snapshot.files.get(finding.file)) and now.digest == before.get(finding.file):
+                found.setdefault(finding.file, one_line(f"{finding.file}: {finding.problem}", 600))
+    return list(found.values())
+
+
 def _changes(snapshot: Snapshot, pending: Pending) -> list[FileChange]:
     """Compare the working copy with the workspace as it now is, in the order in which the files are made."""
     copy, record, found = working_copy(snapshot.workspace), snapshot.record, []
@@ -334,7 +346,7 @@ def _in_order(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
 
 
 def _described(pending: Pending, changes: Sequence[FileChange] = ()) -> Revision:
-    shared = ("request", "reason", "starts", "reaches", "calls", "usd", "most_usd", "open")
+    shared = ("request", "reason", "starts", "reaches", "calls", "usd", "most_usd", "open", "remarks")
     return Revision(state=pending.stage, changes=list(changes), **{name: getattr(pending, name) for name in shared})
 
 
@@ -342,4 +354,4 @@ def _as_applied(snapshot: Snapshot, line: lines.Revised) -> Revision:
     versions = {path: revisions.versions_of(snapshot.workspace, path, copies) for path, copies in line.files.items()}
     changes = [FileChange(path, "accepted", *versions[path]) for path in versions]
     changes += [FileChange(path, why, None, None) for path, why in line.left.items()]
-    return Revision(line.request, "applied", changes=changes)
+    return Revision(line.request, "applied", changes=changes, remarks=line.remarks)

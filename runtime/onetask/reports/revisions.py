@@ -56,6 +56,8 @@ class Revision:
     changes: list[FileChange] = field(default_factory=list)
     open: list[str] = field(default_factory=list)
     """The checks and gates that the revised work does not pass."""
+    remarks: list[str] = field(default_factory=list)
+    """What its judges say of files that it has not changed, such as a plan that is now out of step."""
     error: Exception | None = None
     """What stopped the work early, if anything did."""
 

@@ -304,6 +304,7 @@ class Revised(Line, tag="revised", frozen=True, kw_only=True):
     """For each path, the names in its history of the copies from before and after. None is no file."""
     notes: dict[str, str] = {}  # The comments that put the request to writers, by their paths in the workspace's own.
     left: dict[str, Literal["declined", "overtaken"]] = {}  # The files that it would have changed, and why it has not.
+    remarks: list[str] = []  # What its judges said of files that it did not change.
 
 
 class Undone(Line, tag="undone", frozen=True, kw_only=True):

@@ -53,6 +53,7 @@ class Pending:
     record_length: int = 0  # Likewise, that of the record.
     notes: dict[str, str] = field(default_factory=dict)  # The comments that bear the request, by the paths they are on.
     open: list[str] = field(default_factory=list)  # What the work in the copy ended by waiting for.
+    remarks: list[str] = field(default_factory=list)  # What its judges say of files that it has not changed.
     decisions: dict[str, bool] = field(default_factory=dict)  # For each path decided so far, whether it is accepted.
 
     @classmethod
@@ -151,7 +152,13 @@ def accept(
     names = (name for path, name in pending.notes.items() if path in answered)
     notes = {name.split("/", 3)[-1]: (copy.project.root / name).read_text(encoding="utf-8") for name in names}
     revised = lines.Revised(
-        id=pending.id, request=pending.request, author=pending.author, files=swaps, notes=notes, left=left
+        id=pending.id,
+        request=pending.request,
+        author=pending.author,
+        files=swaps,
+        notes=notes,
+        left=left,
+        remarks=pending.remarks,
     )
     record.append(
         *(line for line in new if isinstance(line, lines.Read)),

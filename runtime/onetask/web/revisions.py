@@ -84,6 +84,7 @@ class RevisionPage:
         self._workspace, self.revision = workspace, revision
         self.state, self.request = revision.state, revision.request
         self.reason = workspace.reader.plainly(revision.reason)
+        self.remarks = list(map(workspace.reader.plainly, revision.remarks))
 
     @property
     def seen(self) -> str:
