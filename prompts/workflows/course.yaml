@@ -5,6 +5,28 @@ triage: runtime/triage
 # Read a long source once, and give each step and gate the passages that it needs.
 passages: {files: sources/}
 
+# How many units and lessons to expect before they are planned. Only the estimate uses this. A 0 is "not said".
+expect:
+  let:
+    class: '(?:[a-z-]+ )?(?:lessons?|sessions?|classes|periods)\b'
+    # As in "six 45-minute lessons", but not "45-minute lessons", "Grade 7 lessons" or "two lessons a week".
+    some: >-
+      (?<!(?:grade|year)s? )#(?:-(?=lesson)| (?!min|hour)(?:\S+[ -](?:min|hour)\w* )?){{ class }}(?! (?:a|per|each) [wd])
+    units: >-
+      {{ values('outline.yaml#units') | length or value('brief.md#units') | int
+      or stated('(?<!(?:grade|year)s? )(?:# (?:[a-z-]+ )?units|#-unit|(?=one)# unit)(?![a-z])') }}
+    minutes: "{{ (value('outline.yaml#minutes') or value('brief.md#minutes')) | int }}"
+    length: "{{ stated('#[ -]min[a-z]* ' ~ class ~ '|' ~ class ~ ' (?:of|are|last) #[ -]min') }}"
+    each: "{{ stated('(?:each|units) (?:of|has|with) ' ~ some ~ '|' ~ some ~ ' (?:each|per unit|in each)') }}"
+    lessons: "{{ (minutes / length) | round if minutes and length else each * units if each else stated(some) }}"
+  lists:
+    outline.yaml#units:
+      low: "{{ units or (lessons or minutes / 90) / 10 or 1 }}"
+      high: "{{ units or (lessons or minutes / 40) / 3 or 6 }}"
+    units/*/plan.md#modules:
+      low: "{{ [units, lessons or minutes / 90 or 2 * (units or 1)] | max }}"
+      high: "{{ [units, lessons or minutes / 40 or 6 * (units or 5)] | max }}"
+
 shared:
   - &no-placeholders
     forbid:

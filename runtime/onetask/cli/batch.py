@@ -24,7 +24,7 @@ from onetask.models import Usage
 from onetask.models.batches import require_economy
 from onetask.project import limits
 from onetask.project.files import FORMAT, digest
-from onetask.reports.costs import describe_cost, describe_estimate, describe_price
+from onetask.reports.costs import Range, describe_cost, describe_estimate, describe_price, possible_line, range_lines
 from onetask.store.intake import read_source
 from onetask.store.record import Cost
 from onetask.store.workspaces import require_not_renamed
@@ -164,22 +164,45 @@ class _Summary:
         return next((code for state, code in _CODES.items() if self._in_state(state)), 0)
 
     def say_plan(self) -> int:
-        coming, share = self.batch.forecast, 0.5 if self.is_economy else 1
-        usd = None if coming.due.usage.usd is None else coming.due.known_usd * share
+        coming, whole = self.batch.forecast, self._whole()
+        due = self._as_billed(coming.due)
         if self.as_json:
-            estimate = {"calls": coming.due.calls, "usd": usd, "not_counted": coming.unknown}
-            self.shared.say_json({**self._as_data(), "estimate": estimate})
+            estimate = {"calls": due.calls, "usd": due.usage.usd, "not_counted": coming.unknown}
+            self.shared.say_json({**self._as_data(), "estimate": {**estimate, "whole": whole and whole.as_data()}})
         else:
             self._say_states()
-            if coming.due.calls:
-                cost = Cost.of(Usage(usd=usd), coming.due.calls)
-                say(f"Estimate: {describe_estimate(cost)}, if nothing is sent back.")
-            if coming.possible.calls:
-                say(f"  If what is rewritten comes out changed, up to {count(coming.possible.calls, 'more call')}.")
-            if coming.unknown:
-                say(f"  Not counted, since their items are not all known yet: {some(coming.unknown)}.")
+            if whole:
+                say("Estimate: " + "\n  ".join(range_lines(whole)))
+            else:
+                self._say_counts(due)
             self._say_cost()
         return _CODES[REFUSED] if self._in_state(REFUSED) else 0
+
+    def _say_counts(self, due: Cost) -> None:
+        coming = self.batch.forecast
+        if due.calls:
+            say(f"Estimate: {describe_estimate(due)}, if nothing is sent back.")
+        if coming.possible.calls:
+            say(f"  {possible_line(coming, count(coming.possible.calls, 'more call'))}")
+        if coming.unknown:
+            say(f"  Not counted, since their items are not all known yet: {some(coming.unknown)}.")
+
+    def _whole(self) -> Range | None:
+        """Add up the ranges of the workspaces that are due. Each is planned again, since a batch keeps no plans."""
+        batch, low, high = self.batch, Cost(), Cost()
+        if not (batch.forecast.unknown and batch.enrolment.workflow.expect):
+            return None
+        for brief in (brief for brief, one in zip(batch.briefs, batch.outcomes, strict=True) if one.state == DUE):
+            coming = batch.enrolment.plan(brief)[0].forecast
+            if coming.unknown and not coming.whole:
+                return None
+            ends = coming.whole or Range(coming.due + coming.held, coming.due + coming.held + coming.possible)
+            low, high = low + ends.low, high + ends.high
+        return Range(self._as_billed(low), self._as_billed(high))
+
+    def _as_billed(self, cost: Cost) -> Cost:
+        share = 0.5 if self.is_economy else 1
+        return Cost.of(Usage(usd=None if cost.usage.usd is None else cost.known_usd * share), cost.calls)
 
     def say(self) -> None:
         if self.as_json:

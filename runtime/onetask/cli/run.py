@@ -221,6 +221,9 @@ def ask_about_redoing(coming: Forecast, can_keep: bool) -> Literal["yes", "no", 
         say_error(f"  and for {count(len(reasons) - _MOST_REASONS, 'other reason')}, which --dry-run lists")
     if later := coming.finished.calls - sum(row.calls for row in coming.stale):
         say_error(f"  {count(later, 'call')} only if what they are shown comes out changed")
+    if coming.triage.calls:
+        triage = describe_estimate(coming.triage)
+        say_error(f"A triage goes first ({triage}). What it is asked about is paid only if it is affected.")
     while True:
         match terminal.read_answer(f"Go on? [y]es, [n]o{', or [k]eep the stale work as it is' if can_keep else ''}"):
             case "y" | "yes":

@@ -1,28 +1,22 @@
 """Reports what work has cost, and estimates what a run would cost."""
 
-import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, TriageJob, WriteJob
-from onetask.models import Usage
-from onetask.models.protocol import WORTH_SHARING
+from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, TriageJob, WriteJob, worth_a_triage
+from onetask.project.paths import globs_overlap
+from onetask.reports.estimator import Estimator
 from onetask.store.record import Cost, entry_of
 from onetask.words import count, dollars, some
-from onetask.workflow.spec import CODE_VIEW, Entry, Gate, Step
+from onetask.workflow.spec import Entry, Gate
 
 # A person is asked before this much finished work is redone.
 MUCH_CALLS = 10
 MUCH_USD = 1.0
-
-_CHARACTERS_PER_TOKEN = 3.5
-_RUNTIME_CHARACTERS = 500  # what the runtime adds to a task
-# Guesses at the output of a step or gate that has never been called.
-_FILE_TOKENS = 2000
-_VERDICT_TOKENS = 1000
 
 
 def describe_price(cost: Cost) -> str:
@@ -90,18 +84,36 @@ class StaleWork(NamedTuple):
     calls: int
 
 
+class Range(NamedTuple):
+    """What all the work that is left may cost."""
+
+    low: Cost  # With few items, and nothing sent back.
+    high: Cost  # With many items, and the usual revisions.
+
+    def as_data(self) -> dict[str, Any]:
+        return {"low": _as_data(self.low), "high": _as_data(self.high)}
+
+
 @dataclass
 class Forecast:
     """What a run would call and roughly pay, if every reply were good the first time."""
 
     due: Cost = field(default_factory=Cost)
-    possible: Cost = field(default_factory=Cost)  # What comes on top if every file that is rewritten comes out changed.
+    possible: Cost = field(default_factory=Cost)
+    """What comes on top if a triage finds all work affected, and every file that is rewritten comes out changed."""
     held: Cost = field(default_factory=Cost)  # What is due, but lies behind a pause that only a person can end.
+    triage: Cost = field(default_factory=Cost)  # The part of `due` that asks what a change affects.
     finished: Cost = field(default_factory=Cost)
     """The part of `due` and `possible` that redoes finished work, although nobody asked for that."""
-    stale: list[StaleWork] = field(default_factory=list)  # The rows of that part that are due.
+    stale: list[StaleWork] = field(default_factory=list)  # The rows of that part that are out of date already.
     unknown: list[str] = field(default_factory=list)
-    """The entries that are not counted, since their items are not known yet."""
+    """The entries that only `whole` counts, since their items are not known yet."""
+    _find_whole: Callable[[], Range | None] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def whole(self) -> Range | None:
+        """All that is left, with the `unknown` entries. None if there are none, or if `expect` cannot tell."""
+        return self._find_whole() if self._find_whole else None
 
     @property
     def is_much(self) -> bool:
@@ -109,28 +121,58 @@ class Forecast:
         return self.finished.calls >= MUCH_CALLS or self.finished.known_usd >= MUCH_USD
 
     def add(self, other: Self) -> None:
-        """Add the forecast for another workspace."""
+        """Add the forecast for another workspace, without its `whole`."""
         self.due += other.due
         self.possible += other.possible
         self.held += other.held
+        self.triage += other.triage
         self.finished += other.finished
         self.stale += other.stale
         self.unknown += [name for name in other.unknown if name not in self.unknown]
 
     def as_data(self) -> dict[str, Any]:
         """Return the forecast as `--json` prints it."""
-        parts = {"due": self.due, "possible": self.possible, "after_pause": self.held}
-        costs = {name: {"calls": cost.calls, "usd": cost.usage.usd} for name, cost in parts.items()}
-        return {**costs, "not_counted": self.unknown}
+        parts = {"due": self.due, "possible": self.possible, "after_pause": self.held, "triage": self.triage}
+        costs = {name: _as_data(cost) for name, cost in parts.items()}
+        return {**costs, "not_counted": self.unknown, "whole": self.whole and self.whole.as_data()}
+
+
+def _as_data(cost: Cost) -> dict[str, Any]:
+    return {"calls": cost.calls, "usd": cost.usage.usd}
 
 
 def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
     """Estimate what it would cost to bring these rows up to date."""
-    snapshot = status.snapshot
-    result, estimator = Forecast(), _Estimator(snapshot)
+    result, estimator, held = Forecast(), Estimator(status), _behind_a_pause(rows)
+    jobs = {row.key: row.job for row in status.rows.values() if isinstance(row.job, TriageJob)}
+    triaged = set(worth_a_triage(jobs))
+    due, possible, rewritten = list[Row](), list[Row](), list[str]()
+    for row, is_due in _rows_reached(status, rows, triaged):
+        if row.unit.is_list:
+            result.unknown.append(row.unit.entry.name)
+            continue
+        (due if is_due else possible).append(row)
+        if row.key not in held:
+            _count(result, row, estimator.cost(row), is_due)
+            rewritten += row.unit.writes
+        elif is_due:
+            result.held += estimator.cost(row)
+    if first := next((row for row in rows if row.key in triaged and row.key not in held), None):
+        result.triage = estimator.triage(first.unit.entry)
+        result.due += result.triage
+    elif first := next((row for row in rows if row.key in triaged), None):
+        result.held += estimator.triage(first.unit.entry)
+    result.possible += estimator.later_triages(rewritten, possible)
+    if result.unknown and status.snapshot.workflow.expect and not status.options.only:
+        result._find_whole = partial(_whole, status, due, possible, result.unknown, result.triage)
+    return result
+
+
+def _rows_reached(status: Status, rows: Sequence[Row], triaged: Collection[str]) -> Iterator[tuple[Row, bool]]:
+    """Yield each row that may need a call, with whether that is sure, and each list whose items are not all known."""
     sent_back = {key for row in rows if isinstance(row.job, SendBackJob) for key in row.job.feedback}
-    held = _behind_a_pause(rows)
     changing: set[str] = set()
+    unknown: list[Entry] = []
 
     def will_change(path: str) -> bool:
         return bool((writer := status.writer_of(path)) and writer.key in changing)
@@ -139,34 +181,45 @@ def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
         unit = row.unit
         awaits_a_file = bool(unit.lacks and status.writer_of(unit.lacks))
         if unit.is_list:
-            if awaits_a_file or any(will_change(path) and not snapshot.files.get(path) for path in unit.needs):
-                result.unknown.append(unit.entry.name)
+            is_unwritten = any(will_change(path) and not status.snapshot.files.get(path) for path in unit.needs)
+            to_come = (pattern for entry in unknown for pattern in entry.write_patterns)
+            if (
+                awaits_a_file
+                or is_unwritten
+                or any(globs_overlap(one, own) for one in to_come for own in unit.patterns)
+            ):
+                unknown.append(unit.entry)
+                yield row, False
             continue
-        has_call = isinstance(row.job, WriteJob | JudgeJob | TriageJob)
+        has_call = isinstance(row.job, WriteJob | JudgeJob | TriageJob) and row.key not in triaged
         is_due = has_call or awaits_a_file or row.key in sent_back or row.has_outdated_source
         sources = unit.will_judge if row.move is Move.APPROVED else unit.needs  # an approval holds for those alone
-        if is_due or (not row.protected and any(map(will_change, sources))):
+        if is_due or row.key in triaged or (not row.protected and any(map(will_change, sources))):
             changing.add(row.key)
-            if row.key not in held:
-                _count(result, row, estimator.cost(row), is_due)
-            elif is_due:
-                result.held += estimator.cost(row)
-    return result
+            yield row, is_due
+
+
+def _whole(status: Status, due: list[Row], possible: list[Row], unknown: list[str], triage: Cost) -> Range | None:
+    from onetask.reports.outlook import ends_of_range  # on first use: a run does without it
+
+    ends = ends_of_range(status, due, possible, unknown)
+    return Range(ends[0] + triage, ends[1] + triage) if ends else None
 
 
 def estimate_change(
     status: Status, rows: Sequence[Row], starts: Collection[str], reaches: Collection[str]
 ) -> tuple[Cost, Cost]:
     """Estimate a change that starts in some files: if it reaches those others, and if it reaches all that it could."""
-    estimator, likely, most = _Estimator(status.snapshot), Cost(), Cost()
+    of_likely, of_most, likely, most = Estimator(status), Estimator(status), Cost(), Cost()
     expected, possible = {*starts, *reaches}, {*starts, *reaches}
     for row in (row for row in rows if not row.unit.is_list):
         is_expected = not expected.isdisjoint([*row.unit.writes, *row.unit.will_judge])
         if is_expected or not possible.isdisjoint(row.unit.needs):
             possible.update(row.unit.writes)
-            most += (cost := estimator.cost(row))
-            likely += cost if is_expected else Cost()
-    return likely, most
+            most += of_most.cost(row)
+        if is_expected:
+            likely += of_likely.cost(row)
+    return likely + of_likely.later_triages(expected, rows), most + of_most.later_triages(possible, rows)
 
 
 def _count(result: Forecast, row: Row, cost: Cost, is_due: bool) -> None:
@@ -178,7 +231,7 @@ def _count(result: Forecast, row: Row, cost: Cost, is_due: bool) -> None:
     if row.done_before and (is_stale or not is_due):
         result.finished += cost
         if is_stale:
-            result.stale.append(StaleWork(row.key, row.reason, row.unit.entry.get("passes", 1)))
+            result.stale.append(StaleWork(row.key, row.reason, cost.calls))
 
 
 def _behind_a_pause(rows: Sequence[Row]) -> set[str]:
@@ -194,76 +247,51 @@ def _behind_a_pause(rows: Sequence[Row]) -> set[str]:
     return held
 
 
-class _Estimator:
-    """Estimates a row's input from what its agent would be shown, and its output from its own or its siblings' past."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        last_turn = {call.who: call.turn for call in snapshot.spending.calls}
-        self._last_turns = snapshot.spending.by(lambda call: call.who if call.turn == last_turn[call.who] else "")
-        self._by_entry = snapshot.spending.by(entry_of)
-        self._cached_entries: set[Entry] = set()
-
-    def cost(self, row: Row) -> Cost:
-        entry = row.unit.entry
-        model, last = self._snapshot.model_of(entry), self._last_turns.get(row.key)
-        has_tools = entry.uses_tools if isinstance(entry, Step) else bool(row.unit.app)
-        if last and last.calls > 1 and has_tools:  # what a loop of tool calls will read cannot be foreseen
-            return Cost.of(model.priced(last.usage), last.calls)
-        past = last or self._by_entry.get(entry.name)
-        guess = min(_VERDICT_TOKENS if isinstance(entry, Gate) else _FILE_TOKENS, entry.agent.max_tokens)
-        output = past.usage.output_tokens // past.calls if past else guess
-        shared, own = self._input_tokens(row)
-        if past and not row.unit.is_whole:
-            own = max(own, (past.usage.tokens - past.usage.output_tokens) // past.calls - shared)
-        is_cached = entry in self._cached_entries and shared * _CHARACTERS_PER_TOKEN >= WORTH_SHARING
-        self._cached_entries.add(entry)
-        cached = shared if is_cached and model.features.prompt_cache else 0
-        one_call = Cost.of(model.priced(Usage(shared + own - cached, output, cached)))
-        return sum([one_call] * (entry.passes if isinstance(entry, Gate) else 1), Cost())
-
-    def _input_tokens(self, row: Row) -> tuple[int, int]:
-        """Return the tokens that the row's siblings are shown too, and those that are its own."""
-        unit, entry = row.unit, row.unit.entry
-        schema = json.dumps(unit.rubric.as_told if isinstance(entry, Gate) else unit.schema)
-        shared = [entry.agent.body, schema, *(shown.text for shown in unit.reads if shown.shared)]
-        own = [unit.task, *(shown.text for shown in unit.reads if not shown.shared)]
-        if unit.app is None or unit.app.view == CODE_VIEW:
-            own += [shown.text for shown in unit.judged]
-        if isinstance(row.job, WriteJob):
-            own += [content.text or "" for content in row.job.current]
-        else:
-            own += [content.text or "" for content in self._snapshot.outputs(unit) if content.path in unit.writes]
-        own_tokens = int((sum(map(len, own)) + _RUNTIME_CHARACTERS) / _CHARACTERS_PER_TOKEN)
-        if unit.lacks:  # the files after the missing one were not read, so their sizes are guessed
-            unread = unit.needs - {shown.content.path for shown in (*unit.reads, *unit.judged)}
-            own_tokens += _FILE_TOKENS * len(unread)
-        return int(sum(map(len, shared)) / _CHARACTERS_PER_TOKEN), own_tokens
-
-
 def describe_estimate(cost: Cost, what: str = "call") -> str:
     """Say what some calls would cost, as in `3 calls for about $1.20`."""
     amount = "at an unknown price" if cost.usage.usd is None else f"for about {dollars(cost.usage.usd)}"
     return f"{count(cost.calls, what)} {amount}"
 
 
-def estimate_lines(snapshot: Snapshot, coming: Forecast) -> list[str]:
-    """Put a forecast into words, with a warning if the budget falls short. There are no lines if no call is due."""
-    if not (coming.due.calls or coming.held.calls):
-        return []
+def range_lines(whole: Range) -> list[str]:
+    """Put a range into words, as in `30 to 60 calls for about $0.90 to $1.80`, and say what its ends stand for."""
+    least, most = whole.low.usage.usd, whole.high.usage.usd
+    amount = "at an unknown price" if None in (least, most) else f"for about {dollars(least)} to {dollars(most)}"
+    return [
+        f"{whole.low.calls:,} to {count(whole.high.calls, 'call')} {amount}, since not all of the work is planned yet.",
+        "The low end is few items and nothing sent back. The high end is many items and the usual revisions.",
+    ]
+
+
+def _count_lines(coming: Forecast) -> list[str]:
     said = []
     if coming.due.calls:
         said.append(f"{describe_estimate(coming.due)}, if nothing is sent back.")
     if coming.possible.calls:
-        more = describe_estimate(coming.possible, "more call")
-        said.append(f"If what is rewritten comes out changed, up to {more}.")
+        said.append(possible_line(coming, describe_estimate(coming.possible, "more call")))
     if coming.held.calls:
         said.append(f"{describe_estimate(coming.held)}, once a person has ended the pause.")
     if coming.unknown:
         said.append(f"Not counted, since their items are not all known yet: {some(coming.unknown)}.")
+    return said
+
+
+def possible_line(coming: Forecast, more: str) -> str:
+    """Say on what the `possible` calls depend. `more` says how many they are."""
+    if coming.triage.calls:
+        return f"A triage goes first, and the rest is paid only if it is affected: up to {more}."
+    return f"If what is rewritten comes out changed, up to {more}."
+
+
+def estimate_lines(snapshot: Snapshot, coming: Forecast) -> list[str]:
+    """Put a forecast into words, with a warning if the budget falls short. There are no lines if no call is due."""
+    if not (coming.due.calls or coming.held.calls):
+        return []
+    said = range_lines(coming.whole) if coming.whole else _count_lines(coming)
+    needed = (coming.whole.high if coming.whole else coming.due).known_usd
     budget, default = snapshot.settings.budget, snapshot.session.budget
-    if budget is not None and coming.due.known_usd > (left := max(budget - snapshot.spending.total.known_usd, 0)):
+    if budget is not None and needed > (left := max(budget - snapshot.spending.total.known_usd, 0)):
         said.append(f"The budget has {dollars(left)} left, so the run may stop before its end.")
-    elif budget is None and default.is_default and coming.due.known_usd > default.limit:
+    elif budget is None and default.is_default and needed > default.limit:
         said.append(f"With no budget given, a run stops at ${default.limit:g}, and can go on later.")
     return [f"Estimate: {said[0]}", *(f"  {line}" for line in said[1:])]

@@ -70,8 +70,8 @@ def _read_workflow(library: Library, name: str, source: Source, chosen: Mapping[
     ordered = [entry for entry in _writers_first(list(entries.values())) if entry.get("when", True)]
     triage = library.prompt(whole.value["triage"], whole.at("triage").problem) if "triage" in whole.value else None
     passages = PassagesSpec(**whole.value["passages"]) if "passages" in whole.value else None
-    milestones = list(whole.value["milestones"])
-    return Workflow(name, options, milestones, ordered, repository, left_out, has_settings, triage, passages)
+    milestones, expect = list(whole.value["milestones"]), whole.at("expect") if "expect" in whole.value else None
+    return Workflow(name, options, milestones, ordered, repository, left_out, has_settings, triage, passages, expect)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from onetask.sandbox import Network
 from onetask.schema import Schema, object_schema, subschemas
 from onetask.schema.adapt import varying_rules
 from onetask.store.files import FilePatterns
+from onetask.store.intake import ReadingPatterns
 from onetask.store.verdicts import SCORE, Rubric
 from onetask.tools.grant import Grant
 
@@ -38,6 +39,7 @@ _TEXTS = {"type": "array", "items": _TEXT}
 _PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1}
 _SOME_PATHS = {**_PATHS, "minItems": 1}
 _COUNT = {"type": "integer", "minimum": 1, "maximum": 100}
+_ITEMS = {"type": ["integer", "string"], "minimum": 0}
 NETWORK = {"enum": [False, "public", True]}
 _COMMON: dict[str, Schema] = {
     "each": _TEXT,
@@ -80,6 +82,11 @@ WORKFLOW_SCHEMA = object_schema(
     repository=object_schema("folder", folder=_TEXT, ignore=_TEXTS, clone={"type": "string"}),
     triage=_TEXT,
     passages=object_schema("files", files=_TEXT, characters={"type": "integer", "minimum": 2000}),
+    expect=object_schema(
+        "lists",
+        let={"type": "object", "additionalProperties": {"type": ["string", "number"]}},
+        lists={"type": "object", "additionalProperties": object_schema("low", "high", low=_ITEMS, high=_ITEMS)},
+    ),
     shared={},  # This is a place for YAML anchors.
     milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
 )
@@ -260,6 +267,7 @@ class Workflow:
     has_settings: bool = False  # It would read differently with other options.
     triage: Prompt | None = None  # The agent that says what a change affects. Without one, every change affects all.
     passages: PassagesSpec | None = None
+    expect: Located | None = None  # How many items its lists will have. Only estimates use it: see `expected.py`.
 
     @cached_property
     def write_patterns(self) -> list[str]:
@@ -270,12 +278,13 @@ class Workflow:
     def file_patterns(self) -> FilePatterns:
         """What it says of its files, by which the work is told from clutter."""
         each = {entry.name: entry.get("each", "#") for entry in self.entries}
-        return FilePatterns(
+        return ReadingPatterns(
             written=set(self.write_patterns),
             shown={entry.pattern(one) for entry in self.entries for one in entry.shown},
             lists={name: pattern_of(source) for name, source in each.items() if "#" not in source},
             repository=self.repository.folder if self.repository else None,
             ignore=self.repository.ignore if self.repository else (),
+            in_passages=self.passages.files if self.passages else None,
         )
 
     @property

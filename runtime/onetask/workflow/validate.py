@@ -138,6 +138,8 @@ def _missing_program(workflow: Workflow, given: Files) -> Iterator[Problem]:
 
 def validate_project(session: Session) -> tuple[list[Problem | str], list[Problem]]:
     """Return the mistakes in a project's prompts, schemas and workflows, and the warnings. None hides another."""
+    from onetask.workflow.expected import mistakes_in_expect  # on first use: a run does without it
+
     library, project = session.library, session.project
     problems: list[Problem | str] = []
     warnings: list[Problem] = []
@@ -164,6 +166,7 @@ def validate_project(session: Session) -> tuple[list[Problem | str], list[Proble
                 _validate_agent(session, entry.agent)
             warn_of_workflow(session, workflow)
             required = {option: "x0" for option, default in workflow.options.items() if default is None}
+            problems += mistakes_in_expect(workflow, required)
             validate_workflow(workflow, required, None, present)
     with suppress(BadInput):  # A workflow that cannot be read has been reported.
         warnings += _unknown_steps_in_skills(library)
