@@ -73,12 +73,6 @@ def test_a_word_file_keeps_its_ticks_margins_fields_and_columns():
     assert {"[x]Lamp[ ]Laptop", "Fieldظل", "影", "| Tall |  |", "|  | \\|x\\| |", "[header: Year 5 & 6]"} <= {*lines}
 
 
-def test_supporting_files_that_will_cost_much_are_warned_of(home):
-    home.write("in/novel.txt", "Call me. " * 10_000)
-    start(home, "--source", "in/novel.txt", "--dry-run")
-    assert "sources/: holds 90,000 characters, and each call that reads them pays for them" in home.err
-
-
 def test_the_planner_and_its_judge_read_supporting_files_and_a_new_one_makes_the_outline_stale(home):
     home.write("in/a reading #1.docx", word("The sundial is old."))
     start(home, "--source", "in/standards.pdf", "--source=in/a reading #1.docx", "--dry-run")

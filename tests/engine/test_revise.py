@@ -73,6 +73,8 @@ def test_a_signed_course_gets_one_set_of_proposals(signed):
         (path, "proposed") for path in ("brief.md", LESSON, HANDOUT)
     ]
     assert work(signed) == before and spent(signed) > tokens and signed.agents(*RUN) == []
+    signed.agents("status")
+    assert "agents revise example --show" in signed.err
     assert revise(signed, "--accept", "all") == [] and changed(signed, before) == {"brief.md", LESSON, HANDOUT}
     assert signed.agents(*RUN, exits=3) == [] and signed.out.count("Waiting for you") == 1 and "Kept" not in signed.out
 

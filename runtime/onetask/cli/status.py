@@ -1,6 +1,7 @@
 """The command `agents status`."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
@@ -60,6 +61,9 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
             say_error(f"error: {shared.describe(error)}")
             exit_code = error.exit_code
             continue
+        if paths.revision_file.exists():  # A cached summary knows nothing of .onetask/.
+            command = shared.command(f"revise {shlex.quote(paths.name)} --show")
+            warnings = [*warnings, f"{paths.name} has a revision under way, which this leaves out: {command}"]
         for warning in warnings:
             say_error(f"warning: {warning}")
         say(json.dumps({**json.loads(text), "reviews": reviews}) if as_json else text)

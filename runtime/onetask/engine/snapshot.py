@@ -15,7 +15,7 @@ from onetask.store.files import DiskFiles
 from onetask.store.record import Record, Settings, Spending
 from onetask.store.verdicts import Verdict
 from onetask.workflow.expand import Unit
-from onetask.workflow.spec import Entry, Workflow
+from onetask.workflow.spec import Entry, Step, Workflow
 
 
 @dataclass
@@ -67,6 +67,10 @@ class Snapshot:
         if entry not in self._models:
             self._models[entry] = self.session.model_for(entry.agent, self.settings.model)
         return self._models[entry]
+
+    def follows_edits(self, step: Step) -> bool:
+        """Return whether a step's reply is its file, and its model can be asked for edits to that."""
+        return not (step.uses_tools or step.grant.writes_by_shell) and self.model_of(step).revises_by_edits
 
     def verdicts(self, gate: str) -> list[Verdict]:
         """Return the verdicts of the gate with this key, oldest first."""

@@ -31,9 +31,8 @@ from onetask.store.record import save_version
 from onetask.tools.scope import Scope, ToolError
 from onetask.words import some
 from onetask.workflow.expand import ShownFile, Unit
-from onetask.workflow.spec import ADDED, Entry, Step
+from onetask.workflow.spec import ADDED, SMALLEST_EDITED, Entry, Step
 
-_SMALLEST_EDITED = 1000  # In bytes. A shorter file is revised whole, since edits would save too little.
 _MAX_DIFFS, _LONGEST_DIFF = 20, 20_000  # The second is in characters.
 
 
@@ -173,24 +172,18 @@ class Writer(Asker):
         has_written = self._step.uses_tools or self._wrote_by_shell()
         return self._collect_files(result) if has_written else self._save_reply(result)
 
-    @cached_property
-    def _can_follow_edits(self) -> bool:
-        """True if its reply is the file, and its model can be asked for edits."""
-        step = self._step
-        return not (step.uses_tools or step.grant.writes_by_shell) and self.snapshot.model_of(step).revises_by_edits
-
     @property
     def _changes_schema(self) -> bool:
-        return self.unit.schema is not None and self._can_follow_edits
+        return self.unit.schema is not None and self.snapshot.follows_edits(self._step)
 
     @cached_property
     def _may_edit(self) -> bool:
         job = self._job
-        if job.missed_reply or not (job.current and len(job.current[0].raw) >= _SMALLEST_EDITED):
+        if job.missed_reply or not (job.current and len(job.current[0].raw) >= SMALLEST_EDITED):
             return False
         from onetask.engine.edits import can_be_edited  # on first use: most files are written only once
 
-        return self._can_follow_edits and can_be_edited(job.current[0], self.unit.schema)
+        return self.snapshot.follows_edits(self._step) and can_be_edited(job.current[0], self.unit.schema)
 
     async def _ask_for_edits(self) -> tuple[Result, Content | None]:
         """Return the last reply, and the file that it makes if it may have edits. If not, it is a whole file's.

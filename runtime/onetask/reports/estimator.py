@@ -14,10 +14,9 @@ from onetask.models import Model, Usage
 from onetask.models.protocol import WORTH_SHARING
 from onetask.store.record import Cost, entry_of
 from onetask.workflow.expand import Unit
-from onetask.workflow.spec import CODE_VIEW, Entry, Gate, Step
+from onetask.workflow.spec import CODE_VIEW, SMALLEST_EDITED, Entry, Gate, Step
 
 _CHARACTERS_PER_TOKEN = 3.5
-_SMALLEST_EDITED = 1000  # In bytes, as in `engine/step.py`.
 _EDITED_SHARE = 0.2  # The size of a reply with edits, against that of its file.
 # The rest are in tokens.
 RUNTIME_TOKENS = 150  # What the runtime adds to a task.
@@ -130,17 +129,15 @@ class Estimator:
         past = self._first_turn(entry, key)
         return past.usage.output_tokens / past.calls if past else min(guess, entry.agent.max_tokens)
 
-    def follows_edits(self, step: Step) -> bool:
-        return not (step.uses_tools or step.grant.writes_by_shell or self._snapshot.model_of(step).features.is_local)
-
     def _of_writer(self, row: Row, step: Step) -> Size:
         unit, job = row.unit, row.job if isinstance(row.job, WriteJob) else None
         existing = [one for one in self._snapshot.outputs(unit) if one.path in unit.writes]
         current, schema = job.current if job else existing, tokens_in(json.dumps(unit.schema))
         size, file = self._input(unit, schema), tokens_in(*(one.text or "" for one in current))
+        follows_edits = self._snapshot.follows_edits(step) and not (job and job.missed_reply)
         if not current:
             self._new_files.update(unit.writes)
-        elif len(current[0].raw) >= _SMALLEST_EDITED and self.follows_edits(step) and not (job and job.missed_reply):
+        elif len(current[0].raw) >= SMALLEST_EDITED and follows_edits:
             return size.as_revision(schema, file)
         least = 0 if step.uses_tools else tokens_in(*(one.text or "" for one in existing))
         return size._replace(own=size.own + file, output=max(self.whole_output(step, FILE_TOKENS, row.key), least))

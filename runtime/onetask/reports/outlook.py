@@ -89,7 +89,7 @@ class _Scenario:
         cached = (size.shared * (items - 1) + of_list * (items - lists)) / items
         total = times(estimator.turn(entry, size, cached), number) + estimator.reading(unit)
         if self._is_high and self._workflow.may_repeat(entry) and not self._status.options.draft:
-            if isinstance(entry, Step) and estimator.follows_edits(entry):
+            if isinstance(entry, Step) and self._status.snapshot.follows_edits(entry):
                 size = size.as_revision(schema, size.output)
             total += times(estimator.turn(entry, size, min(cached, size.shared)), round(number * _USUAL_REVISIONS))
         return total

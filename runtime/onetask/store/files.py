@@ -55,6 +55,7 @@ class FilePatterns:
     lists: Mapping[str, str]  # For each step or gate that runs once for each file that matches a pattern, that pattern.
     repository: str | None = None  # The folder that is kept in git, if there is one.
     ignore: Sequence[str] = ()  # What git ignores there.
+    in_passages: str | None = None  # The pattern of the files of which agents are shown only passages if they are long.
 
 
 class DiskFiles:

@@ -24,18 +24,11 @@ from onetask.project.files import (
     write_atomic,
 )
 from onetask.project.paths import glob_matches, is_clutter
-from onetask.store.files import DiskFiles, FilePatterns
+from onetask.store.files import DiskFiles
 from onetask.words import count, some
 
 BRIEF_ENDINGS = (".md", ".markdown", ".txt", *DOCUMENT_ENDINGS)
 _LIKELY_ENCODING = 0.1  # chardet's confidence
-
-
-@dataclass(frozen=True)
-class ReadingPatterns(FilePatterns):
-    """A workflow's patterns, with that of the files of which agents are shown only passages if they are long."""
-
-    in_passages: str | None = None
 
 
 def text_of(name: str, raw: bytes, warn: Callable[[Problem], object] = lambda doubt: None) -> str:
@@ -149,7 +142,7 @@ def misreading_hint(stored: str, given: str, file: str) -> str:
 def doubts(files: DiskFiles) -> Iterator[Problem]:
     """Yields what to warn of before any call: what is left out or may be misread, and what will cost much."""
     yield from reading_doubts(files)
-    in_passages = files.patterns.in_passages if isinstance(files.patterns, ReadingPatterns) else None
+    in_passages = files.patterns.in_passages
     sources = (content for content in _handed_in(files) if content.path.startswith(SOURCES))
     size = sum(len(one.shown_text) for one in sources if not (in_passages and glob_matches(in_passages, one.path)))
     if size > limits.SOURCE_CHARACTERS:

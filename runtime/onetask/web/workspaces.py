@@ -185,6 +185,7 @@ def overview(name: str) -> ResponseReturnValue:
         default_budget=limits.DEFAULT_DOLLARS,
         estimate=estimate_lines(snapshot, coming),
         redo_estimate=describe_estimate(coming.finished) if coming.is_much else "",
+        has_triage=bool(coming.triage.calls),
         redo_calls=coming.finished.calls,
         stale_count=len(readiness.stale()),
         seen_keepable=_keepable_digest(workspace, rows) if has_stale_work else "",

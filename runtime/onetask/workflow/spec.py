@@ -22,12 +22,12 @@ from onetask.sandbox import Network
 from onetask.schema import Schema, object_schema, subschemas
 from onetask.schema.adapt import varying_rules
 from onetask.store.files import FilePatterns
-from onetask.store.intake import ReadingPatterns
 from onetask.store.verdicts import SCORE, Rubric
 from onetask.tools.grant import Grant
 
 BROWSER_VIEW, SCREENSHOT_VIEW, CODE_VIEW = VIEWS = ("playwright", "screenshot", "code-only")
 ITERATION_NUMBER = "NNN"  # It stands for an iteration's number in the name of a report.
+SMALLEST_EDITED = 1000  # In bytes. A shorter file is revised whole, since edits would save too little.
 ITEM_NAMES = ("item", "previous", "parent")
 FUNCTION_NAMES = ("value", "values", "ids")
 _PER_ITEM = re.compile(rf"\{{.*\b({'|'.join(ITEM_NAMES)})\b", re.S)
@@ -278,7 +278,7 @@ class Workflow:
     def file_patterns(self) -> FilePatterns:
         """What it says of its files, by which the work is told from clutter."""
         each = {entry.name: entry.get("each", "#") for entry in self.entries}
-        return ReadingPatterns(
+        return FilePatterns(
             written=set(self.write_patterns),
             shown={entry.pattern(one) for entry in self.entries for one in entry.shown},
             lists={name: pattern_of(source) for name, source in each.items() if "#" not in source},
