@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 TEMPORAL := .venv/temporal/bin/temporal
+RELEASE ?= .venv/release-b1e8519
 
-.PHONY: demo install temporal test test-slow lint docs pins check-pins bench bench-library
+.PHONY: demo install temporal test test-slow lint docs pins check-pins bench bench-bill bench-library
 
 demo: $(READY)
 	$(BIN)/agents run course --milestone m3 --model tiny --draft
@@ -40,6 +41,15 @@ check-pins: $(READY)
 # The peers get an environment of their own. For some measurements only: make bench ARGS='loop call --repeats 3'
 bench: .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+# The bill and the wait, beside the last release's. For some rows only: make bench-bill ARGS='example --profile'
+bench-bill: $(READY) | $(RELEASE)
+	$(BIN)/python -m benchmarks.bill $(RELEASE) $(ARGS)
+
+.venv/release-%: | $(READY)
+	git archive --output $@.tar --prefix $@/ $*
+	tar -xf $@.tar
+	rm $@.tar
 
 # 20 and 200 courses in one process, and three workers of which one is killed.
 bench-library: $(TEMPORAL)

@@ -10,14 +10,13 @@ MODULES = 3
 _WAITING_FOR_A_PERSON = 3
 
 # The longest chain of calls that wait for one another. A milestone waits for all before it; within one, an entry
-# waits for the writers of what it reads or judges, and for earlier gates over those files. A lesson reads the
-# handoff of the one before it. Units do not wait for each other, so their number does not count.
+# waits for the writers of what it reads or judges, and for earlier gates over those files. Lessons are written
+# side by side, and units do not wait for each other, so the number of neither counts. One unit has no all-units gates.
 CRITICAL_PATH = (
     *("outline", "outline-to-structure"),
     *("plan", "glossary", "planning-to-generation"),
     *("task", "quiz", "unit-closure-m3", "all-units-closure-m3"),
-    *("lesson",) * MODULES,
-    *("materials", "between-modules", "unit-closure-m4", "all-units-closure-m4"),
+    *("lesson", "materials", "between-modules", "unit-closure-m4", "all-units-closure-m4"),
     *("syllabus", "final-sign-off"),
 )
 
@@ -29,7 +28,9 @@ def build(site: Site, units: int, delay: float = 0, jobs: int | None = None) -> 
     trial = site.run([AGENTS, "run", "course", *flags], StandIn(author, delay), exits=[_WAITING_FOR_A_PERSON])
     # For the course, for each unit and for each module.
     files = 3 + units * (3 + MODULES * 2)
-    verdicts = 5 + units * (2 + MODULES)
+    verdicts = 3 + units * (2 + MODULES)
+    # The gates over all units. With one unit, only the release b1e8519 holds them.
+    verdicts += 2 if units > 1 or (site.project / "gates/course/all-units-closure-m3.md").exists() else 0
     made = sum(path.is_file() for path in (site.project / "workspaces/course").rglob("*")) - 1  # less the brief
     require(made == files, f"The course has {made} files, not {files}:\n{trial.output}")
     require(trial.tally.replies == files + verdicts, f"{trial.tally.replies} calls were made, not {files + verdicts}.")

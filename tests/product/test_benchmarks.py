@@ -10,11 +10,15 @@ from contextlib import closing
 import pytest
 import yaml
 
-from benchmarks import course, loop, table
+from benchmarks import course, example, loop, table
+from benchmarks.bill_outcome import Outcome
+from benchmarks.example_edits import rewordings
 from benchmarks.lab import ONETASK, NotDone, Site
+from onetask.engine.edits import apply_edits
+from onetask.project.content import Content
 from support.home import REPOSITORY
 from support.prompt_cache import Cache
-from support.standin import StandIn
+from support.standin import Call, Pace, StandIn
 from support.wire import Say
 
 MARK = {"cache_control": {"type": "ephemeral"}}
@@ -77,6 +81,41 @@ def test_an_entry_exists_only_once_a_response_has_begun():
         assert list(pool.map(lambda _: tokens_read(together=True), range(2))) == [0, 0]
         assert tokens_read() == 2000
     assert server.tally.cached_share == 1 / 3
+
+
+@pytest.mark.parametrize(("moments", "read"), [((299,), 2000), ((301,), 0), ((200, 400), 2000), ((200, 501), 0)])
+def test_an_entry_expires_unless_it_is_read_in_time(moments, read):
+    now = 0
+    cache = Cache(300, lambda: now)
+    cache.store(cache.bill(request(text(2000, **MARK))))
+    for now in moments:  # Each reads the first entry from a breakpoint of its own.
+        cache.store(bill := cache.bill(request(text(2000), text(now, **MARK))))
+    assert bill.read == read
+
+
+def test_with_a_pace_a_call_takes_as_long_as_its_tokens_and_the_cache_expires_on_the_same_clock():
+    with StandIn(lambda _: Say("a" * 4 * 36_000), pace=Pace(speed=100_000)) as server:
+        events = [post(server, request(text(2000, **MARK)))[2] for _ in range(2)]
+    first, second = server.tally.calls
+    assert f'"output_tokens": {first.output_tokens},' in events[0]
+    assert first.ended - first.began == pytest.approx(1 + first.output_tokens / 60, abs=0.01)
+    assert second.began >= first.ended
+    assert (second.bill.read, second.bill.written) == (0, 2000)
+
+
+def test_the_wait_counts_calls_side_by_side_once_and_the_time_between_calls_not_at_all():
+    spans = [(10, 20), (12, 15), (18, 25), (40, 41)]
+    assert Outcome([Call(None, None, 0, *span) for span in spans]).wait == 16
+
+
+@pytest.mark.parametrize("path", ["units/u1/plan.md", "units/u1/task.md", "units/u2/u2-m2/lesson.md"])
+def test_scripted_edits_have_the_size_asked_for_and_leave_the_size_of_the_file(path):
+    before = Content(path, (example.FOLDER / path).read_bytes())
+    edits = rewordings(before.data, len(before.raw) / 3)
+    after = apply_edits(before, edits, {"type": "object"})
+    assert len(json.dumps(edits)) == pytest.approx(len(before.raw) / 3, rel=0.1)
+    assert after.raw != before.raw
+    assert len(after.raw) == pytest.approx(len(before.raw), rel=0.01)
 
 
 def test_a_fifth_breakpoint_is_refused():

@@ -1,9 +1,11 @@
-"""A simulation of Anthropic's prompt cache, by its documented rules. Entries never expire."""
+"""A simulation of Anthropic's prompt cache, by its documented rules."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+import math
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from support.wire import CHARACTERS_PER_TOKEN, Json
@@ -11,6 +13,7 @@ from support.wire import CHARACTERS_PER_TOKEN, Json
 MOST_BREAKPOINTS = 4
 LOOK_BACK = 20
 LEAST_TOKENS = 1024
+LIFETIME = 300  # in seconds
 
 
 class TooManyBreakpoints(ValueError):
@@ -19,7 +22,7 @@ class TooManyBreakpoints(ValueError):
 
 @dataclass(frozen=True)
 class Bill:
-    """One request's input tokens, and the entries that it leaves once its response has begun."""
+    """One request's input tokens, and the entries that it leaves or renews once its response has begun."""
 
     fresh: int
     read: int
@@ -36,8 +39,11 @@ class Bill:
 
 
 class Cache:
-    def __init__(self) -> None:
-        self._entries: set[int] = set()
+    """An entry lasts for `lifetime` seconds after it was last written or read. By default, that is for ever."""
+
+    def __init__(self, lifetime: float = math.inf, clock: Callable[[], float] = time.monotonic) -> None:
+        self._lifetime, self._clock = lifetime, clock
+        self._expiries: dict[int, float] = {}
 
     def bill(self, request: Json) -> Bill:
         # For each block, a hash and a token count of all up to and including it.
@@ -58,12 +64,14 @@ class Cache:
             raise TooManyBreakpoints(f"A request may have {MOST_BREAKPOINTS} cache breakpoints; found {len(marks)}.")
         marks = [mark for mark in marks if tokens[mark] >= LEAST_TOKENS]
         in_reach = (index for mark in marks for index in range(max(mark + 1 - LOOK_BACK, 0), mark + 1))
-        read = max((tokens[index] for index in in_reach if keys[index] in self._entries), default=0)
+        now = self._clock()
+        hit = sorted(index for index in in_reach if self._expiries.get(keys[index], now) > now)[-1:]
+        read = tokens[hit[0]] if hit else 0
         covered = tokens[marks[-1]] if marks else 0
-        return Bill(tokens[-1] - covered, read, covered - read, tuple(keys[mark] for mark in marks))
+        return Bill(tokens[-1] - covered, read, covered - read, tuple(keys[index] for index in (*hit, *marks)))
 
     def store(self, bill: Bill) -> None:
-        self._entries.update(bill.entries)
+        self._expiries.update(dict.fromkeys(bill.entries, self._clock() + self._lifetime))
 
 
 def _prefix(request: Json) -> Iterator[tuple[str, Json]]:

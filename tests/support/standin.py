@@ -12,10 +12,34 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from support.prompt_cache import Bill, Cache
-from support.wire import Asked, Refuse, Reply, encode
+from support.prompt_cache import LIFETIME, Bill, Cache
+from support.wire import CHARACTERS_PER_TOKEN, Asked, Refuse, Reply, Say, encode
 
 Script = Callable[[Asked], Reply]
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How long a model takes, in its own seconds, of which `speed` pass in each real one."""
+
+    speed: float = 1
+    tokens_a_second: float = 60
+    first_token: float = 1
+
+    def waits(self, tokens: int) -> tuple[float, float]:
+        """Returns the real seconds from a request to the start of a reply with that many tokens, and to its end."""
+        return self.first_token / self.speed, (self.first_token + tokens / self.tokens_a_second) / self.speed
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call that a stand-in with a pace has answered. Its times are on the model's clock."""
+
+    asked: Asked
+    bill: Bill
+    output_tokens: int
+    began: float
+    ended: float
 
 
 @dataclass
@@ -32,6 +56,7 @@ class Tally:
     first_request: float = math.inf
     last_reply: float = -math.inf
     faults: list[str] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)  # only with a pace
 
     @property
     def cached_share(self) -> float:
@@ -47,15 +72,19 @@ class StandIn(ThreadingHTTPServer):
     """Serves for the length of a `with` block. Each call takes `delay` seconds, and `admits` may run at once.
 
     If it `bills`, a call costs what its size and the prompt cache make it. If not, every call costs the same.
+    With a `pace`, a call's time goes with its output instead, and the cache expires on the same clock.
     """
 
     request_queue_size = 1024
 
-    def __init__(self, script: Script, delay: float = 0, admits: float = math.inf, bills: bool = True) -> None:
+    def __init__(
+        self, script: Script, delay: float = 0, admits: float = math.inf, bills: bool = True, pace: Pace | None = None
+    ) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.script, self.delay = script, delay
+        self.script, self.delay, self.pace = script, delay, pace
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
-        self.cache, self.tally = Cache() if bills else None, Tally()
+        self.cache = Cache(LIFETIME / pace.speed if pace else math.inf) if bills else None
+        self.tally = Tally()
         self._free, self._lock = admits, threading.Lock()
 
     def __enter__(self) -> StandIn:
@@ -80,7 +109,7 @@ class StandIn(ThreadingHTTPServer):
         with self._lock:
             self._free += 1
 
-    def count(self, asked: Asked, bill: Bill | None) -> None:
+    def count(self, asked: Asked, bill: Bill | None, output_tokens: int, arrived: float) -> None:
         with self._lock:
             self.tally.replies += 1
             self.tally.streamed += bool(asked.body.get("stream"))
@@ -89,6 +118,11 @@ class StandIn(ThreadingHTTPServer):
                 self.tally.input_tokens += bill.fresh + bill.read + bill.written
                 self.tally.cache_read_tokens += bill.read
                 self.tally.cache_write_tokens += bill.written
+            if bill and self.pace:
+                began, ended = arrived, arrived + self.pace.waits(output_tokens)[1]
+                self.tally.calls.append(
+                    Call(asked, bill, output_tokens, began * self.pace.speed, ended * self.pace.speed)
+                )
 
 
 @contextmanager
@@ -129,13 +163,15 @@ class _Handler(BaseHTTPRequestHandler):
         server, cache = self.server, self.server.cache
         bill = cache.bill(asked.body) if cache else None
         reply = server.script(asked)
+        tokens = _output_tokens(reply)
+        to_start, to_end = server.pace.waits(tokens) if server.pace else (server.delay / 10, server.delay)
         # Both waits run from the request's arrival, so the stand-in's own work adds nothing to a call's length.
-        _sleep_until(arrived + server.delay / 10)
+        _sleep_until(arrived + to_start)
         if cache and bill:
             cache.store(bill)
         rest = self._begin(reply, bill)
-        _sleep_until(arrived + server.delay)
-        server.count(asked, bill)
+        _sleep_until(arrived + to_end)
+        server.count(asked, bill, tokens, arrived)
         return rest
 
     def _begin(self, reply: Reply, bill: Bill | None = None) -> bytes:
@@ -145,12 +181,19 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**headers, "content-length": str(len(body))}.items():
             self.send_header(name, value)
         self.end_headers()
-        first = body.find(b"\n\n") + 2 if self.server.delay and status == 200 else 0
+        first = body.find(b"\n\n") + 2 if (self.server.delay or self.server.pace) and status == 200 else 0
         self.wfile.write(body[:first])
         return body[first:]
 
     def log_message(self, *_: object) -> None:
         pass
+
+
+def _output_tokens(reply: Reply) -> int:
+    if not isinstance(reply, Say):
+        return 0
+    size = len(reply.text) + sum(len(json.dumps(arguments)) for _, _, arguments in reply.calls)
+    return size // CHARACTERS_PER_TOKEN + 1
 
 
 def _sleep_until(moment: float) -> None:
