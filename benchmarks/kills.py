@@ -1,6 +1,6 @@
 """Kill real runs at seeded moments, resume them, and count what was lost or bought twice.
 
-python -m benchmarks.kills [KILLS] [SEED]
+python -m benchmarks.kills [KILLS] [SEED] [whole|edited|triaged|revised]
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ def measure(kills: int = 200) -> tuple[str, bool]:
     return _measure(kills)
 
 
-def _measure(kills: int = 200, seed: int = 1) -> tuple[str, bool]:
+def _measure(kills: int = 200, seed: int = 1, story: str = "whole") -> tuple[str, bool]:
     with laboratory(hash_seeds=(1, 2)) as lab:
-        outcomes = trials(lab, kills, seed)
+        outcomes = trials(lab, kills, seed, story)
     failed = [outcome for outcome in outcomes if outcome.losses]
     figures = [
         f"Kills landed: {sum(len(outcome.kills) for outcome in outcomes)}",
@@ -31,6 +31,6 @@ def _measure(kills: int = 200, seed: int = 1) -> tuple[str, bool]:
 
 
 if __name__ == "__main__":
-    text, is_whole = _measure(*map(int, sys.argv[1:3]))
+    text, is_whole = _measure(*map(int, sys.argv[1:3]), *sys.argv[3:4])
     sys.stdout.write(f"{text}\n")
     sys.exit(not is_whole)

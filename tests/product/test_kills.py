@@ -3,11 +3,12 @@
 import pytest
 
 from support import chaos_stored as stored
+from support.changes import kind_of
 from support.chaos import Trial, laboratory
 from support.chaos_faults import Fault
 from support.chaos_kills import trials
-from support.chaos_stories import INDEX, KIT, WHOLE, one_file
-from support.home import MINE
+from support.chaos_stories import EDITED, INDEX, KIT, REVISED, TRIAGED, WHOLE, one_file
+from support.home import MINE, P1_FILE
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +74,47 @@ def test_a_journaled_reply_is_paid_for_even_if_no_run_needs_it_again(lab):
     trial.write(INDEX, MINE)
     assert trial.run().sent == [] and len(trial.journaled) == 1
     assert stored.record_faults(trial.root, trial.journaled) == []
+
+
+@pytest.mark.slow
+def test_the_stories_of_changes_go_through_all_that_a_kill_could_break(lab):
+    edited, triaged, revised = map(lab.unbroken, (EDITED, TRIAGED, REVISED))
+    asks_for_edits = ["only the edits" in asked.text for asked in edited.runs[1].sent if asked.who == "author p2"]
+    assert asks_for_edits == [True, True, False] and edited.read(P1_FILE).count("stamp-") == 2
+    assert {"triage", "review"} <= set(map(kind_of, triaged.runs[1].sent))
+    assert "carried" in {entry["state"] for entry in triaged.accounts[1].status}
+    planned, proposed, accepted, undone = (work_in(files) for _, files in revised.phases[2:6])
+    assert planned == proposed == undone != accepted and "workspaces/guide/sources/rope.md" in accepted
+
+
+def work_in(files):
+    return {path: raw for path, raw in files.items() if path.startswith("workspaces/")}
+
+
+PLAN, WORK, ACCEPT, UNDO = ((REVISED, number) for number in (3, 4, 5, 6))
+WINDOWS = {
+    "a failed edit is journaled": (EDITED, 2, Fault("kill", 1, r"^write \S+record.jsonl spent")),
+    "an edit is claimed, and not saved": (EDITED, 2, Fault("kill", 1, r"^replace workspaces/guide/pages/p1.md")),
+    "the second try is half journaled": (EDITED, 2, Fault("kill", 1, r"^write \S+-again.jsonl .*reply", "during")),
+    "a triage is paid for, and not recorded": (TRIAGED, 2, Fault("kill", 1, r"^write \S+record.jsonl triaged")),
+    "a triage is half recorded": (TRIAGED, 3, Fault("kill", 1, r"^write \S+record.jsonl triaged", "during")),
+    "a review is not recorded": (TRIAGED, 3, Fault("kill", 1, r"^write \S+record.jsonl judged")),
+    "the plan is paid for, and not saved": (*PLAN, Fault("kill", 1, r"^replace \S+revision.json")),
+    "the working copy is half made": (*WORK, Fault("kill", 1, r"^create \S+/copy/workspaces/guide/pages/", "after")),
+    "the copy has the request, and is not begun": (*WORK, Fault("kill", 2, r"^replace \S+revision.json")),
+    "the workspace has not paid for a reply": (*WORK, Fault("kill", 2, r"^write workspaces/\S+record.jsonl spent")),
+    "the copy has not paid for a reply": (*WORK, Fault("kill", 2, r"^write \S+/copy/\S+record.jsonl spent")),
+    "the work is done, and not proposed": (*WORK, Fault("kill", 3, r"^replace \S+revision.json")),
+    "history has only some versions": (*ACCEPT, Fault("kill", 1, r"^replace \S+history/\S+/p3.md/")),
+    "an undo is half recorded": (*UNDO, Fault("kill", 1, r"^write \S+record.jsonl undone", "during")),
+    "only some files are put back": (*UNDO, Fault("kill", 1, r"^replace workspaces/guide/pages/p1.md")),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("window", WINDOWS)
+def test_a_kill_during_a_change_loses_nothing(lab, window):
+    story, phase, fault = WINDOWS[window]
+    trial = lab.at_phase(story, phase)
+    assert trial.run(fault=fault).code == -9
+    assert trial.finish() == []

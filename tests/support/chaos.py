@@ -1,6 +1,7 @@
 """A story played by real processes against a loopback model, and held against an unbroken playing of it."""
 
 import itertools
+import json
 import random
 import re
 import shutil
@@ -11,10 +12,11 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from support import chaos_stored as stored
 from support.chaos_forks import Forker
-from support.chaos_stories import PROMPTS, reply_to, stamp_of
+from support.chaos_stories import PROMPTS, RUN, reply_to, stamp_of
 from support.home import FLOW, Home
 from support.standin import serving
 
@@ -38,6 +40,7 @@ class Lab:
     def __init__(self, folder):
         self.folder, self.url, self.forkers = folder, None, None
         self.commands, self.numbers, self._unbroken = {}, itertools.count(1), {}
+        self._before = {}  # the unbroken playing of a story of changes, as it was before each phase
 
     def answer(self, asked):
         """Each process has its own key, so a request that arrives after its death is still counted as its own."""
@@ -52,13 +55,22 @@ class Lab:
     def unbroken(self, story):
         if story not in self._unbroken:
             trial = Trial(self, story)
-            for phase in story.phases:
+            for number, phase in enumerate(story.phases, 1):
+                if story.is_of_changes:
+                    self._before[story, number] = trial.branch()
                 trial.begin(phase)
                 run = trial.run()
                 assert run.code == phase.exits, run.told
                 trial.end_phase()
             self._unbroken[story] = trial
         return self._unbroken[story]
+
+    def at_phase(self, story, number):
+        """A trial that has played a story of changes unbroken so far, and has begun that phase. The first is 1."""
+        self.unbroken(story)
+        trial = self._before[story, number].branch()
+        trial.begin(story.phases[number - 1])
+        return trial
 
 
 class Command:
@@ -110,6 +122,12 @@ class Command:
         return self
 
 
+class Account(NamedTuple):
+    status: list
+    versions: tuple
+    bills: int
+
+
 class Trial(Home):
     """One project, with every run made in it and what the journals held between them."""
 
@@ -120,24 +138,37 @@ class Trial(Home):
         self.lab, self.story = lab, story
         self.runs, self.journaled, self._journaled_before = [], {}, []
         self.phases = []  # for each that has ended: its exit code, and the files
+        self.typed, self.accounts = RUN, []  # in a story of changes, each phase that has ended has an `Account`
 
     def copy(self):
         twin = Trial(self.lab, self.story)
         shutil.copytree(self.root, twin.root, dirs_exist_ok=True)
         return twin
 
+    def branch(self):
+        """A copy that also has this one's past, so that it can go on with the story."""
+        twin = self.copy()
+        for name in ("runs", "journaled", "_journaled_before", "phases", "accounts"):
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
+
     def command(self, *arguments):
         done = Command(self.lab, self.root, arguments).wait()
         assert done.code == 0, done.told
+        return done
 
     def begin(self, phase):
+        self.typed = phase.typed
+        for path, line in phase.adds:
+            with (self.root / path).open("a") as file:
+                file.write(f"{line}\n")
         for arguments in phase.commands:
             self.command(*arguments)
 
     def launch(self, **how):
         self.journaled |= stored.replies(self.root)
         self._journaled_before.append(stored.stamps(self.journaled))
-        self.runs.append(Command(self.lab, self.root, ["run", "guide"], **how))
+        self.runs.append(Command(self.lab, self.root, self.typed, **how))
         return self.runs[-1]
 
     def run(self, **how):
@@ -145,6 +176,10 @@ class Trial(Home):
 
     def end_phase(self):
         self.phases.append((self.runs[-1].code, stored.files(self.root)))
+        if self.story.is_of_changes:
+            entries = json.loads(self.command("status", "guide", "--json").log("out"))["entries"]
+            status = [{**entry, "usage": None} for entry in entries]
+            self.accounts.append(Account(status, stored.persons_versions(self.root), stored.bills(self.root)))
 
     def repeats(self):
         """The calls made again because they were in flight, and those made again though a journal held the reply.
@@ -159,16 +194,26 @@ class Trial(Home):
         return max(sum(count for stamp, count in (sent - needed).items() if stamp in needed) - journaled, 0), journaled
 
     def losses(self):
-        """Every way in which the phases played so far fall short of unbroken ones. It makes one more run."""
+        """Every way in which the phases played so far fall short of unbroken ones. A run is made once more."""
         said, unbroken = [], self.lab.unbroken(self.story)
         for number, ((code, files), (right_code, right_files)) in enumerate(
             zip(self.phases, unbroken.phases, strict=False), 1
         ):
             said += [f"exit code: {code} and not {right_code}, in phase {number}"] * (code != right_code)
             said += stored.differences(files, right_files)
-        if (last := self.run()).sent or (last.code, stored.files(self.root)) != self.phases[-1]:
+        if self.typed != RUN:
+            self.journaled |= stored.replies(self.root)
+        elif (last := self.run()).sent or (last.code, stored.files(self.root)) != self.phases[-1]:
             said.append(f"one more run was not idle: {len(last.sent)} calls, exit {last.code}")
-        said += stored.record_faults(self.root, self.journaled, lost=self.repeats()[0])
+        lost = self.repeats()[0]
+        for number, (found, right) in enumerate(zip(self.accounts, unbroken.accounts, strict=False), 1):
+            said += [f"different status, in phase {number}"] * (found.status != right.status)
+            said += [f"different versions, in phase {number}"] * (found.versions != right.versions)
+            if not right.bills <= found.bills <= right.bills + lost:
+                said.append(f"calls billed: {found.bills} and not {right.bills}, in phase {number}")
+        if self.accounts:  # a revision's journals go with its working copy, perhaps before they are seen
+            lost += max(unbroken.accounts[len(self.accounts) - 1].bills - len(self.journaled), 0)
+        said += stored.record_faults(self.root, self.journaled, lost=lost)
         return list(dict.fromkeys(said + self._call_faults()))
 
     def finish(self):

@@ -42,7 +42,19 @@ def lines(path):
 
 
 def journals(root):
-    return sorted(root.glob(".onetask/journals/**/*.jsonl"))
+    """With those of a revision's working copy."""
+    return sorted(root.glob(".onetask/**/journals/**/*.jsonl"))
+
+
+def bills(root):
+    return sum(line["kind"] == "spent" for line in lines(root / RECORD))
+
+
+def persons_versions(root):
+    """What the record takes for a person's, and every version that history keeps of the work."""
+    theirs = {(line["path"], line["digest"]) for line in lines(root / RECORD) if line["kind"] in ("edited", "saved")}
+    history = root / ".onetask/history/workspaces"
+    return theirs, {path.relative_to(history).as_posix() for path in history.rglob("[!.]*") if path.is_file()}
 
 
 def replies(root):

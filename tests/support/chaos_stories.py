@@ -9,12 +9,15 @@ import json
 import re
 from dataclasses import dataclass
 
-from support.home import P1, finding, page, pages
-from support.wire import Say, verdict
+from support.course import triaged
+from support.home import P1, P1_FILE, finding, page, pages
+from support.wire import Say, data, verdict
 
 STAMP = re.compile(r"stamp-[0-9a-f]{12}")
 INDEX, KIT_GATE = "workspaces/guide/index.md", "guide/whole-review"
+RUN = ("run", "guide")
 PROMPTS = {
+    "prompts/author.md": "---\ntools: []\n---\nROLE=author\n",
     "prompts/builder.md": "---\ntools: [Read, Write, Edit]\n---\nROLE=builder\n",
     "prompts/tinker.md": "---\ntools: [Edit, Write]\n---\nROLE=tinker\n",
     "prompts/gates/sign-off.md": "---\ncriteria:\n  worth: {description: It is ready.}\n---\nROLE=signer\n",
@@ -23,16 +26,19 @@ PROMPTS = {
 
 @dataclass(frozen=True)
 class Phase:
-    """A person's commands, and then `agents run` until it ends by itself, with this code."""
+    """A person's commands, and then the one that is `typed` until it ends by itself, with this code."""
 
     exits: int
     commands: tuple = ()
+    typed: tuple = RUN
+    adds: tuple = ()  # each a path, and a line that the person first adds to that file
 
 
 @dataclass(frozen=True)
 class Story:
     flow: str
     phases: tuple = (Phase(0),)
+    is_of_changes: bool = False  # if so, its status, its bills and the person's versions are compared after each phase
 
 
 WHOLE = Story(
@@ -75,6 +81,48 @@ KIT = Story(
     """
 )
 
+_LONG_PAGES = """\
+    triage: runtime/triage
+    milestones:
+      m1:
+        - {step: p1, agent: author, task: ITEM=p1, reads: [brief.md, "sources/*"], writes: pages/p1.md}
+        - {step: p2, agent: author, task: ITEM=p2, reads: [brief.md], writes: pages/p2.md}
+        - {step: p3, agent: author, task: ITEM=p3, reads: [brief.md, pages/p1.md], writes: pages/p3.md}
+        - {gate: page-review, task: ITEM=p1, judges: [pages/p1.md], reads: [brief.md]}
+        - {gate: whole-review, judges: ["pages/*.md"]}
+    """
+_P2_FILE, _BRIEF = "workspaces/guide/pages/p2.md", "workspaces/guide/brief.md"
+EDITED = Story(
+    _LONG_PAGES.replace("triage: runtime/triage", ""),
+    (
+        Phase(0),
+        Phase(0, (("comment", P1_FILE, "-m", "MISQUOTE once."), ("comment", _P2_FILE, "-m", "MISQUOTE twice."))),
+    ),
+    is_of_changes=True,
+)
+TRIAGED = Story(
+    _LONG_PAGES,
+    (Phase(0), Phase(0, adds=((_BRIEF, "Use a ROPE."),)), Phase(0, adds=((P1_FILE, "By a person."),))),
+    is_of_changes=True,
+)
+_OF_THE_BRIEF = ("revise", "guide", "Use a ROPE.", "--source", "rope.md")
+PLAN, WORK = (*_OF_THE_BRIEF, "--dry-run"), (*_OF_THE_BRIEF, "--yes")
+ACCEPT, UNDO = ("revise", "guide", "--accept", "all"), ("revise", "guide", "--undo")
+AT_ONCE = ("revise", "guide", "Mend the SECOND page.", "--yes")  # it changes nothing of a person's, so it does not wait
+REVISED = Story(
+    _LONG_PAGES,
+    (
+        Phase(0),
+        Phase(0, typed=AT_ONCE),
+        Phase(0, typed=PLAN, adds=((P1_FILE, "By a person."), ("rope.md", "On ropes."))),
+        Phase(3, typed=WORK),
+        Phase(0, typed=ACCEPT),
+        Phase(0, typed=UNDO),
+        Phase(0),
+    ),
+    is_of_changes=True,
+)
+
 
 def one_file(agent):
     """index.md is written, and then revised for a comment."""
@@ -91,8 +139,34 @@ def turn_of(asked):
 
 
 def reply_to(asked):
-    role = {"lister": _list, "scribe": _write, "builder": _build, "tinker": _tinker}.get(asked.who.split()[0], _judge)
-    return role(asked, stamp_of(asked))
+    if "ROLE=" not in asked.system:
+        return (_triage if triaged(asked) else _locate)(asked, stamp_of(asked))
+    roles = {"lister": _list, "scribe": _write, "builder": _build, "tinker": _tinker, "author": _author}
+    return roles.get(asked.who.split()[0], _judge)(asked, stamp_of(asked))
+
+
+def _author(asked, stamp):
+    """It writes a file that is long enough for edits. Made twice, its edit would succeed twice."""
+    if "reply with only the edits" not in asked.text:
+        return Say(
+            "".join(f"Line {number} of a page by the {asked.who}, on knots.\n" for number in range(40))
+            + f"{stamp}\nEND\n"
+        )
+    fails = "MISQUOTE twice" in asked.text or ("MISQUOTE once" in asked.text and "does not apply" not in asked.text)
+    failing = [{"find": "no such words", "replace": ""}] if fails else []
+    return data({"edits": [{"find": "END", "replace": f"{stamp}\nEND"}, *failing]})
+
+
+def _triage(asked, stamp):
+    reached = ("p1", "p3", "whole-review")
+    return data({"reason": stamp, "affected": [key for key in triaged(asked) if key in reached]})
+
+
+def _locate(asked, stamp):
+    place = (
+        {"starts": ["pages/p2.md"]} if "The request: Mend the SECOND" in asked.text else {"add_to_brief": "Use a ROPE."}
+    )
+    return data({"reason": stamp, "brief_edits": [], "add_to_brief": "", "starts": [], "reaches": [], **place})
 
 
 def _list(asked, stamp):
