@@ -170,9 +170,6 @@ change: |
   This file is no longer there.
   {% endif %}
   {{ diff }}
-  {% if cut %}
-  [{{ cut }} more characters are not shown]
-  {% endif %}
   {% for old, new in rewordings %}
   Was: "{{ old }}" Now: "{{ new }}"
   {% endfor %}

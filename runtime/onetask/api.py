@@ -167,6 +167,7 @@ class Workspace:
         *,
         sources: Sequence[str | os.PathLike[str] | Content] = (),
         confirm: Callable[[Revision], bool] | None = None,
+        exact: bool = False,
         budget: float | None = None,
         jobs: int = DEFAULT_JOBS,
         patience: float = DEFAULT_PATIENCE,
@@ -189,7 +190,7 @@ class Workspace:
         try:
             session = relay.session = self._session(relay, consent, ask_consent, jobs, patience)
             handed = Intake.read(None, as_list(sources, "sources", str | os.PathLike | Content), session.warn)
-            reviser = Reviser(session, self.paths, local_author(), budget)
+            reviser = Reviser(session, self.paths, local_author(), budget, exact)
             revision = await reviser.revise(_text_of(request), handed, confirm)
         except BaseException as error:
             relay(_ended_by(error))

@@ -73,6 +73,19 @@ def test_so_do_its_line_ends_and_its_encoding(encoding, schema):
     assert after == text.replace("45", "50").encode(encoding)
 
 
+@pytest.mark.parametrize(
+    ("text", "edit", "expected"),
+    [
+        ("a: 1\t# mine\nb: 2\n", {"at": ["b"], "set": 3}, "a: 1\t# mine\nb: 3\n"),
+        ("a: short  # mine\n", {"at": ["a"], "set": "one\ntwo"}, 'a: "one\\ntwo"  # mine\n'),
+        ("- n: 1\n  id: x # mine\n", {"at": ["x", "n"], "remove": True}, "- id: x # mine\n"),
+        ("- # well-known\n  a\n", {"at": [], "add": "b"}, "- # well-known\n  a\n- b\n"),
+    ],
+)
+def test_a_comment_survives_wherever_it_stands(text, edit, expected):
+    assert edited(text, edit, schema={"type": ["object", "array"]}).decode() == expected
+
+
 def test_json_keeps_its_layout():
     text = '{\n    "a": [1,2],\n    "b": {"id": "x",   "n": 45}\n}'
     after = edited(text, {"at": ["b", "n"], "set": 50}, {"at": ["a"], "add": 3}, path="a.json")
@@ -167,12 +180,27 @@ def test_a_whole_file_is_always_a_valid_answer(written):
     assert written.counts["scribe p1"] == 1 and written.read(P1_FILE) == written.before.replace("tight", "gently")
 
 
-@pytest.mark.parametrize("slip", [BAD, Say('Here: {"edits": [{"find": '), Say("The page already does that.")])
+@pytest.mark.parametrize("slip", [BAD, Say('Here: {"edits": [{"find": '), data([{"find": LONG, "replace": "x"}])])
 def test_a_reply_that_does_not_apply_is_explained_and_never_saved(written, slip):
     written.scripts["scribe p1"] = in_turn(slip, GOOD)
     written.run()
     assert "could not be used, and the file is unchanged" in written.asked("scribe p1")[-1].text
     assert "Step 7: gently." in written.read(P1_FILE) and "Step 29" in written.read(P1_FILE)
+
+
+@pytest.mark.parametrize("remark", [Say("The page already does that."), data({})])
+def test_a_remark_is_not_taken_for_the_file_which_is_then_asked_for(written, remark):
+    written.scripts["scribe p1"] = in_turn(remark, page("Gently."))
+    written.run()
+    assert (
+        "Give the whole file" in written.asked("scribe p1")[-1].text and written.read(P1_FILE) == page("Gently.").text
+    )
+
+
+def test_other_keys_beside_the_edits_do_no_harm(written):
+    written.scripts["scribe p1"] = in_turn(data({"why": LONG, "edits": [{"find": "Step 29", "replace": "Last"}]}))
+    written.run()
+    assert written.read(P1_FILE) == written.before.replace("Step 29", "Last")
 
 
 def test_after_two_such_replies_the_whole_file_is_asked_for_and_no_attempt_is_used(written):
@@ -224,6 +252,25 @@ def test_an_earlier_version_that_held_a_secret_is_in_no_diff(home):
     home.write("workspaces/guide/notes.txt", "Nothing now.\n")
     assert home.run("--milestone", "m1") == ["lister"]
     assert not any("MIIE" in text for text in (*(asked.text for asked in home.requests), *home.history()))
+
+
+def test_nor_is_a_secret_that_a_source_linked_to(home):
+    home.edit(FLOW, "reads: [brief.md]\n      writes: pages.yaml", "reads: [sources/]\n      writes: pages.yaml")
+    home.write("workspaces/guide/.env", "TOKEN=hunter2\n")
+    home.write("workspaces/guide/sources/a.txt", "A note.\n")
+    (link := home.root / "workspaces/guide/sources/settings.txt").symlink_to("../.env")
+    home.run("--milestone", "m1")
+    link.unlink()
+    assert home.run("--milestone", "m1") == ["lister"]
+    assert not any("hunter2" in text for text in (*(asked.text for asked in home.requests), *home.history()))
+
+
+def test_a_persons_comments_outlive_a_whole_reply_too(home):
+    home.write("workspaces/guide/pages.yaml", "pages:  # mine\n- {id: p1, title: Bends}\n")
+    home.run("--milestone", "m1")
+    home.agents("comment", "workspaces/guide/pages.yaml", "-m", "Two pages, on knots.")
+    home.run("--milestone", "m1")
+    assert home.read("workspaces/guide/pages.yaml").startswith('pages:  # mine\n- {id: p1, "title": "Knots"}\n- id: p2')
 
 
 def test_a_model_that_is_poor_at_edits_is_asked_for_the_whole_file(written):

@@ -249,6 +249,8 @@ def test_a_gate_whose_when_looks_at_the_work_gets_no_call_while_that_is_false(ho
     assert "editor" not in home.run()
     home.edit("workspaces/guide/pages.yaml", "pages:\n", "pages:\n- {id: p0, title: Bends}\n")
     assert "editor" in home.run()
-    home.edit(FLOW, " | length > 2", "")
+    home.edit(FLOW, "> 2", "> 3")
+    assert home.run() == [] and not (home.root / "gates/guide/whole-review.md").exists()
+    home.edit(FLOW, " | length > 3", "")
     home.run(exits=2)
     assert "'when' must come out as true or false" in home.err

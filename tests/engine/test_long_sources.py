@@ -81,3 +81,14 @@ def test_a_text_with_no_pages_is_cut_by_lines_and_loses_no_word():
 def test_the_search_takes_any_script_and_any_sign(query, found):
     passages = [one for text in ("A knot.", "植物的光合作用需要阳光", "Un cafe.") for one in cut("a", text, 100)]
     assert rank(passages, [query, "?!"]) == [[passages[found]], []]
+
+
+def test_many_short_sources_are_searched_with_no_guides(home):
+    (home.root / "workspaces/guide/sources/book.txt").unlink()
+    for number in range(60):
+        home.write(
+            f"workspaces/guide/sources/{number}.txt", f"{Prose(str(number)).line(2000)} {TOPICS.get(number, '')}"
+        )
+    home.run()
+    [asked] = home.asked("scribe p1")
+    assert readings(home) == [] and TOPICS[40] in asked.text and len(asked.text) < 30_000

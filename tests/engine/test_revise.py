@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import shutil
 
 import pytest
 
@@ -311,3 +312,47 @@ def test_in_a_terminal_it_asks_once_and_then_about_the_proposals(signed, monkeyp
     revise(signed, REQUEST)
     assert changed(signed, before) == expected and signed.err.count("Go on?") == 1
     assert not (signed.root / ".onetask/revisions/example").exists()
+
+
+def test_declining_the_only_proposal_drops_what_follows_from_it(unsigned):
+    before, unsigned.scripts[""] = work(unsigned), two_files(**IN_THE_BRIEF)
+    revise(unsigned, REQUEST, "--yes", exits=3)
+    revise(unsigned, "--decline", "brief.md", "--accept", "all")
+    assert work(unsigned) == before and "dropped" in unsigned.out
+
+
+def test_a_declined_answer_to_a_comment_is_not_made_by_the_next_run(signed):
+    signed.agents("comment", f"{EXAMPLE}/{LESSON}", "-m", "They need a ruler.")
+    revise(signed, "--yes", exits=3)
+    revise(signed, "--decline", "all")
+    assert signed.agents(*RUN) == []
+
+
+def test_a_clone_with_no_history_is_triaged_all_the_same(signed):
+    shutil.rmtree(signed.root / ".onetask")
+    kinds = revise(signed, REQUEST, "--yes", exits=3)
+    assert [one for one in kinds if "." in one] == [LESSON, HANDOUT]
+
+
+def test_what_undo_brings_back_is_still_the_writers_after_later_turns(unsigned):
+    revise(unsigned, REQUEST, "--yes")
+    unsigned.agents("comment", f"{EXAMPLE}/{HANDOUT}", "-m", "Check the ruler.")
+    unsigned.agents(*RUN, exits=3)
+    assert [kind_of(asked) for asked in unsigned.sent] == [HANDOUT]
+    revise(unsigned, "--undo")
+    unsigned.agents(*RUN, exits=3)
+    assert "a person" not in unsigned.out
+
+
+def test_a_request_that_no_writer_could_answer_is_not_called_applied(unsigned):
+    usual = two_files(starts=[LESSON])
+    unsigned.scripts[""] = lambda asked, number: Say("Hm.") if kind_of(asked) == LESSON else usual(asked)
+    revise(unsigned, REQUEST, "--yes", exits=1)
+    assert "The request was not carried out" in unsigned.err and Workspace("example").revision() is None
+
+
+def test_a_dry_run_stores_no_budget_and_its_request_is_named_when_it_goes_on(unsigned):
+    revise(unsigned, REQUEST, "--dry-run", "--budget", "1.70")
+    assert Workspace("example").status().snapshot.settings.budget is None
+    revise(unsigned, "--yes")
+    assert f'The request: "{REQUEST}"' in unsigned.err

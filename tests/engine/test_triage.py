@@ -189,3 +189,8 @@ def test_a_rejection_is_answered_by_a_full_verdict(home):
     home.scripts[""] = model(marks=("syllabus.md",))
     home.agents("reject", "example/final-sign-off", "--file", "syllabus.md", "-m", "Check it all.")
     assert run(home) == ["syllabus.md", "judge"]
+
+
+def test_a_new_source_that_is_too_long_to_show_whole_affects_everything(home):
+    home.write(f"{EXAMPLE}/sources/policy.md", "A rule of the school.\n" * 1900 + "No lesson may use dice.\n")
+    assert "triage" not in run(home) and "carried" not in states(home).values()

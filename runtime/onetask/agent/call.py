@@ -23,6 +23,14 @@ if TYPE_CHECKING:
 FINISHED = ("end_turn", "stop_sequence")  # the stop reasons of a whole reply
 
 
+class Unusable(Exception):
+    """A reply cannot be used, for these reasons, which its agent can be told."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = list(problems[:20])
+
+
 @dataclass(frozen=True)
 class Attachment:
     """A file that the agent is shown with its task."""

@@ -162,6 +162,9 @@ budget_option = click.option(
     help=f"Spend no more than this; `none` lifts it.  [default: {DEFAULT_DOLLARS:g} in this command; "
     f"{DEFAULT_BATCH_DOLLARS:g} for a batch]",
 )
+exact_option = click.option(
+    "--exact", is_flag=True, help="Redo all that a change makes stale, and carry nothing forward."
+)
 jobs_option = click.option(
     "--jobs", metavar="N", type=click.IntRange(1), default=DEFAULT_JOBS, show_default=True, help="Model calls at once."
 )

@@ -15,7 +15,7 @@ from onetask.project.trust import Permission
 from onetask.reports.costs import cost_line
 from onetask.reports.gates import next_line, waiting_lines
 from onetask.sandbox import Consent
-from onetask.words import count, dollars
+from onetask.words import count, dollars, one_line
 
 _NOTES = {
     "proposed": "yours or approved: it waits for your decision",
@@ -40,6 +40,7 @@ _NOTES = {
     "--decline", metavar="FILE|all", multiple=True, help="Decline a proposal, or all that are left. May be repeated."
 )
 @click.option("--undo", is_flag=True, help="Take the last revision back, or drop the one that is under way.")
+@cli.exact_option
 @cli.jobs_option
 @cli.budget_option
 @cli.patience_option
@@ -67,7 +68,9 @@ def revise(shared: Shared, /, name: str, request: str | None, **flags: Any) -> i
         revision = workspace.undo(consent=consent)
     elif is_deciding:
         revision = _decide(workspace, flags["accept"], flags["decline"], consent)
-    elif flags["show"] or (flags["dry_run"] and _is_under_way(workspace)):
+    elif flags["dry_run"] and _is_under_way(workspace):
+        raise BadInput("A revision is under way, so no other can be planned. Add only --show to see it.")
+    elif flags["show"]:
         if (found := workspace.revision()) is None:
             raise BadInput(f"The workspace '{workspace.name}' has no revision to show.")
         revision = found
@@ -106,7 +109,7 @@ def _ask(workspace: Workspace, request: str | None, flags: dict[str, Any], conse
         def ask_before_work(permissions: Sequence[Permission]) -> bool | None:
             return None if progress.is_at_work else terminal.ask_consent(permissions)
 
-        limits = {key: flags[key] for key in ("budget", "jobs", "patience")}
+        limits = {key: flags[key] for key in ("exact", "budget", "jobs", "patience")}
         return terminal.until_stopped(
             workspace.revise(
                 request,
@@ -122,8 +125,8 @@ def _ask(workspace: Workspace, request: str | None, flags: dict[str, Any], conse
 
 def _decide(workspace: Workspace, accepted: Sequence[str], declined: Sequence[str], consent: Consent) -> Revision:
     """Takes the decisions on named files first, so that `all` means the rest."""
-    if "all" in accepted and "all" in declined:
-        raise click.UsageError("Only one of --accept and --decline can be `all`.")
+    for both in set(accepted) & set(declined):
+        raise click.UsageError(f"'{both}' cannot be both accepted and declined.")
     rest = True if "all" in accepted else False if "all" in declined else None
     named = {**dict.fromkeys(accepted, True), **dict.fromkeys(declined, False)}
     named.pop("all", None)
@@ -146,8 +149,12 @@ def _decide_in_terminal(workspace: Workspace, revision: Revision, consent: Conse
     return workspace.decide(decisions, consent=consent) if decisions else revision
 
 
+def _request_line(revision: Revision) -> str:
+    return f'The request: "{one_line(revision.request, 300)}"' if revision.request else ""
+
+
 def _plan_lines(plan: Revision) -> list[str]:
-    said = [plan.reason] if plan.reason else []
+    said = [*filter(None, (_request_line(plan), plan.reason))]
     for lead, paths in (("It starts in:", plan.starts), ("It is likely to reach:", plan.reaches)):
         said += [lead, *(f"  {path}" for path in paths)] if paths else []
     if plan.usd is None or plan.most_usd is None:
@@ -178,6 +185,8 @@ def _report(shared: Shared, workspace: Workspace, revision: Revision, shows_diff
         return
     status = workspace.status(on_event=Progress())
     changed = sum(one.state in ("accepted", "follows") for one in revision.changes)
+    if revision.request:
+        say(_request_line(revision))
     _say_changes(revision.changes, shows_diffs, is_over=revision.state != "proposed")
     _say_open(revision)
     match revision.state:

@@ -24,7 +24,7 @@ from onetask.models import has_claude_credentials
 from onetask.project.source import stable_yaml
 from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, cost_line, describe_estimate, estimate_lines
-from onetask.reports.gates import kept_lines, next_line, open_lines
+from onetask.reports.gates import kept_lines, next_line, open_lines, revision_line
 from onetask.reports.progress import describe_row, table_lines, visible_rows, work_lines
 from onetask.sandbox import Consent
 from onetask.store.intake import BRIEF_ENDINGS
@@ -87,7 +87,7 @@ class WithWorkflow(click.Command):
     "--redo", metavar="ENTRY[/ITEM]", multiple=True, help="Make or judge this afresh, whoever made it. May be repeated."
 )
 @keep_option
-@click.option("--exact", is_flag=True, help="Redo all that a change has made stale, and carry nothing forward.")
+@cli.exact_option
 @cli.jobs_option
 @cli.budget_option
 @cli.patience_option
@@ -310,6 +310,8 @@ def _say_result(
         tried, status = status.snapshot.settings, workspace.status(draft=flags["draft"])
         if (tried.model, tried.options) != (status.snapshot.settings.model, status.snapshot.settings.options):
             say("With --only, a model or an option is tried and not remembered.")
+    if workspace.paths.revision_file.exists():
+        say(revision_line(workspace.name, shared.program))
     if result.paused_after:
         say(f"Paused after {result.paused_after}, for your review.")
 

@@ -1,7 +1,6 @@
 """The command `agents status`."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
@@ -16,7 +15,7 @@ from onetask.errors import BadInput
 from onetask.library import Library
 from onetask.project import EVOLVE, LEDGER
 from onetask.reports.costs import breakdown_as_data, breakdown_lines, cost_line, estimate_lines, forecast
-from onetask.reports.gates import next_line, open_lines, waiting_lines
+from onetask.reports.gates import next_line, open_lines, revision_line, waiting_lines
 from onetask.reports.progress import Readiness, describe_row, table_lines, visible_rows
 from onetask.store.intake import garbled_brief
 from onetask.store.record import Cost
@@ -62,8 +61,7 @@ def status(shared: Shared, workspace: str | None, as_json: bool, readiness: bool
             exit_code = error.exit_code
             continue
         if paths.revision_file.exists():  # A cached summary knows nothing of .onetask/.
-            command = shared.command(f"revise {shlex.quote(paths.name)} --show")
-            warnings = [*warnings, f"{paths.name} has a revision under way, which this leaves out: {command}"]
+            warnings = [*warnings, revision_line(paths.name, shared.program)]
         for warning in warnings:
             say_error(f"warning: {warning}")
         say(json.dumps({**json.loads(text), "reviews": reviews}) if as_json else text)

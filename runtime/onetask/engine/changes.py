@@ -14,16 +14,15 @@ from functools import cached_property
 from onetask.agent import Attachment
 from onetask.engine.snapshot import Snapshot, note_id
 from onetask.errors import BadInput
-from onetask.project.content import Content, NoSuchField
+from onetask.project.content import Content, NoSuchField, diff
 from onetask.project.files import digest
-from onetask.reports.revisions import diff
 from onetask.sandbox import find_program
 from onetask.sandbox.process import without_secrets
-from onetask.sandbox.secrets import Secrets
 from onetask.store.record import saved_versions
 from onetask.words import one_line
 from onetask.workflow.expand import ShownFile
 
+LONGEST_DIFFS = 40_000  # In characters. A change beyond this is not a small one.
 _COMMITS_SEARCHED = 10
 _GIT_SECONDS = 5
 _MAX_REWORDINGS = 12
@@ -89,14 +88,13 @@ class Changes:
             self._found[key] = Change(label, old, now.text if now else None) if is_known else None
         return self._found[key]
 
-    def attached(self, change: Change, number: int | None = None, longest: int | None = None) -> Attachment:
+    def attached(self, change: Change, number: int | None = None) -> Attachment:
         """Return a change as an agent is shown it, with what people have asked of that file."""
-        snapshot, text = self._snapshot, change.diff[:longest]
+        snapshot = self._snapshot
         notes = (one for one in snapshot.notes_on(change.path) if note_id(change.path, one) in snapshot.record.answered)
         said = snapshot.session.library.message(
             "change",
-            diff=text,
-            cut=len(change.diff) - len(text),
+            diff=change.diff,
             is_new=change.old is None,
             is_gone=change.new is None,
             rewordings=[[one_line(phrase, 200) for phrase in pair] for pair in change.rewordings],
@@ -128,7 +126,8 @@ class Changes:
     def _git(self, *arguments: str) -> bytes:
         """Return what git prints, or nothing. These commands run no hook or filter, and may fetch nothing."""
         if git := find_program("git"):
-            folder, environment = self._snapshot.files.root, {**without_secrets(), "GIT_ALLOW_PROTOCOL": "none"}
+            record = self._snapshot.record.original or self._snapshot.record  # Git knows nothing of a working copy.
+            folder, environment = record.workspace.folder, {**without_secrets(), "GIT_ALLOW_PROTOCOL": "none"}
             command = [git, "--literal-pathspecs", *arguments]
             with suppress(OSError, subprocess.TimeoutExpired):
                 ended = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_GIT_SECONDS)
@@ -137,6 +136,4 @@ class Changes:
 
     def _may_show(self, content: Content) -> bool:
         """Return whether a version of a file is text that is no secret."""
-        secrets, file = Secrets(self._snapshot.workspace.project), self._snapshot.files.root / content.path
-        is_secret = secrets.hides(content.path, content.raw) or secrets.hides_file(file)
-        return not (content.is_image or content.is_unreadable or is_secret)
+        return not (content.is_image or content.is_unreadable or self._snapshot.is_secret(content))

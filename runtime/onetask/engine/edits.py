@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from onetask.agent.call import Unusable
 from onetask.errors import BadInput
 from onetask.project.content import Content, without_fence
 from onetask.project.splice import with_data
@@ -30,30 +31,24 @@ _EDIT = object_schema(
     before=_TEXT,
     remove={"const": True},
 )
-_REPLY = object_schema("edits", edits={"type": "array", "items": _EDIT})
+_REPLY = object_schema("edits", edits={"type": "array", "items": _EDIT}) | {"additionalProperties": True}
 _ACTIONS = ("find", "set", "add", "remove")
-_HAS_EDITS = re.compile(r"""\{\s*["']edits["']\s*:""")
+_HAS_EDITS = re.compile(r"""["'](edits["']\s*:\s*\[|find["']\s*:\s*["'])""")
 _NO_CHANGE = re.compile(r"(?i)\W*no changes?( (is |are )?(needed|required|necessary))?\W*")
 _SHORTEST_BEGINNING = 20  # A member may be named by how it begins, but a short name could be meant as a position.
 _MAX_NAMES_LISTED = 20
-_MAX_PROBLEMS = 20
 _MOST_SHRINKING = 3
-_TOO_SHORT = "The reply has no edits, and is much shorter than the file. If it is the whole new file, give it again."
 
 Place = tuple[Any, Any]  # A list or a map, and an index or a key in it.
 
 
-class Unusable(Exception):
-    """A reply cannot be used, for these reasons."""
-
-    def __init__(self, *problems: str) -> None:
-        super().__init__(*problems)
-        self.problems = list(problems[:_MAX_PROBLEMS])
+class NoEdits(Unusable):
+    """A reply is neither edits nor plainly the whole file. Only asking for the whole file can settle which."""
 
 
 def can_be_edited(content: Content, schema: Schema | None) -> bool:
     """Return whether a file can be read, and no reply with the whole of it could be taken for edits."""
-    if content.text is None or _HAS_EDITS.search(content.text) or "edits" in (schema or {}).get("properties", ()):
+    if content.text is None or _HAS_EDITS.search(content.text) or re.search('"(edits|find)":', json.dumps(schema)):
         return False
     with suppress(BadInput):
         return schema is None or isinstance(content.data, dict | list)
@@ -68,10 +63,10 @@ def revised_by(reply: str, current: Content, schema: Schema | None, of_whole: Sc
     if (edits := _read_edits(reply, told)) is not None:
         return apply_edits(current, edits, schema)
     if of_whole:
-        return _with_content(current, _read(reply, of_whole, told), is_data=True)
-    if len(reply) * _MOST_SHRINKING < len(current.raw) and _TOO_SHORT not in told:  # It may be a remark on the file.
-        raise Unusable(_TOO_SHORT)
-    return _with_content(current, without_fence(current.path, reply), is_data=False)
+        return with_content(current, _read(reply, of_whole, told), is_data=True)
+    if len(reply) * _MOST_SHRINKING < len(current.text or ""):  # It may be a remark on the file.
+        raise NoEdits("The reply has no edits, and is much shorter than the file.")
+    return with_content(current, without_fence(current.path, reply), is_data=False)
 
 
 def _read_edits(reply: str, told: str) -> list[dict[str, Any]] | None:
@@ -102,10 +97,10 @@ def apply_edits(content: Content, edits: Sequence[dict[str, Any]], schema: Schem
         raise Unusable(*problems)
     if schema and (violations := find_violations(holder[0], schema)):
         raise Unusable(*(f"After the edits, {one.message}. {one.hint}".strip() for one in violations))
-    return _with_content(content, holder[0], is_data=bool(schema)) if edits else content
+    return with_content(content, holder[0], is_data=bool(schema)) if edits else content
 
 
-def _with_content(content: Content, new: Any, is_data: bool) -> Content:
+def with_content(content: Content, new: Any, is_data: bool) -> Content:
     """Return a file with this data or text. What is the same stays so to the byte, in the file's own encoding."""
     text = with_data(content, new) if is_data else new
     if not text.strip():

@@ -12,15 +12,15 @@ from itertools import groupby
 from typing import Any
 
 from onetask.agent import Attachment, Task
+from onetask.agent.call import Unusable
 from onetask.agent.request import PromptTooLong
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Status
 from onetask.engine.step import ask_helper
-from onetask.events import Finished, Notice, Started
+from onetask.events import Finished, Started
 from onetask.project import BRIEF
 from onetask.project.content import Content
 from onetask.project.search import Passage, cut, rank, take_turns
-from onetask.sandbox.secrets import Secrets
 from onetask.schema import COUNT, object_schema
 from onetask.store import lines
 from onetask.workflow.expand import Unit
@@ -39,7 +39,7 @@ async def read_long_sources(status: Status, unit: Unit) -> None:
     """Have a guide written to each long source of this unit that has none yet. Without one, it is only searched."""
     snapshot, memory = status.snapshot, status.options.memory
     assert memory
-    for content in unit.long_sources(snapshot.workflow.passages):
+    for content in unit.sources_to_read_once(snapshot.workflow.passages):
         async with memory.lock(content.shown_digest):
             if not (content.shown_digest in snapshot.record.guides or content.shown_digest in memory.tried_to_read):
                 await _read(snapshot, unit, content)
@@ -48,26 +48,27 @@ async def read_long_sources(status: Status, unit: Unit) -> None:
 
 async def _read(snapshot: Snapshot, unit: Unit, content: Content) -> None:
     tell, passages = snapshot.session.sink, _passages_of(content.path, content.shown_text)
-    if _is_secret(snapshot, content):
+    if snapshot.is_secret(content):
         return
     tell(Started(READER, f"reading {content.path}, once"))
     brief = [Attachment(BRIEF, one.shown_text) for one in [snapshot.files.get(BRIEF)] if one]
     request = snapshot.session.library.message("read_source", path=content.path, unit=passages[0].unit)
     task = Task(request, [*brief, _attached(snapshot, content.path, passages, is_whole=True)], schema=_GUIDE)
+    reader = snapshot.session.library.prompt("runtime/reader")
     try:
-        result = await ask_helper(snapshot, READER, "runtime/reader", task, unit.entry)
-    except PromptTooLong:
-        tell(Notice(f"{content.path} is too long for the model to read whole, so it is only searched"))
+        guide = await ask_helper(snapshot, READER, reader, task, unit.entry, dict, tries=1)
+    except (PromptTooLong, Unusable) as failure:
+        why = failure.problems[0] if isinstance(failure, Unusable) else "It is too long for the model."
+        tell(Finished(READER, f"{content.path} has no guide, so it is only searched. {why}", good=False))
         return
-    if result.ok:
-        snapshot.record.append(lines.Read(path=content.path, digest=content.shown_digest, **result.data))
-    tell(Finished(READER, f"read {content.path}" if result.ok else f"unusable: {result.problems[0]}", good=result.ok))
+    snapshot.record.append(lines.Read(path=content.path, digest=content.shown_digest, **guide))
+    tell(Finished(READER, f"read {content.path}"))
 
 
 def in_place_of_long_sources(snapshot: Snapshot, unit: Unit, at_hand: Iterable[str]) -> dict[str, list[Attachment]]:
     """Return what a unit is shown of each of its long sources, by path. `at_hand` is what it revises or judges."""
     assert snapshot.workflow.passages
-    sources = [one for one in unit.long_sources(snapshot.workflow.passages) if not _is_secret(snapshot, one)]
+    sources = [one for one in unit.long_sources(snapshot.workflow.passages) if not snapshot.is_secret(one)]
     guides = {one.path: snapshot.record.guides.get(one.shown_digest, []) for one in sources}
     passages = [
         passage._replace(about=_about(passage, guides[source.path]))
@@ -101,7 +102,7 @@ def most_like(snapshot: Snapshot, texts: dict[str, str], queries: Sequence[str],
     texts = {
         label: text
         for label, text in texts.items()
-        if text and not ((file := snapshot.files.get(label.partition("#")[0])) and _is_secret(snapshot, file))
+        if text and not ((file := snapshot.files.get(label.partition("#")[0])) and snapshot.is_secret(file))
     }
     if sum(map(len, texts.values())) <= room:
         return [Attachment(label, text) for label, text in texts.items()]
@@ -136,8 +137,3 @@ def _cited(passages: Sequence[Passage], text: str) -> list[Passage]:
     """Return the passages on the pages that a text names, as in `pages 40-42`."""
     ranges = [range(int(first), int(last or first) + 1) for first, last in _CITED_PAGES.findall(text)]
     return [one for one in passages if one.unit != "line" and any(one.number in pages for pages in ranges)]
-
-
-def _is_secret(snapshot: Snapshot, content: Content) -> bool:
-    """A secret is known by how it begins, so its passages would not be recognised."""
-    return Secrets(snapshot.workspace.project).hides_file(snapshot.files.root / content.path)

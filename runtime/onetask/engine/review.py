@@ -11,16 +11,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
 from onetask.agent import Attachment
-from onetask.engine.changes import Change, Changes
+from onetask.engine.changes import LONGEST_DIFFS, Change, Changes
 from onetask.engine.gate import Exhibit, Panel
 from onetask.engine.passages import most_like
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import JudgeJob
 from onetask.store.verdicts import SEVERITIES, Verdict
-from onetask.workflow.expand import ShownFile, Unit
+from onetask.workflow.expand import ShownFile, Unit, fitting
 
 # In characters. These limits keep the cost of a wide gate's review the same, however large the work is.
-_LONGEST_DIFFS = 40_000
 _ROOM_FOR_FILES = 16_000
 _ROOM_FOR_PASSAGES = 8_000
 
@@ -31,7 +30,7 @@ def review_of_changes(snapshot: Snapshot, unit: Unit, job: JudgeJob) -> Review |
     shown, before, finder = [*unit.judged, *unit.reads], {**job.since.read, **job.since.judged}, Changes(snapshot)
     labels = snapshot.files.changed(before, {one.label: one.digest for one in shown})
     changes = [change for label in labels if (change := finder.of(label, before, shown))]
-    longest = min(_LONGEST_DIFFS, sum(len(one.text) for one in shown) // 2)
+    longest = min(LONGEST_DIFFS, sum(len(one.text) for one in shown) // 2)
     if not changes or len(changes) < len(labels) or sum(len(change.diff) for change in changes) > longest:
         return None
     if is_wide := len(job.nearest_to) < len(unit.judged):
@@ -46,12 +45,8 @@ def _context(
 ) -> list[Attachment]:
     """Return the files that no other gate judges, the changed ones that fit, and passages from the rest."""
     changed = {change.label for change in changes if change.old is not None}  # A new file is whole in its diff.
-    room = _ROOM_FOR_FILES
-    whole = [
-        one
-        for one in shown
-        if one.label in nearest_to or (one.label in changed and (room := room - len(one.text)) >= 0)
-    ]
+    whole = [one for one in shown if one.label in nearest_to]
+    whole += fitting([one for one in shown if one.label in changed and one.label not in nearest_to], _ROOM_FOR_FILES)
     seen = {*(one.label for one in whole), *(change.label for change in changes if change.old is None)}
     rest = {one.label: one.text for one in shown if one.label not in seen}
     queries = [query for change in changes for query in change.queries]

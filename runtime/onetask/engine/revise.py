@@ -9,16 +9,18 @@ import secrets
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any
 
 from onetask.agent import Attachment, Session, Task
-from onetask.engine.edits import Unusable, apply_edits
+from onetask.agent.call import Unusable
+from onetask.engine.edits import apply_edits
 from onetask.engine.passages import most_like
 from onetask.engine.prepare import Preparation, Request, reopen, require_consent
 from onetask.engine.run import Run
-from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, status
+from onetask.engine.snapshot import Snapshot, note_id
+from onetask.engine.status import Row, Status, StatusOptions, status
 from onetask.engine.step import ask_helper
 from onetask.errors import BadInput, OnetaskError, Remedy, suggest
 from onetask.events import Finished, Started
@@ -40,7 +42,6 @@ from onetask.tools.files import with_text
 from onetask.words import one_line, some
 
 _LOCATOR = "revise"  # The name under which finding the place is billed.
-_TRIES = 2
 _LONGEST_REQUEST, _ROOM_FOR_PASSAGES, _START_OF_A_SOURCE = 10_000, 24_000, 4_000  # In characters.
 _TEXT = {"type": "string"}
 _PLACE = object_schema(
@@ -66,11 +67,14 @@ def last_revision(snapshot: Snapshot) -> Revision | None:
 class Reviser:
     """Plans, makes, decides on and undoes the revisions of one workspace. Each of those holds its lock."""
 
-    def __init__(self, session: Session, workspace: WorkspacePaths, author: str, budget: float | None = None) -> None:
+    def __init__(
+        self, session: Session, workspace: WorkspacePaths, author: str, budget: float | None = None, exact: bool = False
+    ) -> None:
         if reopen(session, workspace.name).workflow.uses_apps:
             remedy = Remedy("comment", "Comment on its files instead.", "Use `agents comment`, and run it again.")
             raise BadInput("A workflow with an app or a repository cannot be revised in a copy.", remedy=remedy)
         self._session, self._workspace, self._author = session, workspace, author
+        self._exact = exact
         self._preparation = Preparation(session, workspace, Request(budget=budget), None, is_direct=True)
         self._snapshot = self._preparation.snapshot
 
@@ -82,9 +86,9 @@ class Reviser:
                 f"The request is longer than {_LONGEST_REQUEST:,} characters. Hand in long text as a source."
             )
         with self._locked() as pending:
-            self._snapshot.record.remember(self._snapshot.settings)
             if pending and pending.stage != "planned":
-                if request not in ("", pending.request):
+                is_handed_in = all(one.path in pending.starts for one in sources.sources)
+                if request not in ("", pending.request) or not is_handed_in:
                     raise self._in_the_way(pending)
             else:
                 if pending and request in ("", pending.request) and not sources.sources:
@@ -96,6 +100,7 @@ class Reviser:
                 if confirm and confirm(_described(pending)) is not True:
                     return _described(pending)
                 self._begin(pending, sources)
+            self._snapshot.record.remember(self._snapshot.settings)
             if pending.stage == "working" and (error := await self._work(pending)):
                 return replace(_described(pending), error=error)
             return self._conclude(pending)
@@ -113,7 +118,8 @@ class Reviser:
             for path in (path for path in named if path not in theirs):
                 raise BadInput(f"There is no proposal for '{path}'. {suggest(path, theirs)}")
             pending.decisions = {**({} if rest is None else dict.fromkeys(theirs, rest)), **pending.decisions, **named}
-            if not rest and all(pending.decisions.get(path) is False for path in theirs):
+            if all(pending.decisions.get(path) is False for path in theirs) and (theirs or rest is False):
+                self._settle_comments(pending)
                 return self._drop(pending)
             pending.save(self._workspace)
             return self._conclude(pending)
@@ -147,7 +153,7 @@ class Reviser:
         self._preparation.check()
         sources.preview(snapshot.files)
         handed = [one.path for one in sources.sources if snapshot.files.latest(one.path) is None]
-        current = status(snapshot)
+        current = status(snapshot, StatusOptions(exact=self._exact))
         rows = current.within(_milestones_begun(current))
         self._preparation.require_models()
         require_consent(snapshot, list(dict.fromkeys(row.unit.entry for row in rows)))
@@ -174,6 +180,8 @@ class Reviser:
         snapshot, copy = self._snapshot, working_copy(self._workspace)
         planned_on = snapshot.files.get(BRIEF)
         snapshot.refresh()  # The answer may have been long in coming.
+        snapshot.record.remember(snapshot.settings)
+        snapshot.save_inputs([row.unit for row in status(snapshot).rows.values()])
         workspaces.copy_elsewhere(self._workspace, copy)
         of_copy = Record(copy)
         files = DiskFiles(copy, snapshot.workflow.file_patterns, of_copy)
@@ -195,7 +203,8 @@ class Reviser:
         """Run the workflow in the working copy, as far as the workspace has come. Returns what stopped it, if any."""
         settings = self._snapshot.settings
         milestone = _milestones_begun(status(self._snapshot))[-1]
-        request = Request(milestone=milestone, budget=inf if settings.budget is None else settings.budget)
+        budget = inf if settings.budget is None else settings.budget
+        request = Request(milestone=milestone, budget=budget, exact=self._exact)
         preparation = Preparation(self._session, working_copy(self._workspace), request, None, is_direct=False)
         preparation.snapshot.is_working_copy = True
         revisions.share_costs(self._snapshot.record, preparation.snapshot.record)
@@ -215,12 +224,25 @@ class Reviser:
         changes = _changes(snapshot, pending)
         if any(one.state == "proposed" for one in changes):
             return _described(pending, changes)
+        if pending.open and not changes:
+            remedy = Remedy("revise", "Mend that, or word the request differently.")
+            error = OnetaskError(f"The request was not carried out. The work stopped at {pending.open[0]}", remedy)
+            return replace(self._drop(pending), error=error)
+        self._settle_comments(pending)
         taken = {one.path: one.after for one in changes if one.state in ("accepted", "follows")}
         left: revisions.Left = {one.path: one.state for one in changes if one.state in ("declined", "overtaken")}
         judged_by = {key: row.unit.will_judge for key, row in status(snapshot).rows.items()}
         revisions.accept(pending, snapshot.files, snapshot.record, taken, left, judged_by)
         self._publish()
         return replace(_described(pending, changes), state="applied")
+
+    def _settle_comments(self, pending: Pending) -> None:
+        """Take the comments that a declined proposal answered as answered, or the next run would make it after all."""
+        snapshot, answered = self._snapshot, Record(working_copy(self._workspace)).answered
+        declined = (path for path, is_accepted in pending.decisions.items() if not is_accepted)
+        notes = (note_id(path, comment) for path in declined for comment in snapshot.unanswered(path))
+        if settled := [note for note in notes if note in answered]:
+            snapshot.record.append(lines.Settled(notes=settled))
 
     def _drop(self, pending: Pending) -> Revision:
         if (copy := working_copy(self._workspace)).record_file.exists():
@@ -253,22 +275,18 @@ class Locator:
 
     async def fill_in(self, pending: Pending) -> None:
         """Set the revision's `reason`, `starts`, `reaches` and `brief`. Raises BadInput if the request has no place."""
-        snapshot, message, problems = self._snapshot, self._snapshot.session.library.message, list[str]()
+        snapshot, library = self._snapshot, self._snapshot.session.library
         snapshot.session.sink(Started(_LOCATOR, "finding where the request belongs"))
         titles = {content.path: _title(content) for content in self._contents}
         listing = [{"path": place, "title": titles.get(place, "")} for place in self._places]
-        asked = message("locate", files=listing, handed=self._handed, request=pending.request)
-        for _ in range(_TRIES):
-            task = Task(asked, self._files(pending.request), [message("judge_again", problems=problems)], _PLACE)
-            result = await ask_helper(snapshot, _LOCATOR, "runtime/locate", task, self._beside)
-            try:
-                if result.ok:
-                    return self._take(result.data, pending)
-                problems = list(result.problems)
-            except Unusable as failure:
-                problems = failure.problems
-        remedy = Remedy("revise", "Word it differently, or comment on the file that it concerns.")
-        raise OnetaskError(f"The model could not say where the request belongs. {problems[0]}", remedy)
+        asked = library.message("locate", files=listing, handed=self._handed, request=pending.request)
+        task, agent = Task(asked, self._files(pending.request), schema=_PLACE), library.prompt("runtime/locate")
+        try:
+            await ask_helper(snapshot, _LOCATOR, agent, task, self._beside, partial(self._take, pending))
+        except Unusable as failure:
+            remedy = Remedy("revise", "Word it differently, or comment on the file that it concerns.")
+            message = f"The model could not say where the request belongs. {failure.problems[0]}"
+            raise OnetaskError(message, remedy) from failure
 
     def _files(self, request: str) -> list[Attachment]:
         files, texts = self._snapshot.files, {content.path: content.shown_text for content in self._contents}
@@ -277,7 +295,7 @@ class Locator:
         starts = [Attachment(path, text[:_START_OF_A_SOURCE]) for path, text in sources.items()]
         return [*brief, *starts, *most_like(self._snapshot, texts, [request], _ROOM_FOR_PASSAGES)]
 
-    def _take(self, reply: dict[str, Any], pending: Pending) -> None:
+    def _take(self, pending: Pending, reply: dict[str, Any]) -> None:
         starts = [path for path in dict.fromkeys(reply["starts"]) if path not in (BRIEF, *self._handed)]
         if unknown := [path for path in starts if path not in self._places]:
             raise Unusable(*(f"'{path}' is not on the list." for path in unknown))

@@ -36,7 +36,6 @@ from onetask.reports.costs import Forecast, forecast
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, workspaces
-from onetask.store.record import save_version
 from onetask.tracing import workflow as workflow_span
 from onetask.words import some
 
@@ -186,8 +185,9 @@ class Run:
         outputs = (content for row in self.status.rows.values() for content in snapshot.outputs(row.unit))
         for content in filter(None, (snapshot.files.get(BRIEF), *outputs)):
             record.save_edit(content)
-        if self._has_work and not trial:
-            self._save_inputs()
+        has_history = snapshot.workspace.project.private("history", snapshot.workspace.file_name("")).exists()
+        if (self._has_work or not has_history) and not trial:  # A clone has none.
+            snapshot.save_inputs([row.unit for row in self.status.rows.values()])
 
         if self._has_work and (reports := gate_reports(snapshot)):
             record.append(lines.Began())
@@ -201,15 +201,6 @@ class Run:
             self.status = self.status.again()
         self.lines_before, self.has_begun = record.length, True
         publish(self.status)
-
-    def _save_inputs(self) -> None:
-        """Copies to history each file that agents are shown, so that a later change to it can be shown as a diff."""
-        workspace, secrets = self._snapshot.workspace, Secrets(self._snapshot.workspace.project)
-        units = [row.unit for row in self.status.rows.values()]
-        judged = (shown for unit in units if not unit.folders for shown in unit.judged)
-        shown = {one.content.path: one.content for one in (*judged, *(one for unit in units for one in unit.reads))}
-        for content in (one for one in shown.values() if not (one.is_image or secrets.hides(one.path, one.raw))):
-            save_version(workspace.project, workspace.file_name(content.path), content.raw, synced=False)
 
     async def _work(self) -> None:
         if not self._has_work:

@@ -1,7 +1,7 @@
 """A snapshot of a workspace: its files, its record and its comments."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from onetask.agent import Session
@@ -10,9 +10,10 @@ from onetask.project import WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.files import format_time
 from onetask.project.paths import filter_by_glob
+from onetask.sandbox.secrets import Secrets
 from onetask.store.comments import Comment, Comments, GateFiles
 from onetask.store.files import DiskFiles
-from onetask.store.record import Record, Settings, Spending
+from onetask.store.record import Record, Settings, Spending, save_version
 from onetask.store.verdicts import Verdict
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Entry, Step, Workflow
@@ -107,6 +108,18 @@ class Snapshot:
     def unanswered(self, path: str) -> list[Comment]:
         """Return the notes on a file that its writer has not had yet."""
         return [comment for comment in self.notes_on(path) if note_id(path, comment) not in self.record.answered]
+
+    def is_secret(self, content: Content) -> bool:
+        """Return whether a version of a file is a secret of the user's, or the file links to one."""
+        secrets = Secrets(self.workspace.project)
+        return secrets.hides(content.path, content.raw) or secrets.hides_file(self.files.root / content.path)
+
+    def save_inputs(self, units: Collection[Unit]) -> None:
+        """Copy to history each file that these units are shown, so that a later change can be shown as a diff."""
+        judged = (shown for unit in units if not unit.folders for shown in unit.judged)
+        shown = {one.content.path: one.content for one in (*judged, *(one for unit in units for one in unit.reads))}
+        for content in (one for one in shown.values() if not (one.is_image or self.is_secret(one))):
+            save_version(self.workspace.project, self.workspace.file_name(content.path), content.raw, synced=False)
 
     def is_approved(self, content: Content) -> bool:
         return (content.path, content.digest) in self._approved

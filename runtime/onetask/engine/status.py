@@ -371,15 +371,10 @@ class StepStatus:
         is_kept = any(snapshot.files.is_same(inputs, self.inputs) for inputs in record.also_current.get(unit.key, ()))
         self.changed = [] if is_kept else snapshot.files.changed(self._made.inputs if self._made else {}, self.inputs)
 
-        # A triage may carry it over changes to files, but never over a change to its prompt, task, schema or model.
-        self._unseen, self._triage = self.changed, None
-        if self._made and self.changed and not {*self.changed} & {*unit.made_from, MODEL}:
-            self._triage = TriageJob(self._made.inputs, changes_between(self._made.inputs, self.inputs, self.changed))
-        changes = self._triage.changes if self._triage and not status.options.exact else {}
-        self._carried = record.why_carried(unit.key, changes)
+        self._unseen = self.changed  # Its writer is told of these, even if a triage has carried it over them.
+        self._triage, self._carried = self._as_triaged()
         if self._carried is not None:
             self.changed = []
-        self._is_untriaged = bool(changes) and status.may_triage and not record.is_triaged(unit.key, changes)
 
         # What people and gates have said.
         said = [(path, one) for path in dict.fromkeys([*unit.writes, *self.digests]) for one in snapshot.notes_on(path)]
@@ -412,7 +407,7 @@ class StepStatus:
             missing=bool(missing_outputs(unit, self.digests)),
             feedback=bool(self._feedback),
             stale=bool(self.changed),
-            untriaged=self._is_untriaged,
+            untriaged=self._triage is not None,
             protected=self._is_all_protected,
             fails_on_protected=any(problem.file in self._protected for problem in self.stored or ()),
             checked=self.stored is not None,
@@ -447,6 +442,22 @@ class StepStatus:
         """Return the job that `--redo` would give the step, for a dry run to show."""
         job = replace(self._write_job(1, is_resumed=False), is_afresh=True)
         return replace(job, current=[], keep=set(), feedback=[], problems=[], changed=[], missed_reply=None)
+
+    def _as_triaged(self) -> tuple[TriageJob | None, str | None]:
+        """Return the triage that is still to be asked about its changes, and the reason why one has carried it.
+
+        Only changes to files are triaged, and never one to its prompt, task, schema or model.
+        """
+        unit, record = self._unit, self._record
+        if (
+            not (self._made and self.changed)
+            or self._status.options.exact
+            or {*self.changed} & {*unit.made_from, MODEL}
+        ):
+            return None, None
+        changes = changes_between(self._made.inputs, self.inputs, self.changed)
+        is_due = self._status.may_triage and not record.is_triaged(unit.key, changes)
+        return TriageJob(self._made.inputs, changes) if is_due else None, record.why_carried(unit.key, changes)
 
     def _explain(self, row: Row) -> None:
         """Add the details that a person needs to understand the row's rule."""

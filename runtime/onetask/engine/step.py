@@ -4,14 +4,14 @@ Each job ends by adding a line to the record, from which the next status learns 
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from onetask import tracing
 from onetask.agent import Attachment, Environment, Result, Reuse, Task
-from onetask.agent.call import FINISHED
+from onetask.agent.call import FINISHED, Unusable
 from onetask.agent.loop import first_request, invoke_subagent
 from onetask.checks import section_lines
 from onetask.engine.ownership import WriteGuard, restore_outputs, scope_for_checks
@@ -32,6 +32,8 @@ from onetask.tools.scope import Scope, ToolError
 from onetask.words import some
 from onetask.workflow.expand import ShownFile, Unit
 from onetask.workflow.spec import ADDED, SMALLEST_EDITED, Entry, Step
+
+T = TypeVar("T")
 
 _MAX_DIFFS, _LONGEST_DIFF = 20, 20_000  # The second is in characters.
 
@@ -129,18 +131,29 @@ class Asker:
         )
 
 
-async def ask_helper(snapshot: Snapshot, name: str, agent: str | Prompt, task: Task, beside: Entry) -> Result:
-    """Call an agent that works for the whole workspace, and bill it under that name. A repeat is read from its journal.
+async def ask_helper(
+    snapshot: Snapshot, name: str, agent: Prompt, task: Task, beside: Entry, take: Callable[[Any], T], tries: int = 2
+) -> T:
+    """Call an agent that works for the whole workspace, bill it under that name, and return what `take` makes of it.
 
+    If the reply does not fit, or `take` raises Unusable, the agent is told why, and at the last try that is raised.
     Unless its prompt or the run names a model, it has that of the entry `beside`, which the user is known to reach.
     """
-    session, workspace, files = snapshot.session, snapshot.workspace, snapshot.files
-    agent = agent if isinstance(agent, Prompt) else session.library.prompt(agent)
+    session, files, problems = snapshot.session, snapshot.files, list[str]()
     model = snapshot.settings.model or (None if agent.models else snapshot.model_of(beside).name)
-    asked = digest([agent.digest, model, agent.models, task.text, task.notes, [file.text for file in task.files]])
-    journal = workspace.journals(snapshot.record.id) / f"{name}-{asked}.jsonl"
-    environment = Environment(session, name, Scope(files.root, clutter=files.clutter), journal, snapshot.record.pay)
-    return await invoke_subagent(agent, task, model=model, environment=environment)
+    for _ in range(tries):
+        task = replace(task, notes=[session.library.message("judge_again", problems=problems)])
+        asked = digest([agent.digest, model, agent.models, task.text, task.notes, [file.text for file in task.files]])
+        journal = snapshot.workspace.journals(snapshot.record.id) / f"{name}-{asked}.jsonl"  # So a repeat is free.
+        environment = Environment(session, name, Scope(files.root, clutter=files.clutter), journal, snapshot.record.pay)
+        result = await invoke_subagent(agent, task, model=model, environment=environment)
+        try:
+            if result.ok:
+                return take(result.data)
+            problems = list(result.problems)
+        except Unusable as failure:
+            problems = failure.problems
+    raise Unusable(*problems)
 
 
 class Writer(Asker):
@@ -190,7 +203,7 @@ class Writer(Asker):
 
         What is wrong with the first reply is explained. If the second is no better, the whole file is asked for.
         """
-        from onetask.engine.edits import Unusable, revised_by
+        from onetask.engine.edits import NoEdits, revised_by
 
         current, unit, failed, problems = self._job.current[0], self.unit, "", list[str]()
         for journal in (self._job.journal, f"{self._job.journal}-again"):
@@ -202,6 +215,8 @@ class Writer(Asker):
             except Unusable as failure:
                 failed, problems = result.text, failure.problems
                 self.snapshot.session.sink(Notice(f"{unit.key}: asking again. {problems[0]}"))
+                if isinstance(failure, NoEdits):
+                    break
         return await self.ask(self._question_for_file(f"{self._job.journal}-whole")), None
 
     def question(self) -> Question:
@@ -290,8 +305,13 @@ class Writer(Asker):
         path = self.unit.writes[0]
         if not result.ok or not result.text.strip():
             return self._refuse_reply(result, list(result.problems) or ["The reply was empty."])
-        text = serialize(path, result.data) if self.unit.schema else without_fence(path, result.text)
-        return self._save(result, Content(path, text.encode()))
+        if not self.unit.schema:
+            return self._save(result, Content(path, without_fence(path, result.text).encode()))
+        if not self._job.current:
+            return self._save(result, Content(path, serialize(path, result.data).encode()))
+        from onetask.engine.edits import with_content  # A person's comments in the file outlive a whole reply too.
+
+        return self._save(result, with_content(self._job.current[0], result.data, is_data=True))
 
     def _save(self, result: Result, content: Content) -> Finished:
         path = content.path

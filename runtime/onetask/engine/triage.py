@@ -4,11 +4,13 @@ One call covers every unit that waits for a triage. Whatever goes wrong, the wor
 again as it would be with no triage at all. `status.py` decides which units may be carried, and which never are.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from onetask.agent import Attachment, Task
+from onetask.agent.call import Unusable
 from onetask.agent.request import PromptTooLong
-from onetask.engine.changes import Change, Changes
+from onetask.engine.changes import LONGEST_DIFFS, Change, Changes
 from onetask.engine.passages import most_like
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status, TriageJob, WriteJob, worth_a_triage
@@ -18,12 +20,11 @@ from onetask.project.files import digest
 from onetask.schema import object_schema
 from onetask.store import lines
 from onetask.words import one_line, some
+from onetask.workflow.expand import fitting
 from onetask.workflow.spec import Entry, Gate
 
 TRIAGE = "triage"  # The name under which it is billed.
-_TRIES = 2
 # In characters. These limits keep the cost of a triage the same, however large the work is.
-_LONGEST_DIFFS = 40_000
 _LONGEST_FILE_SHOWN = 6_000
 _ROOM_FOR_PASSAGES = 20_000
 _REPLY = object_schema(
@@ -74,13 +75,13 @@ class Triage:
         self._rows = {row.key: row for row in rows}
         self.changes_of: dict[str, list[Change]] = {}
         self._numbers: dict[Change, int] = {}
-        room = _LONGEST_DIFFS
+        room = LONGEST_DIFFS
         for row in rows:
             assert isinstance(row.job, TriageJob)
             shown = [*row.unit.reads, *row.unit.judged]
             found = [self._changes.of(label, row.job.before, shown) for label in row.job.changes]
             known = [change for change in found if change]
-            size = sum(map(_size, (change for change in known if change not in self._numbers)))
+            size = sum(len(change.diff) for change in known if change not in self._numbers)
             if len(known) == len(found) and size <= room:
                 room -= size
                 self.changes_of[row.key] = known
@@ -93,19 +94,20 @@ class Triage:
         assert prompt
         changed = some(list(dict.fromkeys(change.path for change in self._numbers)))
         snapshot.session.sink(Started(TRIAGE, f"asking what the change to {changed} affects"))
-        files, beside, problems = self._files(), self._rows[next(iter(self.changes_of))].unit.entry, list[str]()
-        for _ in range(_TRIES):
-            again = snapshot.session.library.message("judge_again", problems=problems)
-            task = Task(self._request(), files, [again], schema=_REPLY, is_verdict=True)
-            try:
-                result = await ask_helper(snapshot, TRIAGE, prompt, task, beside)
-            except PromptTooLong:
-                return "It was too long for the model.", set()
-            named = {name: self._named_by(name) for name in result.data["affected"]} if result.ok else {}
-            problems = [*result.problems, *(f"'{name}' is not on the list." for name in named if not named[name])]
-            if not problems:
-                return one_line(result.data["reason"], 1000), set(self.changes_of).difference(*named.values())
-        return f"No reply could be used. {one_line(problems[0], 200)}", set()
+        task = Task(self._request(), self._files(), schema=_REPLY, is_verdict=True)
+        beside = self._rows[next(iter(self.changes_of))].unit.entry
+        try:
+            return await ask_helper(snapshot, TRIAGE, prompt, task, beside, self._take)
+        except PromptTooLong:
+            return "It was too long for the model.", set()
+        except Unusable as failure:
+            return f"No reply could be used. {one_line(failure.problems[0], 200)}", set()
+
+    def _take(self, reply: dict[str, Any]) -> tuple[str, set[str]]:
+        named = {name: self._named_by(name) for name in reply["affected"]}
+        if unknown := [name for name in named if not named[name]]:
+            raise Unusable(*(f"'{name}' is not on the list." for name in unknown))
+        return one_line(reply["reason"], 1000), set(self.changes_of).difference(*named.values())
 
     def _named_by(self, name: str) -> set[str]:
         """Return the keys that a name stands for: a unit, every item of an entry, or the writer of a file."""
@@ -137,14 +139,14 @@ class Triage:
     def _files(self) -> list[Attachment]:
         """Return the changes, the changed files if they are short, and the passages most like them in the work."""
         changes = list(self._numbers)
-        diffs = [self._changes.attached(change, self._numbers[change], _size(change)) for change in changes]
-        whole = {one.label: one.new for one in changes if one.old and one.new and len(one.new) <= _LONGEST_FILE_SHOWN}
-        whole = _within(whole, 2 * _LONGEST_FILE_SHOWN)
+        diffs = [self._changes.attached(change, self._numbers[change]) for change in changes]
+        edited = [Attachment(one.label, one.new) for one in changes if one.old and one.new]
+        whole = fitting([one for one in edited if len(one.text) <= _LONGEST_FILE_SHOWN], 2 * _LONGEST_FILE_SHOWN)
         work = self._work(but={change.path for change in changes})
         passages = most_like(
             self._snapshot, work, [query for change in changes for query in change.queries], _ROOM_FOR_PASSAGES
         )
-        return [*(Attachment(label, text) for label, text in whole.items()), *passages, *diffs]
+        return [*whole, *passages, *diffs]
 
     def _work(self, but: Collection[str]) -> dict[str, str]:
         """Return the texts that the rows have written, or have compared the changed files with."""
@@ -155,15 +157,6 @@ class Triage:
                 compared += [shown.content for shown in unit.reads if not shown.shared]
             texts |= {one.path: one.shown_text for one in (*self._snapshot.outputs(unit), *compared)}
         return {path: text for path, text in texts.items() if path not in but}
-
-
-def _size(change: Change) -> int:
-    """Return how much of a change is shown. The beginning of a new file is enough to tell what it is about."""
-    return min(len(change.diff), _LONGEST_DIFFS // 4) if change.old is None else len(change.diff)
-
-
-def _within(texts: Mapping[str, str], room: int) -> dict[str, str]:
-    return {label: text for label, text in texts.items() if (room := room - len(text)) >= 0}
 
 
 def _purpose(row: Row) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import unified_diff
 from functools import cached_property
 from typing import Any, Self
 
@@ -138,6 +139,12 @@ def without_fence(path: str, reply: str) -> str:
     first_inner = re.search(rf"(?m)^{fenced[1]}(\w*)", fenced[3])
     is_several_blocks = first_inner and not first_inner[1]  # The opening fence is closed before the end.
     return (reply if is_several_blocks else fenced[3]).strip("\n") + "\n"
+
+
+def diff(old: str, new: str, context: int = 1) -> str:
+    """Returns a unified diff of two texts, without the lines that name the files."""
+    rows = unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=context)
+    return "\n".join(list(rows)[2:])
 
 
 class NoSuchField(LookupError):

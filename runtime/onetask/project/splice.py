@@ -48,7 +48,8 @@ def _splice_markdown(text: str, old: dict[str, Any], new: dict[str, Any]) -> str
 
 
 def _splice(text: str, old: Any, new: Any) -> str:
-    root = yaml.compose(text, Loader=yaml.SafeLoader)  # libyaml's marks need not count characters
+    # libyaml's marks need not count characters, so this is the parser in Python, which takes no tab for a space.
+    root = yaml.compose(text.replace("\t", " "), Loader=yaml.SafeLoader)
     if not _can_descend(root, old, new):
         return text
     for start, end, replacement in sorted(_Splicer(text).changes(root, old, new), key=lambda one: one[:2])[::-1]:
@@ -98,7 +99,11 @@ class _Splicer:
         if _can_descend(member.value, was, now):
             yield from self.changes(member.value, was, now)
         else:
-            yield member.start, member.end, self._written(parent, member, new)
+            written = self._written(parent, member, new)
+            if "\n" in written and self._text[member.end : self._line_end(member.end)].strip():  # a comment follows
+                key = dump_yaml(next(iter(new))).rstrip() + ":" if isinstance(new, dict) else "-"
+                written = f"{key} {json.dumps(now, ensure_ascii=False)}"
+            yield member.start, member.end, written
 
     def _replaced(
         self, parent: Any, members: Sequence[_Member], first: int, last: int, new: Sequence[Any]
@@ -114,9 +119,13 @@ class _Splicer:
             else:
                 yield members[0].start, members[-1].end, comma.join(written)
             return
+        indent = self._indent(members[0])
+        if not first and text[self._line_start(members[0].start) : members[0].start].strip():  # it follows a dash
+            end = members[last].start if last < len(members) else self._line_end(members[-1].end)
+            yield members[0].start, end, f"\n{indent}".join([*written, *[""] * (last < len(members))])
+            return
         for member in members[first:last]:  # whole lines go, and the comments between them stay
             yield max(self._line_start(member.start) - 1, 0), self._line_end(member.end), ""
-        indent = self._indent(members[0])
         if first:
             at = self._line_end(members[last - 1].end)
             yield at, at, "".join(f"\n{indent}{one}" for one in written)
@@ -135,8 +144,15 @@ class _Splicer:
         if isinstance(node, yaml.MappingNode):
             return [_Member(key.start_mark.index, self._end(value), value) for key, value in node.value]
         starts = (one.start_mark.index for one in node.value)
-        dashes = (start if node.flow_style else self._text.rfind("-", 0, start) for start in starts)
+        dashes = (start if node.flow_style else self._dash_before(start, node) for start in starts)
         return [_Member(start, self._end(one), one) for start, one in zip(dashes, node.value, strict=True)]
+
+    def _dash_before(self, at: int, node: Any) -> int:
+        """Returns the dash of the member of a list that starts here. All of a list's dashes are in one column."""
+        dash = self._text.rfind("-", 0, at)
+        while dash > 0 and dash - self._line_start(dash) != node.start_mark.column:
+            dash = self._text.rfind("-", 0, dash)
+        return dash
 
     def _end(self, node: Any) -> int:
         """Returns where a value's own text ends. The mark of a block also takes in the blank lines and comments."""

@@ -103,7 +103,7 @@ class Estimator:
     def reading(self, unit: Unit) -> Cost:
         """Return the cost of a guide to each of a unit's long sources that has none, and is not counted yet."""
         snapshot, total = self._snapshot, Cost()
-        for source in () if self._status.options.draft else unit.long_sources(snapshot.workflow.passages):
+        for source in () if self._status.options.draft else unit.sources_to_read_once(snapshot.workflow.passages):
             if not (source.shown_digest in snapshot.record.guides or source.shown_digest in self._read):
                 self._read.add(source.shown_digest)
                 with suppress(BadInput):  # The run reports a prompt that is broken.
@@ -121,7 +121,7 @@ class Estimator:
         own = tokens_in(unit.task, *(one.text for one in reads if one.of_its_item)) + RUNTIME_TOKENS
         if long and passages:
             own += passages.characters / _CHARACTERS_PER_TOKEN
-            shared += 0 if self._status.options.draft else _GUIDE_TOKENS * len(long)
+            shared += 0 if self._status.options.draft else _GUIDE_TOKENS * len(unit.sources_to_read_once(passages))
         return Size(shared, of_list, own)
 
     def whole_output(self, entry: Entry, guess: float, key: str = "") -> float:

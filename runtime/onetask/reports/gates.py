@@ -140,11 +140,18 @@ def next_line(status: Status, milestone: str | None, program: str, flags: str = 
     return f"Every milestone is closed. To look it over: {program} status {snapshot.workspace.name}"
 
 
+def revision_line(workspace: str, program: str) -> str:
+    return f"A revision is under way, which this leaves out: {program} revise {shlex.quote(workspace)} --show"
+
+
 def publish(status: Status) -> None:
     """Bring the gate files and the linter's comments up to date."""
     if status.options.only:  # such a status does not know where the other entries stand
         return
     snapshot = status.snapshot
+    conditional = {entry.name for entry in snapshot.workflow.entries if isinstance(entry.get("when"), str)}
+    for key in (status.gate_files & conditional) - status.rows.keys():  # Its `when` has become false.
+        (snapshot.workspace.project.root / snapshot.workspace.gate_name(key)).unlink(missing_ok=True)
     for row in status.rows.values():
         was_reached = row.key in status.gate_files or snapshot.gate_comments.get(row.key)
         if isinstance(row.unit.entry, Gate) and was_reached:

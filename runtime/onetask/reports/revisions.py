@@ -1,18 +1,11 @@
 """Describes a revision to whoever asked for it: what it will reach and cost, and then what it changes."""
 
 from dataclasses import dataclass, field
-from difflib import unified_diff
 from typing import Any, Literal
 
 from onetask.errors import explain
 from onetask.project import SOURCES
-from onetask.project.content import Content
-
-
-def diff(old: str, new: str, context: int = 1) -> str:
-    """Return a unified diff of two texts, without the lines that name the files."""
-    rows = unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=context)
-    return "\n".join(list(rows)[2:])
+from onetask.project.content import Content, diff
 
 
 @dataclass(frozen=True)

@@ -312,6 +312,7 @@ class Undone(Line, tag="undone", frozen=True, kw_only=True):
 
     id: str
     author: str
+    own: Digests = {}  # The versions that it brings back which are the runtime's own, whatever has been written since.
 
 
 class Applied(Line, tag="applied", frozen=True):

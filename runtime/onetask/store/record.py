@@ -78,6 +78,9 @@ class Facts:
     """What a record's lines add up to. Dicts are by the key of a step or gate, unless their comment says otherwise."""
 
     def __init__(self) -> None:
+        self._clear()
+
+    def _clear(self) -> None:
         self.id = ""  # names the folder of its journals
         self.settings: Settings | None = None
         self._changed_at: dict[str, str] = {}  # by the name of a setting
@@ -184,6 +187,7 @@ class Facts:
                 self.unapplied = line
             case lines.Undone():
                 self.unapplied = line
+                self._own(line.own)
             case lines.Applied():
                 self.unapplied = None
             case lines.Retired():
@@ -218,12 +222,15 @@ class Facts:
                 for who in line.steps:
                     self._forget(who, [])
             case lines.Adopted():
-                for path, adopted in line.files.items():
-                    self.owned.setdefault(path, set()).add(adopted)
+                self._own(line.files)
             case lines.GoingBack():
                 self.last_return[line.who] = line
             case lines.Delivered():
                 self.delivery = line
+
+    def _own(self, files: Digests) -> None:
+        for path, version in files.items():
+            self.owned.setdefault(path, set()).add(version)
 
     def _apply_settings(self, line: lines.SettingsChanged) -> None:
         """If git has merged two people's changes, both count. Of two changes to one setting, the later counts."""
@@ -322,7 +329,7 @@ class Record(Facts):
 
     def __init__(self, workspace: WorkspacePaths) -> None:
         super().__init__()
-        self._workspace = workspace
+        self.workspace = workspace
         self.last_known_name = workspace.name  # what the workspace was called, by the last line that tells
         self.name = workspace.project.name_of(workspace.record_file)
         self._file = JsonLinesFile(workspace.record_file, self.name, _MEND)
@@ -348,7 +355,7 @@ class Record(Facts):
                 self.last_known_name = parts[2]
             elif isinstance(line, lines.Moved):
                 self.last_known_name = line.new
-            self._take(lines.with_workspace(line, self._workspace.name))
+            self._take(lines.with_workspace(line, self.workspace.name))
 
     def append(self, *new: lines.Line) -> None:
         """Store these lines, with one wait for the disk."""
@@ -384,7 +391,7 @@ class Record(Facts):
 
     def save_edit(self, content: Content) -> None:
         """Record a person's version of a file and save a copy, unless it is the runtime's or already on record."""
-        path, workspace = content.path, self._workspace
+        path, workspace = content.path, self.workspace
         if self.is_own(path, content.digest) or self.edits.get(path) == content.digest:
             return
         save_version(workspace.project, workspace.file_name(path), content.raw)
@@ -408,13 +415,13 @@ class Record(Facts):
         """Keeps out other writers, such as `approve` during a run. It is held only for an instant, for each call."""
         from filelock import FileLock  # on first use: `status` writes nothing
 
-        return FileLock(self._workspace.project.private("locks", "records", f"{self._workspace.name}.lock"))
+        return FileLock(self.workspace.project.private("locks", "records", f"{self.workspace.name}.lock"))
 
     def _write(self, new: Collection[lines.Line]) -> None:
         if not new:
             return
         if not self._has_written:
-            self._workspace.project.write_merge_rules()
+            self.workspace.project.write_merge_rules()
             self._has_written = True
         must_sync = not all(isinstance(line, _RECOVERABLE) for line in new)
         with retry_if_deleted(self._lock.acquire):
@@ -426,7 +433,7 @@ class Record(Facts):
         if not isinstance(line, lines.Undone):
             self._apply(line)
             return
-        Facts.__init__(self)  # they are added up again, as if the revision had never been
+        self._clear()  # they are added up again, as if the revision had never been
         undone = {one.id for one in self.lines_of(lines.Undone)}
         for one in (one for one in self._lines if one.revision not in undone):
             self._apply(one)

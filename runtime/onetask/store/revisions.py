@@ -182,7 +182,9 @@ def undo(files: DiskFiles, record: Record, author: str) -> None:
         raise BadInput(
             f"{some(changed)} has changed since the revision, and undoing it would lose that.", remedy=remedy
         )
-    record.append(lines.Undone(id=revised.id, author=author))
+    theirs = {line.path for line in record.lines_of(lines.Saved) if line.revision == revised.id}
+    own = {path: before.digest for path, (before, _) in versions.items() if before and path not in theirs}
+    record.append(lines.Undone(id=revised.id, author=author, own=own))
     finish(files, record)
 
 
@@ -194,7 +196,9 @@ def finish(files: DiskFiles, record: Record) -> None:
     for revised in (one for one in record.lines_of(lines.Revised) if one.id == line.id):
         for path, copies in revised.files.items():
             if None not in _found(workspace, path, copies):
-                _swap(files, path, *versions_of(workspace, path, copies)[:: -1 if is_undone else 1])
+                before, after = versions_of(workspace, path, copies)
+                old, new = (after, before) if is_undone else (before, after)
+                _swap(files, path, old, new)
         folder = (workspace.project.root / "comments/workspaces" / workspace.name).resolve()
         for name, text in revised.notes.items():
             if (file := resolve_inside(folder, name)) and not is_undone and not file.exists():

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import re
 from bisect import insort
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 from onetask.agent import Attachment
 from onetask.checks import COMPARED_KEYS, Check, ComparedValues, id_problems, settings_violations
@@ -77,6 +78,15 @@ class ShownFile:
         image = self.content.raw if self.content.is_image else None
         unreadable = self.content.is_unreadable
         return Attachment(self.label, self.text, image, shared=self.shared, essential=essential, unreadable=unreadable)
+
+
+_File = TypeVar("_File", ShownFile, Attachment)
+
+
+def fitting(files: Sequence[_File], room: int) -> list[_File]:
+    """Return as many of these files, from the first on, as fit in that many characters."""
+    totals = accumulate(len(file.text) for file in files)
+    return [file for file, total in zip(files, totals, strict=True) if total <= room]
 
 
 @dataclass(frozen=True)
@@ -158,10 +168,15 @@ class Unit:
         """Return the files of which it is shown only passages: the longest, until the rest are short enough."""
         if passages is None:
             return []
-        whole = (one.content for one in self.reads if one.part is None and glob_matches(passages.files, one.label))
-        room = 2 * passages.characters  # Below that, little would be saved.
-        shortest_first = sorted(whole, key=lambda one: len(one.shown_text))
-        return [source for source in shortest_first if (room := room - len(source.shown_text)) < 0]
+        sources = [one for one in self.reads if one.part is None and glob_matches(passages.files, one.label)]
+        if sum(len(one.text) for one in sources) <= 2 * passages.characters:  # Little would be saved.
+            return []
+        sources.sort(key=lambda one: len(one.text))
+        return [one.content for one in sources[len(fitting(sources, passages.characters)) :]]
+
+    def sources_to_read_once(self, passages: PassagesSpec | None) -> list[Content]:
+        """Return those of its long sources that are worth a guide. Shorter ones are only searched."""
+        return [one for one in self.long_sources(passages) if passages and len(one.shown_text) > passages.characters]
 
     def bad_ids(self, content: Content) -> list[Problem]:
         """Return what is wrong with the ids in those of a file's lists that other entries run over."""
