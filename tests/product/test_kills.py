@@ -91,10 +91,11 @@ def work_in(files):
     return {path: raw for path, raw in files.items() if path.startswith("workspaces/")}
 
 
-PLAN, WORK, ACCEPT, UNDO = ((REVISED, number) for number in (3, 4, 5, 6))
+AT_ONCE, PLAN, WORK, ACCEPT, UNDO = ((REVISED, number) for number in (2, 3, 4, 5, 6))
 WINDOWS = {
     "a failed edit is journaled": (EDITED, 2, Fault("kill", 1, r"^write \S+record.jsonl spent")),
     "an edit is claimed, and not saved": (EDITED, 2, Fault("kill", 1, r"^replace workspaces/guide/pages/p1.md")),
+    "an edit is saved, and not recorded": (EDITED, 2, Fault("kill", 1, r"^replace \S+/guide/pages/p1.md", "after")),
     "the second try is half journaled": (EDITED, 2, Fault("kill", 1, r"^write \S+-again.jsonl .*reply", "during")),
     "a triage is paid for, and not recorded": (TRIAGED, 2, Fault("kill", 1, r"^write \S+record.jsonl triaged")),
     "a triage is half recorded": (TRIAGED, 3, Fault("kill", 1, r"^write \S+record.jsonl triaged", "during")),
@@ -106,6 +107,12 @@ WINDOWS = {
     "the copy has not paid for a reply": (*WORK, Fault("kill", 2, r"^write \S+/copy/\S+record.jsonl spent")),
     "the work is done, and not proposed": (*WORK, Fault("kill", 3, r"^replace \S+revision.json")),
     "history has only some versions": (*ACCEPT, Fault("kill", 1, r"^replace \S+history/\S+/p3.md/")),
+    "verdicts are brought in, and not recorded": (*ACCEPT, Fault("kill", 1, r"^write \S+record.jsonl .*revised")),
+    "only some files are brought in": (*ACCEPT, Fault("kill", 1, r"^replace workspaces/guide/pages/p1.md")),
+    "the files are brought in, and not the gates": (*ACCEPT, Fault("kill", 1, r"^replace gates/")),
+    "a revision is half recorded": (*AT_ONCE, Fault("kill", 1, r"^write \S+record.jsonl .*revised", "during")),
+    "a revision that did not wait is recorded": (*AT_ONCE, Fault("kill", 1, r"^replace workspaces/guide/pages/p2.md")),
+    "the files are put back, and not the gates": (*UNDO, Fault("kill", 1, r"^replace gates/")),
     "an undo is half recorded": (*UNDO, Fault("kill", 1, r"^write \S+record.jsonl undone", "during")),
     "only some files are put back": (*UNDO, Fault("kill", 1, r"^replace workspaces/guide/pages/p1.md")),
 }
@@ -117,4 +124,19 @@ def test_a_kill_during_a_change_loses_nothing(lab, window):
     story, phase, fault = WINDOWS[window]
     trial = lab.at_phase(story, phase)
     assert trial.run(fault=fault).code == -9
+    assert trial.finish() == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("story", ["edited", "triaged", "revised"])
+def test_seeded_kills_during_changes_lose_nothing(lab, story):
+    failed = [str(outcome) for outcome in trials(lab, kills=1, seed=1, story=story) if outcome.losses]
+    assert not failed, "\n".join(failed)
+
+
+@pytest.mark.slow
+def test_a_kill_while_a_plan_is_confirmed_does_not_lose_the_plan(lab):
+    trial = lab.at_phase(*WORK)
+    trial.typed = ("revise", "guide", "--yes")
+    assert trial.run(fault=Fault("kill", 1, r"^replace \S+revision.json")).code == -9
     assert trial.finish() == []

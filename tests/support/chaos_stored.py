@@ -33,7 +33,11 @@ def differences(found, expected):
 
 
 def lines(path):
-    """Its whole lines."""
+    """Its whole lines, and those that an accepted revision holds."""
+    return [one for line in _whole_lines(path) for one in (*line.get("made", []), line)]
+
+
+def _whole_lines(path):
     found = []
     for piece in path.read_bytes().splitlines() if path.exists() else ():
         with suppress(ValueError):
@@ -71,7 +75,7 @@ def record_faults(root, journaled, lost=0):
     said = [
         f"torn line left: {path.relative_to(root)}"
         for path in (root / RECORD, *journals(root))
-        if len(lines(path)) != sum(map(bool, path.read_bytes().splitlines()))
+        if len(_whole_lines(path)) != sum(map(bool, path.read_bytes().splitlines()))
     ]
     record = lines(root / RECORD)
     spent = [line for line in record if line["kind"] == "spent"]

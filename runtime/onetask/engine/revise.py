@@ -85,17 +85,22 @@ class Reviser:
             raise BadInput(
                 f"The request is longer than {_LONGEST_REQUEST:,} characters. Hand in long text as a source."
             )
+        cut_short = self._cut_short()
         with self._locked() as pending:
+            if isinstance(cut_short, lines.Revised) and request in ("", cut_short.request):
+                return self._finished(cut_short)
             if pending and pending.stage != "planned":
                 is_handed_in = all(one.path in pending.starts for one in sources.sources)
                 if request not in ("", pending.request) or not is_handed_in:
                     raise self._in_the_way(pending)
             else:
                 if pending and request in ("", pending.request) and not sources.sources:
-                    request, sources = pending.request, Intake(sources=revisions.saved_sources(self._workspace))
-                pending = await self._plan(request, sources)
-                revisions.discard(self._workspace)
-                revisions.save_sources(self._workspace, sources.sources)
+                    sources = Intake(sources=revisions.saved_sources(self._workspace))
+                    pending = await self._plan(pending.request, sources)
+                else:
+                    pending = await self._plan(request, sources)
+                    revisions.discard(self._workspace)
+                    revisions.save_sources(self._workspace, sources.sources)
                 pending.save(self._workspace)
                 if confirm and confirm(_described(pending)) is not True:
                     return _described(pending)
@@ -107,10 +112,10 @@ class Reviser:
 
     def decide(self, named: Mapping[str, bool], rest: bool | None) -> Revision:
         """Accept or decline the proposals for these paths, and then the rest. The last decision ends the revision."""
-        cut_short = self._snapshot.record.unapplied
+        cut_short = self._cut_short()
         with self._locked() as pending:
-            if isinstance(cut_short, lines.Revised):  # Taking the lock has finished it.
-                return _as_applied(self._snapshot, cut_short)
+            if isinstance(cut_short, lines.Revised):
+                return self._finished(cut_short)
             if not (pending and pending.stage == "proposed"):
                 raise BadInput(f"No revision of '{self._workspace.name}' is waiting for a decision.")
             changes = _changes(self._snapshot, pending)
@@ -126,20 +131,28 @@ class Reviser:
 
     def undo(self) -> Revision:
         """Drop the revision that is under way, or else take the last one back."""
-        was_cut_short = isinstance(line := self._snapshot.record.unapplied, lines.Undone)
+        cut_short = self._cut_short()
         with self._locked() as pending:
-            snapshot, record = self._snapshot, self._snapshot.record
+            record = self._snapshot.record
             if pending:
                 return self._drop(pending)
-            if was_cut_short:  # Taking the lock has finished it, and the same command must not undo a second.
-                undone = next(one for one in record.lines_of(lines.Revised) if line and one.id == line.id)
+            if isinstance(cut_short, lines.Undone):  # The same command must not undo a second.
+                undone = next(one for one in record.lines_of(lines.Revised) if one.id == cut_short.id)
             elif record.revisions:
                 undone = record.revisions[-1]
-                revisions.undo(snapshot.files, record, self._author)
+                revisions.undo(self._snapshot.files, record, self._author)
             else:
                 raise BadInput(f"The workspace '{self._workspace.name}' has no revision to undo.")
-            self._publish()
-            return replace(_as_applied(snapshot, undone), state="undone", remarks=[])
+            return replace(self._finished(undone), state="undone", remarks=[])
+
+    def _cut_short(self) -> lines.Revised | lines.Undone | None:
+        """Return what a command recorded, if it did not live to its end. Taking the lock then finishes its files."""
+        record = self._snapshot.record
+        return record.unapplied or (record.just_applied if self._workspace.run_mark.exists() else None)
+
+    def _finished(self, line: lines.Revised) -> Revision:
+        self._publish()
+        return _as_applied(self._snapshot, line)
 
     @contextmanager
     def _locked(self) -> Iterator[Pending | None]:

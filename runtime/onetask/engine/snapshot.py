@@ -75,7 +75,8 @@ class Snapshot:
 
     def verdicts(self, gate: str) -> list[Verdict]:
         """Return the verdicts of the gate with this key, oldest first."""
-        comments = [comment for comment in self.gate_comments.get(gate, ()) if comment.kind == "verdict"]
+        standing = (one for one in self.gate_comments.get(gate, ()) if one.name not in self.record.undone_verdicts)
+        comments = [comment for comment in standing if comment.kind == "verdict"]
         for comment in comments:
             if comment.name not in self._verdicts or self._verdicts[comment.name][0] is not comment:
                 self._verdicts[comment.name] = comment, Verdict.stored(comment)

@@ -176,6 +176,8 @@ class Writer(Asker):
             files.require_inside(place)
             if place.endswith("/"):
                 (files.root / place).mkdir(parents=True, exist_ok=True)
+        if self._was_saved_before_a_kill():
+            return self._wrote(self._job.turn.files)
         result, edited = await self._ask_for_edits() if self._may_edit else (await self.ask(self.question()), None)
         self._guard.tracker.claim_unignored()
         files.refresh()  # A person may have edited or approved a file meanwhile.
@@ -185,6 +187,13 @@ class Writer(Asker):
         has_written = self._step.uses_tools or self._wrote_by_shell()
         return self._collect_files(result) if has_written else self._save_reply(result)
 
+    def _was_saved_before_a_kill(self) -> bool:
+        """Return whether this turn's reply is the file already. Its edits must not be applied to their own result."""
+        begun, job = self.snapshot.record.unfinished.get(self.unit.key), self._job
+        if not (begun and begun.journal == job.journal and self.snapshot.follows_edits(self._step)):
+            return False
+        return job.turn.files == {begun.path: begun.digest}
+
     @property
     def _changes_schema(self) -> bool:
         return self.unit.schema is not None and self.snapshot.follows_edits(self._step)
@@ -193,6 +202,8 @@ class Writer(Asker):
     def _may_edit(self) -> bool:
         job = self._job
         if job.missed_reply or not (job.current and len(job.current[0].raw) >= SMALLEST_EDITED):
+            return False
+        if (journal := self.environment(job.journal).journal) and journal.exists():  # It has been asked for the whole.
             return False
         from onetask.engine.edits import can_be_edited  # on first use: most files are written only once
 
@@ -206,7 +217,8 @@ class Writer(Asker):
         from onetask.engine.edits import NoEdits, revised_by
 
         current, unit, failed, problems = self._job.current[0], self.unit, "", list[str]()
-        for journal in (self._job.journal, f"{self._job.journal}-again"):
+        name = f"{self._job.journal}-{current.digest}"  # Edits fit only the version that their writer was shown.
+        for journal in (name, f"{name}-again"):
             result = await self.ask(self._question_for_edits(journal, failed, problems))
             if not result.ok:
                 return result, None
@@ -217,7 +229,7 @@ class Writer(Asker):
                 self.snapshot.session.sink(Notice(f"{unit.key}: asking again. {problems[0]}"))
                 if isinstance(failure, NoEdits):
                     break
-        return await self.ask(self._question_for_file(f"{self._job.journal}-whole")), None
+        return await self.ask(self._question_for_file(f"{name}-whole")), None
 
     def question(self) -> Question:
         """Return the first question of this turn."""

@@ -193,8 +193,8 @@ def _gate_state(status: Status, row: Row) -> tuple[str, str]:
         return "revising", "its files are being written"
     if any(writer.problems for writer in writers):
         return "revising", "its files fail their checks"
-    if row.carried is not None and state == "passed":
-        return "carried", f"it passed, and was {carried_line(row).rstrip('.')}"
+    if row.carried is not None and state != "approved":
+        return "carried" if state == "passed" else state, f"{row.reason}; it was {carried_line(row).rstrip('.')}"
     return state, row.reason
 
 

@@ -32,6 +32,8 @@ def describe_row(row: Row) -> tuple[str, str]:
         return row.move.value, "it fails its checks, and a person has waived them"
     if row.carried is not None and row.move in (Move.DONE, Move.PASSED):
         return "carried", f"{carried_line(row)} {caveats_of(row)}".rstrip()
+    if row.carried is not None and row.rule is Rule.SIGN_OFF:
+        return row.move.value, f"{row.reason}; it was {carried_line(row)}"
     if row.move is Move.PASSED:
         return row.move.value, caveats_of(row)
     return row.move.value, "" if row.move in _SETTLED else row.reason

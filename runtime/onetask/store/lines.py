@@ -295,7 +295,7 @@ class Settled(Line, tag="settled", frozen=True, kw_only=True):
 
 
 class Revised(Line, tag="revised", frozen=True, kw_only=True):
-    """A revision was accepted. The lines that bear its id say how its files were made."""
+    """A revision was accepted. It is one line, so that a crash leaves all of it or none."""
 
     id: str
     request: str
@@ -303,6 +303,8 @@ class Revised(Line, tag="revised", frozen=True, kw_only=True):
     files: dict[str, tuple[str | None, str | None]]
     """For each path, the names in its history of the copies from before and after. None is no file."""
     notes: dict[str, str] = {}  # The comments that put the request to writers, by their paths in the workspace's own.
+    verdicts: dict[str, str] = {}  # The name in its working copy of each of its verdicts, by the name that it has here.
+    made: list[dict[str, Any]] = []  # The lines of its working copy that say how its files were made and judged.
     left: dict[str, Literal["declined", "overtaken"]] = {}  # The files that it would have changed, and why it has not.
     remarks: list[str] = []  # What its judges said of files that it did not change.
 
@@ -373,6 +375,14 @@ def from_json(data: dict[str, Any]) -> Line:
     """Make a line from its stored form. Unknown keys and kinds are ignored. Raises ValueError if it is damaged."""
     kind = _KINDS.get(data["kind"])
     return msgspec.convert(data, kind, strict=False) if kind else Line()
+
+
+def unpacked(line: Line) -> list[Line]:
+    """Return the line, after any that it holds. Raises ValueError if one of those is damaged."""
+    if not isinstance(line, Revised):
+        return [line]
+    held = (from_json({"kind": "", **data}) for data in line.made)
+    return [msgspec.structs.replace(one, revision=line.id) for one in (*held, line)]
 
 
 def with_workspace(line: Line, name: str) -> Line:

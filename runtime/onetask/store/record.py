@@ -115,6 +115,7 @@ class Facts:
         # Revisions
         self.revisions: list[lines.Revised] = []  # those that stand, oldest first
         self.unapplied: lines.Revised | lines.Undone | None = None  # the files may not agree with this line yet
+        self.undone_verdicts: set[str] = set()  # the files of those that an undone revision brought
 
         # People's comments
         self.answered: set[str] = set()  # the ids of those that a writer has answered
@@ -348,20 +349,22 @@ class Record(Facts):
             )
         for data in self._file.read():
             try:
-                line = lines.from_json(data)
+                found = lines.unpacked(lines.from_json(data))
             except ValueError as error:
                 raise BadInput(Problem(self.name, self.length + 1, "this line is damaged", _MEND)) from error
-            if isinstance(line, lines.Judged) and (parts := line.comment.split("/"))[2:]:
-                self.last_known_name = parts[2]
-            elif isinstance(line, lines.Moved):
-                self.last_known_name = line.new
-            self._take(lines.with_workspace(line, self.workspace.name))
+            for line in found:
+                if isinstance(line, lines.Judged) and (parts := line.comment.split("/"))[2:]:
+                    self.last_known_name = parts[2]
+                elif isinstance(line, lines.Moved):
+                    self.last_known_name = line.new
+                self._take(lines.with_workspace(line, self.workspace.name))
 
     def append(self, *new: lines.Line) -> None:
         """Store these lines, with one wait for the disk."""
         self._write(new)
         for line in new:
-            self._take(line)
+            for one in lines.unpacked(line):
+                self._take(one)
 
     def stage(self, line: lines.Line) -> None:
         """Count this line at once, but store it only at `save_staged`. A dry run never stores it."""
@@ -437,6 +440,14 @@ class Record(Facts):
         undone = {one.id for one in self.lines_of(lines.Undone)}
         for one in (one for one in self._lines if one.revision not in undone):
             self._apply(one)
+        self.undone_verdicts = {one.comment for one in self.lines_of(lines.Judged) if one.revision in undone}
+
+    @property
+    def just_applied(self) -> lines.Revised | lines.Undone | None:
+        """The last revision or undoing, if nothing has been recorded since the files were made to agree with it."""
+        is_last = self._lines and isinstance(self._lines[-1], lines.Applied)
+        found = (line for line in reversed(self._lines) if isinstance(line, lines.Revised | lines.Undone))
+        return next(found, None) if is_last else None
 
     @property
     def length(self) -> int:

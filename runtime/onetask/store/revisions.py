@@ -18,7 +18,7 @@ import msgspec
 from onetask.errors import BadInput, Remedy
 from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
 from onetask.project.content import Content
-from onetask.project.files import digest, load_json, save_json, write_atomic
+from onetask.project.files import load_json, save_json, write_atomic
 from onetask.project.paths import resolve_inside, walk_files
 from onetask.store import lines
 from onetask.store.files import DiskFiles
@@ -144,9 +144,11 @@ def accept(
             kept.append(lines.Saved(path=path, digest=final.digest))
 
     _copy_history(copy, workspace)
-    for line in kept:
+    verdicts = {}
+    for index, line in enumerate(kept):
         if isinstance(line, lines.Judged):
-            _copy_verdict(copy, workspace, line.comment)
+            verdicts[name := _free_name(workspace, line.comment, pending.id)] = line.comment
+            kept[index] = msgspec.structs.replace(line, comment=name)
     swaps = {path: (_save(workspace, files.latest(path)), _save(workspace, after)) for path, after in taken.items()}
     answered = {note.rpartition("@")[0] for line in kept if isinstance(line, lines.Wrote) for note in line.notes}
     names = (name for path, name in pending.notes.items() if path in answered)
@@ -157,13 +159,12 @@ def accept(
         author=pending.author,
         files=swaps,
         notes=notes,
+        verdicts=verdicts,
+        made=msgspec.to_builtins(kept),
         left=left,
         remarks=pending.remarks,
     )
-    record.append(
-        *(line for line in new if isinstance(line, lines.Read)),
-        *(msgspec.structs.replace(line, revision=pending.id) for line in (*kept, revised)),
-    )
+    record.append(*(line for line in new if isinstance(line, lines.Read)), revised)
     finish(files, record)
 
 
@@ -199,6 +200,7 @@ def finish(files: DiskFiles, record: Record) -> None:
                 before, after = versions_of(workspace, path, copies)
                 old, new = (after, before) if is_undone else (before, after)
                 _swap(files, path, old, new)
+        _copy_verdicts(workspace, revised.verdicts)
         folder = (workspace.project.root / "comments/workspaces" / workspace.name).resolve()
         for name, text in revised.notes.items():
             if (file := resolve_inside(folder, name)) and not is_undone and not file.exists():
@@ -258,12 +260,20 @@ def _copy_history(copy: WorkspacePaths, workspace: WorkspacePaths) -> None:
         write_atomic(target / name, (source / name).read_bytes(), synced=False)
 
 
-def _copy_verdict(copy: WorkspacePaths, workspace: WorkspacePaths, name: str) -> None:
-    """If a run has meanwhile taken the verdict's number, it gets a longer name, as after a merge in git."""
-    raw, file = (copy.project.root / name).read_bytes(), workspace.project.root / name
-    if file.exists() and file.read_bytes() != raw:
-        file = file.with_name(file.name.replace("-", f"-{digest(raw.hex())[:6]}-", 1))
-    write_atomic(file, raw)
+def _free_name(workspace: WorkspacePaths, verdict: str, mark: str) -> str:
+    """If a run has meanwhile taken a verdict's number, it gets a longer name, as after a merge in git."""
+    folder, _, name = verdict.rpartition("/")
+    is_taken = (workspace.project.root / verdict).exists()
+    return f"{folder}/{name.replace('-', f'-{mark[:6]}-', 1)}" if is_taken else verdict
+
+
+def _copy_verdicts(workspace: WorkspacePaths, verdicts: Mapping[str, str]) -> None:
+    top = f"comments/gates/{workspace.name}/"
+    source, target = ((one.project.root / top).resolve() for one in (working_copy(workspace), workspace))
+    for name, in_copy in verdicts.items():
+        old, new = resolve_inside(source, in_copy.removeprefix(top)), resolve_inside(target, name.removeprefix(top))
+        if old and new and old.is_file() and not new.exists():
+            write_atomic(new, old.read_bytes())
 
 
 def _paths_in(line: lines.Line) -> Iterator[str]:
