@@ -253,7 +253,7 @@ judge: |
 
   Reply as JSON: your evidence in `summary`, then `findings`, then `scores`, then `needs_human`.
 review_changes: |
-  You have already judged this work in full, and it passed. What has changed since is shown above as diffs{{ ', with only some files whole and passages from others' if is_wide }}. All else is as you found it, so do not repeat your tests on it. People have built on it: fault what has not changed only if a change has made it wrong, or if the fault is critical.
+  You have already judged this work in full, and it passed. What has changed since is shown above as diffs{{ ', with only some files whole and passages from others' if is_partial }}. All else is as you found it, so do not repeat your tests on it. People have built on it: fault what has not changed only if a change has made it wrong, or if the fault is critical.
   Your scores were: {% for name, score in scores.items() %}{{ name }} {{ '%.3g' | format(score) }}{{ '.' if loop.last else ', ' }}{% endfor %} Your evidence was:
   {{ summary }}
   {% if findings %}

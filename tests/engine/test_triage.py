@@ -69,6 +69,21 @@ def test_the_nearest_gate_judges_a_changed_file_and_the_sign_off_reviews_the_dif
     assert "on a review of the changes" in home.out
 
 
+def test_a_review_gets_only_passages_of_a_shared_file_that_has_grown_long(home):
+    terms = "".join(
+        f"- term: filler {n}\n  unit: u1\n  definition: {'It means nothing at all. ' * 8}\n" for n in range(100)
+    )
+    home.edit(GLOSSARY, "terms:\n", f"terms:\n{terms}- term: zeppelin\n  unit: u1\n  definition: An airship.\n")
+    run(home, "--exact")
+    home.edit(f"{EXAMPLE}/{HANDOUT}", "Name:", "Your zeppelin:")
+    assert run(home)[0] == "review"
+    asked = home.sent[0].text
+    assert "An airship." in asked and asked.count("filler") < 50 and "passages from others" in asked
+    assert all(
+        home.read(path).strip() in asked for path in (BRIEF, f"{EXAMPLE}/{LESSON}", f"{EXAMPLE}/units/u1/plan.md")
+    )
+
+
 def test_what_it_names_is_redone_and_asked_about_no_more(home):
     home.scripts[""] = model(lambda key: key in ("lesson/u1-m2", "materials/u1-m2"), marks=(LESSON, HANDOUT))
     home.write(f"{EXAMPLE}/sources/reading.md", "A reading for the second lesson.\n")

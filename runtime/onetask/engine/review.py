@@ -19,7 +19,7 @@ from onetask.engine.status import JudgeJob
 from onetask.store.verdicts import SEVERITIES, Verdict
 from onetask.workflow.expand import ShownFile, Unit, fitting
 
-# In characters. These limits keep the cost of a wide gate's review the same, however large the work is.
+# In characters. These limits keep the cost of a review the same, however large the work is.
 _ROOM_FOR_FILES = 16_000
 _ROOM_FOR_PASSAGES = 8_000
 
@@ -33,11 +33,20 @@ def review_of_changes(snapshot: Snapshot, unit: Unit, job: JudgeJob) -> Review |
     longest = min(LONGEST_DIFFS, sum(len(one.text) for one in shown) // 2)
     if not changes or len(changes) < len(labels) or sum(len(change.diff) for change in changes) > longest:
         return None
-    if is_wide := len(job.nearest_to) < len(unit.judged):
-        files = _context(snapshot, shown, changes, job.nearest_to)
-    else:
-        files = [one.attached(essential=True) for one in unit.judged]
-    return Review(snapshot, unit, job, [*files, *map(finder.attached, changes)], [one.path for one in changes], is_wide)
+    reads = _reads_to_keep(snapshot, unit) if len(job.nearest_to) == len(unit.judged) else []
+    others = [one for one in shown if one not in reads]
+    files = [*_context(snapshot, others, changes, job.nearest_to), *map(finder.attached, changes)]
+    return Review(snapshot, unit, job, reads, files, [one.path for one in changes])
+
+
+def _reads_to_keep(snapshot: Snapshot, unit: Unit) -> list[ShownFile]:
+    """Return what a gate reads, less the longest of the files that all its items share. Those grow with the work."""
+    sources = {one.path for one in unit.long_sources(snapshot.workflow.passages)}  # These are cut down already.
+    shared = sorted(
+        (one for one in unit.reads if one.shared and one.label not in sources), key=lambda one: len(one.text)
+    )
+    too_long = shared[len(fitting(shared, _ROOM_FOR_FILES)) :]
+    return [one for one in unit.reads if one not in too_long]
 
 
 def _context(
@@ -57,13 +66,19 @@ class Review(Panel):
     """Gives a verdict on what has changed. The earlier findings on the other files stand."""
 
     def __init__(
-        self, snapshot: Snapshot, unit: Unit, job: JudgeJob, files: list[Attachment], changed: list[str], is_wide: bool
+        self,
+        snapshot: Snapshot,
+        unit: Unit,
+        job: JudgeJob,
+        reads: list[ShownFile],
+        files: list[Attachment],
+        changed: list[str],
     ) -> None:
         assert job.since
-        as_shown = replace(unit, reads=[]) if is_wide else unit
-        super().__init__(snapshot, as_shown, replace(job, journal=f"{job.journal}-changes"))
+        super().__init__(snapshot, replace(unit, reads=reads), replace(job, journal=f"{job.journal}-changes"))
         self._whole = Panel(snapshot, unit, job)
-        self._since, self._files, self._changed, self._is_wide = job.since, files, changed, is_wide
+        self._since, self._files, self._changed = job.since, files, changed
+        self._is_partial = len(reads) < len(unit.reads) or len(job.nearest_to) < len(unit.judged)
 
     async def verdict(self) -> Verdict:
         verdict, since = await super().verdict(), self._since
@@ -78,9 +93,10 @@ class Review(Panel):
         whole, since = self._whole.exhibit(), self._since
         findings = [asdict(finding) for finding in since.findings if finding.file in self._changed]
         note = self.message(
-            "review_changes", summary=since.summary, scores=since.scores, findings=findings, is_wide=self._is_wide
+            "review_changes", summary=since.summary, scores=since.scores, findings=findings, is_partial=self._is_partial
         )
         judged = [path for path in whole.judged if path in self._changed or path in self.job.nearest_to]
-        shown = {*self._changed, *(file.name.partition("#")[0] for file in self._files)}
-        blamable = [path for path in whole.blamable if path in shown or not self._is_wide]
+        labels = [*(file.name for file in self._files), *(one.label for one in self.unit.reads)]
+        shown = {*self._changed, *(label.partition("#")[0] for label in labels)}
+        blamable = [path for path in whole.blamable if path in shown]
         return Exhibit(self._files, judged or [self.message("the_changes")], whole.changed, blamable, note)
