@@ -13,6 +13,8 @@ from support.changes import BRIEF, EXAMPLE, HANDOUT, LESSON, MARK, RUN, kind_of,
 from support.home import FLOW, P1_FILE, by_results, finding, page, pages
 from support.wire import Refuse, Say, data, use, verdict
 
+pytestmark = pytest.mark.slow  # Most of these revise the whole example course.
+
 REQUEST = "They need rulers in lesson 2."
 IN_THE_BRIEF = {"brief_edits": [{"find": "dice,", "replace": "dice, rulers,"}], "reaches": ["units/u1/u1-m2/*"]}
 

@@ -32,7 +32,8 @@ def cut(path: str, text: str, size: int) -> Iterator[Passage]:
     for line, whole_row in enumerate(text.split("\n"), 1):
         mark = _PAGE_MARK.match(whole_row) if has_pages else None
         for row in textwrap.wrap(whole_row, size) if len(whole_row) > size else [whole_row]:
-            if mark or sum(map(len, rows)) + len(row) > size:
+            longest = 2 * size if row.startswith(" ") else size  # An indented row belongs with the one above it.
+            if mark or sum(map(len, rows)) + len(row) > longest:
                 yield from _passage(path, unit, number, rows)
                 rows, number = [], number if has_pages else line
             if mark:
