@@ -41,10 +41,8 @@ def review_of_changes(snapshot: Snapshot, unit: Unit, job: JudgeJob) -> Review |
 
 def _reads_to_keep(snapshot: Snapshot, unit: Unit) -> list[ShownFile]:
     """Return what a gate reads, less the longest of the files that all its items share. Those grow with the work."""
-    sources = {one.path for one in unit.long_sources(snapshot.workflow.passages)}  # These are cut down already.
-    shared = sorted(
-        (one for one in unit.reads if one.shared and one.label not in sources), key=lambda one: len(one.text)
-    )
+    sources = unit.sources(snapshot.workflow.passages)  # These have a limit of their own.
+    shared = sorted((one for one in unit.reads if one.shared and one not in sources), key=lambda one: len(one.text))
     too_long = shared[len(fitting(shared, _ROOM_FOR_FILES)) :]
     return [one for one in unit.reads if one not in too_long]
 

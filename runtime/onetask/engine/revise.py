@@ -18,7 +18,7 @@ from onetask.agent.call import Unusable
 from onetask.engine.edits import apply_edits
 from onetask.engine.passages import most_like
 from onetask.engine.prepare import Preparation, Request, reopen, require_consent
-from onetask.engine.run import Run
+from onetask.engine.run import Run, RunLock
 from onetask.engine.snapshot import Snapshot, note_id
 from onetask.engine.status import Row, Status, StatusOptions, status
 from onetask.engine.step import ask_helper
@@ -41,6 +41,7 @@ from onetask.store.revisions import Pending, working_copy
 from onetask.tools.files import with_text
 from onetask.words import one_line, some
 
+_REVISING = "revising"  # What the workspace's mark says while a revision holds it.
 _LOCATOR = "revise"  # The name under which finding the place is billed.
 _LONGEST_REQUEST, _ROOM_FOR_PASSAGES, _START_OF_A_SOURCE = 10_000, 24_000, 4_000  # In characters.
 _TEXT = {"type": "string"}
@@ -148,7 +149,7 @@ class Reviser:
     def _cut_short(self) -> lines.Revised | lines.Undone | None:
         """Return what a command recorded, if it did not live to its end. Taking the lock then finishes its files."""
         record = self._snapshot.record
-        return record.unapplied or (record.just_applied if self._workspace.run_mark.exists() else None)
+        return record.unapplied or (record.just_applied if RunLock(self._workspace).is_marked_for(_REVISING) else None)
 
     def _finished(self, line: lines.Revised) -> Revision:
         self._publish()
@@ -156,7 +157,7 @@ class Reviser:
 
     @contextmanager
     def _locked(self) -> Iterator[Pending | None]:
-        with Run(self._preparation).holding():
+        with Run(self._preparation).holding(_REVISING):
             yield Pending.of(self._workspace, self._snapshot.record)
 
     async def _plan(self, request: str, sources: Intake) -> Pending:

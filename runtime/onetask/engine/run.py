@@ -88,8 +88,9 @@ class Run:
             self._record.save_staged()
 
     @contextmanager
-    def holding(self) -> Iterator[None]:
-        """Holds the workspace as a run does, for something else that changes it."""
+    def holding(self, purpose: str = "") -> Iterator[None]:
+        """Holds the workspace as a run does, for something else that changes it. The mark names that purpose."""
+        self._lock.purpose = purpose
         workspaces.require_links(self.preparation.session.trust, self._snapshot.workspace)
         with ExitStack() as held:
             held.callback(self._lock.release)
@@ -410,6 +411,7 @@ class RunLock:
     def __init__(self, workspace: WorkspacePaths) -> None:
         self._workspace, self._mark = workspace, workspace.run_mark
         self._held: Lock | None = None
+        self.purpose = ""
 
     def acquire(self) -> None:
         lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
@@ -449,7 +451,13 @@ class RunLock:
 
     def mark(self) -> None:
         self._workspace.project.private()  # this keeps the folder out of git
-        retry_if_deleted(lambda: write_atomic(self._mark, holder(), synced=False))
+        retry_if_deleted(lambda: write_atomic(self._mark, f"{holder()}\n{self.purpose}", synced=False))
+
+    def is_marked_for(self, purpose: str) -> bool:
+        try:
+            return self._mark.read_bytes().endswith(f"\n{purpose}".encode())
+        except FileNotFoundError:
+            return False
 
     def marked_at(self) -> float | None:
         return self._mark.stat().st_mtime if self._mark.exists() else None

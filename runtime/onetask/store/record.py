@@ -172,6 +172,7 @@ class Facts:
                     self.found[line.who] = lines.KeptStep(line.inputs, line.files or [])
             case lines.Judged():
                 self.turns[line.who] += 1
+                self.undone_verdicts.discard(line.comment)  # if that file was deleted, its number is used again
             case lines.Sent():
                 self.sent[line.who].append(line.verdict)
                 for writer, feedback in line.feedback.items():
@@ -351,7 +352,8 @@ class Record(Facts):
             try:
                 found = lines.unpacked(lines.from_json(data))
             except ValueError as error:
-                raise BadInput(Problem(self.name, self.length + 1, "this line is damaged", _MEND)) from error
+                held = sum(len(line.made) for line in self.lines_of(lines.Revised))  # they have no rows of their own
+                raise BadInput(Problem(self.name, self.length - held + 1, "this line is damaged", _MEND)) from error
             for line in found:
                 if isinstance(line, lines.Judged) and (parts := line.comment.split("/"))[2:]:
                     self.last_known_name = parts[2]
@@ -438,9 +440,11 @@ class Record(Facts):
             return
         self._clear()  # they are added up again, as if the revision had never been
         undone = {one.id for one in self.lines_of(lines.Undone)}
-        for one in (one for one in self._lines if one.revision not in undone):
-            self._apply(one)
-        self.undone_verdicts = {one.comment for one in self.lines_of(lines.Judged) if one.revision in undone}
+        for one in self._lines:
+            if one.revision not in undone:
+                self._apply(one)
+            elif isinstance(one, lines.Judged):
+                self.undone_verdicts.add(one.comment)
 
     @property
     def just_applied(self) -> lines.Revised | lines.Undone | None:
@@ -539,7 +543,8 @@ class Record(Facts):
 
     def excerpt(self, who: str, paths: Collection[str]) -> str:
         """Return the lines about one step and its files as they are stored, for a model to read."""
-        stored = JsonLinesFile(self._file.path, self.name, _MEND).read()
+        rows = JsonLinesFile(self._file.path, self.name, _MEND).read()
+        stored = (one for row in rows for one in (*row.get("made", ()), row))
         about = (one for one in stored if who in (one.get("who"), *one.get("feedback", ())) or one.get("path") in paths)
         return "\n".join(json.dumps(one, ensure_ascii=False) for one in about)
 

@@ -9,7 +9,7 @@ import shlex
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Literal, Self
 
@@ -144,11 +144,8 @@ def accept(
             kept.append(lines.Saved(path=path, digest=final.digest))
 
     _copy_history(copy, workspace)
-    verdicts = {}
-    for index, line in enumerate(kept):
-        if isinstance(line, lines.Judged):
-            verdicts[name := _free_name(workspace, line.comment, pending.id)] = line.comment
-            kept[index] = msgspec.structs.replace(line, comment=name)
+    judged = (line.comment for line in kept if isinstance(line, lines.Judged))
+    new_names = {name: _free_name(workspace, name, pending.id) for name in judged}
     swaps = {path: (_save(workspace, files.latest(path)), _save(workspace, after)) for path, after in taken.items()}
     answered = {note.rpartition("@")[0] for line in kept if isinstance(line, lines.Wrote) for note in line.notes}
     names = (name for path, name in pending.notes.items() if path in answered)
@@ -159,8 +156,8 @@ def accept(
         author=pending.author,
         files=swaps,
         notes=notes,
-        verdicts=verdicts,
-        made=msgspec.to_builtins(kept),
+        verdicts={name: in_copy for in_copy, name in new_names.items()},
+        made=msgspec.to_builtins([_with_verdicts_renamed(line, new_names) for line in kept]),
         left=left,
         remarks=pending.remarks,
     )
@@ -265,6 +262,19 @@ def _free_name(workspace: WorkspacePaths, verdict: str, mark: str) -> str:
     folder, _, name = verdict.rpartition("/")
     is_taken = (workspace.project.root / verdict).exists()
     return f"{folder}/{name.replace('-', f'-{mark[:6]}-', 1)}" if is_taken else verdict
+
+
+def _with_verdicts_renamed(line: lines.Line, new_names: Mapping[str, str]) -> lines.Line:
+    if isinstance(line, lines.Judged):
+        return msgspec.structs.replace(line, comment=new_names[line.comment])
+    if not isinstance(line, lines.Sent):
+        return line
+    verdict, feedback = line.verdict, dict[str, list[lines.Feedback]]()
+    for writer, told in line.feedback.items():
+        feedback[writer] = [replace(one, verdict=new_names.get(one.verdict, one.verdict)) for one in told]
+        for one in feedback[writer]:  # They all name the one verdict, whose id begins with its file's name.
+            verdict = f"{PurePosixPath(one.verdict).name}@{line.verdict.rpartition('@')[2]}"
+    return msgspec.structs.replace(line, verdict=verdict, feedback=feedback)
 
 
 def _copy_verdicts(workspace: WorkspacePaths, verdicts: Mapping[str, str]) -> None:

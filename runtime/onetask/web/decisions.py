@@ -138,7 +138,7 @@ class GatePage:
     def _last_other_round(self) -> dict[str, str]:
         """Return the digests of the last files to be judged or approved that differ from today's, if any did."""
         for comment in reversed(self._comments):
-            if comment.kind in ("verdict", "approval"):
+            if comment.kind in ("verdict", "approval") and comment.name not in self._snapshot.record.undone_verdicts:
                 stored = Verdict.stored(comment).judged if comment.kind == "verdict" else comment.files
                 if (digests := self._snapshot.files.comparable(stored, self._digests)) != self._digests:
                     return digests

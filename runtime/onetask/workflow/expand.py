@@ -164,12 +164,14 @@ class Unit:
         """Return whether a path is one of its outputs, or in one."""
         return any(glob_matches(place, path) for place in self.writes)
 
+    def sources(self, passages: PassagesSpec | None) -> list[ShownFile]:
+        """Return the files that it reads which the workflow allows to be shown in passages."""
+        return [one for one in self.reads if passages and one.part is None and glob_matches(passages.files, one.label)]
+
     def long_sources(self, passages: PassagesSpec | None) -> list[Content]:
         """Return the files of which it is shown only passages: the longest, until the rest are short enough."""
-        if passages is None:
-            return []
-        sources = [one for one in self.reads if one.part is None and glob_matches(passages.files, one.label)]
-        if sum(len(one.text) for one in sources) <= 2 * passages.characters:  # Little would be saved.
+        sources = self.sources(passages)
+        if not passages or sum(len(one.text) for one in sources) <= 2 * passages.characters:  # Little would be saved.
             return []
         sources.sort(key=lambda one: len(one.text))
         return [one.content for one in sources[len(fitting(sources, passages.characters)) :]]
