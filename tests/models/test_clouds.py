@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 
+import anthropic
 import pytest
 
 from onetask import invoke_subagent
@@ -450,7 +451,7 @@ def test_an_address_that_is_never_found_is_no_outage(clouds, ask, cloud):
 def test_the_region_or_resource_makes_the_address(clouds, cloud, host):
     """The client is only made: it sends nothing."""
     clouds.set(**{f"ANTHROPIC_{cloud.upper()}_BASE_URL": None})
-    client = backend_of(cloud).make_client(Credentials("there", key="made-up"))
+    client = backend_of(cloud).make_client(anthropic, Credentials("there", key="made-up"))
     assert (client.base_url.host, client.max_retries) == (host, 0)
 
 

@@ -49,7 +49,8 @@ def one_thread_for_the_model(monkeypatch):
 def verdicts(project, units=2):
     folder = project / "comments/gates/course"
     found = {path.relative_to(folder): frontmatter.parse(path.read_text())[0] for path in folder.rglob("*-judge.md")}
-    assert {path.parts[0].removesuffix(".md") for path in found} == GATES_TO_M3
+    gates = GATES_TO_M3 if units > 1 else GATES_TO_M3 - {"all-units-closure-m3"}  # it has nothing to compare
+    assert {path.parts[0].removesuffix(".md") for path in found} == gates
     assert len(list(project.glob("workspaces/course/units/*/*"))) == 3 * units
     return list(found.values())
 

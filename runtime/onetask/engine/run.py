@@ -411,7 +411,7 @@ class RunLock:
     def __init__(self, workspace: WorkspacePaths) -> None:
         self._workspace, self._mark = workspace, workspace.run_mark
         self._held: Lock | None = None
-        self.purpose = ""
+        self.purpose = ""  # With none, the mark names the process, by which a worker knows a frozen one's lock.
 
     def acquire(self) -> None:
         lock = self._workspace.project.lock(f"runs/{self._workspace.name}")
@@ -451,11 +451,11 @@ class RunLock:
 
     def mark(self) -> None:
         self._workspace.project.private()  # this keeps the folder out of git
-        retry_if_deleted(lambda: write_atomic(self._mark, f"{holder()}\n{self.purpose}", synced=False))
+        retry_if_deleted(lambda: write_atomic(self._mark, self.purpose or holder(), synced=False))
 
     def is_marked_for(self, purpose: str) -> bool:
         try:
-            return self._mark.read_bytes().endswith(f"\n{purpose}".encode())
+            return self._mark.read_bytes() == purpose.encode()
         except FileNotFoundError:
             return False
 
