@@ -220,7 +220,6 @@ class Reviser:
         budget = inf if settings.budget is None else settings.budget
         request = Request(milestone=milestone, budget=budget, exact=self._exact)
         preparation = Preparation(self._session, working_copy(self._workspace), request, None, is_direct=False)
-        preparation.snapshot.is_working_copy = True
         revisions.share_costs(self._snapshot.record, preparation.snapshot.record)
         await (run := Run(preparation)).execute()
         if run.error is None:

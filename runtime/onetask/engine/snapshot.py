@@ -28,7 +28,6 @@ class Snapshot:
     workflow: Workflow
     settings: Settings
     record: Record
-    is_working_copy: bool = False  # It is a revision's copy of the workspace, where a change is only a proposal.
 
     def __post_init__(self) -> None:
         self.files = DiskFiles(self.workspace, self.workflow.file_patterns, self.record)
@@ -57,6 +56,11 @@ class Snapshot:
         self.record.refresh()
         if self.record.decisions != self._decisions_seen:
             self.refresh()
+
+    @property
+    def is_working_copy(self) -> bool:
+        """Whether it is a revision's copy of the workspace, where a change is only a proposal."""
+        return self.record.original is not None
 
     @property
     def spending(self) -> Spending:
