@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import compileall
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from typing import NamedTuple
 from benchmarks import bill_work as work
 from benchmarks.bill_outcome import Outcome, dollars
 from benchmarks.bill_profile import profile
+from benchmarks.compare import compile_checkouts
 from benchmarks.example_model import kind_of, name_of
 from benchmarks.lab import NotDone, new_site
 from support.standin import Pace
@@ -155,12 +155,9 @@ def main() -> None:
     parser.add_argument("--speed", type=float, default=10, help="the model's seconds in each real one (default: 10)")
     parser.add_argument("--profile", action="store_true", help="also list every call, and split the bill")
     given = parser.parse_args()
-    if not (given.checkout / "runtime/onetask").is_dir():
-        parser.error(f"{given.checkout} is no checkout of onetask")
     if unknown := [name for name in given.names if name not in _ROWS]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(_ROWS)}")
-    for checkout in (given.checkout, _HERE):
-        compileall.compile_dir(checkout / "runtime", quiet=1)
+    compile_checkouts(parser, given.checkout)
     bench = Bench(given.checkout.resolve(), Pace(given.speed))
     print("| Change | The release | This version | Target | Result |\n|---|---|---|---|---|")
     for name in given.names or _ROWS:

@@ -87,18 +87,23 @@ def compare(work: Callable[[Site], Figures], other: Path, repeats: int) -> Itera
         yield f"| {name} | {theirs:.3g} | {ours:.3g} | {ours / theirs:.2f} |"
 
 
+def compile_checkouts(parser: argparse.ArgumentParser, other: Path) -> None:
+    """Compiles this checkout and the other, so that neither is timed with cold bytecode. Refuses a wrong folder."""
+    if not (other / "runtime/onetask").is_dir():
+        parser.error(f"{other} is no checkout of onetask")
+    for checkout in (other, _HERE):
+        compileall.compile_dir(checkout / "runtime", quiet=1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.compare", description=__doc__)
     parser.add_argument("checkout", type=Path, help="the other checkout, as `git worktree add` makes one")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(_WORK)} (default: all)")
     parser.add_argument("--repeats", type=int, default=5, metavar="N", help="runs behind each median (default: 5)")
     given = parser.parse_args()
-    if not (given.checkout / "runtime/onetask").is_dir():
-        parser.error(f"{given.checkout} is no checkout of onetask")
     if unknown := [name for name in given.names if name not in _WORK]:
         parser.error(f"there is no measurement {unknown[0]}; choose from {', '.join(_WORK)}")
-    for checkout in (given.checkout, _HERE):
-        compileall.compile_dir(checkout / "runtime", quiet=1)
+    compile_checkouts(parser, given.checkout)
     print("| Work | The other | This | Times |\n|---|---|---|---|")
     for name in given.names or _WORK:
         for row in compare(_WORK[name], given.checkout.resolve(), given.repeats):
