@@ -107,3 +107,13 @@ def test_only_the_silent_workers_lock_is_broken(workspace, monkeypatch, is_broke
         before = (path := workspace.run_mark.with_suffix(".lock")).stat().st_ino
         assert take_over(workspace.places, lease(workspace, "2").silent_holders) == is_broken
         assert (path.stat().st_ino != before) == is_broken
+
+
+def test_a_worker_that_froze_halfway_through_taking_a_lock_holds_up_no_one(workspace, monkeypatch):
+    monkeypatch.setattr("onetask.cluster.leases._LOCK_SECONDS", 0)
+    lease(workspace, "1")
+    with workspace.project.lock("comments/guide") as frozen:
+        frozen.path.unlink()  # as before its shared half is first taken
+        assert take_over(workspace.places, lease(workspace, "2").silent_holders)
+        (successors := workspace.project.lock("comments/guide")).acquire(timeout=0)
+        successors.release()

@@ -125,7 +125,9 @@ def take_over(places: Sequence[Path], holders: Collection[str]) -> bool:
     """
     with ExitStack() as held:
         stuck = []
-        for path in _runtime_files(places, "*.lock", "locks"):
+        # A worker may have frozen with only the local half of a lock, so the project need not have its file.
+        named = (place for place in places if place.suffix == ".lock" and place.parents[1].name == "locks")
+        for path in dict.fromkeys([*named, *_runtime_files(places, "*.lock", "locks")]):
             try:
                 _hold(path, held)
             except TimeoutError:
