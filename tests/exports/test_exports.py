@@ -7,7 +7,7 @@ import pytest
 import yaml
 from lxml import html
 
-from onetask.views.markup import language_of, markdown, phrase, sums_left_to_right
+from onetask.typeset.markup import language_of, markdown, phrase, sums_left_to_right
 from support import course
 from support.home import REPOSITORY
 from support.outside import Cartridge, gift_questions, text_of, unzipped, word_as_html

@@ -24,8 +24,8 @@ from onetask.project.content import Content
 from onetask.project.misreadings import find_misreadings
 from onetask.reports.progress import Readiness
 from onetask.schema import find_violations
+from onetask.typeset.markup import phrase, writable
 from onetask.views import STYLE
-from onetask.views.markup import phrase, writable
 from onetask.views.reader import Reader
 
 _MAX_PROBLEMS = 5

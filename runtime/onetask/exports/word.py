@@ -26,7 +26,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from onetask.exports.book import Book, Page, zipped
-from onetask.views.markup import RIGHT_TO_LEFT
+from onetask.typeset.markup import RIGHT_TO_LEFT
 
 _HEADINGS = {f"h{level}": f"Heading {min(level, 4)}" for level in range(1, 7)}
 _BLOCKS = {"p", "ul", "ol", "table", "pre", "blockquote", "hr", "div", "dl", "dt", "dd", "section", *_HEADINGS}

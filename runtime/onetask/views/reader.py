@@ -20,7 +20,7 @@ from onetask.project.content import DATA_ENDINGS, Content, Selection, flatten, s
 from onetask.project.misreadings import data_for_display, find_misreadings
 from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
 from onetask.schema import find_violations, object_schema
-from onetask.views import markup
+from onetask.typeset import markup
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".

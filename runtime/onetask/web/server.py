@@ -17,7 +17,8 @@ from werkzeug.exceptions import HTTPException
 
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import Project, limits
-from onetask.views import STYLE, markup
+from onetask.typeset import markup
+from onetask.views import STYLE
 from onetask.web import decisions, describe, files, revisions, workspaces
 from onetask.web.runs import Runs
 from onetask.words import count, dollars

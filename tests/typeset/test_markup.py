@@ -6,7 +6,7 @@ import pytest
 import yaml
 from lxml import html
 
-from onetask.views.markup import markdown, phrase
+from onetask.typeset.markup import markdown, phrase
 from support import course
 from support.outside import Cartridge
 from support.page import Site

@@ -1,0 +1,46 @@
+"""Runs Typst, which lays out PDF files, measures text and turns drawings into pixels."""
+
+import tempfile
+import threading
+from functools import cache
+from typing import Any
+
+from onetask.errors import MissingRequirement, to_add
+from onetask.typeset import FONTS
+
+_one_at_a_time = threading.Lock()  # The page answers requests in several threads.
+
+
+class CannotTypeset(ValueError):
+    """Typst has refused a source. The message is Typst's own."""
+
+
+def string(text: str) -> str:
+    """Return text as a Typst string, in which nothing is markup or code."""
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "") + '"'
+
+
+def compile_source(source: str, inputs: dict[str, str] | None = None, **options: Any) -> Any:
+    """Return what Typst makes of a source. `options` are those of its `compile`, such as `format`."""
+    with _one_at_a_time:
+        compiler, _ = _compiler()
+        try:
+            return compiler.compile(source.encode(), sys_inputs=inputs, **options)
+        except RuntimeError as error:
+            raise CannotTypeset(str(error)) from error
+
+
+def require_typst() -> None:
+    _compiler()
+
+
+@cache
+def _compiler() -> tuple[Any, object]:
+    """Return a compiler that can read nothing but an empty folder, and that folder, which must be kept."""
+    try:
+        import typst
+    except ModuleNotFoundError as error:
+        raise MissingRequirement(f"Figures, slides and sheets need the extra `export`. {to_add('export')}") from error
+    empty = tempfile.TemporaryDirectory(prefix="onetask-")
+    places: dict[str, Any] = dict.fromkeys(("root", "package_path", "package_cache_path"), empty.name)
+    return typst.Compiler(font_paths=typst.Fonts(font_paths=[FONTS]), **places), empty
