@@ -166,10 +166,7 @@ def walk(parts: Iterable[Block | Inline]) -> Iterator[Block | Inline]:
 
 def text_of(parts: Iterable[Block | Inline]) -> str:
     """Return the words of these parts, with each formula as its TeX."""
-    words = (
-        one.text if isinstance(one, Text | Code) else one.tex if isinstance(one, Formula) else " "
-        for one in walk(parts)
-    )
+    words = (one.text if isinstance(one, Text | Code) else getattr(one, "tex", " ") for one in walk(parts))
     return " ".join("".join(words).split())
 
 
