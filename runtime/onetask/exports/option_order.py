@@ -1,4 +1,7 @@
-"""Spreads a quiz's keys evenly over the places of its options, by moving as few of them as it can.
+"""Arranges a quiz for showing, so that the order of what a learner chooses from gives nothing away.
+
+The keys of multiple-choice questions are spread evenly over the places, by moving as few of them as will do. The
+choices of the other kinds are shuffled.
 
 The order depends only on the file's path and data, so every view and every export gets the same one.
 
@@ -10,6 +13,7 @@ finding such words: a key that stays put does less harm than a question that is 
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -19,6 +23,7 @@ import regex
 
 from onetask.checks import comparable
 from onetask.project.files import digest
+from onetask.typeset import questions as kinds
 
 # An option that speaks of the others, such as "all of the above", wherever it stands.
 _ABOUT_THE_REST = re.compile(
@@ -78,6 +83,7 @@ _NAMED_ANSWER = regex.compile(rf"(?x) {_OPTION} (?: [ ]\p{{L}}{{1,3}}[ ] | :[ ]?
 _LABELLED = re.compile(r"[(\[\uff08]?(?:\w|[ivIV]{2,3}) ?[-.):\]、\uff09\uff0e\uff1a](?!\d)")
 _NUMBER = re.compile(r"[-\u2212]?\d+(?:[.,]\d+)*(?:/[1-9]\d*)?")
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_MOST_SHUFFLES = 100
 
 
 @dataclass
@@ -98,9 +104,10 @@ class _Question:
 
 
 def balanced(data: Any, path: str) -> Any:
-    """Return a quiz with its keys spread out, and any other data as it is.
+    """Return a quiz as it is to be shown, and any other data as it is.
 
-    A quiz has `questions`, each with `options` and with the text of one of them as its `answer`.
+    A quiz has `questions`. Their `options` may move. A matching or an ordering question gains `shown`, its choices in
+    the learner's order, and a numeric one gains `key`, its answer in words.
     """
     if not (isinstance(data, dict) and isinstance(data.get("questions"), list)):
         return data
@@ -109,7 +116,54 @@ def balanced(data: Any, path: str) -> Any:
     while move := _best_move(questions, path):
         move[0].move_key(move[1])
     pairs = zip(data["questions"], read, strict=True)
-    return {**data, "questions": [{**given, "options": one.options} if one else given for given, one in pairs]}
+    arranged = [{**given, "options": one.options} if one else _arranged(given, path) for given, one in pairs]
+    return {**data, "questions": arranged}
+
+
+def _arranged(data: Any, path: str) -> Any:
+    """Arrange a question that has no single key to spread. One that cannot be marked is left as it is."""
+    try:
+        question = kinds.read_question(data)
+    except kinds.BadQuestion:
+        return data
+    seed = f"{path} {data.get('id')}"
+    match question:
+        case kinds.MultipleAnswer():
+            options = list(question.options)
+            movable = _count_movable(options)
+            if not (_depends_on_order(data, options) or _are_ordered_numbers(options[:movable])):
+                options[:movable] = _shuffled(options[:movable], seed)
+            return {**data, "options": options}
+        case kinds.Matching():
+            rights = dict(question.pairs)
+            is_in_groups = len(question.shown) < len(rights)  # A writer tends to list each group's members together.
+            lefts = _shuffled(list(rights), seed) if is_in_groups else list(rights)
+            pairs = [{"left": left, "right": rights[left]} for left in lefts]
+            answer = list(dict.fromkeys(rights[left] for left in lefts))
+            return {**data, "pairs": pairs, "shown": _disordered(answer, seed)}
+        case kinds.Ordering():
+            return {**data, "sequence": question.sequence, "shown": _disordered(question.sequence, seed)}
+        case kinds.Numeric():
+            return {**data, "key": question.key}
+    return data
+
+
+def _shuffled(texts: Sequence[str], seed: str) -> list[str]:
+    """Return an order that depends on the texts and the seed, and not on the order in which they came."""
+    return sorted(texts, key=lambda text: digest(f"{seed} {text}"))
+
+
+def _disordered(answer: Sequence[str], seed: str) -> list[str]:
+    """Return a shuffle that is not close to the answer, read from either end. Of two texts, any order will do."""
+
+    def is_close(order: list[str]) -> bool:
+        places = list(map(answer.index, order))
+        steps = [after - before for before, after in pairwise(places)]
+        in_place = sum(place == index for index, place in enumerate(places))
+        return 2 * in_place >= len(places) or 2 * max(steps.count(1), steps.count(-1)) > len(steps)
+
+    shuffles = (_shuffled(answer, f"{seed} {attempt}") for attempt in range(_MOST_SHUFFLES))
+    return next((one for one in shuffles if not is_close(one)), _shuffled(answer, seed))
 
 
 def _best_move(questions: list[_Question], path: str) -> tuple[_Question, int] | None:
@@ -139,19 +193,24 @@ def _has_most_keys(place: int, questions: list[_Question]) -> bool:
 
 def _read_question(data: Any, number: int) -> _Question | None:
     """Read a question, with the places to which its key may move. Return None unless it has exactly one key."""
-    if not (isinstance(data, dict) and isinstance(data.get("options"), list)):
+    if not (isinstance(data, dict) and isinstance(data.get("options"), list) and "answer" in data):
         return None
-    texts, answer = list(map(comparable, data["options"])), comparable(data.get("answer"))
+    texts, answer = list(map(comparable, data["options"])), comparable(data["answer"])
     if texts.count(answer) != 1:
         return None
     key = texts.index(answer)
-    movable = next((place for place, text in enumerate(texts) if _is_about_the_rest(text, place)), len(texts))
+    movable = _count_movable(texts)
     is_ordered = movable == 2 or _are_ordered_numbers(texts[:movable])
     if key >= movable or _depends_on_order(data, texts) or (is_ordered and movable < len(texts)):
         places = []
     else:
         places = [movable - 1 - key] if is_ordered else list(range(movable))
     return _Question(str(data.get("id", number)), list(data["options"]), key, places, is_ordered)
+
+
+def _count_movable(options: list[str]) -> int:
+    """Count the options that stand before any that speaks of the rest."""
+    return next((place for place, text in enumerate(options) if _is_about_the_rest(text, place)), len(options))
 
 
 def _are_ordered_numbers(options: list[str]) -> bool:
@@ -184,6 +243,7 @@ def _is_about_the_rest(option: str, place: int) -> bool:
 def _depends_on_order(data: dict[str, Any], options: list[str]) -> bool:
     """Return whether any of the question's words may become untrue, or look odd, if its options moved."""
     question, explanation = (str(data.get(key, "")).translate(_HALF_WIDTH) for key in ("question", "explanation"))
+    explanation = kinds.MATHS.sub("…", explanation)  # The letters in a formula name no option.
     options = [text.translate(_HALF_WIDTH) for text in options]
     own_letters = set(_ANY_LABEL.findall("\n".join([question, *options])))  # Such as the C of "vitamin C".
     return (
