@@ -100,6 +100,15 @@ see_changes: |
   {% if added %}
   These are new to you: {{ added | join(', ') }}.
   {% endif %}
+adopt: |
+  A person has written {{ path }} themselves, and it is shown above. Their text stays exactly as it is, so do not follow the instruction to write it. Reply as JSON with only the file's other fields, so that they describe that text truthfully and fit it to the work around it.
+  {% if problems %}
+
+  Your last reply failed these checks. Mend every one:
+  {% for problem in problems %}
+  - {{ problem }}
+  {% endfor %}
+  {% endif %}
 go_on_in: |
   {% if folders and afresh %}
   {{ folders | join(', ') }} holds earlier work. You are asked to make it afresh, so keep only what serves.
@@ -252,6 +261,9 @@ judge: |
   {% endif %}
 
   Reply as JSON: your evidence in `summary`, then `findings`, then `scores`, then `needs_human`.
+picture_name: picture {{ number }}
+picture: |
+  From {{ paths | join(', ') }}, as it prints. Whatever a figure has under `answer` is drawn in here, and left out for learners. Its alt text: {{ alt }}
 review_changes: |
   You have already judged this work in full, and it passed. What has changed since is shown above as diffs{{ ', with only some files whole and passages from others' if is_partial }}. All else is as you found it, so do not repeat your tests on it. People have built on it: fault what has not changed only if a change has made it wrong, or if the fault is critical.
   Your scores were: {% for name, score in scores.items() %}{{ name }} {{ '%.3g' | format(score) }}{{ '.' if loop.last else ', ' }}{% endfor %} Your evidence was:

@@ -6,6 +6,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, islice, pairwise
@@ -155,15 +156,23 @@ def _markdown(inline: bool) -> MarkdownIt:
     return MarkdownIt() if inline else MarkdownIt().disable("inline")
 
 
-def check_sections(content: Content, wanted: list[str]) -> Iterator[Problem]:
-    present = {heading.text for heading in _headings(content)}
-    for heading in wanted:
-        if _fold_heading(str(heading)) not in present:
-            yield Problem(content.path, None, f"has no section '{heading}'", f"Add the heading: ## {heading}")
+def check_sections(content: Content, settings: list[str] | dict[str, list[str]]) -> Iterator[Problem]:
+    is_ordered = isinstance(settings, dict)
+    wanted = list(map(str, settings["in_order"] if isinstance(settings, dict) else settings))
+    present = [heading.text for heading in _headings(content) if heading.level == 2 or not is_ordered]
+    missing = [heading for heading in wanted if _fold_heading(heading) not in present]
+    for heading in missing:
+        yield Problem(content.path, None, f"has no section '{heading}'", f"Add the heading: ## {heading}")
+    later = iter(present)
+    if is_ordered and not missing and not all(_fold_heading(heading) in later for heading in wanted):
+        yield Problem(content.path, None, "has its sections in another order", f"Order them: {', '.join(wanted)}.")
 
 
 def section_lines(content: Content, heading: str) -> list[str]:
-    """Returns the lines under a heading that are not empty, each indented."""
+    """Returns the values of the field of that name, or the lines under that heading which are not empty, indented."""
+    with suppress(BadInput):
+        if content.path.endswith(DATA_ENDINGS) and isinstance(content.data, dict) and heading in content.data:
+            return [f"  {one.value}" for one in Selection(content.data[heading]).members()]
     headings, lines = _headings(content), content.body.text.split("\n")
     for index, found in enumerate(headings):
         if found.text == _fold_heading(heading):
@@ -224,10 +233,10 @@ def may_have_links(content: Content) -> bool:
     return bool(re.search(r"\](\((?!https?://)|:)", content.text or ""))
 
 
-def check_links(content: Content, exists: Callable[[str], bool]) -> Iterator[Problem]:
+def check_links(content: Content, exists: Callable[[str], bool], with_pictures: bool) -> Iterator[Problem]:
     for token in _markdown(inline=True).parse(content.body.text) if may_have_links(content) else ():
         for child in token.children or ():
-            address = str(child.attrs.get("href") or child.attrs.get("src") or "")
+            address = str(child.attrs.get("href") or (with_pictures and child.attrs.get("src")) or "")
             path = unquote(re.split(r"[#?]", address)[0])
             is_local = path and not re.match(r"[a-zA-Z][\w+.-]*:|//", path)
             if is_local and not exists(posixpath.normpath(posixpath.join(posixpath.dirname(content.path), path))):
@@ -306,7 +315,11 @@ def _cited(content: Content, settings: dict[str, Any], strict: bool) -> Iterator
 
 
 COMPARED_KEYS = ("among", "all", "equals", "min", "max")
+FILE_KEYS = {"quote": "in", "keeps": "of", "slides": "theme"}  # The setting of each check that names other files.
+NEED_TYPST = {"sides", "slides"}
+_ON_PRINT = {"renders", "questions", "keeps", *NEED_TYPST}  # These are in `printing.py`.
 _TEXT = {"type": "string", "minLength": 1}
+_FILES = {"type": ["string", "array"], "items": _TEXT}
 _TEXTS = {"type": "array", "items": {"type": ["string", "number"], "minLength": 1}}
 _VALUES = {"type": ["string", "array"]}
 _AMOUNT = {"type": ["string", "number", "array"]}
@@ -320,11 +333,16 @@ _ON_QUOTES: dict[str, Schema] = {
 }
 CHECK_SCHEMA: Schema = {
     **object_schema(
-        sections=_TEXTS,
+        sections={**_TEXTS, **object_schema("in_order", in_order=_TEXTS), "type": ["array", "object"]},
         forbid=_TEXTS,
         length={**object_schema(min=_WORDS, max=_WORDS), "minProperties": 1},
         links={"const": True},
         run=_TEXT,
+        renders={"const": True},
+        questions=_TEXT,
+        sides=object_schema("max", max=_WORDS, language=_TEXT, box={"type": "string"}),
+        slides=object_schema(theme=_FILES),
+        keeps=object_schema("what", "of", what={"enum": ["words", "numbering", "figures"]}, of=_FILES),
         unique={**object_schema("field", **_ON_DATA), "type": ["string", "object"]},
         resolve=object_schema("field", "among", **_ON_DATA, among=_VALUES),
         cover=object_schema("field", "all", **_ON_DATA, all=_VALUES),
@@ -384,12 +402,18 @@ def file_problems(
             "sections": check_sections,
             "forbid": check_forbid,
             "length": check_length,
-            "links": lambda content, settings: check_links(content, exists),
+            "links": lambda content, settings: check_links(
+                content, exists, all(one.kind != "renders" for one in checks)
+            ),
             "quote": partial(check_quote, read=read, strict=strict),
         }
         for check in checks:
             if check.kind in text_checks:
                 found += islice(text_checks[check.kind](content, check.settings), _MOST_PROBLEMS)
+            elif check.kind in _ON_PRINT:
+                from onetask.checks import printing  # on first use: it brings the typesetter
+
+                found += islice(printing.problems(check.kind, content, check.settings, read), _MOST_PROBLEMS)
             elif check.kind in DATA_CHECKS and content.path.endswith(DATA_ENDINGS):
                 settings = check.settings if isinstance(check.settings, dict) else {"field": check.settings}
                 subjects = (_Subject(content, part, settings, strict) for part in _parts(content, settings, strict))
@@ -401,4 +425,4 @@ def file_problems(
 
 def depends_on_other_files(checks: Sequence[Check], contents: Sequence[Content]) -> bool:
     """True if these files could pass today and fail tomorrow without being changed, as a link can."""
-    return any(check.kind == "links" for check in checks) and any(map(may_have_links, contents))
+    return any(check.kind in ("links", "renders") for check in checks) and any(map(may_have_links, contents))

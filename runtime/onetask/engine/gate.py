@@ -201,7 +201,8 @@ class Panel(Asker):
         notes = [exhibit.note, request, self.message("judge_again", problems=list(problems))]
         varying = [FILE_RULE] if unit.is_item or len(exhibit.blamable) > _MAX_FILES_IN_SCHEMA else []
         schema = unit.rubric.reply_schema(exhibit.blamable)
-        task = replace(self.task(exhibit.files, notes, varying), schema=schema, is_verdict=True)
+        task = self.task([*exhibit.files, *self._pictures(exhibit)], notes, varying)
+        task = replace(task, schema=schema, is_verdict=True)
         agent = self.gate.agent
         told = Source(agent.file, self.message("criteria", criteria=unit.rubric.as_told))
         criteria = PromptBody(told, is_template=False)
@@ -219,6 +220,14 @@ class Panel(Asker):
             blamable=list(dict.fromkeys(shown.content.path for shown in (*unit.judged, *unit.reads))),
             note=self.message("judge_left_out", folders=named, count=len(skipped)) if skipped else "",
         )
+
+    def _pictures(self, exhibit: Exhibit) -> list[Attachment]:
+        """Return the figures and pictures of the files that the judge is asked about, if it is to see them."""
+        if not self.gate.get("pictures") or self.snapshot.model_of(self.gate).is_blind:
+            return []
+        from onetask.engine.pictures import pictures_in  # on first use: it brings the typesetter
+
+        return pictures_in(self.snapshot, [one.content for one in self.unit.judged if one.label in exhibit.judged])
 
     async def _run_pass(self, number: int) -> dict[str, Any] | None:
         """Return one judge's reply, or None if it gives none that can be used."""

@@ -16,6 +16,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any
 
 from onetask.agent import Session
+from onetask.checks import NEED_TYPST
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import (
@@ -221,7 +222,7 @@ class Preparation:
             job = (StepStatus if isinstance(unit.entry, Step) else GateStatus)(current, unit).afresh()
         asker: step.Writer | gate.Panel
         if isinstance(job, WriteJob):
-            asker = step.Writer(self.snapshot, unit, job)
+            asker = step.writer_for(current, unit, job)
         else:
             asker = gate.panel_for(self.snapshot, unit, job, self.apps or gate.Apps())
         return asker.first_request(asker.question()), job is row.job
@@ -293,11 +294,15 @@ def require_consent(snapshot: Snapshot, entries: Sequence[Entry]) -> None:
 
 
 def require_machine(session: Session, entries: Sequence[Entry], apps: Apps | None) -> None:
-    """Tries the sandbox, its proxy and the browser, as far as these steps and gates need them."""
+    """Tries the sandbox, its proxy, the typesetter and the browser, as far as these steps and gates need them."""
     for entry in entries:
         session.require_sandbox_for(entry.agent)
         if any("run" in check for check in entry.get("checks", ())):
             session.kit.require_sandbox(f"The step '{entry.name}' has a `run` check.")
+    if any(NEED_TYPST & check.keys() for entry in entries for check in entry.get("checks", ())):
+        from onetask.typeset.compiler import require_typst  # on first use: few workflows print
+
+        require_typst()
     if any(entry.network == "public" for entry in entries):
         from onetask.sandbox.shell import require_proxy  # on first use: few workflows reach the web
 

@@ -94,6 +94,7 @@ class Rule(Enum):
     RETRY = auto()
     NO_REPLY = auto()
     REDO = auto()
+    ADOPT = auto()
     COMMENTED = auto()
     NEW = auto()
     FEEDBACK = auto()
@@ -146,6 +147,7 @@ class StepFacts:
     missed: bool = False  # Its last reply could not be used, and what was asked for is still wanted.
     attempts_left: bool = True
     redo: bool = False  # A person has asked for it to be made afresh.
+    bare: bool = False  # Its file is a person's text, to which it can add the frontmatter.
     commented: bool = False  # A person's comment or rejection has not reached the writer yet.
     missing: bool = False  # One of its files does not exist.
     feedback: bool = False  # A gate has sent findings back.
@@ -169,7 +171,7 @@ class StepFacts:
     def without_writing(self) -> StepFacts:
         """Return these facts without any that would call the writer, for a step that may only be checked."""
         causes = ("interrupted", "missed", "attempts_left", "redo", "commented", "missing", "feedback", "stale")
-        return replace(self, untriaged=False, **dict.fromkeys(causes, False))
+        return replace(self, untriaged=False, bare=False, **dict.fromkeys(causes, False))
 
 
 @dataclass(frozen=True)
@@ -232,6 +234,8 @@ STEP_TRANSITIONS: Sequence[Transition[StepFacts]] = (
         "no reply could be used"),
     Transition(Rule.REDO, Move.WRITE, lambda f: f.redo and f.rewritable,
         "--redo asks for it afresh", "no person has edited or approved the file since"),
+    Transition(Rule.ADOPT, Move.WRITE, lambda f: f.bare and not (f.missed or f.waived),
+        "a person's own text lacks its frontmatter", "the step has `adopt`, so only that is added"),
     Transition(Rule.COMMENTED, Move.WRITE, lambda f: f.commented and not f.missed,
         "a person commented on it"),
     Transition(Rule.NEW, Move.WRITE, lambda f: f.missing,

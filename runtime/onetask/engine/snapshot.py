@@ -37,6 +37,10 @@ class Snapshot:
         self._models: dict[Entry, Model] = {}
         self._verdicts: dict[str, tuple[Comment, Verdict]] = {}
         self.refresh()
+        if self.record.version < self.workflow.version:
+            from onetask.engine.versions import carry_over  # on first use: a workspace meets each version once
+
+            self.record.stage(carry_over(self))
 
     def refresh(self) -> None:
         """See the workspace as it is now."""

@@ -83,6 +83,7 @@ class WriteJob:
     before: dict[str, str]  # The digests of its inputs at its last turn.
     is_afresh: bool = False
     draft: bool = False
+    adopts: bool = False  # It only adds the frontmatter to a person's text.
 
 
 @dataclass(frozen=True)
@@ -264,8 +265,11 @@ class Status:
             return verdicts[-1]
         return None
 
-    def static_problems(self, unit: Unit, content: Content) -> list[Problem]:
-        """Return what a step's checks find in one of its files, apart from those that run a command."""
+    def static_problems(self, unit: Unit, content: Content, is_adopted: bool = False) -> list[Problem]:
+        """Return what a step's checks find in one of its files, apart from those that run a command.
+
+        A text that a person brought keeps its own headings.
+        """
         files, path = self.snapshot.files, content.path
 
         def exists(target: str) -> bool:
@@ -279,8 +283,10 @@ class Status:
         if path in unit.writes and content.text is None and not content.is_image:
             return [Problem(path, None, "is not a text file", "Save it as plain text, in UTF-8.")]
         is_code = path not in unit.writes and self.snapshot.workflow.holds_code(path)
+        is_adopted = is_adopted or path in self.snapshot.record.fitted
+        checks = [check for check in unit.checks if not (is_adopted and check.kind == "sections")]
         try:
-            return file_problems(content, unit.schema, unit.checks, exists, files.get, unit.schema is None, is_code)
+            return file_problems(content, unit.schema, checks, exists, files.get, unit.schema is None, is_code)
         except NoSuchField as error:
             return [Problem(path, None, str(error), error.hint or "Add it.")]
 
@@ -362,6 +368,7 @@ class StepStatus:
         self._protected = {one.path for one in self.contents if snapshot.protection(unit, one)} - released
         has_own = any(path not in self._protected and record.is_own(path, now) for path, now in self.digests.items())
         self._is_all_protected = bool(self._protected) and not (has_own or released)
+        self._is_bare = self._is_all_protected and unit.would_adopt(self.contents[0])
 
         # What it is made from, and what of that has changed since its last turn or since `--keep`.
         reads = {shown.label: shown.digest for shown in unit.reads}
@@ -389,7 +396,7 @@ class StepStatus:
 
         # How its last turn and its checks went.
         self._missed = self._open_miss()
-        self.checked_of = digest([unit.checks_digest, self.digests])
+        self.checked_of = unit.digest_as_checked(self.digests)
         self.bad_ids = [problem for content in self.contents for problem in unit.bad_ids(content)]
         self.stored = self._stored_problems()
 
@@ -403,6 +410,7 @@ class StepStatus:
             missed=self._missed is not None,
             attempts_left=attempts_used < self._step.attempts,
             redo=self.redo is not None,
+            bare=self._is_bare,
             commented=bool(self._notes),
             missing=bool(missing_outputs(unit, self.digests)),
             feedback=bool(self._feedback),
@@ -440,7 +448,7 @@ class StepStatus:
 
     def afresh(self) -> WriteJob:
         """Return the job that `--redo` would give the step, for a dry run to show."""
-        job = replace(self._write_job(1, is_resumed=False), is_afresh=True)
+        job = replace(self._write_job(1, is_resumed=False), is_afresh=True, adopts=False)
         return replace(job, current=[], keep=set(), feedback=[], problems=[], changed=[], missed_reply=None)
 
     def _as_triaged(self) -> tuple[TriageJob | None, str | None]:
@@ -496,7 +504,7 @@ class StepStatus:
         miss = self._record.missed.get(self._unit.key)
         if miss is None or (miss.rules, miss.notes) != (self._unit.attempts_digest, self._note_ids):
             return None
-        if self._is_all_protected and not self._notes and not missing_outputs(self._unit, self.digests):
+        if self._is_all_protected and not (self._notes or self._is_bare or missing_outputs(self._unit, self.digests)):
             return None  # A person has approved what the revision would have replaced.
         is_same = self._snapshot.files.is_same
         return miss if is_same(miss.inputs, self.inputs) and is_same(miss.files, self.digests) else None
@@ -517,7 +525,10 @@ class StepStatus:
         unit, record, last, missed = self._unit, self._record, self._last, self._missed
         has_new_model = MODEL in self.changed and last is not None and not (self._notes or self._protected)
         is_afresh = has_new_model or (self.redo is not None and not self._is_all_protected)
-        failures = [] if is_afresh else [*self.bad_ids, *([] if self.is_waived() else self._last_check() or [])]
+        adopts = self._is_bare and not self.is_waived()
+        failures = (
+            [] if is_afresh or adopts else [*self.bad_ids, *([] if self.is_waived() else self._last_check() or [])]
+        )
 
         # A resumed run finds the same journal, unless the request or a person's file has changed meanwhile.
         sent_back = len(record.feedback.get(unit.key, ()))
@@ -545,6 +556,7 @@ class StepStatus:
             before=last.inputs if last else {},
             is_afresh=is_afresh,
             draft=self._status.options.draft,
+            adopts=adopts,
         )
 
     def _open_findings(self) -> Iterator[Feedback]:
@@ -760,7 +772,7 @@ class GateStatus:
         last, unit = self._last, self._unit
         if not (last and self._history.was_sent(last)) or self._gate.iterates or self._history.has_comment_since(last):
             return []
-        if last.prompt != unit.judge_digest or last.outcome(unit.rubric) == "pass":
+        if self._as_kept(last).prompt != unit.judge_digest or last.outcome(unit.rubric) == "pass":
             return []
         changed = self._changes_in_files(last)
         if not all(path in self._judged and self._record.is_own(path, self._judged[path]) for path in changed):
@@ -788,11 +800,12 @@ class GateStatus:
         return self._redo is not None and self._redo not in verdict.heard
 
     def _as_kept(self, verdict: Verdict) -> Verdict:
-        """Return a verdict as if it had been given on what `--keep` took it to hold for."""
+        """Return a verdict as if it had been given on what `--keep`, or a new version, took it to hold for."""
         kept = self._record.kept_verdicts.get(self._unit.key)
-        if kept is None or kept.verdict != verdict_id(verdict):
-            return verdict
-        return replace(verdict, prompt=kept.prompt, model=kept.model, read=kept.read)
+        if kept and kept.verdict == verdict_id(verdict):
+            verdict = replace(verdict, prompt=kept.prompt, model=kept.model, read=kept.read)
+        prompt = self._record.same_judge.get(self._unit.key, {}).get(verdict.prompt)
+        return replace(verdict, prompt=prompt) if prompt else verdict
 
     def _changes_since(self, verdict: Verdict) -> list[str]:
         prompt_file = self._gate.agent.file

@@ -57,13 +57,21 @@ async def _write(status: Status, row: Row, job: WriteJob) -> Finished | None:
     snapshot, unit, memory = status.snapshot, row.unit, status.options.memory
     attempt = f" (attempt {job.turn.attempt})" if job.turn.attempt > 1 else ""
     snapshot.session.sink(Started(unit.key, "writing" if row.is_new else f"rewriting{attempt}: {row.reason}"))
-    finished = await Writer(snapshot, unit, job).run()
+    finished = await writer_for(status, unit, job).run()
     if not finished.good or (memory and memory.is_stopping):
         return finished
     snapshot.session.sink(finished)
     snapshot.files.refresh()
     next_job = StepStatus(status, unit).row().job
     return await check_files(status, unit, next_job) if isinstance(next_job, CheckJob) else None
+
+
+def writer_for(status: Status, unit: Unit, job: WriteJob) -> "Writer":
+    if job.adopts:
+        from onetask.engine.adoption import Adopter  # on first use: few files are a person's own
+
+        return Adopter(status.snapshot, unit, job, status)
+    return Writer(status.snapshot, unit, job)
 
 
 class Question(NamedTuple):
@@ -379,8 +387,8 @@ class Writer(Asker):
         self.snapshot.record.append(line)
         return Finished(self.unit.key, f"unusable: {problems[0]}", good=False)
 
-    def _yielded(self, reply: str | None, unused: dict[str, str]) -> Finished:
-        self.snapshot.record.append(lines.Yielded.of(self._job.turn, files={}, reply=reply, unused=unused))
+    def _yielded(self, reply: str | None, unused: dict[str, str], **more: Any) -> Finished:
+        self.snapshot.record.append(lines.Yielded.of(self._job.turn, files={}, reply=reply, unused=unused, **more))
         where = f"; the reply is in {reply}" if reply else ""
         return Finished(self.unit.key, f"a person edited or approved it meanwhile, and that stands{where}")
 
@@ -445,11 +453,14 @@ async def _run_commands(status: Status, unit: Unit, job: CheckJob) -> tuple[list
 
 
 def _show_sections(snapshot: Snapshot, unit: Unit, contents: Sequence[Content]) -> None:
-    """Show the user the sections that the step lists under `show`."""
+    """Show the user the sections and fields that the step lists under `show`."""
     for heading in unit.entry.get("show", ()):
         for content in contents:
             if content.path in unit.writes and (section := section_lines(content, heading)):
-                for line in (f"{heading}, from {snapshot.workspace.file_name(content.path)}:", *section):
+                for line in (
+                    f"{heading.replace('_', ' ')}, from {snapshot.workspace.file_name(content.path)}:",
+                    *section,
+                ):
                     snapshot.session.sink(Notice(line))
 
 

@@ -47,6 +47,7 @@ MODEL_ENTRY = object_schema(
     endpoint={"type": "string", "pattern": "^[A-Z][A-Z0-9_]*$"},
     longest_text=COUNT,
     edits={"type": "boolean"},
+    vision={"type": "boolean"},
     server_arguments={"type": "array", "items": {"type": "string"}},
 )
 WAYS_TO_A_MODEL = Remedy(
@@ -74,6 +75,7 @@ class Model:
     endpoint: str | None = None  # the prefix of its variables, if that is not the usual one
     cloud: str | None = None  # one of CLOUDS; None for Anthropic's own API
     edits: bool | None = None  # see `revises_by_edits`
+    vision: bool | None = None  # see `is_blind`
 
     @property
     def revises_by_edits(self) -> bool:
@@ -108,9 +110,9 @@ class Model:
 
     @property
     def is_blind(self) -> bool:
-        """True if it is known not to see images. That cannot be known of a user's own server."""
+        """True if it is known not to see images. Of a user's own server, only its entry can say that."""
         has_projector = any(word.startswith(("--mmproj", "-mm")) for word in self.server_arguments)
-        return self.features.is_local and not has_projector
+        return self.features.is_local and not has_projector if self.vision is None else not self.vision
 
     @property
     def permissions(self) -> list[Permission]:

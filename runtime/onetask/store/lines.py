@@ -123,6 +123,15 @@ class Kept(Line, tag="kept", frozen=True, kw_only=True):
     gates: dict[str, KeptVerdict]
 
 
+class Versioned(Line, tag="version", frozen=True, kw_only=True):
+    """The workspace met this version of its workflow, and the work that it had is taken as made under it."""
+
+    version: int
+    steps: dict[str, Digests]  # The digests of each step's prompt, schema and task in this version.
+    checks: Digests  # For each step whose files were checked, what `Checked.of` is for them in this version.
+    gates: dict[str, Digests]  # For each gate, its judge's digest in this version, by those from before.
+
+
 class Began(Line, tag="began", frozen=True):
     """A run began whose gates keep reports."""
 
@@ -278,6 +287,12 @@ class Restored(PersonsVersion, tag="restored", frozen=True, kw_only=True):
 
     version: int  # Its number in `agents log FILE`.
     author: str
+
+
+class Fitted(Line, tag="fitted", frozen=True, kw_only=True):
+    """A person's own text stands at this path, and frontmatter was added to it."""
+
+    path: str
 
 
 class Decided(Line, tag="decided", frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ import hashlib
 import json
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
@@ -84,6 +84,7 @@ class Facts:
         self.id = ""  # names the folder of its journals
         self.settings: Settings | None = None
         self._changed_at: dict[str, str] = {}  # by the name of a setting
+        self.version = 1  # of its workflow
         self.handed = lines.Handed()  # what a batch last gave it
         self.calls: dict[str, Call] = {}  # by their ids
         self.turns: Counter[str] = Counter()
@@ -92,6 +93,7 @@ class Facts:
         self.owned: dict[str, set[str]] = {}  # the digests that are the runtime's own
         self.edits: Digests = {}  # the person's version that was last seen there
         self.left_behind: set[str] = set()  # files that stay on disk, though no step writes them any more
+        self.fitted: set[str] = set()  # files whose text a person brought, which need not have the usual sections
 
         # Steps
         self.wrote: dict[str, lines.Wrote] = {}  # the last turn that delivered
@@ -105,6 +107,7 @@ class Facts:
 
         # Gates
         self.sent: dict[str, list[str]] = defaultdict(list)  # the ids of the verdicts that it has sent back
+        self.same_judge: dict[str, Digests] = {}  # its judge's digest, by those of the workflow's earlier versions
         self.last_return: dict[str, lines.GoingBack] = {}
 
         # Triages and long sources
@@ -217,6 +220,10 @@ class Facts:
                 self._apply_redo(line)
             case lines.Kept():
                 self._apply_keep(line)
+            case lines.Versioned() if line.version > self.version:
+                self._apply_version(line)
+            case lines.Fitted():
+                self.fitted.add(line.path)
             case lines.Ended():
                 self._apply_end(line)
             case lines.Cloned():
@@ -281,12 +288,14 @@ class Facts:
         for who, files in line.steps.items():
             self.redo[who] = files
             self.redone |= dict.fromkeys(files, line.id)
+            self.fitted -= files.keys()
             self.turns[who] += 1
             for facts in (self.missed, self.unfinished, self.feedback):
                 facts.pop(who, None)
         for who in line.gates:
             self.rejudge[who] = line.id
             self.kept_verdicts.pop(who, None)
+            self.same_judge.pop(who, None)
         self.redo_under_way = line.names
 
     def _apply_keep(self, line: lines.Kept) -> None:
@@ -302,6 +311,18 @@ class Facts:
                 self.redo_under_way = []
         self.kept_verdicts |= line.gates
         self.written_since_keep = self.written_since_keep or set()
+
+    def _apply_version(self, line: lines.Versioned) -> None:
+        self.version, self.same_judge = line.version, dict(line.gates)
+        for who, made_from in line.steps.items():
+            if who in self.wrote:
+                self.wrote[who] = msgspec.structs.replace(self.wrote[who], inputs=self.wrote[who].inputs | made_from)
+            if who in self.found:
+                self.found[who] = lines.KeptStep(self.found[who].inputs | made_from, self.found[who].files)
+            self.kept[who] = {path: inputs | made_from for path, inputs in self.kept[who].items()}
+            self.also_current[who] = [inputs | made_from for inputs in self.also_current[who]]
+        for who in line.checks.keys() & self.checked.keys():
+            self.checked[who] = msgspec.structs.replace(self.checked[who], of=line.checks[who])
 
     def _apply_end(self, line: lines.Ended) -> None:
         if line.reason:
@@ -479,6 +500,19 @@ class Record(Facts):
     def last_delivery_of(self, path: str) -> lines.Wrote | None:
         """Return the last turn in which a writer delivered this file."""
         return next((one for one in reversed(self._lines) if isinstance(one, lines.Wrote) and path in one.files), None)
+
+    def files_as_checked(self, paths: Mapping[str, Sequence[str]]) -> dict[str, Digests]:
+        """Return the digests that these files of each step had when it was last checked."""
+        latest: Digests = {}
+        found = {}
+        for line in self._lines:
+            if isinstance(line, lines.Wrote):
+                latest |= line.files
+            elif isinstance(line, lines.PersonsVersion):
+                latest[line.path] = line.digest
+            elif isinstance(line, lines.Checked):
+                found[line.who] = {path: latest[path] for path in paths.get(line.who, ()) if path in latest}
+        return found
 
     def was_claimed(self, path: str) -> bool:
         """Return whether an agent or a check has ever saved this file. Those of a clone are owned but not claimed."""

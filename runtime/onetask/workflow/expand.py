@@ -18,7 +18,7 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from onetask.agent import Attachment
-from onetask.checks import COMPARED_KEYS, Check, ComparedValues, id_problems, settings_violations
+from onetask.checks import COMPARED_KEYS, FILE_KEYS, Check, ComparedValues, id_problems, settings_violations
 from onetask.errors import BadInput, Problem
 from onetask.library import templates
 from onetask.project import limits
@@ -180,6 +180,16 @@ class Unit:
         """Return those of its long sources that are worth a guide. Shorter ones are only searched."""
         return [one for one in self.long_sources(passages) if passages and len(one.shown_text) > passages.characters]
 
+    def would_adopt(self, content: Content) -> bool:
+        """Return whether a file is text alone, with none of the fields that this step can add to a person's text."""
+        if not (self.entry.get("adopt") and self.schema and content.text and content.text.strip()):
+            return False
+        fields = [name for name in self.schema.get("required", ()) if name != "body"]
+        has_some = any(
+            re.search(rf"(?m)^{re.escape(name)}:", content.text) for name in fields
+        )  # Even if it is damaged.
+        return bool(fields) and not has_some and content.body.first_line == 1
+
     def bad_ids(self, content: Content) -> list[Problem]:
         """Return what is wrong with the ids in those of a file's lists that other entries run over."""
         found = (problem for selector, taken in self.feeds for problem in id_problems(content, selector, taken)[1])
@@ -202,6 +212,10 @@ class Unit:
     @cached_property
     def checks_digest(self) -> str:
         return digest([self._hashed_schema, [asdict(check) for check in self.checks]])
+
+    def digest_as_checked(self, files: Mapping[str, str]) -> str:
+        """Return the digest of its checks together with those of its files."""
+        return digest([self.checks_digest, files])
 
     @cached_property
     def attempts_digest(self) -> str:
@@ -454,7 +468,7 @@ class _Filler:
     def fill_the_rest(self) -> None:
         unit, entry = self._unit, self._unit.entry
         if isinstance(entry.get("when"), str) and not self._condition(self._placed.at("when")):
-            unit.is_skipped = True
+            unit.is_skipped, unit.writes = True, []
             return
         self._fill_shown_files()
         if entry.get("task"):
@@ -609,8 +623,8 @@ class _Filler:
                 return Check(kind, templates.render_pieces(placed.value, self._variables))
             settings = copy(templates.fill(placed.value, placed.templated, self._variables))
             self._validate_filled(check, lambda: settings_violations(kind, settings))
-            if kind == "quote":
-                settings["in"] = self._quoted_sources(settings["in"])
+            if (key := FILE_KEYS.get(kind)) and key in settings:
+                settings[key] = self._other_files(settings[key])
             compared = COMPARED_KEYS if isinstance(settings, dict) else ()
             for key in (key for key in compared if isinstance(settings.get(key), str)):
                 if "#" not in settings[key]:
@@ -620,10 +634,10 @@ class _Filler:
                     settings[key] = ComparedValues(self._values(settings[key]), settings[key])
         return Check(kind, settings)
 
-    def _quoted_sources(self, given: str | list[str]) -> dict[str, str]:
-        """Return a `quote` check's sources with their digests, so that it runs again when one of them changes."""
+    def _other_files(self, given: str | list[str]) -> dict[str, str]:
+        """Return the files that a check looks at with their digests, so that it runs again when one changes."""
         found: dict[str, str] = {}
-        for place in [given] if isinstance(given, str) else given:
+        for place in filter(None, [given] if isinstance(given, str) else given):
             if place.startswith("#"):
                 found[place] = ""
             elif (plain := normalize_path(place)) and "#" not in plain:

@@ -71,7 +71,19 @@ def _read_workflow(library: Library, name: str, source: Source, chosen: Mapping[
     triage = library.prompt(whole.value["triage"], whole.at("triage").problem) if "triage" in whole.value else None
     passages = PassagesSpec(**whole.value["passages"]) if "passages" in whole.value else None
     milestones, expect = list(whole.value["milestones"]), whole.at("expect") if "expect" in whole.value else None
-    return Workflow(name, options, milestones, ordered, repository, left_out, has_settings, triage, passages, expect)
+    return Workflow(
+        name,
+        options,
+        milestones,
+        ordered,
+        repository=repository,
+        left_out=left_out,
+        has_settings=has_settings,
+        triage=triage,
+        passages=passages,
+        expect=expect,
+        version=whole.value.get("version", 1),
+    )
 
 
 @contextmanager
@@ -130,8 +142,8 @@ class _Configured:
 
 
 def _looks_at_the_work(placed: Located) -> bool:
-    """Return whether this is a gate whose `when` depends on files or on its item, and not on options alone."""
-    when = placed.value.get("when") if "gate" in placed.value else None
+    """Return whether an entry's `when` depends on files or on its item, and not on options alone."""
+    when = placed.value.get("when")
     return isinstance(when, str) and (spec.is_per_item(when) or bool(regex.search(r"\{.*\bvalues?\(", when, regex.S)))
 
 
@@ -255,6 +267,9 @@ def _validate_output(step: Step) -> None:
         raise BadInput(writes.problem(message, "Name one file, or give the agent the Write tool."))
     if schema and not (step.is_one_file and step.write_patterns[0].endswith((*DATA_ENDINGS, "*"))):
         raise BadInput(writes.problem("a step with a schema writes one file of data", suggest("", DATA_ENDINGS)))
+    if step.get("adopt") and not (schema and step.write_patterns[0].endswith(".md") and not step.uses_tools):
+        message = "only a step whose reply is a markdown file with a schema can adopt a person's text"
+        raise BadInput(step.placed.problem(message, "Remove 'adopt'.", ["adopt"]))
     if schema and step.write_patterns[0].endswith(".md"):
         if schema.value.get("type") != "object":
             raise BadInput(schema.problem("the schema of a markdown file must be an object", "Add 'type: object'."))

@@ -58,6 +58,7 @@ STEP_SCHEMA = object_schema(
     notes=_TEXT,
     show=_TEXTS,
     attempts=_COUNT,
+    adopt={"type": "boolean"},
     checks={"type": "array", "items": CHECK_SCHEMA},
 )
 GATE_SCHEMA = object_schema(
@@ -71,6 +72,7 @@ GATE_SCHEMA = object_schema(
     iterate={"type": "boolean"},
     plateau=_COUNT,
     criteria=_TEXT,
+    pictures={"type": "boolean"},
     app=object_schema("start", build=_TEXT, start=_TEXT, view={"enum": list(VIEWS)}),
     reports={**object_schema(feedback=_TEXT, screenshots=_TEXT, log=_TEXT, summary=_TEXT), "minProperties": 1},
     human={"enum": ["on-fail", "always", "never"]},
@@ -78,6 +80,7 @@ GATE_SCHEMA = object_schema(
 WORKFLOW_SCHEMA = object_schema(
     "milestones",
     description={"type": "string"},
+    version={"type": "integer", "minimum": 1},
     options={"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
     repository=object_schema("folder", folder=_TEXT, ignore=_TEXTS, clone={"type": "string"}),
     triage=_TEXT,
@@ -86,6 +89,7 @@ WORKFLOW_SCHEMA = object_schema(
         "lists",
         let={"type": "object", "additionalProperties": {"type": ["string", "number"]}},
         lists={"type": "object", "additionalProperties": object_schema("low", "high", low=_ITEMS, high=_ITEMS)},
+        when={"type": "object", "additionalProperties": _TEXT},
     ),
     shared={},  # This is a place for YAML anchors.
     milestones={"type": "object", "minProperties": 1, "additionalProperties": {"type": "array", "minItems": 1}},
@@ -268,6 +272,7 @@ class Workflow:
     triage: Prompt | None = None  # The agent that says what a change affects. Without one, every change affects all.
     passages: PassagesSpec | None = None
     expect: Located | None = None  # How many items its lists will have. Only estimates use it: see `expected.py`.
+    version: int = 1  # Work that was finished under a lower one stands: see `engine/versions.py`.
 
     @cached_property
     def write_patterns(self) -> list[str]:
