@@ -101,7 +101,7 @@ class Numeric(_Asked):
     @property
     def key(self) -> str:
         """The answer as a teacher reads it, such as `2.5 ± 0.05 m/s²`."""
-        margin = [f"± {_printed(self.tolerance)}"] if self.tolerance else []
+        margin = [f"± {_printed(self.tolerance.normalize())}"] if self.tolerance else []
         return " ".join([_printed(self.value), *margin, *self.units[:1]])
 
 
@@ -197,7 +197,7 @@ def digits(number: Decimal) -> str:
 
 def _printed(number: Decimal) -> str:
     if not number or -6 <= number.adjusted() < 7:
-        return digits(number)
+        return f"{number:f}"
     power = str(number.adjusted()).translate(str.maketrans(_LEVEL, _RAISED))
     return f"{digits(number.scaleb(-number.adjusted()))} \u00d7 10{power}"
 
