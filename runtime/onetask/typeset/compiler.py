@@ -25,7 +25,7 @@ def compile_source(source: str, inputs: dict[str, str] | None = None, **options:
     with _one_at_a_time:
         compiler, _ = _compiler()
         try:
-            return compiler.compile(source.encode(), sys_inputs=inputs, **options)
+            return compiler.compile(source.encode(errors="replace"), sys_inputs=inputs, **options)
         except RuntimeError as error:
             raise CannotTypeset(str(error)) from error
 

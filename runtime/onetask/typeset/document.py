@@ -171,7 +171,7 @@ def text_of(parts: Iterable[Block | Inline]) -> str:
 
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_CONTAINERS = ("p", "div", "dl", "dt", "dd", "section", "aside", "blockquote")
+_CONTAINERS = ("p", "div", "dl", "dt", "dd", "section", "aside", "blockquote", "figcaption")
 _BLOCKS = {"ul", "ol", "table", "pre", "hr", "figure", *_HEADINGS, *_CONTAINERS}
 
 
@@ -201,9 +201,9 @@ def _block(node: HtmlElement, look: Text) -> Iterator[Block]:
         yield Code(node.text_content().rstrip("\n"))
     elif node.tag == "hr":
         yield Rule("write" if "write" in node.classes else "overleaf" if "overleaf" in node.classes else "plain")
-    elif node.tag == "figure":
+    elif node.tag == "figure" and (pictures := [one for image in node.iter("img") for one in _picture(image)]):
         caption = _trimmed(one for part in node.iter("figcaption") for one in _inlines(part, look))
-        yield from (Figure(picture, caption) for image in node.iter("img") for picture in _picture(image))
+        yield from (Figure(picture, caption) for picture in pictures)
     elif node.tag == "aside":
         yield Box(list(_children(node, look)))
     elif node.tag in ("blockquote", "dd"):
@@ -231,9 +231,14 @@ def _list(node: HtmlElement, look: Text) -> Iterator[ItemList]:
         yield ItemList("letters" if node.get("type") == "A" else "numbers", items, "questions" in node.classes)
 
 
-def _table(node: HtmlElement, look: Text) -> Iterator[Table]:
+def _table(node: HtmlElement, look: Text) -> Iterator[Block]:
     own_rows = (row for part in (node, *node) for row in part if row.tag == "tr")  # A cell may hold another table.
-    rows = [[Cell(list(_children(one, look)), one.tag == "th") for one in row] for row in own_rows]
+    cells = ([one for one in row if one.tag in ("th", "td")] for row in own_rows)
+    rows = [[Cell(list(_children(one, look)), one.tag == "th") for one in row] for row in cells]
+    if rows[1:] and all(cell.is_heading and not cell.blocks for cell in rows[0]):  # Markdown demands a header.
+        del rows[0]
+    for caption in node.findall("caption"):
+        yield from _children(caption, look)
     if count := max(map(len, rows), default=0):
         rows = [[*row, *[Cell(())] * (count - len(row))] for row in rows]
         is_form = "form" in node.classes and count == 2

@@ -113,16 +113,13 @@ def joined(pdfs: Sequence[bytes], title: str, double_sided: bool = False, langua
 def missing_letters(text: str) -> str:
     """Return the letters of a text that no font on this machine has, once each. They would print as boxes."""
     letters = [one for one in dict.fromkeys(text) if not one.isascii() and unicodedata.category(one)[0] not in "CZ"]
-    return "".join(_without_font(letters))
-
-
-def _without_font(letters: Sequence[str]) -> Sequence[str]:
-    lines = "".join(f"#{string(letter)}\\\n" for letter in letters)
-    try:  # This standard forbids the box that stands for a missing letter, and Typst then names each one.
-        compile_source(f"#set text(font: {string(FONT)})\n{lines}", pdf_standards="a-2b", timestamp=0, pdf_tags=False)
-    except CannotTypeset as error:
-        return [letter for letter in letters if letter in str(error)]
-    return []
+    if not letters:
+        return ""
+    # Each is drawn on its own side. The first is no character at all, and so shows which shape is the box.
+    sides = ";pagebreak();".join(map(string, ["\U0010ffff", *letters]))
+    box, *drawn = compile_source(f"#set text(font: {string(FONT)})\n#{{{sides}}}", format="svg")
+    shape = re.findall(rb'href="#\w+"', box)[0]
+    return "".join(letter for letter, side in zip(letters, drawn, strict=True) if shape in side)
 
 
 def _compiled(code: str) -> bytes:
@@ -184,7 +181,7 @@ class _Writer:
 
     def source(self) -> str:
         sheet, room = self._sheet, _Room(self._width - 2 * _MARGIN, self._size)
-        sides = [list(side) for is_break, side in groupby(sheet.blocks, _OVERLEAF.__eq__) if is_break is not True]
+        sides = [list(side) for is_break, side in groupby(sheet.blocks, lambda one: one == _OVERLEAF) if not is_break]
         body = ";pagebreak();".join(self._blocks(side, room) for side in sides)
         footer = sheet.footer[:_MAX_FOOTER_LETTERS] + "…" * (len(sheet.footer) > _MAX_FOOTER_LETTERS)
         settings = {

@@ -118,21 +118,17 @@ def _printed_size(width: float, height: float) -> tuple[int, int]:
 
 @lru_cache(maxsize=32)
 def _from_svg(text: str) -> _Printable | None:
-    from lxml import etree
-
-    from onetask.typeset.figures.svg import sanitised
+    from onetask.typeset.figures import svg
 
     try:
-        root = etree.fromstring(sanitised(text).encode())
+        root = svg.read(text)
         sides = [re.fullmatch(r"([\d.]+) ?(|px|pt|mm|cm|in)", root.get(side, "")) for side in ("width", "height")]
         given = [float(side[1]) * _CSS_PIXELS_IN[side[2]] for side in sides if side]
-        width, height = given if len(given) == 2 else map(float, root.get("viewBox", "").replace(",", " ").split()[2:])
-        size = _printed_size(width, height)
+        width, height = _printed_size(*(given if len(given) == 2 else svg.view_box(root)[2:]))
     except (ValueError, ArithmeticError):
         return None
-    root.set("viewBox", root.get("viewBox", f"0 0 {width} {height}"))
-    root.attrib.update({"width": str(size[0]), "height": str(size[1])})
-    return _Printable(etree.tostring(root), SVG, *size)
+    root.attrib.update({"width": str(width), "height": str(height)})
+    return _Printable(svg.as_text(root).encode(), SVG, width, height)
 
 
 @lru_cache(maxsize=32)
