@@ -1,9 +1,10 @@
-"""Renders Markdown as safe HTML: no tags, no pictures, and no links except to the web.
+"""Renders Markdown as safe HTML: no tags, nothing that is fetched, and no links except to the web.
 
 The text is written by models and people who are not thinking of Markdown. So where CommonMark would swallow a sign, as
 the stars of 2*3*4 or the pipes of |x| in a table, the parser's rules are changed to leave it as it was written.
 """
 
+import base64
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -18,12 +19,14 @@ from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from onetask.typeset import delimiters, maths
+
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _RIGHT_TO_LEFT_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
 # Sums in Arabic-Indic digits are written from right to left, so they are left alone.
 _SUM = regex.compile(
     r"""(?sx)
-    (?: <(pre|code)\b.*?</\1> | <[^>]*> | &\#?\w+; ) (*SKIP)(*FAIL)
+    (?: <(pre|code|math)\b.*?</\1> | <span[ ]class="math.*?</span> | <[^>]*> | &\#?\w+; ) (*SKIP)(*FAIL)
     | (?<![A-Za-z\d]) (?&term) (?: [ ]* (?&sign) [ ]* (?&term) )+
     | (?<!\w) [-\u2212] (?&number)
     (?(DEFINE)
@@ -40,7 +43,7 @@ _OPERAND = r"\w\u0370-\u03ff\u2070-\u209f\u2150-\u215e²³¹¼-¾°√"  # Scrip
 _AS_WRITTEN = re.compile(
     rf"_{{2,}}|(?<=[{_OPERAND})\]\uff09])\*(?=[{_OPERAND}(\uff08])"
     r"|\[(?=[^\[\]]*\]\((?!(?i:https?://|mailto:)|#|[^()]*\.[A-Za-z]\w+[#) ]))"
-    r"|\\[][(){}]",  # LaTeX's brackets.
+    r"|\\[][(){}]",  # LaTeX's brackets, around what is no formula.
     re.A,
 )
 _POWER = re.compile(r"(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A)
@@ -66,6 +69,19 @@ _INDENTED_CODE = re.compile(r"(?: {2,}| ?\t)[ \t]*(?![-*•] |\w[.)] |[A-Z].*[.?
 _SENTENCE = re.compile(r"[^\sa-z#]\S*(?: \S+)+[.:?]|\S.*[?\uff1f\u3002\uff1a]|[A-Z][a-z]+(?::|(?: [a-z]+){2,})")
 _WEB_ADDRESS = re.compile(r"(?i)https?://|mailto:")
 _HEADING = re.compile(r"\s*# +(.+?)[ #]*(\n|$)")
+_REMOTE = r"(?i:[a-z]{2,9}:|//)"
+# Unlike CommonMark's, its path may hold spaces. It must have an ending, so that 5![3](2) stays a sum.
+_PICTURE = re.compile(
+    r"!\[(?P<alt>(?:[^][]|\[[^][]*\]){0,1000})\]\( *<?"
+    rf"(?:(?P<remote>{_REMOTE}(?:[^\s()]|\([^\s()]*\))+)|(?P<path>(?:[^\n()]|\([^\n()]*\)){{1,300}}?\.[A-Za-z]\w+))"
+    r""">?(?: +["'][^\n"]*["'])? *\)"""
+)
+_FIGURE_NAME = re.compile(r"(?i)\s*figure(?!\S)")
+_INDENTED_FIGURE = re.compile(
+    r"(?m)^(?P<before>(?P<margin> *+(?:[-*] +|\d+[.)] +)?)\S.*\n(?: *\n)*+)"
+    r"(?P<block>(?P<indent> {4,}+)(?P<fence>```|~~~) *(?i:figure) *\n(?:(?! *(?P=fence)).*\n)*+.*)"
+)
+_BROKEN_FIGURE = "[This figure could not be drawn.]"
 
 
 def language_of(tag: object, sample: object = "") -> tuple[str, bool]:
@@ -88,27 +104,61 @@ def writable(text: str) -> str:
 
 
 def heading(text: object) -> str:
-    """Return the title that the text opens with, if it has one."""
+    """Return the title that the text opens with, if it has one. Its formulas become plain text."""
     found = _HEADING.match(str(text))
-    return Markup(_parser().renderInline(found[1])).striptags() if found else ""
+    return maths.with_text(_parser().renderInline(found[1])).striptags() if found else ""
 
 
-def markdown(text: object, top: int = 2, title: str = "") -> Markup:
-    """Render a document, whose headings begin at level `top`. A first heading that repeats `title` is left out."""
-    words = writable("" if text is None else str(text))
-    if (own := heading(words)) and own in Markup(title).unescape():
+def markdown(text: object, top: int = 2, title: str = "", answers: bool = False) -> Markup:
+    """Render a document, whose headings begin at level `top`. A first heading that repeats `title` is left out.
+
+    With `answers`, each figure is the teacher's version.
+    """
+    words = _words(text)
+    if title and (own := heading(words)) and own in maths.as_text(maths.with_text(title).unescape()):
         words = _HEADING.sub("", words, count=1)
-    tokens = _parser().parse(words)
+    tokens = parse(words)
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
     levels = sorted({token.tag for token in headings})
     for token in headings:
         token.tag = f"h{min(levels.index(token.tag) + top, 6)}"
-    return _rendered(tokens)
+    return _rendered(tokens, answers)
 
 
-def phrase(text: object) -> Markup:
+def phrase(text: object, answers: bool = False) -> Markup:
     """Render a question or an option, in which a leading -, > or #, a backslash and an & are plain text."""
-    return _rendered(_parser(is_phrase=True).parse(_with_code_fenced(writable("" if text is None else str(text)))))
+    return _rendered(parse(_words(text), is_phrase=True), answers)
+
+
+def inline(text: object) -> Markup:
+    """Render a field such as an objective as one line of a phrase, with no paragraph around it."""
+    return _rendered(_parser(is_phrase=True).parseInline(re.sub(r"\s*\n\s*", " ", _words(text).strip())))
+
+
+def figure_blocks(text: object) -> list[str]:
+    """Return the source of each figure in a document or a phrase."""
+    words = _words(text)
+    return [one.content for one in parse(words) if one.type == "figure"] if "figure" in words.lower() else []
+
+
+def parse(text: str, is_phrase: bool = False) -> list[Token]:
+    """Return markdown-it's tokens, with four more types: formula, picture, figure and figure_in_a_line."""
+    text = _INDENTED_FIGURE.sub(_at_the_margin, delimiters.with_displays_joined(text))
+    tokens = _parser(is_phrase).parse(_with_code_fenced(text) if is_phrase else text)
+    for token in tokens:
+        if token.type == "fence" and _FIGURE_NAME.match(token.info):
+            token.type = "figure"
+    return tokens
+
+
+def _words(text: object) -> str:
+    return writable("" if text is None else str(text))
+
+
+def _at_the_margin(figure: re.Match[str]) -> str:
+    """Move a figure back to the margin of the line before it. Further in, it would be shown as code."""
+    surplus = len(figure["indent"]) - len(figure["margin"])
+    return figure["before"] + re.sub(rf"(?m)^ {{0,{surplus}}}", "", figure["block"]) if surplus > 3 else figure[0]
 
 
 def _with_code_fenced(text: str) -> str:
@@ -124,12 +174,12 @@ def _with_code_fenced(text: str) -> str:
     return "\n".join([*rows[:start], "```", code, "```", *rows[end:]])
 
 
-def _rendered(tokens: list[Token]) -> Markup:
+def _rendered(tokens: list[Token], answers: bool = False) -> Markup:
     for token in tokens:
         if str(token.attrs.pop("style", "")).endswith(("right", "center")):  # The page allows no inline style.
             token.attrSet("class", "centered")
         _hide_local_links(token.children or [])
-    return Markup(_parser().renderer.render(tokens, _parser().options, {}))
+    return Markup(_parser().renderer.render(tokens, _parser().options, {"answers": answers}))
 
 
 def demoted(html: str, by: int) -> Markup:
@@ -146,6 +196,31 @@ def _hide_local_links(tokens: list[Token]) -> None:
             token.attrSet("rel", "noreferrer")
         if token.type in ("link_open", "link_close"):
             token.hidden = is_dropped
+
+
+def _parse_formula(state: StateInline, silent: bool) -> bool:
+    """Parse a formula, or the \\$ that stands for a dollar sign."""
+    if state.src.startswith("\\$", state.pos):
+        state.pending += "" if silent else "$"
+        state.pos += 2
+        return True
+    if not (found := delimiters.formula_at(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("formula", "span", 0)
+        token.content, token.meta = found.tex, {"is_display": found.is_display}
+    state.pos = found.end
+    return True
+
+
+def _parse_picture(state: StateInline, silent: bool) -> bool:
+    if not (found := _PICTURE.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("picture", "span", 0)
+        token.content, token.markup, token.meta = found["alt"].strip(), found[0], {"path": found["path"]}
+    state.pos = found.end()
+    return True
 
 
 def _parse_literal(state: StateInline, silent: bool) -> bool:
@@ -207,9 +282,9 @@ def _parse_quotation(state: StateBlock, start: int, end: int, silent: bool) -> b
 
 def _parse_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parse a table in which a row's surplus pipes, as in |x|, are text. Markdown would drop the last cells."""
-    if start + 2 > end or not _DELIMITER_ROW.fullmatch(delimiters := _line(state, start + 1)):
+    if start + 2 > end or not _DELIMITER_ROW.fullmatch(dashes := _line(state, start + 1)):
         return table(state, start, end, silent)
-    source, first, columns = state.src, len(state.tokens), len(re.findall("-+", delimiters))
+    source, first, columns = state.src, len(state.tokens), len(re.findall("-+", dashes))
     characters = list(source)
     for row in takewhile(lambda row: not state.isEmpty(row), range(start, end)):
         for place in _surplus_pipes(_line(state, row), columns):
@@ -225,7 +300,8 @@ def _parse_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def _surplus_pipes(row: str, columns: int) -> list[int]:
     """Return the places of the pipes that divide no cells. Those that do are the first with a space on each side."""
     pipes = [found.start() for found in _PIPE.finditer(row, 1, len(row) - 1)]
-    pipes.sort(key=lambda at: (row.count("`", 0, at) % 2, row[at - 1 : at + 2] != " | "))
+    in_maths = {at for one in delimiters.formulas_in(row) for at in range(one.start, one.end)}
+    pipes.sort(key=lambda at: (at in in_maths or row.count("`", 0, at) % 2, row[at - 1 : at + 2] != " | "))
     return [at for at in pipes[columns - 1 :] if row[at:].strip(" |") or (row[at - 1] != " " and row.endswith(" |"))]
 
 
@@ -238,6 +314,8 @@ def _parse_inline(state: StateCore) -> None:
             token.children = state.md.inline.parse(words, state.md, env, [])
             for code in (one for one in token.children if one.type == "code_inline"):
                 code.content = re.sub(r"^[ \t]+|[ \t]{2,}", _unbreakable, code.content)
+                if len(code.markup) > 2 and _FIGURE_NAME.match(code.content):  # YAML has folded its lines.
+                    code.type = "figure_in_a_line"
 
 
 def _unbreakable(spaces: re.Match[str]) -> str:
@@ -245,8 +323,29 @@ def _unbreakable(spaces: re.Match[str]) -> str:
     return "\xa0" * len(spaces[0].expandtabs(4))
 
 
-def _render_picture_as_text(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
-    return f"[{escape(tokens[index].content)}]"
+def _render_formula(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    kind = "math display" if tokens[index].meta["is_display"] else "math"
+    return f'<span class="{kind}">{escape(tokens[index].content)}</span>'
+
+
+def _render_picture(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    """Render a picture as its alt text, with the path from which it can be embedded unless that is a web address."""
+    alt, path = f"[{escape(maths.as_text(tokens[index].content))}]", tokens[index].meta["path"]
+    return f'<span class="picture" data-path="{escape(path)}">{alt}</span>' if path else alt
+
+
+def _render_figure(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    """Render a figure. The source of a broken one is never shown, since it may hold an answer."""
+    from onetask.typeset import figures
+
+    try:
+        drawing = figures.draw(tokens[index].content, env["answers"])
+    except figures.BadFigure:
+        return f'<p class="flag">{_BROKEN_FIGURE}</p>\n'
+    address = f"data:image/svg+xml;base64,{base64.b64encode(drawing.svg.encode()).decode()}"
+    size = f'width="{round(drawing.width)}" height="{round(drawing.height)}"'
+    caption = f"<figcaption>{inline(drawing.caption)}</figcaption>" if drawing.caption else ""
+    return f'<figure><img src="{address}" alt="{escape(maths.as_text(drawing.alt))}" {size}>{caption}</figure>\n'
 
 
 def _render_rule(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
@@ -263,9 +362,14 @@ def _parser(is_phrase: bool = False) -> MarkdownIt:
     parser.block.ruler.at("list", _parse_list, {"alt": ["paragraph", "blockquote"]})
     parser.block.ruler.at("blockquote", _parse_quotation, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.at("table", _parse_table, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "formula", _parse_formula)
+    parser.inline.ruler.at("image", _parse_picture)
     parser.inline.ruler.before("escape", "literal", _parse_literal)
     parser.inline.ruler.at("emphasis", _parse_emphasis)
     parser.core.ruler.at("inline", _parse_inline)
-    parser.add_render_rule("image", _render_picture_as_text)
+    parser.add_render_rule("formula", _render_formula)
+    parser.add_render_rule("picture", _render_picture)
+    parser.add_render_rule("figure", _render_figure)
+    parser.add_render_rule("figure_in_a_line", lambda *_: f'<span class="flag">{_BROKEN_FIGURE}</span>')
     parser.add_render_rule("hr", _render_rule)
     return parser

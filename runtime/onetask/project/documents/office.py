@@ -4,12 +4,9 @@ import io
 import json
 import posixpath
 import re
-import subprocess
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, TypeAlias, cast
 
@@ -17,7 +14,8 @@ from lxml import etree
 from mammoth.docx.dingbats import dingbats
 
 from onetask.project import limits
-from onetask.project.documents import RESAVE_HINT, SPLIT_HINT, Unreadable, left_out, require_within_limit
+from onetask.project.documents import SPLIT_HINT, Unreadable, left_out, require_within_limit
+from onetask.project.pandoc import pandoc
 
 Element: TypeAlias = etree._Element
 
@@ -144,25 +142,6 @@ def style_chain(styles: Mapping[str, Element], name: str, parent: str) -> dict[s
 @cache
 def _compiled(path: str) -> etree.XPath:
     return etree.XPath(path, namespaces=NAMESPACES, smart_strings=False)
-
-
-_OUT_OF_MEMORY = 251
-
-
-def pandoc(raw: bytes, source: str, target: str) -> str:
-    """Converts a document from one of pandoc's formats to another."""
-    package = find_spec("pypandoc")
-    if package is None or package.origin is None:
-        raise ImportError("pypandoc-binary is not installed")
-    program = Path(package.origin).with_name("files") / "pandoc"  # not one on PATH, whose version is unknown
-    heap = ["+RTS", f"-M{limits.DOCUMENT_MEMORY_BYTES * 7 // 8}", "-RTS"]
-    command = [str(program), *heap, "--sandbox", "--wrap=none", f"--from={source}", f"--to={target}"]
-    done = subprocess.run(command, input=raw, capture_output=True, timeout=limits.DOCUMENT_SECONDS, check=False)
-    if done.returncode == _OUT_OF_MEMORY:
-        raise MemoryError
-    if done.returncode:
-        raise Unreadable("is damaged, and cannot be read", RESAVE_HINT)
-    return done.stdout.decode()
 
 
 def tex_of_paragraphs(raw: bytes, source: str) -> list[str]:

@@ -10,7 +10,8 @@ from html import escape
 
 from onetask.project import limits
 from onetask.project.documents import SPLIT_HINT, Reading, Unreadable, left_out, picture
-from onetask.project.documents.office import as_markdown, in_unicode, is_symbol_font, pandoc
+from onetask.project.documents.office import as_markdown, in_unicode, is_symbol_font
+from onetask.project.pandoc import pandoc
 
 _TOKEN = re.compile(
     rb"(?P<text>(?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}])++)|(?P<open>\{(?:\s*\\\*)?)|(?P<close>\})"
@@ -57,7 +58,7 @@ def read(raw: bytes) -> Reading:
     if raw.count(b"\\") - raw.count(b"\\'") + raw.count(b"{") > limits.DOCUMENT_MARKUP:
         raise Unreadable(f"holds more than {limits.DOCUMENT_MARKUP:,} control words", SPLIT_HINT)
     rewriter = _Rewriter(raw)
-    page = pandoc(rewriter.plain().encode(), "rtf", "html")
+    page = pandoc(rewriter.plain().encode(), "rtf", "html").decode()
     page = re.sub(r"&amp;#(\d+);", lambda code: escape(chr(int(code[1]))), page)
     text, _ = as_markdown(page)
     text = _TABLE.sub(lambda rows: _table(rows[0]), text).replace(_CELL_END, " ").strip()
