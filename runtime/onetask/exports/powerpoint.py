@@ -64,17 +64,18 @@ def write_powerpoint(deck: Deck, theme: bytes | None, language: str, is_rtl: boo
         maths.prepare(deck.formulas, target)
     file: Any = Presentation(io.BytesIO(design.empty))
     parts = {str(part.partname): part for part in file.part.package.iter_parts()}
-    notes_master, credit = _add_notes_master(file), " ".join(writable(credit).split())
+    notes_master = _add_notes_master(file)
+    title, credit = maths.as_text(deck.title), " ".join(writable(credit).split())
     for number, slide in enumerate([None, *deck.slides], 1):
         part = _new_part(file.part, f"/ppt/slides/slide{number}.xml", _KIND.format("slide"))
         file.element.get_or_add_sldIdLst().add_sldId(_link(file.part, part, "slide"))
         _link(part, parts[(design.content if slide else design.cover).part], "slideLayout")
         writer = _SlideWriter(design, escape(language), is_rtl, part, parts)
-        shapes = writer.content(slide, number) if slide else writer.cover(deck.title, credit)
+        shapes = writer.content(slide, number) if slide else writer.cover(title, credit)
         part.blob = _PAGE.format("sld", "".join(shapes)).encode()
         if slide and slide.notes:
             notes = _new_part(part, f"/ppt/notesSlides/notesSlide{number}.xml", _KIND.format("notesSlide"))
-            notes.blob = _PAGE.format("notes", "".join(writer.notes(slide.notes))).encode()
+            notes.blob = _PAGE.format("notes", "".join(writer.notes(maths.as_text(slide.notes)))).encode()
             _link(part, notes, "notesSlide")
             _link(notes, notes_master, "notesMaster")
             _link(notes, part, "slide")
@@ -82,7 +83,7 @@ def write_powerpoint(deck: Deck, theme: bytes | None, language: str, is_rtl: boo
         file.element.set("rtl", "1")
     properties = file.core_properties
     properties._element.clear()  # It has today's date.
-    properties.title, properties.comments, properties.language = deck.title[:255], credit[:255], language
+    properties.title, properties.comments, properties.language = title[:255], credit[:255], language
     file.save(saved := io.BytesIO())
     return _undated(saved)
 
@@ -148,8 +149,8 @@ class _SlideWriter:
             yield self._label("Subtitle", layout.body, credit, size)
 
     def content(self, slide: Slide, number: int) -> Iterator[str]:
-        layout, laid = self.theme.content, lay_out(slide, self.theme)
-        yield self._label("Title", layout.title, slide.title, size_to_fit(slide.title, layout.title, LEAST_TITLE))
+        layout, laid, title = self.theme.content, lay_out(slide, self.theme), maths.as_text(slide.title)
+        yield self._label("Title", layout.title, title, size_to_fit(title, layout.title, LEAST_TITLE))
         passages = [one for one in laid.shapes if isinstance(one.content, Passage)]
         main = min(passages, key=lambda one: getattr(one.content, "is_panel", False), default=None)
         for shape in laid.shapes:
@@ -236,16 +237,16 @@ class _SlideWriter:
         rows = []
         for row, height in zip(grid.table.rows, grid.heights, strict=True):
             cells = (
-                f"<a:tc><a:txBody><a:bodyPr/><a:lstStyle/>{self._paragraphs(lines_of(cell.blocks) or [Line(())], style)}"
-                f"</a:txBody><a:tcPr {margins}>{borders}{fill('accent1', 20) if cell.is_heading else '<a:noFill/>'}"
-                "</a:tcPr></a:tc>"
+                "<a:tc><a:txBody><a:bodyPr/><a:lstStyle/>"
+                f"{self._paragraphs(lines_of(cell.blocks) or [Line(())], style)}</a:txBody><a:tcPr {margins}>"
+                f"{borders}{fill('accent1', 20) if cell.is_heading else '<a:noFill/>'}</a:tcPr></a:tc>"
                 for cell in row
             )
             rows.append(f'<a:tr h="{self._emus(height)}">{"".join(cells)}</a:tr>')
         columns = "".join(f'<a:gridCol w="{self._emus(width)}"/>' for width in grid.widths)
         return (
-            f'<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr {name}/><p:cNvGraphicFramePr><a:graphicFrameLocks noGrp="1"/>'
-            f"</p:cNvGraphicFramePr><p:nvPr/></p:nvGraphicFramePr><p:xfrm>{self._place(area)}</p:xfrm><a:graphic>"
+            f"<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr {name}/><p:cNvGraphicFramePr/><p:nvPr/>"
+            f"</p:nvGraphicFramePr><p:xfrm>{self._place(area)}</p:xfrm><a:graphic>"
             '<a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/table"><a:tbl>'
             f'<a:tblPr rtl="{self.is_rtl:d}" firstRow="{grid.table.has_header:d}"/><a:tblGrid>{columns}</a:tblGrid>'
             f"{''.join(rows)}</a:tbl></a:graphicData></a:graphic></p:graphicFrame>"
@@ -357,7 +358,7 @@ def _equation(omml: str, is_display: bool, size: int, colour: str) -> str:
             node.insert(0, properties := etree.Element(f"{node.tag}Pr"))
         etree.strip_elements(properties, f"{m}ctrlPr")
         etree.SubElement(properties, f"{m}ctrlPr").append(look(True))
-    written = etree.tostring(root, encoding="unicode")
+    written = etree.tostring(root, encoding="UTF-8").decode()
     if is_display:
         centred = '<m:oMathParaPr><m:jc m:val="centerGroup"/></m:oMathParaPr>'
         written = f'<m:oMathPara xmlns:m="{_MATHS}">{centred}{written}</m:oMathPara>'

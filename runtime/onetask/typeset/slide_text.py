@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from html import escape, unescape
 from typing import Any
 
 import regex
@@ -116,8 +117,10 @@ def _split(inlines: Iterable[Inline], like: Line) -> Iterator[Line | Figure]:
     yield from [replace(like, inlines=words)] if words else []
 
 
+@lru_cache(maxsize=4096)
 def formula_as_text(formula: Formula) -> str:
-    return maths.as_text(f"${' '.join(formula.tex.split())}$")
+    span = f'<span class="math{" display" * formula.is_display}">{escape(formula.tex)}</span>'
+    return unescape(maths.with_text(span))
 
 
 def measure(lines: Sequence[Line], width: float, font: str) -> tuple[float, float]:

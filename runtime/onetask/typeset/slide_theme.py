@@ -101,7 +101,7 @@ class _Unusable(ValueError):
 
 
 def _find(node: Any, path: str) -> list[Any]:
-    return list(etree.XPath(path, namespaces=NAMESPACES)(node))  # type: ignore[arg-type]
+    return list(etree.XPath(path, namespaces=NAMESPACES)(node))
 
 
 def _parsed(xml: str) -> Any:

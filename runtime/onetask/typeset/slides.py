@@ -15,6 +15,7 @@ from itertools import zip_longest
 from typing import Any
 
 from onetask.typeset import maths
+from onetask.typeset.delimiters import formulas_in
 from onetask.typeset.document import Block, Figure, Formula, Paragraph, Picture, Table, Text, read_html, walk
 from onetask.typeset.markup import RIGHT_TO_LEFT, markdown, sums_left_to_right, writable
 from onetask.typeset.slide_text import GAP, LINE, Line, Passage, full_width, lines_of, measure, pieces
@@ -27,6 +28,7 @@ LEAST_LABEL, GOOD_LABEL, MOST_LABEL = 14, 18, 26  # The size of a figure's label
 PADDING, CELL_PADDING = (16, 10), (10, 5)  # Across and down, inside a panel and inside a table's cell.
 MOST_SLIDES, MOST_CHARACTERS = 200, 200_000
 _APART, _BESIDE = 14, 28  # The space between shapes, down and across.
+_KEYS = ("title", "body", "notes", "answer")
 _LEAST_PHOTOGRAPH = 190  # The side of a square as large as a picture without labels must be.
 _POINTS_IN_A_MILLIMETRE = 72 / 25.4
 
@@ -34,7 +36,7 @@ _POINTS_IN_A_MILLIMETRE = 72 / 25.4
 @dataclass(frozen=True)
 class Slide:
     index: int  # Its place in the data, which an answer shares with its question.
-    title: str
+    title: str  # Its formulas are still TeX between dollar signs, as are those of the notes.
     blocks: Sequence[Block]
     notes: str
 
@@ -46,7 +48,10 @@ class Deck:
 
     @property
     def formulas(self) -> list[Formula]:
-        return [one for slide in self.slides for one in walk(slide.blocks) if isinstance(one, Formula)]
+        """All that it holds. Those of many decks can be given to `maths.prepare` at once, which is much quicker."""
+        texts = (self.title, *(text for slide in self.slides for text in (slide.title, slide.notes)))
+        typed = [Formula(one.tex, one.is_display) for text in texts for one in formulas_in(text)]
+        return typed + [one for slide in self.slides for one in walk(slide.blocks) if isinstance(one, Formula)]
 
 
 @dataclass(frozen=True)
@@ -101,14 +106,11 @@ def read_deck(data: object, embed: Callable[[str], str], answers_label: str) -> 
         if not isinstance(entry, dict):
             raise ValueError(f"Slide {index + 1} needs a `title`, a `body` and `notes`.")
         title, body, notes, answer = (_text(entry, key, f"slide {index + 1}") for key in _KEYS)
-        question = Slide(index, _plain(title), read(body, False), maths.as_text(notes))
+        question = Slide(index, " ".join(title.split()), read(body, False), notes)
         slides.append(question)
         if shown := _answer(question.blocks, read(body, True), read(answer, True)):
             slides.append(replace(question, title=f"{answers_label}: {question.title}", blocks=shown))
-    return Deck(_plain(_text(data, "title", "the slides")), slides)
-
-
-_KEYS = ("title", "body", "notes", "answer")
+    return Deck(" ".join(_text(data, "title", "the slides").split()), slides)
 
 
 def _text(entry: dict[str, Any], key: str, owner: str) -> str:
@@ -118,10 +120,6 @@ def _text(entry: dict[str, Any], key: str, owner: str) -> str:
     if len(text := "" if value is None else str(value)) > MOST_CHARACTERS:
         raise ValueError(f"The `{key}` of {owner} is far too long for a slide. Shorten it.")
     return writable(text).strip("\n")
-
-
-def _plain(title: str) -> str:
-    return " ".join(maths.as_text(title).split())
 
 
 def _answer(question: Sequence[Block], teachers: Sequence[Block], answer: Sequence[Block]) -> list[Block]:
@@ -138,7 +136,7 @@ def fit_problems(deck: Deck, theme: bytes | None) -> list[tuple[int, str]]:
     maths.prepare(deck.formulas, "mathml")
     for slide, before in zip(deck.slides, [None, *deck.slides], strict=False):
         is_answer = before is not None and before.index == slide.index
-        if surplus := _surplus(slide.title, design.content.title, LEAST_TITLE):  # An answer's title is the longer.
+        if surplus := _surplus(maths.as_text(slide.title), design.content.title):  # An answer's title is the longer.
             problems[slide.index, "title"] = f"has a title that is about {_count(surplus, 'character')} too long"
         if not (laid := lay_out(slide, design)).fits:
             problems[slide.index, str(is_answer)] = ("has an answer that " if is_answer else "") + _fault(laid)
@@ -173,10 +171,10 @@ def _holds(text: str, place: Placeholder, size: float) -> bool:
     return widest * size <= place.area.width and (height * size <= place.area.height or height < 2 * LINE)
 
 
-def _surplus(title: str, place: Placeholder, least: float) -> int:
+def _surplus(title: str, place: Placeholder) -> int:
     """Return how many characters of a title do not fit at the least size."""
     lengths = range(min(len(title), 300), 0, -1)
-    return len(title) - next((one for one in lengths if _holds(title[:one], place, min(least, place.size))), 0)
+    return len(title) - next((one for one in lengths if _holds(title[:one], place, min(LEAST_TITLE, place.size))), 0)
 
 
 def lay_out(slide: Slide, theme: Theme) -> Arrangement:
