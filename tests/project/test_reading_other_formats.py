@@ -112,6 +112,6 @@ def test_an_rtf_file_reads_as_it_is_shown(body, text):
 
 
 def test_words_that_pandoc_drops_from_an_rtf_file_are_marked(monkeypatch):
-    monkeypatch.setattr(rtf, "pandoc", lambda *_: "<p>Bring boots</p>")
+    monkeypatch.setattr(rtf, "pandoc", lambda *_: b"<p>Bring boots</p>")
     raw = rb"{\rtf1{\fonttbl{\f0 Arial;}}{\*\generator Writer}Spring tides\par Bring boots\par}"
     assert convert(raw).text == "Bring boots\n\n[text left out; it says: Spring tides]"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -36,7 +37,8 @@ class _Finding:
 
 def markup_problems(content: Content, read: Callable[[str], Content | None]) -> list[Problem]:
     """Return what would not print in any of a file's texts. `read` gives the file at a path, if there is one."""
-    parts = [(where, token) for where, text in _texts(content) for token in _tokens(text, where)]
+    texts = [(where, text) for where, text in texts_of(content) if _MAY_HOLD_MARKUP.search(text)]
+    parts = [(where, token) for where, text in texts for token in _tokens(text, where)]
     findings = (
         *_bad_formulas([(where, token) for where, token in parts if token.type == "formula"]),
         *_bad_figures([(where, token) for where, token in parts if token.type == "figure"]),
@@ -53,20 +55,18 @@ def markup_problems(content: Content, read: Callable[[str], Content | None]) -> 
     return sorted(problems, key=lambda problem: problem.line or 0)
 
 
-def _texts(content: Content) -> Iterator[tuple[Where, str]]:
-    """Yield each text that may hold markup. Data that cannot be parsed has none, and other checks report it."""
+def texts_of(content: Content) -> Iterator[tuple[Where, str]]:
+    """Yield each text of a file with the keys that lead to it. Data that cannot be parsed has none."""
+    with suppress(BadInput):
+        yield from _texts(content.data if content.path.endswith(DATA_ENDINGS) else content.text, ())
 
-    def within(value: object, where: Where) -> Iterator[tuple[Where, str]]:
-        if isinstance(value, str) and _MAY_HOLD_MARKUP.search(value):
-            yield where, markup.writable(value)
-        elif isinstance(value, dict | list):
-            for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from within(inner, (*where, key))
 
-    try:
-        yield from within(content.data if content.path.endswith(DATA_ENDINGS) else content.text, ())
-    except BadInput:
-        return
+def _texts(value: object, where: Where) -> Iterator[tuple[Where, str]]:
+    if isinstance(value, str):
+        yield where, markup.writable(value)
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(inner, (*where, key))
 
 
 def _tokens(text: str, where: Where) -> Iterator[Token]:

@@ -12,7 +12,6 @@ from onetask.typeset.compiler import string
 
 _NAMESPACE = "http://www.w3.org/1998/Math/MathML"
 _APPLY = "\u2061"  # It stands unseen after a function's name.
-_TOKENS = ("mi", "mn", "mo", "mtext")
 _ROWS = ("math", "mrow", "mtd", "msqrt", "mstyle", "menclose", "mphantom", "mpadded")
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 
@@ -154,6 +153,7 @@ def _typst_scripts(node: Element, parts: list[str]) -> str:
     return f"attach({'scripts' if is_beside else 'limits'}({base}), {scripts})"
 
 
+_EDGE = "\0"  # It becomes a space between two letters or digits, so that two and a half is not 21/2.
 _SMALL = {
     "t": dict(zip("0123456789+\u2212=()nixy\u2032\u2033", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱˣʸ\u2032\u2033", strict=True)),
     "b": dict(zip("0123456789+\u2212=()aeoxhklmnpsti", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₒₓₕₖₗₘₙₚₛₜᵢ", strict=True)),
@@ -173,24 +173,29 @@ def as_text(node: Element) -> str:
         case "mspace" | "mphantom":
             return " "
         case "mfrac":
-            return ("," if node.get("linethickness") == "0" else "/").join(map(_bracketed, parts))
+            sign = "," if node.get("linethickness") == "0" else "/"
+            return _EDGE + sign.join(map(_bracketed, parts)) + _EDGE
         case "msqrt":
-            return "√" + _bracketed("".join(parts))
+            return f"√{_bracketed(''.join(parts))}{_EDGE}"
         case "mroot":
-            return f"{_small(parts[1], 't')}√{_bracketed(parts[0])}"
+            return f"{_EDGE}{_small(parts[1], 't')}√{_bracketed(parts[0])}{_EDGE}"
         case "mtable" | "mtr":
             return ("; " if node.tag == "mtable" else " ").join(parts)
         case "mover" | "munder" if node[1].get("accent"):
             accent = _COMBINING.get(mark := node[1].text or " ", mark)
             return parts[0] + (accent if unicodedata.combining(accent[0]) else "")
+        case "mover" | "munder" | "munderover":
+            return f" {parts[0].strip()} ({', '.join(reversed(parts[1:]))}) "
         case tag if tag in _SCRIPTS:
-            return parts[0] + "".join(map(_small, parts[1:], _SCRIPTS[tag]))
-    text = " ".join("".join(parts).split()) if node.tag == "math" else "".join(parts)
-    return re.sub(r"(?<=\d)(?=\0)|\0", "", text)
+            base, scripts = parts[0].rstrip(), list(map(_small, parts[1:], _SCRIPTS[tag]))
+            return base + "".join(scripts if base else reversed(scripts)) + parts[0][len(base) :]
+        case "math":
+            return " ".join(re.sub(rf"(?<=\w){_EDGE}+(?=[\w(√])", " ", "".join(parts)).replace(_EDGE, "").split())
+    return "".join(parts)
 
 
 def _bracketed(text: str) -> str:
-    return text if re.fullmatch(r"[\d.,]+|√?[^\W\d]\W?|Δ\w|\w[²³]", text := text.strip()) else f"({text})"
+    return text if re.fullmatch(rf"[\d.,]+|√?\S{_EDGE}?|Δ\w|\w[²³]", text := text.strip()) else f"({text})"
 
 
 def _small(text: str, place: str) -> str:
@@ -198,4 +203,4 @@ def _small(text: str, place: str) -> str:
     text = text.replace(" ", "")
     if all(letter in _SMALL[place] for letter in text):
         return "".join(_SMALL[place][letter] for letter in text)
-    return ("^" if place == "t" else "_") + (text if text.isalnum() else f"({text})")
+    return ("^" if place == "t" else "_") + (text if text.isalnum() or re.fullmatch(r"\(\w+\)", text) else f"({text})") + _EDGE

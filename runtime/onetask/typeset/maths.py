@@ -149,15 +149,13 @@ def _convert(formulas: Sequence[Written], for_office: bool) -> dict[Written, str
 def _document(formulas: Iterable[Written]) -> bytes:
     """Return pandoc's own form of a document with a paragraph for each formula, in which no TeX can pass for markup."""
     maths = ({"t": "Math", "c": [{"t": "DisplayMath" if shown else "InlineMath"}, tex]} for tex, shown in formulas)
-    blocks = [
-        {"t": "Para", "c": [{"t": "Str", "c": "="}, one]} for one in maths
-    ]  # An empty paragraph would be dropped.
+    blocks = [{"t": "Para", "c": [one]} for one in maths]
     return json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks}).encode()
 
 
 def _as_mathml(document: bytes) -> list[str]:
     page = pandoc(document, "json", "html", "--mathml", "--quiet", seconds=_SECONDS).decode()
-    return re.findall(r"(?s)<p>=(?:(<math\b.*?</math>)|.*?)</p>", page)
+    return re.findall(r"(?s)<p>(?:(<math\b.*?</math>)|.*?)</p>", page)
 
 
 def _as_omml(document: bytes) -> list[str]:

@@ -100,6 +100,9 @@ def _species(word: str) -> str:
 
 
 def _substance(word: str) -> str:
+    if ion := regex.fullmatch(r"([A-Z][a-z]?)(\d[+-])(?:\(\w+\))?", word):
+        hint = f"Write {ion[1]}^{ion[2]} if the number is the charge, or {ion[1]}{ion[2][0]}^{ion[2][1]} if it counts atoms."
+        raise BadMaths(f"'{word}' can be read in two ways", hint)
     tex = ""
     for part in _PART.finditer(word):
         if part["unknown"]:

@@ -1,7 +1,11 @@
 """Rewrites a writer's TeX as the plain TeX that both pandoc and MathJax know, and refuses the rest."""
 
+from functools import cache
+from pathlib import Path
+
 import regex
 
+from onetask.errors import nearest
 from onetask.typeset.notation import GROUP, BadMaths, expanded
 
 LONGEST = 2_000  # characters in a formula
@@ -25,6 +29,13 @@ _SYNONYMS = {
     "square": r"\Box ",
     "bm": r"\boldsymbol ",
     "cfrac": r"\dfrac ",
+    "dbinom": r"\binom ",
+    "textnormal": r"\text",
+    "textup": r"\text",
+    "emph": r"\textit",
+    "thinspace": r"\,",
+    "space": r"\ ",
+    "newline": r"\\",
     "tfrac": r"\frac ",
     "R": r"\mathbb{R}",
     "N": r"\mathbb{N}",
@@ -32,6 +43,7 @@ _SYNONYMS = {
     "Q": r"\mathbb{Q}",
 }
 _TEXT = regex.compile(rf"(\\(?:text(?:rm|bf|it|sf|tt)?|mbox))\s*{GROUP}")
+_ENVIRONMENTS = ("aligned", "gathered", "split", "cases", "array", "matrix", *(f"{kind}matrix" for kind in "pbBvV"))
 _BLANK = r"\_" * 6
 # Each is a pattern, and what takes its place outside \text.
 _REWRITES = [
@@ -41,6 +53,11 @@ _REWRITES = [
         (r"\\underline\s*\{(?:\s|~|\\[ ,;]|\\q?quad|\\(?:hspace\*?|phantom)(?&group))*\}", lambda _: _BLANK),
         (r"\\rule(?&group)(?&group)|(?<!\\)_{2,}", lambda _: _BLANK),
         (r"\\(?:textcolor|color|label)\s*(?&group)|\\(?:nonumber|notag|[lL]arge|small)(?![A-Za-z])", ""),
+        (r"\{\s*\\(?P<face>rm|bf|it)(?![A-Za-z])(?P<rest>(?:[^{}]|(?&group))*)\}", r"{\\math\g<face>{\g<rest>}}"),
+        (r"\\fbox\s*(?P<words>(?&group))", r"\\boxed{\\text\g<words>}"),
+        (r"\\hphantom", r"\\phantom"),
+        (r"(?<=\d),\s+(?=\d)", ",{}"),  # These are two numbers, and 3,5 is one.
+        (r"\\hspace\*", r"\\hspace"),
         (r"\\tag\s*\{(?P<tag>[^{}]*)\}", r"\\qquad\\text{(\g<tag>)}"),
         (r"(?<=\\(?:begin|end)\{)(?P<name>align|gather)\*?(?=\})", r"\g<name>ed"),
         (r"\\(?:begin|end)\{equation\*?\}", ""),
@@ -59,9 +76,11 @@ def plain_tex(tex: str) -> str:
     for pattern, replacement in _REWRITES:
         tex = pattern.sub(replacement, tex)
     tex = _BARE_SIGN.sub(r"\\\g<0>", _SYNONYM.sub(lambda found: _SYNONYMS[found[1]], tex))
+    tex = _TEXT.sub(lambda text: regex.sub(r"(?<=\\[%#&_$]) ", r"\\ ", text[0]), tex)  # Pandoc would drop the space.
     if "\\begin" not in tex and regex.search(r"\\\\", tex) and "\\substack" not in tex:
         lines = "aligned" if "&" in tex else "gathered"
         tex = rf"\begin{{{lines}}}{tex}\end{{{lines}}}"
+    _check_commands(tex)
     return tex
 
 
@@ -81,3 +100,26 @@ def _check_braces(tex: str) -> None:
             break
     if depth:
         raise BadMaths("its braces do not match", r"Close each { with a }. To show a brace, write \{ or \}.")
+
+
+def _check_commands(tex: str) -> None:
+    if regex.search(r"\\hline|\\begin\{array\}\s*\{[^{}]*\|", tex):  # Pandoc would drop them in silence.
+        hint = r"Use \underline for the rule of a sum, \middle| between two matrices, or a Markdown table."
+        raise BadMaths("the lines of an array cannot be drawn", hint)
+    for name in regex.findall(r"\\(?:([A-Za-z]+)|.)", tex):
+        if name and name not in _commands():
+            close = nearest(name, sorted(_commands()), cutoff=0.8)
+            hint = f"Did you mean \\{close}?" if close else "Use the commands of plain LaTeX and amsmath, and define none."
+            raise BadMaths(f"\\{name} is not a known command", hint)
+    for name in regex.findall(r"\\begin\s*\{([^{}]*)\}", tex):
+        if name not in _ENVIRONMENTS:
+            raise BadMaths(f"'{name}' is not a known environment", f"Use one of: {', '.join(_ENVIRONMENTS)}.")
+    for text in _TEXT.finditer(tex):
+        if inner := regex.search(r"\\[A-Za-z]+", regex.sub(r"\$[^$]*\$", "", text["group"])):
+            raise BadMaths(f"{inner[0]} stands within {text[1]}, which holds only words", "Move it outside the braces.")
+
+
+@cache
+def _commands() -> frozenset[str]:
+    _, names = Path(__file__).with_name("commands.txt").read_text().split("\n", 1)
+    return frozenset(names.split())
