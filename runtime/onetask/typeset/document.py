@@ -144,7 +144,8 @@ class Sheet:
 
 def read_html(page: str) -> list[Block]:
     """Return the blocks of a page that views or `markup` have made."""
-    return list(_children(html.fragment_fromstring(f"<div>{page}</div>"), Text("")))
+    parser = html.HTMLParser(huge_tree=True)  # A page with many photographs would otherwise be cut short at 10 MB.
+    return list(_children(html.fragment_fromstring(f"<div>{page}</div>", parser=parser), Text("")))
 
 
 def walk(parts: Iterable[Block | Inline]) -> Iterator[Block | Inline]:

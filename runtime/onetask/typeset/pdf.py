@@ -11,7 +11,6 @@ import hashlib
 import io
 import re
 import threading
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -57,6 +56,7 @@ _WRITE, _OVERLEAF = Rule("write"), Rule("overleaf")
 _ISOLATES = {"ltr": '"\u2066"', "rtl": '"\u2067"'}
 _END_OF_ISOLATE = '"\u2069"'
 _TALL_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}\p{Greek}\p{Cyrillic}\p{Common}]")
+_SEEN_BEYOND_ASCII = regex.compile(r"[^\p{ASCII}\p{Z}\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}]")
 _pdfium_in_use = threading.Lock()  # It is not thread-safe, and the page answers requests in several threads.
 
 
@@ -112,7 +112,7 @@ def joined(pdfs: Sequence[bytes], title: str, double_sided: bool = False, langua
 
 def missing_letters(text: str) -> str:
     """Return the letters of a text that no font on this machine has, once each. They would print as boxes."""
-    letters = [one for one in dict.fromkeys(text) if not one.isascii() and unicodedata.category(one)[0] not in "CZ"]
+    letters = list(dict.fromkeys(_SEEN_BEYOND_ASCII.findall(text)))
     if not letters:
         return ""
     # Each is drawn on its own side. The first is no character at all, and so shows which shape is the box.
@@ -206,6 +206,7 @@ class _Writer:
             for index, block in group:
                 code = self._within_short_lines(block, room)
                 leads = blocks[index + 1 : index + 2] and _leads_to(block, blocks[index + 1])
+                written += ["question-gap"] * (isinstance(block, Paragraph) and _opens_a_question(block))
                 written.append(f"with-next({code})" if leads else code)
         return _in_turn(written)
 
@@ -244,7 +245,7 @@ class _Writer:
     def _whole(self, blocks: Sequence[Block], code: str, room: _Room, share: float = 1) -> str:
         """Keep blocks on one side, unless they take more than this share of the greatest height."""
         most = share * self._tallest
-        if _is_surely_within(most, blocks, room):
+        if _most_height(blocks, room) < most:
             return f"whole({code})"
         return f"whole-if-short({room}, {most:.1f}pt, {code})"
 
@@ -281,12 +282,12 @@ class _Writer:
             ",".join(self._cell(cell, inner, table.is_form) for cell, inner in zip(row, rooms, strict=True))
             for row in table.rows
         ]
-        if table.has_header:
-            is_repeated = _is_surely_within(self._tallest, [replace(table, rows=table.rows[:1])], room)
-            rows[0] = f"table.header(repeat: {str(is_repeated).lower()}, {rows[0]})"
+        if table.has_header and _most_row_height(table.rows[0], table.shares, room) < self._tallest:  # It cannot break.
+            rows[0] = f"table.header({rows[0]})"
         columns = "".join(f"{share:.4f}fr," for share in table.shares)
         code = f"block(spacing: 0.7em, text(size: {size:.1f}pt, table(columns: ({columns}), {','.join(rows)})))"
-        return code if table.is_form else self._whole([table], code, room, share=0.5)
+        is_short = not table.is_form and _most_height([table], room) < 0.7 * self._tallest
+        return f"whole({code})" if is_short else code
 
     def _cell(self, cell: Cell, room: _Room, may_break: bool) -> str:
         fill = "fill: shade, " * cell.is_heading
@@ -295,7 +296,7 @@ class _Writer:
         code = self._blocks(cell.blocks, room)
         if may_break:
             return f"table.cell({fill}{code})"
-        if _is_surely_within(self._tallest / 2, cell.blocks, room):
+        if _most_height(cell.blocks, room) < self._tallest / 2:
             return f"table.cell({fill}breakable: false, {code})"
         return f"table.cell({fill}{self._whole(cell.blocks, code, room, share=0.5)})"
 
@@ -384,6 +385,13 @@ def _directions(inlines: Sequence[Inline]) -> list[str]:
     ]
 
 
+def _opens_a_question(paragraph: Paragraph) -> bool:
+    """Return whether a paragraph begins with a number in bold, as the questions of a handout do."""
+    return any(
+        isinstance(one, Text) and one.is_bold and re.fullmatch(r"\d+[.)] ?", one.text) for one in paragraph.inlines[:1]
+    )
+
+
 def _leads_to(block: Block, following: Block) -> bool:
     """Return whether a block belongs on the same side as the next, as a question does with its figure and its lines."""
     if following == _WRITE:
@@ -391,26 +399,42 @@ def _leads_to(block: Block, following: Block) -> bool:
     if not isinstance(block, Paragraph):
         return False
     if isinstance(following, Paragraph):
-        return any(map(_is_displayed, following.inlines[:1])) or bool(re.match(r"\(?a[.)] ", text_of([following])))
+        is_stem = _opens_a_question(block) and not _opens_a_question(following)
+        return is_stem or any(map(_is_displayed, following.inlines[:1]))
     return isinstance(following, Figure | Table | ItemList | Code)
 
 
-def _is_surely_within(height: float, blocks: Sequence[Block], room: _Room) -> bool:
-    """Return True if blocks are plainly shorter than this, by a generous guess. It spares Typst measuring them."""
-    lines = 0.0
-    for part in walk(blocks):
+def _most_height(parts: Sequence[Block | Inline], room: _Room) -> float:
+    """Return a generous guess at the height of these parts. It spares Typst measuring those that plainly fit."""
+    line, height = 1.8 * room.size, 0.0
+    for part in parts:
         match part:
             case Text():
-                lines += len(part.text) / room.letters
+                height += line * len(part.text) / room.letters
             case Formula():
-                lines += 1 + len(part.tex) / room.letters + 2 * part.tex.count("\\\\")
+                height += line * (1 + len(part.tex) / room.letters + 2 * part.tex.count("\\\\"))
             case Code():
-                lines += 1 + len(part.text) / room.letters + part.text.count("\n")
+                height += line * (1 + len(part.text) / room.letters + part.text.count("\n"))
             case Picture():
-                lines += part.height * _MILLIMETRE / room.size
+                height += part.height * _MILLIMETRE * room.size / 10
+            case Paragraph() | Heading():
+                height += line + _most_height(part.inlines, room)
+            case Figure():
+                height += line + _most_height([part.picture, *part.caption], room)
+            case ItemList():
+                height += sum(line + _most_height(item.blocks, room.less(2)) for item in part.items)
+            case Quotation() | Box():
+                height += line + _most_height(part.blocks, room.less(1.2))
+            case Table():
+                height += sum(_most_row_height(row, part.shares, room) for row in part.rows)
             case _:
-                lines += 1
-    return 2 * room.size * lines < height
+                height += 1.3 * line
+    return height
+
+
+def _most_row_height(row: Sequence[Cell], shares: Sequence[float], room: _Room) -> float:
+    rooms = (_Room(share * room.width, room.size).less(1) for share in shares)
+    return max(_most_height(cell.blocks or [_WRITE], inner) for cell, inner in zip(row, rooms, strict=True))
 
 
 def _size_in(table: Table, room: _Room, usual: float) -> float:

@@ -57,6 +57,8 @@
 
 #let divider = block(spacing: 0.8em, line(length: 100%, stroke: 0.5pt + luma(170)))
 
+#let question-gap = context v(par.spacing + 0.4em, weak: true)
+
 #let whole = block.with(width: 100%, breakable: false)
 
 // The body is kept on one side, unless it is taller than `most`.
@@ -81,7 +83,9 @@
 
 #let displayed(body) = block(width: 100%, spacing: 0.7em, align(center, body))
 
-#let picture(svg, alt, width, height) = image(bytes(svg), format: "svg", alt: alt, width: width, height: height)
+#let picture(svg, alt, width, height) = image(
+  bytes(svg), format: "svg", alt: alt, width: width, height: height, fit: "contain",
+)
 
 #let captioned(body, caption) = block(width: 100%, spacing: 0.7em, align(center, {
   block(sticky: caption != none, below: 0.3em, body)
