@@ -3,6 +3,7 @@
 
 import re
 from collections import Counter
+from itertools import combinations, pairwise
 
 import docx
 import pytest
@@ -13,6 +14,7 @@ from onetask.exports.option_order import balanced
 from support import course
 from support.outside import Cartridge
 from support.page import Site
+from support.quizzes import question
 
 WORDS = ["Moss", "Fern", "Pine", "Kelp"]
 
@@ -138,7 +140,7 @@ def test_every_export_both_editions_and_the_page_agree(made):
     def words(text):
         return re.findall("|".join(WORDS), text)
 
-    ticked = [f"{word} ✓" if word == "Fern" else word for word in shown]
+    ticked = [f"{word} ◄" if word == "Fern" else word for word in shown]
     key = html.parse(out / "course-teacher-site/u1-quiz-key.html").xpath("//ol[@type='A']/li")
     assert [one.text_content().strip() for one in key] == ticked
     assert Site(made.root).open("w/course/file/units/u1/quiz.yaml").all("//ol[@type='A']/li") == ticked
@@ -162,8 +164,48 @@ def test_every_export_both_editions_and_the_page_agree(made):
             "A samambaia e o musgo.",
             "В лесу растёт папоротник, а мох нет.",
         ),
-        *("蕨类有叶子。", "Fern is the right answer."),
+        *("蕨类有叶子。", "Fern is the right answer.", "Its area is $A = b d$."),
     ],
 )
 def test_an_ordinary_explanation_holds_nothing_back(explanation):
     assert sorted(keys_of(quiz("BBBB", explanation=explanation))) == list("ABCD")
+
+
+def arranged(one, path="quiz.yaml"):
+    return balanced({"questions": [one]}, path)["questions"][0]
+
+
+def test_the_order_of_tick_boxes_depends_neither_on_the_answers_nor_on_the_order_written():
+    shown = {
+        tuple(arranged(question("multiple-answer", options=options, answers=list(answers)))["options"])
+        for options in (WORDS, WORDS[::-1])
+        for answers in combinations(WORDS, 2)
+    }
+    assert len(shown) == 1 and sorted(*shown) == sorted(WORDS)
+    firsts = {arranged(question("multiple-answer", id=f"q{n}"))["options"][0] for n in range(40)}
+    assert firsts == set(question("multiple-answer")["options"])
+
+
+@pytest.mark.parametrize("options", [["2", "3", "4", "9"], ["A) Moss", "B) Fern", "C) Pine"]])
+def test_tick_boxes_whose_order_has_a_meaning_keep_it(options):
+    assert arranged(question("multiple-answer", options=options, answers=options[:2]))["options"] == options
+
+
+@pytest.mark.parametrize("count", range(3, 9))
+def test_what_is_to_be_ordered_or_matched_is_never_shown_close_to_its_answer(count):
+    answer = [f"step {number}" for number in range(count)]
+    pairs = [{"left": f"When {text}?", "right": text} for text in answer]
+    for number in range(30):
+        for one in (question("ordering", sequence=answer), question("matching", pairs=pairs)):
+            places = [answer.index(text) for text in arranged(one, f"u{number}/quiz.yaml")["shown"]]
+            steps = Counter(after - before for before, after in pairwise(places))
+            assert sorted(places) == list(range(count)) and max(steps[1], steps[-1]) <= (count - 1) / 2
+            assert sum(place == index for index, place in enumerate(places)) < count / 2
+
+
+def test_things_to_sort_into_groups_are_not_always_listed_by_group():
+    pairs = [{"left": word, "right": "Seeds" if index > 1 else "Spores"} for index, word in enumerate(WORDS)]
+    shown = [arranged(question("matching", id=f"q{number}", pairs=pairs)) for number in range(12)]
+    assert all(sorted(one["shown"]) == ["Seeds", "Spores"] and len(one["pairs"]) == 4 for one in shown)
+    assert all(pair in pairs for one in shown for pair in one["pairs"])
+    assert any(one["pairs"][0]["right"] != one["pairs"][1]["right"] for one in shown)

@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import sys
 import zipfile
 
 import mammoth
@@ -13,6 +14,7 @@ from support.home import REPOSITORY
 
 SCHEMAS = REPOSITORY.parent / "shared/data/cc11"
 GIFT_PARSER = "gift-pegjs@1.0.2"
+QUIZ_READERS = ("moodle-xml-parser==0.3.1", "qti2latex==0.1.6")
 SPACES = {
     "c": "http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1",
     "lom": "http://ltsc.ieee.org/xsd/imsccv1p1/LOM/resource",
@@ -76,12 +78,22 @@ def install_gift_parser(folder):
     subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, GIFT_PARSER], check=True)
 
 
-def gift_questions(path, folder):
+def install_quiz_readers(folder):
+    """They go in a folder of their own, since qti2latex asks for a pypandoc that would replace the one with pandoc."""
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]
+    subprocess.run([*install, *QUIZ_READERS], check=True)
+
+
+def parsed_gift(raw, folder):
     script = "console.log(JSON.stringify(require('gift-pegjs').parse(require('fs').readFileSync(0, 'utf8'))))"
-    done = subprocess.run(["node", "-e", script], cwd=folder, input=path.read_bytes(), capture_output=True)
+    done = subprocess.run(["node", "-e", script], cwd=folder, input=raw, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+    return [one for one in json.loads(done.stdout) if one["type"] != "Category"]
+
+
+def gift_questions(path, folder):
     found = []
-    for one in (one for one in json.loads(done.stdout) if one["type"] != "Category"):
+    for one in parsed_gift(path.read_bytes(), folder):
         assert one["type"] == "MC" and one["stem"]["format"] == "html"
         [right] = [text_of(choice["text"]["text"]) for choice in one["choices"] if choice["isCorrect"]]
         found.append(

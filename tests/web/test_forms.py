@@ -6,6 +6,7 @@ import yaml
 from onetask.project.content import Content
 from support.home import P1_FILE
 from support.page import Site
+from support.quizzes import EVERY_KIND
 
 QUIZ, TASK = "units/u1/quiz.yaml", "units/u1/task.md"
 
@@ -132,3 +133,63 @@ def test_a_field_that_a_schema_has_gained_may_be_left_empty_and_filled_in_later(
     assert made.read(f"workspaces/course/{plan}") == before
     editing(made, plan).fill("Handoff", "It ends on a question.").press("Save")
     assert data_of(made, plan)["modules"][0]["handoff"] == "It ends on a question."
+
+
+def common(question):
+    return {key: question[key] for key in ("id", "objective", "question", "explanation")}
+
+
+def test_a_new_kind_shows_its_own_fields_and_says_what_saving_leaves_out(made):
+    before = data_of(made, QUIZ)
+    tab = editing(made, QUIZ).fill("Kind", "numeric").press("Save")
+    assert data_of(made, QUIZ) == before and "Not saved yet" in tab.text
+    assert "no place for Options (Behind, In front, Above); Answer (Behind)." in tab.text
+    assert tab.all("//*[@autofocus]/@id") == [tab.field("Kind").get("id")]
+    assert tab.all("//fieldset[legend='Question 1']//*[self::label or self::legend]") == [
+        *("Question 1", "Kind", "Objective", "Question", "Explanation"),
+        *("Value", "Tolerance", "Unit", "Unit spellings", "Marks"),
+    ]
+    tab.fill("Value", "2.5").fill("Tolerance", "2%").fill("Unit", "m/s²").press("Save")
+    numeric = {"kind": "numeric", "value": 2.5, "tolerance": "2%", "unit": "m/s²"}
+    assert data_of(made, QUIZ)["questions"] == [common(before["questions"][0]) | numeric, before["questions"][1]]
+
+
+def test_a_kind_that_is_changed_back_has_lost_nothing(made):
+    before = data_of(made, QUIZ)["questions"][0]
+    tab = editing(made, QUIZ).fill("Option 2", "Beside").fill("Kind", "matching").press("Check")
+    assert len(tab.all("//label[.='Left']")) == 3
+    tab = tab.fill("Kind", "multiple-choice").press("Save")
+    changed = {"kind": "multiple-choice", "options": ["Behind", "Beside", "Above"]}
+    assert data_of(made, QUIZ)["questions"][0] == before | changed
+
+
+def test_several_answers_are_ticked_and_follow_their_options(made):
+    before = data_of(made, QUIZ)["questions"][0]
+    tab = editing(made, QUIZ).fill("Kind", "multiple-answer").press("Check")
+    for number in (1, 3):
+        tab.tree.xpath(f"//input[@type='checkbox'][@aria-label='Option {number} is among the answers']")[
+            0
+        ].checked = True
+    tab.press("Save")
+    editing(made, QUIZ).fill("Option 3", "Below").press("Save")
+    several = {"kind": "multiple-answer", "options": ["Behind", "In front", "Below"], "answers": ["Behind", "Below"]}
+    assert data_of(made, QUIZ)["questions"][0] == common(before) | several
+
+
+def test_a_statement_that_is_left_unticked_is_false(made):
+    before = data_of(made, QUIZ)["questions"][0]
+    editing(made, QUIZ).fill("Kind", "true-false").press("Check").press("Save")
+    assert data_of(made, QUIZ)["questions"][0] == common(before) | {"kind": "true-false", "is_true": False}
+
+
+def test_a_mistyped_kind_hides_and_drops_nothing(made):
+    made.edit(f"workspaces/course/{QUIZ}", "- id: q1", "- kind: choice\n  id: q1")
+    before = data_of(made, QUIZ)
+    editing(made, QUIZ).fill("Title", "New").press("Save")
+    assert data_of(made, QUIZ) == before | {"title": "New"}
+
+
+def test_a_form_with_every_kind_is_saved_as_it_was(made):
+    made.write(f"workspaces/course/{QUIZ}", yaml.safe_dump(EVERY_KIND, sort_keys=False))
+    editing(made, QUIZ).fill("Title", "New").press("Save")
+    assert data_of(made, QUIZ) == EVERY_KIND | {"title": "New"}

@@ -63,16 +63,16 @@ def _marking(entry: bank.Entry) -> Iterator[etree._Element]:
             for option, grade in zip(question.options, bank.moodle_grades(question), strict=True):
                 yield _html("answer", show(option), fraction=grade)
         case kinds.TrueFalse():
-            for value in (True, False):
-                yield E.answer(E.text(str(value).lower()), fraction="100" if value == question.is_true else "0")
+            yield E.answer(E.text("true"), fraction="100" if question.is_true else "0")
+            yield E.answer(E.text("false"), fraction="0" if question.is_true else "100")
         case kinds.Numeric():
             tolerance = E.tolerance(kinds.digits(question.tolerance))
             yield E.answer(E.text(kinds.digits(question.value)), tolerance, fraction="100")
             yield from _units(entry, question)
         case kinds.ShortAnswer():
             yield E.usecase("0")
-            for answer in kinds.spellings(question.accepted):
-                yield E.answer(E.text(bank.moodle_pattern(answer)), fraction="100")
+            patterns = map(bank.moodle_pattern, kinds.spellings(question.accepted))
+            yield from (E.answer(E.text(pattern), fraction="100") for pattern in patterns)
         case kinds.Matching():
             plain = bank.drop_down(entry, question)
             yield E.shuffleanswers("true")

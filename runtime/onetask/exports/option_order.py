@@ -24,6 +24,7 @@ import regex
 from onetask.checks import comparable
 from onetask.project.files import digest
 from onetask.typeset import questions as kinds
+from onetask.typeset.delimiters import formulas_in
 
 # An option that speaks of the others, such as "all of the above", wherever it stands.
 _ABOUT_THE_REST = re.compile(
@@ -243,7 +244,8 @@ def _is_about_the_rest(option: str, place: int) -> bool:
 def _depends_on_order(data: dict[str, Any], options: list[str]) -> bool:
     """Return whether any of the question's words may become untrue, or look odd, if its options moved."""
     question, explanation = (str(data.get(key, "")).translate(_HALF_WIDTH) for key in ("question", "explanation"))
-    explanation = kinds.MATHS.sub("…", explanation)  # The letters in a formula name no option.
+    for formula in reversed(list(formulas_in(explanation))):  # Its letters name no option.
+        explanation = f"{explanation[: formula.start]}…{explanation[formula.end :]}"
     options = [text.translate(_HALF_WIDTH) for text in options]
     own_letters = set(_ANY_LABEL.findall("\n".join([question, *options])))  # Such as the C of "vitamin C".
     return (

@@ -10,7 +10,6 @@ from onetask.exports import qti_items
 from onetask.exports import question_bank as bank
 from onetask.exports.book import Book, Page, zipped
 from onetask.project.files import digest
-from onetask.typeset import maths
 from onetask.typeset import questions as kinds
 
 _CP, _CANVAS = (
@@ -31,10 +30,8 @@ _TYPES = {
 
 def write_qti(book: Book) -> tuple[bytes, list[str]]:
     """Return the zip, and a sentence for each question that had to be changed."""
-    quizzes = bank.quizzes_of(book, "QTI")
-    maths.prepare_html(page.html for page in book.pages)
     package, written = _Package(book), []
-    for quiz in quizzes:
+    for quiz in bank.quizzes_of(book, "QTI"):
         entries = bank.entries_of(quiz)
         package.add_quiz(quiz, entries)
         written += entries

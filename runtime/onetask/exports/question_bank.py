@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from onetask.exports.book import Book, NothingToExport, Page
 from onetask.typeset import maths
+from onetask.typeset.delimiters import formulas_in
 from onetask.typeset.document import Picture
 from onetask.typeset.markup import phrase, writable
 from onetask.typeset.pictures import as_pixels
-from onetask.typeset.questions import MATHS, Matching, MultipleAnswer, Numeric, Open, Ordering, Question
+from onetask.typeset.questions import Matching, MultipleAnswer, Numeric, Open, Ordering, Question
 
 _DATA_URI = re.compile(r'(?P<start><img\b[^>]*?\bsrc=")data:(?P<type>image/[\w+]+);base64,(?P<data>[^"]*)')
 
@@ -35,11 +36,12 @@ class Entry:
 
 
 def quizzes_of(book: Book, form: str) -> list[Page]:
-    """Return the quizzes for a format that holds nothing else, or raise NothingToExport."""
+    """Return the quizzes, with their formulas made ready, for a format that holds nothing else."""
     if not book.is_teachers:
         raise NothingToExport(f"{form} holds the keys, so it has no student's edition.")
     if not (quizzes := [page for page in book.pages if page.questions]):
         raise NothingToExport(f"{form} holds only quizzes, and there is none yet.")
+    maths.prepare_html(page.html for page in book.pages)
     return quizzes
 
 
@@ -75,9 +77,9 @@ def with_pixels(html: str, address_of: Callable[[str, bytes], str]) -> str:
 
 def drop_down(entry: Entry, question: Matching) -> dict[str, str]:
     """Return each of a matching question's choices as plain text, which is all that a drop-down list can show."""
-    if any(MATHS.search(choice) for choice in question.shown):
+    if any(any(formulas_in(choice)) for choice in question.shown):
         entry.note("the formulas in its drop-down lists are plain text")
-    return {choice: phrase(maths.as_text(choice)).striptags() for choice in question.shown}
+    return {choice: maths.with_text(phrase(choice)).striptags() for choice in question.shown}
 
 
 def as_matching(question: Ordering) -> Matching:

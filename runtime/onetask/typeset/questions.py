@@ -12,9 +12,9 @@ from decimal import Decimal
 from typing import Any, ClassVar, Self, get_args
 
 from onetask.errors import suggest
+from onetask.typeset.delimiters import formulas_in
 
-MATHS = re.compile(r"\$\$.+?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)|\\\(.+?\\\)", re.S)
-_MARKUP = re.compile(rf"{MATHS.pattern}|\\[A-Za-z]{{2,}}|[\^_]\{{|`.+`|\*\*\w.*\*\*|\n", re.S)
+_MARKUP = re.compile(r"\\[A-Za-z]{2,}|[\^_]\{|`.+`|\*\*\w.*\*\*|\n")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?")
 _RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-"
 _ON_A_KEYBOARD = str.maketrans(
@@ -260,7 +260,7 @@ def _place_of(answer: str, options: list[str], field: str) -> int:
 
 
 def _typed(text: str, field: str) -> str:
-    if _MARKUP.search(text):
+    if _MARKUP.search(text) or any(formulas_in(text)):
         hint = "Write it as a learner would type it, on one line and with no markup, such as m/s² or 3/4."
         raise BadQuestion(field, f"has '{text}', which no learner could type", hint)
     return text

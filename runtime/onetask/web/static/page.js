@@ -36,6 +36,7 @@ addEventListener("input", (event) => {
   event.target.dataset.typed = "";
   isDirty ||= Boolean(event.target.closest("[data-guarded]")) && event.target.name !== "file";
 });
+addEventListener("change", (event) => event.target.matches("[data-redraws]") && event.target.form.requestSubmit());
 let sentAt = -Infinity; // a second click would be refused as stale, though the first had worked
 addEventListener("submit", (event) => {
   if (event.timeStamp - sentAt < 10_000) return event.preventDefault();
