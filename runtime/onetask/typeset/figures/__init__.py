@@ -1,13 +1,27 @@
 """Draws a figure, as SVG, from the YAML in a ```figure fence."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 
-from onetask.errors import BadInput
-from onetask.project.source import Source
-from onetask.typeset.figures import svg
+from onetask.errors import suggest
+from onetask.typeset.figures import bars, boxes, freehand, geometry, graph, number_line, reading, svg, timeline
 from onetask.typeset.figures.errors import BadFigure
 
 __all__ = ["BadFigure", "Drawing", "draw", "svg"]
+
+KINDS = {
+    "graph": graph.GRAPH,
+    "bar_chart": bars.BAR_CHART,
+    "dot_plot": number_line.DOT_PLOT,
+    "number_line": number_line.NUMBER_LINE,
+    "fraction_bars": bars.FRACTION_BARS,
+    "geometry": geometry.GEOMETRY,
+    "timeline": timeline.TIMELINE,
+    "boxes": boxes.BOXES,
+    "svg": freehand.FREEHAND,
+}
+_OTHER_NAMES = {"bar": "bar_chart", "histogram": "bar_chart", "fraction_bar": "fraction_bars", "axes": "graph"}
 
 
 @dataclass(frozen=True)
@@ -23,14 +37,15 @@ class Drawing:
     has_answer: bool
 
 
+@lru_cache(maxsize=1024)
 def draw(block: str, answers: bool) -> Drawing:
-    """Returns the learner's version of a figure or, with `answers`, the teacher's."""
-    try:
-        data = Source("figure", block).load(is_work=True)
-    except BadInput as error:
-        raise BadFigure(str(error), "Mend the YAML.") from error
-    if not isinstance(data, dict) or "alt" not in data or "kind" not in data:
-        raise BadFigure("the figure lacks 'kind' or 'alt'", "Add it.")
-    frame = '<svg viewBox="0 0 400 300" width="400" height="300"><path d="M9 9V290H390" fill="none" stroke="#000"/></svg>'
-    words = (str(data.get(key, "")) for key in ("alt", "caption", "id"))
-    return Drawing(svg.sanitised(frame), next(words), next(words), next(words), 400, 300, "answer" in data)
+    """Returns the learner's version of a figure or, with `answers`, the teacher's. A mistake in either fails both."""
+    data = reading.load(block)
+    name = re.sub("[ -]", "_", str(data.get("kind", "")).lower())[:40]
+    if not (kind := KINDS.get(name := _OTHER_NAMES.get(name, name))):
+        raise BadFigure(f"kind cannot be '{name}'" if name else "the figure lacks 'kind'", suggest(name, KINDS))
+    figure = reading.checked({**data, "kind": name}, kind.schema)
+    picture, width, height = kind.write(figure, answers)
+    answer = figure.get("answer", {})
+    alt = " ".join(((answers and answer.get("alt")) or figure["alt"]).split())
+    return Drawing(picture, alt, figure.get("caption", ""), figure.get("id", ""), width, height, bool(answer))
