@@ -20,6 +20,13 @@ properties:
           maxItems: 10
           description: The codes of the outline's standards that it serves.
           items: {type: string, minLength: 1, maxLength: 80}
+        questions:
+          type: array
+          maxItems: 3
+          description: If the quiz assesses it, the kinds of question that its verb needs. The quiz will have each.
+          items:
+            type: string
+            enum: [multiple-choice, multiple-answer, true-false, numeric, short-answer, matching, ordering, open]
   misconceptions:
     type: array
     minItems: 1
@@ -55,6 +62,11 @@ properties:
             know nothing else of each other. So fix here the terms that it teaches, the case that it uses, with any
             figure that a later lesson recalls, anything that is kept for later, and its closing question.
           x-added: true
+        practical: {type: boolean, description: True if learners handle anything that calls for a safety note.}
+        own_lesson:
+          type: string
+          pattern: "^sources/.+$"
+          description: Only if the teacher has handed in a lesson of their own for this session, the path of its text.
   body:
     type: string
     minLength: 20

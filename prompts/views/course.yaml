@@ -7,6 +7,8 @@ title: outline.yaml#title
 credit: brief.md#credit
 language: outline.yaml#language
 labels: glossary.yaml#labels
+large_print: outline.yaml#large_print
+themes: [sources/*.potx, sources/*.pptx] # as in the workflow's `slides` check
 milestones:
   m1: What should learners understand?
   m2: What will they be able to do, and in what order?
@@ -21,12 +23,18 @@ names:
   between-modules: Review of a lesson
   unit-closure-m4: Review of a unit's lessons
   all-units-closure-m4: Review of all the lessons together
+  adapted-sheets: Review of a lesson's adapted sheets
+  key-words-review: Review of the key words
   final-sign-off: Sign-off
   plan: Unit plans
   task: Tasks
   quiz: Quizzes
   lesson: Lessons
   materials: Handouts
+  slides: Slides
+  easier: Handouts that are easier to read
+  support: Handouts with more support
+  challenge: Handouts that demand more
 files:
   brief.md: course/brief.html
   outline.yaml: course/outline.html
@@ -37,4 +45,7 @@ files:
   units/*/quiz.yaml: course/quiz.html
   units/*/*/lesson.md: course/lesson.html
   units/*/*/materials.md: course/materials.html
+  units/*/*/slides.yaml: course/slides.html
+  units/*/*/adapted/*.md: course/adapted.html
+  key-words.yaml: course/key-words.html
 book: course/book.html

@@ -1,4 +1,13 @@
 description: "A course by backward design: results, then evidence, then lessons."
+version: 2
+
+# The outline turns these on if the brief asks for them. An option turns one on in any case.
+options:
+  slides: false
+  easier_sheets: false
+  support_sheets: false
+  challenge_sheets: false
+  home_languages: ""
 
 # After a change, ask what it affects, and carry the rest forward.
 triage: runtime/triage
@@ -19,6 +28,12 @@ expect:
     length: "{{ stated('#[ -]min[a-z]* ' ~ class ~ '|' ~ class ~ ' (?:of|are|last) #[ -]min') }}"
     each: "{{ stated('(?:each|units) (?:of|has|with) ' ~ some ~ '|' ~ some ~ ' (?:each|per unit|in each)') }}"
     lessons: "{{ (minutes / length) | round if minutes and length else each * units if each else stated(some) }}"
+    is_early: "{{ not values('outline.yaml#units') }}"
+    adapted: >-
+      {{ (['easier'] if says('easier.to.read|easy.read|simplified') else [])
+      + (['support'] if says('scaffolded|more support|differentiated') else [])
+      + (['challenge'] if says('more demanding|(?:extension|challenge|stretch) (?:work)?sheets?|differentiated') else [])
+      if is_early else values('outline.yaml#adapted_sheets') }}
   lists:
     outline.yaml#units:
       low: "{{ units or (lessons or minutes / 90) / 10 or 1 }}"
@@ -26,6 +41,16 @@ expect:
     units/*/plan.md#modules:
       low: "{{ [units, lessons or minutes / 90 or 2 * (units or 1)] | max }}"
       high: "{{ [units, lessons or minutes / 40 or 6 * (units or 5)] | max }}"
+  when:
+    slides: "{{ slides or value('outline.yaml#slides') or (is_early and says('slides?|power ?points?|pptx')) }}"
+    easier: "{{ easier_sheets or 'easier' in adapted }}"
+    support: "{{ support_sheets or 'support' in adapted }}"
+    challenge: "{{ challenge_sheets or 'challenge' in adapted }}"
+    adapted-sheets: "{{ easier_sheets or support_sheets or challenge_sheets or adapted }}"
+    key-words: &likely-key-words >-
+      {{ home_languages or values('outline.yaml#home_languages')
+      or (is_early and says('(?:home|first) languages?|english (?:language )?learners?|EAL|ELLs?|ESL')) }}
+    key-words-review: *likely-key-words
 
 shared:
   - &no-placeholders
@@ -55,8 +80,12 @@ milestones:
       reads: [brief.md, sources/]
       writes: outline.yaml
       schema: schemas/outline.yaml
+      show: [cannot_make]
       checks:
         - *no-placeholders
+        - renders: true
+        - quote: {field: template.headings, optional: true, in: [sources/], hint: Copy the template's heading exactly.}
+        - exists: template.file
         - quote:
             each: standards
             field: code
@@ -81,10 +110,12 @@ milestones:
       agent: planner
       task: >-
         Plan unit {{ item.id }}. Its modules' minutes add up to {{ item.minutes }}, and include the time for its
-        performance task and its multiple-choice quiz. Each objective is practised, with feedback, before it is
+        performance task and its quiz. Each objective is practised, with feedback, before it is
         assessed, and on an earlier day if the unit has one. In a short unit, have few objectives, keep both
-        assessments brief, and assess most objectives one way only. A multiple-choice quiz cannot show that a learner
-        can explain, write or make something.
+        assessments brief, and assess most objectives one way only. Give each objective that the quiz assesses
+        the kinds of question that its verb needs, and that the brief asks for: numeric to calculate, ordering to
+        sequence, matching to classify, open to explain. Choosing an option cannot show that a learner can explain,
+        and no quiz can show that they can draw or make something.
       reads: [brief.md, sources/, outline.yaml]
       writes: "units/{{ item.id }}/plan.md"
       schema: schemas/plan.yaml
@@ -92,6 +123,8 @@ milestones:
         - *no-placeholders
         - quote: {<<: *codes, in: [brief.md, sources/, outline.yaml]}
         - quote: {field: objectives.standards, optional: true, in: [outline.yaml], hint: Cite only the outline's standards.}
+        - renders: true
+        - exists: modules.own_lesson
         - unique: objectives.id
         - resolve: {field: modules.objectives, among: "#objectives.id"}
         - cover: {field: modules.objectives, all: "#objectives.id", hint: Every objective must be taught in a module.}
@@ -111,6 +144,7 @@ milestones:
       schema: schemas/glossary.yaml
       checks:
         - *no-placeholders
+        - renders: true
         - unique: terms.term
 
     - gate: planning-to-generation
@@ -133,6 +167,7 @@ milestones:
       checks:
         - *no-placeholders
         - *no-invented-codes
+        - renders: true
         - unique: rubric.criterion
         - sum: {field: rubric.weight, equals: 100}
         - cover:
@@ -147,9 +182,11 @@ milestones:
       agent: generator
       task: >-
         Write the quiz of unit {{ item.id }}, with its key, for the minutes that the plan gives it. Cover each
-        objective whose evidence is quiz or both. Each question has one right option, whose length and place do not
-        give it away; the wrong ones come from real misconceptions. Each question stands alone, in any order, and gives
-        away no other. Do not reuse or give away the task's case.
+        objective whose evidence is quiz or both, with the kinds of question that the plan gives it. The length and
+        place of a right option do not give it away, and the wrong ones come from real misconceptions. Where an answer
+        is typed, the question says what form it takes, and the key accepts all that a learner could rightly type. Each
+        question stands alone, in any order, with its own figure if it needs one, and gives away no other. Do not
+        reuse or give away the task's case.
       reads:
         - brief.md
         - sources/
@@ -163,8 +200,13 @@ milestones:
         - *no-placeholders
         - *no-invented-codes
         - unique: questions.id
-        - unique: {each: questions, field: options}
-        - resolve: {each: questions, field: answer, among: "#options"}
+        - renders: true
+        - questions: questions
+        - cover:
+            field: questions.kind
+            all: >-
+              {{ values('units/' ~ item.id ~ '/plan.md#objectives.questions', []) | reject('eq', 'multiple-choice') | unique }}
+            hint: The plan asks for a question of this kind.
         - cover:
             field: questions.objective
             all: >-
@@ -175,6 +217,7 @@ milestones:
     - gate: unit-closure-m3
       each: outline.yaml#units
       judges: ["units/{{ item.id }}/task.md", "units/{{ item.id }}/quiz.yaml"]
+      pictures: true
       reads: [brief.md, sources/, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
 
     - gate: all-units-closure-m3
@@ -196,14 +239,23 @@ milestones:
         and make sure that this one delivers all of its own.{% endif +%}
 
 
-        Use exactly these ## headings: {% for one in ['Preparation', 'Steps', 'Check for understanding', 'Support and extension', 'Answers'] %}"{{ value('glossary.yaml#labels.' ~ one, one) }}"{{ '.' if loop.last else ',' }} {% endfor %}
-        The second has a ### heading for each activity, with its minutes, and under it in short points what the teacher
+        {% set school = values('outline.yaml#template.headings', []) %}Use exactly these ## headings{{ ', in this order' if school }}:
+        {% for one in school %}"{{ one }}", {% endfor %}{% for one in ['Preparation'] + ([] if school else ['Steps', 'Check for understanding', 'Support and extension']) + ['Answers'] %}{% if one not in school %}"{{ value('glossary.yaml#labels.' ~ one, one) }}"{{ '.' if loop.last else ',' }} {% endif %}{% endfor %}
+        {% if school %}The first {{ school | length }} are from the school's template. Fill each in as the template's
+        own guidance says, and put ______ for what only the teacher can know. Give each activity under its heading,{% else %}The
+        second has a ### heading for each activity,{% endif %} with its minutes, and under it in short points what the teacher
         says and asks, and what learners do. Say what to cut if time runs short. Before the lesson ends, each learner
         answers something alone, the teacher sees it uncorrected, and you say what to do about each kind of mistake.
 
 
-        The student handout will be made from your plan alone. So give each of its exercises in full among the steps,
-        numbered, with its answer under the last heading, and plan no more of them than fit its sides.
+        The student handout and any slides will be made from your plan alone. So give each of the handout's exercises in
+        full among the steps, numbered through the lesson, with its answer under the last heading. Give each figure
+        once, with an id, and with what learners are to draw on it as its `answer`. Plan no more than fits
+        {{ value('outline.yaml#handout_sides', 'its') }} sides.{% if item.get('own_lesson') %}
+
+
+        This lesson is the teacher's own, in {{ item.own_lesson }}. Keep every sentence of theirs word for word, put
+        it under the heading where it belongs, and add only what the lesson lacks.{% endif %}
       reads:
         - brief.md
         - sources/
@@ -223,15 +275,19 @@ milestones:
           units/{{ loop.previtem }}/plan.md#modules {% endif %}{% endfor %}
       writes: "{{ parent.folder }}/{{ item.id }}/lesson.md"
       schema: schemas/lesson.yaml
+      adopt: true
       checks:
         - *no-placeholders
         - *no-invented-codes
-        - sections:
-            - "{{ value('glossary.yaml#labels.Preparation', 'Preparation') }}"
-            - "{{ value('glossary.yaml#labels.Steps', 'Steps') }}"
-            - "{{ value('glossary.yaml#labels.Check for understanding', 'Check for understanding') }}"
-            - "{{ value('glossary.yaml#labels.Support and extension', 'Support and extension') }}"
-            - "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"
+        - sections: {in_order: "{{ values('outline.yaml#template.headings', []) }}"}
+        - sections: >-
+            {{ [value('glossary.yaml#labels.Answers', 'Answers')] + ([] if values('outline.yaml#template', []) else [
+            value('glossary.yaml#labels.Preparation', 'Preparation'),
+            value('glossary.yaml#labels.Steps', 'Steps'),
+            value('glossary.yaml#labels.Check for understanding', 'Check for understanding'),
+            value('glossary.yaml#labels.Support and extension', 'Support and extension')]) }}
+        - keeps: {what: words, of: "{{ item.get('own_lesson', '') }}"}
+        - renders: true
         - links: true
         - sum: {field: activities.minutes, equals: "{{ item.minutes }}"}
         - cover:
@@ -245,7 +301,10 @@ milestones:
       task: >-
         Write the student handout of module {{ item.id }}: all that the lesson plan has learners read or fill in, in
         its order and with its numbering, with room to work and no answers. Open with its title as a # heading, and a
-        line for the learner's name. The unit's task and quiz are handed out separately.
+        line for the learner's name. Begin each exercise's line with its number, as in **3.**, and copy the blocks of
+        the figures that it needs. The unit's task and quiz are handed out separately, and the lesson's safety note is
+        printed above your text.{% if value('outline.yaml#handout_sides', 0) %} It must fit
+        {{ value('outline.yaml#handout_sides') }} sides.{% endif %}
       reads: [brief.md, sources/, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
       writes: "{{ parent.folder }}/{{ item.id }}/materials.md"
       schema: schemas/document.yaml
@@ -253,6 +312,34 @@ milestones:
         - *no-placeholders
         - *no-invented-codes
         - links: true
+        - renders: true
+        - &same-figures
+          keeps: {what: figures, of: "{{ parent.folder }}/{{ item.id }}/lesson.md"}
+        - sides:
+            max: "{{ value('outline.yaml#handout_sides', 0) }}"
+            language: "{{ value('outline.yaml#language', 'en') }}"
+            box: "{{ value(parent.folder ~ '/' ~ item.id ~ '/lesson.md#safety', '') }}"
+
+    - step: slides
+      each: units/*/plan.md#modules
+      when: "{{ slides or value('outline.yaml#slides', false) }}"
+      agent: generator
+      task: >-
+        Write the slides of module {{ item.id }}, in the order of its lesson plan: a slide for each thing that the
+        class must see, and seldom more than one for every three minutes. A slide has one idea, in few words, and
+        speaks to learners. What the teacher says and does goes in its `notes`. Keep the numbers and the wording of the
+        plan's exercises, and copy the blocks of its figures. Give a question's answer in `answer`, except where the
+        teacher collects the work to mark it. Show any safety note before the practical begins. The unit's task and
+        quiz get one slide of instructions, and none of their questions.
+      reads: [brief.md, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
+      writes: "{{ parent.folder }}/{{ item.id }}/slides.yaml"
+      schema: schemas/slides.yaml
+      checks:
+        - *no-placeholders
+        - unique: slides.id
+        - renders: true
+        - *same-figures
+        - slides: {theme: [sources/*.potx, sources/*.pptx]}
 
     - gate: between-modules
       each: units/*/plan.md#modules
@@ -261,7 +348,11 @@ milestones:
         although no earlier lesson is shown: judge how it follows on by the `handoff` of the earlier modules in the
         plan.{% endif %}{% if item.handoff is defined %} Later lessons rely on its own `handoff`, so it is a major
         finding if it does not deliver that.{% endif %}
-      judges: ["{{ parent.folder }}/{{ item.id }}/lesson.md", "{{ parent.folder }}/{{ item.id }}/materials.md"]
+      judges:
+        - "{{ parent.folder }}/{{ item.id }}/lesson.md"
+        - "{{ parent.folder }}/{{ item.id }}/materials.md"
+        - "{{ parent.folder }}/{{ item.id }}/slides*.yaml" # a pattern, since there may be none
+      pictures: true
       reads:
         - brief.md
         - sources/
@@ -288,6 +379,77 @@ milestones:
       judges: ["units/*/*/lesson.md", "units/*/*/materials.md"]
       reads: [outline.yaml, glossary.yaml]
 
+    # These stand below the gates, so that each handout is adapted only once it has passed.
+    - &adapted
+      step: easier
+      each: units/*/plan.md#modules
+      when: "{{ easier_sheets or 'easier' in values('outline.yaml#adapted_sheets', []) }}"
+      agent: adapter
+      task: >-
+        Adapt the handout of module {{ item.id }} so that it is easier to read: short sentences of one idea each,
+        everyday words around the glossary's terms, and one instruction to a line. Quoted sources stay as they are,
+        with their hard words explained beneath. The thinking and every answer stay the same.
+      reads:
+        - brief.md
+        - glossary.yaml
+        - "{{ parent.folder }}/{{ item.id }}/lesson.md"
+        - "{{ parent.folder }}/{{ item.id }}/materials.md"
+      writes: "{{ parent.folder }}/{{ item.id }}/adapted/easier.md"
+      schema: schemas/adapted.yaml
+      checks:
+        - *no-placeholders
+        - renders: true
+        - keeps: {what: numbering, of: "{{ parent.folder }}/{{ item.id }}/materials.md"}
+        - keeps: {what: figures, of: "{{ parent.folder }}/{{ item.id }}/materials.md"}
+
+    - <<: *adapted
+      step: support
+      when: "{{ support_sheets or 'support' in values('outline.yaml#adapted_sheets', []) }}"
+      task: >-
+        Adapt the handout of module {{ item.id }} to give more support: a worked example on another case, exercises
+        broken into lettered steps, sentence starters and word banks. The help fades along the sheet, and never gives
+        an answer. Every final answer stays the same.
+      writes: "{{ parent.folder }}/{{ item.id }}/adapted/support.md"
+
+    - <<: *adapted
+      step: challenge
+      when: "{{ challenge_sheets or 'challenge' in values('outline.yaml#adapted_sheets', []) }}"
+      task: >-
+        Adapt the handout of module {{ item.id }} to be more demanding in the same time: take away hints and starters,
+        and ask for reasons. Add one or two exercises at the end that go deeper into the same objectives, and need
+        nothing that is yet to be taught.
+      writes: "{{ parent.folder }}/{{ item.id }}/adapted/challenge.md"
+
+    - gate: adapted-sheets
+      each: units/*/plan.md#modules
+      when: "{{ easier_sheets or support_sheets or challenge_sheets or values('outline.yaml#adapted_sheets', []) | length > 0 }}"
+      judges: ["{{ parent.folder }}/{{ item.id }}/adapted/*.md"]
+      reads: [brief.md, "{{ parent.folder }}/{{ item.id }}/lesson.md", "{{ parent.folder }}/{{ item.id }}/materials.md"]
+      pictures: true
+
+    # One list serves the whole course. An export prints above each handout the words that it uses.
+    - step: key-words
+      when: &has-home-languages "{{ home_languages != '' or values('outline.yaml#home_languages', []) | length > 0 }}"
+      agent: planner
+      task: &key-words >-
+        The key words are for learners whose home languages are:
+        {{ (values('outline.yaml#home_languages', []) + [home_languages]) | select | join(', ') }}. For each language,
+        they are every term of the glossary, spelt as it is there, and up to 20 other words that such a learner would
+        stumble on in this course's instructions and exercises, each in its plainest form. Each has the translation
+        that schools use for its sense in this course, with a few words more where that could mislead.
+      reads: [outline.yaml#learners, glossary.yaml, "units/*/plan.md#objectives"]
+      writes: key-words.yaml
+      schema: schemas/key-words.yaml
+      checks:
+        - unique: languages.id
+        - cover: {each: languages, field: words.word, all: "glossary.yaml#terms.term"}
+
+    - gate: key-words-review
+      when: *has-home-languages
+      task: *key-words
+      judges: [key-words.yaml]
+      reads: [glossary.yaml]
+
   m5: # What do we tell the learners?
     - step: syllabus
       agent: generator
@@ -313,9 +475,10 @@ milestones:
             - "{{ value('glossary.yaml#labels.Assessment', 'Assessment') }}"
             - "{{ value('glossary.yaml#labels.What you need', 'What you need') }}"
         - links: true
+        - renders: true
 
     - gate: final-sign-off
       # Every file, so that a signature holds for the course as it was signed.
-      judges: [syllabus.md, outline.yaml, glossary.yaml, "units/**"]
+      judges: [syllabus.md, outline.yaml, glossary.yaml, "key-words*.yaml", "units/**"]
       reads: [brief.md, sources/]
       human: always

@@ -160,11 +160,11 @@ def check_sections(content: Content, settings: list[str] | dict[str, list[str]])
     is_ordered = isinstance(settings, dict)
     wanted = list(map(str, settings["in_order"] if isinstance(settings, dict) else settings))
     present = [heading.text for heading in _headings(content) if heading.level == 2 or not is_ordered]
-    missing = [heading for heading in wanted if _fold_heading(heading) not in present]
+    missing = [heading for heading in wanted if fold_heading(heading) not in present]
     for heading in missing:
         yield Problem(content.path, None, f"has no section '{heading}'", f"Add the heading: ## {heading}")
     later = iter(present)
-    if is_ordered and not missing and not all(_fold_heading(heading) in later for heading in wanted):
+    if is_ordered and not missing and not all(fold_heading(heading) in later for heading in wanted):
         yield Problem(content.path, None, "has its sections in another order", f"Order them: {', '.join(wanted)}.")
 
 
@@ -175,7 +175,7 @@ def section_lines(content: Content, heading: str) -> list[str]:
             return [f"  {one.value}" for one in Selection(content.data[heading]).members()]
     headings, lines = _headings(content), content.body.text.split("\n")
     for index, found in enumerate(headings):
-        if found.text == _fold_heading(heading):
+        if found.text == fold_heading(heading):
             end = next((later.start for later in headings[index + 1 :] if later.level <= found.level), len(lines))
             return [f"  {line}" for line in lines[found.end : end] if line.strip()]
     return []
@@ -191,13 +191,14 @@ class _Heading(NamedTuple):
 def _headings(content: Content) -> list[_Heading]:
     tokens = _markdown(inline=False).parse(content.body.text)
     return [
-        _Heading(_fold_heading(words.content), int(opening.tag[1]), *opening.map)
+        _Heading(fold_heading(words.content), int(opening.tag[1]), *opening.map)
         for opening, words in pairwise(tokens)
         if opening.type == "heading_open" and opening.map
     ]
 
 
-def _fold_heading(heading: str) -> str:
+def fold_heading(heading: str) -> str:
+    """Returns the form in which two headings are compared."""
     return " ".join(unicodedata.normalize("NFKC", heading).strip("*_`: ").casefold().split())
 
 
@@ -242,6 +243,13 @@ def check_links(content: Content, exists: Callable[[str], bool], with_pictures: 
             if is_local and not exists(posixpath.normpath(posixpath.join(posixpath.dirname(content.path), path))):
                 line = content.body.first_line + (token.map or [0])[0]
                 yield Problem(content.path, line, f"links to '{path}', which does not exist", "Mend it, or remove it.")
+
+
+def check_exists(content: Content, field: str, exists: Callable[[str], bool]) -> Iterator[Problem]:
+    for one in flatten(select(Selection(content.data), field, strict=False)):
+        if not exists(str(one.value)):
+            message = f"{field} is '{one.value}', and there is no such file"
+            yield Problem(content.path, content.line(one.where), message, "Copy its path exactly, or leave it out.")
 
 
 _UNSEEN = r"[\u00ad\u200b*]*"  # soft breaks, and the marks of bold type
@@ -339,6 +347,7 @@ CHECK_SCHEMA: Schema = {
         links={"const": True},
         run=_TEXT,
         renders={"const": True},
+        exists=_TEXT,
         questions=_TEXT,
         sides=object_schema("max", max=_WORDS, language=_TEXT, box={"type": "string"}),
         slides=object_schema(theme=_FILES),
@@ -398,13 +407,13 @@ def file_problems(
             found.append(Problem(content.path, content.line(violation.where), violation.message, violation.hint))
         misread = [one.problem for one in find_misreadings(content) if one.is_likely] if schema else []
         found += misread[:_MOST_PROBLEMS]
+        with_pictures = all(check.kind != "renders" for check in checks)  # That one looks for them in more places.
         text_checks: dict[str, Callable[[Content, Any], Iterator[Problem]]] = {
             "sections": check_sections,
             "forbid": check_forbid,
             "length": check_length,
-            "links": lambda content, settings: check_links(
-                content, exists, all(one.kind != "renders" for one in checks)
-            ),
+            "links": lambda content, settings: check_links(content, exists, with_pictures),
+            "exists": partial(check_exists, exists=exists),
             "quote": partial(check_quote, read=read, strict=strict),
         }
         for check in checks:

@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import regex
 
-from onetask.errors import Problem
+from onetask.errors import BadInput, Problem
 from onetask.project.content import Content, Selection, flatten, select
-from onetask.project.paths import natural_order
-from onetask.typeset import document, figures, markup, pictures
+from onetask.project.source import Source
+from onetask.typeset import document, markup, pictures
 from onetask.typeset.lint import markup_problems, texts_of
 from onetask.typeset.questions import BadQuestion, read_question
 
@@ -73,8 +74,8 @@ def check_slides(content: Content, settings: dict[str, Any], read: Read) -> Iter
     except ValueError as fault:
         yield Problem(content.path, None, str(fault), "Mend it.")
         return
-    theme = first_theme(filter(None, map(read, sorted(settings.get("theme", ()), key=natural_order))))
-    for index, message in slides.fit_problems(deck, theme and theme.raw):
+    theme, _ = first_usable_theme(filter(None, map(read, settings.get("theme", ()))))
+    for index, message in slides.fit_problems(deck, theme):
         hint = "Shorten it, or split it in two."
         yield Problem(content.path, content.line(("slides", index)), f"slide {index + 1} {message}", hint)
 
@@ -115,5 +116,29 @@ def check_figures(content: Content, original: Content) -> Iterator[Problem]:
 
 
 def _figures_of(content: Content) -> dict[str, object]:
-    blocks = (block for _, text in texts_of(content) for block in markup.figure_blocks(text))
-    return {name: shows for name, shows in map(figures.identity, blocks) if name}
+    """Returns what each figure that has an id shows a learner. A copy may have another size and other words."""
+    found: dict[str, object] = {}
+    for block in figures_in(content):
+        with suppress(BadInput):  # The check `renders` reports it.
+            if isinstance(data := Source(content.path, block).load(is_work=True), dict) and "id" in data:
+                found[str(data["id"])] = {key: data[key] for key in data.keys() - {"size", "alt", "caption", "answer"}}
+    return found
+
+
+def figures_in(content: Content) -> Iterator[str]:
+    """Yields the source of each figure in any of a file's texts."""
+    return (block for _, text in texts_of(content) if "figure" in text for block in markup.figure_blocks(text))
+
+
+def first_usable_theme(files: Iterable[Content]) -> tuple[bytes | None, list[str]]:
+    """Returns the first of these files that slides can take their theme from, and why any earlier one cannot be."""
+    from onetask.typeset.slide_theme import read_theme
+
+    refusals: list[str] = []
+    for file in files:
+        try:
+            read_theme(file.raw)
+            return file.raw, refusals
+        except ValueError as fault:
+            refusals.append(f"{file.path} is not used as the theme. {fault}")
+    return None, refusals

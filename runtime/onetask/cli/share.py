@@ -10,7 +10,7 @@ from onetask.api import Workspace
 from onetask.cli import Shared, chosen_workspaces, needing, pass_shared
 from onetask.cli.terminal import Progress, say, say_error, say_lines, stop_signals
 from onetask.errors import BadInput
-from onetask.exports import EDITIONS, FORMATS, make_exports, save_exports
+from onetask.exports import EDITIONS, FORMATS, Exporter, save_exports
 
 
 @click.command()
@@ -45,14 +45,20 @@ def serve(shared: Shared, host: str, port: int, opens: bool, trust: bool) -> Non
     "--format", "formats", type=click.Choice(list(FORMATS)), multiple=True, help="May be repeated.  [default: all]"
 )
 @click.option("--edition", "editions", type=click.Choice(EDITIONS), multiple=True, help="[default: both]")
+@click.option("--large-print", is_flag=True, help="Add a large, widely spaced copy of each sheet for learners.")
 @click.option("--out", metavar="DIR", help="The folder to write in.  [default: exports/WORKSPACE]")
 @pass_shared
 def export(
-    shared: Shared, workspace: str | None, formats: tuple[str, ...], editions: tuple[str, ...], out: str | None
+    shared: Shared,
+    workspace: str | None,
+    formats: tuple[str, ...],
+    editions: tuple[str, ...],
+    large_print: bool,
+    out: str | None,
 ) -> None:
-    """Write a workspace as a site, a Word file, a Common Cartridge and Moodle quizzes.
+    """Write a workspace as PDF and Word files, slides, a site, and files for an LMS.
 
-    The student's edition holds no answers. No model is called.
+    The student's edition holds no answers, and its book no tests. No model is called.
     """
     project = shared.project()
     chosen = chosen_workspaces(project, workspace)
@@ -61,14 +67,17 @@ def export(
         raise BadInput(f"Name the workspace to export: {', '.join(one.name for one in begun)}.")
     name = begun[0].name
     status = Workspace(name, project).status(on_event=Progress())
+    exporter = Exporter(status.detail, large_print)
     with needing("export"):
-        exports, skipped = make_exports(status.detail, formats, editions)
+        exports = exporter.make(formats, editions)
+    if "teacher" in (editions or EDITIONS):
+        exports.append(exporter.report())
     folder = project.root / "exports" / name if out is None else Path(out).resolve()
     renamed = save_exports(project, folder, exports)
     say_lines(os.path.relpath(folder / one.name) for one in exports)
-    say_lines(f"Left out: {shared.describe(error)}" for error in skipped)
+    say_lines(f"Left out: {shared.describe(error)}" for error in exporter.skipped)
     for old, new in renamed:
         say(f"{os.path.relpath(old)} had been changed, so it is kept as {new.name}")
-    if open_points := exports[0].open_points:
-        say("Still open, as each export says too:")
-        say_lines(f"  {point}" for point in open_points)
+    for title, lines in (("Not as it was written:", exporter.notes), ("Still open:", exporter.open_points)):
+        if lines:
+            say_lines([title, *(f"  {line}" for line in lines)])

@@ -1,4 +1,4 @@
-"""Draws the figures and finds the pictures of the files that a gate judges, so that its judge sees what readers will."""
+"""Shows a gate's judge the figures and pictures in its files, as readers will see them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

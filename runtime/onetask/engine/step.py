@@ -457,10 +457,8 @@ def _show_sections(snapshot: Snapshot, unit: Unit, contents: Sequence[Content]) 
     for heading in unit.entry.get("show", ()):
         for content in contents:
             if content.path in unit.writes and (section := section_lines(content, heading)):
-                for line in (
-                    f"{heading.replace('_', ' ')}, from {snapshot.workspace.file_name(content.path)}:",
-                    *section,
-                ):
+                label = heading[:1].upper() + heading[1:].replace("_", " ")
+                for line in (f"{label}, from {snapshot.workspace.file_name(content.path)}:", *section):
                     snapshot.session.sink(Notice(line))
 
 

@@ -14,7 +14,7 @@ from onetask.project.paths import globs_overlap, is_glob
 from onetask.reports.estimator import FILE_TOKENS, VERDICT_TOKENS, Estimator, Size, times, tokens_in
 from onetask.store.record import Cost
 from onetask.workflow.expand import ShownFile, Unit
-from onetask.workflow.expected import expected_items
+from onetask.workflow.expected import expected_conditions, expected_items
 from onetask.workflow.spec import (
     Entry,
     Gate,
@@ -41,15 +41,19 @@ def ends_of_range(
         expected = expected_items(snapshot.workflow, snapshot.settings.options, snapshot.files)
         if not all(entry.get("each") in expected for entry in lists):
             return None
+        likely = expected_conditions(snapshot.workflow, snapshot.settings.options, snapshot.files)
+        lists = [entry for entry in lists if likely.get(entry.name, True)]
+        certain = [row for row in due if not _may_be_skipped(row.unit) or likely.get(row.unit.entry.name)]
+        at_most = [row for row in (*due, *possible) if row.unit.is_whole or likely.get(row.unit.entry.name, True)]
         low = _Scenario(status, {entry: expected[entry.get("each")][0] for entry in lists}, is_high=False)
         high = _Scenario(status, {entry: expected[entry.get("each")][1] for entry in lists}, is_high=True)
-        return low.cost([row for row in due if not _may_be_skipped(row.unit)]), high.cost([*due, *possible])
+        return low.cost(certain), high.cost(at_most)
     except BadInput:  # `agents check` reports a mistake in the key, and a run reports one in a file.
         return None
 
 
 def _may_be_skipped(unit: Unit) -> bool:
-    """Return whether a gate's `when` waits for a file, so that nothing else of the gate is filled in."""
+    """Return whether a unit's `when` waits for a file, so that nothing else of it is filled in."""
     return isinstance(unit.entry.get("when"), str) and not (unit.reads or unit.will_judge)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
+from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -13,6 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from onetask.api import Row, Snapshot
+from onetask.checks.printing import figures_in
 from onetask.errors import BadInput, Problem
 from onetask.library import Library
 from onetask.project import Project
@@ -20,7 +22,7 @@ from onetask.project.content import DATA_ENDINGS, Content, Selection, flatten, s
 from onetask.project.misreadings import data_for_display, find_misreadings
 from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
 from onetask.schema import find_violations, object_schema
-from onetask.typeset import markup
+from onetask.typeset import markup, maths, pictures
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
@@ -28,7 +30,8 @@ Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "object", "additionalProperties": _TEXT}
 _SETTINGS_SCHEMA = object_schema(
-    **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book"), _TEXT),
+    **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book", "large_print"), _TEXT),
+    themes={"type": "array", "items": _TEXT},
     milestones=_TEXTS,
     names=_TEXTS,
     files=_TEXTS,
@@ -77,13 +80,18 @@ class Reader:
     def values(self, reference: str) -> list[Any]:
         """List what `FILE#SELECTOR` picks. A file that is missing or cannot be read gives nothing."""
         pattern, _, selector = str(reference).partition("#")
-        paths = filter_by_glob(normalize_path(pattern) or "\0", self._files.names())
         selections: list[Selection] = []
-        for path in sorted(paths, key=natural_order):
+        for content in self.files(pattern):
+            with suppress(BadInput):
+                selections += select(Selection(self._data(content)), selector, False)
+        return [selection.value for selection in flatten(selections)]
+
+    def files(self, pattern: str) -> Iterator[Content]:
+        """Yield the files that match a pattern and can be read."""
+        for path in sorted(filter_by_glob(normalize_path(pattern) or "\0", self._files.names()), key=natural_order):
             with suppress(BadInput):
                 if content := self._files.get(path):
-                    selections += select(Selection(self._data(content)), selector, False)
-        return [selection.value for selection in flatten(selections)]
+                    yield content
 
     def value(self, reference: str, default: Any = "") -> Any:
         return next(iter(self.values(reference)), default)
@@ -101,6 +109,10 @@ class Reader:
         """Keep sums the right way round, if the work is written from right to left."""
         return markup.sums_left_to_right(html) if self.language[1] else Markup(html)
 
+    def with_pictures(self, html: str, path: str) -> Markup:
+        """Embed the pictures that some HTML of this file's names."""
+        return pictures.embedded(html, path, self._files.get)
+
     def label(self, english: str) -> str:
         """Translate one of the views' own words into the work's language, if the work has a label for it."""
         return str(self._labels.get(english) or english)
@@ -112,7 +124,7 @@ class Reader:
         """Return the title that a file's view gives it, or else its path."""
         with suppress(BadInput):
             if view := self.view_of(content.path):
-                return Markup(self._call_macro(view, "title", content)).striptags() or content.path
+                return maths.as_text(Markup(self._call_macro(view, "title", content)).striptags()) or content.path
         return content.path
 
     def of_row(self, row: Row) -> str:
@@ -134,7 +146,11 @@ class Reader:
         return _PATH.sub(title, text)
 
     def html(self, content: Content) -> Markup:
-        """Show a file to whoever reviews it. If its view cannot show it whole, it is shown plainly.
+        """Show a file to whoever reviews it, with its formulas typeset."""
+        return maths.with_mathml(self._html(content))
+
+    def _html(self, content: Content) -> Markup:
+        """Show a file with its formulas as TeX. If its view cannot show it whole, it is shown plainly.
 
         Above it stands a line for each place where YAML may have left some of its text out.
         """
@@ -150,7 +166,8 @@ class Reader:
 
         A change that the file's view does not show is looked for in its plain form.
         """
-        return _diff_html(self.html(old), self.html(new)) or _diff_html(self._plain_html(old), self._plain_html(new))
+        in_views = _diff_html(self._html(old), self._html(new))
+        return [*(in_views or _diff_html(self._plain_html(old), self._plain_html(new))), *_diff_figures(old, new)]
 
     def part(self, path: str, macro: str = "body", **arguments: Any) -> Markup:
         """Call one macro of a file's view. It never falls back on the plain form, which could show the answers."""
@@ -179,14 +196,14 @@ class Reader:
             with suppress(BadInput):
                 data = data_for_display(content)
         show = vars(self._environment.get_template("plain.html").module)["show"]
-        return Markup(show(data, content.shown_text, content.path.endswith(".md")))
+        return self.with_pictures(show(data, content.shown_text, content.path.endswith(".md")), content.path)
 
     def _call_macro(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
         folders = PurePosixPath(content.path).parent.parts
         variables = {**self._functions, "file": self._data(content) or {}, "path": content.path, "folders": folders}
         with _template_errors(view, content.path):
             module = self._environment.get_template(view).make_module(variables)
-            return Markup(markup.writable(vars(module)[macro](**arguments)))
+            return self.with_pictures(markup.writable(vars(module)[macro](**arguments)), content.path)
 
 
 def _diff_html(old_html: str, new_html: str) -> list[Passage]:
@@ -198,6 +215,13 @@ def _diff_html(old_html: str, new_html: str) -> list[Passage]:
         elif kind != "equal":
             passages += map(_diff_words, removed, added)
     return passages
+
+
+def _diff_figures(old: Content, new: Content) -> list[Passage]:
+    """List the changes to the data of figures, which no words show."""
+    before, after = list(figures_in(old)), list(figures_in(new))
+    gone, come = [one for one in before if one not in after], [one for one in after if one not in before]
+    return [_diff_words(*pair) for pair in zip_longest(gone, come, fillvalue="")]
 
 
 def _paragraphs(html: str) -> list[str]:
@@ -219,6 +243,14 @@ def _diff_words(old: str, new: str) -> Passage:
                 removed, added = "".join(old_words[old_start:old_end]), "".join(new_words[new_start:new_end])
                 stretches += [("same", removed)] if kind == "equal" else [("del", removed), ("ins", added)]
     return [(kind, text) for kind, text in stretches if text]
+
+
+def _solved_figures(text: object) -> Markup:
+    """Return those of a text's figures that have an answer, with it drawn in."""
+    blocks = (f"```figure\n{block}\n```" for block in markup.figure_blocks(str(text)))
+    return Markup().join(
+        solved for one in blocks if (solved := markup.markdown(one, answers=True)) != markup.markdown(one)
+    )
 
 
 @contextmanager
@@ -250,6 +282,8 @@ _ENVIRONMENT = _Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
+_ENVIRONMENT.filters |= {"inline": markup.inline, "solved_figures": _solved_figures}
+_ENVIRONMENT.filters |= {"direction": lambda tag: "rtl" if markup.language_of(tag)[1] else "ltr"}
 _compile = lru_cache(maxsize=256)(_ENVIRONMENT.compile)
 
 

@@ -51,8 +51,18 @@ def show(name: str, path: str) -> ResponseReturnValue:
         problems=workspace.readiness.problems(writer) if writer else [],
         findings=workspace.findings_on(content) if content else [],
         gates=[workspace.entry(row) for row in workspace.rows if path in row.unit.will_judge and row.unit.is_whole],
+        printable=_formats_to_print(workspace, writer.unit) if writer and content else {},
         versions=versions.all,
         box=RevisionBox(workspace),
+    )
+
+
+def _formats_to_print(workspace: Presenter, unit: Unit) -> dict[str, str]:
+    """Return the formats in which a step's file can be downloaded by itself, with their labels."""
+    if not ("book" in workspace.reader.settings and workspace.reader.view_of(unit.writes[0])):
+        return {}
+    return (
+        {"pptx": "PowerPoint"} if any(one.kind == "slides" for one in unit.checks) else {"pdf": "PDF", "docx": "Word"}
     )
 
 
@@ -131,7 +141,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         focus = form.apply(request.form, form_text("do")) if form else None
         draft = _posted_draft(content, form)
         with refusable():
-            if form_text("do") == "save":
+            if form_text("do") == "save" and not (form and form.has_untold_loss):
                 _save(workspace, draft)
                 endpoint = ".edit" if _check(workspace, unit, draft) else ".show"
                 return redirect_to(endpoint, name=name, path=path, done="save")
@@ -177,9 +187,9 @@ def _form_for(content: Content, unit: Unit | None) -> Form | None:
 
 def _posted_draft(content: Content, form: Form | None) -> Content:
     with suppress(BadInput):
-        if form and form.data == content.data:
+        if form and form.data_to_save == content.data:
             return content  # Nothing was changed, so its layout and its YAML comments stay.
-    text = serialize(content.path, form.data) if form else form_text("text").rstrip("\n") + "\n"
+    text = serialize(content.path, form.data_to_save) if form else form_text("text").rstrip("\n") + "\n"
     return Content(content.path, storable(text).encode())
 
 

@@ -24,7 +24,7 @@ from onetask.web.runs import Runs
 from onetask.words import count, dollars
 
 _SECURITY_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Referrer-Policy": "same-origin",  # With no-referrer, a form's Origin would be null.
     "X-Content-Type-Options": "nosniff",

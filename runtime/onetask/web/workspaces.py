@@ -194,6 +194,7 @@ def overview(name: str) -> ResponseReturnValue:
         inputs=[path for path in (BRIEF, *workspace.sources) if workspace.has_file(path)],
         takes_sources=snapshot.files.is_read(f"{SOURCES}a.pdf"),
         formats=exports.FORMATS if can_export else {},
+        with_answers=exports.WITH_ANSWERS,
         open_points=readiness.open_points(workspace.reader) if can_export else [],
     )
 
@@ -221,7 +222,9 @@ def _act(workspace: Presenter, action: str) -> None:
     elif action == "add":
         if not (sources := uploaded_sources()):
             raise BadInput("Choose a file to add.")
-        intake.Intake(None, sources).store(workspace.snapshot.files)
+        handed = intake.Intake(None, sources)
+        handed.preview(workspace.snapshot.files)
+        handed.store(workspace.snapshot.files)
         workspace.publish()
     elif action == "keep-outdated":
         outdated = _outdated_steps(workspace)
@@ -257,9 +260,16 @@ def _go_on(workspace: Presenter, keep: bool) -> None:
 
 @blueprint.get("/w/<name>/export/<edition>/<kind>")
 def download(name: str, edition: str, kind: str) -> ResponseReturnValue:
+    """Send an export. The query may name one `file` to print, and ask for `large` print."""
     if edition not in exports.EDITIONS or kind not in exports.FORMATS:
         abort(404)
-    workspace = Presenter.open(name)
-    [export], _ = exports.make_exports(workspace.status, [kind], [edition])
-    file_name, raw = export.as_one_file()
+    exporter = exports.Exporter(Presenter.open(name).status, "large" in request.args, request.args.get("file", ""))
+    file_name, raw = exports.as_one_file(exporter.make([kind], [edition]))
     return send_file(io.BytesIO(raw), as_attachment=True, download_name=file_name)
+
+
+@blueprint.get("/w/<name>/export/report")
+def report(name: str) -> ResponseReturnValue:
+    exporter = exports.Exporter(Presenter.open(name).status)
+    exporter.make([], ["teacher"])
+    return send_file(io.BytesIO(exports.as_one_file([exporter.report()])[1]), mimetype="text/plain")

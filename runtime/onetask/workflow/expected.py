@@ -30,15 +30,26 @@ def expected_items(workflow: Workflow, options: Mapping[str, Any], files: Files 
     """Return the fewest and the most items of each list, by its `each`. Raises BadInput if a template fails."""
     if (expect := workflow.expect) is None:
         return {}
-    lookup = _Lookup(files)
-    variables = {**workflow.options, **options, **lookup.functions}
-    for name in expect.value.get("let", ()):
-        variables[name] = _filled(expect.at("let", name), variables)
-    found = {}
+    variables, found = _variables(workflow, expect, options, files), {}
     for each in expect.value["lists"]:
         low, high = (_count(expect.at("lists", each, end), variables) for end in ("low", "high"))
         found[each] = (low, max(low, high))
     return found
+
+
+def expected_conditions(workflow: Workflow, options: Mapping[str, Any], files: Files | None) -> dict[str, bool]:
+    """Return whether each entry that `expect` names under `when` is likely to be part of the work."""
+    if (expect := workflow.expect) is None:
+        return {}
+    variables = _variables(workflow, expect, options, files)
+    return {name: bool(_filled(expect.at("when", name), variables)) for name in expect.value.get("when", ())}
+
+
+def _variables(workflow: Workflow, expect: Located, options: Mapping[str, Any], files: Files | None) -> dict[str, Any]:
+    variables = {**workflow.options, **options, **_Lookup(files).functions}
+    for name in expect.value.get("let", ()):
+        variables[name] = _filled(expect.at("let", name), variables)
+    return variables
 
 
 def mistakes_in_expect(workflow: Workflow, options: Mapping[str, Any]) -> Iterator[Problem | str]:
@@ -49,6 +60,9 @@ def mistakes_in_expect(workflow: Workflow, options: Mapping[str, Any]) -> Iterat
     lists = list(dict.fromkeys(entry.get("each") for entry in entries if entry.get("each")))
     for each in (each for each in expect.value["lists"] if each not in lists):
         yield expect.problem(f"no step or gate has 'each: {each}'", suggest(each, lists), ["lists", each])
+    known = [entry.name for entry in entries]
+    for name in (name for name in expect.value.get("when", ()) if name not in known):
+        yield expect.problem(f"there is no step or gate '{name}'", suggest(name, known), ["when", name])
     names = [*workflow.options, *_Lookup(None).functions, *expect.value.get("let", ())]
     for where in expect.templated:
         try:
@@ -58,6 +72,7 @@ def mistakes_in_expect(workflow: Workflow, options: Mapping[str, Any]) -> Iterat
             return
     try:
         expected_items(workflow, options, None)
+        expected_conditions(workflow, options, None)
     except BadInput as error:
         yield from error.causes
 
@@ -84,7 +99,7 @@ class _Lookup:
 
     @property
     def functions(self) -> dict[str, Any]:
-        return {"value": self._value, "values": self._values, "stated": self._stated}
+        return {"value": self._value, "values": self._values, "stated": self._stated, "says": self._says}
 
     def _values(self, reference: str, default: Any = ()) -> Any:
         path, _, selector = str(reference).partition("#")
@@ -100,13 +115,20 @@ class _Lookup:
         """Return the largest number that the brief has in place of `#` in a regular expression, or 0."""
         if "#" not in phrase:
             raise ValueError("stated() needs a '#' where the number stands")
+        found = self._search(phrase.replace("#", _NUMBER), phrase)
+        return max((_read_number(one["number"] or "") for one in found), default=0)
+
+    def _says(self, phrase: str) -> bool:
+        """Return whether the brief has whole words that match a regular expression."""
+        return bool(self._search(rf"\b(?:{phrase})\b", phrase))
+
+    def _search(self, pattern: str, phrase: str) -> list[regex.Match[str]]:
         brief = self._files.get(BRIEF) if self._files else None
         text = " ".join(brief.shown_text[:_SEARCHED_CHARACTERS].split()) if brief else ""
         try:
-            found = regex.finditer(phrase.replace("#", _NUMBER), text, regex.IGNORECASE, timeout=_SEARCH_SECONDS)
-            return max((_read_number(one["number"] or "") for one in found), default=0)
+            return list(regex.finditer(pattern, text, regex.IGNORECASE, timeout=_SEARCH_SECONDS))
         except (regex.error, TimeoutError) as error:
-            raise ValueError(f"stated() cannot search for '{phrase}': {error}") from error
+            raise ValueError(f"the brief cannot be searched for '{phrase}': {error}") from error
 
 
 def _read_number(text: str) -> int:

@@ -13,7 +13,7 @@ from typing import Any, Self
 import regex
 
 from onetask.agent import Session
-from onetask.checks import CHECK_SCHEMA, COMPARED_KEYS, Check, file_problems, settings_violations
+from onetask.checks import CHECK_SCHEMA, COMPARED_KEYS, FILE_KEYS, Check, file_problems, settings_violations
 from onetask.checks.command import command_problems
 from onetask.errors import BadInput, Problem, suggest
 from onetask.lab.evals.bundles import FLAG, FORMAT, PATHS, TEXT, Bundle, Document, map_of, require_valid, workspace_path
@@ -278,8 +278,8 @@ def _read_check(placed: Located, kind: str) -> Check:
         except regex.error as error:
             hint = "Put a backslash before a literal ( [ * + or ?."
             raise BadInput(pattern.problem(f"'{pattern.value}' is no regular expression: {error}", hint)) from error
-    if kind == "quote":
-        settings = {**settings, "in": [one.value for one in placed.at(kind).each("in")]}
+    if key := FILE_KEYS.get(kind):
+        settings = {**settings, key: [one.value for one in placed.at(kind).each(key)]}
     return Check(kind, settings)
 
 
@@ -331,10 +331,10 @@ def _missing(place: str) -> Problem:
 
 
 def _expand_sources(check: Check, files: Bundle) -> Check:
-    if check.kind != "quote":
+    if not (key := FILE_KEYS.get(check.kind)):
         return check
-    places = (one for place in check.settings["in"] for one in filter_by_glob(place, files.names()) or [place])
-    return replace(check, settings={**check.settings, "in": list(places)})
+    places = (one for place in check.settings[key] for one in filter_by_glob(place, files.names()) or [place])
+    return replace(check, settings={**check.settings, key: list(places)})
 
 
 def _check_file(
