@@ -38,9 +38,12 @@ from onetask.typeset.slides import (
 )
 
 _MATHS = "http://schemas.openxmlformats.org/officeDocument/2006/math"
+_DRAWING_2010 = "http://schemas.microsoft.com/office/drawing/2010/main"
+# LibreOffice takes any choice that requires the prefix a14, and then drops its equations. A second prefix for the same
+# namespace means the same by the standard, and sends LibreOffice to the fallback.
 _CHOICE = (
     '<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
-    '<mc:Choice xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main" Requires="a14">{}</mc:Choice>'
+    f'<mc:Choice xmlns:a14="{_DRAWING_2010}" xmlns:eq14="{_DRAWING_2010}" Requires="eq14">{{}}</mc:Choice>'
     "<mc:Fallback>{}</mc:Fallback></mc:AlternateContent>"
 )
 _PAGE = (
@@ -145,8 +148,7 @@ class _SlideWriter:
         layout = self.theme.cover
         yield self._label("Title", layout.title, title, size_to_fit(title, layout.title, 12))
         if credit and layout.body:
-            size = size_to_fit(credit, replace(layout.body, size=min(layout.body.size, 20)), 8)
-            yield self._label("Subtitle", layout.body, credit, size)
+            yield self._label("Subtitle", layout.body, credit, size_to_fit(credit, layout.body, 8, 20))
 
     def content(self, slide: Slide, number: int) -> Iterator[str]:
         layout, laid, title = self.theme.content, lay_out(slide, self.theme), maths.as_text(slide.title)
@@ -184,7 +186,8 @@ class _SlideWriter:
 
     def _label(self, kind: str, place: Placeholder, text: str, size: float) -> str:
         """Return a placeholder with one paragraph, which takes all that it can from the theme."""
-        run = self._run(Text(text), None if size == place.size else _Style(size))
+        style = _Style(size, look="" if place.is_inherited else place.look)
+        run = self._run(Text(text), None if style == _Style(place.size) else style)
         paragraph = f'<a:p><a:pPr marL="0" indent="0"{self._direction()}><a:buNone/></a:pPr>{run}</a:p>'
         return _shape(self._name(kind), place.tag, "", _text_body(paragraph))
 
@@ -200,7 +203,8 @@ class _SlideWriter:
         content, area = shape.content, shape.area
         if isinstance(content, Picture):
             return self._picture(content, area)
-        style = _Style(CAPTION if isinstance(content, Caption) else size, look="" if is_main else self.theme.body.look)
+        look = "" if is_main and self.theme.body.is_inherited else self.theme.body.look
+        style = _Style(CAPTION if isinstance(content, Caption) else size, look=look)
         if isinstance(content, Grid):
             name = self._name("Table")
             return _with_fallback(lambda one: self._table(name, content, area, one), style)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import io
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -51,6 +52,7 @@ class Placeholder:
     is_bold: bool
     is_capitals: bool
     look: str  # Its colour and its font, as XML, for text that stands outside it.
+    is_inherited: bool  # LibreOffice saves a look only on the sample text, from which no slide inherits.
     text: str
 
 
@@ -132,11 +134,11 @@ def _our_design() -> Any:
     places += [(72, 110, 816, 200), (72, 340, 816, 110)]
     for shape, place in zip([*master.placeholders, *cover.placeholders], places, strict=False):
         shape.left, shape.top, shape.width, shape.height = (one * _EMUS_IN_A_POINT for one in place)
-    for owner, colour, place in ((master, "accent1", (0, 0, 960, 10)), (cover, "accent2", (79, 322, 120, 6))):
+    for owner, colour, place in ((master, "accent1", (0, 0, 960, 10)), (cover, "accent2", (79, 323, 802, 3))):
         owner.shapes.element.insert(2, _band(colour, Area(*(one * _EMUS_IN_A_POINT for one in place))))
     cover.element.set("showMasterSp", "0")
     cover.element.cSld.insert(0, _parsed(f"<p:bg><p:bgPr>{fill('tx2')}<a:effectLst/></p:bgPr></p:bg>"))
-    _find(cover.element, ".//a:bodyPr")[1].set("anchor", "b")
+    _find(cover.element, ".//a:bodyPr")[0].set("anchor", "b")
     styles = _find(master.element, ".//p:titleStyle") + _find(cover.element, ".//p:sp[.//p:ph]//a:lstStyle")
     for style, (size, bold, colour) in zip(styles, ((32, 1, "tx2"), (48, 1, "bg1"), (20, 0, "bg2")), strict=False):
         look = f'<a:defRPr sz="{size}00" b="{bold}">{fill(colour)}<a:latin typeface="+mj-lt"/></a:defRPr>'
@@ -178,6 +180,7 @@ def _with_masters_of(source: Any) -> bytes:
         for key, link in list(owner._rels.items()):
             if not link.reltype.endswith(("/officeDocument", "/presProps", "/viewProps", "/tableStyles")):
                 owner._rels.pop(key)
+    _put_used_masters_first(source)
     notes_size, seen = _find(deck.element, "p:notesSz"), set[Any]()
     before = _find(source._element, "p:sldMasterIdLst | p:sldSz")
     deck.element[:] = [*before, *notes_size, *_find(source._element, "p:embeddedFontLst | p:defaultTextStyle")]
@@ -193,6 +196,14 @@ def _with_masters_of(source: Any) -> bytes:
     deck.part.relate_to(deck.slide_master.part.part_related_by(theme), theme)
     deck.save(saved := io.BytesIO())
     return saved.getvalue()
+
+
+def _put_used_masters_first(source: Any) -> None:
+    """Order the masters by how many slides use each. Pasting between decks often leaves a plain one in front."""
+    slides = (link.target_part for link in source.rels.values() if link.reltype.endswith("/slide"))
+    uses = Counter(slide.slide_layout.slide_master.part for slide in slides)
+    masters = source._element.sldMasterIdLst
+    masters[:] = sorted(masters, key=lambda one: -uses[source.related_part(one.rId)])
 
 
 def _is_of_the_design(link: Any) -> bool:
@@ -237,7 +248,9 @@ def _layout(layout: Any, emus: float) -> Iterator[Layout]:
 
     if title := largest("title", "ctrTitle"):
         body = largest("obj", "body") or largest("subTitle")
-        yield Layout(str(layout.part.partname), title, body, largest("ftr"), largest("sldNum"))
+        switches = _find(layout.element, "p:hf") or _find(layout.slide_master.element, "p:hf")
+        has_footer = any(one.get("ftr") not in ("0", "false") for one in switches)  # Else its words are only a prompt.
+        yield Layout(str(layout.part.partname), title, body, largest("ftr") if has_footer else None, largest("sldNum"))
 
 
 def _placeholder(shape: Any, master: Any, emus: float) -> Iterator[Placeholder]:
@@ -247,11 +260,14 @@ def _placeholder(shape: Any, master: Any, emus: float) -> Iterator[Placeholder]:
     styles = [style for one in shapes for style in _find(one, "p:txBody/a:lstStyle")]
     styles += _find(master.element, f"p:txStyles/p:{kind}Style")
 
+    looks = [look for style in styles for look in _find(style, "a:lvl1pPr/a:defRPr")]
+    samples = [look for one in shapes for look in _find(one, "p:txBody/a:p[1]/a:r[1]/a:rPr")]
+
     def first(owners: Sequence[Any], path: str, otherwise: object = "") -> Any:
         return next((found for one in owners for found in _find(one, path)), otherwise)
 
     def look(path: str, otherwise: object = "") -> Any:
-        return first(styles, f"a:lvl1pPr/a:defRPr/{path}", otherwise)
+        return first(looks or samples, path, otherwise)
 
     x, y, across, down = (int(first(shapes, f"p:spPr/a:xfrm/*/@{name}", 0)) / emus for name in ("x", "y", "cx", "cy"))
     left, top, right, bottom = (
@@ -271,11 +287,12 @@ def _placeholder(shape: Any, master: Any, emus: float) -> Iterator[Placeholder]:
     yield Placeholder(
         tag=etree.tostring(etree.Element(f"{{{NAMESPACES['p']}}}ph", named, {"p": NAMESPACES["p"]})).decode(),
         area=area,
-        size=int(look("@sz", 3200)) * _EMUS_IN_A_POINT / 100 / emus,
+        size=int(look("@sz", 1800)) * _EMUS_IN_A_POINT / 100 / emus,
         font=font,
         is_bold=look("@b") in ("1", "true"),
         is_capitals=look("@cap", "none") != "none",
         look="".join(etree.tostring(one, with_tail=False).decode() for one in inherited if one is not None),
+        is_inherited=bool(looks),
         text="".join(_find(shape, ".//a:r/a:t/text()")),
     )
 
@@ -291,5 +308,5 @@ def _chosen(empty: bytes, emus: float, layouts: Sequence[tuple[Any, Layout]]) ->
         mend = "Add one such as Title and Content, under View > Slide Master."
         raise _Unusable(f"The slides' theme has no layout with a title and a large box for text. {mend}")
     _, content, body = min(roomy, key=lambda one: one[0])
-    covers = (one for source, one in layouts if source.element.get("type") == "title" or _shapes(source, "ctrTitle"))
+    covers = (one for kind in ("ctrTitle", "subTitle") for source, one in layouts if _shapes(source, kind))
     return Theme(empty, emus, next(covers, content), content, body)

@@ -158,10 +158,11 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def size_to_fit(text: str, place: Placeholder, least: float) -> float:
-    """Return the largest size at which a title fits its placeholder, from the theme's own down to `least`."""
-    sizes = (place.size - step for step in range(0, int(place.size - least) + 1, 2))
-    return next((size for size in sizes if _holds(text, place, size)), min(least, place.size))
+def size_to_fit(text: str, place: Placeholder, least: float, most: float | None = None) -> float:
+    """Return the largest size at which a title fits. It starts at the theme's own, or the body's if that is larger."""
+    most = most or min(max(place.size, SIZES[0]), 96)
+    sizes = (most - step for step in range(0, int(most - least) + 1, 2))
+    return next((size for size in sizes if _holds(text, place, size)), least)
 
 
 def _holds(text: str, place: Placeholder, size: float) -> bool:
@@ -174,7 +175,7 @@ def _holds(text: str, place: Placeholder, size: float) -> bool:
 def _surplus(title: str, place: Placeholder) -> int:
     """Return how many characters of a title do not fit at the least size."""
     lengths = range(min(len(title), 300), 0, -1)
-    return len(title) - next((one for one in lengths if _holds(title[:one], place, min(LEAST_TITLE, place.size))), 0)
+    return len(title) - next((one for one in lengths if _holds(title[:one], place, LEAST_TITLE)), 0)
 
 
 def lay_out(slide: Slide, theme: Theme) -> Arrangement:
