@@ -19,7 +19,6 @@ from onetask.exports.word_body import (
     prepare_formulas,
     relationship,
     runs_of,
-    title_lines,
     write_passage,
 )
 from onetask.exports.word_styles import TYPE_SIZE, language_of, size_of, styles
@@ -51,10 +50,9 @@ def write_word(sheets: Sequence[Sheet], title: str, credit: str = "", contents: 
     prepare_formulas(sheet for sheet in sheets if id(sheet) not in _written)
     references, footers, body = References(), dict[str, str](), []
     for number, sheet in enumerate(sheets):
-        if contents and number == 0:
-            body += [title_lines(sheet, "Title"), references.take_in(_passage(sheet)), *_contents(sheets, contents)]
-        else:
-            body += [title_lines(sheet, bookmark=number), references.take_in(_passage(sheet))]
+        is_cover = contents is not None and number == 0
+        body += [_title(sheet, "Title" if is_cover else "Heading1", number), references.take_in(_passage(sheet))]
+        body += _contents(sheets, contents) if contents and is_cover else ()
         footer = footers.setdefault(_footer(sheet), f"footer{len(footers) + 1}")
         section = _section(sheet, footer, is_numbered_anew=contents is None)
         body.append(gap(after=section) if number < len(sheets) - 1 else section)
@@ -65,6 +63,13 @@ def write_word(sheets: Sequence[Sheet], title: str, credit: str = "", contents: 
         **{name: ("ftr", footer) for footer, name in footers.items()},
     }
     return _archive("".join(body), parts, references, _properties(title, credit, sheets[0].language))
+
+
+def _title(sheet: Sheet, style: str, number: int) -> str:
+    """Return a sheet's mark, and its title with a bookmark for the table of contents."""
+    mark = line(sheet, "Note", runs_of(Text(sheet.mark), sheet)) if sheet.mark else ""
+    start, end = f'<w:bookmarkStart w:id="{number}" w:name="page{number}"/>', f'<w:bookmarkEnd w:id="{number}"/>'
+    return mark + line(sheet, style, start + runs_of(Text(sheet.title), sheet) + end)
 
 
 def _passage(sheet: Sheet) -> Passage:

@@ -27,6 +27,7 @@ from onetask.exports.word_styles import (
     style_id,
 )
 from onetask.typeset import maths
+from onetask.typeset.compiler import CannotTypeset
 from onetask.typeset.document import (
     Block,
     Box,
@@ -59,6 +60,8 @@ DECLARATIONS = (
 MILLIMETRE = 1440 / 25.4
 _EMU_IN_A_TWIP = 635
 _INDENT = 420
+_LINE = 253  # The height of a line of the usual type.
+_APART = 180  # The space above a question, above a blank to fill in, and below lines to write on.
 _LONGEST_LARGE_LINE = round(180 * MILLIMETRE)  # About 60 letters.
 _FORMATS = {"bullets": "bullet", "numbers": "decimal", "letters": "upperLetter"}
 _LONGEST_WHOLE_TABLE = 8  # A table with more rows may run over to the next side.
@@ -136,15 +139,6 @@ def line(sheet: Sheet, style: str, runs: str, tabs: str = "") -> str:
     return _Writer(sheet, 0).paragraph(runs, _Place(0, style), tabs=tabs)
 
 
-def title_lines(sheet: Sheet, style: str = "Heading1", bookmark: int | None = None) -> str:
-    """Return a sheet's mark and its title."""
-    title = runs_of(Text(sheet.title), sheet)
-    if bookmark is not None:
-        start = f'<w:bookmarkStart w:id="{bookmark}" w:name="page{bookmark}"/>'
-        title = f'{start}{title}<w:bookmarkEnd w:id="{bookmark}"/>'
-    return (line(sheet, "Note", runs_of(Text(sheet.mark), sheet)) if sheet.mark else "") + line(sheet, style, title)
-
-
 def gap(height: int = 20, before: str = "", after: str = "") -> str:
     """Return a paragraph with nothing in it. `before` and `after` are the properties on each side of its spacing."""
     spacing = f'<w:spacing w:before="0" w:after="0" w:line="{height}" w:lineRule="exact"/>'
@@ -190,8 +184,10 @@ class _Writer:
     def __init__(self, sheet: Sheet, height: int) -> None:
         self._sheet, self._height = sheet, height
         self._scale = LARGE_TYPE_SIZE / TYPE_SIZE if sheet.is_large else 1
+        self._handwriting = round((11 if sheet.is_large else 8) * MILLIMETRE)  # The height of a line to write on.
         self._due_number = ""  # The properties that give the next paragraph its item's number.
-        self._is_space_due = self._is_break_due = False
+        self._due_space = 0  # Above the next paragraph, instead of what its style has.
+        self._is_break_due = False
         self._bullets = 0  # The id that all lists of bullets share.
         self.ids = 0
         self.lists: dict[int, str] = {}
@@ -203,7 +199,8 @@ class _Writer:
         for block, following in itertools.zip_longest(blocks, blocks[1:]):
             is_kept = place.is_kept if following is None else place.is_whole or _introduces(block, following)
             written.append(self._block(block, place if is_kept == place.is_kept else replace(place, is_kept=is_kept)))
-            self._is_space_due |= block == Rule("write") and following != block
+            if block == Rule("write") and following != block:
+                self._due_space = _APART
         return "".join(written)
 
     def paragraph(self, runs: str, place: _Place, tabs: str = "", spacing: str = "", is_centered: bool = False) -> str:
@@ -220,16 +217,19 @@ class _Writer:
             f"<w:pBdr>{borders(('right' if is_rtl else 'left',), 12, '8B939C', 8)}</w:pBdr>" if place.is_quoted else "",
             f"<w:tabs>{tabs}</w:tabs>" if tabs else "",
             "<w:bidi/>" * is_rtl,
-            spacing or f'<w:spacing w:before="{round(140 * self._scale)}"/>' * self._is_space_due,
+            spacing or f'<w:spacing w:before="{round(self._due_space * self._scale)}"/>' * bool(self._due_space),
             f'<w:ind w:left="{place.indent}" w:right="{spare}"{hanging}/>' if place.indent or spare else "",
             '<w:jc w:val="center"/>' * is_centered,
+            "<w:rPr><w:rtl/></w:rPr>" * is_rtl,  # An item's number takes its direction from here.
         )
-        self._due_number, self._is_space_due, self._is_break_due = "", False, False
+        self._due_number, self._due_space, self._is_break_due = "", 0, False
         return f"<w:p><w:pPr>{''.join(properties)}</w:pPr>{runs}</w:p>"
 
     def _block(self, block: Block, place: _Place) -> str:
         match block:
             case Paragraph():
+                if any(isinstance(one, Text) and "___" in one.text for one in block.inlines):
+                    self._due_space = _APART
                 return self._words(block.inlines, place, block.is_centered)
             case Heading():
                 return self._words(block.inlines, replace(place, style=f"Heading{min(block.level, 4)}"))
@@ -250,13 +250,16 @@ class _Writer:
 
     def _words(self, inlines: Sequence[Inline], place: _Place, is_centered: bool = False) -> str:
         """Write a paragraph, which each displayed formula divides."""
-        lines = [list(line) for _, line in itertools.groupby(inlines, lambda one: _is_displayed(one) and object())]
+        lines: list[list[Inline]] = []
+        for is_displayed, group in itertools.groupby(inlines, _is_displayed):
+            parts = list(group)
+            lines += [[one] for one in parts] if is_displayed else [parts]
         written = []
-        for parts in lines or [[]]:
+        for parts in lines:
             runs = "".join(self._inline(one, place) for one in parts)
-            if parts and all(isinstance(one, Formula) and not one.is_display for one in parts):
+            if all(isinstance(one, Formula) and not one.is_display for one in parts):
                 runs += _run(" ", "")  # Word would display a formula that has a paragraph to itself.
-            here = place if not lines or parts is lines[-1] else replace(place, is_kept=True)
+            here = place if parts is lines[-1] else replace(place, is_kept=True)
             written.append(self.paragraph(runs, here, is_centered=is_centered or any(map(_is_displayed, parts))))
         return "".join(written)
 
@@ -279,7 +282,10 @@ class _Writer:
                 return "<w:r><w:br/></w:r>"
 
     def _picture(self, picture: Picture, room: int) -> str:
-        raw, ending = as_pixels(picture)
+        try:
+            raw, ending = as_pixels(picture)
+        except CannotTypeset:
+            return runs_of(Text(f"[{picture.alt}]"), self._sheet)
         key, number = f"picture{_digest(raw)}", f"{_ID}{self._new_id()}{_ID}"
         self.media[f"word/media/{key}.{ending}"] = raw
         self.relationships[key] = relationship(key, "image", f"/word/media/{key}.{ending}")
@@ -311,7 +317,8 @@ class _Writer:
         if rule.kind == "plain":
             return self._due(place) + gap(120, f"<w:pBdr>{borders(('bottom',), 4, 'C5CBD2')}</w:pBdr>") + gap(120)
         tab = f'<w:tab w:val="right" w:leader="underscore" w:pos="{place.width}"/>'
-        spacing = f'<w:spacing w:after="0" w:line="{round(8 * MILLIMETRE * self._scale)}" w:lineRule="atLeast"/>'
+        above = self._handwriting - round(_LINE * self._scale)
+        spacing = f'<w:spacing w:before="{above}" w:after="0" w:line="240" w:lineRule="auto"/>'
         return self.paragraph("<w:r><w:tab/></w:r>", place, tab, spacing)
 
     def _list(self, items: ItemList, place: _Place) -> str:
@@ -333,7 +340,7 @@ class _Writer:
                 f'<w:numPr>{level}<w:numId w:val="{_ID}{key}{_ID}"/></w:numPr>',
                 item.number + 1,
             )
-            self._is_space_due |= items.is_questions
+            self._due_space = _APART if items.is_questions else self._due_space
             here = replace(inner, is_kept=place.is_kept if item is items.items[-1] else place.is_whole)
             written.append(self.blocks(item.blocks, here))
             written.append(self.paragraph("", here) if self._due_number else "")
@@ -343,7 +350,7 @@ class _Writer:
         step = round(_INDENT * self._scale)
         self.lists[key := self._new_id()] = "".join(
             f'<w:lvl w:ilvl="{level}"><w:start w:val="{start}"/><w:numFmt w:val="{_FORMATS[kind]}"/>'
-            f'<w:lvlText w:val="{"•" if kind == "bullets" else f"%{level + 1}."}"/><w:lvlJc w:val="left"/>'
+            f'<w:lvlText w:val="{"•" if kind == "bullets" else f"%{level + 1}."}"/>'
             f'<w:pPr><w:ind w:left="{step * (level + 1)}" w:hanging="{step}"/></w:pPr></w:lvl>'
             for level in range(depth)
         )
@@ -372,14 +379,14 @@ class _Writer:
             inner = _Place(0, "Text" if table.is_form else "Cell", is_in_cell=True, is_whole=is_kept, is_kept=is_kept)
             properties = "<w:cantSplit/>" * (not table.is_form)
             if not is_header and not all(cell.blocks for cell in row):
-                properties += f'<w:trHeight w:val="{round(8 * MILLIMETRE * self._scale)}"/>'
+                properties += f'<w:trHeight w:val="{self._handwriting}"/>'
             cells = "".join(self._cell(cell, width, inner) for cell, width in zip(row, widths, strict=True))
             yield f"<w:tr><w:trPr>{properties}{'<w:tblHeader/>' * is_header}</w:trPr>{cells}</w:tr>"
 
     def _cell(self, cell: Cell, width: int, place: _Place, properties: str = "") -> str:
         place = replace(place, width=max(width - 2 * CELL_MARGIN, _INDENT))
         shade = '<w:shd w:val="clear" w:color="auto" w:fill="EEF1F4"/>' * cell.is_heading
-        self._is_space_due = place.style == "Text"
+        self._due_space = 80 if place.style == "Text" else 0
         content = self.blocks(cell.blocks, place) or self.paragraph("", place)
         return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{properties}{shade}</w:tcPr>{content}</w:tc>'
 

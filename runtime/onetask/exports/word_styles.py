@@ -1,6 +1,6 @@
 """The styles of a Word file. Each style of paragraph has a twin for large print."""
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 TYPE_SIZE = 11.0  # In points.
@@ -52,7 +52,7 @@ def language_of(tag: str, is_rtl: bool) -> str:
     return f'<w:lang w:val="{tag}"' + (f' w:{script}="{tag}"/>' if script else "/>")
 
 
-@cache
+@lru_cache(maxsize=8)
 def styles(parent: str, font: str = "", size: float = TYPE_SIZE, language: str = "") -> str:
     """Return every style that a sheet uses. All derive from the style `parent`, with this font, size and language."""
     found = []

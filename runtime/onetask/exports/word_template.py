@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import copy
 import io
 import posixpath
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from lzma import LZMAError
 
 from lxml import etree
 
@@ -22,7 +22,6 @@ from onetask.exports.word_body import (
     escaped,
     prepare_formulas,
     relationship,
-    title_lines,
     write_passage,
 )
 from onetask.exports.word_places import Form, cell_of, name_of, number, opening_of, width_of
@@ -39,6 +38,8 @@ _LEFT_OUT = {
     *("vbaProject", "keyMapCustomizations", "attachedToolbars", "extensibility", "control", "oleObject", "aFChunk"),
     *("attachedTemplate", "webextensiontaskpanes", "recipientData", "origin", "thumbnail", "stylesWithEffects"),
 }
+_DAMAGED = (zipfile.BadZipFile, zlib.error, LZMAError, etree.XMLSyntaxError, KeyError, EOFError, OSError, RuntimeError)
+_MOST_PARAGRAPHS = 2_000  # Or cells, since each is compared with those around it.
 _CELL_MARGINS = 240  # In twips.
 
 
@@ -80,16 +81,16 @@ def fill_template(template: bytes, headings: Sequence[str], sheet: Sheet) -> byt
     width, height = _room(body)
     prepare_formulas([sheet])
 
-    def written(blocks: Sequence[Block], cell: Element | None = None, before: str = "") -> list[Element]:
+    def written(blocks: Sequence[Block], cell: Element | None = None) -> list[Element]:
         room = width if cell is None else (width_of(cell) or width // len(select(cell, "../w:tc"))) - _CELL_MARGINS
-        elements = _elements(before + references.take_in(write_passage(blocks, sheet, room, height, cell is not None)))
+        elements = _elements(references.take_in(write_passage(blocks, sheet, room, height, cell is not None)))
         for style in (one for element in elements for one in element.iter(tag("w:pStyle"), tag("w:tblStyle"))):
             style.set(tag("w:val"), blank.style_ids[style.get(tag("w:val"), "")])
         return elements
 
     opening, sections, rest = _divided(sheet.blocks, [place.heading for place in form.places])
     start = _start(body, form, _styles_of(template))
-    for element in written(opening, before=title_lines(sheet)):
+    for element in written([Heading(1, [Text(sheet.title)]), *opening]):
         start.addprevious(element)
     for place, blocks in zip(form.places, sections, strict=True):
         if content := written(blocks, cell_of(place.label) if place.cell is None else place.cell):
@@ -127,7 +128,9 @@ def _without_forms(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Table) and block.is_form:
             for label, section in block.rows:
-                yield from (Heading(2, [Text(text_of(label.blocks))]), *section.blocks)
+                yield Heading(2, [Text(text_of(label.blocks))])
+                for one in section.blocks:
+                    yield replace(one, level=max(one.level, 3)) if isinstance(one, Heading) else one
         else:
             yield block
 
@@ -219,8 +222,9 @@ def _usual_type(template: bytes, root: Element) -> tuple[str, float]:
     for run in select(body, ".//w:r[w:t]"):
         if not form.setting(run, "w:pPr/w:outlineLvl"):
             font, size = (next(iter(form.setting(run, f"w:rPr/w:{one}")), None) for one in ("rFonts", "sz"))
-            fonts["" if font is None else etree.tostring(copy.copy(font), encoding="unicode", with_tail=False)] += 1
-            sizes[number(size, "@w:val", usual)] += 1
+            letters = len(value(run, "w:t/text()"))
+            fonts["" if font is None else etree.tostring(font, encoding="unicode", with_tail=False)] += letters
+            sizes[number(size, "@w:val", usual)] += letters
     return max(fonts, key=fonts.__getitem__, default=""), min(max(sizes, key=sizes.__getitem__, default=usual), 24) / 2
 
 
@@ -249,7 +253,7 @@ def _opened(template: bytes) -> _Template:
         return _cleaned(Package(template))
     except Unreadable as error:
         raise ValueError(f"The template {error.args[0]}. Cut it down to one empty lesson plan.") from error
-    except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, KeyError, EOFError, RuntimeError) as error:
+    except _DAMAGED as error:
         raise ValueError(f"The template is not a Word file that can be read. {_RESAVE}") from error
 
 
@@ -258,9 +262,12 @@ def _cleaned(package: Package) -> _Template:
     main = package.related("", by="Type").get("officeDocument", "")
     if not select(package.xml(main), "w:body"):
         raise ValueError(f"The template is not a Word file. {_RESAVE}")
-    kept = _harmless_parts(package)
+    if max(len(select(package.xml(main), f"//w:{one}")) for one in ("p", "tc")) > _MOST_PARAGRAPHS:
+        raise Unreadable(f"holds more than {_MOST_PARAGRAPHS:,} paragraphs")
+    kept, names = _harmless_parts(package), package.related(main, by="Type")
     for name in (_TYPES, *kept):
-        if name.endswith((".xml", ".rels")) and package.xml(name).getroottree().docinfo.internalDTD is not None:
+        is_xml = name.endswith((".xml", ".rels")) or name in (main, names.get("styles"), names.get("numbering"))
+        if is_xml and package.xml(name).getroottree().docinfo.internalDTD is not None:
             raise ValueError(f"The template declares XML entities, which Word never writes. {_RESAVE}")
     with zipfile.ZipFile(io.BytesIO(package.saved())) as archive:
         parts = {name: archive.read(name) for name in (_TYPES, *kept)}
@@ -272,7 +279,6 @@ def _cleaned(package: Package) -> _Template:
     ]
     _declare(types, main, CONTENT_TYPE.format("document.main"))
     related = _parsed(parts.get(_relationships_of(main), relationships().encode()))
-    names = package.related(main, by="Type")
     for kind in ("styles", "numbering"):
         if names.get(kind) not in parts:
             names[kind] = f"word/sheet-{kind}.xml"
@@ -285,28 +291,31 @@ def _cleaned(package: Package) -> _Template:
 
 def _harmless_parts(package: Package) -> list[str]:
     """Return the parts that the document leads to, once all that runs or fetches has been cut out of it."""
-    owners = [""]
+    owners, unseen = [""], set(package.names)
     for owner in owners:
-        targets = package.related(owner, by="Id")
+        targets, cut = package.related(owner, by="Id"), set()
         for one in list(package.xml(_relationships_of(owner))):
             key, kind = one.get("Id", ""), one.get("Type", "").rpartition("/")[2]
             is_outside, target = one.get("TargetMode") == "External", targets.get(key)
             if kind in _LEFT_OUT or (kind != "hyperlink" and (is_outside or target not in package.names)):
                 replace_element(one)
-                _forget(package.xml(owner), key)
-            elif target in package.names and target not in owners and not is_outside:
+                cut.add(key)
+            elif target in unseen and not is_outside:
                 owners.append(target)
+                unseen.remove(target)
             if kind == "settings":
                 etree.strip_elements(package.xml(target), tag("w:mailMerge"))
+        if cut:
+            _forget(package.xml(owner), cut)
     return [name for owner in owners for name in (owner, _relationships_of(owner)) if name in package.names]
 
 
-def _forget(root: Element, key: str) -> None:
-    """Remove what refers to a relationship. A picture that is both linked and embedded loses only its link."""
+def _forget(root: Element, keys: set[str]) -> None:
+    """Remove what refers to these relationships. A picture that is both linked and embedded loses only its link."""
     for element in select(root, "*/descendant-or-self::*[@r:*]"):
-        if element.get(tag("r:link")) == key and element.get(tag("r:embed")):
+        if element.get(tag("r:link")) in keys and element.get(tag("r:embed")):
             del element.attrib[tag("r:link")]
-        elif key in select(element, "@r:*"):
+        elif keys.intersection(select(element, "@r:*")):
             replace_element(element)
 
 
