@@ -305,7 +305,8 @@ def test_a_filled_template_keeps_the_schools_look_and_loses_nothing_of_the_plan(
 
     fixed = table(["Do Now", ""], ["Exit ticket", ""]).replace("<w:tr>", "<w:tr><w:trPr><w:cantSplit/></w:trPr>")
     school = template(p("Term 1") + fixed, decorate)
-    rows = f"<tr><th>Do Now (5 min)</th><td><ol><li>A</li></ol>{IMAGE}</td></tr><tr><th>Kit</th><td><h2>Ramp</h2></td></tr>"
+    rows = f"<tr><th>Do Now (5 min)</th><td><ol><li>A</li></ol>{IMAGE}</td></tr>"
+    rows += "<tr><th>Kit</th><td><h2>Ramp</h2></td></tr>"
     plan = sheet(f'<aside>Take care.</aside><table class="form">{rows}</table><h2>Answers</h2><p>Two</p>')
     raw = fill_template(school, HEADINGS, plan)
     document = opened(raw)

@@ -60,6 +60,7 @@ DECLARATIONS = (
 MILLIMETRE = 1440 / 25.4
 _EMU_IN_A_TWIP = 635
 _INDENT = 420
+_TALLEST_PICTURE = 0.68  # Of the height between the margins, as in a PDF.
 _LINE = 253  # The height of a line of the usual type.
 _APART = 180  # The space above a question, above a blank to fill in, and below lines to write on.
 _LONGEST_LARGE_LINE = round(180 * MILLIMETRE)  # About 60 letters.
@@ -290,7 +291,7 @@ class _Writer:
         self.media[f"word/media/{key}.{ending}"] = raw
         self.relationships[key] = relationship(key, "image", f"/word/media/{key}.{ending}")
         width, height = (max(side, 1) * MILLIMETRE for side in (picture.width, picture.height))
-        scale = _EMU_IN_A_TWIP * min(self._scale, max(room, _INDENT) / width, 0.8 * self._height / height)
+        scale = _EMU_IN_A_TWIP * min(self._scale, max(room, _INDENT) / width, _TALLEST_PICTURE * self._height / height)
         size = f'cx="{round(width * scale)}" cy="{round(height * scale)}"'
         names = f'id="{number}" name="Picture {number}" descr="{escaped(picture.alt)}"'
         drawing = f"{OFFICE}/drawingml/2006"
