@@ -25,6 +25,7 @@ from onetask.typeset.pdf import missing_letters
 from support.outside import SPACES, Cartridge, install_quiz_readers, parsed_gift, text_of, unzipped
 from support.quizzes import EVERY_KIND, question
 
+QUIZ = "units/u1/quiz.yaml"
 PAIRS = {"Level": "Steady velocity", "Rising": "Speeding up", "Falling": "Slowing down"}
 PLACES = {"1": "A walker", "2": "A cyclist", "3": "A train", "4": "An airliner"}
 FIGURE = """Plot it.
@@ -43,13 +44,12 @@ PNG = b"\x89PNG"
 
 @pytest.fixture
 def book_with(made):
-    """Makes an edition whose only quiz has these questions, or else one of each kind."""
+    """Makes the teacher's edition of a course whose only quiz has these questions, or else one of each kind."""
 
-    def book(*questions, is_teachers=True):
+    def book(*questions):
         quiz = EVERY_KIND | {"questions": copy.deepcopy(list(questions)) or EVERY_KIND["questions"]}
-        made.write("workspaces/course/units/u1/quiz.yaml", yaml.safe_dump(quiz))
-        whole = build_book(Workspace("course", Project(made.root.resolve())).status().detail, is_teachers=is_teachers)
-        return replace(whole, pages=[page for page in whole.pages if page.name.startswith("u1-quiz")])
+        made.write(f"workspaces/course/{QUIZ}", yaml.safe_dump(quiz))
+        return build_book(Workspace("course", Project(made.root.resolve())).status().detail, True, only=QUIZ)
 
     return book
 
@@ -211,10 +211,10 @@ def test_pictures_are_files_that_resolve_and_only_feedback_shows_a_figures_answe
 
 
 def test_a_format_that_holds_only_keys_has_no_students_edition_and_needs_a_quiz(book_with):
-    students, teachers = book_with(is_teachers=False), book_with()
+    teachers = book_with()
     for write in (write_gift, write_moodle, write_qti):
         with pytest.raises(NothingToExport, match="has no student's edition"):
-            write(students)
+            write(replace(teachers, is_teachers=False))
         with pytest.raises(NothingToExport, match="there is none yet"):
             write(replace(teachers, pages=teachers.pages[1:]))
         assert write(teachers) == write(teachers)
@@ -228,8 +228,8 @@ def test_the_learners_sheet_is_the_same_whichever_answers_are_right(book_with):
         question("short-answer", accepted=["area"]),
         question("open", mark_scheme=[{"point": "Any reason.", "marks": 3}], explanation="Other."),
     ]
-    [sheet] = book_with(*(question(one["kind"]) for one in others), is_teachers=False).pages
-    assert [sheet.html] == [page.html for page in book_with(*others, is_teachers=False).pages]
+    sheet, _ = book_with(*(question(one["kind"]) for one in others)).pages
+    assert sheet.html == book_with(*others).pages[0].html
     assert "■" not in sheet.html and sheet.html.count("□") == 7 and sheet.html.count('<hr class="write">') == 3 + 7
 
 

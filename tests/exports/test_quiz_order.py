@@ -12,7 +12,7 @@ from lxml import html
 
 from onetask.exports.option_order import balanced
 from support import course
-from support.outside import Cartridge
+from support.outside import Cartridge, unzipped
 from support.page import Site
 from support.quizzes import question
 
@@ -128,12 +128,13 @@ def test_ordered_numbers_stay_in_order_and_are_reversed_only_when_nothing_else_h
     assert orders(mixed)[:2] == [options] * 2
 
 
-def test_every_export_both_editions_and_the_page_agree(made):
+@pytest.mark.slow
+def test_the_sheet_its_key_every_format_and_the_page_agree(made):
     common = {"objective": "u1-o1", "question": "Which has fronds?", "explanation": "Look at it."}
     made.write("workspaces/course/units/u1/quiz.yaml", yaml.safe_dump(course.quiz("u1") | quiz("B" * 8, **common)))
-    made.agents("export")
+    made.agents("export", "--edition", "teacher")
     out = made.root / "exports/course"
-    lists = html.parse(out / "course-student-site/u1-quiz.html").xpath("//ol[@type='A']")
+    lists = html.parse(out / "course-teacher-site/u1-quiz.html").xpath("//ol[@type='A']")
     shown = [item.text_content().strip() for one in lists for item in one]
     assert Counter(index % 4 for index, word in enumerate(shown) if word == "Fern") == dict.fromkeys(range(4), 2)
 
@@ -144,11 +145,10 @@ def test_every_export_both_editions_and_the_page_agree(made):
     key = html.parse(out / "course-teacher-site/u1-quiz-key.html").xpath("//ol[@type='A']/li")
     assert [one.text_content().strip() for one in key] == ticked
     assert Site(made.root).open("w/course/file/units/u1/quiz.yaml").all("//ol[@type='A']/li") == ticked
-    for edition in ("student", "teacher"):
-        assert (
-            words(" ".join(one.text for one in docx.Document(out / f"course-{edition}.docx").paragraphs))[:32] == shown
-        )
-    assert words(Cartridge(out / "course-student.imscc").files["pages/u1-quiz.html"].decode()) == shown
+    printed = docx.Document(out / "course-teacher-docx/u1-quiz.docx")
+    assert words(" ".join(one.text for one in printed.paragraphs)) == shown
+    assert words((out / "course-teacher.moodle.xml").read_text()) == shown
+    assert words(b"".join(unzipped(out / "course-teacher.qti.zip").values()).decode()) == shown
     questions = Cartridge(out / "course-teacher.imscc").questions()[:8]
     assert [word for one in questions for word in one[1]] == shown and {one[2] for one in questions} == {"Fern"}
     gift = (out / "course-teacher.gift.txt").read_text()
