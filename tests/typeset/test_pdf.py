@@ -190,7 +190,7 @@ TOO_LARGE = {
     "blank": [says("_" * 400 + ". END")],
     "code": [Code("\t" + "x" * 400 + "\n" * 80 + "END")],
     "columns": [table([Cell([says("Measurement ______")])] * 24), says("END")],
-    "cell": [table([Cell([*lines(60), says("END")]), Cell([])])],
+    "cell": [table([Cell([*lines(60), says("END")]), Cell([says("Short")])])],
     "header": [table([Cell(lines(60), True)], [Cell([says("END")])])],
     "question": [questions([*lines(60), *[WRITE] * 40, says("END")])],
     "box": [Box([*lines(60), says("END")])],

@@ -251,7 +251,8 @@ def _shares(columns: Sequence[Sequence[Cell]]) -> list[float]:
     line = 80  # About how many letters a sheet is wide.
     texts = [[text_of(cell.blocks) for cell in column] for column in columns]
     least = [2 + min(max((len(word) for text in one for word in text.split()), default=0), 14) for one in texts]
-    wants = [max(*map(len, column), 1 if all(column) else 20) ** 0.8 for column in texts]
+    shortest = 1 if all(map(all, texts)) else 20  # A table to fill in has even columns, unless some texts are long.
+    wants = [max(*map(len, column), shortest) ** 0.8 for column in texts]
     spare = max(line - sum(least), 0)
     widths = [one + spare * want / sum(wants) for one, want in zip(least, wants, strict=True)]
     return [width / sum(widths) for width in widths]

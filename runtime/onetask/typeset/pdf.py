@@ -11,11 +11,11 @@ import hashlib
 import io
 import re
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, repeat
 from pathlib import Path
 
 import regex
@@ -146,7 +146,11 @@ def _language(tag: str) -> str:
     return f"lang: {string(language if re.fullmatch('[A-Za-z]{2,3}', language) else 'und')}, region: {region}"
 
 
-def _in_turn(parts: Iterator[str] | Sequence[str]) -> str:
+def _flag(value: bool) -> str:
+    return "true" if value else "false"
+
+
+def _in_turn(parts: Sequence[str]) -> str:
     return "{" + ";".join(parts) + "}"
 
 
@@ -162,6 +166,9 @@ class _Room:
 
     def less(self, ems: float) -> _Room:
         return _Room(max(self.width - ems * self.size, self.size), self.size)
+
+    def columns(self, shares: Sequence[float]) -> list[_Room]:
+        return [_Room(share * self.width, self.size).less(1) for share in shares]
 
     @property
     def letters(self) -> int:
@@ -193,7 +200,7 @@ class _Writer:
             "words": f"(font: {string(FONT)}, size: {self._size}pt, {_language(sheet.language)}, "
             f"dir: {'rtl' if sheet.is_rtl else 'ltr'})",
             "leading": "0.55em" if sheet.is_large else "0.25em" if _TALL_SCRIPT.search(sheet.title) else "0em",
-            "is-large": str(sheet.is_large).lower(),
+            "is-large": _flag(sheet.is_large),
         }
         return f"sheet({','.join(f'{name}: {value}' for name, value in settings.items())}, {{{body}}})"
 
@@ -207,7 +214,7 @@ class _Writer:
                 code = self._within_short_lines(block, room)
                 leads = blocks[index + 1 : index + 2] and _leads_to(block, blocks[index + 1])
                 written += ["question-gap"] * (isinstance(block, Paragraph) and _opens_a_question(block))
-                written.append(f"with-next({code})" if leads else code)
+                written.append(self._with_next([block], code, room) if leads else code)
         return _in_turn(written)
 
     def _within_short_lines(self, block: Block, room: _Room) -> str:
@@ -249,6 +256,10 @@ class _Writer:
             return f"whole({code})"
         return f"whole-if-short({room}, {most:.1f}pt, {code})"
 
+    def _with_next(self, parts: Sequence[Block | Inline], code: str, room: _Room) -> str:
+        """Keep short parts with what follows them. Typst would overprint long ones that break within a cell."""
+        return f"with-next({code})" if _most_height(parts, room) < self._tallest else code
+
     def _paragraph(self, paragraph: Paragraph, room: _Room) -> str:
         written = []
         groups = [(key, list(group)) for key, group in groupby(paragraph.inlines, _is_displayed)]
@@ -257,7 +268,7 @@ class _Writer:
                 written += [f"displayed({self._inlines([one], room)})" for one in inlines]
             else:
                 code = f"par({self._inlines(inlines, room)})"
-                written.append(f"with-next({code})" if index < len(groups) else code)
+                written.append(self._with_next(inlines, code, room) if index < len(groups) else code)
         return f"align(center, {_in_turn(written)})" if paragraph.is_centered else _in_turn(written)
 
     def _list(self, items: ItemList, room: _Room) -> str:
@@ -276,29 +287,24 @@ class _Writer:
         return f'numbered({indent:.2f}em, "{"A" if items.kind == "letters" else "1"}.", {arguments})'
 
     def _table(self, table: Table, room: _Room) -> str:
-        size = _size_in(table, room, self._size * 10 / 11)
-        rooms = [_Room(share * room.width, size).less(1) for share in table.shares]
-        rows = [
-            ",".join(self._cell(cell, inner, table.is_form) for cell, inner in zip(row, rooms, strict=True))
-            for row in table.rows
-        ]
-        if table.has_header and _most_row_height(table.rows[0], table.shares, room) < self._tallest:  # It cannot break.
+        room = replace(room, size=_size_in(table, room, _LARGE_SIZE if self._sheet.is_large else _SIZE - 1))
+        heights = [_most_row_height(row, table.shares, room) for row in table.rows]
+        rows = []
+        for row, height in zip(table.rows, heights, strict=True):
+            may_break = table.is_form or height > self._tallest
+            rows.append(",".join(map(self._cell, row, room.columns(table.shares), repeat(may_break))))
+        if table.has_header and heights[0] < self._tallest / 2:  # A repeated row must leave room for the others.
             rows[0] = f"table.header({rows[0]})"
         columns = "".join(f"{share:.4f}fr," for share in table.shares)
-        code = f"block(spacing: 0.7em, text(size: {size:.1f}pt, table(columns: ({columns}), {','.join(rows)})))"
-        is_short = not table.is_form and _most_height([table], room) < 0.7 * self._tallest
-        return f"whole({code})" if is_short else code
+        code = f"text(size: {room.size:.1f}pt, table(columns: ({columns}), {','.join(rows)}))"
+        may_break = table.is_form or sum(heights) > 0.7 * self._tallest
+        return f"block(spacing: 0.7em, breakable: {_flag(may_break)}, {code})"
 
     def _cell(self, cell: Cell, room: _Room, may_break: bool) -> str:
-        fill = "fill: shade, " * cell.is_heading
         if not cell.blocks and not cell.is_heading:
             return f"block(height: {self._handwriting:.1f}pt - 0.6em)"
-        code = self._blocks(cell.blocks, room)
-        if may_break:
-            return f"table.cell({fill}{code})"
-        if _most_height(cell.blocks, room) < self._tallest / 2:
-            return f"table.cell({fill}breakable: false, {code})"
-        return f"table.cell({fill}{self._whole(cell.blocks, code, room, share=0.5)})"
+        fill = "shade" if cell.is_heading else "none"
+        return f"table.cell(fill: {fill}, breakable: {_flag(may_break)}, {self._blocks(cell.blocks, room)})"
 
     def _inlines(self, inlines: Sequence[Inline], room: _Room) -> str:
         written = []
@@ -345,9 +351,9 @@ class _Writer:
         if not source:
             return self._inlines([Text(formula.tex, is_code=True)], room)
         is_large = formula.is_display or "frac" in formula.tex  # A fraction is otherwise too small for a child to read.
-        code = f"formula({string(source)}, {string(formula.tex)}, is-large: {str(is_large).lower()})"
+        code = f"formula({string(source)}, {string(formula.tex)}, is-large: {_flag(is_large)})"
         if len(formula.tex) < room.letters and not formula.is_display:
-            return code
+            return f"box({code})"  # It is not broken at the end of a line.
         return f"fitted({code}, {room}, {self._tallest:.1f}pt)"
 
     def _picture(self, picture: Picture, room: _Room) -> str:
@@ -416,7 +422,7 @@ def _most_height(parts: Sequence[Block | Inline], room: _Room) -> float:
             case Code():
                 height += line * (1 + len(part.text) / room.letters + part.text.count("\n"))
             case Picture():
-                height += part.height * _MILLIMETRE * room.size / 10
+                height += part.height * min(_MILLIMETRE * room.size / 9, room.width / max(part.width, 0.1))
             case Paragraph() | Heading():
                 height += line + _most_height(part.inlines, room)
             case Figure():
@@ -433,8 +439,7 @@ def _most_height(parts: Sequence[Block | Inline], room: _Room) -> float:
 
 
 def _most_row_height(row: Sequence[Cell], shares: Sequence[float], room: _Room) -> float:
-    rooms = (_Room(share * room.width, room.size).less(1) for share in shares)
-    return max(_most_height(cell.blocks or [_WRITE], inner) for cell, inner in zip(row, rooms, strict=True))
+    return max(map(_most_height, (cell.blocks or [_WRITE] for cell in row), room.columns(shares)))
 
 
 def _size_in(table: Table, room: _Room, usual: float) -> float:

@@ -18,24 +18,23 @@
     set par(leading: 0pt)
     grid(columns: (1fr, auto), column-gutter: 2em, footer, context counter(page).display("1/1", both: true))
   })
-  set list(body-indent: 0pt)
+  set list(body-indent: 0pt, marker-align: start)
   set enum(body-indent: 0pt, number-align: start)
   set table(stroke: pen, inset: (x: 0.5em, y: 0.3em))
-  show link: underline
+  show link: underline.with(offset: 0.15em)
   show raw: set text(font: "DejaVu Sans Mono", size: 1.125em, tracking: 0pt, spacing: 100%)
-  show math.equation: set text(size: 1.09em, tracking: 0pt, spacing: 100%, dir: ltr)
-  show math.equation: set par(leading: 0.4em)
+  show math.equation: set text(size: 1.09em, top-edge: 0.83em, bottom-edge: -0.22em, tracking: 0pt, spacing: 100%)
   show heading: set text(size: words.size * 1.05)
   show heading: set block(above: 0.85em + leading, below: 0.35em + leading)
   show heading.where(level: 1): set text(size: words.size * 1.45)
   show heading.where(level: 1): set block(above: 0.15em, below: 0.5em)
   show heading.where(level: 2): set text(size: words.size * 1.18)
+  // The letters of these scripts are joined, and must not be spaced out.
+  let joined = regex("[\p{Arabic}\p{Syriac}\p{Devanagari}\p{Bengali}\p{Gurmukhi}]+")
+  show: all => if is-large { show joined: set text(tracking: 0pt); all } else { all }
   if mark != none { block(below: 0.2em, text(size: 0.85em, fill: grey, mark)) }
   heading(level: 1, heading-line)
-  if is-large {
-    show regex("[\p{Arabic}\p{Syriac}\p{Devanagari}\p{Bengali}\p{Gurmukhi}]+"): set text(tracking: 0pt) // They join.
-    body
-  } else { body }
+  body
 }
 
 #let note = text.with(size: 0.87em, fill: grey)
@@ -66,10 +65,12 @@
   width: 100%, breakable: measure(body, width: room).height > most, body,
 )
 
-#let with-next = block.with(width: 100%, sticky: true)
+#let with-next = whole.with(sticky: true)
 
 #let formula(source, alt, is-large: false) = {
   let body = eval(source, mode: "math").body
+  // The leading parts a formula's own rows. Typst also lets it stand out of its line by most of that much.
+  show math.equation: set par(leading: if "\\\\" in alt { 0.4em } else { -0.15em })
   math.equation(alt: alt, if is-large { math.display(body) } else { body })
 }
 
@@ -94,7 +95,7 @@
 
 #let marker(width, body) = box(width: width, body)
 
-#let bullets(indent, ..items) = list(marker: marker(indent, pad(x: 0.5em, "•")), ..items)
+#let bullets(indent, ..items) = list(marker: marker(indent, h(0.6em) + "•"), ..items)
 
 #let numbered(indent, pattern, ..items) = enum(numbering: n => marker(indent, numbering(pattern, n)), ..items)
 
