@@ -1,12 +1,15 @@
 """Tags, code and emphasis are shown as they were written, on the page and in every export."""
 # ruff: noqa: RUF001
 
+import base64
+
 import docx
 import pytest
 import yaml
 from lxml import html
 
-from onetask.typeset.markup import markdown, phrase
+from onetask.typeset import figures
+from onetask.typeset.markup import figure_blocks, heading, inline, markdown, phrase, sums_left_to_right
 from support import course
 from support.outside import Cartridge
 from support.page import Site
@@ -73,7 +76,7 @@ def test_they_reach_every_export_and_the_page(made):
     assert "注意：" in [run.text for one in paragraphs for run in one.runs if run.bold]
 
 
-PRODUCTS = ["长*宽*高", "а*б*в", "2*3*4", "COUNT(*), MAX(*)", "a.*, b.*", "n!*m!*k", "5*$3 + 2*$4", r"\(\{1\}\)"]
+PRODUCTS = ["长*宽*高", "а*б*в", "2*3*4", "COUNT(*), MAX(*)", "a.*, b.*", "n!*m!*k", "5*$3 + 2*$4", r"\[1\]"]
 
 
 @pytest.mark.parametrize("render", [markdown, phrase])
@@ -128,3 +131,109 @@ def test_a_handout_keeps_its_stars_pipes_numbers_and_signs_in_every_export_and_o
     [third], [fourth] = (paragraphs[text]._p.xpath(".//w:numId/@w:val") for text in ("Three", "Four"))
     start = word.part.numbering_part.element.xpath(f"w:abstractNum[@w:abstractNumId={third}]//w:start/@w:val")
     assert (start, fourth) == (["3"], third)
+
+
+def formulas(shown):
+    return [one.text for one in html.fromstring(f"<div>{shown}</div>").find_class("math")]
+
+
+@pytest.mark.parametrize("render", [markdown, phrase, inline])
+def test_prices_variables_and_brackets_stay_text(render):
+    prices = ("$5 and $10", "$5-$10", "$5/$10", "US$5 or A$", "5$ or 10$", "5$/10$", "$5 and 10$", "($) or ($/kg)")
+    blanks = ("$____ + $____", "($___)/($___)", "$___+$___", "$$ and $$$", "$, $$ or $$", '"$" or "$"')
+    variables = ("$A$1:$B$2", "=$A1*$B1", "$A:$A", "$HOME/$USER", "${A}/${B}", "$(pwd)/$(date)", "价格$5，面积$x")
+    for text in (*prices, *blanks, *variables, r"\[your name\]", r"\[x\] \[ \] \[2 marks\]", r"\(optional\)"):
+        assert render(text).striptags() == text
+    assert render(r"\$5 or \$x\$").striptags() == "$5 or $x$"
+
+
+@pytest.mark.parametrize("render", [markdown, phrase, inline])
+@pytest.mark.parametrize(
+    ("written", "found"),
+    [
+        ("It costs $5, so $x=5$ and $2 ($y$ each)", ["x=5", "y"]),
+        (r"$\$5 + \$3$", [r"\$5 + \$3"]),
+        (r"\(a_1*b_2*c\) and \[x < 1\]", ["a_1*b_2*c", "x < 1"]),
+        ("the $n$th, H$_2$O, $5$cm, **$mgh$**, $x =$ ___", ["n", "_2", "5", "mgh", "x ="]),
+        (r"\ce{SO4^{2-}} at \pu{5 m/s}", [r"\ce{SO4^{2-}}", r"\pu{5 m/s}"]),
+        (r"$\text{if $x$} y$", [r"\text{if $x$} y"]),
+        ("So $$\n  a\n- b\n+ c\n> d\n$$", ["a - b + c > d"]),
+        ("`$x$`, $5 or `a$`", []),
+    ],
+)
+def test_formulas_are_found(render, written, found):
+    assert formulas(render(written)) == found
+
+
+@pytest.mark.parametrize(
+    ("written", "found"),
+    [
+        ("| a | b |\n|-|-|\n| $P(A | B)$ | $|x|$ |", ["P(A | B)", "|x|"]),
+        ("## $a$\n1. $b$\n   $$\n   c\n   - d\n   $$", ["a", "b", "c - d"]),
+        ("> $$\n> a\n> - b\n> $$", ["a - b"]),
+        ("```\n$$\na\n$$\n```\n\n    $x$", []),
+        ("- Cafe: $$\n- Bistro: $$", []),
+    ],
+)
+def test_formulas_are_found_in_every_block_but_code(written, found):
+    assert formulas(markdown(written)) == found
+
+
+def test_a_formula_is_escaped_and_a_field_is_one_line():
+    shown = '1. <span class="math">a&lt;b</span> <span class="math display">c</span>'
+    assert inline("1. $a<b$\n$$c$$") == shown
+
+
+def test_a_formula_is_no_sum_to_turn_round():
+    assert sums_left_to_right(inline("$8 - 3$ 8 - 3")) == '<span class="math">8 - 3</span> <span dir="ltr">8 - 3</span>'
+
+
+def test_a_title_with_maths_is_plain_text_and_is_not_repeated():
+    text = "# Using $v^2 < 2as$\n\nGo."
+    assert heading(text) == "Using v² < 2as"
+    for title in ("Using v² &lt; 2as", "1. Using $v^2 < 2as$", inline("Using $v^2 < 2as$")):
+        assert markdown(text, title=title) == "<p>Go.</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        (
+            "![A <b>](sources/my graph (1).png)",
+            '<span class="picture" data-path="sources/my graph (1).png">[A &lt;b&gt;]</span>',
+        ),
+        ('![a](<b c.jpg> "Title")', '<span class="picture" data-path="b c.jpg">[a]</span>'),
+        ("![a](https://x.test/a.png) ![b](//x.test/b.png)", "[a] [b]"),
+        ("5![3](2)", "5![3](2)"),
+    ],
+)
+def test_a_picture_waits_to_be_embedded_unless_it_is_on_the_web(written, shown):
+    assert inline(written) == shown
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Draws each figure as a picture that holds its block and its version."""
+
+    def draw(block, answers):
+        if "broken" in block:
+            raise figures.BadFigure("it is broken", "Mend it.")
+        return figures.Drawing(f"{block}{answers}", 'A "line"', "Of $x$", "", 40, 30, True)
+
+    monkeypatch.setattr(figures, "draw", draw)
+
+
+@pytest.mark.parametrize("render", [markdown, phrase])
+@pytest.mark.parametrize(("before", "indent"), [("Look:", 0), ("1. Look:", 3), ("Look:", 4), ("1. Look:\n", 8)])
+def test_a_figure_is_the_learners_unless_answers_are_asked_for(drawn, render, before, indent):
+    text = before + "".join(f"\n{' ' * indent}{line}" for line in ("```figure", "a:", "  b: 1", "```"))
+    assert figure_blocks(text) == ["a:\n  b: 1\n"]
+    for version, shown in ((False, render(text)), (True, render(text, answers=True))):
+        svg = base64.b64encode(f"a:\n  b: 1\n{version}".encode()).decode()
+        image = f'<img src="data:image/svg+xml;base64,{svg}" alt="A &#34;line&#34;" width="40" height="30">'
+        assert f'<figure>{image}<figcaption>Of <span class="math">x</span></figcaption></figure>' in shown
+
+
+@pytest.mark.parametrize("text", ["```figure\nbroken: 42\n```", "```figure\nbroken: 42", "```figure answer: 42 ```"])
+def test_a_broken_figure_never_shows_its_source(drawn, text):
+    assert markdown(text).striptags() == "[This figure could not be drawn.]"

@@ -16,7 +16,7 @@ def pandoc(raw: bytes, source: str, target: str, *options: str, seconds: float =
         raise ImportError("pypandoc-binary is not installed")
     program = Path(package.origin).with_name("files") / "pandoc"  # not one on PATH, whose version is unknown
     heap = ["+RTS", f"-M{limits.DOCUMENT_MEMORY_BYTES * 7 // 8}", "-RTS"]
-    command = [str(program), *heap, "--sandbox", "--wrap=none", f"--from={source}", f"--to={target}", "--output=-"]
+    command = [str(program), *heap, "--sandbox", "--wrap=none", f"--from={source}", f"--to={target}"]
     done = subprocess.run([*command, *options], input=raw, capture_output=True, timeout=seconds, check=False)
     if done.returncode == _OUT_OF_MEMORY:
         raise MemoryError

@@ -26,9 +26,10 @@ _FORMULA = regex.compile(
 )
 _CODE_OR_OPENING = regex.compile(r"(?s)(?:(`++|~~~++).*?\1|`++|\\[\\$])(*SKIP)(*FAIL)|[$\\]")
 _SIGN_OF_MATHS = regex.compile(r"\\[A-Za-z]|[=+<>^]|(?<![_\\])_(?!_)")
-_WORDS = regex.compile(r"\p{Ll}{3}[,.:]?\s|\s\p{L}?\p{Ll}{3}|\p{Lo}{2}|^\s*$")
+_WORDS = regex.compile(r"\p{Ll}{3}[,.:]?\s|\s\p{L}?\p{Ll}{3}|\p{Lo}{2}|^\s*$|^ \p{Ll}{2} $")
 # Markdown's own way to write a bracket is \[ or \(, as in \[1\], \[x\], \[___\] or \(optional\).
 _BRACKETED = regex.compile(r"\\\[[\w\s.\\]*\\\]|.*(?:\p{Ll}{4}|__|\\_).*")
+_SPARE_SPACE = regex.compile(r"^ |(?<!\\) $")
 _QUOTED_LINE = regex.compile(r"(?<=(?:^|\n) *>[^\n]*)")
 
 
@@ -47,7 +48,7 @@ def formula_at(text: str, start: int, end: int | None = None) -> Found | None:
     is_bracketed = text[start] == "\\" and _BRACKETED.fullmatch(found[0])
     if (is_bracketed or _WORDS.search(tex)) and not _SIGN_OF_MATHS.search(tex):
         return None
-    return Found(regex.sub(r"(?<!\\) $", "", " ".join(f"{tex}.".split())[:-1]), bool(found["display"]), *found.span())
+    return Found(_SPARE_SPACE.sub("", regex.sub(r"\s+", " ", tex)), bool(found["display"]), *found.span())
 
 
 def formulas_in(text: str) -> Iterator[Found]:

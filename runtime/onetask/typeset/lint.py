@@ -1,5 +1,6 @@
 """Finds what would not print in a file: maths that will not render, figures that do not draw and missing pictures."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from onetask.typeset import markup, maths
 MOST_FORMULAS = 2_000  # Different ones, in one file.
 MOST_FIGURES = 100
 _MOST_PROBLEMS = 20
+_DOCUMENTS = ((), ("body",))  # Where a text is a whole document. Any other is a phrase.
 
 _MAY_HOLD_MARKUP = re.compile(r"[$\\]|!\[|(?:```|~~~) *(?i:figure)")
 # A command with an argument, or one of the commonest signs. A path such as C:\Users\times holds neither.
@@ -22,7 +24,11 @@ _LOOSE_COMMAND = re.compile(
     r"\\(?:[dt]?frac|sqrt|text|math(?:rm|bf|bb)|vec|overline|boxed|ce|pu|qty|SI|si)\{|\\begin\{(?:align|cases|.?matrix)"
     r"|(?<![A-Za-z:.\\])\\(?:frac|sqrt|times|div|cdot|pm|leq?|geq?|neq|approx|pi|theta|Delta|circ)(?![A-Za-z\\]|\.\w)"
 )
-_OPEN_DISPLAY = re.compile(r"(?<!\$)\$\$(?!\$)(?=\s*\Z(?<=\A\$\$)|[^$]{0,200}?(?:\\[A-Za-z]{2}|\w\^|\w ?= ?[-\w]))")
+_OPEN_DISPLAY = re.compile(
+    r"(?<!\$)\$\$(?:(?![a-z]{4}|[a-z]{2} [A-Za-z])[^$]){0,200}?(?:\\[A-Za-z]{2}|\w\^|\w ?= ?[-\w])"
+)
+# Within double quotes, YAML and JSON read the \t of \times as a tab, and so on.
+_LOST_BACKSLASH = re.compile(r"\$[^$]{0,200}?(\f(?:rac)|\t(?:imes|ext|heta)|\x08(?:egin|eta|oxed)|\r(?:ight))(?![a-z])")
 
 Where = tuple[str | int, ...]
 
@@ -39,16 +45,14 @@ def markup_problems(content: Content, read: Callable[[str], Content | None]) -> 
     """Return what would not print in any of a file's texts. `read` gives the file at a path, if there is one."""
     texts = [(where, text) for where, text in texts_of(content) if _MAY_HOLD_MARKUP.search(text)]
     parts = [(where, token) for where, text in texts for token in _tokens(text, where)]
+    figure_findings, captions = _figure_findings(_of_type("figure", parts))
+    parts += [(where, token) for where, caption in captions for token in _tokens(caption, where)]
     findings = (
-        *_bad_formulas([(where, token) for where, token in parts if token.type == "formula"]),
-        *_bad_figures([(where, token) for where, token in parts if token.type == "figure"]),
-        *(one for where, token in parts for one in _bad_words(where, token)),
-        *(
-            one
-            for where, token in parts
-            if token.type == "picture"
-            for one in _bad_picture(where, token, content, read)
-        ),
+        *(one for where, text in texts for one in _lost_backslash(where, text)),
+        *figure_findings,
+        *_bad_formulas(_of_type("formula", parts)),
+        *(one for where, token in _of_type("inline", parts) for one in _bad_words(where, token)),
+        *(one for where, token in _of_type("picture", parts) for one in _bad_picture(where, token, content, read)),
     )
     first = islice(dict.fromkeys(findings), _MOST_PROBLEMS)
     problems = [Problem(content.path, _line(content, one), one.message, one.hint) for one in first]
@@ -63,15 +67,26 @@ def texts_of(content: Content) -> Iterator[tuple[Where, str]]:
 
 def _texts(value: object, where: Where) -> Iterator[tuple[Where, str]]:
     if isinstance(value, str):
-        yield where, markup.writable(value)
+        yield where, value
     elif isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _texts(inner, (*where, key))
 
 
 def _tokens(text: str, where: Where) -> Iterator[Token]:
-    for token in markup.parse(text, is_phrase=where not in ((), ("body",))):
+    for token in markup.parse(markup.writable(text), is_phrase=where not in _DOCUMENTS):
         yield from (token, *(token.children or ()))
+
+
+def _of_type(kind: str, parts: list[tuple[Where, Token]]) -> list[tuple[Where, Token]]:
+    return [(where, token) for where, token in parts if token.type == kind]
+
+
+def _lost_backslash(where: Where, text: str) -> Iterator[_Finding]:
+    if found := _LOST_BACKSLASH.search(text):
+        command = json.dumps(found[1]).strip('"')
+        hint = "Within double quotes, type each backslash twice. In YAML, single quotes keep it."
+        yield _Finding(where, command, f"the backslash of {command} was read as an escape", hint)
 
 
 def _bad_formulas(formulas: list[tuple[Where, Token]]) -> Iterator[_Finding]:
@@ -85,24 +100,28 @@ def _bad_formulas(formulas: list[tuple[Where, Token]]) -> Iterator[_Finding]:
             yield _Finding(where, token.content, f"${_short(token.content)}$ will not render: {fault}", fault.hint)
 
 
-def _bad_words(where: Where, token: Token) -> Iterator[_Finding]:
-    if token.type == "figure_in_a_line":
+def _bad_words(where: Where, line: Token) -> Iterator[_Finding]:
+    """Yield what is wrong with the words of a paragraph, a heading or a cell, outside its formulas and code."""
+    parts = line.children or []
+    words = " ".join(one.content for one in parts if one.type == "text")
+    is_lone_sign = words == "$$" and line.level == 1 and where in _DOCUMENTS  # In a list or a table, it is a price.
+    if any(one.type == "figure_in_a_line" for one in parts):
         hint = "Give ```figure, each key and the closing ``` a line of its own. In YAML, begin the text with |, not >."
         yield _Finding(where, "```figure", "a figure stands within a line of text", hint)
-    elif token.type == "text" and (found := _OPEN_DISPLAY.search(token.content)):
+    elif (found := _OPEN_DISPLAY.search(words)) or is_lone_sign:
         hint = "Close it with $$, and leave no empty line or other dollar sign between the two."
-        yield _Finding(where, token.content[found.start() :], "a formula opens with $$ and is never closed", hint)
-    elif token.type == "text" and (found := _LOOSE_COMMAND.search(token.content)):
-        hint = r"Put the formula between dollar signs, with no space just inside them and no digit just after: $\frac{1}{2}$."
-        typed = token.content[found.start() :]
+        yield _Finding(where, found[0] if found else words, "a formula opens with $$ and is never closed", hint)
+    elif found := _LOOSE_COMMAND.search(words):
+        hint = r"Put it between dollar signs, with no space just inside them and no digit just after: $\frac{1}{2}$."
+        typed = words[found.start() :].split()[0]
         yield _Finding(where, typed, f"'{_short(typed)}' is TeX outside a formula, and would print as typed", hint)
 
 
-def _bad_figures(blocks: list[tuple[Where, Token]]) -> Iterator[_Finding]:
+def _figure_findings(blocks: list[tuple[Where, Token]]) -> tuple[list[_Finding], list[tuple[Where, str]]]:
+    """Return what is wrong with these figures, and the captions of those that draw."""
     if len(blocks) > MOST_FIGURES:
-        yield _Finding((), "", f"has more than {MOST_FIGURES} figures", "Split it, or shorten it.")
-        return
-    drawn: dict[str, list[str]] = {}
+        return [_Finding((), "", f"has more than {MOST_FIGURES} figures", "Split it, or shorten it.")], []
+    findings, captions, drawn = [], [], dict[str, list[str]]()
     for where, token in blocks:
         from onetask.typeset import figures
 
@@ -110,13 +129,14 @@ def _bad_figures(blocks: list[tuple[Where, Token]]) -> Iterator[_Finding]:
         try:
             versions = [figures.draw(token.content, answers) for answers in (False, True)]
         except figures.BadFigure as fault:
-            yield _Finding(where, typed, f"a figure does not draw: {fault}", fault.hint)
+            findings.append(_Finding(where, typed, f"a figure does not draw: {fault}", fault.hint))
             continue
         name, pictures = versions[0].id, [one.svg for one in versions]
         if name and drawn.setdefault(name, pictures) != pictures:
-            yield _Finding(where, typed, f"two different figures have the id '{name}'", "Give each an id of its own.")
-        caption = [(where, one) for one in _tokens(versions[0].caption or "", where) if one.type == "formula"]
-        yield from _bad_formulas(caption)
+            message = f"two different figures have the id '{name}'"
+            findings.append(_Finding(where, typed, message, "Give each an id of its own."))
+        captions.append((where, versions[0].caption))
+    return findings, captions
 
 
 def _bad_picture(

@@ -1,18 +1,18 @@
 """Converts TeX formulas for each format: MathML for the web, OMML for Office, Typst for print, and TeX for Moodle.
 
-Pandoc reads the TeX. Starting it takes far longer than a formula does, so formulas go in batches and are remembered.
+Pandoc reads the TeX into MathML, and every format is written from that. Starting pandoc takes far longer than a formula
+does, so formulas go in batches and are remembered.
 """
 
 from __future__ import annotations
 
-import io
 import json
 import re
 import subprocess
 import threading
-import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from html import unescape
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Literal
 
 from markupsafe import Markup, escape
@@ -20,7 +20,9 @@ from markupsafe import Markup, escape
 from onetask.project.pandoc import pandoc
 from onetask.typeset import delimiters, mathml
 from onetask.typeset.notation import BadMaths
+from onetask.typeset.omml import as_omml
 from onetask.typeset.tex import for_mathjax, plain_tex
+from onetask.typeset.typst_maths import as_typst
 
 if TYPE_CHECKING:
     from onetask.typeset.document import Formula
@@ -30,30 +32,29 @@ Written = tuple[str, bool]  # A formula's TeX, and whether it is displayed.
 
 _REMEMBERED = 50_000
 _AT_ONCE = 2_000
+_DEEPEST = 30  # Levels of MathML.
 _SECONDS = 20  # For one batch.
 _SPAN = re.compile(r'<span class="math( display)?">([^<]*)</span>')
-_OFFICE = "http://schemas.openxmlformats.org"
-_DECLARED = f'<m:oMath xmlns:m="{_OFFICE}/officeDocument/2006/math" xmlns:w="{_OFFICE}/wordprocessingml/2006/main">'
+_WRITERS = {"mathml": mathml.as_html, "omml": as_omml, "typst": as_typst}
 _UNREADABLE = (
     "it is not valid TeX",
     r"Give each command, ^ and _ its argument, each \left its \right and each \begin its \end. Write & as \&.",
 )
+_STOPPED = "pandoc stopped while reading it or another formula", "Simplify the most deeply nested, or try again."
 
-_known: dict[tuple[Written, bool], str | BadMaths] = {}  # By formula, and by whether it is for Office.
+_known: dict[Written, str | BadMaths] = {}
 _lock = threading.Lock()
 
 
-def prepare(formulas: Iterable[Formula], target: Target) -> None:
-    """Convert these formulas together, so that `converted` finds each of them ready."""
-    _conversions(((one.tex, one.is_display) for one in formulas), for_office=target == "omml")
+def prepare(formulas: Iterable[Formula], target: Target = "mathml") -> None:
+    """Read these formulas together, so that `converted` finds each of them ready. One batch serves every target."""
+    _conversions((one.tex, one.is_display) for one in formulas)
 
 
 def converted(formula: Formula, target: Target) -> str | None:
     """Return a `<math>` element, an `<m:oMath>` element or Typst maths, or None if the formula will not render."""
-    [made] = _conversions([(formula.tex, formula.is_display)], for_office=target == "omml").values()
-    if isinstance(made, BadMaths):
-        return None
-    return made if target == "omml" else (mathml.as_typst if target == "typst" else mathml.as_html)(mathml.read(made))
+    [made] = _conversions([(formula.tex, formula.is_display)]).values()
+    return _WRITERS[target](mathml.read(made)) if isinstance(made, str) else None
 
 
 def faults(formulas: Iterable[Written]) -> dict[Written, BadMaths]:
@@ -112,54 +113,42 @@ def _replaced(html: str, write: Callable[[Written, str], str]) -> Markup:
     return Markup(_SPAN.sub(replacement, str(html)))
 
 
-def _conversions(formulas: Iterable[Written], for_office: bool = False) -> dict[Written, str | BadMaths]:
-    """Return pandoc's OMML or MathML for each formula, or else why there is none."""
+def _conversions(formulas: Iterable[Written]) -> dict[Written, str | BadMaths]:
+    """Return pandoc's MathML for each formula, or else why there is none."""
     wanted = dict.fromkeys(formulas)
     with _lock:
-        made = {one: _known[one, for_office] for one in wanted if (one, for_office) in _known}
+        made = {one: _known[one] for one in wanted if one in _known}
     missing = [one for one in wanted if one not in made]
     for at in range(0, len(missing), _AT_ONCE):
-        batch = missing[at : at + _AT_ONCE]
         try:
-            made |= (new := _convert(batch, for_office))
+            made |= (new := _convert(missing[at : at + _AT_ONCE]))
         except (subprocess.SubprocessError, MemoryError):  # The machine may be at fault, so this is not remembered.
-            stopped = BadMaths(
-                "pandoc stopped while reading it or another formula", "Simplify the largest, or try again."
-            )
-            return made | dict.fromkeys(missing[at:], stopped)
+            return made | dict.fromkeys(missing[at:], BadMaths(*_STOPPED))
         with _lock:
-            _known.update(((one, for_office), result) for one, result in new.items())
-            for oldest in list(_known)[:-_REMEMBERED] if len(_known) > _REMEMBERED else ():
+            _known.update(new)
+            for oldest in list(islice(_known, max(len(_known) - _REMEMBERED, 0))):
                 del _known[oldest]
     return made
 
 
-def _convert(formulas: Sequence[Written], for_office: bool) -> dict[Written, str | BadMaths]:
+def _convert(formulas: Sequence[Written]) -> dict[Written, str | BadMaths]:
+    """Give pandoc a paragraph for each formula, in its own syntax tree, where no TeX can pass for markup."""
     made: dict[Written, str | BadMaths] = {}
-    plain: dict[Written, Written] = {}
-    for tex, is_display in formulas:
+    paragraphs = {}
+    for formula in formulas:
         try:
-            plain[tex, is_display] = plain_tex(tex), is_display
+            maths = [{"t": "DisplayMath" if formula[1] else "InlineMath"}, plain_tex(formula[0])]
+            paragraphs[formula] = {"t": "Para", "c": [{"t": "Math", "c": maths}]}
         except BadMaths as fault:
-            made[tex, is_display] = fault.with_traceback(None)
-    results = (_as_omml if for_office else _as_mathml)(_document(plain.values())) if plain else []
-    return made | {one: result or BadMaths(*_UNREADABLE) for one, result in zip(plain, results, strict=True)}
+            made[formula] = fault.with_traceback(None)
+    document = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": [*paragraphs.values()]}).encode()
+    page = pandoc(document, "json", "html", "--mathml", "--quiet", seconds=_SECONDS).decode() if paragraphs else ""
+    results = re.findall(r"(?s)<p>(?:(<math\b.*?</math>)|.*?)</p>", page)
+    return made | dict(zip(paragraphs, map(_checked, results), strict=True))
 
 
-def _document(formulas: Iterable[Written]) -> bytes:
-    """Return pandoc's own form of a document with a paragraph for each formula, in which no TeX can pass for markup."""
-    maths = ({"t": "Math", "c": [{"t": "DisplayMath" if shown else "InlineMath"}, tex]} for tex, shown in formulas)
-    blocks = [{"t": "Para", "c": [one]} for one in maths]
-    return json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks}).encode()
-
-
-def _as_mathml(document: bytes) -> list[str]:
-    page = pandoc(document, "json", "html", "--mathml", "--quiet", seconds=_SECONDS).decode()
-    return re.findall(r"(?s)<p>(?:(<math\b.*?</math>)|.*?)</p>", page)
-
-
-def _as_omml(document: bytes) -> list[str]:
-    with zipfile.ZipFile(io.BytesIO(pandoc(document, "json", "docx", "--quiet", seconds=_SECONDS))) as package:
-        paragraphs = package.read("word/document.xml").decode().split("</w:p>")[:-1]
-    found = (re.search(r"(?s)<m:oMath>(.*</m:oMath>)", paragraph) for paragraph in paragraphs)
-    return [_DECLARED + one[1] if one else "" for one in found]
+def _checked(pandocs: str) -> str | BadMaths:
+    if not pandocs:
+        return BadMaths(*_UNREADABLE)
+    depth = max(accumulate(-1 if closes else 1 for closes in re.findall("<(/?)", pandocs)))
+    return BadMaths("it is nested too deeply", "Split it into several formulas.") if depth > _DEEPEST else pandocs

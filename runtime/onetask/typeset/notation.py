@@ -17,8 +17,10 @@ def _table(pairs: str) -> dict[str, str]:
     return dict(pair.split(":") for pair in pairs.split())
 
 
-_CALL = regex.compile(rf"\\(?:(?P<name>qty|SI)\s*{GROUP}|(?P<name>ce|pu|si|unit|num|ang))\s*{GROUP}".replace(
-    GROUP, r"(?P<argument>(?&group))") + rf"(?(DEFINE){GROUP})")  # fmt: skip
+_CALL = regex.compile(
+    r"\\(?:(?P<name>qty|SI)\s*(?P<argument>(?&group))|(?P<name>ce|pu|si|unit|num|ang))\s*(?P<argument>(?&group))"
+    rf"(?(DEFINE){GROUP})"
+)
 
 
 def expanded(tex: str) -> str:
@@ -101,7 +103,8 @@ def _species(word: str) -> str:
 
 def _substance(word: str) -> str:
     if ion := regex.fullmatch(r"([A-Z][a-z]?)(\d[+-])(?:\(\w+\))?", word):
-        hint = f"Write {ion[1]}^{ion[2]} if the number is the charge, or {ion[1]}{ion[2][0]}^{ion[2][1]} if it counts atoms."
+        element, (number, sign) = ion.groups()
+        hint = f"Write {element}^{number}{sign} for that charge, or {element}{number}^{sign} for that many atoms."
         raise BadMaths(f"'{word}' can be read in two ways", hint)
     tex = ""
     for part in _PART.finditer(word):

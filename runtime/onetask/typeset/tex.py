@@ -26,7 +26,8 @@ _SYNONYMS = {
     "textcent": r"\text{¢}",
     "permil": r"\text{‰}",
     "AA": r"\text{Å}",
-    "square": r"\Box ",
+    "square": r"\text{□}",
+    "Box": r"\text{□}",
     "bm": r"\boldsymbol ",
     "cfrac": r"\dfrac ",
     "dbinom": r"\binom ",
@@ -57,6 +58,7 @@ _REWRITES = [
         (r"\\fbox\s*(?P<words>(?&group))", r"\\boxed{\\text\g<words>}"),
         (r"\\hphantom", r"\\phantom"),
         (r"(?<=\d),\s+(?=\d)", ",{}"),  # These are two numbers, and 3,5 is one.
+        (r"(?<=[\w)}])(?<!\\[A-Za-z]+)\|(?=\s*[-+])", "|{}"),  # The sign after |x| is not that of a negative number.
         (r"\\hspace\*", r"\\hspace"),
         (r"\\tag\s*\{(?P<tag>[^{}]*)\}", r"\\qquad\\text{(\g<tag>)}"),
         (r"(?<=\\(?:begin|end)\{)(?P<name>align|gather)\*?(?=\})", r"\g<name>ed"),
@@ -106,10 +108,15 @@ def _check_commands(tex: str) -> None:
     if regex.search(r"\\hline|\\begin\{array\}\s*\{[^{}]*\|", tex):  # Pandoc would drop them in silence.
         hint = r"Use \underline for the rule of a sum, \middle| between two matrices, or a Markdown table."
         raise BadMaths("the lines of an array cannot be drawn", hint)
-    for name in regex.findall(r"\\(?:([A-Za-z]+)|.)", tex):
+    names = regex.findall(r"\\(?:([A-Za-z]+)|.)", tex)
+    if names.count("left") != names.count("right"):
+        raise BadMaths(r"its \left and \right do not match", r"Pair them. \right. closes one and shows nothing.")
+    for name in names:
         if name and name not in _commands():
             close = nearest(name, sorted(_commands()), cutoff=0.8)
-            hint = f"Did you mean \\{close}?" if close else "Use the commands of plain LaTeX and amsmath, and define none."
+            hint = (
+                f"Did you mean \\{close}?" if close else "Use the commands of plain LaTeX and amsmath, and define none."
+            )
             raise BadMaths(f"\\{name} is not a known command", hint)
     for name in regex.findall(r"\\begin\s*\{([^{}]*)\}", tex):
         if name not in _ENVIRONMENTS:
