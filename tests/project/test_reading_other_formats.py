@@ -30,8 +30,8 @@ def test_slides_keep_their_order_groups_numbers_symbols_equations_and_notes():
     ]
 
 
-def test_slides_of_pictures_alone_are_refused():
-    assert convert(slides("<p:pic/>")).error == "holds no text"
+def test_slides_of_pictures_alone_are_a_theme_with_a_mark_for_them():
+    assert convert(slides("<p:pic/>")).text == "[a slide theme, with no text] [picture: not shown]"
 
 
 ODT_STYLES = (

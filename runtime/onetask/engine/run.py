@@ -32,7 +32,7 @@ from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths
 from onetask.project.files import remove_temporary_files, retry_if_deleted, write_atomic
 from onetask.project.locks import Lock, holder
-from onetask.reports.costs import Forecast, forecast
+from onetask.reports.costs import Forecast, awaiting_transcripts, forecast
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, workspaces
@@ -105,7 +105,7 @@ class Run:
 
     @property
     def _has_work(self) -> bool:
-        return any(row.job for row in self._rows)
+        return any(row.job for row in self._rows) or bool(awaiting_transcripts(self.status, self._rows))
 
     async def _check_before_locking(self) -> None:
         """Makes the checks that must pass before anything is written, so that a mistake leaves no new workspace."""
@@ -138,6 +138,7 @@ class Run:
             revisions.finish(snapshot.files, self._record)
         self.preparation.intake.store(snapshot.files)
         snapshot.refresh()
+        snapshot.files.remove_obsolete_transcripts()
         if interrupted_at is not None:
             _recover(snapshot, interrupted_at)
             if self._repository:
@@ -148,6 +149,8 @@ class Run:
     async def _check_before_paying(self) -> None:
         """Makes the checks that only a run with work to do needs. The lab has made them before its trials."""
         preparation = self.preparation
+        for doubt in self._snapshot.files.stranded_corrections():  # they are why there may be no work
+            preparation.session.warn(doubt)
         if preparation.is_direct and any(row.job or row.is_broken for row in self._rows):
             preparation.check()
         if self._has_work and not preparation.trial:
@@ -278,6 +281,9 @@ class Scheduler:
             while True:
                 rows = self.status.within(milestones)
                 self._report_progress(milestones[-1])
+                if not self.error and (awaiting := awaiting_transcripts(self.status, rows)):
+                    await self._transcribe(awaiting)
+                    continue
                 for row in rows:
                     if row.job and not (row.waits_for or self.error or row.key in self._running):
                         self._running[row.key] = task = asyncio.create_task(self._do_job(self.status, row))
@@ -294,6 +300,16 @@ class Scheduler:
             for task in self._running.values():
                 task.cancel()
             await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    async def _transcribe(self, rows: Sequence[Row]) -> None:
+        """Has the scans of these rows transcribed. That changes what they read, so no job starts meanwhile."""
+        from onetask.engine.scans import transcribe_for  # on first use: few runs have a scan
+
+        try:
+            await transcribe_for(self.status.snapshot, [row.unit for row in rows])
+        except OnetaskError as error:
+            self._stop(error)
+        self._update_status()
 
     async def _do_job(self, current: Status, row: Row) -> Finished | None:
         from onetask.engine import gate, step  # on first use: a run with nothing to do needs no agent

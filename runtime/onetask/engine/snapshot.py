@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from onetask.agent import Session
+from onetask.library.prompt import Prompt
 from onetask.models import Model
 from onetask.project import WorkspacePaths
 from onetask.project.content import Content
@@ -12,7 +13,7 @@ from onetask.project.files import format_time
 from onetask.project.paths import filter_by_glob
 from onetask.sandbox.secrets import Secrets
 from onetask.store.comments import Comment, Comments, GateFiles
-from onetask.store.files import DiskFiles
+from onetask.store.intake import FilesWithScans
 from onetask.store.record import Record, Settings, Spending, save_version
 from onetask.store.verdicts import Verdict
 from onetask.workflow.expand import Unit
@@ -30,7 +31,7 @@ class Snapshot:
     record: Record
 
     def __post_init__(self) -> None:
-        self.files = DiskFiles(self.workspace, self.workflow.file_patterns, self.record)
+        self.files = FilesWithScans(self.workspace, self.workflow.file_patterns, self.record, self.workflow.transcribe)
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
         self._spending: Spending | None = None
@@ -76,6 +77,24 @@ class Snapshot:
         if entry not in self._models:
             self._models[entry] = self.session.model_for(entry.agent, self.settings.model)
         return self._models[entry]
+
+    def helper_model(self, agent: Prompt | None, beside: Entry) -> Model:
+        """Return the model of an agent that works for the whole workspace: its own, or else that of this entry."""
+        return self.session.model_for(agent, self.settings.model) if agent and agent.models else self.model_of(beside)
+
+    @property
+    def transcriber(self) -> Prompt:
+        return self.session.library.prompt("runtime/transcriber")
+
+    def scans_to_transcribe(self, unit: Unit) -> list[Content]:
+        """Return the scans that a unit reads which have no transcript yet, apart from any secret.
+
+        If the model cannot see, a PDF that has text of its own is read for that alone.
+        """
+        lacking = (one.content for one in unit.reads if self.files.lacks_transcript(one.content))
+        scans = [scan for scan in lacking if not self.is_secret(scan)]
+        is_blind = scans and self.helper_model(self.transcriber, unit.entry).is_blind
+        return [scan for scan in scans if not (is_blind and scan.shown_text)]
 
     def follows_edits(self, step: Step) -> bool:
         """Return whether a step's reply is its file, and its model can be asked for edits to that."""

@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from onetask.errors import BadInput, Problem, suggest
-from onetask.project.documents import read_document
+from onetask.project import SOURCES, limits
+from onetask.project.documents import read_document, svg_in_words
 from onetask.project.files import decode, digest, digest_bytes, document_kind, image_type
 from onetask.project.source import KeyPath, Source, dump_yaml, stable_yaml, with_frontmatter
 
@@ -39,6 +40,16 @@ class Content:
     def is_document(self) -> bool:
         return document_kind(self.raw) is not None
 
+    @cached_property
+    def scanned_pages(self) -> list[int]:
+        """The numbers of the pages that can be read only by eye, if it is a PDF."""
+        return read_document(self.raw).scanned_pages if document_kind(self.raw) == "pdf" else []
+
+    @property
+    def is_scan(self) -> bool:
+        """True if it can be transcribed: it is a picture, or a PDF with scanned pages that are not too many."""
+        return self.is_image or 0 < len(self.scanned_pages) <= limits.SCANNED_PAGES
+
     def words(self) -> str | None:
         """Returns its text, or what a document such as a PDF says. Raises for a document that cannot be read."""
         if not self.is_document:
@@ -50,6 +61,9 @@ class Content:
     @cached_property
     def shown_text(self) -> str:
         """What a model is shown of it. This is empty if it has no readable words."""
+        is_given_drawing = self.path.startswith(SOURCES) and self.path.lower().endswith(".svg")
+        if is_given_drawing and self.text and len(self.text) > limits.SVG_CHARACTERS:
+            return svg_in_words(self.text)
         with suppress(BadInput):
             return self.words() or ""
         return ""
@@ -119,6 +133,11 @@ class Content:
             return 1
         header, body = source.split()
         return header.line(where) if header and tuple(where[:1]) != ("body",) else body.first_line
+
+
+def transcript_path(scan: str) -> str:
+    """Returns the path of the file that holds the words of the scan at this path."""
+    return f"{scan}.md"
 
 
 def serialize(path: str, data: Any) -> str:

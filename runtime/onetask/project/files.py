@@ -30,6 +30,9 @@ _RETRIES = 5
 # The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
 _DEPENDS_ON_ENCODING = r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]"
 _IMAGE = re.compile(rb"(?s)(?P<png>\x89PNG\r\n)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF.{4}WEBP)")
+_OTHER_IMAGE = re.compile(
+    rb"(?s)(?P<HEIC>.{4}ftyp(?:he[iv][cxms]|m[is]f1))|(?P<AVIF>.{4}ftypavi[fs])|(?P<TIFF>II\*\0|MM\0\*)"
+)
 _ZIP_PARTS = {
     b"META-INF/manifest.xml": "odt",
     b"word/document": "docx",
@@ -41,6 +44,11 @@ _ZIP_PARTS = {
 def image_type(raw: bytes) -> str | None:
     """Returns the media type of an image that a model can be shown, or None for any other bytes."""
     return f"image/{found.lastgroup}" if (found := _IMAGE.match(raw)) else None
+
+
+def unshowable_image_kind(raw: bytes) -> str | None:
+    """Returns the name of a picture's format, if it is one that phones and scanners save and no model can be shown."""
+    return found.lastgroup if (found := _OTHER_IMAGE.match(raw)) else None
 
 
 def document_kind(raw: bytes) -> str | None:

@@ -106,6 +106,7 @@ class Forecast:
     finished: Cost = field(default_factory=Cost)
     """The part of `due` and `possible` that redoes finished work, although nobody asked for that."""
     stale: list[StaleWork] = field(default_factory=list)  # The rows of that part that are out of date already.
+    scans: list[str] = field(default_factory=list)  # The paths of those whose transcripts are counted.
     unknown: list[str] = field(default_factory=list)
     """The entries that only `whole` counts, since their items are not known yet."""
     _find_whole: Callable[[], Range | None] | None = field(default=None, repr=False, compare=False)
@@ -121,7 +122,7 @@ class Forecast:
         return self.finished.calls >= MUCH_CALLS or self.finished.known_usd >= MUCH_USD
 
     def add(self, other: Self) -> None:
-        """Add the forecast for another workspace, without its `whole`."""
+        """Add the forecast for another workspace, without its `whole` and its `scans`."""
         self.due += other.due
         self.possible += other.possible
         self.held += other.held
@@ -147,6 +148,7 @@ def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
     jobs = {row.key: row.job for row in status.rows.values() if isinstance(row.job, TriageJob)}
     triaged = set(worth_a_triage(jobs))
     due, possible, rewritten = list[Row](), list[Row](), list[str]()
+    result.due = sum((estimator.transcribing(row.unit) for row in awaiting_transcripts(status, rows)), Cost())
     for row, is_due in _rows_reached(status, rows, triaged):
         if row.unit.is_list:
             result.unknown.append(row.unit.entry.name)
@@ -163,9 +165,23 @@ def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
     elif first := next((row for row in rows if row.key in triaged), None):
         result.held += estimator.triage(first.unit.entry)
     result.possible += estimator.later_triages(rewritten, possible)
+    result.scans = estimator.transcribed
     if result.unknown and status.snapshot.workflow.expect and not status.options.only:
         result._find_whole = partial(_whole, status, due, possible, result.unknown, result.triage)
     return result
+
+
+def awaiting_transcripts(status: Status, rows: Sequence[Row]) -> list[Row]:
+    """Return the rows for which a run would now have scans transcribed. Work that is finished asks for none."""
+    if not status.snapshot.workflow.transcribe:
+        return []
+
+    def awaits(row: Row) -> bool:
+        has_call = isinstance(row.job, WriteJob | JudgeJob | TriageJob)
+        scans = status.snapshot.scans_to_transcribe(row.unit) if has_call or row.changed else ()
+        return any(has_call or scan.path in row.changed for scan in scans)
+
+    return [row for row in rows if not row.waits_for and awaits(row)]
 
 
 def _rows_reached(status: Status, rows: Sequence[Row], triaged: Collection[str]) -> Iterator[tuple[Row, bool]]:
@@ -288,6 +304,8 @@ def estimate_lines(snapshot: Snapshot, coming: Forecast) -> list[str]:
     if not (coming.due.calls or coming.held.calls):
         return []
     said = range_lines(coming.whole) if coming.whole else _count_lines(coming)
+    if coming.scans:
+        said.append(f"That includes transcribing {some(coming.scans)}, once, in one call for each page.")
     needed = (coming.whole.high if coming.whole else coming.due).known_usd
     budget, default = snapshot.settings.budget, snapshot.session.budget
     if budget is not None and needed > (left := max(budget - snapshot.spending.total.known_usd, 0)):

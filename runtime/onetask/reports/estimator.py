@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from onetask.engine.status import JudgeJob, Row, Status, TriageJob, WriteJob
 from onetask.errors import BadInput
-from onetask.library.prompt import Prompt
-from onetask.models import Model, Usage
+from onetask.models import Usage
 from onetask.models.protocol import WORTH_SHARING
+from onetask.project.content import Content, transcript_path
 from onetask.store.record import Cost, entry_of
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import CODE_VIEW, SMALLEST_EDITED, Entry, Gate, Step
@@ -25,6 +25,7 @@ FILE_TOKENS, VERDICT_TOKENS = 2000, 1000  # Guesses at the output of a step or g
 _REVIEW_TOKENS, _WIDE_REVIEW_READS = 350, 7000
 _GUIDE_TOKENS = 2500
 _TRIAGE = Usage(9000, 150)
+_SCANNED_PAGE = Usage(3200, 900)  # The picture with the transcriber's prompt, and its transcript.
 
 
 class Size(NamedTuple):
@@ -63,6 +64,7 @@ class Estimator:
         self._first_turns = spending.by(lambda call: call.who if call.turn == first[call.who] else "")
         self._first_by_entry = spending.by(lambda call: entry_of(call) if call.turn == first[call.who] else "")
         self._last_turns = spending.by(lambda call: call.who if call.turn == last[call.who] else "")
+        self.transcribed: list[str] = []  # The paths of the scans whose transcripts are counted.
         self._cached: set[object] = set()
         self._read: set[str] = set()  # The digests of the long sources whose reading is counted.
         self._new_files: set[str] = set()  # The files that are written from nothing.
@@ -88,7 +90,7 @@ class Estimator:
         return times(Cost.of(model.priced(usage)), entry.passes if isinstance(entry, Gate) else 1)
 
     def triage(self, beside: Entry) -> Cost:
-        return Cost.of(self._helper_model(self._snapshot.workflow.triage, beside).priced(_TRIAGE))
+        return Cost.of(self._snapshot.helper_model(self._snapshot.workflow.triage, beside).priced(_TRIAGE))
 
     def later_triages(self, changed: Iterable[str], rows: Iterable[Row]) -> Cost:
         """Return the triages after these files change: one for each step with a file that several rows need."""
@@ -101,14 +103,25 @@ class Estimator:
         return times(self.triage(finished[0].entry), len(waves)) if waves else Cost()
 
     def reading(self, unit: Unit) -> Cost:
-        """Return the cost of a guide to each of a unit's long sources that has none, and is not counted yet."""
-        snapshot, total = self._snapshot, Cost()
+        """Return the cost of the transcripts and the guides that a unit's sources lack, if not counted yet."""
+        snapshot, total = self._snapshot, self.transcribing(unit)
         for source in () if self._status.options.draft else unit.sources_to_read_once(snapshot.workflow.passages):
             if not (source.shown_digest in snapshot.record.guides or source.shown_digest in self._read):
                 self._read.add(source.shown_digest)
                 with suppress(BadInput):  # The run reports a prompt that is broken.
-                    model = self._helper_model(snapshot.session.library.prompt("runtime/reader"), unit.entry)
+                    model = snapshot.helper_model(snapshot.session.library.prompt("runtime/reader"), unit.entry)
                     total += Cost.of(model.priced(Usage(int(tokens_in(source.shown_text)), _GUIDE_TOKENS)))
+        return total
+
+    def transcribing(self, unit: Unit) -> Cost:
+        """Return the cost of a transcript of each scan that a unit reads and that has none, if not counted yet."""
+        snapshot, total = self._snapshot, Cost()
+        with suppress(BadInput):  # The run reports a prompt that is broken.
+            for scan in snapshot.scans_to_transcribe(unit):
+                if scan.path not in self.transcribed:
+                    self.transcribed.append(scan.path)
+                    page = Cost.of(snapshot.helper_model(snapshot.transcriber, unit.entry).priced(_SCANNED_PAGE))
+                    total += times(page, len(scan.scanned_pages) or 1)
         return total
 
     def shown(self, unit: Unit) -> Size:
@@ -117,6 +130,7 @@ class Estimator:
         long = {source.path for source in unit.long_sources(passages)}
         reads = [one for one in unit.reads if one.label not in long]
         shared = tokens_in(unit.entry.agent.body, *(one.text for one in reads if one.shared))
+        shared += sum(self._added_by_transcript(one.content) for one in unit.reads)
         of_list = tokens_in(*(one.text for one in reads if not (one.shared or one.of_its_item)))
         own = tokens_in(unit.task, *(one.text for one in reads if one.of_its_item)) + RUNTIME_TOKENS
         if long and passages:
@@ -128,6 +142,15 @@ class Estimator:
         """Return the size of a whole file or a full verdict: as at the first turn of this unit, or of its siblings."""
         past = self._first_turn(entry, key)
         return past.usage.output_tokens / past.calls if past else min(guess, entry.agent.max_tokens)
+
+    def _added_by_transcript(self, content: Content) -> float:
+        """Return how many tokens more than its own text a scan's transcript has, or is likely to have."""
+        files = self._snapshot.files
+        if not files.is_transcribed(content):
+            return 0
+        if transcript := files.get(transcript_path(content.path)):
+            return max(tokens_in(transcript.shown_text) - tokens_in(content.shown_text), 0)
+        return _SCANNED_PAGE.output_tokens * (len(content.scanned_pages) or 1)
 
     def _of_writer(self, row: Row, step: Step) -> Size:
         unit, job = row.unit, row.job if isinstance(row.job, WriteJob) else None
@@ -174,9 +197,3 @@ class Estimator:
 
     def _first_turn(self, entry: Entry, key: str) -> Cost | None:
         return (self._first_turns.get(key) if key else None) or self._first_by_entry.get(entry.name)
-
-    def _helper_model(self, agent: Prompt | None, beside: Entry) -> Model:
-        snapshot = self._snapshot
-        if agent and agent.models:
-            return snapshot.session.model_for(agent, snapshot.settings.model)
-        return snapshot.model_of(beside)

@@ -254,6 +254,16 @@ class Read(Line, tag="read", frozen=True, kw_only=True):
     sections: list[dict[str, Any]]  # Each has its `first` and `last` page or line, and what it is `about`.
 
 
+class Transcribed(Line, tag="transcribed", frozen=True, kw_only=True):
+    """A model's transcript of a scan. It is stored before the file is saved, to claim it, and again after."""
+
+    path: str  # The transcript's path, and `digest` is its digest.
+    digest: str
+    scan: str  # The scan's path.
+    scan_digest: str  # As it is recorded for work that is made from the scan.
+    is_saved: bool = False
+
+
 class Retired(Line, tag="retired", frozen=True, kw_only=True):
     """An item left its list, or its step now writes another path."""
 

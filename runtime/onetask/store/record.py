@@ -110,10 +110,11 @@ class Facts:
         self.same_judge: dict[str, Digests] = {}  # its judge's digest, by those of the workflow's earlier versions
         self.last_return: dict[str, lines.GoingBack] = {}
 
-        # Triages and long sources
+        # Triages, long sources and scans
         self.carried: dict[str, dict[str, str]] = defaultdict(dict)  # the reasons, by the digests of the changes
         self.affected: dict[str, list[Digests]] = defaultdict(list)  # the changes that it was found to be affected by
         self.guides: dict[str, list[dict[str, Any]]] = {}  # by the digest of the source
+        self.transcripts: dict[str, list[lines.Transcribed]] = {}  # by the transcript's path, oldest first
 
         # Revisions
         self.revisions: list[lines.Revised] = []  # those that stand, oldest first
@@ -187,6 +188,9 @@ class Facts:
                     self.affected[who].append(changes)
             case lines.Read():
                 self.guides[line.digest] = line.sections
+            case lines.Transcribed():
+                self.transcripts.setdefault(line.path, []).append(line)
+                self._own({line.path: line.digest})
             case lines.Revised():
                 self.revisions.append(line)
                 self.unapplied = line

@@ -18,11 +18,19 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from onetask.agent import Attachment
-from onetask.checks import COMPARED_KEYS, FILE_KEYS, Check, ComparedValues, id_problems, settings_violations
+from onetask.checks import (
+    COMPARED_KEYS,
+    FILE_KEYS,
+    Check,
+    ComparedValues,
+    id_problems,
+    section_lines,
+    settings_violations,
+)
 from onetask.errors import BadInput, Problem
 from onetask.library import templates
 from onetask.project import limits
-from onetask.project.content import Content, NoSuchField, Selection, flatten, select
+from onetask.project.content import Content, NoSuchField, Selection, flatten, select, transcript_path
 from onetask.project.files import digest
 from onetask.project.paths import (
     SAFE_NAME_RULE,
@@ -185,10 +193,15 @@ class Unit:
         if not (self.entry.get("adopt") and self.schema and content.text and content.text.strip()):
             return False
         fields = [name for name in self.schema.get("required", ()) if name != "body"]
-        has_some = any(
-            re.search(rf"(?m)^{re.escape(name)}:", content.text) for name in fields
-        )  # Even if it is damaged.
+        # Frontmatter that is only damaged still has their names.
+        has_some = any(re.search(rf"(?m)^{re.escape(name)}:", content.text) for name in fields)
         return bool(fields) and not has_some and content.body.first_line == 1
+
+    def to_show(self, content: Content) -> list[tuple[str, list[str]]]:
+        """Return the label and the lines of each section or field of this file that the step lists under `show`."""
+        names = self.entry.get("show", ()) if content.path in self.writes else ()
+        found = ((name[:1].upper() + name[1:].replace("_", " "), section_lines(content, name)) for name in names)
+        return [(label, lines) for label, lines in found if lines]
 
     def bad_ids(self, content: Content) -> list[Problem]:
         """Return what is wrong with the ids in those of a file's lists that other entries run over."""
@@ -327,7 +340,15 @@ class Expansion:
         planned = [path for path in filter_by_glob(pattern, self._outputs) if not path.endswith("/")]
         on_disk = filter_by_glob(pattern, self.files.names())
         present = [path for path in on_disk if self.writer_of(path) or self._is_given(path)]
-        return sorted({*planned, *present}, key=natural_order)
+        found = {*planned, *present}
+        if self.workflow.transcribe:  # A transcript is reached through its scan, so that the two count as one file.
+            found -= {self.transcript_of(path) for path in present if transcript_path(path) in found}
+        return sorted(found, key=natural_order)
+
+    def transcript_of(self, path: str) -> str | None:
+        """Return the path of the transcript that is to be read in place of this file, if the file is a scan."""
+        content = self.files.get(path) if glob_matches(self.workflow.transcribe or "", path) else None
+        return transcript_path(path) if content and content.is_scan else None
 
     def _is_given(self, path: str) -> bool:
         return path not in self._left_behind and not any(glob_matches(pattern, path) for pattern in self._later)
@@ -499,7 +520,7 @@ class _Filler:
         seen = set(unit.writes)
         for key, into in (("judges", unit.judged), ("reads", unit.reads)):
             for (placed, _, selector), matched in zip(wanted[key], paths[key], strict=True):
-                for path in matched:
+                for path in map(self._as_read, matched) if key == "reads" and not selector else matched:
                     shown = None if path in seen else self._shown(placed, path, selector)
                     if shown and shown.label not in seen:
                         seen.add(shown.label)
@@ -559,10 +580,18 @@ class _Filler:
             raise MissingFile(path)
         return content
 
+    def _as_read(self, path: str) -> str:
+        """Return the path of a scan's transcript if it has one, and otherwise the path itself."""
+        if transcript := self._expansion.transcript_of(path):
+            self._require(path)
+            self._lookups.files[transcript] = content = self._expansion.files.get(transcript)
+            return transcript if content else path
+        return path
+
     def _shown(self, placed: Located, path: str, selector: str) -> ShownFile:
         content, shared = self._require(path), not is_per_item(placed.value)
         is_named = not is_glob(without_templates(placed.value).partition("#")[0])
-        if is_named and not content.is_image and content.words() is None:
+        if is_named and not (content.is_image or self._expansion.transcript_of(path)) and content.words() is None:
             raise BadInput(Problem(path, None, "is neither text nor an image", "Save it as plain text or markdown."))
         if not selector:
             return ShownFile(path, content, None, content.digest, shared, names_its_item(placed.value))
@@ -641,7 +670,7 @@ class _Filler:
             if place.startswith("#"):
                 found[place] = ""
             elif (plain := normalize_path(place)) and "#" not in plain:
-                found |= {path: self._require(path).digest for path in self._paths(plain)}
+                found |= {path: self._require(path).digest for path in map(self._as_read, self._paths(plain))}
             else:
                 raise ValueError(f"'{place}' is neither a file or pattern within the workspace, nor '#field'")
         return found

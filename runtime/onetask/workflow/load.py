@@ -81,6 +81,7 @@ def _read_workflow(library: Library, name: str, source: Source, chosen: Mapping[
         has_settings=has_settings,
         triage=triage,
         passages=passages,
+        transcribe=whole.value.get("transcribe"),
         expect=expect,
         version=whole.value.get("version", 1),
     )

@@ -85,6 +85,7 @@ WORKFLOW_SCHEMA = object_schema(
     repository=object_schema("folder", folder=_TEXT, ignore=_TEXTS, clone={"type": "string"}),
     triage=_TEXT,
     passages=object_schema("files", files=_TEXT, characters={"type": "integer", "minimum": 2000}),
+    transcribe=_TEXT,
     expect=object_schema(
         "lists",
         let={"type": "object", "additionalProperties": {"type": ["string", "number"]}},
@@ -271,6 +272,7 @@ class Workflow:
     has_settings: bool = False  # It would read differently with other options.
     triage: Prompt | None = None  # The agent that says what a change affects. Without one, every change affects all.
     passages: PassagesSpec | None = None
+    transcribe: str | None = None  # The pattern of the scans and pictures that agents read as transcripts.
     expect: Located | None = None  # How many items its lists will have. Only estimates use it: see `expected.py`.
     version: int = 1  # Work that was finished under a lower one stands: see `engine/versions.py`.
 

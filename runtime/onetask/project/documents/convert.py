@@ -1,5 +1,9 @@
-"""The process that converts one document. It takes the bytes on standard input, and prints a `Reading` as JSON."""
+"""The process that converts one document. It takes the bytes on standard input, and prints a `Reading` as JSON.
 
+Given the numbers of some pages of a PDF, it prints a picture of each instead, as a line of base64.
+"""
+
+import base64
 import json
 import re
 import sys
@@ -32,6 +36,8 @@ def convert(raw: bytes) -> Reading:
     text = _NO_LETTER.sub(left_out("symbol"), unix_newlines(storable(reading.text)).strip())
     said = OMISSION.sub(lambda mark: mark[0].partition("; it says:")[2], text)
     if not reading.error and not re.search(r"\w", _LABEL.sub("", said)):
+        if reading.when_empty:  # the mark has the person warned, in case its words are in its pictures
+            return replace(reading, text=reading.when_empty + f" {documents.picture()}" * ("[picture:" in text))
         return replace(reading, text="", error="holds no text", hint=OCR_HINT)
     return replace(reading, text=_REPEATED_MARK.sub(r"\1", text))
 
@@ -43,4 +49,9 @@ if __name__ == "__main__":
         _, most = resource.getrlimit(resource.RLIMIT_DATA)
         if not 0 <= most < limits.DOCUMENT_MEMORY_BYTES:
             resource.setrlimit(resource.RLIMIT_DATA, (limits.DOCUMENT_MEMORY_BYTES, most))
-    sys.stdout.write(json.dumps(asdict(convert(sys.stdin.buffer.read()))))
+    if numbers := list(map(int, sys.argv[1:])):
+        from onetask.project.documents.pdf import render
+
+        sys.stdout.buffer.writelines(base64.b64encode(one) + b"\n" for one in render(sys.stdin.buffer.read(), numbers))
+    else:
+        sys.stdout.write(json.dumps(asdict(convert(sys.stdin.buffer.read()))))

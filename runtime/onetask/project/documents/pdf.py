@@ -1,5 +1,6 @@
 """Reads a PDF, page by page, with PDFium: its text, what was typed or ticked on it, and marks for its pictures."""
 
+import io
 import math
 import re
 import unicodedata
@@ -423,15 +424,28 @@ def read(raw: bytes) -> Reading:
     pages = list(_pages(document))
     stamps = Counter(page.stamp for page in pages)
     possible_scans = [page.may_be_scan(stamps[page.stamp] > 1) for page in pages]
+    is_textless = [page.graphics.has_any and not page.text for page in pages]  # and not merely blank
+    scanned = [at + 1 for at in range(len(pages)) if possible_scans[at] or is_textless[at]]
     written = [(page, may_be_scan) for page, may_be_scan in zip(pages, possible_scans, strict=True) if page.text]
     are_stamps = all(may_be_scan and not (page.body_letters or page.is_annotated) for page, may_be_scan in written)
     if are_stamps and len({page.stamp for page, _ in written}) == 1:
         message = f"is a scan, whose only text is '{' '.join(written[0][0].text.split())}'"
-        return Reading(is_corrected=True, error=message, hint=OCR_HINT)
+        return Reading(is_corrected=True, error=message, hint=OCR_HINT, scanned_pages=scanned)
     parts = [_with_marks(number, *each) for number, each in enumerate(zip(pages, possible_scans, strict=True), 1)]
     parts += [left_out("form")] * (document.get_formtype() == pdfium.FORMTYPE_XFA_FULL)
     parts += [left_out("embedded object")] * document.count_attachments()
-    return Reading("\n\n".join(parts), any(page.is_corrected for page in pages))
+    return Reading("\n\n".join(parts), any(page.is_corrected for page in pages), scanned_pages=scanned)
+
+
+def render(raw: bytes, numbers: Sequence[int]) -> Iterator[bytes]:
+    """Yields these pages as JPEG pictures, at the largest size that a model is shown."""
+    document = pypdfium2.PdfDocument(raw)
+    document.init_forms()  # so that what was typed into a form is drawn
+    for number in numbers:
+        with closing(document.get_page(number - 1)) as page:
+            image = page.render(scale=(limits.IMAGE_PIXELS - 1) / max(page.get_size())).to_pil()  # it rounds up
+            image.convert("RGB").save(saved := io.BytesIO(), "JPEG", quality=85)
+        yield saved.getvalue()
 
 
 def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:

@@ -6,7 +6,7 @@ Pandoc is not used for the slides, as it drops notes and grouped shapes, and wri
 from collections.abc import Iterator
 from html import escape
 
-from onetask.project.documents import Reading, aside, left_out, office, picture
+from onetask.project.documents import SLIDE_THEME, Reading, aside, left_out, office, picture
 from onetask.project.documents.office import Element, Package, in_unicode, local_name, select, tag, value
 
 _PLACEHOLDER = "p:nvSpPr/p:nvPr/p:ph"
@@ -22,7 +22,7 @@ def read(raw: bytes) -> Reading:
     equations = [one for name in (*names, *notes.values()) for one in package.xml(name).iter(tag("m:oMath"))]
     tex = dict(zip(equations, office.equations_in_tex(equations), strict=True))
     slides = (_Slide(package, name, tex).html(number, notes[name]) for number, name in enumerate(names, 1))
-    return Reading(office.as_markdown("".join(slides))[0], is_corrected=True)
+    return Reading(office.as_markdown("".join(slides))[0], is_corrected=True, when_empty=SLIDE_THEME)
 
 
 class _Slide:

@@ -10,7 +10,7 @@ from collections import defaultdict
 import mammoth
 from lxml import etree
 
-from onetask.project.documents import Reading, aside, left_out, office, picture
+from onetask.project.documents import WORD_TEMPLATE, Reading, aside, left_out, office, picture
 from onetask.project.documents.office import Element, Package, local_name, replace_element, select, tag, value
 
 
@@ -152,7 +152,9 @@ class _WordFile:
             if re.search(r"[^\W\d]", words := _words(root)):
                 margins.append(f"[{margin[1]}: {words}]")
         body, is_renumbered = office.as_markdown(mammoth.convert_to_html(io.BytesIO(package.saved())).value)
-        return Reading("\n\n".join([body, *dict.fromkeys(margins)]), self._is_corrected or is_renumbered)
+        text = "\n\n".join([body, *dict.fromkeys(margins)])
+        is_template = select(package.xml("[Content_Types].xml"), "*[contains(@ContentType, '.template.main')]")
+        return Reading(text, self._is_corrected or is_renumbered, when_empty=WORD_TEMPLATE if is_template else "")
 
     def _rewrite_text(self, root: Element) -> None:
         # Markdown has no tall cell, and with `vMerge` the row below would slide sideways.
