@@ -66,13 +66,20 @@ def test_html_is_read_as_blocks(page, blocks):
     assert read_html(page) == blocks
 
 
-def test_a_tables_rows_are_made_even_and_a_column_of_sentences_is_the_wider():
+def test_a_tables_rows_are_made_even():
     caption, table = read_html(
         "<table><caption>Runs</caption><tr><th>t</th><!-- --><th>What the cyclist does</th></tr>"
         "<tr><td>1</td></tr></table>"
     )
     assert (caption, table.has_header, table.rows[1]) == (says("Runs"), True, [Cell([says("1")]), Cell(())])
-    assert table.shares == pytest.approx([0.11, 0.89], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("cells", "shares"), [(["1", "What the cyclist does"], [0.11, 0.89]), (["0", "", "5", ""], [0.25] * 4)]
+)
+def test_long_texts_have_wider_columns_and_a_table_to_fill_in_has_even_ones(cells, shares):
+    [table] = read_html(f"<table><tr><td>{'</td><td>'.join(cells)}</td></tr></table>")
+    assert table.shares == pytest.approx(shares, abs=0.01)
 
 
 def test_an_empty_header_is_left_out():

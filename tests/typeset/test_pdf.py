@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import pypdf
 import pypdfium2
@@ -168,6 +169,13 @@ def test_what_belongs_together_moves_to_the_next_side_together(together):
     assert back.startswith(("First", "1. First"))
 
 
+def test_room_to_write_in_is_never_cut_by_the_end_of_a_side():
+    front, back = sides(printed(*lines(34), says("Explain."), WRITE, WRITE, WRITE))
+    assert (front.endswith("Line 33. 1/2"), back) == (True, "Explain. 2/2")
+    rules = sorted(top for _, bottom, _, top in shapes(printed(table(*[[Cell([])]] * 40))) if top - bottom < 2)
+    assert {round((upper - lower) / MILLIMETRE) for lower, upper in pairwise(rules)} == {8}
+
+
 def test_a_long_table_repeats_its_header():
     pdf = printed(table([Cell([says("Head")], is_heading=True)], *[[Cell([line])] for line in lines(50)]))
     assert [side.count("Head") for side in sides(pdf)] == [1, 1]
@@ -191,6 +199,7 @@ TOO_LARGE = {
     "code": [Code("\t" + "x" * 400 + "\n" * 80 + "END")],
     "columns": [table([Cell([says("Measurement ______")])] * 24), says("END")],
     "cell": [table([Cell([*lines(60), says("END")]), Cell([says("Short")])])],
+    "stem": [table([Cell([says("Long words. " * 900), WRITE, says("END")])] * 2)],
     "header": [table([Cell(lines(60), True)], [Cell([says("END")])])],
     "question": [questions([*lines(60), *[WRITE] * 40, says("END")])],
     "box": [Box([*lines(60), says("END")])],

@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from onetask.errors import MissingRequirement, to_add
@@ -20,12 +21,12 @@ def string(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "") + '"'
 
 
-def compile_source(source: str, inputs: dict[str, str] | None = None, **options: Any) -> Any:
+def compile_source(source: str, **options: Any) -> Any:
     """Return what Typst makes of a source. `options` are those of its `compile`, such as `format`."""
     with _one_at_a_time:
         compiler, _ = _compiler()
         try:
-            return compiler.compile(source.encode(errors="replace"), sys_inputs=inputs, **options)
+            return compiler.compile(source.encode(errors="replace"), **options)
         except RuntimeError as error:
             raise CannotTypeset(str(error)) from error
 
@@ -43,4 +44,7 @@ def _compiler() -> tuple[Any, object]:
         raise MissingRequirement(f"Figures, slides and sheets need the extra `export`. {to_add('export')}") from error
     empty = tempfile.TemporaryDirectory(prefix="onetask-")
     places: dict[str, Any] = dict.fromkeys(("root", "package_path", "package_cache_path"), empty.name)
-    return typst.Compiler(font_paths=typst.Fonts(font_paths=[FONTS]), **places), empty
+    # Of two fonts with one name Typst takes the first, so ours is put before any other release that is installed.
+    installed = sorted({Path(font.path).parent for font in typst.Fonts().fonts() if font.path})
+    fonts = typst.Fonts(include_system_fonts=False, font_paths=[FONTS, *installed])
+    return typst.Compiler(font_paths=fonts, **places), empty

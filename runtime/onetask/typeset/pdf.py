@@ -280,7 +280,7 @@ class _Writer:
             if items.is_questions or any(part == _WRITE or isinstance(part, Figure) for part in item.blocks):
                 code = self._whole(item.blocks, code, inner)
             written.append(code if items.kind == "bullets" else f"enum.item({max(item.number, 0)}, {code})")
-        gap = 1.1 if items.is_questions else 0.3 if all(len(item.blocks) < 2 for item in items.items) else 0.6
+        gap = 0.8 if items.is_questions else 0.27 if all(len(item.blocks) < 2 for item in items.items) else 0.45
         arguments = f"tight: false, spacing: {gap + 0.55 * self._sheet.is_large:.2f}em, {','.join(written)}"
         if items.kind == "bullets":
             return f"bullets({indent:.2f}em, {arguments})"
@@ -302,7 +302,7 @@ class _Writer:
 
     def _cell(self, cell: Cell, room: _Room, may_break: bool) -> str:
         if not cell.blocks and not cell.is_heading:
-            return f"block(height: {self._handwriting:.1f}pt - 0.6em)"
+            return f"block(height: {self._handwriting:.1f}pt - 0.6em, breakable: false)"
         fill = "shade" if cell.is_heading else "none"
         return f"table.cell(fill: {fill}, breakable: {_flag(may_break)}, {self._blocks(cell.blocks, room)})"
 
@@ -392,9 +392,10 @@ def _directions(inlines: Sequence[Inline]) -> list[str]:
 
 
 def _opens_a_question(paragraph: Paragraph) -> bool:
-    """Return whether a paragraph begins with a number in bold, as the questions of a handout do."""
+    """Return whether a paragraph begins in bold with "3." or "Exercise 3.", as a handout's questions do."""
     return any(
-        isinstance(one, Text) and one.is_bold and re.fullmatch(r"\d+[.)] ?", one.text) for one in paragraph.inlines[:1]
+        isinstance(one, Text) and one.is_bold and re.fullmatch(r"(\w+ )?\d+[.)] ?", one.text)
+        for one in paragraph.inlines[:1]
     )
 
 

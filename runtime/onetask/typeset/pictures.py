@@ -76,7 +76,7 @@ def embedded(html: str, beside: str, read: Read) -> Markup:
     return Markup(_PLACEHOLDER.sub(shown, str(html)))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)  # Several formats show each figure of a course in turn. One takes about 20 kB.
 def svg_to_png(svg: bytes, pixels_an_inch: float = 200) -> bytes:
     source = f'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes({string(svg.decode())}), format: "svg")'
     return bytes(compile_source(source, format="png", ppi=pixels_an_inch))
@@ -134,7 +134,7 @@ def _from_svg(text: str) -> _Printable | None:
 @lru_cache(maxsize=32)
 def _from_pixels(raw: bytes) -> _Printable | None:
     """Return a picture upright, on white, at print resolution and with no metadata. An animation gives its start."""
-    from PIL import Image, ImageOps
+    from PIL import ExifTags, Image, ImageOps
 
     enlargement = _PRINTED_PIXELS_AN_INCH / _CSS_PIXELS_AN_INCH
     try:
@@ -146,12 +146,14 @@ def _from_pixels(raw: bytes) -> _Printable | None:
             opened.draft(None, (round(_WIDEST * enlargement),) * 2)  # A large JPEG is decoded at a smaller size.
             if opened.width * opened.height > _MAX_PIXELS:
                 return None
-            image = _on_white(ImageOps.exif_transpose(opened))
+            image, orientation = _on_white(opened), opened.getexif().get(ExifTags.Base.Orientation)
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
         return None
+    image.info.clear()  # This comes first, since turning a picture would write its metadata again, however damaged.
+    image.getexif()[ExifTags.Base.Orientation] = orientation
+    image = ImageOps.exif_transpose(image)
     width, height = _printed_size(*(side * longest / max(image.size) for side in image.size))
     image.thumbnail((width * enlargement, height * enlargement), Image.Resampling.LANCZOS)
-    image.info.clear()
     if opened.format not in ("JPEG", "MPO"):
         image.save(saved := io.BytesIO(), "PNG")
         if saved.tell() <= _MAX_PNG_BYTES:

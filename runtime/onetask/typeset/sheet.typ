@@ -12,7 +12,7 @@
   // With these edges a line is as tall as in Word, and grows to hold a fraction.
   set text(..words, top-edge: 0.905em, bottom-edge: -0.245em, hyphenate: false, overhang: false)
   set text(tracking: 0.05em, spacing: 160%, ligatures: false) if is-large
-  set par(leading: leading, spacing: 0.5em + leading, linebreaks: "simple")
+  set par(leading: leading, spacing: 0.45em + leading, linebreaks: "simple")
   set page(..paper, footer: {
     set text(size: if is-large { 11pt } else { 8.5pt }, fill: grey, tracking: 0pt, spacing: 100%)
     set par(leading: 0pt)
@@ -25,7 +25,7 @@
   show raw: set text(font: "DejaVu Sans Mono", size: 1.125em, tracking: 0pt, spacing: 100%)
   show math.equation: set text(size: 1.09em, top-edge: 0.83em, bottom-edge: -0.22em, tracking: 0pt, spacing: 100%)
   show heading: set text(size: words.size * 1.05)
-  show heading: set block(above: 0.85em + leading, below: 0.35em + leading)
+  show heading: set block(above: 0.85em + leading, below: 0.3em + leading)
   show heading.where(level: 1): set text(size: words.size * 1.45)
   show heading.where(level: 1): set block(above: 0.15em, below: 0.5em)
   show heading.where(level: 2): set text(size: words.size * 1.18)
@@ -48,15 +48,15 @@
   width: 100%, height: 100%, stroke: (bottom: pen),
 ))
 
-#let write-line(height) = block(width: 100%, height: height, above: 0pt, below: 0pt, stroke: (bottom: pen))
-
+// The first six lines stay together, and the last is never alone on a side.
 #let write-lines(count, height) = block(above: 0pt, below: 0.8em, for index in range(count) {
-  block(spacing: 0pt, sticky: index < calc.min(count - 1, 3) or index == count - 2, write-line(height))
+  let sticky = index < calc.min(count - 1, 5) or index == count - 2
+  block(width: 100%, height: height, spacing: 0pt, stroke: (bottom: pen), breakable: false, sticky: sticky)
 })
 
 #let divider = block(spacing: 0.8em, line(length: 100%, stroke: 0.5pt + luma(170)))
 
-#let question-gap = context v(par.spacing + 0.4em, weak: true)
+#let question-gap = context v(par.spacing + 0.3em, weak: true)
 
 #let whole = block.with(width: 100%, breakable: false)
 
@@ -82,7 +82,7 @@
   if factor < 1 { box(scale(factor * 100%, reflow: true, box(width: size.width + 1pt, body))) } else { body }
 }
 
-#let displayed(body) = block(width: 100%, spacing: 0.7em, align(center, body))
+#let displayed(body) = block(width: 100%, spacing: 0.85em, align(center, body))
 
 #let picture(svg, alt, width, height) = image(
   bytes(svg), format: "svg", alt: alt, width: width, height: height, fit: "contain",
