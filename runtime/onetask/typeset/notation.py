@@ -64,7 +64,8 @@ _CHEMISTRY_HINT = (
 
 
 def _reaction(words: str) -> str:
-    terms, is_after_species = [], False
+    terms: list[str] = []
+    is_after_species = False
     for term in _TERM.finditer(words):
         is_species = not term["arrow"] and term[0] not in _SIGNS
         if is_species and is_after_species:
@@ -102,8 +103,8 @@ def _species(word: str) -> str:
 
 
 def _substance(word: str) -> str:
-    if ion := regex.fullmatch(r"([A-Z][a-z]?)(\d[+-])(?:\(\w+\))?", word):
-        element, (number, sign) = ion.groups()
+    if ion := regex.fullmatch(r"([A-Z][a-z]?)(\d)([+-])(?:\(\w+\))?", word):
+        element, number, sign = ion.groups()
         hint = f"Write {element}^{number}{sign} for that charge, or {element}{number}^{sign} for that many atoms."
         raise BadMaths(f"'{word}' can be read in two ways", hint)
     tex = ""
