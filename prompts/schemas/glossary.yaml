@@ -74,3 +74,21 @@ properties:
       Schedule: *label
       Assessment: *label
       What you need: *label
+      Answer: &added {type: string, minLength: 1, maxLength: 80, x-added: true}
+      Marks: *added
+      Unit of measurement: *added
+      "True": *added
+      "False": *added
+      Tick all that apply.: *added
+      Write the letter of each match.: *added
+      Number them in order.: *added
+      Slides: *added
+      Safety: *added
+      Key words: *added
+      Large print: *added
+      Adapted sheets: *added
+      Easier to read: *added
+      More support: *added
+      More demanding: *added
+      Also included: *added
+      Asked for, but not included: *added

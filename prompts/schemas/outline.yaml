@@ -63,36 +63,17 @@ properties:
           description: What learners work out, and how. End with the setting of its performance task, which no other unit uses.
         big_ideas: {type: array, minItems: 1, maxItems: 8, items: {type: string, enum: "{{ ids('b', 8) }}"}}
         minutes: {type: integer, minimum: 10, maximum: "{{ value('brief.md#minutes', 60000) }}"}
-  cannot_make:
-    type: array
-    maxItems: 10
-    description: For the teacher, each thing that the brief asks for and that cannot be made, with what they get instead.
-    items: {type: string, minLength: 4, maxLength: 400}
-  slides: {type: boolean, description: True if the brief asks for slides.}
-  adapted_sheets:
-    type: array
-    maxItems: 3
-    description: >-
-      The versions of each handout that the brief asks for: easier to read, with more support, or more demanding. Each
-      costs as much as the handouts, so a class of mixed attainment is not reason enough.
-    items: {type: string, enum: [easier, support, challenge]}
-  home_languages:
-    type: array
-    maxItems: 12
-    description: The home languages that the brief names for learners who are still learning the course's.
-    items: {type: string, minLength: 2, maxLength: 60}
-  large_print: {type: boolean, description: True if a learner needs large type or wide spacing.}
-  handout_sides: {type: integer, minimum: 1, maximum: 20, description: "The most sides for a handout: the brief's limit, or else 4."}
+  # The step's task says what the rest mean, since Claude refuses a schema that is much larger.
+  cannot_make: {type: array, items: {type: string}}
+  slides: {type: boolean}
+  adapted_sheets: {type: array, items: {type: string, enum: [easier, support, challenge]}}
+  home_languages: {type: array, items: {type: string}}
+  large_print: {type: boolean}
+  handout_sides: {type: integer, minimum: 1}
   template:
     type: object
     additionalProperties: false
-    description: Only if a file under sources/ is the school's template for lesson plans.
     required: [file, headings]
     properties:
-      file: {type: string, pattern: "^sources/.+$"}
-      headings:
-        type: array
-        minItems: 1
-        maxItems: 30
-        description: Every heading or label that is to be filled in, copied exactly and in order. Not its title or guidance.
-        items: {type: string, minLength: 1, maxLength: 120}
+      file: {type: string}
+      headings: {type: array, minItems: 1, items: {type: string}}

@@ -13,6 +13,8 @@ options:
 triage: runtime/triage
 # Read a long source once, and give each step and gate the passages that it needs.
 passages: {files: sources/}
+# Turn each scan and photograph into text, once.
+transcribe: sources/
 
 # How many units and lessons to expect before they are planned. Only the estimate uses this. A 0 is "not said".
 expect:
@@ -76,7 +78,13 @@ milestones:
   m1: # What should learners understand?
     - step: outline
       agent: planner
-      task: Outline the course that the brief asks for. The units' minutes add up to the course's.
+      task: |-
+        Outline the course that the brief asks for. The units' minutes add up to the course's. Give `handout_sides`, the most sides for one handout: the brief's limit, or else 4. Give each of these too if the brief calls for it:
+        - `cannot_make`: for the teacher, each thing that they ask for and that cannot be made, with what they get instead.
+        - `slides`, and `large_print` if a learner needs large type or wide spacing.
+        - `adapted_sheets`: further versions of each handout. Each costs as much as the handouts, so mixed attainment is not reason enough.
+        - `home_languages`: those named for learners who are still learning the course's language.
+        - `template`: the path of the school's template for lesson plans, and each heading or label in it that is to be filled in, copied exactly and in order. Leave out its title and its guidance.
       reads: [brief.md, sources/]
       writes: outline.yaml
       schema: schemas/outline.yaml

@@ -29,7 +29,7 @@ from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.project.trust import Permission
-from onetask.reports.costs import Forecast, forecast
+from onetask.reports.costs import Forecast, awaiting_transcripts, forecast
 from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.reports.revisions import FileChange, Revision
@@ -428,7 +428,7 @@ class WorkspaceStatus:
     @property
     def state(self) -> Literal["due", "done", "paused", "failed"]:
         """`due` if a run has work that it can start. Otherwise, how a run would end."""
-        if any(row.job and not row.waits_for for row in self.rows):
+        if any(row.job and not row.waits_for for row in self.rows) or awaiting_transcripts(self.detail, self.rows):
             return "due"
         return ending(self.rows)[0]
 
@@ -492,7 +492,7 @@ class Plan(WorkspaceStatus):
     @property
     def has_work(self) -> bool:
         """Whether any step or gate has a job, even one that must wait for a person first."""
-        return any(row.job for row in self.rows)
+        return any(row.job for row in self.rows) or bool(awaiting_transcripts(self.detail, self.rows))
 
     @cached_property
     def forecast(self) -> Forecast:

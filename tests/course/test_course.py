@@ -13,6 +13,7 @@ from support.home import REPOSITORY, finding
 from support.wire import data, verdict
 
 GATES = sorted(re.findall(r"- gate: (\S+)", (REPOSITORY / "prompts/workflows/course.yaml").read_text()))
+USUAL_GATES = [name for name in GATES if name not in ("adapted-sheets", "key-words-review")]
 QUIZ, LESSON = "units/u2/quiz.yaml", "units/u1/u1-m2/lesson.md"
 
 
@@ -56,7 +57,7 @@ def test_to_m5_through_all_eight_gates_with_a_linter_failure_a_revision_and_a_pa
     assert "agents approve course/final-sign-off" in home.out
     home.agents("approve", "course/final-sign-off")
     assert home.agents("run", "course") == []
-    assert sorted(path.stem for path in (home.root / "comments/gates/course").iterdir()) == GATES
+    assert sorted(path.stem for path in (home.root / "comments/gates/course").iterdir()) == USUAL_GATES
     assert len(written) == 17 and all((home.root / "workspaces/course" / path).is_file() for path in written)
 
 
@@ -140,7 +141,7 @@ def test_a_signature_holds_only_for_the_course_that_was_signed(home):
 @pytest.mark.parametrize("name", GATES)
 def test_each_gate_extends_the_evaluator_and_anchors_its_own_criteria(name):
     header, body = frontmatter.parse((REPOSITORY / f"prompts/gates/{name}.md").read_text())
-    assert len(GATES) == 8 and header["extends"] == "evaluator" and body
+    assert len(GATES) == 10 and header["extends"] == "evaluator" and body
     assert all(list(criterion["anchors"]) == [3, 6, 9] for criterion in header["criteria"].values())
 
 
@@ -165,7 +166,7 @@ def test_one_unit_has_no_gate_that_compares_units(home):
     home.write("workspaces/course/brief.md", one.brief())
     home.agents("run", "course", exits=3)
     assert {path.stem for path in (home.root / "comments/gates/course").iterdir()} == {
-        name for name in GATES if not name.startswith("all-units")
+        name for name in USUAL_GATES if not name.startswith("all-units")
     }
 
 

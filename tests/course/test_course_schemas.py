@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from onetask.schema import subschemas
+from onetask.schema import object_schema, subschemas
 from onetask.schema.adapt import read_reply
 from support import course
 from support.home import REPOSITORY
@@ -14,7 +14,8 @@ from support.wire import data
 OUTLINE, GLOSSARY = (
     yaml.safe_load((REPOSITORY / f"prompts/schemas/{n}.yaml").read_text()) for n in ("outline", "glossary")
 )
-LABELS = {english: f"Rótulo {n}" for n, english in enumerate(GLOSSARY["properties"]["labels"]["required"])}
+LABELS = {english: f"Rótulo {n}" for n, english in enumerate(GLOSSARY["properties"]["labels"]["properties"])}
+TABLE = object_schema(*LABELS, **{english: {"type": "string"} for english in LABELS})
 PAIRS = [{"key": key.upper(), "value": value} for key, value in LABELS.items()]
 
 
@@ -32,8 +33,8 @@ def test_every_schema_is_small_and_labels_that_come_as_pairs_are_stored_as_a_map
     home.scripts[""] = script
     home.agents("run", "course", "Sombras.", exits=3)
     for asked in home.sent:
-        assert sum(len(part.get("properties", ())) for _, part in subschemas(asked.schema)) <= 20
-        assert len(json.dumps(asked.schema, separators=(",", ":"))) < 3200
+        assert sum(len(part.get("properties", ())) for _, part in subschemas(asked.schema)) <= 30
+        assert len(json.dumps(asked.schema, separators=(",", ":"))) < 3600  # Claude is reported to refuse larger ones
     assert yaml.safe_load(home.read("workspaces/course/glossary.yaml"))["labels"] == LABELS
 
 
@@ -42,7 +43,7 @@ def test_every_schema_is_small_and_labels_that_come_as_pairs_are_stored_as_a_map
     [(PAIRS[1:], "lacks 'Teacher's edition'"), ([*PAIRS, {"key": "Quiz", "value": "Otro"}], "'Quiz' twice")],
 )
 def test_a_label_that_is_missing_or_given_twice_is_asked_for_again(pairs, complaint):
-    labels, [fault] = read_reply(json.dumps(pairs), GLOSSARY["properties"]["labels"])
+    labels, [fault] = read_reply(json.dumps(pairs), TABLE)
     assert labels is None and complaint in fault.message
 
 

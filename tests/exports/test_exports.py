@@ -31,7 +31,7 @@ def test_awkward_text_stays_text_in_the_site_the_word_file_and_the_cartridge(mad
     out = made.root / OUT
     for page in (
         (out / "course-student-site/u1-quiz.html").read_text().partition("<main>")[2],
-        word_as_html(out / "course-student.docx"),
+        word_as_html(out / "course-teacher-docx/u1-quiz.docx"),
     ):
         assert "<script" not in page and all(words in text_of(page) for words in (awkward[0], *AWKWARD))
     cartridge = Cartridge(out / "course-teacher.imscc")
@@ -64,7 +64,25 @@ def test_the_students_edition_is_the_same_whatever_the_teachers_notes_say(made):
     before = exported()
     change_answers("Second")
     changed = {path.relative_to(made.root / OUT).parts[0] for path, raw in exported().items() if raw != before[path]}
-    assert changed == {f"course-teacher{end}" for end in ("-site", ".docx", ".imscc", ".gift.txt")}
+    endings = ("-site", "-pdf", "-docx", ".docx", ".imscc", ".gift.txt")
+    assert changed == {f"course-teacher{end}" for end in (*endings, ".moodle.xml", ".qti.zip")}
+
+
+def test_learners_get_no_test_in_their_book_and_no_word_of_gates(made):
+    made.agents("export")
+    out = made.root / OUT
+    site = {path.stem: path.read_text() for path in (out / "course-student-site").iterdir()}
+    assert "Where is the shadow?" in site.pop("u1-quiz") and "Puppets" in site.pop("u1-task")
+    others = [text for name, text in site.items() if not name.startswith("u2-") or "handout" in name]
+    others += [word_as_html(out / "course-student.docx"), str(unzipped(out / "course-student.imscc"))]
+    assert not any(re.search("Where is the shadow|Puppets|u1-quiz|the gate|Still open", text) for text in others)
+    for kind in ("pdf", "docx"):
+        ours, theirs = (
+            {one.stem for one in (out / f"course-{who}-{kind}").iterdir()} for who in ("teacher", "student")
+        )
+        assert theirs == {"syllabus", "glossary", *(f"u{u}-m{m}-handout" for u in (1, 2) for m in (1, 2))}
+        assert ours >= {*theirs, "u1-plan", "u1-m1-lesson", "u1-quiz", "u1-quiz-key", "u1-task", "u1-task-key"}
+    assert "the gate final-sign-off" in made.read(f"{OUT}/course-teacher-site/index.html")
 
 
 def test_the_table_sets_each_objective_against_its_lessons_and_assessments(made):
@@ -89,10 +107,10 @@ def test_a_word_file_keeps_an_exercises_number_and_starts_a_new_side_where_asked
     )
     made.agents("export", "--format", "docx", "--edition", "student")
     path = made.root / OUT / "course-student.docx"
-    assert '<li>Four </li></ol><ul><li>a <a href="https://example.org/a">link</a></li></ul>' in word_as_html(path)
+    assert '<li>Four<ul><li>a <a href="https://example.org/a">link</a></li></ul>' in word_as_html(path)
     assert b'<w:start w:val="4"/>' in unzipped(path)["word/numbering.xml"]
     turns = [one.text for one in docx.Document(path).paragraphs if one.paragraph_format.page_break_before]
-    assert turns[2:4] == ["Handout 1.1: Mine", "Back"]
+    assert turns == ["Back"]
 
 
 def test_an_export_replaces_only_what_an_export_wrote(made):
@@ -109,8 +127,8 @@ def test_an_export_replaces_only_what_an_export_wrote(made):
 @pytest.mark.parametrize(
     ("path", "old", "new", "complaint"),
     [
-        ("quiz.yaml", "answer: Behind", "answer: Below", "the answer to question 1 is not just one of its options"),
-        ("quiz.yaml", "options:", "choices:", "lacks 'options'"),
+        ("quiz.yaml", "answer: Behind", "answer: Below", "question 1: answer has 'Below', which is not among"),
+        ("quiz.yaml", "options:", "choices:", "question 1: options is missing"),
         ("quiz.yaml", "- Above", "- 1.50", "must be text"),
         ("quiz.yaml", "title: Quiz", "title: [", "is not valid YAML"),
         ("task.md", "---\n", "", "units/u1/task.md"),  # all of it is now the text that learners would get
@@ -119,7 +137,7 @@ def test_an_export_replaces_only_what_an_export_wrote(made):
 )
 def test_a_file_that_has_lost_its_shape_stops_the_export(made, path, old, new, complaint):
     made.edit(f"{UNIT}/{path}", old, new)
-    for edition in ["teacher"] if "answer" in old else ["teacher", "student"]:
+    for edition in ("teacher", "student"):
         made.agents("export", "--edition", edition, exits=2)
         assert complaint in made.err and not (made.root / "exports").exists()
 
@@ -171,7 +189,7 @@ def test_markdown_loses_no_words_and_loads_nothing(written, shown):
     assert markdown(written).strip() == shown
 
 
-@pytest.mark.parametrize("written", ["- 5 + 3 = ?", "> or <", "# of sides", "345\n+ 123\n---", "1. A", r"\(x\) &lt;"])
+@pytest.mark.parametrize("written", ["- 5 + 3 = ?", "> or <", "# of sides", "345\n+ 123\n---", "1. A", r"C:\x &lt;"])
 def test_a_quiz_reads_as_it_was_written(written):
     assert html.fromstring(phrase(written)).text_content() == written
 
@@ -205,6 +223,7 @@ def test_every_heading_in_the_views_is_one_that_the_glossary_translates():
     used = {
         one
         for path in REPOSITORY.glob("prompts/views/course/*")
-        for one in re.findall(r"\bt\('(.+?)'\)", path.read_text())
+        for one in re.findall(r"\bt\('([^']+)'", path.read_text())
     }
-    assert len(used) > 25 and used <= set(labels["required"]) == set(labels["properties"])
+    assert len(used) > 25 and used <= set(labels["properties"])
+    assert set(labels["required"]) == {name for name, rule in labels["properties"].items() if "x-added" not in rule}

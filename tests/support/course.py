@@ -53,6 +53,9 @@ class Course:
             "quiz.yaml": lambda: self.quiz(file.parent.name),
             "lesson.md": lambda: self.lesson(file.parent.name),
             "materials.md": lambda: {"body": self._body(path, 3000)},
+            "slides.yaml": lambda: self.slides(file.parent.name),
+            **dict.fromkeys(("easier.md", "support.md", "challenge.md"), lambda: self.adapted(path)),
+            "key-words.yaml": self.key_words,
             "syllabus.md": self.syllabus,
         }
         return writers[file.name]()
@@ -154,6 +157,21 @@ class Course:
             "equipment": ["Torch"],
             "handoff": self._line(module, 300),
         }
+
+    def slides(self, module: str) -> Json:
+        def slide(n: int) -> Json:
+            body = "\n".join(f"- {self._line(f'{module} s{n} {row}', 50)}" for row in range(3))
+            return {"id": f"s{n}", "title": "Torches", "body": body, "notes": self._line(f"{module} s{n}", 300)}
+
+        return {"title": "Torches", "slides": [slide(n + 1) for n in range(12 if self.is_full_size else 1)]}
+
+    def adapted(self, path: str) -> Json:
+        original = self.content(str(PurePosixPath(path).parent.with_name("materials.md")))
+        return {**original, "for_teacher": self._line(path, 300)}
+
+    def key_words(self) -> Json:
+        words = [{"word": one["term"], "translation": f"{one['term']} po polsku"} for one in self.glossary()["terms"]]
+        return {"languages": [{"id": "pl", "name": "polski", "words": words}]}
 
     def syllabus(self) -> Json:
         headings = ("Overview", "What you will learn", "Schedule", "Assessment", "What you need")

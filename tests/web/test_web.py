@@ -127,7 +127,7 @@ def test_a_gate_shows_files_as_they_are_read_with_findings_scores_and_changes(pa
     assert [one.text_content().strip() for one in quiz.xpath(".//ol[@type='A']/li")][:3] == [
         "Behind",
         "In front",
-        "Above ✓",
+        "Above ◄",
     ]
     assert "The key is wrong." in quiz.xpath(".//aside")[0].text_content()
     assert gate.all("//tfoot//strong") == ["4", "5", "6"]

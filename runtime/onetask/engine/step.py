@@ -13,7 +13,6 @@ from onetask import tracing
 from onetask.agent import Attachment, Environment, Result, Reuse, Task
 from onetask.agent.call import FINISHED, Unusable
 from onetask.agent.loop import first_request, invoke_subagent
-from onetask.checks import section_lines
 from onetask.engine.ownership import WriteGuard, restore_outputs, scope_for_checks
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import CheckJob, RetireJob, Row, Status, StepStatus, WriteJob, missing_outputs
@@ -454,12 +453,10 @@ async def _run_commands(status: Status, unit: Unit, job: CheckJob) -> tuple[list
 
 def _show_sections(snapshot: Snapshot, unit: Unit, contents: Sequence[Content]) -> None:
     """Show the user the sections and fields that the step lists under `show`."""
-    for heading in unit.entry.get("show", ()):
-        for content in contents:
-            if content.path in unit.writes and (section := section_lines(content, heading)):
-                label = heading[:1].upper() + heading[1:].replace("_", " ")
-                for line in (f"{label}, from {snapshot.workspace.file_name(content.path)}:", *section):
-                    snapshot.session.sink(Notice(line))
+    for content in contents:
+        for label, section in unit.to_show(content):
+            for line in (f"{label}, from {snapshot.workspace.file_name(content.path)}:", *section):
+                snapshot.session.sink(Notice(line))
 
 
 def _retire(snapshot: Snapshot, listing: Unit, job: RetireJob) -> Finished:

@@ -195,7 +195,7 @@ class _BookBuilder:
         template: Mapping[str, Any] | None = None,
     ) -> str:
         if (self._is_teachers or not teacher) and self._only in ("", file or quiz):
-            questions = list(self._read_quiz(quiz)) if quiz and self._is_teachers else []
+            questions = list(self._read_quiz(quiz)) if quiz else []  # One that cannot be marked stops either edition.
             html, school = self._in_template(self._reader.directed(writable(caller())), template or {})
             page = Page(
                 name=self._unique_name(name),
@@ -204,7 +204,7 @@ class _BookBuilder:
                 html=html,
                 is_teachers=teacher,
                 is_wide=wide,
-                questions=questions,
+                questions=questions if self._is_teachers else [],
                 show=partial(self._lms_html, quiz or ""),
                 is_test=test or quiz is not None,
                 pack=_as_name(pack) if pack else "",

@@ -20,6 +20,7 @@ class Printer:
     def __init__(self, notes: list[str]) -> None:
         self._notes = notes
         self._blocks = cache(document.read_html)
+        self._made: dict[tuple[str, bool], Sheet] = {}  # This and the next two are by page and size of print.
         self._pdfs: dict[tuple[str, bool], bytes] = {}
         self._words: dict[tuple[str, bool], bytes] = {}
         self.sides: dict[str, str] = {}  # How many sides each PDF has, in words, by its file's name.
@@ -75,9 +76,12 @@ class Printer:
         for page in book.pages:
             mark, blocks = book.edition if page.is_teachers else "", self._blocks(page.html)
             sheet = Sheet(page.title, blocks, book.language, book.is_rtl, page.is_wide, mark=mark, footer=book.title)
-            sheets[page.name] = page, sheet
+            sheets[page.name] = page, self._made.setdefault((page.name, False), sheet)
             if book.has_large_print and not page.is_teachers:
-                sheets[f"{page.name}-large"] = page, replace(sheet, is_large=True)
+                sheets[f"{page.name}-large"] = (
+                    page,
+                    self._made.setdefault((page.name, True), replace(sheet, is_large=True)),
+                )
         parts = (part for page in book.pages for part in document.walk(self._blocks(page.html)))
         maths.prepare((part for part in parts if isinstance(part, Formula)), target)
         return sheets

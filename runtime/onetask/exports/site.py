@@ -7,7 +7,7 @@ import jinja2
 
 from onetask.exports.book import Book, Page
 from onetask.typeset import maths
-from onetask.views import STYLE
+from onetask.views import document_style
 
 
 def write_site(book: Book) -> dict[str, bytes]:
@@ -34,7 +34,7 @@ def _render(book: Book, pages: list[Page], **more: object) -> bytes:
 @cache
 def _template() -> jinja2.Template:
     here = Path(__file__).parent
-    style = STYLE.read_text(encoding="utf-8") + (here / "site.css").read_text(encoding="utf-8")
+    style = document_style() + (here / "site.css").read_text(encoding="utf-8")
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(here), autoescape=True, trim_blocks=True)
     environment.filters["with_mathml"] = maths.with_mathml
     return environment.get_template("site.html", globals={"style": style})

@@ -1,4 +1,4 @@
-"""The kinds of question that a quiz may hold, and the reading of one from a file's data.
+"""The kinds of question that a test may hold, and the reading of one from a file's data.
 
 Reading refuses whatever could not be marked fairly, so the checks and the exports agree on what a sound question is.
 Texts are still Markdown, except those that a learner types.
@@ -274,7 +274,7 @@ def _one_line(text: str, field: str) -> str:
 
 
 def _shown(data: dict[str, Any], choices: list[str]) -> list[str]:
-    """Return the order that the quiz was given for showing. Until it has one, the alphabet's will do."""
+    """Return the order that the question was given for showing. Until it has one, the alphabet's will do."""
     shown, alphabetical = data.get("shown"), sorted(set(choices))
     return shown if isinstance(shown, list) and sorted(shown, key=str) == alphabetical else alphabetical
 

@@ -2,4 +2,9 @@
 
 from pathlib import Path
 
-STYLE = Path(__file__).with_name("document.css")
+_STYLE_SHEETS = (Path(__file__).with_name("document.css"), Path(__file__).parents[1] / "typeset" / "maths.css")
+
+
+def document_style() -> str:
+    """Return the CSS for a file's content, on the review page and in exports."""
+    return "".join(path.read_text(encoding="utf-8") for path in _STYLE_SHEETS)

@@ -90,6 +90,16 @@ class Presenter:
     def is_running(self) -> bool:
         return current_runs().is_running(self.name)
 
+    def shown(self) -> list[tuple[str, list[str]]]:
+        """List the sections and fields that steps name under `show`, each with its label."""
+        files = (
+            (row.unit, one)
+            for row in self.rows
+            if row.unit.entry.get("show")
+            for one in self.snapshot.outputs(row.unit)
+        )
+        return [found for unit, content in files for found in unit.to_show(content)]
+
     def has_file(self, path: str) -> bool:
         return path in self.snapshot.files.names()
 

@@ -18,7 +18,7 @@ from werkzeug.exceptions import HTTPException
 from onetask.errors import BadInput, OnetaskError
 from onetask.project import Project, limits
 from onetask.typeset import markup
-from onetask.views import STYLE
+from onetask.views import document_style
 from onetask.web import decisions, describe, files, revisions, workspaces
 from onetask.web.runs import Runs
 from onetask.words import count, dollars
@@ -128,7 +128,7 @@ def create_app(project: Project, runs: Runs) -> Flask:
     app.jinja_env.globals["describe"] = describe
     for module in (workspaces, decisions, files, revisions):
         app.register_blueprint(module.blueprint)
-    app.add_url_rule("/document.css", "style", lambda: Response(STYLE.read_bytes(), mimetype="text/css"))
+    app.add_url_rule("/document.css", "style", lambda: Response(document_style(), mimetype="text/css"))
     for kind in (OnetaskError, OSError, HTTPException):
         app.register_error_handler(kind, _error_page)
     return app

@@ -1,0 +1,59 @@
+"""Raising a workflow's `version` lets finished work stand under its new prompts, tasks and checks."""
+
+import json
+
+import pytest
+
+from support.home import FLOW, P1_FILE
+
+
+@pytest.fixture
+def upgraded(home):
+    home.run()
+    home.edit("prompts/scribe.md", "ROLE=scribe", "ROLE=scribe Be kind.")
+    home.edit("prompts/gates/page-review.md", "ROLE=critic", "ROLE=critic Be fair.")
+    home.edit(FLOW, "on {{ item.title }}", "about {{ item.title }}")
+    home.edit(FLOW, "- sections: [Steps]", "- sections: [Steps]\n        - forbid: [Version 1]")
+    home.edit(FLOW, "milestones:", "version: 2\nmilestones:")
+    return home
+
+
+def test_finished_work_stands_before_and_after_the_first_run(upgraded):
+    record = upgraded.read("workspaces/guide.record.jsonl")
+    upgraded.agents("status", "--json")
+    assert {one["state"] for one in json.loads(upgraded.out)["entries"]} == {"done", "passed"}
+    assert upgraded.read("workspaces/guide.record.jsonl") == record
+    assert upgraded.run() == upgraded.run() == []
+
+
+def test_a_change_to_a_file_still_counts_and_is_held_to_the_new_version(upgraded):
+    upgraded.write("workspaces/guide/brief.md", "A guide to hitches.\n")
+    assert "scribe p1" in upgraded.run()
+    assert "Be kind." in upgraded.asked("scribe p1")[-1].system
+
+
+def test_an_edit_that_was_never_checked_is_not_taken_as_checked(upgraded):
+    upgraded.write(P1_FILE, "## Steps\n\nVersion 1, by a person.\n")
+    upgraded.run(exits=3)
+    assert "which is forbidden" in upgraded.out + upgraded.err
+
+
+def test_a_later_edit_to_a_prompt_counts_again(upgraded):
+    upgraded.run()
+    upgraded.edit("prompts/gates/page-review.md", "Be fair.", "Be strict.")
+    assert upgraded.run() == ["critic p1", "critic p2"]
+
+
+def test_an_edit_counts_in_work_that_began_under_this_version(home):
+    home.edit(FLOW, "milestones:", "version: 2\nmilestones:")
+    home.run()
+    home.edit("prompts/gates/page-review.md", "ROLE=critic", "ROLE=critic Be fair.")
+    assert home.run() == ["critic p1", "critic p2"]
+
+
+def test_it_stands_through_several_versions_until_it_is_asked_for_afresh(upgraded):
+    upgraded.run()
+    upgraded.edit("prompts/gates/page-review.md", "Be fair.", "Be strict.")
+    upgraded.edit(FLOW, "version: 2", "version: 3")
+    assert upgraded.run() == []
+    assert upgraded.run("--redo", "page-review/p1") == ["critic p1"]
