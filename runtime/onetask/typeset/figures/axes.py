@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from onetask.schema import Schema
 from onetask.typeset.figures import lettering
@@ -108,19 +107,20 @@ def lay_out(canvas: Canvas, x: Scale, y: Scale, wants_squares: bool) -> Plot:
     return Plot(x, y, Box(left, 0, left + size.real, size.imag))
 
 
-def draw_grid(canvas: Canvas, plot: Plot, upright_lines: bool = True) -> None:
-    """Draws the major and minor lines of graph paper."""
+def draw_grid(canvas: Canvas, plot: Plot, is_counting: bool = False) -> None:
+    """Draws the major and minor lines of graph paper. Paper for counting has only level lines, a whole number apart."""
     x, y, size = plot.x, plot.y, plot.box.size
-    minor = _parts(canvas.question.get("x", {}), x, size.real), _parts(canvas.question["y"], y, size.imag)
+    finest = 1 if is_counting and y.step >= 1 else 0
+    minor = _parts(canvas.question.get("x", {}), x, size.real, 0), _parts(canvas.question["y"], y, size.imag, finest)
     for (across, up), colour, weight in ((minor, "#c4c4c4", 0.5), ((1, 1), "#858585", 0.7)):
         lines = [[plot.at(x.low, tick), plot.at(x.high, tick)] for tick in y.ticks(up)]
-        lines += [[plot.at(tick, y.low), plot.at(tick, y.high)] for tick in x.ticks(across) if upright_lines]
+        lines += [[plot.at(tick, y.low), plot.at(tick, y.high)] for tick in x.ticks(across) if not is_counting]
         canvas.rule(lines, colour, weight)
 
 
-def _parts(axis: Data, scale: Scale, length: float) -> int:
+def _parts(axis: Data, scale: Scale, length: float, finest: float) -> int:
     """Returns into how many parts to cut a step, so that each is easy to see and worth a round amount."""
-    fitting = (n for n in (5, 4, 2, 3, 6) if length / scale.steps / n >= 6.5)
+    fitting = (n for n in (5, 4, 2, 3, 6) if length / scale.steps / n >= 6.5 and scale.step / n >= finest)
     round_ones = (n for n in fitting if f"{scale.step / n:e}"[:5] in ("1.000", "2.000", "5.000"))
     return int(axis.get("minor") or next(round_ones, 1))
 
@@ -148,7 +148,8 @@ def draw_axis(canvas: Canvas, plot: Plot, name: str, arrow: bool, ticks: Sequenc
         for value, text, is_shown in zip(values, names, shown, strict=True):
             canvas.line([at(value), at(value) + outward * 4], 1)
             if is_crossed and abs(at(value) - plot.at(x, y)) < 1:
-                if not is_y and text == "0":
+                cell = plot.at(x + plot.x.step, y - plot.y.step) - plot.at(x, y)
+                if not is_y and text == "0" and min(cell.real, cell.imag) >= 26:
                     canvas.text(text, at(value) - 4 + 5j, -1 + 1j, backed=True)
             elif is_shown:
                 boxes.append(canvas.text(text, at(value) + outward * 6, outward, backed=is_crossed))
@@ -168,7 +169,3 @@ def draw_titles(canvas: Canvas, plot: Plot, left: float, bottom: float) -> None:
     else:
         title = canvas.wrapped(up, max(box.size.imag, canvas.width * 0.45))
         canvas.text(title, complex(left - 7, box.centre.imag), -1, upright=False)
-
-
-def is_rising(values: Sequence[float]) -> bool:
-    return all(before < after for before, after in pairwise(values))

@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 
 from onetask.typeset.figures import axes, lettering
-from onetask.typeset.figures.axes import AXIS_KEYS, Plot, Scale
-from onetask.typeset.figures.canvas import GLOW, SHADE, Box, Canvas
+from onetask.typeset.figures.axes import AXIS_KEYS, Plot
+from onetask.typeset.figures.canvas import GLOW, Box, Canvas
 from onetask.typeset.figures.errors import BadFigure
 from onetask.typeset.figures.kind import Kind, on_canvas
 from onetask.typeset.figures.reading import LABEL, NUMBER, Data, each, element, many
@@ -19,12 +19,12 @@ def _draw_chart(canvas: Canvas) -> None:
     if ("categories" in figure) == ("edges" in figure):
         raise BadFigure("a bar chart needs either 'categories' or 'edges'", "Give `edges` only for a histogram.")
     edges = figure.get("edges") or list(range(len(figure["categories"]) + 1))
-    if not axes.is_rising(edges):
+    if any(before >= after for before, after in pairwise(edges)):
         raise BadFigure("edges do not rise", "List the boundaries of the classes from least to greatest.")
     figure["y"] = _y_axis(figure)
     x = axes.read_scale({**figure.get("x", {}), "from": edges[0], "to": edges[-1]}, "x.")
     plot = axes.lay_out(canvas, x, axes.read_scale(figure["y"], "y."), False)
-    axes.draw_grid(canvas, plot, upright_lines="edges" in figure)
+    axes.draw_grid(canvas, plot, is_counting="categories" in figure)
     if "edges" in figure:
         gaps = [plot.at(after, 0).real - plot.at(before, 0).real for before, after in pairwise(edges)]
         has_room = min(gaps) > max(lettering.width(lettering.numeral(edge)) for edge in edges) + 6
@@ -130,7 +130,8 @@ def _draw_fractions(canvas: Canvas) -> None:
     for part in canvas.parts():
         for row, (name, bar) in enumerate(each(part, "bars")):
             box = Box(left, row * (tall + 12), right, row * (tall + 12) + tall)
-            _draw_parts(canvas, box, {"parts": asked[row].get("parts", 1), **bar}, name)
+            written = {"each": ""} if canvas.is_answer and asked[row].get("each") else {}
+            _draw_parts(canvas, box, {"parts": asked[row].get("parts", 1), **bar, **written}, name)
             place, side = (right + 10, 1) if canvas.is_answer else (left - 10, -1)
             label = canvas.wrapped(bar.get("label", ""), 70) if canvas.is_answer else names[row]
             canvas.number(label, complex(place, box.centre.imag), side)
@@ -140,21 +141,20 @@ def _draw_parts(canvas: Canvas, box: Box, bar: Data, name: str) -> None:
     parts, shaded, text = int(bar["parts"]), bar.get("shaded", 0), bar.get("each", "")
     if shaded > parts:
         raise BadFigure(f"{name} has {shaded} shaded parts out of {parts}", "Use one bar for each whole.")
-    scale = Scale("", 0, parts, 1)
-    cuts = [box.left + box.size.real * scale.share(tick) for tick in scale.ticks()]
+    cuts = [box.left + box.size.real * n / parts for n in range(parts + 1)]
     if lettering.width(text.replace("/", "\n") if text[:1].isdigit() else text, True) + 4 > cuts[1] - cuts[0]:
         raise BadFigure(f"{name}.each is too wide for a part", "Shorten it, or use `size: large`.")
     for index, (start, end) in enumerate(pairwise(cuts)):
         cell = Box(start, box.top, end, box.bottom)
         if index < shaded:
-            canvas.fill(cell.corners, "#999" if canvas.is_answer else _PATTERNS[0][0] if not text else SHADE)
+            canvas.fill(cell.corners, "#999" if canvas.is_answer else "#c8c8c8")
         canvas.number(text, cell.centre)
         canvas.rule([[*cell.corners, cell.corners[0]]], "#000", 2.3 if canvas.is_answer and index < shaded else 1.3)
     canvas.reserve(box)
 
 
 BAR_CHART = Kind(
-    on_canvas(_draw_chart, "medium"),
+    on_canvas(_draw_chart, "medium", large_without=("values", "series")),
     elements={"values": _VALUES, "series": many(element(values=_VALUES), len(_PATTERNS))},
     settings={
         "categories": many(LABEL, 30, 1),

@@ -96,7 +96,7 @@ def _box_size(canvas: Canvas, texts: dict[str, str], room: float) -> complex:
 
 
 def _rows(names: list[str], links: list[Link]) -> list[list[str]]:
-    """Returns the boxes in rows, so that arrows lead onward and seldom cross. An arrow that closes a loop is left out."""
+    """Returns the boxes in rows, so that arrows lead onward and seldom cross. One that closes a loop is ignored."""
     before: dict[str, list[str]] = {name: [] for name in names}
     for start, end in links:
         before[end].append(start)
@@ -108,20 +108,21 @@ def _rows(names: list[str], links: list[Link]) -> list[list[str]]:
     for name in TopologicalSorter(before).static_order():
         depth[name] = max((depth[one] + 1 for one in before[name]), default=0)
     rows = [[name for name in names if depth[name] == level] for level in range(max(depth.values()) + 1)]
-    for _ in range(2):
-        for row in rows:
-            for a, b in combinations(range(len(row)), 2):
-                tangle = _tangle(rows, links)
+    least = _tangle(rows, links)
+    for row in rows * 2:
+        for a, b in combinations(range(len(row)), 2):
+            row[a], row[b] = row[b], row[a]
+            if (tangle := _tangle(rows, links)) >= least:
                 row[a], row[b] = row[b], row[a]
-                if _tangle(rows, links) >= tangle:
-                    row[a], row[b] = row[b], row[a]
+            least = min(least, tangle)
     return rows
 
 
 def _tangle(rows: list[list[str]], links: list[Link]) -> float:
-    """Returns a measure of how far arrows run sideways, and of how many boxes are in their way."""
+    """Returns a measure of how far arrows run sideways, how often they cross, and how many boxes are in their way."""
     at = {name: (n - (len(row) - 1) / 2, level) for level, row in enumerate(rows) for n, name in enumerate(row)}
-    total = 0.0
+    pairs = ((at[a], at[b], at[c], at[d]) for (a, b), (c, d) in combinations(links, 2))
+    total = 2.0 * sum(a[1] == c[1] and b[1] == d[1] and (a[0] - c[0]) * (b[0] - d[0]) < 0 for a, b, c, d in pairs)
     for (x, level), (end_x, end_level) in ((at[start], at[end]) for start, end in links):
         total += (end_x - x) ** 2 / max(1, end_level - level)
         for between in range(level + 1, end_level):
@@ -146,7 +147,7 @@ def _ring(names: list[str], size: complex, gap: complex) -> dict[str, complex]:
     turns = (math.tau * n / len(names) for n in range(len(names)))
     places = [complex(math.sin(turn) * (size.real + 50), -math.cos(turn) * (size.imag + 50)) for turn in turns]
     steps = [b - a for a, b in pairwise([*places, places[0]]) if a != b]
-    apart = (max(abs(one.real) / (size.real + 44), abs(one.imag) / (size.imag + gap.imag)) for one in steps)
+    apart = (max(abs(one.real) / (size.real + 60), abs(one.imag) / (size.imag + gap.imag * 1.2)) for one in steps)
     scale = 1 / min(apart, default=1)
     return {name: place * scale for name, place in zip(names, places, strict=True)}
 

@@ -116,6 +116,7 @@ def bowed(start: complex, end: complex, bow: complex) -> list[complex]:
 def beside(place: complex, direction: complex, size: complex, gap: float = 5) -> complex:
     """Returns the centre for a box of that size, so that it clears a line through the place across the direction."""
     way = unit(direction)
+    gap += 8 * abs(way.real * way.imag)  # a slanting line needs more, to miss the squares under the box's corner
     return place + way * (gap + (abs(way.real) * size.real + abs(way.imag) * size.imag) / 2)
 
 
@@ -208,13 +209,14 @@ class Canvas:
         if not text:
             return box
         if backed or self.is_answer:
-            self.fill(Box.at(centre, size + 4 - 1j).corners, HIGHLIGHT if self.is_answer else "#fff", DOTS)
+            self.fill(Box.at(centre, size + 4 - 1j).corners, HIGHLIGHT if self.is_answer else "#fff", GLOW)
         style = ' font-weight="bold" font-style="italic"' * self.is_answer
         style += "" if upright else f' transform="rotate(-90 {centre.real:.1f} {centre.imag:.1f})"'
         for number, line in enumerate(text.split("\n")):
             y = centre.imag - lettering.height(text) / 2 + LINE * number + 12.5
             shown = f"\u202b{line}\u202c" if lettering.runs_leftwards(text) else line
-            self._add(WORDS, f'<text x="{centre.real:.1f}" y="{y:.1f}"{style}>{escape(shown, quote=False)}</text>')
+            if line:
+                self._add(WORDS, f'<text x="{centre.real:.1f}" y="{y:.1f}"{style}>{escape(shown, quote=False)}</text>')
         self._words.add(Box.at(centre, size + 2 - 2j))
         self.reserve(box)
         return box
@@ -245,7 +247,7 @@ class Canvas:
             return
         steps = along(places, 4)
         spots = []
-        for offset in (0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3, -0.45, -0.6):
+        for offset in (0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3, -0.45, -0.6, -0.8):
             if 0 < share + offset < 1:
                 index = int((share + offset) * (len(steps) - 1))
                 normal = unit(steps[index + 1] - steps[index]) * 1j

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from onetask.typeset.figures import lettering, svg
-from onetask.typeset.figures.canvas import HIGHLIGHT, TALLEST, WIDEST, WIDTHS
+from onetask.typeset.figures.canvas import HIGHLIGHT, TALLEST, WIDEST, WIDTHS, Box
 from onetask.typeset.figures.errors import BadFigure
 from onetask.typeset.figures.kind import Kind, Written
 from onetask.typeset.figures.reading import Data
@@ -30,11 +30,12 @@ def _write(figure: Data, answers: bool) -> Written:
     root.set("font-size", root.get("font-size") or f"{lettering.SIZE / scale:.4g}")
     answer = _answer(root, figure.get("answer", {}).get("svg", ""), scale)
     texts = list(_texts(root))
-    # The frame grows on both sides alike, so that it does not show where the answer is.
-    beyond = max([0, *(max(left - start, end - left - wide) for _, start, end in texts)])
-    left, wide = left - beyond, wide + 2 * beyond
-    scale = min(scale, WIDEST / wide)
-    smallest = min((size for size, _, _ in texts), default=math.inf)
+    # The frame grows on opposite sides alike, so that it does not show where the answer is.
+    across = max([0, *(max(left - box.left, box.right - left - wide) for _, box in texts)])
+    down = max([0, *(max(top - box.top, box.bottom - top - tall) for _, box in texts)])
+    left, top, wide, tall = left - across, top - down, wide + 2 * across, tall + 2 * down
+    scale = min(scale, WIDEST / wide, TALLEST / tall)
+    smallest = min((size for size, _ in texts), default=math.inf)
     scale = max(scale, _SMALLEST / smallest)
     if wide * scale > WIDEST + 0.5 or tall * scale > TALLEST:
         least = math.ceil(_SMALLEST / min(WIDEST / wide, TALLEST / tall))
@@ -79,22 +80,26 @@ def _property(element: "Element", name: str) -> str:
     return ""
 
 
-def _texts(root: "Element") -> Iterator[tuple[float, float, float]]:
-    """Yields the size, left and right of each text. One that is transformed is taken to be in the middle."""
-    left, _, wide, _ = svg.view_box(root)
+def _texts(root: "Element") -> Iterator[tuple[float, Box]]:
+    """Yields the font size and the box of each text. One that is transformed is taken to be in the middle."""
+    left, top, wide, tall = svg.view_box(root)
     for text in root.iter(f"{{{svg.NAMESPACE}}}text"):
         found = re.fullmatch(r"(\d{1,6}(?:\.\d+)?)(px|pt)?", _property(text, "font-size"))
         transform = " ".join(one.get("transform", "") for one in (text, *text.iterancestors()))
         if not found or re.search("scale|matrix", transform):
             continue
-        size, x = max(1e-6, float(found[1]) * (4 / 3 if found[2] == "pt" else 1)), text.get("x", "0")
-        if transform.strip() or len(text) or not re.fullmatch(r"-?\d{1,7}(\.\d+)?", x):
-            yield size, left + wide / 2, left + wide / 2
+        size, x, y = (
+            max(1e-6, float(found[1]) * (4 / 3 if found[2] == "pt" else 1)),
+            text.get("x", "0"),
+            text.get("y", "0"),
+        )
+        if transform.strip() or len(text) or not all(re.fullmatch(r"-?\d{1,7}(\.\d+)?", one) for one in (x, y)):
+            yield size, Box.at(complex(left + wide / 2, top + tall / 2), 0)
             continue
         words, is_bold = " ".join((text.text or "").split()), _property(text, "font-weight") == "bold"
         length = lettering.width(words, is_bold) * size / lettering.SIZE
         start = float(x) - length * {"middle": 0.5, "end": 1}.get(_property(text, "text-anchor"), 0)
-        yield size, start, start + length
+        yield size, Box(start, float(y) - size * 0.9, start + length, float(y) + size * 0.25)
 
 
 def _make_plain(element: "Element") -> None:

@@ -26,7 +26,7 @@ class _Plane:
         box = Box.around(asked)
         whole = Box.around(asked + self._extent(canvas.answer))
         # Room for the answer is added to opposite sides alike, and in coarse steps, so that it gives nothing away.
-        step = max(box.size.real, box.size.imag) / 4
+        step = max(box.size.real, box.size.imag) / 6
         beyond = (
             max(box.left - whole.left, whole.right - box.right),
             max(box.top - whole.top, whole.bottom - box.bottom),
@@ -35,8 +35,8 @@ class _Plane:
         if canvas.question.get("grid"):
             left, top, right, bottom = self.box.left, self.box.top, self.box.right, self.box.bottom
             self.box = Box(math.floor(left) - 1, math.floor(top) - 1, math.ceil(right) + 1, math.ceil(bottom) + 1)
-        size = self.box.size
-        self.scale = min((canvas.width - 110) / max(size.real, 1e-9), canvas.width * 0.6 / max(size.imag, 1e-9))
+        size, room = self.box.size, canvas.width - (20 if canvas.question.get("grid") else 110)  # less that for labels
+        self.scale = min(room / max(size.real, 1e-9), canvas.width * 0.6 / max(size.imag, 1e-9))
         self.middle = self._placed(box.centre)
         canvas.reserve(Box.around([self._placed(corner) for corner in self.box.corners]))
 

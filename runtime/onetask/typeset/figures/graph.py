@@ -5,7 +5,7 @@ from itertools import cycle, groupby, pairwise
 
 from onetask.typeset.figures import axes
 from onetask.typeset.figures.axes import AXIS, Plot
-from onetask.typeset.figures.canvas import AROUND, DASHES, Box, Canvas
+from onetask.typeset.figures.canvas import AROUND, DASHES, LINES, Box, Canvas
 from onetask.typeset.figures.errors import BadFigure
 from onetask.typeset.figures.formula import compiled
 from onetask.typeset.figures.kind import Kind, on_canvas
@@ -44,7 +44,7 @@ def _draw_series(canvas: Canvas, plot: Plot, part: Data) -> None:
         dash = DASHES[1] if one.get("dashed") else next(dashes) if "label" in one and "dashed" not in one else ""
         for piece in pieces:
             canvas.line(piece, 1.3 if one.get("dashed") else 2, dash)
-        canvas.label_line(one.get("label"), max(pieces, key=len), 0.8)
+        canvas.label_line(one.get("label"), max(pieces, key=len), 0.92)
 
 
 def _draw_area(canvas: Canvas, plot: Plot, area: Data, name: str) -> None:
@@ -54,8 +54,7 @@ def _draw_area(canvas: Canvas, plot: Plot, area: Data, name: str) -> None:
         level = plot.at(*plot.origin).imag
         outline += [complex(outline[-1].real, level), complex(outline[0].real, level)]
     canvas.fill(outline)
-    if canvas.is_answer:
-        canvas.rule([[*outline, outline[0]]], "#000", 1.2)
+    canvas.rule([[*outline, outline[0]]], "#000", 1.4 if canvas.is_answer else 0.7, LINES)
     crosses = [(a + b, (a.conjugate() * b).imag) for a, b in pairwise([*outline, outline[0]])]
     doubled = sum(cross for _, cross in crosses)
     centre = sum(ends * cross for ends, cross in crosses) / (3 * doubled) if abs(doubled) > 1 else outline[0]
@@ -133,7 +132,7 @@ def _slopes(chords: list[complex]) -> list[float]:
 
 _SERIES = many(element(short="points", dashed=FLAG, **_PATH), 12)
 GRAPH = Kind(
-    on_canvas(_draw, "medium", to_fill_in="large"),
+    on_canvas(_draw, "medium", large_without=("lines", "curves", "points")),
     elements={
         "lines": _SERIES,
         "curves": _SERIES,

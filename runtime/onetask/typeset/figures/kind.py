@@ -9,6 +9,7 @@ from onetask.typeset.figures.canvas import WIDTHS, Canvas
 from onetask.typeset.figures.reading import Data
 
 Written = tuple[str, int, int]  # SVG, with its width and height
+Writer = Callable[[Data, bool], Written]  # takes a figure, and whether to show its answer
 _PROSE: Schema = {"type": "string", "maxLength": 1000}
 
 
@@ -16,7 +17,7 @@ _PROSE: Schema = {"type": "string", "maxLength": 1000}
 class Kind:
     """A kind of figure: its keys, and how it is drawn."""
 
-    write: Callable[[Data, bool], Written]
+    write: Writer
     elements: dict[str, Schema]
     """The keys that `answer` may have too."""
     settings: dict[str, Schema] = field(default_factory=dict)
@@ -31,12 +32,12 @@ class Kind:
         return object_schema("alt", *self.required, **keys)
 
 
-def on_canvas(draw: Callable[[Canvas], None], size: str, to_fill_in: str = "") -> Callable[[Data, bool], Written]:
-    """Returns a kind's `write`. It has that size by default, or the size `to_fill_in` if it has no list of elements."""
+def on_canvas(draw: Callable[[Canvas], None], size: str, large_without: Sequence[str] = ()) -> Writer:
+    """Returns a kind's `write`. A figure has that size by default, but is large if learners must draw its data."""
 
     def write(figure: Data, answers: bool) -> Written:
-        is_blank = not any(value and isinstance(value, list) for value in figure.values())
-        canvas = Canvas(figure, WIDTHS[figure.get("size", to_fill_in if is_blank and to_fill_in else size)])
+        is_blank = large_without and not any(map(figure.get, large_without))
+        canvas = Canvas(figure, WIDTHS[figure.get("size", "large" if is_blank else size)])
         draw(canvas)
         return canvas.written(answers)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from fractions import Fraction
+from itertools import pairwise
 
 from onetask.typeset.figures import lettering
 from onetask.typeset.figures.axes import RANGE, Scale, read_scale
@@ -28,7 +28,7 @@ def _draw_scale(canvas: Canvas) -> tuple[Scale, Locate]:
     canvas.line([complex(margin - 14), complex(margin + length + 14)])
     ticks = scale.ticks()
     for tick in ticks:
-        canvas.line([at(tick, "step") - 6j * ("dot" not in figure["kind"]), at(tick, "step") + 6j], 1.2)
+        canvas.line([at(tick, "step") - 6j, at(tick, "step") + 6j], 1.2)
     numbers = figure.get("numbers", True)
     if isinstance(numbers, bool):
         widest = [_name(tick, figure).replace("/", "\n") for tick in ticks]
@@ -44,14 +44,13 @@ def _draw_scale(canvas: Canvas) -> tuple[Scale, Locate]:
 
 
 def _name(value: float, figure: Data) -> str:
-    """Returns a number as a fraction, if it or the step was typed as one. It has the step's denominator."""
-    step = figure.get("step")
-    if abs(value - round(value)) < 1e-9 or not (isinstance(step, Ratio) or isinstance(value, Ratio)):
-        return lettering.numeral(value)
-    below = Fraction(step if isinstance(step, Ratio) else value).limit_denominator(1000).denominator
-    if abs(value * below - round(value * below)) > 1e-6:
-        below = Fraction(value).limit_denominator(1000).denominator
-    return f"{lettering.numeral(round(value * below))}/{below}"
+    """Returns a number as a fraction, if it or else the step was typed as one."""
+    typed = value if isinstance(value, Ratio) else figure.get("step")
+    if isinstance(typed, Ratio) and abs(value - round(value)) > 1e-9:
+        above = value * typed.denominator
+        if abs(above - round(above)) < 1e-6:
+            return f"{round(above)}/{typed.denominator}".replace("-", lettering.MINUS)
+    return lettering.numeral(value)
 
 
 def _draw_number_line(canvas: Canvas) -> None:
@@ -63,7 +62,7 @@ def _draw_number_line(canvas: Canvas) -> None:
         for name, point in each(part, "points"):
             place = at(point["at"], name)
             canvas.dot(place, is_open=point.get("open", False))
-            canvas.label(point.get("label"), [(place - 5j, -1j)])
+            canvas.label(point.get("label"), [(place - 5j, side) for side in (-1j, 1 - 1j, -1 - 1j)])
         for name, jump in each(part, "jumps"):
             start, end = at(jump["from"], name), at(jump["to"], name)
             curve = bowed(
@@ -96,7 +95,7 @@ def _draw_interval(canvas: Canvas, interval: Data, ends: list[complex]) -> None:
 def _draw_dot_plot(canvas: Canvas) -> None:
     scale, at = _draw_scale(canvas)
     values = sorted({*canvas.question.get("values", ()), *scale.ticks()})
-    gap = min((b - a for a, b in zip(values, values[1:], strict=False) if b - a > scale.step / 1e6), default=scale.step)
+    gap = min((b - a for a, b in pairwise(values) if b - a > scale.step / 1e6), default=scale.step)
     pitch = max(7, min(15, gap / (scale.high - scale.low) * (canvas.width - 56)))
     if "answer" in canvas.question or not canvas.question.get("values"):
         canvas.reserve(Box(0, -8 * 15 - 10, canvas.width, 0))  # room for a pencil
@@ -106,7 +105,7 @@ def _draw_dot_plot(canvas: Canvas) -> None:
             stacks[value] += 1
             if stacks[value] > _TALLEST_STACK:
                 raise BadFigure(f"{name} makes a stack of more than {_TALLEST_STACK} dots", "Use a bar chart.")
-            canvas.dot(at(value, name) - 1j * (pitch * stacks[value] - 3), pitch * 0.3)
+            canvas.dot(at(value, name) - 1j * (pitch * (stacks[value] - 0.5) + 7), pitch * 0.3)
 
 
 _NUMBERS = {**many(NUMBER, 101), "type": ["array", "boolean"]}

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from onetask.errors import BadInput
 from onetask.project.source import Source
-from onetask.schema import Schema, Violation, Where, find_violations, object_schema
+from onetask.schema import Schema, Violation, find_violations, object_schema
 from onetask.typeset.figures.errors import BadFigure
 
 Data = dict[str, Any]
@@ -22,13 +25,17 @@ _SYNONYMS = {
     **{"text": "label", "title": "label", "name": "label", "min": "from", "max": "to", "start": "from", "end": "to"},
     **{"center": "centre", "value": "at", "year": "at", "date": "at", "nodes": "boxes", "vertices": "points"},
 }
-_NUMBER = re.compile(r"([-+]?)(?:(?:(\d{1,9}) )?(\d{1,9}) ?/ ?([1-9]\d{0,8})|((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?))")
+_NUMBER = re.compile(
+    r"([-+]?)(?:(?:(\d{1,9}) )?(\d{1,9}) ?/ ?([1-9]\d{0,8})|((?:\d{1,30}(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?))"
+)
 _NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-_QUOTE = 'Inside { } or [ ], put quotes around text that holds a comma, a colon or a question mark: "Time, in s".'
+_QUOTE = 'Inside { } or [ ], put quotes around text that holds a comma, a colon, ? or #, as in "Time, in s".'
 
 
 class Ratio(float):
     """A number that was typed as a fraction."""
+
+    denominator: int
 
 
 def many(item: Schema, most: int = 30, least: int = 0) -> Schema:
@@ -37,27 +44,33 @@ def many(item: Schema, most: int = 30, least: int = 0) -> Schema:
 
 
 def element(*required: str, short: str = "", **keys: Schema) -> Schema:
-    """Returns the schema of something that is drawn, with an optional label. A bare value is read as its key `short`."""
+    """Returns the schema of something that is drawn, which may have a label. A bare value is its key `short`."""
     return {**object_schema(*required, label=LABEL, **keys), "x-short": short}
 
 
 def span(*required: str, ends: Schema, **keys: Schema) -> Schema:
     """Returns the schema of an element with `from` and `to`, which may also be typed `[a, b]` or `a -> b`."""
-    return {**element(*required, **{"from": ends, "to": ends}, **keys), "x-span": True}
+    return {**object_schema(*required, label=LABEL, **{"from": ends, "to": ends}, **keys), "x-span": True}
 
 
 def load(block: str) -> Data:
     """Returns the keys of a figure as they were typed."""
     if len(block) > MOST_CHARACTERS:
         raise BadFigure(f"the figure has more than {MOST_CHARACTERS:,} characters", "Simplify it, or split it.")
+    source = Source("figure", _NOT_XML.sub("", block))
     try:
-        data = Source("figure", _NOT_XML.sub("", block)).load(is_work=True)
+        data = source.load(is_work=True)
     except BadInput as error:
         problem: Any = error.causes[0]
         hint = f"{problem.hint} {_QUOTE}" if "quotes" in problem.hint else problem.hint
         raise BadFigure(f"line {problem.line} of the figure {problem.message}", hint) from error
     if not isinstance(data, dict):
         raise BadFigure("the figure is not a set of keys", "Write YAML that begins with `kind:` and `alt:`.")
+    for scalar in source.scalars():
+        if re.fullmatch(r"-?\d+\.\d*0", scalar.typed):  # a label of 2.50 keeps its zero
+            with suppress(LookupError):  # a merged key is not where it was typed
+                holder: Any = reduce(getitem, scalar.where[:-1], data)
+                holder[scalar.where[-1]] = scalar.typed
     return data
 
 
@@ -79,8 +92,7 @@ def each(part: Data, key: str) -> Iterator[tuple[str, Any]]:
 
 def _is_cut_text(data: Any, violation: Violation) -> bool:
     """True if an unknown key has no value, which is what YAML makes of the text after a comma inside braces."""
-    where: Where = violation.where
-    for step in where:
+    for step in violation.where:
         data = data[0] if isinstance(data, list) and isinstance(step, str) and data else data
         if isinstance(data, dict) and isinstance(step, int):
             continue
@@ -172,8 +184,11 @@ def _as_text(value: Any, schema: Schema) -> str:
 def _as_number(value: Any) -> Any:
     if isinstance(value, float) and not abs(value) < 1e300:
         return str(value)
-    if not isinstance(value, str) or not (found := _NUMBER.fullmatch(value[:40].strip().replace("\u2212", "-"))):
+    if not isinstance(value, str) or not (found := _NUMBER.fullmatch(value.strip().replace("\u2212", "-"))):
         return value
     sign, whole, above, below, plain = found.groups()
-    size = float(plain) if plain else int(whole or 0) + int(above) / int(below)
-    return (float if plain else Ratio)(-size if sign == "-" else size)
+    if plain:
+        return float(sign + plain)
+    ratio = Ratio((int(whole or 0) + int(above) / int(below)) * int(f"{sign}1"))
+    ratio.denominator = int(below)
+    return ratio

@@ -1,7 +1,11 @@
 """Checks SVG that a model or a person wrote, and rebuilds it from the parts that can only draw."""
 
+import base64
+import io
 import math
 import re
+from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from onetask.typeset.figures.errors import BadFigure
@@ -28,7 +32,7 @@ _ATTRIBUTES = re.compile(
     re.X,
 )
 _PLAIN_DOCTYPE = re.compile(r"<!DOCTYPE\s+svg\b[^\[<>]{0,300}>")  # many programs write one, and it defines nothing
-_PIXELS = re.compile(r"data:image/(png|jpeg);base64,[\w+/=\s]*", re.A)
+_PIXELS = re.compile(r"data:image/(png|jpeg);base64,([\w+/=\s]*)", re.A)
 _REFERENCE = re.compile(r"""url\(\s*["']?#([\w.:-]+)["']?\s*\)""", re.I)
 _FETCHES = re.compile(r"\\|@|(url|src|image|image-set|expression)\s*\(", re.I)
 
@@ -63,7 +67,7 @@ def read(text: str) -> "Element":
         raise BadFigure("the SVG does not begin with <svg>", 'Put it inside <svg viewBox="0 0 400 300">.')
     if sum(1 for _ in source.iter()) > MOST_ELEMENTS:
         raise BadFigure(f"the SVG has more than {MOST_ELEMENTS:,} elements", "Simplify it, or save it as a PNG.")
-    root = etree.Element(f"{{{NAMESPACE}}}svg", nsmap={None: NAMESPACE, "xlink": XLINK})  # type: ignore[dict-item]
+    root = etree.Element(f"{{{NAMESPACE}}}svg", nsmap={None: NAMESPACE, "xlink": XLINK})
     _copy(source, root)
     _check_references(root)
     if root.get("viewBox") is None:
@@ -102,9 +106,9 @@ def _copy(source: "Element", target: "Element") -> None:
         if key.lower().startswith("on"):
             raise BadFigure(f"the SVG's <{name}> has the handler '{key}'", "Remove it: a figure runs no code.")
         if key in ("href", f"{{{XLINK}}}href"):
-            if not (_PIXELS.fullmatch(value) if name == "image" else value.startswith("#")):
-                hint = "Nothing is fetched. Embed it as a PNG or a JPEG, or draw it with shapes."
-                raise BadFigure(f"the SVG's <{name}> refers to '{value[:60]}', outside itself", hint)
+            if not (_holds_pixels(value) if name == "image" else re.fullmatch(r"#[\w.:-]+", value)):
+                hint = "Nothing is fetched. Embed a PNG or a JPEG of at most 25 megapixels, or draw it with shapes."
+                raise BadFigure(f"the SVG's <{name}> refers to '{value[:60]}', which is not a part of it", hint)
             target.set(f"{{{XLINK}}}href", value)
         elif _ATTRIBUTES.fullmatch(key):
             _check_style(value, f"<{name} {key}>")
@@ -130,6 +134,15 @@ def _copy(source: "Element", target: "Element") -> None:
             raise BadFigure("the SVG's <style> holds a url() or an element", "Put that on the shape, as an attribute.")
 
 
+def _holds_pixels(address: str) -> bool:
+    from PIL import Image
+
+    if found := _PIXELS.fullmatch(address):
+        with suppress(OSError, ValueError, Image.DecompressionBombError):
+            return math.prod(Image.open(io.BytesIO(base64.b64decode(found[2])), formats=["PNG", "JPEG"]).size) <= 25e6
+    return False
+
+
 def _check_style(style: str, place: str) -> None:
     if _FETCHES.search(_REFERENCE.sub("", style)):
         hint = "Nothing is fetched. Remove any @ rule, backslash, or url() that is not url(#id)."
@@ -140,23 +153,26 @@ def _check_references(root: "Element") -> None:
     """Raises if the drawing is too large or too deep once each reference is replaced by what it refers to."""
     named: dict[str, list[Element]] = {}
     for element in root.iter():
-        named.setdefault(element.get("id", ""), []).append(element)
+        if name := element.get("id"):
+            named.setdefault(name, []).append(element)
     left = MOST_ELEMENTS * 2
 
-    def visit(element: "Element", depth: int, markers: tuple[str, ...]) -> None:
+    def visit(element: "Element", depth: int, inherited: tuple[str, ...], at_corners: tuple[str, ...]) -> None:
         nonlocal left
-        if (left := left - 1 - len(element.get("d", element.get("points", ""))) // 200) < 0 or depth > DEEPEST:
+        rules = [rule for key, value in element.items() for rule in f"{key!s}:{value!s}".split(";")]
+        left -= 1 + len(inherited) + (sum(map(len, rules)) + len(element.text or "")) // 500
+        if left < 0 or depth > DEEPEST:
             raise BadFigure("the SVG repeats or nests its parts too often", "Use fewer <use> elements and groups.")
-        styles = ";".join(f"{key!s}:{value!s}" for key, value in element.items() if "(" in str(value)).split(";")
-        markers += tuple(name for one in styles if "marker" in one.split(":")[0] for name in _REFERENCE.findall(one))
-        names = [name for one in styles for name in _REFERENCE.findall(one)]
-        if len(corners := re.findall(r"[\d.]+", element.get("d", element.get("points", "")) if markers else "")) > 4:
-            names += markers[-3:] * (len(corners) // 2)  # a marker may be drawn at every corner
-        names.append(element.get(f"{{{XLINK}}}href", "")[1:100])
-        for name in filter(None, names):
-            for one in named.get(name, ()):
-                visit(one, depth + 1, markers if _name(element) == "use" else ())
-        for child in element:
-            visit(child, depth + 1, markers)
+        for rule in rules:
+            inherited += (names := tuple(name for name in _REFERENCE.findall(rule) if name in named))
+            at_corners += names if re.search(r"marker(-mid)?\s*:", rule, re.I) else ()
+        inner = [*element, *named.get(element.get(f"{{{XLINK}}}href", "").removeprefix("#"), ())]
+        for child in inner:
+            visit(child, depth + 1, inherited, at_corners)
+        if not inner:
+            corners = len(element.get("d", "") + element.get("points", "")) // 4 if at_corners else 0
+            for name in chain(inherited, *[at_corners] * corners):
+                for one in named.get(name, ()):
+                    visit(one, depth + 1, (), ())
 
-    visit(root, 0, ())
+    visit(root, 0, (), ())

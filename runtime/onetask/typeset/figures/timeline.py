@@ -5,7 +5,7 @@ import re
 
 from onetask.typeset.figures import lettering
 from onetask.typeset.figures.axes import Scale, read_scale, round_step
-from onetask.typeset.figures.canvas import LINES, SHADE, Box, Canvas
+from onetask.typeset.figures.canvas import SHADE, Box, Canvas
 from onetask.typeset.figures.errors import BadFigure
 from onetask.typeset.figures.kind import Kind, on_canvas
 from onetask.typeset.figures.lettering import LINE
@@ -38,7 +38,7 @@ def _dates(part: Data) -> list[tuple[str, str]]:
 
 def _scale(figure: Data) -> Scale:
     """Returns the range of years. Without ends it covers the question's dates, and not the answer's."""
-    ends = {key: _year(figure[key], key) for key in ("from", "to") if key in figure}
+    ends: Data = {key: _year(figure[key], key) for key in ("from", "to") if key in figure}
     if not (years := [*ends.values(), *(_year(*date) for date in _dates(figure))]):
         raise BadFigure("the timeline has no dates", "Add `events`, or `from` and `to`.")
     low, high = min(years), max(years)
@@ -119,7 +119,7 @@ class _Timeline:
             top = self._bottom + 30 * next(n for n, one in enumerate(rows) if one is row)
             row.append(taken)
             canvas.shape((box := Box(start, top, end, top + 24)).corners, SHADE if text else "", 1)
-            canvas.text(text, complex((left + right) / 2, top + 12))
+            canvas.text(text, complex((left + right) / 2, top + 12), backed=left != start)
             if not text:
                 self._blanks[self._when(name, period)] = box
         self._bottom += 30 * len(rows)
@@ -141,7 +141,7 @@ class _Timeline:
         for index, ((name, event), text, x, column) in enumerate(zip(events, texts, xs, columns, strict=True)):
             end = column + way * (far if index % rows else near)
             canvas.dot(complex(x), 3)
-            canvas.rule([[complex(x), x + way * (near - 28), column + way * (near - 4), end]], "#000", 0.8, LINES)
+            canvas.rule([[complex(x), x + way * (near - 28), column + way * (near - 4), end]], "#000", 0.8)
             box = canvas.text(text.rstrip("\n") if canvas.is_answer else text, end + way * 2, way)
             if not event.get("label") and not canvas.is_answer:
                 blank = Box(column - room / 2, box.bottom - 3 * LINE + 1, column + room / 2, box.bottom + 2)
