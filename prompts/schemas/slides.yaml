@@ -20,7 +20,7 @@ properties:
           maxLength: 6000
           description: >-
             What the class sees, in Markdown. Aim for 6 lines of 60 characters; the most that fits is 12 lines of 85.
-            Beside a figure, lines hold 35 characters; above a wide one, there is room for 3. A table's row is a line,
+            With a figure, it is 8 lines of 35 beside a graph, or 3 whole lines with a timeline. A table's row is a line,
             and a displayed fraction is two. Use one figure at most.
         notes: {type: string, maxLength: 2000, description: "What the teacher says, asks and looks for. Plain text."}
         answer:

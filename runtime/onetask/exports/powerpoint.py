@@ -20,7 +20,7 @@ from lxml import etree
 from onetask.typeset import maths
 from onetask.typeset.document import Formula, LineBreak, Picture, Text
 from onetask.typeset.markup import writable
-from onetask.typeset.pictures import as_pixels
+from onetask.typeset.pictures import SVG, as_pixels, svg_to_png
 from onetask.typeset.slide_text import GAP, INDENT, Line, Passage, formula_as_text, lines_of
 from onetask.typeset.slide_theme import NAMESPACES, XMLNS, Area, Layout, Placeholder, Theme, fill, read_theme
 from onetask.typeset.slides import (
@@ -34,6 +34,7 @@ from onetask.typeset.slides import (
     Shape,
     Slide,
     lay_out,
+    plain_title,
     size_to_fit,
 )
 
@@ -55,6 +56,7 @@ _KIND = "application/vnd.openxmlformats-officedocument.presentationml.{}+xml"
 _RECTANGLE = '<a:prstGeom prst="rect"><a:avLst/></a:prstGeom>'
 _WHITE = '<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>'
 _STRUCTURES = "acc bar borderBox d eqArr f func groupChr limLow limUpp m nary rad sPre sSub sSubSup sSup"
+_PIXELS_AN_INCH = 300  # A slide enlarges a drawing, so it needs more than a sheet does.
 _MOST_NUMBER = 32_767  # Of an item that PowerPoint numbers.
 
 
@@ -68,7 +70,7 @@ def write_powerpoint(deck: Deck, theme: bytes | None, language: str, is_rtl: boo
     file: Any = Presentation(io.BytesIO(design.empty))
     parts = {str(part.partname): part for part in file.part.package.iter_parts()}
     notes_master = _add_notes_master(file)
-    title, credit = maths.as_text(deck.title), " ".join(writable(credit).split())
+    title, credit = plain_title(deck.title), " ".join(writable(credit).split())
     for number, slide in enumerate([None, *deck.slides], 1):
         part = _new_part(file.part, f"/ppt/slides/slide{number}.xml", _KIND.format("slide"))
         file.element.get_or_add_sldIdLst().add_sldId(_link(file.part, part, "slide"))
@@ -87,8 +89,7 @@ def write_powerpoint(deck: Deck, theme: bytes | None, language: str, is_rtl: boo
     properties = file.core_properties
     properties._element.clear()  # It has today's date.
     properties.title, properties.comments, properties.language = title[:255], credit[:255], language
-    file.save(saved := io.BytesIO())
-    return _undated(saved)
+    return _saved(file.part.package)
 
 
 def _new_part(beside: Any, name: str, kind: str) -> Any:
@@ -117,13 +118,21 @@ def _add_notes_master(file: Any) -> Any:
     return master.part
 
 
-def _undated(saved: io.BytesIO) -> bytes:
-    """Return the same zip file without the time at which it was made."""
-    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(result := io.BytesIO(), "w") as target:
-        for name in source.namelist():
-            method = zipfile.ZIP_STORED if name.endswith((".png", ".jpeg", ".jpg")) else zipfile.ZIP_DEFLATED
-            target.writestr(zipfile.ZipInfo(name), source.read(name), method)
-    return result.getvalue()
+def _saved(package: Any) -> bytes:
+    """Return the package as a zip file. python-pptx's own saving would put the time into it."""
+    from pptx.opc.oxml import serialize_part_xml
+    from pptx.opc.serialized import _ContentTypesItem
+
+    parts = list(package.iter_parts())
+    files = {"[Content_Types].xml": serialize_part_xml(_ContentTypesItem.xml_for(parts))}
+    files["_rels/.rels"] = package._rels.xml
+    files |= {part.partname.membername: part.blob for part in parts}
+    files |= {part.partname.rels_uri.membername: part.rels.xml for part in parts if part.rels}
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        for name, raw in files.items():
+            is_packed = name.endswith((".png", ".jpeg", ".jpg"))
+            archive.writestr(zipfile.ZipInfo(name), raw, zipfile.ZIP_STORED if is_packed else zipfile.ZIP_DEFLATED)
+    return saved.getvalue()
 
 
 @dataclass(frozen=True)
@@ -151,7 +160,7 @@ class _SlideWriter:
             yield self._label("Subtitle", layout.body, credit, size_to_fit(credit, layout.body, 8, 20))
 
     def content(self, slide: Slide, number: int) -> Iterator[str]:
-        layout, laid, title = self.theme.content, lay_out(slide, self.theme), maths.as_text(slide.title)
+        layout, laid, title = self.theme.content, lay_out(slide, self.theme), plain_title(slide.title)
         yield self._label("Title", layout.title, title, size_to_fit(title, layout.title, LEAST_TITLE))
         passages = [one for one in laid.shapes if isinstance(one.content, Passage)]
         main = min(passages, key=lambda one: getattr(one.content, "is_panel", False), default=None)
@@ -178,9 +187,9 @@ class _SlideWriter:
     def _direction(self) -> str:
         return ' algn="r" rtl="1"' if self.is_rtl else ' rtl="0"'
 
-    def _place(self, area: Area) -> str:
+    def _place(self, area: Area, may_mirror: bool = True) -> str:
         body = self.theme.body.area
-        left = 2 * body.left + body.width - area.left - area.width if self.is_rtl else area.left
+        left = 2 * body.left + body.width - area.left - area.width if self.is_rtl and may_mirror else area.left
         x, y, width, height = map(self._emus, (left, area.top, max(area.width, 1), max(area.height, 1)))
         return f'<a:off x="{x}" y="{y}"/><a:ext cx="{width}" cy="{height}"/>'
 
@@ -189,7 +198,8 @@ class _SlideWriter:
         style = _Style(size, look="" if place.is_inherited else place.look)
         run = self._run(Text(text), None if style == _Style(place.size) else style)
         paragraph = f'<a:p><a:pPr marL="0" indent="0"{self._direction()}><a:buNone/></a:pPr>{run}</a:p>'
-        return _shape(self._name(kind), place.tag, "", _text_body(paragraph))
+        own = "" if place.is_inherited else f"<a:xfrm>{self._place(place.area, may_mirror=False)}</a:xfrm>"
+        return _shape(self._name(kind), place.tag, own, _text_body(paragraph))
 
     def _footers(self, layout: Layout, number: int) -> Iterator[str]:
         if layout.footer and layout.footer.text.strip():
@@ -212,7 +222,7 @@ class _SlideWriter:
         across, down = map(self._emus, PADDING if is_panel else (0, 0))
         frame = f' wrap="square" numCol="1" anchor="{"ctr" if is_panel else "t"}"'
         place = ""
-        if not is_main or area != self.theme.body.area:
+        if not (is_main and self.theme.body.is_inherited) or area != self.theme.body.area:
             frame += f' lIns="{across}" tIns="{down}" rIns="{across}" bIns="{down}"'
             place = f"<a:xfrm>{self._place(area)}</a:xfrm>{_RECTANGLE}{fill('accent1', 12) if is_panel else ''}"
         tag = self.theme.body.tag if is_main else ""
@@ -222,7 +232,9 @@ class _SlideWriter:
 
     def _picture(self, picture: Picture, area: Area) -> str:
         """Return a picture on white, since a drawing's black lines would be lost on a dark theme."""
-        raw, ending = as_pixels(picture)
+        raw, ending = (
+            (svg_to_png(picture.raw, _PIXELS_AN_INCH), "png") if picture.media_type == SVG else as_pixels(picture)
+        )
         name = f"/ppt/media/{hashlib.sha256(raw).hexdigest()[:16]}.{ending}"
         if name not in self.parts:
             self.parts[name] = _new_part(self.part, name, f"image/{ending}")
@@ -358,11 +370,12 @@ def _equation(omml: str, is_display: bool, size: int, colour: str) -> str:
             if is_italic and run.find(f"{m}rPr/{m}scr") is None:
                 words.text = "".join(_italic(letter, "b" in style) for letter in words.text or "")
     for node in list(root.iter(*(m + name for name in _STRUCTURES.split()))):  # Bars and brackets have a look too.
-        if (properties := node.find(f"{node.tag}Pr")) is None:
-            node.insert(0, properties := etree.Element(f"{node.tag}Pr"))
+        tag = f"{m}{etree.QName(node).localname}Pr"
+        if (properties := node.find(tag)) is None:
+            node.insert(0, properties := etree.Element(tag))
         etree.strip_elements(properties, f"{m}ctrlPr")
         etree.SubElement(properties, f"{m}ctrlPr").append(look(True))
-    written = etree.tostring(root, encoding="UTF-8").decode()
+    written = etree.tostring(root, encoding="unicode")
     if is_display:
         centred = '<m:oMathParaPr><m:jc m:val="centerGroup"/></m:oMathParaPr>'
         written = f'<m:oMathPara xmlns:m="{_MATHS}">{centred}{written}</m:oMathPara>'

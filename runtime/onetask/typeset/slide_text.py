@@ -31,14 +31,16 @@ from onetask.typeset.document import (
 )
 
 # These are in ems, and so are all the lengths here.
-LINE, GAP, INDENT = 1.2, 0.45, 1.5  # A line's height, the space above a paragraph, and a list's step.
+LINE, GAP, INDENT = 1.2, 0.45, 1.7  # A line's height, the space above a paragraph, and a list's step.
 _TALL_LINE = 1.5  # That of a script which the Latin fonts lack.
+_BREAK = 1e-6  # The width of a place where a line may break, but where there is no space.
 _SLACK = 1.02  # Programs differ a little in where they break a line.
 _NO_WIDER_THAN_ARIAL = ("arial", "helvetica", "liberation sans", "calibri", "calibri light", "carlito", "aptos")
 _WIDER = 1.2  # Verdana, the widest of the usual fonts, is about this much wider.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}][\p{{M}}\p{{Po}}\p{{Pe}}]*|[^ {_UNSPACED}]+| ")
 _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Common}\p{Inherited}]")
+_BEFORE_A_UNIT = regex.compile(r"(?<=\d) (?=(?:[kcm]?[mgslNJWV]|°[CF]|Hz|min|h)\b)")  # No line should break there.
 _STACKED = ("mfrac", "mtable", "munder", "munderover")
 
 
@@ -77,8 +79,9 @@ def pieces(blocks: Iterable[Block]) -> list[Passage | Table | Figure]:
 
 
 def lines_of(blocks: Iterable[Block]) -> list[Line]:
-    """Return the text of a table's cell, which can hold nothing else."""
-    return [one for one in _flat(blocks, 0) if isinstance(one, Line)]
+    """Return the text of a table's cell, which can hold nothing else. A picture in it gives way to its alt text."""
+    flat = (Line([Text(f"[{one.picture.alt}]")]) if isinstance(one, Figure) else one for one in _flat(blocks, 0))
+    return [one for one in flat if isinstance(one, Line)]
 
 
 def _flat(blocks: Iterable[Block], depth: int) -> Iterator[Line | Table | Figure]:
@@ -112,7 +115,9 @@ def _split(inlines: Iterable[Inline], like: Line) -> Iterator[Line | Figure]:
             yield from [replace(like, inlines=words)] if words else []
             yield Figure(one) if isinstance(one, Picture) else replace(like, inlines=[one], is_centered=True)
             words = []
-        elif words or not isinstance(one, LineBreak):
+        elif isinstance(one, Text):
+            words.append(one if one.is_code else replace(one, text=_BEFORE_A_UNIT.sub("\xa0", one.text)))
+        elif words or isinstance(one, Formula):
             words.append(one)
     yield from [replace(like, inlines=words)] if words else []
 
@@ -159,7 +164,10 @@ def _words(inlines: Sequence[Text | Formula | LineBreak]) -> list[tuple[float, f
         if isinstance(one, LineBreak):
             add(0, LINE, float("inf"))
         elif isinstance(one, Formula):
-            add(*_formula_size(one))
+            width, height = _formula_size(one)
+            sides = [formula_as_text(one)] if one.is_display else regex.split("(?<== )", formula_as_text(one))
+            for at, side in enumerate(sides, 1):  # A formula in a line may break after an equals sign.
+                add(width * (len(side) + 1) / sum(len(each) + 1 for each in sides), height, _BREAK * (at < len(sides)))
         elif one.is_code and not _OTHER_SCRIPT.search(one.text):
             add(0.6 * len(one.text), LINE)
         else:
@@ -169,7 +177,7 @@ def _words(inlines: Sequence[Text | Formula | LineBreak]) -> list[tuple[float, f
                     add(0, LINE, width)
                 else:  # A line may break after any letter of a script that has no spaces.
                     may_break = is_other and regex.match(f"[{_UNSPACED}]", word)
-                    add(width, _TALL_LINE if is_other else LINE, 1e-6 if may_break else 0)
+                    add(width, _TALL_LINE if is_other else LINE, _BREAK if may_break else 0)
     return words
 
 

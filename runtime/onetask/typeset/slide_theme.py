@@ -52,7 +52,7 @@ class Placeholder:
     is_bold: bool
     is_capitals: bool
     look: str  # Its colour and its font, as XML, for text that stands outside it.
-    is_inherited: bool  # LibreOffice saves a look only on the sample text, from which no slide inherits.
+    is_inherited: bool  # LibreOffice saves the look only on sample text, from which no slide inherits.
     text: str
 
 
@@ -141,7 +141,8 @@ def _our_design() -> Any:
     _find(cover.element, ".//a:bodyPr")[0].set("anchor", "b")
     styles = _find(master.element, ".//p:titleStyle") + _find(cover.element, ".//p:sp[.//p:ph]//a:lstStyle")
     for style, (size, bold, colour) in zip(styles, ((32, 1, "tx2"), (48, 1, "bg1"), (20, 0, "bg2")), strict=False):
-        look = f'<a:defRPr sz="{size}00" b="{bold}">{fill(colour)}<a:latin typeface="+mj-lt"/></a:defRPr>'
+        fonts = '<a:latin typeface="+mj-lt"/><a:ea typeface="+mj-ea"/><a:cs typeface="+mj-cs"/>'
+        look = f'<a:defRPr sz="{size}00" b="{bold}">{fill(colour)}{fonts}</a:defRPr>'
         style[:] = [_parsed(f'<a:lvl1pPr marL="0" indent="0" algn="l"><a:buNone/>{look}</a:lvl1pPr>')]
     for level, look in enumerate(_find(master.element, ".//p:bodyStyle/*/a:defRPr")):
         look.set("sz", str(max(2800 - 400 * level, 2000)))
@@ -261,6 +262,8 @@ def _placeholder(shape: Any, master: Any, emus: float) -> Iterator[Placeholder]:
     styles += _find(master.element, f"p:txStyles/p:{kind}Style")
 
     looks = [look for style in styles for look in _find(style, "a:lvl1pPr/a:defRPr")]
+    if not looks:  # LibreOffice saved it, and only the master has the true place.
+        shapes.reverse()
     samples = [look for one in shapes for look in _find(one, "p:txBody/a:p[1]/a:r[1]/a:rPr")]
 
     def first(owners: Sequence[Any], path: str, otherwise: object = "") -> Any:
@@ -307,6 +310,7 @@ def _chosen(empty: bytes, emus: float, layouts: Sequence[tuple[Any, Layout]]) ->
     if not roomy:
         mend = "Add one such as Title and Content, under View > Slide Master."
         raise _Unusable(f"The slides' theme has no layout with a title and a large box for text. {mend}")
-    _, content, body = min(roomy, key=lambda one: one[0])
+    enough = 0.75 * max(body.area.width * body.area.height for _, _, body in roomy)
+    _, content, body = min(roomy, key=lambda one: (one[0][:2], one[2].area.width * one[2].area.height < enough, one[0]))
     covers = (one for kind in ("ctrTitle", "subTitle") for source, one in layouts if _shapes(source, kind))
     return Theme(empty, emus, next(covers, content), content, body)

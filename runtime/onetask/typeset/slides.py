@@ -9,6 +9,7 @@ import math
 import re
 import statistics
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -17,7 +18,8 @@ from typing import Any
 from onetask.typeset import maths
 from onetask.typeset.delimiters import formulas_in
 from onetask.typeset.document import Block, Figure, Formula, Paragraph, Picture, Table, Text, read_html, walk
-from onetask.typeset.markup import RIGHT_TO_LEFT, markdown, sums_left_to_right, writable
+from onetask.typeset.figures import BadFigure, draw
+from onetask.typeset.markup import RIGHT_TO_LEFT, figure_blocks, inline, markdown, sums_left_to_right, writable
 from onetask.typeset.slide_text import GAP, LINE, Line, Passage, full_width, lines_of, measure, pieces
 from onetask.typeset.slide_theme import Area, Placeholder, Theme, read_theme
 
@@ -26,8 +28,9 @@ SIZES = (28, 26, 24, 22, 20)
 LEAST_TITLE, CAPTION = 24, 16
 LEAST_LABEL, GOOD_LABEL, MOST_LABEL = 14, 18, 26  # The size of a figure's labels on the slide.
 PADDING, CELL_PADDING = (16, 10), (10, 5)  # Across and down, inside a panel and inside a table's cell.
-MOST_SLIDES, MOST_CHARACTERS = 200, 200_000
+MOST_SLIDES, MOST_CHARACTERS = 200, 20_000
 _APART, _BESIDE = 14, 28  # The space between shapes, down and across.
+_TALLEST_DRAWING = 290  # In pixels. A slide enlarges one of this height until its labels are of a good size.
 _KEYS = ("title", "body", "notes", "answer")
 _LEAST_PHOTOGRAPH = 190  # The side of a square as large as a picture without labels must be.
 _POINTS_IN_A_MILLIMETRE = 72 / 25.4
@@ -36,7 +39,7 @@ _POINTS_IN_A_MILLIMETRE = 72 / 25.4
 @dataclass(frozen=True)
 class Slide:
     index: int  # Its place in the data, which an answer shares with its question.
-    title: str  # Its formulas are still TeX between dollar signs, as are those of the notes.
+    title: str  # As it was typed, and so are the notes.
     blocks: Sequence[Block]
     notes: str
 
@@ -98,7 +101,7 @@ def read_deck(data: object, embed: Callable[[str], str], answers_label: str) -> 
         raise ValueError(f"A file may hold at most {MOST_SLIDES} slides. Divide them between lessons.")
 
     def read(text: str, answers: bool) -> list[Block]:
-        page = str(markdown(text, answers=answers))
+        page = str(markdown(_with_figures_for_a_screen(text), answers=answers))
         return read_html(embed(sums_left_to_right(page) if RIGHT_TO_LEFT.search(text) else page))
 
     slides = []
@@ -108,7 +111,8 @@ def read_deck(data: object, embed: Callable[[str], str], answers_label: str) -> 
         title, body, notes, answer = (_text(entry, key, f"slide {index + 1}") for key in _KEYS)
         question = Slide(index, " ".join(title.split()), read(body, False), notes)
         slides.append(question)
-        if shown := _answer(question.blocks, read(body, True), read(answer, True)):
+        teachers = read(body, True) if "figure" in body.lower() else question.blocks
+        if shown := _answer(question.blocks, teachers, read(answer, True) if answer else []):
             slides.append(replace(question, title=f"{answers_label}: {question.title}", blocks=shown))
     return Deck(" ".join(_text(data, "title", "the slides").split()), slides)
 
@@ -122,12 +126,30 @@ def _text(entry: dict[str, Any], key: str, owner: str) -> str:
     return writable(text).strip("\n")
 
 
+@lru_cache(maxsize=4096)
+def plain_title(title: str) -> str:
+    """Return a title without its Markdown, and with its formulas as plain Unicode."""
+    return maths.with_text(inline(title)).striptags()
+
+
+def _with_figures_for_a_screen(text: str) -> str:
+    """Ask for each tall figure in a smaller size. Its labels keep their size, so they are larger on the slide."""
+    for block in dict.fromkeys(figure_blocks(text)):
+        best, unsized = block, re.sub(r"(?m)^size:.*\n?", "", block)
+        for smaller in (f"size: {size}\n{unsized}" for size in ("medium", "small")):
+            with suppress(BadFigure):  # Its labels may have no room at that size.
+                if (height := draw(best, False).height) > _TALLEST_DRAWING and draw(smaller, False).height < height:
+                    best = smaller
+        text = text.replace(f"figure\n{block}", f"figure\n{best}")
+    return text
+
+
 def _answer(question: Sequence[Block], teachers: Sequence[Block], answer: Sequence[Block]) -> list[Block]:
     """Return what an answer slide shows. A figure with no answer of its own is repeated, unless the answer has one."""
     asked, figures = ([one for one in pieces(blocks) if isinstance(one, Figure)] for blocks in (question, teachers))
-    if answer and all(isinstance(one, Passage) for one in pieces(answer)):
-        return [*answer, *figures]
-    return [*answer, *(one for one, before in zip_longest(figures, asked) if one and one != before)]
+    if not answer or not all(isinstance(one, Passage) for one in pieces(answer)):
+        figures = [one for one, before in zip_longest(figures, asked) if one and one != before]
+    return [*figures, *answer] if question and isinstance(question[0], Figure) else [*answer, *figures]
 
 
 def fit_problems(deck: Deck, theme: bytes | None) -> list[tuple[int, str]]:
@@ -136,22 +158,25 @@ def fit_problems(deck: Deck, theme: bytes | None) -> list[tuple[int, str]]:
     maths.prepare(deck.formulas, "mathml")
     for slide, before in zip(deck.slides, [None, *deck.slides], strict=False):
         is_answer = before is not None and before.index == slide.index
-        if surplus := _surplus(maths.as_text(slide.title), design.content.title):  # An answer's title is the longer.
+        if surplus := _surplus(plain_title(slide.title), design.content.title):  # An answer's title is the longer.
             problems[slide.index, "title"] = f"has a title that is about {_count(surplus, 'character')} too long"
         if not (laid := lay_out(slide, design)).fits:
-            problems[slide.index, str(is_answer)] = ("has an answer that " if is_answer else "") + _fault(laid)
+            problems[slide.index, str(is_answer)] = ("has an answer that " if is_answer else "") + _fault(
+                laid, design.body.area
+            )
     return [(index, message) for (index, _), message in problems.items()]
 
 
-def _fault(laid: Arrangement) -> str:
-    has_figure = any(isinstance(one.content, Picture) for one in laid.shapes)
+def _fault(laid: Arrangement, room: Area) -> str:
+    figure = [one.area for one in laid.shapes if isinstance(one.content, Picture | Caption)]
+    if laid.legibility < LEAST_LABEL:
+        return "is too wide for a slide: it has room for one figure, of `size: medium` or less"
     if laid.is_too_wide:
-        what = "a figure whose labels can be read, " if has_figure else ""
-        return f"is too wide for a slide: there is no room for {what}a table, a formula, a line of code or a long word"
-    if all(isinstance(one.content, Picture | Caption) for one in laid.shapes):
-        return "has a figure that is too tall for a slide, if its labels are to be read"
+        return "is too wide for a slide: a table, a formula, a line of code or a long word does not fit across it"
+    if figure and max(one.top + one.height for one in figure) - figure[0].top > room.height + 0.01:
+        return "is too tall for a slide: its figure would be too small to read"
     lines = _count(math.ceil(laid.excess / (SIZES[-1] * (LINE + GAP))), "line")
-    return f"is about {lines} too long for a slide" + (" with a figure" if has_figure else "")
+    return f"is about {lines} too long for a slide" + (" with a figure" if figure else "")
 
 
 def _count(number: int, noun: str) -> str:
@@ -187,7 +212,7 @@ def lay_out(slide: Slide, theme: Theme) -> Arrangement:
             break
     if fitting := [one for one in tried if one.fits]:  # A point of the labels' size is worth a little more than text's.
         return max(fitting, key=lambda one: (one.size + 1.5 * min(one.legibility, GOOD_LABEL), one.legibility))
-    return min(tried, key=lambda one: (one.is_too_wide, one.size, one.excess))
+    return min(tried, key=lambda one: (-min(one.legibility, LEAST_LABEL), one.is_too_wide, one.size, one.excess))
 
 
 def _arrangements(parts: Sequence[Passage | Table | Figure], body: Placeholder, size: float) -> Iterator[Arrangement]:
@@ -280,7 +305,7 @@ def _figure_row(figures: Sequence[Figure], width: float, height: float, font: st
         if caption:
             shapes.append(Shape(Caption(caption), Area(left, down * label + 6, across * label, below - 6)))
         left += across * label + _BESIDE
-    return Arrangement(CAPTION, shapes, tallest * label + below, label < LEAST_LABEL - 0.01, label)
+    return Arrangement(CAPTION, shapes, tallest * label + below, label < LEAST_LABEL, label)
 
 
 @lru_cache(maxsize=256)
