@@ -163,7 +163,9 @@ def draw_titles(canvas: Canvas, plot: Plot, left: float, bottom: float) -> None:
     if len(across) == 1:
         canvas.text(across, plot.at(plot.x.high, y) + 16, 1)
     else:
-        canvas.text(canvas.wrapped(across, box.size.real), complex(box.centre.real, bottom + 4), 1j)
+        canvas.text(
+            canvas.wrapped(across, box.size.real), complex(box.centre.real, max(bottom, box.bottom + 8) + 4), 1j
+        )
     if len(up) == 1:
         canvas.text(up, plot.at(x, plot.y.high) - 16j, -1j)
     else:

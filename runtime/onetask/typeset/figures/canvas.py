@@ -116,8 +116,10 @@ def bowed(start: complex, end: complex, bow: complex) -> list[complex]:
 def beside(place: complex, direction: complex, size: complex, gap: float = 5) -> complex:
     """Returns the centre for a box of that size, so that it clears a line through the place across the direction."""
     way = unit(direction)
-    gap += 8 * abs(way.real * way.imag)  # a slanting line needs more, to miss the squares under the box's corner
-    return place + way * (gap + (abs(way.real) * size.real + abs(way.imag) * size.imag) / 2)
+    across, down = (max(-1, min(1, 3 * one)) for one in (way.real, way.imag))  # on a slant, its corner is nearest
+    overlap = abs(way.real) * (1 - abs(across)) * size.real + abs(way.imag) * (1 - abs(down)) * size.imag
+    clearance = gap + 4 * abs(way.real * way.imag) + overlap / 2
+    return place + way * clearance + complex(across * size.real, down * size.imag) / 2
 
 
 class Canvas:
