@@ -147,12 +147,12 @@ def draw_axis(canvas: Canvas, plot: Plot, name: str, arrow: bool, ticks: Sequenc
         )
         for value, text, is_shown in zip(values, names, shown, strict=True):
             canvas.line([at(value), at(value) + outward * 4], 1)
-            if is_crossed and abs(at(value) - plot.at(x, y)) < 1:
-                cell = plot.at(x + plot.x.step, y - plot.y.step) - plot.at(x, y)
-                if not is_y and text == "0" and min(cell.real, cell.imag) >= 26:
-                    canvas.text(text, at(value) - 4 + 5j, -1 + 1j, backed=True)
-            elif is_shown:
-                boxes.append(canvas.text(text, at(value) + outward * 6, outward, backed=is_crossed))
+            place, side = at(value) + outward * 6, outward
+            if is_crossed and abs(at(value) - plot.at(x, y)) < 1:  # the other axis runs through this number's place
+                place, side, is_shown = place - 4, -1 + 1j, not is_y and text == "0"
+            # Numbers of the two axes can meet near the origin, and those of y are written first.
+            if is_shown and (is_y or not is_crossed or value > x or canvas.has_room(text, place, side)):
+                boxes.append(canvas.text(text, place, side, backed=is_crossed))
     return min(one.left for one in boxes) if is_y else max(one.bottom for one in boxes)
 
 

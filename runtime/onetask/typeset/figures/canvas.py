@@ -223,6 +223,13 @@ class Canvas:
         self.reserve(box)
         return box
 
+    def has_room(self, text: str, place: complex, side: complex) -> bool:
+        """True if text next to a place would touch no other."""
+        size = self.size_of(text)
+        return not self._words.under(
+            Box.at(place + complex(side.real * size.real, side.imag * size.imag) / 2, size - 6j)
+        )
+
     def number(self, text: str, place: complex, side: complex = 0) -> Box:
         """Writes text as `text` does, but a fraction with its numerator above its denominator."""
         if not (found := re.fullmatch(r"(\u2212?(?:\d+ )?)(\d+)/(\d+)", text)):
