@@ -347,7 +347,9 @@ milestones:
         - unique: slides.id
         - renders: true
         - *same-figures
-        - slides: {theme: [sources/*.potx, sources/*.pptx]}
+        - slides:
+            theme: [sources/*.potx, sources/*.pptx]
+            answers: "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"
 
     - gate: between-modules
       each: units/*/plan.md#modules

@@ -48,13 +48,13 @@ def calls(monkeypatch):
 
 
 def test_school_maths_and_chemistry_read_rightly_as_text():
-    maths.prepare(map(Formula, AS_TEXT), "mathml")
+    maths.prepare(map(Formula, AS_TEXT))
     assert {written: maths.as_text(f"${written}$") for written in AS_TEXT} == AS_TEXT
 
 
 def test_every_accepted_command_renders_in_every_format():
     formulas = [*map(Formula, AS_TEXT), *(Formula(rf"a \{name}{{x}}{{y}}") for name in sorted(tex._commands()))]
-    maths.prepare(formulas, "typst")
+    maths.prepare(formulas)
     accepted = [one for one in formulas if maths.converted(one, "mathml")]
     assert accepted[: len(AS_TEXT)] == formulas[: len(AS_TEXT)] and len(accepted) > 550
     for one in accepted:
@@ -70,7 +70,7 @@ def test_pandoc_reads_the_same_equations_back_from_word():
         r"\sum_{i = 1}^{n}i = \overline{x}",
         r"\left( \frac{a}{b} \right)_{1}",
     ]
-    maths.prepare(map(Formula, written), "omml")
+    maths.prepare(map(Formula, written))
     document = docx.Document()
     for one in written:
         document.add_paragraph()._p.append(parse_xml(maths.converted(Formula(one), "omml")))

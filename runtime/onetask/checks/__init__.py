@@ -350,7 +350,7 @@ CHECK_SCHEMA: Schema = {
         exists=_TEXT,
         questions=_TEXT,
         sides=object_schema("max", max=_WORDS, language=_TEXT, box={"type": "string"}),
-        slides=object_schema(theme=_FILES),
+        slides=object_schema(theme=_FILES, answers=_TEXT),
         keeps=object_schema("what", "of", what={"enum": ["words", "numbering", "figures"]}, of=_FILES),
         unique={**object_schema("field", **_ON_DATA), "type": ["string", "object"]},
         resolve=object_schema("field", "among", **_ON_DATA, among=_VALUES),

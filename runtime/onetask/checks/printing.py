@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import regex
@@ -69,8 +70,9 @@ def check_sides(content: Content, settings: dict[str, Any], read: Read) -> Itera
 def check_slides(content: Content, settings: dict[str, Any], read: Read) -> Iterator[Problem]:
     from onetask.typeset import slides
 
+    embed = partial(pictures.embedded, beside=content.path, read=read)
     try:
-        deck = slides.read_deck(content.data, lambda html: pictures.embedded(html, content.path, read), "Answers")
+        deck = slides.read_deck(content.data, embed, settings.get("answers", "Answers"))
     except ValueError as fault:
         yield Problem(content.path, None, str(fault), "Mend it.")
         return

@@ -12,7 +12,7 @@ from onetask.typeset import document, markup, pictures
 from onetask.typeset.lint import texts_of
 
 _MOST_PICTURES = 40
-_PIXELS_AN_INCH = 110  # Enough to read a label. A judge pays by the pixel.
+_PIXELS_AN_INCH = 130  # Enough to read a label. A judge pays by the pixel.
 
 
 def pictures_in(snapshot: Snapshot, files: Sequence[Content]) -> list[Attachment]:

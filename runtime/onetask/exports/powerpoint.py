@@ -65,8 +65,7 @@ def write_powerpoint(deck: Deck, theme: bytes | None, language: str, is_rtl: boo
     design = read_theme(theme)
     from pptx import Presentation
 
-    for target in ("mathml", "omml"):
-        maths.prepare(deck.formulas, target)
+    maths.prepare(deck.formulas)
     file: Any = Presentation(io.BytesIO(design.empty))
     parts = {str(part.partname): part for part in file.part.package.iter_parts()}
     notes_master = _add_notes_master(file)

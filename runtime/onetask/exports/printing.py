@@ -26,7 +26,7 @@ class Printer:
         self.sides: dict[str, str] = {}  # How many sides each PDF has, in words, by its file's name.
 
     def pdf_files(self, book: Book) -> Files:
-        sheets, files = self._sheets(book, "typst"), {}
+        sheets, files = self._sheets(book), {}
         for name, (page, sheet) in sheets.items():
             if (key := (page.name, sheet.is_large)) not in self._pdfs:
                 self._pdfs[key] = pdf.write_pdf(sheet)
@@ -45,14 +45,14 @@ class Printer:
 
     def word_files(self, book: Book) -> Files:
         files = {}
-        for name, (page, sheet) in self._sheets(book, "omml").items():
+        for name, (page, sheet) in self._sheets(book).items():
             if (key := (page.name, sheet.is_large)) not in self._words:
                 self._words[key] = self._word_file(book, page, sheet)
             files[f"{name}.docx"] = self._words[key]
         return files
 
     def word_book(self, book: Book) -> bytes:
-        pages = self._sheets(book, "omml")
+        pages = self._sheets(book)
         cover = Sheet(book.title, self._blocks(book.cover), book.language, book.is_rtl, mark=book.edition)
         sheets = [replace(cover, footer=book.title), *(pages[page.name][1] for page in book.pages)]
         contents = word.Contents(book.contents, ["", *(page.section for page in book.pages)])
@@ -64,13 +64,13 @@ class Printer:
         theme, refusals = first_usable_theme(book.themes)
         self._notes += refusals
         decks = {name: read() for name, read in book.decks.items()}
-        maths.prepare((formula for deck in decks.values() for formula in deck.formulas), "omml")
+        maths.prepare(formula for deck in decks.values() for formula in deck.formulas)
         write = powerpoint.write_powerpoint
         return {
             f"{name}.pptx": write(one, theme, book.language, book.is_rtl, book.credit) for name, one in decks.items()
         }
 
-    def _sheets(self, book: Book, target: maths.Target) -> dict[str, tuple[Page, Sheet]]:
+    def _sheets(self, book: Book) -> dict[str, tuple[Page, Sheet]]:
         """Return each sheet by the name of its file, and convert all their formulas at once."""
         sheets = {}
         for page in book.pages:
@@ -83,7 +83,7 @@ class Printer:
                     self._made.setdefault((page.name, True), replace(sheet, is_large=True)),
                 )
         parts = (part for page in book.pages for part in document.walk(self._blocks(page.html)))
-        maths.prepare((part for part in parts if isinstance(part, Formula)), target)
+        maths.prepare(part for part in parts if isinstance(part, Formula))
         return sheets
 
     def _word_file(self, book: Book, page: Page, sheet: Sheet) -> bytes:

@@ -123,7 +123,7 @@ def write_passage(blocks: Sequence[Block], sheet: Sheet, width: int, height: int
 
 def prepare_formulas(sheets: Iterable[Sheet]) -> None:
     """Convert all the formulas of these sheets at once, which is far quicker than one by one."""
-    maths.prepare([one for sheet in sheets for one in walk(sheet.blocks) if isinstance(one, Formula)], "omml")
+    maths.prepare(one for sheet in sheets for one in walk(sheet.blocks) if isinstance(one, Formula))
 
 
 def escaped(text: str) -> str:

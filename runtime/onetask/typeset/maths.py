@@ -46,8 +46,8 @@ _known: dict[Written, str | BadMaths] = {}
 _lock = threading.Lock()
 
 
-def prepare(formulas: Iterable[Formula], target: Target = "mathml") -> None:
-    """Read these formulas together, so that `converted` finds each of them ready. One batch serves every target."""
+def prepare(formulas: Iterable[Formula]) -> None:
+    """Read these formulas together, so that `converted` finds each of them ready, for any target."""
     _conversions((one.tex, one.is_display) for one in formulas)
 
 

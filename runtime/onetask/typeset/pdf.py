@@ -63,7 +63,7 @@ _pdfium_in_use = threading.Lock()  # It is not thread-safe, and the page answers
 def write_pdf(sheet: Sheet) -> bytes:
     """Return a sheet as a tagged PDF. A formula that will not print is shown as its TeX, and a picture as its alt."""
     parts = [part for part in walk(sheet.blocks) if isinstance(part, Formula | Picture)]
-    maths.prepare((part for part in parts if isinstance(part, Formula)), "typst")
+    maths.prepare(part for part in parts if isinstance(part, Formula))
     try:
         return _compiled(_Writer(sheet).source())
     except CannotTypeset:

@@ -225,7 +225,8 @@ def _words(value: Any, field: str) -> str:
         raise BadQuestion(field, "has a list or a set of keys where text belongs", "Put the text in single quotes.")
     if value is None or not str(value).strip():
         raise BadQuestion(field, "has an empty text", "Fill it in.")
-    return unicodedata.normalize("NFC", str(value)).strip()
+    text = unicodedata.normalize("NFC", str(value))
+    return text.strip("\n").rstrip() if "\n" in text.strip() else text.strip()  # Lines of code keep their indentation.
 
 
 def _list(data: dict[str, Any], field: str, least: int, most: int = _MOST_CHOICES) -> list[Any]:

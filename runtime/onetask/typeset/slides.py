@@ -155,7 +155,7 @@ def _answer(question: Sequence[Block], teachers: Sequence[Block], answer: Sequen
 def fit_problems(deck: Deck, theme: bytes | None) -> list[tuple[int, str]]:
     """Return the place in the data of each slide that does not fit, and what is wrong with it."""
     design, problems = read_theme(theme), dict[tuple[int, str], str]()
-    maths.prepare(deck.formulas, "mathml")
+    maths.prepare(deck.formulas)
     for slide, before in zip(deck.slides, [None, *deck.slides], strict=False):
         is_answer = before is not None and before.index == slide.index
         if surplus := _surplus(plain_title(slide.title), design.content.title):  # An answer's title is the longer.
