@@ -191,8 +191,9 @@ milestones:
       task: >-
         Write the quiz of unit {{ item.id }}, with its key, for the minutes that the plan gives it. Cover each
         objective whose evidence is quiz or both, with the kinds of question that the plan gives it. The length and
-        place of a right option do not give it away, and the wrong ones come from real misconceptions. Where an answer
-        is typed, the question says what form it takes, and the key accepts all that a learner could rightly type. Each
+        place of a right option do not give it away, and the wrong ones come from real misconceptions. The same words
+        are printed and shown on a screen, so say "give", and not "type". The key to a number or a short answer accepts
+        all that a learner could rightly type; a space before a unit does not matter, but its case does. Each
         question stands alone, in any order, with its own figure if it needs one, and gives away no other. Do not
         reuse or give away the task's case.
       reads:
@@ -336,8 +337,9 @@ milestones:
         Write the slides of module {{ item.id }}, in the order of its lesson plan: a slide for each thing that the
         class must see, and seldom more than one for every three minutes. A slide has one idea, in few words, and
         speaks to learners. What the teacher says and does goes in its `notes`. Keep the numbers and the wording of the
-        plan's exercises, and copy the blocks of its figures. Give a question's answer in `answer`, except where the
-        teacher collects the work to mark it. Show any safety note before the practical begins. The unit's task and
+        plan's exercises, and copy the blocks of its figures. Give a question's answer in `answer`. A copy of a figure
+        keeps only the part of its `answer` that this slide asks for, and no id if that is not all. Where the teacher
+        collects the work to mark it, give neither. Show any safety note before the practical begins. The unit's task and
         quiz get one slide of instructions, and none of their questions.
       reads: [brief.md, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
       writes: "{{ parent.folder }}/{{ item.id }}/slides.yaml"

@@ -166,7 +166,7 @@ def test_a_repeated_key_in_a_json_file_is_reported():
 
 def test_the_writer_is_told_where_its_latex_broke_and_its_second_reply_is_saved(made):
     quiz = course.quiz("u1")
-    quiz["questions"][1]["question"] = r"What is 2 \times 3?"
+    quiz["questions"][1]["question"] = r"What is $2 \times 3$?"
     replies = [json.dumps(quiz).replace("\\\\", "\\"), json.dumps(quiz)]
     made.scripts[""] = lambda asked, number: Say(replies.pop(0))
     made.agents("run", "course", "--only", "quiz/u1", "--redo", "quiz/u1")

@@ -11,6 +11,7 @@ from onetask.project.documents import is_same_text, read_document
 from onetask.project.documents.convert import convert
 from support import course
 from support.documents import drawn_pdf, odt, slides, word, word_xml
+from support.home import REPOSITORY
 from support.page import Site
 
 WITH_A_SHAPE = "<w:p><w:r><w:t>Shadows.</w:t><w:pict><v:line/></w:pict></w:r></w:p>"
@@ -94,7 +95,9 @@ def test_a_brief_that_is_only_laid_out_differently_is_the_same_brief(stored, giv
     assert is_same_text(stored, given) is is_same
 
 
-def test_a_page_that_may_be_a_scan_is_read_and_warned_of(home):
+def test_without_transcripts_a_page_that_may_be_a_scan_is_read_and_warned_of(home):
+    workflow = (REPOSITORY / "prompts/workflows/course.yaml").read_text()
+    home.write("prompts/workflows/course.yaml", workflow.replace("transcribe: sources/", ""))
     picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
     home.write("poster.pdf", drawn_pdf(f"{picture} BT /H 24 Tf 72 400 Td (Tides for Year 5) Tj ET"))
     home.agents("run", "course", "Tides.", "--source", "poster.pdf", "--milestone", "m1")

@@ -17,7 +17,8 @@ from support.home import FLOW, REPOSITORY
 from support.wire import data
 
 STANDARDS = pdf("Light\nSC.5.1 Light travels in straight lines.", "", "SC.5.12 Shadows move.")
-LABELS = yaml.safe_load((REPOSITORY / "prompts/schemas/glossary.yaml").read_text())["properties"]["labels"]["required"]
+GLOSSARY = yaml.safe_load((REPOSITORY / "prompts/schemas/glossary.yaml").read_text())
+LABELS = list(GLOSSARY["properties"]["labels"]["properties"])
 
 
 @pytest.fixture

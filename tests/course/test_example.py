@@ -133,3 +133,25 @@ def test_the_table_of_objectives_drops_no_standard_that_is_cited(example):
     example.edit("workspaces/example/units/u1/plan.md", "- 7.SP.A.1", "- 7.SP")
     example.agents("export", "example", "--format", "site", "--edition", "teacher")
     assert ">7.SP<" in example.read("exports/example/example-teacher-site/objectives.html")
+
+
+def as_the_release_stored_it(example):
+    record = "workspaces/example.record.jsonl"
+    lines = example.read(record).splitlines(keepends=True)
+    example.write(record, "".join(line for line in lines if json.loads(line)["kind"] != "version"))
+    assert len(example.read(record).splitlines()) < len(lines)
+
+
+def test_as_made_by_the_first_version_of_the_workflow_it_has_nothing_to_redo(example):
+    as_the_release_stored_it(example)
+    example.agents("status", "example", "--readiness")
+    assert example.out.startswith("example: ready for sign-off.")
+    assert example.agents("run", "course", "--workspace=example", exits=3) == []
+
+
+def test_a_prompt_of_the_users_own_is_no_part_of_a_new_built_in_version(example):
+    as_the_release_stored_it(example)
+    example.write("prompts/generator.md", (REPOSITORY / "prompts/generator.md").read_text() + "Be kind.\n")
+    example.agents("status", "example", "--json")
+    states = {one["name"]: one["state"] for one in json.loads(example.out)["entries"]}
+    assert (states["plan/u1"], states["quiz/u1"]) == ("done", "to write")

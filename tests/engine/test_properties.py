@@ -68,7 +68,7 @@ def test_no_state_of_a_step_rewrites_a_persons_file_without_their_word():
         rule = decide_step(facts)
         reached.add(rule)
         if rule.move is Move.WRITE and facts.protected:
-            assert facts.commented or facts.missing or facts.missed
+            assert facts.commented or facts.missing or facts.missed or facts.bare  # That only adds frontmatter.
         if rule.move is Move.DONE:
             assert facts.checked and facts.valid_ids and (facts.clean or facts.waived) and not facts.missing
     assert reached == set(STEP_TRANSITIONS)

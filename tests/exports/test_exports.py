@@ -85,6 +85,12 @@ def test_learners_get_no_test_in_their_book_and_no_word_of_gates(made):
     assert "the gate final-sign-off" in made.read(f"{OUT}/course-teacher-site/index.html")
 
 
+@pytest.mark.parametrize("kind", ["pptx", "moodle", "qti", "gift"])
+def test_a_format_that_holds_answers_has_no_students_edition(made, kind):
+    made.agents("export", "--format", kind, "--edition", "student", exits=2)
+    assert "has no student's edition" in made.err
+
+
 def test_the_table_sets_each_objective_against_its_lessons_and_assessments(made):
     made.agents("export", "--edition", "teacher")
     page = html.fromstring(made.read(f"{OUT}/course-teacher-site/objectives.html"))
@@ -152,6 +158,7 @@ def test_what_cannot_be_exported_is_explained(home):
         ((), "Name the workspace to export: course, guide"),
         (("guide",), "prompts/views/guide.yaml"),
         (("course", "--format", "gift", "--edition", "teacher"), "there is none yet"),
+        (("course", "--format", "pptx", "--edition", "teacher"), "There are no slides"),
         (("course", "--out", "workspaces/course/out"), "where the work itself is kept"),
     ):
         home.agents("export", *arguments, exits=2)

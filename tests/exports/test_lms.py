@@ -210,11 +210,9 @@ def test_pictures_are_files_that_resolve_and_only_feedback_shows_a_figures_answe
     cartridge.validate()
 
 
-def test_a_format_that_holds_only_keys_has_no_students_edition_and_needs_a_quiz(book_with):
+def test_a_format_that_holds_only_keys_needs_a_quiz(book_with):
     teachers = book_with()
     for write in (write_gift, write_moodle, write_qti):
-        with pytest.raises(NothingToExport, match="has no student's edition"):
-            write(replace(teachers, is_teachers=False))
         with pytest.raises(NothingToExport, match="there is none yet"):
             write(replace(teachers, pages=teachers.pages[1:]))
         assert write(teachers) == write(teachers)

@@ -147,10 +147,11 @@ def test_the_scripted_course_passes_the_real_workflow_at_the_first_try(tmp_path)
     assert course.build(Site(tmp_path), units=2).tally.replies == 36
 
 
-def test_the_critical_path_runs_through_every_entry_of_the_workflow():
+def test_the_critical_path_runs_through_every_entry_that_a_plain_course_has():
     milestones = yaml.safe_load((REPOSITORY / "prompts/workflows/course.yaml").read_text())["milestones"]
     entries = [entry.get("step") or entry["gate"] for listed in milestones.values() for entry in listed]
-    assert list(dict.fromkeys(course.CRITICAL_PATH)) == entries
+    extras = {"slides", "easier", "support", "challenge", "adapted-sheets", "key-words", "key-words-review"}
+    assert list(dict.fromkeys(course.CRITICAL_PATH)) == [name for name in entries if name not in extras]
 
 
 def test_the_loop_counts_what_onetask_leaves_on_disk(tmp_path):

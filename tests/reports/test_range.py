@@ -70,7 +70,7 @@ def test_an_outline_narrows_the_range_and_the_plans_end_it(home):
     wide = plan(home, None).forecast.whole
     shutil.copy(REPOSITORY / EXAMPLE / "outline.yaml", home.root / "workspaces/new")
     coming = plan(home, None).forecast
-    assert coming.unknown == ["lesson", "materials", "between-modules"]
+    assert coming.unknown == ["lesson", "materials", "between-modules"]  # This outline asks for no slides.
     assert wide.low.calls < coming.whole.low.calls <= 36 < coming.whole.high.calls < wide.high.calls / 2
     assert plan(home, None, milestone="m3").forecast.whole is None
 
@@ -130,7 +130,7 @@ def test_a_run_does_not_work_out_the_range(home, monkeypatch):
         ("said or 1", "sad or 1", 5, "uses 'sad'"),
         ('"{{ said or 8 }}"', "many", 5, "a number of items"),
         ("# pages", "pages", 3, "needs a '#'"),
-        ("# pages", "# (pages", 3, "cannot search"),
+        ("# pages", "# (pages", 3, "cannot be searched"),
         ("low:", "least:", 5, "least"),
     ],
 )

@@ -49,7 +49,7 @@ def test_an_edited_brief_or_prompt_is_an_edit_too(made):
     assert "outline" in edits["brief.md"] and "outline" not in edits["prompts/generator.md"]
 
 
-def test_the_sign_off_and_every_export_list_open_gates_and_stale_approved_files(made):
+def test_the_sign_off_and_the_teachers_exports_list_open_gates_and_stale_approved_files(made):
     made.agents("approve", "course/unit-closure-m3/u1")
     made.edit(PLAN, "Torches", "Lamps")
     [task, quiz] = readiness(made)["stale"]
@@ -59,7 +59,7 @@ def test_the_sign_off_and_every_export_list_open_gates_and_stale_approved_files(
     for text in (made.out, made.read("gates/course/final-sign-off.md")):
         assert "The gate planning-to-generation is open." in text and stale in text
     made.agents("export", "course")
-    for name in ("teacher.gift.txt", "teacher-site/index.html", "student-site/index.html"):
+    for name in ("teacher.gift.txt", "teacher-site/index.html", "teacher.moodle.xml"):
         text = made.read(f"exports/course/course-{name}")
         assert "(the gate planning-to-generation) is open" in text
         assert "Task 1: Puppets was approved, and has gone stale: Unit plan 1 changed since." in text

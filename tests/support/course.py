@@ -35,6 +35,8 @@ class Course:
             ):  # a release that has none
                 content["modules"] = [{k: v for k, v in one.items() if k != "handoff"} for one in content["modules"]]
             return data(content)
+        if "saw_picture" in json.dumps(asked.schema):
+            return data({"saw_picture": True, "alt": "A page.", "text": WORDS})
         if listed := triaged(asked):
             return data({"reason": "It could reach anything.", "affected": listed})
         return verdict(asked, 9, summary=self._line(asked.text[-2000:], 900, "I read it."))

@@ -14,7 +14,7 @@ from textwrap import dedent
 import frontmatter
 
 from onetask.cli import execute
-from support.wire import Say, data, use, verdict
+from support.wire import Refuse, Say, data, use, verdict
 
 REPOSITORY = Path(__file__).parents[2]
 KEY = "test-key-93b1f0"
@@ -156,8 +156,11 @@ class Home:
         self.counts[asked.who] += 1
         role, number = asked.who.split(" ")[0], self.counts[asked.who]
         script = self.scripts.get(asked.who) or self.scripts.get(role if "ROLE=" in asked.system else "")
-        if reply := script and script(asked, number):
-            return reply
+        try:
+            if reply := script and script(asked, number):
+                return reply
+        except LookupError as error:  # The SDK would take it for a lost connection, and retry for a quarter of an hour.
+            return Refuse(400, "invalid_request_error", f"The script could not answer: {error!r}")
         if role in ("critic", "editor"):
             return verdict(asked, 9)
         return pages("p1", "p2") if role == "lister" else page(f"Version {number} by {asked.who}.")

@@ -101,3 +101,8 @@ def test_a_page_of_many_large_pictures_is_read_to_its_end():
 @pytest.mark.parametrize(("language", "is_letter"), [("en", True), ("es-MX", True), ("en-GB", False), ("ca", False)])
 def test_the_language_decides_the_paper(language, is_letter):
     assert Sheet("", [], language).is_on_letter_paper is is_letter
+
+
+def test_a_number_stays_on_the_line_of_its_unit():
+    [paragraph] = read_html("<p>At 13 s and 2 m/s², 4 men add 5 kg.</p>")
+    assert paragraph.inlines[0].text == "At 13\xa0s and 2\xa0m/s², 4 men add 5\xa0kg."

@@ -71,7 +71,7 @@ def test_they_reach_every_export_and_the_page(made):
     ):
         for part in (f"<pre><code>{CODE}", "<p>&lt;br&gt;</p>", "<strong>注意：</strong>看", "<code>  a\nb"):
             assert part in shown
-    paragraphs = docx.Document(out / "course-student.docx").paragraphs
+    paragraphs = docx.Document(out / "course-teacher-docx/u1-quiz.docx").paragraphs
     assert {CODE, "<br>", "  a\nb"} <= {one.text for one in paragraphs}
     assert "注意：" in [run.text for one in paragraphs for run in one.runs if run.bold]
 
@@ -237,3 +237,10 @@ def test_a_figure_is_the_learners_unless_answers_are_asked_for(drawn, render, be
 @pytest.mark.parametrize("text", ["```figure\nbroken: 42\n```", "```figure\nbroken: 42", "```figure answer: 42 ```"])
 def test_a_broken_figure_never_shows_its_source(drawn, text):
     assert markdown(text).striptags() == "[This figure could not be drawn.]"
+
+
+@pytest.mark.parametrize(
+    ("written", "underscores"), [("Name: ______", 30), ("**Name:** ___\nGo.", 30), ("It is ______", 6), ("A: ___ m", 3)]
+)
+def test_a_blank_that_ends_a_line_after_a_colon_has_room_for_handwriting(written, underscores):
+    assert markdown(written).count("_") == underscores

@@ -325,7 +325,7 @@ def _cited(content: Content, settings: dict[str, Any], strict: bool) -> Iterator
 COMPARED_KEYS = ("among", "all", "equals", "min", "max")
 FILE_KEYS = {"quote": "in", "keeps": "of", "slides": "theme"}  # The setting of each check that names other files.
 NEED_TYPST = {"sides", "slides"}
-_ON_PRINT = {"renders", "questions", "keeps", *NEED_TYPST}  # These are in `printing.py`.
+ON_PRINT = {"renders", "questions", "keeps", *NEED_TYPST}  # These are in `printing.py`.
 _TEXT = {"type": "string", "minLength": 1}
 _FILES = {"type": ["string", "array"], "items": _TEXT}
 _TEXTS = {"type": "array", "items": {"type": ["string", "number"], "minLength": 1}}
@@ -419,7 +419,7 @@ def file_problems(
         for check in checks:
             if check.kind in text_checks:
                 found += islice(text_checks[check.kind](content, check.settings), _MOST_PROBLEMS)
-            elif check.kind in _ON_PRINT:
+            elif check.kind in ON_PRINT:
                 from onetask.checks import printing  # on first use: it brings the typesetter
 
                 found += islice(printing.problems(check.kind, content, check.settings, read), _MOST_PROBLEMS)

@@ -28,8 +28,9 @@ from onetask.workflow.validate import validate_project
 @click.command()
 @click.argument("place", metavar="[FOLDER]", required=False)
 @click.option("--example", is_flag=True, help="Add a finished, model-authored course, as the workspace `example`.")
+@click.option("--examples", is_flag=True, help="Add that, and a physics course with graphs and slides, as `motion`.")
 @pass_shared
-def init(shared: Shared, place: str | None, example: bool) -> None:
+def init(shared: Shared, place: str | None, example: bool, examples: bool) -> None:
     """Lay out a project, with the built-in prompts and a sample brief. It overwrites nothing."""
     shared.folder = place or shared.folder
     if shared.folder:
@@ -40,11 +41,11 @@ def init(shared: Shared, place: str | None, example: bool) -> None:
     made, kept = copies.copy_starter_files(library)
     also = f", and kept the {len(kept)} that were there" if kept else ""
     say(f"Made {count(len(made), 'file')} in {library.project.root}{also}.")
-    if example:
-        is_new = copies.copy_example(library.project)
-        for name in (name for name in is_new if name.startswith("workspaces/example/")):  # so that an edit has a diff
+    for one in copies.EXAMPLES if examples else copies.EXAMPLES[:1] if example else ():
+        is_new = copies.copy_example(library.project, one)
+        for name in (name for name in is_new if name.startswith(f"workspaces/{one}/")):  # so that an edit has a diff
             save_version(library.project, name, (library.project.root / name).read_bytes(), synced=False)
-        say(f"{'Added' if is_new else 'There already is'} a workspace `example`. To read it: {shared.command('serve')}")
+        say(f"{'Added' if is_new else 'There already is'} a workspace `{one}`. To read it: {shared.command('serve')}")
     for name in (name for name in (*made, *kept) if name.endswith(f"/{BRIEF}")):
         say(f"Put your own brief in {name}, and edit prompts/ to change how the agents work.")
         if not has_claude_credentials():

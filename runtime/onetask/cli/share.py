@@ -12,6 +12,8 @@ from onetask.cli.terminal import Progress, say, say_error, say_lines, stop_signa
 from onetask.errors import BadInput
 from onetask.exports import EDITIONS, FORMATS, Exporter, save_exports
 
+_MOST_NOTES = 6
+
 
 @click.command()
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="The address to listen on.")
@@ -70,7 +72,7 @@ def export(
     exporter = Exporter(status.detail, large_print)
     with needing("export"):
         exports = exporter.make(formats, editions)
-    if "teacher" in (editions or EDITIONS):
+    if has_report := "teacher" in (editions or EDITIONS):
         exports.append(exporter.report())
     folder = project.root / "exports" / name if out is None else Path(out).resolve()
     renamed = save_exports(project, folder, exports)
@@ -78,6 +80,9 @@ def export(
     say_lines(f"Left out: {shared.describe(error)}" for error in exporter.skipped)
     for old, new in renamed:
         say(f"{os.path.relpath(old)} had been changed, so it is kept as {new.name}")
-    for title, lines in (("Not as it was written:", exporter.notes), ("Still open:", exporter.open_points)):
+    notes = exporter.notes
+    if has_report and len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES - 1 :] = [f"and {len(notes) - _MOST_NOTES + 1} more, in {exports[-1].name}"]
+    for title, lines in (("Not as it was written:", notes), ("Still open:", exporter.open_points)):
         if lines:
             say_lines([title, *(f"  {line}" for line in lines)])

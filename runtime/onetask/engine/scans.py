@@ -145,7 +145,7 @@ class _Transcription:
 
 def _take(reply: dict[str, Any]) -> _Page:
     if not reply["saw_picture"]:
-        raise Unusable("The model says that it was shown no picture, so it may be one that cannot see.")
+        raise Unusable("The reply says that no picture was shown, though one was sent.")
     if not reply["text"].strip():
         raise Unusable("The reply's text is empty.")
     if _LOST_BACKSLASH.search(reply["text"]):

@@ -132,7 +132,7 @@ class Exporter:
             "gift": (gift.write_gift, "gift.txt"),  # Moodle's import takes only .txt.
         }[kind]
         raw, notes = write(book)
-        self._notes += notes
+        self._notes += (f"{FORMATS[kind]}: {note}" for note in notes)
         yield Export(f"{stem}.{ending}", {f"{stem}.{ending}": raw})
 
 

@@ -8,7 +8,8 @@ from onetask.checks.printing import first_usable_theme
 from onetask.exports import powerpoint, word, word_template
 from onetask.exports.book import Book, NothingToExport, Page
 from onetask.typeset import document, maths, pdf
-from onetask.typeset.document import Formula, Sheet
+from onetask.typeset.document import Formula, Picture, Sheet
+from onetask.typeset.pictures import SVG
 from onetask.words import count
 
 Files = dict[str, bytes]
@@ -36,9 +37,7 @@ class Printer:
             if len(members := list(pages)) > 1 and pack:
                 parts = [files[f"{page.name}.pdf"] for page in members]
                 files[f"{pack}.pdf"] = pdf.joined(parts, members[0].title, double_sided=True, language=book.language)
-        if letters := pdf.missing_letters(
-            "".join({letter for page in book.pages for letter in page.title + page.html})
-        ):
+        if letters := pdf.missing_letters("".join(self._letters(book))):
             listed = " ".join(sorted(letters)[:20])
             self._notes.append(f"PDF: no font on this computer has {listed}. Install one that does, such as Noto Sans.")
         return files
@@ -85,6 +84,12 @@ class Printer:
         parts = (part for page in book.pages for part in document.walk(self._blocks(page.html)))
         maths.prepare(part for part in parts if isinstance(part, Formula))
         return sheets
+
+    def _letters(self, book: Book) -> set[str]:
+        """Return every letter of the book's pages, and of the labels in their figures."""
+        parts = (part for page in book.pages for part in document.walk(self._blocks(page.html)))
+        drawings = {part.raw.decode() for part in parts if isinstance(part, Picture) and part.media_type == SVG}
+        return set("".join([*drawings, *(page.title + page.html for page in book.pages)]))
 
     def _word_file(self, book: Book, page: Page, sheet: Sheet) -> bytes:
         if page.template:

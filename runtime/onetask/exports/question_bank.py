@@ -37,8 +37,6 @@ class Entry:
 
 def quizzes_of(book: Book, form: str) -> list[Page]:
     """Return the quizzes, with their formulas made ready, for a format that holds nothing else."""
-    if not book.is_teachers:
-        raise NothingToExport(f"{form} holds the keys, so it has no student's edition.")
     if not (quizzes := [page for page in book.pages if page.questions]):
         raise NothingToExport(f"{form} holds only quizzes, and there is none yet.")
     maths.prepare_html(page.html for page in book.pages)

@@ -46,6 +46,8 @@ from onetask.typeset.document import (
     Sheet,
     Table,
     Text,
+    is_displayed,
+    leads_to,
     walk,
 )
 from onetask.typeset.markup import writable
@@ -198,7 +200,7 @@ class _Writer:
     def blocks(self, blocks: Sequence[Block], place: _Place) -> str:
         written = []
         for block, following in itertools.zip_longest(blocks, blocks[1:]):
-            is_kept = place.is_kept if following is None else place.is_whole or _introduces(block, following)
+            is_kept = place.is_kept if following is None else place.is_whole or leads_to(block, following)
             written.append(self._block(block, place if is_kept == place.is_kept else replace(place, is_kept=is_kept)))
             if block == Rule("write") and following != block:
                 self._due_space = _APART
@@ -252,16 +254,16 @@ class _Writer:
     def _words(self, inlines: Sequence[Inline], place: _Place, is_centered: bool = False) -> str:
         """Write a paragraph, which each displayed formula divides."""
         lines: list[list[Inline]] = []
-        for is_displayed, group in itertools.groupby(inlines, _is_displayed):
+        for is_formula, group in itertools.groupby(inlines, is_displayed):
             parts = list(group)
-            lines += [[one] for one in parts] if is_displayed else [parts]
+            lines += [[one] for one in parts] if is_formula else [parts]
         written = []
         for parts in lines:
             runs = "".join(self._inline(one, place) for one in parts)
             if all(isinstance(one, Formula) and not one.is_display for one in parts):
                 runs += _run(" ", "")  # Word would display a formula that has a paragraph to itself.
             here = place if parts is lines[-1] else replace(place, is_kept=True)
-            written.append(self.paragraph(runs, here, is_centered=is_centered or any(map(_is_displayed, parts))))
+            written.append(self.paragraph(runs, here, is_centered=is_centered or any(map(is_displayed, parts))))
         return "".join(written)
 
     def _inline(self, part: Inline, place: _Place) -> str:
@@ -405,20 +407,6 @@ class _Writer:
             f'<w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblInd w:w="{place.indent}" w:type="dxa"/>'
             f'<w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>{columns}</w:tblGrid>{rows}</w:tbl>'
         ) + gap(120, "<w:keepNext/>" * place.is_kept)
-
-
-def _introduces(block: Block, following: Block) -> bool:
-    """Return whether a block leads in to the next, as a question does to its figure or its line to write on."""
-    if following == Rule("write"):
-        return isinstance(block, Paragraph | Figure) or block == following
-    if isinstance(following, Table):
-        return isinstance(block, Paragraph) and not following.is_form
-    is_formula = isinstance(following, Paragraph) and any(map(_is_displayed, following.inlines[:1]))
-    return isinstance(block, Paragraph) and (is_formula or isinstance(following, Figure | ItemList | Code))
-
-
-def _is_displayed(part: Inline) -> bool:
-    return isinstance(part, Formula) and part.is_display
 
 
 def _digest(raw: bytes) -> str:

@@ -8,7 +8,7 @@ from onetask.project.paths import walk_files
 from onetask.project.source import Source, stable_yaml
 
 ORIGINS = "prompts/.origins.yaml"
-_EXAMPLE_FOLDERS = ("workspaces/example", "gates/example", "comments/gates/example")
+EXAMPLES = ("example", "motion")
 _PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `agents check` compares them.\n"
 
 
@@ -29,12 +29,13 @@ def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
     return made, kept
 
 
-def copy_example(project: Project) -> list[str]:
-    """Copies the finished example with its record and verdicts, unless the project has any part of it."""
-    starter, record = starter_folder(), "workspaces/example.record.jsonl"
-    if any((project.root / place).exists() for place in (record, *_EXAMPLE_FOLDERS)):
+def copy_example(project: Project, example: str = "example") -> list[str]:
+    """Copies a finished example with its record and verdicts, unless the project has any part of it."""
+    starter, record = starter_folder(), f"workspaces/{example}.record.jsonl"
+    folders = [f"{top}/{example}" for top in ("workspaces", "gates", "comments/gates", "comments/workspaces")]
+    if any((project.root / place).exists() for place in (record, *folders)):
         return []
-    names = [record, *(f"{folder}/{name}" for folder in _EXAMPLE_FOLDERS for name in walk_files(starter / folder))]
+    names = [record, *(f"{folder}/{name}" for folder in folders for name in walk_files(starter / folder))]
     for name in names:
         write_atomic(project.root / name, (starter / name).read_bytes(), synced=False)
     return names

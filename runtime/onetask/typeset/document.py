@@ -171,6 +171,30 @@ def text_of(parts: Iterable[Block | Inline]) -> str:
     return " ".join("".join(words).split())
 
 
+def is_displayed(part: Inline | None) -> bool:
+    return isinstance(part, Formula) and part.is_display
+
+
+def opens_a_question(paragraph: Paragraph) -> bool:
+    """Return whether a paragraph begins in bold with "3.", "3 (a)" or "Exercise 3.", as a sheet's questions do."""
+    first = next(iter(paragraph.inlines), None)
+    return isinstance(first, Text) and first.is_bold and bool(re.fullmatch(r"(\w+ )?\d+([.)]| ?\(\w\)) ?", first.text))
+
+
+def leads_to(block: Block, following: Block) -> bool:
+    """Return whether a block belongs on the same side as the next, as a question does with its figure and its lines."""
+    if following == Rule("write"):
+        return isinstance(block, Paragraph | Figure) or block == following
+    if not isinstance(block, Paragraph):
+        return False
+    if isinstance(following, Paragraph):
+        is_stem = opens_a_question(block) and not opens_a_question(following)
+        return is_stem or any(map(is_displayed, following.inlines[:1]))
+    return not following.is_form if isinstance(following, Table) else isinstance(following, Figure | ItemList | Code)
+
+
+# A line does not break between a number and its unit.
+_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(?:[kcmµn]?(?:[mgslLNJWV]|Hz|Pa|mol)|min|h|°[CF])(?![A-Za-z'\u2019]))")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CONTAINERS = ("p", "div", "dl", "dt", "dd", "section", "aside", "blockquote", "figcaption")
 _BLOCKS = {"ul", "ol", "table", "pre", "hr", "figure", *_HEADINGS, *_CONTAINERS}
@@ -290,7 +314,8 @@ def _look_within(node: HtmlElement, outer: Text) -> Text:
 
 
 def _words(text: str | None, look: Text) -> list[Inline]:
-    return [replace(look, text=re.sub(r"[ \t\r\n]+", " ", text))] if text else []
+    spaced = re.sub(r"[ \t\r\n]+", " ", text or "")
+    return [replace(look, text=spaced if look.is_code else _BEFORE_A_UNIT.sub("\xa0", spaced))] if spaced else []
 
 
 def _trimmed(inlines: Iterable[Inline]) -> list[Inline]:
@@ -306,15 +331,11 @@ def _trimmed(inlines: Iterable[Inline]) -> list[Inline]:
             kept.append(one)
     # A displayed formula has a line of its own already.
     beside = zip(kept[:-1], [None, *kept], kept[1:], strict=False)
-    return [one for one, *others in beside if not (isinstance(one, LineBreak) and any(map(_is_displayed, others)))]
+    return [one for one, *others in beside if not (isinstance(one, LineBreak) and any(map(is_displayed, others)))]
 
 
 def _ends_a_line(part: Inline) -> bool:
-    return isinstance(part, LineBreak) or _is_displayed(part)
-
-
-def _is_displayed(part: Inline | None) -> bool:
-    return isinstance(part, Formula) and part.is_display
+    return isinstance(part, LineBreak) or is_displayed(part)
 
 
 def _picture(image: HtmlElement) -> Iterator[Picture]:

@@ -46,6 +46,8 @@ _AS_WRITTEN = re.compile(
     r"|\\[][(){}]",  # LaTeX's brackets, around what is no formula.
     re.A,
 )
+# A blank after a colon, at the end of its line, is made long enough for handwriting.
+_LAST_BLANK, _ROOM_TO_WRITE = re.compile(r"(?m)(?:(?<=: )|(?<=:\*\* ))_{3,}$"), 30
 _POWER = re.compile(r"(?<=[\w)])\*\*(?=[\d(])|(?<=[\d)])\*\*(?=[a-z])|(?<=\b[a-z])\*\*(?=[a-z]\b)", re.A)
 _BOLD_BEGUN = re.compile(r"(?<![\w)])\*\*[^\s*][^*]{0,40}$")
 # <br> is the only way to break a line in a table's cell. Alone there, or as a word in a sentence, it is meant as text.
@@ -235,7 +237,8 @@ def _parse_literal(state: StateInline, silent: bool) -> bool:
     if not silent and found.re is _BREAK:
         state.push("hardbreak", "br", 0)
     elif not silent:
-        state.pending += found[0]
+        is_for_an_answer = not is_cell and _LAST_BLANK.match(text, at)
+        state.pending += found[0].ljust(_ROOM_TO_WRITE, "_") if is_for_an_answer else found[0]
     state.pos = found.end()
     return True
 

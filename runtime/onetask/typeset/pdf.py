@@ -40,6 +40,9 @@ from onetask.typeset.document import (
     Sheet,
     Table,
     Text,
+    is_displayed,
+    leads_to,
+    opens_a_question,
     text_of,
     walk,
 )
@@ -212,8 +215,8 @@ class _Writer:
                 continue
             for index, block in group:
                 code = self._within_short_lines(block, room)
-                leads = blocks[index + 1 : index + 2] and _leads_to(block, blocks[index + 1])
-                written += ["question-gap"] * (isinstance(block, Paragraph) and _opens_a_question(block))
+                leads = blocks[index + 1 : index + 2] and leads_to(block, blocks[index + 1])
+                written += ["question-gap"] * (isinstance(block, Paragraph) and opens_a_question(block))
                 written.append(self._with_next([block], code, room) if leads else code)
         return _in_turn(written)
 
@@ -262,9 +265,9 @@ class _Writer:
 
     def _paragraph(self, paragraph: Paragraph, room: _Room) -> str:
         written = []
-        groups = [(key, list(group)) for key, group in groupby(paragraph.inlines, _is_displayed)]
-        for index, (is_displayed, inlines) in enumerate(groups, 1):
-            if is_displayed:
+        groups = [(key, list(group)) for key, group in groupby(paragraph.inlines, is_displayed)]
+        for index, (is_formula, inlines) in enumerate(groups, 1):
+            if is_formula:
                 written += [f"displayed({self._inlines([one], room)})" for one in inlines]
             else:
                 code = f"par({self._inlines(inlines, room)})"
@@ -378,10 +381,6 @@ def _awkward_parts(letters: int, is_code: bool) -> re.Pattern[str]:
     return re.compile(rf"([^ ]{{{letters + 1},}})" if is_code else rf"(_{{3,}}|(?:(?!___)[^ ]){{{letters + 1},}})")
 
 
-def _is_displayed(part: Inline) -> bool:
-    return isinstance(part, Formula) and part.is_display
-
-
 def _directions(inlines: Sequence[Inline]) -> list[str]:
     """Return each part's own direction. A formula or a picture has one only amid words that agree on it."""
     own = [one.direction or "ltr" * one.is_code if isinstance(one, Text) else "" for one in inlines]
@@ -389,26 +388,6 @@ def _directions(inlines: Sequence[Inline]) -> list[str]:
         before if isinstance(one, Formula | Picture) and before == after else direction
         for one, direction, before, after in zip(inlines, own, ["", *own], [*own[1:], ""], strict=False)
     ]
-
-
-def _opens_a_question(paragraph: Paragraph) -> bool:
-    """Return whether a paragraph begins in bold with "3." or "Exercise 3.", as a handout's questions do."""
-    return any(
-        isinstance(one, Text) and one.is_bold and re.fullmatch(r"(\w+ )?\d+[.)] ?", one.text)
-        for one in paragraph.inlines[:1]
-    )
-
-
-def _leads_to(block: Block, following: Block) -> bool:
-    """Return whether a block belongs on the same side as the next, as a question does with its figure and its lines."""
-    if following == _WRITE:
-        return isinstance(block, Paragraph | Figure)
-    if not isinstance(block, Paragraph):
-        return False
-    if isinstance(following, Paragraph):
-        is_stem = _opens_a_question(block) and not _opens_a_question(following)
-        return is_stem or any(map(_is_displayed, following.inlines[:1]))
-    return isinstance(following, Figure | Table | ItemList | Code)
 
 
 def _most_height(parts: Sequence[Block | Inline], room: _Room) -> float:

@@ -76,7 +76,7 @@ def embedded(html: str, beside: str, read: Read) -> Markup:
     return Markup(_PLACEHOLDER.sub(shown, str(html)))
 
 
-@lru_cache(maxsize=2048)  # Several formats show each figure of a course in turn. One takes about 20 kB.
+@lru_cache(maxsize=2048)  # Several formats show each figure in turn. One takes about 20 kB.
 def svg_to_png(svg: bytes, pixels_an_inch: float = 200) -> bytes:
     source = f'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes({string(svg.decode())}), format: "svg")'
     return bytes(compile_source(source, format="png", ppi=pixels_an_inch))

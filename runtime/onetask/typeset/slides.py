@@ -1,4 +1,4 @@
-"""Reads a lesson's slides, and decides where everything on them goes.
+"""Reads a file of slides, and decides where everything on them goes.
 
 The check that a slide fits and the PowerPoint file both follow `lay_out`, so they cannot disagree.
 """
@@ -98,7 +98,7 @@ def read_deck(data: object, embed: Callable[[str], str], answers_label: str) -> 
     if not isinstance(data, dict) or not isinstance(entries := data.get("slides"), list):
         raise ValueError("A file of slides needs a `title`, and a list of `slides`.")
     if len(entries) > MOST_SLIDES:
-        raise ValueError(f"A file may hold at most {MOST_SLIDES} slides. Divide them between lessons.")
+        raise ValueError(f"A file may hold at most {MOST_SLIDES} slides. Split it.")
 
     def read(text: str, answers: bool) -> list[Block]:
         page = str(markdown(_with_figures_for_a_screen(text), answers=answers))

@@ -323,11 +323,18 @@ class Expansion:
                 yield self._add(Unit(entry.name, entry), {})
                 continue
             listing = Unit(f"{entry.name}/*", entry)
-            items = self._items_of(listing)
+            items = [] if self._leaves_out_every_item(entry) else self._items_of(listing)
             yield listing
             for path, variables in items:
                 lists = {path} if "#" in entry.get("each") else set()
                 yield self._add(Unit(f"{entry.name}/{variables['item']['id']}", entry, {path}, lists=lists), variables)
+
+    def _leaves_out_every_item(self, entry: Entry) -> bool:
+        """Return whether an entry's `when` is false whatever the item, so that its list need not even be written."""
+        if isinstance(entry.get("when"), str) and not is_per_item(entry.get("when")):
+            with suppress(MissingFile, BadInput):  # Each item then reports it.
+                return not _Filler(Unit(entry.name, entry), self._options, self, _Lookups(set(), {})).is_wanted()
+        return False
 
     def writer_of(self, path: str) -> Unit | None:
         if path in self._writers or not self.folders:
@@ -488,7 +495,7 @@ class _Filler:
 
     def fill_the_rest(self) -> None:
         unit, entry = self._unit, self._unit.entry
-        if isinstance(entry.get("when"), str) and not self._condition(self._placed.at("when")):
+        if isinstance(entry.get("when"), str) and not self.is_wanted():
             unit.is_skipped, unit.writes = True, []
             return
         self._fill_shown_files()
@@ -502,8 +509,9 @@ class _Filler:
             self._amend_rubric()
             unit.app = self._app(entry.view) if entry.view else None
 
-    def _condition(self, placed: Located) -> bool:
-        with _blaming(placed):
+    def is_wanted(self) -> bool:
+        """Return what its `when` comes out as."""
+        with _blaming(placed := self._placed.at("when")):
             result = templates.fill(placed.value, placed.templated, self._variables)
         if not isinstance(result, bool):
             hint = "Write one comparison, such as \"{{ value('plan.yaml#size') > 1 }}\"."

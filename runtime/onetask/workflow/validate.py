@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from onetask.agent import Session
-from onetask.checks import file_problems
+from onetask.checks import ON_PRINT, file_problems
 from onetask.errors import BadInput, Problem, nearest, suggest
 from onetask.events import Warned
 from onetask.library import Library, copies
@@ -101,6 +101,8 @@ def _try_checks(unit: Unit, content: Content) -> None:
     """Raise BadInput if a check selects a field that the step's schema does not have."""
     places = [one.at(kind) for one in unit.entry.placed.each("checks") for kind in one.value]
     for placed, check in zip(places, unit.checks, strict=True):
+        if check.kind in ON_PRINT:  # These need no field, and would start the typesetter for nothing.
+            continue
         try:
             file_problems(content, None, [check], lambda path: True, lambda path: None, strict=True)
         except NoSuchField as error:
