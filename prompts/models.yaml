@@ -7,6 +7,7 @@
 #   window  tokens. It sizes an embedded model, guards a server that would cut a long prompt in silence, and says
 #           when a long conversation is summarized.
 #   endpoint  a word such as JUDGE: this model is reached by JUDGE_BASE_URL and JUDGE_API_KEY, not the usual variables.
+#   vision  false for a model that cannot see, so that it is sent no figure to judge and no scan to transcribe.
 #   edits   false for a model that is poor at edits, so that it revises whole files. That is the default for local:.
 # Prices are as of December 2026. The cache-read prices and Haiku's long rate are not confirmed by Anthropic's pages.
 fable:

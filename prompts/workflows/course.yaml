@@ -263,8 +263,8 @@ milestones:
         {{ value('outline.yaml#handout_sides', 'its') }} sides.{% if item.get('own_lesson') %}
 
 
-        This lesson is the teacher's own, in {{ item.own_lesson }}. Keep every sentence of theirs word for word, put
-        it under the heading where it belongs, and add only what the lesson lacks.{% endif %}
+        This lesson is the teacher's own, in {{ item.own_lesson }}. Keep its title as yours, and every sentence word
+        for word. Put each under the heading where it belongs, and add only what the lesson lacks.{% endif %}
       reads:
         - brief.md
         - sources/
@@ -344,6 +344,7 @@ milestones:
       reads: [brief.md, glossary.yaml, "{{ parent.folder }}/{{ item.id }}/lesson.md"]
       writes: "{{ parent.folder }}/{{ item.id }}/slides.yaml"
       schema: schemas/slides.yaml
+      attempts: 4
       checks:
         - *no-placeholders
         - unique: slides.id

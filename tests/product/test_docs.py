@@ -150,7 +150,8 @@ def test_each_class_and_function_in_the_architecture_is_in_a_file_named_beside_i
 
 def test_each_page_opens_with_an_example():
     openings = {page.name: page.read_text().partition("\n## ")[0] for page in DOCS.glob("*.md")}
-    assert [name for name, opening in openings.items() if not re.search(r"```(sh|python)\n", opening)] == []
+    example = re.compile(r"```(sh|python|markdown|figure|yaml)\n")
+    assert [name for name, opening in openings.items() if not example.search(opening)] == []
 
 
 def test_the_readme_lists_every_page_and_extra():

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from onetask.typeset.slides import Deck
 
 _MAX_PROBLEMS = 5
+_PACKED = (".png", ".jpeg", ".pdf", ".docx", ".pptx")  # To compress these again would only take time.
 _SECTION = re.compile(r"(?s)<h2>(.*?)</h2>(.*?)(?=<h2>|\Z)")
 
 
@@ -320,5 +321,5 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
         for name, raw in files.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
-            archive.writestr(member, raw, zipfile.ZIP_DEFLATED)
+            archive.writestr(member, raw, zipfile.ZIP_STORED if name.endswith(_PACKED) else zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -8,7 +8,6 @@ from __future__ import annotations
 import hashlib
 import io
 import unicodedata
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -17,6 +16,7 @@ from typing import Any
 
 from lxml import etree
 
+from onetask.exports.book import zipped
 from onetask.typeset import maths
 from onetask.typeset.document import Formula, LineBreak, Picture, Text
 from onetask.typeset.markup import writable
@@ -127,11 +127,7 @@ def _saved(package: Any) -> bytes:
     files["_rels/.rels"] = package._rels.xml
     files |= {part.partname.membername: part.blob for part in parts}
     files |= {part.partname.rels_uri.membername: part.rels.xml for part in parts if part.rels}
-    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-        for name, raw in files.items():
-            is_packed = name.endswith((".png", ".jpeg", ".jpg"))
-            archive.writestr(zipfile.ZipInfo(name), raw, zipfile.ZIP_STORED if is_packed else zipfile.ZIP_DEFLATED)
-    return saved.getvalue()
+    return zipped(files)
 
 
 @dataclass(frozen=True)

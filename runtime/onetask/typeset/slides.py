@@ -26,7 +26,7 @@ from onetask.typeset.slide_theme import Area, Placeholder, Theme, read_theme
 # Lengths are in points.
 SIZES = (28, 26, 24, 22, 20)
 LEAST_TITLE, CAPTION = 24, 16
-LEAST_LABEL, GOOD_LABEL, MOST_LABEL = 14, 18, 26  # The size of a figure's labels on the slide.
+LEAST_LABEL, GOOD_LABEL, MOST_LABEL = 12, 18, 26  # The size of a figure's labels on the slide.
 PADDING, CELL_PADDING = (16, 10), (10, 5)  # Across and down, inside a panel and inside a table's cell.
 MOST_SLIDES, MOST_CHARACTERS = 200, 20_000
 _APART, _BESIDE = 14, 28  # The space between shapes, down and across.
@@ -174,7 +174,7 @@ def _fault(laid: Arrangement, room: Area) -> str:
     if laid.is_too_wide:
         return "is too wide for a slide: a table, a formula, a line of code or a long word does not fit across it"
     if figure and max(one.top + one.height for one in figure) - figure[0].top > room.height + 0.01:
-        return "is too tall for a slide: its figure would be too small to read"
+        return "is too tall for a slide: its figure needs a smaller `size` or fewer parts, if it is to be read"
     lines = _count(math.ceil(laid.excess / (SIZES[-1] * (LINE + GAP))), "line")
     return f"is about {lines} too long for a slide" + (" with a figure" if figure else "")
 

@@ -37,7 +37,7 @@ class Drawing:
     has_answer: bool
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def draw(block: str, answers: bool) -> Drawing:
     """Returns the learner's version of a figure or, with `answers`, the teacher's. A mistake in either fails both."""
     data = reading.load(block)
