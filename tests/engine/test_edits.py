@@ -277,3 +277,11 @@ def test_a_model_that_is_poor_at_edits_is_asked_for_the_whole_file(written):
     written.write("prompts/models.yaml", "sonnet: {edits: false}\n")
     written.run()
     assert "Give the whole file" in written.sent[0].text and '{"edits"' not in written.sent[0].text
+
+
+@pytest.mark.parametrize(("path", "frame"), [("a.yaml", "{}"), ("a.md", "---\n{}---\n\n# Text\n")])
+def test_a_file_that_must_be_written_anew_keeps_its_comments(path, frame):
+    typed = frame.format("# Ask Sam.\nfirst: &size 3  # in metres\nsecond: *size\nname: 'No. #1'\n")
+    edited = apply_edits(Content(path, typed.encode()), [{"at": ["first"], "set": 4}], {"type": "object"})
+    assert (edited.data["first"], edited.data["second"], edited.data["name"]) == (4, 3, "No. #1")
+    assert "# Ask Sam.\n# in metres\n" in edited.text and edited.text.count("#1") == 1

@@ -344,7 +344,7 @@ class _Writer:
                 item.number + 1,
             )
             self._due_space = _APART if items.is_questions else self._due_space
-            here = replace(inner, is_kept=place.is_kept if item is items.items[-1] else place.is_whole)
+            here = replace(inner, is_kept=place.is_kept or (place.is_whole and item is not items.items[-1]))
             written.append(self.blocks(item.blocks, here))
             written.append(self.paragraph("", here) if self._due_number else "")
         return "".join(written)

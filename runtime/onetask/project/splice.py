@@ -4,6 +4,7 @@ A person's comments, quotes and line breaks survive, since only the values that 
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -19,7 +20,8 @@ from onetask.project.source import Source, dump_yaml
 def with_data(content: Content, data: Any) -> str:
     """Returns the file's text, changed so that it holds this data.
 
-    The file is written anew if that cannot be done in place, as when the changed value has a YAML alias.
+    The file is written anew if that cannot be done in place, as when the changed value has a YAML alias. Its comments
+    then stand together at its top.
     """
     path, anew = content.path, serialize(content.path, data)
     with suppress(BadInput, yaml.YAMLError):
@@ -29,6 +31,19 @@ def with_data(content: Content, data: Any) -> str:
         spliced = (_splice_markdown if path.endswith(".md") else _splice)(content.text, content.data, wanted)
         if _is_same(Content(path, spliced.encode()).data, wanted):
             return spliced
+    return _with_comments_of(content, anew)
+
+
+def _with_comments_of(content: Content, anew: str) -> str:
+    is_markdown, source = content.path.endswith(".md"), Source("", content.text or "")
+    with suppress(BadInput, yaml.YAMLError):
+        if content.path.endswith(".json") or not (old := source.split()[0] if is_markdown else source):
+            return anew
+        tokens = yaml.scan(text := old.text.replace("\t", " "), Loader=yaml.SafeLoader)
+        edges = [0, *(at for one in tokens for at in (one.start_mark.index, one.end_mark.index)), len(text)]
+        between = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        comments = "".join(f"{one}\n" for one in re.findall(r"#.*", between) if one not in anew)
+        return re.sub(r"\A---\n", lambda rule: rule[0] + comments, anew) if is_markdown else comments + anew
     return anew
 
 

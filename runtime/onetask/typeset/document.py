@@ -185,8 +185,8 @@ def leads_to(block: Block, following: Block) -> bool:
     """Return whether a block belongs on the same side as the next, as a question does with its figure and its lines."""
     if following == Rule("write"):
         return isinstance(block, Paragraph | Figure) or block == following
-    if not isinstance(block, Paragraph):
-        return False
+    if not isinstance(block, Paragraph):  # A list of words may be what the figure is to be filled in with.
+        return isinstance(block, ItemList) and block.kind == "bullets" and isinstance(following, Figure)
     if isinstance(following, Paragraph):
         is_stem = opens_a_question(block) and not opens_a_question(following)
         return is_stem or any(map(is_displayed, following.inlines[:1]))
