@@ -32,7 +32,7 @@ expect:
     lessons: "{{ (minutes / length) | round if minutes and length else each * units if each else stated(some) }}"
     is_early: "{{ not values('outline.yaml#units') }}"
     adapted: >-
-      {{ (['easier'] if says('easier.to.read|easy.read|simplified') else [])
+      {{ (['easier'] if says('easier.to.read|easy.read|simplified (?:work)?sheets?') else [])
       + (['support'] if says('scaffolded|more support|differentiated') else [])
       + (['challenge'] if says('more demanding|(?:extension|challenge|stretch) (?:work)?sheets?|differentiated') else [])
       if is_early else values('outline.yaml#adapted_sheets') }}
@@ -44,7 +44,7 @@ expect:
       low: "{{ [units, lessons or minutes / 90 or 2 * (units or 1)] | max }}"
       high: "{{ [units, lessons or minutes / 40 or 6 * (units or 5)] | max }}"
   when:
-    slides: "{{ slides or value('outline.yaml#slides') or (is_early and says('slides?|power ?points?|pptx')) }}"
+    slides: "{{ slides or value('outline.yaml#slides') or (is_early and says('(?<!(?:no|without|microscope) )slides|power ?points?|pptx')) }}"
     easier: "{{ easier_sheets or 'easier' in adapted }}"
     support: "{{ support_sheets or 'support' in adapted }}"
     challenge: "{{ challenge_sheets or 'challenge' in adapted }}"
@@ -444,7 +444,7 @@ milestones:
     - step: key-words
       when: &has-home-languages "{{ home_languages != '' or values('outline.yaml#home_languages', []) | length > 0 }}"
       agent: planner
-      task: &key-words >-
+      task: >-
         The key words are for learners whose home languages are:
         {{ (values('outline.yaml#home_languages', []) + [home_languages]) | select | join(', ') }}. For each language,
         they are every term of the glossary, spelt as it is there, and up to 20 other words that such a learner would
@@ -459,7 +459,6 @@ milestones:
 
     - gate: key-words-review
       when: *has-home-languages
-      task: *key-words
       judges: [key-words.yaml]
       reads: [glossary.yaml]
 

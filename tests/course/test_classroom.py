@@ -7,9 +7,11 @@ import sys
 
 import docx
 import pytest
+import yaml
 from PIL import Image
 from pypdf import PdfReader
 
+from onetask.project.files import digest_bytes
 from onetask.typeset import compiler
 from support import course
 from support.wire import data
@@ -113,11 +115,11 @@ def test_adapted_sheets_stand_beside_the_handout_and_follow_it(home):
     assert "numbers its items 1, 3, where" in requests_for(home, f"{MODULE}/adapted/easier.md")[1].text
     home.agents("export", "--format", "pdf")
     folder = home.root / OUT / "course-student-pdf"
-    assert pdf_text(folder / "u1-m1-handout-easier.pdf").startswith("Handout 1.1a: Torches 1. Where")
+    assert pdf_text(folder / "u1-m1-handout-a.pdf").startswith("Handout 1.1a: Torches 1. Where")
     with_words = pdf_text(folder / "u1-m1-handout-pl.pdf")
     assert "shadow po polsku" in with_words and "ray po polsku" not in with_words
     assert (folder / "u1-m1-handout-large.pdf").is_file()
-    assert not any(re.search("secret|[Ee]asier", pdf_text(one)) for one in folder.iterdir())
+    assert not any(re.search("secret|[Ee]asier", one.name + pdf_text(one)) for one in folder.iterdir())
     assert "A secret." in pdf_text(home.root / OUT / "course-teacher-pdf/u1-m1-pack.pdf")
 
     home.edit(HANDOUT, "Why is that?", "Why is it long?")
@@ -227,3 +229,49 @@ def test_without_the_typesetter_a_run_stops_before_it_pays_unless_it_ends_before
     home.scripts[""] = course.sound
     assert home.agents("run", "course", "Shadows.", exits=2) == [] and "the extra `export`" in home.err
     assert home.agents("run", "course", "--milestone", "m3")
+
+
+def test_replacing_a_picture_has_the_file_that_shows_it_judged_again(home):
+    def picture(colour):
+        Image.new("RGB", (30, 20), colour).save(home.root / "workspaces/course/sources/map.png")
+
+    home.write("workspaces/course/sources/map.png.md", "A map, as the teacher describes it.")
+    picture("navy")
+    making(home, materials=lambda content, _: {"body": f"{course.WORDS}\n\n![A map](sources/map.png)"})
+    assert len(images_in(judging(home, f"{MODULE}/materials.md")[0])) == 1
+    picture("red")
+    home.agents("run", "course", "--milestone", "m4")
+    assert len(home.sent) == 2 and all(len(images_in(one)) == 1 for one in home.sent)
+
+
+def test_key_words_do_not_give_away_a_figures_answer(made):
+    figure = "```figure\nkind: boxes\nalt: A blank box\nboxes: {a: ''}\nanswer: {boxes: {a: shadow}}\n```"
+    made.agents("run", "course", "--home-languages", "Polish", exits=3)
+    made.write(HANDOUT, f"# Mine\n\nWhat does a ray make?\n\n{figure}\n\n<!-- Tell them:\nshadow -->\n")
+    made.agents("export", "--format", "site", "--edition", "student")
+    page = made.read(f"{OUT}/course-student-site/u1-m1-handout-pl.html").partition("<main>")[2]
+    assert "ray po polsku" in page and "shadow" not in page and "<figure>" in page
+
+
+def test_a_sheet_that_has_left_the_course_is_not_exported_and_no_row_is_left_of_its_step(made):
+    made.agents("run", "course", "--easier-sheets", exits=3)
+    made.edit(f"workspaces/course/{MODULE}/adapted/easier.md", "Light", "My light")
+    made.agents("run", "course", "--no-easier-sheets", exits=3)
+    made.agents("export", "--format", "site")
+    assert not list((made.root / OUT).rglob("*-handout-a.html"))
+    made.edit("workspaces/course/glossary.yaml", "Light", "All light")
+    made.agents("status")
+    assert not re.search("easier|support|adapted|slides", made.out), made.out
+
+
+def test_copied_views_give_way_to_newer_ones_until_one_is_edited(made):
+    made.agents("init")
+    old = "{% macro title() %}Old{% endmacro %}{% macro body() %}{% endmacro %}"
+    origins = yaml.safe_load(made.read("prompts/.origins.yaml"))
+    origins["copies"]["prompts/views/course/syllabus.html"] = digest_bytes(old.encode())
+    made.write("prompts/.origins.yaml", yaml.safe_dump(origins))
+    made.write("prompts/views/course/syllabus.html", old)
+    for title in ("Syllabus", "Old"):
+        made.agents("export", "--format", "site")
+        assert f"<h1>{title}</h1>" in made.read(f"{OUT}/course-student-site/syllabus.html")
+        made.edit("prompts/views/course/brief.html", "Brief", "My Brief")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from onetask.errors import BadInput, Problem
 from onetask.project.content import Content, Selection, flatten, select
 from onetask.project.source import Source
 from onetask.typeset import document, markup, pictures
-from onetask.typeset.lint import markup_problems, texts_of
+from onetask.typeset.lint import figures_in, markup_problems, texts_of
 from onetask.typeset.questions import BadQuestion, read_question
 
 Read = Callable[[str], Content | None]
@@ -68,7 +68,7 @@ def check_sides(content: Content, settings: dict[str, Any], read: Read) -> Itera
 
 
 def check_slides(content: Content, settings: dict[str, Any], read: Read) -> Iterator[Problem]:
-    from onetask.typeset import slides
+    from onetask.typeset import slide_theme, slides
 
     embed = partial(pictures.embedded, beside=content.path, read=read)
     try:
@@ -76,7 +76,7 @@ def check_slides(content: Content, settings: dict[str, Any], read: Read) -> Iter
     except ValueError as fault:
         yield Problem(content.path, None, str(fault), "Mend it.")
         return
-    theme, _ = first_usable_theme(filter(None, map(read, settings.get("theme", ()))))
+    theme, _ = slide_theme.first_usable_theme(filter(None, map(read, settings.get("theme", ()))))
     for index, message in slides.fit_problems(deck, theme):
         hint = "Shorten it, or split it in two."
         yield Problem(content.path, content.line(("slides", index)), f"slide {index + 1} {message}", hint)
@@ -125,22 +125,3 @@ def _figures_of(content: Content) -> dict[str, object]:
             if isinstance(data := Source(content.path, block).load(is_work=True), dict) and "id" in data:
                 found[str(data["id"])] = {key: data[key] for key in data.keys() - {"size", "alt", "caption", "answer"}}
     return found
-
-
-def figures_in(content: Content) -> Iterator[str]:
-    """Yields the source of each figure in any of a file's texts."""
-    return (block for _, text in texts_of(content) if "figure" in text for block in markup.figure_blocks(text))
-
-
-def first_usable_theme(files: Iterable[Content]) -> tuple[bytes | None, list[str]]:
-    """Returns the first of these files that slides can take their theme from, and why any earlier one cannot be."""
-    from onetask.typeset.slide_theme import read_theme
-
-    refusals: list[str] = []
-    for file in files:
-        try:
-            read_theme(file.raw)
-            return file.raw, refusals
-        except ValueError as fault:
-            refusals.append(f"{file.path} is not used as the theme. {fault}")
-    return None, refusals

@@ -222,12 +222,12 @@ class Panel(Asker):
         )
 
     def _pictures(self, exhibit: Exhibit) -> list[Attachment]:
-        """Return the figures and pictures of the files that the judge is asked about, if it is to see them."""
+        """Return the figures of the files that the judge is asked about, if it is to see them."""
         if not self.gate.get("pictures") or self.snapshot.model_of(self.gate).is_blind:
             return []
-        from onetask.engine.pictures import pictures_in  # on first use: it brings the typesetter
+        from onetask.engine.pictures import drawn_figures  # on first use: it brings the typesetter
 
-        return pictures_in(self.snapshot, [one.content for one in self.unit.judged if one.label in exhibit.judged])
+        return drawn_figures(self.snapshot, [one.content for one in self.unit.judged if one.label in exhibit.judged])
 
     async def _run_pass(self, number: int) -> dict[str, Any] | None:
         """Return one judge's reply, or None if it gives none that can be used."""

@@ -294,7 +294,7 @@ class Status:
         dependencies = rules.Dependencies(self.expansion.writer_of)
         running = self.options.memory.running if self.options.memory else ()
         paused_over: dict[str, str] = {}  # For each out-of-date file, the first step that pauses over it.
-        for unit in self._units.values():
+        for unit in (one for one in self._units.values() if not one.is_unwanted or self._departed_items(one)):
             row = self.rows[unit.key] = self._row(unit)
             if row.rule is not Rule.LEFT_OUT:
                 row.waits_for = dependencies.waits_for(unit)

@@ -108,7 +108,7 @@ class Exporter:
     def _printer(self) -> Printer:
         from onetask.exports.printing import Printer  # on first use: its libraries are large, and optional
 
-        return Printer(self._notes)
+        return Printer(self._notes, has_packs=not self.only)
 
     def _write(self, book: Book, kind: str) -> Iterator[Export]:
         from onetask.exports import cartridge, gift, moodle, qti, site  # on first use, likewise

@@ -158,12 +158,12 @@ class _BookBuilder:
         self.cover = ""
 
     def has(self, path: str) -> bool:
-        """Return whether a file exists.
+        """Return whether a file exists, and is still part of the work.
 
         A file that has lost its shape stops the export, since its view could leave a part out or show a hidden one.
         """
         writer, content = self._status.writer_of(path), self._snapshot.files.get(path)
-        if content is None:
+        if content is None or (not writer and path in self._snapshot.record.left_behind):
             return False
         is_bare = writer and writer.unit.would_adopt(content)  # It is a person's text, and has no parts.
         if writer and not is_bare and (problems := self._shape_problems(content, writer.unit.schema or {})):

@@ -161,7 +161,7 @@ def _disordered(answer: Sequence[str], seed: str) -> list[str]:
         places = list(map(answer.index, order))
         steps = [after - before for before, after in pairwise(places)]
         in_place = sum(place == index for index, place in enumerate(places))
-        return 2 * in_place >= len(places) or 2 * max(steps.count(1), steps.count(-1)) > len(steps)
+        return 2 * in_place >= len(places) or max(steps.count(1), steps.count(-1)) > max(len(steps) // 3, 1)
 
     shuffles = (_shuffled(answer, f"{seed} {attempt}") for attempt in range(_MOST_SHUFFLES))
     return next((one for one in shuffles if not is_close(one)), _shuffled(answer, seed))

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
-from onetask.checks.printing import first_usable_theme
 from onetask.exports import powerpoint, word, word_template
 from onetask.exports.book import Book, NothingToExport, Page
 from onetask.typeset import document, maths, pdf
 from onetask.typeset.document import Formula, Picture, Sheet
 from onetask.typeset.pictures import SVG
+from onetask.typeset.slide_theme import first_usable_theme
 from onetask.words import count
 
 Files = dict[str, bytes]
@@ -18,8 +18,8 @@ Files = dict[str, bytes]
 class Printer:
     """Serves one export. A page that both editions have is laid out only once."""
 
-    def __init__(self, notes: list[str]) -> None:
-        self._notes = notes
+    def __init__(self, notes: list[str], has_packs: bool) -> None:
+        self._notes, self._has_packs = notes, has_packs
         self._blocks = cache(document.read_html)
         self._made: dict[tuple[str, bool], Sheet] = {}  # This and the next two are by page and size of print.
         self._pdfs: dict[tuple[str, bool], bytes] = {}
@@ -33,7 +33,7 @@ class Printer:
                 self._pdfs[key] = pdf.write_pdf(sheet)
                 self.sides[f"{name}.pdf"] = count(pdf.count_sides(self._pdfs[key]), "side")
             files[f"{name}.pdf"] = self._pdfs[key]
-        for pack, pages in groupby(book.pages if book.is_teachers else (), lambda page: page.pack):
+        for pack, pages in groupby(book.pages if book.is_teachers and self._has_packs else (), lambda page: page.pack):
             if len(members := list(pages)) > 1 and pack:
                 parts = [files[f"{page.name}.pdf"] for page in members]
                 files[f"{pack}.pdf"] = pdf.joined(parts, members[0].title, double_sided=True, language=book.language)

@@ -12,13 +12,14 @@ from onetask.library import discovery, templates
 from onetask.library.discovery import Skills
 from onetask.library.prompt import Header, Prompt, PromptBody, read_header, read_keys
 from onetask.project import Project, starter_folder
-from onetask.project.files import digest_file, read_text
+from onetask.project.files import digest_file, read_text, require_known_format
 from onetask.project.paths import normalize_path, walk_files
 from onetask.project.source import Source
 from onetask.project.trust import Permission
 from onetask.schema import Schema, check_schema, find_violations
 
 Blame = Callable[[str, str], Problem | str]  # turns a message and a hint into an error at the place that named a file
+ORIGINS = "prompts/.origins.yaml"
 MESSAGES = "runtime/messages.yaml"
 _GENERAL_AGENT = "general-purpose"  # the one built-in prompt that is meant as a subagent
 # The digests of earlier built-in files that were unsafe. A project's unedited copy of one is passed over.
@@ -156,6 +157,23 @@ class Library:
         exists = bool(normalize_path(source.name)) and os.path.isfile(original)  # noqa: PTH113
         return exists and read_text(original, source.name) == source.text
 
+    def origins(self) -> dict[str, str]:
+        """Returns the digest that each built-in file had when `agents init` copied it, by the copy's name."""
+        path = self.project.root / ORIGINS
+        stored = Source(ORIGINS, read_text(path, ORIGINS)).load() if path.is_file() else {"copies": {}}
+        if isinstance(stored, dict):
+            require_known_format(stored.get("format"), ORIGINS)
+        if not isinstance(stored, dict) or not isinstance(stored.get("copies"), dict):
+            raise BadInput(Problem(ORIGINS, 1, "has no map of copies", "Restore it from git, or delete it."))
+        return {name: str(value) for name, value in stored["copies"].items()}
+
+    @cached_property
+    def _unedited_views(self) -> set[str]:
+        """The copied views, unless one of them is edited. No model reads them, so the latest serve in their place."""
+        copied = {name: one for name, one in self.origins().items() if name.startswith("prompts/views/")}
+        is_edited = any(digest_file(self.project.root / name) not in (None, one) for name, one in copied.items())
+        return set() if is_edited else {name.removeprefix("prompts/") for name in copied}
+
     def note_if_outside(self, named_by: Path, path: Path) -> None:
         """Notes that consent is needed if a project's file leads outside, by a link or by `extends`.
 
@@ -169,7 +187,8 @@ class Library:
     def _path_under_prompts(self, name: str) -> Path | None:
         places = (self.own / name, self.built_in / name) if normalize_path(name) else ()
         is_withdrawn = name in _WITHDRAWN and digest_file(self.own / name) == _WITHDRAWN[name]
-        return next(filter(os.path.isfile, places[1:] if is_withdrawn else places), None)
+        is_a_mere_copy = name.startswith("views/") and name in self._unedited_views
+        return next(filter(os.path.isfile, places[1:] if is_withdrawn or is_a_mere_copy else places), None)
 
     def _read(self, path: Path) -> Source:
         built_in = path.is_relative_to(self.built_in)

@@ -1,20 +1,19 @@
 """Copies the built-in files into a project, and notices when an original has changed since it was copied."""
 
-from onetask.errors import BadInput, Problem
-from onetask.library import Library
+from onetask.errors import Problem
+from onetask.library import ORIGINS, Library
 from onetask.project import BRIEF, Project, starter_folder
-from onetask.project.files import FORMAT, digest_file, read_text, require_known_format, write_atomic
+from onetask.project.files import FORMAT, digest_file, write_atomic
 from onetask.project.paths import walk_files
-from onetask.project.source import Source, stable_yaml
+from onetask.project.source import stable_yaml
 
-ORIGINS = "prompts/.origins.yaml"
 EXAMPLES = ("example", "motion")
 _PREAMBLE = "# The digest of each built-in file when `agents init` copied it. `agents check` compares them.\n"
 
 
 def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
     """Copies each built-in file that the project lacks. Returns the names of those made, and of those kept."""
-    root, starter, origins = library.project.root, starter_folder(), _read_origins(library)
+    root, starter, origins = library.project.root, starter_folder(), library.origins()
     prompts = [f"prompts/{name}" for name in walk_files(library.built_in)]
     briefs = [f"workspaces/{path.stem}/{BRIEF}" for path in sorted(library.built_in.glob("workflows/*.yaml"))]
     made, kept = [], []
@@ -44,7 +43,7 @@ def copy_example(project: Project, example: str = "example") -> list[str]:
 def outdated_copies(library: Library) -> list[Problem]:
     """Returns a warning for each copy whose original has changed."""
     found = []
-    for name, copied in _read_origins(library).items():
+    for name, copied in library.origins().items():
         original = starter_folder() / name
         latest, own = digest_file(original), digest_file(library.project.root / name)
         if own is None or latest in (None, copied, own):
@@ -55,13 +54,3 @@ def outdated_copies(library: Library) -> list[Problem]:
             hint = f"Compare yours with {original}, then set its line in {ORIGINS} to {latest}."
         found.append(Problem(name, None, "the built-in file has changed since this copy was made", hint))
     return found
-
-
-def _read_origins(library: Library) -> dict[str, str]:
-    path = library.project.root / ORIGINS
-    stored = Source(ORIGINS, read_text(path, ORIGINS)).load() if path.is_file() else {"copies": {}}
-    if isinstance(stored, dict):
-        require_known_format(stored.get("format"), ORIGINS)
-    if not isinstance(stored, dict) or not isinstance(stored.get("copies"), dict):
-        raise BadInput(Problem(ORIGINS, 1, "has no map of copies", "Restore it from git, or delete it."))
-    return {name: str(value) for name, value in stored["copies"].items()}

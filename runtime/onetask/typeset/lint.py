@@ -65,6 +65,20 @@ def texts_of(content: Content) -> Iterator[tuple[Where, str]]:
         yield from _texts(content.data if content.path.endswith(DATA_ENDINGS) else content.text, ())
 
 
+def figures_in(content: Content) -> Iterator[str]:
+    """Yield the source of each figure in any of a file's texts."""
+    return (block for _, text in texts_of(content) for block in markup.figure_blocks(text))
+
+
+def pictures_in(content: Content, read: Callable[[str], Content | None]) -> Iterator[Content]:
+    """Yield each of the workspace's pictures that a file's texts show."""
+    from onetask.typeset.pictures import find_picture
+
+    tokens = (token for where, text in texts_of(content) if "![" in text for token in _tokens(text, where))
+    paths = (token.meta["path"] for token in tokens if token.type == "picture")
+    return filter(None, (find_picture(path, content.path, read) for path in paths if path))
+
+
 def _texts(value: object, where: Where) -> Iterator[tuple[Where, str]]:
     if isinstance(value, str):
         yield where, value

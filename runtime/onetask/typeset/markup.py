@@ -283,6 +283,17 @@ def _parse_quotation(state: StateBlock, start: int, end: int, silent: bool) -> b
     return not re.fullmatch(r">=? ?-?[\d.,]+", _line(state, start)) and blockquote(state, start, end, silent)
 
 
+def _parse_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Skip a comment that has lines of its own. An editor's preview hides it, so it may be a note for the teacher."""
+    rows = range(start, end if _line(state, start).startswith("<!--") else start)
+    last = next((row for row in rows if "-->" in _line(state, row)), None)
+    if last is None or _line(state, last).partition("-->")[2]:
+        return False
+    if not silent:
+        state.line = last + 1
+    return True
+
+
 def _parse_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parse a table in which a row's surplus pipes, as in |x|, are text. Markdown would drop the last cells."""
     if start + 2 > end or not _DELIMITER_ROW.fullmatch(dashes := _line(state, start + 1)):
@@ -365,6 +376,8 @@ def _parser(is_phrase: bool = False) -> MarkdownIt:
     parser.block.ruler.at("list", _parse_list, {"alt": ["paragraph", "blockquote"]})
     parser.block.ruler.at("blockquote", _parse_quotation, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.at("table", _parse_table, {"alt": ["paragraph"]})
+    if not is_phrase:
+        parser.block.ruler.before("paragraph", "comment", _parse_comment, {"alt": ["paragraph"]})
     parser.inline.ruler.before("escape", "formula", _parse_formula)
     parser.inline.ruler.at("image", _parse_picture)
     parser.inline.ruler.before("escape", "literal", _parse_literal)

@@ -10,7 +10,7 @@ import io
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from onetask.errors import MissingRequirement, to_add
+from onetask.project.content import Content
 from onetask.typeset import OFFICE_FONT
 
 NAMESPACES = {
@@ -72,6 +73,18 @@ class Theme:
     cover: Layout
     content: Layout
     body: Placeholder  # That of `content`.
+
+
+def first_usable_theme(files: Iterable[Content]) -> tuple[bytes | None, list[str]]:
+    """Return the first of these files that slides can take their theme from, and why any earlier one cannot be."""
+    refusals: list[str] = []
+    for file in files:
+        try:
+            read_theme(file.raw)
+            return file.raw, refusals
+        except ValueError as fault:
+            refusals.append(f"{file.path} is not used as the theme. {fault}")
+    return None, refusals
 
 
 @lru_cache(maxsize=4)

@@ -14,7 +14,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from onetask.api import Row, Snapshot
-from onetask.checks.printing import figures_in
 from onetask.errors import BadInput, Problem
 from onetask.library import Library
 from onetask.project import Project
@@ -23,6 +22,7 @@ from onetask.project.misreadings import data_for_display, find_misreadings
 from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
 from onetask.schema import find_violations, object_schema
 from onetask.typeset import markup, maths, pictures
+from onetask.typeset.lint import figures_in
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".

@@ -121,6 +121,7 @@ class Unit:
     inputs: dict[str, Any] = field(default_factory=dict)  # The values of its prompt's inputs.
     item: Any = None
     is_skipped: bool = False  # Its `when` is false, so it is no part of the work.
+    is_unwanted: bool = False  # It is a list for whose every item `when` is false. It may have items to retire.
     lacks: str | None = None  # A missing file without which it cannot be filled in.
     problems: list[Problem | str] = field(default_factory=list)
     # For a step
@@ -323,7 +324,8 @@ class Expansion:
                 yield self._add(Unit(entry.name, entry), {})
                 continue
             listing = Unit(f"{entry.name}/*", entry)
-            items = [] if self._leaves_out_every_item(entry) else self._items_of(listing)
+            listing.is_unwanted = self._leaves_out_every_item(entry)
+            items = [] if listing.is_unwanted else self._items_of(listing)
             yield listing
             for path, variables in items:
                 lists = {path} if "#" in entry.get("each") else set()
@@ -534,10 +536,26 @@ class _Filler:
                         seen.add(shown.label)
                         is_read_whole = key == "reads" and shown.part is None
                         into.append(replace(shown, digest=shown.content.shown_digest) if is_read_whole else shown)
+        if unit.entry.get("pictures"):
+            self._add_pictures(seen)
         if isinstance(unit.entry, Gate) and not unit.judged:
             if to_be_written := [folder for folder in unit.folders if folder in self._folders()]:
                 raise MissingFile(to_be_written[0])
             raise BadInput(self._placed.problem("there is no file to judge", "Check the pattern.", ["judges"]))
+
+    def _add_pictures(self, seen: set[str]) -> None:
+        """Have a gate read each picture that its judged files show, so that its verdict holds for those alone."""
+
+        def read(path: str) -> Content | None:
+            self._lookups.files[path] = self._expansion.files.get(path)
+            return self._lookups.files[path]
+
+        for judged in (one.content for one in self._unit.judged if "![" in (one.content.text or "")):
+            from onetask.typeset.lint import pictures_in  # on first use: few files show a picture
+
+            for picture in (one for one in pictures_in(judged, read) if one.path not in seen):
+                seen.add(picture.path)
+                self._unit.reads.append(replace(ShownFile.whole(picture), of_its_item=True))
 
     def _amend_rubric(self) -> None:
         """Lay the criteria from files over the gate's own. A file that has no such field amends nothing."""

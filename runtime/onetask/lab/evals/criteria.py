@@ -278,8 +278,8 @@ def _read_check(placed: Located, kind: str) -> Check:
         except regex.error as error:
             hint = "Put a backslash before a literal ( [ * + or ?."
             raise BadInput(pattern.problem(f"'{pattern.value}' is no regular expression: {error}", hint)) from error
-    if key := FILE_KEYS.get(kind):
-        settings = {**settings, key: [one.value for one in placed.at(kind).each(key)]}
+    if files_key := FILE_KEYS.get(kind):
+        settings = {**settings, files_key: [one.value for one in placed.at(kind).each(files_key)]}
     return Check(kind, settings)
 
 
