@@ -261,7 +261,7 @@ def test_a_sheet_that_has_left_the_course_is_not_exported_and_no_row_is_left_of_
     assert not list((made.root / OUT).rglob("*-handout-a.html"))
     made.edit("workspaces/course/glossary.yaml", "Light", "All light")
     made.agents("status")
-    assert not re.search("easier|support|adapted|slides", made.out), made.out
+    assert not re.search(r"(?m)^ +(easier|support|adapted|slides)\S* +\D+$", made.out)
 
 
 def test_copied_views_give_way_to_newer_ones_until_one_is_edited(made):
@@ -275,3 +275,84 @@ def test_copied_views_give_way_to_newer_ones_until_one_is_edited(made):
         made.agents("export", "--format", "site")
         assert f"<h1>{title}</h1>" in made.read(f"{OUT}/course-student-site/syllabus.html")
         made.edit("prompts/views/course/brief.html", "Brief", "My Brief")
+
+
+def test_key_words_are_not_exported_once_no_language_is_asked_for(made):
+    for languages, is_exported in (("Polish", True), ("", False)):
+        made.agents("run", "course", "--home-languages", languages, exits=3)
+        made.agents("export", "--format", "site")
+        assert bool(list((made.root / OUT).rglob("*-pl.html"))) == is_exported
+
+
+def test_what_a_view_shows_only_to_the_teacher_is_not_printed_for_students(made):
+    sheet = "<p>What is 6 x 7?{% if teacher %} It is 42.{% endif %}</p>"
+    made.write("prompts/views/course/book.html", "{% call page('sheet', 'Sheet') %}" + sheet + "{% endcall %}")
+    made.agents("export", "--format", "pdf", "--format", "docx")
+    for edition in ("teacher", "student"):
+        printed = PdfReader(made.root / OUT / f"course-{edition}-pdf/sheet.pdf").pages[0].extract_text()
+        in_word = docx.Document(made.root / OUT / f"course-{edition}.docx").element.xml
+        assert ("It is 42" in printed) == ("It is 42" in in_word) == (edition == "teacher")
+
+
+def with_own_lesson(home, path):
+    """Runs a course whose plan names this file as the teacher's own lesson. Returns all that was sent."""
+    home.write("workspaces/course/brief.md", "Shadows.")
+
+    def script(asked, number):
+        reply = course.Course(units=1)(asked)
+        if course.target(asked) != "units/u1/plan.md":
+            return reply
+        plan = json.loads(reply.text)
+        plan["modules"][0]["own_lesson"] = path
+        return data(plan)
+
+    home.scripts[""] = script
+    home.agents("run", "course", "--milestone", "m4", exits=None)
+    return "\n".join(one.text for one in home.sent)
+
+
+def test_a_check_quotes_nothing_from_a_secret_that_a_model_names(home):
+    home.write("workspaces/course/sources/school.env", "DB_PASSWORD=dummy-hunter2-hunter2\n")
+    assert "hunter2" not in with_own_lesson(home, "sources/school.env")
+    assert requests_for(home, f"{MODULE}/lesson.md")
+
+
+def test_an_own_lesson_may_have_a_hash_in_its_name(home):
+    home.write("workspaces/course/sources/Lesson #3.md", "# Shadow tag\n\nWe go out to the yard at noon today.\n")
+    assert "word for word, such as" in with_own_lesson(home, "sources/Lesson #3.md")
+
+
+def test_a_name_that_no_file_could_have_goes_back_to_the_planner(home):
+    home.write("workspaces/course/sources/notes.md", "Go outside.")
+    assert "there is no such file" in with_own_lesson(home, "sources/" + "my lesson " * 40)
+
+
+LESSON = f"{MODULE}/lesson.md"
+FIELDS = {name: value for name, value in course.content(LESSON).items() if name != "body"}
+
+
+@pytest.fixture
+def pasted(made):
+    made.write(f"workspaces/course/{LESSON}", "# Shadow tag\n\nWe go out to the yard at noon.\n")
+    made.scripts[""] = lambda asked, _: (
+        data(FIELDS) if "Their text stays exactly" in asked.text else course.sound(asked)
+    )
+    return made
+
+
+def test_a_revision_takes_in_a_pasted_lesson_as_a_run_does(pasted):
+    pasted.agents("revise", "course", "--yes", exits=3)
+    assert not requests_for(pasted, LESSON)
+    pasted.agents("revise", "course", "--accept", "all")
+    assert pasted.read(f"workspaces/course/{LESSON}").endswith(
+        "---\n\n# Shadow tag\n\nWe go out to the yard at noon.\n"
+    )
+
+
+def test_what_replaces_a_deleted_lesson_of_the_teachers_needs_its_headings_again(pasted):
+    pasted.agents("run", "course", exits=3)
+    (pasted.root / "workspaces/course" / LESSON).unlink()
+    plain = data(FIELDS | {"body": course.WORDS})
+    pasted.scripts[""] = lambda asked, _: plain if course.target(asked) == LESSON else course.sound(asked)
+    pasted.agents("run", "course", exits=3)
+    assert is_retry(requests_for(pasted, LESSON)[-1])

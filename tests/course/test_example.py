@@ -4,12 +4,15 @@ import io
 import json
 import re
 
+import pptx
 import pytest
 import yaml
+from pptx.enum.shapes import MSO_SHAPE_TYPE
 from pypdf import PdfReader
 
 from support import course, faults
 from support.browser import watched
+from support.changes import HANDOUT, LESSON, RUN, model
 from support.home import REPOSITORY
 from support.outside import SPACES, Cartridge, gift_questions, text_of, word_as_html
 from support.wire import Refuse, data
@@ -155,3 +158,36 @@ def test_a_prompt_of_the_users_own_is_no_part_of_a_new_built_in_version(example)
     example.agents("status", "example", "--json")
     states = {one["name"]: one["state"] for one in json.loads(example.out)["entries"]}
     assert (states["plan/u1"], states["quiz/u1"]) == ("done", "to write")
+
+
+def test_a_limit_that_is_added_before_the_first_run_of_a_new_version_is_checked(example):
+    as_the_release_stored_it(example)
+    example.write(
+        "workspaces/example/outline.yaml", example.read("workspaces/example/outline.yaml") + "handout_sides: 1\n"
+    )
+    example.agents("status", "example", "--json")
+    assert {one["name"]: one["state"] for one in json.loads(example.out)["entries"]}["materials/u1-m1"] != "done"
+
+
+def test_undoing_a_revision_brings_back_verdicts_of_the_first_version(example):
+    as_the_release_stored_it(example)
+    affected = ("lesson/u1-m2", "materials/u1-m2")
+    example.scripts[""] = model(affected.__contains__, (LESSON, HANDOUT), starts=[LESSON], reaches=[HANDOUT])
+    example.agents("revise", "example", "They need rulers.", "--yes")
+    example.agents(*RUN, exits=3)
+    example.agents("revise", "example", "--undo")
+    assert example.agents(*RUN, exits=3) == []
+
+
+def test_the_physics_example_is_ready_to_sign_with_no_key_and_its_slides_are_read_back(home, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    home.agents("init", ".", "--examples")
+    home.agents("approve", "motion/final-sign-off")
+    home.agents("export", "motion", "--format", "pptx", "--format", "site")
+    assert "Still open" not in home.out
+    assert "Model-authored" in home.read("exports/motion/motion-student-site/index.html")
+    decks = [pptx.Presentation(str(path)) for path in sorted(home.root.glob("exports/motion/**/*.pptx"))]
+    assert len(decks) == 3
+    for deck in decks:
+        assert any(shape.shape_type == MSO_SHAPE_TYPE.PICTURE for slide in deck.slides for shape in slide.shapes)
+        assert any(slide.has_notes_slide and slide.notes_slide.notes_text_frame.text for slide in deck.slides)

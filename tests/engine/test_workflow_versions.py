@@ -6,23 +6,29 @@ import pytest
 
 from support.home import FLOW, P1_FILE
 
+RECORD = "workspaces/guide.record.jsonl"
 
-@pytest.fixture
-def upgraded(home):
-    home.run()
+
+def upgrade(home):
     home.edit("prompts/scribe.md", "ROLE=scribe", "ROLE=scribe Be kind.")
     home.edit("prompts/gates/page-review.md", "ROLE=critic", "ROLE=critic Be fair.")
     home.edit(FLOW, "on {{ item.title }}", "about {{ item.title }}")
     home.edit(FLOW, "- sections: [Steps]", "- sections: [Steps]\n        - forbid: [Version 1]")
     home.edit(FLOW, "milestones:", "version: 2\nmilestones:")
+
+
+@pytest.fixture
+def upgraded(home):
+    home.run()
+    upgrade(home)
     return home
 
 
 def test_finished_work_stands_before_and_after_the_first_run(upgraded):
-    record = upgraded.read("workspaces/guide.record.jsonl")
+    record = upgraded.read(RECORD)
     upgraded.agents("status", "--json")
     assert {one["state"] for one in json.loads(upgraded.out)["entries"]} == {"done", "passed"}
-    assert upgraded.read("workspaces/guide.record.jsonl") == record
+    assert upgraded.read(RECORD) == record
     assert upgraded.run() == upgraded.run() == []
 
 
@@ -57,3 +63,29 @@ def test_it_stands_through_several_versions_until_it_is_asked_for_afresh(upgrade
     upgraded.edit(FLOW, "version: 2", "version: 3")
     assert upgraded.run() == []
     assert upgraded.run("--redo", "page-review/p1") == ["critic p1"]
+
+
+def test_a_value_that_a_task_takes_from_a_changed_file_still_counts(upgraded):
+    upgraded.edit("workspaces/guide/pages.yaml", "Knots", "Volcanoes")
+    asked = upgraded.run()
+    assert "scribe p1" in asked and "scribe p2" not in asked
+
+
+def test_a_typo_at_the_first_run_costs_nothing_once_it_is_mended(upgraded):
+    good = upgraded.read("workspaces/guide/pages.yaml")
+    upgraded.write("workspaces/guide/pages.yaml", good + "\n  oops: [\n")
+    assert upgraded.run(exits=None) == []
+    upgraded.write("workspaces/guide/pages.yaml", good)
+    assert upgraded.run() == []
+
+
+def test_work_of_an_earlier_version_stands_when_git_merges_it_in(home):
+    home.run()
+    base = home.read(RECORD)
+    home.run("--redo", "page/p1")
+    theirs = home.read(RECORD).removeprefix(base)
+    home.write(RECORD, base)
+    upgrade(home)
+    home.run("--only", "page/p2")
+    home.write(RECORD, home.read(RECORD) + theirs)
+    assert home.run() == []

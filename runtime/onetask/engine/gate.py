@@ -130,7 +130,10 @@ def record_missing_verdicts(status: Status) -> None:
 
 def _record_verdict(snapshot: Snapshot, key: str, verdict: Verdict, rubric: Rubric) -> tuple[str, float | None]:
     outcome, score = verdict.outcome(rubric), rubric.total(verdict.scores) if verdict.passes else None
-    line = lines.Judged(who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round)
+    version = snapshot.workflow.version
+    line = lines.Judged(
+        who=key, comment=verdict.name, verdict=outcome, score=score, round=verdict.round, version=version
+    )
     snapshot.record.append(line)
     return outcome, score
 

@@ -478,7 +478,7 @@ def keepable_work(current: Status, rows: Sequence[Row], excluded: Collection[str
                 steps[row.key] = lines.KeptStep(step.inputs, list(step.digests))
         elif row.move is not Move.APPROVED and (verdict := GateStatus(current, unit).verdict_to_keep()):
             gates[row.key] = verdict
-    return lines.Kept(steps=steps, gates=gates)
+    return lines.Kept(steps=steps, gates=gates, version=current.snapshot.workflow.version)
 
 
 def as_list(given: object, argument: str, kind: type | UnionType = str | os.PathLike) -> list[Any]:

@@ -38,10 +38,11 @@ class Snapshot:
         self._models: dict[Entry, Model] = {}
         self._verdicts: dict[str, tuple[Comment, Verdict]] = {}
         self.refresh()
-        if self.record.version < self.workflow.version:
-            from onetask.engine.versions import carry_over  # on first use: a workspace meets each version once
+        with_work = (*self.record.wrote, *self.record.found, *self.gate_comments)
+        if behind := {key for key in with_work if self.record.versions.get(key, 1) < self.workflow.version}:
+            from onetask.engine.versions import carry_over  # on first use: work meets each version once
 
-            self.record.stage(carry_over(self))
+            carry_over(self, behind)
 
     def refresh(self) -> None:
         """See the workspace as it is now."""

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from onetask.checks import depends_on_other_files, file_problems
@@ -274,7 +275,15 @@ class Status:
 
         def exists(target: str) -> bool:
             is_planned = (writer := self.expansion.writer_of(target)) and target in writer.writes
-            return bool(is_planned or ((real := resolve_inside(files.root, target)) and real.exists()))
+            with suppress(OSError, ValueError):  # A model may write what no file could be called.
+                return bool(is_planned or ((real := resolve_inside(files.root, target)) and real.exists()))
+            return False
+
+        @cache
+        def read(target: str) -> Content | None:
+            """A model may name the file, and is told what a check finds there."""
+            found = files.get(target)
+            return None if found and self.snapshot.is_secret(found) else found
 
         if path == unit.notes:
             return []
@@ -286,7 +295,7 @@ class Status:
         is_adopted = is_adopted or path in self.snapshot.record.fitted
         checks = [check for check in unit.checks if not (is_adopted and check.kind == "sections")]
         try:
-            return file_problems(content, unit.schema, checks, exists, files.get, unit.schema is None, is_code)
+            return file_problems(content, unit.schema, checks, exists, read, unit.schema is None, is_code)
         except NoSuchField as error:
             return [Problem(path, None, str(error), error.hint or "Add it.")]
 
@@ -368,7 +377,8 @@ class StepStatus:
         self._protected = {one.path for one in self.contents if snapshot.protection(unit, one)} - released
         has_own = any(path not in self._protected and record.is_own(path, now) for path, now in self.digests.items())
         self._is_all_protected = bool(self._protected) and not (has_own or released)
-        self._is_bare = self._is_all_protected and unit.would_adopt(self.contents[0])
+        is_brought = snapshot.is_working_copy and self.contents and not has_own  # Nothing is protected there.
+        self._is_bare = bool(self._is_all_protected or is_brought) and unit.would_adopt(self.contents[0])
 
         # What it is made from, and what of that has changed since its last turn or since `--keep`.
         reads = {shown.label: shown.digest for shown in unit.reads}
@@ -539,6 +549,7 @@ class StepStatus:
 
         commented = tuple(path for path, _ in self._notes)  # A comment releases the file or folder that it is on.
         given: dict[str, Any] = {"at": "", "inputs": self.inputs, "files": self.digests, "notes": self._note_ids}
+        given["version"] = self._snapshot.workflow.version
         return WriteJob(
             turn=Turn(who=unit.key, rules=unit.attempts_digest, attempt=attempt, problems=[], reply=None, **given),
             journal=journal,

@@ -377,7 +377,8 @@ class Writer(Asker):
             self.snapshot.session.sink(Notice(said))
             record.append(lines.Retired(who=key, files=[], kept=former))
         changed = [path for path, digest in files.items() if digest != self._job.found.get(path)]
-        record.append(lines.Wrote.of(self._job.turn, files=files, changed=changed, kept=sorted(self._job.keep)))
+        kept, anew = sorted(self._job.keep), sorted(record.fitted & (files.keys() - self._job.found.keys()))
+        record.append(lines.Wrote.of(self._job.turn, files=files, changed=changed, kept=kept, anew=anew))
         return Finished(key, f"wrote {some(changed)}" if changed else "changed nothing")
 
     def _missed(self, result: Result, problems: list[str], files: dict[str, str], reply: str | None) -> Finished:
@@ -418,7 +419,8 @@ async def check_files(status: Status, unit: Unit, job: CheckJob) -> Finished | N
     if last and (last.of, last.problems) == (checked.of, problems):
         return None
     found = [content.path for content in checked.contents] if job.found_with else None
-    record.append(lines.Checked(who=unit.key, of=checked.of, problems=problems, inputs=job.found_with, files=found))
+    given: dict[str, Any] = {"inputs": job.found_with, "files": found, "version": snapshot.workflow.version}
+    record.append(lines.Checked(who=unit.key, of=checked.of, problems=problems, **given))
     if not problems:
         _show_sections(snapshot, unit, checked.contents)
         return None

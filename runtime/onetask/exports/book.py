@@ -157,13 +157,13 @@ class _BookBuilder:
         self.decks: dict[str, Callable[[], Deck]] = {}
         self.cover = ""
 
-    def has(self, path: str) -> bool:
-        """Return whether a file exists, and is still part of the work.
+    def has(self, path: str, made: bool = False) -> bool:
+        """Return whether a file exists, and is still part of the work. With `made`, a step of the work must write it.
 
         A file that has lost its shape stops the export, since its view could leave a part out or show a hidden one.
         """
         writer, content = self._status.writer_of(path), self._snapshot.files.get(path)
-        if content is None or (not writer and path in self._snapshot.record.left_behind):
+        if content is None or (not writer and (made or path in self._snapshot.record.left_behind)):
             return False
         is_bare = writer and writer.unit.would_adopt(content)  # It is a person's text, and has no parts.
         if writer and not is_bare and (problems := self._shape_problems(content, writer.unit.schema or {})):

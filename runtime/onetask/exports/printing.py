@@ -13,6 +13,12 @@ from onetask.typeset.slide_theme import first_usable_theme
 from onetask.words import count
 
 Files = dict[str, bytes]
+_Key = tuple[str, str, str, bool]
+
+
+def _key(page: Page, is_large: bool) -> _Key:
+    """A view may give a page of one name more text in the teacher's edition."""
+    return page.name, page.title, page.html, is_large
 
 
 class Printer:
@@ -21,15 +27,15 @@ class Printer:
     def __init__(self, notes: list[str], has_packs: bool) -> None:
         self._notes, self._has_packs = notes, has_packs
         self._blocks = cache(document.read_html)
-        self._made: dict[tuple[str, bool], Sheet] = {}  # This and the next two are by page and size of print.
-        self._pdfs: dict[tuple[str, bool], bytes] = {}
-        self._words: dict[tuple[str, bool], bytes] = {}
+        self._made: dict[_Key, Sheet] = {}
+        self._pdfs: dict[_Key, bytes] = {}
+        self._words: dict[_Key, bytes] = {}
         self.sides: dict[str, str] = {}  # How many sides each PDF has, in words, by its file's name.
 
     def pdf_files(self, book: Book) -> Files:
         sheets, files = self._sheets(book), {}
         for name, (page, sheet) in sheets.items():
-            if (key := (page.name, sheet.is_large)) not in self._pdfs:
+            if (key := _key(page, sheet.is_large)) not in self._pdfs:
                 self._pdfs[key] = pdf.write_pdf(sheet)
                 self.sides[f"{name}.pdf"] = count(pdf.count_sides(self._pdfs[key]), "side")
             files[f"{name}.pdf"] = self._pdfs[key]
@@ -45,7 +51,7 @@ class Printer:
     def word_files(self, book: Book) -> Files:
         files = {}
         for name, (page, sheet) in self._sheets(book).items():
-            if (key := (page.name, sheet.is_large)) not in self._words:
+            if (key := _key(page, sheet.is_large)) not in self._words:
                 self._words[key] = self._word_file(book, page, sheet)
             files[f"{name}.docx"] = self._words[key]
         return files
@@ -75,11 +81,11 @@ class Printer:
         for page in book.pages:
             mark, blocks = book.edition if page.is_teachers else "", self._blocks(page.html)
             sheet = Sheet(page.title, blocks, book.language, book.is_rtl, page.is_wide, mark=mark, footer=book.title)
-            sheets[page.name] = page, self._made.setdefault((page.name, False), sheet)
+            sheets[page.name] = page, self._made.setdefault(_key(page, False), sheet)
             if book.has_large_print and not page.is_teachers:
                 sheets[f"{page.name}-large"] = (
                     page,
-                    self._made.setdefault((page.name, True), replace(sheet, is_large=True)),
+                    self._made.setdefault(_key(page, True), replace(sheet, is_large=True)),
                 )
         parts = (part for page in book.pages for part in document.walk(self._blocks(page.html)))
         maths.prepare(part for part in parts if isinstance(part, Formula))

@@ -121,10 +121,11 @@ class Kept(Line, tag="kept", frozen=True, kw_only=True):
 
     steps: dict[str, KeptStep]
     gates: dict[str, KeptVerdict]
+    version: int = 1
 
 
 class Versioned(Line, tag="version", frozen=True, kw_only=True):
-    """The workspace met this version of its workflow, and the work that it had is taken as made under it."""
+    """This work, which is from earlier versions of the workflow, is taken as made under this one."""
 
     version: int
     steps: dict[str, Digests]  # The digests of each step's prompt, schema and task in this version.
@@ -186,6 +187,7 @@ class Turn(Line, frozen=True, kw_only=True):
     notes: list[str]  # The ids of the comments that the writer was asked to answer.
     problems: list[str]  # Why the reply could not be used.
     reply: str | None  # Where history keeps a reply that was not used.
+    version: int = 1  # Of the workflow, here and in the other kinds.
 
     @classmethod
     def of(cls, begun: "Turn", **outcome: Any) -> Self:
@@ -198,6 +200,7 @@ class Wrote(Turn, tag="wrote", frozen=True, kw_only=True):
 
     changed: list[str]  # The files that differ from before the turn.
     kept: list[str]  # The files that it had to leave alone.
+    anew: list[str] = []  # Those that had been fitted, and that a person then deleted.
 
 
 class Missed(Turn, tag="missed", frozen=True):
@@ -218,6 +221,7 @@ class Checked(Line, tag="checked", frozen=True, kw_only=True):
     problems: list[Problem]
     inputs: Digests | None = None  # The step's inputs, if no writer made its files. Then `files` lists those.
     files: list[str] | None = None
+    version: int = 1
 
 
 class Judged(Line, tag="judged", frozen=True, kw_only=True):
@@ -228,6 +232,7 @@ class Judged(Line, tag="judged", frozen=True, kw_only=True):
     verdict: str  # Its outcome at the time: `pass`, `revise`, `escalate` or `error`.
     score: float | None
     round: int
+    version: int = 1
 
 
 class Sent(Line, tag="sent", frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ import hashlib
 import json
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
@@ -84,7 +84,7 @@ class Facts:
         self.id = ""  # names the folder of its journals
         self.settings: Settings | None = None
         self._changed_at: dict[str, str] = {}  # by the name of a setting
-        self.version = 1  # of its workflow
+        self.versions: dict[str, int] = {}  # of the workflow, that each one's work was made or is taken to be under
         self.handed = lines.Handed()  # what a batch last gave it
         self.calls: dict[str, Call] = {}  # by their ids
         self.turns: Counter[str] = Counter()
@@ -174,7 +174,9 @@ class Facts:
                 self.checked[line.who] = line
                 if line.inputs is not None:
                     self.found[line.who] = lines.KeptStep(line.inputs, line.files or [])
+                    self.versions[line.who] = line.version
             case lines.Judged():
+                self.versions[line.who] = line.version
                 self.turns[line.who] += 1
                 self.undone_verdicts.discard(line.comment)  # if that file was deleted, its number is used again
             case lines.Sent():
@@ -224,7 +226,7 @@ class Facts:
                 self._apply_redo(line)
             case lines.Kept():
                 self._apply_keep(line)
-            case lines.Versioned() if line.version > self.version:
+            case lines.Versioned():
                 self._apply_version(line)
             case lines.Fitted():
                 self.fitted.add(line.path)
@@ -282,7 +284,8 @@ class Facts:
         if isinstance(line, lines.Wrote):
             earlier_inputs = self.wrote[who].inputs if who in self.wrote else line.inputs
             self.kept[who] = {path: self.kept[who].get(path, earlier_inputs) for path in line.kept}
-            self.wrote[who] = line
+            self.wrote[who], self.versions[who] = line, line.version
+            self.fitted.difference_update(line.anew)
             self.also_current.pop(who, None)
             for path, written in line.files.items():
                 self.owned[path] = {written}
@@ -314,18 +317,22 @@ class Facts:
             if self.redo.pop(who, None) is not None:
                 self.redo_under_way = []
         self.kept_verdicts |= line.gates
+        self.versions |= dict.fromkeys([*line.steps, *line.gates], line.version)
         self.written_since_keep = self.written_since_keep or set()
 
     def _apply_version(self, line: lines.Versioned) -> None:
-        self.version, self.same_judge = line.version, dict(line.gates)
-        for who, made_from in line.steps.items():
+        behind = {who for who in (*line.steps, *line.gates) if self.versions.get(who, 1) < line.version}
+        self.versions |= dict.fromkeys(behind, line.version)
+        self.same_judge |= {who: line.gates[who] for who in behind & line.gates.keys()}
+        for who in behind & line.steps.keys():
+            made_from = line.steps[who]
             if who in self.wrote:
                 self.wrote[who] = msgspec.structs.replace(self.wrote[who], inputs=self.wrote[who].inputs | made_from)
             if who in self.found:
                 self.found[who] = lines.KeptStep(self.found[who].inputs | made_from, self.found[who].files)
             self.kept[who] = {path: inputs | made_from for path, inputs in self.kept[who].items()}
             self.also_current[who] = [inputs | made_from for inputs in self.also_current[who]]
-        for who in line.checks.keys() & self.checked.keys():
+        for who in behind & line.checks.keys() & self.checked.keys():
             self.checked[who] = msgspec.structs.replace(self.checked[who], of=line.checks[who])
 
     def _apply_end(self, line: lines.Ended) -> None:
@@ -505,8 +512,15 @@ class Record(Facts):
         """Return the last turn in which a writer delivered this file."""
         return next((one for one in reversed(self._lines) if isinstance(one, lines.Wrote) and path in one.files), None)
 
-    def files_as_checked(self, paths: Mapping[str, Sequence[str]]) -> dict[str, Digests]:
-        """Return the digests that these files of each step had when it was last checked."""
+    def files_when_made(self, paths: Mapping[str, Collection[str]]) -> dict[str, Digests]:
+        """Return the digests that these files had when each step or gate last wrote, judged or was kept."""
+        return self._files_at(paths, lines.Wrote, lines.Judged, lines.Kept)
+
+    def files_when_checked(self, paths: Mapping[str, Collection[str]]) -> dict[str, Digests]:
+        """Return the digests that these files had when each step was last checked."""
+        return self._files_at(paths, lines.Checked)
+
+    def _files_at(self, paths: Mapping[str, Collection[str]], *kinds: type[Any]) -> dict[str, Digests]:
         latest: Digests = {}
         found = {}
         for line in self._lines:
@@ -514,8 +528,9 @@ class Record(Facts):
                 latest |= line.files
             elif isinstance(line, lines.PersonsVersion):
                 latest[line.path] = line.digest
-            elif isinstance(line, lines.Checked):
-                found[line.who] = {path: latest[path] for path in paths.get(line.who, ()) if path in latest}
+            if isinstance(line, kinds):
+                for who in (*line.steps, *line.gates) if isinstance(line, lines.Kept) else [line.who]:
+                    found[who] = {path: latest[path] for path in paths.get(who, ()) if path in latest}
         return found
 
     def was_claimed(self, path: str) -> bool:

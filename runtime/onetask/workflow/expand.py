@@ -695,7 +695,7 @@ class _Filler:
         for place in filter(None, [given] if isinstance(given, str) else given):
             if place.startswith("#"):
                 found[place] = ""
-            elif (plain := normalize_path(place)) and "#" not in plain:
+            elif (plain := normalize_path(place)) and ("#" not in plain or plain in self._expansion.files.names()):
                 found |= {path: self._require(path).digest for path in map(self._as_read, self._paths(plain))}
             else:
                 raise ValueError(f"'{place}' is neither a file or pattern within the workspace, nor '#field'")

@@ -1,0 +1,144 @@
+title: How much room to stop?
+slides:
+- id: s1
+  title: 'Do Now: the homework car'
+  body: |-
+    **1.** Calculate the acceleration in stop A and in stop B.
+
+    **2.** Use the areas to find both braking distances.
+
+    ```figure
+    kind: graph
+    size: small
+    alt: "A car's velocity-time graph. Line A falls from 10 m/s at 0 s to rest at 2 s. Line B falls from 20 m/s at 0 s to rest at 4 s."
+    x: {label: Time (s), from: 0, to: 5, step: 1}
+    y: {label: Velocity (m/s), from: 0, to: 25, step: 5}
+    id: car-stops
+    lines: [{points: [[0, 10], [2, 0]], label: A}, {points: [[0, 20], [4, 0]], label: B}]
+    ```
+  notes: Pupils work alone on questions 1 to 3 of the handout and check their homework lines against the graph. 5 minutes with answers. All data are invented.
+  answer: |-
+    **1.** Both are −5 m/s².
+
+    **2.** A: ½ × 2 × 10 = 10 m
+
+    B: ½ × 4 × 20 = 40 m
+- id: s2
+  title: 'Do Now: the barrier'
+  body: |-
+    **3.** A barrier is 30 m ahead when the brakes go on. In which stop does the car hit it? Give a reason.
+
+    ```figure
+    kind: graph
+    size: small
+    alt: "A car's velocity-time graph. Line A falls from 10 m/s at 0 s to rest at 2 s. Line B falls from 20 m/s at 0 s to rest at 4 s."
+    x: {label: Time (s), from: 0, to: 5, step: 1}
+    y: {label: Velocity (m/s), from: 0, to: 25, step: 5}
+    id: car-stops
+    lines: [{points: [[0, 10], [2, 0]], label: A}, {points: [[0, 20], [4, 0]], label: B}]
+    ```
+  notes: Pupils correct their homework from the answers.
+  answer: '**3.** B: it needs 40 m and has only 30 m.'
+- id: s3
+  title: How much room?
+  body: |-
+    How can we work out how much room something needs to speed up or stop?
+
+    Could we do it without knowing the time?
+
+    ```figure
+    kind: graph
+    size: small
+    alt: "A car's velocity-time graph. Line A falls from 10 m/s at 0 s to rest at 2 s. Line B falls from 20 m/s at 0 s to rest at 4 s."
+    x: {label: Time (s), from: 0, to: 5, step: 1}
+    y: {label: Velocity (m/s), from: 0, to: 25, step: 5}
+    id: car-stops
+    lines: [{points: [[0, 10], [2, 0]], label: A}, {points: [[0, 20], [4, 0]], label: B}]
+    ```
+  notes: 'Take stop B. The gradient gives the time: 20 ÷ 5 = 4 s. The area is ½ × 20 × (20 ÷ 5). The speed is in there twice: it is squared.'
+- id: s4
+  title: 'I Do: two rules, one equation'
+  body: |-
+    $$v^2 - u^2 = 2as$$
+
+    - $v$: final velocity (m/s)
+    - $u$: initial velocity (m/s)
+    - $a$: acceleration (m/s²)
+    - $s$: distance (m)
+
+    For **uniform acceleration** only.
+  notes: One equation does both steps. Name each symbol.
+- id: s5
+  title: 'I Do: speeding up'
+  body: |-
+    A cyclist starts from rest and accelerates at 2 m/s² for 16 m.
+
+    List: $u = 0$, $a = 2$, $s = 16$
+
+    $$v^2 - 0^2 = 2 \times 2 \times 16 = 64$$
+
+    $$v = \sqrt{64} = 8\,\mathrm{m/s}$$
+  notes: Model list, substitute, solve. Show the square root key.
+- id: s6
+  title: 'I Do: braking in stop A'
+  body: |-
+    List: $u = 10$, $v = 0$, $a = -5$
+
+    $$0^2 - 10^2 = 2 \times (-5) \times s$$
+
+    $$s = \frac{-100}{-10} = 10\,\mathrm{m}$$
+  notes: Braking to rest means v = 0, and a is negative. The answer matches the area.
+- id: s7
+  title: 'We Do: find a final velocity'
+  body: |-
+    **4.** A car at 4 m/s accelerates uniformly at 3 m/s² for 14 m. Calculate its final velocity.
+
+    $$v^2 - u^2 = 2as$$
+  notes: Pairs work one line at a time. Look for 16 added to both sides, then the square root.
+  answer: |-
+    **4.** $v^2 - 4^2 = 2 \times 3 \times 14 = 84$
+
+    $v^2 = 100$
+
+    $v = 10\,\mathrm{m/s}$
+- id: s8
+  title: 'We Do: twice as fast'
+  body: |-
+    **5.** In stop B, the car brakes from 20 m/s to rest with an acceleration of −5 m/s². Use the equation to find its braking distance.
+
+    **6.** Sam says: "Twice as fast means twice as far to stop." Use stops A and B to explain why Sam is wrong.
+  notes: Look for u and v swapped, and 20 doubled instead of squared. Take 6 aloud if time is short.
+  answer: |-
+    **5.** $0^2 - 20^2 = 2 \times (-5) \times s$
+
+    $$s = \frac{-400}{-10} = 40\,\mathrm{m}$$
+
+    **6.** 40 m is four times 10 m. At the same deceleration, doubling $u$ makes $u^2$ four times as big.
+- id: s9
+  title: 'You Do: Can the tram stop in time?'
+  body: |-
+    - Put away your handout and homework.
+    - Turn over the task sheet.
+    - Work alone for 16 minutes.
+    - Use a pencil, a ruler and a calculator.
+    - Show working, signs and units.
+  notes: Read the situation aloud. Help with words only. After 11 minutes, move pupils on to the braking distance and advice.
+- id: s10
+  title: Exit Ticket
+  body: |-
+    Answer alone, on your slip.
+
+    **7.** A van brakes from 8 m/s to rest with a uniform acceleration of −2 m/s². Use $v^2 - u^2 = 2as$ to find its braking distance.
+  notes: Collect slips and tasks. Then write up the answer from the plan.
+- id: s11
+  title: A last question
+  body: Why does a little more speed need so much more room to stop?
+  notes: Take one or two answers.
+  answer: The vehicle is faster and also brakes for longer. Braking distance depends on speed squared.
+- id: s12
+  title: 'Homework: the Moodle quiz'
+  body: |-
+    - It takes about 12 minutes. Use a calculator.
+    - Give each calculated answer as a number with its unit.
+    - You can type m/s^2 for m/s².
+  notes: Give the due date. Offer a school computer to anyone who needs one.
