@@ -367,3 +367,12 @@ def test_any_input_is_drawn_within_the_page_or_refused_with_a_hint():
             assert etree.fromstring(drawing.svg).get("width") == str(drawing.width)
             assert drawing.width <= 642 and drawing.height <= 860, block
     assert 50 < drew < 200
+
+
+def test_an_areas_label_stays_inside_it():
+    axes = "kind: graph\nx: {to: 12, step: 1}\ny: {to: 10, step: 2}\n"
+    areas = "areas: [{points: [[4, 8], [10, 8]]}, {points: [[10, 0], [10, 8], [12, 0]], label: 8 m}]\n"
+    for size in ("small", "medium", "large"):
+        drawing = drawn(f"{axes}{areas}size: {size}")
+        edge = min(one.real for one in lines(drawing, "0.7")[-1])
+        assert places(drawing)["8 m"].real > edge

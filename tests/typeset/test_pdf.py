@@ -220,7 +220,7 @@ TOO_LARGE = {
 @pytest.mark.parametrize("settings", [{}, {"is_large": True, "is_wide": True, "is_rtl": True}], ids=["plain", "large"])
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_nothing_runs_off_the_paper(name, settings):
-    document = pypdfium2.PdfDocument(printed(*TOO_LARGE[name], **settings))
+    document = pypdfium2.PdfDocument(printed(*TOO_LARGE[name], mark="Teacher", **settings))
     for page in document:
         width, height = page.get_size()
         bounds = [one.get_bounds() for one in page.get_objects(max_depth=1)]
@@ -294,3 +294,13 @@ def test_several_threads_may_print_at_once():
 def test_letters_that_no_font_has_are_named_once_each():
     assert missing_letters("Plain, é, Ж, א and e\u0301\u200f") == ""
     assert missing_letters("a \U0003fffd é \U0003fffc \U0003fffd") == "\U0003fffd\U0003fffc"  # No script has these.
+
+
+def test_a_line_never_ends_inside_a_unit():
+    for length in range(150, 175):
+        assert "m/\n" not in read(printed(says("i" * 3 + " i" * (length // 2) + " m/s" * 9))).pages[0].extract_text()
+
+
+def test_a_learners_sheet_does_not_take_another_side_for_one_line():
+    just_over = next(count for count in range(35, 60) if count_sides(printed(*lines(count), mark="Teacher")) == 2) + 1
+    assert [count_sides(printed(*lines(count))) for count in (just_over, just_over + 10)] == [1, 2]

@@ -196,7 +196,7 @@ class DiskFiles:
 
     def is_same(self, stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
         """Return whether stored digests are those of the same work as `now`."""
-        return stored == now or (len(stored) > len(now) and self.comparable(stored, now) == now)
+        return stored == now or (len(stored) >= len(now) and self.comparable(stored, now) == now)
 
     def _no_longer_counts(self, label: str) -> bool:
         """Return whether a file is clutter, or was written only because a step's `each` pattern matched clutter."""

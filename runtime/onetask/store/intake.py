@@ -101,9 +101,6 @@ class FilesWithScans(DiskFiles):
             found.setdefault(path, next(made, scan_digest))
         return found
 
-    def is_same(self, stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
-        return stored == now or (len(stored) >= len(now) and self.comparable(stored, now) == now)
-
     def _walk(self) -> Iterator[str]:
         return (path for path in super()._walk() if not self._is_obsolete(path))
 

@@ -50,6 +50,8 @@ from onetask.typeset.pictures import SVG
 
 _MILLIMETRE = 72 / 25.4
 _MARGIN = 17 * _MILLIMETRE
+_NARROW_MARGIN = 0.75 * _MARGIN
+_FEW_LINES = 0.07  # Of a side.
 _A4, _LETTER = (210 * _MILLIMETRE, 297 * _MILLIMETRE), (612.0, 792.0)
 _SIZE, _LARGE_SIZE = 11, 16
 _LONGEST_LARGE_LINE = 180 * _MILLIMETRE  # About 60 letters.
@@ -64,13 +66,23 @@ _pdfium_in_use = threading.Lock()  # It is not thread-safe, and the page answers
 
 
 def write_pdf(sheet: Sheet) -> bytes:
-    """Return a sheet as a tagged PDF. A formula that will not print is shown as its TeX, and a picture as its alt."""
+    """Return a sheet as a tagged PDF. A formula that will not print is shown as its TeX, and a picture as its alt.
+
+    A sheet for learners is copied for a whole class, so it has narrower margins if that saves a nearly empty side.
+    """
+    pdf = _typeset(sheet, _MARGIN)
+    if not sheet.mark and (sides := _fullness(pdf)) > 1 and 0 < sides % 1 < _FEW_LINES:
+        return min(pdf, _typeset(sheet, _NARROW_MARGIN), key=count_sides)
+    return pdf
+
+
+def _typeset(sheet: Sheet, top_and_bottom: float) -> bytes:
     parts = [part for part in walk(sheet.blocks) if isinstance(part, Formula | Picture)]
     maths.prepare(part for part in parts if isinstance(part, Formula))
     try:
-        return _compiled(_Writer(sheet).source())
+        return _compiled(_Writer(sheet).source(top_and_bottom))
     except CannotTypeset:
-        return _compiled(_Writer(sheet, set(filter(_is_refused, set(parts)))).source())
+        return _compiled(_Writer(sheet, set(filter(_is_refused, set(parts)))).source(top_and_bottom))
 
 
 def count_sides(pdf: bytes) -> int:
@@ -82,9 +94,12 @@ def count_sides(pdf: bytes) -> int:
 
 def fullness(sheet: Sheet) -> float:
     """Return how many sides a sheet fills, such as 2.15 if it runs a few lines onto a third."""
+    return _fullness(write_pdf(sheet))
+
+
+def _fullness(pdf: bytes) -> float:
     import pypdfium2
 
-    pdf = write_pdf(sheet)
     with _pdfium_in_use, closing(pypdfium2.PdfDocument(pdf)) as document:
         last = document[len(document) - 1]
         top = last.get_height() - _MARGIN
@@ -136,7 +151,7 @@ def _template() -> str:
 
 def _is_refused(part: Formula | Picture) -> bool:
     try:
-        _compiled(_Writer(Sheet("", [Paragraph([part])])).source())
+        _compiled(_Writer(Sheet("", [Paragraph([part])])).source(_MARGIN))
     except CannotTypeset:
         return True
     return False
@@ -189,7 +204,7 @@ class _Writer:
         self._handwriting = _HANDWRITING * (1.4 if sheet.is_large else 1)
         self._tallest = 0.8 * (self._height - 2 * _MARGIN)  # What is kept whole must leave room for a heading.
 
-    def source(self) -> str:
+    def source(self, top_and_bottom: float) -> str:
         sheet, room = self._sheet, _Room(self._width - 2 * _MARGIN, self._size)
         sides = [list(side) for is_break, side in groupby(sheet.blocks, lambda one: one == _OVERLEAF) if not is_break]
         body = ";pagebreak();".join(self._blocks(side, room) for side in sides)
@@ -199,7 +214,7 @@ class _Writer:
             "heading-line": self._inlines([Text(sheet.title)], replace(room, size=1.5 * room.size)),
             "mark": self._inlines([Text(sheet.mark)], room) if sheet.mark else "none",
             "footer": self._inlines([Text(footer)], _Room(room.width - 80, _SIZE)),
-            "paper": f"(width: {self._width}pt, height: {self._height}pt, margin: {_MARGIN}pt)",
+            "paper": f"(width: {self._width}pt, height: {self._height}pt, margin: (x: {_MARGIN}pt, y: {top_and_bottom}pt))",
             "words": f"(font: {string(FONT)}, size: {self._size}pt, {_language(sheet.language)}, "
             f"dir: {'rtl' if sheet.is_rtl else 'ltr'})",
             "leading": "0.55em" if sheet.is_large else "0.25em" if _TALL_SCRIPT.search(sheet.title) else "0em",
@@ -334,6 +349,8 @@ class _Writer:
                 pieces += [string(piece)] if piece else []
             elif piece.startswith("___") and not text.is_code:
                 pieces.append(f"blank({min(0.556 * room.size * len(piece), room.less(0.6).width):.1f}pt)")
+            elif len(piece) <= room.letters:
+                pieces.append(f"box({string(piece)})")
             else:
                 pieces.append(f"long-word({string(piece)}, {room})")
         code = pieces[0] if len(pieces) == 1 else _in_turn(pieces)
@@ -377,8 +394,10 @@ def _within_svg(picture: Picture, width: float, height: float) -> str:
 
 @cache
 def _awkward_parts(letters: int, is_code: bool) -> re.Pattern[str]:
-    """Return a pattern for blanks to fill in, and for words of more than this many letters."""
-    return re.compile(rf"([^ ]{{{letters + 1},}})" if is_code else rf"(_{{3,}}|(?:(?!___)[^ ]){{{letters + 1},}})")
+    """Return a pattern for blanks to fill in, words of more than this many letters, and units such as m/s."""
+    unit = r"\b[A-Za-z]{1,3}[²³]?/[A-Za-z]{1,3}[²³]?\b"
+    long_word = rf"(?:(?!___)[^ ]){{{letters + 1},}}"
+    return re.compile(rf"([^ ]{{{letters + 1},}})" if is_code else rf"(_{{3,}}|{long_word}|{unit})")
 
 
 def _directions(inlines: Sequence[Inline]) -> list[str]:

@@ -1,5 +1,6 @@
 """Draws lines, curves, points and areas on gridded axes."""
 
+import cmath
 import math
 from itertools import cycle, groupby, pairwise
 
@@ -59,7 +60,16 @@ def _draw_area(canvas: Canvas, plot: Plot, area: Data, name: str) -> None:
     doubled = sum(cross for _, cross in crosses)
     centre = sum(ends * cross for ends, cross in crosses) / (3 * doubled) if abs(doubled) > 1 else outline[0]
     centre = centre if Box.around(outline).holds(centre) else outline[0]
-    canvas.label(area.get("label"), [(centre, side) for side in (0, *AROUND)])
+    if text := area.get("label"):  # One that strayed over the edge would seem to belong to the next area.
+        size = canvas.size_of(text)
+        nearby = (centre + distance * side for distance in (4, 8, 14, 22) for side in AROUND)
+        within = [one for one in nearby if all(_encloses(outline, corner) for corner in Box.at(one, size).corners)]
+        canvas.label(text, [(place, 0) for place in (centre, *within)])
+
+
+def _encloses(outline: list[complex], place: complex) -> bool:
+    turns = (cmath.phase((b - place) * (a - place).conjugate()) for a, b in pairwise([*outline, outline[0]]))
+    return abs(sum(turns)) > math.pi
 
 
 def _pieces(plot: Plot, series: Data, name: str, is_curve: bool) -> list[list[complex]]:
