@@ -370,9 +370,14 @@ def test_any_input_is_drawn_within_the_page_or_refused_with_a_hint():
 
 
 def test_an_areas_label_stays_inside_it():
-    axes = "kind: graph\nx: {to: 12, step: 1}\ny: {to: 10, step: 2}\n"
-    areas = "areas: [{points: [[4, 8], [10, 8]]}, {points: [[10, 0], [10, 8], [12, 0]], label: 8 m}]\n"
-    for size in ("small", "medium", "large"):
-        drawing = drawn(f"{axes}{areas}size: {size}")
-        edge = min(one.real for one in lines(drawing, "0.7")[-1])
-        assert places(drawing)["8 m"].real > edge
+    drawing = drawn(
+        """kind: graph
+size: small
+x: {label: Time (s), to: 12, step: 1}
+y: {label: Velocity (m/s), to: 10, step: 2}
+lines: [{points: [[0, 0], [4, 8], [10, 8], [12, 0]]}]
+answer: {areas: [{points: [[10, 0], [10, 8], [12, 0]], label: 8 m}]}""",
+        answers=True,
+    )
+    edge = min(one.real for one in lines(drawing, "1.4")[-1])
+    assert places(drawing)["8 m"].real - lettering.width("8 m", True) / 2 > edge

@@ -214,7 +214,8 @@ class _Writer:
             "heading-line": self._inlines([Text(sheet.title)], replace(room, size=1.5 * room.size)),
             "mark": self._inlines([Text(sheet.mark)], room) if sheet.mark else "none",
             "footer": self._inlines([Text(footer)], _Room(room.width - 80, _SIZE)),
-            "paper": f"(width: {self._width}pt, height: {self._height}pt, margin: (x: {_MARGIN}pt, y: {top_and_bottom}pt))",
+            "paper": f"(width: {self._width}pt, height: {self._height}pt, "
+            f"margin: (x: {_MARGIN}pt, y: {top_and_bottom}pt))",
             "words": f"(font: {string(FONT)}, size: {self._size}pt, {_language(sheet.language)}, "
             f"dir: {'rtl' if sheet.is_rtl else 'ltr'})",
             "leading": "0.55em" if sheet.is_large else "0.25em" if _TALL_SCRIPT.search(sheet.title) else "0em",
