@@ -187,7 +187,7 @@ def test_work_finished_from_the_picture_itself_stays_current_until_a_correction(
         (Say("No.", stop="refusal"), "declined"),
         (Say('{"saw_picture": true, "alt": "", "text": "Half', stop="max_tokens"), "cut short"),
         (reading(" "), "text is empty"),
-        (reading("A guess.", saw_picture=False), "cannot see"),
+        (reading("A guess.", saw_picture=False), "no picture was shown"),
         (reading("$\frac{1}{2}$"), "backslash"),
         (Refuse(400, "invalid_request_error", "Images are not supported."), "Images are not supported"),
     ],
