@@ -69,7 +69,7 @@ def test_the_cartridge_is_valid_and_every_reference_resolves(exported, edition):
     hidden = cartridge.all("//c:resource[.//lom:intendedEndUserRole/lom:value='Instructor']/@href")
     shown = {name: raw for name, raw in cartridge.files.items() if name.endswith(".html") and name not in hidden}
     assert {name.rpartition("-")[2] for name in shown} - {"quiz.html", "pages/index.html"} == {
-        *("pages/syllabus.html", "pages/glossary.html", "handout.html", "task.html")
+        *("pages/syllabus.html", "pages/glossary.html", "handout.html", *["task.html"] * (edition == "teacher"))
     }
     if edition == "teacher":
         assert_same_questions(cartridge.questions())
@@ -85,9 +85,9 @@ def test_the_word_file_says_all_that_the_site_does(exported, edition):
     in_word = letters(text_of(word_as_html(exported / f"example-{edition}.docx")))
     for page in (exported / f"example-{edition}-site").glob("*.html"):
         if page.stem not in ("index", "all"):
-            assert letters(text_of(page.read_text().partition("</h1>")[2].partition("</main>")[0])) in in_word, (
-                page.name
-            )
+            text = letters(text_of(page.read_text().partition("</h1>")[2].partition("</main>")[0]))
+            is_kept_back = edition == "student" and page.stem.endswith(("-task", "-quiz"))
+            assert (text in in_word) != is_kept_back, page.name
     assert [letters(one["explanation"]) in in_word for one in QUESTIONS] == [edition == "teacher"] * len(QUESTIONS)
 
 
@@ -109,7 +109,7 @@ def test_the_site_opens_from_disk_and_each_handout_prints_on_one_sheet(exported,
                 assert place in pages and (not part or page.locator(f"#{part}").count() == 1), link
             if "handout" in address:
                 assert len(PdfReader(io.BytesIO(page.pdf())).pages) <= 2, address
-        page.goto((folder / "u1-quiz.html").as_uri())
+        page.goto((folder / "u1-m1-handout.html").as_uri())
         page.emulate_media(media="print")
         assert page.locator("nav").count() == 2 and page.locator("nav:visible").count() == 0
 

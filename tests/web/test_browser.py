@@ -1,7 +1,9 @@
 """The review page in Chromium, with real runs behind it."""
 
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -92,10 +94,11 @@ def test_from_a_brief_through_a_pause_to_sign_off_and_a_download(home, browser, 
         page.get_by_role("button", name="Approve and sign off").dblclick()
         expect(page.locator("#summary")).to_have_text("Signed off.")
         with page.expect_download() as download:
-            page.get_by_role("link", name="Word file, teacher's edition").click()
+            page.get_by_role("link", name="Word files, teacher's edition").click()
         download.value.save_as(saved := tmp_path / download.value.suggested_filename)
-    text = text_of(word_as_html(saved))
-    assert saved.name == "shadows-teacher.docx" and "Answer key: Under it" in text and "Still open" not in text
+    with zipfile.ZipFile(saved) as files:
+        text = text_of(word_as_html(Path(files.extract("shadows-teacher.docx", tmp_path))))
+    assert saved.name == "shadows-teacher-docx.zip" and "Answer key: Under it" in text and "Still open" not in text
     with ThreadPoolExecutor(1) as thread:  # This thread has Playwright's event loop.
         assert thread.submit(home.agents, "run", "course", "--workspace", "shadows").result() == []
 

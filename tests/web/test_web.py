@@ -8,7 +8,7 @@ import pytest
 
 from support import course
 from support.documents import pdf, word
-from support.home import P1_FILE, finding
+from support.home import P1_FILE, REPOSITORY, finding
 from support.page import ORIGIN, TOKEN, Site
 from support.wire import data, verdict
 
@@ -221,6 +221,8 @@ def test_whatever_a_model_or_a_person_wrote_stays_text(home, site):
         return verdict(asked, 9, finding(named, MARKUP, "minor"), summary=MARKUP)
 
     home.scripts[""] = script
+    workflow = "prompts/workflows/course.yaml"  # Its `renders` check would refuse the picture before any page shows it.
+    home.write(workflow, (REPOSITORY / workflow).read_text().replace("- renders: true", "- links: true"))
     home.agents("run", "course", MARKUP, exits=3)
     home.agents("approve", "course/final-sign-off", "-m", MARKUP)
     home.agents("comment", f"workspaces/course/{QUIZ}", "-m", MARKUP)
@@ -322,3 +324,10 @@ def test_a_supporting_file_is_removed_and_a_copy_kept(made, site):
     made.write("workspaces/course/sources/old.txt", "Old standards.")
     site.open("w/course/").follow("old.txt").press("Remove")
     assert not (made.root / "workspaces/course/sources/old.txt").exists() and "Old standards." in made.history()
+
+
+def test_slides_are_offered_once_the_course_has_them(made, site):
+    assert "Slides" not in site.open("w/course/").all("//*[@id='downloads']//th")
+    made.agents("run", "course", "--slides", exits=3)
+    assert "Slides" in site.open("w/course/").all("//*[@id='downloads']//th")
+    assert site.client.get(f"/{TOKEN}/w/course/export/teacher/pptx").status_code == 200

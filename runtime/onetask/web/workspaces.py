@@ -166,6 +166,8 @@ def overview(name: str) -> ResponseReturnValue:
     outdated = _outdated_steps(workspace)
     titles = workspace.reader.settings.get("milestones", {})
     can_export = "book" in workspace.reader.settings and snapshot.record.wrote
+    has_slides = any(check.kind == "slides" for row in rows if row.done_before for check in row.unit.checks)
+    formats = {kind: label for kind, label in exports.FORMATS.items() if has_slides or kind != "pptx"}
     return render(
         "overview.html",
         workspace=workspace,
@@ -193,7 +195,7 @@ def overview(name: str) -> ResponseReturnValue:
         seen_outdated=_digest_of_steps(workspace, outdated),
         inputs=[path for path in (BRIEF, *workspace.sources) if workspace.has_file(path)],
         takes_sources=snapshot.files.is_read(f"{SOURCES}a.pdf"),
-        formats=exports.FORMATS if can_export else {},
+        formats=formats if can_export else {},
         with_answers=exports.WITH_ANSWERS,
         open_points=readiness.open_points(workspace.reader) if can_export else [],
     )
