@@ -58,7 +58,7 @@ bench-library: $(TEMPORAL)
 .venv-bench/.installed: pyproject.toml constraints.txt benchmarks/constraints.txt
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install --quiet --constraint constraints.txt --constraint benchmarks/constraints.txt \
-		--editable '.[dev]' 'pydantic-ai-slim[anthropic]' langgraph langgraph-checkpoint-sqlite langchain-anthropic
+		--editable '.[dev,export]' 'pydantic-ai-slim[anthropic]' langgraph langgraph-checkpoint-sqlite langchain-anthropic
 	touch $@
 
 $(TEMPORAL): | $(READY)
