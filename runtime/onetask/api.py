@@ -29,7 +29,7 @@ from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.project.trust import Permission
-from onetask.reports.costs import Forecast, awaiting_transcripts, forecast
+from onetask.reports.costs import Forecast, awaiting_transcripts, forecast, has_work
 from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.reports.revisions import FileChange, Revision
@@ -492,7 +492,7 @@ class Plan(WorkspaceStatus):
     @property
     def has_work(self) -> bool:
         """Whether any step or gate has a job, even one that must wait for a person first."""
-        return any(row.job for row in self.rows) or bool(awaiting_transcripts(self.detail, self.rows))
+        return has_work(self.detail, self.rows)
 
     @cached_property
     def forecast(self) -> Forecast:

@@ -5,7 +5,6 @@ No model writes the text back, so it stays as it is, and the file stays the pers
 
 from dataclasses import replace
 
-from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Status, WriteJob
 from onetask.engine.step import Question, Writer
 from onetask.events import Finished
@@ -20,8 +19,8 @@ from onetask.workflow.expand import Unit
 class Adopter(Writer):
     """One turn in which a writer describes a person's text in the fields that the step's schema asks for."""
 
-    def __init__(self, snapshot: Snapshot, unit: Unit, job: WriteJob, status: Status) -> None:
-        super().__init__(snapshot, unit, job)
+    def __init__(self, status: Status, unit: Unit, job: WriteJob) -> None:
+        super().__init__(status.snapshot, unit, job)
         self._status, self._own = status, job.current[0]
 
     def question(self) -> Question:

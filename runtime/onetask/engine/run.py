@@ -32,7 +32,7 @@ from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths
 from onetask.project.files import remove_temporary_files, retry_if_deleted, write_atomic
 from onetask.project.locks import Lock, holder
-from onetask.reports.costs import Forecast, awaiting_transcripts, forecast
+from onetask.reports.costs import Forecast, awaiting_transcripts, forecast, has_work
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, workspaces
@@ -105,7 +105,7 @@ class Run:
 
     @property
     def _has_work(self) -> bool:
-        return any(row.job for row in self._rows) or bool(awaiting_transcripts(self.status, self._rows))
+        return has_work(self.status, self._rows)
 
     async def _check_before_locking(self) -> None:
         """Makes the checks that must pass before anything is written, so that a mistake leaves no new workspace."""

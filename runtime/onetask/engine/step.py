@@ -69,7 +69,7 @@ def writer_for(status: Status, unit: Unit, job: WriteJob) -> "Writer":
     if job.adopts:
         from onetask.engine.adoption import Adopter  # on first use: few files are a person's own
 
-        return Adopter(status.snapshot, unit, job, status)
+        return Adopter(status, unit, job)
     return Writer(status.snapshot, unit, job)
 
 

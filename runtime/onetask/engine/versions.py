@@ -81,15 +81,11 @@ class _Past:
         for path, digest in changed:
             if copy := saved_versions(workspace.project, workspace.file_name(path)).get(digest):
                 earlier[path] = Content(path, copy.read_bytes())
-            elif not self._is_on_record(path):
+            elif not ((now := snapshot.files.get(path)) and snapshot.record.has_seen(now)):
                 return {}
         files = _FilesAsTheyWere(snapshot.files, earlier)
         expansion = Expansion(snapshot.workflow, snapshot.settings.options, files, snapshot.record.left_behind)
         return {unit.key: unit for unit in expansion.units()}
-
-    def _is_on_record(self, path: str) -> bool:
-        record, now = self._snapshot.record, self._snapshot.files.get(path)
-        return now is not None and (record.is_own(path, now.digest) or record.edits.get(path) == now.digest)
 
 
 def _users_own(library: Library, entry: Entry) -> list[str]:

@@ -223,8 +223,7 @@ class _BookBuilder:
         """List the formulas, figures and pictures of the files in use that cannot be shown."""
         maths.prepare_html(page.html for page in self.pages)  # One call for all, and none for each file.
         files, name_of = self._snapshot.files, self._snapshot.workspace.file_name
-        marked = (one for one in self._used.values() if re.search(r"[$\\]|!\[|figure", one.text or ""))
-        found = (problem for content in marked for problem in lint.markup_problems(content, files.get))
+        found = (problem for content in self._used.values() for problem in lint.markup_problems(content, files.get))
         return [*self._notes, *(str(replace(problem, file=name_of(problem.file))) for problem in found)]
 
     def _unique_name(self, wanted: str) -> str:

@@ -171,6 +171,11 @@ def forecast(status: Status, rows: Sequence[Row]) -> Forecast:
     return result
 
 
+def has_work(status: Status, rows: Sequence[Row]) -> bool:
+    """Return whether any of these rows has a job or a scan to transcribe."""
+    return any(row.job for row in rows) or bool(awaiting_transcripts(status, rows))
+
+
 def awaiting_transcripts(status: Status, rows: Sequence[Row]) -> list[Row]:
     """Return the rows for which a run would now have scans transcribed. Work that is finished asks for none."""
     if not status.snapshot.workflow.transcribe:

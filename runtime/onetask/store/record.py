@@ -152,6 +152,10 @@ class Facts:
         """Return whether this content of the file is the runtime's, and not a person's."""
         return digest in self.owned.get(path, ())
 
+    def has_seen(self, content: Content) -> bool:
+        """Return whether this version of a file is the runtime's own, or the person's that is on record."""
+        return self.is_own(content.path, content.digest) or self.edits.get(content.path) == content.digest
+
     def why_carried(self, who: str, changes: Digests) -> str | None:
         """Return the reason why a triage carried this unit over exactly these changes, if one did."""
         return self.carried[who].get(digest(changes)) if changes and who in self.carried else None
@@ -429,7 +433,7 @@ class Record(Facts):
     def save_edit(self, content: Content) -> None:
         """Record a person's version of a file and save a copy, unless it is the runtime's or already on record."""
         path, workspace = content.path, self.workspace
-        if self.is_own(path, content.digest) or self.edits.get(path) == content.digest:
+        if self.has_seen(content):
             return
         save_version(workspace.project, workspace.file_name(path), content.raw)
         file = workspace.folder / path
