@@ -18,8 +18,9 @@ import yaml
 from onetask import Workspace
 from onetask.agent import Session
 from onetask.engine import triage
+from onetask.engine.jobs import TriageJob
 from onetask.engine.prepare import reopen
-from onetask.engine.status import RunMemory, StatusOptions, TriageJob, status
+from onetask.engine.status import RunMemory, StatusOptions, status
 from onetask.library.copies import copy_example
 from onetask.project import Project
 from onetask.store.record import save_version

@@ -76,7 +76,7 @@ revise: |
 
   A reviewer found fault with {{ one.file }}. Mend each finding.{{ ' Its summary: ' ~ one.summary if one.summary }}
   {% for finding in one.findings %}
-  - {{ finding.severity }}: {{ finding.problem }} Suggested fix: {{ finding.fix }}
+  - {{ finding.severity }}{{ ', at "' ~ finding.quote ~ '"' if finding.get('quote') }}: {{ finding.problem }} Suggested fix: {{ finding.fix }}
   {% endfor %}
   {% endfor %}
   {% if guidance %}
@@ -261,6 +261,53 @@ judge: |
   {% endif %}
 
   Reply as JSON: your evidence in `summary`, then `findings`, then `scores`, then `needs_human`.
+strict: |
+  In each finding's `quote`, copy the few words of its file that show the fault, exactly, and enough of them to be found only there. For something that is missing, quote the place where it belongs. Code checks each quotation.
+  {% if earlier %}
+
+  These findings are open. In `earlier`, give each one's id, say `why` in a few words from the files as they now stand, and then whether it `is_mended`. Do not give them again under `findings`.
+  {% for one in earlier %}
+  - {{ one.id }} ({{ one.severity }}), {{ one.file }}{{ ', at "' ~ one.quote ~ '"' if one.quote }}: {{ one.problem }}
+  {% endfor %}
+  {% else %}
+  Leave `earlier` empty.
+  {% endif %}
+  {% if dismissed %}
+
+  A person has dismissed these. Do not raise them again, or mark anything down for them:
+  {% for one in dismissed %}
+  - {{ one.file }}: {{ one.problem }}
+  {% endfor %}
+  {% endif %}
+quote_again: |
+  Give the `quote` for each of these findings, by its id:
+  {% for one in findings %}
+  - {{ one.id }}, in {{ one.file }}: {{ one.problem }}{{ ' (The file does not say "' ~ one.quote ~ '".)' if one.quote }}
+  {% endfor %}
+disputes: |
+  {% if disputes %}
+  A solver that saw only what a learner sees has answered the questions, and code has compared its answers with the keys. It found no agreement on those below. Either side may be wrong, or they may only be worded differently. For each, work the question yourself from the start, and give an entry in `rulings` with its id, your `working` in a sentence or two, and a `ruling`:
+  - key_is_right: the key is right and accepts every fair answer. Leave `fix` empty.
+  - key_is_wrong: the key is wrong, or would mark a right answer wrong.
+  - question_is_unfair: a learner who has been taught this could defend a second answer, or is not given enough to answer.
+  Code makes a finding of the last two from your `working` and `fix`, so do not give those again under `findings`, but score with them in mind.
+  {% for one in disputes %}
+
+  {{ one.id }}: {{ one.name }} of {{ one.file }}
+  {% if one.question %}
+  As the solver saw it: {{ one.question | trim | indent(2) }}
+  {% endif %}
+  The key: {{ one.key | indent(2) }}
+  {% for given in one.answers %}
+  The solver{{ ', on part ' ~ given.part if given.part }}: {{ given.answer or 'no answer' }}{{ ' (also fair: ' ~ given.also_fair ~ ')' if given.also_fair }}. Its working: {{ given.working }}
+  {% else %}
+  The solver gave no usable reply.
+  {% endfor %}
+  {% endfor %}
+  {% else %}
+  Leave `rulings` empty.
+  {% endif %}
+unsettled: It has no entry in `rulings` for {{ ids | join(', ') }}.
 picture_name: picture {{ number }}
 picture: |
   From {{ paths | join(', ') }}, as it prints. Whatever a figure has under `answer` is drawn in here, and left out for learners. Its alt text: {{ alt }}
@@ -303,6 +350,28 @@ judge_again: |
   {% if problems %}
   An earlier reply could not be used. {{ problems | join(' ') }}
   {% endif %}
+
+# --- To runtime/solver.md
+question: |
+  {{ text }}
+
+  {% for one in items %}
+  {{ loop.index }}. {{ one }}
+  {% endfor %}
+  {% for letter, one in choices %}
+  {{ letter }}. {{ one }}
+  {% endfor %}
+  ({{ {
+    'multiple-choice': 'Answer with one letter.',
+    'multiple-answer': 'Answer with the letters of all that apply, as in A, C.',
+    'matching': 'Answer with a letter for each numbered item in turn, as in B, A, C.',
+    'ordering': 'Answer with the letters in the right order, as in B, A, C.',
+    'true-false': 'Answer true or false.',
+    'numeric': 'Answer with a number, and then its unit if it has one.',
+    'short-answer': 'Answer with a word or two.',
+  }[kind] }})
+solve: Answer {{ names | join(', ') }}, using those as the ids.
+unanswered: It has no entry for {{ names | join(', ') }}.
 
 # --- To score/requirements.md and score/judge.md
 derive: |

@@ -1,5 +1,5 @@
 description: "A course by backward design: results, then evidence, then lessons."
-version: 2
+version: 3
 
 # The outline turns these on if the brief asks for them. An option turns one on in any case.
 options:
@@ -8,6 +8,7 @@ options:
   support_sheets: false
   challenge_sheets: false
   home_languages: ""
+  judge_model: "" # The model of every gate, if that is not the writers'.
 
 # After a change, ask what it affects, and carry the rest forward.
 triage: runtime/triage
@@ -55,6 +56,7 @@ expect:
     key-words-review: *likely-key-words
 
 shared:
+  - &careful {strict: true, passes_if_close: 2, model: "{{ judge_model }}"}
   - &no-placeholders
     forbid:
       - '\b(TBD|FIXME)\b|\bTODO\b(?= *([:\])]|$))' # in Spanish and Portuguese, TODO is a word
@@ -109,6 +111,7 @@ milestones:
         - sum: {field: units.minutes, equals: "#minutes"}
 
     - gate: outline-to-structure
+      <<: *careful
       judges: [outline.yaml]
       reads: [brief.md, sources/]
 
@@ -156,6 +159,7 @@ milestones:
         - unique: terms.term
 
     - gate: planning-to-generation
+      <<: *careful
       judges: ["units/*/plan.md", glossary.yaml]
       reads: [brief.md, sources/, outline.yaml]
 
@@ -224,12 +228,17 @@ milestones:
             hint: The plan says that the quiz assesses this objective.
 
     - gate: unit-closure-m3
+      <<: *careful
       each: outline.yaml#units
       judges: ["units/{{ item.id }}/task.md", "units/{{ item.id }}/quiz.yaml"]
+      solve:
+        - questions: "units/{{ item.id }}/quiz.yaml#questions"
+        - {sheet: "units/{{ item.id }}/task.md", key: "units/{{ item.id }}/task.md#strong_answer"}
       pictures: true
       reads: [brief.md, sources/, "outline.yaml#big_ideas", glossary.yaml, "units/{{ item.id }}/plan.md"]
 
     - gate: all-units-closure-m3
+      <<: *careful
       when: &several-units "{{ values('outline.yaml#units') | length > 1 }}"
       judges: ["units/*/task.md", "units/*/quiz.yaml"]
       reads: [outline.yaml, glossary.yaml, "units/*/plan.md#objectives"]
@@ -355,6 +364,7 @@ milestones:
             answers: "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"
 
     - gate: between-modules
+      <<: *careful
       each: units/*/plan.md#modules
       task: >-
         This is module {{ item.id }}.{% if previous and previous.handoff is defined %} It does not open its unit,
@@ -365,6 +375,10 @@ milestones:
         - "{{ parent.folder }}/{{ item.id }}/lesson.md"
         - "{{ parent.folder }}/{{ item.id }}/materials.md"
         - "{{ parent.folder }}/{{ item.id }}/slides*.yaml" # a pattern, since there may be none
+      solve:
+        - sheet: "{{ parent.folder }}/{{ item.id }}/materials.md"
+          key: "{{ parent.folder }}/{{ item.id }}/lesson.md"
+          under: "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"
       pictures: true
       reads:
         - brief.md
@@ -377,6 +391,7 @@ milestones:
           {{ parent.folder }}/{{ previous.id }}/lesson.md {% endif %}
 
     - gate: unit-closure-m4
+      <<: *careful
       each: outline.yaml#units
       judges: ["units/{{ item.id }}/*/lesson.md", "units/{{ item.id }}/*/materials.md"]
       reads:
@@ -388,6 +403,7 @@ milestones:
         - "units/{{ item.id }}/quiz.yaml"
 
     - gate: all-units-closure-m4
+      <<: *careful
       when: *several-units
       judges: ["units/*/*/lesson.md", "units/*/*/materials.md"]
       reads: [outline.yaml, glossary.yaml]
@@ -434,6 +450,7 @@ milestones:
       writes: "{{ parent.folder }}/{{ item.id }}/adapted/challenge.md"
 
     - gate: adapted-sheets
+      <<: *careful
       each: units/*/plan.md#modules
       when: "{{ easier_sheets or support_sheets or challenge_sheets or values('outline.yaml#adapted_sheets', []) | length > 0 }}"
       judges: ["{{ parent.folder }}/{{ item.id }}/adapted/*.md"]
@@ -458,6 +475,7 @@ milestones:
         - cover: {each: languages, field: words.word, all: "glossary.yaml#terms.term"}
 
     - gate: key-words-review
+      <<: *careful
       when: *has-home-languages
       judges: [key-words.yaml]
       reads: [glossary.yaml]
@@ -490,6 +508,7 @@ milestones:
         - renders: true
 
     - gate: final-sign-off
+      <<: *careful
       # Every file, so that a signature holds for the course as it was signed.
       judges: [syllabus.md, outline.yaml, glossary.yaml, "key-words*.yaml", "units/**"]
       reads: [brief.md, sources/]

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from onetask.agent.loop import invoke_subagent
     from onetask.api import Entry, FileChange, Plan, Revision, RunResult, Waiting, Workspace, WorkspaceStatus
     from onetask.sandbox import Consent
+    from onetask.store.verdicts import Finding
 
 __all__ = [
     "BadInput",
     "Consent",
     "Entry",
     "FileChange",
+    "Finding",
     "MissingRequirement",
     "OnetaskError",
     "Plan",

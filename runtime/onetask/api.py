@@ -17,10 +17,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from onetask.agent import Session
 from onetask.engine import prepare
 from onetask.engine.decisions import Decision, Decisions, Target
+from onetask.engine.jobs import JudgeJob
 from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list, keepable_work
 from onetask.engine.rules import Move, Series, ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, Status, StatusOptions, status
+from onetask.engine.status import Row, Status, StatusOptions, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
 from onetask.events import Ended, Event, RunState, Sink, ignore
 from onetask.library import Library
@@ -30,6 +31,7 @@ from onetask.project.content import Content
 from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, awaiting_transcripts, forecast, has_work
+from onetask.reports.findings import open_findings
 from onetask.reports.gates import publish, remedies
 from onetask.reports.progress import describe_row, score_of, visible_rows
 from onetask.reports.revisions import FileChange, Revision
@@ -37,7 +39,7 @@ from onetask.sandbox import Consent
 from onetask.store import workspaces
 from onetask.store.comments import local_author
 from onetask.store.record import Spending
-from onetask.store.verdicts import Verdict
+from onetask.store.verdicts import Finding, Verdict
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Gate, Workflow
 
@@ -47,7 +49,7 @@ if TYPE_CHECKING:
 
     AskConsent = Callable[[Sequence[Permission]], bool | None]
 
-__all__ = ["Entry", "FileChange", "Plan", "Revision", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
+__all__ = ["Entry", "FileChange", "Finding", "Plan", "Revision", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
 __all__ += ["judge_once", "keepable_work", "require_means_to_judge"]  # for the lab and the page
 __all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "TrialSetup"]  # from the engine
 
@@ -299,6 +301,10 @@ class Workspace:
         """Lets a file stand although it fails its checks. The note says why."""
         self.decisions().waive(self._target(path, is_file=True), _text_of(note))
 
+    def dismiss(self, findings: str | Sequence[str], note: str) -> None:
+        """Ends the open findings with these ids unmended. The note says why."""
+        self.decisions().dismiss(as_list(findings, "findings", str), _text_of(note))
+
     def rename(self, name: str, *, consent: Consent | None = None, ask_consent: AskConsent | None = None) -> Workspace:
         """Gives the workspace another name, and returns it under that name. Nothing has to be made again.
 
@@ -474,6 +480,11 @@ class WorkspaceStatus:
             for row in self.rows
             if row.needs_a_person
         ]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The findings of all gates that are neither mended nor dismissed, the most severe first."""
+        return [one.finding for one in open_findings(self.detail)]
 
     def best_iteration(self, gate: Gate) -> Verdict | None:
         """Returns the best verdict among a gate's latest iterations."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from support.prose import Prose
-from support.wire import Asked, Json, Say, data, verdict
+from support.wire import Asked, Json, Say, data, solution, to_quote, to_solve, verdict
 
 WORDS = "Light travels in straight lines, so an object in its way leaves a shadow."
 _MODULE_MINUTES = 45
@@ -37,6 +37,10 @@ class Course:
             return data(content)
         if "saw_picture" in json.dumps(asked.schema):
             return data({"saw_picture": True, "alt": "A page.", "text": WORDS})
+        if names := to_solve(asked):
+            return data({"answers": [solution(one, "B") for one in names]})
+        if to_quote(asked):
+            return data({"quotes": []})
         if listed := triaged(asked):
             return data({"reason": "It could reach anything.", "affected": listed})
         return verdict(asked, 9, summary=self._line(asked.text[-2000:], 900, "I read it."))
@@ -54,7 +58,7 @@ class Course:
             "task.md": lambda: self.task(file.parent.name),
             "quiz.yaml": lambda: self.quiz(file.parent.name),
             "lesson.md": lambda: self.lesson(file.parent.name),
-            "materials.md": lambda: {"body": self._body(path, 3000)},
+            "materials.md": lambda: {"body": f"{self._body(path, 3000)}\n\n**1.** Which way does it fall, A or B?"},
             "slides.yaml": lambda: self.slides(file.parent.name),
             **dict.fromkeys(("easier.md", "support.md", "challenge.md"), lambda: self.adapted(path)),
             "key-words.yaml": self.key_words,
@@ -128,7 +132,10 @@ class Course:
             }
             for name, weight in (("Predicts", 60), ("Explains", 40))
         ]
-        texts = {"body": self._body(f"{unit} task", 1500), "strong_answer": self._line(f"{unit} answer", 700)}
+        texts = {
+            "body": f"{self._body(f'{unit} task', 1500)}\n\n**1.** Is the lamp at A or at B?",
+            "strong_answer": f"1. B. {self._line(f'{unit} answer', 700)}",
+        }
         return {"title": "Puppets", "minutes": 20, **texts, "rubric": rubric}
 
     def quiz(self, unit: str) -> Json:
@@ -155,7 +162,7 @@ class Course:
         return {
             "title": "Torches",
             "activities": activities,
-            "body": self.headed(*headings, seed=module, size=6000),
+            "body": self.headed(*headings, seed=module, size=6000) + "\n\n1. B.",
             "equipment": ["Torch"],
             "handoff": self._line(module, 300),
         }

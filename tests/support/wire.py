@@ -78,9 +78,37 @@ def use(tool: str, stop: str = "tool_use", /, **arguments: object) -> Say:
     return Say(stop=stop, calls=[(f"call_{next(_call_ids)}", tool, arguments)])
 
 
-def verdict(asked: Asked, score: float, *findings: Json, needs_human: bool = False, summary: str = "I read it.") -> Say:
+def verdict(
+    asked: Asked, score: float, *findings: Json, needs_human: bool = False, summary: str = "I read it.", **more: object
+) -> Say:
     scores = dict.fromkeys(asked.schema["properties"]["scores"]["properties"], score)
-    return data({"summary": summary, "findings": findings, "scores": scores, "needs_human": needs_human})
+    reply = {"summary": summary, "findings": findings, "scores": scores, "needs_human": needs_human}
+    return data({**accounts(asked), **reply, **more})
+
+
+def accounts(asked: Asked, is_mended: bool = True, ruling: str = "key_is_right") -> Json:
+    """What a judge says of each earlier finding and each disagreement with a key, if it is asked for that."""
+    earlier, disputes = (re.findall(one, asked.text) for one in (r"(?m)^- (f\w{6}) \(", r"(?m)^(f\w{6}): "))
+    said = {
+        "earlier": [{"id": one, "why": "I looked.", "is_mended": is_mended} for one in earlier],
+        "rulings": [{"id": one, "working": "I worked it.", "ruling": ruling, "fix": ""} for one in disputes],
+    }
+    return {name: value for name, value in said.items() if name in asked.schema["properties"]}
+
+
+def to_solve(asked: Asked) -> list[str]:
+    """The questions that a solver is asked, or none if this is another request."""
+    found = re.search(r"(?m)^Answer (.+), using those as the ids", asked.text)
+    return found[1].split(", ") if found else []
+
+
+def solution(name: str, answer: str, also_fair: str = "", part: str = "") -> Json:
+    return {"id": name, "part": part, "working": "My sum.", "answer": answer, "also_fair": also_fair}
+
+
+def to_quote(asked: Asked) -> list[str]:
+    """The findings for which a quotation is asked again, or none if this is another request."""
+    return re.findall(r"(?m)^- (f\w{6}), in ", asked.text)
 
 
 def together(*uses: Say) -> Say:

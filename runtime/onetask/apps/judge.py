@@ -21,8 +21,8 @@ from onetask.agent import Attachment, Environment, Result, Session
 from onetask.agent.journal import Journal
 from onetask.apps.boot import Boot, booting
 from onetask.engine.gate import Exhibit, Panel
+from onetask.engine.jobs import JudgeJob
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob
 from onetask.engine.step import Question
 from onetask.errors import BadInput, MissingRequirement, Problem, Remedy
 from onetask.events import Notice

@@ -3,9 +3,10 @@
 import asyncio
 
 from onetask.apps.git import GitFolder, Origin
+from onetask.engine.jobs import GoBackJob
 from onetask.engine.rules import Move, verdict_id
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import GoBackJob, Status
+from onetask.engine.status import Status
 from onetask.errors import BadInput, Remedy
 from onetask.events import Finished, Notice
 from onetask.project.content import Content

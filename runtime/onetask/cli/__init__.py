@@ -42,6 +42,7 @@ _SECTIONS = {
         "comment": "Leave a note for a file's writer or a gate's judge.",
         "approve": "Approve a gate's files as they are now.",
         "reject": "Send a gate's files back with a note.",
+        "dismiss": "End open findings without having them mended.",
         "export": "Write a course as a site, a Word file, or files for an LMS.",
     },
     "Manage workspaces": {
@@ -66,7 +67,7 @@ _SECTIONS = {
     },
 }
 _MODULES = {name: name for section in _SECTIONS.values() for name in section}
-_MODULES |= dict.fromkeys(("approve", "reject", "comment"), "decisions")
+_MODULES |= dict.fromkeys(("approve", "reject", "comment", "dismiss"), "decisions")
 _MODULES |= dict.fromkeys(("rename", "copy", "archive"), "workspaces")
 _MODULES |= dict.fromkeys(("serve", "export"), "share")
 _MODULES |= {"score": "eval", "evolve": "improve"}

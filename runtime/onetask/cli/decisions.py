@@ -1,4 +1,4 @@
-"""The commands `agents approve`, `reject` and `comment`."""
+"""The commands `agents approve`, `reject`, `comment` and `dismiss`."""
 
 import shlex
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
         "To withdraw it, delete that file."
         for name in unanswered
     ]
-    warnings += Readiness(decision.status).before_signing(decision.row)
+    warnings += Readiness(decision.status).before_signing(decision.row, with_findings=True)
     _report(shared, target, decision, f"Approved {target.name}.", warnings)
 
 
@@ -78,6 +78,22 @@ def comment(shared: Shared, file: str, note: str) -> None:
         command = shared.command(shlex.join(["revise", target.workspace]))
         advice = [f"A run changes no other approved file. To have edits proposed for those too: {command}"]
     _report(shared, target, decision, f"Noted, for the {reader} of {target.name}.", advice)
+
+
+@click.command()
+@click.argument("workspace")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("-m", "--message", "note", metavar="NOTE", required=True, help="Why they may stand.")
+@json_option
+@pass_shared
+def dismiss(shared: Shared, workspace: str, ids: tuple[str, ...], note: str) -> None:
+    """End open findings without having them mended.
+
+    `agents status WORKSPACE --readiness` lists them with their ids.
+    """
+    opened = Workspace(workspace, shared.project())
+    last = opened.decisions(at=opened.status(on_event=Progress())).dismiss(ids, note)[-1]
+    _report(shared, Target(workspace, last.row.key, is_file=False), last, f"Dismissed {', '.join(ids)}.")
 
 
 def _answer_change(shared: Shared, address: str, note: str) -> bool:

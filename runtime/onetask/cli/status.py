@@ -1,6 +1,7 @@
 """The command `agents status`."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
@@ -146,8 +147,13 @@ def _readiness_lines(shared: Shared, status: WorkspaceStatus) -> Iterator[str]:
         yield f"Stale, and kept since it is {whose}: {stale.path} ({some(stale.changed)} changed)"
     for waived in readiness.waived():
         yield "\n  ".join([f"Waived: {waived.path} stands, though it fails its checks:", *waived.problems])
+    if not (readiness.sign_off and readiness.sign_off.needs_a_person):  # which lists them itself
+        yield from (f"Open finding: {one}" for one in readiness.findings)
     yield from estimate_lines(status.snapshot, forecast(status.detail, status.rows))
     yield from waiting_lines(status.detail, status.rows, shared.program)
+    for one in readiness.findings[:1]:
+        command = f'{shlex.join(["dismiss", status.snapshot.workspace.name, one.finding.id])} -m "why it may stand"'
+        yield f"To have a finding mended, edit its file or comment on it. Or: {shared.command(command)}"
     if any(row.job for row in status.rows):
         yield next_line(status.detail, None, shared.program)
 
@@ -193,5 +199,6 @@ def _readiness_as_data(status: WorkspaceStatus) -> dict[str, Any]:
         ],
         "in_the_way": [obstacle(row) for row in readiness.in_the_way()],
         "stale": [asdict(stale) for stale in readiness.stale()],
+        "findings": [one.as_data() for one in readiness.findings],
         "waived": [asdict(waived) for waived in readiness.waived()],
     }

@@ -5,7 +5,8 @@ No model writes the text back, so it stays as it is, and the file stays the pers
 
 from dataclasses import replace
 
-from onetask.engine.status import Status, WriteJob
+from onetask.engine.jobs import WriteJob
+from onetask.engine.status import Status
 from onetask.engine.step import Question, Writer
 from onetask.events import Finished
 from onetask.project.content import Content

@@ -1,18 +1,21 @@
-"""Records what a person decides: approvals, waivers, rejections and comments.
+"""Records what a person decides: approvals, waivers, rejections, dismissals and comments.
 
 Each decision is one new comment file. So it is safe during a run, and merges with other people's through git.
 """
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from onetask.engine.jobs import CheckJob
 from onetask.engine.prepare import keepable_work
 from onetask.engine.snapshot import note_id
-from onetask.engine.status import CheckJob, Row, Status, StepStatus, missing_outputs
+from onetask.engine.status import Row, Status, StepStatus, missing_outputs
 from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import Project
+from onetask.reports.findings import open_findings
 from onetask.reports.gates import publish, run_command, waive_command
 from onetask.store import lines
 from onetask.workflow.spec import Gate
@@ -52,7 +55,7 @@ class Target:
 class Decision:
     """A decision or comment that has been stored."""
 
-    kind: str  # `approval`, `rejection`, `waiver` or `note`.
+    kind: str  # `approval`, `rejection`, `waiver`, `dismissal` or `note`.
     comment: str  # The file that it is stored in.
     files: list[str]  # The paths of the files that it is about.
     row: Row  # The gate or step that it is about, as that stood before.
@@ -113,6 +116,23 @@ class Decisions:
             return self._store("note", self._writer(target), self._workspace.file_name(target.name), note, {})
         return self._store("note", self._gate(target), self._workspace.gate_name(target.name), note, {})
 
+    def dismiss(self, ids: Sequence[str], note: str) -> list[Decision]:
+        """End these open findings unmended. There is one decision for each gate that raised any of them."""
+        found = open_findings(self._status)
+        known = [one.finding.id for one in found]
+        for name in (name for name in ids or [""] if name not in known):
+            remedy = Remedy(
+                "name_target", "", "To list them:", f"status {shlex.quote(self._workspace.name)} --readiness"
+            )
+            raise BadInput(f"No open finding has the id '{name}'.", remedy=remedy)
+        by_gate: dict[str, list[str]] = {}
+        for one in (one for one in found if one.finding.id in ids):
+            by_gate.setdefault(one.gate, []).append(one.finding.id)
+        return [
+            self._store("dismissal", self._status.rows[key], self._workspace.gate_name(key), note, {}, findings=own)
+            for key, own in by_gate.items()
+        ]
+
     def keep(self, rows: Sequence[Row]) -> None:
         """Take these steps' out-of-date files as still right, and leave all other stale work to be redone."""
         self._snapshot.record.append(keepable_work(self._status, rows))
@@ -122,11 +142,11 @@ class Decisions:
         if notes := [note_id(path, comment) for comment in self._snapshot.unanswered(path) if comment.key in keys]:
             self._snapshot.record.append(lines.Settled(notes=notes))
 
-    def _store(self, kind: str, row: Row, on: str, note: str, files: Mapping[str, str]) -> Decision:
+    def _store(self, kind: str, row: Row, on: str, note: str, files: Mapping[str, str], **header: object) -> Decision:
         if kind != "approval" and not note.strip():
             raise BadInput("The note is empty.", remedy=Remedy("write_note", "Write one.", 'Say it with -m "...".'))
         snapshot = self._snapshot
-        name = snapshot.comments.add(on, kind, note, self._author, **({} if kind == "note" else {"files": files}))
+        name = snapshot.comments.add(on, kind, note, self._author, **({"files": files} if files else {}), **header)
         approved = list(files) if kind == "approval" else []
         # Everybody's commands would change the record, so it is left alone unless something has to hear of this.
         snapshot.record.refresh()

@@ -10,21 +10,23 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from onetask import tracing
 from onetask.agent import Attachment, Result
 from onetask.agent.call import FINISHED
 from onetask.agent.request import without_secrets
-from onetask.engine.rules import verdict_id
+from onetask.engine.jobs import GoBackJob, JudgeJob, SendBackJob
+from onetask.engine.rules import Rule, verdict_id
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import GoBackJob, JudgeJob, Row, SendBackJob, Status
-from onetask.engine.step import Asker, Question
+from onetask.engine.status import Row, Status
+from onetask.engine.step import Asker, Question, gather_all
 from onetask.events import Finished, Started
 from onetask.library.prompt import PromptBody
 from onetask.project.source import Source
 from onetask.reports.gates import GateReports
 from onetask.sandbox.secrets import Secrets
+from onetask.schema import Schema
 from onetask.schema.adapt import read_reply
 from onetask.store import lines
 from onetask.store.comments import Comment
@@ -32,6 +34,10 @@ from onetask.store.verdicts import FAILED, FILE_RULE, JUDGE_TRIES, Rubric, Verdi
 from onetask.tools.scope import Scope
 from onetask.workflow.expand import Unit
 from onetask.workflow.spec import Gate
+
+if TYPE_CHECKING:
+    from onetask.engine.findings import FindingTracker
+    from onetask.engine.solving import Solving
 
 _MAX_FILES_IN_SCHEMA = 30  # More are listed in words, since a large schema may not compile.
 _MAX_FOLDERS_NAMED = 50
@@ -87,6 +93,8 @@ async def run_job(status: Status, row: Row, apps: Apps) -> Finished:
     snapshot, unit, job = status.snapshot, row.unit, row.job
     if isinstance(job, SendBackJob):  # The next status gives those writers a turn.
         snapshot.record.append(lines.Sent(who=unit.key, verdict=verdict_id(job.verdict), feedback=job.feedback))
+        if row.rule is Rule.LAST_PASS:
+            return Finished(unit.key, f"sent its minor findings to {', '.join(job.feedback)}")
         return Finished(unit.key, f"sent back to {', '.join(job.feedback)}", good=False)
     if isinstance(job, GoBackJob):
         assert apps.repository
@@ -169,7 +177,10 @@ class Exhibit:
 
 
 class Panel(Asker):
-    """Gives one verdict. The judge is asked once for each of the gate's `passes`, and code adds up the replies."""
+    """Gives one verdict. The judge is asked once for each of the gate's `passes`, and code adds up the replies.
+
+    Before that, any questions are solved blind. After it, a strict gate's findings are verified and accounted for.
+    """
 
     def __init__(self, snapshot: Snapshot, unit: Unit, job: JudgeJob) -> None:
         assert isinstance(unit.entry, Gate)
@@ -177,18 +188,50 @@ class Panel(Asker):
         self.gate, self.job = unit.entry, job
         self._shortened: set[str] = set()  # The files that a draft cut down to fit the model.
         self._last_problem = ""
+        self._solving: Solving | None = None
+        self.tracker: FindingTracker | None = None
+        self._more_fields: dict[str, Schema] = {}  # Of the judge's reply.
+        if self.gate.is_strict:
+            from onetask.engine import findings  # on first use, like the solving: a plain gate needs neither
+
+            self.tracker, self._more_fields["earlier"] = findings.FindingTracker(snapshot, unit, job), findings.EARLIER
+        if unit.solves and not job.draft:
+            from onetask.engine import solving
+
+            self._solving, self._more_fields["rulings"] = solving.Solving(snapshot, unit, job), solving.RULINGS
 
     async def verdict(self) -> Verdict:
         """Ask the judges. If no reply can be used, the verdict has no scores, so it is neither a zero nor a pass."""
-        # A pass that fails must not cancel the others, whose calls are already paid for.
-        outcomes = await asyncio.gather(*map(self._run_pass, range(self.gate.passes)), return_exceptions=True)
-        for outcome in outcomes:
-            if isinstance(outcome, BaseException):
-                raise outcome
-        replies = [outcome for outcome in outcomes if isinstance(outcome, dict)]
-        dropped, shortened = len(outcomes) - len(replies), sorted(self._shortened)
-        blank = replace(self.job.blank, dropped=dropped, shortened=shortened, unseen=self._unseen())
-        return blank.with_replies(replies, self.unit.rubric) if replies else replace(blank, summary=self._last_problem)
+        gate = self.gate
+        if self._solving:
+            await self._solving.run()
+        replies = await gather_all(map(self._run_pass, range(gate.passes)))
+        verdict = await self._added_up(replies)
+        if gate.passes_if_close > gate.passes and not self.job.draft and self._is_close(verdict):
+            replies += await gather_all(map(self._run_pass, range(gate.passes, gate.passes_if_close)))
+            verdict = await self._added_up(replies)
+        return verdict
+
+    def _is_close(self, verdict: Verdict) -> bool:
+        """Return whether further passes could well change the outcome. They cannot take back a finding."""
+        is_decided = not verdict.passes or verdict.blocking or verdict.needs_human
+        return not is_decided and self.unit.rubric.is_close(verdict.scores)
+
+    async def _added_up(self, outcomes: Sequence[dict[str, Any] | None]) -> Verdict:
+        replies = [outcome for outcome in outcomes if outcome]
+        blank = replace(
+            self.job.blank,
+            dropped=len(outcomes) - len(replies),
+            shortened=sorted(self._shortened),
+            unseen=self._unseen(),
+            is_unsolved=bool(self.unit.solves and not self._solving),
+        )
+        if not replies:
+            return replace(blank, summary=self._last_problem)
+        verdict = blank.with_replies(replies, self.unit.rubric)
+        if self._solving:
+            verdict = self._solving.applied_to(verdict, replies)
+        return await self.tracker.completed(verdict, replies) if self.tracker else verdict
 
     def question(self, number: int = 0, attempt: int = 0, problems: Sequence[str] = ()) -> Question:
         """Return the question for one try of one pass, after a reply with these problems."""
@@ -197,15 +240,15 @@ class Panel(Asker):
             "judge",
             judged=exhibit.judged,
             has_reads=bool(unit.reads),
-            findings=[asdict(finding) for finding in job.last.findings] if job.last else [],
+            findings=[asdict(finding) for finding in job.last.findings] if job.last and not self.tracker else [],
             changed=exhibit.changed,
             comments=[{"author": one.author, "about": self._subject_of(one), "text": one.text} for one in job.comments],
         )
-        notes = [exhibit.note, request, self.message("judge_again", problems=list(problems))]
+        further = [one.note() for one in (self.tracker, self._solving) if one]
+        notes = [exhibit.note, request, *further, self.message("judge_again", problems=list(problems))]
         varying = [FILE_RULE] if unit.is_item or len(exhibit.blamable) > _MAX_FILES_IN_SCHEMA else []
-        schema = unit.rubric.reply_schema(exhibit.blamable)
         task = self.task([*exhibit.files, *self._pictures(exhibit)], notes, varying)
-        task = replace(task, schema=schema, is_verdict=True)
+        task = replace(task, schema=self._reply_schema(exhibit.blamable), is_verdict=True)
         agent = self.gate.agent
         told = Source(agent.file, self.message("criteria", criteria=unit.rubric.as_told))
         criteria = PromptBody(told, is_template=False)
@@ -224,6 +267,9 @@ class Panel(Asker):
             note=self.message("judge_left_out", folders=named, count=len(skipped)) if skipped else "",
         )
 
+    def _reply_schema(self, files: Sequence[str] | None = None) -> Schema:
+        return self.unit.rubric.reply_schema(files, self.gate.is_strict, **self._more_fields)
+
     def _pictures(self, exhibit: Exhibit) -> list[Attachment]:
         """Return the figures of the files that the judge is asked about, if it is to see them."""
         if not self.gate.get("pictures") or self.snapshot.model_of(self.gate).is_blind:
@@ -240,10 +286,12 @@ class Panel(Asker):
             results.append(result := await self.ask(self.question(number, attempt, problems)))
             self._shortened.update(result.shortened)
             # A finding that names its file loosely does not spoil a reply.
-            reply = result.data or read_reply(result.text, self.unit.rubric.reply_schema(), True, " ".join(problems))[0]
-            if reply and result.stop_reason in FINISHED:
+            reply = result.data or read_reply(result.text, self._reply_schema(), True, " ".join(problems))[0]
+            unsettled = self._solving.problems_with(reply) if reply and self._solving else ()
+            if reply and result.stop_reason in FINISHED and not unsettled:
                 return dict(reply)
-            problems, self._last_problem = result.problems, " ".join(result.problems)
+            problems = (*result.problems, *unsettled)
+            self._last_problem = " ".join(problems)
             if should_stop_retrying(results):
                 break
         return None

@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from onetask.engine.jobs import WriteJob
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import WriteJob
 from onetask.errors import BadInput, Remedy
 from onetask.events import Notice
 from onetask.project import limits

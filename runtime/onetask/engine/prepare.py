@@ -17,19 +17,10 @@ from typing import TYPE_CHECKING, Any
 
 from onetask.agent import Session
 from onetask.checks import NEED_TYPST
+from onetask.engine.jobs import JudgeJob, WriteJob
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import (
-    GateStatus,
-    JudgeJob,
-    Row,
-    RunMemory,
-    Status,
-    StatusOptions,
-    StepStatus,
-    WriteJob,
-    status,
-)
+from onetask.engine.status import GateStatus, Row, RunMemory, Status, StatusOptions, StepStatus, status
 from onetask.errors import BadInput, MissingRequirement, Problem, Remedy, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials

@@ -13,10 +13,10 @@ from dataclasses import asdict, replace
 from onetask.agent import Attachment
 from onetask.engine.changes import LONGEST_DIFFS, Change, Changes
 from onetask.engine.gate import Exhibit, Panel
+from onetask.engine.jobs import JudgeJob
 from onetask.engine.passages import most_like
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob
-from onetask.store.verdicts import SEVERITIES, Verdict
+from onetask.store.verdicts import Verdict
 from onetask.workflow.expand import ShownFile, Unit, fitting
 
 # In characters. These limits keep the cost of a review the same, however large the work is.
@@ -73,23 +73,27 @@ class Review(Panel):
         changed: list[str],
     ) -> None:
         assert job.since
-        super().__init__(snapshot, replace(unit, reads=reads), replace(job, journal=f"{job.journal}-changes"))
-        self._whole = Panel(snapshot, unit, job)
+        super().__init__(snapshot, unit, replace(job, journal=f"{job.journal}-changes"))
+        self._whole, self.unit = Panel(snapshot, unit, job), replace(unit, reads=reads)
         self._since, self._files, self._changed = job.since, files, changed
         self._is_partial = len(reads) < len(unit.reads) or len(job.nearest_to) < len(unit.judged)
 
     async def verdict(self) -> Verdict:
         verdict, since = await super().verdict(), self._since
-        standing = [one for one in since.findings if one.file not in self._changed and one not in verdict.findings]
+        standing = [] if self.tracker else [one for one in since.findings if one.file not in self._changed]
         if verdict.passes:
-            findings = sorted([*verdict.findings, *standing], key=lambda one: SEVERITIES.index(one.severity))
             summary = f"{verdict.summary}\n\n{self.message('earlier_summary', summary=since.summary)}"
-            verdict = replace(verdict, summary=summary, findings=findings)
+            verdict = replace(verdict, summary=summary).with_findings([*verdict.findings, *standing])
         return replace(verdict, since=since.name.rpartition("/")[2], unseen=sorted({*verdict.unseen, *since.unseen}))
+
+    def _is_close(self, verdict: Verdict) -> bool:
+        """Scores that are no lower than those of the full verdict have had their further passes."""
+        has_fallen = any(score < int(self._since.scores.get(name, 0)) for name, score in verdict.scores.items())
+        return has_fallen and super()._is_close(verdict)
 
     def exhibit(self) -> Exhibit:
         whole, since = self._whole.exhibit(), self._since
-        findings = [asdict(finding) for finding in since.findings if finding.file in self._changed]
+        findings = [asdict(finding) for finding in since.findings if finding.file in self._changed and not self.tracker]
         note = self.message(
             "review_changes", summary=since.summary, scores=since.scores, findings=findings, is_partial=self._is_partial
         )

@@ -19,6 +19,8 @@ and that of a gate, once the steps that write its files are done, is
      |           |
      +-----------+   those steps WRITE and CHECK again.
 
+Once every gate of a milestone has passed, each strict one sends back its minor findings, for one last pass.
+
 If the workflow has a triage, work that is out of date only because other files have changed goes to TRIAGE first. It is
 then either carried forward, and counts as done or passed for exactly those changes, or it is written or judged again.
 
@@ -37,7 +39,7 @@ if it changes nothing. The gate may stop early on a plateau, and go back to the 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import product
@@ -116,6 +118,7 @@ class Rule(Enum):
     MEND_OTHERS = auto()
     UPSTREAM = auto()
     ESCALATED = auto()
+    LAST_PASS = auto()
     SIGN_OFF = auto()
     PASSED = auto()
     REPEATED = auto()
@@ -186,10 +189,11 @@ class GateFacts:
     outcome: str | None = None  # That of the verdict that holds, if one does.
     untriaged: bool = False  # No verdict holds, but a triage may yet carry the last one forward.
     blocked: bool = False  # Its last verdict would pause on a file that is unchanged, and only the others were mended.
-    answered: bool = False  # A person has commented on the gate since its last verdict.
-    upstream: bool = False  # A critical finding is on a file that the gate only reads.
+    answered: bool = False  # A person has commented on the gate, or dismissed a finding, since its last verdict.
+    upstream: bool = False  # A finding that fails it is on a file that the gate only reads.
     untouchable: bool = False  # A file that would go back may not be rewritten.
     mendable: bool = False  # Another file has a critical or major finding, and may be rewritten.
+    last_pass: bool = False  # It is strict, all of its milestone has passed, and it has minor findings to send back.
     sent: bool = False  # This verdict has gone back already.
     rounds_left: bool = True
     looping: bool = False  # It has reached `LOOP_LIMIT`.
@@ -278,15 +282,17 @@ GATE_TRANSITIONS: Sequence[Transition[GateFacts]] = (
     Transition(Rule.UNJUDGED, Move.JUDGE, lambda f: f.outcome is None,
         "these files are not judged yet"),
     Transition(Rule.ANSWERED, Move.JUDGE, lambda f: f.answered and f.outcome != "pass",
-        "a person commented on the gate", "its verdict did not pass"),
+        "a person commented on the gate, or dismissed a finding", "its verdict did not pass"),
     Transition(Rule.JUDGE_ERROR, Move.PAUSE, lambda f: f.outcome == "error",
         "no reply of the judge's could be used"),
     Transition(Rule.MEND_OTHERS, Move.SEND_BACK, lambda f: (f.upstream or f.untouchable) and f.can_mend_others,
         "the verdict fails on a file that it cannot send back, and on others that it can", "rounds are left"),
     Transition(Rule.UPSTREAM, Move.PAUSE, lambda f: f.upstream,
-        "a critical finding is on a file that the gate only reads"),
+        "a finding that fails it is on a file that the gate only reads"),
     Transition(Rule.ESCALATED, Move.PAUSE, lambda f: f.outcome == "escalate",
         "the judge asks for a person"),
+    Transition(Rule.LAST_PASS, Move.SEND_BACK, lambda f: f.outcome == "pass" and f.last_pass,
+        "it passed, with minor findings to mend", "it is strict, its milestone has passed, and this is its first"),
     Transition(Rule.SIGN_OFF, Move.PAUSE, lambda f: f.outcome == "pass" and f.human == "always",
         "it passed, and awaits sign-off", "`human` is `always`"),
     Transition(Rule.PASSED, Move.PASSED, lambda f: f.outcome == "pass",
@@ -452,6 +458,19 @@ class GateHistory:
     def was_sent(self, verdict: Verdict | None) -> bool:
         return verdict is not None and verdict_id(verdict) in self.sent
 
+    def has_a_last_pass_left(self, holding: Verdict) -> bool:
+        """Return whether a passing verdict's minor findings may go back.
+
+        They do so once. It takes a person's word and then a strict verdict on the whole to allow that again.
+        """
+        up_to = self.verdicts[: self.verdicts.index(holding) + 1]
+        whole = max((index for index, one in enumerate(up_to) if not one.since), default=0)
+        since_a_word = [
+            one for one in self.verdicts[:whole] if (one.heard, one.model) == (holding.heard, holding.model)
+        ]
+        passed = filter(self._passes, [*since_a_word, *self.verdicts[whole:]])
+        return up_to[whole].strict and not any(map(self.was_sent, passed))
+
     def has_comment_since(self, verdict: Verdict) -> bool:
         return not set(self.heard) <= set(verdict.heard)
 
@@ -511,15 +530,16 @@ class GateHistory:
 
 
 class Rework:
-    """What a failing verdict asks for: which files go back, and what their writers are told.
+    """What a verdict asks for: which files go back, and what their writers are told.
 
-    A file goes back if it has a critical or major finding. If none has, they all go back, with the verdict's summary.
+    A file goes back if it has a critical or major finding, or `with_minor` any finding. If none has, they all go back,
+    with the verdict's summary.
     """
 
-    def __init__(self, gate: Unit, verdict: Verdict, writer_of: WriterOf) -> None:
+    def __init__(self, gate: Unit, verdict: Verdict, writer_of: WriterOf, with_minor: bool = False) -> None:
         self._gate, self._verdict, self._writer_of = gate, verdict, writer_of
-        named = {one.file for one in verdict.findings if one.severity in ("critical", "major")} & verdict.judged.keys()
-        self._names_files = bool(named)
+        named = {one.file for one in verdict.findings if with_minor or one.severity != "minor"} & verdict.judged.keys()
+        self.names_files = bool(named)
         self._files = [shown for shown in gate.judged if shown.label in (named or verdict.judged)]
 
     def obstacles(self, protection: Callable[[Unit, Content], str | None]) -> dict[str, str]:
@@ -538,20 +558,20 @@ class Rework:
 
     def has_findings_beyond(self, obstacles: Collection[str]) -> bool:
         """Return whether a file that is none of these has findings of its own to mend."""
-        return self._names_files and any(shown.label not in obstacles for shown in self._files)
+        return self.names_files and any(shown.label not in obstacles for shown in self._files)
 
     def feedback(self, account: str = "", but: Collection[str] = ()) -> dict[str, list[Feedback]]:
         """Return the feedback for each writer. An `account` is told in place of the summary, and always."""
         verdict = self._verdict
-        summary = account or ("" if self._names_files else verdict.summary)
-        general = [] if self._names_files else [one for one in verdict.findings if one.file not in verdict.judged]
+        summary = account or ("" if self.names_files else verdict.summary)
+        general = [] if self.names_files else [one for one in verdict.findings if one.file not in verdict.judged]
         writers = {}
         for path in (shown.label for shown in self._files if shown.label not in but):
             if writer := self._writer_of(path):
                 output = next(place for place in writer.writes if is_within(path, place))
-                writers[path if self._names_files else output] = writer.key  # A folder gets the summary only once.
+                writers[path if self.names_files else output] = writer.key  # A folder gets the summary only once.
         by_writer: dict[str, list[Feedback]] = {}
         for place, key in writers.items():
-            findings = [asdict(one) for one in verdict.findings if is_within(one.file, place) or one in general]
+            findings = [one.as_feedback for one in verdict.findings if is_within(one.file, place) or one in general]
             by_writer.setdefault(key, []).append(Feedback(self._gate.key, verdict.name, place, summary, findings))
         return by_writer

@@ -23,10 +23,11 @@ from typing import TYPE_CHECKING, Literal
 
 from onetask.agent import Session
 from onetask.agent.journal import Journal
+from onetask.engine.jobs import JudgeJob, StepJob, TriageJob, WriteJob
 from onetask.engine.prepare import Preparation, reopen
 from onetask.engine.rules import ending
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, RunMemory, Status, StatusOptions, StepJob, TriageJob, WriteJob, status
+from onetask.engine.status import Row, RunMemory, Status, StatusOptions, status
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths

@@ -36,7 +36,7 @@ class Snapshot:
         self.gate_files = GateFiles(self.workspace)
         self._spending: Spending | None = None
         self._models: dict[Entry, Model] = {}
-        self._verdicts: dict[str, tuple[Comment, Verdict]] = {}
+        self._verdicts: dict[str, tuple[Comment, set[str], Verdict]] = {}  # Each with the ids that are dismissed.
         self.refresh()
         with_work = (*self.record.wrote, *self.record.found, *self.gate_comments)
         if behind := {key for key in with_work if self.record.versions.get(key, 1) < self.workflow.version}:
@@ -76,7 +76,7 @@ class Snapshot:
 
     def model_of(self, entry: Entry) -> Model:
         if entry not in self._models:
-            self._models[entry] = self.session.model_for(entry.agent, self.settings.model)
+            self._models[entry] = self.session.model_for(entry.agent, entry.model_or(self.settings.model))
         return self._models[entry]
 
     def helper_model(self, agent: Prompt | None, beside: Entry) -> Model:
@@ -102,13 +102,23 @@ class Snapshot:
         return not (step.uses_tools or step.grant.writes_by_shell) and self.model_of(step).revises_by_edits
 
     def verdicts(self, gate: str) -> list[Verdict]:
-        """Return the verdicts of the gate with this key, oldest first."""
+        """Return the verdicts of the gate with this key, oldest first, without the findings that are dismissed."""
         standing = (one for one in self.gate_comments.get(gate, ()) if one.name not in self.record.undone_verdicts)
         comments = [comment for comment in standing if comment.kind == "verdict"]
+        dismissed = set(self.dismissals(gate))
         for comment in comments:
-            if comment.name not in self._verdicts or self._verdicts[comment.name][0] is not comment:
-                self._verdicts[comment.name] = comment, Verdict.stored(comment)
-        return [self._verdicts[comment.name][1] for comment in comments]
+            known = self._verdicts.get(comment.name)
+            if not (known and known[0] is comment and known[1] == dismissed):
+                self._verdicts[comment.name] = comment, dismissed, Verdict.stored(comment).without(dismissed)
+        return [self._verdicts[comment.name][2] for comment in comments]
+
+    def last_scored(self, gate: str) -> Verdict | None:
+        """Return a gate's last verdict in which the judge gave a usable reply."""
+        return next((verdict for verdict in reversed(self.verdicts(gate)) if verdict.passes), None)
+
+    def dismissals(self, gate: str) -> dict[str, Comment]:
+        """Return the comments by which people have dismissed a gate's findings, by the ids of those."""
+        return {name: comment for comment in self.gate_comments.get(gate, ()) for name in comment.dismissed}
 
     def outputs(self, unit: Unit) -> list[Content]:
         """Return those of a step's files that exist."""

@@ -10,12 +10,24 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from onetask.checks import depends_on_other_files, file_problems
 from onetask.engine import rules
+from onetask.engine.jobs import (
+    CheckJob,
+    GateJob,
+    GoBackJob,
+    JudgeJob,
+    RetireJob,
+    SendBackJob,
+    StepJob,
+    TriageJob,
+    WriteJob,
+)
 from onetask.engine.rules import Best, GateFacts, GateHistory, Move, Rework, Rule, StepFacts, verdict_id
 from onetask.engine.snapshot import Snapshot, note_id
 from onetask.errors import Problem
@@ -63,89 +75,6 @@ class StatusOptions:
     only: Collection[str] = ()  # The entries and units that the run is limited to, if it is.
     memory: RunMemory | None = None
     exact: bool = False  # Digests alone decide. Nothing is carried forward, and no review of changes counts.
-
-
-@dataclass(frozen=True)
-class WriteJob:
-    """One turn of a step's writer."""
-
-    turn: Turn  # What the record will say of it. Its `files` are those that exist now.
-    journal: str
-    current: list[Content]  # The files that the writer is shown to revise. There are none if it starts afresh.
-    keep: set[str]  # The files that it may not touch.
-    approved: set[str]
-    notes: list[tuple[str, Comment]]  # People's new comments, each with the path that it is on.
-    guidance: list[tuple[str, Comment]]  # Their earlier comments, which still apply.
-    feedback: list[Feedback]
-    problems: list[str]  # Failed checks, and what was wrong with its last reply.
-    changed: list[str]  # The inputs that have changed since its last turn.
-    missed_reply: str | None  # Where history keeps the reply that could not be used.
-    found: dict[str, str]  # The digests of its files before the turn began, even if it is now being resumed.
-    before: dict[str, str]  # The digests of its inputs at its last turn.
-    is_afresh: bool = False
-    draft: bool = False
-    adopts: bool = False  # It only adds the frontmatter to a person's text.
-
-
-@dataclass(frozen=True)
-class CheckJob:
-    """Running a step's checks."""
-
-    of: str  # The digest of the files and of the checks.
-    contents: list[Content]
-    found_with: dict[str, str] | None = None  # The step's inputs, if no writer made these files.
-
-
-@dataclass(frozen=True)
-class RetireJob:
-    """Putting away the files of items that have left their list."""
-
-    keys: list[str]
-
-
-@dataclass(frozen=True)
-class JudgeJob:
-    """Getting one verdict."""
-
-    blank: Verdict  # It says what is judged, and has no scores yet.
-    journal: str
-    last: Verdict | None  # The failing verdict whose findings the judge is shown.
-    comments: list[Comment]
-    before: Verdict | None = None  # The scored iteration that the writer went on from.
-    same: Verdict | None = None  # A verdict that holds for these files, and is taken again with no call.
-    moment: str = ""  # A digest that changes with any writer's turn, and with any person's comment.
-    draft: bool = False
-    since: Verdict | None = None  # A full verdict that passed. If little has changed since, the judge builds on it.
-    nearest_to: Collection[str] = ()  # The files that no earlier gate judges, which the judge is always shown whole.
-
-
-@dataclass(frozen=True)
-class TriageJob:
-    """Asking whether changes to other files affect a unit."""
-
-    before: dict[str, str]  # The digests of what it was last really made from, or judged on.
-    changes: dict[str, str]  # As `changes_between` gives them.
-
-
-@dataclass(frozen=True)
-class SendBackJob:
-    """Passing a failing verdict's findings to the writers, by their keys."""
-
-    verdict: Verdict
-    feedback: dict[str, list[Feedback]]
-
-
-@dataclass(frozen=True)
-class GoBackJob:
-    """Restoring the repository to its best iteration."""
-
-    to: Verdict | None  # None if that verdict has since been deleted.
-    after: Verdict
-    ignored: list[str] | None  # What git ignored when this began, if it is being resumed.
-
-
-StepJob = WriteJob | CheckJob | RetireJob
-GateJob = JudgeJob | SendBackJob | GoBackJob
 
 
 @dataclass
@@ -266,6 +195,16 @@ class Status:
             return verdicts[-1]
         return None
 
+    def still_owed(self, feedback: Feedback) -> Feedback | None:
+        """Return what a writer has yet to answer of some feedback, now that rubrics or people may have overruled it."""
+        dismissed = self.snapshot.dismissals(feedback.gate)
+        findings = [one for one in feedback.findings if one.get("id") not in dismissed]
+        if feedback.findings and not (findings or feedback.summary):
+            return None
+        is_strict = any(one.strict and one.name == feedback.verdict for one in self.snapshot.verdicts(feedback.gate))
+        is_owed = self.failing_verdict(feedback.gate, feedback.verdict) or (is_strict and findings)
+        return replace(feedback, findings=findings) if is_owed else None
+
     def static_problems(self, unit: Unit, content: Content, is_adopted: bool = False) -> list[Problem]:
         """Return what a step's checks find in one of its files, apart from those that run a command.
 
@@ -303,7 +242,8 @@ class Status:
         dependencies = rules.Dependencies(self.expansion.writer_of)
         running = self.options.memory.running if self.options.memory else ()
         paused_over: dict[str, str] = {}  # For each out-of-date file, the first step that pauses over it.
-        for unit in (one for one in self._units.values() if not one.is_unwanted or self._departed_items(one)):
+
+        def add(unit: Unit) -> Row:
             row = self.rows[unit.key] = self._row(unit)
             if row.rule is not Rule.LEFT_OUT:
                 row.waits_for = dependencies.waits_for(unit)
@@ -315,6 +255,25 @@ class Status:
             if not row.closed:
                 dependencies.add_open(unit)
             self._has_unsettled |= bool(row.unsettled)
+            return row
+
+        wanted = (one for one in self._units.values() if not one.is_unwanted or self._departed_items(one))
+        for _, units in groupby(wanted, key=lambda unit: unit.entry.milestone):
+            for row in self._last_passes(list(map(add, units))):
+                self.rows[row.key] = row
+                dependencies.add_open(row.unit)
+
+    def _last_passes(self, milestone: Sequence[Row]) -> list[Row]:
+        """Return new rows for the gates that have minor findings to send back, if the whole milestone has passed.
+
+        They all go back at once, so that a file is edited only once for all of its gates.
+        """
+        has_passed = all(row.closed or (row.rule is Rule.SIGN_OFF and not row.waits_for) for row in milestone)
+        if not has_passed or self.options.draft or self.options.only or self.snapshot.is_working_copy:
+            return []
+        gates = (row.unit for row in milestone if row.verdict and row.verdict.strict and row.verdict.findings)
+        rows = (GateStatus(self, unit).row(has_milestone_passed=True) for unit in gates)
+        return [row for row in rows if row.rule is Rule.LAST_PASS]
 
     def _row(self, unit: Unit) -> Row:
         if self.is_left_out(unit):
@@ -398,11 +357,8 @@ class StepStatus:
         self._notes = [note for note in said if note_id(*note) not in record.answered]
         self._guidance = [note for note in said if note_id(*note) in record.answered]
         self._note_ids = sorted(note_id(*note) for note in self._notes)
-        self._feedback = [
-            feedback
-            for feedback in record.feedback.get(unit.key, ())
-            if feedback.file not in self._protected and status.failing_verdict(feedback.gate, feedback.verdict)
-        ]
+        sent_back = (one for one in record.feedback.get(unit.key, ()) if one.file not in self._protected)
+        self._feedback = list(filter(None, map(status.still_owed, sent_back)))
 
         # How its last turn and its checks went.
         self._missed = self._open_miss()
@@ -575,14 +531,14 @@ class StepStatus:
         snapshot, failing, comparable = self._snapshot, self._status.failing_verdict, self._snapshot.files.comparable
         for gate, verdict in ((gate, verdict) for gate in snapshot.gate_comments if (verdict := failing(gate))):
             for path, now in self.digests.items():
-                findings = [asdict(finding) for finding in verdict.findings if finding.file == path]
+                findings = [finding.as_feedback for finding in verdict.findings if finding.file == path]
                 if findings and now in (verdict.judged.get(path), verdict.read.get(path)):
                     yield Feedback(gate, verdict.name, path, "", findings)
         for gate in snapshot.gate_comments:
             on_apps = (verdict for verdict in snapshot.verdicts(gate) if verdict.boot)
             held = [one for one in on_apps if comparable(one.judged, self.digests).items() <= self.digests.items()]
             if held and held[-1].findings and failing(gate, held[-1].name):
-                findings = [asdict(finding) for finding in held[-1].findings]
+                findings = [finding.as_feedback for finding in held[-1].findings]
                 yield Feedback(gate, held[-1].name, held[-1].findings[0].file, "", findings)
 
 
@@ -627,7 +583,7 @@ class GateStatus:
         self._return = went if went and self._verdicts and went.after == verdict_id(self._verdicts[-1]) else None
         self._returned_to = next((one for one in self._verdicts if self._return and one.name == self._return.to), None)
 
-    def row(self) -> Row:
+    def row(self, has_milestone_passed: bool = False) -> Row:
         verdict, decision, writers = self._holding, self._decision(), self._status.writers_under(self._unit)
         outcome = verdict.outcome(self._unit.rubric) if verdict else None
         rework = Rework(self._unit, verdict, self._writer_of) if verdict and outcome != "pass" else None
@@ -641,12 +597,13 @@ class GateStatus:
             approved=decision == "approval",
             rejected=decision == "rejection",
             outcome=outcome,
-            answered=any(comment.kind == "note" and comment in self._comments for comment in self._unheard),
+            answered=any(one.kind in ("note", "dismissal") and one in self._comments for one in self._unheard),
             upstream=bool(verdict and verdict.upstream),
             untouchable=bool(obstacles),
             mendable=bool(rework and not self._gate.iterates and rework.has_findings_beyond(obstacles)),
             untriaged=triage is not None,
             blocked=bool(blockers),
+            last_pass=bool(has_milestone_passed and verdict and self._has_last_pass(verdict)),
         )
         if self._verdicts and outcome != "pass":
             is_owed = any(one.gate == self._unit.key for owed in self._record.feedback.values() for one in owed)
@@ -662,7 +619,7 @@ class GateStatus:
             row.job = replace(self._judge_job(), same=verdict if is_reused else None)
         elif row.move is Move.TRIAGE:
             row.job = triage
-        elif row.move is Move.SEND_BACK and verdict and rework:
+        elif row.move is Move.SEND_BACK and verdict:
             row.job = self._send_back_job(verdict, rework, obstacles)
         elif row.move is Move.GO_BACK:
             best = self._returned_to if row.rule is Rule.RETURNING else self._best()
@@ -710,7 +667,8 @@ class GateStatus:
                 row.reason = f"{row.reason}. {row.verdict.summary}"
             case Rule.UPSTREAM if row.verdict:
                 row.blamed = list(dict.fromkeys(finding.file for finding in row.verdict.upstream))
-                row.reason = f"a critical finding is on {', '.join(row.blamed)}, which the gate only reads"
+                severity = row.verdict.upstream[0].severity
+                row.reason = f"a {severity} finding is on {', '.join(row.blamed)}, which the gate only reads"
             case Rule.UNTOUCHABLE:
                 row.blamed = list(obstacles)
                 reasons = "; ".join(f"{path} is {why}" for path, why in obstacles.items())
@@ -751,14 +709,21 @@ class GateStatus:
         return TriageJob({**self._as_kept(base).read, **base.judged}, changes)
 
     def _must_judge(self, changed: Collection[str], since: Verdict) -> bool:
-        """Return whether this is the nearest gate over a file that has changed, or a person will sign one here."""
+        """Return whether this is the nearest gate over a file that has changed, or a person will sign one here.
+
+        A strict gate must also say whether the change has mended a finding.
+        """
+        if since.strict and {label.partition("#")[0] for label in changed} & {one.file for one in since.findings}:
+            return True
         judged = [path for path in changed if path in self._judged or path in since.judged]
         is_nearest = any(self._status.nearest_gates.get(path) == self._unit.key for path in judged)
         return is_nearest or (bool(judged) and self._gate.human == "always")
 
     def _closest_pass(self, verdicts: Sequence[Verdict]) -> Verdict | None:
         """Return the one of these verdicts since which least has changed, unless the last fails or is questioned."""
-        is_questioned = any(one.kind != "approval" and one in self._comments for one in self._unheard)
+        is_questioned = any(
+            one.kind not in ("approval", "dismissal") and one in self._comments for one in self._unheard
+        )
         if is_questioned or self._gate.iterates or not (verdicts and self._may_build_on(verdicts[-1])):
             return None
         return min(filter(self._may_build_on, reversed(verdicts)), key=lambda one: len(self._changes_in_files(one)))
@@ -767,8 +732,8 @@ class GateStatus:
         """Return whether a verdict passes, and today's judge gave it on all that it was to see."""
         kept = self._as_kept(verdict)
         is_this_judges = (kept.prompt, kept.model) == (self._unit.judge_digest, self._model)
-        is_sound = verdict.outcome(self._unit.rubric) == "pass" and not (verdict.shortened or self._is_redone(verdict))
-        return is_this_judges and is_sound
+        is_sound = verdict.outcome(self._unit.rubric) == "pass" and not (verdict.shortened or verdict.is_unsolved)
+        return is_this_judges and is_sound and not self._is_redone(verdict)
 
     def _changes_in_files(self, verdict: Verdict) -> dict[str, str]:
         before, now = {**self._as_kept(verdict).read, **verdict.judged}, {**self._read, **self._judged}
@@ -793,7 +758,7 @@ class GateStatus:
         return [path for path in dict.fromkeys(found) if path not in changed]
 
     def _holds(self, verdict: Verdict) -> bool:
-        if verdict.since and self._options.exact:
+        if (verdict.since and self._options.exact) or (verdict.is_unsolved and not self._options.draft):
             return False
         kept = self._as_kept(verdict)
         if kept is not verdict and self._is_current(kept) and self._unit.rubric.is_scored_by(verdict.scores):
@@ -841,8 +806,10 @@ class GateStatus:
         last = self._last
         if last and (last.outcome(unit.rubric) == "pass" or self._is_redone(last)):
             last = None
-        job = JudgeJob(blank, journal, last, [one for one in self._said if one.text], draft=self._options.draft)
+        said = [one for one in self._said if one.text and one.kind != "dismissal"]
+        job = JudgeJob(blank, journal, last, said, draft=self._options.draft, solutions=self._record.solutions)
         if not gate.iterates:
+            job = replace(job, sent=self._findings_sent()) if gate.is_strict else job
             return self._as_review(job) if self._verdicts and self._status.may_triage else job
         before = self._last_scored()
         return replace(job, last=before if last else None, before=before, moment=self._moment())
@@ -868,7 +835,23 @@ class GateStatus:
         sources = (self._writer_of(one.partition("#")[0]) for one in self._files.changed(last.read, self._read))
         return last.prompt != self._unit.judge_digest or any(one is None or one.key not in writers for one in sources)
 
-    def _send_back_job(self, verdict: Verdict, rework: Rework, obstacles: Collection[str]) -> SendBackJob:
+    def _all_feedback(self, verdict: Verdict) -> dict[str, list[Feedback]]:
+        """Return the feedback for each file that has a finding, however small, and that may be rewritten."""
+        rework = Rework(self._unit, verdict, self._writer_of, with_minor=True)
+        return rework.feedback(but=rework.obstacles(self._snapshot.protection)) if rework.names_files else {}
+
+    def _has_last_pass(self, verdict: Verdict) -> bool:
+        return self._history.has_a_last_pass_left(verdict) and bool(self._all_feedback(verdict))
+
+    def _findings_sent(self) -> set[str]:
+        """Return the ids of the last verdict's findings that their writers have been given."""
+        last = self._snapshot.last_scored(self._unit.key)
+        told = self._all_feedback(last).values() if last and last.strict and self._history.was_sent(last) else ()
+        return {finding["id"] for each in told for one in each for finding in one.findings}
+
+    def _send_back_job(self, verdict: Verdict, rework: Rework | None, obstacles: Collection[str]) -> SendBackJob:
+        if rework is None or (verdict.strict and rework.names_files):
+            return SendBackJob(verdict, self._all_feedback(verdict))
         if not self._gate.iterates:
             return SendBackJob(verdict, rework.feedback(but=obstacles))
         account = ""

@@ -3,8 +3,9 @@
 Each job ends by adding a line to the record, from which the next status learns how it went.
 """
 
+import asyncio
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -13,9 +14,10 @@ from onetask import tracing
 from onetask.agent import Attachment, Environment, Result, Reuse, Task
 from onetask.agent.call import FINISHED, Unusable
 from onetask.agent.loop import first_request, invoke_subagent
+from onetask.engine.jobs import CheckJob, RetireJob, WriteJob
 from onetask.engine.ownership import WriteGuard, restore_outputs, scope_for_checks
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import CheckJob, RetireJob, Row, Status, StepStatus, WriteJob, missing_outputs
+from onetask.engine.status import Row, Status, StepStatus, missing_outputs
 from onetask.errors import Problem
 from onetask.events import Finished, Notice, Started
 from onetask.library.prompt import Prompt
@@ -86,7 +88,7 @@ class Asker:
 
     def __init__(self, snapshot: Snapshot, unit: Unit, draft: bool) -> None:
         self.snapshot, self.unit, self._draft = snapshot, unit, draft
-        self.message, self._model = snapshot.session.library.message, snapshot.settings.model
+        self.message, self._model = snapshot.session.library.message, unit.entry.model_or(snapshot.settings.model)
 
     async def ask(self, question: Question) -> Result:
         agent, task, environment = question
@@ -138,20 +140,40 @@ class Asker:
         )
 
 
+async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Await calls side by side. One that fails does not cancel the others, which are already paid for."""
+    results = []
+    for outcome in await asyncio.gather(*calls, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(outcome)
+    return results
+
+
 async def ask_helper(
-    snapshot: Snapshot, name: str, agent: Prompt, task: Task, beside: Entry, take: Callable[[Any], T], tries: int = 2
+    snapshot: Snapshot,
+    name: str,
+    agent: Prompt,
+    task: Task,
+    beside: Entry,
+    take: Callable[[Any], T],
+    within: str = "",
+    tries: int = 2,
 ) -> T:
     """Call an agent that works for the whole workspace, bill it under that name, and return what `take` makes of it.
 
     If the reply does not fit, or `take` raises Unusable, the agent is told why, and at the last try that is raised.
-    Unless its prompt or the run names a model, it has that of the entry `beside`, which the user is known to reach.
+    Unless its prompt names a model, it has that of the entry `beside`, which the user is known to reach. Jobs that may
+    ask the very same at once each name their own journal as `within`.
     """
     session, files, problems = snapshot.session, snapshot.files, list[str]()
-    model = snapshot.settings.model or (None if agent.models else snapshot.model_of(beside).name)
+    model = snapshot.settings.model if agent.models else snapshot.model_of(beside).name
     for _ in range(tries):
         task = replace(task, notes=[session.library.message("judge_again", problems=problems)])
         asked = digest([agent.digest, model, agent.models, task.text, task.notes, [file.text for file in task.files]])
-        journal = snapshot.workspace.journals(snapshot.record.id) / f"{name}-{asked}.jsonl"  # So a repeat is free.
+        journal = (
+            snapshot.workspace.journals(snapshot.record.id) / f"{name}-{within}{asked}.jsonl"
+        )  # So a repeat is free.
         environment = Environment(session, name, Scope(files.root, clutter=files.clutter), journal, snapshot.record.pay)
         result = await invoke_subagent(agent, task, model=model, environment=environment)
         try:

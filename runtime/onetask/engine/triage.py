@@ -11,9 +11,10 @@ from onetask.agent import Attachment, Task
 from onetask.agent.call import Unusable
 from onetask.agent.request import PromptTooLong
 from onetask.engine.changes import LONGEST_DIFFS, Change, Changes
+from onetask.engine.jobs import TriageJob, WriteJob
 from onetask.engine.passages import most_like
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import Row, Status, TriageJob, WriteJob, worth_a_triage
+from onetask.engine.status import Row, Status, worth_a_triage
 from onetask.engine.step import ask_helper
 from onetask.events import Finished, Started
 from onetask.project.files import digest

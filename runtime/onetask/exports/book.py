@@ -103,12 +103,15 @@ def build_book(status: Status, is_teachers: bool, has_large_print: bool = False,
             f"The workflow '{workflow}' does not say how to export it. Name a `book` in prompts/views/{workflow}.yaml."
         )
     builder = _BookBuilder(status, reader, is_teachers, only)
-    open_points = Readiness(status).open_points(reader)
+    readiness = Readiness(status)
+    open_points = readiness.open_points(reader)
+    findings = [{**one.as_data(), "title": reader.title(one.finding.file)} for one in readiness.findings]
     credit = _one_line(reader.setting("credit"))
     reader.run(
         reader.settings["book"],
         teacher=is_teachers,
         open_points=open_points if is_teachers else [],
+        findings=findings if is_teachers else [],
         credit=credit,
         has=builder.has,
         part=reader.part,

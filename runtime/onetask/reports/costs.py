@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
+from onetask.engine.jobs import JudgeJob, SendBackJob, TriageJob, WriteJob
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.status import JudgeJob, Row, SendBackJob, Status, TriageJob, WriteJob, worth_a_triage
+from onetask.engine.status import Row, Status, worth_a_triage
 from onetask.project.paths import globs_overlap
 from onetask.reports.estimator import Estimator
 from onetask.store.record import Cost, entry_of

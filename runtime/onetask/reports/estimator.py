@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from onetask.engine.status import JudgeJob, Row, Status, TriageJob, WriteJob
+from onetask.engine.jobs import JudgeJob, TriageJob, WriteJob
+from onetask.engine.status import Row, Status
 from onetask.errors import BadInput
 from onetask.models import Usage
 from onetask.models.protocol import WORTH_SHARING
@@ -25,6 +26,7 @@ FILE_TOKENS, VERDICT_TOKENS = 2000, 1000  # Guesses at the output of a step or g
 _REVIEW_TOKENS, _WIDE_REVIEW_READS = 350, 7000
 _GUIDE_TOKENS = 2500
 _TRIAGE = Usage(9000, 150)
+_SOLVING = Usage(1800, 450)
 _SCANNED_PAGE = Usage(3200, 900)  # The picture with the transcriber's prompt, and its transcript.
 
 
@@ -79,7 +81,24 @@ class Estimator:
         of_list = (entry, *unit.lists)
         cached = size.shared * (entry in self._cached) + size.of_list * (of_list in self._cached)
         self._cached |= {entry, of_list}
-        return self.turn(entry, size, cached) + self.reading(unit)
+        return self.turn(entry, size, cached) + self.reading(unit) + self._solving_for(row)
+
+    def solving(self, gate: Entry, calls: int) -> Cost:
+        """Return the cost of this many calls to a gate's blind solver."""
+        return times(Cost.of(self._snapshot.model_of(gate).priced(_SOLVING)), calls)
+
+    def _solving_for(self, row: Row) -> Cost:
+        """Count a call for each file whose questions are not solved as they stand, or are yet to be written."""
+        unit = row.unit
+        if self._status.options.draft or not unit.entry.get("solve"):
+            return Cost()
+        if not unit.is_whole or self._new_files.intersection(unit.will_judge):
+            return self.solving(unit.entry, len(unit.entry.get("solve")))
+        if not isinstance(row.job, JudgeJob):
+            return Cost()
+        from onetask.engine.solving import Solving  # on first use: it brings the agents
+
+        return self.solving(unit.entry, len(Solving(self._snapshot, unit, row.job).unsolved()))
 
     def turn(self, entry: Entry, size: Size, cached: float) -> Cost:
         """Return the cost of one turn of this size, of whose input an earlier call has sent `cached` tokens."""

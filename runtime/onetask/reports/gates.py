@@ -81,6 +81,9 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
         is_for_one = 0 < len(own) < len(writers) and own[0] in row.unit.will_judge
         only = f" --file {shlex.quote(own[0])}" if is_for_one else ""
         commands.append(f'reject {address}{only} -m "what to change"')
+    if row.verdict and row.verdict.strict and row.verdict.blocking:
+        ids = [finding.id for finding in row.verdict.blocking]
+        commands.append(f'{shlex.join(["dismiss", snapshot.workspace.name, *ids])} -m "why it may stand"')
     if row.judge_needs_comment:
         commands.append(f'comment {address} -m "a word to the judge, who then tries again"')
     return commands
@@ -116,7 +119,7 @@ def waiting_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator
     for row in (row for row in rows if row.needs_a_person):
         yield f"{'Failed' if row.move is Move.FAIL else 'Waiting for you'} at {row.key}: {row.reason.rstrip('.')}."
         yield from (f"  {problem}" for problem in row.problems[:_MAX_PROBLEMS_LISTED])
-        yield from (f"  {point}" for point in Readiness(status).before_signing(row))
+        yield from (f"  {point}" for point in Readiness(status).before_signing(row, with_findings=True))
         if row.verdict and isinstance(gate := row.unit.entry, Gate):
             copy = GateReports(snapshot, gate).copy_of(row.verdict.iteration)  # It has no long list of digests.
             yield f"  Read {snapshot.workspace.file_name(copy) if copy else row.verdict.name}"
@@ -169,7 +172,7 @@ def _write_gate_file(status: Status, row: Row, gate: Gate) -> None:
         digests |= {"read": row.verdict.read, "prompt": row.verdict.prompt}
         scores = "" if (score := score_of(row)) is None else f", which scores {score:.3g} of 10"
         body.append(f"The verdict is `{row.verdict.name}`{scores}.")
-    if gate.human == "always" and (points := Readiness(status).before_signing(row)):
+    if gate.human == "always" and (points := Readiness(status).before_signing(row, with_findings=True)):
         body += ["Whoever signs should know:", "\n".join(f"- {as_text(point)}" for point in points)]
     if state == "paused":
         body.append("Read the files, and edit them or type one of these:")

@@ -92,6 +92,8 @@ class _Scenario:
         lists = min(sum(self._items[one] for one in self._writers(pattern_of(entry.get("each", "")))) or 1, items)
         cached = (size.shared * (items - 1) + of_list * (items - lists)) / items
         total = times(estimator.turn(entry, size, cached), number) + estimator.reading(unit)
+        if not self._status.options.draft:
+            total += estimator.solving(entry, number * len(entry.get("solve", ())))
         if self._is_high and self._workflow.may_repeat(entry) and not self._status.options.draft:
             if isinstance(entry, Step) and self._status.snapshot.follows_edits(entry):
                 size = size.as_revision(schema, size.output)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
+from onetask.engine.jobs import CheckJob, WriteJob
 from onetask.engine.rules import Move, Rule
-from onetask.engine.status import CheckJob, Row, Status, WriteJob, describe_changes
+from onetask.engine.status import Row, Status, describe_changes
 from onetask.errors import Problem
 from onetask.project import SOURCES
 from onetask.project.paths import natural_order
+from onetask.reports.findings import OpenFinding, open_findings
 from onetask.store.record import RecentWork
 from onetask.words import count, one_line, some
 from onetask.workflow.spec import Gate
@@ -179,6 +182,10 @@ class Readiness:
         """List the rows that need work of their own, without those that only wait to be found unchanged."""
         return [row for row in self._rows if (row.job or row.move not in _SETTLED) and row.rule is not Rule.SIGN_OFF]
 
+    @cached_property
+    def findings(self) -> list[OpenFinding]:
+        return open_findings(self._status)
+
     def stale(self) -> list[StaleFile]:
         return [
             StaleFile(path, self._snapshot.is_approved(content), row.changed)
@@ -232,14 +239,15 @@ class Readiness:
             on_files.append(f"{stale.path} {why_kept}, and has gone stale: {some(stale.changed)} changed since.")
         for waived in self.waived():
             on_files.append(f"{waived.path} fails {count(len(waived.problems), 'check')}, and a person waived that.")
-        return [*on_gates, *(map(names.plainly, on_files) if names else on_files)]
+        findings = [f"Findings that are still open: {len(self.findings)}."] if self.findings else []
+        return [*on_gates, *(map(names.plainly, on_files) if names else on_files), *findings]
 
-    def before_signing(self, row: Row, names: Naming | None = None) -> list[str]:
-        """List the open points if this row is the sign-off, and otherwise none."""
+    def before_signing(self, row: Row, names: Naming | None = None, with_findings: bool = False) -> list[str]:
+        """List the open points if this row is the sign-off, and otherwise none. Each open finding may follow."""
         last = self.sign_off
         if not (last and row.key == last.key):
             return []
-        points = self.open_points(names, but=last)
+        points = self.open_points(names, but=last) + (list(map(str, self.findings)) if with_findings else [])
         if carried := [one for one in self._rows if one.carried is not None and one.move is not Move.APPROVED]:
             titles = some([names.of_row(one) if names else one.key for one in carried])
             points.append(

@@ -41,14 +41,14 @@ GIT_CONFLICT = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _FILE_NAME = re.compile(r"(\d{3,9})-(.+)\.md")
-_KINDS = ("note", "approval", "rejection", "waiver", "verdict", "linter")
+_KINDS = ("note", "approval", "rejection", "waiver", "dismissal", "verdict", "linter")
 _RUNTIME_AUTHORS = {"verdict": "judge", "linter": "linter"}
 
 
 @dataclass(frozen=True)
 class Comment:
     name: str  # Its file, from the project's root.
-    kind: str  # `note`, `approval`, `rejection`, `waiver`, `verdict` or `linter`.
+    kind: str  # `note`, `approval`, `rejection`, `waiver`, `dismissal`, `verdict` or `linter`.
     author: str
     header: dict[str, Any]  # Its frontmatter. A note that was written by hand has none.
     text: str
@@ -66,6 +66,12 @@ class Comment:
     def files(self) -> dict[str, str]:
         """The digests of the files that a decision is about."""
         return dict(self.header.get("files", {}))
+
+    @property
+    def dismissed(self) -> list[str]:
+        """The ids of the findings that it dismisses."""
+        ids = self.header.get("findings") if self.kind == "dismissal" else None
+        return list(map(str, ids)) if isinstance(ids, list) else []
 
     @property
     def at(self) -> str:

@@ -43,6 +43,16 @@ class Feedback:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What a solver that saw no key made of a question, or of one part of it."""
+
+    part: str
+    working: str
+    answer: str  # It is empty if there is no definite one.
+    also_fair: str  # A second answer that could be defended, if there is one.
+
+
+@dataclass(frozen=True)
 class KeptStep:
     """The inputs for which a step's files are taken as still right."""
 
@@ -249,6 +259,12 @@ class Triaged(Line, tag="triaged", frozen=True, kw_only=True):
     reason: str  # The model's own words, or nothing if none was asked.
     carried: dict[str, str]  # For each unit that is carried forward, the digest of the changes that it is carried over.
     affected: dict[str, Digests]  # For each of the others, its changes.
+
+
+class Solved(Line, tag="solved", frozen=True, kw_only=True):
+    """Some questions were answered blind."""
+
+    answers: dict[str, list[Answer]]  # By the digest of the solver and of what it was shown of the question.
 
 
 class Read(Line, tag="read", frozen=True, kw_only=True):

@@ -108,6 +108,7 @@ class Facts:
         # Gates
         self.sent: dict[str, list[str]] = defaultdict(list)  # the ids of the verdicts that it has sent back
         self.same_judge: dict[str, Digests] = {}  # its judge's digest, by those of the workflow's earlier versions
+        self.solutions: dict[str, list[lines.Answer]] = {}  # as in `lines.Solved`
         self.last_return: dict[str, lines.GoingBack] = {}
 
         # Triages, long sources and scans
@@ -192,6 +193,8 @@ class Facts:
                     self.carried[who][changes_digest] = line.reason
                 for who, changes in line.affected.items():
                     self.affected[who].append(changes)
+            case lines.Solved():
+                self.solutions |= line.answers
             case lines.Read():
                 self.guides[line.digest] = line.sections
             case lines.Transcribed():

@@ -161,7 +161,7 @@ def accept(
         left=left,
         remarks=pending.remarks,
     )
-    record.append(*(line for line in new if isinstance(line, lines.Read)), revised)
+    record.append(*(line for line in new if isinstance(line, lines.Read | lines.Solved)), revised)
     finish(files, record)
 
 

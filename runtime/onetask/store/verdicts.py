@@ -1,7 +1,7 @@
 """Rubrics and verdicts: what a gate scores, what its judge said, and the outcome that follows."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 from typing import Any, Self
@@ -11,6 +11,7 @@ import msgspec
 from onetask.agent.call import Result
 from onetask.errors import BadInput
 from onetask.library.prompt import Prompt
+from onetask.project.files import digest
 from onetask.schema import Schema, find_violations, object_schema
 from onetask.store.comments import Comment, Comments, as_text, damaged
 
@@ -22,6 +23,7 @@ SEVERITIES = ("critical", "major", "minor")
 FILE_RULE = ("properties", "findings", "items", "properties", "file", "enum")
 """The place in a rubric's `reply_schema` of the rule that says which files a finding may name."""
 FAILED = "failed"  # A verdict's `boot` if the app did not start.
+KEY_IS_RIGHT = "key_is_right"  # The ruling on a disagreement between a solver and a key that finds no fault.
 
 _TEXT: Schema = {"type": "string"}
 _CRITERION = object_schema(
@@ -79,18 +81,24 @@ class Rubric:
             for name, criterion in self.criteria.items()
         ]
 
-    def reply_schema(self, files: Sequence[str] | None = None) -> Schema:
-        """Return the schema of a judge's reply, with evidence before scores. `files` limits what findings may name."""
+    def reply_schema(self, files: Sequence[str] | None = None, quotes: bool = False, **more: Schema) -> Schema:
+        """Return the schema of a judge's reply, with evidence before scores, and with any `more` fields as evidence.
+
+        `files` limits what findings may name. Without it, the schema is lenient: `more` and quotations may be missing.
+        """
+        quote = {"quote": _TEXT} if quotes else {}
         finding = object_schema(
-            *("file", "severity", "problem", "fix"),
+            *("file", *(quote if files else ()), "severity", "problem", "fix"),
             file={"type": "string", "enum": list(files)} if files else _TEXT,
+            **quote,
             severity={"type": "string", "enum": list(SEVERITIES)},
             problem=_TEXT,
             fix=_TEXT,
         )
         return object_schema(
-            *("summary", "findings", "scores", "needs_human"),
+            *("summary", *(more if files else ()), "findings", "scores", "needs_human"),
             summary=_TEXT,
+            **more,
             findings={"type": "array", "items": finding},
             scores=object_schema(*self.criteria) | {"properties": dict.fromkeys(self.criteria, SCORE)},
             needs_human={"type": "boolean"},
@@ -115,6 +123,17 @@ class Rubric:
                 found.append(f"{name} is {score:.3g}, under its floor of {criterion.floor:g}")
         return found
 
+    def is_close(self, scores: Mapping[str, float]) -> bool:
+        """Return whether one point on one criterion would take these scores across the threshold or a floor."""
+        falls_short = bool(self.shortfalls(scores))
+        step = 1 if falls_short else -1
+        moved = ({**scores, name: min(max(score + step, 0), 10)} for name, score in scores.items())
+        return any(bool(self.shortfalls(one)) != falls_short for one in moved)
+
+
+def finding_id(*about: str) -> str:
+    return f"f{digest(about)[:6]}"
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -124,6 +143,33 @@ class Finding:
     severity: str  # One of SEVERITIES. A critical finding fails the verdict, whatever the scores.
     problem: str
     fix: str
+    id: str = ""  # It is made from the file and the problem, unless it is given.
+    quote: str = ""  # The words of the file that it is about. Only a strict gate's findings have them.
+    line: int | None = None  # Where those began when it was judged.
+    is_misquoted: bool = False  # The file does not have those words, though the judge was asked twice.
+    is_repeated: bool = False  # It has been raised twice, and so is no longer minor.
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            object.__setattr__(self, "id", finding_id(self.file, self.problem))
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def weight(self) -> str:
+        """Its severity, with the reason if that has been raised."""
+        return f"{self.severity}, as it was raised twice" if self.is_repeated else self.severity
+
+    @property
+    def as_feedback(self) -> dict[str, str]:
+        """What its writer is told."""
+        told = {key: getattr(self, key) for key in ("file", "severity", "problem", "fix", "id")}
+        return told | ({"quote": self.quote} if self.quote and not self.is_misquoted else {})
+
+    def raised_again(self) -> Self:
+        return replace(self, severity="major", is_repeated=True) if self.severity == "minor" else self
 
 
 # A verdict's header always has the first of these. It has the second only if they are set.
@@ -131,7 +177,10 @@ _ALWAYS_STORED = (
     *("scores", "passes", "dropped", "spread", "round", "needs_human"),
     *("model", "summary", "findings", "shortened", "heard"),
 )
-_STORED_IF_SET = ("iteration", "commit", "boot", "repeats", "unseen", "since")
+_STORED_IF_SET = (
+    *("iteration", "commit", "boot", "repeats", "unseen", "since"),
+    *("strict", "mended", "solved", "is_unsolved", "rulings"),
+)
 _DIGESTS = ("prompt", "judged", "read")
 
 
@@ -164,6 +213,12 @@ class Verdict:
     repeats: int = 0  # The earlier iteration that had the very same files, and whose verdict this repeats.
     unseen: list[str] = field(default_factory=list)  # The judged files of which the judge was shown only the name.
     since: str = ""  # If the judge reviewed only what had changed, the name of the full verdict's file in its folder.
+    strict: bool = False  # Its gate was strict when it was given. A verdict keeps the rules that it was given under.
+    mended: list[str] = field(default_factory=list)  # The ids of the last verdict's findings that it finds mended.
+    solved: int = 0  # How many questions a solver had answered blind.
+    is_unsolved: bool = False  # A draft left out the gate's blind solving, so the verdict holds only for a draft.
+    rulings: list[dict[str, str]] = field(default_factory=list)  # On each disagreement between the solver and a key.
+    dismissed: list[Finding] = field(default_factory=list)  # Its findings that a person has since dismissed.
 
     @classmethod
     def stored(cls, comment: Comment) -> Self:
@@ -179,6 +234,10 @@ class Verdict:
     def store(self, comments: Comments, gate: str, rubric: Rubric, before: Self | None = None) -> str:
         """Store it as a comment on the gate's file, and return its name. It is compared with the verdict `before`."""
         values = asdict(self)
+        values["findings"] = [
+            {key: value for key, value in one.items() if value not in (None, False) and (value or key != "quote")}
+            for one in values["findings"]
+        ]
         return comments.add(
             gate,
             "verdict",
@@ -193,36 +252,50 @@ class Verdict:
     def with_replies(self, replies: Sequence[dict[str, Any]], rubric: Rubric) -> Self:
         """Fill it in from the passes' replies. Scores are averaged; any one's finding or call for a person counts."""
         totals = [rubric.total(reply["scores"]) for reply in replies]
-        findings = dict.fromkeys(
-            Finding(self._path_of(finding["file"]), finding["severity"], finding["problem"], finding["fix"])
-            for reply in replies
-            for finding in reply["findings"]
+        findings = (
+            Finding(**one | {"file": self._path_of(one["file"])}) for each in replies for one in each["findings"]
         )
         return replace(
-            self,
+            self.with_findings(findings),
             scores={name: round(fmean(reply["scores"][name] for reply in replies), 6) for name in rubric.criteria},
             passes=len(replies),
             spread=round(max(totals) - min(totals), 4),
             needs_human=any(reply["needs_human"] for reply in replies),
             summary="\n\n".join(dict.fromkeys(reply["summary"].strip() for reply in replies)),
-            findings=sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)),
         )
+
+    def with_findings(self, findings: Iterable[Finding]) -> Self:
+        """Return it with these findings, the most severe first, and each of them once."""
+        by_id: dict[str, Finding] = {}
+        for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
+            by_id.setdefault(finding.id, finding)
+        return replace(self, findings=list(by_id.values()))
+
+    def without(self, ids: Collection[str]) -> Self:
+        """Return it with the findings that have these ids dismissed, so that they no longer bear on its outcome."""
+        if not (dismissed := [one for one in self.findings if one.id in ids]):
+            return self
+        return replace(self, findings=[one for one in self.findings if one.id not in ids], dismissed=dismissed)
+
+    @property
+    def blocking(self) -> list[Finding]:
+        """The findings with which it cannot pass, whatever its scores."""
+        return [one for one in self.findings if one.severity == "critical" or (self.strict and one.severity == "major")]
 
     @property
     def upstream(self) -> list[Finding]:
-        """The critical findings on files that the gate only reads."""
+        """The blocking findings on files that the gate only reads."""
         only_read = {label.partition("#")[0] for label in self.read} - self.judged.keys()
-        return [finding for finding in self.findings if finding.severity == "critical" and finding.file in only_read]
+        return [finding for finding in self.blocking if finding.file in only_read]
 
     @property
     def request(self) -> dict[str, Any]:
         """The values whose digest names its judge's journal."""
-        return {key: value for key, value in vars(self).items() if key not in _STORED_IF_SET}
+        return {key: value for key, value in vars(self).items() if key not in (*_STORED_IF_SET, "dismissed")}
 
     def objections(self, rubric: Rubric) -> list[str]:
         """List the reasons why its scores and findings do not pass."""
-        is_critical = any(finding.severity == "critical" for finding in self.findings)
-        return rubric.shortfalls(self.scores) + (["a finding is critical"] if is_critical else [])
+        return rubric.shortfalls(self.scores) + [f"a finding is {one.severity}" for one in self.blocking[:1]]
 
     def outcome(self, rubric: Rubric) -> str:
         """Return `pass`, `revise`, `escalate` or `error`. It is computed anew, so a new threshold costs nothing."""
@@ -259,14 +332,36 @@ def verdict_as_markdown(verdict: Verdict, rubric: Rubric, before: Verdict | None
     parts.append("\n".join(table))
     if verdict.iteration:
         parts.append(_comparison(verdict, before))
+    if verdict.solved or verdict.rulings:
+        parts += _account_of_solving(verdict)
     if verdict.findings:
-        items = (
-            f"- **{finding.severity}**, {as_text(finding.file)}: {as_text(finding.problem)}\n"
-            f"  - Fix: {as_text(finding.fix)}"
-            for finding in verdict.findings
-        )
-        parts += ["## Findings", "\n".join(items)]
+        parts += [
+            "## Findings",
+            "\n".join(row for finding in verdict.findings for row in _finding_as_markdown(finding)),
+        ]
+    if verdict.mended:
+        parts.append(f"Mended since the last verdict: {', '.join(verdict.mended)}.")
     return "\n\n".join(parts)
+
+
+def _finding_as_markdown(finding: Finding) -> Iterator[str]:
+    yield f"- **{finding.weight}**, {as_text(finding.place)}: {as_text(finding.problem)} ({finding.id})"
+    if finding.is_misquoted:
+        yield "  - The judge quoted no words that the file has."
+    elif finding.quote:
+        yield f"  - At: {as_text(finding.quote)}"
+    yield f"  - Fix: {as_text(finding.fix)}"
+
+
+def _account_of_solving(verdict: Verdict) -> list[str]:
+    said = f"Questions answered by a solver that saw no key: {verdict.solved}."
+    if not verdict.rulings:
+        return ["## Blind solving", f"{said} No disagreement with a key was left to settle."]
+    rows = (
+        f"- {as_text(one['question'])}: **{one['ruling'].replace('_', ' ')}**. {as_text(one['working'])}"
+        for one in verdict.rulings
+    )
+    return ["## Blind solving", f"{said} The judge settled those on which code found no agreement:", "\n".join(rows)]
 
 
 def _caveats(verdict: Verdict, rubric: Rubric) -> Iterator[str]:
@@ -274,6 +369,8 @@ def _caveats(verdict: Verdict, rubric: Rubric) -> Iterator[str]:
         yield f"It does not pass: {'; '.join(objections)}."
     if verdict.shortened:
         yield f"This was a draft. The judge saw only the start of: {', '.join(verdict.shortened)}."
+    if verdict.is_unsolved:
+        yield "This was a draft. Its questions were not solved blind."
     if verdict.unseen:
         yield f"The judge was not shown: {as_text(', '.join(verdict.unseen))}."
     if verdict.since:

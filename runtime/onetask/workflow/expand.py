@@ -107,6 +107,17 @@ class App:
     view: str
 
 
+@dataclass(frozen=True)
+class ToSolve:
+    """Questions that a gate has solved blind: a list in a data file, or the numbered exercises of a sheet."""
+
+    file: Content
+    key: Content  # The file that has their answers.
+    field: str = ""  # The list. A sheet has none.
+    key_field: str = ""  # A sheet's answers are in this field of the key's file,
+    under: str = ""  # or else under this heading.
+
+
 @dataclass
 class Unit:
     """A step or a gate for one item, with its templates filled in. It does not change once it is expanded."""
@@ -136,6 +147,7 @@ class Unit:
     folders: list[str] = field(default_factory=list)  # The folders that it judges whole.
     amended: Rubric | None = None
     app: App | None = None
+    solves: list[ToSolve] = field(default_factory=list)
 
     @property
     def is_list(self) -> bool:
@@ -510,6 +522,7 @@ class _Filler:
         elif isinstance(entry, Gate):
             self._amend_rubric()
             unit.app = self._app(entry.view) if entry.view else None
+            unit.solves = list(map(self._to_solve, self._placed.each("solve")))
 
     def is_wanted(self) -> bool:
         """Return what its `when` comes out as."""
@@ -568,6 +581,26 @@ class _Filler:
                     if violations := find_violations(found.value, CRITERIA):
                         raise BadInput(*(_in_file(content, found, one, one.hint) for one in violations))
                     self._unit.amended = self._unit.rubric.amended(found.value)
+
+    def _to_solve(self, placed: Located) -> ToSolve:
+        def shown(key: str) -> tuple[Content, str]:
+            path, selector = self._reference(placed.at(key))
+            files = {one.label: one.content for one in (*self._unit.judged, *self._unit.reads)}
+            if path not in files:
+                hint = "Name one file that is under 'judges' or 'reads'."
+                raise BadInput(placed.problem(f"the gate is not shown the whole of '{path}'", hint, [key]))
+            if selector:
+                with _blaming(placed.at(key), path):
+                    select(Selection(files[path].data), selector)
+            return files[path], selector
+
+        if "questions" in placed.value:
+            file, selector = shown("questions")
+            return ToSolve(file, file, selector)
+        with _blaming(placed):
+            under = templates.render(placed.value.get("under", ""), self._variables)
+        key, selector = shown("key")
+        return ToSolve(shown("sheet")[0], key, key_field=selector, under=under)
 
     def _app(self, view: str) -> App:
         with _blaming(placed := self._placed.at("app")):

@@ -27,7 +27,10 @@ REPLY_REQUIRES = "x-reply-requires"
 _RUN_FLAGS = "milestone workspace model draft dry_run review only redo keep jobs budget patience brief debug help"
 _RESERVED = (*_RUN_FLAGS.split(), *spec.ITEM_NAMES, *spec.FUNCTION_NAMES)
 # An option may set these keys. They are filled in as the file is read, and all other templates for each unit.
-_SETTINGS = ("when", "attempts", "rounds", "passes", "threshold", "plateau", "app.view", "repository.clone")
+_SETTINGS = (
+    *("when", "attempts", "rounds", "passes", "passes_if_close", "threshold", "plateau", "model", "strict"),
+    *("app.view", "repository.clone"),
+)
 # Like its prompts, a library's workflows are read once, since many workspaces may share one.
 _loaded: WeakKeyDictionary[Library, dict[tuple[str, str, str], Workflow]] = WeakKeyDictionary()
 
@@ -186,15 +189,27 @@ def _read_entry(
         is_committed = repository is not None and judged == [repository.folder]
         flags = {str(where[-1]): spec.flag_of(option) for where, option in configured.options.items() if option}
         gate = Gate(name, milestone, placed, agent, Rubric.of(agent, given.get("threshold")), is_committed, flags)
-        if gate.must_iterate and not gate.iterates:
-            message = "a gate must iterate if it has a 'plateau' or an 'app', or judges the repository"
-            raise BadInput(placed.problem(message, "Write 'iterate: true'.", ["iterate"]))
+        _validate_gate(gate)
         return gate
     schema, reply_requires = _split_reply_fields(_read_schema(library, placed, agent, variables))
     step = Step(name, milestone, placed, agent, schema, grant_of(agent), reply_requires)
     _validate_output(step)
     _validate_checks(step)
     return step
+
+
+def _validate_gate(gate: Gate) -> None:
+    placed = gate.placed
+    if gate.must_iterate and not gate.iterates:
+        message = "a gate must iterate if it has a 'plateau' or an 'app', or judges the repository"
+        raise BadInput(placed.problem(message, "Write 'iterate: true'.", ["iterate"]))
+    for key in (key for key in ("strict", "solve") if gate.get(key) and gate.iterates):
+        raise BadInput(placed.problem(f"a gate that iterates cannot have '{key}'", "Leave it out.", [key]))
+    for one in placed.each("solve"):
+        is_a_list = one.value.keys() == {"questions"} and "#" in spec.without_templates(one.value["questions"])
+        if not (is_a_list or one.value.keys() - {"under"} == {"sheet", "key"}):
+            hint = "Write {questions: FILE#FIELD}, or {sheet: FILE, key: FILE, under: HEADING}."
+            raise BadInput(one.problem("it does not say what to solve", hint))
 
 
 def _validate_templates(placed: Located, variables: list[str]) -> None:

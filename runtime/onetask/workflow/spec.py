@@ -73,6 +73,10 @@ GATE_SCHEMA = object_schema(
     plateau=_COUNT,
     criteria=_TEXT,
     pictures={"type": "boolean"},
+    model={"type": "string"},
+    strict={"type": "boolean"},
+    passes_if_close=_COUNT,
+    solve={"type": "array", "items": object_schema(questions=_TEXT, sheet=_TEXT, key=_TEXT, under=_TEXT)},
     app=object_schema("start", build=_TEXT, start=_TEXT, view={"enum": list(VIEWS)}),
     reports={**object_schema(feedback=_TEXT, screenshots=_TEXT, log=_TEXT, summary=_TEXT), "minProperties": 1},
     human={"enum": ["on-fail", "always", "never"]},
@@ -134,6 +138,10 @@ class Entry:
 
     def get(self, key: str, default: Any = None) -> Any:
         return self.placed.value.get(key, default)
+
+    def model_or(self, of_the_run: str | None) -> str | None:
+        """Return the name of the model that it asks for itself, or else that of the run."""
+        return self.get("model") or of_the_run
 
     @property
     def network(self) -> Network:
@@ -235,6 +243,16 @@ class Gate(Entry):
     @property
     def passes(self) -> int:
         return int(self.get("passes", 1))
+
+    @property
+    def passes_if_close(self) -> int:
+        """How many passes make up a verdict that is near its threshold or a floor."""
+        return max(int(self.get("passes_if_close", 1)), self.passes)
+
+    @property
+    def is_strict(self) -> bool:
+        """True if its findings quote their places, are followed until they end, and fail it if they are major."""
+        return bool(self.get("strict"))
 
     @property
     def human(self) -> str:
