@@ -90,3 +90,25 @@ def test_the_recorded_verdicts_on_the_planted_course_faults_count_as_caught(home
     found = json.loads(home.read("evals/gates/unit-closure-m3/results.json"))
     assert [one["on_the_file"] for one in found["cases"]] == [1, 1, 1, 0, 0]
     assert (found["misses"]["rate"], found["false_alarms"]["rate"], found["wavers"]) == (0, 0, None)
+
+
+def test_a_case_on_another_workspace_gets_none_of_the_common_files(home):
+    for path, text in {
+        "brief.md": "Sails.",
+        "pages.yaml": "pages: [{id: p9, title: Sails}]",
+        "pages/p9.md": "Hoist.",
+    }.items():
+        home.write(f"other/{path}", text)
+    home.write("suites/gates/mine.yaml", CASES + "  apart: {gate: whole-review, label: good, files: other}\n")
+    home.agents("eval", "--gate", "whole-review", "--case", "apart", "--repeats", "1")
+    [folder] = (home.root / "evals/gates/whole-review/cases").glob("*/workspaces/*/pages")
+    assert [one.name for one in folder.iterdir()] == ["p9.md"] and "Hoist." in home.sent[0].text
+
+
+def test_a_problem_that_the_unplanted_file_has_too_is_not_caught_by_the_checks(home):
+    cases = CASES.replace("files: {", "files: {brief.md: Knots., ", 1)
+    home.write("suites/gates/mine.yaml", cases.replace("label: faulty,", "label: faulty, kind: a wrong word,", 1))
+    home.edit("prompts/workflows/guide.yaml", "- sections: [Steps]", "- sections: [Steps]\n        - forbid: [PLAIN]")
+    found = measure(home)
+    assert [one["checks"] for one in found["cases"][:2]] == [["holds 'PLAIN', which is forbidden"], []]
+    assert list(found["by_kind"]) == ["a wrong word"] and found["uncaught"]["rate"] == 0.5

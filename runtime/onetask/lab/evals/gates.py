@@ -2,10 +2,11 @@
 
 import math
 import tempfile
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from onetask.agent import Session
 from onetask.agent.pool import PROVIDER_FAULTS, Pool
 from onetask.api import Snapshot, judge_once, require_means_to_judge
+from onetask.checks import file_problems
 from onetask.errors import BadInput, Problem, Stopped, suggest
 from onetask.events import Finished, Progressed, Started
 from onetask.lab.evals import statistics
@@ -22,8 +24,8 @@ from onetask.lab.evals.plans import WORKSPACE
 from onetask.lab.evals.suite import COUNT, DEFAULT_REPEATS, FILES, SUITES, find_file, known_files, named_entries
 from onetask.models import Usage
 from onetask.models.protocol import CHARACTERS_PER_TOKEN
-from onetask.project import Project
-from onetask.project.content import serialize
+from onetask.project import BRIEF, Project
+from onetask.project.content import NoSuchField, serialize
 from onetask.project.files import digest, load_json, now, save_json
 from onetask.reports.costs import describe_estimate
 from onetask.schema import object_schema
@@ -40,6 +42,7 @@ _CASE = object_schema(
     *("gate", "label"),
     gate=TEXT,
     label={"enum": [GOOD, FAULTY]},
+    kind=TEXT,
     files=FILES,
     file=TEXT,
     set={"type": "object"},
@@ -51,6 +54,7 @@ _LABELLED_SET = object_schema(
     description={"type": "string"},
     workflow=TEXT,
     options=OPTIONS,
+    model=TEXT,
     files=FILES,
     repeats=COUNT,
     shared={},
@@ -69,6 +73,7 @@ class LabelledCase:
     label: str
     file: str | None  # where the fault is
     files: Bundle
+    unplanted: Bundle  # the same files without the fault, or none if they are not known
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,7 @@ class LabelledSet:
     options: Mapping[str, Any]
     repeats: int
     cases: list[LabelledCase]
+    model: str | None
 
 
 def read_labelled(project: Project, given: str | None, gate: str) -> LabelledSet:
@@ -98,19 +104,24 @@ def read_labelled(project: Project, given: str | None, gate: str) -> LabelledSet
         raise BadInput(*problems)
     values = whole.value
     repeats = int(values.get("repeats", DEFAULT_REPEATS))
-    return LabelledSet(values.get("description", ""), values["workflow"], values.get("options", {}), repeats, cases)
+    description, options = values.get("description", ""), values.get("options", {})
+    return LabelledSet(description, values["workflow"], options, repeats, cases, values.get("model"))
 
 
 def _read_case(document: Document, placed: Located, common: Bundle) -> LabelledCase:
-    values, files = placed.value, Bundle(common | document.bundle(placed))
+    values, own = placed.value, document.bundle(placed)
+    is_another_workspace = isinstance(values.get("files"), str) and BRIEF in own
+    unplanted = Bundle() if is_another_workspace else common
+    files = Bundle(unplanted | own)
     path = workspace_path(placed.at("file"), values["file"], is_file=True) if "file" in values else None
     if path and path not in files:
         raise BadInput(placed.problem(f"its files have no {path}", suggest(path, files), ["file"]))
     if values.keys() & {"set", "replace"}:
         if path is None:
             raise BadInput(placed.problem("it does not say which file to change", "Add `file`."))
+        unplanted = Bundle(files)
         files.put(path, _with_fault_planted(placed, files, path))
-    return LabelledCase(str(placed.where[-1]), placed, values["gate"], values["label"], path, files)
+    return LabelledCase(str(placed.where[-1]), placed, values["gate"], values["label"], path, files, unplanted)
 
 
 def _with_fault_planted(placed: Located, files: Bundle, path: str) -> str:
@@ -143,6 +154,25 @@ class GateCase:
     unit: Unit
     blank: Verdict  # the verdict as it is before any judge has spoken
     folder: Path
+    writer: Unit | None  # the step that writes the faulty file
+
+    @cached_property
+    def new_problems(self) -> list[str] | None:
+        """What the step's own checks find in the faulty file and not in the unplanted one, if that can be told."""
+        case, writer = self.labelled, self.writer
+        if not (writer and writer.is_whole and case.file and case.file in case.unplanted):
+            return None
+
+        def problems(files: Bundle, path: str) -> Counter[str]:
+            content, is_strict = files[path], writer.schema is None
+            try:
+                found = file_problems(content, writer.schema, writer.checks, files.__contains__, files.get, is_strict)
+            except NoSuchField as error:
+                return Counter([str(error)])
+            return Counter(one.message for one in (*found, *writer.bad_ids(content)))
+
+        planted = problems(case.files, case.file)
+        return list(planted and planted - problems(case.unplanted, case.file))
 
     def file(self, repeat: int) -> Path:
         return self.folder / f"verdict-{repeat}.json"
@@ -174,8 +204,8 @@ class GateEvaluation:
         self._done = self.total - len(self.due)
 
     def _prepare(self, case: LabelledCase) -> GateCase:
-        expanded = Expansion(self._workflow, self.labelled.options, case.files).units()
-        units = {unit.key: unit for unit in expanded if unit.entry is self.gate and not unit.is_list}
+        expansion = Expansion(self._workflow, self.labelled.options, case.files)
+        units = {unit.key: unit for unit in expansion.units() if unit.entry is self.gate and not unit.is_list}
         if (unit := units.get(case.gate)) is None:
             hint = suggest(case.gate, units) or "Add the file that holds its list."
             raise BadInput(case.placed.problem(f"with these files there is no '{case.gate}'", hint, ["gate"]))
@@ -187,7 +217,8 @@ class GateEvaluation:
         judged, read = ({one.label: one.digest for one in files} for files in (unit.judged, unit.reads))
         blank = Verdict(round=1, model=self.model.name, prompt=unit.judge_digest, judged=judged, read=read, heard=[])
         key = digest([blank.request, self.model.id, self.model.endpoint or self.model.cloud, self.gate.passes])
-        return GateCase(case, unit, blank, self.folder / "cases" / f"{case.name}-{key[:8]}")
+        writer = expansion.writer_of(case.file) if case.file else None
+        return GateCase(case, unit, blank, self.folder / "cases" / f"{case.name}-{key[:8]}", writer)
 
     def _snapshot(self, session: Session) -> Snapshot:
         session.library, workspace = self._session.library, session.project.workspace(WORKSPACE)
@@ -241,6 +272,9 @@ class GateEvaluation:
         flagged = [(case, case["flagged"] / case["judged"]) for case in cases if case["judged"]]
         scores = ([each["score"] for each in one["verdicts"] if each["score"] is not None] for one in cases)
         variance = statistics.pooled_variance(scores)
+        faulty = [case for case, _ in flagged if case["label"] == FAULTY]
+        kinds = sorted({case["kind"] for case in faulty} - {None})
+        by_kind = {kind: _miss_rates([case for case in faulty if case["kind"] == kind]) for kind in kinds}
         return {
             "kind": "gate",
             "gate": self.gate.name,
@@ -249,7 +283,7 @@ class GateEvaluation:
             "model": self.model.name,
             "prompt": self.gate.agent.digest,
             "threshold": self.gate.rubric.threshold,
-            "misses": statistics.rate([1 - share for case, share in flagged if case["label"] == FAULTY]),
+            **({**_miss_rates(faulty), "by_kind": by_kind} if faulty else {"misses": None}),
             "false_alarms": statistics.rate([share for case, share in flagged if case["label"] == GOOD]),
             "wavers": statistics.rate([float(0 < share < 1) for case, share in flagged if case["judged"] > 1]),
             "score_noise": None if variance is None else math.sqrt(variance),
@@ -270,10 +304,12 @@ class GateEvaluation:
             }
             for one in filter(None, map(prepared.verdict, range(1, self.labelled.repeats + 1)))
         ]
+        fault = {"kind": case.placed.value.get("kind"), "checks": prepared.new_problems} if case.label == FAULTY else {}
         return {
             "name": case.name,
             "label": case.label,
             "file": case.file,
+            **fault,
             "folder": relative(prepared.folder / "workspaces" / WORKSPACE, self.folder),
             "judged": sum(one["outcome"] != "error" for one in verdicts),
             "dropped": sum(one["outcome"] == "error" for one in verdicts),
@@ -281,3 +317,21 @@ class GateEvaluation:
             "on_the_file": sum(one["is_flagged"] and one["names_the_file"] for one in verdicts),
             "verdicts": verdicts,
         }
+
+
+def _miss_rates(cases: Sequence[Data]) -> Data:
+    """Returns the shares of these faulty cases that get through. Only a case that names its file has strict ones."""
+
+    def missed(among: Sequence[Data], caught: str, with_checks: bool) -> Data | None:
+        return statistics.rate(
+            [0.0 if with_checks and one["checks"] else 1 - one[caught] / one["judged"] for one in among]
+        )
+
+    placed = [one for one in cases if one["file"]]
+    return {
+        "misses": missed(cases, "flagged", with_checks=False),
+        "strict_misses": missed(placed, "on_the_file", with_checks=False),
+        "caught_by_checks": sum(bool(one["checks"]) for one in cases),
+        "uncaught": missed(cases, "flagged", with_checks=True),
+        "strict_uncaught": missed(placed, "on_the_file", with_checks=True),
+    }

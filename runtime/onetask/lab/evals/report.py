@@ -388,11 +388,27 @@ def gate_table(results: Data) -> Table:
     def row(one: Data) -> list[str]:
         named = f"{one['on_the_file']} of {one['flagged']}" if one["label"] == "faulty" and one["file"] else "-"
         scores = " ".join(figure(each["score"], ".3g") for each in one["verdicts"] if each["score"] is not None)
-        return [one["name"], one["label"], f"{one['flagged']} of {one['judged']}", named, scores, str(one["dropped"])]
+        checks = "-" if one.get("checks") is None else "caught" if one["checks"] else "missed"
+        flagged = f"{one['flagged']} of {one['judged']}"
+        return [one["name"], one["label"], flagged, named, checks, scores, str(one["dropped"])]
 
     rows = list(map(row, results["cases"]))
-    head = ["case", "label", "flagged", "names the file", "scores of 10", "dropped"]
-    return Table(f"The gate {results['gate']}, on {results['model']}", head, rows, words=(0, 1, 4))
+    head = ["case", "label", "flagged", "names the file", "checks", "scores of 10", "dropped"]
+    return Table(f"The gate {results['gate']}, on {results['model']}", head, rows, words=(0, 1, 4, 5))
+
+
+def kinds_table(results: Data) -> Table:
+    def share(found: Data | None) -> str:
+        return "{:.0%} ({:.0%} to {:.0%})".format(found["rate"], *found["interval"]) if found else "-"
+
+    def row(kind: str, one: Data) -> list[str]:
+        gate, both = ([share(one[key]), share(one[f"strict_{key}"])] for key in ("misses", "uncaught"))
+        return [kind, str(one["misses"]["cases"]), *gate, str(one["caught_by_checks"]), *both]
+
+    rows = [row(*each) for each in (*results["by_kind"].items(), ("in all", results))] if results["misses"] else []
+    head = ["kind", "cases", "gate misses", "strictly", "checks catch", "neither catches", "strictly"]
+    note = "Strictly, the gate catches a fault only with a finding on the faulty file that is not minor."
+    return Table(f"Faults by kind, with {1 - ALPHA:.0%} intervals", head, rows, note if rows else "")
 
 
 def describe_gate(results: Data) -> list[str]:
@@ -406,6 +422,7 @@ def describe_gate(results: Data) -> list[str]:
     noise = results["score_noise"]
     return [
         rated("misses", "It misses", "faulty case"),
+        *([rated("strict_misses", "Strictly, it misses", "faulty case")] if results.get("strict_misses") else []),
         rated("false_alarms", "It wrongly flags", "good case"),
         rated("wavers", "It changes its verdict on the same files", "repeated case"),
         *([] if noise is None else [f"On the same files, its score of 10 has a standard deviation of {noise:.2f}."]),
@@ -501,8 +518,10 @@ def write_suite_report(evaluation: Evaluation, results: Data) -> None:
 
 def write_gate_report(folder: Path, results: Data) -> None:
     save_json(folder / RESULTS, results)
-    lines, cases = describe_gate(results), gate_table(results)
-    write_page(folder / REPORT, "gate.html", results=results, lines=lines, cases=cases, plot=_plot_gate_scores(results))
+    lines, tables = describe_gate(results), [kinds_table(results), gate_table(results)]
+    write_page(
+        folder / REPORT, "gate.html", results=results, lines=lines, tables=tables, plot=_plot_gate_scores(results)
+    )
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
