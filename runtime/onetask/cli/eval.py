@@ -13,6 +13,7 @@ import click
 from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
+from onetask.api import Workspace
 from onetask.cli import Command, Shared, needing
 from onetask.cli.terminal import open_session, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
@@ -24,6 +25,7 @@ from onetask.lab.evals.criteria import FROM_BRIEF, Criteria, find_rubric, read_r
 from onetask.lab.evals.evaluation import Evaluation
 from onetask.lab.evals.folders import ScoreOptions, find_work, folder_of
 from onetask.lab.evals.gates import GateEvaluation, LabelledCase, read_labelled
+from onetask.lab.evals.planting import CASES, DEFAULT_FAULTS, plant
 from onetask.lab.evals.report import REPORT, RESULTS, Table, folder_results, suite_results
 from onetask.lab.evals.scoring import UNSCORED, Ratings, Scorer
 from onetask.lab.evals.suite import SUITES, Case, find_file, known_files, read_suite
@@ -189,6 +191,11 @@ def _score_options(session: Session, flags: Data) -> ScoreOptions:
 @click.option(
     "--gate", metavar="NAME", help="Measure this gate on labelled files: SUITE, or those under suites/gates/."
 )
+@click.option(
+    "--plant", metavar="WORKSPACE", help="Measure the gate on faults planted in copies of this finished work."
+)
+@number_option("--faults", 1, 1000, f"How many faults to plant.  [default: {DEFAULT_FAULTS}]")
+@click.option("--seed", metavar="S", type=click.IntRange(0), help="Another seed plants other faults.  [default: 0]")
 @click.option("--model", metavar="M", help="The model for any arm or judge that names none.")
 @click.option("--case", "cases", metavar="NAME", multiple=True, help="Take just this case. May be repeated.")
 @number_option("--repeats", 1, 100, "Runs of each arm on each case.  [default: the suite's]")
@@ -209,6 +216,10 @@ def evaluate(shared: Shared, /, file: str | None, **flags: Any) -> int:
         raise BadInput("--recheck runs things again, which --dry-run and --report do not. Leave one out.")
     for name in (name for name in ("gate", "serial") if flags[name] and flags["temporal"]):
         raise BadInput(f"--{name} is for one machine. Leave it out, or leave out --temporal.")
+    for name in (name for name in ("faults", "seed") if flags[name] is not None and flags["plant"] is None):
+        raise BadInput(f"--{name} is for planted faults. Add --plant WORKSPACE, or leave it out.")
+    if flags["plant"] is not None and (file or not flags["gate"]):
+        raise BadInput("--plant makes the cases for one gate. Give --gate NAME, and no SUITE.")
     if not (file or flags["gate"]):
         say_known_files(shared, SUITES, "eval")
         return 0
@@ -283,20 +294,26 @@ def _evaluate_gate(session: Session, file: str | None, flags: Data) -> int:
     for name in (name for name in ("passes", "view", "recheck") if flags[name]):
         raise BadInput(f"A gate is measured just as its workflow runs it. Leave out --{name}.")
     name = flags["gate"].removeprefix("prompts/").removeprefix("gates/").removesuffix(".md")
+    folder = results_folder(flags["out"], session.project.root / EVALS / "gates" / name)
+    if flags["plant"] is not None:
+        status = Workspace.within(session, flags["plant"].removeprefix("workspaces/").rstrip("/")).status().detail
+        with lock_folder(session, folder, is_dry_run=False):  # a dry run too writes the cases
+            say("\n".join(plant(status, name, flags["faults"] or DEFAULT_FAULTS, flags["seed"] or 0, folder)))
+        file = str(folder / CASES)
     labelled = read_labelled(session.project, file, name)
     cases, repeats = _chosen(labelled.cases, flags["cases"]), flags["repeats"] or labelled.repeats
     labelled = replace(labelled, cases=cases, repeats=repeats)
-    folder = results_folder(flags["out"], session.project.root / EVALS / "gates" / name)
+    model = flags["judge"] or flags["model"] or labelled.model
     with lock_folder(session, folder, flags["dry_run"]):
         pool = Pool(session, flags["budget"], folder / SPENT)
-        return _run_gate(GateEvaluation(pool, labelled, name, flags["judge"] or flags["model"], folder), flags)
+        return _run_gate(GateEvaluation(pool, labelled, name, model, folder), flags)
 
 
 def _run_gate(evaluation: GateEvaluation, flags: Data) -> int:
     def report_gate() -> None:
         if (results := evaluation.results())["missing"] < evaluation.total:
             report.write_gate_report(evaluation.folder, results)
-            say_results([report.gate_table(results)], *report.describe_gate(results))
+            say_results([report.gate_table(results), report.kinds_table(results)], *report.describe_gate(results))
             say(f"Spent in all: {dollars(results['usd'])}. {where_to_look(evaluation.folder)}")
 
     if flags["dry_run"]:
