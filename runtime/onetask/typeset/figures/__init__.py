@@ -8,7 +8,7 @@ from onetask.errors import suggest
 from onetask.typeset.figures import bars, boxes, freehand, geometry, graph, number_line, reading, svg, timeline
 from onetask.typeset.figures.errors import BadFigure
 
-__all__ = ["BadFigure", "Drawing", "draw", "svg"]
+__all__ = ["BadFigure", "Drawing", "draw", "read", "svg"]
 
 KINDS = {
     "graph": graph.GRAPH,
@@ -37,15 +37,20 @@ class Drawing:
     has_answer: bool
 
 
-@lru_cache(maxsize=4096)
-def draw(block: str, answers: bool) -> Drawing:
-    """Returns the learner's version of a figure or, with `answers`, the teacher's. A mistake in either fails both."""
+def read(block: str) -> reading.Data:
+    """Returns a figure's data, in the form that the schema of its kind gives."""
     data = reading.load(block)
     name = re.sub("[ -]", "_", str(data.get("kind", "")).lower())[:40]
     if not (kind := KINDS.get(name := _OTHER_NAMES.get(name, name))):
         raise BadFigure(f"kind cannot be '{name}'" if name else "the figure lacks 'kind'", suggest(name, KINDS))
-    figure = reading.checked({**data, "kind": name}, kind.schema)
-    picture, width, height = kind.write(figure, answers)
+    return reading.checked({**data, "kind": name}, kind.schema)
+
+
+@lru_cache(maxsize=4096)
+def draw(block: str, answers: bool) -> Drawing:
+    """Returns the learner's version of a figure or, with `answers`, the teacher's. A mistake in either fails both."""
+    figure = read(block)
+    picture, width, height = KINDS[figure["kind"]].write(figure, answers)
     answer = figure.get("answer", {})
     alt = " ".join(((answers and answer.get("alt")) or figure["alt"]).split())
     return Drawing(picture, alt, figure.get("caption", ""), figure.get("id", ""), width, height, bool(answer))
