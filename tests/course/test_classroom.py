@@ -191,7 +191,7 @@ def test_the_quiz_must_have_the_kinds_of_question_that_the_plan_picks(home):
         content["objectives"][0]["questions"] = ["numeric", "multiple-choice"]
 
     def quiz(content, asked):
-        numeric = {"kind": "numeric", "value": 2.5, "tolerance": "2%", "unit": "m"}
+        numeric = {"kind": "numeric", "value": 2.5, "tolerance": "2%", "unit": "m", "working": "5 m / 2"}
         added = {"id": "q9", "objective": "u1-o1", "question": "How long is it?", "explanation": "Measure.", **numeric}
         return {"questions": [*content["questions"], added]} if is_retry(asked) else {}
 

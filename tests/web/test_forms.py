@@ -147,7 +147,7 @@ def test_a_new_kind_shows_its_own_fields_and_says_what_saving_leaves_out(made):
     assert tab.all("//*[@autofocus]/@id") == [tab.field("Kind").get("id")]
     assert tab.all("//fieldset[legend='Question 1']//*[self::label or self::legend]") == [
         *("Question 1", "Kind", "Objective", "Question", "Explanation"),
-        *("Value", "Tolerance", "Unit", "Unit spellings", "Marks"),
+        *("Value", "Tolerance", "Unit", "Unit spellings", "Working", "Marks"),
     ]
     tab.fill("Value", "2.5").fill("Tolerance", "2%").fill("Unit", "m/s²").press("Save")
     numeric = {"kind": "numeric", "value": 2.5, "tolerance": "2%", "unit": "m/s²"}

@@ -87,7 +87,7 @@ class TrueFalse(_Asked):
 
 @dataclass(frozen=True)
 class Numeric(_Asked):
-    kind, fields = "numeric", ("value", "tolerance", "unit", "unit_spellings")
+    kind, fields = "numeric", ("value", "tolerance", "unit", "unit_spellings", "working")
 
     value: Decimal
     tolerance: Decimal  # An amount, even if it was given as a percentage.
