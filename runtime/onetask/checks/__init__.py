@@ -173,12 +173,17 @@ def section_lines(content: Content, heading: str) -> list[str]:
     with suppress(BadInput):
         if content.path.endswith(DATA_ENDINGS) and isinstance(content.data, dict) and heading in content.data:
             return [f"  {one.value}" for one in Selection(content.data[heading]).members()]
+    return [f"  {line}" for line in section(content, heading)[1] if line.strip()]
+
+
+def section(content: Content, heading: str) -> tuple[int, list[str]]:
+    """Returns the number of the first line under a heading, and the lines there. A missing heading has none."""
     headings, lines = _headings(content), content.body.text.split("\n")
     for index, found in enumerate(headings):
         if found.text == fold_heading(heading):
             end = next((later.start for later in headings[index + 1 :] if later.level <= found.level), len(lines))
-            return [f"  {line}" for line in lines[found.end : end] if line.strip()]
-    return []
+            return content.body.first_line + found.end, lines[found.end : end]
+    return 0, []
 
 
 class _Heading(NamedTuple):
@@ -323,9 +328,12 @@ def _cited(content: Content, settings: dict[str, Any], strict: bool) -> Iterator
 
 
 COMPARED_KEYS = ("among", "all", "equals", "min", "max")
-FILE_KEYS = {"quote": "in", "keeps": "of", "slides": "theme"}  # The setting of each check that names other files.
+# The setting of each check that names other files.
+FILE_KEYS = {"quote": "in", "keeps": "of", "slides": "theme", "differs": "from", "keeps_numbers": "of"}
 NEED_TYPST = {"sides", "slides"}
-ON_PRINT = {"renders", "questions", "keeps", *NEED_TYPST}  # These are in `printing.py`.
+# These are rules of thumb, for a model's fresh work only. They are in `heuristics.py`.
+FOR_WRITERS = {"worked", "option_lengths", "distinct", "differs", "keeps_numbers"}
+ON_PRINT = {"renders", "questions", "sums", "keeps", *NEED_TYPST, *FOR_WRITERS}  # `printing.py` runs these.
 _TEXT = {"type": "string", "minLength": 1}
 _FILES = {"type": ["string", "array"], "items": _TEXT}
 _TEXTS = {"type": "array", "items": {"type": ["string", "number"], "minLength": 1}}
@@ -349,6 +357,12 @@ CHECK_SCHEMA: Schema = {
         renders={"const": True},
         exists=_TEXT,
         questions=_TEXT,
+        sums={**object_schema(field=_TEXT, section=_TEXT), "minProperties": 1},
+        worked=_TEXT,
+        option_lengths=_TEXT,
+        distinct=_TEXT,
+        differs=object_schema("from", **{"from": _FILES}),
+        keeps_numbers=object_schema("of", of=_FILES),
         sides=object_schema("max", max=_WORDS, language=_TEXT, box={"type": "string"}),
         slides=object_schema(theme=_FILES, answers=_TEXT),
         keeps=object_schema("what", "of", what={"enum": ["words", "numbering", "figures"]}, of=_FILES),

@@ -9,12 +9,15 @@ from typing import Any
 
 import regex
 
+from onetask.checks import FOR_WRITERS, heuristics
+from onetask.checks.sums import check_sums
+from onetask.checks.working import check_working, working_of
 from onetask.errors import BadInput, Problem
 from onetask.project.content import Content, Selection, flatten, select
 from onetask.project.source import Source
 from onetask.typeset import document, markup, pictures
 from onetask.typeset.lint import figures_in, markup_problems, texts_of
-from onetask.typeset.questions import BadQuestion, read_question
+from onetask.typeset.questions import BadQuestion, Numeric, read_question
 
 Read = Callable[[str], Content | None]
 
@@ -30,6 +33,10 @@ def problems(kind: str, content: Content, settings: Any, read: Read) -> Iterator
         yield from markup_problems(content, read)
     elif kind == "questions":
         yield from check_questions(content, settings)
+    elif kind == "sums":
+        yield from check_sums(content, settings)
+    elif kind in FOR_WRITERS:
+        yield from heuristics.problems(kind, content, settings, read)
     elif kind == "sides":
         yield from check_sides(content, settings, read)
     elif kind == "slides":
@@ -43,7 +50,8 @@ def problems(kind: str, content: Content, settings: Any, read: Read) -> Iterator
 def check_questions(content: Content, field: str) -> Iterator[Problem]:
     for number, one in enumerate(flatten(select(Selection(content.data), field, strict=False)), 1):
         try:
-            read_question(one.value)
+            if isinstance(question := read_question(one.value), Numeric) and (working := working_of(one.value)):
+                check_working(working, question)
         except BadQuestion as fault:
             is_there = isinstance(one.value, dict) and fault.field in one.value
             line = content.line((*one.where, fault.field) if is_there else one.where)
