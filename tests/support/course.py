@@ -137,7 +137,9 @@ class Course:
             return {
                 "id": f"q{n + 1}",
                 "objective": f"{unit}-o{n % self.modules + 1}",
-                "question": self._line(f"{unit} q{n}", 120, "Where is the shadow?"),
+                "question": self._line(
+                    f"{unit} q{n}", 120, f"Where is shadow {n + 1}?" if n else "Where is the shadow?"
+                ),
                 "options": options,
                 "explanation": self._line(f"{unit} why {n}", 160),
                 "answer": options[0],
