@@ -52,10 +52,7 @@ properties:
           description: As typed, such as m/s². Ask for it in the question. None for money.
           x-when: {kind: [numeric]}
         unit_spellings: {type: array, items: {type: string, maxLength: 30}, x-when: {kind: [numeric]}}
-        working:
-          type: string
-          description: "Such as (3 m/s - 18 m/s) / 6 s, or from its figure: y(4), slope(4, 9), area(0, 4), sum(values)."
-          x-when: {kind: [numeric]}
+        working: {type: string, description: "Such as 18 m / 6 s.", x-when: {kind: [numeric]}}
         accepted:
           type: array
           minItems: 1

@@ -180,6 +180,7 @@ milestones:
         - *no-placeholders
         - *no-invented-codes
         - renders: true
+        - sums: {field: strong_answer}
         - unique: rubric.criterion
         - sum: {field: rubric.weight, equals: 100}
         - cover:
@@ -199,7 +200,9 @@ milestones:
         are printed and shown on a screen, so say "give", and not "type". The key to a number or a short answer accepts
         all that a learner could rightly type; a space before a unit does not matter, but its case does. Each
         question stands alone, in any order, with its own figure if it needs one, and gives away no other. Do not
-        reuse or give away the task's case.
+        reuse or give away the task's case. Give each numeric question its `working`, which code evaluates: one
+        expression with units, such as (3 m/s - 18 m/s) / 6 s. Take whatever its figure shows from that figure: y(4),
+        x(10), slope(4, 9) and area(0, 4) read a graph, and bar("May"), sum(values) and mean(values) a chart.
       reads:
         - brief.md
         - sources/
@@ -215,6 +218,10 @@ milestones:
         - unique: questions.id
         - renders: true
         - questions: questions
+        - sums: {field: questions.explanation}
+        - worked: questions
+        - option_lengths: questions
+        - distinct: questions
         - cover:
             field: questions.kind
             all: >-
@@ -307,6 +314,8 @@ milestones:
         - keeps: {what: words, of: "{{ item.get('own_lesson', '') }}"}
         - renders: true
         - links: true
+        - sums: {section: "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"}
+        - differs: {from: ["{{ parent.folder }}/quiz.yaml", "{{ parent.folder }}/task.md"]}
         - sum: {field: activities.minutes, equals: "{{ item.minutes }}"}
         - cover:
             field: activities.objectives
@@ -331,6 +340,7 @@ milestones:
         - *no-invented-codes
         - links: true
         - renders: true
+        - keeps_numbers: {of: "{{ parent.folder }}/{{ item.id }}/lesson.md"}
         - &same-figures
           keeps: {what: figures, of: "{{ parent.folder }}/{{ item.id }}/lesson.md"}
         - sides:
@@ -359,6 +369,7 @@ milestones:
         - unique: slides.id
         - renders: true
         - *same-figures
+        - sums: {field: slides.answer}
         - slides:
             theme: [sources/*.potx, sources/*.pptx]
             answers: "{{ value('glossary.yaml#labels.Answers', 'Answers') }}"
@@ -428,6 +439,7 @@ milestones:
       checks:
         - *no-placeholders
         - renders: true
+        - sums: {field: for_teacher}
         - keeps: {what: numbering, of: "{{ parent.folder }}/{{ item.id }}/materials.md"}
         - keeps: {what: figures, of: "{{ parent.folder }}/{{ item.id }}/materials.md"}
 

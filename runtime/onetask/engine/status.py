@@ -15,7 +15,7 @@ from functools import cache, cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from onetask.checks import depends_on_other_files, file_problems
+from onetask.checks import FOR_WRITERS, depends_on_other_files, file_problems
 from onetask.engine import rules
 from onetask.engine.jobs import (
     CheckJob,
@@ -232,11 +232,19 @@ class Status:
             return [Problem(path, None, "is not a text file", "Save it as plain text, in UTF-8.")]
         is_code = path not in unit.writes and self.snapshot.workflow.holds_code(path)
         is_adopted = is_adopted or path in self.snapshot.record.fitted
-        checks = [check for check in unit.checks if not (is_adopted and check.kind == "sections")]
+        spared = {*(["sections"] if is_adopted else ()), *(() if self._is_fresh_work(unit, content) else FOR_WRITERS)}
+        checks = [check for check in unit.checks if check.kind not in spared]
         try:
             return file_problems(content, unit.schema, checks, exists, read, unit.schema is None, is_code)
         except NoSuchField as error:
             return [Problem(path, None, str(error), error.hint or "Add it.")]
+
+    def _is_fresh_work(self, unit: Unit, content: Content) -> bool:
+        """Return whether a model wrote a file under this version of the workflow, and no person had a hand in it."""
+        snapshot, record = self.snapshot, self.snapshot.record
+        is_recent = (wrote := record.wrote.get(unit.key)) is not None and wrote.version == snapshot.workflow.version
+        is_a_persons = content.path in record.edits or snapshot.protection(unit, content)
+        return is_recent and record.is_own(content.path, content.digest) and not is_a_persons
 
     def _add_rows(self) -> None:
         dependencies = rules.Dependencies(self.expansion.writer_of)

@@ -196,7 +196,7 @@ class GateEvaluation:
         if gate not in gates:
             raise BadInput(f"The workflow '{labelled.workflow}' has no gate '{gate}'. {suggest(gate, gates)}")
         self.gate, self._settings = gates[gate], Settings(labelled.workflow, model, None, dict(labelled.options))
-        self.model, self._has_browser = self._session.model_for(self.gate.agent, model), True
+        self.model, self._has_browser = self._session.model_for(self.gate.agent, self.gate.model_or(model)), True
         self._cases = [self._prepare(case) for case in labelled.cases]
         repeats = range(1, labelled.repeats + 1)
         self.due = [(case, number) for number in repeats for case in self._cases if not case.file(number).is_file()]
@@ -216,7 +216,8 @@ class GateEvaluation:
             raise BadInput(case.placed.problem(f"'{case.gate}' is never shown {case.file}", "Name another.", ["file"]))
         judged, read = ({one.label: one.digest for one in files} for files in (unit.judged, unit.reads))
         blank = Verdict(round=1, model=self.model.name, prompt=unit.judge_digest, judged=judged, read=read, heard=[])
-        key = digest([blank.request, self.model.id, self.model.endpoint or self.model.cloud, self.gate.passes])
+        care = [{name: self.gate.get(name)} for name in ("strict", "solve", "passes_if_close") if self.gate.get(name)]
+        key = digest([blank.request, self.model.id, self.model.endpoint or self.model.cloud, self.gate.passes, *care])
         writer = expansion.writer_of(case.file) if case.file else None
         return GateCase(case, unit, blank, self.folder / "cases" / f"{case.name}-{key[:8]}", writer)
 
