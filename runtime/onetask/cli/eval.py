@@ -303,7 +303,7 @@ def _evaluate_gate(session: Session, file: str | None, flags: Data) -> int:
     labelled = read_labelled(session.project, file, name)
     cases, repeats = _chosen(labelled.cases, flags["cases"]), flags["repeats"] or labelled.repeats
     labelled = replace(labelled, cases=cases, repeats=repeats)
-    model = flags["judge"] or flags["model"] or labelled.model
+    model = flags["judge"] or flags["model"]
     with lock_folder(session, folder, flags["dry_run"]):
         pool = Pool(session, flags["budget"], folder / SPENT)
         return _run_gate(GateEvaluation(pool, labelled, name, model, folder), flags)

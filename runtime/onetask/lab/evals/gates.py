@@ -195,8 +195,14 @@ class GateEvaluation:
         gates = {one.name: one for one in self._workflow.entries if isinstance(one, Gate)}
         if gate not in gates:
             raise BadInput(f"The workflow '{labelled.workflow}' has no gate '{gate}'. {suggest(gate, gates)}")
-        self.gate, self._settings = gates[gate], Settings(labelled.workflow, model, None, dict(labelled.options))
-        self.model, self._has_browser = self._session.model_for(self.gate.agent, self.gate.model_or(model)), True
+        own = gates[gate]  # The model that is to be measured outranks even the gate's own.
+        self.gate = (
+            replace(own, placed=replace(own.placed, value={**own.placed.value, "model": model})) if model else own
+        )
+        entries = [self.gate if one is own else one for one in self._workflow.entries]
+        self._workflow, model = replace(self._workflow, entries=entries), self.gate.model_or(labelled.model)
+        self._settings = Settings(labelled.workflow, model, None, dict(labelled.options))
+        self.model, self._has_browser = self._session.model_for(self.gate.agent, model), True
         self._cases = [self._prepare(case) for case in labelled.cases]
         repeats = range(1, labelled.repeats + 1)
         self.due = [(case, number) for number in repeats for case in self._cases if not case.file(number).is_file()]
@@ -233,6 +239,8 @@ class GateEvaluation:
             return Cost.of(self.model.priced(Usage(characters // CHARACTERS_PER_TOKEN, _VERDICT_TOKENS)))
 
         estimate = describe_estimate(sum((cost(case.unit) for case, _ in self.due * self.gate.passes), Cost()))
+        if self.gate.get("solve") or self.gate.passes_if_close > self.gate.passes:
+            estimate += ", before any blind solving and further passes"
         return f"{len(self.due)} of {count(self.total, 'verdict')} to give, on {self.model.name}: {estimate}."
 
     def preflight(self) -> None:
