@@ -1,7 +1,7 @@
 """Shows a workspace's files, steps and gates to a reader, by the workflow's views under `prompts/views/`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
@@ -23,6 +23,7 @@ from onetask.project.paths import filter_by_glob, glob_matches, natural_order, n
 from onetask.schema import find_violations, object_schema
 from onetask.typeset import markup, maths, pictures
 from onetask.typeset.lint import figures_in
+from onetask.views.highlights import Part, highlight
 from onetask.workflow.spec import Gate
 
 Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
@@ -148,6 +149,11 @@ class Reader:
     def html(self, content: Content) -> Markup:
         """Show a file to whoever reviews it, with its formulas typeset."""
         return maths.with_mathml(self._html(content))
+
+    def highlighted(self, content: Content, quotations: Mapping[str, str]) -> list[Part]:
+        """Show a file as `html` does, with these quotations of its source marked, and cut under each of them."""
+        parts = highlight(self._html(content), content.shown_text, quotations)
+        return [Part(maths.with_mathml(part.html), part.names) for part in parts]
 
     def _html(self, content: Content) -> Markup:
         """Show a file with its formulas as TeX. If its view cannot show it whole, it is shown plainly.
