@@ -6,6 +6,7 @@ import json
 import frontmatter
 import pytest
 
+from onetask import Workspace
 from support import course
 from support.documents import pdf, word
 from support.home import P1_FILE, REPOSITORY, finding
@@ -198,8 +199,10 @@ def test_a_file_that_fails_its_checks_holds_back_approval_until_it_is_let_stand(
 def test_a_file_that_has_lost_its_shape_is_still_shown(made, site):
     for text in ("questions: 7\n", "questions: [unclosed\n", "- 1\n", "7\n", ""):
         made.write(f"workspaces/course/{QUIZ}", text)
-        for page in ("", "w/course/", GATE, f"w/course/file/{QUIZ}", f"w/course/edit/{QUIZ}"):
+        for page in ("", "w/course/", f"w/course/file/{QUIZ}", f"w/course/edit/{QUIZ}"):
             assert "check" in site.open(page).text or page in ("", "w/course/")
+        gate = site.client.get(f"/{TOKEN}/{GATE}")  # If its questions cannot be read, it says why it has to wait.
+        assert "check" in gate.text if gate.status_code == 200 else f"decide on here yet: {QUIZ}" in gate.text
 
 
 @pytest.mark.slow
@@ -255,6 +258,13 @@ def test_work_starts_from_a_typed_brief_and_uploaded_files(home, site):
     assert "is taken" in new(site, status=400).text
 
 
+def test_the_reviewers_model_is_one_of_the_further_choices(home, site):
+    tab = site.open("new").fill("Short name", "Light").fill("Brief", "For year 5.").fill("Reviewers' model", "opus")
+    assert tab.all("//details//input/@name") == ["model", "option-judge_model"] and "Judge model" not in tab.text
+    tab.press("Start")
+    assert Workspace("light").status().snapshot.settings.options["judge_model"] == "opus"
+
+
 @pytest.mark.parametrize(
     ("more", "complaint"),
     [
@@ -262,6 +272,7 @@ def test_work_starts_from_a_typed_brief_and_uploaded_files(home, site):
         ({"budget": "nan"}, "a number of dollars"),
         ({"name": "../"}, "Give it a short name"),
         ({"model": "sonet"}, "sonnet"),
+        ({"option-judge_model": "sonet"}, "sonnet"),
         ({"sources": (io.BytesIO(pdf("")), "scan.pdf")}, "scan.pdf: holds no text"),
         ({}, "must give it a key"),
     ],

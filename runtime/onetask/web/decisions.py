@@ -15,6 +15,7 @@ from onetask.project.files import digest, read_text
 from onetask.project.paths import resolve_inside
 from onetask.store.verdicts import Rubric, Verdict
 from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
+from onetask.web.findings import ACTIONS, MarkedFile, by_file, closed_findings, decide_finding, open_cards
 from onetask.web.presenter import Presenter, Remark, is_blocked
 from onetask.workflow.expand import ShownFile
 from onetask.workflow.spec import Gate
@@ -67,8 +68,11 @@ class GatePage:
         self._earlier_digests = self._last_other_round()
         self._verdicts = self._snapshot.verdicts(row.key)
         self._verdict = row.verdict or (self._verdicts[-1] if self._verdicts else None)
-        self.findings = self._verdict.findings if self._verdict else []
-        gate = row.unit.entry
+        gate, last = row.unit.entry, workspace.readiness.sign_off
+        self.lists_all_findings = last is not None and last.key == row.key
+        self.cards = open_cards(workspace, gate=None if self.lists_all_findings else row.key)
+        self.cards_by_file = by_file(self.cards)
+        self.closed_findings = closed_findings(workspace, row.key)
         writers = workspace.status.writers_under(row.unit)
 
         self.entry = workspace.entry(row)
@@ -85,7 +89,11 @@ class GatePage:
         self.threshold = row.unit.rubric.threshold
         self.problems = [problem for writer in writers for problem in workspace.readiness.problems(writer)]
         self.open_points = workspace.readiness.before_signing(row, workspace.reader)
-        self.other_findings = [one for one in self.findings if one.file not in row.unit.will_judge]
+        self.solved = self._verdict.solved if self._verdict else 0
+        self.is_unsolved = bool(self._verdict and self._verdict.is_unsolved)
+        self.passes = self._verdict.passes if self._verdict else 0
+        tried = self.passes + (self._verdict.dropped if self._verdict else 0)
+        self.had_further_passes = isinstance(gate, Gate) and gate.passes < tried <= gate.passes_if_close
         self.removed_paths = [path for path in self._earlier_digests if path not in row.unit.will_judge]
 
     @property
@@ -94,7 +102,16 @@ class GatePage:
         unanswered = [note for path in self._digests for note in self._snapshot.unanswered(path)]
         comments = [comment.key for comment in (*self._comments, *unanswered)]
         read = [shown.digest for shown in self._row.unit.reads]
-        return digest([self._digests, read, comments, self._workspace.readiness.before_signing(self._row)])
+        points = self._workspace.readiness.before_signing(self._row)
+        return digest([self._digests, read, comments, points, [card.seen for card in self.cards]])
+
+    def marked(self, file: JudgedFile) -> MarkedFile:
+        return MarkedFile(self._workspace, file.content, self.cards)
+
+    def rulings(self) -> list[tuple[int, dict[str, str]]]:
+        """List the last ruling on each disagreement between the solver and a key, with the number of its review."""
+        numbered = enumerate(self._verdicts, 1)
+        return list({one["id"]: (number, one) for number, verdict in numbered for one in verdict.rulings}.values())
 
     def scores(self) -> list[tuple[str, list[Score]]]:
         """List each criterion's description, with its score in each review."""
@@ -125,7 +142,7 @@ class GatePage:
     def paths_to_send_back(self) -> list[str]:
         """Guess which files a note is for. Each that goes back is paid for, so the guess is a narrow one."""
         unit = self._row.unit
-        faulted = {finding.file for finding in self.findings if finding.severity != "minor"}
+        faulted = {card.path for card in self.cards if card.finding.severity != "minor"}
         written_in_milestone = [
             path
             for writer in self._workspace.status.writers_under(unit)
@@ -147,7 +164,7 @@ class GatePage:
     def _describe_review(self, shown: ShownFile) -> str:
         """Say how far the verdict holds for a file. "No fault" is said only of text that the judge read whole."""
         verdict, path, is_app = self._verdict, shown.label, bool(self._row.unit.app)
-        has_findings = any(finding.file == path for finding in self.findings)
+        has_findings = path in self.cards_by_file
         if verdict is None:
             return ""
         if not verdict.passes or path not in verdict.judged:
@@ -169,6 +186,8 @@ class GatePage:
             return "This is as it was at the earlier review, and was not judged again."
         if verdict.since:
             return "The last review was only of what had changed in these files."
+        if not has_findings and any(one.file == path for one in verdict.dismissed):
+            return "What the reviewer found here has been dismissed."
         return "" if has_findings or is_app else "The reviewer found no fault here."
 
 
@@ -184,11 +203,14 @@ def gate(name: str, key: str) -> ResponseReturnValue:
     page = GatePage(workspace, row)
     if request.method == "POST":
         with refusable():
+            if form_text("do") in ACTIONS:
+                return decide_finding(workspace, page.cards)
             require_fresh(page.seen, "the files or their review")
             _decide_gate(workspace, key, form_text("do"), form_text("note"))
             return redirect_to("workspaces.overview", name=name, done=form_text("do"))
-    ticked = request.form.getlist("file") if "refusal" in g else page.paths_to_send_back()
-    return render("gate.html", workspace=workspace, gate=page, ticked=ticked)
+    is_refused = "refusal" in g and form_text("do") not in ACTIONS
+    ticked = request.form.getlist("file") if is_refused else page.paths_to_send_back()
+    return render("gate.html", workspace=workspace, gate=page, ticked=ticked, is_decision_refused=is_refused)
 
 
 def _decide_gate(workspace: Presenter, key: str, action: str, note: str) -> None:

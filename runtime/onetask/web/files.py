@@ -16,6 +16,7 @@ from onetask.project.misreadings import data_for_editing
 from onetask.store.comments import local_author
 from onetask.store.history import ChangedMeanwhile, Versions
 from onetask.web import form_text, redirect_to, refusable, render, require_fresh
+from onetask.web.findings import ACTIONS, MarkedFile, decide_finding, open_cards
 from onetask.web.forms import Form
 from onetask.web.presenter import Presenter, Remark
 from onetask.web.revisions import RevisionBox
@@ -26,13 +27,16 @@ blueprint = Blueprint("files", __name__, url_prefix="/w/<name>")
 
 @blueprint.route("/file/<path:path>", methods=["GET", "POST"])
 def show(name: str, path: str) -> ResponseReturnValue:
-    """Show a file, and let a person comment on it, waive its checks or remove it from the supporting files."""
+    """Show a file, and let a person comment on it, decide on its findings, waive its checks or remove it."""
     workspace = Presenter.open(name)
     content, writer = workspace.file(path), workspace.status.writer_of(path)
     versions = Versions(workspace.snapshot.workspace, path)
     seen = content.digest if content else ""
+    cards = open_cards(workspace, path=path)
     if request.method == "POST":
         with refusable():
+            if form_text("do") in ACTIONS:
+                return decide_finding(workspace, cards)
             require_fresh(seen, "this file")
             if form_text("do") == "remove" and path in workspace.sources:
                 versions.remove()
@@ -49,7 +53,8 @@ def show(name: str, path: str) -> ResponseReturnValue:
         after_saving=_what_follows_saving(workspace, path),
         writer=workspace.entry(writer) if writer else None,
         problems=workspace.readiness.problems(writer) if writer else [],
-        findings=workspace.findings_on(content) if content else [],
+        cards=cards,
+        marked=MarkedFile(workspace, content, cards) if content else None,
         gates=[workspace.entry(row) for row in workspace.rows if path in row.unit.will_judge and row.unit.is_whole],
         printable=_formats_to_print(workspace, writer.unit) if writer and content else {},
         versions=versions.all,
@@ -161,7 +166,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         after_saving=_what_follows_saving(workspace, path),
         why_unchecked=writer.reason if writer and not writer.unit.is_whole else "",
         problems=[(one, form and form.field_at(draft, one.line)) for one in _check(workspace, unit, draft)],
-        findings=workspace.findings_on(content),
+        cards=open_cards(workspace, path=path),
         unanswered=[Remark(comment) for comment in workspace.snapshot.unanswered(path)],
         changed_meanwhile=changed_meanwhile,
     )

@@ -21,7 +21,6 @@ from onetask.reports import gates
 from onetask.reports.progress import Readiness, caveats_of, describe_row, score_of, visible_rows
 from onetask.store.comments import Comment
 from onetask.store.record import saved_versions
-from onetask.store.verdicts import Finding
 from onetask.views.reader import Reader
 from onetask.web import current_project, current_runs
 from onetask.words import one_line, some
@@ -151,13 +150,6 @@ class Presenter:
         paths = self.snapshot.workspace
         copy = saved_versions(paths.project, paths.file_name(path)).get(digest)
         return Content(path, copy.read_bytes()) if copy else None
-
-    def findings_on(self, content: Content) -> list[Finding]:
-        """List what each gate's last verdict says of the file, if that verdict was given on this very content."""
-        path = content.path
-        latest = [verdicts[-1] for key in self.status.rows if (verdicts := self.snapshot.verdicts(key))]
-        current = [one for one in latest if content.digest in (one.judged.get(path), one.read.get(path))]
-        return list(dict.fromkeys(finding for one in current for finding in one.findings if finding.file == path))
 
     def decisions(self) -> Decisions:
         """Return the means to decide on the very status that the form was checked against."""

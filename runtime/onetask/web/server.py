@@ -36,7 +36,7 @@ _HTTP_ERRORS = {
     500: "onetask met a fault of its own. The terminal in which it was started says where.",
 }
 # The fields of forms that the page fills in, or that a person only chooses from.
-_UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "workflow", "milestone", "agreed", "settles")
+_UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "finding", "workflow", "milestone", "agreed", "settles")
 
 
 class Server:

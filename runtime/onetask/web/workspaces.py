@@ -22,6 +22,7 @@ from onetask.store.history import ChangedMeanwhile
 from onetask.views.reader import view_settings
 from onetask.views.summaries import SummaryCache
 from onetask.web import current_project, current_runs, form_text, redirect_to, refusable, render, require_fresh
+from onetask.web.findings import by_file, open_cards
 from onetask.web.posted import forget_emptied_budget, typed_budget, uploaded_sources, uploads
 from onetask.web.presenter import Entry, Presenter
 from onetask.web.revisions import RevisionBox, stage_of
@@ -177,6 +178,7 @@ def overview(name: str) -> ResponseReturnValue:
         entries=[workspace.entry(row) for row in workspace.rows],
         edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
         doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in intake.doubts(snapshot.files)],
+        open_findings=by_file(open_cards(workspace)),
         can_stop=runs.can_stop(name),
         run_error="" if runs.revising(name) else runs.error(name),
         box=RevisionBox(workspace),

@@ -31,16 +31,22 @@ async function follow() {
 }
 if (regions.length) setTimeout(follow, SECONDS * 1000);
 
-let isDirty = Boolean(document.querySelector('[data-guarded="dirty"]'));
+// The fields that hold typing. Sending one form loses what the others hold, so that is warned of too.
+const dirty = new Set(document.querySelectorAll('[data-guarded="dirty"] [name]'));
 addEventListener("input", (event) => {
   event.target.dataset.typed = "";
-  isDirty ||= Boolean(event.target.closest("[data-guarded]")) && event.target.name !== "file";
+  if (event.target.closest("[data-guarded]") && event.target.name !== "file") dirty.add(event.target);
 });
 addEventListener("change", (event) => event.target.matches("[data-redraws]") && event.target.form.requestSubmit());
+let sent = null;
 let sentAt = -Infinity; // a second click would be refused as stale, though the first had worked
 addEventListener("submit", (event) => {
   if (event.timeStamp - sentAt < 10_000) return event.preventDefault();
-  [isDirty, sentAt] = [false, event.timeStamp];
+  [sent, sentAt] = [event.target, event.timeStamp];
 });
 addEventListener("pageshow", () => (sentAt = -Infinity));
-addEventListener("beforeunload", (event) => isDirty && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (![...dirty].some((field) => field.isConnected && field.form !== sent)) return;
+  event.preventDefault();
+  [sent, sentAt] = [null, -Infinity]; // the person may stay, and send it again
+});

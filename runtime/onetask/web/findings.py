@@ -1,0 +1,126 @@
+"""Presents the judges' findings on the page, and takes a person's decision on one."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from flask import request, url_for
+from werkzeug import Response
+
+from onetask.api import Finding, Target
+from onetask.errors import BadInput
+from onetask.project.content import Content
+from onetask.project.files import digest
+from onetask.project.paths import natural_order
+from onetask.reports.findings import OpenFinding
+from onetask.store.comments import Comment
+from onetask.views.highlights import Part
+from onetask.web import form_text, redirect_to, require_fresh
+from onetask.web.presenter import Presenter
+from onetask.words import one_line
+
+ACTIONS = ("dismiss", "mend")  # What the buttons of a finding send.
+
+
+class FindingCard:
+    """An open finding, with what a person can do about it."""
+
+    def __init__(self, workspace: Presenter, found: OpenFinding) -> None:
+        snapshot, finding = workspace.snapshot, found.finding
+        self._workspace, self._gate = workspace, found.gate
+        self.finding, self.id, self.path, self.is_changed = finding, finding.id, finding.file, found.is_changed
+        self.quote = "" if finding.is_misquoted else finding.quote
+        self.has_file = workspace.has_file(self.path)
+        content = snapshot.files.get(self.path) if self.has_file else None
+        now, verdict = content.digest if content else "", snapshot.last_scored(found.gate)
+        self.is_of_earlier_text = verdict is not None and verdict.judged.get(self.path, now) != now
+        self.has_writer = self.has_file and workspace.status.writer_of(self.path) is not None
+        self.is_with_writer = self.has_writer and any(self.id in one.text for one in snapshot.unanswered(self.path))
+        self.seen = digest([self.id, finding.severity, finding.problem, finding.fix, now])
+
+    @property
+    def link(self) -> str:
+        """The address of its passage on its file's page, or else of its gate's page."""
+        name, anchor = self._workspace.name, f"at-{self.id}"
+        if self.has_file:
+            return url_for("files.show", name=name, path=self.path, _anchor=anchor)
+        return url_for("decisions.gate", name=name, key=self._gate, _anchor=anchor)
+
+    @property
+    def as_comment(self) -> str:
+        """What its writer is asked. The id in it shows that this finding has been handed over."""
+        line = f"line {self.finding.line}, " if self.finding.line else ""
+        said = {
+            "Problem": self.finding.problem,
+            "Place": f"{line}“{self.quote}”" if self.quote else "",
+            "Fix": self.finding.fix,
+        }
+        lines = (f"{label}: {one_line(text)}" for label, text in said.items() if text)
+        return "\n".join([f"Mend the reviewer's finding {self.id}.", *lines])
+
+
+class ClosedFinding(NamedTuple):
+    """A finding that is mended or dismissed."""
+
+    finding: Finding
+    dismissal: Comment | None  # There is none if it was mended.
+
+
+class MarkedFile:
+    """A file as its view shows it, with each finding under its passage if that can be found."""
+
+    def __init__(self, workspace: Presenter, content: Content, cards: Sequence[FindingCard]) -> None:
+        self.path = content.path
+        self.cards = {card.id: card for card in cards if card.path == content.path}
+        quotations = {card.id: card.quote for card in self.cards.values() if card.quote and not card.is_changed}
+        self.parts = (
+            workspace.reader.highlighted(content, quotations) if quotations else [Part(workspace.html(content), [])]
+        )
+        self.placed = [self.cards[name] for part in self.parts for name in part.names]
+        self.unplaced = [card for card in self.cards.values() if card not in self.placed]
+
+
+def open_cards(workspace: Presenter, gate: str | None = None, path: str | None = None) -> list[FindingCard]:
+    """List the open findings, or those of one gate or file. One that several gates have raised is listed once."""
+    by_id: dict[str, OpenFinding] = {}
+    for one in workspace.readiness.findings:
+        if gate in (None, one.gate) and path in (None, one.finding.file):
+            by_id.setdefault(one.finding.id, one)
+    return [FindingCard(workspace, one) for one in by_id.values()]
+
+
+def by_file(cards: Iterable[FindingCard]) -> dict[str, list[FindingCard]]:
+    """Group findings by the paths of their files, in the order of those."""
+    groups: dict[str, list[FindingCard]] = {}
+    for card in sorted(cards, key=lambda card: natural_order(card.path)):
+        groups.setdefault(card.path, []).append(card)
+    return groups
+
+
+def closed_findings(workspace: Presenter, gate: str) -> list[ClosedFinding]:
+    """List the findings that a gate has raised and that are now mended or dismissed."""
+    dismissals = workspace.snapshot.dismissals(gate)
+    raised: dict[str, Finding] = {}
+    closed: dict[str, ClosedFinding] = {}
+    for verdict in workspace.snapshot.verdicts(gate):
+        closed |= {name: ClosedFinding(raised[name], None) for name in verdict.mended if name in raised}
+        closed |= {one.id: ClosedFinding(one, dismissals[one.id]) for one in verdict.dismissed}
+        for finding in verdict.findings:
+            raised[finding.id] = finding
+            closed.pop(finding.id, None)
+    return list(closed.values())
+
+
+def decide_finding(workspace: Presenter, cards: Sequence[FindingCard]) -> Response:
+    """Dismiss the posted finding or hand it to its writer, and go back to the page that showed these cards."""
+    card, action = next((one for one in cards if one.id == form_text("finding")), None), form_text("do")
+    require_fresh(card.seen if card else "gone", "this finding or its file")
+    if card is None:
+        raise BadInput("That finding is no longer open.")
+    if action == "dismiss":
+        if not form_text("reason").strip():
+            raise BadInput("Write why this finding can be dismissed.")
+        workspace.decisions().dismiss([card.id], form_text("reason"))
+    elif not card.is_with_writer:  # Otherwise it was a double click.
+        workspace.decisions().comment(Target(workspace.name, card.path, is_file=True), card.as_comment)
+    anchor = f"at-{card.id}" if action == "mend" else None
+    return redirect_to(str(request.endpoint), **(request.view_args or {}), done=action, _anchor=anchor)
