@@ -92,8 +92,11 @@ def _locate(quotation: str, source: str, shown: list[str]) -> range | None:
     def within(start: int, end: int) -> list[int]:
         return [at for at, one in enumerate(written) if one.start() < end and start < one.end()]
 
+    def line_of(at: int) -> int:
+        return sum(source.count(one, place.start, written[at].start()) for one in ("\n", "\\n"))
+
     quoted = within(place.start, place.end)
-    lines = [list(line) for _, line in groupby(quoted, lambda at: source.count("\n", 0, written[at].start()))]
+    lines = [list(line) for _, line in groupby(quoted, line_of)]
     figures = (one for one in _FIGURE.finditer(source) if one.start() <= place.start < one.end())
     pieces = [quoted, *sorted(lines, key=len, reverse=True)]
     if figure := next(figures, None):  # Its data are drawn, so only its description can be found.

@@ -13,6 +13,7 @@ from onetask.project.files import digest
 from onetask.project.paths import natural_order
 from onetask.reports.findings import OpenFinding
 from onetask.store.comments import Comment
+from onetask.store.history import ChangedMeanwhile
 from onetask.views.highlights import Part
 from onetask.web import form_text, redirect_to, require_fresh
 from onetask.web.presenter import Presenter
@@ -113,9 +114,9 @@ def closed_findings(workspace: Presenter, gate: str) -> list[ClosedFinding]:
 def decide_finding(workspace: Presenter, cards: Sequence[FindingCard]) -> Response:
     """Dismiss the posted finding or hand it to its writer, and go back to the page that showed these cards."""
     card, action = next((one for one in cards if one.id == form_text("finding")), None), form_text("do")
-    require_fresh(card.seen if card else "gone", "this finding or its file")
     if card is None:
-        raise BadInput("That finding is no longer open.")
+        raise ChangedMeanwhile("Nothing was done: that finding is no longer open.")
+    require_fresh(card.seen, "this finding or its file")
     if action == "dismiss":
         if not form_text("reason").strip():
             raise BadInput("Write why this finding can be dismissed.")
