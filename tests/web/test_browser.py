@@ -18,7 +18,7 @@ from support.wire import Refuse, data, verdict
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=90_000)
-QUIZ = "units/u1/quiz.yaml"
+QUIZ, TASK = "units/u1/quiz.yaml", "units/u1/task.md"
 
 
 @pytest.fixture
@@ -152,6 +152,55 @@ def test_a_gate_is_decided_by_keyboard_alone_with_no_script(made, browser, link)
             page.get_by_label("Option 1", exact=True).first.press("Enter")
         expect(page.get_by_text("Not saved yet.")).to_be_visible()
         expect(page.get_by_label("Option 3", exact=True)).to_have_count(2)
+
+
+@pytest.fixture
+def faulted(made):
+    """The course, with open findings on a formula in a quiz and on a cell of a task's rubric."""
+    made.edit(f"workspaces/course/{QUIZ}", "Where is the shadow?", r"Is it $\frac{1}{2}$ as long?")
+    made.edit(f"workspaces/course/{TASK}", "Predicts", "Foretells the shape")
+    findings = [
+        {**finding(QUIZ, "Half of what?", "minor"), "quote": r"Is it $\frac{1}{2}$ as long"},
+        {**finding(TASK, "Too hard a word.", "minor"), "quote": "criterion: Foretells the shape"},
+    ]
+    made.scripts[""] = lambda asked, number: (
+        verdict(asked, 9, *findings) if f"Judge: {TASK}, {QUIZ}." in asked.text else course.sound(asked)
+    )
+    made.agents("run", "course", exits=3)
+
+
+def test_findings_are_read_and_decided_beside_their_passages_on_a_phone_with_no_script(faulted, browser, link):
+    with watched(browser, link, viewport={"width": 340, "height": 700}, java_script_enabled=False) as page:
+        page.goto(f"{link}w/course/")
+        page.get_by_role("link", name="Half of what?").click()
+        expect(page.locator("mark math")).to_be_in_viewport()
+        expect(page.locator("[data-finding]")).to_be_in_viewport()
+        press(page, "Have it mended")
+        expect(page.get_by_text("Its writer is asked to mend this.")).to_be_in_viewport()
+
+        page.goto(f"{link}w/course/gate/final-sign-off")
+        page.get_by_role("link", name="Too hard a word.").click()
+        expect(page.locator("th mark")).to_be_in_viewport()
+        card = page.locator("td [data-finding]")
+        box = card.bounding_box()
+        assert box["x"] >= 0 and box["x"] + box["width"] <= 340, "it fits, though its table does not"
+        card.get_by_text("Dismiss it").click()
+        card.get_by_label("Why it may stand").fill("We teach that word.")
+        press(page, "Dismiss for this reason")
+        expect(page.locator("#open-findings h2")).to_have_text("1 open finding, from all reviews")
+
+
+def test_deciding_on_a_finding_warns_before_a_note_is_lost(faulted, browser, link):
+    page, warnings = browser.new_page(), []
+    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.dismiss()))
+    page.goto(f"{link}w/course/gate/final-sign-off")
+    page.get_by_label("Note").press_sequentially("Mine.")
+    with page.expect_event("dialog"):
+        page.get_by_role("button", name="Have it mended").first.click(no_wait_after=True)
+    expect(page.get_by_label("Note")).to_have_value("Mine.")
+    press(page, "Approve and sign off")
+    page.close()
+    assert warnings == ["beforeunload"]
 
 
 def test_every_kind_of_page_fits_a_phone_and_names_its_controls(example, browser, link):

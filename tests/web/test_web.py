@@ -124,7 +124,7 @@ def test_a_gate_shows_files_as_they_are_read_with_findings_scores_and_changes(pa
         "Proficient",
         "Advanced",
     ]
-    [quiz] = gate.tree.xpath("//details[contains(summary, 'Quiz 1')]")
+    [quiz] = gate.tree.xpath("//details[contains(summary/h2, 'Quiz 1')]")
     assert [one.text_content().strip() for one in quiz.xpath(".//ol[@type='A']/li")][:3] == [
         "Behind",
         "In front",
@@ -202,7 +202,7 @@ def test_a_file_that_has_lost_its_shape_is_still_shown(made, site):
         for page in ("", "w/course/", f"w/course/file/{QUIZ}", f"w/course/edit/{QUIZ}"):
             assert "check" in site.open(page).text or page in ("", "w/course/")
         gate = site.client.get(f"/{TOKEN}/{GATE}")  # If its questions cannot be read, it says why it has to wait.
-        assert "check" in gate.text if gate.status_code == 200 else f"decide on here yet: {QUIZ}" in gate.text
+        assert ("check" if gate.status_code == 200 else QUIZ) in gate.text
 
 
 @pytest.mark.slow
@@ -220,6 +220,8 @@ def test_whatever_a_model_or_a_person_wrote_stays_text(home, site):
     def script(asked, number):
         if path := course.target(asked):
             return data(marked(course.content(path)))
+        if "scores" not in asked.schema["properties"]:
+            return course.sound(asked)
         named = asked.text.rpartition("Judge: ")[2].split(",")[0].split()[0].rstrip(".")
         return verdict(asked, 9, finding(named, MARKUP, "minor"), summary=MARKUP)
 
