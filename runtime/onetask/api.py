@@ -31,9 +31,8 @@ from onetask.project.content import Content
 from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
 from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, awaiting_transcripts, forecast, has_work
-from onetask.reports.findings import open_findings
 from onetask.reports.gates import publish, remedies
-from onetask.reports.progress import describe_row, score_of, visible_rows
+from onetask.reports.progress import Readiness, describe_row, score_of, visible_rows
 from onetask.reports.revisions import FileChange, Revision
 from onetask.sandbox import Consent
 from onetask.store import workspaces
@@ -484,7 +483,7 @@ class WorkspaceStatus:
     @cached_property
     def findings(self) -> list[Finding]:
         """The findings of all gates that are neither mended nor dismissed, the most severe first."""
-        return [one.finding for one in open_findings(self.detail)]
+        return [one.finding for one in Readiness(self.detail).findings]
 
     def best_iteration(self, gate: Gate) -> Verdict | None:
         """Returns the best verdict among a gate's latest iterations."""

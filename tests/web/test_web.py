@@ -199,10 +199,8 @@ def test_a_file_that_fails_its_checks_holds_back_approval_until_it_is_let_stand(
 def test_a_file_that_has_lost_its_shape_is_still_shown(made, site):
     for text in ("questions: 7\n", "questions: [unclosed\n", "- 1\n", "7\n", ""):
         made.write(f"workspaces/course/{QUIZ}", text)
-        for page in ("", "w/course/", f"w/course/file/{QUIZ}", f"w/course/edit/{QUIZ}"):
+        for page in ("", "w/course/", GATE, f"w/course/file/{QUIZ}", f"w/course/edit/{QUIZ}"):
             assert "check" in site.open(page).text or page in ("", "w/course/")
-        gate = site.client.get(f"/{TOKEN}/{GATE}")  # If its questions cannot be read, it says why it has to wait.
-        assert ("check" if gate.status_code == 200 else QUIZ) in gate.text
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ from typing import Any
 import regex
 
 from onetask.checks import section_lines
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.project.content import NoSuchField, Selection, flatten, select
 from onetask.project.files import digest
 from onetask.project.source import Source, dump_yaml
@@ -62,11 +62,13 @@ class Posed:
 def posed_in(source: ToSolve, say: Callable[..., str]) -> list[Posed]:
     """Return a file's questions. One that cannot be read is left out, since a check reports it.
 
-    `say` words the message of a name.
+    `say` words the message of a name. Raises BadInput if the questions or their key are not where the workflow says.
     """
-    with suppress(BadInput, NoSuchField):
+    try:
         return list(_questions(source, say) if source.field else _exercises(source))
-    return []
+    except NoSuchField as error:
+        hint = f"{error.hint} Mend the file, or the gate's `solve`.".strip()
+        raise BadInput(Problem(source.key.path, None, str(error), hint)) from error
 
 
 def as_a_learner_sees(text: str) -> str:

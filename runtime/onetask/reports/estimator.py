@@ -98,7 +98,9 @@ class Estimator:
             return Cost()
         from onetask.engine.solving import Solving  # on first use: it brings the agents
 
-        return self.solving(unit.entry, len(Solving(self._snapshot, unit, row.job).unsolved()))
+        with suppress(BadInput):  # The run reports a file that it cannot solve.
+            return self.solving(unit.entry, len(Solving(self._snapshot, unit, row.job).unsolved()))
+        return Cost()
 
     def turn(self, entry: Entry, size: Size, cached: float) -> Cost:
         """Return the cost of one turn of this size, of whose input an earlier call has sent `cached` tokens."""

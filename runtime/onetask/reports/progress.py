@@ -184,7 +184,8 @@ class Readiness:
 
     @cached_property
     def findings(self) -> list[OpenFinding]:
-        return open_findings(self._status)
+        """The open findings. One that two gates have raised in the same words is listed once."""
+        return list({one.finding.id: one for one in reversed(open_findings(self._status))}.values())[::-1]
 
     def stale(self) -> list[StaleFile]:
         return [

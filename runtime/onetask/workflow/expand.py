@@ -589,9 +589,6 @@ class _Filler:
             if path not in files:
                 hint = "Name one file that is under 'judges' or 'reads'."
                 raise BadInput(placed.problem(f"the gate is not shown the whole of '{path}'", hint, [key]))
-            if selector:
-                with _blaming(placed.at(key), path):
-                    select(Selection(files[path].data), selector)
             return files[path], selector
 
         if "questions" in placed.value:
