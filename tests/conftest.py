@@ -10,7 +10,7 @@ from hypothesis import settings
 from onetask.library import copies
 from onetask.models import budget, gateway
 from onetask.project import Project
-from support import course
+from support import course, stored
 from support.evals import Lab
 from support.home import FLOW, KEY, REPOSITORY, Home, by_results
 from support.improve import Shop
@@ -80,7 +80,14 @@ def made(home):
 
 @pytest.fixture
 def example(home):
+    """The example as it is shipped. A test that needs its exact words or verdicts takes `stored_example`."""
     copies.copy_example(Project(home.root))
+    return home
+
+
+@pytest.fixture
+def stored_example(home):
+    stored.copy_example(home.root)
     return home
 
 
