@@ -1,4 +1,4 @@
-"""Scripted replies to the requests that follow a change to the example course."""
+"""Scripted replies to the requests that follow a change to the stored example."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from support import course
-from support.wire import Asked, Json, Reply, data, verdict
+from support.wire import Asked, Json, Reply, accounts, data, to_quote, to_solve, verdict
 
 EXAMPLE = "workspaces/example"
 BRIEF, GLOSSARY, QUIZ = (f"{EXAMPLE}/{path}" for path in ("brief.md", "glossary.yaml", "units/u1/quiz.yaml"))
@@ -16,7 +16,11 @@ MARK = "Bring a ruler."
 
 
 def kind_of(asked: Asked) -> str:
-    """Returns the file that is asked for, or `triage`, `locate`, `review` or `judge`."""
+    """Returns the file that is asked for, or `triage`, `locate`, `solve`, `quote`, `review` or `judge`."""
+    if to_solve(asked):
+        return "solve"
+    if to_quote(asked):
+        return "quote"
     if course.triaged(asked):
         return "triage"
     if "The request:" in asked.text:
@@ -34,7 +38,10 @@ def marking(asked: Asked) -> list[Json]:
 def model(
     affects: Callable[[str], bool] = lambda key: False, marks: tuple[str, ...] = (), **place: object
 ) -> Callable[..., Reply]:
-    """A model whose triage `affects` some keys, whose writers mark some files, and which finds that `place`."""
+    """A model whose triage `affects` some keys, whose writers mark some files, and which finds that `place`.
+
+    Its judge calls the earlier findings mended only if it sees a mark.
+    """
 
     def script(asked: Asked, number: int = 0) -> Reply:
         match kind_of(asked):
@@ -44,7 +51,9 @@ def model(
                 nowhere = {"reason": "It is there.", "brief_edits": [], "add_to_brief": "", "starts": [], "reaches": []}
                 return data({**nowhere, **place})
             case "judge" | "review":
-                return verdict(asked, 9)
+                return verdict(asked, 9, **accounts(asked, is_mended=MARK in asked.text))
+            case "solve" | "quote":
+                return course.sound(asked)
             case path:
                 return data({"edits": marking(asked) if path in marks else []})
 

@@ -1,5 +1,6 @@
-"""The labelled faults for which a judge's reply is kept, planted in the example as if its writer had made them."""
+"""The labelled faults for which a judge's reply is kept, planted in the stored example as its writer's work."""
 
+import json
 from pathlib import Path
 
 import yaml
@@ -9,16 +10,32 @@ from onetask.lab.evals.gates import read_labelled
 from onetask.project import Project
 from onetask.store import lines
 from onetask.store.record import Record
-from support.home import REPOSITORY
+from support import course
+from support.changes import kind_of
+from support.wire import accounts, data
 
 FOLDER = Path(__file__).parents[1] / "faults"  # the replies are model-authored
-LABELLED = yaml.safe_load((REPOSITORY / "suites/gates/course.yaml").read_text(encoding="utf-8"))["cases"]
+SUITE = FOLDER / "cases.yaml"
+LABELLED = yaml.safe_load(SUITE.read_text(encoding="utf-8"))["cases"]
 CASES = {path.stem: LABELLED[path.stem] for path in sorted(FOLDER.glob("*.json"))}
+
+
+def recorded(name):
+    return json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def reply(asked, name):
+    """Returns the recorded verdict on that case, or the scripted course's reply if there is none or none is wanted."""
+    if name not in CASES or kind_of(asked) not in ("judge", "review"):
+        return course.sound(asked)
+    said = recorded(name)
+    findings = [{**one, "quote": ""} for one in said["findings"]]  # They were given before findings had quotations.
+    return data({**said, **accounts(asked), "findings": findings})
 
 
 def plant(root, name):
     """A person's edit would pause the gate, and not go back."""
-    cases = read_labelled(Project(root), None, CASES[name]["gate"].partition("/")[0]).cases
+    cases = read_labelled(Project(root), str(SUITE), CASES[name]["gate"].partition("/")[0]).cases
     [file] = (case.files[case.file] for case in cases if case.name == name)
     workspace = Project(root).workspace("example")
     (workspace.folder / file.path).write_bytes(file.raw)
