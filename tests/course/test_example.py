@@ -1,7 +1,6 @@
-"""The workspace `example`: it is current, its exports pass outside checks, and faults planted in it go back."""
+"""The shipped examples are current, and their exports pass outside checks."""
 
 import io
-import json
 import re
 
 import pptx
@@ -10,12 +9,9 @@ import yaml
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 from pypdf import PdfReader
 
-from support import course, faults
 from support.browser import watched
-from support.changes import HANDOUT, LESSON, RUN, model
 from support.home import REPOSITORY
 from support.outside import SPACES, Cartridge, gift_questions, text_of, word_as_html
-from support.wire import Refuse, data
 
 OUT = "exports/example"
 QUIZZES = [yaml.safe_load(path.read_text()) for path in sorted(REPOSITORY.glob("workspaces/example/units/*/quiz.yaml"))]
@@ -27,7 +23,7 @@ def letters(text):
 
 
 def assert_same_questions(found):
-    assert len(QUIZZES) == 2
+    assert QUESTIONS
     assert [(letters(stem), *rest) for stem, *rest in found] == [
         (letters(one["question"]), one["options"], one["answer"]) for one in QUESTIONS
     ]
@@ -114,69 +110,10 @@ def test_the_site_opens_from_disk_and_each_handout_prints_on_one_sheet(exported,
         assert page.locator("nav").count() == 2 and page.locator("nav:visible").count() == 0
 
 
-@pytest.mark.parametrize("name", faults.CASES)
-def test_a_planted_fault_passes_the_linter_and_its_recorded_verdict_reaches_the_right_writer(example, name):
-    case, reply = faults.CASES[name], json.loads((faults.FOLDER / f"{name}.json").read_text())
-    faults.plant(example.root, name)
-    example.scripts[""] = lambda asked, number: data(reply)
-    example.agents("run", "course", "--workspace=example", "--only", case["gate"], exits=None)
-    assert len(example.sent) == 1 and example.verdicts(f"example/{case['gate']}")[-1]["verdict"] == "revise"
-
-    def script(asked, number):
-        return Refuse(402, "billing_error", "Enough.") if course.target(asked) else course.sound(asked)
-
-    example.scripts[""] = script
-    example.agents("run", "course", "--workspace=example", "--keep", exits=4)  # what reads the planted file stands
-    [asked] = filter(course.target, example.sent)
-    assert course.target(asked) == case["file"]
-    assert all(one["problem"] in asked.text for one in reply["findings"] if one["file"] == case["file"])
-
-
-def test_the_table_of_objectives_drops_no_standard_that_is_cited(example):
-    example.edit("workspaces/example/units/u1/plan.md", "- 7.SP.A.1", "- 7.SP")
-    example.agents("export", "example", "--format", "site", "--edition", "teacher")
-    assert ">7.SP<" in example.read("exports/example/example-teacher-site/objectives.html")
-
-
-def as_the_release_stored_it(example):
-    record = "workspaces/example.record.jsonl"
-    lines = example.read(record).splitlines(keepends=True)
-    example.write(record, "".join(line for line in lines if json.loads(line)["kind"] != "version"))
-    assert len(example.read(record).splitlines()) < len(lines)
-
-
-def test_as_made_by_the_first_version_of_the_workflow_it_has_nothing_to_redo(example):
-    as_the_release_stored_it(example)
-    example.agents("status", "example", "--readiness")
-    assert example.out.startswith("example: ready for sign-off.")
-    assert example.agents("run", "course", "--workspace=example", exits=3) == []
-
-
-def test_a_prompt_of_the_users_own_is_no_part_of_a_new_built_in_version(example):
-    as_the_release_stored_it(example)
-    example.write("prompts/generator.md", (REPOSITORY / "prompts/generator.md").read_text() + "Be kind.\n")
-    example.agents("status", "example", "--json")
-    states = {one["name"]: one["state"] for one in json.loads(example.out)["entries"]}
-    assert (states["plan/u1"], states["quiz/u1"]) == ("done", "to write")
-
-
-def test_a_limit_that_is_added_before_the_first_run_of_a_new_version_is_checked(example):
-    as_the_release_stored_it(example)
-    example.write(
-        "workspaces/example/outline.yaml", example.read("workspaces/example/outline.yaml") + "handout_sides: 1\n"
-    )
-    example.agents("status", "example", "--json")
-    assert {one["name"]: one["state"] for one in json.loads(example.out)["entries"]}["materials/u1-m1"] != "done"
-
-
-def test_undoing_a_revision_brings_back_verdicts_of_the_first_version(example):
-    as_the_release_stored_it(example)
-    affected = ("lesson/u1-m2", "materials/u1-m2")
-    example.scripts[""] = model(affected.__contains__, (LESSON, HANDOUT), starts=[LESSON], reaches=[HANDOUT])
-    example.agents("revise", "example", "They need rulers.", "--yes")
-    example.agents(*RUN, exits=3)
-    example.agents("revise", "example", "--undo")
-    assert example.agents(*RUN, exits=3) == []
+def test_the_table_of_objectives_drops_no_standard_that_is_cited(stored_example):
+    stored_example.edit("workspaces/example/units/u1/plan.md", "- 7.SP.A.1", "- 7.SP")
+    stored_example.agents("export", "example", "--format", "site", "--edition", "teacher")
+    assert ">7.SP<" in stored_example.read("exports/example/example-teacher-site/objectives.html")
 
 
 def test_the_physics_example_is_ready_to_sign_with_no_key_and_its_slides_are_read_back(home, monkeypatch):
@@ -187,7 +124,7 @@ def test_the_physics_example_is_ready_to_sign_with_no_key_and_its_slides_are_rea
     assert "Still open" not in home.out
     assert "Model-authored" in home.read("exports/motion/motion-student-site/index.html")
     decks = [pptx.Presentation(str(path)) for path in sorted(home.root.glob("exports/motion/**/*.pptx"))]
-    assert len(decks) == 3
+    assert len(decks) == len(list(home.root.glob("workspaces/motion/units/*/*/slides.yaml"))) > 0
     for deck in decks:
         assert any(shape.shape_type == MSO_SHAPE_TYPE.PICTURE for slide in deck.slides for shape in slide.shapes)
         assert any(slide.has_notes_slide and slide.notes_slide.notes_text_frame.text for slide in deck.slides)

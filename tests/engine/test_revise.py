@@ -13,7 +13,7 @@ from support.changes import BRIEF, EXAMPLE, HANDOUT, LESSON, MARK, RUN, kind_of,
 from support.home import FLOW, P1_FILE, by_results, finding, page, pages
 from support.wire import Refuse, Say, data, use, verdict
 
-pytestmark = pytest.mark.slow  # Most of these revise the whole example course.
+pytestmark = pytest.mark.slow  # Most of these revise the whole of the stored example.
 
 REQUEST = "They need rulers in lesson 2."
 IN_THE_BRIEF = {"brief_edits": [{"find": "dice,", "replace": "dice, rulers,"}], "reaches": ["units/u1/u1-m2/*"]}
@@ -24,10 +24,9 @@ def two_files(**place):
 
 
 @pytest.fixture
-def unsigned(home):
-    home.agents("init", "--example")
-    home.scripts[""] = two_files(starts=[LESSON], reaches=[HANDOUT])
-    return home
+def unsigned(stored_example):
+    stored_example.scripts[""] = two_files(starts=[LESSON], reaches=[HANDOUT])
+    return stored_example
 
 
 @pytest.fixture

@@ -6,21 +6,25 @@ import subprocess
 
 import pytest
 
-from support import course
+from support import course, stored
 from support.changes import BRIEF, EXAMPLE, GLOSSARY, HANDOUT, LESSON, QUIZ, RUN, kind_of, model
 from support.home import finding
-from support.wire import Refuse, Say, data, verdict
+from support.wire import Refuse, Say, data, to_solve, verdict
 
 
 @pytest.fixture
 def home(home):
-    home.agents("init", "--example")
+    home.agents("init")
+    stored.copy_example(home.root)
     home.scripts[""] = model()
+    home.agents(*RUN, exits=3)  # So it has met this version of the workflow.
     return home
 
 
 def run(home, *flags, exits=3):
+    """Returns the kind of each request. It leaves those for blind answers and quotations out, of `home.sent` too."""
     home.agents(*RUN, *flags, exits=exits)
+    home.sent = [asked for asked in home.sent if kind_of(asked) not in ("solve", "quote")]
     return [kind_of(asked) for asked in home.sent]
 
 
@@ -31,6 +35,10 @@ def states(home):
 
 def files(home):
     return {path: path.read_bytes() for path in (home.root / EXAMPLE).rglob("*") if path.is_file()}
+
+
+def problems(stored_verdict):
+    return [one["problem"] for one in stored_verdict["findings"]]
 
 
 def test_a_word_in_the_brief_costs_one_call_and_what_is_carried_says_so(home):
@@ -65,7 +73,7 @@ def test_the_nearest_gate_judges_a_changed_file_and_the_sign_off_reviews_the_dif
     assert nearest not in course.triaged(home.sent[1]) and len(home.verdicts(f"example/{nearest}")) == verdicts + 1
     full, review = home.verdicts("example/final-sign-off")
     assert new in home.sent[2].text and full["summary"] in home.sent[2].text and len(home.sent[2].text) < 30_000
-    assert review["since"] == "001-judge.md" and all(one in review["findings"] for one in full["findings"])
+    assert review["since"] == "001-judge.md" and problems(review) == problems(full) != []
     assert "on a review of the changes" in home.out
 
 
@@ -102,6 +110,16 @@ def test_small_edits_are_always_compared_with_what_was_really_judged(home):
     assert home.verdicts("example/final-sign-off")[-1]["since"] == "001-judge.md"
 
 
+def test_a_review_has_only_the_questions_solved_that_never_were_or_have_changed(home):
+    def solved_after(old, new):
+        home.edit(QUIZ, old, new)
+        home.agents(*RUN, exits=3)
+        return sorted(filter(None, map(to_solve, home.sent)))
+
+    assert solved_after("new soup", "new stew") == [["1", "2", "3", "4", "5"], [f"q{n}" for n in range(1, 7)]]
+    assert solved_after("its 2,400 members", "its 2,600 members") == [["q2"]]
+
+
 def test_a_writer_that_is_called_later_sees_what_it_was_carried_over(home):
     home.edit(BRIEF, "rush to", "hurry to")
     run(home)
@@ -113,7 +131,8 @@ def test_a_large_change_is_judged_in_full(home):
     for path in (home.root / EXAMPLE).glob("units/*/*/lesson.md"):
         head, _, body = path.read_text().rpartition("\n---\n")
         path.write_text(f"{head}\n---\n{body.replace(' the ', ' that ')}")
-    assert run(home)[-1] == "judge" and "since" not in home.verdicts("example/final-sign-off")[-1]
+    assert run(home)[-2:] == ["judge", "syllabus.md"], "the verdict, and the last pass over its old minor findings"
+    assert "since" not in home.verdicts("example/final-sign-off")[-1]
 
 
 def test_a_review_can_fail(home):
@@ -144,7 +163,8 @@ def test_nor_are_the_checks_skipped(home):
 def test_exact_asks_no_triage_and_redoes_what_was_carried_or_only_reviewed(home):
     home.edit(QUIZ, "new soup", "new stew")
     run(home)
-    kinds = run(home, "--exact")
+    run(home, "--exact")
+    kinds = [kind_of(asked) for asked in home.sent if "A reviewer found fault" not in asked.text]  # but the last pass
     assert sorted(kinds) == ["judge"] * 4 + [f"units/u1/u1-m{n}/lesson.md" for n in (1, 2, 3)]
     assert "carried" not in states(home).values() and run(home, "--exact") == run(home) == []
 

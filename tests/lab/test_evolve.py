@@ -227,8 +227,8 @@ CLAIMS = {
 }
 
 
-def test_the_validator_names_what_the_project_contradicts_and_blocks_nothing(example, shop):
-    home = example
+def test_the_validator_names_what_the_project_contradicts_and_blocks_nothing(stored_example, shop):
+    home = stored_example
     home.write("tools/sum.py", "parser.add_argument('--total')")
     home.agents("evolve", "--step", "course/quiz", "--dry-run")
     for unit in ("u1", "u2"):

@@ -136,12 +136,12 @@ def test_work_on_one_brief_is_held_to_one_milestone_and_one_that_was_stopped_is_
     assert sum(map(is_deriver, home.sent)) == 1 and "rate_limited" in found["works"][2]["why"]
 
 
-def test_a_workspace_is_held_to_its_workflows_checks_and_the_judge_sees_no_verdict(example, lab):
+def test_a_workspace_is_held_to_its_workflows_checks_and_the_judge_sees_no_verdict(stored_example, lab):
     [found] = lab.score("workspaces/example", "--rubric", "course", "--passes", "1")["works"]
     assert [(one["name"], one["value"]) for one in found["assertions"]] == [("the checks of course", 1)]
     assert "syllabus.md" in lab.judged[0].text and "sources/" in lab.judged[0].text and found["score"] == 0.5
-    example.edit("workspaces/example/units/u1/plan.md", "minutes: 50", "minutes: 55")
-    assert lab.score("workspaces/example", "--rubric", "course")["score"] == 0 and example.sent == []
+    stored_example.edit("workspaces/example/units/u1/plan.md", "minutes: 50", "minutes: 55")
+    assert lab.score("workspaces/example", "--rubric", "course")["score"] == 0 and stored_example.sent == []
 
 
 def test_a_link_out_of_the_folder_is_not_followed(work):

@@ -10,10 +10,9 @@ from support.home import FLOW
 
 
 @pytest.fixture
-def example(home):
-    home.agents("init", "--example")
-    home.scripts[""] = model()
-    return home
+def example(stored_example):
+    stored_example.scripts[""] = model()
+    return stored_example
 
 
 def forecast(home, **choices):

@@ -7,8 +7,8 @@ import pytest
 
 from onetask import Workspace
 from onetask.workflow.expected import expected_items
-from support.changes import BRIEF, EXAMPLE
-from support.home import FLOW, REPOSITORY
+from support import stored
+from support.home import FLOW
 
 EXPECT = """\
 expect:
@@ -17,6 +17,7 @@ expect:
   lists:
     pages.yaml#pages: {low: "{{ said or 1 }}", high: "{{ said or 8 }}"}
 """
+SOLVED = 10  # The stored example's tasks, quizzes and handouts. It was made before they were solved blind.
 
 
 def plan(home, brief, **choices):
@@ -33,11 +34,11 @@ def estimate(home):
 
 
 def test_the_range_for_the_examples_brief_holds_what_it_cost_and_grows_with_the_course(home):
-    lines = map(json.loads, (REPOSITORY / f"{EXAMPLE}.record.jsonl").read_text().splitlines())
+    lines = map(json.loads, stored.EXAMPLE.with_suffix(".record.jsonl").read_text().splitlines())
     spent = [(line["who"], line["usage"]["usd"]) for line in lines if line["kind"] == "spent"]
-    first_pass, brief = dict(reversed(spent)), (REPOSITORY / BRIEF).read_text()
+    first_pass, brief = dict(reversed(spent)), (stored.EXAMPLE / "brief.md").read_text()
     low, high = plan(home, brief).forecast.whole
-    assert low.calls <= len(first_pass) and len(spent) <= high.calls
+    assert low.calls <= len(first_pass) + SOLVED and len(spent) + SOLVED <= high.calls
     assert low.known_usd < sum(first_pass.values()) < sum(usd for _, usd in spent) < high.known_usd
     assert high.known_usd < 2.6 * low.known_usd
     larger = plan(home, brief.replace("units: 2", "units: 12").replace("minutes: 300", "minutes: 1800")).forecast.whole
@@ -68,10 +69,10 @@ def test_the_course_expects_what_its_brief_says(home, brief, units, lessons):
 def test_an_outline_narrows_the_range_and_the_plans_end_it(home):
     home.write("workspaces/new/brief.md", "Sampling, in 50-minute lessons.")
     wide = plan(home, None).forecast.whole
-    shutil.copy(REPOSITORY / EXAMPLE / "outline.yaml", home.root / "workspaces/new")
+    shutil.copy(stored.EXAMPLE / "outline.yaml", home.root / "workspaces/new")
     coming = plan(home, None).forecast
     assert coming.unknown == ["lesson", "materials", "between-modules"]  # This outline asks for no slides.
-    assert wide.low.calls < coming.whole.low.calls <= 36 < coming.whole.high.calls < wide.high.calls / 2
+    assert wide.low.calls < coming.whole.low.calls <= 36 + SOLVED < coming.whole.high.calls < wide.high.calls / 2
     assert plan(home, None, milestone="m3").forecast.whole is None
 
 

@@ -17,7 +17,8 @@ def readiness(home):
 
 
 def test_it_tells_ready_from_signed(made):
-    assert readiness(made) == {"ready": True, "done": False, "edits": [], "in_the_way": [], "stale": [], "waived": []}
+    nothing = {name: [] for name in ("edits", "in_the_way", "stale", "findings", "waived")}
+    assert readiness(made) == {"ready": True, "done": False, **nothing}
     assert "course: ready for sign-off." in made.out and "agents approve course/final-sign-off" in made.out
     made.agents("approve", "course/final-sign-off")
     assert readiness(made)["done"] and made.out == "course: signed off.\n"
@@ -71,7 +72,7 @@ def test_the_sign_off_and_the_teachers_exports_list_open_gates_and_stale_approve
     assert stale in made.out.partition("Waiting for you at final-sign-off")[2]
 
 
-def test_a_supporting_file_that_is_gone_is_a_deletion(example):
-    (example.root / "workspaces/example/sources/standards.pdf").unlink()
-    example.agents("status", "example", "--readiness")
-    assert "Deleted: sources/standards.pdf, which reopened outline" in example.out
+def test_a_supporting_file_that_is_gone_is_a_deletion(stored_example):
+    (stored_example.root / "workspaces/example/sources/standards.pdf").unlink()
+    stored_example.agents("status", "example", "--readiness")
+    assert "Deleted: sources/standards.pdf, which reopened outline" in stored_example.out
