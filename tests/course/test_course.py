@@ -9,6 +9,7 @@ import pytest
 
 from onetask import Workspace
 from support import course
+from support.changes import kind_of
 from support.home import REPOSITORY, finding
 from support.wire import data, verdict
 
@@ -34,6 +35,8 @@ def test_to_m5_through_all_eight_gates_with_a_linter_failure_a_revision_and_a_pa
             if path == "units/u1/task.md" and written[path] == 1:
                 content["rubric"][0]["weight"] = 50
             return data({**content, "title": f"Take {written[path]}"} if "title" in content else content)
+        if kind_of(asked) in ("solve", "quote"):
+            return course.sound(asked)
         files = re.search(r"Judge: (\S+(?:, \S+)*)\.", asked.text)[1]
         judged[files] += 1
         if files == f"units/u2/task.md, {QUIZ}" and judged[files] == 1:
@@ -149,7 +152,7 @@ def test_a_judge_is_given_the_anchors_and_asked_for_evidence_first(home):
     home.agents("run", "course", "--milestone", "m1")
     judge = home.sent[-1]
     assert "- 9: Every wish and constraint has a home" in judge.system
-    assert list(judge.schema["properties"]) == ["summary", "findings", "scores", "needs_human"]
+    assert list(judge.schema["properties"]) == ["summary", "earlier", "findings", "scores", "needs_human"]
     assert all(asked.schema for asked in home.sent), "Claude can enforce every schema"
 
 

@@ -10,13 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onetask import Stopped
+from onetask import Stopped, Workspace
 from onetask.engine.rules import (
     GATE_TRANSITIONS,
     STEP_TRANSITIONS,
     Best,
     GateFacts,
     Move,
+    Rule,
     StepFacts,
     decide_gate,
     decide_step,
@@ -43,7 +44,7 @@ def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_roun
         **plain,
         "best": Best,
         "unstable": (False, True),
-        **{name: [False] for name in ("sent", "untriaged", "blocked", "mendable")},
+        **{name: [False] for name in ("sent", "untriaged", "blocked", "mendable", "last_pass")},
     }
     plain |= {"repeats": [False], "plateau": [False]}
     for facts in (*every(GateFacts, **plain), *every(GateFacts, **iterating)):
@@ -53,7 +54,10 @@ def test_no_state_of_a_gate_passes_without_a_verdict_or_goes_back_without_a_roun
             assert facts.outcome == "pass" and facts.clean and facts.human != "always" and not facts.rejected
         if rule.move is Move.APPROVED:
             assert facts.approved and facts.clean
-        if rule.move is Move.SEND_BACK:
+        if rule.rule is Rule.LAST_PASS:  # It takes no round.
+            assert facts.last_pass and facts.outcome == "pass" and facts.clean
+            assert not (facts.approved or facts.rejected or facts.upstream)
+        elif rule.move is Move.SEND_BACK:
             assert facts.rounds_left and not (facts.draft or facts.sent or facts.looping)
             assert facts.mendable or not (facts.untouchable or facts.upstream)
             assert not (facts.plateau or facts.repeats)
@@ -191,6 +195,63 @@ def test_a_run_always_ends_and_passes_only_what_was_judged_or_approved(home, mon
         assert world.contents(kept) == {(path, world.persons[path]) for path in kept}
         if code != 4:
             home.run(*flags, exits=code)
+            assert world.calls == calls, "the same command again costs nothing"
+        world.a_person_acts()
+
+
+class StrictWorld(World):
+    """Its gates are strict. Its judge is sometimes close, misquotes, or is silent on an earlier finding."""
+
+    def __init__(self, home, seed):
+        super().__init__(home, seed)
+        self.called_mended, self.dismissed = set(), set()
+
+    def _gate(self, name):
+        return {**super()._gate(name), "strict": True, "passes_if_close": 2}
+
+    def _judge(self, request):
+        if "quotes" in request.schema["properties"]:
+            return json.dumps({"quotes": []})
+        reply, said = (
+            json.loads(super()._judge(request)),
+            "\n".join(one["text"] for one in request.messages[0]["content"]),
+        )
+        for one in reply["findings"]:
+            one |= {"problem": f"Fault {self.random.random()}.", "quote": self.random.choice(["Take", "Take", "Same"])}
+        earlier = [one for one in re.findall(r"(?m)^- (f\w{6}) \(", said) if self.random.random() < 0.9]
+        accounts = [{"id": one, "why": "So.", "is_mended": self.random.random() < 0.75} for one in earlier]
+        self.called_mended |= {one["id"] for one in accounts if one["is_mended"]}
+        scores = {"worth": reply["scores"]["worth"] - (self.random.random() < 0.2)}
+        return json.dumps({**reply, "earlier": accounts, "scores": scores})
+
+    def a_person_acts(self):
+        if (findings := Workspace("guide").status().findings) and self.random.random() < 0.4:
+            self.dismissed.add(name := self.random.choice(findings).id)
+            self.home.agents("dismiss", "guide", name, "-m", "It may stand.")
+        else:
+            super().a_person_acts()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(30))
+def test_so_does_one_with_strict_gates_and_no_finding_is_lost(home, monkeypatch, seed):
+    world = StrictWorld(home, seed)
+    monkeypatch.setattr(gateway.Endpoint, "join", lambda *given: world)
+    for _ in range(6):
+        home.run(exits=None)
+        code, calls = home.code, world.calls
+        assert code in (0, 3, 4) or "Failed at" in home.out, home.err
+        still_open = {one.id: one.severity for one in Workspace("guide").status().findings}
+        for name in world.gates:
+            raised = {one["id"] for stored in home.verdicts(f"guide/{name}") for one in stored["findings"]}
+            assert raised <= {*still_open, *world.called_mended, *world.dismissed}, name
+            if raised and home.gate(f"guide/{name}")["status"] == "passed":
+                assert {still_open[one] for one in raised & still_open.keys()} <= {"minor"}, name
+        assert not world.dismissed & still_open.keys()
+        kept = world.persons.keys() - world.released
+        assert world.contents(kept) == {(path, world.persons[path]) for path in kept}
+        if code != 4:
+            home.run(exits=code)
             assert world.calls == calls, "the same command again costs nothing"
         world.a_person_acts()
 

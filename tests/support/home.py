@@ -159,7 +159,7 @@ class Home:
         try:
             if reply := script and script(asked, number):
                 return reply
-        except LookupError as error:  # The SDK would take it for a lost connection, and retry for a quarter of an hour.
+        except (LookupError, TypeError) as error:  # The SDK would retry it as a lost connection, for many minutes.
             return Refuse(400, "invalid_request_error", f"The script could not answer: {error!r}")
         if role in ("critic", "editor"):
             return verdict(asked, 9)
