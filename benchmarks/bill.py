@@ -1,4 +1,4 @@
-"""Measure the bill and the wait of making and changing a course, beside those of the last release."""
+"""Measure the bill and the wait of making and changing a course, beside those of a release or another commit."""
 
 from __future__ import annotations
 
@@ -51,6 +51,9 @@ class Bench:
 
     def __init__(self, release: Path, pace: Pace) -> None:
         self._checkouts, self._pace = (release, _HERE), pace
+        # The most that the whole example's bill and wait may be, as shares of the other's. They had to fall from the
+        # first release's. Strict gates may add a little to those of a version that already revises by edits.
+        self.limits = (1.25, 1.1) if work.can_revise(release) else (0.65, 0.5)
         self.measured: dict[str, Pair] = {}
 
     def __getitem__(self, name: str) -> Pair:
@@ -104,7 +107,7 @@ def _handout(bench: Bench) -> Iterator[Row]:
 def _reading(bench: Bench) -> Iterator[Row]:
     release, this = bench["reading"]
     gates = {"between-modules/u1-m2", "unit-closure-m4/u1", "all-units-closure-m4", "final-sign-off"}
-    allowed = {"locate", "triage", "lesson/u1-m2", "materials/u1-m2", *gates}
+    allowed = {"locate", "triage", "solve", "quote", "lesson/u1-m2", "materials/u1-m2", *gates}
     is_met = {name_of(call.asked) for call in this.calls} <= allowed and {work.LESSON, work.HANDOUT} <= {*this.changed}
     target = "that lesson, its handout and their gates"
     yield Row("A reading for one lesson", _cell(release), _cell(this), target, is_met)
@@ -127,9 +130,10 @@ def _example(bench: Bench) -> Iterator[Row]:
     bill, wait = this.usd / release.usd, this.wait / release.wait
     theirs, ours = (f"{len(one.calls)} calls, ${one.usd:.2f}, {one.cached_share:.0%} of input cached" for one in pair)
     change, target = "The whole example, with its revisions", "at most {} times the release's"
-    yield Row(f"{change}: the bill", theirs, f"{ours}; {bill:.2f} times", target.format(0.65), bill <= 0.65)
+    most_bill, most_wait = bench.limits
+    yield Row(f"{change}: the bill", theirs, f"{ours}; {bill:.2f} times", target.format(most_bill), bill <= most_bill)
     ours = f"{this.wait:.0f} s; {wait:.2f} times"
-    yield Row(f"{change}: the wait", f"{release.wait:.0f} s", ours, target.format(0.5), wait <= 0.5)
+    yield Row(f"{change}: the wait", f"{release.wait:.0f} s", ours, target.format(most_wait), wait <= most_wait)
 
 
 def _source(bench: Bench) -> Iterator[Row]:
@@ -150,7 +154,7 @@ _ROWS = {one.__name__[1:]: one for one in (_brief, _glossary, _quiz, _handout, _
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.bill", description=__doc__)
-    parser.add_argument("checkout", type=Path, help="the release's checkout, as `git worktree add` makes one")
+    parser.add_argument("checkout", type=Path, help="the other checkout, as `git worktree add` makes one")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(_ROWS)} (default: all)")
     parser.add_argument("--speed", type=float, default=10, help="the model's seconds in each real one (default: 10)")
     parser.add_argument("--profile", action="store_true", help="also list every call, and split the bill")

@@ -5,15 +5,38 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from benchmarks import example
 from benchmarks.bill_outcome import PRICES, Outcome, dollars
-from benchmarks.example_model import kind_of, name_of
+from benchmarks.example_model import has_only_minor_findings, kind_of, name_of
 from support.standin import Call
+
+_PURPOSES = {"solve": "solving", "quote": "quotations that are asked for again"}
 
 
 def profile(outcome: Outcome) -> Iterator[str]:
     yield from _calls(outcome)
     yield from _split(outcome, "Step or gate", lambda call: name_of(call.asked).partition("/")[0])
     yield from _split(outcome, "Kind of request", lambda call: kind_of(call.asked))
+    purpose_by_id = {id(call): purpose for call, purpose in purposes(outcome)}
+    yield from _split(outcome, "Purpose", lambda call: purpose_by_id[id(call)])
+
+
+def purposes(outcome: Outcome) -> Iterator[tuple[Call, str]]:
+    """Yield each call with what it was for. All that follows a last pass is its check, until a new file is begun."""
+    passed_with = [one["problem"] for rounds in example.verdicts().values() for one in rounds[-1]["findings"]]
+    seen, is_checking = set(), False
+    for call in sorted(outcome.calls, key=lambda call: call.began):
+        kind, text = kind_of(call.asked), call.asked.text
+        is_minor = kind == "mend" and has_only_minor_findings(call.asked)
+        is_last_pass = is_minor and any(problem in text for problem in passed_with)
+        is_checking = is_last_pass or (is_checking and kind != "write")
+        if is_checking:
+            yield call, "the last pass" if is_last_pass else "checks of the last pass"
+        elif kind in ("judge", "review"):
+            yield call, "further passes" if text in seen else "verdicts"
+        else:
+            yield call, "minor findings of a verdict that failed" if is_minor else _PURPOSES.get(kind, "the rest")
+        seen.add(text)
 
 
 def _critical_path(outcome: Outcome) -> Iterator[Call]:
@@ -36,11 +59,11 @@ def _calls(outcome: Outcome) -> Iterator[str]:
 
 
 def _split(outcome: Outcome, heading: str, group_of: Callable[[Call], str]) -> Iterator[str]:
-    groups = defaultdict(list)
+    groups, path = defaultdict(list), list(_critical_path(outcome))
     for call in outcome.calls:
         groups[group_of(call)].append(call)
-    yield f"\n| {heading} | Calls | {' | '.join(map(str.capitalize, PRICES))} | In all |"
-    yield "|---" * 7 + "|"
+    yield f"\n| {heading} | Calls | {' | '.join(map(str.capitalize, PRICES))} | In all | On the critical path, s |"
+    yield "|---" * 8 + "|"
     for name, calls in (*groups.items(), ("all", outcome.calls)):
-        costs = dollars(calls).values()
-        yield f"| {name} | {len(calls)} | {' | '.join(f'${usd:.3f}' for usd in (*costs, sum(costs)))} |"
+        costs, seconds = dollars(calls).values(), sum(call.ended - call.began for call in calls if call in path)
+        yield f"| {name} | {len(calls)} | {' | '.join(f'${usd:.3f}' for usd in (*costs, sum(costs)))} | {seconds:.0f} |"

@@ -22,6 +22,7 @@ from benchmarks.example_model import (
     Story,
 )
 from benchmarks.lab import AGENTS, Site, require
+from support import stored
 from support.standin import Pace, StandIn
 from support.wire import Json
 
@@ -45,6 +46,10 @@ George Gallup asked about fifty thousand people, chosen to be like the whole cou
 """
 
 
+def can_revise(checkout: Path) -> bool:
+    return (checkout / "runtime/onetask/engine/revise.py").exists()
+
+
 @dataclass
 class Person:
     """Types commands at a site. Each command finds the prompt cache empty."""
@@ -63,7 +68,7 @@ class Person:
     @property
     def can_revise(self) -> bool:
         assert self.site.checkout
-        return (self.site.checkout / "runtime/onetask/engine/revise.py").exists()
+        return can_revise(self.site.checkout)
 
     def type(self, *arguments: str) -> str:
         trial = self.site.run([AGENTS, *arguments], StandIn(self._model, pace=self.pace), _DONE_OR_WAITING)
@@ -118,7 +123,7 @@ def number_in_a_quiz(person: Person) -> Outcome:
 
 
 def _edit_the_example(person: Person, path: str, old: str, new: str) -> Outcome:
-    person.type("init", ".", "--example")
+    stored.copy_example(person.site.project)
     person.edit(path, old, new)
     with person.measured(Story()) as outcome:
         person.run()
@@ -142,7 +147,7 @@ def reading(person: Person) -> Outcome:
         revisions={LESSON: Revision(READING_IN_A_LESSON), HANDOUT: Revision(READING_IN_A_HANDOUT)},
         place={"starts": [LESSON], "reaches": [HANDOUT, "syllabus.md"]},
     )
-    person.type("init", ".", "--example")
+    stored.copy_example(person.site.project)
     (source := person.site.root / "reading.md").write_text(_READING, encoding="utf-8")
     with person.measured(story) as outcome:
         if person.can_revise:
@@ -163,7 +168,7 @@ def longer_lessons(person: Person) -> Outcome:
         revisions=dict.fromkeys(paths, Revision(FOLLOWING, _five_more_minutes)),
         place={"brief_edits": brief_edits, "reaches": reaches},
     )
-    person.type("init", ".", "--example")
+    stored.copy_example(person.site.project)
     person.type("approve", "example/final-sign-off")
     with person.measured(story) as outcome:
         if person.can_revise:

@@ -1,4 +1,4 @@
-"""The example course as it is stored: its files, its verdicts, and what its record says of each revision."""
+"""The stored example: its files, its verdicts, and what its record says of each revision."""
 
 from __future__ import annotations
 
@@ -6,13 +6,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 from onetask.project.content import Content
+from support import stored
 from support.wire import Json
 
-_REPOSITORY = Path(__file__).parents[1]
-FOLDER = _REPOSITORY / "workspaces/example"
+FOLDER = stored.EXAMPLE
 
 
 def file_data(path: str) -> Json:
@@ -25,9 +24,9 @@ def verdicts() -> dict[str, list[Json]]:
     """Return the judge's replies at each gate, round by round."""
     found = defaultdict(list)
     for line in _lines("judged"):
-        stored = Content("verdict.md", (_REPOSITORY / line["comment"]).read_bytes()).data
-        scores = {name: int(score) for name, score in stored["scores"].items()}
-        reply = {"summary": stored["summary"], "findings": stored["findings"], "scores": scores, "needs_human": False}
+        said = Content("verdict.md", (stored.PROJECT / line["comment"]).read_bytes()).data
+        scores = {name: int(score) for name, score in said["scores"].items()}
+        reply = {"summary": said["summary"], "findings": said["findings"], "scores": scores, "needs_human": False}
         found[line["who"]].append(reply)
     return dict(found)
 

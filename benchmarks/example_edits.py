@@ -9,23 +9,37 @@ from collections.abc import Iterator, Sequence
 from support.wire import Json
 
 # The fields that hold prose, in the order in which they are reworded. Of their members, only these are.
-_FIELDS = ("modules", "units", "body", "strong_answer", "misconceptions")
-_MEMBERS = ("summary", "remedy")
+_FIELDS = ("modules", "units", "body", "strong_answer", "misconceptions", "big_ideas", "terms", "questions")
+_MEMBERS = ("summary", "remedy", "statement", "definition", "question")
 _TWO_WORDS = re.compile(r"(?<= )([a-z]+) (?!\1 )([a-z]+)(?= )")
 _SHORTEST, _LONGEST = 60, 400  # The characters that one edit finds.
 
 
-def rewordings(data: Json, size: float, first: Sequence[Json] = ()) -> list[Json]:
-    """Return the edits `first`, and then as many rewordings as bring the reply nearest to `size` characters."""
+def rewordings(data: Json, size: float, first: Sequence[Json] = (), quotes: Sequence[str] = ()) -> list[Json]:
+    """Return the edits `first`, and then as many rewordings as bring the reply nearest to `size` characters.
+
+    The passages that hold these quotations are reworded before any other.
+    """
     edits = list(first)
+    for field, line in sorted(passages(data), key=lambda passage: not any(one in passage[1] for one in quotes)):
+        edit = rewording(field, line)
+        if not edits or _size(edits) + _size([edit]) / 2 <= size:
+            edits.append(edit)
+    return edits
+
+
+def passages(data: Json) -> Iterator[tuple[str, str]]:
+    """Yield each passage that can be reworded, after the name of its field."""
     for field in _FIELDS:
         texts = list(_texts(data.get(field)))
         for line in (line[:_LONGEST] for text in texts for line in text.splitlines()):
-            edit = rewording(field, line)
-            is_usable = len(line) >= _SHORTEST and edit["replace"] != line and "\n".join(texts).count(line) == 1
-            if is_usable and (not edits or _size(edits) + _size([edit]) / 2 <= size):
-                edits.append(edit)
-    return edits
+            if len(line) >= _SHORTEST and _TWO_WORDS.search(line) and "\n".join(texts).count(line) == 1:
+                yield field, line
+
+
+def unchanging_end(passage: str, size: int) -> str:
+    """Return the last words of a passage, up to that many characters, but none that a rewording would move."""
+    return _TWO_WORDS.split(passage, maxsplit=1)[-1][-size - 1 :].partition(" ")[2]
 
 
 def rewording(field: str, text: str) -> Json:

@@ -1,18 +1,19 @@
-"""One scripted model for this version and the last release, which answers from the example's files and verdicts.
+"""One scripted model for this version and earlier ones, which answers from the example's files and verdicts.
 
 It decides what a revision changes without regard to who asks. It then gives that as edits or as the whole file,
-whichever the request calls for.
+whichever the request calls for. A writer mends every finding that it is told of, and a strict gate's judge says so.
 """
 
 from __future__ import annotations
 
 import json
 import re
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from benchmarks import example
+from benchmarks import example, example_gates
 from benchmarks.example_edits import rewording, rewordings
 from onetask.engine.edits import apply_edits
 from onetask.project.content import Content
@@ -29,6 +30,7 @@ READING_IN_A_LESSON, READING_IN_A_HANDOUT = 0.42, 0.49
 TRIAGE, REVIEW, LOCATING = 340, 1060, 400
 GUIDE_FOR_EACH_PAGE = 2400 / 43
 
+MINOR_MENDING = 600  # A guess at the characters of edits for each finding, where all of them are minor.
 HANDOFF = 500  # The characters that a plan is given for each module, where its schema asks for them.
 _PAGES_IN_A_SECTION = 6  # As the prompt of the reader asks.
 _FAILS_AT_FIRST, _LEFT_OUT, _INSTEAD = "units/u2/plan.md", "b2", "b1"  # As in the record, it leaves out a Big Idea.
@@ -59,6 +61,9 @@ class ExampleModel:
         self._revisions = dict(story.revisions) if story else {}
         self._rounds = {} if story else {key: list(rounds) for key, rounds in example.verdicts().items()}
         self._followings = example.followings()
+        self._given: dict[str, Json] = {}  # Each verdict by its request, since a further pass asks the very same.
+        self._mended: set[str] = set()  # The problems that writers have been told of.
+        self._lock = threading.Lock()
 
     def __call__(self, asked: Asked) -> Say:
         return Say(_text(self._reply(asked)))
@@ -72,8 +77,12 @@ class ExampleModel:
             case "locate":
                 nowhere = {"brief_edits": [], "add_to_brief": "", "starts": [], "reaches": []}
                 return _padded({**nowhere, **(self._story or Story()).place}, "reason", LOCATING)
+            case "solve":
+                return example_gates.solutions(asked)
+            case "quote":
+                return example_gates.quotes(asked)
             case "judge" | "review" as kind:
-                return self._verdict(name_of(asked), is_review=kind == "review")
+                return self._verdict(asked, is_review=kind == "review")
             case "write":
                 return _first_version(asked)
             case kind:
@@ -82,17 +91,33 @@ class ExampleModel:
     def _affects(self, key: str) -> bool:
         return not self._story or bool({key, key.partition("/")[0]} & set(self._story.affected))
 
-    def _verdict(self, key: str, is_review: bool) -> Json:
+    def _verdict(self, asked: Asked, is_review: bool) -> Json:
+        is_strict = example_gates.is_strict(asked)
+        with self._lock:
+            if asked.text not in self._given:
+                self._given[asked.text] = self._next_round(name_of(asked), is_review, is_strict)
+            reply = self._given[asked.text]
+            return example_gates.strict_verdict(asked, reply, self._mended) if is_strict else reply
+
+    def _next_round(self, key: str, is_review: bool, is_strict: bool) -> Json:
+        """Return a gate's next stored reply. After the last it finds nothing new, and a plain gate repeats itself."""
         if rounds := self._rounds.get(key):
             return rounds.pop(0)
         passed = example.verdicts()[key][-1]
-        return _padded({**passed, "findings": []}, "summary", REVIEW) if is_review else passed
+        if is_review:
+            return _padded({**passed, "findings": []}, "summary", REVIEW)
+        return {**passed, "findings": []} if is_strict else passed
 
     def _revised(self, asked: Asked, is_faulted: bool) -> Json:
         current = _current(asked)
         assert current
-        revision, edits = self._revision(current.path, is_faulted), []
-        if revision:
+        told = {problem: quote for problem, quote in example_gates.quotations().items() if problem in asked.text}
+        edits = []
+        with self._lock:
+            self._mended.update(told)
+        if has_only_minor_findings(asked):
+            edits = rewordings(current.data, MINOR_MENDING * len(told), quotes=list(told.values()))
+        elif revision := self._revision(current.path, is_faulted):
             edits = rewordings(current.data, revision.share * len(current.raw), revision.needed(current.data))
         if "Do not write the file again" in asked.text:
             return {"edits": edits}
@@ -109,7 +134,7 @@ class ExampleModel:
 
 
 def kind_of(asked: Asked) -> str:
-    """Return `write`, `mend`, `follow`, `judge`, `review`, `triage`, `locate` or `guide`."""
+    """Return `write`, `mend`, `follow`, `judge`, `review`, `solve`, `quote`, `triage`, `locate` or `guide`."""
     if "Write the guide to " in asked.text:
         return "guide"
     if (kind := changes.kind_of(asked)) != course.target(asked):
@@ -117,6 +142,10 @@ def kind_of(asked: Asked) -> str:
     if not _current(asked):
         return "write"
     return "mend" if re.search("A reviewer found fault with|The last try failed these", asked.text) else "follow"
+
+
+def has_only_minor_findings(asked: Asked) -> bool:
+    return set(re.findall(r"(?m)^- (critical|major|minor)[:,] ", asked.text)) == {"minor"}
 
 
 def name_of(asked: Asked) -> str:

@@ -25,7 +25,7 @@ from support.standin import StandIn
 from support.wire import Asked, Say
 
 UNITS = 4
-CALLS = 5 + 4 * UNITS  # of one course, up to m3
+CALLS = 5 + 6 * UNITS  # of one course, up to m3: each unit has three files, two calls to the solver and a verdict
 _BATCH = ("batch", "course", "briefs", "--milestone", "m3", "--json", "--budget", "100000")
 _MIB = 2**20
 _COURSE = Course(UNITS, MODULES, is_full_size=True)

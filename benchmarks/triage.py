@@ -21,9 +21,8 @@ from onetask.engine import triage
 from onetask.engine.jobs import TriageJob
 from onetask.engine.prepare import reopen
 from onetask.engine.status import RunMemory, StatusOptions, status
-from onetask.library.copies import copy_example
 from onetask.project import Project
-from onetask.store.record import save_version
+from support.stored import copy_example
 
 EDITS = Path(__file__).with_name("triage_edits.yaml")
 
@@ -40,15 +39,14 @@ class Outcome:
 
 
 async def measure(edit: dict[str, Any], root: Path, model: str | None = None) -> Outcome:
-    """Make one edit to a new copy of the example, and run only the triage."""
+    """Make one edit to a new copy of the stored example, and run only the triage."""
     project = Project(root)
-    copy_example(project)
+    copy_example(root)
     if model:  # another model for the whole workspace would make everything stale
         prompt = (Session(project).library.built_in / "runtime/triage.md").read_text(encoding="utf-8")
         (root / "prompts/runtime").mkdir(parents=True)
         (root / "prompts/runtime/triage.md").write_text(prompt.replace("---\n", f"---\nmodel: {model}\n", 1), "utf-8")
     name = Workspace("example", project).paths.file_name(edit["file"])
-    save_version(project, name, (root / name).read_bytes())
     text = (root / name).read_text(encoding="utf-8")
     (root / name).write_text(text.replace(edit["old"], edit["new"]), encoding="utf-8")
 

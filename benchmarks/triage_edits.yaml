@@ -1,4 +1,4 @@
-# Edits to the example course (workspaces/example), each labelled with the steps and gates that it certainly affects.
+# Edits to the course in tests/stored/format-1-example, each labelled with the steps and gates that it certainly affects.
 # They are model-authored and model-labelled.
 labelled_by: a model
 edits:

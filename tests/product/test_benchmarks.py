@@ -2,20 +2,27 @@
 
 import http.client
 import json
+import math
 import re
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 import yaml
 
-from benchmarks import course, example, loop, table
+from benchmarks import course, example, example_gates, loop, table
 from benchmarks.bill_outcome import Outcome
+from benchmarks.bill_profile import purposes
+from benchmarks.bill_work import Person, whole_example
 from benchmarks.example_edits import rewordings
+from benchmarks.example_model import kind_of
 from benchmarks.lab import ONETASK, NotDone, Site
+from onetask import Workspace
 from onetask.engine.edits import apply_edits
 from onetask.project.content import Content
+from onetask.project.quotations import find_quotation
 from support.home import REPOSITORY
 from support.prompt_cache import Cache
 from support.standin import Call, Pace, StandIn
@@ -118,6 +125,27 @@ def test_scripted_edits_have_the_size_asked_for_and_leave_the_size_of_the_file(p
     assert len(after.raw) == pytest.approx(len(before.raw), rel=0.01)
 
 
+def test_each_stored_finding_has_a_quotation_that_stays_in_its_file_however_that_is_reworded():
+    findings = [one for rounds in example.verdicts().values() for reply in rounds for one in reply["findings"]]
+    for path in {one["file"] for one in findings}:
+        before = Content(path, (example.FOLDER / path).read_bytes())
+        after = apply_edits(before, rewordings(before.data, math.inf), {"type": "object"})
+        quotes = [example_gates.quotations()[one["problem"]] for one in findings if one["file"] == path]
+        assert after.raw != before.raw and len(set(quotes)) == len(quotes)
+        assert all(find_quotation(quote, one.text) for quote in quotes for one in (before, after)), path
+
+
+@pytest.mark.slow
+def test_the_replayed_example_meets_each_part_of_its_gates_and_ends_with_every_finding_mended(tmp_path):
+    person = Person(Site(tmp_path), Pace(speed=1000))
+    outcome = whole_example(person)
+    found = Counter(purpose for _, purpose in purposes(outcome))
+    assert {"solving", "further passes", "the last pass", "checks of the last pass"} <= found.keys()
+    assert found["verdicts"] == sum(map(len, example.verdicts().values()))
+    assert "quote" not in {kind_of(call.asked) for call in outcome.calls}
+    assert Workspace("example", person.site.project).status().findings == []
+
+
 def test_a_fifth_breakpoint_is_refused():
     with StandIn(hello) as server:
         assert post(server, request(*[text(1, **MARK)] * 4))[0] == 200
@@ -144,14 +172,16 @@ def test_a_call_beyond_those_admitted_is_refused_until_a_place_is_free():
 
 
 def test_the_scripted_course_passes_the_real_workflow_at_the_first_try(tmp_path):
-    assert course.build(Site(tmp_path), units=2).tally.replies == 36
+    assert course.build(Site(tmp_path), units=2).tally.replies == 46
 
 
 def test_the_critical_path_runs_through_every_entry_that_a_plain_course_has():
     milestones = yaml.safe_load((REPOSITORY / "prompts/workflows/course.yaml").read_text())["milestones"]
-    entries = [entry.get("step") or entry["gate"] for listed in milestones.values() for entry in listed]
+    entries = []
+    for entry in (entry for listed in milestones.values() for entry in listed):
+        entries += [course.SOLVER] * ("solve" in entry) + [entry.get("step") or entry["gate"]]
     extras = {"slides", "easier", "support", "challenge", "adapted-sheets", "key-words", "key-words-review"}
-    assert list(dict.fromkeys(course.CRITICAL_PATH)) == [name for name in entries if name not in extras]
+    assert list(course.CRITICAL_PATH) == [name for name in entries if name not in extras]
 
 
 def test_the_loop_counts_what_onetask_leaves_on_disk(tmp_path):
