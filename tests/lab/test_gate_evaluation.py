@@ -6,6 +6,7 @@ import json
 import pytest
 
 from support import faults
+from support.changes import kind_of
 from support.home import finding
 from support.wire import Refuse, Say, verdict
 
@@ -78,15 +79,9 @@ def test_a_mistake_in_the_cases_is_named(home, old, new, words):
 
 
 def test_the_recorded_verdicts_on_the_planted_course_faults_count_as_caught(home):
-    names = [name for name, case in faults.LABELLED.items() if case["gate"].startswith("unit-closure-m3")]
-    replies = iter(names)
-
-    def judge(asked, number):
-        name = next(replies)
-        return Say((faults.FOLDER / f"{name}.json").read_text()) if name in faults.CASES else verdict(asked, 9)
-
-    home.scripts[""] = judge
-    home.agents("eval", "--gate", "unit-closure-m3", "--repeats", "1", "--serial")
+    names = iter(name for name, case in faults.LABELLED.items() if case["gate"].startswith("unit-closure-m3"))
+    home.scripts[""] = lambda asked, number: faults.reply(asked, next(names) if kind_of(asked) == "judge" else None)
+    home.agents("eval", str(faults.SUITE), "--gate", "unit-closure-m3", "--repeats", "1", "--serial")
     found = json.loads(home.read("evals/gates/unit-closure-m3/results.json"))
     assert [one["on_the_file"] for one in found["cases"]] == [1, 1, 1, 0, 0]
     assert (found["misses"]["rate"], found["false_alarms"]["rate"], found["wavers"]) == (0, 0, None)

@@ -86,9 +86,6 @@ def test_a_limit_that_is_added_before_the_first_run_of_a_new_version_is_checked(
     assert {one["name"]: one["state"] for one in json.loads(example.out)["entries"]}["materials/u1-m1"] != "done"
 
 
-@pytest.mark.xfail(
-    strict=True, reason="a new version takes the checks as passed although a file that they read is gone"
-)
 def test_a_source_that_is_deleted_before_the_first_run_of_a_new_version_fails_its_check(example):
     (example.root / "workspaces/example/sources/standards.pdf").unlink()
     example.scripts[""] = model()

@@ -56,7 +56,9 @@ class FindingTracker:
         """Return the verdict with the earlier findings that are still open, and with each finding at its place."""
         carried = list(self._still_open([said for reply in replies for said in reply.get("earlier", ())]))
         known = {one.id for one in carried} | self._snapshot.dismissals(self._unit.key).keys()
-        placed = await self._placed([*carried, *(one for one in verdict.findings if one.id not in known)])
+        unquoted = [one for one in carried if not (one.quote or one.is_misquoted)]  # As from before it was strict.
+        new = [one for one in verdict.findings if one.id not in known]
+        placed = [*unquoted, *await self._placed([one for one in carried if one not in unquoted] + new)]
         elsewhere = list(self._open_at_other_gates())
         findings = [one if one.id in known else self._weighed_against(elsewhere, one) for one in placed]
         still_open = {one.id for one in findings}

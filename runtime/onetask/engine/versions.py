@@ -10,6 +10,7 @@ from functools import cache
 
 from onetask.engine.snapshot import Snapshot
 from onetask.library import Library
+from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.store import lines
 from onetask.store.files import Files
@@ -40,7 +41,9 @@ def carry_over(snapshot: Snapshot, behind: Collection[str]) -> None:
             continue
         steps[key] = {name: one for name, one in then.made_from.items() if name not in users_own(unit.entry)}
         files = {content.path: content.digest for content in snapshot.outputs(unit)}
-        if files.items() <= checked.items() and (as_checked := past.as_it_was(unit, checked)):
+        inputs = record.wrote[key].inputs if key in record.wrote else ()
+        has_lost_a_source = any(one.startswith(SOURCES) and not snapshot.files.get(one) for one in inputs)
+        if files.items() <= checked.items() and not has_lost_a_source and (as_checked := past.as_it_was(unit, checked)):
             checks[key] = as_checked.digest_as_checked(files)
     if steps or gates:
         record.stage(lines.Versioned(version=snapshot.workflow.version, steps=steps, checks=checks, gates=gates))
