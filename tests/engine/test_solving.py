@@ -109,6 +109,9 @@ def test_a_wrong_answer_of_each_kind_is_a_disagreement(home):
         ("1. B, because A is too big.", "", "A", False),
         ("1. a. The hare. b. No.", "a", "hare", True),
         ("**1 and 2.** No: it is yes that is wrong.", "", "yes", False),
+        ("1. (Aloud.) No. It gives the same.", "", "no", True),
+        ("1. So it is probably too **high**.", "", "too high", True),
+        ("1. So it is probably too **low**.", "", "too high", False),
         ("It comes to 7 in all.", "", "7", True),
     ],
 )

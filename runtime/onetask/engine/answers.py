@@ -172,13 +172,18 @@ def _pieces(pattern: Any, text: str) -> Iterator[tuple[Any, str]]:
 
 
 def _agrees(entry: str, part: str, answer: str) -> bool:
-    """Return whether a key in prose has an answer's numbers among its results, in order, or opens with its words."""
+    """Return whether a key in prose has an answer's numbers among its results, in order, or else has its words.
+
+    A letter must open the key, and one word a sentence, since a key also speaks of the wrong answers.
+    """
     entry = next((text for found, text in _pieces(_PART, entry) if found[1] == part.strip("(). ").lower()), entry)
     if wanted := list(_numbers(answer, are_results=False)):
         results = _numbers(entry, are_results=True)
         return all(any(_is_rounded(one, other) for other in results) for one in wanted)
-    words = r"\W+".join(map(re.escape, re.findall(r"\w+", answer)))
-    return bool(words and re.match(rf"(?i)\W*(?:the |an? (?=\w\w))?{words}\b", entry))
+    if not (words := re.findall(r"\w+", answer)):
+        return False
+    before = r"\b" if words[1:] else r"(?:^|[.!?])\W*(?:the )?" if words[0][1:] else r"^\W*"
+    return bool(re.search(before + r"\W+".join(words) + r"\b", entry, re.I))
 
 
 def _numbers(text: str, are_results: bool) -> Iterator[set[Decimal]]:
