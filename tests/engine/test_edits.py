@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from onetask.engine.changes import Change
 from onetask.engine.edits import Unusable, apply_edits
 from onetask.project.content import Content, serialize
 from onetask.project.splice import with_data
@@ -285,3 +286,8 @@ def test_a_file_that_must_be_written_anew_keeps_its_comments(path, frame):
     edited = apply_edits(Content(path, typed.encode()), [{"at": ["first"], "set": 4}], {"type": "object"})
     assert (edited.data["first"], edited.data["second"], edited.data["name"]) == (4, 3, "No. #1")
     assert "# Ask Sam.\n# in metres\n" in edited.text and edited.text.count("#1") == 1
+
+
+def test_a_rewording_never_joins_words_from_two_places():
+    old, new = "Take 4 ropes.\nGone.\n\nSame.\n\nTie it well.", "Take 5 ropes.\nGone.\n\nSame.\nNew line.\n\nTie it."
+    assert Change("a.md", old, new).rewordings == [("Take 4 ropes.", "Take 5 ropes."), ("Tie it well.", "Tie it.")]

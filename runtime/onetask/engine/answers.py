@@ -48,6 +48,7 @@ class Posed:
     """One question or exercise."""
 
     name: str  # Its id or its number.
+    text: str
     seen: str  # What a learner has seen by the end of it. While that stays the same, so does a blind answer.
     key: str  # With its working, for a judge to read.
     quotation: str  # Words of the key's file that mark its place.
@@ -98,7 +99,7 @@ def _questions(source: ToSolve, say: Callable[..., str]) -> Iterator[Posed]:
         lettered = list(zip(ascii_uppercase, choices, strict=False))
         seen = as_a_learner_sees(say("question", kind=question.kind, text=question.text, items=items, choices=lettered))
         name, first_line = str(one.value.get("id", number)), question.text.strip().partition("\n")[0]
-        yield Posed(name, seen, f"{key}. {question.explanation}", first_line, accepts)
+        yield Posed(name, seen, seen, f"{key}. {question.explanation}", first_line, accepts)
 
 
 def _marking(question: questions.Question) -> _Marking:
@@ -152,10 +153,11 @@ def _exercises(source: ToSolve) -> Iterator[Posed]:
             entries.setdefault(number, text)
     # Where some numbers are bold or in headings, the plain ones are only steps within those exercises.
     starts = list(_MARKED_EXERCISE.finditer(sheet)) or list(_PLAIN_EXERCISE.finditer(sheet))
-    ends = dict(zip_longest((int(one[1]) for one in starts), (one.start() for one in starts[1:])))
-    for number, end in ends.items():
+    ends = [one.start() for one in starts[1:]]
+    for number, (start, end) in {int(one[1]): (one.start(), end) for one, end in zip_longest(starts, ends)}.items():
         entry = entries.get(number, key).strip()
-        yield Posed(str(number), sheet[:end].strip(), entry, entry.partition("\n")[0], partial(_agrees, entry), False)
+        text, seen = sheet[start:end].strip(), sheet[:end].strip()
+        yield Posed(str(number), text, seen, entry, entry.partition("\n")[0], partial(_agrees, entry), False)
 
 
 def _key_text(source: ToSolve) -> str:

@@ -4,6 +4,7 @@ The record has only the digests of what the work saw. The text is looked for in 
 has no history. Where it cannot be found, the change is unknown, and whoever asked must assume the worst.
 """
 
+import re
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ _GIT_SECONDS = 5
 _MAX_REWORDINGS = 12
 _MAX_WORDS_COMPARED = 2000  # Comparing word by word takes quadratic time.
 _WORDS_AROUND = 3
+_REPLACED_LINES = re.compile(r"(?m)((?:^-.*\n)++)((?:^\+.*\n)+)")
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,13 @@ class Change:
     def rewordings(self) -> list[tuple[str, str]]:
         """Each phrase that has changed, before and after. One word is easily missed in a diff of long lines."""
         old, new = self._changed_words
-        if not (old and new) or len(old) + len(new) > _MAX_WORDS_COMPARED:
+        if len(old) + len(new) > _MAX_WORDS_COMPARED:
             return []
-        groups = SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_WORDS_AROUND)
-        found = [(" ".join(old[one[0][1] : one[-1][2]]), " ".join(new[one[0][3] : one[-1][4]])) for one in groups]
+        found = []
+        for replaced in _REPLACED_LINES.finditer(f"{self.diff}\n"):  # Each by itself, so that no phrase spans two.
+            old, new = (re.sub(r"(?m)^.", "", rows).split() for rows in replaced.groups())
+            groups = SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_WORDS_AROUND)
+            found += [(" ".join(old[one[0][1] : one[-1][2]]), " ".join(new[one[0][3] : one[-1][4]])) for one in groups]
         return found if len(found) <= _MAX_REWORDINGS else []
 
     @property

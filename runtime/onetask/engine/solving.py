@@ -51,8 +51,9 @@ class Dispute:
 
     @property
     def id(self) -> str:
-        """It lasts until the question or its key changes. A finding that comes of the dispute has the same id."""
-        return finding_id(self.posed.digest, self.posed.key)
+        """It lasts until the question, its key or the answers change. A finding that comes of it has the same id."""
+        answers = (text for one in self.answers for text in (one.answer, one.also_fair))
+        return finding_id(self.posed.name, self.posed.text, self.posed.key, *answers)
 
 
 class Solving:
@@ -94,7 +95,7 @@ class Solving:
                 "id": one.id,
                 "file": one.source.file.path,
                 "name": one.posed.name,
-                "question": one.posed.seen if one.source.field else "",
+                "question": one.posed.text if one.source.field else "",
                 "key": one.posed.key[:_LONGEST_KEY],
                 "answers": list(map(asdict, one.answers)),
             }
