@@ -13,16 +13,25 @@ from benchmarks.example_edits import passages, unchanging_end
 from support.prose import Prose
 from support.wire import Asked, Json, accounts, solution, to_solve
 
-# These are guesses, until a trial in which a model answers each request replaces them.
+# These come from a trial in which a model answered each request, so they are model-authored.
 # In characters:
-QUOTATION = 60
-SOLVERS_WORKING = 80  # for each answer
-RULING = 200  # the judge's working, for each disagreement
-ACCOUNT = 80  # why an earlier finding is mended, or is not
-ANSWERS_TO_AN_EXERCISE = 2  # since many have several parts
+QUOTATION = 55
+SOLVERS_WORKING = 42  # for each answer
+RULING = 187  # the judge's working, for each disagreement
+ACCOUNT = 129  # why an earlier finding is mended, or is not
+PARTED_EXERCISES = 0.38  # The share that get two answers, since they have parts.
 # The shares on which code finds no agreement between the solver and the key:
-DISPUTED_QUESTIONS = 0.05  # of a quiz
-DISPUTED_EXERCISES = 0.25  # of a handout or a task
+DISPUTED_QUESTIONS = 0  # of a quiz
+DISPUTED_EXERCISES = 0.31  # of a handout or a task
+# Today's judge is asked for fewer minor findings than the stored one was. On the same files, it gave one finding at
+# each of these gates and none at the others, and only its verdicts at the first two were close.
+CLOSE = ("unit-closure-m3/u2", "between-modules/u2-m3")
+WITH_A_FINDING = (
+    *CLOSE,
+    *("outline-to-structure", "planning-to-generation", "between-modules/u1-m1", "between-modules/u2-m1"),
+    *("unit-closure-m4/u1", "unit-closure-m4/u2", "final-sign-off"),
+)
+_CLEAR_SCORE = 8
 
 _IN_NO_KEY = "987654"
 
@@ -42,6 +51,14 @@ def quotations() -> dict[str, str]:
 
 def is_strict(asked: Asked) -> bool:
     return "earlier" in asked.schema["properties"]
+
+
+def as_judged_today(key: str, reply: Json) -> Json:
+    """Return a stored reply that passed with as many findings as today's judge gave at that gate, and as close."""
+    if any(one["severity"] != "minor" for one in reply["findings"]):
+        return reply
+    scores = {name: score if key in CLOSE else max(score, _CLEAR_SCORE) for name, score in reply["scores"].items()}
+    return {**reply, "scores": scores, "findings": reply["findings"][: key in WITH_A_FINDING]}
 
 
 def strict_verdict(asked: Asked, reply: Json, mended: Collection[str]) -> Json:
@@ -69,10 +86,10 @@ def solutions(asked: Asked) -> Json:
     answers = []
     for name in to_solve(asked):
         if path.endswith(".yaml"):
-            given = [_IN_NO_KEY if _is_disputed(path, name, DISPUTED_QUESTIONS) else _right_letter(asked, path, name)]
+            given = [_IN_NO_KEY if _is_picked(path, name, DISPUTED_QUESTIONS) else _right_letter(asked, path, name)]
         else:
-            given = [_IN_NO_KEY if _is_disputed(path, name, DISPUTED_EXERCISES) else ""]
-            given += [""] * (ANSWERS_TO_AN_EXERCISE - 1)
+            given = [_IN_NO_KEY if _is_picked(path, name, DISPUTED_EXERCISES) else ""]
+            given += [""] * _is_picked(f"{path} parts", name, PARTED_EXERCISES)
         answers += [{**solution(name, one), "working": Prose(path + name).line(SOLVERS_WORKING)} for one in given]
     return {"answers": answers}
 
@@ -82,7 +99,7 @@ def _listed(asked: Asked) -> dict[str, str]:
     return dict(re.findall(r"(?m)^- (f\w{6})\b(.*)", asked.text))
 
 
-def _is_disputed(path: str, name: str, share: float) -> bool:
+def _is_picked(path: str, name: str, share: float) -> bool:
     """Pick that share of a file's questions, evenly spaced, and the same ones each time."""
     reached = random.Random(path).random() + int(name.lstrip("q")) * share
     return math.floor(reached) > math.floor(reached - share)

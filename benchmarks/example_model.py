@@ -30,7 +30,7 @@ READING_IN_A_LESSON, READING_IN_A_HANDOUT = 0.42, 0.49
 TRIAGE, REVIEW, LOCATING = 340, 1060, 400
 GUIDE_FOR_EACH_PAGE = 2400 / 43
 
-MINOR_MENDING = 600  # A guess at the characters of edits for each finding, where all of them are minor.
+MINOR_MENDING = 590  # The characters of edits for each finding, where all of them are minor.
 HANDOFF = 500  # The characters that a plan is given for each module, where its schema asks for them.
 _PAGES_IN_A_SECTION = 6  # As the prompt of the reader asks.
 _FAILS_AT_FIRST, _LEFT_OUT, _INSTEAD = "units/u2/plan.md", "b2", "b1"  # As in the record, it leaves out a Big Idea.
@@ -102,8 +102,9 @@ class ExampleModel:
     def _next_round(self, key: str, is_review: bool, is_strict: bool) -> Json:
         """Return a gate's next stored reply. After the last it finds nothing new, and a plain gate repeats itself."""
         if rounds := self._rounds.get(key):
-            return rounds.pop(0)
+            return example_gates.as_judged_today(key, rounds.pop(0)) if is_strict else rounds.pop(0)
         passed = example.verdicts()[key][-1]
+        passed = example_gates.as_judged_today(key, passed) if is_strict else passed
         if is_review:
             return _padded({**passed, "findings": []}, "summary", REVIEW)
         return {**passed, "findings": []} if is_strict else passed
