@@ -297,7 +297,7 @@ disputes: |
   {% if one.question %}
   As the solver saw it: {{ one.question | trim | indent(2) }}
   {% endif %}
-  The key: {{ one.key | indent(2) }}
+  The key: {{ (one.key or 'none was found under this number') | indent(2) }}
   {% for given in one.answers %}
   The solver{{ ', on part ' ~ given.part if given.part }}: {{ given.answer or 'no answer' }}{{ ' (also fair: ' ~ given.also_fair ~ ')' if given.also_fair }}. Its working: {{ given.working }}
   {% else %}
@@ -370,7 +370,8 @@ question: |
     'numeric': 'Answer with a number, and then its unit if it has one.',
     'short-answer': 'Answer with a word or two.',
   }[kind] }})
-solve: Answer {{ names | join(', ') }}, using those as the ids.
+solve: |
+  Answer {{ names | join(', ') }}, using those as the ids.{{ ' That one id stands for the whole sheet, so say in `part` which exercise each answer is to.' if is_whole }}
 unanswered: It has no entry for {{ names | join(', ') }}.
 
 # --- To score/requirements.md and score/judge.md

@@ -167,3 +167,12 @@ def test_approving_an_edit_withdraws_a_rejection_for_good(home):
     assert "scribe p1" not in home.run()
     home.write(P1_FILE, f"{MINE}And more.\n")
     assert "scribe p1" not in home.run()
+
+
+def test_a_rule_of_thumb_holds_back_a_writer_but_never_a_person(home):
+    home.edit(FLOW, "- sections: [Steps]", "- sums: {section: Steps}")
+    home.scripts["scribe p1"] = lambda asked, number: page(f"So 6 + 7 = {11 + number}.")
+    home.run()
+    assert home.counts["scribe p1"] == 2 and "6 + 7 = 13" in home.read(P1_FILE)
+    home.edit(P1_FILE, "13", "15")
+    assert home.run() == ["critic p1", "editor"]

@@ -102,7 +102,7 @@ def test_a_wrong_answer_of_each_kind_is_a_disagreement(home):
         (r"**1.** $3\,\mathrm{m/s^2}$", "", "2", False),
         ("1. 16 + 48 + 8 = 62 m.", "", "16 m", False),
         ("1. 40% of 3,750 is **about 1,500**.", "", "1500", True),
-        ("1. Son 2,5 metros.", "", "2.5 m", True),
+        ("1. Son 2,5 m.", "", "2.5 m", True),
         ("1. About 3.3 s.", "", "3.333 s", True),
         ("1. A: 40 m. B: 10 m.", "", "10 m, 40 m", False),
         ("**Exercise 1.** B, because A is too big.", "", "B", True),
@@ -112,7 +112,15 @@ def test_a_wrong_answer_of_each_kind_is_a_disagreement(home):
         ("1. (Aloud.) No. It gives the same.", "", "no", True),
         ("1. So it is probably too **high**.", "", "too high", True),
         ("1. So it is probably too **low**.", "", "too high", False),
-        ("It comes to 7 in all.", "", "7", True),
+        ("1. 16 m / 4 s = 5 m/s", "", "4 m/s", False),
+        (r"1. $\frac{25}{5} = 6$", "", "5", False),
+        ("1. 1/3 + 1/6 = 2/3", "", "1/2", False),
+        ("1. 16 km", "", "16 m", False),
+        ("1. 3", "", "2.5", False),
+        ("1. x < 3", "", "x > 3", False),
+        ("1. Yes: 12 is enough.", "", "No, 12", False),
+        ("1. It is not too high.", "", "too high", False),
+        ("2. 7", "", "7", False),
     ],
 )
 def test_a_key_in_prose_must_give_the_answer_as_its_result(home, entry, part, answer, agrees):
@@ -121,6 +129,43 @@ def test_a_key_in_prose_must_give_the_answer_as_its_result(home, entry, part, an
     home.scripts[""] = lambda asked, n: data({"answers": [solution("1", answer, part=part), solution("2", "")]})
     home.run()
     assert disputed(home) == ([] if agrees else ["1"])
+
+
+@pytest.mark.parametrize(
+    "style", ["{}.", "({})", "Q{}.", " {}.", "**Question {}**", "### Exercise {}\n", "**Exercice {} :**", "{}\u3001"]
+)
+def test_exercises_are_found_however_they_are_numbered(home, style):
+    home.write(SHEET, f"## Part 1: Ropes\r\n\r\n{style.format(1)} How far?\r\n\r\n{style.format(2)} Why?\r\n".encode())
+    home.write(NOTES, f"## Answers\n\n{style.format(1)} 18 m\n\n{style.format(2)} 16 m\n".encode())
+    home.run()
+    assert {"1", "2"} <= set(solved(home)) and disputed(home) == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "key"),
+    [("How far?", "1. 16 m"), ("1. How far?\n\n## More\n\n1. And now?", "1. 16 m"), ("1. How far?", "| 1 | 16 m |")],
+)
+def test_a_sheet_whose_numbers_cannot_be_told_apart_is_solved_whole_and_settled_by_the_judge(home, sheet, key):
+    home.write(SHEET, sheet)
+    home.write(NOTES, f"## Answers\n\n{key}\n")
+    home.scripts[""] = solver(all="16 m")
+    home.run()
+    assert disputed(home) == ["all"]
+
+
+def test_answers_at_the_foot_of_the_sheet_and_in_a_listed_figure_are_withheld(home):
+    home.edit(FLOW, "key: key.md", "key: sheet.md")
+    figure = FIGURE.replace("\n", "\n   ")
+    home.write(SHEET, f"1. How far?\n2. {figure}\n\n## Answers\n\n1. 16 m, a SECRET.\n")
+    home.run()
+    assert not any("SECRET" in asked.text for asked in home.asked("")) and disputed(home) == []
+
+
+def test_an_unfair_question_fails_a_gate_that_is_not_strict(home):
+    home.edit(FLOW, "strict: true", "strict: false")
+    home.scripts[""], home.scripts["critic"] = solver(also_fair={"one": "B"}), ruling("question_is_unfair")
+    home.run(exits=3)
+    assert home.verdicts(GATE)[0]["verdict"] == "revise"
 
 
 @pytest.mark.parametrize(("word", "severity"), [("key_is_wrong", "critical"), ("question_is_unfair", "major")])
@@ -178,6 +223,7 @@ def test_a_secret_file_reaches_neither_the_solver_nor_the_judges_notes(home):
     [
         ("test.yaml#questions", "test.yaml", "does not say what to solve"),
         ("test.yaml#questions", "test.yaml#question", "has no field 'question'"),
+        ("key: key.md, under: Answers", "key: sheet.md", "the solver would see the key"),
         ("key: key.md", "key: brief.md", "the gate is not shown the whole of 'brief.md'"),
     ],
 )

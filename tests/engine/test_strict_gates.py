@@ -227,3 +227,51 @@ def test_a_judge_that_fails_loses_no_finding(home):
 def test_a_gate_that_iterates_cannot_be_strict(home):
     home.edit(FLOW, "rounds: 2", "rounds: 2\n      iterate: true")
     assert home.run(exits=2) == [] and "a gate that iterates cannot have 'strict'" in home.err
+
+
+def test_findings_in_the_same_words_on_other_passages_are_told_apart(home):
+    home.edit(FLOW, "rounds: 2", "rounds: 1")
+    home.scripts["critic p1"] = saying(quoting("Tie it", "major"), quoting("the rope", "major"))
+    home.run(exits=3)
+    Workspace("guide").dismiss([one.id for one in Workspace("guide").status().findings[:2]], "Fine.")
+    home.scripts["critic p1"] = lambda asked, number: verdict(asked, 9, quoting("Tie it", "critical"))
+    home.run("--redo", "page-review/p1", exits=3)
+    assert len(home.verdicts(P1)[0]["findings"]) == 2 and open_findings() == [("critical", f"{PAGE}:5", "It is vague.")]
+
+
+@pytest.mark.parametrize("named", [f"{PAGE}:3", "elsewhere.md"])
+def test_a_finding_that_names_its_file_loosely_is_not_lost(home, named):
+    home.edit(FLOW, "rounds: 2", "rounds: 1")
+    home.scripts["critic p1"] = saying(quoting("Tie it", "critical", file=named))
+    home.run(exits=3)
+    home.run("--redo", "page-review/p1", exits=3)
+    assert [one.file for one in Workspace("guide").status().findings] == [named.partition(":")[0]]
+
+
+@pytest.mark.parametrize(("quote", "calls"), [("Tie it well", ["critic p1"]), ("My line", [])])
+def test_undoing_an_edit_brings_back_the_earlier_pass_unless_faulted_words_are_still_there(home, quote, calls):
+    home.run()
+    before = home.read(P1_FILE)
+    home.write(P1_FILE, f"{before}\nMy line.\n")
+    home.scripts["critic p1"] = lambda asked, number: verdict(asked, 9, quoting(quote, "critical"))
+    home.run(exits=3)
+    home.write(P1_FILE, before)
+    home.edit(FLOW, "rounds: 2", "rounds: 1")
+    home.scripts["critic p1"] = still_open
+    assert home.run(exits=3 if calls else 0) == calls and len(open_findings()) == len(calls)
+
+
+def test_a_minor_finding_that_no_gate_can_send_back_never_pauses_the_run(home):
+    home.edit(FLOW, "rounds: 2", "rounds: 2\n      reads: [pages.yaml]")
+    for who in ("critic p1", "critic p2", "editor"):
+        home.scripts[who] = saying(quoting("Knots", problem=f"Says {who}.", file="pages.yaml"))
+    home.run()
+    assert [severity for severity, *_ in open_findings()] == ["minor"] * 3
+
+
+def test_another_model_may_find_that_a_drafts_finding_does_not_stand(home):
+    home.write(FLOW, 'options: {judge_model: ""}\n' + home.read(FLOW))
+    home.edit(FLOW, "rounds: 2", 'rounds: 2\n      model: "{{ judge_model }}"')
+    home.scripts["critic p1"] = saying(quoting("Tie it", "major"))
+    home.run("--draft", "--judge-model", "haiku")
+    assert home.run("--judge-model", "opus") == ["critic p1", "critic p2"] and open_findings() == []

@@ -23,7 +23,7 @@ def test_marks_and_line_breaks_may_differ_and_the_files_own_words_come_back(quot
 
 
 @pytest.mark.parametrize(
-    "quotation", ["", "...", "5 m", "sum: 12", "5 is not", "is folded", "folded ... One line", ".*"]
+    "quotation", ["", "...", "5 m", "old", "fold", "sum: 12", "5 is not", "is folded", "folded ... One line", ".*"]
 )
 def test_other_words_or_numbers_are_not_found(quotation):
     assert find_quotation(quotation, TEXT) is None

@@ -331,9 +331,9 @@ COMPARED_KEYS = ("among", "all", "equals", "min", "max")
 # The setting of each check that names other files.
 FILE_KEYS = {"quote": "in", "keeps": "of", "slides": "theme", "differs": "from", "keeps_numbers": "of"}
 NEED_TYPST = {"sides", "slides"}
-# These are rules of thumb, for a model's fresh work only. They are in `heuristics.py`.
-FOR_WRITERS = {"worked", "option_lengths", "distinct", "differs", "keeps_numbers"}
-ON_PRINT = {"renders", "questions", "sums", "keeps", *NEED_TYPST, *FOR_WRITERS}  # `printing.py` runs these.
+# These are rules of thumb, for a model's fresh work only. But for `sums`, they are in `heuristics.py`.
+FOR_WRITERS = {"sums", "worked", "option_lengths", "distinct", "differs", "keeps_numbers"}
+ON_PRINT = {"renders", "questions", "keeps", *NEED_TYPST, *FOR_WRITERS}  # `printing.py` runs these.
 _TEXT = {"type": "string", "minLength": 1}
 _FILES = {"type": ["string", "array"], "items": _TEXT}
 _TEXTS = {"type": "array", "items": {"type": ["string", "number"], "minLength": 1}}

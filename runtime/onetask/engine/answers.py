@@ -10,13 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from itertools import zip_longest
+from itertools import product, zip_longest
 from string import ascii_uppercase
-from typing import Any
 
 import regex
 
-from onetask.checks import section_lines
+from onetask.checks import section
 from onetask.errors import BadInput, Problem
 from onetask.project.content import NoSuchField, Selection, flatten, select
 from onetask.project.files import digest
@@ -24,20 +23,21 @@ from onetask.project.source import Source, dump_yaml
 from onetask.typeset import questions
 from onetask.workflow.expand import ToSolve
 
-_FIGURE = re.compile(r"(?ims)^([ \t>]*(`{3,}|~{3,}) *figure[^\n]*\n)(.*?)(?=^[ \t>]*\2|\Z)")
+WHOLE_SHEET = "all"  # The name of a sheet that is posed as one exercise, since its numbers cannot be told apart.
+
+_FIGURE = re.compile(r"(?ims)^([^\n`~]*(`{3,}|~{3,}) *figure[^\n]*\n)(.*?)(?=^[ \t>]*\2|\Z)")
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
-_MARKED_EXERCISE = regex.compile(r"(?m)^(?:#+ +|\*\*)+(?:\p{L}+ )?(\d{1,3})[.):](?!\d)")
-_PLAIN_EXERCISE = regex.compile(r"(?m)^(\d{1,3})[.)]\s")
-_KEY_ENTRY = regex.compile(
-    r"(?m)^ {0,2}(?:#+ +|\*\*|- )*(?:\p{Lu}\p{L}+ )?(\d{1,3})"
-    r"(?: ?(?:,|\p{L}{1,3}|\p{Pd}) ?(\d{1,3}))?[.):](?![\d\p{L}])"
+# Such as "3.", "(3)", "**Exercise 3.**", "### Q3" and, in a key, "4 and 5."
+_NUMBERED = regex.compile(
+    r"(?m)^ {0,2}(?P<heading>#+ +)?(?P<bold>\*\*)?(?P<word>\p{Lu}\p{L}* ?)?\(?(?P<first>\d{1,3})"
+    r"(?: ?(?:,|\p{L}{1,3}|\p{Pd}) ?(?P<last>\d{1,3}))?(?: ?[.):\u3001](?!\d)|(?=\*\*)|(?(heading)$|(?!)))"
 )
 _PART = re.compile(r"(?<![^\s*])\(?([a-h])[.)](?=[\s*])")
-_NOT_A_NUMBER = re.compile(r"\^\{?-?\d+\}?|\\[,;!]|\{(?=,\})|(?<=\{,)\}")
+_TEX_AND_POWERS = re.compile(r"\^\{?-?\d+\}?|[²³]|\\[,;!]|\\[a-zA-Z]+|\{(?=,\})|(?<=\{,)\}")
+_CLAUSE_END = re.compile(r"[;\n]|[.,:](?=\s)")
 _NUMBER = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*")
-_OPERATOR = r"(?:[+\xd7\xf7*]|\\times|\\div|\\cdot|- )"
-_BEFORE_AN_OPERAND = re.compile(rf"(?<!\*){_OPERATOR}\s*$")
-_AFTER_AN_OPERAND = re.compile(rf"%?\s*(?:{_OPERATOR}(?!\*)|=)")
+_WORD_OR_SIGN = re.compile(r"[^\W\d]+|[<>≤≥%]")
+_MOST_ROUNDED_OFF = Decimal("0.02")  # As a share of the number.
 _TYPED_NUMBER = re.compile(r"\s*([-+]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:[eE][-+]?\d{1,2})?)(.*)", re.S)
 
 _Marking = tuple[list[str], str, Callable[[str, str], bool]]  # A question's choices, its key, and `Posed.accepts`.
@@ -145,62 +145,86 @@ def _is_the_number(answer: str, question: questions.Numeric) -> bool:
     return has_the_unit and abs(Decimal(found[1]) - question.value) <= question.tolerance
 
 
+def sheet_of(source: ToSolve) -> str:
+    """Return a sheet as a learner gets it. Its answers may stand under a heading of the same file."""
+    text = source.file.body.text
+    if source.key.path == source.file.path and (answers := _under_its_heading(source)):
+        before, _, after = text.rpartition(answers)
+        text = before + after
+    return as_a_learner_sees(text)
+
+
 def _exercises(source: ToSolve) -> Iterator[Posed]:
-    sheet, key = as_a_learner_sees(source.file.body.text), _key_text(source)
-    entries: dict[int, str] = {}
-    for found, text in _pieces(_KEY_ENTRY, key):
-        for number in range(int(found[1]), int(found[2] or found[1]) + 1):
-            entries.setdefault(number, text)
-    # Where some numbers are bold or in headings, the plain ones are only steps within those exercises.
-    starts = list(_MARKED_EXERCISE.finditer(sheet)) or list(_PLAIN_EXERCISE.finditer(sheet))
-    ends = [one.start() for one in starts[1:]]
-    for number, (start, end) in {int(one[1]): (one.start(), end) for one, end in zip_longest(starts, ends)}.items():
-        entry = entries.get(number, key).strip()
+    sheet, key = sheet_of(source), _key_text(source)
+    exercises, entries = _numbered(sheet), _numbered(key)
+    if not (exercises and entries):
+        yield Posed(WHOLE_SHEET, sheet, sheet, key, key.strip().partition("\n")[0], lambda part, answer: False, False)
+        return
+    for number, (start, _, end) in exercises.items():
+        entry = key[slice(*entries[number][1:])].removeprefix("**").strip() if number in entries else ""
         text, seen = sheet[start:end].strip(), sheet[:end].strip()
         yield Posed(str(number), text, seen, entry, entry.partition("\n")[0], partial(_agrees, entry), False)
 
 
+def _numbered(text: str) -> dict[int, tuple[int, int, int | None]]:
+    """Return where each numbered item begins, where its number ends, and where it ends. If a number recurs, none.
+
+    A text may also number its parts and steps. The items are in the style that is bold, or else in the commonest.
+    """
+    styles: dict[tuple[bool, bool, str], list[regex.Match[str]]] = {}
+    for found in _NUMBERED.finditer(text):
+        styles.setdefault((bool(found["bold"]), bool(found["heading"]), found["word"] or ""), []).append(found)
+    chosen = max(styles, key=lambda style: (style[0] and len(styles[style]) > 1, len(styles[style])), default=None)
+    starts = styles[chosen] if chosen else []
+    items = [
+        (number, (found.start(), found.end(), end))
+        for found, end in zip_longest(starts, [one.start() for one in starts[1:]])
+        for number in range(int(found["first"]), int(found["last"] or found["first"]) + 1)
+    ]
+    return dict(items) if len(dict(items)) == len(items) else {}
+
+
 def _key_text(source: ToSolve) -> str:
-    if source.under:
-        return "\n".join(line.removeprefix("  ") for line in section_lines(source.key, source.under))
-    return source.key.part(source.key_field) if source.key_field else source.key.body.text
+    if source.key_field:
+        return source.key.part(source.key_field)
+    return _under_its_heading(source) or source.key.body.text
 
 
-def _pieces(pattern: Any, text: str) -> Iterator[tuple[Any, str]]:
-    """Yield each match of a pattern, with the text from its end to the next match."""
-    matches = list(pattern.finditer(text))
-    for found, end in zip_longest(matches, [one.start() for one in matches[1:]]):
-        yield found, text[found.end() : end].removeprefix("**")
+def _under_its_heading(source: ToSolve) -> str:
+    return "\n".join(section(source.key, source.under)[1]) if source.under else ""
 
 
 def _agrees(entry: str, part: str, answer: str) -> bool:
-    """Return whether a key in prose has an answer's numbers among its results, in order, or else has its words.
+    """Return whether a key in prose bears out an answer.
 
-    A letter must open the key, and one word a sentence, since a key also speaks of the wrong answers.
+    Its numbers must be among the key's results, in order, and its units and other words in the key too. With no number,
+    a letter must open the key, and one word a sentence, since a key also speaks of the wrong answers.
     """
-    entry = next((text for found, text in _pieces(_PART, entry) if found[1] == part.strip("(). ").lower()), entry)
-    if wanted := list(_numbers(answer, are_results=False)):
-        results = _numbers(entry, are_results=True)
-        return all(any(_is_rounded(one, other) for other in results) for one in wanted)
-    if not (words := re.findall(r"\w+", answer)):
+    pieces = _PART.split(entry)
+    entry = dict(zip(pieces[1::2], pieces[2::2], strict=True)).get(part.strip("(). ").lower(), entry)
+    entry, answer = (_TEX_AND_POWERS.sub("", one.replace("\u2212", "-").casefold()) for one in (entry, answer))
+    words = _WORD_OR_SIGN.findall(answer)
+    if wanted := list(_numbers(answer)):
+        results = (one for clause in _CLAUSE_END.split(entry) for one in _numbers(clause.rpartition("=")[2]))
+        has_them = all(any(_is_rounded(one, other) for other in results) for one in wanted)
+        return has_them and set(words) <= set(_WORD_OR_SIGN.findall(entry))
+    if not words:
         return False
-    before = r"\b" if words[1:] else r"(?:^|[.!?])\W*(?:the )?" if words[0][1:] else r"^\W*"
-    return bool(re.search(before + r"\W+".join(words) + r"\b", entry, re.I))
+    before = r"(?<!not )\b" if words[1:] else r"(?:^|[.!?])[^\w.!?]*(?:the )?" if words[0][1:] else r"^\W*"
+    return bool(re.search(before + r"\W+".join(words) + r"\b", entry))
 
 
-def _numbers(text: str, are_results: bool) -> Iterator[set[Decimal]]:
-    """Yield the values that each number may have, since 1,500 is read in two ways. A result is no part of a sum."""
-    text = _NOT_A_NUMBER.sub("", text.replace("\u2212", "-"))
-    for found in _NUMBER.finditer(text):
-        before = text[max(found.start() - 10, 0) : found.start()]
-        if not (are_results and (_BEFORE_AN_OPERAND.search(before) or _AFTER_AN_OPERAND.match(text, found.end()))):
-            grouped = re.sub(r",(?=\d{3}\b)", "", found[0])
-            readings = grouped, found[0].replace(".", "").replace(",", ".") if "," in found[0] else grouped
-            yield {Decimal(one) for one in readings if re.fullmatch(r"-?\d{1,20}(\.\d{1,8})?", one)}
+def _numbers(text: str) -> Iterator[set[Decimal]]:
+    """Yield the values that each number may have, since 1,500 is read in two ways."""
+    for number in _NUMBER.findall(text):
+        grouped = re.sub(r",(?=\d{3}\b)", "", number)
+        readings = grouped, number.replace(".", "").replace(",", ".") if "," in number else grouped
+        yield {Decimal(one) for one in readings if re.fullmatch(r"-?\d{1,20}(\.\d{1,8})?", one)}
 
 
 def _is_rounded(answer: set[Decimal], key: set[Decimal]) -> bool:
-    """Return whether the answer is the key, when it is rounded to as many decimals as that has."""
+    """Return whether the key is the answer, rounded to as many decimals as it has, and not by much."""
     return any(
-        abs(one - other) * 2 <= Decimal(1).scaleb(int(other.as_tuple().exponent)) for one in answer for other in key
+        abs(exact - given) <= min(Decimal("0.5").scaleb(int(given.as_tuple().exponent)), abs(exact) * _MOST_ROUNDED_OFF)
+        for exact, given in product(answer, key)
     )

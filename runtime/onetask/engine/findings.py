@@ -17,19 +17,14 @@ from onetask.engine.jobs import JudgeJob
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.step import ask_helper
 from onetask.project.quotations import Place, find_quotation
-from onetask.schema import Schema, object_schema
+from onetask.schema import Schema, object_schema, rows_schema
 from onetask.store.verdicts import Finding, Verdict
 from onetask.workflow.expand import ShownFile, Unit
 
 QUOTER = "quoter"  # The name under which asking again for a quotation is billed.
 _TEXT: Schema = {"type": "string"}
-EARLIER: Schema = {
-    "type": "array",
-    "items": object_schema("id", "why", "is_mended", id=_TEXT, why=_TEXT, is_mended={"type": "boolean"}),
-}
-_QUOTES = object_schema(
-    "quotes", quotes={"type": "array", "items": object_schema("id", "quote", id=_TEXT, quote=_TEXT)}
-)
+EARLIER = rows_schema(id=_TEXT, why=_TEXT, is_mended={"type": "boolean"})
+_QUOTES = object_schema("quotes", quotes=rows_schema(id=_TEXT, quote=_TEXT))
 
 
 class FindingTracker:
@@ -40,8 +35,9 @@ class FindingTracker:
         self._shown: dict[str, list[ShownFile]] = {}
         for one in (*unit.judged, *unit.reads):
             self._shown.setdefault(one.content.path, []).append(one)
-        self._last = snapshot.last_scored(unit.key)
-        self._earlier = [one for one in self._last.findings if one.file in self._shown] if self._last else []
+        last = self._last = snapshot.last_scored(unit.key)
+        gone = {label.partition("#")[0] for label in (*last.judged, *last.read)} - self._shown.keys() if last else ()
+        self._earlier = [one for one in last.findings if one.file not in gone] if last else []
 
     def note(self) -> str:
         """Return what the judge is told."""
@@ -56,7 +52,7 @@ class FindingTracker:
         """Return the verdict with the earlier findings that are still open, and with each finding at its place."""
         carried = list(self._still_open([said for reply in replies for said in reply.get("earlier", ())]))
         known = {one.id for one in carried} | self._snapshot.dismissals(self._unit.key).keys()
-        unquoted = [one for one in carried if not (one.quote or one.is_misquoted)]  # As from before it was strict.
+        unquoted = [one for one in carried if one.is_misquoted or not one.quote]  # Asking again would not help.
         new = [one for one in verdict.findings if one.id not in known]
         placed = [*unquoted, *await self._placed([one for one in carried if one not in unquoted] + new)]
         elsewhere = list(self._open_at_other_gates())
@@ -66,13 +62,13 @@ class FindingTracker:
         return replace(verdict, strict=True, mended=mended).with_findings(findings)
 
     def _still_open(self, said: Sequence[dict[str, Any]]) -> Iterator[Finding]:
-        """Yield the earlier findings, but for those that the passes call mended after a change to the files."""
+        """Yield the earlier findings, but for those that the passes call mended after a change of files or model."""
         last, blank = self._last, self._job.blank
-        has_changed = last and (last.judged, last.read) != (blank.judged, blank.read)
+        has_changed = last and (last.judged, last.read, last.model) != (blank.judged, blank.read, blank.model)
         for finding in self._earlier:
             accounts = [one for one in said if one["id"] == finding.id]
             standing = next((one["why"] for one in accounts if not one["is_mended"]), None)
-            if standing is not None and finding.id in self._job.sent:
+            if standing is not None and self._job.was_sent and finding.file in self._job.rewritable:
                 yield replace(finding.raised_again(), problem=f"{finding.problem} {standing}".strip())
             elif standing is not None or not (accounts and has_changed):
                 yield finding
@@ -82,8 +78,11 @@ class FindingTracker:
         return (one for verdict in others if verdict for one in verdict.findings if one.file in self._shown)
 
     def _weighed_against(self, others: Sequence[Finding], finding: Finding) -> Finding:
-        """Return a new finding, as raised twice if another gate has an open one on the same words."""
-        place = self._place_of(finding)
+        """Return a new finding, as raised twice if another gate has an open one on the same words.
+
+        That is only so where this gate can have it mended, since otherwise a small matter would pause the run.
+        """
+        place = self._place_of(finding) if finding.file in self._job.rewritable else None
         is_repeat = place and any(one.file == finding.file and place.overlaps(self._place_of(one)) for one in others)
         return finding.raised_again() if is_repeat else finding
 

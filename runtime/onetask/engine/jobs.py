@@ -61,7 +61,8 @@ class JudgeJob:
     draft: bool = False
     since: Verdict | None = None  # A full verdict that passed. If little has changed since, the judge builds on it.
     nearest_to: Collection[str] = ()  # The files that no earlier gate judges, which the judge is always shown whole.
-    sent: Collection[str] = ()  # The ids of the findings that writers have been given since the last verdict.
+    rewritable: Collection[str] = ()  # At a strict gate, the files that it may send back.
+    was_sent: bool = False  # The writers of those have been given all the findings of its last verdict.
     solutions: Mapping[str, Sequence[Answer]] = field(default_factory=dict)  # The blind answers that are on record.
 
 

@@ -13,14 +13,14 @@ from typing import Any
 
 from onetask.agent import Attachment, Task
 from onetask.agent.call import Unusable
-from onetask.engine.answers import Posed, as_a_learner_sees, posed_in
+from onetask.engine.answers import WHOLE_SHEET, Posed, posed_in, sheet_of
 from onetask.engine.jobs import JudgeJob
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.step import ask_helper, gather_all
 from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.quotations import find_quotation
-from onetask.schema import Schema, object_schema
+from onetask.schema import Schema, object_schema, rows_schema
 from onetask.store import lines
 from onetask.store.lines import Answer
 from onetask.store.verdicts import KEY_IS_RIGHT, Finding, Verdict, finding_id
@@ -32,13 +32,10 @@ _SEVERITIES = {"key_is_wrong": "critical", "question_is_unfair": "major"}  # By 
 _LONGEST_KEY, _LONGEST_QUOTATION = 1500, 200  # In characters.
 _TEXT: Schema = {"type": "string"}
 
-
-def _list_of(**fields: Schema) -> Schema:
-    return {"type": "array", "items": object_schema(*fields, **fields)}
-
-
-_ANSWERS = object_schema("answers", answers=_list_of(**dict.fromkeys(("id", *Answer.__annotations__), _TEXT)))
-RULINGS = _list_of(id=_TEXT, working=_TEXT, ruling={"type": "string", "enum": [KEY_IS_RIGHT, *_SEVERITIES]}, fix=_TEXT)
+_ANSWERS = object_schema("answers", answers=rows_schema(**dict.fromkeys(("id", *Answer.__annotations__), _TEXT)))
+RULINGS = rows_schema(
+    id=_TEXT, working=_TEXT, ruling={"type": "string", "enum": [KEY_IS_RIGHT, *_SEVERITIES]}, fix=_TEXT
+)
 
 
 @dataclass(frozen=True)
@@ -132,9 +129,14 @@ class Solving:
         """Ask the solver. If it gives no usable reply, each of these questions is left for the judge to work."""
         snapshot, path = self._snapshot, source.file.path
         asked = "\n\n".join(f"## {one.name}\n\n{one.seen}" for one in due)
-        text = asked if source.field else as_a_learner_sees(source.file.body.text)
+        text = asked if source.field else sheet_of(source)
         files = [Attachment(path, text, essential=True), *self._pictures(Content(f"{path}.md", text.encode()))]
-        task = Task(self._message("solve", names=[one.name for one in due]), files, schema=_ANSWERS)
+        names = [one.name for one in due]
+        task = Task(
+            self._message("solve", names=names, is_whole=names == [WHOLE_SHEET] and not source.field),
+            files,
+            schema=_ANSWERS,
+        )
 
         def take(reply: dict[str, Any]) -> dict[str, list[Answer]]:
             found: dict[str, list[Answer]] = {}

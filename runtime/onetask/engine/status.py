@@ -574,6 +574,8 @@ class GateStatus:
         self._carried: str | None = None
         if self._holding is None and unit.key in record.carried and not status.options.exact:
             self._holding, self._carried = self._carried_verdict()
+        if self._holding and self._is_overtaken(self._holding):
+            self._holding = self._carried = None
         self._last = next((one for one in self._verdicts[-1:] if self._as_kept(one).model == self._model), None)
 
         # What people have said. A `--redo` counts as a comment.
@@ -773,6 +775,17 @@ class GateStatus:
             return True
         return self._is_current(verdict) and not self._is_redone(verdict)
 
+    def _is_overtaken(self, verdict: Verdict) -> bool:
+        """Return whether a later strict verdict has a new finding on words that are still there, as after an undo."""
+        last = self._snapshot.last_scored(self._unit.key)
+        if not (last and last.strict) or self._verdicts.index(last) <= self._verdicts.index(verdict):
+            return False
+        from onetask.project.quotations import find_quotation  # on first use: few edits are undone
+
+        known = {finding.id for finding in verdict.findings}
+        new = ((one.quote, self._files.get(one.file)) for one in last.findings if one.id not in known)
+        return any(content and find_quotation(quote, content.shown_text) for quote, content in new)
+
     def _is_current(self, verdict: Verdict) -> bool:
         """Return whether a verdict was given with today's prompt and model, on today's files."""
         if (verdict.prompt, verdict.model) != (self._unit.judge_digest, self._model):
@@ -817,7 +830,7 @@ class GateStatus:
         said = [one for one in self._said if one.text and one.kind != "dismissal"]
         job = JudgeJob(blank, journal, last, said, draft=self._options.draft, solutions=self._record.solutions)
         if not gate.iterates:
-            job = replace(job, sent=self._findings_sent()) if gate.is_strict else job
+            job = self._as_strict(job) if gate.is_strict else job
             return self._as_review(job) if self._verdicts and self._status.may_triage else job
         before = self._last_scored()
         return replace(job, last=before if last else None, before=before, moment=self._moment())
@@ -849,13 +862,15 @@ class GateStatus:
         return rework.feedback(but=rework.obstacles(self._snapshot.protection)) if rework.names_files else {}
 
     def _has_last_pass(self, verdict: Verdict) -> bool:
-        return self._history.has_a_last_pass_left(verdict) and bool(self._all_feedback(verdict))
+        """Return whether its minor findings go back. What a person has just accepted from a revision stays as it is."""
+        is_revised = any(verdict.name in revision.verdicts for revision in self._record.revisions)
+        return not is_revised and self._history.has_a_last_pass_left(verdict) and bool(self._all_feedback(verdict))
 
-    def _findings_sent(self) -> set[str]:
-        """Return the ids of the last verdict's findings that their writers have been given."""
+    def _as_strict(self, job: JudgeJob) -> JudgeJob:
+        obstacles = Rework(self._unit, job.blank, self._writer_of).obstacles(self._snapshot.protection)
         last = self._snapshot.last_scored(self._unit.key)
-        told = self._all_feedback(last).values() if last and last.strict and self._history.was_sent(last) else ()
-        return {finding["id"] for each in told for one in each for finding in one.findings}
+        was_sent = bool(last and last.strict and self._history.was_sent(last))
+        return replace(job, rewritable=self._judged.keys() - obstacles.keys(), was_sent=was_sent)
 
     def _send_back_job(self, verdict: Verdict, rework: Rework | None, obstacles: Collection[str]) -> SendBackJob:
         if rework is None or (verdict.strict and rework.names_files):

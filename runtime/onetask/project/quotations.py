@@ -9,6 +9,9 @@ from onetask.words import one_line
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _BETWEEN_WORDS = r"(?:\\n|[^\p{L}\p{M}\p{N}])+"  # Within YAML's double quotes, a line break is written \n.
+_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"  # Other scripts may have no spaces between their words.
+# A quotation neither begins nor ends within a word or a number: "5 m" is not in "15 m", nor "12" in "12.5".
+_EDGE = rf"(?!(?<=\d[.,]?)\d|(?<=\d)[.,]\d|(?<={_LETTER})(?<!\\n){_LETTER})"
 _ELLIPSIS = regex.compile(r"\.{3}|…")
 _LONGEST = 1000  # In characters. The start of a longer quotation is enough to place it.
 
@@ -37,8 +40,7 @@ def find_quotation(quotation: str, text: str) -> Place | None:
     for piece in filter(None, map(str.strip, _ELLIPSIS.split(quotation))):
         patterns = regex.escape(piece), _BETWEEN_WORDS.join(_WORD.findall(piece))
         start = matches[-1].end() if matches else 0
-        # "5 m" must not be found in "15 m", nor "12" in "12.5".
-        whole = (rf"(?i)(?<!\d[.,]?(?=\d)){one}(?!(?<=\d)[.,]?\d)" for one in patterns if one)
+        whole = (f"(?i){_EDGE}{one}{_EDGE}" for one in patterns if one)
         if not (found := next(filter(None, (regex.search(one, text, pos=start) for one in whole)), None)):
             return None
         matches.append(found)

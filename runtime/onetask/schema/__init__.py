@@ -81,6 +81,11 @@ def object_schema(*required: str, **properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
 
+def rows_schema(**fields: Schema) -> Schema:
+    """Returns the schema of a list of objects, each of which has all of these fields and no others."""
+    return {"type": "array", "items": object_schema(*fields, **fields)}
+
+
 def has_type(schema: Schema, name: str) -> bool:
     """True if the schema allows that type. With no `type`, `properties` implies an object and `items` a list."""
     declared = schema.get("type")

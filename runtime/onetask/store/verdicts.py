@@ -143,7 +143,7 @@ class Finding:
     severity: str  # One of SEVERITIES. A critical finding fails the verdict, whatever the scores.
     problem: str
     fix: str
-    id: str = ""  # It is made from the file and the problem, unless it is given.
+    id: str = ""  # It is made from what the judge first said, unless it is given.
     quote: str = ""  # The words of the file that it is about. Only a strict gate's findings have them.
     line: int | None = None  # Where those began when it was judged.
     is_misquoted: bool = False  # The file does not have those words, though the judge was asked twice.
@@ -151,7 +151,8 @@ class Finding:
 
     def __post_init__(self) -> None:
         if not self.id:
-            object.__setattr__(self, "id", finding_id(self.file, self.problem))
+            more = (self.quote, self.severity) if self.quote else ()
+            object.__setattr__(self, "id", finding_id(self.file, self.problem, *more))
 
     @property
     def place(self) -> str:
@@ -280,7 +281,8 @@ class Verdict:
     @property
     def blocking(self) -> list[Finding]:
         """The findings with which it cannot pass, whatever its scores."""
-        return [one for one in self.findings if one.severity == "critical" or (self.strict and one.severity == "major")]
+        grave, ruled = SEVERITIES[: 2 if self.strict else 1], {ruling["id"] for ruling in self.rulings}
+        return [one for one in self.findings if one.severity in grave or one.id in ruled]
 
     @property
     def upstream(self) -> list[Finding]:
@@ -308,7 +310,7 @@ class Verdict:
     def _path_of(self, named: str) -> str:
         """Return the path that a finding means. Where no schema is enforced, a judge may lengthen or shorten it."""
         paths = [*self.judged, *(label.partition("#")[0] for label in self.read)]
-        if (plain := named.partition("#")[0]) in paths:
+        if (plain := re.sub(r":[\d-]+$", "", named.partition("#")[0])) in paths:
             return plain
         alike = {path for path in paths if f"/{plain}".endswith(f"/{path}") or path.endswith(f"/{plain}")}
         return alike.pop() if len(alike) == 1 else named

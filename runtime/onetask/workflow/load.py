@@ -210,6 +210,8 @@ def _validate_gate(gate: Gate) -> None:
         if not (is_a_list or one.value.keys() - {"under"} == {"sheet", "key"}):
             hint = "Write {questions: FILE#FIELD}, or {sheet: FILE, key: FILE, under: HEADING}."
             raise BadInput(one.problem("it does not say what to solve", hint))
+        if "under" not in one.value and not is_a_list and one.value["sheet"] == one.value["key"]:
+            raise BadInput(one.problem("the solver would see the key", "Name the answers' heading with 'under'."))
 
 
 def _validate_templates(placed: Located, variables: list[str]) -> None:
