@@ -132,7 +132,18 @@ def test_a_key_in_prose_must_give_the_answer_as_its_result(home, entry, part, an
 
 
 @pytest.mark.parametrize(
-    "style", ["{}.", "({})", "Q{}.", " {}.", "**Question {}**", "### Exercise {}\n", "**Exercice {} :**", "{}\u3001"]
+    "style",
+    [
+        "{}.",
+        "({})",
+        "Q{}.",
+        "**{}a.**",
+        " {}.",
+        "**Question {}**",
+        "### Exercise {}\n",
+        "**Exercice {} :**",
+        "{}\u3001",
+    ],
 )
 def test_exercises_are_found_however_they_are_numbered(home, style):
     home.write(SHEET, f"## Part 1: Ropes\r\n\r\n{style.format(1)} How far?\r\n\r\n{style.format(2)} Why?\r\n".encode())
@@ -143,7 +154,12 @@ def test_exercises_are_found_however_they_are_numbered(home, style):
 
 @pytest.mark.parametrize(
     ("sheet", "key"),
-    [("How far?", "1. 16 m"), ("1. How far?\n\n## More\n\n1. And now?", "1. 16 m"), ("1. How far?", "| 1 | 16 m |")],
+    [
+        ("How far?", "1. 16 m"),
+        ("1. How far?\n\n## More\n\n1. And now?", "1. 16 m"),
+        ("1. How far?", "| 1 | 16 m |"),
+        ("i. How far?\n\n2. Why?", "1. 16 m\n2. So."),
+    ],
 )
 def test_a_sheet_whose_numbers_cannot_be_told_apart_is_solved_whole_and_settled_by_the_judge(home, sheet, key):
     home.write(SHEET, sheet)

@@ -27,9 +27,9 @@ WHOLE_SHEET = "all"  # The name of a sheet that is posed as one exercise, since 
 
 _FIGURE = re.compile(r"(?ims)^([^\n`~]*(`{3,}|~{3,}) *figure[^\n]*\n)(.*?)(?=^[ \t>]*\2|\Z)")
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
-# Such as "3.", "(3)", "**Exercise 3.**", "### Q3" and, in a key, "4 and 5."
+# Such as "3.", "(3)", "3a.", "**Exercise 3.**", "### Q3" and, in a key, "4 and 5."
 _NUMBERED = regex.compile(
-    r"(?m)^ {0,2}(?P<heading>#+ +)?(?P<bold>\*\*)?(?P<word>\p{Lu}\p{L}* ?)?\(?(?P<first>\d{1,3})"
+    r"(?m)^ {0,2}(?P<heading>#+ +)?(?P<bold>\*\*)?(?P<word>\p{Lu}\p{L}* ?)?\(?(?P<first>\d{1,3})a?"
     r"(?: ?(?:,|\p{L}{1,3}|\p{Pd}) ?(?P<last>\d{1,3}))?(?: ?[.):\u3001](?!\d)|(?=\*\*)|(?(heading)$|(?!)))"
 )
 _PART = re.compile(r"(?<![^\s*])\(?([a-h])[.)](?=[\s*])")
@@ -157,7 +157,7 @@ def sheet_of(source: ToSolve) -> str:
 def _exercises(source: ToSolve) -> Iterator[Posed]:
     sheet, key = sheet_of(source), _key_text(source)
     exercises, entries = _numbered(sheet), _numbered(key)
-    if not (exercises and entries):
+    if not entries or entries.keys() - exercises.keys():
         yield Posed(WHOLE_SHEET, sheet, sheet, key, key.strip().partition("\n")[0], lambda part, answer: False, False)
         return
     for number, (start, _, end) in exercises.items():
