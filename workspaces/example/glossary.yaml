@@ -9,7 +9,7 @@ terms:
   definition: The part of the population that you actually get answers from or check.
   unit: u1
 - term: random sample
-  definition: A sample picked by chance, so that every person or thing in the population is equally likely to be picked. It is usually like the population, but may not match it exactly.
+  definition: A sample picked by chance, so that every person or thing in the population is equally likely to be picked. As long as it is not tiny, it is usually like the population, but may not match it exactly. We also call this a fair sample.
   unit: u1
 - term: unfair sample
   definition: A sample picked in a way that gives some of the population less chance of being picked, or no chance. Its percent may be much too high or too low, even if the sample is big.
@@ -27,5 +27,5 @@ terms:
   definition: How far apart the results on a dot plot are. It shows how much the samples disagree.
   unit: u2
 - term: give-or-take
-  definition: About how far off an estimate may be, just by chance. On a dot plot of random samples of one size, it is how far you go on each side of the center to hold most of the dots (at least three quarters). 'About 50, give or take 10' means probably from 40 to 60. It is not a promise.
+  definition: About how far off an estimate may be, just by chance. On a dot plot of random samples of one size, go out equally on both sides of the center, and stop as soon as you hold at least three quarters of the dots. How far you went on each side is the give-or-take. 'About 50, give or take 10' means probably from 40 to 60. It is not a promise.
   unit: u2

@@ -24,6 +24,8 @@ languages:
     translation: stała prędkość
   - word: average speed
     translation: szybkość średnia (droga przez czas)
+  - word: speed
+    translation: szybkość (wartość prędkości)
   - word: at rest
     translation: w spoczynku
   - word: distance
@@ -85,6 +87,8 @@ languages:
     translation: سرعة متجهة ثابتة
   - word: average speed
     translation: السرعة المتوسطة
+  - word: speed
+    translation: السرعة القياسية (دون اتجاه)
   - word: at rest
     translation: في حالة سكون
   - word: distance

@@ -13,13 +13,13 @@ questions:
   answer: The 720 students in the school
 - id: q2
   objective: u1-o1
-  question: A museum wants to know if its 2,400 members like its new hours. It mails a survey to 200 members. Only 80 answer, and 52 of them like the new hours. The museum reports, "65% like our new hours." What is the sample for this report?
+  question: A museum wants to know if its 2,400 members like its new hours. It asks 80 members. They all answer, and 52 of them like the new hours. The museum reports, "65% like our new hours." What is the sample for this report?
   options:
   - The 80 members who answer
   - The 52 members who like the hours
   - The 2,400 members of the museum
-  - The 200 members who get the survey
-  explanation: 'The sample is the part of the population that you actually get answers from: the 80 members who answer. The 65% is 52 out of these 80. The 52 who like the hours leave out those who said no, who are in the sample too. The 2,400 members are the population. Of the 200 who get the survey, 120 give no answer, so they are not counted in the percent.'
+  - The 28 members who do not like the hours
+  explanation: 'The sample is the part of the population that you actually get answers from: the 80 members who answer. The 65% is 52 out of these 80. The 52 who like the hours leave out those who said no, who are in the sample too. The 2,400 members are the population. The 28 who do not like the hours are only the part of the sample that said no.'
   answer: The 80 members who answer
 - id: q3
   objective: u1-o1

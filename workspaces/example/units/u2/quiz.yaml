@@ -28,9 +28,9 @@ questions:
   - Exactly 70% will grow, because that is the center of the results.
   - About 70% will grow, give or take 1, because two samples got 70%.
   - We cannot estimate the percent, because the samples do not agree.
-  - About 70% will grow, give or take 5, because most were that close.
-  explanation: The center is 70%, and 6 of the 8 results lie from 65% to 75%, so 'give or take 5' fits. 'Exactly 70%' forgets that even the center is an estimate. 'Give or take 1' holds only 2 of the 8 results. 'We cannot estimate' treats normal chance differences as a failure, though the results pile up near 70%.
-  answer: About 70% will grow, give or take 5, because most were that close.
+  - About 70% will grow, give or take 4, because most were that close.
+  explanation: The center is 70%, and the first band to hold three quarters of the results (6 of the 8) runs from 66% to 74%, so 'give or take 4' fits. 'Exactly 70%' forgets that even the center is an estimate. 'Give or take 1' holds only 2 of the 8 results. 'We cannot estimate' treats normal chance differences as a failure, though the results pile up near 70%.
+  answer: About 70% will grow, give or take 4, because most were that close.
 - id: q4
   objective: u2-o1
   question: A school has 800 students. Five random samples of 40 students are asked, "Do you have a cat?" The numbers who say yes are 7, 9, 10, 10 and 14. What is the best estimate of the number of students in the school who have a cat?
@@ -43,14 +43,21 @@ questions:
   answer: '200'
 - id: q5
   objective: u2-o5
-  question: A farmer has 400 apple trees, numbered 1 to 400. She wants to estimate how many have bugs. Which sample is best to scale up to the whole farm?
+  question: |-
+    A farmer has 400 apple trees, numbered 1 to 400. She checks three samples for bugs.
+
+    - 40 trees picked by chance from numbers 1 to 100: 20 have bugs.
+    - 40 trees picked by chance from numbers 1 to 400: 6 have bugs.
+    - 120 trees that grow along the road: 48 have bugs.
+
+    Choose the best sample to scale up. About how many trees on the whole farm have bugs?
   options:
-  - 40 trees whose numbers a computer picks by chance from 1 to 400
-  - 40 trees whose numbers a computer picks by chance from 1 to 100
-  - 40 trees from all over the farm that look normal to the farmer
-  - 120 trees that grow along the road, where they are easy to check
-  explanation: Picking by chance from 1 to 400 makes every tree equally likely to be picked. Picking from 1 to 100 uses chance, but leaves out 300 trees. Choosing trees that look normal lets the farmer pick, and she may skip trees with bugs. The 120 along the road are a bigger sample, but the other trees have no chance.
-  answer: 40 trees whose numbers a computer picks by chance from 1 to 400
+  - '200'
+  - '160'
+  - '15'
+  - '60'
+  explanation: Only picking by chance from 1 to 400 makes every tree equally likely to be picked. In that sample, 6 out of 40 is 15%, and 15% of 400 is 60. The answer 15 is the percent, not yet scaled up. The answer 200 scales up the sample from 1 to 100, which uses chance but leaves out 300 trees. The answer 160 scales up the trees along the road. That sample is bigger, but the other trees have no chance.
+  answer: '60'
 - id: q6
   objective: u2-o4
   question: A reporter asks 600 adults at bus stops, and 90% want more buses. The city takes five random samples of 50 from all its adults. In these, 34%, 38%, 40%, 42% and 46% want more buses. Which claim about all the city's adults do the results best support?

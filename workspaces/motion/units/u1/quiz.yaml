@@ -58,7 +58,7 @@ questions:
 - objective: u1-o2
   kind: numeric
   question: |-
-    The graph shows a van. Calculate its acceleration from 4 s to 10 s. Give a number, with its sign, and the unit.
+    The graph shows a van. Calculate its acceleration from 4 s to 10 s. Give a number, with its sign, and the unit. You can give a power with ^, for example cm^3 for cm³.
 
     ```figure
     kind: graph
@@ -84,6 +84,7 @@ questions:
   explanation: $a = \frac{v - u}{t} = \frac{3 - 18}{6} = -2.5\,\mathrm{m/s^2}$. The time taken is 6 s, not 10 s. The sign is negative because the van is slowing down.
   marks: 2
   id: q4
+  working: slope(4, 10)
 - objective: u1-o3
   kind: numeric
   question: |-
@@ -107,6 +108,7 @@ questions:
   explanation: 'Distance is the area under the line. Triangle: $\frac{1}{2} \times 4 \times 7 = 14\,\mathrm{m}$. Rectangle: $6 \times 7 = 42\,\mathrm{m}$. Total: 56 m. An answer of 70 m treats him as running at top speed all the time.'
   marks: 2
   id: q5
+  working: area(0, 10)
 - objective: u1-o5
   kind: numeric
   question: |-
@@ -127,6 +129,7 @@ questions:
   explanation: $v^2 - 5^2 = 2 \times 2 \times 36 = 144$, so $v^2 = 169$ and $v = 13\,\mathrm{m/s}$. An answer of 169 misses the square root. An answer of 12 leaves out the initial velocity.
   marks: 2
   id: q6
+  working: sqrt((5 m/s)^2 + 2 * (2 m/s^2) * (36 m))
 - objective: u1-o5
   kind: numeric
   question: |-
@@ -144,3 +147,4 @@ questions:
   explanation: $0^2 - 18^2 = 2 \times (-3) \times s$, so $s = \frac{-324}{-6} = 54\,\mathrm{m}$. An answer of 108 m leaves out the 2. An answer of 6 m doubles 18 instead of squaring it.
   marks: 2
   id: q7
+  working: ((0 m/s)^2 - (18 m/s)^2) / (2 * (-3 m/s^2))

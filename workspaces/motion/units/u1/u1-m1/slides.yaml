@@ -29,6 +29,8 @@ slides:
 
     **Acceleration** is the change in velocity each second.
 
+    Straight slope: **uniform acceleration**.
+
     ```figure
     kind: graph
     alt: "A cyclist's velocity-time graph. Straight lines join (0, 0), (4, 8), (10, 8) and (12, 0). The sections are A, B and C."
@@ -57,7 +59,7 @@ slides:
     lines: [{points: [[0, 0], [4, 8], [10, 8], [12, 0]]}]
     labels: [{at: [1.5, 5], label: A}, {at: [7, 9], label: B}, {at: [11.5, 5], label: C}]
     ```
-  notes: Draw the gradient triangle on A. t is the time taken. Pupils copy the example.
+  notes: Draw the gradient triangle on A. t is the time taken. Pupils label the example on their handout (u = 0, v = 8, t = 4).
 - id: s5
   title: 'We Do: a flat line'
   body: |-
@@ -91,7 +93,7 @@ slides:
     lines: [{points: [[0, 0], [4, 8], [10, 8], [12, 0]]}]
     labels: [{at: [1.5, 5], label: A}, {at: [7, 9], label: B}, {at: [11.5, 5], label: C}]
     ```
-  notes: 'Check that pupils use 2 s, not 12 s. Name deceleration. Ask how being at rest would look: flat, on the time axis.'
+  notes: 'Check that pupils use 2 s, not 12 s. Name deceleration. Ask how being at rest would look: flat, on the time axis. Then ask aloud: "What is her acceleration from 10 s to 11 s only?" Expect (4 − 8) ÷ 1 = −4 m/s². The final velocity is not always zero.'
   answer: |-
     **5.** 8, 4 and 0 m/s.
 
@@ -174,7 +176,8 @@ slides:
     Answer alone, on your slip.
 
     **12.** In 4 s, a train goes from 50 m/s to 54 m/s. In 4 s, a hare goes from 0 m/s to 12 m/s. Which has the greater acceleration? Why?
-  notes: 'Collect the slips before you move on. Then give the answer from the plan, and return to the vote: we feel changes in velocity.'
+  notes: 'Collect the slips before you move on. Then show the answer, and return to the vote: we feel changes in velocity.'
+  answer: '**12.** The hare: it gains 3 m/s each second, and the train only 1 m/s.'
 - id: s11
   title: Homework and next lesson
   body: |-

@@ -1,5 +1,14 @@
 title: 'Practical: a trolley on a ramp'
 slides:
+- id: s11
+  title: 'Check your homework: the horse'
+  body: |-
+    Correct your work, then hand it in.
+
+    Accelerations: 4 m/s² and −3 m/s²
+
+    Distance: 18 + 36 + 24 = 78 m
+  notes: Show this while pupils settle in seven groups of four (4 minutes). They correct lesson 1's homework; then collect it.
 - id: s1
   title: Do Now
   body: |-
@@ -8,7 +17,7 @@ slides:
     **2.** Her velocity-time graph makes a triangle. Use its area to find the distance.
 
     **3.** Predict: will the velocity-time graph of a trolley rolling down a ramp go up, go down or stay flat? Why?
-  notes: Settle in seven groups of four. Pupils work alone for 5 minutes, including answers. Mark 1 and 2 only. Data in the questions are invented.
+  notes: Pupils work alone for 5 minutes, including answers. Mark 1 and 2 only. Data in the questions are invented.
   answer: |-
     **1.** 2 m/s²
 
@@ -33,15 +42,15 @@ slides:
 - id: s4
   title: 'I Do: from a time to a point'
   body: |-
-    A trolley goes 0.80 m in 2.0 s.
+    A trolley goes 0.45 m in 1.5 s.
 
     Average speed:
 
-    $$\frac{0.80}{2.0} = 0.40\,\mathrm{m/s}$$
+    $$\frac{0.45}{1.5} = 0.30\,\mathrm{m/s}$$
 
-    Final velocity is twice this:
+    From rest, with uniform acceleration, final velocity is twice this:
 
-    $v = 0.80\,\mathrm{m/s}$
+    $v = 0.60\,\mathrm{m/s}$
 
     ```figure
     kind: graph
@@ -50,7 +59,7 @@ slides:
     x: {label: Time (s), from: 0, to: 3.5, step: 0.5}
     y: {label: Velocity (m/s), from: 0, to: 1.4, step: 0.2}
     ```
-  notes: 'This run is invented. Doubling works only from rest with uniform acceleration: the cyclist averaged 4 m/s and ended at 8 m/s. Plot (2.0, 0.80) on the grid.'
+  notes: 'This run is invented. Doubling works only from rest with uniform acceleration: the cyclist averaged 4 m/s and ended at 8 m/s. Plot (1.5, 0.60) on the grid. Say: "Plot the final velocity, not the distance."'
 - id: s5
   title: 'We Do: time the trolley'
   body: |-
@@ -66,7 +75,7 @@ slides:
     **5.** Complete the table. Divide distance by mean time to get average speed. Double it to get final velocity.
 
     Do one row each, then share.
-  notes: 4 minutes. Show the sample results to any group without their own.
+  notes: 4 minutes. Show the sample results to any group that is running late or has no results.
   answer: |-
     **5.** Sample results (invented). Yours will differ.
 
@@ -103,7 +112,7 @@ slides:
     **7.** Use the gradient of your line to find the acceleration.
 
     **8.** Find the area under your line, up to your last mean time. Compare it with 1.25 m. Why would top speed × time be wrong?
-  notes: '4 minutes. Say: we assumed uniform acceleration when we doubled. Our results illustrate it; they do not prove it.'
+  notes: '4 minutes. Look at each line of best fit. Have any dot-to-dot line redrawn as one straight line with a ruler. Say: we assumed uniform acceleration when we doubled. Our results illustrate it; they do not prove it.'
   answer: |-
     From the sample results:
 

@@ -16,7 +16,7 @@ slides:
     id: car-stops
     lines: [{points: [[0, 10], [2, 0]], label: A}, {points: [[0, 20], [4, 0]], label: B}]
     ```
-  notes: Pupils work alone on questions 1 to 3 of the handout and check their homework lines against the graph. 5 minutes with answers. All data are invented.
+  notes: 'Pupils work alone on questions 1 to 3 of the handout and check their homework lines against the graph. 5 minutes with answers. All data are invented. When marking question 1, ask: "B is faster. How do the lines show that its deceleration is the same?" Expect: "They have the same gradient, so they are parallel."'
   answer: |-
     **1.** Both are −5 m/s².
 
@@ -55,9 +55,24 @@ slides:
     id: car-stops
     lines: [{points: [[0, 10], [2, 0]], label: A}, {points: [[0, 20], [4, 0]], label: B}]
     ```
-  notes: 'Take stop B. The gradient gives the time: 20 ÷ 5 = 4 s. The area is ½ × 20 × (20 ÷ 5). The speed is in there twice: it is squared.'
-- id: s4
+  notes: Ask both questions, then show the ready-made link on the next slide.
+- id: s13
   title: 'I Do: two rules, one equation'
+  body: |-
+    From rest, the gradient gives $t = \frac{v}{a}$
+
+    The area gives $s = \frac{1}{2} \times v \times t$
+
+    Together they give $v^2 = 2as$
+
+    With an initial velocity $u$: $v^2 - u^2 = 2as$
+
+    **Check:** our cyclist, rest to 8 m/s at 2 m/s² in 16 m
+
+    $8^2 - 0^2 = 64$ and $2 \times 2 \times 16 = 64$
+  notes: 'About 2 minutes, with the check. Show it ready-made. Say: "You do not need to copy or reproduce this link." The check uses the cyclist from lesson 1: both sides come to 64.'
+- id: s4
+  title: 'I Do: what the symbols mean'
   body: |-
     $$v^2 - u^2 = 2as$$
 
@@ -67,7 +82,7 @@ slides:
     - $s$: distance (m)
 
     For **uniform acceleration** only.
-  notes: One equation does both steps. Name each symbol.
+  notes: Name each symbol. The equation works for uniform acceleration only.
 - id: s5
   title: 'I Do: speeding up'
   body: |-
@@ -78,7 +93,7 @@ slides:
     $$v^2 - 0^2 = 2 \times 2 \times 16 = 64$$
 
     $$v = \sqrt{64} = 8\,\mathrm{m/s}$$
-  notes: Model list, substitute, solve. Show the square root key.
+  notes: Model list, substitute, solve, as if we did not know v. Show the square root key.
 - id: s6
   title: 'I Do: braking in stop A'
   body: |-
@@ -128,8 +143,14 @@ slides:
   body: |-
     Answer alone, on your slip.
 
-    **7.** A van brakes from 8 m/s to rest with a uniform acceleration of −2 m/s². Use $v^2 - u^2 = 2as$ to find its braking distance.
-  notes: Collect slips and tasks. Then write up the answer from the plan.
+    **7.** A van brakes from 12 m/s to rest with a uniform acceleration of −4 m/s². Use $v^2 - u^2 = 2as$ to find its braking distance. Show your working.
+  notes: 'Collect slips and tasks before you show the answer. Then name aloud three wrong answers and their causes. 3 m: squaring is 12 × 12, not 12 × 2, and 12 ÷ 4 gives the time, not the distance. 36 m: the 2 is missing; work out 2 × a before dividing. −18 m: a minus sign is lost; list u = 12, v = 0, a = −4, and both sides are negative.'
+  answer: |-
+    **7.** List: $u = 12$, $v = 0$, $a = -4$
+
+    $$0^2 - 12^2 = 2 \times (-4) \times s$$
+
+    $$s = \frac{-144}{-8} = 18\,\mathrm{m}$$
 - id: s11
   title: A last question
   body: Why does a little more speed need so much more room to stop?
