@@ -38,8 +38,8 @@ def passages(data: Json) -> Iterator[tuple[str, str]]:
 
 
 def unchanging_end(passage: str, size: int) -> str:
-    """Return the last words of a passage, up to that many characters, but none that a rewording would move."""
-    return _TWO_WORDS.split(passage, maxsplit=1)[-1][-size - 1 :].partition(" ")[2]
+    """Return whole words from the end of a passage, up to that size, but none that a rewording would move."""
+    return _TWO_WORDS.split(passage, maxsplit=1)[-1][-size - 1 :].partition(" ")[2].rpartition(" ")[0]
 
 
 def rewording(field: str, text: str) -> Json:

@@ -6,14 +6,16 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from onetask.lab.evals.runs import WORK
-from support import app, course, faults
+from support import app, course
 from support.evals import is_judge, marks
 from support.home import REPOSITORY, by_results
 from support.wire import Say, data, together, use
 
 SOLUTIONS = (REPOSITORY / "tests/support/solutions.py").read_text()
+GATE_CASES = yaml.safe_load((REPOSITORY / "suites/gates/course.yaml").read_text(encoding="utf-8"))["cases"].values()
 EXAMPLES = json.loads((REPOSITORY / "suites/skill/examples.json").read_text())
 
 
@@ -21,13 +23,11 @@ def results(home, name):
     return json.loads(home.read(f"evals/{name}/results.json"))
 
 
-@pytest.mark.parametrize("gate", sorted({case["gate"].partition("/")[0] for case in faults.LABELLED.values()}))
-def test_each_gate_of_the_course_has_a_good_case_and_a_faulty_one(home, gate):
+@pytest.mark.parametrize("gate", sorted({case["gate"].partition("/")[0] for case in GATE_CASES if "file" in case}))
+def test_each_gate_of_the_course_has_a_good_case_and_four_faults_of_judgement(home, gate):
     home.agents("eval", "--gate", gate, "--dry-run")
-    assert {one["label"] for one in faults.LABELLED.values() if one["gate"].partition("/")[0] == gate} == {
-        "good",
-        "faulty",
-    }
+    kinds = [one.get("kind", one["label"]) for one in GATE_CASES if one["gate"].partition("/")[0] == gate]
+    assert "good" in kinds and kinds.count("judgement") == 4 and f"{len(kinds)} verdicts to give" in home.out
 
 
 def test_the_course_suite_compares_an_edit_with_no_gate_called(home):

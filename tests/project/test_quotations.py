@@ -27,3 +27,8 @@ def test_marks_and_line_breaks_may_differ_and_the_files_own_words_come_back(quot
 )
 def test_other_words_or_numbers_are_not_found(quotation):
     assert find_quotation(quotation, TEXT) is None
+
+
+def test_a_long_quotation_is_cut_between_words():
+    text = "seventeen words " * 40
+    assert find_quotation(text, text).words == ("seventeen words " * 18) + "seventeen"

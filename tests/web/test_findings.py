@@ -129,9 +129,11 @@ def test_a_file_that_no_step_writes_has_nobody_to_mend_it(home, site):
 
 
 def test_a_finding_that_was_raised_twice_says_so(home, site):
-    home.scripts["editor"] = first(lambda asked, number: verdict(asked, 9, quoting("it well", "How well?")))
-    found(home, quoting("Tie it well"))
-    assert ["raised twice" in card for card in cards(site.open(FILE))] == [False, True]
+    home.edit(FLOW, "human: always", "human: always\n      rounds: 1")
+    home.scripts["critic p1"] = first(lambda asked, number: verdict(asked, 9, quoting("Version 1")))
+    home.scripts["editor"] = first(lambda asked, number: verdict(asked, 9, quoting("1 by scribe", "By whom?")))
+    home.run(exits=3)
+    assert sorted("raised twice" in card for card in cards(site.open(FILE))) == [False, True]
 
 
 def test_the_sign_off_and_the_overview_link_to_every_open_finding(home, site):

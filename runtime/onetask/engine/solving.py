@@ -24,12 +24,11 @@ from onetask.schema import Schema, object_schema, rows_schema
 from onetask.store import lines
 from onetask.store.lines import Answer
 from onetask.store.verdicts import KEY_IS_RIGHT, Finding, Verdict, finding_id
-from onetask.words import one_line
 from onetask.workflow.expand import ToSolve, Unit
 
 SOLVER = "solver"  # The name under which it is billed.
 _SEVERITIES = {"key_is_wrong": "critical", "question_is_unfair": "major"}  # By the rulings that fault the work.
-_LONGEST_KEY, _LONGEST_QUOTATION = 1500, 200  # In characters.
+_LONGEST_KEY = 1500  # In characters.
 _TEXT: Schema = {"type": "string"}
 
 _ANSWERS = object_schema("answers", answers=rows_schema(**dict.fromkeys(("id", *Answer.__annotations__), _TEXT)))
@@ -115,7 +114,7 @@ class Solving:
             rulings.append({"id": name, "question": about, "ruling": ruling["ruling"], "working": ruling["working"]})
             if severity := _SEVERITIES.get(ruling["ruling"]):
                 problem, key = f"{dispute.posed.name}: {ruling['working']}", dispute.source.key
-                place = find_quotation(one_line(dispute.posed.quotation, _LONGEST_QUOTATION), key.text or "")
+                place = find_quotation(dispute.posed.quotation, key.text or "")
                 quote, line = (place.words, place.line) if place else ("", None)
                 findings.append(Finding(key.path, severity, problem, ruling["fix"], name, quote, line))
         answered = (self._solutions.get(self._key(one), ()) for _, posed in self._posed for one in posed)

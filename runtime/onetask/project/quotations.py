@@ -13,7 +13,7 @@ _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"  # Other scripts may have no space
 # A quotation neither begins nor ends within a word or a number: "5 m" is not in "15 m", nor "12" in "12.5".
 _EDGE = rf"(?!(?<=\d[.,]?)\d|(?<=\d)[.,]\d|(?<={_LETTER})(?<!\\n){_LETTER})"
 _ELLIPSIS = regex.compile(r"\.{3}|…")
-_LONGEST = 1000  # In characters. The start of a longer quotation is enough to place it.
+_LONGEST = 300  # In characters. The start of a longer quotation is enough to place it.
 
 
 class Place(NamedTuple):
