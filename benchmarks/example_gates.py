@@ -22,7 +22,7 @@ ACCOUNT = 129  # why an earlier finding is mended, or is not
 PARTED_EXERCISES = 0.38  # The share that get two answers, since they have parts.
 # The shares on which code finds no agreement between the solver and the key:
 DISPUTED_QUESTIONS = 0  # of a quiz
-DISPUTED_EXERCISES = 0.31  # of a handout or a task
+DISPUTED_EXERCISES = 0.26  # of a handout or a task
 # Today's judge is asked for fewer minor findings than the stored one was. On the same files, it gave one finding at
 # each of these gates and none at the others, and only its verdicts at the first two were close.
 CLOSE = ("unit-closure-m3/u2", "between-modules/u2-m3")
