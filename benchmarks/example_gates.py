@@ -101,7 +101,7 @@ def _listed(asked: Asked) -> dict[str, str]:
 
 def _is_picked(path: str, name: str, share: float) -> bool:
     """Pick that share of a file's questions, evenly spaced, and the same ones each time."""
-    reached = random.Random(path).random() + int(name.lstrip("q")) * share
+    reached = random.Random(path).random() + int(re.sub(r"\D", "", name) or 0) * share
     return math.floor(reached) > math.floor(reached - share)
 
 
