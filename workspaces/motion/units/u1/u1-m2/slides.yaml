@@ -68,14 +68,14 @@ slides:
     **4.** Release the trolley from rest at the start line. Time it to each mark twice. Repeat a run if the two times differ by more than 0.3 s. Record the mean time to 0.1 s.
 
     Marks: 0.20 m, 0.45 m, 0.80 m and 1.25 m.
-  notes: 11 minutes to time, 2 to clear. Call the first run together. Watch for pushing. Everyone copies the times. Catchers return the trolleys; ramps stay put.
+  notes: '11 minutes to time, 2 to clear. Call the first run together. Watch for pushing. Everyone copies the times. Catchers return the trolleys; ramps stay put. If time runs short, drop unfinished runs first: those groups clear away on time and use the sample results.'
 - id: s6
   title: 'You Do: velocities'
   body: |-
     **5.** Complete the table. Divide distance by mean time to get average speed. Double it to get final velocity.
 
     Do one row each, then share.
-  notes: 4 minutes. Show the sample results to any group that is running late or has no results.
+  notes: 4 minutes. Groups that did not finish their runs use the full set of sample results, on the answer slide.
   answer: |-
     **5.** Sample results (invented). Yours will differ.
 
@@ -112,7 +112,7 @@ slides:
     **7.** Use the gradient of your line to find the acceleration.
 
     **8.** Find the area under your line, up to your last mean time. Compare it with 1.25 m. Why would top speed × time be wrong?
-  notes: '4 minutes. Look at each line of best fit. Have any dot-to-dot line redrawn as one straight line with a ruler. Say: we assumed uniform acceleration when we doubled. Our results illustrate it; they do not prove it.'
+  notes: '4 minutes. Look at each line of best fit. Have any dot-to-dot line redrawn as one straight line with a ruler. Say: we assumed uniform acceleration when we doubled. Our results illustrate it; they do not prove it. If still behind, do questions 7 and 8 together from the sample graph, on the answer slide for question 6.'
   answer: |-
     From the sample results:
 

@@ -37,8 +37,11 @@ slides:
     id: car-stops
     lines: [{points: [[0, 10], [2, 0]], label: A}, {points: [[0, 20], [4, 0]], label: B}]
     ```
-  notes: Pupils correct their homework from the answers.
-  answer: '**3.** B: it needs 40 m and has only 30 m.'
+  notes: Pupils correct their homework from the answers, including why the distance is four times as great. That explanation needs the car's numbers.
+  answer: |-
+    **3.** B: it needs 40 m and has only 30 m.
+
+    **Homework:** B's triangle is twice as tall (20 m/s, not 10 m/s) and twice as wide (4 s, not 2 s). So its area is four times as big: 40 m, not 10 m.
 - id: s3
   title: How much room?
   body: |-
@@ -70,7 +73,7 @@ slides:
     **Check:** our cyclist, rest to 8 m/s at 2 m/s² in 16 m
 
     $8^2 - 0^2 = 64$ and $2 \times 2 \times 16 = 64$
-  notes: 'About 2 minutes, with the check. Show it ready-made. Say: "You do not need to copy or reproduce this link." The check uses the cyclist from lesson 1: both sides come to 64.'
+  notes: 'About 2 minutes, with the check. Show it ready-made. Say: "You do not need to copy or reproduce this link." The check uses the cyclist from lesson 1: both sides come to 64. If time runs short, drop this slide first and just state the equation on the next.'
 - id: s4
   title: 'I Do: what the symbols mean'
   body: |-
@@ -109,7 +112,7 @@ slides:
     **4.** A car at 4 m/s accelerates uniformly at 3 m/s² for 14 m. Calculate its final velocity.
 
     $$v^2 - u^2 = 2as$$
-  notes: Pairs work one line at a time. Look for 16 added to both sides, then the square root.
+  notes: Pairs work one line at a time (3 minutes). Look for 16 added to both sides, then the square root.
   answer: |-
     **4.** $v^2 - 4^2 = 2 \times 3 \times 14 = 84$
 
@@ -119,16 +122,29 @@ slides:
 - id: s8
   title: 'We Do: twice as fast'
   body: |-
-    **5.** In stop B, the car brakes from 20 m/s to rest with an acceleration of −5 m/s². Use the equation to find its braking distance.
+    Work alone. Show your working.
 
-    **6.** Sam says: "Twice as fast means twice as far to stop." Use stops A and B to explain why Sam is wrong.
-  notes: Look for u and v swapped, and 20 doubled instead of squared. Take 6 aloud if time is short.
+    **5.** In stop B, the car brakes from 20 m/s to rest with an acceleration of −5 m/s². Use the equation to find its braking distance.
+  notes: 'Alone and unaided: 3 minutes, with feedback. Read the working before anyone corrects it, as pupils already know the distance. Then show the answer, and name only the mistakes that you saw. 4 m: squaring is 20 × 20, not 20 × 2, and 20 ÷ 5 gives the time, not the distance. 80 m: the 2 is left out; work out 2 × a before dividing. −40 m: a minus sign is lost, or u and v are swapped; list u = 20, v = 0, a = −5, and both sides are negative.'
   answer: |-
     **5.** $0^2 - 20^2 = 2 \times (-5) \times s$
 
     $$s = \frac{-400}{-10} = 40\,\mathrm{m}$$
+- id: s14
+  title: 'We Do: why is Sam wrong?'
+  body: '**6.** Sam says: "Twice as fast means twice as far to stop." Use the numbers for stops A and B to explain why Sam is wrong.'
+  notes: 'Pairs, 2 minutes. If you hear only "the speed is squared", ask: "Which numbers show that?" Either reason needs the car''s numbers. If time is still short after dropping the link slide, take this aloud with the closing question.'
+  answer: |-
+    **6.** 40 m is four times 10 m.
 
-    **6.** 40 m is four times 10 m. At the same deceleration, doubling $u$ makes $u^2$ four times as big.
+    At the same deceleration, the speed is squared in the equation: $20^2 = 400$ is four times $10^2 = 100$.
+
+    Or: the triangle is twice as tall (20 m/s, not 10 m/s) and twice as wide (4 s, not 2 s).
+- id: s11
+  title: 'We Do: a little more speed'
+  body: Why does a little more speed need so much more room to stop?
+  notes: Ask the closing question now, before the task. Take one answer (1 minute).
+  answer: The vehicle is faster and also brakes for longer. Braking distance depends on speed squared.
 - id: s9
   title: 'You Do: Can the tram stop in time?'
   body: |-
@@ -141,25 +157,15 @@ slides:
 - id: s10
   title: Exit Ticket
   body: |-
-    Answer alone, on your slip.
+    Hand in your task sheet first. Then decide alone.
 
-    **7.** A van brakes from 12 m/s to rest with a uniform acceleration of −4 m/s². Use $v^2 - u^2 = 2as$ to find its braking distance. Show your working.
-  notes: 'Collect slips and tasks before you show the answer. Then name aloud three wrong answers and their causes. 3 m: squaring is 12 × 12, not 12 × 2, and 12 ÷ 4 gives the time, not the distance. 36 m: the 2 is missing; work out 2 × a before dividing. −18 m: a minus sign is lost; list u = 12, v = 0, a = −4, and both sides are negative.'
-  answer: |-
-    **7.** List: $u = 12$, $v = 0$, $a = -4$
-
-    $$0^2 - 12^2 = 2 \times (-4) \times s$$
-
-    $$s = \frac{-144}{-8} = 18\,\mathrm{m}$$
-- id: s11
-  title: A last question
-  body: Why does a little more speed need so much more room to stop?
-  notes: Take one or two answers.
-  answer: The vehicle is faster and also brakes for longer. Braking distance depends on speed squared.
+    **7.** A van brakes to a stop. Which is zero: $u$ or $v$? Be ready to vote with your hand.
+  notes: 'Collect every task sheet first, uncorrected (1 minute). Read the question aloud. Pupils vote with eyes closed, with no calculation or writing. Note the votes, then show the answer (1 minute). If anyone chose u or did not vote, say: "u is the initial velocity, when the van is still moving. v is the final velocity, when it has stopped."'
+  answer: '**7.** $v$, the final velocity, is zero, because the van ends at rest.'
 - id: s12
   title: 'Homework: the Moodle quiz'
   body: |-
     - It takes about 12 minutes. Use a calculator.
     - Give each calculated answer as a number with its unit.
     - You can type m/s^2 for m/s².
-  notes: Give the due date. Offer a school computer to anyone who needs one.
+  notes: Pupils take out their handouts. Point to the homework printed there (1 minute). Give the due date. Offer a school computer to anyone who needs one.
