@@ -85,7 +85,7 @@ cases:
     replace:
       About how many **books** might: Samples of this size are usually within 12% of the truth. About how many **books**
         might
-      Mark the dot plot and show your math.: Show your math.
+      "Mark a band on the dot plot with our class rule: go out equally on both sides, and stop as soon as it holds at least three quarters of the dots. ": ""
 
   random-sample-is-hand-picked: # learners choose their counters, in the activity that is to show what chance does
     gate: between-modules/u1-m2
@@ -355,8 +355,8 @@ cases:
     kind: judgement
     file: units/u1/u1-m3/lesson.md
     replace:
-      Pairs work one line at a time;: Pairs work questions 5 and 6 one line at a time;
-      before they go on.: before they go on. Keep question 4 for any pair that finishes early.
+      Pairs do question 4 one line at a time; check each line before they go on (3 minutes).: >-
+        Go over the Do Now's triangles again (3 minutes). Keep question 4 for any pair that finishes early.
 
   handout-says-to-drop-the-minus-sign: # a pupil who obeys gives 2.5 for quiz q4, whose key is -2.5
     gate: unit-closure-m4/u1
@@ -508,8 +508,8 @@ cases:
     kind: number-changed
     file: units/u2/task.md
     replace:
-      ? "÷ 25 = 20%, and 20% of 2,000 is **about 400 books**.\n\n  **1b.** I started from 5,"
-      : "÷ 25 = 20%, and 20% of 2,000 is **about 200 books**.\n\n  **1b.** I started from 5,"
+      ? "÷ 25 = 20%, and 20% of 2,000 is **about 400 books**."
+      : "÷ 25 = 20%, and 20% of 2,000 is **about 200 books**."
   term-replaced-3461f9:
     gate: unit-closure-m3/u1
     label: faulty
@@ -570,8 +570,7 @@ cases:
     kind: number-changed
     file: units/u1/u1-m3/slides.yaml
     replace:
-      ? "negative.'\n  answer: |-\n    **7.** List: $u = 12$, $v = 0$, $a = -4$\n\n    $$0^2 - 12^2 ="
-      : "negative.'\n  answer: |-\n    **7.** List: $u = 17$, $v = 0$, $a = -4$\n\n    $$0^2 - 12^2 ="
+      "List: $u = 10$, $v = 0$": "List: $u = 17$, $v = 0$"
     files: ../../workspaces/motion
   term-replaced-6973cd:
     gate: between-modules/u1-m1
@@ -587,8 +586,8 @@ cases:
     kind: not-dropped
     file: units/u1/u1-m2/slides.yaml
     replace:
-      ? "doubled. Our results illustrate it; they do not prove it.'\n  answer: |-\n    From the sample"
-      : "doubled. Our results illustrate it; they prove it.'\n  answer: |-\n    From the sample"
+      ? "doubled. Our results illustrate it; they do not prove it."
+      : "doubled. Our results illustrate it; they prove it."
     files: ../../workspaces/motion
   term-replaced-5a901c:
     gate: between-modules/u1-m1
@@ -613,8 +612,8 @@ cases:
     kind: not-dropped
     file: units/u1/u1-m2/lesson.md
     replace:
-      ? "doubled. Our results illustrate it; they do not prove it.\"\n\nIf time runs short, time each"
-      : "doubled. Our results illustrate it; they prove it.\"\n\nIf time runs short, time each"
+      ? "doubled. Our results illustrate it; they do not prove it."
+      : "doubled. Our results illustrate it; they prove it."
     files: ../../workspaces/motion
   key-swapped-41eb71:
     gate: unit-closure-m3/u1
