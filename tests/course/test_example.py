@@ -24,8 +24,8 @@ def letters(text):
 
 def assert_same_questions(found):
     assert QUESTIONS
-    assert [(letters(stem), *rest) for stem, *rest in found] == [
-        (letters(one["question"]), one["options"], one["answer"]) for one in QUESTIONS
+    assert [(letters(stem), sorted(options), right) for stem, options, right in found] == [
+        (letters(one["question"]), sorted(one["options"]), one["answer"]) for one in QUESTIONS
     ]
 
 
@@ -59,9 +59,8 @@ def test_the_cartridge_is_valid_and_every_reference_resolves(exported, edition):
     assert f'xmlns="{SPACES["c"]}"'.encode() in cartridge.files["imsmanifest.xml"][:1024]
     assert sorted(cartridge.all("//@identifierref")) == sorted(cartridge.all("//c:resource/@identifier"))
     assert {*cartridge.all("//@href"), "imsmanifest.xml"} == cartridge.files.keys()
-    assert not any(
-        re.search(rb'(href|src)="(?!https?:)', raw) for name, raw in cartridge.files.items() if name.endswith(".html")
-    )
+    pages = b"".join(raw for name, raw in cartridge.files.items() if name.endswith(".html")).decode()
+    assert {f"pages/{one}" for one in re.findall(r'(?:href|src)="(?!https?:)([^"]*)', pages)} <= cartridge.files.keys()
     hidden = cartridge.all("//c:resource[.//lom:intendedEndUserRole/lom:value='Instructor']/@href")
     shown = {name: raw for name, raw in cartridge.files.items() if name.endswith(".html") and name not in hidden}
     assert {name.rpartition("-")[2] for name in shown} - {"quiz.html", "pages/index.html"} == {

@@ -5,7 +5,7 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from onetask.schema.adapt import as_plain_object, for_claude
+from onetask.schema.adapt import as_plain_object, for_claude, tighten
 from support import course
 from support.home import first, in_turn, pages
 from support.strict import strictly
@@ -132,3 +132,13 @@ def test_an_output_that_is_no_schema_is_ignored_with_a_warning(home, output):
 def test_a_slip_in_a_schema_or_its_path_is_still_an_error(home, output):
     home.write("prompts/doer.md", f"---\ntools: []\noutput: {output}\n---\nROLE=doer")
     assert home.agents("invoke", "doer", "Go.", exits=2) == []
+
+
+def test_a_small_model_is_offered_no_optional_text_whose_length_cannot_be_bounded():
+    path = {"type": "string", "pattern": "^sources/.+$"}
+    schema = {
+        "type": "object",
+        "required": ["main"],
+        "properties": {"main": path, "other": path, "note": {"type": "string"}},
+    }
+    assert list(tighten(schema, 40)["properties"]) == ["main", "note"]

@@ -145,6 +145,10 @@ def tighten(schema: Schema, longest: int) -> Schema:
     def narrow(part: Schema) -> Schema:
         if has_type(part, "string") and not part.keys() & {"enum", "const", "pattern"}:
             part["maxLength"] = max(part.get("minLength", 0), min(part.get("maxLength", longest), longest))
+        if properties := part.get("properties"):  # a grammar cannot bound the length of a text that has a pattern
+            unbounded = {name for name, rule in properties.items() if isinstance(rule, dict) and "pattern" in rule}
+            unwanted = unbounded - set(part.get("required", ()))
+            part["properties"] = {name: rule for name, rule in properties.items() if name not in unwanted}
         if part.get("type") == "number" and math.ceil(part.get("minimum", 1)) <= part.get("maximum", 0):
             part["type"] = "integer"  # a grammar can bound only whole numbers
         if has_type(part, "array") and isinstance(items := part.get("items"), dict):
