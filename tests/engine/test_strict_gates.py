@@ -5,6 +5,8 @@ import json
 import pytest
 
 from onetask import BadInput, Workspace
+from onetask.store.lines import Sent
+from onetask.store.record import Record
 from support.home import FLOW, P1, P1_FILE, finding, first, page
 from support.wire import Say, accounts, data, to_quote, verdict
 
@@ -275,3 +277,26 @@ def test_another_model_may_find_that_a_drafts_finding_does_not_stand(home):
     home.scripts["critic p1"] = saying(quoting("Tie it", "major"))
     home.run("--draft", "--judge-model", "haiku")
     assert home.run("--judge-model", "opus") == ["critic p1", "critic p2"] and open_findings() == []
+
+
+def test_what_a_revision_brought_in_gets_no_last_pass_and_so_can_still_be_undone(home):
+    home.run()
+    home.scripts["critic p1"] = lambda asked, number: verdict(asked, 9, quoting("Tie it well"))
+    home.agents("comment", P1_FILE, "-m", "Again.")
+    home.agents("revise", "guide", "--yes")
+    assert home.run() == [] and len(open_findings()) == 1
+    home.agents("revise", "guide", "--undo")
+
+
+def test_a_last_pass_is_recorded_for_all_its_gates_in_one_write(home, monkeypatch):
+    home.scripts["critic p1"] = saying(quoting("Tie it well"))
+    home.scripts["editor"] = saying(quoting("Take the rope"))
+    append, writes = Record.append, []
+
+    def noting(record, *new):
+        writes.append([line.who for line in new if isinstance(line, Sent)])
+        append(record, *new)
+
+    monkeypatch.setattr(Record, "append", noting)
+    home.run()
+    assert list(filter(None, writes)) == [["page-review/p1", "whole-review"]]

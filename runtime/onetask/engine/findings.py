@@ -42,7 +42,7 @@ class FindingTracker:
     def note(self) -> str:
         """Return what the judge is told."""
         snapshot = self._snapshot
-        verdicts = (verdict for key in snapshot.gate_comments for verdict in snapshot.verdicts(key))
+        verdicts = (verdict for key in snapshot.gates_with_dismissals for verdict in snapshot.verdicts(key))
         dismissed = {one.id: one for verdict in verdicts for one in verdict.dismissed if one.file in self._shown}
         return snapshot.session.library.message(
             "strict", earlier=list(map(asdict, self._earlier)), dismissed=list(map(asdict, dismissed.values()))
@@ -55,7 +55,7 @@ class FindingTracker:
         unquoted = [one for one in carried if one.is_misquoted or not one.quote]  # Asking again would not help.
         new = [one for one in verdict.findings if one.id not in known]
         placed = [*unquoted, *await self._placed([one for one in carried if one not in unquoted] + new)]
-        elsewhere = list(self._open_at_other_gates())
+        elsewhere = list(self._open_at_other_gates()) if new else []
         findings = [one if one.id in known else self._weighed_against(elsewhere, one) for one in placed]
         still_open = {one.id for one in findings}
         mended = [one.id for one in (self._last.findings if self._last else ()) if one.id not in still_open]

@@ -54,8 +54,11 @@ class Snapshot:
         self._file_comments: dict[str, list[Comment]] = {}
         self._approved: set[tuple[str, str]] = set()
         self._rejections: dict[str, list[tuple[Comment, list[Comment]]]] = {}  # Each with the later approvals.
-        for comments in self.gate_comments.values():
+        self.gates_with_dismissals: list[str] = []
+        for key, comments in self.gate_comments.items():
             self._index_decisions(comments)
+            if any(comment.kind == "dismissal" for comment in comments):
+                self.gates_with_dismissals.append(key)
 
     def refresh_decisions(self) -> None:
         """See any approval that has been given since the last refresh. It costs one read if there is none."""
