@@ -180,3 +180,13 @@ def test_a_gate_says_what_blind_solving_did(home, site):
     assert "answered 2 questions as a learner would" in said
     assert "The key is wrong: t.yaml, question q2 in review 2 I worked it." in said
     assert tab.all("//mark") == ["What is 2 and 1"]
+
+
+def test_a_finding_that_two_gates_raise_stands_on_the_page_of_each(home, site):
+    home.edit(FLOW, "\n      human: always", "")
+    home.run("--milestone", "m1")
+    home.write(P1_FILE, TEXT)
+    home.scripts["critic p1"] = home.scripts["editor"] = lambda asked, number: verdict(asked, 9, quoting("Tie it well"))
+    home.run()
+    assert len(Workspace("guide").status().findings) == 1
+    assert [len(cards(site.open(address))) for address in (GATE, SIGN_OFF, FILE)] == [1, 1, 1]

@@ -11,7 +11,7 @@ from onetask.errors import BadInput
 from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.paths import natural_order
-from onetask.reports.findings import OpenFinding
+from onetask.reports.findings import OpenFinding, open_findings
 from onetask.store.comments import Comment
 from onetask.store.history import ChangedMeanwhile
 from onetask.views.highlights import Part
@@ -82,11 +82,10 @@ class MarkedFile:
 
 def open_cards(workspace: Presenter, gate: str | None = None, path: str | None = None) -> list[FindingCard]:
     """List the open findings, or those of one gate or file. One that several gates have raised is listed once."""
-    by_id: dict[str, OpenFinding] = {}
-    for one in workspace.readiness.findings:
-        if gate in (None, one.gate) and path in (None, one.finding.file):
-            by_id.setdefault(one.finding.id, one)
-    return [FindingCard(workspace, one) for one in by_id.values()]
+    found = workspace.readiness.findings if gate is None else open_findings(workspace.status)
+    return [
+        FindingCard(workspace, one) for one in found if gate in (None, one.gate) and path in (None, one.finding.file)
+    ]
 
 
 def by_file(cards: Iterable[FindingCard]) -> dict[str, list[FindingCard]]:
