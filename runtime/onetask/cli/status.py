@@ -1,7 +1,6 @@
 """The command `agents status`."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
@@ -16,7 +15,7 @@ from onetask.errors import BadInput
 from onetask.library import Library
 from onetask.project import EVOLVE, LEDGER
 from onetask.reports.costs import breakdown_as_data, breakdown_lines, cost_line, estimate_lines, forecast
-from onetask.reports.gates import next_line, open_lines, revision_line, waiting_lines
+from onetask.reports.gates import dismiss_command, next_line, open_lines, revision_line, waiting_lines
 from onetask.reports.progress import Readiness, describe_row, table_lines, visible_rows
 from onetask.store.intake import garbled_brief
 from onetask.store.record import Cost
@@ -152,7 +151,7 @@ def _readiness_lines(shared: Shared, status: WorkspaceStatus) -> Iterator[str]:
     yield from estimate_lines(status.snapshot, forecast(status.detail, status.rows))
     yield from waiting_lines(status.detail, status.rows, shared.program)
     for one in readiness.findings[:1]:
-        command = f'{shlex.join(["dismiss", status.snapshot.workspace.name, one.finding.id])} -m "why it may stand"'
+        command = dismiss_command(status.snapshot, [one.finding.id])
         yield f"To have a finding mended, edit its file or comment on it. Or: {shared.command(command)}"
     if any(row.job for row in status.rows):
         yield next_line(status.detail, None, shared.program)

@@ -46,6 +46,11 @@ def waive_command(snapshot: Snapshot, path: str) -> str:
     return f'approve {shlex.quote(snapshot.workspace.file_name(path))} --waive -m "why it may stand"'
 
 
+def dismiss_command(snapshot: Snapshot, finding_ids: Sequence[str]) -> str:
+    """Return the command that lets these findings stand."""
+    return f'{shlex.join(["dismiss", snapshot.workspace.name, *finding_ids])} -m "why it may stand"'
+
+
 def keep_command(snapshot: Snapshot, steps: Sequence[Row]) -> str:
     """Return the command that takes just these steps' files as still right."""
     return " ".join([run_command(snapshot, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
@@ -82,8 +87,7 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
         only = f" --file {shlex.quote(own[0])}" if is_for_one else ""
         commands.append(f'reject {address}{only} -m "what to change"')
     if row.verdict and row.verdict.strict and row.verdict.blocking:
-        ids = [finding.id for finding in row.verdict.blocking]
-        commands.append(f'{shlex.join(["dismiss", snapshot.workspace.name, *ids])} -m "why it may stand"')
+        commands.append(dismiss_command(snapshot, [finding.id for finding in row.verdict.blocking]))
     if row.judge_needs_comment:
         commands.append(f'comment {address} -m "a word to the judge, who then tries again"')
     return commands
