@@ -1,8 +1,10 @@
 """Runs the tools that a reply calls, and journals their results."""
 
 import asyncio
+from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from typing import TypeVar
 
 from onetask import tracing
 from onetask.agent.journal import Journal
@@ -16,6 +18,18 @@ from onetask.tools.grant import BROWSER
 
 _TARGETS = ("file_path", "pattern", "command", "subagent_type", "skill", "file", "bash_id", "shell_id", "query", "url")
 _BROWSER_TARGETS = ("action", "path", "target", "keys")
+
+T = TypeVar("T")
+
+
+async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Await calls side by side. One that fails does not cancel the others, which are already paid for."""
+    results = []
+    for outcome in await asyncio.gather(*calls, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(outcome)
+    return results
 
 
 @dataclass
@@ -71,10 +85,7 @@ class ToolRunner:
             results[place] = await self._run(calls[place], place)
             self.journal.write("result", result=results[place], place=place)
 
-        # One that fails must not cancel the others, whose calls are already paid for.
-        due = [answer(place) for place in calls if place not in results]
-        for error in filter(None, await asyncio.gather(*due, return_exceptions=True)):
-            raise error
+        await gather_all(answer(place) for place in calls if place not in results)
         return [results[place] for place in calls]
 
     async def _run(self, call: ToolCall, place: str) -> Block:

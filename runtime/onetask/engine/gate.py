@@ -16,11 +16,12 @@ from onetask import tracing
 from onetask.agent import Attachment, Result
 from onetask.agent.call import FINISHED
 from onetask.agent.request import without_secrets
+from onetask.agent.tool_calls import gather_all
 from onetask.engine.jobs import GoBackJob, JudgeJob, SendBackJob
 from onetask.engine.rules import Rule, verdict_id
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status
-from onetask.engine.step import Asker, Question, gather_all
+from onetask.engine.step import Asker, Question
 from onetask.events import Finished, Started
 from onetask.library.prompt import PromptBody
 from onetask.project.source import Source

@@ -13,10 +13,11 @@ from typing import Any
 
 from onetask.agent import Attachment, Task
 from onetask.agent.call import Unusable
+from onetask.agent.tool_calls import gather_all
 from onetask.engine.answers import WHOLE_SHEET, Posed, posed_in, sheet_of
 from onetask.engine.jobs import JudgeJob
 from onetask.engine.snapshot import Snapshot
-from onetask.engine.step import ask_helper, gather_all
+from onetask.engine.step import ask_helper
 from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.quotations import find_quotation

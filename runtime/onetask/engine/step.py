@@ -3,9 +3,8 @@
 Each job ends by adding a line to the record, from which the next status learns how it went.
 """
 
-import asyncio
 import json
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -138,16 +137,6 @@ class Asker:
             network=entry.network,
             skills=snapshot.session.library.skills.for_step(snapshot.workflow.name, entry.name),
         )
-
-
-async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Await calls side by side. One that fails does not cancel the others, which are already paid for."""
-    results = []
-    for outcome in await asyncio.gather(*calls, return_exceptions=True):
-        if isinstance(outcome, BaseException):
-            raise outcome
-        results.append(outcome)
-    return results
 
 
 async def ask_helper(

@@ -18,6 +18,7 @@ from onetask.agent.journal import bills_in
 from onetask.agent.loop import invoke_subagent
 from onetask.agent.pool import PROVIDER_FAULTS, Pool
 from onetask.agent.request import PromptTooLong
+from onetask.agent.tool_calls import gather_all
 from onetask.apps.boot import Boot, booting
 from onetask.apps.judge import (
     MAX_UNSHOWN_NAMES,
@@ -474,10 +475,7 @@ class Scorer:
         """Makes the passes that are due. One that fails does not cancel the others, whose calls are paid for."""
         if self.stored(judging.work, criteria).failed_gate:
             return
-        passes = (self._store_pass(judging, file, app) for file in judging.due())
-        for outcome in await asyncio.gather(*passes, return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
+        await gather_all(self._store_pass(judging, file, app) for file in judging.due())
 
     async def _store_pass(self, judging: Judging, file: Path, app: RunningApp) -> None:
         try:
