@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from onetask import tracing
 from onetask.agent.call import Environment, Result, Task
@@ -24,6 +25,8 @@ from onetask.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from onetask.sandbox.shell import Shell
+
+T = TypeVar("T")
 
 
 class Agent:
@@ -182,3 +185,13 @@ class Agent:
             hint = "A subagent has only what its caller has, so list that there too."
             self.session.warn(self.prompt.problem(["tools"], message, hint))
         return grant
+
+
+async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Await calls side by side. One that fails does not cancel the others, which are already paid for."""
+    results = []
+    for outcome in await asyncio.gather(*calls, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(outcome)
+    return results

@@ -1,14 +1,11 @@
 """Runs the tools that a reply calls, and journals their results."""
 
-import asyncio
-from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TypeVar
 
 from onetask import tracing
 from onetask.agent.journal import Journal
-from onetask.agent.subagents import Agent
+from onetask.agent.subagents import Agent, gather_all
 from onetask.events import ToolUsed
 from onetask.models import Block
 from onetask.models.protocol import ToolCall
@@ -18,18 +15,6 @@ from onetask.tools.grant import BROWSER
 
 _TARGETS = ("file_path", "pattern", "command", "subagent_type", "skill", "file", "bash_id", "shell_id", "query", "url")
 _BROWSER_TARGETS = ("action", "path", "target", "keys")
-
-T = TypeVar("T")
-
-
-async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Await calls side by side. One that fails does not cancel the others, which are already paid for."""
-    results = []
-    for outcome in await asyncio.gather(*calls, return_exceptions=True):
-        if isinstance(outcome, BaseException):
-            raise outcome
-        results.append(outcome)
-    return results
 
 
 @dataclass

@@ -16,7 +16,7 @@ from onetask import tracing
 from onetask.agent import Attachment, Result
 from onetask.agent.call import FINISHED
 from onetask.agent.request import without_secrets
-from onetask.agent.tool_calls import gather_all
+from onetask.agent.subagents import gather_all
 from onetask.engine.jobs import GoBackJob, JudgeJob, SendBackJob
 from onetask.engine.rules import Rule, verdict_id
 from onetask.engine.snapshot import Snapshot

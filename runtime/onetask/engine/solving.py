@@ -13,7 +13,7 @@ from typing import Any
 
 from onetask.agent import Attachment, Task
 from onetask.agent.call import Unusable
-from onetask.agent.tool_calls import gather_all
+from onetask.agent.subagents import gather_all
 from onetask.engine.answers import WHOLE_SHEET, Posed, posed_in, sheet_of
 from onetask.engine.jobs import JudgeJob
 from onetask.engine.snapshot import Snapshot

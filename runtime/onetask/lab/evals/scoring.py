@@ -18,7 +18,7 @@ from onetask.agent.journal import bills_in
 from onetask.agent.loop import invoke_subagent
 from onetask.agent.pool import PROVIDER_FAULTS, Pool
 from onetask.agent.request import PromptTooLong
-from onetask.agent.tool_calls import gather_all
+from onetask.agent.subagents import gather_all
 from onetask.apps.boot import Boot, booting
 from onetask.apps.judge import (
     MAX_UNSHOWN_NAMES,
