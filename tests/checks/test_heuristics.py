@@ -31,6 +31,38 @@ def test_a_numeric_question_needs_a_working():
     assert listed("worked", {**bare, "working": 0}, bare, choice("Which?", "It")) == ["question 2 has no working"]
 
 
+VAN = "kind: graph\nalt: A van at 16.\nx: {label: t, to: 10}\ny: {label: v, to: 21}\n"
+LINE = VAN + "lines: [{points: [[0, 18], [4, 18], [10, 3]]}]"
+BARS = "kind: bar_chart\nalt: Sales.\ncategories: [May, June, July]\nvalues: [12, 30, 18]"
+DOTS = "kind: dot_plot\nalt: Scores.\nfrom: 10\nto: 15\nvalues: [11, 12, 12, 15]"
+
+
+@pytest.mark.parametrize(
+    ("figure", "working", "copied"),
+    [
+        (LINE, "(3 - 16) / (10 - 4)", 3),
+        (LINE, "18 m/s", 18),
+        (LINE, "16", 16),
+        (LINE, "2", 2),
+        (BARS, "30 - 12", 30),
+        (DOTS, "15 - 11", 15),
+        (LINE, "slope(4, 10)", None),
+        (LINE, "10 s - 4 s", None),
+        (LINE, "1/2 * 1200.5 * 25^2", None),
+        (BARS, 'bar("June") - bar("May")', None),
+        (DOTS, "3 / 4 * 100", None),
+        (VAN, "17", None),
+        (VAN + "curves: [{points: [[0, 0], [4, 18], [10, 3]]}]", "17", None),
+        ("kind: nonsense", "17", None),
+    ],
+)
+def test_a_working_reads_its_figure_and_does_not_copy_from_it(figure, working, copied):
+    text = f"A van of 1,200.5 kg could reach 25 m/s. Work it out.\n\n```figure\n{figure}\n```"
+    found = listed("worked", {"kind": "numeric", "question": text, "value": 0, "working": working})
+    message = f"the working of question 1 has {copied}, which the question's words do not give"
+    assert found == ([message] if copied else [])
+
+
 def test_the_key_may_be_clearly_longest_in_fewer_than_half_of_the_questions():
     told, fair = choice("Why?", "Because chance picks from everyone"), choice("Why?", "Other")
     assert listed("option_lengths", told, fair, told, told) == [

@@ -92,6 +92,23 @@ class FigureValues:
         return sorted(one for line in _labelled(solid or lines, label) for one in _segments_of(line, figure["x"]))
 
 
+def unreadable_numbers(figures: list[Data]) -> set[float] | None:
+    """Returns the numbers of a figure that no function gives: where a graph's lines turn, or a chart's counts.
+
+    Returns None if the question has no figure that a working can read at will.
+    """
+    if len(found := [one for one in figures if one["kind"] in ("graph", "bar_chart", "dot_plot")]) != 1:
+        return None
+    [figure] = found
+    if figure["kind"] != "graph":
+        count = sum(len(one.get("values", ())) for one in (figure, *figure.get("series", ())))
+        return set(map(float, range(count + 1))) if count else None
+    lines, curves = figure.get("lines", []), figure.get("curves", [])
+    if not (lines or curves) or any("formula" not in one for one in curves):
+        return None
+    return {float(x) for line in lines for x, _ in line.get("points", ())}
+
+
 def _segments_of(line: Data, axis: Data) -> list[tuple[Point, Point]]:
     from onetask.typeset.figures.formula import compiled
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import regex
 
-from onetask.checks.working import working_of
+from onetask.checks.working import copied_from_figure, working_of
 from onetask.errors import Problem
 from onetask.project.content import Content, Selection, flatten, select
 from onetask.typeset import questions
@@ -23,6 +23,7 @@ _TOKEN = regex.compile(r"\d+(?:[.,]\d+)*|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai
 _EXERCISE = re.compile(r"^ *(?:#+ +)?(?:\*\*(?:\w+ )?)?(\d{1,3})[.)](?:\*\*)?\s")
 _BLOCK_END = re.compile(r"\n(?=\n|[ #*]*\d{1,3}[.)])")
 _PART = re.compile(r"\s|[-*] +\(?[a-zA-Z][.)]|\(?[a-zA-Z][.)] |\||```")  # A paragraph that goes on with an exercise.
+_FIGURE = re.compile(r"(?s)```.*?```|~~~.*?~~~")
 _FIGURE_SETTING = re.compile(r"(?m)^\s*(?:```.*|(?:kind|size|id|alt|x|y): .*)")
 
 
@@ -51,10 +52,20 @@ def _questions(members: list[Selection]) -> Iterator[_Listed]:
 
 
 def check_worked(content: Content, listed: list[_Listed]) -> Iterator[Problem]:
+    """Checks that each numeric question has a working, and that this reads the figure rather than copy from it."""
     for one in listed:
-        if isinstance(one.question, questions.Numeric) and not working_of(one.place.value):
+        if not isinstance(one.question, questions.Numeric):
+            continue
+        working, line = working_of(one.place.value), content.line(one.place.where)
+        words = _tokens(_FIGURE.sub("", one.question.text))
+        stated = [float(word.replace(",", ".")) for word in words if re.fullmatch(r"\d+([.,]\d+)?", word)]
+        if not working:
             hint = "Give the calculation as its working, such as 18 m / 6 s. If there is none, give the number."
-            yield Problem(content.path, content.line(one.place.where), f"question {one.number} has no working", hint)
+            yield Problem(content.path, line, f"question {one.number} has no working", hint)
+        elif (copied := copied_from_figure(working, one.question, stated)) is not None:
+            message = f"the working of question {one.number} has {copied:g}, which the question's words do not give"
+            hint = 'Read it from the figure, as in y(4), x(10), slope(4, 9), area(0, 4), bar("May") or mean(values).'
+            yield Problem(content.path, line, message, hint)
 
 
 def check_option_lengths(content: Content, listed: list[_Listed]) -> Iterator[Problem]:

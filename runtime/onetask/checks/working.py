@@ -6,7 +6,7 @@ Writers use units loosely, so a working is read in each way that it could fairly
 import math
 import statistics
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +21,7 @@ from onetask.typeset.questions import BadQuestion, Numeric
 
 _LONGEST = 300
 _CONVERSIONS = {3.6, 7, 10, 12, 24, 60, 100, 1e3, 3600, 1e4, 1e6}  # A working with one may convert its own units.
+_CONSTANTS = {0.5, 1, 2, 3.6, 60, 100, 360, 1e3, 3600}  # A formula may have these, whatever its figure shows.
 _ASKS_TO_ROUND = regex.compile(r"(?i)signific|s\.f\.|nearest|round|estimat|approx")
 _HOW = "Use numbers with their units, + - * / ^, brackets and functions such as sqrt, as in (3 m/s - 18 m/s) / 6 s."
 
@@ -140,6 +141,22 @@ def check_working(text: str, question: Numeric) -> None:
     if not any(_agrees(result * scale, question) for result in results for scale in scales):
         problem = f"comes to {f'{results[0]:.6g} {unit}'.strip()}, but the answer is {question.key}"
         raise BadQuestion("working", problem, "Work it out again, and correct the value or the working.")
+
+
+def copied_from_figure(text: str, question: Numeric, stated: Collection[float]) -> float | None:
+    """Returns a number that a working must have taken from its figure by eye, since it reads nothing from it.
+
+    `stated` has the numbers in the question's own words.
+    """
+    from onetask.typeset import figures
+
+    working = _read(text[:_LONGEST])
+    with suppress(figures.BadFigure):  # The check `renders` reports it.
+        unreadable = figure_values.unreadable_numbers(list(map(figures.read, markup.figure_blocks(question.text))))
+        if unreadable is not None and working.calls.isdisjoint(figure_values.NAMES):
+            known = {*stated, *unreadable, *(_CONSTANTS if len(working.numbers) > 1 else ())}
+            return next((number for number, _ in working.numbers.values() if number not in known), None)
+    return None
 
 
 def _figures(question: Numeric, working: _Working) -> list[dict[str, Any]]:
