@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -22,15 +23,18 @@ def profile(outcome: Outcome) -> Iterator[str]:
 
 
 def purposes(outcome: Outcome) -> Iterator[tuple[Call, str]]:
-    """Yield each call with what it was for. All that follows a last pass is its check, until a new file is begun."""
+    """Yield each call with what it was for. Until a new file is finished, what follows a last pass is its check."""
     passed_with = [one["problem"] for rounds in example.verdicts().values() for one in rounds[-1]["findings"]]
-    seen, is_checking = set(), False
+    seen, checking_until = set(), 0.0
     for call in sorted(outcome.calls, key=lambda call: call.began):
         kind, text = kind_of(call.asked), call.asked.text
         is_minor = kind == "mend" and has_only_minor_findings(call.asked)
         is_last_pass = is_minor and any(problem in text for problem in passed_with)
-        is_checking = is_last_pass or (is_checking and kind != "write")
-        if is_checking:
+        if is_last_pass:
+            checking_until = math.inf
+        if kind == "write":
+            checking_until = min(checking_until, call.ended)
+        if call.began < checking_until and kind not in ("write", "judge"):
             yield call, "the last pass" if is_last_pass else "checks of the last pass"
         elif kind in ("judge", "review"):
             yield call, "further passes" if text in seen else "verdicts"

@@ -1,6 +1,7 @@
 """Strict gates: findings quote their places, and each ends as mended, dismissed or open. Also close verdicts."""
 
 import json
+import re
 
 import pytest
 
@@ -300,3 +301,40 @@ def test_a_last_pass_is_recorded_for_all_its_gates_in_one_write(home, monkeypatc
     monkeypatch.setattr(Record, "append", noting)
     home.run()
     assert list(filter(None, writes)) == [["page-review/p1", "whole-review"]]
+
+
+@pytest.fixture
+def index(home):
+    """A later milestone, whose step reads the page that gets a last pass."""
+    home.write("prompts/indexer.md", "---\ntools: []\n---\nROLE=indexer\n")
+    step = '  m3:\n    - {step: index, agent: indexer, reads: ["pages/*.md"], writes: index.md}\n'
+    home.write(FLOW, home.read(FLOW) + step)
+    home.scripts["indexer"] = lambda asked, number: Say("The index.")
+    home.scripts["critic p1"] = saying(quoting("Tie it well"))
+
+
+def started(home, *flags, exits=0):
+    """Returns what a run says of the index, and of the page's verdicts, in order."""
+    home.run(*flags, exits=exits)
+    said = (re.search(r"index\W+writing|page-review/p1\W+(pass|revise)", line) for line in home.err.splitlines())
+    return [found[1] or "index" for found in said if found]
+
+
+def test_later_work_waits_for_the_edits_of_a_last_pass_but_not_for_their_check(home, index):
+    assert started(home) == ["pass", "index", "pass"]
+    [asked] = home.asked("indexer")
+    assert "Version 2." in asked.text and home.run() == []
+
+
+def test_later_work_follows_a_last_pass_whose_check_fails(home, index):
+    scripts = [saying(quoting("Tie it well")), still_open, lambda asked, number: None]
+    home.scripts["critic p1"] = lambda asked, number: scripts[number - 1](asked, number)
+    assert started(home) == ["pass", "index", "revise", "pass"]
+    assert "Version 3." in home.asked("indexer")[-1].text and home.run() == []
+
+
+def test_nothing_goes_ahead_of_a_signature_or_a_review_during_a_last_pass(home, index):
+    assert started(home, "--milestone", "m1") == [] and started(home, "--review", exits=3) == ["pass", "pass"]
+    home.edit(FLOW, "gate: whole-review", "gate: whole-review\n      human: always")
+    home.scripts["critic p1"] = lambda asked, number: verdict(asked, 9, *[quoting("Take the")] * (number == 3))
+    assert started(home, "--redo", "page-review/p1", exits=3) == ["pass", "pass"]

@@ -92,11 +92,11 @@ class Apps:
 async def run_job(status: Status, row: Row, apps: Apps) -> Finished:
     """Do the job of a gate's row, and return what to tell the user."""
     snapshot, unit, job = status.snapshot, row.unit, row.job
+    if isinstance(job, SendBackJob) and row.rule is Rule.LAST_PASS:
+        _begin_last_pass(status, unit.entry.milestone)
+        return Finished(unit.key, f"sent its minor findings to {', '.join(job.feedback)}")
     if isinstance(job, SendBackJob):  # The next status gives those writers a turn.
-        is_last_pass = row.rule is Rule.LAST_PASS
-        _send_back(snapshot, [one for one in status.rows.values() if one.rule is row.rule] if is_last_pass else [row])
-        if is_last_pass:
-            return Finished(unit.key, f"sent its minor findings to {', '.join(job.feedback)}")
+        snapshot.record.append(_sent(unit.key, job))
         return Finished(unit.key, f"sent back to {', '.join(job.feedback)}", good=False)
     if isinstance(job, GoBackJob):
         assert apps.repository
@@ -105,13 +105,17 @@ async def run_job(status: Status, row: Row, apps: Apps) -> Finished:
     return await _judge(status, unit, job, apps)
 
 
-def _send_back(snapshot: Snapshot, rows: Sequence[Row]) -> None:
-    """Record that these gates send their findings back. It is one write, so that no crash splits a last pass in two."""
-    jobs = {row.key: row.job for row in rows if isinstance(row.job, SendBackJob) and not row.waits_for}
-    sent = [lines.Sent(who=key, verdict=verdict_id(job.verdict), feedback=job.feedback) for key, job in jobs.items()]
-    snapshot.record.append(
-        *(line for line in sent if len(sent) == 1 or line.verdict not in snapshot.record.sent[line.who])
-    )
+def _sent(gate: str, job: SendBackJob) -> lines.Sent:
+    return lines.Sent(who=gate, verdict=verdict_id(job.verdict), feedback=job.feedback)
+
+
+def _begin_last_pass(status: Status, milestone: str) -> None:
+    """Send back the minor findings of all of a milestone's gates. It is one write, so that no crash can split it."""
+    record, rows = status.snapshot.record, status.within([milestone])
+    sent = [_sent(row.key, row.job) for row in rows if isinstance(row.job, SendBackJob)]
+    record.append(*(line for line in sent if line.verdict not in record.sent[line.who]))
+    if memory := status.options.memory:
+        memory.last_passes.add(milestone)
 
 
 async def _judge(status: Status, unit: Unit, job: JudgeJob, apps: Apps) -> Finished:

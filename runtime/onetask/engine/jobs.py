@@ -1,6 +1,6 @@
 """The jobs that move a step or a gate on. `status.py` describes each in full, and the run does it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from onetask.project.content import Content
@@ -63,7 +63,7 @@ class JudgeJob:
     nearest_to: Collection[str] = ()  # The files that no earlier gate judges, which the judge is always shown whole.
     rewritable: Collection[str] = ()  # At a strict gate, the files that it may send back.
     was_sent: bool = False  # The writers of those have been given all the findings of its last verdict.
-    solutions: Mapping[str, Sequence[Answer]] = field(default_factory=dict)  # The blind answers that are on record.
+    solutions: dict[str, list[Answer]] = field(default_factory=dict)  # The blind answers that are on record.
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,8 @@ class Review(Panel):
     ) -> None:
         assert job.since
         super().__init__(snapshot, unit, replace(job, journal=f"{job.journal}-changes"))
-        self._whole, self.unit = Panel(snapshot, unit, job), replace(unit, reads=reads)
+        self._whole = super().exhibit()
+        self.unit = replace(unit, reads=reads)
         self._since, self._files, self._changed = job.since, files, changed
         self._is_partial = len(reads) < len(unit.reads) or len(job.nearest_to) < len(unit.judged)
 
@@ -92,7 +93,7 @@ class Review(Panel):
         return has_fallen and super()._is_close(verdict)
 
     def exhibit(self) -> Exhibit:
-        whole, since = self._whole.exhibit(), self._since
+        whole, since = self._whole, self._since
         findings = [asdict(finding) for finding in since.findings if finding.file in self._changed and not self.tracker]
         note = self.message(
             "review_changes", summary=since.summary, scores=since.scores, findings=findings, is_partial=self._is_partial

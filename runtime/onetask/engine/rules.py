@@ -19,7 +19,8 @@ and that of a gate, once the steps that write its files are done, is
      |           |
      +-----------+   those steps WRITE and CHECK again.
 
-Once every gate of a milestone has passed, each strict one sends back its minor findings, for one last pass.
+Once every gate of a milestone has passed, each strict one sends back its minor findings, for one last pass. Later work
+waits for those edits, but not for the gates to check them.
 
 If the workflow has a triage, work that is out of date only because other files have changed goes to TRIAGE first. It is
 then either carried forward, and counts as done or passed for exactly those changes, or it is written or judged again.
@@ -373,13 +374,15 @@ class Dependencies:
         self._open_gates: dict[str, list[str]] = {}  # By the files that they judge.
         self._open_lists: list[Unit] = []
 
-    def add_open(self, unit: Unit) -> None:
-        self._first_open_milestone = self._first_open_milestone or unit.entry.milestone
+    def add_open(self, unit: Unit, in_last_pass: bool = False) -> None:
+        """Note a unit that is not closed. One that is only in a last pass holds back nothing but its files' readers."""
         self._open.add(unit.key)
-        for path in unit.will_judge:
-            self._open_gates.setdefault(path, []).append(unit.key)
         if unit.is_list:
             self._open_lists.append(unit)
+        if not in_last_pass:
+            self._first_open_milestone = self._first_open_milestone or unit.entry.milestone
+            for path in unit.will_judge:
+                self._open_gates.setdefault(path, []).append(unit.key)
 
     def waits_for(self, unit: Unit) -> list[str]:
         """Return an earlier milestone that is open, or else the open units that write or judge what this one needs."""

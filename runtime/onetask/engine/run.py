@@ -223,12 +223,15 @@ class Run:
 
     async def _work_through_milestones(self, scheduler: Scheduler) -> None:
         milestones = self.preparation.milestones
+        if not self.preparation.request.review:
+            await scheduler.reach(milestones)
+            return
         for count, milestone in enumerate(milestones, 1):
             calls_before = len(self._record.calls)
             if not await scheduler.reach(milestones[:count]):
                 return
             has_called = len(self._record.calls) > calls_before
-            if self.preparation.request.review and has_called and milestone != milestones[-1]:
+            if has_called and milestone != milestones[-1]:
                 self.paused_after = milestone
                 return
 
@@ -274,14 +277,14 @@ class Scheduler:
         self._running: dict[str, asyncio.Task[Finished | None]] = {}
         self._memory.running = self._running
         self._timer = StatusTimer(self._running, math.inf if self._session.gateway.is_economy else self._session.jobs)
-        self._progress: Progressed | None = None
+        self._progress: dict[str, Progressed] = {}  # What was last reported of each milestone.
 
     async def reach(self, milestones: Sequence[str]) -> bool:
         """Does every job of these milestones that can be done, and returns whether they are all closed."""
         try:
             while True:
                 rows = self.status.within(milestones)
-                self._report_progress(milestones[-1])
+                self._report_progress(milestones)
                 if not self.error and (awaiting := awaiting_transcripts(self.status, rows)):
                     await self._transcribe(awaiting)
                     continue
@@ -351,16 +354,22 @@ class Scheduler:
         started, before = monotonic(), self.status
         before.snapshot.refresh()
         self.status = before.again()
+        self._memory.last_passes &= {row.unit.entry.milestone for row in self.status.rows.values() if not row.closed}
         if self._lock.renew():
             _refuse_deleted_work(before, self.status)
         publish(self.status)
         self._timer.status_seconds = monotonic() - started
 
-    def _report_progress(self, milestone: str) -> None:
-        rows = [row for row in self.status.within([milestone]) if not row.unit.is_list]
-        if (progress := Progressed(milestone, sum(row.closed for row in rows), len(rows))) != self._progress:
-            self._progress = progress
-            self._session.sink(progress)
+    def _report_progress(self, milestones: Sequence[str]) -> None:
+        """Reports any change in the milestones up to the first that is open."""
+        for milestone in milestones:
+            rows = self.status.within([milestone])
+            closed = [row.closed for row in rows if not row.unit.is_list]
+            if (progress := Progressed(milestone, sum(closed), len(closed))) != self._progress.get(milestone):
+                self._progress[milestone] = progress
+                self._session.sink(progress)
+            if not all(row.closed for row in rows):
+                return
 
 
 class StatusTimer:

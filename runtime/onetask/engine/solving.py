@@ -6,6 +6,7 @@ what it was shown, so only a question that has changed is solved again.
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -61,7 +62,7 @@ class Solving:
         self._message = snapshot.session.library.message
         self._agent = snapshot.session.library.prompt("runtime/solver")
         self._solver = digest([self._agent.digest, snapshot.helper_model(self._agent, unit.entry).name])
-        self._solutions = dict(job.solutions)
+        self._solutions = ChainMap({}, job.solutions)
         shown = (one for one in unit.solves if not (snapshot.is_secret(one.file) or snapshot.is_secret(one.key)))
         self._posed = [(source, posed_in(source, self._message)) for source in shown]
         self._disputes: dict[str, Dispute] = {}

@@ -56,6 +56,7 @@ class RunMemory:
     rechecked: set[str] = field(default_factory=set)
     # For each gate, how many verdicts this run has given at each `JudgeJob.moment`.
     verdicts_given: dict[str, Counter[str]] = field(default_factory=dict)
+    last_passes: set[str] = field(default_factory=set)  # The milestones whose last pass is under way.
     is_stopping: bool = False  # An error has ended the run, which is finishing the calls that are paid for.
     tried_to_read: set[str] = field(default_factory=set)  # The digests of long sources.
     _locks: dict[str, asyncio.Lock] = field(default_factory=dict)
@@ -261,7 +262,7 @@ class Status:
             is_at_rest = not row.waits_for and row.job is None and unit.key not in running
             row.closed = is_at_rest and rules.is_closed(row.move, row.verdict is not None, self.options.draft)
             if not row.closed:
-                dependencies.add_open(unit)
+                dependencies.add_open(unit, self._is_in_last_pass(row))
             self._has_unsettled |= bool(row.unsettled)
             return row
 
@@ -282,6 +283,13 @@ class Status:
         gates = (row.unit for row in milestone if row.verdict and row.verdict.strict and row.verdict.findings)
         rows = (GateStatus(self, unit).row(has_milestone_passed=True) for unit in gates)
         return [row for row in rows if row.rule is Rule.LAST_PASS]
+
+    def _is_in_last_pass(self, row: Row) -> bool:
+        """Return whether a unit is open only for a last pass of this run, which has gone well and needs no person."""
+        entry, memory = row.unit.entry, self.options.memory
+        if not (memory and entry.milestone in memory.last_passes) or row.move in (Move.PAUSE, Move.FAIL):
+            return False
+        return not (isinstance(entry, Gate) and (entry.human == "always" or self.failing_verdict(row.key)))
 
     def _row(self, unit: Unit) -> Row:
         if self.is_left_out(unit):
