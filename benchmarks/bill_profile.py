@@ -34,9 +34,9 @@ def purposes(outcome: Outcome) -> Iterator[tuple[Call, str]]:
             checking_until = math.inf
         if kind == "write":
             checking_until = min(checking_until, call.ended)
-        if call.began < checking_until and kind not in ("write", "judge"):
+        if kind == "review" or (call.began < checking_until and kind not in ("write", "judge")):
             yield call, "the last pass" if is_last_pass else "checks of the last pass"
-        elif kind in ("judge", "review"):
+        elif kind == "judge":
             yield call, "further passes" if text in seen else "verdicts"
         else:
             yield call, "minor findings of a verdict that failed" if is_minor else _PURPOSES.get(kind, "the rest")

@@ -42,12 +42,14 @@ DOTS = "kind: dot_plot\nalt: Scores.\nfrom: 10\nto: 15\nvalues: [11, 12, 12, 15]
     [
         (LINE, "(3 - 16) / (10 - 4)", 3),
         (LINE, "18 m/s", 18),
-        (LINE, "16", 16),
-        (LINE, "2", 2),
         (BARS, "30 - 12", 30),
         (DOTS, "15 - 11", 15),
         (LINE, "slope(4, 10)", None),
         (LINE, "10 s - 4 s", None),
+        (LINE, "800 * 9.8", None),
+        (LINE + "\npoints: [{at: [7, 5]}]", "5", None),
+        (BARS.replace("May, June, July", "'12', '30', '31'"), "30 - 12", None),
+        (DOTS, "mode(values)", None),
         (LINE, "1/2 * 1200.5 * 25^2", None),
         (BARS, 'bar("June") - bar("May")', None),
         (DOTS, "3 / 4 * 100", None),
@@ -59,7 +61,7 @@ DOTS = "kind: dot_plot\nalt: Scores.\nfrom: 10\nto: 15\nvalues: [11, 12, 12, 15]
 def test_a_working_reads_its_figure_and_does_not_copy_from_it(figure, working, copied):
     text = f"A van of 1,200.5 kg could reach 25 m/s. Work it out.\n\n```figure\n{figure}\n```"
     found = listed("worked", {"kind": "numeric", "question": text, "value": 0, "working": working})
-    message = f"the working of question 1 has {copied}, which the question's words do not give"
+    message = f"the working of question 1 copies {copied} from its figure"
     assert found == ([message] if copied else [])
 
 

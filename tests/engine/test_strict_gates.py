@@ -333,6 +333,19 @@ def test_later_work_follows_a_last_pass_whose_check_fails(home, index):
     assert "Version 3." in home.asked("indexer")[-1].text and home.run() == []
 
 
+def test_a_step_that_does_not_name_the_edited_file_waits_for_the_edit_too(home, index):
+    home.edit(FLOW, 'reads: ["pages/*.md"], writes', "reads: [brief.md], writes")
+    home.run()
+    assert home.err.rindex("wrote pages/p1.md") < home.err.index("index: writing")
+
+
+def test_the_gates_of_a_last_pass_check_it_in_their_order(home, index):
+    scripts = [saying(quoting("Tie it well")), still_open, lambda asked, number: None]
+    home.scripts["critic p1"] = lambda asked, number: scripts[number - 1](asked, number)
+    home.run()
+    assert home.counts["editor"] == 2, "it does not pay to judge a page that is about to go back"
+
+
 def test_nothing_goes_ahead_of_a_signature_or_a_review_during_a_last_pass(home, index):
     assert started(home, "--milestone", "m1") == [] and started(home, "--review", exits=3) == ["pass", "pass"]
     home.edit(FLOW, "gate: whole-review", "gate: whole-review\n      human: always")

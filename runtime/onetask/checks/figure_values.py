@@ -92,21 +92,19 @@ class FigureValues:
         return sorted(one for line in _labelled(solid or lines, label) for one in _segments_of(line, figure["x"]))
 
 
-def unreadable_numbers(figures: list[Data]) -> set[float] | None:
-    """Returns the numbers of a figure that no function gives: where a graph's lines turn, or a chart's counts.
+def heights(figures: list[Data]) -> set[float]:
+    """Returns the heights of a figure's corners, or the values of its bars or dots, which a working can always read.
 
-    Returns None if the question has no figure that a working can read at will.
+    One that could as well be a place on the x axis, a category or a count is left out, since no function gives those.
     """
     if len(found := [one for one in figures if one["kind"] in ("graph", "bar_chart", "dot_plot")]) != 1:
-        return None
+        return set()
     [figure] = found
-    if figure["kind"] != "graph":
-        count = sum(len(one.get("values", ())) for one in (figure, *figure.get("series", ())))
-        return set(map(float, range(count + 1))) if count else None
-    lines, curves = figure.get("lines", []), figure.get("curves", [])
-    if not (lines or curves) or any("formula" not in one for one in curves):
-        return None
-    return {float(x) for line in lines for x, _ in line.get("points", ())}
+    corners = [point for line in figure.get("lines", ()) for point in line.get("points", ())]
+    values = [value for one in (figure, *figure.get("series", ())) for value in one.get("values", ())]
+    others = {*(x for x, _ in corners), *range(len(values) + 1)}
+    given = {*(y for _, y in corners), *values} - {None, *others}
+    return {float(one) for one in given if f"{one:g}" not in figure.get("categories", ())}
 
 
 def _segments_of(line: Data, axis: Data) -> list[tuple[Point, Point]]:

@@ -63,8 +63,8 @@ def check_worked(content: Content, listed: list[_Listed]) -> Iterator[Problem]:
             hint = "Give the calculation as its working, such as 18 m / 6 s. If there is none, give the number."
             yield Problem(content.path, line, f"question {one.number} has no working", hint)
         elif (copied := copied_from_figure(working, one.question, stated)) is not None:
-            message = f"the working of question {one.number} has {copied:g}, which the question's words do not give"
-            hint = 'Read it from the figure, as in y(4), x(10), slope(4, 9), area(0, 4), bar("May") or mean(values).'
+            message = f"the working of question {one.number} copies {copied:g} from its figure"
+            hint = 'Read it from the figure, as in y(4), x(10), slope(4, 9), area(0, 4), bar("May") or max(values).'
             yield Problem(content.path, line, message, hint)
 
 

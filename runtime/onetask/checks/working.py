@@ -45,7 +45,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ceil": _rounding(math.ceil),
     "floor": _rounding(math.floor),
     "round": _rounding(lambda number: math.copysign(math.floor(abs(number) + 0.5), number)),
-    **{one.__name__: _of_many(one) for one in (sum, max, min, statistics.median)},
+    **{one.__name__: _of_many(one) for one in (sum, max, min, statistics.median, statistics.mode)},
     "mean": _of_many(lambda values: sum(values) / len(values)),
     "count": _of_many(lambda values: float(len(values))),
 }
@@ -144,7 +144,7 @@ def check_working(text: str, question: Numeric) -> None:
 
 
 def copied_from_figure(text: str, question: Numeric, stated: Collection[float]) -> float | None:
-    """Returns a number that a working must have taken from its figure by eye, since it reads nothing from it.
+    """Returns a number that a working has copied from its figure, if it reads nothing from that.
 
     `stated` has the numbers in the question's own words.
     """
@@ -152,10 +152,10 @@ def copied_from_figure(text: str, question: Numeric, stated: Collection[float]) 
 
     working = _read(text[:_LONGEST])
     with suppress(figures.BadFigure):  # The check `renders` reports it.
-        unreadable = figure_values.unreadable_numbers(list(map(figures.read, markup.figure_blocks(question.text))))
-        if unreadable is not None and working.calls.isdisjoint(figure_values.NAMES):
-            known = {*stated, *unreadable, *(_CONSTANTS if len(working.numbers) > 1 else ())}
-            return next((number for number, _ in working.numbers.values() if number not in known), None)
+        heights = figure_values.heights(list(map(figures.read, markup.figure_blocks(question.text))))
+        if working.calls.isdisjoint(figure_values.NAMES):
+            heights -= {*stated, *(_CONSTANTS if len(working.numbers) > 1 else ())}
+            return next((number for number, _ in working.numbers.values() if number in heights), None)
     return None
 
 

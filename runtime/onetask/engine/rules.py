@@ -371,18 +371,18 @@ class Dependencies:
         self._writer_of = writer_of
         self._first_open_milestone: str | None = None
         self._open: set[str] = set()
-        self._open_gates: dict[str, list[str]] = {}  # By the files that they judge.
+        self._open_gates: dict[str, list[Unit]] = {}  # By the files that they judge.
         self._open_lists: list[Unit] = []
 
-    def add_open(self, unit: Unit, in_last_pass: bool = False) -> None:
-        """Note a unit that is not closed. One that is only in a last pass holds back nothing but its files' readers."""
+    def add_open(self, unit: Unit, checks_last_pass: bool = False) -> None:
+        """Note a unit that is not closed. A gate that only checks a last pass holds back no later milestone."""
+        if not checks_last_pass:
+            self._first_open_milestone = self._first_open_milestone or unit.entry.milestone
         self._open.add(unit.key)
+        for path in unit.will_judge:
+            self._open_gates.setdefault(path, []).append(unit)
         if unit.is_list:
             self._open_lists.append(unit)
-        if not in_last_pass:
-            self._first_open_milestone = self._first_open_milestone or unit.entry.milestone
-            for path in unit.will_judge:
-                self._open_gates.setdefault(path, []).append(unit.key)
 
     def waits_for(self, unit: Unit) -> list[str]:
         """Return an earlier milestone that is open, or else the open units that write or judge what this one needs."""
@@ -392,7 +392,7 @@ class Dependencies:
         for path in sorted(unit.needs):
             if (writer := self._writer_of(path)) and writer.key in self._open:
                 keys.append(writer.key)
-            keys += self._open_gates.get(path, ())
+            keys += [one.key for one in self._open_gates.get(path, ()) if one.entry.milestone == unit.entry.milestone]
         for listing in self._open_lists:  # Its items are not all known, and one may write or judge those files too.
             entry = listing.entry
             pairs = (*product(unit.patterns, entry.write_patterns), *product(unit.needs, entry.judge_patterns))

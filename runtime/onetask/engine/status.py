@@ -262,7 +262,7 @@ class Status:
             is_at_rest = not row.waits_for and row.job is None and unit.key not in running
             row.closed = is_at_rest and rules.is_closed(row.move, row.verdict is not None, self.options.draft)
             if not row.closed:
-                dependencies.add_open(unit, self._is_in_last_pass(row))
+                dependencies.add_open(unit, self._checks_last_pass(row))
             self._has_unsettled |= bool(row.unsettled)
             return row
 
@@ -284,12 +284,12 @@ class Status:
         rows = (GateStatus(self, unit).row(has_milestone_passed=True) for unit in gates)
         return [row for row in rows if row.rule is Rule.LAST_PASS]
 
-    def _is_in_last_pass(self, row: Row) -> bool:
-        """Return whether a unit is open only for a last pass of this run, which has gone well and needs no person."""
+    def _checks_last_pass(self, row: Row) -> bool:
+        """Return whether a gate is open only to check a last pass of this run, and will need no signature."""
         entry, memory = row.unit.entry, self.options.memory
         if not (memory and entry.milestone in memory.last_passes) or row.move in (Move.PAUSE, Move.FAIL):
             return False
-        return not (isinstance(entry, Gate) and (entry.human == "always" or self.failing_verdict(row.key)))
+        return isinstance(entry, Gate) and entry.human != "always" and not self.failing_verdict(row.key)
 
     def _row(self, unit: Unit) -> Row:
         if self.is_left_out(unit):
