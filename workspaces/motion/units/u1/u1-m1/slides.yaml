@@ -151,7 +151,7 @@ slides:
 
     Write your name and your answers to 8(d), 9(b) and 10 on the back of your slip.
 
-    Hold it up. Do not change it.
+    Keep your slip hidden until your teacher says "Hold it up." Then do not change it.
 
     ```figure
     kind: graph
@@ -161,7 +161,7 @@ slides:
     id: taxi
     lines: [{points: [[0, 4], [2, 10], [5, 10], [10, 0], [12, 0]]}]
     ```
-  notes: 7 minutes to work, 1 to show, 2 to mark. Scan the slips before showing the answers. For 2 to 5 s in 8(d), read the velocity off the axis. For +2 or −1 in 9(b), list u, v and the time taken. For 50 m in 10, shade the triangle and compare it with the rectangle. Check the time interval in question 9. Cut 11 if time is short.
+  notes: 7 minutes to work, 1 to show, 2 to mark. After the 7 minutes, say "Hold it up." Scan the slips before showing the answers. For 2 to 5 s in 8(d), read the velocity off the axis. For +2 or −1 in 9(b), list u, v and the time taken. For 50 m in 10, shade the triangle and compare it with the rectangle. Check the time interval in question 9. Cut 11 if time is short.
   answer: |-
     **8.** (a) 0–2 s (b) 2–5 s (c) 5–10 s (d) 10–12 s
 
