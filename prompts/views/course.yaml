@@ -35,6 +35,20 @@ names:
   easier: Handouts that are easier to read
   support: Handouts with more support
   challenge: Handouts that demand more
+# What a form calls a field, where its key would not do.
+fields:
+  modules: Lessons
+  body: Text
+  big_idea: Big Idea
+  big_ideas: Big Ideas
+  cannot_make: Asked for, but not included
+  evidence: Assessed by
+  handoff: What it hands on to the next lesson
+  own_lesson: Your own lesson's file
+  handout_sides: Most sides for a handout
+  unverified: The code is not in your files
+  unit_spellings: Other ways to type the unit
+  practical: It needs a safety note
 files:
   brief.md: course/brief.html
   outline.yaml: course/outline.html

@@ -28,3 +28,8 @@ def watched(browser, allowed, **options):
     yield page
     page.close()
     assert faults == []
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).first.click()

@@ -11,8 +11,9 @@ from werkzeug.test import Client
 from onetask import OnetaskError, Workspace
 from onetask.project import Project
 from onetask.web import describe
+from onetask.web.app import create_app
 from onetask.web.runs import Runs
-from onetask.web.server import Guard, create_app
+from onetask.web.server import Guard
 
 ORIGIN, TOKEN = "http://localhost", "the-token"
 

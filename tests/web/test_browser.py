@@ -9,29 +9,15 @@ import pytest
 from playwright.sync_api import expect
 
 from support import course
-from support.browser import watched
+from support.browser import press, watched
 from support.documents import pdf, word
 from support.home import finding, processes_with, wait_until
 from support.outside import text_of, word_as_html
-from support.standin import serving
 from support.wire import Refuse, data, verdict
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=90_000)
 QUIZ, TASK = "units/u1/quiz.yaml", "units/u1/task.md"
-
-
-@pytest.fixture
-def link(home):
-    with serving(home.answer) as url:
-        yield home.start(url, "serve").stdout.readline().decode().strip()
-        home.processes[0].terminate()
-        assert home.processes[0].wait() == 0
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).first.click()
 
 
 def begin(page, link):

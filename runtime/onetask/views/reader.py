@@ -3,9 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
-from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -22,11 +20,9 @@ from onetask.project.misreadings import data_for_display, find_misreadings
 from onetask.project.paths import filter_by_glob, glob_matches, natural_order, normalize_path
 from onetask.schema import find_violations, object_schema
 from onetask.typeset import markup, maths, pictures
-from onetask.typeset.lint import figures_in
+from onetask.views.diffs import Passage, diff_figures, diff_html
 from onetask.views.highlights import Part, highlight
 from onetask.workflow.spec import Gate
-
-Passage = list[tuple[str, str]]  # A passage that changed, as stretches of words that are "same", "del" or "ins".
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "object", "additionalProperties": _TEXT}
@@ -35,13 +31,11 @@ _SETTINGS_SCHEMA = object_schema(
     themes={"type": "array", "items": _TEXT},
     milestones=_TEXTS,
     names=_TEXTS,
+    fields=_TEXTS,
     files=_TEXTS,
 )
 _MISREADING = Markup('<p class="flag" dir="ltr">On line {} of the file, {}. {}</p>')
 _PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
-_BLOCK_END = re.compile(r"</(?:p|li|tr|h\d|pre|dd)>|<br>")
-_WORD = re.compile(r"[\u2e80-\u9fff\u0e00-\u0eff]|\w+|\s+|.")  # Scripts that have no spaces go letter by letter.
-_MAX_COMPARED_CHARACTERS = 20_000  # The time to compare word by word grows with the square of the length.
 
 
 def view_settings(library: Library, workflow: str) -> dict[str, Any]:
@@ -148,14 +142,14 @@ class Reader:
 
     def html(self, content: Content) -> Markup:
         """Show a file to whoever reviews it, with its formulas typeset."""
-        return maths.with_mathml(self._html(content))
+        return maths.with_mathml(self.html_with_tex(content))
 
     def highlighted(self, content: Content, quotations: Mapping[str, str]) -> list[Part]:
         """Show a file as `html` does, with these quotations of its source marked, and cut under each of them."""
-        parts = highlight(self._html(content), content.shown_text, quotations)
+        parts = highlight(self.html_with_tex(content), content.shown_text, quotations)
         return [Part(maths.with_mathml(part.html), part.names) for part in parts]
 
-    def _html(self, content: Content) -> Markup:
+    def html_with_tex(self, content: Content) -> Markup:
         """Show a file with its formulas as TeX. If its view cannot show it whole, it is shown plainly.
 
         Above it stands a line for each place where YAML may have left some of its text out.
@@ -172,8 +166,8 @@ class Reader:
 
         A change that the file's view does not show is looked for in its plain form.
         """
-        in_views = _diff_html(self._html(old), self._html(new))
-        return [*(in_views or _diff_html(self._plain_html(old), self._plain_html(new))), *_diff_figures(old, new)]
+        in_views = diff_html(self.html_with_tex(old), self.html_with_tex(new))
+        return [*(in_views or diff_html(self._plain_html(old), self._plain_html(new))), *diff_figures(old, new)]
 
     def part(self, path: str, macro: str = "body", **arguments: Any) -> Markup:
         """Call one macro of a file's view. It never falls back on the plain form, which could show the answers."""
@@ -210,45 +204,6 @@ class Reader:
         with _template_errors(view, content.path):
             module = self._environment.get_template(view).make_module(variables)
             return self.with_pictures(markup.writable(vars(module)[macro](**arguments)), content.path)
-
-
-def _diff_html(old_html: str, new_html: str) -> list[Passage]:
-    old, new, passages = _paragraphs(old_html), _paragraphs(new_html), []
-    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        removed, added = old[old_start:old_end], new[new_start:new_end]
-        if len(removed) != len(added):
-            passages.append(_diff_words("\n".join(removed), "\n".join(added)))
-        elif kind != "equal":
-            passages += map(_diff_words, removed, added)
-    return passages
-
-
-def _diff_figures(old: Content, new: Content) -> list[Passage]:
-    """List the changes to the data of figures, which no words show."""
-    before, after = list(figures_in(old)), list(figures_in(new))
-    gone, come = [one for one in before if one not in after], [one for one in after if one not in before]
-    return [_diff_words(*pair) for pair in zip_longest(gone, come, fillvalue="")]
-
-
-def _paragraphs(html: str) -> list[str]:
-    """Split HTML into the plain text of its paragraphs, list items, table rows and lines of code."""
-    with_cells = re.sub(r"</(?:t[dh]|dt)>", " · ", str(html))
-    with_lines = re.sub(r"(?s)<pre.*?</pre>", lambda block: block[0].replace("\n", "<br>"), with_cells)
-    return [text for piece in _BLOCK_END.split(with_lines) if (text := Markup(piece).striptags().strip(" ·"))]
-
-
-def _diff_words(old: str, new: str) -> Passage:
-    """Mark the words that changed. If under half are the same, those only get in the way, so all are marked."""
-    stretches = [("del", old), ("same", "\n" if old and new else ""), ("ins", new)]
-    if len(old) + len(new) <= _MAX_COMPARED_CHARACTERS:
-        old_words, new_words = _WORD.findall(old), _WORD.findall(new)
-        matcher = SequenceMatcher(str.isspace, old_words, new_words, autojunk=False)
-        if matcher.ratio() >= 0.5:
-            stretches = []
-            for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-                removed, added = "".join(old_words[old_start:old_end]), "".join(new_words[new_start:new_end])
-                stretches += [("same", removed)] if kind == "equal" else [("del", removed), ("ins", added)]
-    return [(kind, text) for kind, text in stretches if text]
 
 
 def _solved_figures(text: object) -> Markup:

@@ -120,6 +120,16 @@ class Presenter:
             remarks.append(Remark(waiver, "" if is_current else "That was for an earlier version"))
         return remarks
 
+    def approvals_of(self, path: str) -> list[Entry]:
+        """List the gates whose approval would end if this file were changed."""
+        return [self.entry(row) for row in self.rows if row.move is Move.APPROVED and path in row.unit.will_judge]
+
+    def lapsed_approval(self, row: Row) -> Comment | None:
+        """Return a gate's last decision, if that is an approval of files that have changed since."""
+        comments = self.snapshot.gate_comments.get(row.key, [])
+        last = next((one for one in reversed(comments) if one.kind in ("approval", "rejection")), None)
+        return last if last and last.kind == "approval" and row.move is not Move.APPROVED else None
+
     # For request handlers.
 
     def entry(self, row: Row) -> Entry:

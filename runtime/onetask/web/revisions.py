@@ -14,7 +14,7 @@ from onetask.project.files import digest
 from onetask.store.history import ChangedMeanwhile
 from onetask.store.record import Record
 from onetask.store.revisions import Pending
-from onetask.views.reader import Passage
+from onetask.views.diffs import Passage
 from onetask.web import current_project, current_runs, form_text, redirect_to, refusable, render
 from onetask.web.posted import forget_emptied_budget, typed_budget, uploaded_sources
 from onetask.web.presenter import Presenter

@@ -1,4 +1,4 @@
-"""The page's web server: the Flask app, the guard in front of it, and the socket that it listens on."""
+"""The page's web server: the guard in front of the app, and the socket that it listens on."""
 
 import ipaddress
 import logging
@@ -11,17 +11,12 @@ from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, render_template, request
 from waitress.server import create_server
-from werkzeug.exceptions import HTTPException
 
-from onetask.errors import BadInput, OnetaskError
+from onetask.errors import BadInput
 from onetask.project import Project, limits
-from onetask.typeset import markup
-from onetask.views import document_style
-from onetask.web import decisions, describe, files, revisions, workspaces
+from onetask.web.app import create_app
 from onetask.web.runs import Runs
-from onetask.words import count, dollars
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; "
@@ -30,13 +25,6 @@ _SECURITY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-_HTTP_ERRORS = {
-    404: "There is no such page. What it showed may have been renamed or removed.",
-    413: f"That is more than the limit of {limits.UPLOAD_BYTES // 10**6} MB. Go back, and send less at once.",
-    500: "onetask met a fault of its own. The terminal in which it was started says where.",
-}
-# The fields of forms that the page fills in, or that a person only chooses from.
-_UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "finding", "workflow", "milestone", "agreed", "settles")
 
 
 class Server:
@@ -112,37 +100,3 @@ class Guard:
             return name in ("localhost", self._host) or ipaddress.ip_address(name).is_loopback or self._any_address
         except ValueError:
             return False
-
-
-def create_app(project: Project, runs: Runs) -> Flask:
-    app = Flask(__name__)
-    app.config.update(
-        PROJECT=project,
-        RUNS=runs,
-        MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES,
-        MAX_FORM_MEMORY_SIZE=limits.UPLOAD_BYTES,
-        MAX_FORM_PARTS=limits.LIST_ITEMS,
-    )
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "dollars": dollars}
-    app.jinja_env.globals["describe"] = describe
-    for module in (workspaces, decisions, files, revisions):
-        app.register_blueprint(module.blueprint)
-    app.add_url_rule("/document.css", "style", lambda: Response(document_style(), mimetype="text/css"))
-    for kind in (OnetaskError, OSError, HTTPException):
-        app.register_error_handler(kind, _error_page)
-    return app
-
-
-def _error_page(error: Any) -> tuple[str, int]:
-    """Say what went wrong. Whatever was typed is shown again, so that it can be copied."""
-    if isinstance(error, HTTPException):
-        code = error.code or 500
-        message = _HTTP_ERRORS.get(code) or error.description
-    elif isinstance(error, OSError):
-        code, message = 500, f"A file could not be read or written: {error.strerror}. Mend that, and try again."
-    else:
-        code, message = 400, describe(error.message, error.remedy)
-    fields = () if code == 413 else request.form.items()  # A form that is too large cannot be read.
-    typed = [text for name, text in fields if name not in _UNTYPED_FIELDS and text.strip()]
-    return render_template("error.html", error=message, typed=typed), code

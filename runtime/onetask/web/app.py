@@ -1,0 +1,70 @@
+"""Puts the page's parts together as a Flask app, and answers for their errors."""
+
+from typing import Any
+
+from flask import Flask, Response, render_template, request
+from werkzeug.exceptions import HTTPException
+
+from onetask.errors import OnetaskError
+from onetask.project import Project, limits
+from onetask.typeset import markup
+from onetask.views import document_style
+from onetask.web import (
+    archive,
+    decisions,
+    describe,
+    editing,
+    files,
+    language,
+    revisions,
+    settings,
+    structure,
+    workspaces,
+)
+from onetask.web.runs import Runs
+from onetask.words import count, dollars
+
+_HTTP_ERRORS = {
+    404: "There is no such page. What it showed may have been renamed or removed.",
+    413: f"That is more than the limit of {limits.UPLOAD_BYTES // 10**6} MB. Go back, and send less at once.",
+    500: "onetask met a fault of its own. The terminal in which it was started says where.",
+}
+# The fields of forms that the page fills in, or that a person only chooses from.
+_UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "finding", "workflow", "milestone", "agreed", "settles")
+
+
+def create_app(project: Project, runs: Runs) -> Flask:
+    app = Flask(__name__)
+    app.config.update(
+        PROJECT=project,
+        RUNS=runs,
+        MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES,
+        MAX_FORM_MEMORY_SIZE=limits.UPLOAD_BYTES,
+        MAX_FORM_PARTS=limits.LIST_ITEMS,
+    )
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "dollars": dollars}
+    app.jinja_env.globals |= {"describe": describe, "current_language": language.current_language}
+    app.jinja_env.add_extension("jinja2.ext.i18n")
+    app.jinja_env.policies["ext.i18n.trimmed"] = True
+    app.jinja_env.install_gettext_callables(language.lookup, language.lookup_plural, newstyle=True)  # type: ignore[attr-defined]
+    for module in (workspaces, archive, decisions, files, editing, revisions, settings, structure):
+        app.register_blueprint(module.blueprint)
+    app.add_url_rule("/document.css", "style", lambda: Response(document_style(), mimetype="text/css"))
+    for kind in (OnetaskError, OSError, HTTPException):
+        app.register_error_handler(kind, _error_page)
+    return app
+
+
+def _error_page(error: Any) -> tuple[str, int]:
+    """Say what went wrong. Whatever was typed is shown again, so that it can be copied."""
+    if isinstance(error, HTTPException):
+        code = error.code or 500
+        message = _HTTP_ERRORS.get(code) or error.description
+    elif isinstance(error, OSError):
+        code, message = 500, f"A file could not be read or written: {error.strerror}. Mend that, and try again."
+    else:
+        code, message = 400, describe(error.message, error.remedy)
+    fields = () if code == 413 else request.form.items()  # A form that is too large cannot be read.
+    typed = [text for name, text in fields if name not in _UNTYPED_FIELDS and text.strip()]
+    return render_template("error.html", error=message, typed=typed), code
