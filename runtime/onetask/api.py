@@ -19,7 +19,7 @@ from onetask.engine import prepare
 from onetask.engine.decisions import Decision, Decisions, Target
 from onetask.engine.jobs import JudgeJob
 from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list, keepable_work
-from onetask.engine.rules import Move, Series, ending
+from onetask.engine.rules import Move, Rule, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status, StatusOptions, status
 from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
@@ -50,7 +50,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Entry", "FileChange", "Finding", "Plan", "Revision", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
 __all__ += ["judge_once", "keepable_work", "require_means_to_judge"]  # for the lab and the page
-__all__ += ["Decision", "Decisions", "Move", "Row", "Snapshot", "Status", "Target", "TrialSetup"]  # from the engine
+__all__ += ["Decision", "Decisions", "Move", "Row", "Rule", "Snapshot", "Status", "Target", "TrialSetup"]  # the engine's
 
 
 class Workspace:
