@@ -19,10 +19,11 @@ from onetask.web import (
     revisions,
     settings,
     structure,
+    wording,
     workspaces,
 )
 from onetask.web.runs import Runs
-from onetask.words import count, dollars
+from onetask.words import count
 
 _HTTP_ERRORS = {
     404: "There is no such page. What it showed may have been renamed or removed.",
@@ -43,7 +44,8 @@ def create_app(project: Project, runs: Runs) -> Flask:
         MAX_FORM_PARTS=limits.LIST_ITEMS,
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "dollars": dollars}
+    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "dollars": wording.dollars}
+    app.jinja_env.filters["badge_word"] = wording.badge_word
     app.jinja_env.globals |= {"describe": describe, "current_language": language.current_language}
     app.jinja_env.add_extension("jinja2.ext.i18n")
     app.jinja_env.policies["ext.i18n.trimmed"] = True

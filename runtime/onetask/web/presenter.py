@@ -18,12 +18,13 @@ from onetask.project import SOURCES
 from onetask.project.content import Content
 from onetask.project.paths import resolve_inside
 from onetask.reports import gates
-from onetask.reports.progress import Readiness, caveats_of, describe_row, score_of, visible_rows
+from onetask.reports.progress import Readiness, score_of, visible_rows
 from onetask.store.comments import Comment
 from onetask.store.record import saved_versions
 from onetask.views.reader import Reader
-from onetask.web import current_project, current_runs
-from onetask.words import one_line, some
+from onetask.web import current_project, current_runs, wording
+from onetask.web.language import _, ngettext
+from onetask.words import one_line
 from onetask.workflow.spec import Gate
 
 
@@ -78,7 +79,7 @@ class Presenter:
             abort(404)
         workspace = Workspace.within(session, name)
         if not resolve_inside(session.project.root, workspace.paths.folder):
-            raise BadInput(f"workspaces/{name} leads out of the project by a link. Put a copy there instead.")
+            raise BadInput(_("The folder of %(name)s is a link that leads elsewhere. Put a copy there.", name=name))
         if not workspace.paths.record_file.exists() and name in session.library.workflow_names():
             return cls(workspace.plan(name))
         return cls(workspace.status())
@@ -112,12 +113,12 @@ class Presenter:
         """List what people have asked of a file's writer, and then the times that they waived its checks."""
         unanswered, content = self.snapshot.unanswered(path), self.snapshot.files.get(path)
         remarks = [
-            Remark(note, "It has not reached the writer yet" if note in unanswered else "")
+            Remark(note, _("It has not reached the writer yet") if note in unanswered else "")
             for note in self.snapshot.notes_on(path)
         ]
         for waiver in (comment for comment in self.snapshot.comments_on(path) if comment.kind == "waiver"):
             is_current = content and waiver.files.get(path) == content.digest
-            remarks.append(Remark(waiver, "" if is_current else "That was for an earlier version"))
+            remarks.append(Remark(waiver, "" if is_current else _("That was for an earlier version")))
         return remarks
 
     def approvals_of(self, path: str) -> list[Entry]:
@@ -130,6 +131,51 @@ class Presenter:
         last = next((one for one in reversed(comments) if one.kind in ("approval", "rejection")), None)
         return last if last and last.kind == "approval" and row.move is not Move.APPROVED else None
 
+    def fails_as_saved(self, row: Row) -> bool:
+        """Return whether a person's file fails its checks, although no run has seen it yet."""
+        return row.move is Move.CHECK and row.protected and not row.is_waived and bool(self.readiness.problems(row))
+
+    @property
+    def summary(self) -> str:
+        """A sentence on how far the work has come."""
+        readiness, last = self.readiness, self.readiness.sign_off
+        if readiness.is_done:
+            return _("Signed off.") if last else _("Finished.")
+        if last and last.move is Move.APPROVED:
+            return _("Signed, but some earlier work is still open.")
+        if last and self.lapsed_approval(last):
+            return _("Changed since you signed it, so your signature has lapsed.")
+        if readiness.is_ready:
+            return _("Ready for sign-off.")
+        return _("Not ready for sign-off.") if last else _("Not finished.")
+
+    def open_points(self, but: Row | None = None) -> list[str]:
+        """List what whoever signs or hands out the work should know."""
+        readiness, title, points = self.readiness, self.reader.title, []
+        for row in self.rows:
+            is_open = row.move not in (Move.PASSED, Move.APPROVED) and not (but and row.key == but.key)
+            if isinstance(row.unit.entry, Gate) and is_open:
+                points.append(_("“%(review)s” is still open.", review=self.reader.of_row(row)))
+        for one in readiness.stale():
+            names = {"file": title(one.path), "changed": wording.inputs_in_words(one.changed, self.reader)}
+            points.append(_("“%(file)s” may be out of date, after a change to %(changed)s.", **names))
+        for waived in readiness.waived():
+            points.append(_("“%(file)s” fails a check, and was let stand.", file=title(waived.path)))
+        if found := len(readiness.findings):
+            points.append(ngettext("%(num)s finding is still open.", "%(num)s findings are still open.", found))
+        return points
+
+    def before_signing(self, row: Row) -> list[str]:
+        """List the open points if this row is the sign-off, and otherwise none."""
+        last = self.readiness.sign_off
+        if not (last and row.key == last.key):
+            return []
+        points = self.open_points(but=last)
+        if carried := [self.reader.of_row(one) for one in self.rows if self._why_carried(one)]:
+            said = _("A quick look found that later changes do not affect %(parts)s.", parts=wording.listed(carried))
+            points.append(said)
+        return points
+
     # For request handlers.
 
     def entry(self, row: Row) -> Entry:
@@ -141,7 +187,7 @@ class Presenter:
             is_gate=isinstance(row.unit.entry, Gate),
             is_closed=row.closed,
             state=state,
-            reason=self.reader.plainly(reason),
+            reason=reason,
             carried=self._why_carried(row),
             is_new=row.is_new,
             score=score_of(row),
@@ -171,28 +217,24 @@ class Presenter:
         gates.publish(self.status.again())
 
     def _state_of(self, row: Row) -> tuple[str, str]:
-        if row.needs_a_person and is_blocked(row):
-            return (
-                "needs you",
-                f"the last review faulted {some(row.blamed)}, which cannot be sent back and is unchanged",
-            )
-        if row.needs_a_person:
-            return "needs you", row.reason
+        if self.fails_as_saved(row):
+            return "needs you", _("It fails a check as you saved it. Mend it, or let it stand.")
         if row.job and not row.waits_for and self.is_running:
             return "at work", ""
-        if row.waits_for and not row.done_before:
-            return "later", ""
-        if row.move is Move.TRIAGE:
-            return "may change", f"{row.reason}. The next run finds out whether that affects it"
-        state, reason = describe_row(row)
-        if state == "carried":
-            return state, caveats_of(row)
-        return "stale" if row.stale_files and not row.job else state, reason.partition("; after ")[0]
+        state = "needs you" if row.needs_a_person else wording.state_of(row)
+        reason = "" if state == "later" else wording.reason_for(row, self.reader)
+        if self.lapsed_approval(row):
+            lapsed = _("Your signature has lapsed.") if self._is_signed(row) else _("Your approval has lapsed.")
+            return state, f"{lapsed} {reason}".strip()
+        return state, reason
+
+    def _is_signed(self, row: Row) -> bool:
+        return bool(row.unit.entry.get("human") == "always")
 
     def _why_carried(self, row: Row) -> str:
         if row.carried is None or row.move is Move.APPROVED:
             return ""
-        return self.reader.plainly(one_line(row.carried)) or "It gave no reason."
+        return self.reader.plainly(one_line(row.carried)) or _("It gave no reason.")
 
     def _target_of(self, row: Row) -> str | None:
         if isinstance(row.unit.entry, Gate):
