@@ -10,10 +10,10 @@ from flask.typing import ResponseReturnValue
 from onetask.errors import BadInput
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content, serialize
-from onetask.project.files import storable
+from onetask.project.files import digest, storable
 from onetask.project.misreadings import data_for_editing
 from onetask.store.history import ChangedMeanwhile, Versions
-from onetask.web import form_text, redirect_to, refusable, render, require_fresh
+from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.checking import problems_in
 from onetask.web.findings import open_cards
 from onetask.web.forms import Form
@@ -21,6 +21,12 @@ from onetask.web.presenter import Presenter, Remark
 from onetask.workflow.expand import Unit
 
 blueprint = Blueprint("editing", __name__, url_prefix="/w/<name>")
+
+
+@blueprint.app_template_global()
+def project_key() -> str:
+    """Tell this project's drafts from those of another that is later served at the same address."""
+    return digest(str(current_project().root))
 
 
 @blueprint.route("/edit/<path:path>", methods=["GET", "POST"])
