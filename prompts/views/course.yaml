@@ -49,6 +49,68 @@ fields:
   unverified: The code is not in your files
   unit_spellings: Other ways to type the unit
   practical: It needs a safety note
+  units: Units
+  objectives: Objectives
+  statement: Wording
+  summary: What happens in it
+  learners: Who the learners are
+  adapted_sheets: Adapted handouts
+  home_languages: Home languages, for key words
+  template: Your school's lesson plan template
+  headings: Headings to fill in
+  labels: Headings in the course's language
+  belief: What learners believe
+  remedy: What puts it right
+  strong_answer: A strong answer
+  weight: Weight, in percent
+  activities: Timetable
+  safety: Safety note
+  for_teacher: Notes for you
+  notes: Speaker notes
+  kind: Kind of question
+  is_true: The statement is true
+  value: The right number
+  tolerance: How far off an answer may be
+  accepted: Answers to accept
+  answers: Right answers
+  sequence: The right order
+  pairs: Pairs to match
+  point: What earns the marks
+  credit: Credit line for the cover
+# What the form for new work calls each of the workflow's options.
+options:
+  slides: Slides for each lesson
+  easier_sheets: Handouts that are easier to read
+  support_sheets: Handouts with more support
+  challenge_sheets: Handouts that demand more
+  home_languages: Key words in these home languages
+  judge_model: The reviewers' model
+# The steps whose files stand at the top of the course's page, with their links' words.
+contents: {outline: Outline, syllabus: Syllabus, glossary: Glossary, key-words: Key words}
+# The lists whose members are numbered, by what one member is called. Those with `opens_with` are on the course's page.
+lists:
+  Big Idea: {in: outline.yaml#big_ideas, optional: true}
+  unit:
+    in: outline.yaml#units
+    opens_with: {plan: Unit plan}
+    ends_with: {task: Task, quiz: Quiz}
+    counted_in: [brief.md#units]
+    adds_to: {minutes: [outline.yaml#minutes, brief.md#minutes]}
+    covers: {big_ideas: Big Idea}
+    described_in: [glossary.yaml, syllabus.md]
+  objective: {in: units/*/plan.md#objectives}
+  lesson:
+    in: units/*/plan.md#modules
+    opens_with:
+      lesson: Lesson plan
+      materials: Handout
+      slides: Slides
+      easier: Easier handout
+      support: Handout with support
+      challenge: Harder handout
+    adds_to: {minutes: ["outline.yaml#units[*].minutes", outline.yaml#minutes, brief.md#minutes]}
+    covers: {objectives: objective}
+    described_in: [syllabus.md]
 files:
   brief.md: course/brief.html
   outline.yaml: course/outline.html

@@ -145,9 +145,9 @@ class Status:
 
     def __init__(self, snapshot: Snapshot, options: StatusOptions, previous: Status | None) -> None:
         self.snapshot, self.options = snapshot, options
-        earlier = previous.expansion if previous else None
+        earlier, record = previous.expansion if previous else None, snapshot.record
         self.expansion: Expansion = Expansion(
-            snapshot.workflow, snapshot.settings.options, snapshot.files, snapshot.record.left_behind, earlier
+            snapshot.workflow, snapshot.settings.options, snapshot.files, record.left_behind, earlier, record.item_ids
         )
         self.gate_files = set(snapshot.gate_files.keys())
         self.rows: dict[str, Row] = {}

@@ -88,6 +88,7 @@ class Facts:
         self.handed = lines.Handed()  # what a batch last gave it
         self.calls: dict[str, Call] = {}  # by their ids
         self.turns: Counter[str] = Counter()
+        self.item_ids: dict[str, bool] = {}  # of each item that there has ever been work on, whether it was retired
 
         # Whose each file is, by its path
         self.owned: dict[str, set[str]] = {}  # the digests that are the runtime's own
@@ -167,6 +168,8 @@ class Facts:
         return is_affected or self.why_carried(who, changes) is not None
 
     def _apply(self, line: lines.Line) -> None:  # noqa: C901 - one case for each kind of line
+        if item := getattr(line, "who", "").partition("/")[2]:
+            self.item_ids[item] = isinstance(line, lines.Retired)
         match line:
             case lines.Spent() if line.call not in self.calls:
                 self.calls[line.call] = Call(line.who, self.turns[line.who], line.model, line.usage)

@@ -117,7 +117,8 @@ def markdown(text: object, top: int = 2, title: str = "", answers: bool = False)
     With `answers`, each figure is the teacher's version.
     """
     words = _words(text)
-    if title and (own := heading(words)) and own in maths.as_text(maths.with_text(title).unescape()):
+    own = re.sub(r"^\w+ [\d.]+[a-z]?: ", "", heading(words)) if title else ""  # Its number may be out of date.
+    if own and own in maths.as_text(maths.with_text(title).unescape()):
         words = _HEADING.sub("", words, count=1)
     tokens = parse(words)
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -22,20 +22,39 @@ from onetask.schema import find_violations, object_schema
 from onetask.typeset import markup, maths, pictures
 from onetask.views.diffs import Passage, diff_figures, diff_html
 from onetask.views.highlights import Part, highlight
+from onetask.views.lists import Member, find_members
+from onetask.workflow.expand import Expansion, Unit
 from onetask.workflow.spec import Gate
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "object", "additionalProperties": _TEXT}
+_PLACES = {"type": "array", "items": {"type": "string", "pattern": "^[^#]+#.+$"}}
+_LIST_SCHEMA = object_schema(
+    "in",
+    **{"in": {"type": "string", "pattern": r"^[^#]+#[^.\[\]]+$"}},
+    opens_with=_TEXTS,
+    ends_with=_TEXTS,
+    counted_in=_PLACES,
+    adds_to={"type": "object", "additionalProperties": _PLACES},
+    covers=_TEXTS,
+    described_in={"type": "array", "items": _TEXT},
+    optional={"type": "boolean"},
+)
 _SETTINGS_SCHEMA = object_schema(
     **dict.fromkeys(("noun", "brief", "title", "credit", "language", "labels", "book", "large_print"), _TEXT),
     themes={"type": "array", "items": _TEXT},
     milestones=_TEXTS,
     names=_TEXTS,
     fields=_TEXTS,
+    options=_TEXTS,
+    contents=_TEXTS,
+    lists={"type": "object", "additionalProperties": _LIST_SCHEMA},
     files=_TEXTS,
 )
 _MISREADING = Markup('<p class="flag" dir="ltr">On line {} of the file, {}. {}</p>')
 _PATH = re.compile(r"[\w./-]*\w\.\w+(#[\w.]*\w)?")
+# What may be an id or a key, with any quotation marks around it. It is no part of a path or of a file's name.
+_NAME = r"(?<![\w./-])(?P<mark>'?)(?P<name>\w+(?:-\w+)*(?:/(?:\*|\w+(?:-\w+)*))?)(?P=mark)(?![\w/-]|\.\w)"
 
 
 def view_settings(library: Library, workflow: str) -> dict[str, Any]:
@@ -66,10 +85,11 @@ class Reader:
 
     def __init__(self, snapshot: Snapshot, arrange: Callable[[Any, str], Any]) -> None:
         self.settings = view_settings(snapshot.session.library, snapshot.workflow.name)
-        self._files = snapshot.files
+        self._snapshot, self._files = snapshot, snapshot.files
         self._environment = _environment(snapshot.session.library.project)
         self.title = cache(self._title)
         self._functions = {"value": self.value, "values": self.values, "t": self.label, "title_of": self.title}
+        self._functions["number_of"] = self._number_of
         self._data = cache(lambda content: arrange(data_for_display(content), content.path))
 
     def values(self, reference: str) -> list[Any]:
@@ -82,11 +102,22 @@ class Reader:
         return [selection.value for selection in flatten(selections)]
 
     def files(self, pattern: str) -> Iterator[Content]:
-        """Yield the files that match a pattern and can be read."""
-        for path in sorted(filter_by_glob(normalize_path(pattern) or "\0", self._files.names()), key=natural_order):
-            with suppress(BadInput):
-                if content := self._files.get(path):
-                    yield content
+        """Yield the files that match a pattern and can be read, in the work's own order."""
+        yield from sorted(self._matching(pattern), key=lambda content: self.order_of(content.path))
+
+    def order_of(self, path: str) -> Any:
+        """Return a key that sorts paths by the numbers of the members that they belong to."""
+        names = (self.members[name].number if name in self.members else name for name in path.split("/"))
+        return natural_order("/".join(names))
+
+    @cached_property
+    def members(self) -> dict[str, Member]:
+        """The members of the lists that the view names, by their ids."""
+        return find_members(self.settings.get("lists", {}), self._matching)
+
+    def name_of(self, name: object) -> str | None:
+        """Return what a reader calls the member with this id, such as "chapter 2", or None if there is none."""
+        return member.name if (member := self.members.get(str(name))) else None
 
     def value(self, reference: str, default: Any = "") -> Any:
         return next(iter(self.values(reference)), default)
@@ -124,21 +155,53 @@ class Reader:
 
     def of_row(self, row: Row) -> str:
         """Call a step by the title of its file, and a gate by its own name and its item's title."""
-        entry, item = row.unit.entry, row.key.partition("/")[2].strip("*")
-        if not isinstance(entry, Gate) and row.unit.writes:
-            return self.title(row.unit.writes[0])
+        return self._of_unit(row.unit)
+
+    def _of_unit(self, unit: Unit) -> str:
+        entry, item = unit.entry, unit.key.partition("/")[2].strip("*")
+        if not isinstance(entry, Gate) and unit.writes:
+            return self.title(unit.writes[0])
         name = str(self.settings.get("names", {}).get(entry.name) or entry.name.replace("-", " ").capitalize())
         title = item and self.value(f"{entry.get('each')}[{item}].title", item)
         return f"{name}: {title}" if title else name
 
     def plainly(self, text: str) -> str:
-        """Return a message of the runtime's, with each file that has a view called by its title."""
+        """Return a message of the runtime's with titles in place of paths and keys, and numbers in place of ids."""
 
         def title(match: re.Match[str]) -> str:
             path = match[0].partition("#")[0]
             return self.title(path) if self.view_of(path) else match[0]
 
-        return _PATH.sub(title, text)
+        return _PATH.sub(title, self._names.sub(self._in_words, text) if self.settings else text)
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        """Finds each name, with the noun before it that its new wording would repeat."""
+        lists = self.settings.get("lists", {})
+        nouns = [*lists, *(one["in"].partition("#")[2].removesuffix("s") for one in lists.values())]
+        return re.compile(rf"(?P<noun>\b(?i:{'|'.join(map(re.escape, nouns))}) (?=\S*\d))?{_NAME}")
+
+    def _in_words(self, match: re.Match[str]) -> str:
+        name, noun = match["name"], match["noun"] or ""
+        entry, _, item = name.partition("/")
+        if words := self.name_of(name) or self._as_unlisted(name):
+            return words[0].upper() + words[1:] if noun[:1].isupper() else words
+        if (item or "-" in entry) and any(one.name == entry for one in self._snapshot.workflow.entries):
+            return noun + self._of_unit(self._units[name]) if name in self._units else match[0]
+        return match[0]
+
+    def _as_unlisted(self, name: str) -> str | None:
+        """Word an id that no list has now. One that is short must have been in use, since it may well be no id."""
+        if name[-1].isdigit() and ("-" in name or name in self._snapshot.record.item_ids):
+            alike = (one for one in self.members.values() if re.split(r"\d+", one.id) == re.split(r"\d+", name))
+            return next((f"an unlisted {one.noun}" for one in alike), None)
+        return None
+
+    @cached_property
+    def _units(self) -> dict[str, Unit]:
+        snapshot = self._snapshot
+        expansion = Expansion(snapshot.workflow, snapshot.settings.options, self._files, snapshot.record.left_behind)
+        return {unit.key: unit for unit in expansion.units()}
 
     def html(self, content: Content) -> Markup:
         """Show a file to whoever reviews it, with its formulas typeset."""
@@ -185,6 +248,17 @@ class Reader:
         views = self.settings.get("files", {})
         return next((view for pattern, view in views.items() if glob_matches(pattern, path)), None)
 
+    def _matching(self, pattern: str, shown: Content | None = None) -> Iterator[Content]:
+        for path in filter_by_glob(normalize_path(pattern) or "\0", self._files.names()):
+            with suppress(BadInput):
+                if content := shown if shown and shown.path == path else self._files.get(path):
+                    yield content
+
+    def _number_of(self, name: object, members: Mapping[str, Member] | None = None) -> str | None:
+        """Return a member's number, which is empty if no list has it. It is None if the view names no lists."""
+        member = (self.members if members is None else members).get(str(name))
+        return member.number if member else "" if "lists" in self.settings else None
+
     @cached_property
     def _labels(self) -> dict[str, Any]:
         labels = self.setting("labels")
@@ -201,6 +275,10 @@ class Reader:
     def _call_macro(self, view: str, macro: str, content: Content, **arguments: Any) -> Markup:
         folders = PurePosixPath(content.path).parent.parts
         variables = {**self._functions, "file": self._data(content) or {}, "path": content.path, "folders": folders}
+        if content.raw and any(one.path == content.path for one in self.members.values()):
+            # A draft or an earlier version may list other members than the file does now.
+            members = find_members(self.settings["lists"], partial(self._matching, shown=content))
+            variables["number_of"] = partial(self._number_of, members=members)
         with _template_errors(view, content.path):
             module = self._environment.get_template(view).make_module(variables)
             return self.with_pictures(markup.writable(vars(module)[macro](**arguments)), content.path)
@@ -212,6 +290,11 @@ def _solved_figures(text: object) -> Markup:
     return Markup().join(
         solved for one in blocks if (solved := markup.markdown(one, answers=True)) != markup.markdown(one)
     )
+
+
+def _without_label(title: object, kind: str) -> str:
+    """Return a title without the "Chapter 2: " that it begins with, whose number may be out of date."""
+    return re.sub(rf"^{re.escape(kind)}(?: [\d.]+[a-z]?)?: ", "", str(title))
 
 
 @contextmanager
@@ -243,7 +326,7 @@ _ENVIRONMENT = _Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters |= {"markdown": markup.markdown, "phrase": markup.phrase, "heading": markup.heading}
-_ENVIRONMENT.filters |= {"inline": markup.inline, "solved_figures": _solved_figures}
+_ENVIRONMENT.filters |= {"inline": markup.inline, "solved_figures": _solved_figures, "without_label": _without_label}
 _ENVIRONMENT.filters |= {"direction": lambda tag: "rtl" if markup.language_of(tag)[1] else "ltr"}
 _compile = lru_cache(maxsize=256)(_ENVIRONMENT.compile)
 

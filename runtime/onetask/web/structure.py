@@ -2,4 +2,8 @@
 
 from flask import Blueprint
 
+from onetask.views.lists import unused_id
+
+__all__ = ["blueprint", "unused_id"]
+
 blueprint = Blueprint("structure", __name__)

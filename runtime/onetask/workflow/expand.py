@@ -6,14 +6,14 @@ exist each time its status is asked for, and a unit whose files are still missin
 
 from __future__ import annotations
 
+import itertools
 import re
 from bisect import insort
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
@@ -93,7 +93,7 @@ _File = TypeVar("_File", ShownFile, Attachment)
 
 def fitting(files: Sequence[_File], room: int) -> list[_File]:
     """Return as many of these files, from the first on, as fit in that many characters."""
-    totals = accumulate(len(file.text) for file in files)
+    totals = itertools.accumulate(len(file.text) for file in files)
     return [file for file, total in zip(files, totals, strict=True) if total <= room]
 
 
@@ -139,6 +139,7 @@ class Unit:
     writes: list[str] = field(default_factory=list)
     notes: str | None = None  # The one of `writes` that need not be written.
     schema: Schema | None = None
+    plain_schema: Schema | None = None  # Its schema with `ids` counting from 1, if that is not how they now run.
     checks: list[Check] = field(default_factory=list)
     feeds: list[tuple[str, frozenset[str]]] = field(default_factory=list)  # Lists in its file, with the ids in use.
     # For a gate
@@ -226,7 +227,8 @@ class Unit:
     @cached_property
     def _hashed_schema(self) -> Any:
         has_added_fields = isinstance(self.entry, Step) and self.entry.has_added_fields
-        return map_subschemas(self.schema, _without_added) if has_added_fields else self.schema
+        schema = self.plain_schema or self.schema  # Which ids are free is no reason to write a file again.
+        return map_subschemas(schema, _without_added) if has_added_fields else schema
 
     @cached_property
     def made_from(self) -> dict[str, str]:
@@ -310,8 +312,13 @@ class Expansion:
         files: Files,
         left_behind: Collection[str] = (),
         previous: Expansion | None = None,
+        item_ids: Mapping[str, bool] | None = None,
     ) -> None:
-        """No pattern matches a file in `left_behind`. The units of `previous` are used again wherever they hold."""
+        """No pattern matches a file in `left_behind`. The units of `previous` are used again wherever they hold.
+
+        `item_ids` has the id of each item that the workspace has ever had, and whether it was retired.
+        """
+        self.item_ids = item_ids or {}
         self.workflow, self.files, self._left_behind = workflow, files, left_behind
         self._options: Variables = {**workflow.options, **options}
         self._filled: dict[str, tuple[Unit, _Lookups]] = {}
@@ -682,10 +689,33 @@ class _Filler:
     def _schema(self, placed: Located) -> Any:
         if placed.value is self._unit.entry.agent.output:  # A prompt's own schema is no template.
             return placed.value
+        asked: list[tuple[str, int]] = []
+
+        def plain_ids(prefix: str, count: int) -> list[str]:
+            asked.append((prefix, count))
+            return _ids(prefix, count)
+
         with _blaming(placed):
-            schema = templates.fill(placed.value, placed.templated, self._variables)
+            fill = partial(templates.fill, placed.value, placed.templated)
+            schema = fill({**self._variables, "ids": plain_ids})
+            if any(self._free_ids(*one) != _ids(*one) for one in set(asked)):
+                self._unit.plain_schema, schema = schema, fill({**self._variables, "ids": self._free_ids})
         self._validate_filled(placed, lambda: check_schema(schema))
         return schema
+
+    def _free_ids(self, prefix: str, count: int) -> list[str]:
+        """Return the ids that the step's file has, made up to that many with ones that no item has had.
+
+        A file that is not there may be written again for the items that it had, but for none that was retired.
+        """
+        path, had = self._unit.writes[0], self._expansion.item_ids
+        own = self._lookups.files[path] = None if path.endswith("/") else self._expansion.files.get(path)
+        pattern = rf"""\bid["']?: *["']?{re.escape(str(prefix))}([1-9][0-9]{{0,5}})(?![\w-])"""
+        present = set(map(int, re.findall(pattern, own.text or ""))) if own else set()
+        spent = had if present else {name for name, is_retired in had.items() if is_retired}
+        free = (number for number in itertools.count(1) if number not in present and f"{prefix}{number}" not in spent)
+        numbers = [*present, *itertools.islice(free, max(count - len(present), 0))]
+        return [f"{prefix}{number}" for number in sorted(numbers)]
 
     def _validate_filled(self, placed: Located, find: Callable[[], list[Violation]]) -> None:
         """Report what filling in its templates has spoilt. All else was validated when the workflow was loaded."""
