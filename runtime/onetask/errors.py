@@ -3,6 +3,7 @@
 import difflib
 import errno
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -121,9 +122,11 @@ def explain(fault: Exception) -> OnetaskError:
     """Returns any exception as an error that a user can act on."""
     if isinstance(fault, OnetaskError):
         return fault
+    if isinstance(fault, OSError) and is_in_use(fault):
+        return _in_use(fault)
     if isinstance(fault, OSError) and fault.strerror:
         place = fault.filename2 or fault.filename
-        named = f"{os.path.relpath(place)}: " if isinstance(place, str) else ""
+        named = f"{relative_path(place)}: " if isinstance(place, str) else ""
         mend = "Free some space" if fault.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
         remedy = Remedy("run", f"{mend}, and try again.", f"{mend}, and type the same command again.")
         return OnetaskError(f"{named}{fault.strerror}.", remedy)
@@ -131,9 +134,30 @@ def explain(fault: Exception) -> OnetaskError:
     return OnetaskError(f"onetask met a fault of its own ({fault!r}).", remedy)
 
 
+def is_in_use(fault: OSError) -> bool:
+    """True if Windows may have refused a file because a program has it open. A read-only file gives the same error."""
+    return sys.platform == "win32" and isinstance(fault, PermissionError) and isinstance(fault.filename, str)
+
+
+def _in_use(fault: OSError) -> OnetaskError:
+    is_replaced = fault.filename2 and os.path.isfile(fault.filename2)  # noqa: PTH113 - it never raises
+    place = fault.filename2 if is_replaced else fault.filename
+    named = f"{'A file in ' if os.path.isdir(place) else ''}{relative_path(place)}"  # noqa: PTH112
+    remedy = Remedy("close_file", "Close it, and try again.", "Close it, and type the same command again.")
+    return OnetaskError(f"{named} is open in another program, such as Word, or is read-only.", remedy)
+
+
+def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
+    """Returns the way from `start` to a path, with `/` on every system. One on another drive is returned whole."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.fspath(path).replace(os.sep, "/")
+
+
 def to_add(extra: str) -> str:
     """Returns a sentence that says how to install one of the package's extras."""
-    return f"Add it: pip install '/path/to/onetask[{extra}]'"
+    return f'Add it: pip install "/path/to/onetask[{extra}]"'
 
 
 def nearest(word: object, known: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import io
+import os
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
@@ -46,7 +47,7 @@ async def booting(
     """Build, start and check an app. One that boots is served until the block ends."""
 
     def plain(output: str) -> str:
-        return output.replace(f"{area.root}/", "").replace(str(area.root), ".")
+        return output.replace(f"{area.root}{os.sep}", "").replace(str(area.root), ".")
 
     async with AsyncExitStack() as stack:
         shell = stack.enter_context(closing(Shell(consent)))

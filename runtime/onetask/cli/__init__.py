@@ -12,7 +12,6 @@ import json
 import math
 import os
 import re
-import shlex
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -25,6 +24,8 @@ import click
 from onetask.errors import INTERRUPTED, BadInput, OnetaskError, explain, for_terminal, suggest, to_add
 from onetask.project import Project, WorkspacePaths
 from onetask.project.limits import DEFAULT_BATCH_DOLLARS, DEFAULT_DOLLARS, DEFAULT_JOBS, DEFAULT_PATIENCE
+from onetask.project.paths import with_slashes
+from onetask.words import shell_word
 
 _AFTER_INTERRUPTION = "Interrupted. Nothing is lost: the same command goes on, and repeats only the calls in flight."
 # The commands, as --help lists them. Each line fits a terminal of 80 columns.
@@ -96,7 +97,7 @@ class Shared:
     @property
     def program(self) -> str:
         """How to start `agents` on this project from where the user is."""
-        return f"agents -C {shlex.quote(self.folder)}" if self.folder else "agents"
+        return f"agents -C {shell_word(self.folder)}" if self.folder else "agents"
 
     def command(self, arguments: str) -> str:
         """Returns a whole command that works from where the user is."""
@@ -198,12 +199,17 @@ def consent_options(is_parsed: bool) -> Callable[[Command], Command]:
     return add
 
 
+def workspace_named(given: str) -> str:
+    """Returns a workspace's name, which may have been typed as the path of its folder."""
+    return with_slashes(given).removeprefix("workspaces/").rstrip("/")
+
+
 def chosen_workspaces(project: Project, name: str | None) -> list[WorkspacePaths]:
     """Returns the workspace with that name, or all of the project's if no name is given."""
     names = project.workspace_names()
     if not names:
         raise BadInput("There is no workspace here. Start a project with `agents init`, or name one with -C DIR.")
-    if name is not None and (name := name.removeprefix("workspaces/").rstrip("/")) not in names:
+    if name is not None and (name := workspace_named(name)) not in names:
         raise BadInput(f"There is no workspace '{name}'. {suggest(name, names)}")
     return [project.workspace(one) for one in ([name] if name else names)]
 
@@ -254,7 +260,8 @@ def main() -> None:
         os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})  # the variable is for the page's runs
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # On Windows, what goes to a file or a pipe would be in an old encoding that lacks most letters.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
     # Loading the SDK makes a great many objects that live until the exit. By default Python searches them for garbage
     # again and again, and once more as it exits, which takes a third of a short command's time.
     gc.set_threshold(15_000)

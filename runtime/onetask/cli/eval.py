@@ -1,6 +1,5 @@
 """The commands `agents score` and `agents eval`, and what all of the lab's commands share."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -14,10 +13,10 @@ from onetask import cli
 from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.api import Workspace
-from onetask.cli import Command, Shared, needing
+from onetask.cli import Command, Shared, needing, workspace_named
 from onetask.cli.terminal import open_session, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
-from onetask.errors import BadInput, OnetaskError, suggest
+from onetask.errors import BadInput, OnetaskError, relative_path, suggest
 from onetask.lab import import_extra
 from onetask.lab.evals import report
 from onetask.lab.evals.bundles import EVALS, SPENT, Data, is_results_file
@@ -30,7 +29,7 @@ from onetask.lab.evals.report import REPORT, RESULTS, Table, folder_results, sui
 from onetask.lab.evals.scoring import UNSCORED, Ratings, Scorer
 from onetask.lab.evals.suite import SUITES, Case, find_file, known_files, read_suite
 from onetask.project.files import digest, read_bytes, save_json
-from onetask.project.paths import normalize_path
+from onetask.project.paths import normalize_path, with_slashes
 from onetask.store.comments import local_author
 from onetask.store.intake import text_of
 from onetask.words import count, dollars, one_line
@@ -69,7 +68,7 @@ def require_extra(extra: str) -> None:
 def lock_folder(session: Session, folder: Path, is_dry_run: bool, name: str = "") -> AbstractContextManager[None]:
     """Keeps other commands out of a folder of results. A dry run takes no lock."""
     key = f"evals/{digest(session.project.name_of(folder))}"
-    return nullcontext() if is_dry_run else session.project.alone(key, name or os.path.relpath(folder))
+    return nullcontext() if is_dry_run else session.project.alone(key, name or relative_path(folder))
 
 
 def results_folder(out: str | None, usual: Path, kinds: str = "scores|suite|gate") -> Path:
@@ -77,7 +76,7 @@ def results_folder(out: str | None, usual: Path, kinds: str = "scores|suite|gate
     folder = Path(out).resolve() if out else usual
     is_taken = any((folder / one).exists() for one in (RESULTS, REPORT))
     if folder.is_file() or (is_taken and not is_results_file(folder / RESULTS, kinds)):
-        raise BadInput(f"{os.path.relpath(folder)} holds something else, which is not replaced. Name another --out.")
+        raise BadInput(f"{relative_path(folder)} holds something else, which is not replaced. Name another --out.")
     return folder
 
 
@@ -106,7 +105,7 @@ def say_results(tables: Iterable[Table], *lines: str) -> None:
 
 
 def where_to_look(folder: Path) -> str:
-    return f"See {os.path.relpath(folder / REPORT)}, or {RESULTS} beside it."
+    return f"See {relative_path(folder / REPORT)}, or {RESULTS} beside it."
 
 
 @click.command()
@@ -148,7 +147,7 @@ def score(shared: Shared, /, folders: tuple[str, ...], **flags: Any) -> int:
         say_results(tables, report.describe_agreement(results), f"Cost: {dollars(pool.usd)}.")
         if out:
             save_json(out, results)
-            say(f"The evidence is in {os.path.relpath(out)}.")
+            say(f"The evidence is in {relative_path(out)}.")
 
     with lock_folder(session, session.project.root / ".onetask/scores", False, "this project's scores"):
         for work, criteria in works if flags["recheck"] else ():
@@ -169,7 +168,7 @@ def _rate(session: Session, folders: Sequence[str], rating: float) -> int:
     ratings = Ratings(session.project)
     for folder in [folder_of(one) for one in folders]:
         ratings.add(folder, local_author(), rating / 10)
-        say(f"Recorded {rating:g} of 10 for {os.path.relpath(folder)}.")
+        say(f"Recorded {rating:g} of 10 for {relative_path(folder)}.")
     say("`agents score` and `agents eval` now show how well the judge agrees with you.")
     return 0
 
@@ -293,10 +292,10 @@ def _report_suite(evaluation: Evaluation) -> None:
 def _evaluate_gate(session: Session, file: str | None, flags: Data) -> int:
     for name in (name for name in ("passes", "view", "recheck") if flags[name]):
         raise BadInput(f"A gate is measured just as its workflow runs it. Leave out --{name}.")
-    name = flags["gate"].removeprefix("prompts/").removeprefix("gates/").removesuffix(".md")
+    name = with_slashes(flags["gate"]).removeprefix("prompts/").removeprefix("gates/").removesuffix(".md")
     folder = results_folder(flags["out"], session.project.root / EVALS / "gates" / name)
     if flags["plant"] is not None:
-        status = Workspace.within(session, flags["plant"].removeprefix("workspaces/").rstrip("/")).status().detail
+        status = Workspace.within(session, workspace_named(flags["plant"])).status().detail
         with lock_folder(session, folder, is_dry_run=False):  # a dry run too writes the cases
             say("\n".join(plant(status, name, flags["faults"] or DEFAULT_FAULTS, flags["seed"] or 0, folder)))
         file = str(folder / CASES)

@@ -1,9 +1,7 @@
 """The commands `agents evolve` and `agents improve`."""
 
 import math
-import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +16,7 @@ from onetask.cli import Shared, amount, chosen_workspaces
 from onetask.cli.eval import judge_option, number_option, paying_options, require_extra
 from onetask.cli.terminal import can_ask, is_yes, open_session, read_answer, say, say_error, say_lines
 from onetask.cli.worker import run_pool
-from onetask.errors import BadInput, nearest, suggest
+from onetask.errors import BadInput, nearest, relative_path, suggest
 from onetask.lab.evals.bundles import Data
 from onetask.lab.evals.suite import find_file, known_files
 from onetask.lab.evolve import history, report, versions
@@ -30,8 +28,9 @@ from onetask.lab.evolve.versions import CANDIDATE, NO_VERSION, REPORT, SKILL, VA
 from onetask.library import Library
 from onetask.project import EVOLVE
 from onetask.project.files import Line, load_json, storable, unix_newlines
+from onetask.project.paths import with_slashes
 from onetask.store.comments import local_author
-from onetask.words import count, dollars
+from onetask.words import count, dollars, shell_word
 
 _WAITING = 3
 _NUMBERS = ("delta", "alpha", "rho", "candidates", "repeats", "rollouts")  # of the contract
@@ -66,7 +65,7 @@ def _say_replaced(shared: Shared, ledger: Ledger, line: Line) -> None:
         say("This holds from the next run. Finished work is not made stale by it; --redo makes a step again.")
     else:
         say("Work made with the earlier prompt is now stale; `agents run --keep` takes it as it is, at no cost.")
-    say(f"To undo it: {shared.command(f'improve --rollback {shlex.quote(place)}')}")
+    say(f"To undo it: {shared.command(f'improve --rollback {shell_word(place)}')}")
 
 
 def _discard(shared: Shared, change: Change, note: str) -> None:
@@ -74,7 +73,7 @@ def _discard(shared: Shared, change: Change, note: str) -> None:
     report.write_report(change)
     say(f"Discarded {change.name}. Its files stay in {change.address}/.")
     if change.is_draft:
-        again = shared.command(f"evolve --step {shlex.quote(change.opening['step'])} --again")
+        again = shared.command(f"evolve --step {shell_word(change.opening['step'])} --again")
         say(f"For a new draft from the same record: {again}")
 
 
@@ -85,7 +84,7 @@ def _settings_in(shared: Shared, flags: Data) -> Data:
     if "cases" in given:
         project, file = shared.project(), find_file(shared.project(), given["cases"]).resolve()
         is_built_in = not file.is_relative_to(project.root) and known_files(project).get(file.stem) == file
-        given["cases"] = file.stem if is_built_in else os.path.relpath(file, project.root)
+        given["cases"] = file.stem if is_built_in else relative_path(file, project.root)
     return given | ({"budget": None} if flags["budget"] == math.inf else {})
 
 
@@ -237,7 +236,7 @@ def _list_changes(shared: Shared, ledger: Ledger) -> int:
 
 def _find_change(shared: Shared, ledger: Ledger, name: str, request: str, flags: Data, may_open: bool) -> Change:
     """Returns the change that a name and any request mean. A new request opens a new change."""
-    if not request and name.removeprefix(f"{EVOLVE}/").rstrip("/") in ledger.changes:
+    if not request and with_slashes(name).removeprefix(f"{EVOLVE}/").rstrip("/") in ledger.changes:
         named = ledger.change(name)  # a skill has the name of its first draft, and here the skill comes first
         requests = (one for one in ledger.changes.values() if not (one.is_draft or one.is_closed))
         if not named.is_draft or all(one.place != named.place for one in requests):
@@ -257,7 +256,7 @@ def _find_change(shared: Shared, ledger: Ledger, name: str, request: str, flags:
     if live == NO_VERSION:
         raise BadInput(f"{target.place} does not exist.")
     if not (request and may_open):
-        first = shared.command(f'improve {shlex.quote(name)} "what should be better"')
+        first = shared.command(f'improve {shell_word(name)} "what should be better"')
         raise BadInput(f"No such change to {target.place} is open. Begin one: {first}")
     asked = {one.opening["request"]: one.name for one in on_target if one.waits and one.opening["parent"] == live}
     if alike := nearest(request, asked, max(1 - _TYPO_LETTERS / (2 * len(request)), 0.9)):

@@ -11,7 +11,7 @@ import click
 
 from onetask import api
 from onetask.agent.journal import Bill, SavedConversation, SavedConversations
-from onetask.cli import Shared, chosen_workspaces, json_option, pass_shared
+from onetask.cli import Shared, chosen_workspaces, json_option, pass_shared, workspace_named
 from onetask.cli.terminal import say, say_result, tokens_and_dollars
 from onetask.errors import BadInput, suggest
 from onetask.models import Usage
@@ -52,7 +52,7 @@ def log(shared: Shared, subject: str | None, diff: str | None, restore: int | No
 
 
 def _may_be_a_file(project: Project, subject: str) -> bool:
-    name, workspaces = subject.removeprefix("workspaces/").rstrip("/"), project.workspace_names()
+    name, workspaces = workspace_named(subject), project.workspace_names()
     if name in workspaces:
         return False
     return "/" in name or "." in name or any((project.workspace(one).folder / name).is_file() for one in workspaces)

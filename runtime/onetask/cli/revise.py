@@ -1,6 +1,5 @@
 """The command `agents revise`."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from onetask.project.trust import Permission
 from onetask.reports.costs import cost_line
 from onetask.reports.gates import next_line, waiting_lines
 from onetask.sandbox import Consent
-from onetask.words import count, dollars, one_line
+from onetask.words import count, dollars, one_line, shell_line
 
 _NOTES = {
     "proposed": "yours or approved: it waits for your decision",
@@ -179,7 +178,7 @@ def _say_open(revision: Revision) -> None:
 
 
 def _report(shared: Shared, workspace: Workspace, revision: Revision, shows_diffs: bool) -> None:
-    command = shared.command(shlex.join(["revise", workspace.name]))
+    command = shared.command(shell_line(["revise", workspace.name]))
     if revision.state == "planned":
         say("\n".join([*_plan_lines(revision), f"Nothing is changed yet. To go on: {command} --yes"]))
         return

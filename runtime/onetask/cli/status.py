@@ -20,7 +20,7 @@ from onetask.reports.progress import Readiness, describe_row, table_lines, visib
 from onetask.store.intake import garbled_brief
 from onetask.store.record import Cost
 from onetask.store.workspaces import merge_notice, require_in_place
-from onetask.words import some
+from onetask.words import shell_line, some
 
 
 class _Output(NamedTuple):
@@ -94,8 +94,8 @@ def _not_run(shared: Shared, name: str, as_json: bool) -> str:
     require_in_place(shared.project().workspace(name))
     if as_json:
         return json.dumps({"workspace": name, "workflow": None, "entries": []})
-    arguments = name if name in Library(shared.project()).workflow_names() else f"WORKFLOW --workspace {name}"
-    return f"{name}: not run yet. Start it: {shared.command(f'run {arguments}')}"
+    words = [name] if name in Library(shared.project()).workflow_names() else ["WORKFLOW", "--workspace", name]
+    return f"{name}: not run yet. Start it: {shared.command(shell_line(['run', *words]))}"
 
 
 def _render(shared: Shared, as_json: bool, readiness: bool, status: WorkspaceStatus) -> _Output:

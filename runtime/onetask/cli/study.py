@@ -1,7 +1,5 @@
 """`agents study` and its commands."""
 
-import os
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,7 +20,7 @@ from onetask.cli.eval import (
 )
 from onetask.cli.terminal import open_session, say, say_error
 from onetask.cli.worker import check_worker_flags, run_pool, stop_workers, using_workers, worker_options
-from onetask.errors import BadInput, suggest
+from onetask.errors import BadInput, relative_path, suggest
 from onetask.lab.evals.bundles import EVALS, SPENT, Data
 from onetask.lab.evals.scoring import Scorer
 from onetask.lab.evals.suite import find_file
@@ -34,7 +32,7 @@ from onetask.lab.study.release import is_release, read_release, write_release
 from onetask.lab.study.report import SAMPLE, StudyRecord
 from onetask.project import Project, starter_folder
 from onetask.project.files import load_json, storable
-from onetask.words import count, some
+from onetask.words import count, shell_word, some
 
 
 class _InOrder(click.Group):
@@ -143,7 +141,7 @@ def _run_study(session: Session, path: Path, folder: Path, flags: Data) -> None:
 
 def _require_unchanged(session: Session, known: Study, stated: Preregistration) -> None:
     known.registration.require_intact(known.folder)
-    copy = os.path.relpath(known.folder / COPY)
+    copy = relative_path(known.folder / COPY)
     if changed := known.registration.changes(session, stated):
         raise BadInput(
             f"This study was registered on {', '.join(known.design.models)}, and this has changed since: "
@@ -184,8 +182,8 @@ def sample(shared: Shared, name: str) -> None:
     """Draw 40 cells of a finished study for people to rate, as a page and a sheet that name no condition."""
     found = _find_finished_study(shared, name)
     items = count(len(report.write_sample(found)), "item")
-    say(f"Give each rater {os.path.relpath(found.folder / 'sample')}/, which has {items} and a sheet.")
-    say(f"Then, for each sheet: {shared.command(f'study rate {shlex.quote(name)} SHEET.csv --rater NAME')}")
+    say(f"Give each rater {relative_path(found.folder / 'sample')}/, which has {items} and a sheet.")
+    say(f"Then, for each sheet: {shared.command(f'study rate {shell_word(name)} SHEET.csv --rater NAME')}")
 
 
 @study.command(short_help="Read one person's ratings in.")
@@ -200,7 +198,7 @@ def rate(shared: Shared, name: str, sheet: str, rater: str) -> None:
     if not (rater := " ".join(storable(rater).split())):
         raise BadInput("--rater is empty. Give a name.")
     if (drawn := load_json(found.folder / SAMPLE, "items")) is None:
-        raise BadInput(f"No sample has been drawn. Draw it: {shared.command(f'study sample {shlex.quote(name)}')}")
+        raise BadInput(f"No sample has been drawn. Draw it: {shared.command(f'study sample {shell_word(name)}')}")
     with project.lock("ratings"):
         rated = report.add_ratings(found, drawn["items"], sheet, rater)
     say(f"Read {rater}'s ratings of {rated} of {count(len(drawn['items']), 'item')}.")
@@ -217,9 +215,9 @@ def release(shared: Shared, name: str, out: str | None) -> None:
     path = Path(out) if out else found.folder / "release.zip"
     if path.suffix.lower() != ".zip" or (path.exists() and not is_release(path)):
         hint = "Name a new .zip file with --out."
-        raise BadInput(f"{os.path.relpath(path)} is not a release, and is not made one. {hint}")
+        raise BadInput(f"{relative_path(path)} is not a release, and is not made one. {hint}")
     write_release(found, shared.project(), path)
-    say(f"Wrote {os.path.relpath(path)}. What looked like a secret is taken out, but read it before you publish it.")
+    say(f"Wrote {relative_path(path)}. What looked like a secret is taken out, but read it before you publish it.")
 
 
 def _find_study(shared: Shared, given: str) -> Study:

@@ -138,21 +138,25 @@ def _ask_outside_the_loop(permissions: Sequence[Permission]) -> bool | None:
 
 def stop_signals() -> list[signal.Signals]:
     """Returns the signals that should stop a command as Ctrl-C does. One that is ignored, as under nohup, stays so."""
-    numbers = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))
+    numbers = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK"))
     return [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
 
 
 def until_stopped(work: Coroutine[Any, Any, T]) -> T:
-    """Runs the work on a new event loop. SIGTERM and a closed terminal stop it as Ctrl-C does."""
+    """Runs the work on a new event loop. SIGTERM, Ctrl-Break and a closed terminal stop it as Ctrl-C does."""
     import asyncio
 
     async def guarded() -> T:
-        task = asyncio.current_task()
-        if task and sys.platform != "win32":
-            for number in stop_signals():
-                with suppress(RuntimeError):  # this is not the main thread
-                    asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-        return await work
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        with ExitStack() as restore:
+            for number in stop_signals() if threading.current_thread() is threading.main_thread() else ():
+                if sys.platform == "win32":  # its event loops take no signal handlers
+                    before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+                    restore.callback(signal.signal, number, before)
+                else:
+                    loop.add_signal_handler(number, task.cancel)
+            return await work
 
     try:
         return asyncio.run(guarded())

@@ -1,7 +1,6 @@
 """The command `agents worker`, and how `batch`, `eval` and `study` run their jobs: here, or on workers."""
 
 import math
-import os
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from importlib import import_module
@@ -16,7 +15,7 @@ from onetask.agent.pool import Pool
 from onetask.cli import Command, Shared, amount, needing
 from onetask.cli.terminal import open_session, say_error, showing_progress, until_stopped
 from onetask.cluster.board import dismiss
-from onetask.errors import BadInput
+from onetask.errors import BadInput, relative_path
 from onetask.sandbox import Consent
 
 
@@ -41,7 +40,7 @@ def check_worker_flags(session: Session, flags: Mapping[str, Any], *places: Path
         import_module("onetask.cluster.temporal")
     for place in places:
         if not place.resolve().is_relative_to(session.project.root):
-            outside = os.path.relpath(place)
+            outside = relative_path(place)
             raise BadInput(f"Workers share only the project's folder, and {outside} is outside it. Move it in.")
     if session.consent != Consent():
         hint = "Give those flags to `agents worker`."

@@ -1,26 +1,19 @@
 """The commands `agents rename`, `copy` and `archive`."""
 
-import shlex
-
 import click
 
 from onetask.api import Workspace
-from onetask.cli import Shared, pass_shared
+from onetask.cli import Shared, pass_shared, workspace_named
 from onetask.cli.terminal import ask_consent, say
 from onetask.sandbox import Consent
-
-
-def _name(given: str) -> str:
-    """Return a workspace's name, which may have been typed as the path of its folder."""
-    return given.removeprefix("./").removeprefix("workspaces/").rstrip("/")
-
+from onetask.words import shell_line
 
 _trust_option = click.option("--trust", is_flag=True, help="Follow any links that lead to the workspace's files.")
 
 
 @click.command()
-@click.argument("workspace", type=_name)
-@click.argument("name", type=_name)
+@click.argument("workspace", type=workspace_named)
+@click.argument("name", type=workspace_named)
 @_trust_option
 @pass_shared
 def rename(shared: Shared, workspace: str, name: str, trust: bool) -> None:
@@ -33,8 +26,8 @@ def rename(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 
 
 @click.command()
-@click.argument("workspace", type=_name)
-@click.argument("name", type=_name)
+@click.argument("workspace", type=workspace_named)
+@click.argument("name", type=workspace_named)
 @_trust_option
 @pass_shared
 def copy(shared: Shared, workspace: str, name: str, trust: bool) -> None:
@@ -47,7 +40,7 @@ def copy(shared: Shared, workspace: str, name: str, trust: bool) -> None:
 
 
 @click.command()
-@click.argument("workspace", type=_name, required=False)
+@click.argument("workspace", type=workspace_named, required=False)
 @click.option("--undo", is_flag=True, help="Bring WORKSPACE back from the archive.")
 @_trust_option
 @pass_shared
@@ -65,5 +58,5 @@ def archive(shared: Shared, workspace: str | None, undo: bool, trust: bool) -> N
         say(f"Brought {workspace} back from the archive.")
     else:
         Workspace(workspace, shared.project()).archive(consent=Consent(trust=trust), ask_consent=ask_consent)
-        command = shared.command(shlex.join(["archive", "--undo", workspace]))
+        command = shared.command(shell_line(["archive", "--undo", workspace]))
         say(f"Archived {workspace}. To bring it back: {command}")

@@ -21,7 +21,7 @@ from onetask.engine.jobs import JudgeJob, WriteJob
 from onetask.engine.rules import Move, Rule
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import GateStatus, Row, RunMemory, Status, StatusOptions, StepStatus, status
-from onetask.errors import BadInput, MissingRequirement, Problem, Remedy, suggest
+from onetask.errors import BadInput, MissingRequirement, Problem, Remedy, relative_path, suggest
 from onetask.events import Notice
 from onetask.models import has_claude_credentials
 from onetask.project import BRIEF, SOURCES, WorkspacePaths, limits
@@ -224,9 +224,9 @@ class Preparation:
         # No absolute path is stored, so that the project can be moved. The lab names weights from the user's project.
         backend, _, place = (given.model or "").partition(":")
         if backend == "local" and not trial and (weights := Path(place).expanduser()).is_file():
-            given = replace(given, model=f"local:{os.path.relpath(weights, root)}")
+            given = replace(given, model=f"local:{relative_path(weights, root)}")
         if (option := workflow.repository and workflow.repository.clone_option) and given.options.get(option):
-            folder = os.path.relpath(Path(str(given.options[option])).expanduser().resolve(), root)
+            folder = relative_path(Path(str(given.options[option])).expanduser().resolve(), root)
             given = replace(given, options={**given.options, option: folder})
 
         settings = _merge_settings(workflow, record.settings or given, given)

@@ -39,7 +39,7 @@ from onetask.store.intake import Intake
 from onetask.store.record import Record
 from onetask.store.revisions import Pending, working_copy
 from onetask.tools.files import with_text
-from onetask.words import one_line, some
+from onetask.words import one_line, shell_line, some
 
 _REVISING = "revising"  # What the workspace's mark says while a revision holds it.
 _LOCATOR = "revise"  # The name under which finding the place is billed.
@@ -272,7 +272,7 @@ class Reviser:
             "revise",
             "Finish or drop that first.",
             "Finish it first, or add --undo to drop it:",
-            f"revise {self._workspace.name}",
+            shell_line(["revise", self._workspace.name]),
         )
         return BadInput(f'Another revision is under way: "{one_line(pending.request, 80)}".', remedy=remedy)
 

@@ -31,14 +31,14 @@ from onetask.engine.status import Row, RunMemory, Status, StatusOptions, status
 from onetask.errors import BadInput, OnetaskError, Remedy, Stopped
 from onetask.events import Event, Finished, Notice, Progressed
 from onetask.project import BRIEF, WorkspacePaths
-from onetask.project.files import remove_temporary_files, retry_if_deleted, write_atomic
+from onetask.project.files import delete_file, remove_temporary_files, retry_if_deleted, write_atomic
 from onetask.project.locks import Lock, holder
 from onetask.reports.costs import Forecast, awaiting_transcripts, forecast, has_work
 from onetask.reports.gates import gate_reports, publish
 from onetask.sandbox.secrets import Secrets
 from onetask.store import lines, workspaces
 from onetask.tracing import workflow as workflow_span
-from onetask.words import some
+from onetask.words import shell_line, some
 
 if TYPE_CHECKING:
     from onetask.engine.gate import Apps
@@ -489,11 +489,12 @@ class RunLock:
         return self._mark.stat().st_mtime if self._mark.exists() else None
 
     def clear_mark(self) -> None:
-        self._mark.unlink(missing_ok=True)
+        delete_file(self._mark)
 
     def _taken(self) -> BadInput:
         name = self._workspace.name
-        remedy = Remedy("wait", "Wait for it to end.", "Wait for it to end, or follow it:", f"status {name}")
+        command = shell_line(["status", name])
+        remedy = Remedy("wait", "Wait for it to end.", "Wait for it to end, or follow it:", command)
         return BadInput(f"Another run is at work in the workspace '{name}'.", remedy=remedy)
 
 

@@ -21,7 +21,7 @@ from onetask.errors import Problem
 from onetask.events import Finished, Notice, Started
 from onetask.library.prompt import Prompt
 from onetask.project.content import Content, serialize, without_fence
-from onetask.project.files import digest
+from onetask.project.files import delete_file, digest
 from onetask.project.misreadings import find_misreadings
 from onetask.project.source import KeyPath
 from onetask.sandbox import Area
@@ -499,4 +499,4 @@ def _retire(snapshot: Snapshot, listing: Unit, job: RetireJob) -> Finished:
 def _move_to_history(snapshot: Snapshot, name: str) -> None:
     if (file := snapshot.workspace.project.root / name).is_file():
         save_version(snapshot.workspace.project, name, file.read_bytes())
-        file.unlink()
+        delete_file(file)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from onetask.errors import BadInput, Remedy
 from onetask.project.files import retry_if_deleted, write_atomic
 from onetask.project.paths import SAFE_NAME_RULE, is_clutter, is_safe_name
+from onetask.words import shell_line
 
 if TYPE_CHECKING:
     from onetask.project.locks import Lock
@@ -53,7 +54,8 @@ class Project:
         """
         if given is not None:
             if not Path(given).is_dir():
-                remedy = Remedy("init", "Check the path.", "Check the path, or start a project:", f"init {given}")
+                command = shell_line(["init", os.fspath(given)])
+                remedy = Remedy("init", "Check the path.", "Check the path, or start a project:", command)
                 raise BadInput(f"There is no folder {given}.", remedy=remedy)
             return cls(Path(given).resolve())
         here = Path.cwd().resolve()

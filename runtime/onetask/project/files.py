@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from onetask.errors import BadInput, Problem
+from onetask.errors import BadInput, Problem, is_in_use, relative_path
 from onetask.project import limits
 
 T = TypeVar("T")
@@ -27,6 +27,7 @@ APPEND_EVENT = "onetask.append"  # the audit event before each append, at which 
 _LINE_ENDS = (b"\n", b"\r")
 _CONFLICT_MARKER = rb"(<{7}|\|{7}|={7}|>{7})( |\r?\n|$)"  # as git leaves them after a merge
 _RETRIES = 5
+_WAITS_FOR_A_FILE = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 1)  # in seconds
 # The Windows encodings all agree on ASCII, and on these quotes, dashes and bullets.
 _DEPENDS_ON_ENCODING = r"[^\x00-\x7f\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2026]"
 _IMAGE = re.compile(rb"(?s)(?P<png>\x89PNG\r\n)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF.{4}WEBP)")
@@ -113,12 +114,12 @@ def storable(text: str) -> str:
 def read_bytes(path: Path, name: str) -> bytes:
     """Returns a file's bytes, and refuses a file that is too large. `name` is what an error calls it."""
     try:
-        with path.open("rb") as file:
+        with retry_if_in_use(lambda: path.open("rb")) as file:
             size = os.fstat(file.fileno()).st_size
             raw = b"" if size > limits.FILE_BYTES else file.read(size + 1)
             raw += file.read(limits.FILE_BYTES) if len(raw) > size else b""  # it is a pipe, or it has grown
     except OSError as error:
-        hint = "Check the path and its permissions."
+        hint = "Close any program that has it open." if is_in_use(error) else "Check the path and its permissions."
         raise BadInput(Problem(name, None, f"cannot be read ({error.strerror})", hint)) from error
     if max(size, len(raw)) > limits.FILE_BYTES:
         message = f"is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
@@ -159,6 +160,12 @@ def write_atomic(
     every call in progress, so pass `synced=False` for what can be made again after a power cut.
     """
     temporary = path.with_name(f".onetask-{os.urandom(4).hex()}.tmp")
+
+    def replace() -> None:
+        if last_look:  # before each try, since whoever had the file open may have saved it
+            last_look()
+        temporary.replace(path)
+
     try:
         with _errors_naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -167,11 +174,9 @@ def write_atomic(
                 file.flush()
                 if synced:
                     os.fsync(file.fileno())
-            if path.exists():
+            if path.exists() and sys.platform != "win32":  # there, a read-only temporary file could not be removed
                 shutil.copymode(path, temporary)
-        if last_look:
-            last_look()
-        temporary.replace(path)
+        retry_if_in_use(replace)
     except BaseException:
         with suppress(OSError):
             temporary.unlink()
@@ -234,7 +239,7 @@ def load_json(path: Path, *required_keys: str) -> dict[str, Any] | None:
     """Returns what `save_json` wrote, or None if there is no such file."""
     if not path.is_file():
         return None
-    name = os.path.relpath(path)
+    name = relative_path(path)
     try:
         data = dict(json.loads(read_text(path, name)))
         require_known_format(data.pop("format"), name)
@@ -267,6 +272,26 @@ def retry_if_deleted(write: Callable[[], T]) -> T:
         with suppress(FileNotFoundError, FileExistsError):
             return write()
     return write()
+
+
+def retry_if_in_use(act: Callable[[], T]) -> T:
+    """Calls `act`, and tries again for two seconds while Windows says that its file is open.
+
+    A file cannot be replaced, moved or deleted there even while the page or a virus scanner only reads it.
+    """
+    for seconds in _WAITS_FOR_A_FILE:
+        try:
+            return act()
+        except OSError as error:
+            if not is_in_use(error):
+                raise
+        time.sleep(seconds)
+    return act()
+
+
+def delete_file(path: Path) -> None:
+    """Deletes a file, if it is there."""
+    retry_if_in_use(lambda: path.unlink(missing_ok=True))
 
 
 class JsonLinesFile:

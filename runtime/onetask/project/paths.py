@@ -49,6 +49,11 @@ def is_backup(name: str) -> bool:
     return bool(_BACKUP.fullmatch(name))
 
 
+def is_lock(name: str) -> bool:
+    """True for the file that an editor keeps beside one that it has open. On Windows it may be unreadable."""
+    return any(re.fullmatch(pattern, name) for pattern in _LOCKS)
+
+
 def is_environment(folder: str | Path) -> bool:
     """True if a folder, whatever its name, is a virtual environment or has marked itself as a cache."""
     return any(os.access(f"{folder}/{mark}", os.F_OK) for mark in _ENVIRONMENT_MARKS)
@@ -67,6 +72,11 @@ def is_safe_name(name: str) -> bool:
 def is_utf8_name(path: str) -> bool:
     """True if the name is valid UTF-8. Any other cannot be stored, or shown to a model."""
     return path.isascii() or not re.search("[\ud800-\udfff]", path)
+
+
+def with_slashes(typed: str) -> str:
+    """Returns a path as a shell completes it, such as `.\\prompts\\a.md` on Windows, in the form `prompts/a.md`."""
+    return typed.replace(os.sep, "/").removeprefix("./")
 
 
 @lru_cache(maxsize=65536)

@@ -4,7 +4,6 @@ A command here is the arguments after the word `agents`. Nothing that this modul
 """
 
 import posixpath
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +13,11 @@ from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status, describe_changes
 from onetask.errors import Remedy
 from onetask.events import Notice
-from onetask.project.files import digest, now, write_atomic
+from onetask.project.files import delete_file, digest, now, write_atomic
 from onetask.reports.progress import Readiness, carried_line, score_of
 from onetask.store.comments import as_text
 from onetask.store.record import save_version
-from onetask.words import some
+from onetask.words import shell_line, shell_word, some
 from onetask.workflow.spec import ITERATION_NUMBER, Gate, flag_of
 
 _GATE_STATES = {Move.PASSED: "passed", Move.APPROVED: "approved", Move.PAUSE: "paused", Move.FAIL: "paused"}
@@ -33,27 +32,27 @@ def run_command(snapshot: Snapshot, milestone: str | None) -> str:
         words += ["--workspace", snapshot.workspace.name]
     if milestone:
         words += ["--milestone", milestone]
-    return shlex.join(words)
+    return shell_line(words)
 
 
 def comment_command(snapshot: Snapshot, path: str) -> str:
     """Return the command that asks a file's writer for a change."""
-    return f'comment {shlex.quote(snapshot.workspace.file_name(path))} -m "what to change"'
+    return f'comment {shell_word(snapshot.workspace.file_name(path))} -m "what to change"'
 
 
 def waive_command(snapshot: Snapshot, path: str) -> str:
     """Return the command that lets a file stand despite its checks."""
-    return f'approve {shlex.quote(snapshot.workspace.file_name(path))} --waive -m "why it may stand"'
+    return f'approve {shell_word(snapshot.workspace.file_name(path))} --waive -m "why it may stand"'
 
 
 def dismiss_command(snapshot: Snapshot, finding_ids: Sequence[str]) -> str:
     """Return the command that lets these findings stand."""
-    return f'{shlex.join(["dismiss", snapshot.workspace.name, *finding_ids])} -m "why it may stand"'
+    return f'{shell_line(["dismiss", snapshot.workspace.name, *finding_ids])} -m "why it may stand"'
 
 
 def keep_command(snapshot: Snapshot, steps: Sequence[Row]) -> str:
     """Return the command that takes just these steps' files as still right."""
-    return " ".join([run_command(snapshot, None), *(f"--only {shlex.quote(row.key)}" for row in steps), "--keep"])
+    return " ".join([run_command(snapshot, None), *(f"--only {shell_word(row.key)}" for row in steps), "--keep"])
 
 
 def remedies(status: Status, row: Row) -> list[str]:
@@ -62,7 +61,7 @@ def remedies(status: Status, row: Row) -> list[str]:
     if row.is_broken:
         return []
     if row.has_outdated_source:
-        redo = " ".join([run_command(snapshot, None), *(f"--redo {shlex.quote(step.key)}" for step in row.outdated)])
+        redo = " ".join([run_command(snapshot, None), *(f"--redo {shell_word(step.key)}" for step in row.outdated)])
         return [keep_command(snapshot, row.outdated), comment_command(snapshot, row.blamed[0]), redo]
     if isinstance(row.unit.entry, Gate):
         return _gate_remedies(status, row, row.unit.entry)
@@ -75,7 +74,7 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
     snapshot, writers = status.snapshot, status.writers_under(row.unit)
     if any(writer.problems for writer in writers):
         return []
-    address, commands = shlex.quote(snapshot.workspace.address(row.key)), []
+    address, commands = shell_word(snapshot.workspace.address(row.key)), []
     if row.verdict and row.rule in (Rule.FAILED, Rule.USED_UP) and (flag := gate.flags.get("rounds")):
         commands.append(f"{run_command(snapshot, None)} {flag} {min(2 * gate.rounds + 1, _MAX_ROUNDS_OFFERED)}")
     commands += [comment_command(snapshot, path) for path in row.blamed if status.writer_of(path)]
@@ -84,7 +83,7 @@ def _gate_remedies(status: Status, row: Row, gate: Gate) -> list[str]:
         # A rejection goes to every writer, so if some belong to earlier milestones, it is offered for one file.
         own = [writer.unit.writes[0] for writer in writers if writer.unit.entry.milestone == gate.milestone]
         is_for_one = 0 < len(own) < len(writers) and own[0] in row.unit.will_judge
-        only = f" --file {shlex.quote(own[0])}" if is_for_one else ""
+        only = f" --file {shell_word(own[0])}" if is_for_one else ""
         commands.append(f'reject {address}{only} -m "what to change"')
     if row.verdict and row.verdict.strict and row.verdict.blocking:
         commands.append(dismiss_command(snapshot, [finding.id for finding in row.verdict.blocking]))
@@ -102,7 +101,7 @@ def kept_lines(status: Status, rows: Sequence[Row], program: str) -> Iterator[st
         yield f"  To have it revised: {program} {comment_command(status.snapshot, row.stale_files[0])}"
         yield f"  If it is still right: {program} {keep_command(status.snapshot, [row])}"
     if kept and not status.snapshot.workflow.uses_apps:
-        command = shlex.join(["revise", status.snapshot.workspace.name])
+        command = shell_line(["revise", status.snapshot.workspace.name])
         yield f"To have edits proposed for all that is out of date, to accept or decline: {program} {command}"
 
 
@@ -148,7 +147,7 @@ def next_line(status: Status, milestone: str | None, program: str, flags: str = 
 
 
 def revision_line(workspace: str, program: str) -> str:
-    return f"A revision is under way, which this leaves out: {program} revise {shlex.quote(workspace)} --show"
+    return f"A revision is under way, which this leaves out: {program} revise {shell_word(workspace)} --show"
 
 
 def publish(status: Status) -> None:
@@ -158,7 +157,7 @@ def publish(status: Status) -> None:
     snapshot = status.snapshot
     conditional = {entry.name for entry in snapshot.workflow.entries if isinstance(entry.get("when"), str)}
     for key in (status.gate_files & conditional) - status.rows.keys():  # Its `when` has become false.
-        (snapshot.workspace.project.root / snapshot.workspace.gate_name(key)).unlink(missing_ok=True)
+        delete_file(snapshot.workspace.project.root / snapshot.workspace.gate_name(key))
     for row in status.rows.values():
         was_reached = row.key in status.gate_files or snapshot.gate_comments.get(row.key)
         if isinstance(row.unit.entry, Gate) and was_reached:
@@ -239,7 +238,7 @@ class GateReports:
 
     def log(self, text: str) -> None:
         if place := self.place("log"):
-            with self._path(place).open("a", encoding="utf-8") as file:
+            with self._path(place).open("a", encoding="utf-8", newline="\n") as file:
                 file.write(f"- {now()} {as_text(text)}\n")
 
     def copy_of(self, iteration: int) -> str | None:
@@ -285,4 +284,4 @@ def gate_reports(snapshot: Snapshot) -> list[GateReports]:
 def _as_flag(option: str, value: object) -> str:
     if isinstance(value, bool):
         return flag_of(option if value else f"no_{option}")
-    return f"{flag_of(option)} {shlex.quote(str(value))}"
+    return f"{flag_of(option)} {shell_word(str(value))}"

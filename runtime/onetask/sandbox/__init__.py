@@ -11,12 +11,19 @@ from pathlib import Path
 from typing import Final, Literal
 
 from onetask.errors import MissingRequirement, Remedy
+from onetask.project.paths import read_unless_link
 
 PUBLIC: Final = "public"
 Network = bool | Literal["public"]  # none, the whole network, or public web servers through a filtering proxy
 
 _INSTALL_IT = "Install bubblewrap (apt install bubblewrap, dnf install bubblewrap or pacman -S bubblewrap)."
-_ALLOW_IT = "Allow it to make user namespaces: in a container by its seccomp profile, and on Ubuntu by AppArmor's."
+_ALLOW_IT = "Allow it to make user namespaces. In a container, its seccomp profile decides that."
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_ALLOW_IT_IN_APPARMOR = """AppArmor blocks it, as it does on Ubuntu 24.04. To allow it, type this once in a terminal:
+  sudo apt install apparmor-profiles
+  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
+_PROGRAM_ENDINGS = (".com", ".exe", ".bat", ".cmd")  # on Windows
 TRIAL = ("--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
 
 
@@ -60,10 +67,14 @@ class Consent:
     allow_secrets: bool = False  # `.env` files and private keys
 
 
-def find_program(name: str) -> str | None:
+def find_program(name: str, path: str | None = None) -> str | None:
     """Returns a program's path. Relative folders on PATH are skipped, since an agent may write in those."""
-    folders = (one for one in os.environ.get("PATH", "").split(os.pathsep) if Path(one).is_absolute())
-    return shutil.which(name, path=os.pathsep.join(folders))
+    folders = [one for one in (path or os.environ.get("PATH", "")).split(os.pathsep) if Path(one).is_absolute()]
+    if sys.platform != "win32":
+        return shutil.which(name, path=os.pathsep.join(folders))
+    # There `which` looks in the current folder first, and may take the shell script `npx` for `npx.cmd`.
+    endings = [""] if name.lower().endswith(_PROGRAM_ENDINGS) else _PROGRAM_ENDINGS
+    return next(filter(os.path.isfile, (str(Path(one, name + ending)) for one in folders for ending in endings)), None)
 
 
 def shell_program() -> str:
@@ -79,7 +90,8 @@ def missing_sandbox() -> MissingRequirement | None:
     """Returns the error that says why no command can be confined on this machine, or None if commands can be."""
 
     def missing(message: str, advice: str) -> MissingRequirement:
-        terminal = f"{advice} To run commands with all of your own rights instead, add --no-sandbox."
+        instead = "To run commands with all of your own rights instead, add --no-sandbox."
+        terminal = ("\n" if "\n" in advice else " ").join((advice, instead))
         return MissingRequirement(message, remedy=Remedy("install_sandbox", advice, terminal))
 
     program = sandbox_program()
@@ -92,7 +104,8 @@ def missing_sandbox() -> MissingRequirement | None:
     elif program is None:
         return missing("There is no sandbox here.", _INSTALL_IT)
     elif why := trial_error(program, *TRIAL):
-        return missing(f"bubblewrap cannot make a sandbox here ({why}).", _ALLOW_IT)
+        advice = _ALLOW_IT_IN_APPARMOR if read_unless_link(_APPARMOR_SWITCH).strip() == "1" else _ALLOW_IT
+        return missing(f"bubblewrap cannot make a sandbox here ({why}).", advice)
     return None
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 # A cloud's region and profile stay: without them, its tools would act on another account.
@@ -23,9 +23,14 @@ _STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\0")
 KEPT_BYTES = 8000
 _DRAIN_SECONDS = 2  # a stray process may still hold the pipe
 
+# The arguments of `Popen` that keep the terminal's Ctrl-C from a child, which its parent then stops in good order.
+OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
 # These scripts run outside the sandbox, so they are read on import, before any command can have changed them.
 _TETHER, BRIDGE = (
-    [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name(name).read_text()]
+    [os.path.realpath(sys.executable), "-I", "-S", "-c", Path(__file__).with_name(name).read_text("utf-8")]
     for name in ("tether.py", "bridge.py")
 )
 
@@ -101,7 +106,7 @@ class ChildProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,  # so that a signal to the runtime's group leaves the tether to clean up
+            **OWN_GROUP,  # so that a signal to the runtime's group leaves the tether to clean up
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

@@ -6,6 +6,7 @@ The arguments are `relay` (to pass standard input on) or `hold`, a file to keep 
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import time
 _PULSE_SECONDS = 0.2
 _GRACE_SECONDS = 1  # for a server to end by itself once its input has closed
 _PR_SET_CHILD_SUBREAPER = 36
+_JOB_EXTENDED_LIMITS, _KILL_ON_JOB_CLOSE = 9, 0x2000
 
 
 def adopt_orphans() -> None:
@@ -23,6 +25,31 @@ def adopt_orphans() -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def join_a_job() -> None:
+    """On Windows, puts this process and all that it starts in a job, which is killed when this process ends."""
+    if sys.platform != "win32":
+        return
+    import ctypes
+
+    kernel = ctypes.windll.kernel32
+    kernel.CreateJobObjectW.restype = ctypes.c_void_p
+    job, this_process = ctypes.c_void_p(kernel.CreateJobObjectW(None, None)), ctypes.c_void_p(-1)
+    limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()  # a JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+    limits[4] = _KILL_ON_JOB_CLOSE  # its LimitFlags, which follow two times of 64 bits
+    kernel.SetInformationJobObject(job, _JOB_EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
+    kernel.AssignProcessToJobObject(job, this_process)
+
+
+def through_cmd(command: tuple[str, ...]) -> str:
+    """Returns the line that runs a batch file, such as `npx.cmd`. Cmd would act on an `&` that is not in quotes."""
+    if any("\n" in word or "\r" in word for word in command):
+        raise OSError(0, "a batch file cannot be given a line break")
+    words = (re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", word).replace('"', '""') for word in command)
+    line = " ".join(word if re.fullmatch(r"[\w@./:+-]+", word) else f'"{word}"' for word in words)
+    cmd = os.environ.get("SYSTEMROOT", r"C:\Windows") + r"\System32\cmd.exe"
+    return f'"{cmd}" /d /s /c "{line}"'
 
 
 def kill_adopted() -> None:
@@ -79,9 +106,13 @@ def kill(child: subprocess.Popen[bytes]) -> None:
 def main(mode: str, pulse: str, *command: str) -> int:
     if sys.platform == "linux":
         adopt_orphans()
+    join_a_job()
+    is_batch_file = sys.platform == "win32" and command[0].lower().endswith((".cmd", ".bat"))
     stdin = subprocess.PIPE if mode == "relay" else subprocess.DEVNULL
     try:
-        child = subprocess.Popen(command, stdin=stdin, start_new_session=True)
+        child = subprocess.Popen(
+            through_cmd(command) if is_batch_file else command, stdin=stdin, start_new_session=True
+        )
     except OSError as error:
         sys.stderr.write(f"{command[0]}: {error.strerror}\n")
         return 127

@@ -14,6 +14,7 @@ from onetask.project import BRIEF, SOURCES, WorkspacePaths, documents, limits
 from onetask.project.content import Content, transcript_path
 from onetask.project.documents import DOCUMENT_ENDINGS
 from onetask.project.files import (
+    delete_file,
     document_kind,
     encoding_warnings,
     guess_encoding,
@@ -67,7 +68,7 @@ class FilesWithScans(DiskFiles):
         for path in filter(self._is_obsolete, self._record.transcripts):
             if (content := self.latest(path)) and self._record.is_own(path, content.digest):
                 save_version(self.workspace.project, self.workspace.file_name(path), content.raw)
-                (self.root / path).unlink()
+                delete_file(self.root / path)
 
     def transcripts_to_check(self) -> Iterator[Problem]:
         """Yields a problem for each transcript that stands as a model wrote it."""

@@ -5,7 +5,6 @@ the record, after every version has been saved to history. The files follow. If 
 that takes the workspace's lock sees the line and finishes. Undoing works in the same way.
 """
 
-import shlex
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,13 +17,13 @@ import msgspec
 from onetask.errors import BadInput, Remedy
 from onetask.project import BRIEF, SOURCES, Project, WorkspacePaths
 from onetask.project.content import Content
-from onetask.project.files import load_json, save_json, write_atomic
+from onetask.project.files import delete_file, load_json, retry_if_in_use, save_json, write_atomic
 from onetask.project.paths import resolve_inside, walk_files
 from onetask.store import lines
 from onetask.store.files import DiskFiles
 from onetask.store.history import ChangedMeanwhile
 from onetask.store.record import Record, save_version
-from onetask.words import some
+from onetask.words import shell_line, some
 
 _OF_ONE_STEP = lines.Claimed | lines.Turn | lines.Checked | lines.Retired
 _OF_ONE_GATE = lines.Judged | lines.Sent
@@ -91,7 +90,7 @@ def saved_sources(workspace: WorkspacePaths) -> list[Content]:
 
 def discard(workspace: WorkspacePaths) -> None:
     """Forget the pending revision, if there is one."""
-    workspace.revision_file.unlink(missing_ok=True)
+    delete_file(workspace.revision_file)
     shutil.rmtree(workspace.revision_file.parent, ignore_errors=True)
 
 
@@ -175,7 +174,7 @@ def undo(files: DiskFiles, record: Record, author: str) -> None:
     if changed := [path for path, both in versions.items() if _digest(files.latest(path)) not in map(_digest, both)]:
         advice = "First bring back the version that the revision made"
         remedy = Remedy(
-            "restore", f"{advice}.", f"{advice}, with --restore:", shlex.join(["log", workspace.file_name(changed[0])])
+            "restore", f"{advice}.", f"{advice}, with --restore:", shell_line(["log", workspace.file_name(changed[0])])
         )
         raise BadInput(
             f"{some(changed)} has changed since the revision, and undoing it would lose that.", remedy=remedy
@@ -203,7 +202,7 @@ def finish(files: DiskFiles, record: Record) -> None:
             if (file := resolve_inside(folder, name)) and not is_undone and not file.exists():
                 write_atomic(file, text)
             elif file and is_undone and file.is_file() and file.read_text(encoding="utf-8", errors="replace") == text:
-                file.unlink()
+                delete_file(file)
     discard(workspace)
     record.append(lines.Applied())
     files.refresh()
@@ -225,13 +224,17 @@ def _swap(files: DiskFiles, path: str, old: Content | None, new: Content | None)
         if _digest(files.latest(path)) != _digest(old):
             raise ChangedMeanwhile(path)
 
+    def remove() -> None:
+        require_old()
+        (files.root / path).unlink(missing_ok=True)
+
     files.require_inside(path)
     with suppress(ChangedMeanwhile):
         require_old()
         if new:
             write_atomic((files.root / path).resolve(), new.raw, require_old)
         else:
-            (files.root / path).unlink(missing_ok=True)
+            retry_if_in_use(remove)
 
 
 def _found(workspace: WorkspacePaths, path: str, copies: Collection[str | None]) -> list[Path | None]:

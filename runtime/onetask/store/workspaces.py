@@ -6,7 +6,6 @@ refuses to start there, and the same command finishes the job.
 """
 
 import os
-import shlex
 import shutil
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -16,13 +15,13 @@ from pathlib import Path
 
 from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import BRIEF, RECORD_ENDING, SOURCES, Project, WorkspacePaths
-from onetask.project.files import digest_file, fingerprint
-from onetask.project.paths import is_safe_name, walk_files
+from onetask.project.files import digest_file, fingerprint, retry_if_in_use
+from onetask.project.paths import is_lock, is_safe_name, walk_files
 from onetask.project.trust import Permission, Trust
 from onetask.store import lines
 from onetask.store.comments import Comments
 from onetask.store.record import Record
-from onetask.words import some
+from onetask.words import shell_line, some
 
 ARCHIVE = ".archive"  # The folder, in each of a workspace's places, that it is moved into when it is archived.
 
@@ -130,7 +129,7 @@ def require_in_place(workspace: WorkspacePaths, record: Record | None = None) ->
     has_folder = workspace.folder.is_dir()
     if not (has_folder and workspace.record_file.exists()) and _is_archived(workspace):
         advice = "Choose another name, or bring it back"
-        remedy = Remedy("unarchive", f"{advice}.", f"{advice}:", shlex.join(["archive", "--undo", workspace.name]))
+        remedy = Remedy("unarchive", f"{advice}.", f"{advice}:", shell_line(["archive", "--undo", workspace.name]))
         raise BadInput(f"The workspace '{workspace.name}' is archived.", remedy=remedy)
     if has_folder and (origin := _origin_of(workspace, record)):
         is_left_behind = not workspace.record_file.exists() and _origin_of(origin) == workspace
@@ -329,7 +328,7 @@ def _folded(name: str) -> str:
 
 
 def _command(action: str, lead: str, *words: str) -> Remedy:
-    return Remedy(action, "This has to be done in a terminal.", lead, shlex.join(words))
+    return Remedy(action, "This has to be done in a terminal.", lead, shell_line(words))
 
 
 @contextmanager
@@ -381,22 +380,22 @@ def _move(source: Path, target: Path, may_replace: bool) -> None:
         return
     if not os.path.lexists(target):
         target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
+        retry_if_in_use(lambda: source.rename(target))
     elif source.is_dir() and not source.is_symlink() and target.is_dir():
         for path in sorted(source.iterdir()):
             _move(path, target / path.name, may_replace)
         source.rmdir()
     elif source.is_file() and target.is_file() and (may_replace or source.read_bytes() == target.read_bytes()):
-        source.replace(target)
+        retry_if_in_use(lambda: source.replace(target))
     else:
         raise BadInput(f"{source} cannot be moved, since {target} is in the way. Keep one, and try again.")
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Copy a file or a folder with its times. Links inside it stay links, and pipes and sockets are left out."""
+    """Copy a file or a folder with its times. Links stay links. Pipes, sockets and editors' locks are left out."""
 
     def special_files(folder: str, names: list[str]) -> list[str]:
-        return [name for name in names if (path := Path(folder, name)).is_fifo() or path.is_socket()]
+        return [name for name in names if is_lock(name) or (path := Path(folder, name)).is_fifo() or path.is_socket()]
 
     if source.is_dir():
         shutil.copytree(source, target, symlinks=True, ignore=special_files)

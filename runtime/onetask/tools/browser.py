@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onetask import sandbox
-from onetask.errors import MissingRequirement, OnetaskError
+from onetask.errors import MissingRequirement, OnetaskError, to_add
 from onetask.library import Library
 from onetask.models import ToolSpec
 from onetask.project import limits
@@ -423,7 +423,7 @@ async def chromium(origin: str) -> AsyncIterator[Browser]:
     try:
         from playwright.async_api import async_playwright  # on first use: it is an extra
     except ModuleNotFoundError as error:
-        raise NoBrowser("The extra `browser` is missing. Add it: pip install '/path/to/onetask[browser]'.") from error
+        raise NoBrowser(f"The extra `browser` is missing. {to_add('browser')}.") from error
     with socket.socket() as nowhere:
         nowhere.bind(("127.0.0.1", 0))  # it never listens, and no other program can take its port
         flags = [f"--proxy-server=http://127.0.0.1:{nowhere.getsockname()[1]}", *_ISOLATION_FLAGS]

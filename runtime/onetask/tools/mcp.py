@@ -5,9 +5,11 @@ import base64
 import json
 import logging
 import re
+import sys
 import tempfile
 from contextlib import AsyncExitStack, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TextIO
 
 import httpx2
@@ -20,6 +22,7 @@ from onetask.errors import BadInput
 from onetask.models import ToolSpec
 from onetask.project import limits
 from onetask.project.files import digest, image_type, storable
+from onetask.sandbox import find_program
 from onetask.sandbox.process import tethered
 from onetask.schema.adapt import as_plain_object
 from onetask.tools import Tool, ToolOutcome
@@ -66,7 +69,7 @@ class Connection:
         await asyncio.wait([self._holder])
 
     async def _hold(self) -> None:
-        with tempfile.TemporaryFile("w+", errors="replace") as stderr:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
             try:
                 async with asyncio.timeout(limits.SERVER_START_SECONDS) as starting, AsyncExitStack() as stack:
                     client = await stack.enter_async_context(Client(await self._transport(stack, stderr)))
@@ -87,7 +90,7 @@ class Connection:
     async def _transport(self, stack: AsyncExitStack, stderr: TextIO) -> Any:
         server = self._server
         if server.command:
-            program, *arguments = tethered(server.command, relay=True)
+            program, *arguments = tethered([_program(server), *server.command[1:]], relay=True)
             start = StdioServerParameters(command=program, args=arguments, env=dict(server.env), cwd=server.folder)
             return stdio_client(start, errlog=stderr)
         if server.is_sse:
@@ -115,6 +118,16 @@ class Connection:
         for secret in (one for one in secrets if len(one) > 7):
             text = text.replace(secret, "[hidden]")
         return " ".join(text.split()).rstrip(".")
+
+
+def _program(server: McpServer) -> str:
+    """Returns a server's program. By itself, Windows finds only an `.exe`, and `npx` is a `.cmd`."""
+    name = server.command[0]
+    if sys.platform != "win32":
+        return name
+    is_a_path = Path(name).name != name
+    path = next((value for variable, value in server.env if variable.upper() == "PATH"), None)
+    return find_program(name, str(server.folder) if is_a_path else path) or name
 
 
 def _spec(name: str, tool: types.Tool) -> ToolSpec:

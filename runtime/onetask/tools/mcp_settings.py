@@ -155,7 +155,8 @@ def _read_server(
     def look_up(found: re.Match[str]) -> str:
         variable = found[1] or found[2]
         if (value := os.environ.get(variable) or found[3]) is None:
-            raise BadInput(blame(where, f"the MCP server '{name}' needs the variable {variable}", "Export it."))
+            hint = "Set it in your environment."
+            raise BadInput(blame(where, f"the MCP server '{name}' needs the variable {variable}", hint))
         return value
 
     def pairs(key: str) -> tuple[tuple[str, str], ...]:

@@ -1,11 +1,10 @@
 """The Skill tool, which gives an agent a skill's instructions, and then its files, each when the agent asks."""
 
-import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from onetask.errors import Problem, suggest
+from onetask.errors import Problem, relative_path, suggest
 from onetask.library import Library
 from onetask.library.discovery import Skill
 from onetask.library.prompt import Prompt
@@ -54,6 +53,6 @@ def _run(skills: Mapping[str, Skill], scope: Scope, arguments: dict[str, Any], c
                 raise
             raise ToolError("tool_no_skill_file", path=file, files=names) from error
     body = skill.body.replace("$ARGUMENTS", arguments["args"]) if "args" in arguments else skill.body
-    folder = os.path.relpath(skill.folder, scope.root)
+    folder = relative_path(skill.folder, scope.root)
     body = body.replace("${CLAUDE_SKILL_DIR}", folder).replace("{baseDir}", folder)
     return ToolOutcome("tool_skill", {"body": body, "files": names, "folder": folder})

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from onetask.errors import is_in_use
 from onetask.library.prompt import Prompt
 from onetask.models import Block, Model, ToolSpec
 from onetask.models.protocol import CHARACTERS_PER_TOKEN, ToolCall
@@ -103,7 +104,7 @@ class Toolbox:
                 # An OSError in these two is the runtime's own, so it stops the run and is not sent to the model.
                 self.scope.before_write(name, content)
                 journal("intent", path=name, digest=digest_bytes(content), result=result)
-                with _as_tool_errors():
+                with _as_tool_errors(is_saving=True):
                     self.scope.save(name, content)
                 if self._commands:
                     self._commands.refresh(name, content)
@@ -190,11 +191,14 @@ class Toolbox:
 
 
 @contextmanager
-def _as_tool_errors() -> Iterator[None]:
-    """Turns an OSError into an error for the model, except for a full disk, which no further turn could mend."""
+def _as_tool_errors(is_saving: bool = False) -> Iterator[None]:
+    """Turns an OSError into an error for the model, except what no further turn could mend.
+
+    That is a full disk, or a file to save that a person has open.
+    """
     try:
         yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or (is_saving and is_in_use(error)):
             raise
         raise ToolError("tool_failed", why=error.strerror) from error

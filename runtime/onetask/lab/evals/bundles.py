@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, relative_path
 from onetask.project import Project, starter_folder
 from onetask.project.content import Content
 from onetask.project.files import JsonLinesFile, read_bytes, read_text, require_known_format, write_atomic
@@ -62,7 +62,7 @@ class Bundle(dict[str, File]):
         else:
             paths = filter(is_utf8_name, scan_repository(place.resolve(), ignore).kept)
             places = {f"{name}/{path}".lstrip("/"): place / path for path in paths if (place / path).is_file()}
-        return cls.of(File.at(one, path, read_bytes(one, os.path.relpath(one))) for path, one in places.items())
+        return cls.of(File.at(one, path, read_bytes(one, relative_path(one))) for path, one in places.items())
 
     def names(self) -> list[str]:
         return sorted(self)
@@ -183,7 +183,7 @@ def list_work_files(folder: Path, project: Project, ignore: Sequence[str] = ()) 
 
 
 def relative(path: Path, start: Path) -> str:
-    return Path(os.path.relpath(path, start)).as_posix()
+    return Path(relative_path(path, start)).as_posix()
 
 
 def open_lines(path: Path, name: str) -> JsonLinesFile:

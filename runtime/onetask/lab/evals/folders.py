@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from lxml import etree
 
 from onetask.api import Workspace
-from onetask.errors import BadInput
+from onetask.errors import BadInput, relative_path
 from onetask.lab.evals.bundles import Bundle, find_escape
 from onetask.lab.evals.criteria import Assertion, Criteria, WorkflowChecks
 from onetask.lab.evals.runs import FINAL_ENDINGS, STOPPED, TRACE, WORK, work_folder
@@ -252,9 +252,9 @@ class _Folder:
             raise BadInput(f"{name} is a whole project. Name the work in it, such as workspaces/NAME.")
         if link := find_escape(brief, [folder, root]) or find_escape(folder / SOURCES, [folder, root]):
             hint = "Replace the link with a copy."
-            raise BadInput(f"{os.path.relpath(link)} leads out of {name} and the project. {hint}")
+            raise BadInput(f"{relative_path(link)} leads out of {name} and the project. {hint}")
         self.name, self.folder, self.finder = name, folder, AppFinder(folder, name)
-        self.brief = options.brief or (read_text(brief, os.path.relpath(brief)).strip() if brief.is_file() else "")
+        self.brief = options.brief or (read_text(brief, relative_path(brief)).strip() if brief.is_file() else "")
         self.made, self.stopped = None, ""  # `made` is its workflow's checks, up to the last milestone that it began
         if folder.parent.name == "workspaces" and Path(f"{folder}.record.jsonl").is_file():
             workspace = Workspace(folder.name, Project(folder.parents[1]))
@@ -316,8 +316,8 @@ def _work_on_one_brief(
     basis = max(tasks, key=lambda task: len(task.given))
     basis = basis if all(task.delivers == basis.delivers for task in tasks) else replace(basis, delivers=["**"])
     for one, task, criteria in zip(group, tasks, all_criteria, strict=True):
-        store = project.root / ".onetask" / "scores" / digest(os.path.relpath(one.folder, project.root))
-        work = Work(os.path.relpath(one.folder), one.folder, replace(task, basis=basis), store, project, one.stopped)
+        store = project.root / ".onetask" / "scores" / digest(relative_path(one.folder, project.root))
+        work = Work(relative_path(one.folder), one.folder, replace(task, basis=basis), store, project, one.stopped)
         yield work, criteria
 
 

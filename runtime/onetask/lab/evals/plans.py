@@ -175,7 +175,7 @@ def _dry_run(session: Session, arm: Arm, case: Case, limits: Limits) -> Iterator
             workspace, arguments = open_workspace(branch, arm, case, limits, TrialSetup())
             yield workspace.plan(**arguments)
         except BadInput as error:
-            unseen = rf"^prompts/workflows/{ALONE}\.yaml:\d+: |{re.escape(str(root))}/"  # the user has seen neither
+            unseen = rf"^prompts/workflows/{ALONE}\.yaml:\d+: |{re.escape(str(root))}[/\\]"  # the user has seen neither
             causes = (re.sub(unseen, "", str(one)).replace("the workflow's", "the arm's") for one in error.causes)
             problems = (arm.placed.problem(f"in the arm '{arm.name}': {cause}") for cause in causes)
             raise BadInput(*problems, remedy=error.remedy) from error

@@ -1,6 +1,5 @@
 """Makes a labelled set from a finished workspace, by planting one fault at a time in copies of a gate's files."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,7 @@ from random import Random
 from typing import Any
 
 from onetask.api import Move, Row, Status
-from onetask.errors import BadInput, suggest
+from onetask.errors import BadInput, relative_path, suggest
 from onetask.lab.evals.bundles import Bundle, Data, File
 from onetask.lab.evals.gates import FAULTY, GOOD
 from onetask.lab.evals.prose_faults import NOT_DROPPED, NUMBER_CHANGED, TERM_REPLACED, Fault, Prose, values_in
@@ -49,7 +48,7 @@ def plant(status: Status, gate: str, wanted: int, seed: int, folder: Path) -> li
     """Writes the set into the folder, with a copy of the workspace. Returns what to tell the user about it."""
     snapshot, name = status.snapshot, status.snapshot.workspace.name
     if folder.resolve().is_relative_to(snapshot.files.root):
-        raise BadInput(f"{os.path.relpath(folder)} is in the workspace, which is never changed. Name another --out.")
+        raise BadInput(f"{relative_path(folder)} is in the workspace, which is never changed. Name another --out.")
     gates = [one.name for one in snapshot.workflow.entries if isinstance(one, Gate)]
     if gate not in gates:
         raise BadInput(f"The workflow of '{name}' has no gate '{gate}'. {suggest(gate, gates)}")
@@ -80,7 +79,7 @@ def plant(status: Status, gate: str, wanted: int, seed: int, folder: Path) -> li
         notes.append(f"Absent, since these files have no place for them: {', '.join(absent)}.")
     if left_out := [row.key for row in rows if not _has_passed(status, row)]:
         notes.append(f"Left out, as neither passed nor approved: {some(left_out)}.")
-    return [*notes, f"The cases are in {os.path.relpath(folder / CASES)}."]
+    return [*notes, f"The cases are in {relative_path(folder / CASES)}."]
 
 
 def _good_name(unit: Unit) -> str:
@@ -121,7 +120,7 @@ def _write_set(path: Path, text: str) -> None:
     def stamped(body: str) -> str:
         return f"# Written by `agents eval --plant` ({digest(body)[:8]}). It is not replaced once you edit it.\n{body}"
 
-    name = os.path.relpath(path)
+    name = relative_path(path)
     if path.exists() and (old := read_text(path, name)) != stamped(old.partition("\n")[2]):
         mend = "To run it, name it in place of --plant. To plant again, move it or name another --out."
         raise BadInput(f"{name} has been edited, and is not replaced. {mend}")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import io
 import re
-import shlex
 import sys
 import warnings
 from collections import Counter
@@ -29,7 +28,7 @@ from onetask.lab.evals.statistics import ALPHA, MOST_CASES, POWER, ScoredRun, me
 from onetask.lab.evals.suite import Arm
 from onetask.lab.evals.work import Work
 from onetask.project.files import now, save_json, storable, write_atomic
-from onetask.words import count, dollars, some
+from onetask.words import count, dollars, shell_word, some
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -538,7 +537,7 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {
         "figure": figure,
         "dollars": dollars,
-        "quoted": shlex.quote,
+        "quoted": shell_word,
         "link": lambda path: f"./{quote(path)}",
         "picture": lambda svg: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}",
     }

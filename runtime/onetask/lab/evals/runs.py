@@ -19,7 +19,7 @@ from onetask.agent.pool import Pool
 from onetask.agent.request import PromptTooLong
 from onetask.api import Row, RunResult, TrialSetup, WorkspaceStatus
 from onetask.apps.repository import open_repository
-from onetask.errors import BadInput, OnetaskError, Problem, Stopped
+from onetask.errors import BadInput, OnetaskError, Problem, Stopped, relative_path
 from onetask.events import Started
 from onetask.lab.evals.bundles import Bundle, Data, File
 from onetask.lab.evals.plans import WORKSPACE, RunPlan, lay_out_project, open_workspace
@@ -190,7 +190,7 @@ class Run:
                 if trace.ended in (TIME_CAP, BUDGET_CAP):
                     self._take_best_iteration(workspace.plan(**arguments))
         except (OnetaskError, OSError) as error:
-            trace.ended, trace.detail = _ending(error, pool), str(error).replace(f"{self.folder}/", "")
+            trace.ended, trace.detail = _ending(error, pool), str(error).replace(f"{self.folder}{os.sep}", "")
             if trace.ended == ENVIRONMENT:
                 raise
             if isinstance(error, Unacceptable) and not self._process()["calls"]:  # so the arm was never tried
@@ -290,7 +290,7 @@ def _ending(error: Exception, pool: Pool) -> str:
 def work_folder(run: Path, named: str) -> Path:
     """Returns the folder that a run's trace names as its work, which must lie within the run's own."""
     if not resolve_inside(run.resolve(), str(named)):
-        name = os.path.relpath(run / TRACE)
+        name = relative_path(run / TRACE)
         raise BadInput(Problem(name, None, "its `work` leads out of the run's folder", "Delete the run's folder."))
     return run / named
 

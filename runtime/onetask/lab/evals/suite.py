@@ -13,7 +13,7 @@ from onetask.lab.evals.criteria import ASSERTIONS, OPTIONS, Criteria, read_asser
 from onetask.lab.evals.work import App, TaskSpec
 from onetask.library import Library, discovery
 from onetask.project import BRIEF, SOURCES, Project, limits, starter_folder
-from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name
+from onetask.project.paths import SAFE_NAME_RULE, is_glob, is_safe_name, with_slashes
 from onetask.project.source import Source, dump_yaml
 from onetask.schema import Schema, object_schema
 from onetask.store.intake import BRIEF_ENDINGS, text_of
@@ -298,7 +298,7 @@ def known_files(project: Project, folder: str = SUITES) -> dict[str, Path]:
 def find_file(project: Project, given: str, folder: str = SUITES) -> Path:
     """Returns the file that a user means by a path, or by a name under that folder."""
     known = known_files(project, folder)
-    name = given.removeprefix(f"{folder}/").removesuffix(".yaml")
+    name = with_slashes(given).removeprefix(f"{folder}/").removesuffix(".yaml")
     if found := next((one for one in (Path(given), project.root / given) if one.is_file()), known.get(name)):
         return found
     raise BadInput(f"There is no file {given}, and nothing by that name under {folder}/. {suggest(name, known)}")

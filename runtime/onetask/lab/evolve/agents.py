@@ -165,7 +165,7 @@ def redact(text: str, root: Path) -> str:
     values = (value for name, value in os.environ.items() if name not in harmless and not name.endswith("_URL"))
     for value in sorted((one for one in values if len(one) >= _SHORTEST_SECRET), key=len, reverse=True):
         text = text.replace(value, REDACTED)
-    return _redact_by_patterns(text).replace(f"{root}/", "")
+    return _redact_by_patterns(text).replace(f"{root}{os.sep}", "")
 
 
 @lru_cache(maxsize=128)  # every diagnosis and every edit is given the same prompts

@@ -16,7 +16,7 @@ from onetask.lab.evolve.ledger import DISCARDED, PROMOTE, PROMOTED, Change, Ledg
 from onetask.library import Library
 from onetask.project import EVOLVE, LEDGER, Project, starter_folder
 from onetask.project.files import Line, digest, read_text, storable, write_atomic
-from onetask.project.paths import is_git_folder
+from onetask.project.paths import is_git_folder, with_slashes
 from onetask.project.source import Source
 from onetask.store.comments import as_text, local_author
 
@@ -42,7 +42,8 @@ class Target:
     @classmethod
     def named(cls, ledger: Ledger, given: str) -> Self:
         """Finds a skill or a prompt by its name or its path. One that the ledger knows need not exist any more."""
-        project, library, plain = ledger.project, Library(ledger.project), given.removesuffix(SKILL).rstrip("/")
+        project, library = ledger.project, Library(ledger.project)
+        plain = with_slashes(given).removesuffix(SKILL).rstrip("/")
         folders = (one / plain for one in (Path.cwd(), project.root, library.own))
         # A request typed where the name belongs may be too long for a path, at which Path.is_file would raise.
         folder = next((one for one in folders if plain and os.path.isfile(one / SKILL)), None)  # noqa: PTH113

@@ -1,6 +1,5 @@
 """Runs one episode on one model: every condition in a random order, and then the locked slice."""
 
-import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from typing import Any
 from onetask.agent import Session
 from onetask.agent.pool import Pool
 from onetask.agent.request import PromptTooLong
-from onetask.errors import OnetaskError
+from onetask.errors import OnetaskError, relative_path
 from onetask.events import Finished, Started
 from onetask.lab.evals.bundles import Bundle, Data, open_lines
 from onetask.lab.evals.statistics import ScoredRun, case_means
@@ -170,7 +169,7 @@ class Cell:
 
     def _log(self, *lines: Line) -> list[Line]:
         """Adds any lines to the cell's own log, which has its time at work and any failure, and returns them all."""
-        file = open_lines(path := self.change.runs / "cell.jsonl", os.path.relpath(path))
+        file = open_lines(path := self.change.runs / "cell.jsonl", relative_path(path))
         earlier = file.read()
         for line in lines:
             file.append(line)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, replace
@@ -12,7 +11,7 @@ from typing import Any, Self
 
 from onetask.agent import Session
 from onetask.agent.pool import Job, Pool
-from onetask.errors import BadInput
+from onetask.errors import BadInput, relative_path
 from onetask.events import Notice, Progressed
 from onetask.lab import import_extra
 from onetask.lab.evals.bundles import Bundle, Data, File
@@ -73,7 +72,7 @@ def require_empty_folder(folder: Path) -> None:
     own = {COPY} if is_begun or not any(one.is_file() for one in (folder / COPY).rglob("[!.]*")) else set()
     if folder.is_file() or any(one.name not in own for one in folder.glob("[!.]*")):
         hint = "Restore that, or name an empty --out."
-        raise BadInput(f"{os.path.relpath(folder)} holds files, but no {REGISTRATION_FILE}. {hint}")
+        raise BadInput(f"{relative_path(folder)} holds files, but no {REGISTRATION_FILE}. {hint}")
 
 
 def register(session: Session, preregistration: Preregistration, folder: Path) -> Registration:
@@ -134,7 +133,7 @@ class Study:
     def stored(cls, folder: Path) -> Self | None:
         """Returns the study that is registered in this folder, if one is."""
         values = load_json(file := folder / REGISTRATION_FILE, *_KEYS)
-        return None if values is None else cls(folder, Registration.of(values, os.path.relpath(file)))
+        return None if values is None else cls(folder, Registration.of(values, relative_path(file)))
 
     @property
     def due(self) -> list[Block]:
