@@ -50,7 +50,17 @@ if TYPE_CHECKING:
 
 __all__ = ["Entry", "FileChange", "Finding", "Plan", "Revision", "RunResult", "Waiting", "Workspace", "WorkspaceStatus"]
 __all__ += ["judge_once", "keepable_work", "require_means_to_judge"]  # for the lab and the page
-__all__ += ["Decision", "Decisions", "Move", "Row", "Rule", "Snapshot", "Status", "Target", "TrialSetup"]  # the engine's
+__all__ += [
+    "Decision",
+    "Decisions",
+    "Move",
+    "Row",
+    "Rule",
+    "Snapshot",
+    "Status",
+    "Target",
+    "TrialSetup",
+]  # the engine's
 
 
 class Workspace:
@@ -291,10 +301,19 @@ class Workspace:
 
     def comment(self, path: str | os.PathLike[str] | Waiting, note: str) -> None:
         """Leaves a note for the writer of a file, named by its path in the workspace, or for the judge of a gate."""
-        now, target = self.status(), self._target(path, is_file=True)
-        gates = [entry.name for entry in now.snapshot.workflow.entries if isinstance(entry, Gate)]
-        is_gate = target.name.partition("/")[0] in gates and not (self.paths.folder / target.name).is_file()
-        self.decisions(at=now).comment(replace(target, is_file=not is_gate), _text_of(note))
+        now = self.status()
+        self.decisions(at=now).comment(self._file_or_gate(path, now), _text_of(note))
+
+    def withdraw(self, path: str | os.PathLike[str] | Waiting, note: str | None = None) -> None:
+        """Withdraws your last comment or rejection on a file or a gate. The note says why, and no model reads it.
+
+        To withdraw any other, give the path of its own file in the project, which begins with `comments/`.
+        """
+        now = self.status()
+        target, decisions = self._file_or_gate(path, now), self.decisions(at=now)
+        if target.name.startswith((f"comments/workspaces/{self.name}/", f"comments/gates/{self.name}/")):
+            target = Target.named(self.paths.project, str(self.paths.project.root / target.name))
+        decisions.withdraw(decisions.find_request(target), _text_of(note))
 
     def waive(self, path: str | os.PathLike[str], note: str) -> None:
         """Lets a file stand although it fails its checks. The note says why."""
@@ -350,6 +369,12 @@ class Workspace:
             raise BadInput(f"Name a gate or a file of the workspace, and not {given!r}.")
         path = self.paths.folder / os.fspath(name).removeprefix(self.paths.file_name(""))
         return Target(self.name, os.path.relpath(path, self.paths.folder).replace(os.sep, "/"), is_file)
+
+    def _file_or_gate(self, given: str | os.PathLike[str] | Waiting, now: WorkspaceStatus) -> Target:
+        target = self._target(given, is_file=True)
+        gates = [entry.name for entry in now.snapshot.workflow.entries if isinstance(entry, Gate)]
+        is_gate = target.name.partition("/")[0] in gates and not (self.paths.folder / target.name).is_file()
+        return replace(target, is_file=not is_gate)
 
     def _prepare(self, session: Session, request: Request) -> Preparation:
         if isinstance(request.workflow, Workflow) and not (self._library or self._shared_session):

@@ -1,6 +1,5 @@
 """The commands `agents approve`, `reject`, `comment` and `dismiss`."""
 
-import shlex
 from collections.abc import Sequence
 
 import click
@@ -12,6 +11,7 @@ from onetask.project import EVOLVE
 from onetask.reports.gates import run_command
 from onetask.reports.progress import Readiness
 from onetask.store.comments import local_author
+from onetask.words import one_line, shell_line
 
 
 @click.command()
@@ -29,14 +29,16 @@ def approve(shared: Shared, address: str, note: str, waive: bool) -> None:
     if waive:
         _report(shared, target, decisions.waive(target, note), f"{target.name} stands despite its checks.")
         return
+    waiting = decisions.waiting_rejections(target)
     decision = until_stopped(decisions.approve(target, note))
     snapshot = decision.status.snapshot
     unanswered = dict.fromkeys(comment.name for path in decision.files for comment in snapshot.unanswered(path))
     warnings = [
         f"But {name} has not reached its writer yet, so the next run will revise what you approved. "
-        "To withdraw it, delete that file."
+        f"To withdraw it: {shared.command(shell_line(['comment', name, '--withdraw']))}"
         for name in unanswered
     ]
+    warnings += [f"This withdraws the rejection {one.name}." for one in waiting if one.name not in unanswered]
     warnings += Readiness(decision.status).before_signing(decision.row, with_findings=True)
     _report(shared, target, decision, f"Approved {target.name}.", warnings)
 
@@ -59,14 +61,22 @@ def reject(shared: Shared, address: str, note: str, files: tuple[str, ...]) -> N
 
 @click.command()
 @click.argument("file")
-@click.option("-m", "--message", "note", metavar="NOTE", required=True, help="What to change.")
+@click.option("-m", "--message", "note", metavar="NOTE", help="What to change. With --withdraw, why.")
+@click.option("--withdraw", is_flag=True, help="Take back your last comment or rejection on FILE.")
 @json_option
 @pass_shared
-def comment(shared: Shared, file: str, note: str) -> None:
+def comment(shared: Shared, file: str, note: str | None, withdraw: bool) -> None:
     """Leave a note for a file's writer. Given a gate's address, leave it for the judge.
 
     Given evolve/CHANGE or evolve/CHANGE/qN, it answers `agents improve`.
+
+    With --withdraw, FILE may also be a comment's own file under comments/.
     """
+    if withdraw:
+        _withdraw(shared, file, note or "")
+        return
+    if note is None:
+        raise click.UsageError("Missing option '-m' / '--message'.")
     if EVOLVE in file and _answer_change(shared, file, note):
         return
     target, decisions = _open(shared, file)
@@ -75,7 +85,7 @@ def comment(shared: Shared, file: str, note: str) -> None:
     snapshot, advice = decision.status.snapshot, []
     is_signed = target.is_file and any(map(snapshot.is_approved, snapshot.outputs(decision.row.unit)))
     if is_signed and not snapshot.workflow.uses_apps:
-        command = shared.command(shlex.join(["revise", target.workspace]))
+        command = shared.command(shell_line(["revise", target.workspace]))
         advice = [f"A run changes no other approved file. To have edits proposed for those too: {command}"]
     _report(shared, target, decision, f"Noted, for the {reader} of {target.name}.", advice)
 
@@ -94,6 +104,15 @@ def dismiss(shared: Shared, workspace: str, ids: tuple[str, ...], note: str) -> 
     opened = Workspace(workspace, shared.project())
     last = opened.decisions(at=opened.status(on_event=Progress())).dismiss(ids, note)[-1]
     _report(shared, Target(workspace, last.row.key, is_file=False), last, f"Dismissed {', '.join(ids)}.")
+
+
+def _withdraw(shared: Shared, given: str, why: str) -> None:
+    target, decisions = _open(shared, given)
+    request = decisions.find_request(target)
+    effect = "No model has acted on it, and none will."
+    if decisions.has_reached(request):
+        effect = "It is no longer passed on. What was already done for it stays."
+    _report(shared, target, decisions.withdraw(request, why), f'Withdrew "{one_line(request.text, 80)}". {effect}')
 
 
 def _answer_change(shared: Shared, address: str, note: str) -> bool:

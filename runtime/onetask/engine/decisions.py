@@ -1,9 +1,8 @@
-"""Records what a person decides: approvals, waivers, rejections, dismissals and comments.
+"""Records what a person decides: approvals, waivers, rejections, dismissals, comments and withdrawals.
 
 Each decision is one new comment file. So it is safe during a run, and merges with other people's through git.
 """
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,8 @@ from onetask.project import Project
 from onetask.reports.findings import open_findings
 from onetask.reports.gates import publish, run_command, waive_command
 from onetask.store import lines
+from onetask.store.comments import Comment
+from onetask.words import shell_word
 from onetask.workflow.spec import Gate
 
 
@@ -37,7 +38,7 @@ class Target:
             match path.relative_to(project.root).parts if path.is_relative_to(project.root) else ():
                 case ("gates", workspace, *rest) | ("comments", "gates", workspace, *rest) if rest:
                     return cls(workspace, "/".join(rest).removesuffix(".md"), is_file=False)
-                case ("workspaces", workspace, *rest) if rest:
+                case ("workspaces", workspace, *rest) | ("comments", "workspaces", workspace, *rest) if rest:
                     return cls(workspace, "/".join(rest), is_file=True)
         workspaces = project.workspace_names()
         first, _, name = given.strip("/").partition("/")
@@ -55,7 +56,7 @@ class Target:
 class Decision:
     """A decision or comment that has been stored."""
 
-    kind: str  # `approval`, `rejection`, `waiver`, `dismissal` or `note`.
+    kind: str  # `approval`, `rejection`, `waiver`, `dismissal`, `note` or `withdrawal`.
     comment: str  # The file that it is stored in.
     files: list[str]  # The paths of the files that it is about.
     row: Row  # The gate or step that it is about, as that stood before.
@@ -82,7 +83,7 @@ class Decisions:
         files = {shown.label: shown.digest for shown in gate.unit.judged}
         return self._store("approval", gate, self._workspace.gate_name(gate.key), note, files)
 
-    def reject(self, target: Target, note: str, only: Sequence[str]) -> Decision:
+    def reject(self, target: Target, note: str, only: Sequence[str], **header: object) -> Decision:
         """Send a gate's files back to their writers, or just those that `only` names."""
         gate = self._gate(target)
         judged = {shown.label: shown.digest for shown in gate.unit.judged}
@@ -93,7 +94,7 @@ class Decisions:
         files = {path: judged[path] for path in chosen if self._status.writer_of(path)}
         if not files:
             raise BadInput(f"No step writes {', '.join(chosen)}, so no writer can take the note. Edit it yourself.")
-        return self._store("rejection", gate, self._workspace.gate_name(gate.key), note, files)
+        return self._store("rejection", gate, self._workspace.gate_name(gate.key), note, files, **header)
 
     def waive(self, target: Target, note: str) -> Decision:
         """Let a step's files stand as they are, although they fail their checks."""
@@ -116,13 +117,51 @@ class Decisions:
             return self._store("note", self._writer(target), self._workspace.file_name(target.name), note, {})
         return self._store("note", self._gate(target), self._workspace.gate_name(target.name), note, {})
 
+    def find_request(self, target: Target) -> Comment:
+        """Return the comment whose own file a person named, or else their last one on that file or gate."""
+        snapshot, (folder, _, file) = self._snapshot, target.name.rpartition("/")
+        if target.is_file:
+            beside, on_it = snapshot.comments_on(folder), snapshot.notes_on(target.name)
+            on_it = on_it or snapshot.notes_on(f"{target.name}/")
+        else:
+            beside, on_it = (snapshot.gate_comments.get(key, []) for key in (folder.removesuffix(".md"), target.name))
+        named = [one for one in beside if one.is_request and one.name.endswith((f"/{file}", f"/{file}.md"))]
+        requests = [one for one in on_it if one.is_request]
+        if found := named or [one for one in requests if one.is_by(self._author)]:
+            return found[-1]
+        others = f" To withdraw another person's, name its file: {requests[-1].name}" if requests else ""
+        raise BadInput(f"You have no comment to withdraw on {target.name}.{others}")
+
+    def withdraw(self, comment: Comment, why: str = "") -> Decision:
+        """Take back a note or a rejection. Its words stay on record, and no model reads them or `why` from now on."""
+        return self._store("withdrawal", self._row_of(comment), comment.target, why, {}, withdraws=comment.key)
+
+    def correct(self, comment: Comment, note: str) -> Decision:
+        """Put other words in place of a note or a rejection. It is one file, so a run never sees both or neither."""
+        row = self._row_of(comment)
+        if comment.kind == "note":
+            return self._store("note", row, comment.target, note, {}, withdraws=comment.key)
+        paths = [path for path in comment.files if path in row.unit.will_judge] or list(comment.files)
+        return self.reject(Target(self._workspace.name, row.key, is_file=False), note, paths, withdraws=comment.key)
+
+    def waiting_rejections(self, target: Target) -> list[Comment]:
+        """List a gate's rejections that some writer has not had yet. An approval would withdraw them."""
+        comments, unanswered = self._snapshot.gate_comments.get(target.name, []), self._snapshot.unanswered
+        return [one for one in comments if one.is_request and any(one in unanswered(path) for path in one.files)]
+
+    def has_reached(self, comment: Comment) -> bool:
+        """Return whether a writer has answered a note or a rejection, or a judge has read a note on its gate."""
+        if comment.kind == "note" and comment.target.startswith("gates/"):
+            return any(comment.key in one.heard for one in self._snapshot.verdicts(self._row_of(comment).key))
+        return any(note.endswith(f"@{comment.key}") for note in self._snapshot.record.answered)
+
     def dismiss(self, ids: Sequence[str], note: str) -> list[Decision]:
         """End these open findings unmended. There is one decision for each gate that raised any of them."""
         found = open_findings(self._status)
         known = [one.finding.id for one in found]
         for name in (name for name in ids or [""] if name not in known):
             remedy = Remedy(
-                "name_target", "", "To list them:", f"status {shlex.quote(self._workspace.name)} --readiness"
+                "name_target", "", "To list them:", f"status {shell_word(self._workspace.name)} --readiness"
             )
             raise BadInput(f"No open finding has the id '{name}'.", remedy=remedy)
         by_gate: dict[str, list[str]] = {}
@@ -143,7 +182,7 @@ class Decisions:
             self._snapshot.record.append(lines.Settled(notes=notes))
 
     def _store(self, kind: str, row: Row, on: str, note: str, files: Mapping[str, str], **header: object) -> Decision:
-        if kind != "approval" and not note.strip():
+        if kind not in ("approval", "withdrawal") and not note.strip():
             raise BadInput("The note is empty.", remedy=Remedy("write_note", "Write one.", 'Say it with -m "...".'))
         snapshot = self._snapshot
         name = snapshot.comments.add(on, kind, note, self._author, **({"files": files} if files else {}), **header)
@@ -158,6 +197,20 @@ class Decisions:
         status = self._status.again()
         publish(status)
         return Decision(kind, name, list(files), row, status)
+
+    def _row_of(self, comment: Comment) -> Row:
+        """Return the gate that a comment is on, or the step that writes its file."""
+        top, _, name = comment.target.split("/", 2)
+        status = self._status
+        if top == "gates":
+            row = status.rows.get(name.removesuffix(".md"))
+        else:
+            row = status.writer_of(name) or status.writer_of(f"{name}/")
+        if row is None:
+            raise BadInput(
+                f"No step writes {name}, and it is no gate. To be rid of the comment, delete {comment.name}."
+            )
+        return row
 
     def _gate(self, target: Target) -> Row:
         """Return the gate that a person named, if it has something to decide on."""

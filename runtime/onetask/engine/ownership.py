@@ -60,7 +60,7 @@ class WriteGuard:
         if (now := self._snapshot.files.latest(path)) is None:
             return False
         is_newly_approved = self._snapshot.is_approved(now) and path not in self._job.approved
-        return path in self._job.keep or is_newly_approved or not self.is_unedited(now)
+        return path in self._job.keep or is_newly_approved or self._is_called_off(now) or not self.is_unedited(now)
 
     def is_unedited(self, content: Content) -> bool:
         """Return whether a file is as this turn found or left it, and no person has since saved it as their own."""
@@ -68,6 +68,15 @@ class WriteGuard:
             return True
         was_own = (content.path, content.digest) in self._own_at_first
         return content.digest == self._job.turn.files.get(content.path) and not was_own
+
+    def _is_called_off(self, content: Content) -> bool:
+        """Return whether a file was to be rewritten only for comments that have been withdrawn since the turn began."""
+        job, snapshot = self._job, self._snapshot
+        withdrawn = [path for path, note in job.notes if note not in snapshot.notes_on(path)]
+        standing = [path for path, note in job.notes if note in snapshot.notes_on(path)]
+        if withdrawn and snapshot.protection(self._unit, content):
+            return not content.path.startswith(tuple(standing))
+        return bool(withdrawn) and not (standing or job.feedback or job.is_afresh)
 
     def _may_write(self, path: str) -> bool:
         is_in_git_folder = any(map(is_git_folder, path.split("/")))  # Git would later run a hook that is put there.

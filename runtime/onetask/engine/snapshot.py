@@ -50,7 +50,7 @@ class Snapshot:
         self.record.refresh()
         self._decisions_seen = self.record.decisions
         keys = sorted(name.removesuffix(".md") for name in self.comments.targets(f"gates/{self.workspace.name}"))
-        self.gate_comments = {key: self.comments.on(self.workspace.gate_name(key)) for key in keys}
+        self.gate_comments = {key: self.comments.standing_on(self.workspace.gate_name(key)) for key in keys}
         self._file_comments: dict[str, list[Comment]] = {}
         self._approved: set[tuple[str, str]] = set()
         self._rejections: dict[str, list[tuple[Comment, list[Comment]]]] = {}  # Each with the later approvals.
@@ -61,7 +61,7 @@ class Snapshot:
                 self.gates_with_dismissals.append(key)
 
     def refresh_decisions(self) -> None:
-        """See any approval that has been given since the last refresh. It costs one read if there is none."""
+        """See any decision that has been given since the last refresh. It costs one read if there is none."""
         self.record.refresh()
         if self.record.decisions != self._decisions_seen:
             self.refresh()
@@ -134,7 +134,7 @@ class Snapshot:
 
     def comments_on(self, path: str) -> list[Comment]:
         if path not in self._file_comments:
-            self._file_comments[path] = self.comments.on(self.workspace.file_name(path.rstrip("/")))
+            self._file_comments[path] = self.comments.standing_on(self.workspace.file_name(path.rstrip("/")))
         return self._file_comments[path]
 
     def notes_on(self, path: str) -> list[Comment]:

@@ -10,7 +10,7 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -41,14 +41,14 @@ GIT_CONFLICT = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _FILE_NAME = re.compile(r"(\d{3,9})-(.+)\.md")
-_KINDS = ("note", "approval", "rejection", "waiver", "dismissal", "verdict", "linter")
+_KINDS = ("note", "approval", "rejection", "waiver", "dismissal", "withdrawal", "verdict", "linter")
 _RUNTIME_AUTHORS = {"verdict": "judge", "linter": "linter"}
 
 
 @dataclass(frozen=True)
 class Comment:
     name: str  # Its file, from the project's root.
-    kind: str  # `note`, `approval`, `rejection`, `waiver`, `dismissal`, `verdict` or `linter`.
+    kind: str  # One of `_KINDS`.
     author: str
     header: dict[str, Any]  # Its frontmatter. A note that was written by hand has none.
     text: str
@@ -72,6 +72,19 @@ class Comment:
         """The ids of the findings that it dismisses."""
         ids = self.header.get("findings") if self.kind == "dismissal" else None
         return list(map(str, ids)) if isinstance(ids, list) else []
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it asks something of a writer or a judge. Only such a comment can be withdrawn."""
+        return self.kind in ("note", "rejection")
+
+    @property
+    def target(self) -> str:
+        """The project's file that it is on."""
+        return self.name.removeprefix("comments/").rpartition("/")[0]
+
+    def is_by(self, author: str) -> bool:
+        return self.author == _signature(author)
 
     @property
     def at(self) -> str:
@@ -107,6 +120,12 @@ class Comments:
         names = _file_names(f"{self._root}/{folder}")
         found = (comment for name in names for comment in self._load(f"{folder}/{name}"))
         return [comment for comment in _in_order(found) if comment.text or comment.kind != "note"]
+
+    def standing_on(self, target: str) -> list[Comment]:
+        """List the comments on a file that count. One that is withdrawn is as if it had never been written."""
+        comments = self.on(target)
+        withdrawn = withdrawals(comments)
+        return [one for one in comments if one.kind != "withdrawal" and one.name not in withdrawn]
 
     def targets(self, top: str) -> list[str]:
         """List the markdown files under `top`, at most one folder down, that have a folder of comments."""
@@ -153,6 +172,12 @@ class Comments:
         # A split that was interrupted has already given one side its own file.
         comments = self._cache[name][1]
         return [one for one in comments if one.name == name or not (self._project.root / one.name).exists()]
+
+
+def withdrawals(comments: Sequence[Comment]) -> dict[str, Comment]:
+    """Return the comments of one folder that withdraw or correct another, by the names of those others."""
+    by_key = {str(one.header["withdraws"]): one for one in comments if "withdraws" in one.header}
+    return {one.name: by_key[one.key] for one in comments if by_key and one.is_request and one.key in by_key}
 
 
 def _in_order(comments: Iterable[Comment]) -> list[Comment]:

@@ -14,6 +14,7 @@ from onetask.project.paths import resolve_inside, walk_files
 from onetask.store import lines
 from onetask.store.comments import Comments
 from onetask.store.record import Record, save_version, saved_versions
+from onetask.store.seen import Seen
 from onetask.words import count, dollars, some
 
 _PERSON = "a person"
@@ -170,6 +171,7 @@ class Versions:
         if self.now and self.now.digest == wanted.digest:
             return False
         self._replace(wanted)
+        Seen(self._workspace).mark(wanted)
         self._record.append(lines.Restored(path=self._path, digest=wanted.digest, version=number, author=author))
         return True
 
@@ -178,6 +180,7 @@ class Versions:
         edit = Content(self._path, raw)
         if self.now is None or self.now.digest != edit.digest:
             self._replace(edit)
+        Seen(self._workspace).mark(edit)
         if self._record.settings is None:
             return
         if self._record.is_own(edit.path, edit.digest):

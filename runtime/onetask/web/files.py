@@ -9,6 +9,7 @@ from onetask.project.content import Content
 from onetask.project.files import digest, image_type
 from onetask.store.comments import local_author
 from onetask.store.history import Versions
+from onetask.store.seen import Seen
 from onetask.web import form_text, redirect_to, refusable, render, require_fresh
 from onetask.web.editing import what_follows_saving
 from onetask.web.findings import ACTIONS, MarkedFile, decide_finding, open_cards
@@ -17,6 +18,13 @@ from onetask.web.revisions import RevisionBox
 from onetask.workflow.expand import Unit
 
 blueprint = Blueprint("files", __name__, url_prefix="/w/<name>")
+
+
+def has_unseen_changes(workspace: Presenter, path: str) -> bool:
+    """Return whether a file has changed since this person last looked at it. It has not, if they never looked."""
+    seen = Seen(workspace.snapshot.workspace).version(path)
+    now = workspace.snapshot.files.get(path) if seen else None
+    return bool(seen and now and seen.raw != now.raw and seen.digest != now.digest)
 
 
 @blueprint.route("/file/<path:path>", methods=["GET", "POST"])
