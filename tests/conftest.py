@@ -22,6 +22,8 @@ gc.set_threshold(15_000)  # as `agents` sets it
 # A background job ignores Ctrl-C, and the commands under test would inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+# Neither a test nor a process that it starts may reach the user's keyring, or open their browser.
+os.environ.update(PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring", BROWSER="true")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -76,6 +76,7 @@ class StandIn(ThreadingHTTPServer):
     """
 
     request_queue_size = 1024
+    lists_models: Refuse | str | None = '{"data": []}'  # the answer to that request; None drops the connection
 
     def __init__(
         self, script: Script, delay: float = 0, admits: float = math.inf, bills: bool = True, pace: Pace | None = None
@@ -140,6 +141,18 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self) -> None:
         with suppress(ConnectionError):  # clients are killed on purpose
             super().handle()
+
+    def do_GET(self) -> None:
+        if (listed := self.server.lists_models) is None:
+            raise ConnectionResetError
+        if isinstance(listed, Refuse):
+            self.wfile.write(self._begin(listed))
+            return
+        self.send_response(200)
+        self.send_header("content-type", "application/json" if listed.startswith("{") else "text/html")
+        self.send_header("content-length", str(len(listed)))
+        self.end_headers()
+        self.wfile.write(listed.encode())
 
     def do_POST(self) -> None:
         length = int(self.headers["content-length"])

@@ -18,7 +18,7 @@ from onetask.library.prompt import Prompt
 from onetask.models import has_claude_credentials
 from onetask.models.catalog import DEFAULT
 from onetask.project import BRIEF, Project
-from onetask.store.record import save_version
+from onetask.store.examples import add_example
 from onetask.views.reader import validate_view
 from onetask.words import count
 from onetask.workflow.load import collecting
@@ -42,14 +42,13 @@ def init(shared: Shared, place: str | None, example: bool, examples: bool) -> No
     also = f", and kept the {len(kept)} that were there" if kept else ""
     say(f"Made {count(len(made), 'file')} in {library.project.root}{also}.")
     for one in copies.EXAMPLES if examples else copies.EXAMPLES[:1] if example else ():
-        is_new = copies.copy_example(library.project, one)
-        for name in (name for name in is_new if name.startswith(f"workspaces/{one}/")):  # so that an edit has a diff
-            save_version(library.project, name, (library.project.root / name).read_bytes(), synced=False)
+        is_new = add_example(library.project, one)
         say(f"{'Added' if is_new else 'There already is'} a workspace `{one}`. To read it: {shared.command('serve')}")
     for name in (name for name in (*made, *kept) if name.endswith(f"/{BRIEF}")):
         say(f"Put your own brief in {name}, and edit prompts/ to change how the agents work.")
         if not has_claude_credentials():
-            say("Set ANTHROPIC_API_KEY, or add --model local to run with no key.")
+            say(f"Give your key under Settings in `{shared.command('serve')}`, or set ANTHROPIC_API_KEY.")
+            say("To run with no key, add --model local.")
         say(f"Next: {shared.command(f'run {Path(name).parent.name} --review')}")
 
 

@@ -28,16 +28,26 @@ def copy_starter_files(library: Library) -> tuple[list[str], list[str]]:
     return made, kept
 
 
+def has_example(project: Project, example: str) -> bool:
+    """Returns whether the project has any part of a workspace with the example's name."""
+    return any((project.root / place).exists() for place in _places(example))
+
+
 def copy_example(project: Project, example: str = "example") -> list[str]:
     """Copies a finished example with its record and verdicts, unless the project has any part of it."""
-    starter, record = starter_folder(), f"workspaces/{example}.record.jsonl"
-    folders = [f"{top}/{example}" for top in ("workspaces", "gates", "comments/gates", "comments/workspaces")]
-    if any((project.root / place).exists() for place in (record, *folders)):
+    if has_example(project, example):
         return []
+    starter, (record, *folders) = starter_folder(), _places(example)
     names = [record, *(f"{folder}/{name}" for folder in folders for name in walk_files(starter / folder))]
     for name in names:
         write_atomic(project.root / name, (starter / name).read_bytes(), synced=False)
     return names
+
+
+def _places(example: str) -> list[str]:
+    """Returns the names of an example's record, and then of its folders."""
+    tops = ("workspaces", "gates", "comments/gates", "comments/workspaces")
+    return [f"workspaces/{example}.record.jsonl", *(f"{top}/{example}" for top in tops)]
 
 
 def outdated_copies(library: Library) -> list[Problem]:

@@ -14,7 +14,7 @@ from onetask.errors import BadInput, Remedy, nearest
 from onetask.models.protocol import Backend, Features, Usage
 from onetask.project import starter_folder
 from onetask.project.source import Source
-from onetask.project.trust import Permission
+from onetask.project.trust import Permission, trust_folder
 from onetask.schema import COUNT, object_schema
 
 DEFAULT = "sonnet"
@@ -52,13 +52,18 @@ MODEL_ENTRY = object_schema(
 )
 WAYS_TO_A_MODEL = Remedy(
     "choose_model",
-    "Whoever started onetask must give it a key, or choose another model.",
+    "Choose another model.",
     """Choose one of these:
-  Claude:           export ANTHROPIC_API_KEY=...
+  Claude:           give your key under Settings in `agents serve`, or set the variable ANTHROPIC_API_KEY
   through a cloud:  add --model bedrock:ID, vertex:ID or foundry:ID
-  your own server:  export OPENAI_BASE_URL=http://127.0.0.1:11434/v1, and add --model openai:NAME
+  your own server:  set the variable OPENAI_BASE_URL to its address, such as http://127.0.0.1:11434/v1,
+                    and add --model openai:NAME
   no key:           add --model local, which downloads a model and runs it here (--model tiny is a smoke test)""",
 )
+# The page hands its runs a key in this variable when the keyring will not do. A run takes it out of its environment at
+# once, so that no file of a project can name it.
+HELD_KEY = "ANTHROPIC_KEY_FROM_PAGE"
+_INHERITED_KEY = os.environ.pop(HELD_KEY, "")
 
 
 @dataclass(frozen=True)
@@ -246,11 +251,26 @@ class Catalog:
 
 
 def has_claude_credentials() -> bool:
-    """Return whether the anthropic SDK has anything to sign in with. Asking the SDK itself would cost seconds."""
-    names = ("API_KEY", "AUTH_TOKEN", "PROFILE", "CONFIG_DIR", "FEDERATION_RULE_ID", "CUSTOM_HEADERS")
+    """Return whether there is anything to sign in with. Asking the SDK or the keyring would cost seconds."""
     on_windows = os.environ.get("APPDATA")
     profiles = Path(on_windows, "Anthropic") if on_windows else Path.home() / ".config/anthropic"
-    return any(os.environ.get(f"ANTHROPIC_{name}") for name in names) or profiles.is_dir()
+    return has_claude_variables() or bool(held_key()) or saved_key_mark().exists() or profiles.is_dir()
+
+
+def has_claude_variables() -> bool:
+    """Return whether the environment tells the anthropic SDK how to sign in."""
+    names = ("API_KEY", "AUTH_TOKEN", "PROFILE", "CONFIG_DIR", "FEDERATION_RULE_ID", "CUSTOM_HEADERS")
+    return any(os.environ.get(f"ANTHROPIC_{name}") for name in names)
+
+
+def held_key() -> str:
+    """Return the key that the page holds until it stops, if there is one."""
+    return os.environ.get(HELD_KEY, _INHERITED_KEY)
+
+
+def saved_key_mark() -> Path:
+    """Return the empty file which says that the system's keyring has a key. Without it, the keyring is never opened."""
+    return trust_folder().with_name("key-in-keyring")
 
 
 @cache

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -13,10 +14,17 @@ from urllib.parse import quote
 
 import msgspec
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Remedy
 from onetask.events import Sink
 from onetask.models import Block, Message, Reply, Request, Usage, protocol
-from onetask.models.catalog import WAYS_TO_A_MODEL, Model, has_claude_credentials
+from onetask.models.catalog import (
+    WAYS_TO_A_MODEL,
+    Model,
+    has_claude_credentials,
+    has_claude_variables,
+    held_key,
+    saved_key_mark,
+)
 from onetask.models.faults import GARBLED, PartialReply, Provider, read_stream
 from onetask.models.protocol import CHARACTERS_PER_TOKEN, Attempt, Backend, Features, NoSuchModel, Transient
 from onetask.schema import Schema
@@ -27,6 +35,9 @@ CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _BATCHES = "/v1/messages/batches"
 _DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_GIVE_A_KEY = Remedy("key", "Give your key for Claude under Settings.", WAYS_TO_A_MODEL.terminal)
+_CHECK_THE_KEY = Remedy("key", "Give another key under Settings.", "Check ANTHROPIC_API_KEY.")
+_CHECK_THE_GIVEN_KEY = replace(_CHECK_THE_KEY, terminal="Give another key under Settings in `agents serve`.")
 
 
 class MessagesApi(Backend):
@@ -116,7 +127,11 @@ class Claude(MessagesApi):
 
         super().__init__(model, root, sink)
         self._provider = Provider("Anthropic", model.prefix, "Add credit or raise the limit in the Claude Console.")
-        settings = _own_endpoint(model.prefix) if model.has_own_endpoint else {}
+        if model.has_own_endpoint:
+            settings = _own_endpoint(model.prefix)
+        else:
+            settings = {"api_key": key} if (key := _given_key()) else {}
+            self._provider = replace(self._provider, key_remedy=_CHECK_THE_GIVEN_KEY if key else _CHECK_THE_KEY)
         settings["http_client"] = anthropic.DefaultAsyncHttpxClient(verify=protocol.tls_context())
         with self._sorting_faults():  # the gateway is the only layer that retries
             self._client: anthropic.AsyncAnthropic = anthropic.AsyncAnthropic(max_retries=0, **settings)
@@ -126,7 +141,9 @@ class Claude(MessagesApi):
         if model.has_own_endpoint:
             model.require_variables("BASE_URL", "API_KEY")
         elif not has_claude_credentials():
-            raise BadInput(f"There is no key with which to reach the model '{model.name}'.", remedy=WAYS_TO_A_MODEL)
+            raise BadInput(f"There is no key with which to reach the model '{model.name}'.", remedy=_GIVE_A_KEY)
+        else:
+            _given_key()  # so that a locked keyring is met before any work begins
 
     async def send(self, request: Request, attempt: Attempt) -> Reply:
         with self._sorting_faults(request.model):
@@ -202,8 +219,8 @@ class Claude(MessagesApi):
             raise kind(f"the connection to Anthropic failed ({cause})") from error
         except (anthropic.AnthropicError, *GARBLED) as error:
             if isinstance(error, anthropic.AnthropicError) or "authentication" in str(error):
-                hint = f"Set {self._provider.prefix}_API_KEY."
-                raise BadInput(f"The anthropic SDK cannot sign in: {str(error).rstrip('.')}. {hint}") from error
+                remedy = replace(_GIVE_A_KEY, terminal=f"Set {self._provider.prefix}_API_KEY.")
+                raise BadInput(f"The anthropic SDK cannot sign in: {str(error).rstrip('.')}.", remedy=remedy) from error
             raise Transient("the reply was garbled") from error
 
     @contextmanager
@@ -254,6 +271,15 @@ def encode(body: Mapping[str, Any]) -> bytes:
         return msgspec.json.encode(body)
     except UnicodeEncodeError:  # a model's own tool call may hold half of a surrogate pair
         return json.dumps(body, ensure_ascii=False).encode(errors="replace")
+
+
+def _given_key() -> str:
+    """Return the key that was given on the page. One in the keyring gives way to the environment's."""
+    if held_key() or has_claude_variables() or not saved_key_mark().exists():
+        return held_key()
+    from onetask.models.keys import saved_key
+
+    return saved_key()
 
 
 def _own_endpoint(prefix: str) -> dict[str, Any]:

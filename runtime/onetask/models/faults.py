@@ -8,14 +8,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mappin
 from dataclasses import dataclass, replace
 from typing import Any
 
-from onetask.errors import BadInput, Stopped
+from onetask.errors import BadInput, Remedy, Stopped
 from onetask.models import Block, Reply, Request
 from onetask.models.protocol import OVERFLOW, Filtered, NoSuchModel, SchemaRateLimit, TooLong, Transient, Unacceptable
 from onetask.models.rate_limit import buckets, retry_after
 from onetask.project.files import digest
 
 GARBLED = (TypeError, ValueError, LookupError, AttributeError)  # what reading a malformed reply may raise
-_MONEY = re.compile(
+MONEY = re.compile(
     r"spend_limit_reached|reached your specified|credit balance is too low|billing_error|insufficient_quota", re.I
 )
 _TOO_LONG = re.compile(r"prompt is too long|context.(length|size|window|limit)|maximum model length", re.I)
@@ -45,6 +45,7 @@ class Provider:
     billing: str  # what to do when credit runs out
     check_key: str = ""  # what to check when it refuses the key, if not just its variable
     check_model: str = ""  # what to check when it lacks the model, likewise
+    key_remedy: Remedy | None = None  # in place of `check_key`, where the page can take another key
 
     def fault(self, status: int, body: Any, headers: Mapping[str, str], model: str, key: str | None) -> Exception:
         """Return the exception for an error in a response, or in its stream."""
@@ -57,11 +58,12 @@ class Provider:
             status = code if isinstance(code, int) else STATUS_OF_TYPE.get(str(details.get("type")), 500)
         if "schema_compilation_rate_limit" in str(body):
             return SchemaRateLimit(f"{status} {said}", status, retry_after(headers))
-        if status == 402 or _MONEY.search(str(body)):
+        if status == 402 or MONEY.search(str(body)):
             return Stopped("billing", f"{self.name} refused for want of credit: {said}. {self.billing}")
         if status in (401, 403) or _BAD_KEY.search(said):
             hint = self.check_key or f"Check {self.prefix}_API_KEY."
-            return BadInput(f"{self.name} did not accept the credentials: {said}. {hint}")
+            remedy = self.key_remedy or Remedy("credentials", "Ask whoever set up this model to check its key.", hint)
+            return BadInput(f"{self.name} did not accept the credentials: {said}.", remedy=remedy)
         if status == 413 or (status == 400 and _TOO_LONG.search(str(body))):
             sizes = re.search(r"(\d+) tokens > (\d+)", said)
             return TooLong(said, int(sizes[1]) / max(int(sizes[2]), 1), int(sizes[2])) if sizes else TooLong(said)
