@@ -703,3 +703,12 @@ tool_bad_pattern: "The pattern cannot be used: {{ why }}."
 tool_bad_arguments: "The arguments are wrong: {{ why }}."
 tool_unknown: You have no tool {{ name }}. Yours are {{ known or 'none' }}.
 tool_failed: "That failed: {{ why }}"
+
+# --- When a person adds, removes or moves a member of a list. The first is added to the brief.
+rearranged: >-
+  A later decision, which overrides any earlier wording: the {{ noun }} "{{ title }}" is
+  {{ {'add': 'added as number %d' % place, 'move': 'moved to be number %d' % place, 'remove': 'removed'}[action] }}, and
+  {{ within or 'the whole' }} now has {{ count }} in all.
+follow_rearranged: >-
+  {{ note }} Bring this file into line with that, and change nothing else. Keep the members of that list, with their ids
+  and their order, and count them by where they stand, whatever their ids say.

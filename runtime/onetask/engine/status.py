@@ -236,9 +236,14 @@ class Status:
         spared = {*(["sections"] if is_adopted else ()), *(() if self._is_fresh_work(unit, content) else FOR_WRITERS)}
         checks = [check for check in unit.checks if check.kind not in spared]
         try:
-            return file_problems(content, unit.schema, checks, exists, read, unit.schema is None, is_code)
+            found = file_problems(content, unit.schema, checks, exists, read, unit.schema is None, is_code)
         except NoSuchField as error:
             return [Problem(path, None, str(error), error.hint or "Add it.")]
+        if not any(problem.message[-1:].isdigit() for problem in found):
+            return found
+        from onetask.workflow.origins import with_origin  # on first use: few files miss a bound
+
+        return [with_origin(problem, unit, files) for problem in found]
 
     def _is_fresh_work(self, unit: Unit, content: Content) -> bool:
         """Return whether a model wrote a file under this version of the workflow, and no person had a hand in it."""
@@ -477,9 +482,16 @@ class StepStatus:
                 continue
             row.stale_files.append(content.path)
             row.changed = row.changed or changed
+            if self._is_excused(changed):
+                continue
             are_files = paths.keys() >= set(changed)  # A change to a prompt or a model has no known time.
             if not (are_files and self._snapshot.was_edited_after(content, [paths[label] for label in changed])):
                 row.unsettled.append(content.path)
+
+    def _is_excused(self, changed: Collection[str]) -> bool:
+        """Return whether these inputs changed only because a person added, removed or moved an item."""
+        contents = (shown.content for shown in self._unit.reads if shown.label in changed)
+        return not {*changed} & {*self._unit.made_from, MODEL} and self._record.excuses(self._unit.key, contents)
 
     def _open_miss(self) -> Missed | None:
         """Return the last turn if its reply could not be used, and the very same thing is still being asked for."""

@@ -340,6 +340,14 @@ class Settled(Line, tag="settled", frozen=True, kw_only=True):
     notes: list[str]
 
 
+class Excused(Line, tag="excused", frozen=True, kw_only=True):
+    """A person changed a list, and chose what follows. Their other files may go out of date, but hold nothing up."""
+
+    steps: list[str]  # The steps that have those files.
+    files: Digests  # The versions that the change made. Any other edit by a person counts as usual.
+    until: str  # It ends when this step has been written, or this gate judged.
+
+
 class Revised(Line, tag="revised", frozen=True, kw_only=True):
     """A revision was accepted. It is one line, so that a crash leaves all of it or none."""
 

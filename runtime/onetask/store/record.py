@@ -122,6 +122,7 @@ class Facts:
         self.revisions: list[lines.Revised] = []  # those that stand, oldest first
         self.unapplied: lines.Revised | lines.Undone | None = None  # the files may not agree with this line yet
         self.undone_verdicts: set[str] = set()  # the files of those that an undone revision brought
+        self.excused: list[lines.Excused] = []  # those that have not ended
 
         # People's comments
         self.answered: set[str] = set()  # the ids of those that a writer has answered
@@ -158,6 +159,14 @@ class Facts:
         """Return whether this version of a file is the runtime's own, or the person's that is on record."""
         return self.is_own(content.path, content.digest) or self.edits.get(content.path) == content.digest
 
+    def excuses(self, who: str, changed: Iterable[Content]) -> bool:
+        """Return whether these versions of a step's inputs all come of a change to a list that it need not follow."""
+        given = [one for one in self.excused if who in one.steps]
+        made = {file for one in given for file in one.files.items()}
+        return bool(given) and all(
+            (one.path, one.digest) in made or self.is_own(one.path, one.digest) for one in changed
+        )
+
     def why_carried(self, who: str, changes: Digests) -> str | None:
         """Return the reason why a triage carried this unit over exactly these changes, if one did."""
         return self.carried[who].get(digest(changes)) if changes and who in self.carried else None
@@ -170,6 +179,8 @@ class Facts:
     def _apply(self, line: lines.Line) -> None:  # noqa: C901 - one case for each kind of line
         if item := getattr(line, "who", "").partition("/")[2]:
             self.item_ids[item] = isinstance(line, lines.Retired)
+        if self.excused and isinstance(line, lines.Wrote | lines.Judged):
+            self.excused = [one for one in self.excused if one.until != line.who]
         match line:
             case lines.Spent() if line.call not in self.calls:
                 self.calls[line.call] = Call(line.who, self.turns[line.who], line.model, line.usage)
@@ -209,6 +220,8 @@ class Facts:
             case lines.Undone():
                 self.unapplied = line
                 self._own(line.own)
+            case lines.Excused():
+                self.excused.append(line)
             case lines.Applied():
                 self.unapplied = None
             case lines.Retired():
@@ -382,6 +395,11 @@ class Record(Facts):
         self._has_written = False
         self.original: Record | None = None  # if this is a revision's working copy, the record that pays for it
         self.refresh()
+
+    @property
+    def last_at(self) -> str:
+        """When its last line was written, or nothing if it has none."""
+        return self._lines[-1].at if self._lines else ""
 
     def refresh(self) -> None:
         """Read the lines that other processes have added."""

@@ -13,6 +13,7 @@ from onetask.api import Snapshot
 from onetask.errors import BadInput
 from onetask.project.content import Content, Selection, flatten, select
 from onetask.project.paths import is_glob, walk_files
+from onetask.typeset import maths
 
 _STORED_UNDER = ("comments", ".onetask/history")  # What is kept of a file is in these folders, under its path.
 
@@ -31,6 +32,12 @@ class Member:
     @property
     def name(self) -> str:
         return f"{self.noun} {self.number}"
+
+    @property
+    def title(self) -> str:
+        """Its `title`, or else the first of its texts, as plain text."""
+        texts = (value for key, value in self.data.items() if key != "id" and isinstance(value, str))
+        return maths.as_text(str(self.data.get("title") or next(texts, "")))
 
 
 def find_members(lists: Mapping[str, Any], files: Callable[[str], Iterable[Content]]) -> dict[str, Member]:

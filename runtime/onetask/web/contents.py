@@ -1,0 +1,59 @@
+"""Arranges a workspace's files as its reader thinks of them: by the members of the lists that its view names."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from onetask.api import Row
+from onetask.views.lists import Member
+from onetask.web.presenter import Entry, Presenter
+
+_WORTH_A_BADGE = ("needs you", "at work", "stale")
+
+
+class Link(NamedTuple):
+    label: str
+    entry: Entry
+    has_badge: bool
+
+
+@dataclass(frozen=True)
+class Part:
+    """The whole work, or one member of it, with its files and the members within it."""
+
+    member: Member | None
+    amounts: dict[str, object]  # Its numbers that add up to a total, by their keys.
+    opening: list[Link]
+    lists: dict[str, list["Part"]]  # By their nouns.
+    ending: list[Link]  # Its last files, and then any gate of its own that is at work or waits for a person.
+
+
+def contents_of(workspace: Presenter) -> Part | None:
+    """Return the whole work as a part, or None if its view does not say how, or there is nothing to show yet."""
+    settings, reader = workspace.reader.settings, workspace.reader
+    rows: dict[str, dict[str, Row]] = defaultdict(dict)  # By the item, and then by the name of the step or gate.
+    for row in workspace.rows:
+        rows[row.key.partition("/")[2]][row.unit.entry.name] = row
+    within: dict[str, list[Member]] = defaultdict(list)
+    for member in (one for one in reader.members.values() if "opens_with" in settings["lists"][one.noun]):
+        within[member.parent].append(member)
+
+    def links(item: str, labels: Mapping[str, str]) -> list[Link]:
+        entries = ((labels[name], workspace.entry(rows[item][name])) for name in labels if name in rows[item])
+        found = (Link(label, entry, entry.state in _WORTH_A_BADGE) for label, entry in entries)
+        return [link for link in found if link.has_badge or (link.entry.target and not link.entry.is_gate)]
+
+    def lists_in(item: str) -> dict[str, list[Part]]:
+        found: dict[str, list[Part]] = {}
+        for member in within[item]:
+            own = settings["lists"][member.noun]
+            gates = {name: settings.get("names", {}).get(name, name) for name, row in rows[member.id].items()}
+            gates = {name: label for name, label in gates.items() if not rows[member.id][name].unit.writes}
+            amounts = {key: member.data[key] for key in own.get("adds_to", {}) if key in member.data}
+            opening, ending = links(member.id, own["opens_with"]), links(member.id, own.get("ends_with", {}) | gates)
+            found.setdefault(member.noun, []).append(Part(member, amounts, opening, lists_in(member.id), ending))
+        return found
+
+    whole = Part(None, {}, links("", settings.get("contents", {})), lists_in(""), [])
+    return whole if whole.opening or whole.lists else None
