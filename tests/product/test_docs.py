@@ -199,7 +199,7 @@ def test_a_teacher_can_follow_the_course_page_from_brief_to_export(home, monkeyp
 
 def test_the_readme_leads_to_a_course_that_awaits_its_signature(home, monkeypatch):
     home.scripts[""] = course.sound
-    assert type_commands(home, monkeypatch, examples(REPOSITORY / "README.md", "sh")[1]) == [0, 3]
+    assert type_commands(home, monkeypatch, examples(REPOSITORY / "README.md", "sh")[2]) == [0, 3]
     assert "fractions/final-sign-off" in home.out
 
 

@@ -3,10 +3,13 @@
 import asyncio
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 
 import frontmatter
+import httpx2
 import pytest
 
 from onetask import invoke_subagent
@@ -73,15 +76,14 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
     assert without_extra.returncode == 2 and b"'local'" in without_extra.stderr
     call(agents, "init", project, "--example")
     assert "ready for sign-off" in call(agents, "status", "example", "--readiness", cwd=project).stdout
-    for command, extra in ((["serve"], b"`web`"), (["export", "example"], b"`export`"), (["eval", "skill"], b"`eval`")):
-        without_extra = subprocess.run([agents, *command], cwd=project, capture_output=True, timeout=60)
-        assert without_extra.returncode == 2 and extra in without_extra.stderr
+    without_extra = subprocess.run([agents, "eval", "skill"], cwd=project, capture_output=True, timeout=60)
+    assert without_extra.returncode == 2 and b"`eval`" in without_extra.stderr
     without_extra = subprocess.run([agents, "evolve"], cwd=project, capture_output=True, timeout=60)
     assert (
         without_extra.returncode == 2 and b"`evolve`" in without_extra.stderr and b"stands out" in without_extra.stdout
     )
     if way == "wheel":
-        install(tmp_path / "venv", f"{package}[evolve]")
+        install(tmp_path / "venv", f"{package}[evolve,export,web]")
         assert "to make" in call(agents, "eval", "games", "--dry-run", cwd=project).stdout
         (project / "poet.md").write_text("---\ntools: []\n---\nWrite a poem.\n")
         (project / "peek.yaml").write_text(_PEEK.format(next(tmp_path.glob("venv/lib/*/site-packages/onetask"))))
@@ -96,6 +98,32 @@ def test_init_and_the_main_job_work_outside_the_checkout(tmp_path, way):
             call(agents, "evolve", cwd=project, env={**env, "ANTHROPIC_BASE_URL": url})
         assert (project / "evolve/course-lesson/VALIDATION.md").is_file()
         assert (project / "evals/gates/final-sign-off/report.html").is_file()
+
+
+def test_the_readmes_one_command_gives_a_teacher_the_page_and_the_exports(tmp_path):
+    download, home = tmp_path / "My Downloads/onetask-main", tmp_path / "home"
+    listed = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=REPOSITORY).stdout
+    for name in (name for name in listed.split("\0") if (REPOSITORY / name).is_file()):
+        (download / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPOSITORY / name, download / name)
+    [command] = re.findall(r"(?m)^uv tool install .*", (download / "README.md").read_text())
+    command = command.replace("--python 3.11", "--python {}.{}".format(*sys.version_info))
+    folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    call(sys.executable, "-m", *command.split(), "--no-python-downloads", cwd=download, env={**os.environ, **folders})
+    home.mkdir()
+    env = {"HOME": str(home), "PATH": str(tmp_path / "bin")}
+    with subprocess.Popen(["agents", "serve"], cwd=download, env=env, stdout=subprocess.PIPE, text=True) as page:
+        try:
+            link = page.stdout.readline().strip()
+            shutil.rmtree(download / "runtime")
+            with httpx2.Client(base_url=link, trust_env=False, timeout=120, follow_redirects=True) as client:
+                assert "Paste your key" in client.get("settings").text
+                assert "/w/motion/" in client.post("examples", headers={"Origin": link.rsplit("/", 2)[0]}).text
+                assert client.get("w/motion/export/teacher/pptx").content.startswith(b"PK")
+        finally:
+            page.terminate()
+    call("agents", "export", "example", "--format", "pdf", "--edition", "student", cwd=home / "onetask-work", env=env)
+    assert list(home.glob("onetask-work/exports/example/**/*.pdf"))
 
 
 def test_a_suite_on_the_tiny_model(tmp_path):

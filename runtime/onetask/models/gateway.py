@@ -328,6 +328,6 @@ def _keeps_breaking(who: str, fault: Transient) -> Stopped:
 
 def _still_failing(fault: Transient) -> Stopped:
     later = f"in {fault.retry_after:,.0f} s" if fault.retry_after >= 1 else "later"
-    remedy = Remedy("run", f"Try {later}.", f"Try {later}, or wait longer with --patience.")
+    remedy = Remedy("run", f"Try {later}.", f"Try {later}, or wait longer with --patience ({fault.reason}).")
     how = "is still limiting calls" if fault.reason == "rate_limited" else "is still failing"
     return Stopped(fault.reason, f"The provider {how}: {fault}.", remedy)
