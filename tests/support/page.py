@@ -1,18 +1,16 @@
 """The review page without a browser: its links are followed, and its forms sent, as a browser would."""
 
 import asyncio
-from contextlib import suppress
 
 from jinja2 import MemcachedBytecodeCache
 from lxml import html
 from werkzeug.datastructures import MultiDict
 from werkzeug.test import Client
 
-from onetask import OnetaskError, Workspace
+from onetask import Workspace
 from onetask.project import Project
-from onetask.web import describe
 from onetask.web.app import create_app
-from onetask.web.runs import Runs
+from onetask.web.runs import Runs, carry_out
 from onetask.web.server import Guard
 
 ORIGIN, TOKEN = "http://localhost", "the-token"
@@ -40,17 +38,8 @@ class NotedRuns(Runs):
 class InlineRuns(Runs):
     """Does each run at once, in the test's own process."""
 
-    def __init__(self, project):
-        super().__init__(project)
-        self.events = []
-
-    def _begin(self, name, order):
-        self._orders[name] = order
-        with suppress(OnetaskError):
-            asyncio.run(order.carry_out(Workspace(name, self._project), self.consent, self.events.append))
-
-    def error(self, name):
-        return describe(self.events[-1].message, self.events[-1].remedy) if name in self._orders else ""
+    def _launch(self, name, order):
+        asyncio.run(carry_out(Workspace(name, self._project), self.consent, order))
 
 
 class Site:
@@ -66,7 +55,7 @@ class Site:
 
 class Tab:
     def __init__(self, site, reply, status):
-        assert reply.status_code == status, reply.text
+        assert reply.status_code == status, html.fromstring(reply.text).xpath("//*[@role='alert']/text()")
         self.site, self.reply, self.tree = site, reply, html.fromstring(reply.text)
 
     @property

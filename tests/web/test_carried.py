@@ -24,8 +24,8 @@ def test_carried_work_has_its_badge_and_its_reason_on_every_page(made):
     [step], [gate] = (
         overview.all(f"//*[@id='map']//li[@data-key='{key}']") for key in ("outline", "outline-to-structure")
     )
-    assert step.startswith("carried") and "Not written again" in step and REASON in step
-    assert gate.startswith("carried") and "9 of 10, before the change" in gate and "for the same reason" in gate
+    assert step.startswith("unaffected") and "Not written again" in step and REASON in step
+    assert gate.startswith("unaffected") and "9 of 10, before the change" in gate and "The reason is the same" in gate
     assert REASON in site.open("w/course/file/outline.yaml").all("//p[@class='aside']")[0]
     page = site.open("w/course/gate/outline-to-structure").text
     assert REASON in page and "What the reviewer said before the change" in page and "found no fault" not in page
@@ -47,5 +47,5 @@ def test_a_gate_that_waits_for_a_persons_file_shows_its_last_verdict(home):
     home.scripts["editor"] = lambda asked, _: verdict(asked, 4, *faults)
     home.run(exits=3)
     page = Site(home.root).open("w/guide/gate/whole-review").text
-    assert "The last review faulted pages/p1.md" in page and "Yours is thin." in page and "judge.md" not in page
+    assert "The last review faulted “pages/p1.md”" in page and "Yours is thin." in page and "judge.md" not in page
     assert "This is its last review" in page and "This is as it was when the reviewer faulted it" in page

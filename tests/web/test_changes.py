@@ -85,7 +85,7 @@ def test_proposals_are_decided_one_by_one_and_a_decision_can_be_changed(guide, s
     tab = tab.press("Accept: brief.md")
     assert list(states(tab)) == ["brief.md", "pages/p2.md", "pages/p1.md"] and states(tab)["pages/p1.md"] == "declined"
     assert guide.read(P1_FILE) == mine
-    assert tab.all("//aside//li[@data-key='page/p1']/span[1]") == ["stale"]
+    assert tab.all("//aside//li[@data-key='page/p1']/span[1]") == ["out of date"]
 
 
 def test_declining_all_changes_nothing(guide, site):
@@ -214,7 +214,7 @@ def test_a_comment_on_a_signed_lesson_reaches_its_signed_handout(signed):
     assert "Propose the edits" in site.open("w/course/").text
     proposals = tab.press("Propose the edits").press("Go on")
     assert states(proposals) == {LESSON: "proposed", HANDOUT: "proposed"} and LESSON not in proposals.text
-    assert "awaits sign-off" in proposals.press("Accept all").text
+    assert "waits for your signature" in proposals.press("Accept all").text
     assert "Bring a torch." in signed.read(f"workspaces/course/{HANDOUT}")
 
 

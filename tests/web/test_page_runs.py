@@ -10,6 +10,7 @@ from onetask.web.runs import Runs
 from support.home import FLOW, processes_with, wait_until
 from support.page import Site
 from support.standin import serving
+from support.wire import Refuse
 
 pytestmark = pytest.mark.slow
 
@@ -53,8 +54,18 @@ def test_a_run_shows_its_progress_and_says_when_it_was_killed(home, site):
     home.scripts["lister"] = lambda *_: may_answer.wait(60) and None
     go_on(site)
     wait_until(lambda: home.requests)
-    assert "list: writing" in site.open("w/guide/").text
+    assert site.open("w/guide/").all("//*[@id='now']//@data-key") == ["list"]
+    assert "Roughly 4 minutes are left" in site.open("w/guide/").text
     [process] = processes_with(f"onetask.web.runs\0{home.root}\0")
     os.kill(int(process), signal.SIGKILL)
     may_answer.set()
-    assert alert_at_the_end(site) == "The run was killed."
+    assert alert_at_the_end(site).startswith("The run was cut off") and "cut off" in Site(home.root).open().text
+
+
+def test_an_outage_is_said_at_once_and_a_stop_is_no_fault(home, site):
+    home.scripts["lister"] = lambda *_: Refuse(529, "overloaded_error", "Overloaded")
+    go_on(site)
+    wait_until(lambda: "The model is not answering" in site.open().text)
+    page = site.open("w/guide/")
+    assert page.all("//*[@id='summary']") == ["The run is waiting for the model."] and "15 more minutes" in page.text
+    assert "The run was stopped before its end" in page.press("Stop the run").text and alert_at_the_end(site) == ""

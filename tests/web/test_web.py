@@ -259,7 +259,7 @@ def test_work_starts_from_a_typed_brief_and_uploaded_files(home, site):
 
 
 def test_the_reviewers_model_is_one_of_the_further_choices(home, site):
-    tab = site.open("new").fill("Short name", "Light").fill("Brief", "For year 5.").fill("Reviewers' model", "opus")
+    tab = site.open("new").fill("Short name", "Light").fill("Brief", "For year 5.").fill("Reviewers", "opus")
     assert tab.all("//details//input/@name") == ["model", "option-judge_model"] and "Judge model" not in tab.text
     tab.press("Start")
     assert Workspace("light").status().snapshot.settings.options["judge_model"] == "opus"
@@ -274,7 +274,7 @@ def test_the_reviewers_model_is_one_of_the_further_choices(home, site):
         ({"model": "sonet"}, "sonnet"),
         ({"option-judge_model": "sonet"}, "sonnet"),
         ({"sources": (io.BytesIO(pdf("")), "scan.pdf")}, "scan.pdf: holds no text"),
-        ({}, "must give it a key"),
+        ({}, "Give your key"),
     ],
 )
 def test_a_start_that_is_refused_makes_nothing_and_keeps_the_brief(home, site, monkeypatch, more, complaint):
@@ -288,7 +288,7 @@ def test_a_start_that_is_refused_makes_nothing_and_keeps_the_brief(home, site, m
 def test_going_on_asks_before_much_finished_work_is_redone(made, site):
     made.agents("comment", "workspaces/course/syllabus.md", "-m", "Shorter.")
     tab = site.open("w/course/")
-    assert "Estimate: 1 call" in tab.text
+    assert "Going on should cost about $0.0" in tab.text
     made.edit("workspaces/course/brief.md", "torches", "lamps")
     again = tab.fill("Spending limit", "3").press("Go on with the run", 409)
     assert "This may redo finished work" in again.text and not site.runs.asked
@@ -307,7 +307,7 @@ def test_agreeing_to_redo_some_work_is_no_agreement_to_redo_more(made, site):
 
 def test_pausing_after_each_milestone_is_remembered(home, site):
     home.run("--review", exits=3)
-    assert "Look over what is done so far" in site.open().text
+    assert "Stage 1 of 2 is done" in site.open().text
     site.open("w/guide/").press("Go on with the run")
     assert site.runs.asked == [("guide", {"milestone": "m2", "review": True})]
     home.agents("comment", "workspaces/guide/pages.yaml", "-m", "Again.")
@@ -338,7 +338,7 @@ def test_a_supporting_file_is_removed_and_a_copy_kept(made, site):
 
 
 def test_slides_are_offered_once_the_course_has_them(made, site):
-    assert "Slides" not in site.open("w/course/").all("//*[@id='downloads']//th")
+    assert "Slides" not in site.open("w/course/export/").all("//*[@id='downloads']//th")
     made.agents("run", "course", "--slides", exits=3)
-    assert "Slides" in site.open("w/course/").all("//*[@id='downloads']//th")
+    assert "Slides" in site.open("w/course/export/").all("//*[@id='downloads']//th")
     assert site.client.get(f"/{TOKEN}/w/course/export/teacher/pptx").status_code == 200

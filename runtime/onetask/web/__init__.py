@@ -1,6 +1,6 @@
 """The review page, and the helpers that all of its request handlers use.
 
-The page does its work through `Workspace`, as the commands do, and stores nothing of its own in the project.
+The page does its work through `Workspace`, as the commands do.
 """
 
 from __future__ import annotations
@@ -16,14 +16,15 @@ from onetask.errors import OnetaskError, Remedy, in_plain_words
 from onetask.project import Project
 from onetask.project.files import storable, unix_newlines
 from onetask.store.history import ChangedMeanwhile
+from onetask.web.language import N_, _
 
 if TYPE_CHECKING:
     from onetask.web.runs import Runs
 
 # The page's own wording for the remedies that would otherwise need a terminal, by their actions.
 _ADVICE = {
-    "consent": "If you trust these files, ask whoever started this page to start it with `agents serve --trust`.",
-    "debug": "The terminal in which this page was started says where.",
+    "consent": N_("If you trust these files, start this page again with `agents serve --trust`."),
+    "debug": N_("The terminal in which this page was started says where."),
 }
 
 
@@ -46,14 +47,14 @@ def require_fresh(seen: str, what: str) -> None:
     """Refuse a form that was drawn before `what` changed. `seen` is a digest of what the page would show now."""
     if request.form.get("seen") != seen:
         raise ChangedMeanwhile(
-            f"Nothing was done: {what} changed after you opened this page. What you typed is kept below."
+            _("Nothing was done: something changed after you opened this page. What you typed is kept below.")
         )
 
 
 def describe(message: str, remedy: Remedy | None) -> str:
     """Word an error or a notice, with its remedy, for a reader who types no commands."""
     if remedy and remedy.action in _ADVICE:
-        remedy = Remedy(remedy.action, _ADVICE[remedy.action])
+        remedy = Remedy(remedy.action, _(_ADVICE[remedy.action]))
     return in_plain_words(message, remedy)
 
 

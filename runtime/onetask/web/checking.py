@@ -1,13 +1,34 @@
 """Checks a file that a person is editing, before it is saved."""
 
+from dataclasses import replace
+
+from onetask.api import Status
 from onetask.errors import Problem
 from onetask.project.content import Content
 from onetask.web.presenter import Presenter
 
 
 def problems_in(workspace: Presenter, draft: Content) -> list[Problem]:
-    """Run the checks of the file's step on a draft, except those that run a command."""
+    """Return what is wrong with a draft: by its step's checks, or else for the steps that read it.
+
+    A check that runs a command is left out.
+    """
     writer = workspace.status.writer_of(draft.path)
-    if writer is None or not writer.unit.is_whole:
+    if writer is None:
+        return _for_its_readers(workspace, draft)
+    if not writer.unit.is_whole:
         return []
     return list(dict.fromkeys([*writer.unit.bad_ids(draft), *workspace.status.static_problems(writer.unit, draft)]))
+
+
+def _for_its_readers(workspace: Presenter, draft: Content) -> list[Problem]:
+    """Return what would keep a step from starting, if a file that no step writes, such as the brief, were this."""
+    supposed = Presenter.open(workspace.name).status  # The page's own status must go on seeing the stored file.
+    supposed.snapshot.files.suppose(draft)
+    known = [one for one in _mistakes(workspace.status) if one.file != draft.path]
+    found = (one for one in _mistakes(supposed.again()) if one not in known)
+    return list(dict.fromkeys(replace(one, hint="") if "prompts/" in one.hint else one for one in found))
+
+
+def _mistakes(status: Status) -> list[Problem]:
+    return [one for row in status.rows.values() for one in row.unit.problems if isinstance(one, Problem)]

@@ -131,6 +131,14 @@ class Presenter:
         last = next((one for one in reversed(comments) if one.kind in ("approval", "rejection")), None)
         return last if last and last.kind == "approval" and row.move is not Move.APPROVED else None
 
+    def waits_for_a_person(self, row: Row) -> bool:
+        """Return whether a row belongs in the inbox: it needs a decision, or no longer holds as its person left it."""
+        is_outdated = bool(row.stale_files) and not row.job
+        return row.needs_a_person or is_outdated or self.fails_as_saved(row) or self.has_lapsed_signature(row)
+
+    def has_lapsed_signature(self, row: Row) -> bool:
+        return self._is_signed(row) and self.lapsed_approval(row) is not None
+
     def fails_as_saved(self, row: Row) -> bool:
         """Return whether a person's file fails its checks, although no run has seen it yet."""
         return row.move is Move.CHECK and row.protected and not row.is_waived and bool(self.readiness.problems(row))

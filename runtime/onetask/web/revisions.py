@@ -16,6 +16,7 @@ from onetask.store.record import Record
 from onetask.store.revisions import Pending
 from onetask.views.diffs import Passage
 from onetask.web import current_project, current_runs, form_text, redirect_to, refusable, render
+from onetask.web.language import _
 from onetask.web.posted import forget_emptied_budget, typed_budget, uploaded_sources
 from onetask.web.presenter import Presenter
 from onetask.web.runs import Revising, plan_digest
@@ -50,7 +51,7 @@ class RevisionBox:
         self.is_free = self.is_offered and not (self.stage or workspace.is_running)
         self.takes_sources = snapshot.files.is_read(f"{SOURCES}a.pdf")
         self.draft = order.request if order else ""  # What was last typed, until a plan for it is agreed to.
-        self.error = workspace.reader.plainly(runs.error(workspace.name)) if order else ""
+        self.error = workspace.reader.plainly(runs.error(workspace.name, of_revision=True))
         self.had_sources = bool(order and order.sources)
         self.last_request = applied[-1].request if applied else None
         self.commented = [
@@ -102,9 +103,9 @@ class RevisionPage:
         """List the checks and gates that the revised work does not pass, by their titles."""
         reader, points = self._workspace.reader, []
         for point in self.revision.open:
-            key, _, why = point.partition(": ")
+            key, _colon, why = point.partition(": ")
             row = self._workspace.status.rows.get(key)
-            points.append(f"{reader.of_row(row) if row else key}: {reader.plainly(why)}")
+            points.append(f"{reader.of_row(row) if row else reader.plainly(key)}: {reader.plainly(why)}")
         return points
 
     def _changed_file(self, change: FileChange) -> ChangedFile:
@@ -134,7 +135,7 @@ def show(name: str) -> ResponseReturnValue:
     workspace = Presenter.open(name)
     box = RevisionBox(workspace)
     if not box.is_offered:
-        raise BadInput("A change cannot be asked for here. Comment on a file instead, or edit the brief.")
+        raise BadInput(_("A change cannot be asked for here. Comment on a file instead, or edit the brief."))
     revision = None if is_running else Workspace(name, current_project()).revision()
     page = RevisionPage(workspace, revision) if revision else None
     if request.method == "POST":
@@ -149,7 +150,7 @@ def show(name: str) -> ResponseReturnValue:
         page=page,
         is_running=is_running,
         can_stop=box.is_at_work,
-        run_progress=workspace.reader.plainly(runs.progress(name)),
+        progress=runs.progress(name),
         is_planned_anew=bool(order and order.agreed and not box.error),
         waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person or row.stale_files],
         budget=workspace.snapshot.settings.budget,
@@ -164,12 +165,12 @@ def _act(workspace: Presenter, box: RevisionBox, page: RevisionPage | None, acti
             current_runs().stop(workspace.name)
         return None
     if workspace.is_running:
-        raise ChangedMeanwhile("Nothing was done: a run is at work here. Try again once it has ended.")
+        raise ChangedMeanwhile(_("Nothing was done: a run is at work here. Try again once it has ended."))
     if action in ("ask", "propose"):
         _plan(workspace, box, has_request=action == "ask")
         return None
     if page is None or request.form.get("seen") != page.seen:
-        raise ChangedMeanwhile("Nothing was done: this is no longer as you saw it. Here it is as it stands now.")
+        raise ChangedMeanwhile(_("Nothing was done: this is no longer as you saw it. Here it is as it stands now."))
     if action == "go" and page.state in ("planned", "working"):
         _go_on(workspace, page.revision)
         return None
@@ -182,9 +183,9 @@ def _plan(workspace: Presenter, box: RevisionBox, has_request: bool) -> None:
     """Have a plan made. A request takes the place of a plan that nobody has agreed to."""
     text = form_text("request").strip() if has_request else ""
     if has_request and not text:
-        raise BadInput("Write what should change.")
+        raise BadInput(_("Write what should change."))
     if box.stage and not (has_request and box.stage.name == "planned"):
-        raise ChangedMeanwhile("Nothing was done: another change is under way. Finish or drop it first.")
+        raise ChangedMeanwhile(_("Nothing was done: another change is under way. Finish or drop it first."))
     order = Revising(text, {one.path: one.raw for one in uploaded_sources()}, typed_budget())
     forget_emptied_budget(workspace.snapshot)
     current_runs().revise(workspace.name, order)
@@ -207,5 +208,5 @@ def _decide(workspace: Presenter, page: RevisionPage, action: str) -> str:
     if action != "undo":
         abort(400)
     if page.state == "applied" and any(file.is_changed_since for file in page.files()):
-        raise ChangedMeanwhile("Nothing was done: one of its files has been changed again since.")
+        raise ChangedMeanwhile(_("Nothing was done: one of its files has been changed again since."))
     return target.undo(consent=consent).state

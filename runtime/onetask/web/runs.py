@@ -1,8 +1,10 @@
 """Runs that the page starts. Each has a process of its own, which runs this module.
 
-The run's process calls `Workspace.run` or `Workspace.revise`, and writes its events to a file as lines of JSON. The
-page holds the other end of its standard input, and sends one line, which says what to do. The run stops when that input
-closes, which it does however the page's process ends, even by `kill -9`.
+The run's process calls `Workspace.run` or `Workspace.revise`, and writes its progress to a file as lines of JSON.
+That file outlasts the page, so that it can still say why a run ended after a restart.
+
+The page holds the other end of the run's standard input, and sends one line, which says what to do. The run stops when
+that input closes, which it does however the page's process ends, even by `kill -9`.
 """
 
 import asyncio
@@ -10,25 +12,28 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from onetask import events
 from onetask.api import Revision, RunResult, Workspace
-from onetask.errors import OnetaskError
+from onetask.errors import OnetaskError, Stopped, explain
 from onetask.project import Project
 from onetask.project.content import Content
-from onetask.project.files import digest
+from onetask.project.files import digest, storable
 from onetask.sandbox import Consent
-from onetask.web import describe
+from onetask.store.record import Record
+from onetask.web.language import _
+from onetask.web.progress import CANCELLED, Ending, Progress
 
+PROGRESS_FOLDER = ".onetask/page-runs"
 _SECONDS_TO_STOP = 15
-_EVENTS_NOT_SHOWN = (events.Working, events.Progressed, events.Spent, events.Unthrottled)
+_LAST_LINES_BYTES = 200_000
 
 
 class Running(msgspec.Struct, frozen=True, tag=True):
@@ -68,7 +73,7 @@ class Runs:
 
     def __init__(self, project: Project, trust: bool = False) -> None:
         self._project, self.consent = project, Consent(trust=trust)
-        self._runs: dict[str, _Run] = {}
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._orders: dict[str, Running | Revising] = {}  # They outlast a run that is stopped.
 
     def start(self, name: str, workflow: str, **arguments: Any) -> None:
@@ -86,96 +91,131 @@ class Runs:
 
     def can_stop(self, name: str) -> bool:
         """Return whether a run that the page started is at work in this workspace."""
-        run = self._runs.get(name)
-        return run is not None and run.process.poll() is None
+        process = self._processes.get(name)
+        return process is not None and process.poll() is None
+
+    def at_work(self) -> list[str]:
+        """List the workspaces in which a run that the page started is at work."""
+        return list(filter(self.can_stop, list(self._processes)))
 
     def is_running(self, name: str) -> bool:
         """Return whether any run is at work there. One of the page's counts even before it has taken the lock."""
         return self.can_stop(name) or Workspace(name, self._project).is_running
 
-    def progress(self, name: str) -> str:
-        """Say what the page's run has last done, if it is at work."""
-        run = self._runs.get(name)
-        event = run.latest_event()[0] if run and run.process.poll() is None else None
-        if isinstance(event, events.Notice):
-            return describe(event.text, event.remedy)
-        return "" if event is None or isinstance(event, events.Ended) else str(event)
+    def progress(self, name: str) -> Progress | None:
+        """Return how the page's run is going, if it is at work."""
+        return self._last_progress(name) if self.can_stop(name) else None
 
-    def error(self, name: str) -> str:
-        """Say why the page's last run ended early, unless the work has moved on since."""
-        run, record_file = self._runs.get(name), self._project.workspace(name).record_file
-        if run is None or run.process.poll() is None:
-            return ""
-        ended, ended_at = run.latest_event()
-        if not isinstance(ended, events.Ended):
-            return "The run was killed."
-        has_moved_on = record_file.exists() and record_file.stat().st_mtime > ended_at
-        return "" if has_moved_on else describe(ended.message, ended.remedy)
+    def ending(self, name: str, of_revision: bool = False) -> Ending | None:
+        """Return how the page's last run there ended, unless another has been at work since."""
+        progress = None if self.is_running(name) else self._last_progress(name)
+        if progress is None or progress.is_revision != of_revision:
+            return None
+        cut_off = _("The run was cut off, as when the computer is shut down. Nothing is lost, so you can go on.")
+        ending = progress.ending or Ending(message=cut_off)
+        is_news = (ending.reason or ending.message) and _calls_paid(self._project, name) <= progress.calls
+        return ending if is_news else None
+
+    def error(self, name: str, of_revision: bool = False) -> str:
+        """Say what went wrong in the page's last run there, if anything did."""
+        ending = self.ending(name, of_revision)
+        return ending.error if ending else ""
 
     def stop(self, name: str) -> None:
-        if run := self._runs.pop(name, None):
-            run.stop()
+        """Ask the page's run to stop, and kill it if it does not."""
+        if process := self._processes.pop(name, None):
+            try:
+                process.communicate(timeout=_SECONDS_TO_STOP)  # This closes its standard input.
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
 
     def stop_all(self) -> None:
-        for name in list(self._runs):
+        for name in list(self._processes):
             self.stop(name)
 
     def forget(self, name: str) -> None:
         """Forget what the last run there was asked to do, and how it ended."""
         self.stop(name)
         self._orders.pop(name, None)
+        progress_file(self._project, name).unlink(missing_ok=True)
 
     def _begin(self, name: str, order: Running | Revising) -> None:
         self.stop(name)
         self._orders[name] = order
-        self._runs[name] = _Run(self._project, name, self.consent.trust, order)
+        self._project.private()  # This keeps the folder out of git.
+        file = progress_file(self._project, name)
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(msgspec.json.encode(_beginning(self._project, name, order)) + b"\n")
+        self._launch(name, order)
 
-
-class _Run:
-    """A run's process, as the page sees it. Its events go to a file, so a page that is suspended cannot block it."""
-
-    def __init__(self, project: Project, name: str, trust: bool, order: Running | Revising) -> None:
-        self._events = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - `stop` closes it
-        self._lock = threading.Lock()
+    def _launch(self, name: str, order: Running | Revising) -> None:
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
-        command = [sys.executable, "-P", "-m", __name__, str(project.root), name]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=self._events, start_new_session=True)
-        assert self.process.stdin
-        with suppress(OSError):  # The process has died, which `Runs.error` reports.
-            self.process.stdin.write(msgspec.json.encode([trust, order]) + b"\n")
-            self.process.stdin.flush()
+        command = [sys.executable, "-P", "-m", __name__, str(self._project.root), name]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+        self._processes[name] = process
+        assert process.stdin
+        with suppress(OSError):  # The process has died, which `ending` reports.
+            process.stdin.write(msgspec.json.encode([self.consent.trust, order]) + b"\n")
+            process.stdin.flush()
 
-    def latest_event(self) -> tuple[events.Event | None, float]:
-        """Return the last whole event, if there is one, and when it was written by the clock that dates files."""
-        with self._lock:
-            if self._events.closed:
-                return None, 0
-            self._events.seek(0)
-            *lines, _unfinished = self._events.read().rsplit(b"\n", 2)
-            return events.from_json(lines[-1]) if lines else None, os.fstat(self._events.fileno()).st_mtime
+    def _last_progress(self, name: str) -> Progress | None:
+        with suppress(OSError, ValueError), progress_file(self._project, name).open("rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - _LAST_LINES_BYTES))
+            *_earlier, last, _unfinished = file.read().rsplit(b"\n", 2)
+            return msgspec.json.decode(last, type=Progress)
+        return None
 
-    def stop(self) -> None:
-        """Ask the run to stop, and kill it if it does not."""
-        try:
-            self.process.communicate(timeout=_SECONDS_TO_STOP)  # This closes its standard input.
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
-        with self._lock:
-            self._events.close()
+
+def progress_file(project: Project, name: str) -> Path:
+    return project.root / PROGRESS_FOLDER / f"{name}.jsonl"
+
+
+def _calls_paid(project: Project, name: str) -> int:
+    with suppress(OnetaskError):  # The workspace's own page says what is wrong with its record.
+        return len(Record(project.workspace(name)).calls)
+    return 0
+
+
+def _beginning(project: Project, name: str, order: Running | Revising) -> Progress:
+    milestone = order.arguments.get("milestone") if isinstance(order, Running) else None
+    return Progress(isinstance(order, Revising), milestone, _calls_paid(project, name))
+
+
+async def carry_out(workspace: Workspace, consent: Consent, order: Running | Revising) -> None:
+    """Carry out an order, and add a line to its file of progress at each change."""
+    project, name = workspace.paths.project, workspace.name
+    progress = _beginning(project, name, order)
+
+    def write() -> None:
+        with suppress(OSError), progress_file(project, name).open("ab") as file:  # The work matters more.
+            file.write(msgspec.json.encode(progress) + b"\n")
+
+    def note(event: events.Event) -> None:
+        if progress.note(event):
+            write()
+
+    ending = Ending(CANCELLED)
+    try:
+        if error := (await order.carry_out(workspace, consent, note)).error:
+            raise error
+        ending = Ending()
+    except Exception as error:
+        fault = explain(error)
+        ending = Ending(fault.reason if isinstance(fault, Stopped) else "", storable(fault.message), fault.remedy)
+        if not isinstance(error, OnetaskError | OSError):
+            raise  # It is a fault of onetask's own, whose traceback belongs in the page's terminal.
+        print(f"{name}: {fault}", file=sys.stderr)  # noqa: T201 - the page leaves out the provider's own words
+    finally:
+        progress.ending, progress.calls = ending, _calls_paid(project, name)
+        write()
 
 
 async def _run_until_page_ends(workspace: Workspace, trust: bool, order: Running | Revising) -> None:
-    # The page's two ends move to descriptors of their own. Then nothing else can print among the events, and on
-    # Windows the waiting read cannot block whatever else touches standard input.
-    page_pipe, event_file = os.dup(0), os.fdopen(os.dup(1), "w", encoding="utf-8")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-
-    def send(event: events.Event) -> None:
-        if not isinstance(event, _EVENTS_NOT_SHOWN):
-            print(events.to_json(event), file=event_file, flush=True)
+    # The page's end moves to a descriptor of its own. Then on Windows the waiting read cannot block whatever else
+    # touches standard input.
+    page_pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def cancel_when_pipe_closes() -> None:
         os.read(page_pipe, 1)
@@ -185,18 +225,14 @@ async def _run_until_page_ends(workspace: Workspace, trust: bool, order: Running
         os._exit(1)
 
     loop = asyncio.get_running_loop()
-    run: asyncio.Task[RunResult | Revision] = asyncio.create_task(
-        order.carry_out(workspace, Consent(trust=trust), send)
-    )
+    run = asyncio.create_task(carry_out(workspace, Consent(trust=trust), order))
     threading.Thread(target=cancel_when_pipe_closes, daemon=True).start()
     if sys.platform != "win32":
         loop.add_signal_handler(signal.SIGTERM, run.cancel)
-    error = (await run).error
-    if error and not isinstance(error, OnetaskError | OSError):
-        raise error  # It is a fault of onetask's own, whose traceback belongs in the page's terminal.
+    await run
 
 
 if __name__ == "__main__":
     told = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[bool, Running | Revising])
-    with suppress(asyncio.CancelledError, OnetaskError):  # The last event has told the page of these.
+    with suppress(asyncio.CancelledError):
         asyncio.run(_run_until_page_ends(Workspace(sys.argv[2], sys.argv[1]), *told))
