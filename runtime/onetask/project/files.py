@@ -164,7 +164,8 @@ def write_atomic(
     def replace() -> None:
         if last_look:  # before each try, since whoever had the file open may have saved it
             last_look()
-        temporary.replace(path)
+        with _errors_naming(path):
+            temporary.replace(path)
 
     try:
         with _errors_naming(path):
