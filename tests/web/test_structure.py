@@ -26,7 +26,7 @@ def headings(tab):
     return tab.all("//*[@class='contents']//*[self::h2 or self::h3]")
 
 
-def go_on(home, carries=True):
+def go_on(home, carries=True, name="course"):
     """Run to the sign-off with writers that follow the plans, and return the files that they were asked for."""
     asked_for = []
 
@@ -36,7 +36,7 @@ def go_on(home, carries=True):
         if not (path := course.target(asked)):
             return course.sound(asked)
         asked_for.append(path)
-        reader, content = reader_of(home), course.sound.content(path)
+        reader, content = reader_of(home, name), course.sound.content(path)
         for activity in content.get("activities", ()):
             activity["objectives"] = reader.members[path.split("/")[2]].data["objectives"]
         for term in content.get("terms", ()):
@@ -46,7 +46,7 @@ def go_on(home, carries=True):
         return data(content)
 
     home.scripts[""] = answer
-    home.agents("run", "course", exits=3)
+    home.agents("run", "course", "--workspace", name, exits=3)
     assert "Waiting for you at final-sign-off: it passed" in home.out
     return asked_for
 
@@ -56,7 +56,7 @@ def test_a_lesson_that_replaces_another_gets_its_number_and_none_of_its_files(ma
     made.agents("comment", f"{HERE}/units/u1/u1-m1/lesson.md", "-m", "Use candles.")
     site = Site(made.root)
     tab = site.open("w/course/remove/u1-m1")
-    for said in ("minutes of unit 1 from 90 to 45", "“Brief”, change the number of minutes from 180 to 135"):
+    for said in ("minutes of unit 1 from 90 to 45", "“Brief”, change the minutes of the whole course from 180 to 135"):
         assert said in tab.text
     assert tab.all("//*[@id='follows']//li") == [
         *("Lesson 1.1: Torches", "Handout 1.1", "Lesson 1.2: Torches", "Syllabus")
@@ -95,6 +95,13 @@ def test_the_first_unit_can_make_way_for_a_new_one(made, is_signed):
     assert len(written) == 9 and not any("u2" in path for path in written)
 
 
+@pytest.mark.parametrize("action", ["remove/u2-m2", "move/u1"])
+def test_the_example_goes_on_to_its_sign_off_with_no_lesson_written_again(example, action):
+    example.agents("approve", "example/final-sign-off")
+    Site(example.root).open(f"w/example/{action}").press(action.partition("/")[0].capitalize())
+    assert set(go_on(example, name="example")) <= {"glossary.yaml", "syllabus.md"}
+
+
 def test_a_later_edit_by_hand_still_holds_the_run_up(made):
     Site(made.root).open("w/course/add/u1-m2").press("Add the lesson", **NEW)
     made.write(f"{HERE}/brief.md", made.read(f"{HERE}/brief.md") + "\nIt is for adults.\n")
@@ -112,6 +119,27 @@ def test_a_move_keeps_comments_and_can_be_undone_with_its_signature(made):
     tab.follow("See or undo it").press("Undo")
     site.open("w/course/remove/u1").press("Remove the unit").follow("See or undo it").press("Undo")
     assert made.read(PLAN) == before and Workspace("course", made.root).status().state == "done"
+
+
+def test_a_new_lesson_can_be_taken_back_after_it_is_written(made):
+    site = Site(made.root)
+    site.open("w/course/add/u2-m2").press("Add the lesson", **NEW)
+    go_on(made)
+    site.open("w/course/change").press("Undo")
+    assert go_on(made) == ["syllabus.md"] and not (made.root / HERE / "units/u2/u2-m3/lesson.md").exists()
+    site.open("w/course/add/u2-m2").press("Add the lesson", **NEW)
+    assert reader_of(made).name_of("u2-m4") == "lesson 2.3"
+
+
+def test_units_can_be_rearranged_before_they_are_planned(home):
+    home.scripts[""] = course.sound
+    home.write(f"{HERE}/brief.md", course.sound.brief())
+    home.agents("run", "course", "--milestone", "m1")
+    tab = Site(home.root).open("w/course/remove/u1").press("Remove the unit", **{"heir:b1": "u2"})
+    tab = tab.follow("Add a new unit").press("Add the unit", **NEW)
+    assert headings(tab) == ["Unit 1: Light 90 minutes", "Unit 2: Mirrors 90 minutes"]
+    assert [one["big_ideas"] for one in reader_of(home).values("outline.yaml#units[u2]")] == [["b2", "b1"]]
+    home.agents("run", "course", "--milestone", "m1")
 
 
 def test_choices_that_change_what_follows_are_shown_before_anything_is_done(made):
@@ -168,6 +196,8 @@ def test_messages_are_put_in_a_teachers_words(made):
         "Quiz 2: Quiz leaves out objective 2.1 of Big Idea 1. Lesson 1.2 waits for Review of a lesson: Torches, "
         "not sources/u1.pdf."
     )
+    said = "Import the module. Every objective must be taught in a module."
+    assert reader_of(made).plainly(said) == "Import the module. Every objective must be taught in a lesson."
 
 
 def test_a_view_with_no_lists_numbers_by_id_and_offers_nothing(made):

@@ -11,7 +11,7 @@ from typing import Any
 
 from onetask.api import Snapshot
 from onetask.errors import BadInput
-from onetask.project.content import Content, Selection, flatten, select
+from onetask.project.content import Content
 from onetask.project.paths import is_glob, walk_files
 from onetask.typeset import maths
 
@@ -44,23 +44,23 @@ def find_members(lists: Mapping[str, Any], files: Callable[[str], Iterable[Conte
     """Return the members by their ids. A file belongs to the member of an earlier list whose id names its folder."""
     found: dict[str, Member] = {}
     for noun, settings in lists.items():
-        pattern, _, selector = settings["in"].partition("#")
+        pattern, _, key = settings["in"].partition("#")
         for content in files(pattern):
             parent = next((found[name] for name in reversed(content.path.split("/")) if name in found), None)
             if is_glob(pattern) and parent is None:  # Its member has left the work.
                 continue
             parent_id, prefix = (parent.id, f"{parent.number}.") if parent else ("", "")
-            for place, data in enumerate(_listed(content, selector), 1):
+            for place, data in enumerate(_listed(content, key), 1):
                 name = str(data.get("id", ""))
                 found.setdefault(name, Member(name, noun, f"{prefix}{place}", content.path, parent_id, data))
     found.pop("", None)
     return found
 
 
-def _listed(content: Content, selector: str) -> Iterator[dict[str, Any]]:
+def _listed(content: Content, key: str) -> Iterator[dict[str, Any]]:
     with suppress(BadInput):
-        for one in flatten(select(Selection(content.data), selector, strict=False)):
-            yield one.value if isinstance(one.value, dict) else {}
+        if isinstance(content.data, dict) and isinstance(listed := content.data.get(key), list):
+            yield from (one if isinstance(one, dict) else {} for one in listed)
 
 
 def unused_id(snapshot: Snapshot, candidates: Sequence[str], taken: Collection[str]) -> str | None:

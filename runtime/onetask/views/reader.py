@@ -172,14 +172,28 @@ class Reader:
             path = match[0].partition("#")[0]
             return self.title(path) if self.view_of(path) else match[0]
 
+        for hint, reworded in self._hints.items():
+            text = text.replace(hint, reworded)
         return _PATH.sub(title, self._names.sub(self._in_words, text) if self.settings else text)
 
     @cached_property
     def _names(self) -> re.Pattern[str]:
         """Finds each name, with the noun before it that its new wording would repeat."""
-        lists = self.settings.get("lists", {})
-        nouns = [*lists, *(one["in"].partition("#")[2].removesuffix("s") for one in lists.values())]
+        nouns = [*self._nouns, *self._nouns.values()]
         return re.compile(rf"(?P<noun>\b(?i:{'|'.join(map(re.escape, nouns))}) (?=\S*\d))?{_NAME}")
+
+    @cached_property
+    def _nouns(self) -> dict[str, str]:
+        """What a reader calls a member of each list, by what the workflow calls it."""
+        lists = self.settings.get("lists", {})
+        return {one["in"].partition("#")[2].removesuffix("s"): noun for noun, one in lists.items()}
+
+    @cached_property
+    def _hints(self) -> dict[str, str]:
+        """The hints of the workflow's checks, with a reader's nouns. In any other text, a word may mean itself."""
+        checks = (check for entry in self._snapshot.workflow.entries for check in entry.get("checks", ()))
+        hints = (one["hint"] for check in checks for one in check.values() if isinstance(one, dict) and "hint" in one)
+        return {hint: re.sub(r"\w+", lambda word: self._nouns.get(word[0], word[0]), hint) for hint in hints}
 
     def _in_words(self, match: re.Match[str]) -> str:
         name, noun = match["name"], match["noun"] or ""

@@ -163,7 +163,7 @@ class Rearrangement:
 
     def _change_numbers(self) -> Iterator[Number]:
         member, sign = self.wish.member, 1 if self.wish.action == "add" else -1
-        amounts = [(place, 1) for place in self._settings.get("counted_in", ())]
+        amounts: list[tuple[str, Any]] = [(place, 1) for place in self._settings.get("counted_in", ())]
         for key, places in self._settings.get("adds_to", {}).items():
             amounts += [(place, member.data.get(key)) for place in places]
         for place, amount in amounts:
@@ -171,9 +171,9 @@ class Rearrangement:
             data = self._data_of(path) if self._workspace.has_file(path) else {}
             for found in select(Selection(data), selector, strict=False)[:1]:
                 if type(found.value) in (int, float) and type(amount) in (int, float):
-                    *above, key = found.where
+                    (*above, key), was = found.where, found.value
                     owner = member.parent if "[*]" in place else ""
-                    number = Number(f"number:{place}", path, key, owner, found.value, found.value + sign * amount)
+                    number = Number(f"number:{place}", path, str(key), owner, was, was + sign * amount)
                     if self._offer(number.offer):
                         reduce(getitem, above, data)[key] = number.now
                     yield number
@@ -263,7 +263,9 @@ class Rearrangement:
 
     def _copy_to_history(self, content: Content | None) -> str | None:
         paths = self._workspace.snapshot.workspace
-        return content and PurePosixPath(save_version(paths.project, paths.file_name(content.path), content.raw)).name
+        if content is None:
+            return None
+        return PurePosixPath(save_version(paths.project, paths.file_name(content.path), content.raw)).name
 
 
 def siblings_of(workspace: Presenter, member: Member) -> list[Member]:
