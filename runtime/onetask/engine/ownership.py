@@ -19,7 +19,7 @@ from onetask.errors import BadInput, Remedy
 from onetask.events import Notice
 from onetask.project import limits
 from onetask.project.content import Content
-from onetask.project.files import FORMAT, digest, digest_bytes, retry_if_deleted, write_atomic
+from onetask.project.files import FORMAT, delete_file, digest, digest_bytes, retry_if_deleted, write_atomic
 from onetask.project.paths import is_git_folder, is_utf8_name, is_within, resolve_inside
 from onetask.sandbox import Writable
 from onetask.sandbox.secrets import Secrets
@@ -27,6 +27,7 @@ from onetask.store.lines import Claimed
 from onetask.store.markers import MARKER_SUFFIX, is_by_command, stamp_of
 from onetask.store.record import save_version
 from onetask.tools.scope import CommandState, Scope, ToolError
+from onetask.words import shell_line
 from onetask.workflow.expand import Unit
 
 _MAX_READ_ONLY = 500  # Each read-only file is a mount, so beyond this many their folders are mounted instead.
@@ -100,7 +101,7 @@ def restore_outputs(snapshot: Snapshot, unit: Unit, contents: Sequence[Content])
         if path in before:
             write_atomic(snapshot.files.root / path, before[path].raw)
         else:
-            (snapshot.files.root / path).unlink()
+            delete_file(snapshot.files.root / path)
     snapshot.files.refresh()
 
 
@@ -144,7 +145,7 @@ class ChangeTracker:
             self.settle()
             self._launches.remove(launch)
             if not self._launches:
-                self._marker.unlink(missing_ok=True)
+                delete_file(self._marker)
 
     def require_unprotected(self, path: str) -> None:
         """Raise ToolError if a file may not be replaced, going by the very latest edits and approvals."""
@@ -169,7 +170,8 @@ class ChangeTracker:
         if path in self._doubtful:
             self._doubtful.remove(path)
             said = f"{path} was saved while a background command ran, and the agent has now replaced it."
-            remedy = Remedy("log", "If it was yours, it is in the file's history.", "If it was yours:", f"log {name}")
+            command = shell_line(["log", name])
+            remedy = Remedy("log", "If it was yours, it is in the file's history.", "If it was yours:", command)
             snapshot.session.sink(Notice(said, remedy))
 
     def claim_unignored(self) -> None:

@@ -9,7 +9,7 @@ from onetask.agent.journal import Bill
 from onetask.errors import BadInput
 from onetask.project import WorkspacePaths
 from onetask.project.content import Content
-from onetask.project.files import format_time, read_bytes, write_atomic
+from onetask.project.files import delete_file, format_time, read_bytes, write_atomic
 from onetask.project.paths import resolve_inside, walk_files
 from onetask.store import lines
 from onetask.store.comments import Comments
@@ -192,7 +192,7 @@ class Versions:
     def remove(self) -> None:
         if self.now:
             save_version(self._workspace.project, self.name, self.now.raw)
-            self._file.unlink()
+            delete_file(self._file)
 
     def _list(self) -> list[Version]:
         project, now = self._workspace.project, self.now
