@@ -1,15 +1,20 @@
-"""The parts of docs/ that are drawn from the code. Run as a script, it rewrites them."""
+"""The parts of docs/ that are drawn from the code, and the page's catalogue. Run as a script, it rewrites them."""
 
+import io
 import re
 from pathlib import Path
 
 import click
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import write_po
 
 from onetask.cli import agents
 from onetask.engine import rules as routing
 from onetask.tools.grant import TOOL_ALIASES
 
 DOCS = Path(__file__).parents[2] / "docs"
+CATALOGUE = DOCS.parent / "runtime/onetask/web/page.pot"
 
 
 def table(rules):
@@ -37,6 +42,16 @@ def commands():
     return "\n\n".join(f"### {name}\n\n```\n{text}\n```" for name, text in blocks)
 
 
+def catalogue():
+    """The page's own words, each with the files that use it."""
+    found = Catalog()
+    methods, options = [("**.py", "python"), ("**.html", "jinja2")], {"**.html": {"trimmed": "true", "silent": "false"}}
+    for file, _, message, _, _ in extract_from_dir(CATALOGUE.parent, methods, options):
+        found.add(message, locations=[(file, None)])
+    write_po(written := io.BytesIO(), found, width=120, omit_header=True, sort_by_file=True)
+    return written.getvalue().decode()
+
+
 def refreshed(text):
     parts = {"steps": table(routing.STEP_TRANSITIONS), "gates": table(routing.GATE_TRANSITIONS), "commands": commands()}
     parts["tools"] = tool_names()
@@ -45,5 +60,6 @@ def refreshed(text):
 
 
 if __name__ == "__main__":
+    CATALOGUE.write_text(catalogue())
     for page in DOCS.glob("*.md"):
         page.write_text(refreshed(page.read_text()))

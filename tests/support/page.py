@@ -57,6 +57,8 @@ class Tab:
     def __init__(self, site, reply, status):
         assert reply.status_code == status, html.fromstring(reply.text).xpath("//*[@role='alert']/text()")
         self.site, self.reply, self.tree = site, reply, html.fromstring(reply.text)
+        for inert in self.tree.xpath("//template"):
+            inert.drop_tree()
 
     @property
     def text(self):

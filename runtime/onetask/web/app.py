@@ -56,6 +56,7 @@ def create_app(project: Project, runs: Runs) -> Flask:
     app.jinja_env.add_extension("jinja2.ext.i18n")
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.install_gettext_callables(language.lookup, language.lookup_plural, newstyle=True)  # type: ignore[attr-defined]
+    app.before_request(language.choose_language)
     for module in (pulse, workspaces, archive, decisions, files, editing, revisions, settings, structure):
         app.register_blueprint(module.blueprint)
     app.add_url_rule("/document.css", "style", lambda: Response(document_style(), mimetype="text/css"))

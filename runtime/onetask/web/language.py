@@ -16,6 +16,7 @@ from onetask.errors import BadInput, Problem
 
 ENGLISH = "en"
 FOLDER = "prompts/views/page"
+_UNTRANSLATED = gettext.NullTranslations()
 
 
 def _(message: str, **values: object) -> str:
@@ -43,23 +44,23 @@ def lookup_plural(singular: str, plural: str, num: int) -> str:
     return _translations().ngettext(singular, plural, num)
 
 
+def choose_language() -> None:
+    """Take the reader's first choice among the languages that the page has, for the rest of this request."""
+    if request.endpoint in ("static", "style", "pulse.show"):
+        return
+    files = {file.stem: file for file in (current_app.config["PROJECT"].root / FOLDER).glob("*.po")}
+    wanted = (tag for one in request.accept_languages.values() for tag in (one, one.partition("-")[0]))
+    if (language := next((tag for tag in wanted if tag in (*files, ENGLISH)), ENGLISH)) in files:
+        g.translations = _compiled(f"{FOLDER}/{language}.po", files[language].read_bytes())
+        g.language = language
+
+
 def current_language() -> str:
-    """Return the reader's first choice among the languages that the page has."""
-    if "language" not in g:
-        translated = sorted(file.stem for file in (current_app.config["PROJECT"].root / FOLDER).glob("*.po"))
-        g.language = request.accept_languages.best_match([ENGLISH, *translated], default=ENGLISH)
-    return str(g.language)
+    return str(g.get("language", ENGLISH))
 
 
 def _translations() -> gettext.NullTranslations:
-    if not has_request_context():
-        return gettext.NullTranslations()
-    if "translations" not in g:
-        g.translations = gettext.NullTranslations()  # If the file is broken, the page says so in English.
-        name = f"{FOLDER}/{current_language()}.po"
-        if (file := current_app.config["PROJECT"].root / name).is_file():
-            g.translations = _compiled(name, file.read_bytes())
-    translations: gettext.NullTranslations = g.translations
+    translations: gettext.NullTranslations = g.get("translations", _UNTRANSLATED) if has_request_context() else _UNTRANSLATED
     return translations
 
 

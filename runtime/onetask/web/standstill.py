@@ -31,7 +31,7 @@ class WorkLeft:
         milestones, stop = list(workspace.snapshot.workflow.milestones), workspace.snapshot.record.stop
         first = next(row.unit.entry.milestone for row in workspace.status.rows.values() if not row.closed)
         has_begun = any(row.done_before for row in workspace.rows if row.unit.entry.milestone == first)
-        return cls(len(milestones), milestones.index(first), has_begun, stop and stop.reason)
+        return cls(len(milestones), milestones.index(first), has_begun, stop.reason if stop else None)
 
     def standstill(self, name: str) -> Standstill:
         ending = current_runs().ending(name)

@@ -166,4 +166,5 @@ def dollars(usd: float | None) -> str:
     """Return an amount of money, to the cent."""
     if usd is None:
         return _("an unknown amount")
-    return _("under $0.01") if 0 < usd < 0.005 else _("$%(amount)s", amount=f"{usd:,.2f}")
+    amount = f"{usd:,.2f}"
+    return _("under $0.01") if 0 < usd < 0.005 else _("$%(amount)s", amount=amount)
