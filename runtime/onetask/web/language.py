@@ -11,6 +11,7 @@ from functools import lru_cache
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileError, read_po
 from flask import current_app, g, has_request_context, request
+from markupsafe import escape
 
 from onetask.errors import BadInput, Problem
 
@@ -35,13 +36,13 @@ def N_(message: str) -> str:
 
 
 def lookup(message: str) -> str:
-    """Translate a message for Jinja, which fills it in."""
-    return _translations().gettext(message)
+    """Translate a message for Jinja, which fills it in. A translation is text, and never HTML."""
+    return escape(_translations().gettext(message))
 
 
 def lookup_plural(singular: str, plural: str, num: int) -> str:
     """Translate a message about a number of things for Jinja, which fills it in."""
-    return _translations().ngettext(singular, plural, num)
+    return escape(_translations().ngettext(singular, plural, num))
 
 
 def choose_language() -> None:
