@@ -60,7 +60,7 @@ __all__ += [
     "Status",
     "Target",
     "TrialSetup",
-]  # the engine's
+]  # the engine
 
 
 class Workspace:

@@ -207,9 +207,7 @@ class Decisions:
         else:
             row = status.writer_of(name) or status.writer_of(f"{name}/")
         if row is None:
-            raise BadInput(
-                f"No step writes {name}, and it is no gate. To be rid of the comment, delete {comment.name}."
-            )
+            raise BadInput(f"No step writes {name} any more. To be rid of the comment, delete {comment.name}.")
         return row
 
     def _gate(self, target: Target) -> Row:

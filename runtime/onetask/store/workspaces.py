@@ -26,7 +26,7 @@ from onetask.words import shell_line, some
 ARCHIVE = ".archive"  # The folder, in each of a workspace's places, that it is moved into when it is archived.
 
 _SHARED_FOLDERS = ("gates", "comments/gates", "comments/workspaces")
-_PRIVATE_FOLDERS = (".onetask/history/workspaces", ".onetask/history/gates", ".onetask/journals")
+_PRIVATE_FOLDERS = (".onetask/history/workspaces", ".onetask/history/gates", ".onetask/history/seen", ".onetask/journals")
 _LOCK_SECONDS = 0.5  # a look at whether a run is at work takes its lock for an instant
 
 

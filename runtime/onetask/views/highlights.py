@@ -6,8 +6,7 @@ If its words are shown in several places, it belongs to the one whose neighbours
 
 import secrets
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from lxml.html import HtmlElement
 from markupsafe import Markup
 
 from onetask.project.quotations import find_quotation
-from onetask.typeset import markup
+from onetask.views.words import BLOCKS, Word, inner_html, name_places, parse, shown_words, wrap
 
 # Within YAML's double quotes, a line break is written \n. Scripts that have no spaces go letter by letter.
 _WORD = regex.compile(r"\\n(*SKIP)(*FAIL)|[\u2e80-\u9fff\u0e00-\u0eff]|\d+(?:[.,]\d+)*|[\p{L}\p{M}]+")
@@ -26,7 +25,6 @@ _NOT_SHOWN = regex.compile(
     r"|^ *\d+[.)](?= )|\]\([^)\n]{0,500}\)"  # the number of a list's item, or the address of a link
 )
 _FIGURE = regex.compile(r"(?s)(```|~~~) *figure(?:(?!\1).)*?\balt: (?P<alt>.*?)(?:\n|\\n).*?\1")
-_BLOCKS = ("p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "figure", "li", "dt", "dd", "td", "th", "div")
 _NEIGHBOURS = 12  # How many words on each side of a passage are compared.
 _DISTINCTIVE = 4  # A shorter run of words may be there by chance, so some of its neighbours must agree as well.
 
@@ -38,26 +36,35 @@ class Part(NamedTuple):
     names: list[str]  # The quotations whose notes come right after it.
 
 
-@dataclass(frozen=True)
-class _Word:
-    """A word that is shown, and where it stands."""
+class Selection(NamedTuple):
+    """Words that a person picked in a file as it is shown, and the name of their place there."""
 
-    text: str
-    element: HtmlElement
-    holder: str  # `text` or `tail` of the element, or `whole` if that is a formula or a picture, which cannot be cut.
-    span: tuple[int, int]
+    words: str
+    place: str
 
 
-def highlight(html: str, source: str, quotations: Mapping[str, str]) -> list[Part]:
+def highlight(html: str, source: str, quotations: Mapping[str, str | Selection]) -> list[Part]:
     """Mark each quotation that the HTML shows, and cut the HTML under its block. It begins at the id `at-NAME`.
 
-    A quotation that is not found is named in no part.
+    A quotation that is not found is named in no part. Blocks get a `data-place`, and formulas a `data-tex`.
     """
-    html, source = (unicodedata.normalize("NFC", one) for one in (markup.writable(html), source))
-    root = lxml_html.fragment_fromstring(f"<div>{html}</div>", parser=lxml_html.HTMLParser(huge_tree=True))
-    words = list(_shown_words(root))
-    texts = [word.text for word in words]
-    runs = {name: run for name, quotation in quotations.items() if (run := _locate(quotation, source, texts))}
+    root, source = parse(html), unicodedata.normalize("NFC", source)
+    name_places(root)
+    for formula in root.find_class("math"):
+        wrap(Word("", formula, "whole", (0, 0)), 0, "span").set("data-tex", formula.text or "")
+    words = list(shown_words(root, _WORD)) if quotations else []
+    texts = [word.text.casefold() for word in words]
+
+    def locate(quotation: str | Selection) -> range | None:
+        if isinstance(quotation, str):
+            return _locate(quotation, source, texts)
+        wanted = [one.casefold() for one in _WORD.findall(unicodedata.normalize("NFC", quotation.words))]
+        found = _places_of(wanted, texts) if wanted else []
+        in_place = (run for run in found if words[run.start].block.get("data-place", "") == quotation.place)
+        is_distinctive = len(wanted) >= _DISTINCTIVE or not quotation.place
+        return next(in_place, None) or (found[0] if len(found) == 1 and is_distinctive else None)
+
+    runs = {name: run for name, quotation in quotations.items() if (run := locate(quotation))}
     under: dict[HtmlElement, list[str]] = {}
     for name in sorted(runs, key=lambda name: runs[name].start):
         under.setdefault(_block_of(words[runs[name][-1]]), []).append(name)
@@ -65,21 +72,10 @@ def highlight(html: str, source: str, quotations: Mapping[str, str]) -> list[Par
     cut = secrets.token_hex(16)  # No text can pass for it.
     for number, block in enumerate(under):
         _room_under(block).text = f"{cut}{number}{cut}"
-    *pieces, last = lxml_html.tostring(root, encoding="unicode")[len("<div>") : -len("</div>")].split(cut)
+    *pieces, last = str(inner_html(root)).split(cut)
     names = list(under.values())
     parts = [Part(Markup(piece), names[int(number)]) for piece, number in zip(pieces[::2], pieces[1::2], strict=True)]
     return [*parts, Part(Markup(last), [])]
-
-
-def _shown_words(element: HtmlElement) -> Iterator[_Word]:
-    def words(text: str | None, of: HtmlElement, holder: str) -> Iterator[_Word]:
-        return (_Word(one[0].casefold(), of, holder, one.span()) for one in _WORD.finditer(text or ""))
-
-    is_whole = element.tag == "img" or "math" in element.classes
-    yield from words(element.get("alt") or element.text, element, "whole" if is_whole else "text")
-    for child in element.iterchildren("*"):
-        yield from _shown_words(child)
-        yield from words(child.tail, child, "tail")
 
 
 def _locate(quotation: str, source: str, shown: list[str]) -> range | None:
@@ -118,23 +114,23 @@ def _best_run(piece: range, written: list[str], shown: list[str]) -> range | Non
         shared = len(own & neighbours(shown, run))
         return shared, -abs(runs.index(run) - rank)
 
-    def places_in(words: list[str]) -> list[range]:
-        starts = (at for at, word in enumerate(words) if word == wanted[0])
-        return [range(at, at + size) for at in starts if words[at : at + size] == wanted]
-
-    own, runs, rank = neighbours(written, piece), places_in(shown), places_in(written).index(piece)
+    own, runs, rank = neighbours(written, piece), _places_of(wanted, shown), _places_of(wanted, written).index(piece)
     best = max(runs, key=likeness, default=None)
     is_distinctive = size >= _DISTINCTIVE or (len(runs) == 1 and size > 1)
     return best if best and (is_distinctive or 3 * likeness(best)[0] >= len(own)) else None
 
 
-def _block_of(word: _Word) -> HtmlElement:
+def _places_of(wanted: list[str], words: list[str]) -> list[range]:
+    starts = (at for at, word in enumerate(words) if word == wanted[0])
+    return [range(at, at + len(wanted)) for at in starts if words[at : at + len(wanted)] == wanted]
+
+
+def _block_of(word: Word) -> HtmlElement:
     """Return the block that holds a word. In a table that is the row, unless the cell is long."""
-    around = [*([] if word.holder == "tail" else [word.element]), *word.element.iterancestors()]
-    cell = next((one for one in around if one.tag in ("td", "th")), None)
-    if cell is not None and len(list(cell.iterdescendants(*_BLOCKS))) <= 1:
+    cell = next((one for one in word.around if one.tag in ("td", "th")), None)
+    if cell is not None and len(list(cell.iterdescendants(*BLOCKS))) <= 1:
         return next(cell.iterancestors("tr"), cell)
-    return next(one for one in around if one.tag in _BLOCKS)
+    return word.block
 
 
 def _room_under(block: HtmlElement) -> HtmlElement:
@@ -152,7 +148,7 @@ def _room_under(block: HtmlElement) -> HtmlElement:
     return room
 
 
-def _mark(words: Sequence[_Word], runs: Mapping[str, range]) -> None:
+def _mark(words: Sequence[Word], runs: Mapping[str, range]) -> None:
     """Put the runs of words in `mark` elements. It goes from the end, so that the earlier words keep their places."""
     starts: dict[int, list[str]] = {}
     for name, run in runs.items():
@@ -166,22 +162,6 @@ def _mark(words: Sequence[_Word], runs: Mapping[str, range]) -> None:
         else:
             stretches.append([at])
     for stretch in reversed(stretches):
-        mark = _wrap(words[stretch[0]], words[stretch[-1]].span[1])
+        mark = wrap(words[stretch[0]], words[stretch[-1]].span[1], "mark")
         for name in (name for at in stretch for name in starts.get(at, ())):
             mark.addprevious(lxml_html.Element("span", {"id": f"at-{name}", "class": "anchor"}))
-
-
-def _wrap(first: _Word, end: int) -> HtmlElement:
-    """Put a `mark` around the text from this word up to `end`, or around the whole of a formula or a picture."""
-    element, start, mark = first.element, first.span[0], lxml_html.Element("mark")
-    if first.holder == "whole":
-        mark.tail, element.tail = element.tail, None
-        element.addprevious(mark)
-        mark.append(element)
-        return mark
-    text = getattr(element, first.holder)
-    setattr(element, first.holder, text[:start])
-    mark.text, mark.tail = text[start:end], text[end:]
-    parent = element if first.holder == "text" else next(element.iterancestors())
-    parent.insert(0 if parent is element else parent.index(element) + 1, mark)
-    return mark

@@ -1,6 +1,7 @@
 """The pages on which a person decides: a gate, and a proposed change to a prompt or a skill."""
 
 import asyncio
+from functools import cached_property
 from typing import NamedTuple
 
 from flask import Blueprint, abort, g, request
@@ -13,16 +14,22 @@ from onetask.lab.evolve.contract import CONTRACT_FILE
 from onetask.lab.evolve.ledger import CLARIFY, CONTRACT, PROMOTE, REPAIR, RETAIN, Change, Ledger
 from onetask.project.files import digest, read_text
 from onetask.project.paths import resolve_inside
+from onetask.store.comments import Comment
 from onetask.store.verdicts import Rubric, Verdict
-from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
-from onetask.web.findings import ACTIONS, MarkedFile, by_file, closed_findings, decide_finding, open_cards
-from onetask.web.presenter import Presenter, Remark, is_blocked
+from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh, signatures
+from onetask.web.findings import by_file, closed_findings, open_cards
+from onetask.web.language import N_, _
+from onetask.web.marked import ACTIONS, MarkedFile, act_in_place
+from onetask.web.presenter import Entry, Presenter, is_blocked
+from onetask.web.remarks import remarks_at_gate, remarks_on_file
+from onetask.web.unseen import earlier_version, last_other_round, remember
 from onetask.workflow.expand import ShownFile
 from onetask.workflow.spec import Gate
 
 blueprint = Blueprint("decisions", __name__)
 
-_OUTCOMES = {"escalate": "asks you", "error": "no verdict"}
+_OUTCOMES = {"pass": N_("passed"), "revise": N_("did not pass"), "escalate": N_("asks you"), "error": N_("no result")}
+_MOST_UNFOLDED = 3  # Of more files than this, only those that need a look are unfolded.
 # A command with one of these words does what a button on the page does, so the page does not mention it.
 _BUTTON_COMMANDS = {"comment", "promote", "discard", "--promote", "--discard"}
 
@@ -35,27 +42,24 @@ class Score(NamedTuple):
 
 
 def _score(value: float | None, floor: float) -> Score:
-    return Score(value, f"needs {floor:g}" if value is not None and value < floor else "")
+    return Score(value, _("needs %(floor)s", floor=f"{floor:g}") if value is not None and value < floor else "")
 
 
 def _total(verdict: Verdict, rubric: Rubric) -> Score:
-    outcome = "did not boot" if verdict.boot == "failed" else verdict.outcome(rubric)
-    return Score(rubric.total(verdict.scores) if verdict.passes else None, _OUTCOMES.get(outcome, outcome))
+    outcome = _("did not start") if verdict.boot == "failed" else _(_OUTCOMES[verdict.outcome(rubric)])
+    return Score(rubric.total(verdict.scores) if verdict.passes else None, outcome)
 
 
 class JudgedFile:
-    """One of the files that a gate judges. `change` says whether it is "new" or "changed" since the last round."""
+    """One of the files that a gate judges. `change` says whether it is "new" or "changed" to this person."""
 
-    def __init__(self, workspace: Presenter, shown: ShownFile, earlier_digests: dict[str, str], review: str) -> None:
+    def __init__(self, workspace: Presenter, shown: ShownFile, last_round: dict[str, str], review: str) -> None:
         self.path, self.content, self.review = shown.label, shown.content, review
         self.has_writer = workspace.status.writer_of(self.path) is not None
         self.has_waiting_comment = any(one.kind == "note" for one in workspace.snapshot.unanswered(self.path))
-        self.change, self.diff = "", None
-        if earlier_digests and self.path not in earlier_digests:
-            self.change = "new"
-        elif earlier_digests and earlier_digests[self.path] != shown.digest:
-            self.change, earlier = "changed", workspace.saved_version(self.path, earlier_digests[self.path])
-            self.diff = workspace.reader.diff(earlier, shown.content) if earlier else None
+        self.remarks = remarks_on_file(workspace, self.path)
+        self.earlier = earlier_version(workspace, shown.content, last_round)
+        self.change = "changed" if self.earlier else "new" if last_round and self.path not in last_round else ""
 
 
 class GatePage:
@@ -65,7 +69,7 @@ class GatePage:
         self._workspace, self._snapshot, self._row = workspace, workspace.snapshot, row
         self._comments = self._snapshot.gate_comments.get(row.key, [])
         self._digests = {shown.label: shown.digest for shown in row.unit.judged}
-        self._earlier_digests = self._last_other_round()
+        self._earlier_digests = last_other_round(workspace, row)
         self._verdicts = self._snapshot.verdicts(row.key)
         self._verdict = row.verdict or (self._verdicts[-1] if self._verdicts else None)
         gate, last = row.unit.entry, workspace.readiness.sign_off
@@ -76,9 +80,11 @@ class GatePage:
         writers = workspace.status.writers_under(row.unit)
 
         self.entry = workspace.entry(row)
-        self.description = gate.agent.get("description") or ""
+        self.description = workspace.reader.plainly(gate.agent.get("description") or "")
         self.report_path = gate.get("reports", {}).get("summary", "")
-        self.is_sign_off = gate.get("human") == "always"
+        self.is_sign_off = signatures.is_signed(row)
+        self.lapse = signatures.why_lapsed(workspace, row)
+        self.remarks = remarks_at_gate(workspace, row)
         self.takes_notes = row.judge_needs_comment
         self.is_review_current = row.verdict is not None
         self.is_blocked = is_blocked(row)
@@ -88,7 +94,7 @@ class GatePage:
         self.review_summary = self._verdict.summary if self._verdict else ""
         self.threshold = row.unit.rubric.threshold
         self.problems = [problem for writer in writers for problem in workspace.readiness.problems(writer)]
-        self.open_points = workspace.readiness.before_signing(row, workspace.reader)
+        self.open_points = workspace.before_signing(row)
         self.solved = self._verdict.solved if self._verdict else 0
         self.is_unsolved = bool(self._verdict and self._verdict.is_unsolved)
         self.passes = self._verdict.passes if self._verdict else 0
@@ -105,8 +111,33 @@ class GatePage:
         points = self._workspace.readiness.before_signing(self._row)
         return digest([self._digests, read, comments, points, [card.seen for card in self.cards]])
 
+    @property
+    def approval(self) -> Comment | None:
+        """The approval that holds, if one does."""
+        holding = (one.comment for one in reversed(self.remarks) if one.comment.kind == "approval" and not one.lapse)
+        return next(holding, None)
+
+    @property
+    def waiting_notes(self) -> list[Comment]:
+        """The notes with which files were sent back, and which an approval would withdraw."""
+        return self._workspace.decisions().waiting_rejections(Target(self._workspace.name, self._row.key, False))
+
+    @property
+    def unfinished(self) -> list[Entry]:
+        """If this is the sign-off, the other steps and gates that keep the work from being signed off."""
+        rows = self._workspace.readiness.in_the_way() if self.lists_all_findings else []
+        return [self._workspace.entry(row) for row in rows if row.key != self._row.key]
+
     def marked(self, file: JudgedFile) -> MarkedFile:
-        return MarkedFile(self._workspace, file.content, self.cards)
+        """Show a file with its remarks, apart from those that are listed as the gate's own."""
+        remarks = [one for one in file.remarks if one.comment.name not in {own.comment.name for own in self.remarks}]
+        return MarkedFile(self._workspace, file.content, self.cards, remarks, file.earlier)
+
+    def is_unfolded(self, file: JudgedFile) -> bool:
+        is_faulted = file.path in self.cards_by_file or any(one.file == file.path for one in self.problems)
+        is_asked_of = any(one.stands and not one.has_reached for one in file.remarks)
+        is_acted_on = request.form.get("file") == file.path
+        return len(self.files) <= _MOST_UNFOLDED or is_faulted or is_asked_of or is_acted_on or bool(file.change)
 
     def rulings(self) -> list[tuple[int, dict[str, str]]]:
         """List the last ruling on each disagreement between the solver and a key, with the number of its review."""
@@ -123,13 +154,7 @@ class GatePage:
     def totals(self) -> list[Score]:
         return [_total(verdict, self._row.unit.rubric) for verdict in self._verdicts]
 
-    def remarks(self) -> list[Remark]:
-        remarks = []
-        for comment in (one for one in self._comments if one.is_persons):
-            is_outdated = comment.kind == "approval" and not self._snapshot.files.is_same(comment.files, self._digests)
-            remarks.append(Remark(comment, "That was for earlier versions" if is_outdated else ""))
-        return remarks
-
+    @cached_property
     def files(self) -> list[JudgedFile]:
         """List the judged files. Of a repository that was cloned, only those that have changed since are listed."""
         cloned, judged = self._snapshot.record.cloned_files(), self._row.unit.judged
@@ -152,15 +177,6 @@ class GatePage:
         only_file = written_in_milestone if len(written_in_milestone) == 1 else []
         return [path for path in unit.will_judge if path in faulted] or only_file
 
-    def _last_other_round(self) -> dict[str, str]:
-        """Return the digests of the last files to be judged or approved that differ from today's, if any did."""
-        for comment in reversed(self._comments):
-            if comment.kind in ("verdict", "approval") and comment.name not in self._snapshot.record.undone_verdicts:
-                stored = Verdict.stored(comment).judged if comment.kind == "verdict" else comment.files
-                if (digests := self._snapshot.files.comparable(stored, self._digests)) != self._digests:
-                    return digests
-        return {}
-
     def _describe_review(self, shown: ShownFile) -> str:
         """Say how far the verdict holds for a file. "No fault" is said only of text that the judge read whole."""
         verdict, path, is_app = self._verdict, shown.label, bool(self._row.unit.app)
@@ -168,27 +184,27 @@ class GatePage:
         if verdict is None:
             return ""
         if not verdict.passes or path not in verdict.judged:
-            return "The reviewer has not judged this file."
+            return _("The reviewer has not judged this file.")
         if verdict.judged[path] != shown.digest:
-            changed = "This has changed since the review, and is not judged as it stands."
-            return f"{changed} These findings are on the earlier text." if has_findings else changed
+            changed = _("This has changed since the review, and is not judged as it stands.")
+            return " ".join([changed, *([_("These findings are on the earlier text.")] if has_findings else [])])
         if self.is_blocked and path in self._row.blamed:
-            return "This is as it was when the reviewer faulted it. Edit it or comment on it, or approve it as it is."
+            return _("This is as it was when the reviewer faulted it. Edit it, comment on it, or approve it.")
         if not self.is_review_current:
-            return "The review is out of date, though this file has not changed."
+            return _("The review is out of date, though this file has not changed.")
         if shown.content.is_unreadable and not is_app:
-            return "The reviewer was not shown this file, since it has no text or picture that can be read."
+            return _("The reviewer was not shown this file, since it has no text or picture that can be read.")
         if path in verdict.unseen:
-            return "The reviewer was not shown this file, since it may hold secrets."
+            return _("The reviewer was not shown this file, since it may hold secrets.")
         if path in verdict.shortened:
-            return "The reviewer read only a part of this file."
+            return _("The reviewer read only a part of this file.")
         if self.is_carried:
-            return "This is as it was at the earlier review, and was not judged again."
+            return _("This is as it was at the earlier review, and was not judged again.")
         if verdict.since:
-            return "The last review was only of what had changed in these files."
+            return _("The last review was only of what had changed in these files.")
         if not has_findings and any(one.file == path for one in verdict.dismissed):
-            return "What the reviewer found here has been dismissed."
-        return "" if has_findings or is_app else "The reviewer found no fault here."
+            return _("What the reviewer found here has been dismissed.")
+        return "" if has_findings or is_app else _("The reviewer found no fault here.")
 
 
 @blueprint.route("/w/<name>/gate/<path:key>", methods=["GET", "POST"])
@@ -199,15 +215,21 @@ def gate(name: str, key: str) -> ResponseReturnValue:
     if row is None or not isinstance(row.unit.entry, Gate) or row.unit.is_list:
         abort(404)
     if not row.unit.is_whole:
-        raise BadInput(f"There is nothing to decide on here yet: {row.reason}")
+        raise BadInput(_("There is nothing to decide on here yet. Its files have to be written first."))
     page = GatePage(workspace, row)
     if request.method == "POST":
         with refusable():
             if form_text("do") in ACTIONS:
-                return decide_finding(workspace, page.cards)
-            require_fresh(page.seen, "the files or their review")
+                files = {file.path: file.content for file in page.files}
+                remarks = [*page.remarks, *(one for file in page.files for one in file.remarks)]
+                return act_in_place(workspace, files, page.cards, remarks)
+            require_fresh(page.seen, _("the files or their review"))
             _decide_gate(workspace, key, form_text("do"), form_text("note"))
+            for file in page.files:
+                remember(workspace, file.content, is_marked=True)
             return redirect_to("workspaces.overview", name=name, done=form_text("do"))
+    for file in filter(page.is_unfolded, page.files):
+        remember(workspace, file.content)
     is_refused = "refusal" in g and form_text("do") not in ACTIONS
     ticked = request.form.getlist("file") if is_refused else page.paths_to_send_back()
     return render("gate.html", workspace=workspace, gate=page, ticked=ticked, is_decision_refused=is_refused)
@@ -220,13 +242,13 @@ def _decide_gate(workspace: Presenter, key: str, action: str, note: str) -> None
     elif action not in ("reject", "comment"):
         abort(400)
     elif not note.strip():
-        raise BadInput("Write a note first, to say what should change.")
+        raise BadInput(_("Write a note first, to say what should change."))
     elif action == "comment":
         workspace.decisions().comment(target, note)
     elif paths := request.form.getlist("file"):
         workspace.decisions().reject(target, note, paths)
     else:
-        raise BadInput("Tick each file that should go back with your note.")
+        raise BadInput(_("Tick each file that should go back with your note."))
 
 
 @blueprint.route("/review/<name>", methods=["GET", "POST"])
@@ -237,7 +259,7 @@ def review(name: str) -> ResponseReturnValue:
     seen = digest([texts, change.stage, change.last("diagnosed", "tried")])
     if request.method == "POST":
         with refusable():
-            require_fresh(seen, "the draft or its trial")
+            require_fresh(seen, _("the draft or its trial"))
             _decide_change(change, form_text("do"))
             report.write_report(change)
             return redirect_to(".review", name=name)
@@ -247,14 +269,19 @@ def review(name: str) -> ResponseReturnValue:
         "review.html",
         name=name,
         seen=seen,
-        heading=f"A skill for {opening['step']}" if change.is_draft else f"A change to {change.place}",
+        heading=_("A skill for %(step)s", step=opening["step"])
+        if change.is_draft
+        else _("A change to %(place)s", place=change.place),
         purpose=opening["reason" if change.is_draft else "request"],
         draft_folder=change.address if change.is_draft else "",
         is_waiting=change.waits,
         is_closed=change.is_closed,
         stage=report.describe_stage(change),
         spending=report.describe_spending(change),
-        sections={"Diagnosis": [*report.describe_diagnosis(change)], "The trial": [*report.describe_trial(change)]},
+        sections={
+            _("Diagnosis"): [*report.describe_diagnosis(change)],
+            _("The trial"): [*report.describe_trial(change)],
+        },
         texts=texts,
         questions={f"q{question['number']}": report.describe_question(question) for question in questions},
         takes_answers=not change.is_draft and change.stage in (CLARIFY, CONTRACT, REPAIR, RETAIN),
@@ -279,9 +306,9 @@ def _texts_to_review(change: Change) -> dict[str, str]:
     if change.is_draft and versions.SKILL in texts and change.opening["parent"] != versions.NO_VERSION:
         parent = versions.load_version(project, change.opening["parent"])
         target = versions.Target(project, change.place)
-        texts["What it changes in the skill that you have"] = target.diff(parent, versions.draft_of(change))
+        texts[_("What it changes in the skill that you have")] = target.diff(parent, versions.draft_of(change))
     if not change.is_draft and (diff := change.last("tried").get("diff")):
-        texts["The edit"] = diff
+        texts[_("The edit")] = diff
     return texts
 
 
@@ -295,7 +322,7 @@ def _decide_change(change: Change, action: str) -> None:
         numbers = [None, *(question["number"] for question in change.unanswered())]
         answers = {number: text for number in numbers if (text := form_text(f"q{number or ''}").strip())}
         if not answers:
-            raise BadInput("Write an answer first.")
+            raise BadInput(_("Write an answer first."))
         for number, text in answers.items():
             change.add_comment(number, text, reviewer.author)
     else:

@@ -3,23 +3,19 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from flask import request, url_for
-from werkzeug import Response
+from flask import url_for
 
 from onetask.api import Finding, Target
 from onetask.errors import BadInput
-from onetask.project.content import Content
 from onetask.project.files import digest
 from onetask.project.paths import natural_order
 from onetask.reports.findings import OpenFinding, open_findings
 from onetask.store.comments import Comment
 from onetask.store.history import ChangedMeanwhile
-from onetask.views.highlights import Part
-from onetask.web import form_text, redirect_to, require_fresh
+from onetask.web import form_text, require_fresh
+from onetask.web.language import _
 from onetask.web.presenter import Presenter
 from onetask.words import one_line
-
-ACTIONS = ("dismiss", "mend")  # What the buttons of a finding send.
 
 
 class FindingCard:
@@ -35,7 +31,9 @@ class FindingCard:
         now, verdict = content.digest if content else "", snapshot.last_scored(found.gate)
         self.is_of_earlier_text = verdict is not None and verdict.judged.get(self.path, now) != now
         self.has_writer = self.has_file and workspace.status.writer_of(self.path) is not None
-        self.is_with_writer = self.has_writer and any(self.id in one.text for one in snapshot.unanswered(self.path))
+        waiting = snapshot.unanswered(self.path) if self.has_writer else []
+        self.request = next((one for one in waiting if self.id in one.text), None)  # The comment that hands it over.
+        self.is_with_writer = self.request is not None
         self.seen = digest([self.id, finding.severity, finding.problem, finding.fix, now])
 
     @property
@@ -64,20 +62,6 @@ class ClosedFinding(NamedTuple):
 
     finding: Finding
     dismissal: Comment | None  # There is none if it was mended.
-
-
-class MarkedFile:
-    """A file as its view shows it, with each finding under its passage if that can be found."""
-
-    def __init__(self, workspace: Presenter, content: Content, cards: Sequence[FindingCard]) -> None:
-        self.path = content.path
-        self.cards = {card.id: card for card in cards if card.path == content.path}
-        quotations = {card.id: card.quote for card in self.cards.values() if card.quote and not card.is_changed}
-        self.parts = (
-            workspace.reader.highlighted(content, quotations) if quotations else [Part(workspace.html(content), [])]
-        )
-        self.placed = [self.cards[name] for part in self.parts for name in part.names]
-        self.unplaced = [card for card in self.cards.values() if card not in self.placed]
 
 
 def open_cards(workspace: Presenter, gate: str | None = None, path: str | None = None) -> list[FindingCard]:
@@ -110,17 +94,15 @@ def closed_findings(workspace: Presenter, gate: str) -> list[ClosedFinding]:
     return list(closed.values())
 
 
-def decide_finding(workspace: Presenter, cards: Sequence[FindingCard]) -> Response:
-    """Dismiss the posted finding or hand it to its writer, and go back to the page that showed these cards."""
+def decide_finding(workspace: Presenter, cards: Sequence[FindingCard]) -> None:
+    """Dismiss the posted finding, or hand it to its writer."""
     card, action = next((one for one in cards if one.id == form_text("finding")), None), form_text("do")
     if card is None:
-        raise ChangedMeanwhile("Nothing was done: that finding is no longer open.")
-    require_fresh(card.seen, "this finding or its file")
+        raise ChangedMeanwhile(_("Nothing was done: that finding is no longer open."))
+    require_fresh(card.seen, _("this finding or its file"))
     if action == "dismiss":
         if not form_text("reason").strip():
-            raise BadInput("Write why this finding can be dismissed.")
+            raise BadInput(_("Write why this finding can be dismissed."))
         workspace.decisions().dismiss([card.id], form_text("reason"))
     elif not card.is_with_writer:  # Otherwise it was a double click.
         workspace.decisions().comment(Target(workspace.name, card.path, is_file=True), card.as_comment)
-    anchor = f"at-{card.id}" if action == "mend" else None
-    return redirect_to(str(request.endpoint), **(request.view_args or {}), done=action, _anchor=anchor)
