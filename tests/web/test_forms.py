@@ -1,14 +1,16 @@
 """Editing a file on the review page."""
 
+import re
+
 import pytest
 import yaml
 
 from onetask.project.content import Content
 from support.home import P1_FILE
-from support.page import Site
+from support.page import ORIGIN, Site
 from support.quizzes import EVERY_KIND
 
-QUIZ, TASK = "units/u1/quiz.yaml", "units/u1/task.md"
+PLAN, QUIZ, TASK = "units/u1/plan.md", "units/u1/quiz.yaml", "units/u1/task.md"
 
 
 def editing(home, path):
@@ -43,14 +45,14 @@ def test_the_key_follows_its_option_and_typed_text_stays_that_text(made, typed):
 def test_a_question_is_added_and_removed_and_nothing_is_saved_until_asked(made):
     before = data_of(made, QUIZ)
     tab = editing(made, QUIZ).fill("Title", "Mine").press("Remove question 1").press("Add to questions")
-    assert data_of(made, QUIZ) == before and tab.all("//*[@autofocus]/@id") == [tab.field("Objective", 1).get("id")]
+    assert data_of(made, QUIZ) == before and tab.all("//*[@autofocus]/@id") == [tab.field("Kind", 1).get("id")]
     for label, text in {"Objective": "u1-o1", "Question": "Why?\nSay.", "Explanation": "Because."}.items():
         tab.fill(label, text, nth=1)
     for number, text in enumerate(("Sun", "Moon", "Lamp"), 1):
         tab.fill(f"Option {number}", text, nth=1)
     tab.tree.xpath("//input[@aria-label='Option 3 is the answer']")[1].checked = True
     assert "Saved." in tab.press("Save").text
-    added = {"id": "q1", "objective": "u1-o1", "question": "Why?\nSay.", "options": ["Sun", "Moon", "Lamp"]}
+    added = {"id": "q3", "objective": "u1-o1", "question": "Why?\nSay.", "options": ["Sun", "Moon", "Lamp"]}
     added |= {"explanation": "Because.", "answer": "Lamp"}
     assert data_of(made, QUIZ) == before | {"title": "Mine", "questions": [before["questions"][1], added]}
     assert yaml.safe_dump(before, sort_keys=False) in made.history()
@@ -58,7 +60,7 @@ def test_a_question_is_added_and_removed_and_nothing_is_saved_until_asked(made):
 
 def test_the_linter_is_at_hand_before_and_after_saving_a_rubric(made):
     tab = editing(made, TASK).fill("Weight", "50").fill("Advanced", "Predicts a new case.").press("Check")
-    assert "adds up to 90, and must be exactly 100" in tab.all("//*[@id='checks']")[0]
+    assert "add up to 90, and must add up to 100" in tab.all("//*[@id='checks']")[0]
     assert tab.all("//*[@aria-invalid]/@id") == [tab.field("Weight").get("id")]
     assert data_of(made, TASK)["rubric"][0]["weight"] == 60
     tab = tab.fill("Weight", "sixty").press("Save")
@@ -76,15 +78,114 @@ def test_a_field_that_the_schema_lacks_is_kept(made):
     assert data_of(made, QUIZ)["mine"] == {"list": [1, True, None], "empty": []}
 
 
-def test_an_edit_on_a_stale_page_is_refused_even_after_a_check_and_nothing_is_lost(made):
+def test_an_edit_is_merged_with_one_that_was_made_meanwhile_even_after_a_check(made):
     tab = editing(made, QUIZ).fill("Question", "Where is my shadow?")
     made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: Theirs")
-    again = tab.press("Check").press("Save", 409)
-    assert data_of(made, QUIZ)["title"] == "Theirs" and again.field("Question").value.strip() == "Where is my shadow?"
-    assert "Theirs" in again.all("//ins")
-    again.press("Save")
-    assert data_of(made, QUIZ)["questions"][0]["question"] == "Where is my shadow?"
-    assert any("title: Theirs" in text for text in made.history())
+    assert "your changes were merged" in tab.press("Check").press("Save").text
+    saved = data_of(made, QUIZ)
+    assert (saved["title"], saved["questions"][0]["question"]) == ("Theirs", "Where is my shadow?")
+
+
+def test_a_choice_between_two_versions_holds_only_for_those_that_were_shown(made):
+    tab = editing(made, QUIZ).fill("Title", "Mine").fill("Question", "Where is my shadow?")
+    made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: Theirs")
+    tab = tab.press("Save", 409).press("Save", 409)
+    assert tab.all("//*[@id='overlaps']//blockquote") == ["Mine", "Theirs"] and data_of(made, QUIZ)["title"] == "Theirs"
+    made.edit(f"workspaces/course/{QUIZ}", "title: Theirs", "title: Newer")
+    [name] = set(tab.all("//*[@id='overlaps']//@name[. != 'do']"))
+    tab = tab.press("Save", 409, **{name: "mine"})
+    [name] = set(tab.all("//*[@id='overlaps']//@name[. != 'do']"))
+    tab.press("Save", **{name: "theirs"})
+    saved = data_of(made, QUIZ)
+    assert (saved["title"], saved["questions"][0]["question"]) == ("Newer", "Where is my shadow?")
+
+
+def test_a_form_is_merged_with_a_file_that_has_lost_its_shape(made):
+    tab = editing(made, QUIZ).fill("Question", "Where is my shadow?")
+    made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: [unclosed")
+    tab.press("Save")
+    assert all(words in made.read(f"workspaces/course/{QUIZ}") for words in ("[unclosed", "Where is my shadow?"))
+
+
+def test_two_new_members_get_different_ids_and_keep_what_refers_to_them(made):
+    tabs = [editing(made, PLAN).press("Add to objectives") for _ in range(2)]
+    count, new = (
+        len(data_of(made, PLAN)["objectives"]),
+        tabs[0].all("//input[@type='checkbox']/@value[contains(., '-o')]")[-1],
+    )
+    tabs[0].fill("Wording", "Draw one.", nth=count).press("Save")
+    tabs[1].fill("Wording", "Measure one.", nth=count).press("Save", **{"f-modules-0-objectives": [new]})
+    saved = data_of(made, PLAN)
+    theirs, mine = saved["objectives"][count:]
+    assert (theirs["statement"], mine["statement"]) == ("Draw one.", "Measure one.")
+    assert theirs["id"] == new != mine["id"] and saved["modules"][0]["objectives"] == [mine["id"]]
+
+
+def test_an_id_is_not_given_again_after_its_member_is_gone(made):
+    editing(made, QUIZ).press("Remove question 2").press("Save")
+    editing(made, QUIZ).press("Insert another above question 1").press("Save")
+    assert [one["id"] for one in data_of(made, QUIZ)["questions"]] == ["q3", "q1"]
+
+
+def test_removals_are_undone_in_turn_with_the_marks_that_they_had(made):
+    made.write(f"workspaces/course/{QUIZ}", yaml.safe_dump(EVERY_KIND, sort_keys=False))
+    at, question = next(one for one in enumerate(EVERY_KIND["questions"]) if "answers" in one[1])
+    number = question["options"].index(question["answers"][0]) + 1
+    earlier = sum(len(one.get("options", ())) >= number for one in EVERY_KIND["questions"][:at])
+    tab = editing(made, QUIZ).press(f"Remove option {number}", nth=earlier).press("Remove question 1")
+    tab.press("Undo").press("Undo").press("Save")
+    assert data_of(made, QUIZ) == EVERY_KIND
+
+
+def test_faults_are_told_by_number_and_a_blank_member_gets_one(made):
+    tab = editing(made, QUIZ).fill("Option 2", "", nth=1).press("Add to questions")
+    assert not tab.all("//*[@id='checks']//a | //*[@aria-invalid]")
+    tab = tab.press("Check")
+    said = dict(zip(tab.all("//*[@id='checks']//p"), tab.all("//*[@id='checks']//@href"), strict=True))
+    assert said == {
+        "Question 2, option 2 is empty.": f"#{tab.field('Option 2', 1).get('id')}",
+        "Question 3 is still empty. Fill it in, or remove it.": f"#{tab.field('Kind', 2).get('id')}",
+    }
+
+
+def test_no_form_shows_an_id_or_a_key(example):
+    for path in ("outline.yaml", "glossary.yaml", PLAN, QUIZ, TASK, "units/u1/u1-m1/lesson.md"):
+        tab = Site(example.root).open(f"w/example/edit/{path}")
+        words = " ".join(tab.all("//form//*[self::label or self::legend or self::option or self::button]"))
+        assert not re.findall(r"\b(?:[ubq]\d\b|[Mm]odule|Id\b|\w+_\w+|multiple-choice)", words), path
+    assert tab.all("//form//label")[0] == "Text" and "Objective 1.1: " in words
+
+
+def test_lessons_are_added_and_removed_on_their_own_pages(made):
+    tab = editing(made, PLAN)
+    assert not tab.all("//button[contains(., 'lesson')]")
+    assert tab.all("//a[.='Remove lesson 2']/@href")[0].endswith("/w/course/remove/u1-m2")
+
+
+def test_a_brief_has_a_field_for_each_setting_and_numbers_stay_numbers(made):
+    made.write("workspaces/course/brief.md", "---\nunits: one\nminutes: 180\n---\nShadows.\n")
+    editing(made, "brief.md").fill("Units", "2").fill("Minutes", "").fill("Credit", "Hill School").press("Save")
+    assert data_of(made, "brief.md") == {"units": 2, "credit": "Hill School", "body": "Shadows."}
+
+
+def test_a_save_that_ends_an_approval_says_so_before_and_after(made):
+    assert not editing(made, QUIZ).all("//*[@id='lapsing']")
+    made.agents("approve", "course/final-sign-off")
+    assert "has lapsed" not in editing(made, QUIZ).press("Save").text
+    tab = editing(made, QUIZ).fill("Title", "New")
+    assert "Sign-off" in tab.all("//*[@id='lapsing']")[0]
+    assert "Your approval at “Sign-off” has lapsed." in tab.press("Save").text
+
+
+def test_a_preview_saves_nothing_and_does_not_wait_for_a_save(made):
+    before, tab = data_of(made, TASK), editing(made, TASK).fill("Text", "A **bold** $x^2$ <script>")
+    client, form = tab.site.client, tab.tree.get_element_by_id("editor")
+    with client.application._write_lock:
+        reply = client.open(
+            form.get("data-preview"), method="QUERY", data=dict(form.form_values()), headers={"Origin": ORIGIN}
+        )
+    assert all(part in reply.text for part in ("<strong>bold</strong>", "<msup>", "&lt;script&gt;"))
+    assert data_of(made, TASK) == before
 
 
 def test_a_file_with_no_schema_is_edited_as_text(home):
@@ -113,7 +214,7 @@ def test_the_form_mends_what_was_mistyped_in_the_file(made):
     editing(made, QUIZ).fill("Remark", "").press("Save")
     assert "remark" not in data_of(made, QUIZ) and data_of(made, QUIZ)["questions"][0]["options"][2] == "12"
     made.edit(f"workspaces/course/{TASK}", "objectives:", "aims:")
-    assert "lacks 'objectives'" in editing(made, TASK).text
+    assert "Rubric 1, objectives is empty." in editing(made, TASK).text
     tab = editing(made, "outline.yaml").fill("Language", "Spanish").press("Check")
     assert 'is "Spanish", which is not in the right form' in tab.text and "b8" not in tab.text
     assert "No check fails" in tab.fill("Language", "").press("Check").text
@@ -125,14 +226,13 @@ def test_a_file_that_cannot_be_checked_is_not_said_to_pass(made):
 
 
 def test_a_field_that_a_schema_has_gained_may_be_left_empty_and_filled_in_later(made):
-    plan = "units/u1/plan.md"
-    saved = editing(made, plan).fill("Handoff", "").press("Save")
-    assert "handoff" not in data_of(made, plan)["modules"][0] and not saved.all("//*[@class='badge check']")
-    before = made.read(f"workspaces/course/{plan}")
-    editing(made, plan).press("Save")
-    assert made.read(f"workspaces/course/{plan}") == before
-    editing(made, plan).fill("Handoff", "It ends on a question.").press("Save")
-    assert data_of(made, plan)["modules"][0]["handoff"] == "It ends on a question."
+    saved = editing(made, PLAN).fill("What it hands on", "").press("Save")
+    assert "handoff" not in data_of(made, PLAN)["modules"][0] and "/file/" in saved.reply.request.path
+    before = made.read(f"workspaces/course/{PLAN}")
+    editing(made, PLAN).press("Save")
+    assert made.read(f"workspaces/course/{PLAN}") == before
+    editing(made, PLAN).fill("What it hands on", "It ends on a question.").press("Save")
+    assert data_of(made, PLAN)["modules"][0]["handoff"] == "It ends on a question."
 
 
 def common(question):
@@ -146,10 +246,11 @@ def test_a_new_kind_shows_its_own_fields_and_says_what_saving_leaves_out(made):
     assert "no place for Options (Behind, In front, Above); Answer (Behind)." in tab.text
     assert tab.all("//*[@autofocus]/@id") == [tab.field("Kind").get("id")]
     assert tab.all("//fieldset[legend='Question 1']//*[self::label or self::legend]") == [
-        *("Question 1", "Kind", "Objective", "Question", "Explanation"),
-        *("Value", "Tolerance", "Unit", "Unit spellings", "Working", "Marks"),
+        *("Question 1", "Kind of question", "Objective", "Question", "Explanation"),
+        *("The right number", "How far off an answer may be", "Unit", "Other ways to type the unit"),
+        *("Working", "Marks"),
     ]
-    tab.fill("Value", "2.5").fill("Tolerance", "2%").fill("Unit", "m/s²").press("Save")
+    tab.fill("The right number", "2.5").fill("How far off", "2%").fill("Unit", "m/s²").press("Save")
     numeric = {"kind": "numeric", "value": 2.5, "tolerance": "2%", "unit": "m/s²"}
     assert data_of(made, QUIZ)["questions"] == [common(before["questions"][0]) | numeric, before["questions"][1]]
 
@@ -167,7 +268,7 @@ def test_several_answers_are_ticked_and_follow_their_options(made):
     before = data_of(made, QUIZ)["questions"][0]
     tab = editing(made, QUIZ).fill("Kind", "multiple-answer").press("Check")
     for number in (1, 3):
-        tab.tree.xpath(f"//input[@type='checkbox'][@aria-label='Option {number} is among the answers']")[
+        tab.tree.xpath(f"//input[@type='checkbox'][@aria-label='Option {number} is among the right answers']")[
             0
         ].checked = True
     tab.press("Save")

@@ -1,26 +1,24 @@
 """The page on which a person edits a file."""
 
-import json
-from contextlib import suppress
-from typing import Any
-
-from flask import Blueprint, abort, g, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from onetask.errors import BadInput
 from onetask.project import limits
-from onetask.project.content import DATA_ENDINGS, Content, serialize
-from onetask.project.files import digest, storable
-from onetask.project.misreadings import data_for_editing
+from onetask.project.content import DATA_ENDINGS, Content
+from onetask.project.files import digest
 from onetask.store.history import ChangedMeanwhile, Versions
-from onetask.web import current_project, form_text, redirect_to, refusable, render, require_fresh
+from onetask.typeset.lint import markup_problems
+from onetask.web import current_project, form_text, redirect_to, refusable, render
 from onetask.web.checking import problems_in
+from onetask.web.editor import Editor
 from onetask.web.findings import open_cards
-from onetask.web.forms import Form
+from onetask.web.forms import in_a_sentence
+from onetask.web.language import _
 from onetask.web.presenter import Presenter, Remark
-from onetask.workflow.expand import Unit
 
 blueprint = Blueprint("editing", __name__, url_prefix="/w/<name>")
+blueprint.add_app_template_filter(in_a_sentence)
 
 
 @blueprint.app_template_global()
@@ -32,89 +30,91 @@ def project_key() -> str:
 @blueprint.route("/edit/<path:path>", methods=["GET", "POST"])
 def edit(name: str, path: str) -> ResponseReturnValue:
     """Edit a file: through a form if it holds data, and otherwise as text."""
-    workspace, focus = Presenter.open(name), None
-    content, writer = workspace.file(path), workspace.status.writer_of(path)
-    if content is None or content.text is None:
-        raise BadInput(f"{path} is missing or is not text, so it cannot be edited here.")
-    unit = writer.unit if writer else None
-    form, draft, seen = _form_for(content, unit), content, content.digest
-    if request.method == "POST":
-        focus = form.apply(request.form, form_text("do")) if form else None
-        draft = _posted_draft(content, form)
-        with refusable():
-            if form_text("do") == "save" and not (form and form.has_untold_loss):
-                _save(workspace, draft)
-                endpoint = ".edit" if problems_in(workspace, draft) else "files.show"
-                return redirect_to(endpoint, name=name, path=path, done="save")
-            seen = form_text("seen")  # Checking must not make a stale page fresh.
-    changed_meanwhile = None
-    if isinstance(g.get("refusal"), ChangedMeanwhile):
-        opened = workspace.saved_version(path, form_text("seen")) or draft
-        changed_meanwhile = workspace.reader.diff(opened, content)
+    workspace, action = Presenter.open(name), form_text("do")
+    editor, writer = Editor(workspace, path), workspace.status.writer_of(path)
+    focus, was_behind = editor.changed_field, editor.is_behind
+    with refusable():
+        focus = editor.form.act(action) or focus
+        is_saving = action == "save" and not editor.form.has_untold_loss
+        if was_behind and (is_saving or action == "restore"):
+            editor.catch_up()
+        if is_saving:
+            return _save(workspace, editor, was_behind)
+    # A member that was just added is not yet at fault for being empty.
+    is_checked = request.method == "GET" or action in ("check", "save")
+    draft, words = editor.draft, editor.words
     return render(
         "edit.html",
         workspace=workspace,
         path=path,
-        form=form,
-        draft=draft,
-        seen=seen,
-        focus=focus,
+        editor=editor,
+        form=editor.form,
+        words=words,
+        focus=None if editor.choices else focus,
+        was_merged=was_behind and not editor.is_behind,
         after_saving=what_follows_saving(workspace, path),
-        why_unchecked=writer.reason if writer and not writer.unit.is_whole else "",
-        problems=[(one, form and form.field_at(draft, one.line)) for one in problems_in(workspace, draft)],
+        approvals=workspace.approvals_of(path),
+        is_waiting=writer and not writer.unit.is_whole,
+        faults=words.faults(draft, problems_in(workspace, draft)) if is_checked else None,
         cards=open_cards(workspace, path=path),
         unanswered=[Remark(comment) for comment in workspace.snapshot.unanswered(path)],
-        changed_meanwhile=changed_meanwhile,
     )
 
 
-def _form_for(content: Content, unit: Unit | None) -> Form | None:
-    """Return a form for the file's data, or None if it is edited as text.
+@blueprint.route("/preview/<path:path>", methods=["QUERY"])
+def preview(name: str, path: str) -> str:
+    """Draw a form's typing as the file's view would.
 
-    A page that was opened as a form stays one, and so does one opened as text, whatever has become of the file.
+    QUERY is HTTP's method for a question that has a body. Unlike a POST it changes nothing, so no save waits for it.
     """
-    data: Any = None
-    schema = unit.schema if unit else None
-    if request.method == "POST":
-        try:
-            data = json.loads(form_text("base") or "null")
-        except (ValueError, RecursionError):
-            abort(400)
-    elif content.path.endswith(DATA_ENDINGS) and (schema or not content.path.endswith(".md")):
-        with suppress(BadInput):
-            data = data_for_editing(content, schema)
-    return Form(data, unit) if isinstance(data, dict | list) else None
+    workspace = Presenter.open(name)
+    editor = Editor(workspace, path)
+    _require_size(draft := editor.draft)
+    problems = markup_problems(draft, workspace.snapshot.files.get) if path.endswith(DATA_ENDINGS) else []
+    faults = editor.words.faults(draft, problems)
+    return render_template("preview.html", workspace=workspace, draft=draft, faults=faults)
 
 
-def _posted_draft(content: Content, form: Form | None) -> Content:
-    with suppress(BadInput):
-        if form and form.data_to_save == content.data:
-            return content  # Nothing was changed, so its layout and its YAML comments stay.
-    text = serialize(content.path, form.data_to_save) if form else form_text("text").rstrip("\n") + "\n"
-    return Content(content.path, storable(text).encode())
-
-
-def _save(workspace: Presenter, draft: Content) -> None:
-    versions = Versions(workspace.snapshot.workspace, draft.path)
-    replaced = versions.now.digest if versions.now else ""
-    require_fresh(replaced, "this file")
-    if len(draft.raw) > limits.FILE_BYTES:
-        raise BadInput(f"That is more than a file's limit of {limits.FILE_BYTES // 10**6} MB. Cut it down.")
+def _save(workspace: Presenter, editor: Editor, was_behind: bool) -> ResponseReturnValue:
+    if editor.choices:
+        raise ChangedMeanwhile(_("Nothing is saved yet. Choose below which version to keep, and then save again."))
+    editor.form.mend_ids()
+    draft, versions = editor.draft, Versions(workspace.snapshot.workspace, editor.content.path)
+    if versions.now != editor.content:
+        raise ChangedMeanwhile(_("Nothing is saved yet, since the file changed at that very moment. Save again."))
+    _require_size(draft)
+    is_changed = draft.digest != editor.content.digest
+    said = {"merged": was_behind, "lapsed": is_changed and workspace.approvals_of(draft.path)}
     versions.save(draft.raw)
-    if draft.digest != replaced:
+    if is_changed:
         workspace.decisions().settle(draft.path, request.form.getlist("settles"))
     workspace.publish()
+    endpoint = ".edit" if problems_in(workspace, draft) else "files.show"
+    also = [word for word, holds in said.items() if holds]
+    return redirect_to(endpoint, name=workspace.name, path=draft.path, done="save", also=also)
+
+
+def _require_size(draft: Content) -> None:
+    if len(draft.raw) > limits.FILE_BYTES:
+        raise BadInput(
+            _("That is more than a file's limit of %(size)s MB. Cut it down.", size=limits.FILE_BYTES // 10**6)
+        )
 
 
 def what_follows_saving(workspace: Presenter, path: str) -> str:
-    """Say whether a file that a person has just saved will stay as they left it."""
-    writer = workspace.status.writer_of(path)
+    """Say what a person's save has done besides, and whether the file will stay as they left it."""
+    writer, also, said = workspace.status.writer_of(path), request.args.getlist("also"), []
+    if "merged" in also:
+        said.append(_("It had been changed elsewhere meanwhile, and your changes were merged with those."))
+    for row in workspace.rows if "lapsed" in also else ():
+        if path in row.unit.will_judge and workspace.lapsed_approval(row):
+            said.append(_("Your approval at “%(review)s” has lapsed.", review=workspace.reader.of_row(row)))
     if workspace.snapshot.unanswered(path):
-        return "A comment still waits, so its writer will revise your version."
-    if writer is None:
-        return ""
-    if path not in writer.unit.writes:
-        return (
-            "Its writer works on this whole folder, and may still change it. Your version is kept among the versions."
+        said.append(_("A comment still waits, so its writer will revise your version."))
+    elif writer and path in writer.unit.writes:
+        said.append(_("The file is now yours, and is not rewritten unless you ask."))
+    elif writer:
+        said.append(
+            _("Its writer works on this whole folder, and may still change it. Yours is kept among the versions.")
         )
-    return "The file is now yours, and is not rewritten unless you ask."
+    return " ".join(said)

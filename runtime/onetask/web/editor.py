@@ -1,0 +1,167 @@
+"""One file as it is being edited: its form, what that would save, and its merge with what was saved meanwhile."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from flask import abort, request
+
+from onetask.errors import BadInput
+from onetask.project.content import DATA_ENDINGS, Content, serialize
+from onetask.project.files import digest, storable, unix_newlines
+from onetask.project.misreadings import data_for_editing
+from onetask.store.record import saved_versions
+from onetask.views.lists import unused_id
+from onetask.web import form_text
+from onetask.web.form_words import Words
+from onetask.web.forms import Field, Form, Removal
+from onetask.web.language import _
+from onetask.web.merging import ABSENT, Overlap, merge
+from onetask.web.presenter import Presenter
+
+
+class Choice(NamedTuple):
+    """An overlap, as it is put to the person."""
+
+    name: str
+    place: str
+    theirs: str
+    mine: str
+    may_keep_both: bool
+    chosen: str  # "mine", "theirs", "both", or nothing yet.
+
+
+class Editor:
+    """The page carries the text that the file had when it was opened, so any later version can be merged with it."""
+
+    def __init__(self, workspace: Presenter, path: str) -> None:
+        content, writer = workspace.file(path), workspace.status.writer_of(path)
+        if content is None or content.text is None:
+            raise BadInput(_("This file is missing or is not text, so it cannot be edited here."))
+        self._workspace, self._unit = workspace, writer.unit if writer else None
+        self.content, self._opened = content, content.text
+        self._schema = (self._unit and self._unit.schema) or self._schema_by_use()
+        self.choices: list[Choice] = []
+        self.changed_field: str | None = None
+        if request.method == "GET":
+            self.form = self._form_for(self._data_of(content.text))
+        else:
+            self._read_posted()
+
+    @property
+    def words(self) -> Words:
+        return Words(self.form, self._workspace.reader, self._unit)
+
+    @property
+    def carried(self) -> str:
+        """What the page sends back with the typing."""
+        removed = [asdict(one) for one in self.form.removed]
+        return json.dumps({"opened": self._opened, "data": self.form.data, "removed": removed})
+
+    @property
+    def is_behind(self) -> bool:
+        return self._opened != self.content.text
+
+    @property
+    def is_changed(self) -> bool:
+        """The form holds something that the file does not."""
+        return request.method != "GET" and (self.draft != self.content or self.form.data != self.form.data_to_save)
+
+    @property
+    def draft(self) -> Content:
+        """The file that saving would write. If nothing was changed, its layout and its YAML comments stay."""
+        path, data = self.content.path, self.form.data_to_save
+        if isinstance(data, str):
+            is_unchanged = data.rstrip() == unix_newlines(self.content.text or "").rstrip()
+            return self.content if is_unchanged else Content(path, storable(data.rstrip("\n") + "\n").encode())
+        with suppress(BadInput):
+            if data == self.content.data:
+                return self.content
+        return Content(path, storable(serialize(path, data)).encode())
+
+    def has_own_pages(self, among: Field) -> bool:
+        """Return whether a list's members have files of their own, and so are added, moved and removed elsewhere."""
+        reader = self._workspace.reader
+        members = [reader.members.get(one.id) for one in among.members]
+        lists = reader.settings.get("lists", {})
+        return bool(members) and all(
+            one and one.path == self.content.path and "opens_with" in lists[one.noun] for one in members
+        )
+
+    def catch_up(self) -> None:
+        """Merge in what was saved since the page was opened, unless `choices` has one that is still to be made."""
+        texts, mine = (self._opened, self.content.text or ""), self.form.data
+        base, theirs = map(self._data_of, texts)
+        if isinstance(mine, str) or not (type(base) is type(theirs) is type(mine)):
+            base, theirs = map(unix_newlines, texts)
+            mine = mine if isinstance(mine, str) else serialize(self.content.path, self.form.data_to_save)
+            base, theirs, mine = (one.rstrip() + "\n" for one in (base, theirs, mine))
+        else:
+            old, their, my = map(self._members_by_id, (base, theirs, mine))
+            self.form.mend_ids([name for name in my.keys() & their.keys() - old.keys() if my[name] != their[name]])
+            mine = self.form.data
+        merged = merge(base, theirs, mine, self._choose)
+        if all(one.chosen for one in self.choices):
+            self.form, self._opened, self.choices = self._form_for(merged), texts[1], []
+
+    def _choose(self, overlap: Overlap) -> Any:
+        # A choice holds only for the version of theirs that was shown.
+        name = f"keep-{digest(repr((overlap.where, overlap.line, overlap.base, overlap.theirs)))[:12]}"
+        versions = {"mine": overlap.mine, "theirs": overlap.theirs}
+        field = self.form.find(overlap.where)
+        if field.kind == "text" and isinstance(overlap.mine, str) and isinstance(overlap.theirs, str):
+            versions["both"] = f"{overlap.theirs}\n\n{overlap.mine}"
+        chosen = form_text(name) if form_text(name) in versions else ""
+        theirs, mine = ("" if one is ABSENT else self.words.value(one) for one in (overlap.theirs, overlap.mine))
+        self.choices.append(Choice(name, field.place or _("Text"), theirs, mine, "both" in versions, chosen))
+        return versions[chosen or "mine"]
+
+    def _members_by_id(self, data: Any) -> dict[str, Any]:
+        return {one.id: one.value for one in self._form_for(data).root.walk() if one.id}
+
+    def _read_posted(self) -> None:
+        """A page stays a form, or stays a text, whatever has become of the file since it was opened."""
+        try:
+            carried = json.loads(form_text("base"))
+            self._opened, self.form = str(carried["opened"]), self._form_for(carried["data"])
+            self.form.removed = [Removal(**one) for one in carried["removed"]]
+        except (ValueError, RecursionError, LookupError, TypeError):
+            abort(400)
+        self.changed_field = self.form.apply(request.form)
+
+    def _data_of(self, text: str) -> Any:
+        """Return the data for a form, or else the text itself."""
+        path = self.content.path
+        if path.endswith(DATA_ENDINGS) and (self._schema or not path.endswith(".md")):
+            with suppress(BadInput):
+                data = data_for_editing(Content(path, storable(text).encode()), self._schema)
+                return data if isinstance(data, dict | list) else text
+        return text
+
+    def _form_for(self, data: Any) -> Form:
+        schema = self._schema
+        if isinstance(data, str):
+            schema = {"type": "string", "description": "markdown" if self.content.path.endswith(".md") else ""}
+        labels = self._workspace.reader.settings.get("fields", {})
+        return Form(data, schema, self._unit.checks if self._unit else (), labels, self._new_id)
+
+    def _schema_by_use(self) -> dict[str, Any] | None:
+        """Give a markdown file that no step writes, such as a brief, a field for each setting that is read from it."""
+        workspace, path = self._workspace, self.content.path
+        if self._unit or not path.endswith(".md"):
+            return None
+        uses = repr([workspace.reader.settings, *(one.placed.value for one in workspace.snapshot.workflow.entries)])
+        keys = re.findall(rf"(?<![\w/]){re.escape(path)}#(\w+)", uses)
+        properties = {key: {} for key in keys} | {"body": {"type": "string"}}
+        return {"type": "object", "properties": properties} if keys else None
+
+    def _new_id(self, candidates: Sequence[str], taken: Collection[str]) -> str | None:
+        """Prefer an id that no version of the file has had. One that anything is stored under is never given."""
+        snapshot = self._workspace.snapshot
+        copies = saved_versions(snapshot.workspace.project, snapshot.workspace.file_name(self.content.path)).values()
+        now = set(re.findall(r"[\w-]+", f"{self._opened} {self.content.text}")) & set(candidates) | set(taken)
+        earlier = {word for one in copies for word in re.findall(r"[\w-]+", one.read_text("utf-8", "replace"))}
+        return unused_id(snapshot, candidates, now | earlier) or unused_id(snapshot, candidates, taken)
