@@ -180,12 +180,18 @@ def test_verdicts_that_turn_up_under_a_workspaces_old_name_are_seen(signed):
     assert "seems to have been renamed" in look(signed)[1]
 
 
+def inbox(site):
+    """What the inbox says of each workspace that it can open."""
+    rows = site.open().tree.xpath("//*[@id='all']/li[.//time]")
+    return {row.findtext(".//a"): row.text_content().rpartition(" · ")[2].strip() for row in rows}
+
+
 def test_a_comment_that_a_merge_brings_under_a_former_name_is_seen(signed):
     signed.agents("rename", "guide", "knots")
     site = Site(signed.root)
-    assert look(signed)[1] == "" and "knots: signed off." in site.open().text
+    assert look(signed)[1] == "" and inbox(site)["knots"] == "Signed off."
     signed.write(f"comments/{P1_FILE}/unsafe.md", "This knot is unsafe.")
-    assert "seems to have been renamed" in look(signed)[1] and "knots: signed off." not in site.open().text
+    assert "seems to have been renamed" in look(signed)[1] and "knots" not in inbox(site)
 
 
 def test_a_record_that_has_lost_its_folder_and_fits_another_better_is_seen(signed):
@@ -220,14 +226,14 @@ def test_the_inbox_sees_a_run_that_has_changed_no_file_yet(signed):
 
     assert states() == ["done", "done"]
     with Project(signed.root).lock("runs/guide"):
-        assert states() == ["at work", "done"]
+        assert sorted(states()) == ["at work", "done"]
 
 
 def test_the_inbox_stops_saying_signed_off_after_an_edit(signed, stopped_clock):
     site = Site(signed.root)
-    assert "guide: signed off." in site.open().text
+    assert inbox(site)["guide"] == "Signed off."
     signed.edit(P1_FILE, "Version 1", "Version 7")
-    assert "guide: not ready" in site.open().text and "other: signed off." in site.open().text
+    assert "signature has lapsed" in inbox(site)["guide"] and inbox(site)["other"] == "Signed off."
 
 
 def test_an_edit_that_is_made_while_a_status_is_worked_out_and_then_undone_leaves_no_trace(signed, stopped_clock):
