@@ -171,7 +171,7 @@ def test_a_course_is_made_and_exported_and_then_run_and_stopped_on_the_page(wind
         assert "Traceback" not in ended(server, 0)
 
 
-def test_a_reply_for_a_file_that_word_has_open_is_kept_until_it_is_closed(windows, home):
+def test_a_reply_for_a_file_that_word_has_open_is_kept_and_renaming_loses_nothing(windows, home):
     home.run()
     home.agents("comment", P1_FILE, "-m", "Shorter.")
     with serving(home.answer) as url:
@@ -182,7 +182,8 @@ def test_a_reply_for_a_file_that_word_has_open_is_kept_until_it_is_closed(window
         windows.agents("run", "guide", url=url)
     assert "Version 2" in home.read(P1_FILE) and len(home.asked("scribe p1")) == 2
     windows.agents("rename", "guide", "my guide")
-    assert "Version 2" in home.read("workspaces/my guide/pages/p1.md")
+    (home.root / "workspaces/my guide").rename(home.root / "workspaces/My Guide")  # the same name, on Windows
+    assert "Made nothing new" in windows.agents("run", "guide", "--workspace", "My Guide", "--patience", "0")
 
 
 def test_ctrl_break_stops_a_run_as_ctrl_c_does(windows, home):

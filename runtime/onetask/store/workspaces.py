@@ -26,7 +26,12 @@ from onetask.words import shell_line, some
 ARCHIVE = ".archive"  # The folder, in each of a workspace's places, that it is moved into when it is archived.
 
 _SHARED_FOLDERS = ("gates", "comments/gates", "comments/workspaces")
-_PRIVATE_FOLDERS = (".onetask/history/workspaces", ".onetask/history/gates", ".onetask/history/seen", ".onetask/journals")
+_PRIVATE_FOLDERS = (
+    ".onetask/history/workspaces",
+    ".onetask/history/gates",
+    ".onetask/history/seen",
+    ".onetask/journals",
+)
 _LOCK_SECONDS = 0.5  # a look at whether a run is at work takes its lock for an instant
 
 
@@ -221,6 +226,8 @@ def _owner_of_files(workspace: WorkspacePaths) -> WorkspacePaths | None:
     project, folder = workspace.project, workspace.folder.parent
     present = set(os.listdir(folder))  # noqa: PTH208 - a batch asks this for each new workspace
     names = {name.removesuffix(RECORD_ENDING) for name in present if name.endswith(RECORD_ENDING)}
+    if workspace.name not in names and workspace.record_file.exists():  # the disk ignores case, so it is its own
+        names = (names - {_namesake(workspace, list(names))}) | {workspace.name}
     if workspace.name in names:  # then only a record that has lost its folder can fit better than its own
         if not (names := names - present):
             return None
