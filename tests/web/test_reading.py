@@ -22,6 +22,25 @@ SELECT = """([from, to, nth]) => {
 }"""
 
 
+@pytest.fixture
+def written(home):
+    home.write(P1_FILE, TEXT)
+    home.run()
+
+
+@pytest.fixture
+def four_pages(home):
+    home.scripts["lister"] = lambda *_: pages("p1", "p2", "p3", "p4")
+    home.run()
+
+
+@pytest.fixture
+def five_reviews(home):
+    home.edit(FLOW, "rounds: 2", "rounds: 5")
+    home.scripts["critic p1"] = failing
+    home.run(exits=3)
+
+
 def waiting():
     return [one.text for one in Workspace("guide").status().snapshot.unanswered("pages/p1.md")]
 
@@ -31,9 +50,7 @@ def leave(page, words):
     press(page, "Leave it on this passage")
 
 
-def test_a_passage_is_selected_by_touch_and_its_comment_stands_under_it(home, browser, link):
-    home.write(P1_FILE, TEXT)
-    home.run()
+def test_a_passage_is_selected_by_touch_and_its_comment_stands_under_it(written, browser, link):
     with watched(browser, link, **PHONE) as page:
         page.goto(link + GATE)
         page.evaluate(SELECT, ["2", "lo", 0])
@@ -53,9 +70,7 @@ def test_a_passage_is_selected_by_touch_and_its_comment_stands_under_it(home, br
     ]
 
 
-def test_a_passage_is_chosen_by_keyboard_and_what_is_typed_survives_a_reload(home, browser, link):
-    home.write(P1_FILE, TEXT)
-    home.run()
+def test_a_passage_is_chosen_by_keyboard_and_what_is_typed_survives_a_reload(written, browser, link):
     page = browser.new_page()
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(link + FILE)
@@ -70,9 +85,7 @@ def test_a_passage_is_chosen_by_keyboard_and_what_is_typed_survives_a_reload(hom
     assert waiting() == ["> Loop it. Pull hard.\n> — Steps / 1. Loop it. Pull hard.\n\nWhich way?"]
 
 
-def test_opening_a_folded_file_is_a_look_and_its_later_changes_can_be_hidden(home, browser, link):
-    home.scripts["lister"] = lambda *_: pages("p1", "p2", "p3", "p4")
-    home.run()
+def test_opening_a_folded_file_is_a_look_and_its_later_changes_can_be_hidden(four_pages, home, browser, link):
     with watched(browser, link) as page:
         page.goto(f"{link}w/guide/gate/whole-review")
         with page.expect_response(lambda reply: reply.status == 204):
@@ -85,10 +98,7 @@ def test_opening_a_folded_file_is_a_look_and_its_later_changes_can_be_hidden(hom
         expect(page.locator(".document p").first).to_have_text("Draft 1 by scribe p1.", use_inner_text=True)
 
 
-def test_a_phone_shows_the_latest_scores_and_folds_the_rest(home, browser, link):
-    home.edit(FLOW, "rounds: 2", "rounds: 5")
-    home.scripts["critic p1"] = failing
-    home.run(exits=3)
+def test_a_phone_shows_the_latest_scores_and_folds_the_rest(five_reviews, browser, link):
     with watched(browser, link, **PHONE) as page:
         page.goto(link + GATE)
         expect(page.locator(".scores thead th:visible")).to_have_text(["What is judged", "Review 5"])

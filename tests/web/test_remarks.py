@@ -115,7 +115,7 @@ def test_an_edit_is_said_to_end_a_signature_and_signing_again_settles_no_other_r
     tab.press("Approve and sign these files")
     tab = site.open(SIGN_OFF)
     assert "signed off only once" in tab.all("//*[@id='approval']")[0]
-    assert "page-review/p1" in tab.all("//*[@id='approval']//@data-key")
+    assert tab.all("//*[@id='approval']//li") == ["“Page review: Knots” is still open."]
     signed.run()
     assert "That holds until" in site.open(SIGN_OFF).all("//*[@id='approval']")[0]
 

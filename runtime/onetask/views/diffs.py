@@ -188,7 +188,7 @@ def _deleted(words: Line, opening: str = "") -> HtmlElement:
             deleted.append(deepcopy(word.element))
             deleted[-1].tail = ""
         elif len(deleted):
-            deleted[-1].tail += word.text
+            deleted[-1].tail = (deleted[-1].tail or "") + word.text
         else:
             deleted.text += word.text
     return deleted

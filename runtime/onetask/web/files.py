@@ -60,7 +60,7 @@ def show(name: str, path: str) -> ResponseReturnValue:
         with refusable():
             if form_text("do") in ACTIONS:
                 return act_in_place(workspace, {path: content} if content else {}, cards, remarks)
-            require_fresh(seen, _("this file"))
+            require_fresh(seen, "this file")
             if form_text("do") == "remove" and path in workspace.sources:
                 versions.remove()
                 workspace.publish()
@@ -115,7 +115,7 @@ def _why_unprintable(workspace: Presenter, path: str) -> str:
         broken = [one.file.removeprefix(folder) for one in error.causes if isinstance(one, Problem)]
         if titles := [workspace.reader.title(one) for one in broken if workspace.has_file(one)]:
             return _("It can be downloaded once you have mended %(files)s.", files=wording.listed(titles))
-        return _("This cannot be downloaded by itself as it stands.")
+        return _("This has no download of its own.")
     return ""
 
 
@@ -154,7 +154,7 @@ def version(name: str, number: int, path: str) -> ResponseReturnValue:
     seen = digest([earlier.digest, current.digest])
     if request.method == "POST":
         with refusable():
-            require_fresh(seen, _("this file"))
+            require_fresh(seen, "this file")
             versions.restore(number, local_author())
             workspace.publish()
             return redirect_to(".show", name=name, path=path, done="restore")
