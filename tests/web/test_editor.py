@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from onetask.project.content import Content
 from support.browser import press, watched
+from support.standin import serving
 
 pytestmark = pytest.mark.slow
 QUIZ, LESSON = "units/u1/quiz.yaml", "units/u1/u1-m1/lesson.md"
@@ -24,6 +25,16 @@ def act(page, name):
     old = button(page, name).element_handle()
     old.click()
     page.wait_for_function("old => !old.isConnected", arg=old)
+
+
+def serve(home):
+    with serving(home.answer) as url:  # These tests call no model.
+        return home.start(url, "serve").stdout.readline().decode().strip()
+
+
+def stop(home):
+    home.processes[-1].terminate()
+    home.processes[-1].wait()
 
 
 def stored(page):
@@ -61,22 +72,31 @@ def test_a_note_outlasts_a_reload_and_a_refusal_until_it_is_accepted_or_discarde
         assert stored(page) == ""
 
 
-def test_a_reshaped_form_outlasts_a_restart_and_is_merged_with_the_file_as_it_is_then(made, browser):
-    def serve():
-        return made.start("http://127.0.0.1:9", "serve").stdout.readline().decode().strip()
+def test_a_brief_that_was_sent_to_a_stopped_server_is_still_there_after_its_restart(home, browser):
+    link = serve(home)
+    with browser.new_page() as page:
+        page.goto(f"{link}new")
+        page.get_by_label("Short name").fill("Shadows")
+        page.get_by_label("Brief", exact=True).fill("Three hours.")
+        stop(home)
+        with page.expect_event("framenavigated"):
+            page.get_by_label("Short name").press("Enter")
+        page.goto(f"{serve(home)}new")
+        expect(page.get_by_label("Brief", exact=True)).to_have_value("Three hours.")
 
-    link, before = serve(), data_of(made, QUIZ)["questions"]
+
+def test_a_reshaped_form_outlasts_a_restart_and_is_merged_with_the_file_as_it_is_then(made, browser):
+    link, before = serve(made), data_of(made, QUIZ)["questions"]
     with watched(browser, link) as page:
         page.goto(f"{link}w/course/edit/{QUIZ}")
         act(page, "Move question 2 up")
         act(page, "Insert another above option 2")
         page.keyboard.type("Beside")
-        made.processes[0].terminate()
-        made.processes[0].wait()
+        stop(made)
         button(page, "Save").click()
         expect(page.get_by_role("alert")).to_contain_text("What you typed is kept.")
         made.edit(f"workspaces/course/{QUIZ}", "title: Quiz", "title: Theirs")
-        assert serve() == link
+        assert serve(made) == link
         page.reload()
         expect(page.get_by_text(PUT_BACK)).to_be_visible()
         expect(page.get_by_label("Option 2", exact=True).first).to_have_value("Beside")

@@ -5,7 +5,13 @@ import re
 import pytest
 import yaml
 
+from onetask.project import Project
 from onetask.project.content import Content
+from onetask.web.app import create_app
+from onetask.web.checking import problems_in
+from onetask.web.editing import faults_in
+from onetask.web.presenter import Presenter
+from onetask.web.runs import Runs
 from support.home import P1_FILE
 from support.page import ORIGIN, Site
 from support.quizzes import EVERY_KIND
@@ -141,11 +147,20 @@ def test_faults_are_told_by_number_and_a_blank_member_gets_one(made):
     tab = editing(made, QUIZ).fill("Option 2", "", nth=1).press("Add to questions")
     assert not tab.all("//*[@id='checks']//a | //*[@aria-invalid]")
     tab = tab.press("Check")
-    said = dict(zip(tab.all("//*[@id='checks']//p"), tab.all("//*[@id='checks']//@href"), strict=True))
+    said = dict(zip(tab.all("//*[@id='checks']//a"), tab.all("//*[@id='checks']//@href"), strict=True))
+    assert len(tab.all("//*[@id='checks']//p")) == 2
     assert said == {
         "Question 2, option 2 is empty.": f"#{tab.field('Option 2', 1).get('id')}",
         "Question 3 is still empty. Fill it in, or remove it.": f"#{tab.field('Kind', 2).get('id')}",
     }
+
+
+def test_other_pages_can_tell_a_stored_files_faults_in_the_same_words(made):
+    made.edit(f"workspaces/course/{QUIZ}", "- Above", "- ''")
+    with create_app(project := Project(made.root), Runs(project)).test_request_context():
+        workspace = Presenter.open("course")
+        faults = faults_in(workspace, QUIZ, problems_in(workspace, workspace.file(QUIZ)))
+    assert faults[0].sentence == "Question 1, option 3 is empty."
 
 
 def test_no_form_shows_an_id_or_a_key(example):
@@ -164,7 +179,9 @@ def test_lessons_are_added_and_removed_on_their_own_pages(made):
 
 def test_a_brief_has_a_field_for_each_setting_and_numbers_stay_numbers(made):
     made.write("workspaces/course/brief.md", "---\nunits: one\nminutes: 180\n---\nShadows.\n")
-    editing(made, "brief.md").fill("Units", "2").fill("Minutes", "").fill("Credit", "Hill School").press("Save")
+    tab = editing(made, "brief.md")
+    assert tab.all("//*[@id='checks']//a") == ['“Units” must be a whole number, not "one".']
+    tab.fill("Units", "2").fill("Minutes", "").fill("Credit", "Hill School").press("Save")
     assert data_of(made, "brief.md") == {"units": 2, "credit": "Hill School", "body": "Shadows."}
 
 

@@ -3,16 +3,16 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.project import limits
 from onetask.project.content import DATA_ENDINGS, Content
 from onetask.project.files import digest
 from onetask.store.history import ChangedMeanwhile, Versions
 from onetask.typeset.lint import markup_problems
 from onetask.web import current_project, form_text, redirect_to, refusable, render
-from onetask.web.checking import problems_in
 from onetask.web.editor import Editor
 from onetask.web.findings import open_cards
+from onetask.web.form_words import Fault
 from onetask.web.forms import in_a_sentence
 from onetask.web.language import _
 from onetask.web.presenter import Presenter, Remark
@@ -27,11 +27,20 @@ def project_key() -> str:
     return digest(str(current_project().root))
 
 
+@blueprint.app_template_global()
+def faults_in(workspace: Presenter, path: str, problems: list[Problem]) -> list[Fault]:
+    """Word what the checks find in a stored file as its form does, for a page that shows the file."""
+    content = workspace.snapshot.files.get(path)
+    if content is None or content.text is None or not problems:
+        return [Fault(None, f"{workspace.reader.plainly(one.message).rstrip('.')}.") for one in problems]
+    return Editor(workspace, path).words.faults(content, problems)
+
+
 @blueprint.route("/edit/<path:path>", methods=["GET", "POST"])
 def edit(name: str, path: str) -> ResponseReturnValue:
     """Edit a file: through a form if it holds data, and otherwise as text."""
     workspace, action = Presenter.open(name), form_text("do")
-    editor, writer = Editor(workspace, path), workspace.status.writer_of(path)
+    editor, writer = Editor(workspace, path, request.method == "POST"), workspace.status.writer_of(path)
     focus, was_behind = editor.changed_field, editor.is_behind
     with refusable():
         focus = editor.form.act(action) or focus
@@ -42,7 +51,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
             return _save(workspace, editor, was_behind)
     # A member that was just added is not yet at fault for being empty.
     is_checked = request.method == "GET" or action in ("check", "save")
-    draft, words = editor.draft, editor.words
+    words = editor.words
     return render(
         "edit.html",
         workspace=workspace,
@@ -55,7 +64,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         after_saving=what_follows_saving(workspace, path),
         approvals=workspace.approvals_of(path),
         is_waiting=writer and not writer.unit.is_whole,
-        faults=words.faults(draft, problems_in(workspace, draft)) if is_checked else None,
+        faults=words.faults(editor.draft, editor.problems()) if is_checked else None,
         cards=open_cards(workspace, path=path),
         unanswered=[Remark(comment) for comment in workspace.snapshot.unanswered(path)],
     )
@@ -68,7 +77,7 @@ def preview(name: str, path: str) -> str:
     QUERY is HTTP's method for a question that has a body. Unlike a POST it changes nothing, so no save waits for it.
     """
     workspace = Presenter.open(name)
-    editor = Editor(workspace, path)
+    editor = Editor(workspace, path, is_posted=True)
     _require_size(draft := editor.draft)
     problems = markup_problems(draft, workspace.snapshot.files.get) if path.endswith(DATA_ENDINGS) else []
     faults = editor.words.faults(draft, problems)
@@ -89,7 +98,7 @@ def _save(workspace: Presenter, editor: Editor, was_behind: bool) -> ResponseRet
     if is_changed:
         workspace.decisions().settle(draft.path, request.form.getlist("settles"))
     workspace.publish()
-    endpoint = ".edit" if problems_in(workspace, draft) else "files.show"
+    endpoint = ".edit" if editor.problems() else "files.show"
     also = [word for word, holds in said.items() if holds]
     return redirect_to(endpoint, name=workspace.name, path=draft.path, done="save", also=also)
 

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 from flask import abort, request
 
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.project.content import DATA_ENDINGS, Content, serialize
 from onetask.project.files import digest, storable, unix_newlines
 from onetask.project.misreadings import data_for_editing
+from onetask.schema import COUNT, find_violations
 from onetask.store.record import saved_versions
 from onetask.views.lists import unused_id
 from onetask.web import form_text
+from onetask.web.checking import problems_in
 from onetask.web.form_words import Words
 from onetask.web.forms import Field, Form, Removal
 from onetask.web.language import _
@@ -37,7 +39,7 @@ class Choice(NamedTuple):
 class Editor:
     """The page carries the text that the file had when it was opened, so any later version can be merged with it."""
 
-    def __init__(self, workspace: Presenter, path: str) -> None:
+    def __init__(self, workspace: Presenter, path: str, is_posted: bool = False) -> None:
         content, writer = workspace.file(path), workspace.status.writer_of(path)
         if content is None or content.text is None:
             raise BadInput(_("This file is missing or is not text, so it cannot be edited here."))
@@ -46,10 +48,10 @@ class Editor:
         self._schema = (self._unit and self._unit.schema) or self._schema_by_use()
         self.choices: list[Choice] = []
         self.changed_field: str | None = None
-        if request.method == "GET":
-            self.form = self._form_for(self._data_of(content.text))
-        else:
+        if is_posted:
             self._read_posted()
+        else:
+            self.form = self._form_for(self._data_of(content.text))
 
     @property
     def words(self) -> Words:
@@ -81,6 +83,12 @@ class Editor:
             if data == self.content.data:
                 return self.content
         return Content(path, storable(serialize(path, data)).encode())
+
+    def problems(self) -> list[Problem]:
+        """Check the draft. A mistyped setting is named as such, and not by what it would break."""
+        draft, is_settings = self.draft, self._schema and not self._unit and isinstance(self.form.data, dict)
+        mistyped = find_violations(self.form.data, self._schema) if is_settings and self._schema else []
+        return [Problem(draft.path, None, one.message) for one in mistyped] or problems_in(self._workspace, draft)
 
     def has_own_pages(self, among: Field) -> bool:
         """Return whether a list's members have files of their own, and so are added, moved and removed elsewhere."""
@@ -154,8 +162,11 @@ class Editor:
         if self._unit or not path.endswith(".md"):
             return None
         uses = repr([workspace.reader.settings, *(one.placed.value for one in workspace.snapshot.workflow.entries)])
-        keys = re.findall(rf"(?<![\w/]){re.escape(path)}#(\w+)", uses)
-        properties = {key: {} for key in keys} | {"body": {"type": "string"}}
+        reference = re.compile(rf"(?<![\w/]){re.escape(path)}#(\w+)")
+        lists = workspace.reader.settings.get("lists", {}).values()
+        totals = reference.findall(repr([(one.get("counted_in"), one.get("adds_to")) for one in lists]))
+        keys = reference.findall(uses)
+        properties = {key: COUNT if key in totals else {} for key in keys} | {"body": {"type": "string"}}
         return {"type": "object", "properties": properties} if keys else None
 
     def _new_id(self, candidates: Sequence[str], taken: Collection[str]) -> str | None:

@@ -13,7 +13,7 @@ from onetask.web.forms import Field, Form, in_plain_words
 from onetask.web.language import N_, _
 from onetask.workflow.expand import Unit
 
-_EMPTY = r'has 0 characters.*|(must be .*, not|cannot be|is) (""|null)(,.*)?|is missing|has 0 items.*'
+_EMPTY = r'has 0 characters.*|(must be .*, not|cannot be|is) (""|null)(,.*)?|is missing|is empty|has 0 items.*'
 # What a check says after the name of a field, and what the form says in its place.
 _SENTENCES = {
     _EMPTY: N_("%(place)s is empty."),
@@ -25,8 +25,11 @@ _SENTENCES = {
     r"has \d+ items, and may have at most (?P<most>\d+)": N_("%(place)s: there may be at most %(most)s."),
     r"is (?P<typed>.*), and must match .*": N_("%(place)s is %(typed)s, which is not in the right form."),
     r"is not a known key": N_("%(place)s does not belong in this file. Empty it, and it is left out."),
-    r"cannot be .*|is '.*', which is not among .*": N_("%(place)s is no longer one of the choices. Choose another."),
-    r"adds up to (?P<sum>\S+), and must be exactly (?P<wanted>\S+).*": N_(
+    r"cannot be .*|is '.*', which is not among .*": N_("%(place)s: what is chosen is no longer there. Choose again."),
+    r"must be a whole number, not (?P<typed>.*)": N_("%(place)s must be a whole number, not %(typed)s."),
+    r"is \S+, and must be at least (?P<least>\S+)": N_("%(place)s must be at least %(least)s."),
+    r"is \S+, and must be at most (?P<most>\S+)": N_("%(place)s may be at most %(most)s."),
+    r"adds up to (?P<sum>\S+), and must be exactly (?P<wanted>[^\s,]+).*": N_(
         "The numbers under “%(label)s” add up to %(sum)s, and must add up to %(wanted)s."
     ),
     r"leaves out '(?P<choice>.*)'( of .*)?": N_("Nothing under “%(list)s” covers this yet: %(choice)s"),
@@ -36,7 +39,7 @@ _SENTENCES = {
     r"a figure does not draw: (?P<why>.*)": N_("%(place)s: a figure cannot be drawn: %(why)s."),
 }
 _ABOUT_A_SUBJECT = re.compile(r"(has|is|holds|cites|links|lacks|lists|leaves|must|cannot|does|adds) ")
-_HINT_FOR_A_MODEL = re.compile(r"YAML|JSON|quotes|frontmatter|\bCopy\b|\bmodule|workspace|^(Add|Make) it\b[^,]*$")
+_HINT_FOR_A_MODEL = re.compile(r"YAML|JSON|LaTeX|quotes|frontmatter|\bCopy\b|\bmodule|workspace|^(Add|Make) it\b[^,]*$")
 
 
 class Fault(NamedTuple):
@@ -82,6 +85,9 @@ class Words:
         """Word the problems. A field gets the first that is about it by name, and a blank member gets one in all."""
         faults, named = [], set[str]()
         for problem in problems:
+            if problem.file != draft.path:  # Its line is not one of the draft's.
+                faults.append(self._fault(None, problem.message, problem, False))
+                continue
             field, rest = self._by_name(draft, problem)
             if field is None:
                 faults.append(self._fault(self._at_line(draft, problem.line), problem.message, problem, False))
@@ -97,6 +103,8 @@ class Words:
 
     def _fault(self, field: Field | None, message: str, problem: Problem, is_named: bool) -> Fault:
         place = (field and field.place) or _("This file")
+        if field and field.label and _outermost(field) is field:
+            place = _("“%(label)s”", label=place)
         if field and field.kind == "id" and field.parent:
             sentence = _(
                 "%(place)s cannot be told from the others. Save, and if this stays, remove it.",
@@ -134,8 +142,8 @@ class Words:
             paths = [(_path_of(one, with_indexes), one) for one in fields]
             if path := max((path for path, one in paths if message.startswith(f"{path} ")), key=len, default=""):
                 alike = [one for each, one in paths if each == path]
-                field = self._at_line(draft, problem.line, alike) if len(alike) > 1 else None
-                field, rest = field or alike[0], message.removeprefix(f"{path} ")
+                near = self._at_line(draft, problem.line, alike) if len(alike) > 1 else None
+                field, rest = near or alike[0], message.removeprefix(f"{path} ")
                 if rest.startswith("leaves out"):
                     return _outermost(field), rest
                 if lacking := re.fullmatch("lacks '(.*)'", rest):

@@ -63,7 +63,8 @@ def _merge_lists(base: list[Any], theirs: list[Any], mine: list[Any], choose: Ch
     old_order, their_order, my_order = ([key for key in one if key in shared] for one in (old, their, my))
     follows_theirs = my_order == old_order != their_order
     if old_order != their_order != my_order != old_order:
-        orders = Overlap(where, *([old[key] for key in one] for one in (old_order, their_order, my_order)))
+        listed = [[old[key] for key in one] for one in (old_order, their_order, my_order)]
+        orders = Overlap(where, listed[0], listed[1], listed[2])
         follows_theirs = choose(orders) is orders.theirs
     order, others = (list(their), my) if follows_theirs else (list(my), their)
     at = 0
@@ -135,7 +136,8 @@ def _merge_texts(base: str, theirs: str, mine: str, choose: Choose, where: Where
         )
         lines = my if their in (was, my) else their
         if was != their != my != was:
-            chosen = choose(Overlap(where, *("\n".join(one) if one else ABSENT for one in (was, their, my)), start))
+            texts = ["\n".join(one) if one else ABSENT for one in (was, their, my)]
+            chosen = choose(Overlap(where, texts[0], texts[1], texts[2], start))
             lines = [] if chosen is ABSENT else [chosen]
         merged += [*old[done:start], *lines]
         done = end

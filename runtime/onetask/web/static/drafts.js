@@ -139,14 +139,11 @@ addEventListener("DOMContentLoaded", () => {
   const before = attempt(() => sessionStorage.getItem("showing"));
   const sent = attempt(() => sessionStorage.getItem("sent"));
   const wasLedHere = performance.getEntriesByType("navigation")[0]?.redirectCount > 0;
-  const isDetour = document.querySelector("[data-keeps-drafts]"); // Such as a page that first asks for something else.
-  if (sent && method === "GET" && wasLedHere && !isDetour && document.referrer.startsWith(location.origin)) drop(sent);
+  if (sent && method === "GET" && wasLedHere && document.referrer.startsWith(location.origin)) drop(sent);
 
   addEventListener("pageshow", () => attempt(() => (sessionStorage.removeItem("sent"), sessionStorage.setItem("showing", showing))));
-  addEventListener("submit", ({ target: form, submitter, defaultPrevented }) => {
-    if (defaultPrevented) return;
-    const isSent = form.matches("[data-guarded]") && !submitter?.matches("[data-keeps-draft]");
-    attempt(() => sessionStorage.setItem("sent", isSent ? keyOf(form) : ""));
+  addEventListener("submit", ({ target: form, defaultPrevented }) => {
+    if (!defaultPrevented) attempt(() => sessionStorage.setItem("sent", keyOf(form)));
   });
   addEventListener("input", ({ target }) => {
     const form = target.closest("form[data-guarded]");
