@@ -104,8 +104,11 @@ def windows(tmp_path_factory):
             [wheel] = folder.glob("*.whl")
             subprocess.run([TOOL, "setup", folder, "-c", REPOSITORY / "constraints.txt", f"{wheel}[web]"], check=True)
             (folder / "ready").touch()
-    with Windows(folder).holding_open():  # Wine's own services then start once, and not for each command.
-        yield Windows(folder)
+    # Wine's own services keep the pipes of its first process open for as long as any other runs, so this is the first.
+    first = Windows(folder).start("-c", HOLD_OPEN)
+    first.stdout.readline()
+    yield Windows(folder)
+    first.stdin.close()
 
 
 @contextmanager
@@ -186,9 +189,10 @@ def test_a_reply_for_a_file_that_word_has_open_is_kept_and_renaming_loses_nothin
     assert "Made nothing new" in windows.agents("run", "guide", "--workspace", "My Guide", "--patience", "0")
 
 
-def test_ctrl_break_stops_a_run_as_ctrl_c_does(windows, home):
+@pytest.mark.parametrize("key", ["SIGBREAK", "SIGINT"])
+def test_ctrl_break_and_ctrl_c_stop_a_run_in_good_order(windows, home, key):
     with never_answering(home.answer) as (url, was_called):
-        run = windows.start("-c", AGENTS_UNTIL_BREAK, "run", "guide", url=url)
+        run = windows.start("-c", AGENTS_UNTIL_BREAK.replace("SIGBREAK", key), "run", "guide", url=url)
         was_called.wait(120)
         home.write("break", "")
         assert "Interrupted. Nothing is lost" in ended(run, 130) and was_called.is_set()
