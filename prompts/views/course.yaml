@@ -76,6 +76,7 @@ fields:
   sequence: The right order
   pairs: Pairs to match
   point: What earns the marks
+  true-false: True or false
   credit: Credit line for the cover
 # What the form for new work calls each of the workflow's options.
 options:

@@ -49,7 +49,8 @@ def test_every_view_shows_the_one_pause(outdated):
         assert home.agents(*command) == [] and said in home.out
     home.agents("status", "--json")
     assert json.loads(home.out)["estimate"]["due"]["calls"] == 0
-    assert said[3:] in Site(home.root).open("w/guide/").text and said[3:] in Site(home.root).open().text
+    on_the_page = "It is made from “pages.yaml”, which you edited or approved, and which may be out of date."
+    assert all(on_the_page in Site(home.root).open(path).text for path in ("w/guide/", ""))
     home.write("briefs/guide.md", home.read(BRIEF))
     assert home.agents("batch", "guide", "briefs", exits=3) == [] and "--only list --keep" in home.out
 

@@ -96,7 +96,7 @@ def test_what_may_be_a_comment_is_only_warned_of(made):
 def test_the_page_shows_a_number_as_it_was_typed_and_saving_makes_it_that_text(made):
     made.edit(QUIZ, "- In front\n  - Above", "- 1.10\n  - true")
     site = Site(made.root)
-    assert "1.10" in site.open("w/course/file/units/u1/quiz.yaml").all("//ol[@type='A']/li")
+    assert "1.10" in site.open("w/course/file/units/u1/quiz.yaml").all("//ol[@type='A']/li//ins")
     site.open("w/course/edit/units/u1/quiz.yaml").press("Save")
     assert yaml.safe_load(made.read(QUIZ))["questions"][0]["options"] == ["Behind", "1.10", "true"]
 

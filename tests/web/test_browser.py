@@ -61,7 +61,7 @@ def test_from_a_brief_through_a_pause_to_sign_off_and_a_download(home, browser, 
         page.get_by_label("Option 2 is the answer").first.check()
         press(page, "Save")
         expect(page.locator("li.key").first).to_have_text("Under it ◄")
-        page.get_by_role("link", name="Go on from the map").click()
+        page.get_by_role("link", name="Go on from the overview").click()
         press(page, "Go on with the run")
         expect(page.locator("#summary")).to_have_text("Ready for sign-off.")
 

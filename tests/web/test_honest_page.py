@@ -115,14 +115,17 @@ def test_a_waived_check_is_an_open_point_until_the_file_is_mended(home, is_run_s
     if is_run_since:
         home.run(exits=3)
         assert point in home.out and point in home.read("gates/guide/whole-review.md")
-    assert point in gate_page(home, "whole-review").partition("Before you sign")[2]
+    assert (
+        "“pages/p1.md” fails a check, and was let stand."
+        in gate_page(home, "whole-review").partition("Before you sign")[2]
+    )
     home.agents("status", "--readiness")
     assert "Waived: pages/p1.md" in home.out and "Steps" in home.out
     home.agents("status", "--readiness", "--json")
     assert [one["path"] for one in json.loads(home.out)["readiness"]["waived"]] == ["pages/p1.md"]
     home.write(P1_FILE, "## Steps\n\nMine.\n")
     page = gate_page(home, "whole-review")
-    assert "waived that" not in page and "That was for an earlier version" in page
+    assert "was let stand" not in page and "That was for an earlier version" in page
 
 
 def test_an_export_lists_a_waived_check(made):

@@ -129,3 +129,39 @@ def test_a_file_that_keeps_all_downloads_from_working_is_named(made):
     made.write("workspaces/course/units/u1/quiz.yaml", "questions: 7\n")
     page = Site(made.root).open("w/course/export/")
     assert not page.all("//*[@id='downloads']") and page.all("//*[contains(@class, 'alert')]//a") == ["Quiz 1"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("units: one", "must be a whole number"),
+        ("units: 0", "must be a whole number"),
+        ("minutes: 350 min", "a number"),
+    ],
+)
+def test_a_brief_that_would_block_the_course_fails_its_check_before_it_is_saved(made, typed, said):
+    brief, draft = made.read("workspaces/course/brief.md"), f"---\n{typed}\n---\nShadows.\n"
+    page = Site(made.root).open("w/course/edit/brief.md").fill(*typed.capitalize().split(": ")).press("Check")
+    assert " must be " in page.text and "No check fails" not in page.text and "prompts/" not in page.text
+    assert made.read("workspaces/course/brief.md") == brief
+    made.write("workspaces/course/brief.md", draft)
+    made.agents("run", "course", exits=2)
+    assert "brief.md:2: " in made.err and said in made.err and "template" not in made.err
+    assert "prompts/" not in Site(made.root).open().text
+
+
+def test_a_sum_that_another_file_sets_names_that_file_in_the_form_and_beside_the_file(example):
+    example.edit("workspaces/example/units/u2/plan.md", "minutes: 50", "minutes: 55")
+    for page in ("edit", "file"):
+        said = Site(example.root).open(f"w/example/{page}/units/u2/plan.md").text
+        assert "must add up to 150. That is because “Outline” gives unit 2 150 minutes." in said
+
+
+def test_the_course_marks_a_file_that_has_changed_since_it_was_read(made):
+    def badges():
+        return Site(made.root).open("w/course/").all("//*[@class='contents']//*[contains(@class, 'changed')]/../a")
+
+    Site(made.root).open("w/course/file/syllabus.md")
+    assert badges() == []
+    made.write("workspaces/course/syllabus.md", made.read("workspaces/course/syllabus.md") + "\nBring a torch.\n")
+    assert badges() == ["Syllabus"]

@@ -29,7 +29,9 @@ def test_an_idle_tab_asks_only_for_the_pulse_and_shows_the_readers_own_time(made
             page.wait_for_event("requestfinished")
         time = page.locator("time").first
         minute = (int(time.get_attribute("datetime")[14:16]) + 30) % 60
-        assert set(asked) - {f"{link}static/icon.svg"} == {f"{link}pulse"} and time.inner_text().endswith(f":{minute:02}")
+        assert set(asked) - {f"{link}static/icon.svg"} == {f"{link}pulse"} and time.inner_text().endswith(
+            f":{minute:02}"
+        )
 
 
 def test_the_browser_tells_once_when_a_gate_comes_to_wait(home, browser, link):

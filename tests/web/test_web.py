@@ -70,7 +70,7 @@ def test_a_request_needs_the_token_and_a_name_of_this_machine(site, path, header
 
 
 def test_a_change_must_come_from_the_page_itself(made, site):
-    form = {"seen": site.open(GATE).all("//input[@name='seen']/@value")[0], "do": "approve"}
+    form = {"seen": site.open(GATE).all("//*[@id='decide']//input[@name='seen']/@value")[0], "do": "approve"}
     for headers in ({}, {"Origin": "null"}, {"Origin": "http://other.test"}, {"Origin": "http://localhost:3000"}):
         assert site.client.post(f"/{TOKEN}/{GATE}", data=form, headers=headers).status_code == 403, headers
     assert not comments(made, "gates/course/unit-closure-m3/u1.md")
@@ -112,7 +112,8 @@ def test_the_inbox_has_what_waits_in_every_workspace_and_looking_changes_nothing
     assert "Version 1 by scribe p1." in inbox.follow("Page review: Knots").text
     for link in site.open("w/course/").all("//main//a/@href"):
         assert site.client.get(link).status_code == 200, link
-    assert {path: path.read_bytes() for path in made.root.rglob("*") if path.is_file()} == before
+    now = {path: path.read_bytes() for path in made.root.rglob("*") if path.is_file()}
+    assert {path: raw for path, raw in now.items() if "seen" not in path.parts} == before
 
 
 def test_a_gate_shows_files_as_they_are_read_with_findings_scores_and_changes(paused, site):
@@ -125,11 +126,9 @@ def test_a_gate_shows_files_as_they_are_read_with_findings_scores_and_changes(pa
         "Advanced",
     ]
     [quiz] = gate.tree.xpath("//details[contains(summary/h2, 'Quiz 1')]")
-    assert [one.text_content().strip() for one in quiz.xpath(".//ol[@type='A']/li")][:3] == [
-        "Behind",
-        "In front",
-        "Above ◄",
-    ]
+    options = quiz.xpath(".//ol[@type='A']/li")[:3]
+    as_they_are = ["".join(one.xpath(".//text()[not(ancestor::del)]")).strip() for one in options]
+    assert as_they_are == ["Behind", "In front", "Above ◄"]
     assert "The key is wrong." in quiz.xpath(".//aside")[0].text_content()
     assert gate.all("//tfoot//strong") == ["4", "5", "6"]
     assert "In front" in " ".join(gate.all("//del")) and "Above" in " ".join(gate.all("//ins"))
@@ -236,7 +235,8 @@ def test_whatever_a_model_or_a_person_wrote_stays_text(home, site):
     ]
     for path in {"", *links, *(link.replace("/file/", "/edit/") for link in links)}:
         tab = site.open(path)
-        assert tab.all("//script/@src") == [f"/{TOKEN}/static/page.js"] and not tab.all("//img | //*[@onerror]"), path
+        assert all(one.get("src", "").startswith(f"/{TOKEN}/static/") for one in tab.tree.xpath("//script")), path
+        assert not tab.all("//img | //*[@onerror]"), path
         assert all(link.startswith((f"/{TOKEN}/", "#")) for link in tab.all("//@href")), path
         assert "<script>alert(1)</script>" in tab.text, path
 

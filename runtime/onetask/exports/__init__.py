@@ -31,6 +31,16 @@ FORMATS = {
     "gift": "Quizzes in GIFT",
 }
 WITH_ANSWERS = ("pptx", "moodle", "qti", "gift")  # These formats have no student's edition.
+_ONLY_QUIZZES = ("moodle", "qti", "gift")
+
+
+def can_make(book: Book, kind: str) -> bool:
+    """Return whether this edition holds anything for that format."""
+    if kind in WITH_ANSWERS and not book.is_teachers:
+        return False
+    if kind in _ONLY_QUIZZES:
+        return any(page.questions for page in book.pages)
+    return bool(book.decks if kind == "pptx" else book.pages)
 
 
 @dataclass(frozen=True)

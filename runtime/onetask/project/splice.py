@@ -31,10 +31,10 @@ def with_data(content: Content, data: Any) -> str:
         spliced = (_splice_markdown if path.endswith(".md") else _splice)(content.text, content.data, wanted)
         if _is_same(Content(path, spliced.encode()).data, wanted):
             return spliced
-    return _with_comments_of(content, anew)
+    return with_comments_of(content, anew)
 
 
-def _with_comments_of(content: Content, anew: str) -> str:
+def with_comments_of(content: Content, anew: str) -> str:
     is_markdown, source = content.path.endswith(".md"), Source("", content.text or "")
     with suppress(BadInput, yaml.YAMLError):
         if content.path.endswith(".json") or not (old := source.split()[0] if is_markdown else source):

@@ -43,8 +43,8 @@ def form_text(name: str) -> str:
     return unix_newlines(storable(request.form.get(name, "")))
 
 
-def require_fresh(seen: str, what: str) -> None:
-    """Refuse a form that was drawn before `what` changed. `seen` is a digest of what the page would show now."""
+def require_fresh(seen: str) -> None:
+    """Refuse a form that was drawn before its subject changed. `seen` is a digest of what it would show now."""
     if request.form.get("seen") != seen:
         raise ChangedMeanwhile(
             _("Nothing was done: something changed after you opened this page. What you typed is kept below.")

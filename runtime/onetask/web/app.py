@@ -13,10 +13,10 @@ from onetask.web import (
     archive,
     decisions,
     describe,
-    downloads,  # noqa: F401
+    downloads,
     editing,
     files,
-    inbox,  # noqa: F401
+    inbox,
     language,
     pulse,
     revisions,
@@ -27,15 +27,28 @@ from onetask.web import (
 )
 from onetask.web.language import N_, _
 from onetask.web.runs import Runs
-from onetask.words import count
 
+_PARTS = (pulse, inbox, workspaces, archive, downloads, decisions, files, editing, revisions, settings, structure)
 _HTTP_ERRORS = {
     404: N_("There is no such page. What it showed may have been renamed or removed."),
     413: N_("That is more than the limit of %(limit)s MB. Go back, and send less at once."),
     500: N_("onetask met a fault of its own. The terminal in which it was started says where."),
 }
 # The fields of forms that the page fills in, or that a person only chooses from.
-_UNTYPED_FIELDS = ("seen", "base", "do", "version", "file", "finding", "workflow", "milestone", "agreed", "settles")
+_UNTYPED_FIELDS = (
+    "seen",
+    "base",
+    "do",
+    "version",
+    "file",
+    "finding",
+    "workflow",
+    "milestone",
+    "agreed",
+    "settles",
+    "remark",
+    "place",
+)
 _SECRET_FIELD = "secret"
 
 
@@ -49,7 +62,7 @@ def create_app(project: Project, runs: Runs) -> Flask:
         MAX_FORM_PARTS=limits.LIST_ITEMS,
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters |= {"demoted": markup.demoted, "counted": count, "dollars": wording.dollars}
+    app.jinja_env.filters |= {"demoted": markup.demoted, "dollars": wording.dollars}
     app.jinja_env.filters["badge_word"] = wording.badge_word
     app.jinja_env.filters["direction"] = lambda tag: "rtl" if markup.language_of(tag)[1] else "ltr"
     app.jinja_env.globals |= {"describe": describe, "current_language": language.current_language}
@@ -57,7 +70,7 @@ def create_app(project: Project, runs: Runs) -> Flask:
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.install_gettext_callables(language.lookup, language.lookup_plural, newstyle=True)  # type: ignore[attr-defined]
     app.before_request(language.choose_language)
-    for module in (pulse, workspaces, archive, decisions, files, editing, revisions, settings, structure):
+    for module in _PARTS:
         app.register_blueprint(module.blueprint)
     app.add_url_rule("/document.css", "style", lambda: Response(document_style(), mimetype="text/css"))
     for kind in (OnetaskError, OSError, HTTPException):

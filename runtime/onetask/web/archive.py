@@ -63,5 +63,5 @@ def show() -> ResponseReturnValue:
             if (name := form_text("name")) not in Workspace.archived(project):
                 raise BadInput(_("That is no longer in the archive."))
             Workspace(name, project).unarchive(consent=current_runs().consent)
-            return redirect_to("workspaces.inbox", done="unarchive")
+            return redirect_to("inbox.show", done="unarchive")
     return render("archive.html", names=Workspace.archived(project))

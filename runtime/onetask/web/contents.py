@@ -8,6 +8,7 @@ from typing import NamedTuple
 from onetask.api import Row
 from onetask.views.lists import Member
 from onetask.web.presenter import Entry, Presenter
+from onetask.web.unseen import has_unseen_changes
 
 _WORTH_A_BADGE = ("needs you", "at work", "stale")
 
@@ -15,7 +16,7 @@ _WORTH_A_BADGE = ("needs you", "at work", "stale")
 class Link(NamedTuple):
     label: str
     entry: Entry
-    has_badge: bool
+    badge: str  # Its state if that matters, or else whether it has changed since the person last read it.
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def contents_of(workspace: Presenter) -> Part | None:
 
     def links(item: str, labels: Mapping[str, str]) -> list[Link]:
         entries = ((labels[name], workspace.entry(rows[item][name])) for name in labels if name in rows[item])
-        found = (Link(label, entry, entry.state in _WORTH_A_BADGE) for label, entry in entries)
-        return [link for link in found if link.has_badge or (link.entry.target and not link.entry.is_gate)]
+        found = (Link(label, entry, _badge_of(workspace, entry)) for label, entry in entries)
+        return [link for link in found if link.badge or (link.entry.target and not link.entry.is_gate)]
 
     def lists_in(item: str) -> dict[str, list[Part]]:
         found: dict[str, list[Part]] = {}
@@ -57,3 +58,9 @@ def contents_of(workspace: Presenter) -> Part | None:
 
     whole = Part(None, {}, links("", settings.get("contents", {})), lists_in(""), [])
     return whole if whole.opening or whole.lists else None
+
+
+def _badge_of(workspace: Presenter, entry: Entry) -> str:
+    if entry.state in _WORTH_A_BADGE:
+        return entry.state
+    return "changed" if entry.target and not entry.is_gate and has_unseen_changes(workspace, entry.target) else ""

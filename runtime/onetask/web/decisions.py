@@ -223,7 +223,7 @@ def gate(name: str, key: str) -> ResponseReturnValue:
                 files = {file.path: file.content for file in page.files}
                 remarks = [*page.remarks, *(one for file in page.files for one in file.remarks)]
                 return act_in_place(workspace, files, page.cards, remarks)
-            require_fresh(page.seen, "the files or their review")
+            require_fresh(page.seen)
             _decide_gate(workspace, key, form_text("do"), form_text("note"))
             for file in page.files:
                 remember(workspace, file.content, is_marked=True)
@@ -259,7 +259,7 @@ def review(name: str) -> ResponseReturnValue:
     seen = digest([texts, change.stage, change.last("diagnosed", "tried")])
     if request.method == "POST":
         with refusable():
-            require_fresh(seen, "the draft or its trial")
+            require_fresh(seen)
             _decide_change(change, form_text("do"))
             report.write_report(change)
             return redirect_to(".review", name=name)

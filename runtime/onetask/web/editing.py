@@ -15,7 +15,7 @@ from onetask.web.findings import open_cards
 from onetask.web.form_words import Fault
 from onetask.web.forms import in_a_sentence
 from onetask.web.language import _
-from onetask.web.presenter import Presenter, Remark
+from onetask.web.presenter import Presenter
 
 blueprint = Blueprint("editing", __name__, url_prefix="/w/<name>")
 blueprint.add_app_template_filter(in_a_sentence)
@@ -66,7 +66,7 @@ def edit(name: str, path: str) -> ResponseReturnValue:
         is_waiting=writer and not writer.unit.is_whole,
         faults=words.faults(editor.draft, editor.problems()) if is_checked else None,
         cards=open_cards(workspace, path=path),
-        unanswered=[Remark(comment) for comment in workspace.snapshot.unanswered(path)],
+        unanswered=workspace.snapshot.unanswered(path),
     )
 
 

@@ -10,7 +10,6 @@ from onetask.project.content import Content
 from onetask.project.files import digest, image_type
 from onetask.store.comments import local_author
 from onetask.store.history import Version, Versions
-from onetask.store.seen import Seen
 from onetask.web import form_text, redirect_to, refusable, render, require_fresh, signatures, wording
 from onetask.web.editing import what_follows_saving
 from onetask.web.findings import open_cards
@@ -41,13 +40,6 @@ _BY_OTHERS = {
 }
 
 
-def has_unseen_changes(workspace: Presenter, path: str) -> bool:
-    """Return whether a file has changed since this person last looked at it. It has not, if they never looked."""
-    seen = Seen(workspace.snapshot.workspace).version(path)
-    now = workspace.snapshot.files.get(path) if seen else None
-    return bool(seen and now and seen.raw != now.raw and seen.digest != now.digest)
-
-
 @blueprint.route("/file/<path:path>", methods=["GET", "POST"])
 def show(name: str, path: str) -> ResponseReturnValue:
     """Show a file, and let a person comment on it, decide on its findings, waive its checks or remove it."""
@@ -60,7 +52,7 @@ def show(name: str, path: str) -> ResponseReturnValue:
         with refusable():
             if form_text("do") in ACTIONS:
                 return act_in_place(workspace, {path: content} if content else {}, cards, remarks)
-            require_fresh(seen, "this file")
+            require_fresh(seen)
             if form_text("do") == "remove" and path in workspace.sources:
                 versions.remove()
                 workspace.publish()
@@ -154,7 +146,7 @@ def version(name: str, number: int, path: str) -> ResponseReturnValue:
     seen = digest([earlier.digest, current.digest])
     if request.method == "POST":
         with refusable():
-            require_fresh(seen, "this file")
+            require_fresh(seen)
             versions.restore(number, local_author())
             workspace.publish()
             return redirect_to(".show", name=name, path=path, done="restore")

@@ -99,7 +99,7 @@ def decide_finding(workspace: Presenter, cards: Sequence[FindingCard]) -> None:
     card, action = next((one for one in cards if one.id == form_text("finding")), None), form_text("do")
     if card is None:
         raise ChangedMeanwhile(_("Nothing was done: that finding is no longer open."))
-    require_fresh(card.seen, "this finding or its file")
+    require_fresh(card.seen)
     if action == "dismiss":
         if not form_text("reason").strip():
             raise BadInput(_("Write why this finding can be dismissed."))

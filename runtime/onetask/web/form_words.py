@@ -38,6 +38,7 @@ _SENTENCES = {
     r"(?P<typed>\$.*\$) will not render: (?P<why>.*)": N_("%(place)s: the formula %(typed)s cannot be shown: %(why)s."),
     r"a figure does not draw: (?P<why>.*)": N_("%(place)s: a figure cannot be drawn: %(why)s."),
 }
+_ORIGIN = re.compile(r"(\S+) has (\S+): (\S+)(?: for (\S+))?")  # As `workflow/origins.py` words it.
 _ABOUT_A_SUBJECT = re.compile(r"(has|is|holds|cites|links|lacks|lists|leaves|must|cannot|does|adds) ")
 _HINT_FOR_A_MODEL = re.compile(r"YAML|JSON|LaTeX|quotes|frontmatter|\bCopy\b|\bmodule|workspace|^(Add|Make) it\b[^,]*$")
 
@@ -102,6 +103,10 @@ class Words:
         return list({fault.sentence: fault for fault in faults}.values())
 
     def _fault(self, field: Field | None, message: str, problem: Problem, is_named: bool) -> Fault:
+        message, _since, origins = message.partition(", since ")
+        if causes := _ORIGIN.findall(origins):
+            return self._fault(field, message, problem, is_named)._replace(hint=" ".join(map(self._origin, causes)))
+        message += _since + origins
         place = (field and field.place) or _("This file")
         if field and field.label and _outermost(field) is field:
             place = _("“%(label)s”", label=place)
@@ -128,6 +133,15 @@ class Words:
         if is_named or _ABOUT_A_SUBJECT.match(message):
             return Fault(field, f"{place} {message}.", hint)
         return Fault(field, f"{place}: {message}.", hint)
+
+    def _origin(self, origin: tuple[str, ...]) -> str:
+        """Say which other file sets a number that a check holds this one to."""
+        path, key, number, item = origin
+        values = {"file": self._reader.title(path), "number": number, "label": self.choice(key).lower()}
+        if item:
+            part = self._reader.plainly(item)
+            return _("That is because “%(file)s” gives %(part)s %(number)s %(label)s.", part=part, **values)
+        return _("That is because “%(file)s” asks for %(number)s %(label)s.", **values)
 
     def _by_name(self, draft: Content, problem: Problem) -> tuple[Field | None, str]:
         """Return the field that a message begins by naming, and the rest of the message."""

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from flask import request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from onetask.api import Rule, Workspace
@@ -19,7 +19,8 @@ from onetask.web.language import _, current_language
 from onetask.web.presenter import Entry, Presenter
 from onetask.web.revisions import Stage, stage_of
 from onetask.web.standstill import Standstill, WorkLeft
-from onetask.web.workspaces import blueprint
+
+blueprint = Blueprint("inbox", __name__)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Card(NamedTuple):
 
 
 @blueprint.get("/")
-def inbox() -> ResponseReturnValue:
+def show() -> ResponseReturnValue:
     """Show the inbox, or what of it has the words `q`. A workspace that is broken does not hide the others."""
     project, words = current_project(), _folded(request.args.get("q", "")).split()
     cache = SummaryCache(project, Summary, lambda status: _summarize(Presenter(status)), f"inbox {current_language()}")

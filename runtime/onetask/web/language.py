@@ -61,8 +61,7 @@ def current_language() -> str:
 
 
 def _translations() -> gettext.NullTranslations:
-    translations: gettext.NullTranslations = g.get("translations", _UNTRANSLATED) if has_request_context() else _UNTRANSLATED
-    return translations
+    return (has_request_context() and g.get("translations")) or _UNTRANSLATED
 
 
 @lru_cache(maxsize=8)

@@ -69,7 +69,7 @@ def act_in_place(
     elif (content := files.get(form_text("file"))) is None:
         raise ChangedMeanwhile(_("Nothing was done: that file is no longer here."))
     else:
-        require_fresh(content.digest, "this file")
+        require_fresh(content.digest)
         if done == "look":  # A folded file was opened.
             remember(workspace, content)
             return Response(status=204)

@@ -5,14 +5,14 @@ Templates use the presenter, its reader and the small types in this file, and ne
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 from flask import abort, url_for
 from markupsafe import Markup
 
 from onetask.agent import Session
 from onetask.api import Decisions, Move, Row, Workspace, WorkspaceStatus
-from onetask.errors import BadInput
+from onetask.errors import BadInput, Problem
 from onetask.exports.option_order import balanced
 from onetask.project import SOURCES
 from onetask.project.content import Content
@@ -43,13 +43,6 @@ class Entry:
     is_new: bool  # It has never been done, which needs no explaining in a list.
     score: float | None
     target: str | None  # The gate's key or the file's path that its link leads to, if there is a page for it yet.
-
-
-class Remark(NamedTuple):
-    """A person's comment or decision."""
-
-    comment: Comment
-    caveat: str = ""  # Such as that it was about an earlier version.
 
 
 def is_blocked(row: Row) -> bool:
@@ -108,18 +101,6 @@ class Presenter:
             address = url_for("files.picture", name=self.name, path=content.path)
             return Markup('<img src="{}" alt="{}">').format(address, content.path)
         return self.reader.html(content)
-
-    def remarks_on(self, path: str) -> list[Remark]:
-        """List what people have asked of a file's writer, and then the times that they waived its checks."""
-        unanswered, content = self.snapshot.unanswered(path), self.snapshot.files.get(path)
-        remarks = [
-            Remark(note, _("It has not reached the writer yet") if note in unanswered else "")
-            for note in self.snapshot.notes_on(path)
-        ]
-        for waiver in (comment for comment in self.snapshot.comments_on(path) if comment.kind == "waiver"):
-            is_current = content and waiver.files.get(path) == content.digest
-            remarks.append(Remark(waiver, "" if is_current else _("That was for an earlier version")))
-        return remarks
 
     def approvals_of(self, path: str) -> list[Entry]:
         """List the gates whose approval would end if this file were changed."""
@@ -247,7 +228,8 @@ class Presenter:
     def _target_of(self, row: Row) -> str | None:
         if isinstance(row.unit.entry, Gate):
             return row.key if row.unit.is_whole and not row.unit.is_list else None
-        paths = [*row.blamed, *(content.path for content in self.snapshot.outputs(row.unit))]
+        mistaken = (one.file for one in row.unit.problems if isinstance(one, Problem) and self.has_file(one.file))
+        paths = [*mistaken, *row.blamed, *(content.path for content in self.snapshot.outputs(row.unit))]
         if row.needs_a_person:
             paths += [path for path in row.unit.writes if not path.endswith("/")]
         return paths[0] if paths else None

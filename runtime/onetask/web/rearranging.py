@@ -19,7 +19,7 @@ from onetask.checks import DATA_CHECKS, file_problems
 from onetask.errors import Problem
 from onetask.project import BRIEF
 from onetask.project.content import Content, Selection, select
-from onetask.project.splice import _with_comments_of, with_data
+from onetask.project.splice import with_comments_of, with_data
 from onetask.store import lines, revisions
 from onetask.store.comments import Comments, local_author
 from onetask.store.record import save_version
@@ -200,7 +200,7 @@ class Rearrangement:
             return now
         text = with_data(now, self._data[path])
         if self.wish.action == "move":  # The member is written anew, without the comments that were inside it.
-            text = _with_comments_of(now, text)
+            text = with_comments_of(now, text)
         return Content(path, with_text(now.raw, text))
 
     # What becomes of the rest of the work.

@@ -88,7 +88,7 @@ def show() -> ResponseReturnValue:
 def add_examples() -> ResponseReturnValue:
     for example in examples_to_offer():
         add_example(current_project(), example)
-    return redirect_to("workspaces.inbox", done="examples")
+    return redirect_to("inbox.show", done="examples")
 
 
 def _act(action: str) -> str:

@@ -17,6 +17,13 @@ class Earlier(NamedTuple):
     content: Content | None  # There is none if it is not on this machine.
 
 
+def has_unseen_changes(workspace: Presenter, path: str) -> bool:
+    """Return whether a file has changed since this person last looked at it. It has not, if they never looked."""
+    seen = Seen(workspace.snapshot.workspace).version(path)
+    now = workspace.snapshot.files.get(path) if seen else None
+    return bool(seen and now and seen.raw != now.raw and seen.digest != now.digest)
+
+
 def earlier_version(workspace: Presenter, content: Content, last_round: dict[str, str]) -> Earlier | None:
     """Return what a person last saw of a file, else what they last decided on, else what the last round judged."""
     seen, path = Seen(workspace.snapshot.workspace), content.path

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from onetask.api import Move, Row, Rule
+from onetask.errors import Problem
 from onetask.project import SOURCES
 from onetask.store.lines import MODEL
 from onetask.views.reader import Reader
@@ -108,7 +109,7 @@ def reason_for(row: Row, reader: Reader) -> str:
     """Say why a row stands where it does, or nothing if that is plain."""
     changed = inputs_in_words(row.changed, reader)
     if row.is_broken:
-        return "\n".join(map(reader.plainly, row.reason.split("\n")))
+        return "\n".join(_mistake(one, reader) for one in row.unit.problems) or reader.plainly(row.reason)
     if row.rule in _REASONS_WITH_FILES:
         return _(_REASONS_WITH_FILES[row.rule], files=listed(list(map(reader.title, row.blamed))))
     if row.rule is Rule.USED_UP:
@@ -122,6 +123,14 @@ def reason_for(row: Row, reader: Reader) -> str:
     if row.is_waived and row.move is Move.DONE:
         return _("It fails a check, and you let it stand.")
     return _(_REASONS[row.rule]) if row.rule in _REASONS else _caveats(row)
+
+
+def _mistake(problem: Problem | str, reader: Reader) -> str:
+    """Say what keeps a step from starting. If that lies in the work itself, the prompt that met it is no concern."""
+    if isinstance(problem, str) or problem.file.startswith("prompts/"):
+        return reader.plainly(str(problem))
+    names = {"file": reader.title(problem.file), "mistake": reader.plainly(problem.message)}
+    return _("“%(file)s” must be mended first: %(mistake)s.", **names)
 
 
 def _caveats(row: Row) -> str:

@@ -166,7 +166,7 @@ def _act(workspace: Presenter, action: str) -> None:
         workspace.publish()
     elif action == "keep-outdated":
         outdated = _outdated_steps(workspace)
-        require_fresh(_digest_of_steps(workspace, outdated), "the work")
+        require_fresh(_digest_of_steps(workspace, outdated))
         workspace.decisions().keep(outdated)
     elif action in ("run", "keep"):
         _go_on(workspace, keep=action == "keep")
@@ -180,7 +180,7 @@ def _go_on(workspace: Presenter, keep: bool) -> None:
     if workspace.is_running:
         raise ChangedMeanwhile(_("A run is already at work here."))
     if keep:
-        require_fresh(_keepable_digest(workspace, list(status.rows.values())), "the work")
+        require_fresh(_keepable_digest(workspace, list(status.rows.values())))
     milestones, budget = snapshot.workflow.up_to(form_text("milestone") or None), typed_budget()
     coming = forecast(status, status.within(milestones))
     if not keep and coming.is_much and coming.finished.calls > request.form.get("agreed", 0, type=int):

@@ -692,6 +692,7 @@ class _Filler:
         asked: list[tuple[str, int]] = []
 
         def plain_ids(prefix: str, count: int) -> list[str]:
+            self._require_count(count, placed)
             asked.append((prefix, count))
             return _ids(prefix, count)
 
@@ -702,6 +703,15 @@ class _Filler:
                 self._unit.plain_schema, schema = schema, fill({**self._variables, "ids": self._free_ids})
         self._validate_filled(placed, lambda: check_schema(schema))
         return schema
+
+    def _require_count(self, count: object, placed: Located) -> None:
+        """Blame the file from which a template fetched a number of ids, if that is no such number."""
+        for reference, (content, found) in () if _is_count(count) else self._fetched.items():
+            if found.value is count:
+                wanted = f"must be a whole number from 1 to {limits.EACH_ITEMS:,}, written in digits"
+                message = f"{reference.partition('#')[2]} {wanted}, not {count!r}"
+                hint = f"Mend it: {placed.source.name} counts with it."
+                raise BadInput(Problem(content.path, content.line(found.where), message, hint))
 
     def _free_ids(self, prefix: str, count: int) -> list[str]:
         """Return the ids that the step's file has, made up to that many with ones that no item has had.
@@ -768,8 +778,12 @@ def _in_file(content: Content, found: Selection, violation: Violation, hint: str
     return Problem(content.path, content.line(placed.where), placed.message, hint)
 
 
+def _is_count(count: object) -> bool:
+    return type(count) is int and 0 < count <= limits.EACH_ITEMS
+
+
 def _ids(prefix: str, count: int) -> list[str]:
-    if not isinstance(count, int) or not 0 < count <= limits.EACH_ITEMS:
+    if not _is_count(count):
         raise ValueError(f"ids() counts from 1 to at most {limits.EACH_ITEMS:,}, and was given {count!r}")
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
