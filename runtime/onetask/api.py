@@ -22,13 +22,14 @@ from onetask.engine.prepare import Preparation, Request, TrialSetup, as_list, ke
 from onetask.engine.rules import Move, Rule, Series, ending
 from onetask.engine.snapshot import Snapshot
 from onetask.engine.status import Row, Status, StatusOptions, status
-from onetask.errors import INTERRUPTED, BadInput, Stopped, explain
+from onetask.errors import INTERRUPTED, BadInput, Stopped, explain, relative_path
 from onetask.events import Ended, Event, RunState, Sink, ignore
 from onetask.library import Library
 from onetask.models import Usage
 from onetask.project import Project, WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.limits import DEFAULT_JOBS, DEFAULT_PATIENCE
+from onetask.project.paths import with_slashes
 from onetask.project.trust import Permission
 from onetask.reports.costs import Forecast, awaiting_transcripts, forecast, has_work
 from onetask.reports.gates import publish, remedies
@@ -367,8 +368,8 @@ class Workspace:
         name = given.name if isinstance(given, Waiting | Entry) else given
         if not isinstance(name, str | os.PathLike):
             raise BadInput(f"Name a gate or a file of the workspace, and not {given!r}.")
-        path = self.paths.folder / os.fspath(name).removeprefix(self.paths.file_name(""))
-        return Target(self.name, os.path.relpath(path, self.paths.folder).replace(os.sep, "/"), is_file)
+        path = self.paths.folder / with_slashes(os.fspath(name)).removeprefix(self.paths.file_name(""))
+        return Target(self.name, relative_path(path, self.paths.folder), is_file)
 
     def _file_or_gate(self, given: str | os.PathLike[str] | Waiting, now: WorkspaceStatus) -> Target:
         target = self._target(given, is_file=True)

@@ -11,9 +11,11 @@ import pytest
 
 from onetask import errors, sandbox, words
 from onetask.cli import workspace_named
-from onetask.project import files, paths
+from onetask.exports import Export, save_exports
+from onetask.project import Project, files, paths
 from onetask.sandbox.tether import through_cmd
 from support.home import MINE, P1_FILE, in_turn, pages
+from support.page import Site
 from support.wire import use
 
 WINDOWS = SimpleNamespace(platform="win32")
@@ -154,3 +156,20 @@ def test_where_bubblewrap_is_blocked_the_error_says_how_to_allow_it(tmp_path, mo
     monkeypatch.setattr(sandbox, "_APPARMOR_SWITCH", tmp_path / "switch")
     monkeypatch.setattr(sandbox, "trial_error", lambda *command: "bwrap: setting up uid map: Permission denied")
     assert advice in str(sandbox.missing_sandbox())
+
+
+def test_the_page_keeps_an_edit_of_an_open_file_in_its_form(home, held):
+    home.run()
+    held.add("p1.md")
+    tab = Site(home.root).open("w/guide/edit/pages/p1.md")
+    tab.tree.xpath("//textarea")[0].text = MINE
+    refused = tab.press("Save", status=400)
+    assert "p1.md is open in another program" in refused.text
+    assert "Written by a person" in refused.all("//textarea")[0]
+
+
+def test_an_export_does_not_read_the_lock_beside_an_open_file(home, monkeypatch):
+    home.write("out/sheets/~$quiz.docx", "Ana")
+    monkeypatch.setattr(Path, "read_bytes", lambda path: pytest.fail(f"Windows would refuse to read {path}"))
+    save_exports(Project(home.root), home.root / "out", [Export.of_folder("sheets", {"plan.docx": b"new"})])
+    assert home.read("out/sheets/plan.docx") == "new"

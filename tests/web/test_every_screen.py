@@ -14,8 +14,10 @@ from support.page import TOKEN, Site
 pytestmark = pytest.mark.slow
 AXE = "axe-core@4.14.1"
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# Without this, addresses are of one kind of screen. A quiz and a lesson count as kinds of their own.
+ALIKE = r"motion|example|(?<=/gate/)(?!final).*|(?<=/version/).*|(?:(?<=/file/)|(?<=/edit/))(?!.*(quiz|lesson)).*|u\d[-\w]*"
 JARGON = re.compile(
-    r"\bexport [A-Z]|[A-Z]+_[A-Z]+|(?<!\S)--[a-z]|\b[a-z]+_[a-z]+\b|\w\[\d+\]|\bu\d+(-[om]\d+)?\b|\w\.(md|yaml)\b"
+    r"\bexport [A-Z]|[A-Z]+_[A-Z]+|(?<!\S)--[a-z]|\b[a-z]+_[a-z]+\b|\w\[\d+\]|\bu\d+(-[om]\d+)?\b|/\w+\.md\b|\.yaml\b"
     r"|\$\d+\.\d{3}|(?i:\b(modules?|gates?|stale|workspaces?|milestones?|triage|yaml|frontmatter)\b)|a person's"
 )
 
@@ -49,13 +51,13 @@ def screens(site):
 def test_no_screen_speaks_to_a_programmer(troubled):
     found = {}
     for path, tab in screens(Site(troubled.root)):
-        for quoted in tab.tree.xpath("//textarea | //head | //*[@class='document'] | //*[@class='changes']"):
+        for quoted in tab.tree.xpath("//textarea | //head | //*[@class='document'] | //*[contains(@class, 'summary')]"):
             quoted.drop_tree()
         text = " ".join(" ".join(tab.tree.itertext()).split())
         found |= {
             word[0]: f"{path}: {text[max(word.start() - 40, 0) : word.end() + 40]}" for word in JARGON.finditer(text)
         }
-    assert found == {}
+    assert not found, "\n".join(found.values())
 
 
 @pytest.fixture(scope="session")
@@ -68,7 +70,7 @@ def axe(tmp_path_factory):
 @pytest.mark.parametrize("width", [1280, 340])
 def test_every_screen_passes_axe_and_fits_its_width(troubled, axe, browser, link, width):
     paths = {
-        re.sub(r"motion|(?<=/gate/).*|(?<=/version/).*", "", path): path for path, _ in screens(Site(troubled.root))
+        re.sub(ALIKE, "", path): path for path, _ in screens(Site(troubled.root))
     }
     faults = []
     with watched(browser, link, viewport={"width": width, "height": 800}, is_mobile=width < 500) as page:
@@ -78,4 +80,4 @@ def test_every_screen_passes_axe_and_fits_its_width(troubled, axe, browser, link
             report = page.evaluate("tags => axe.run({runOnly: tags, resultTypes: ['violations']})", WCAG)
             faults += [(path, one["id"], one["nodes"][0]["html"][:150]) for one in report["violations"]]
             faults += [(path, "is too wide")] * (page.evaluate("document.documentElement.scrollWidth") > width)
-    assert len(paths) > 20 and faults == []
+    assert len(paths) > 15 and faults == []

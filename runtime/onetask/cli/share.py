@@ -12,7 +12,7 @@ import click
 from onetask.api import Workspace
 from onetask.cli import Shared, chosen_workspaces, needing, pass_shared
 from onetask.cli.terminal import Progress, say, say_error, say_lines, stop_signals
-from onetask.errors import BadInput
+from onetask.errors import BadInput, relative_path
 from onetask.exports import EDITIONS, FORMATS, Exporter, save_exports
 from onetask.library.copies import EXAMPLES
 from onetask.project import Project, starter_folder
@@ -129,10 +129,10 @@ def export(
         exports.append(exporter.report())
     folder = project.root / "exports" / name if out is None else Path(out).resolve()
     renamed = save_exports(project, folder, exports)
-    say_lines(os.path.relpath(folder / one.name) for one in exports)
+    say_lines(relative_path(folder / one.name) for one in exports)
     say_lines(f"Left out: {shared.describe(error)}" for error in exporter.skipped)
     for old, new in renamed:
-        say(f"{os.path.relpath(old)} had been changed, so it is kept as {new.name}")
+        say(f"{relative_path(old)} had been changed, so it is kept as {new.name}")
     notes = exporter.notes
     if has_report and len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES - 1 :] = [f"and {len(notes) - _MOST_NOTES + 1} more, in {exports[-1].name}"]

@@ -14,6 +14,7 @@ from onetask.engine.snapshot import note_id
 from onetask.engine.status import Row, Status, StepStatus, missing_outputs
 from onetask.errors import BadInput, Remedy, suggest
 from onetask.project import Project
+from onetask.project.paths import with_slashes
 from onetask.reports.findings import open_findings
 from onetask.reports.gates import publish, run_command, waive_command
 from onetask.store import lines
@@ -33,6 +34,7 @@ class Target:
     @classmethod
     def named(cls, project: Project, given: str) -> Self:
         """Read a gate's address or file, or a file's path from the current folder, the project or its workspace."""
+        given = with_slashes(given)
         here = (Path.cwd() / given).resolve()
         for path in (*([here] if here.exists() else []), (project.root / given).resolve()):
             match path.relative_to(project.root).parts if path.is_relative_to(project.root) else ():

@@ -6,7 +6,7 @@ import hashlib
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,8 @@ from onetask.api import Status
 from onetask.errors import BadInput
 from onetask.exports.book import Book, NothingToExport, build_book, zipped
 from onetask.project import Project
-from onetask.project.files import write_atomic
+from onetask.project.files import delete_file, retry_if_in_use, write_atomic
+from onetask.project.paths import is_lock
 
 if TYPE_CHECKING:
     from onetask.exports.printing import Printer
@@ -163,12 +164,13 @@ def save_exports(project: Project, folder: Path, exports: Sequence[Export]) -> l
     for export in exports:
         files = {folder / path: raw for path, raw in export.files.items()}
         for earlier in (folder / export.name).glob("*"):
-            if earlier not in files and earlier.is_file() and marker(earlier.read_bytes()).exists():
-                earlier.unlink()  # The work no longer has this page.
+            is_readable = earlier.is_file() and not is_lock(earlier.name)
+            if earlier not in files and is_readable and marker(earlier.read_bytes()).exists():
+                delete_file(earlier)  # The work no longer has this page.
         for path, raw in files.items():
             found = path.read_bytes() if path.is_file() else None
             if found not in (None, raw) and not marker(found or b"").exists():
-                renamed.append((path, path.rename(_free_name(path))))
+                renamed.append((path, retry_if_in_use(partial(path.rename, _free_name(path)))))
             write_atomic(marker(raw), b"", synced=False)
             if found != raw:
                 write_atomic(path, raw, synced=False)

@@ -26,6 +26,7 @@ from onetask.typeset import lint, maths
 from onetask.typeset.markup import phrase, writable
 from onetask.typeset.questions import BadQuestion, Question, read_question
 from onetask.views.reader import Reader
+from onetask.words import shell_line
 
 if TYPE_CHECKING:
     from onetask.typeset.slides import Deck
@@ -121,7 +122,7 @@ def build_book(status: Status, is_teachers: bool, has_large_print: bool = False,
     )
     pages = [page for page in builder.pages if is_teachers or not page.is_test]
     if not (pages or builder.decks):
-        command = f"run {workflow} --workspace {workspace}"
+        command = shell_line(["run", workflow, "--workspace", workspace])
         raise NothingToExport(
             f"There is nothing for the {'teacher' if is_teachers else 'student'}'s edition in '{workspace}' yet.",
             remedy=Remedy("run", "Go on with the run first.", "Go on first:", command),

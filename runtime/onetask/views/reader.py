@@ -193,7 +193,16 @@ class Reader:
         """The hints of the workflow's checks, with a reader's nouns. In any other text, a word may mean itself."""
         checks = (check for entry in self._snapshot.workflow.entries for check in entry.get("checks", ()))
         hints = (one["hint"] for check in checks for one in check.values() if isinstance(one, dict) and "hint" in one)
-        return {hint: re.sub(r"\w+", lambda word: self._nouns.get(word[0], word[0]), hint) for hint in hints}
+        return {hint: self.with_own_nouns(hint) for hint in hints}
+
+    def with_own_nouns(self, text: str) -> str:
+        """Return some of the workflow's own words, with what a reader calls the members of its lists."""
+
+        def replaced(found: re.Match[str]) -> str:
+            noun = self._nouns.get(found[1].lower(), found[1])
+            return (noun[:1].upper() + noun[1:] if found[1].istitle() else noun) + found[2]
+
+        return re.sub(r"\b(\w+?)(s?)\b", replaced, text)
 
     def _in_words(self, match: re.Match[str]) -> str:
         name, noun = match["name"], match["noun"] or ""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from flask import current_app, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from onetask.errors import OnetaskError, Remedy, in_plain_words
+from onetask.errors import OnetaskError, Remedy, explain, in_plain_words, is_in_use
 from onetask.project import Project
 from onetask.project.files import storable, unix_newlines
 from onetask.store.history import ChangedMeanwhile
@@ -69,6 +69,10 @@ def refusable() -> Iterator[None]:
         yield
     except OnetaskError as error:
         g.refusal = error
+    except OSError as error:
+        if not is_in_use(error):
+            raise
+        g.refusal = explain(error)
 
 
 def render(template: str, **values: Any) -> tuple[str, int]:

@@ -1,5 +1,6 @@
 """Puts the page's parts together as a Flask app, and answers for their errors."""
 
+import mimetypes
 from typing import Any
 
 from flask import Flask, Response, render_template, request
@@ -53,6 +54,9 @@ _SECRET_FIELD = "secret"
 
 
 def create_app(project: Project, runs: Runs) -> Flask:
+    # Windows' registry may call these plain text, which a browser then refuses to use.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__)
     app.config.update(
         PROJECT=project,

@@ -42,7 +42,7 @@ class Score(NamedTuple):
 
 
 def _score(value: float | None, floor: float) -> Score:
-    return Score(value, _("needs %(floor)s", floor=f"{floor:g}") if value is not None and value < floor else "")
+    return Score(value, _("needs %(floor)s", floor=format(floor, "g")) if value is not None and value < floor else "")
 
 
 def _total(verdict: Verdict, rubric: Rubric) -> Score:
@@ -146,8 +146,9 @@ class GatePage:
 
     def scores(self) -> list[tuple[str, list[Score]]]:
         """List each criterion's description, with its score in each review."""
+        worded = self._workspace.reader.with_own_nouns
         return [
-            (criterion.description, [_score(one.scores.get(name), criterion.floor) for one in self._verdicts])
+            (worded(criterion.description), [_score(one.scores.get(name), criterion.floor) for one in self._verdicts])
             for name, criterion in self._row.unit.rubric.criteria.items()
         ]
 

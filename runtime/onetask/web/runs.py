@@ -25,8 +25,9 @@ from onetask.api import Revision, RunResult, Workspace
 from onetask.errors import OnetaskError, Stopped, explain
 from onetask.project import Project
 from onetask.project.content import Content
-from onetask.project.files import digest, storable
+from onetask.project.files import delete_file, digest, storable
 from onetask.sandbox import Consent
+from onetask.sandbox.process import OWN_GROUP
 from onetask.store.record import Record
 from onetask.web.language import _
 from onetask.web.progress import CANCELLED, Ending, Progress
@@ -138,7 +139,7 @@ class Runs:
         """Forget what the last run there was asked to do, and how it ended."""
         self.stop(name)
         self._orders.pop(name, None)
-        progress_file(self._project, name).unlink(missing_ok=True)
+        delete_file(progress_file(self._project, name))
 
     def _begin(self, name: str, order: Running | Revising) -> None:
         self.stop(name)
@@ -152,7 +153,7 @@ class Runs:
     def _launch(self, name: str, order: Running | Revising) -> None:
         # -P keeps the current folder, where anyone may have saved a module, off the import path.
         command = [sys.executable, "-P", "-m", __name__, str(self._project.root), name]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, **OWN_GROUP)
         self._processes[name] = process
         assert process.stdin
         with suppress(OSError):  # The process has died, which `ending` reports.
@@ -227,7 +228,9 @@ async def _run_until_page_ends(workspace: Workspace, trust: bool, order: Running
     loop = asyncio.get_running_loop()
     run = asyncio.create_task(carry_out(workspace, Consent(trust=trust), order))
     threading.Thread(target=cancel_when_pipe_closes, daemon=True).start()
-    if sys.platform != "win32":
+    if sys.platform == "win32":  # Ctrl-Break reaches every process of the page's window.
+        signal.signal(signal.SIGBREAK, lambda *args: loop.call_soon_threadsafe(run.cancel))
+    else:
         loop.add_signal_handler(signal.SIGTERM, run.cancel)
     await run
 
