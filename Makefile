@@ -58,7 +58,7 @@ bench-library: $(TEMPORAL)
 .venv-bench/.installed: pyproject.toml constraints.txt benchmarks/constraints.txt
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install --quiet --constraint constraints.txt --constraint benchmarks/constraints.txt \
-		--editable '.[dev,export]' 'pydantic-ai-slim[anthropic]' langgraph langgraph-checkpoint-sqlite langchain-anthropic
+		--editable '.[dev]' 'pydantic-ai-slim[anthropic]' langgraph langgraph-checkpoint-sqlite langchain-anthropic
 	touch $@
 
 $(TEMPORAL): | $(READY)
@@ -67,5 +67,5 @@ $(TEMPORAL): | $(READY)
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,web,dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,dev]'
 	touch $@

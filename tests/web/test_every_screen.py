@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 AXE = "axe-core@4.14.1"
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 # Without this, addresses are of one kind of screen. A quiz and a lesson count as kinds of their own.
-ALIKE = r"motion|example|(?<=/gate/)(?!final).*|(?<=/version/).*|(?:(?<=/file/)|(?<=/edit/))(?!.*(quiz|lesson)).*|u\d[-\w]*"
+ALIKE = r"motion|example|u\d[-\w]*|(?<=/gate/)(?!final).*|/version/.*|(?<=/file/|/edit/)(?!.*(quiz|lesson)).*"
 JARGON = re.compile(
     r"\bexport [A-Z]|[A-Z]+_[A-Z]+|(?<!\S)--[a-z]|\b[a-z]+_[a-z]+\b|\w\[\d+\]|\bu\d+(-[om]\d+)?\b|/\w+\.md\b|\.yaml\b"
     r"|\$\d+\.\d{3}|(?i:\b(modules?|gates?|stale|workspaces?|milestones?|triage|yaml|frontmatter)\b)|a person's"

@@ -80,7 +80,7 @@ class GatePage:
         writers = workspace.status.writers_under(row.unit)
 
         self.entry = workspace.entry(row)
-        self.description = workspace.reader.plainly(gate.agent.get("description") or "")
+        self.description = workspace.reader.with_own_nouns(str(gate.agent.get("description") or ""))
         self.report_path = gate.get("reports", {}).get("summary", "")
         self.is_sign_off = signatures.is_signed(row)
         self.lapse = signatures.why_lapsed(workspace, row)
