@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import sys
 
 import docx
 import pytest
@@ -12,7 +11,6 @@ from PIL import Image
 from pypdf import PdfReader
 
 from onetask.project.files import digest_bytes
-from onetask.typeset import compiler
 from support import course
 from support.wire import data
 
@@ -221,14 +219,6 @@ def test_an_export_says_what_it_could_not_show(made, typed, complaint):
     made.write(HANDOUT, f"# Mine\n\n{typed}")
     made.agents("export", "--format", "site")
     assert complaint in made.out and complaint in made.read(f"{OUT}/course-teacher-report.txt")
-
-
-def test_without_the_typesetter_a_run_stops_before_it_pays_unless_it_ends_before_the_handouts(home, monkeypatch):
-    monkeypatch.setitem(sys.modules, "typst", None)
-    monkeypatch.setattr(compiler, "_compiler", compiler._compiler.__wrapped__)
-    home.scripts[""] = course.sound
-    assert home.agents("run", "course", "Shadows.", exits=2) == [] and "the extra `export`" in home.err
-    assert home.agents("run", "course", "--milestone", "m3")
 
 
 def test_replacing_a_picture_has_the_file_that_shows_it_judged_again(home):

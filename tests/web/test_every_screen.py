@@ -69,9 +69,7 @@ def axe(tmp_path_factory):
 
 @pytest.mark.parametrize("width", [1280, 340])
 def test_every_screen_passes_axe_and_fits_its_width(troubled, axe, browser, link, width):
-    paths = {
-        re.sub(ALIKE, "", path): path for path, _ in screens(Site(troubled.root))
-    }
+    paths = {re.sub(ALIKE, "", path): path for path, _ in screens(Site(troubled.root))}
     faults = []
     with watched(browser, link, viewport={"width": width, "height": 800}, is_mobile=width < 500) as page:
         for path in paths.values():

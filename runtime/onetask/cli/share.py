@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from onetask.api import Workspace
-from onetask.cli import Shared, chosen_workspaces, needing, pass_shared
+from onetask.cli import Shared, chosen_workspaces, pass_shared
 from onetask.cli.terminal import Progress, say, say_error, say_lines, stop_signals
 from onetask.errors import BadInput, relative_path
 from onetask.exports import EDITIONS, FORMATS, Exporter, save_exports
@@ -35,9 +35,8 @@ def serve(shared: Shared, host: str, port: int | None, opens: bool | None, new_l
     Whoever has the link that it prints can do all of that, and spend on your key. Outside a project, it uses the
     folder onetask-work in your home folder, which it makes the first time.
     """
-    with needing("web"):
-        from onetask.web.links import SavedLink
-        from onetask.web.server import Server
+    from onetask.web.links import SavedLink  # on first use: `agents export` does without the page
+    from onetask.web.server import Server
 
     project = _project_to_serve(shared)
     saved, opens = SavedLink(project), _is_at_a_desktop() if opens is None else opens
@@ -123,8 +122,7 @@ def export(
     name = begun[0].name
     status = Workspace(name, project).status(on_event=Progress())
     exporter = Exporter(status.detail, large_print)
-    with needing("export"):
-        exports = exporter.make(formats, editions)
+    exports = exporter.make(formats, editions)
     if has_report := "teacher" in (editions or EDITIONS):
         exports.append(exporter.report())
     folder = project.root / "exports" / name if out is None else Path(out).resolve()

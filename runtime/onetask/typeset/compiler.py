@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from onetask.errors import MissingRequirement, to_add
 from onetask.typeset import FONTS
 
 _one_at_a_time = threading.Lock()  # The page answers requests in several threads.
@@ -38,10 +37,8 @@ def require_typst() -> None:
 @cache
 def _compiler() -> tuple[Any, object]:
     """Return a compiler that can read nothing but an empty folder, and that folder, which must be kept."""
-    try:
-        import typst
-    except ModuleNotFoundError as error:
-        raise MissingRequirement(f"Figures, slides and sheets need the extra `export`. {to_add('export')}") from error
+    import typst  # on first use: it is large
+
     empty = tempfile.TemporaryDirectory(prefix="onetask-")
     places: dict[str, Any] = dict.fromkeys(("root", "package_path", "package_cache_path"), empty.name)
     # Of two fonts with one name Typst takes the first, so ours is put before any other release that is installed.

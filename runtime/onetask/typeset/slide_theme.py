@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from onetask.errors import MissingRequirement, to_add
 from onetask.project.content import Content
 from onetask.typeset import OFFICE_FONT
 
@@ -90,11 +89,9 @@ def first_usable_theme(files: Iterable[Content]) -> tuple[bytes | None, list[str
 @lru_cache(maxsize=4)
 def read_theme(raw: bytes | None) -> Theme:
     """Return the theme of a school's .pptx or .potx, or with None our own. Raise ValueError if it cannot be used."""
-    try:
-        from pptx import Presentation
-        from pptx.exc import PythonPptxError
-    except ModuleNotFoundError as error:
-        raise MissingRequirement(f"Slides need the extra `export`. {to_add('export')}") from error
+    from pptx import Presentation  # on first use: it is large
+    from pptx.exc import PythonPptxError
+
     try:
         empty = _with_masters_of(_our_design() if raw is None else _opened(raw))
         deck: Any = Presentation(io.BytesIO(empty))
