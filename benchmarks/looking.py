@@ -42,7 +42,7 @@ def look(site: Site, courses: int) -> dict[str, float]:
     def inbox(loads: int) -> tuple[float, int]:
         program = (str(PROGRAMS / "load_inbox.py"), str(AGENTS))
         start_alone, trial = run(*program, "0"), run(*program, str(loads))
-        require(trial.output.count("not ready for sign-off") == courses * loads, "The inbox left a course out.")
+        require(trial.output.lower().count("not ready for sign-off") == courses * loads, "The inbox left a course out.")
         return (trial.cpu - start_alone.cpu) / loads, trial.peak
 
     shutil.rmtree(site.root / "home/.cache/onetask/summaries", ignore_errors=True)

@@ -42,7 +42,7 @@ class WorkLeft:
         if why := why_stopped(self.stop_reason):
             return Standstill(why, is_fault=True)
         if self.has_begun_stage:
-            return Standstill(_("There is work left to do, when you go on."))
+            return Standstill(_("Some work is left for the next run."))
         if self.stages_done:
             numbers = {"done": self.stages_done, "all": self.stages}
             return Standstill(_("Stage %(done)s of %(all)s is done. Look it over, and then go on.", **numbers))
