@@ -26,8 +26,25 @@ def headings(tab):
     return tab.all("//*[@class='contents']//*[self::h2 or self::h3]")
 
 
+def reworded(home, asked, name="course"):
+    """The outline or a plan as it stands, with a few more words."""
+    content = dict(Workspace(name, home.root).status().snapshot.files.get(course.target(asked)).data)
+    key = "body" if "body" in content else "learners"
+    if "Do not write the file again" in asked.text:
+        return data({"edits": [{"at": [key], "set": f"{content[key]} So it is."}]})
+    if "modules" in content:
+        content["modules"] = [{"handoff": "It teaches shadows.", **one} for one in content["modules"]]
+    return data({**content, key: f"{content[key]} So it is."})
+
+
+def add_with_no_rewording(site, after):
+    tab = site.open(f"w/course/add/{after}")
+    ticks = [one for one in tab.all("//input[@name='tick']/@value") if not one.startswith("reword")]
+    assert "Mirrors" in " ".join(headings(tab.press("Add the lesson", tick=ticks, **NEW)))
+
+
 def go_on(home, carries=True, name="course"):
-    """Run to the sign-off with writers that follow the plans, and return the files that they were asked for."""
+    """Run to the sign-off with writers that follow the plans, and return what they wrote besides those rewordings."""
     asked_for = []
 
     def answer(asked, number):
@@ -35,6 +52,8 @@ def go_on(home, carries=True, name="course"):
             return data({"reason": "It stands alone.", "affected": []})
         if not (path := course.target(asked)):
             return course.sound(asked)
+        if "Keep the members of that list" in asked.text and path.endswith(("outline.yaml", "plan.md")):
+            return reworded(home, asked, name)
         asked_for.append(path)
         reader, content = reader_of(home, name), course.sound.content(path)
         for activity in content.get("activities", ()):
@@ -47,7 +66,7 @@ def go_on(home, carries=True, name="course"):
 
     home.scripts[""] = answer
     home.agents("run", "course", "--workspace", name, exits=3)
-    assert "Waiting for you at final-sign-off: it passed" in home.out
+    assert "Waiting for you at final-sign-off: it passed" in home.out, home.out
     return asked_for
 
 
@@ -68,7 +87,7 @@ def test_a_lesson_that_replaces_another_gets_its_number_and_none_of_its_files(ma
     ]
     assert "# Mine." in made.read(PLAN) and 'the lesson "Mirrors" is added' in made.read(f"{HERE}/brief.md")
 
-    written = [f"units/u1/{one}.md" for one in ("u1-m2/lesson", "u1-m3/lesson", "u1-m3/materials")]
+    written = [f"units/u1/{one}/{file}.md" for one in ("u1-m2", "u1-m3") for file in ("lesson", "materials")]
     assert sorted(go_on(made)) == ["syllabus.md", *written]
     assert not any("Use candles" in asked.text for asked in made.sent)
     made.agents("export", "course", "--format", "site")
@@ -103,7 +122,7 @@ def test_the_example_goes_on_to_its_sign_off_with_no_lesson_written_again(exampl
 
 
 def test_a_later_edit_by_hand_still_holds_the_run_up(made):
-    Site(made.root).open("w/course/add/u1-m2").press("Add the lesson", **NEW)
+    add_with_no_rewording(Site(made.root), "u1-m2")
     made.write(f"{HERE}/brief.md", made.read(f"{HERE}/brief.md") + "\nIt is for adults.\n")
     made.agents("run", "course", exits=3)
     assert "outline.yaml, which is edited or approved but out of date" in made.out
@@ -123,7 +142,7 @@ def test_a_move_keeps_comments_and_can_be_undone_with_its_signature(made):
 
 def test_a_new_lesson_can_be_taken_back_after_it_is_written(made):
     site = Site(made.root)
-    site.open("w/course/add/u2-m2").press("Add the lesson", **NEW)
+    add_with_no_rewording(site, "u2-m2")
     go_on(made)
     site.open("w/course/change").press("Undo")
     assert go_on(made) == ["syllabus.md"] and not (made.root / HERE / "units/u2/u2-m3/lesson.md").exists()
@@ -139,6 +158,7 @@ def test_units_can_be_rearranged_before_they_are_planned(home):
     tab = tab.follow("Add a new unit").press("Add the unit", **NEW)
     assert headings(tab) == ["Unit 1: Light 90 minutes", "Unit 2: Mirrors 90 minutes"]
     assert [one["big_ideas"] for one in reader_of(home).values("outline.yaml#units[u2]")] == [["b2", "b1"]]
+    home.scripts[""] = lambda asked, _: reworded(home, asked) if course.target(asked) else course.sound(asked)
     home.agents("run", "course", "--milestone", "m1")
 
 

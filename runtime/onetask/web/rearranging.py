@@ -89,7 +89,7 @@ class Rearrangement:
         self.rewordable = [path for path in self.edited if status.writer_of(path)]
         self.to_revise = [
             *(path for path, is_theirs in self.followers.items() if not is_theirs or self._offer(f"revise:{path}")),
-            *(path for path in self.rewordable if self._offer(f"reword:{path}", False)),
+            *(path for path in self.rewordable if self._offer(f"reword:{path}")),
         ]
 
     @cached_property
