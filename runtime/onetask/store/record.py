@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -512,6 +513,14 @@ class Record(Facts):
         is_last = self._lines and isinstance(self._lines[-1], lines.Applied)
         found = (line for line in reversed(self._lines) if isinstance(line, lines.Revised | lines.Undone))
         return next(found, None) if is_last else None
+
+    @property
+    def has_work_since_revision(self) -> bool:
+        """Whether a model has written or judged since the last revision that stands, apart from any later undone."""
+        if not self.revisions:
+            return False
+        since = takewhile(lambda line: line is not self.revisions[-1], reversed(self._lines))
+        return any(isinstance(line, lines.Claimed | lines.Wrote | lines.Judged) and not line.revision for line in since)
 
     @property
     def length(self) -> int:
