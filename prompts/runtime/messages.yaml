@@ -706,9 +706,9 @@ tool_failed: "That failed: {{ why }}"
 
 # --- When a person adds, removes or moves a member of a list. The first is added to the brief.
 rearranged: >-
-  A later decision, which overrides any earlier wording: the {{ noun }} "{{ title }}" is
-  {{ {'add': 'added as number %d' % place, 'move': 'moved to be number %d' % place, 'remove': 'removed'}[action] }}, and
-  {{ within or 'the whole' }} now has {{ count }} in all.
+  Decided later, and so overriding any earlier wording: the {{ noun }} "{{ title }}" is
+  {{ {'add': 'added to', 'move': 'moved within', 'remove': 'removed from'}[action] }} {{ within or 'the work' }}, which
+  then has {{ count }} {{ noun }}{{ 's' if count != 1 }}.
 follow_rearranged: >-
   {{ note }} Bring this file into line with that, and change nothing else. Keep the members of that list, with their ids
   and their order, and count them by where they stand, whatever their ids say.

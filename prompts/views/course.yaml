@@ -76,6 +76,12 @@ fields:
   sequence: The right order
   pairs: Pairs to match
   point: What earns the marks
+  activities[]: Activity
+  rubric[]: Criterion
+  mark_scheme[]: Point
+  sequence[]: Step
+  accepted[]: Answer
+  pairs[]: Pair
   true-false: True or false
   credit: Credit line for the cover
 # What the form for new work calls each of the workflow's options.

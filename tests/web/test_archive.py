@@ -1,7 +1,9 @@
 """Renaming, copying and archiving on the page."""
 
 import pytest
+from playwright.sync_api import expect
 
+from support.browser import press, watched
 from support.home import FLOW, P1_FILE
 from support.page import Site
 
@@ -40,3 +42,24 @@ def test_work_that_cannot_be_opened_can_still_be_put_away(home, site):
     home.write(FLOW, "milestones: [")
     site.open().follow("Rename, copy or archive").press("Archive it")
     assert "cannot open" not in site.open().text
+
+
+def test_a_form_that_was_opened_before_a_renaming_is_still_saved(home, site):
+    home.run()
+    tab = site.open("w/guide/edit/pages/p1.md").fill("Text", "## Steps\n\nMine.")
+    site.open(MANAGE).fill("Short name of the copy", "other").press("Copy it")
+    site.open(MANAGE).fill("New short name", "knots").press("Rename it")
+    assert "Saved." in tab.press("Save").text and "Mine." in home.read("workspaces/knots/pages/p1.md")
+
+
+@pytest.mark.slow
+def test_a_draft_follows_a_renaming(made, browser, link):
+    with watched(browser, link) as page:
+        page.goto(f"{link}w/course/add/u1-m1")
+        page.get_by_label("Title").fill("Mirrors")
+        page.goto(f"{link}w/course/manage")
+        page.get_by_label("New short name").fill("light")
+        press(page, "Rename it")
+        page.goto(f"{link}w/course/add/u1-m1")
+        expect(page.get_by_label("Title")).to_have_value("Mirrors")
+        assert "/w/light/" in page.url

@@ -246,7 +246,7 @@ class TestInItsOwnProcess:
         self.at_rest(site).press("Go on")
         wait_until(lambda: guide.asked("lister"))
         at_work = site.open(CHANGE)
-        assert "Making the change" in at_work.text and "list: " in at_work.text
+        assert "Making the change" in at_work.text and "“pages.yaml”" in at_work.text
         assert "This change is not finished" in at_work.press("Stop").text and "was stopped" in site.open().text
 
         site.open(CHANGE).press("Go on")

@@ -68,7 +68,7 @@ def test_faults_come_first_then_decisions_and_then_signatures(home):
 def test_a_saved_file_that_fails_a_check_is_in_the_inbox_before_any_run(made):
     made.edit(TASK, "weight: 60", "weight: 110")
     [entry] = Site(made.root).open().all("//li[@data-key='task/u1']")
-    assert entry.startswith("needs you") and "It fails a check as you saved it" in entry
+    assert entry.startswith("needs you") and "It fails a check, and you edited" in entry
 
 
 def test_an_edit_ends_a_signature_and_signing_again_says_what_is_still_open(made):

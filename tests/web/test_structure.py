@@ -170,7 +170,7 @@ def test_choices_that_change_what_follows_are_shown_before_anything_is_done(made
     tab = tab.press("Add the lesson", **NEW, **{"new:minutes": "30"})
     assert "Nothing is done yet" in tab.text and "from 90 to 120" in tab.text
     tab = tab.press("Add the lesson", tick=["brief"])
-    assert "must be exactly 90, since Outline has minutes: 90 for unit 1" in tab.text
+    assert "must add up to 90. That is because “Outline” gives unit 1 90 minutes." in tab.text
     tab = site.open("w/course/remove/u1-m1").press("Remove the lesson", **{"heir:u1-o1": ""})
     assert "Nothing is done yet" in tab.text and "Quiz" in tab.text and made.read(PLAN) == before
     tab.press("Remove the lesson")
@@ -239,3 +239,31 @@ def test_on_a_phone_a_lesson_is_added_in_the_middle(made, browser, link):
         press(page, "Add the lesson")
         assert page.get_by_role("heading", name="Lesson 2.2: Mirrors").is_visible()
         assert page.get_by_role("link", name="Remove lesson 2.3").bounding_box()["height"] >= 44
+
+
+def test_the_course_shows_a_lessons_own_title_and_what_is_not_written(made):
+    made.edit(f"{HERE}/units/u1/u1-m1/lesson.md", "title: Torches", "title: Lamps")
+    tab = Site(made.root).open("w/course/add/u1-m2").press("Add the lesson", **NEW)
+    assert headings(tab)[1] == "Lesson 1.1: Lamps 45 minutes"
+    assert tab.all("//*[@class='members']/li[contains(., 'not written yet')]/h3") == ["Lesson 1.3: Mirrors 45 minutes"]
+
+
+def test_what_the_page_tells_the_writers_stays_true_and_is_not_shown_as_the_teachers_words(made):
+    site = Site(made.root)
+    site.open("w/course/add/u1-m2").press("Add the lesson", **NEW)
+    assert made.read(f"{HERE}/brief.md").endswith('"Mirrors" is added to the unit "Light", which then has 3 lessons.\n')
+    syllabus = site.open("w/course/file/syllabus.md").text
+    assert "into line with a change: Added lesson 1.3: Mirrors" in syllabus and "their ids" not in syllabus
+
+
+def test_undo_promises_less_once_a_run_has_built_on_the_change(made):
+    site = Site(made.root)
+    add_with_no_rewording(site, "u2-m2")
+    assert "That costs nothing" in site.open("w/course/change").text
+    go_on(made)
+    assert "costs another run" in site.open("w/course/change").text
+
+
+def test_a_lesson_whose_objectives_are_no_list_can_still_get_a_neighbour(made):
+    made.write(PLAN, re.sub(r"(?m)^  objectives:\n(  - .*\n)+", "  objectives: 1\n", made.read(PLAN), count=1))
+    assert Site(made.root).open("w/course/add/u1-m1").all("//h1") == ["Add a new lesson to unit 1"]

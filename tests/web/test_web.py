@@ -107,7 +107,7 @@ def test_the_inbox_has_what_waits_in_every_workspace_and_looking_changes_nothing
     made.write("workspaces/broken/brief.md", "B.")
     before = {path: path.read_bytes() for path in made.root.rglob("*") if path.is_file()}
     inbox = site.open()
-    assert inbox.all("//li[span='needs you']/@data-key") == ["final-sign-off", "page-review/p1"]
+    assert inbox.all("//li[span='needs you']/@data-key") == ["page-review/p1", "final-sign-off"]
     assert "cannot open" in inbox.text and "broken.record.jsonl" in inbox.text
     assert "Version 1 by scribe p1." in inbox.follow("Page review: Knots").text
     for link in site.open("w/course/").all("//main//a/@href"):
@@ -231,7 +231,7 @@ def test_whatever_a_model_or_a_person_wrote_stays_text(home, site):
     links = [
         link.removeprefix(f"/{TOKEN}/")
         for link in site.open("w/course/").all("//main//a/@href")
-        if "/export/" not in link
+        if not any(one in link for one in ("/export/", "/manage"))
     ]
     for path in {"", *links, *(link.replace("/file/", "/edit/") for link in links)}:
         tab = site.open(path)
@@ -288,7 +288,7 @@ def test_a_start_that_is_refused_makes_nothing_and_keeps_the_brief(home, site, m
 def test_going_on_asks_before_much_finished_work_is_redone(made, site):
     made.agents("comment", "workspaces/course/syllabus.md", "-m", "Shorter.")
     tab = site.open("w/course/")
-    assert "Going on should cost about $0.0" in tab.text
+    assert "Going on should cost from $0.0" in tab.text
     made.edit("workspaces/course/brief.md", "torches", "lamps")
     again = tab.fill("Spending limit", "3").press("Go on with the run", 409)
     assert "This may redo finished work" in again.text and not site.runs.asked

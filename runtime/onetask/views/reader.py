@@ -21,7 +21,6 @@ from onetask.project.paths import filter_by_glob, glob_matches, natural_order, n
 from onetask.schema import find_violations, object_schema
 from onetask.typeset import markup, maths, pictures
 from onetask.views.diffs import Passage, diff_figures, diff_html
-from onetask.views.highlights import Part, highlight
 from onetask.views.lists import Member, find_members
 from onetask.workflow.expand import Expansion, Unit
 from onetask.workflow.spec import Gate
@@ -229,11 +228,6 @@ class Reader:
     def html(self, content: Content) -> Markup:
         """Show a file to whoever reviews it, with its formulas typeset."""
         return maths.with_mathml(self.html_with_tex(content))
-
-    def highlighted(self, content: Content, quotations: Mapping[str, str]) -> list[Part]:
-        """Show a file as `html` does, with these quotations of its source marked, and cut under each of them."""
-        parts = highlight(self.html_with_tex(content), content.shown_text, quotations)
-        return [Part(maths.with_mathml(part.html), part.names) for part in parts]
 
     def html_with_tex(self, content: Content) -> Markup:
         """Show a file with its formulas as TeX. If its view cannot show it whole, it is shown plainly.

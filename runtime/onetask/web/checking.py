@@ -22,12 +22,25 @@ def problems_in(workspace: Presenter, draft: Content) -> list[Problem]:
 
 
 def _for_its_readers(workspace: Presenter, draft: Content) -> list[Problem]:
-    """Return what would keep a step from starting, if a file that no step writes, such as the brief, were this."""
+    """Return what would go wrong in the steps, if a file that no step writes, such as the brief, were this."""
     supposed = Presenter.open(workspace.name).status  # The page's own status must go on seeing the stored file.
     supposed.snapshot.files.suppose(draft)
     known = [one for one in _mistakes(workspace.status) if one.file != draft.path]
-    found = (one for one in _mistakes(supposed.again()) if one not in known)
+    supposed = supposed.again()
+    found = [one for one in _mistakes(supposed) if one not in known] or _newly_failed(workspace.status, supposed)
     return list(dict.fromkeys(replace(one, hint="") if "prompts/" in one.hint else one for one in found))
+
+
+def _newly_failed(now: Status, supposed: Status) -> list[Problem]:
+    """Return the checks that finished files would come to fail, since their schemas would be filled in otherwise."""
+    found: list[Problem] = []
+    for key, row in supposed.rows.items():
+        was = now.rows[key].unit if key in now.rows else row.unit
+        if was.is_whole and row.unit.is_whole and was.schema != row.unit.schema:
+            for content in now.snapshot.outputs(was):
+                known = now.static_problems(was, content)
+                found += [one for one in supposed.static_problems(row.unit, content) if one not in known]
+    return found
 
 
 def _mistakes(status: Status) -> list[Problem]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from onetask.api import Row
+from onetask.typeset import maths
 from onetask.views.lists import Member
 from onetask.web.presenter import Entry, Presenter
 from onetask.web.unseen import has_unseen_changes
@@ -24,6 +25,7 @@ class Part:
     """The whole work, or one member of it, with its files and the members within it."""
 
     member: Member | None
+    title: str
     amounts: dict[str, object]  # Its numbers that add up to a total, by their keys.
     opening: list[Link]
     lists: dict[str, list["Part"]]  # By their nouns.
@@ -53,11 +55,18 @@ def contents_of(workspace: Presenter) -> Part | None:
             gates = {name: label for name, label in gates.items() if not rows[member.id][name].unit.writes}
             amounts = {key: member.data[key] for key in own.get("adds_to", {}) if key in member.data}
             opening, ending = links(member.id, own["opens_with"]), links(member.id, own.get("ends_with", {}) | gates)
-            found.setdefault(member.noun, []).append(Part(member, amounts, opening, lists_in(member.id), ending))
+            part = Part(member, _title_of(workspace, member, opening), amounts, opening, lists_in(member.id), ending)
+            found.setdefault(member.noun, []).append(part)
         return found
 
-    whole = Part(None, {}, links("", settings.get("contents", {})), lists_in(""), [])
+    whole = Part(None, "", {}, links("", settings.get("contents", {})), lists_in(""), [])
     return whole if whole.opening or whole.lists else None
+
+
+def _title_of(workspace: Presenter, member: Member, opening: list[Link]) -> str:
+    """Return the title in a member's first file, where a person may have changed it, or else that in its list."""
+    own = workspace.reader.value(f"{opening[0].entry.target}#title") if opening and opening[0].entry.target else ""
+    return maths.as_text(str(own)) or member.title
 
 
 def _badge_of(workspace: Presenter, entry: Entry) -> str:

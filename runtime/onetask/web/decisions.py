@@ -20,7 +20,7 @@ from onetask.web import current_project, form_text, redirect_to, refusable, rend
 from onetask.web.findings import by_file, closed_findings, open_cards
 from onetask.web.language import N_, _
 from onetask.web.marked import ACTIONS, MarkedFile, act_in_place
-from onetask.web.presenter import Entry, Presenter, is_blocked
+from onetask.web.presenter import Entry, Presenter, is_blocked, is_signed
 from onetask.web.remarks import remarks_at_gate, remarks_on_file
 from onetask.web.unseen import earlier_version, last_other_round, remember
 from onetask.workflow.expand import ShownFile
@@ -82,7 +82,7 @@ class GatePage:
         self.entry = workspace.entry(row)
         self.description = workspace.reader.with_own_nouns(str(gate.agent.get("description") or ""))
         self.report_path = gate.get("reports", {}).get("summary", "")
-        self.is_sign_off = signatures.is_signed(row)
+        self.is_sign_off = is_signed(row)
         self.lapse = signatures.why_lapsed(workspace, row)
         self.remarks = remarks_at_gate(workspace, row)
         self.takes_notes = row.judge_needs_comment

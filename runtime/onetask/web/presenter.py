@@ -3,12 +3,15 @@
 Templates use the presenter, its reader and the small types in this file, and never the engine's own objects.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Self
 
-from flask import abort, url_for
+from flask import abort, redirect, request, url_for
 from markupsafe import Markup
+from werkzeug import Response
 
 from onetask.agent import Session
 from onetask.api import Decisions, Move, Row, Workspace, WorkspaceStatus
@@ -20,7 +23,8 @@ from onetask.project.paths import resolve_inside
 from onetask.reports import gates
 from onetask.reports.progress import Readiness, score_of, visible_rows
 from onetask.store.comments import Comment
-from onetask.store.record import saved_versions
+from onetask.store.lines import Moved
+from onetask.store.record import Record, saved_versions
 from onetask.views.reader import Reader
 from onetask.web import current_project, current_runs, wording
 from onetask.web.language import _, ngettext
@@ -45,9 +49,29 @@ class Entry:
     target: str | None  # The gate's key or the file's path that its link leads to, if there is a page for it yet.
 
 
+def is_signed(row: Row) -> bool:
+    """Return whether a gate always waits for a person, whose approval the page then calls a signature."""
+    return bool(row.unit.entry.get("human") == "always")
+
+
 def is_blocked(row: Row) -> bool:
     """Return whether a gate is not asked again, since a file that its last verdict faulted is still as it was."""
     return isinstance(row.unit.entry, Gate) and row.verdict is None and bool(row.blamed)
+
+
+def _former_names(record: Record) -> list[str]:
+    moves = reversed(list(record.lines_of(Moved)))
+    return [move.old for move in takewhile(lambda move: not move.is_copy, moves)]
+
+
+def _redirect_after_renaming(name: str) -> Response | None:
+    """Lead a request, with all that it has posted, to the workspace that used to have this name."""
+    project = current_project()
+    for new in project.workspace_names():
+        with suppress(BadInput):
+            if name in _former_names(Record(project.workspace(new))):
+                return redirect(url_for(str(request.endpoint), **{**(request.view_args or {}), "name": new}), 307)
+    return None
 
 
 class Presenter:
@@ -69,7 +93,7 @@ class Presenter:
         """Look at a workspace. One that has never been run is shown if a workflow has the same name."""
         session = Session(current_project())
         if name not in session.project.workspace_names():
-            abort(404)
+            abort(_redirect_after_renaming(name) or 404)
         workspace = Workspace.within(session, name)
         if not resolve_inside(session.project.root, workspace.paths.folder):
             raise BadInput(_("The folder of %(name)s is a link that leads elsewhere. Put a copy there.", name=name))
@@ -82,6 +106,12 @@ class Presenter:
     @cached_property
     def is_running(self) -> bool:
         return current_runs().is_running(self.name)
+
+    @property
+    def former_names(self) -> list[str]:
+        """The names that it had before it was renamed, and that no other workspace has taken."""
+        taken = self.snapshot.workspace.project.workspace_names()
+        return [name for name in _former_names(self.snapshot.record) if name not in taken]
 
     def shown(self) -> list[tuple[str, list[str]]]:
         """List the sections and fields that steps name under `show`, each with its label."""
@@ -115,12 +145,12 @@ class Presenter:
     def waits_for_a_person(self, row: Row) -> bool:
         """Return whether a row belongs in the inbox: it needs a decision, or no longer holds as its person left it."""
         is_outdated = bool(row.stale_files) and not row.job
-        return row.needs_a_person or is_outdated or self.fails_as_saved(row) or self.has_lapsed_signature(row)
+        return row.needs_a_person or is_outdated or self.fails_unseen(row) or self.has_lapsed_signature(row)
 
     def has_lapsed_signature(self, row: Row) -> bool:
-        return self._is_signed(row) and self.lapsed_approval(row) is not None
+        return is_signed(row) and self.lapsed_approval(row) is not None
 
-    def fails_as_saved(self, row: Row) -> bool:
+    def fails_unseen(self, row: Row) -> bool:
         """Return whether a person's file fails its checks, although no run has seen it yet."""
         return row.move is Move.CHECK and row.protected and not row.is_waived and bool(self.readiness.problems(row))
 
@@ -206,22 +236,19 @@ class Presenter:
         gates.publish(self.status.again())
 
     def _state_of(self, row: Row) -> tuple[str, str]:
-        if self.fails_as_saved(row):
-            return "needs you", _("It fails a check as you saved it. Mend it, or let it stand.")
+        if self.fails_unseen(row):
+            return "needs you", _("It fails a check, and you edited or approved it. Mend it, or let it stand.")
         if row.job and not row.waits_for and self.is_running:
             return "at work", ""
         state = "needs you" if row.needs_a_person else wording.state_of(row)
         reason = "" if state == "later" else wording.reason_for(row, self.reader)
         if self.lapsed_approval(row):
-            lapsed = _("Your signature has lapsed.") if self._is_signed(row) else _("Your approval has lapsed.")
+            lapsed = _("Your signature has lapsed.") if is_signed(row) else _("Your approval has lapsed.")
             return state, f"{lapsed} {reason}".strip()
         return state, reason
 
-    def _is_signed(self, row: Row) -> bool:
-        return bool(row.unit.entry.get("human") == "always")
-
     def _why_carried(self, row: Row) -> str:
-        if row.carried is None or row.move is Move.APPROVED:
+        if row.carried is None or row.job or row.move is Move.APPROVED:
             return ""
         return self.reader.plainly(one_line(row.carried)) or _("It gave no reason.")
 

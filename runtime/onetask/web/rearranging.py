@@ -102,7 +102,6 @@ class Rearrangement:
             noun=wish.member.noun,
             title=" ".join(wish.member.title.split()),
             within=f'the {parent.noun} "{parent.title}"' if parent else "",
-            place=wish.place + 1,
             count=len(self.others) + (wish.action != "remove"),
         )
 
@@ -131,7 +130,8 @@ class Rearrangement:
             swaps[path] = self._copy_to_history(now), self._copy_to_history(self.edited.get(path))
         apart = revisions.working_copy(snapshot.workspace)  # The revision brings its comments in from there.
         text = snapshot.session.library.message("follow_rearranged", note=self.note)
-        names = (Comments(apart.project).add(apart.file_name(path), "note", text, author) for path in self.to_revise)
+        comments = Comments(apart.project)
+        names = (comments.add(apart.file_name(path), "note", text, author, follows=request) for path in self.to_revise)
         notes = {name.split("/", 3)[-1]: (apart.project.root / name).read_text(encoding="utf-8") for name in names}
         given: dict[str, Any] = {"files": swaps, "notes": notes, "made": msgspec.to_builtins(made)}
         record.append(lines.Revised(id=secrets.token_hex(6), request=request, author=author, **given))
@@ -151,12 +151,12 @@ class Rearrangement:
         earlier = siblings_of(self._workspace, member).index(member) - 1
         neighbour = self.others[max(earlier, 0)].id
         for key in self._settings.get("covers", {}):
-            covered = [name for one in self.others for name in _ids_in(one.data, key)]
-            for name in (name for name in _ids_in(member.data, key) if name in self._members and name not in covered):
+            covered = [name for one in self.others for name in ids_in(one.data, key)]
+            for name in (name for name in ids_in(member.data, key) if name in self._members and name not in covered):
                 left = self._members[name]
                 heir = self.wish.heirs.get(name, "" if self._lists[left.noun].get("optional") else neighbour)
                 if taker := next((one for one in self._list_of(member) if _id_of(one) == heir and heir), None):
-                    taker[key] = [*_ids_in(taker, key), name]
+                    taker[key] = [*ids_in(taker, key), name]
                 else:
                     _take(self._list_of(left), name)
                 yield name, heir if taker else ""
@@ -281,5 +281,5 @@ def _take(listed: list[Any], name: str) -> Any:
     return listed.pop([_id_of(one) for one in listed].index(name))
 
 
-def _ids_in(data: Mapping[str, Any], key: str) -> list[str]:
+def ids_in(data: Mapping[str, Any], key: str) -> list[str]:
     return list(dict.fromkeys(str(one.value) for one in Selection(data.get(key) or []).members()))

@@ -35,6 +35,8 @@ class RemarkCard:
         assert opening
         self.comment, self.id, self.paths, self.lapse = comment, comment.key, paths, lapse
         self.opening, self.words, self.finding = opening[0], comment.text[opening.end() :], opening["finding"]
+        if change := comment.header.get("follows"):  # The page wrote its text, which is meant for a model.
+            self.words = _("Bring this into line with a change: %(change)s", change=change)
         self.selection = Selection(opening["passage"], opening["place"] or "") if opening["passage"] else None
         self.passage = maths.as_text(opening["passage"] or "")
         self.withdrawal = withdrawals(snapshot.comments.on(comment.target)).get(comment.name)

@@ -20,6 +20,7 @@ from onetask.web.language import _
 from onetask.web.posted import forget_emptied_budget, typed_budget, uploaded_sources
 from onetask.web.presenter import Presenter
 from onetask.web.runs import Revising, plan_digest
+from onetask.web.wording import listed
 
 blueprint = Blueprint("revisions", __name__)
 
@@ -150,12 +151,20 @@ def show(name: str) -> ResponseReturnValue:
         page=page,
         is_running=is_running,
         can_stop=box.is_at_work,
-        progress=runs.progress(name),
+        doing=_doing(workspace),
         is_planned_anew=bool(order and order.agreed and not box.error),
         waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person or row.stale_files],
         budget=workspace.snapshot.settings.budget,
         default_budget=limits.DEFAULT_DOLLARS,
     )
+
+
+def _doing(workspace: Presenter) -> str:
+    """Say what the page's run is at, or why it makes no headway."""
+    progress, rows = current_runs().progress(workspace.name), workspace.status.rows
+    if progress is None:
+        return ""
+    return progress.trouble or listed([workspace.reader.of_row(rows[key]) for key in progress.at_work if key in rows])
 
 
 def _act(workspace: Presenter, box: RevisionBox, page: RevisionPage | None, action: str) -> str | None:

@@ -3,12 +3,7 @@
 from onetask.api import Row
 from onetask.web import wording
 from onetask.web.language import _
-from onetask.web.presenter import Presenter
-
-
-def is_signed(row: Row) -> bool:
-    """Return whether a gate always waits for a person, whose approval the page then calls a signature."""
-    return bool(row.unit.entry.get("human") == "always")
+from onetask.web.presenter import Presenter, is_signed
 
 
 def warning_for(workspace: Presenter, *paths: str) -> str:

@@ -19,10 +19,8 @@ from onetask.web import form_text, redirect_to, refusable, render
 from onetask.web.contents import contents_of
 from onetask.web.language import _
 from onetask.web.presenter import Presenter
-from onetask.web.rearranging import Rearrangement, Wish, siblings_of
+from onetask.web.rearranging import Rearrangement, Wish, ids_in, siblings_of
 from onetask.web.revisions import stage_of
-
-__all__ = ["blueprint", "unused_id"]
 
 blueprint = Blueprint("structure", __name__, url_prefix="/w/<name>")
 blueprint.add_app_template_global(contents_of)
@@ -110,7 +108,7 @@ def _fields(workspace: Presenter, beside: Member) -> Iterator[Field]:
         members = workspace.reader.members.values()
         choices = [one for one in members if one.noun == noun and one.parent in ("", beside.parent)]
         if noun:
-            given = request.form.getlist(f"new:{key}") if request.form else beside.data.get(key) or []
+            given = request.form.getlist(f"new:{key}") if request.form else ids_in(beside.data, key)
             value = [one.id for one in choices if one.id in given]
             fault = "" if value else _("Tick at least one under “%(field)s”.", field=label)
             yield Field(key, label, rule, choices, value, value or [one.id for one in choices[:1]], fault)

@@ -23,6 +23,7 @@ from onetask.web import (
     render,
     require_fresh,
     settings,
+    wording,
 )
 from onetask.web.findings import by_file, open_cards
 from onetask.web.language import _
@@ -114,7 +115,7 @@ def overview(name: str) -> ResponseReturnValue:
         credit=workspace.reader.setting("credit"),
         milestones={milestone: titles.get(milestone, milestone) for milestone in snapshot.workflow.milestones},
         entries=[workspace.entry(row) for row in workspace.rows],
-        edits=[(edit.path, edit.is_deleted, len(edit.reopened)) for edit in readiness.edits() if edit.reopened],
+        edited=wording.listed([workspace.reader.title(edit.path) for edit in readiness.edits() if edit.reopened]),
         doubts=[replace(one, file=one.file.partition(f"{name}/")[2]) for one in intake.doubts(snapshot.files)],
         open_findings=by_file(open_cards(workspace)),
         can_stop=runs.can_stop(name),

@@ -7,6 +7,7 @@ addEventListener("DOMContentLoaded", () => {
   if (!words) return;
   const { project, root, method } = words.dataset;
   const token = root.slice(1);
+  const names = words.dataset.names.split("/").map(encodeURIComponent); // The work's name, and those that it used to have.
   const NO_TOKEN = "\ue000link\ue000";
 
   // Each showing of a page has drafts of its own, so that two tabs do not write over each other's.
@@ -109,10 +110,11 @@ addEventListener("DOMContentLoaded", () => {
 
   // Takes over the draft that this tab had before, or else the newest of a page that is no longer open.
   function adopt(form, open) {
-    const prefix = prefixOf(form);
-    const keys = (attempt(() => Object.keys(localStorage)) ?? []).filter((key) => key.startsWith(prefix) && read(key));
-    const left = keys.filter((key) => method === "GET" && !open.has(key.slice(prefix.length)));
-    const key = keys.find((one) => one === prefix + before) ?? left.sort((a, b) => read(b).at - read(a).at)[0];
+    const prefixes = names.map((name) => prefixOf(form).replace(`/w/${names[0]}/`, `/w/${name}/`));
+    const keys = (attempt(() => Object.keys(localStorage)) ?? []).filter((key) => prefixes.some((one) => key.startsWith(one)) && read(key));
+    const showingOf = (key) => key.split(" ").pop();
+    const left = keys.filter((key) => method === "GET" && !open.has(showingOf(key)));
+    const key = keys.find((one) => showingOf(one) === before) ?? left.sort((a, b) => read(b).at - read(a).at)[0];
     if (!key) return;
     const draft = read(key);
     drop(key);

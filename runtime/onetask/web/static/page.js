@@ -34,8 +34,9 @@ for (const button of window.Notification?.permission === "default" ? all("[data-
   button.addEventListener("click", async () => (button.hidden = (await Notification.requestPermission()) !== "default"));
 }
 
-async function refresh() {
+async function refresh(now) {
   const reply = await fetch(location.href).catch(() => null);
+  if (reply) pulse = now; // A page that is gone is not asked for again and again.
   if (!reply?.ok) return;
   const [page, known] = [new DOMParser().parseFromString(await reply.text(), "text/html"), notices()];
   pulse = page.body.dataset.pulse;
@@ -57,7 +58,7 @@ async function follow() {
   if (!document.hidden || mayNotify()) {
     const now = await fetch(document.body.dataset.pulseAt).then((reply) => reply.ok && reply.text(), () => null);
     document.getElementById("offline").hidden = Boolean(now);
-    if (now && now !== pulse) await refresh();
+    if (now && now !== pulse) await refresh(now);
   }
   if (regions.length) setTimeout(follow, SECONDS * 1000);
 }
