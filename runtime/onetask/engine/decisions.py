@@ -153,6 +153,10 @@ class Decisions:
 
     def has_reached(self, comment: Comment) -> bool:
         """Return whether a writer has answered a note or a rejection, or a judge has read a note on its gate."""
+        from onetask.store import revisions  # on first use: a plain run has no need of it
+
+        if revisions.has_reached(self._workspace, comment):
+            return True
         if comment.kind == "note" and comment.target.startswith("gates/"):
             return any(comment.key in one.heard for one in self._snapshot.verdicts(self._row_of(comment).key))
         return any(note.endswith(f"@{comment.key}") for note in self._snapshot.record.answered)

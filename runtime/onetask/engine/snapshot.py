@@ -35,6 +35,7 @@ class Snapshot:
         self.comments = Comments(self.workspace.project)
         self.gate_files = GateFiles(self.workspace)
         self._spending: Spending | None = None
+        self._decisions_shared: int | None = None  # In a working copy, how many of the original's it has followed.
         self._models: dict[Entry, Model] = {}
         self._verdicts: dict[str, tuple[Comment, set[str], Verdict]] = {}  # Each with the ids that are dismissed.
         self.refresh()
@@ -48,12 +49,14 @@ class Snapshot:
         """See the workspace as it is now."""
         self.files.refresh()
         self.record.refresh()
+        self._follow_original()
         self._decisions_seen = self.record.decisions
         keys = sorted(name.removesuffix(".md") for name in self.comments.targets(f"gates/{self.workspace.name}"))
         self.gate_comments = {key: self.comments.standing_on(self.workspace.gate_name(key)) for key in keys}
         self._file_comments: dict[str, list[Comment]] = {}
         self._approved: set[tuple[str, str]] = set()
-        self._rejections: dict[str, list[tuple[Comment, list[Comment]]]] = {}  # Each with the later approvals.
+        self._rejections: dict[str, list[Comment]] = {}  # By path.
+        self._later_approvals: dict[str, list[Comment]] = {}  # By the name of a rejection.
         self.gates_with_dismissals: list[str] = []
         for key, comments in self.gate_comments.items():
             self._index_decisions(comments)
@@ -63,7 +66,7 @@ class Snapshot:
     def refresh_decisions(self) -> None:
         """See any decision that has been given since the last refresh. It costs one read if there is none."""
         self.record.refresh()
-        if self.record.decisions != self._decisions_seen:
+        if self._follow_original() or self.record.decisions != self._decisions_seen:
             self.refresh()
 
     @property
@@ -141,8 +144,8 @@ class Snapshot:
         """Return what people have asked of a file's writer, without rejections that an approval withdrew in time."""
         rejections = [
             comment
-            for comment, approvals in self._rejections.get(path, ())
-            if note_id(path, comment) in self.record.answered or not self._is_withdrawn(path, comment, approvals)
+            for comment in self._rejections.get(path, ())
+            if note_id(path, comment) in self.record.answered or not self.is_withdrawn(path, comment)
         ]
         notes = [comment for comment in self.comments_on(path) if comment.kind == "note"]
         return sorted([*rejections, *notes], key=lambda comment: comment.time or math.inf)
@@ -193,15 +196,27 @@ class Snapshot:
         # A file that is moved into place keeps its old `st_mtime`.
         return all(max(change.st_mtime_ns, change.st_ctime_ns) < saved.st_mtime_ns for change in changes)
 
-    def _is_withdrawn(self, path: str, rejection: Comment, approvals: list[Comment]) -> bool:
+    def is_withdrawn(self, path: str, rejection: Comment) -> bool:
         """Return whether later approvals withdraw a rejection of a file.
 
         While the file is just as it was rejected, an approval of another version does not, as after a merge in git.
         """
-        rejected = rejection.files[path]
+        rejected, approvals = rejection.files.get(path), self._later_approvals.get(rejection.name, [])
         if not approvals or any(approval.files.get(path) == rejected for approval in approvals):
             return bool(approvals)
         return (now := self.files.get(path)) is None or now.digest != rejected
+
+    def _follow_original(self) -> bool:
+        """In a working copy, take in what people have withdrawn in the workspace. Returns whether any may be new."""
+        if (original := self.record.original) is None:
+            return False
+        from onetask.store.revisions import share_withdrawals  # on first use: a plain run has no need of it
+
+        original.refresh()
+        if is_behind := original.decisions != self._decisions_shared:
+            self._decisions_shared = original.decisions
+            share_withdrawals(original)
+        return is_behind
 
     def _index_decisions(self, comments: list[Comment]) -> None:
         """Take in the approvals and rejections at one gate."""
@@ -211,9 +226,9 @@ class Snapshot:
                 approved |= comment.files.items()
             elif comment.kind == "rejection":
                 approved -= comment.files.items()
-                approvals = [later for later in comments[index:] if later.kind == "approval"]
+                self._later_approvals[comment.name] = [one for one in comments[index:] if one.kind == "approval"]
                 for path in comment.files:
-                    self._rejections.setdefault(path, []).append((comment, approvals))
+                    self._rejections.setdefault(path, []).append(comment)
         self._approved |= approved
 
 

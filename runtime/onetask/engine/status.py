@@ -605,7 +605,9 @@ class GateStatus:
         all_said = [*self._said, *(comment for comment in self._comments_on(unit.reads) if comment.is_persons)]
         redone = {self._redo, *(record.redone.get(shown.content.path) for shown in (*unit.judged, *unit.reads))}
         self._heard = sorted({comment.key for comment in all_said} | set(filter(None, redone)))
-        self._unheard = [comment for comment in all_said if self._last and comment.key not in self._last.heard]
+        self._unheard = [
+            one for one in all_said if self._last and one.key not in self._last.heard and self._stands(one)
+        ]
         self._history = GateHistory(unit.entry, unit.rubric, self._verdicts, record.sent.get(unit.key, ()), self._heard)
 
         # Its going back to an earlier iteration, if it has done so or begun to since its latest verdict.
@@ -707,16 +709,22 @@ class GateStatus:
     def _comments_on(self, files: list[ShownFile]) -> list[Comment]:
         return [comment for shown in files for comment in self._snapshot.comments_on(shown.content.path)]
 
+    def _stands(self, comment: Comment) -> bool:
+        """Return whether a comment is anything but a rejection that an approval withdrew before any writer had it."""
+        return comment.kind != "rejection" or any(comment in self._snapshot.notes_on(path) for path in comment.files)
+
     def _decision(self) -> str | None:
         """Return the kind of a person's last decision on the judged files as they now stand.
 
         A rejection stands until one of its files changes. But while any is unchanged, it voids earlier approvals.
+        One that an approval has withdrawn does neither, even when that approval has lapsed.
         """
         for comment in (one for one in reversed(self._comments) if one.is_persons):
             files = self._files.comparable(comment.files, self._judged)
             if comment.kind == "approval" and files == self._judged:
                 return comment.kind
-            if comment.kind == "rejection" and files.items() & self._judged.items():
+            unchanged = (path for path, _ in files.items() & self._judged.items())
+            if comment.kind == "rejection" and not all(self._snapshot.is_withdrawn(one, comment) for one in unchanged):
                 return comment.kind if files.items() <= self._judged.items() else None
         return None
 
@@ -847,7 +855,7 @@ class GateStatus:
         last = self._last
         if last and (last.outcome(unit.rubric) == "pass" or self._is_redone(last)):
             last = None
-        said = [one for one in self._said if one.text and one.kind != "dismissal"]
+        said = [one for one in self._said if one.text and one.kind != "dismissal" and self._stands(one)]
         job = JudgeJob(blank, journal, last, said, draft=self._options.draft, solutions=self._record.solutions)
         if not gate.iterates:
             job = self._as_strict(job) if gate.is_strict else job

@@ -212,7 +212,9 @@ class Readiness:
             for path in dict.fromkeys(label.partition("#")[0] for label in row.changed):
                 reopened.setdefault(path, []).append(row)
         outputs = (content.path for row in self._rows for content in self._snapshot.outputs(row.unit))
-        edits = [Edit(path, reopened.get(path, [])) for path in {*reopened, *outputs} if self._is_a_persons(path)]
+        once_written = {*self._snapshot.record.left_behind, *(path for turn in wrote.values() for path in turn.files)}
+        of_work = {*outputs, *(path for path in reopened if path not in once_written or self._status.writer_of(path))}
+        edits = [Edit(path, reopened.get(path, [])) for path in of_work if self._is_a_persons(path)]
         for row in self._rows:
             if row.is_new and row.key in wrote:
                 written = (path for path in wrote[row.key].files if path in row.unit.writes)

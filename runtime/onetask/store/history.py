@@ -6,19 +6,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from onetask.agent.journal import Bill
-from onetask.errors import BadInput
+from onetask.errors import BadInput, explain
 from onetask.project import WorkspacePaths
 from onetask.project.content import Content
 from onetask.project.files import delete_file, format_time, read_bytes, write_atomic
 from onetask.project.paths import resolve_inside, walk_files
 from onetask.store import lines
 from onetask.store.comments import Comments
+from onetask.store.files import DiskFiles, FilePatterns
 from onetask.store.record import Record, save_version, saved_versions
 from onetask.store.seen import Seen
 from onetask.words import count, dollars, some
 
 _PERSON = "a person"
 _MAX_FILES_NAMED = 10
+_LOCK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -168,6 +170,7 @@ class Versions:
     def restore(self, number: int, author: str) -> bool:
         """Make that version the file again, and return whether the file changed."""
         wanted = self.content(number)
+        self._finish_revision()
         if self.now and self.now.digest == wanted.digest:
             return False
         self._replace(wanted)
@@ -177,6 +180,7 @@ class Versions:
 
     def save(self, raw: bytes) -> None:
         """Save this content as a person's own, even if a writer once made the very same."""
+        self._finish_revision()
         edit = Content(self._path, raw)
         if self.now is None or self.now.digest != edit.digest:
             self._replace(edit)
@@ -190,9 +194,30 @@ class Versions:
             self._record.save_edit(edit)
 
     def remove(self) -> None:
+        self._finish_revision()
         if self.now:
             save_version(self._workspace.project, self.name, self.now.raw)
             delete_file(self._file)
+
+    def _finish_revision(self) -> None:
+        """Finish a revision that was cut short, which would otherwise skip this file. Refuse if that changes it."""
+        workspace, record = self._workspace, self._record
+        record.refresh()
+        if record.unapplied is None:
+            return
+        from onetask.store import revisions  # on first use: only a kill or a full disk leaves this to do
+
+        try:
+            with workspace.project.alone(f"runs/{workspace.name}", f"'{workspace.name}'", _LOCK_SECONDS):
+                record.refresh()
+                revisions.finish(DiskFiles(workspace, FilePatterns((), (), {}), record), record)
+        except OSError as error:
+            why = explain(error).message
+            raise BadInput(f"Nothing is saved yet: an earlier change must be finished first. {why}") from error
+        if self._read() != self.now:
+            raise ChangedMeanwhile(
+                f"Nothing is saved yet: an interrupted change has only now reached {self.name}. Try again."
+            )
 
     def _list(self) -> list[Version]:
         project, now = self._workspace.project, self.now

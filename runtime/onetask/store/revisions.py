@@ -20,8 +20,8 @@ from onetask.project.content import Content
 from onetask.project.files import delete_file, load_json, retry_if_in_use, save_json, write_atomic
 from onetask.project.paths import resolve_inside, walk_files
 from onetask.store import lines
+from onetask.store.comments import Comment, Comments
 from onetask.store.files import DiskFiles
-from onetask.store.history import ChangedMeanwhile
 from onetask.store.record import Record, save_version
 from onetask.words import shell_line, some
 
@@ -30,6 +30,10 @@ _OF_ONE_GATE = lines.Judged | lines.Sent
 
 Taken = Mapping[str, Content | None]  # By path. None removes the file.
 Left = dict[str, Literal["declined", "overtaken"]]
+
+
+class _Overtaken(Exception):
+    """A file is no longer the version that was to be replaced."""
 
 
 @dataclass
@@ -99,6 +103,35 @@ def share_costs(record: Record, of_copy: Record) -> None:
     for one, other in ((record, of_copy), (of_copy, record)):
         one.append(*(line for line in other.lines_of(lines.Spent) if line.call not in one.calls))
     of_copy.original = record
+
+
+def share_withdrawals(record: Record) -> None:
+    """Have the working copy follow what people have since withdrawn, corrected or deleted. New requests wait for a run.
+
+    Approvals come along, since one withdraws a rejection.
+    """
+    workspace, copy = record.workspace, working_copy(record.workspace)
+    own = pending.notes.values() if (pending := Pending.of(workspace, record)) else ()
+    here, there, top = Comments(workspace.project), Comments(copy.project), copy.project.root / "comments"
+    for target in {name.rpartition("/")[0] for name in walk_files(top)}:
+        now, had = ({one.name: one for one in comments.on(target) if one.is_persons} for comments in (here, there))
+        known = {one.key for one in had.values()}
+        for name, one in now.items():
+            follows = name in had or one.kind == "approval" or str(one.header.get("withdraws")) in known
+            if follows and one.key not in known and (file := workspace.project.root / name).is_file():
+                write_atomic(copy.project.root / name, file.read_bytes())
+                known.add(one.key)
+        for name in had.keys() - now.keys() - {*own}:
+            delete_file(copy.project.root / name)
+
+
+def has_reached(workspace: WorkspacePaths, comment: Comment) -> bool:
+    """Return whether a writer has answered a comment in the working copy, or a judge there has read one on its gate."""
+    if not (copy := working_copy(workspace)).record_file.exists():
+        return False
+    if comment.kind == "note" and comment.target.startswith("gates/"):
+        return any(comment.key in one.header.get("heard", ()) for one in Comments(copy.project).on(comment.target))
+    return any(note.endswith(f"@{comment.key}") for note in Record(copy).answered)
 
 
 def changed_paths(pending: Pending, record: Record, in_copy: DiskFiles, of_copy: Record) -> list[str]:
@@ -222,14 +255,14 @@ def _swap(files: DiskFiles, path: str, old: Content | None, new: Content | None)
 
     def require_old() -> None:
         if _digest(files.latest(path)) != _digest(old):
-            raise ChangedMeanwhile(path)
+            raise _Overtaken(path)
 
     def remove() -> None:
         require_old()
         (files.root / path).unlink(missing_ok=True)
 
     files.require_inside(path)
-    with suppress(ChangedMeanwhile):
+    with suppress(_Overtaken):
         require_old()
         if new:
             write_atomic((files.root / path).resolve(), new.raw, require_old)
