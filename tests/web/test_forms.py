@@ -231,7 +231,7 @@ def test_the_form_mends_what_was_mistyped_in_the_file(made):
     editing(made, QUIZ).fill("Remark", "").press("Save")
     assert "remark" not in data_of(made, QUIZ) and data_of(made, QUIZ)["questions"][0]["options"][2] == "12"
     made.edit(f"workspaces/course/{TASK}", "objectives:", "aims:")
-    assert "Rubric 1, objectives is empty." in editing(made, TASK).text
+    assert "Criterion 1, objectives is empty." in editing(made, TASK).text
     tab = editing(made, "outline.yaml").fill("Language", "Spanish").press("Check")
     assert 'is "Spanish", which is not in the right form' in tab.text and "b8" not in tab.text
     assert "No check fails" in tab.fill("Language", "").press("Check").text
@@ -311,3 +311,51 @@ def test_a_form_with_every_kind_is_saved_as_it_was(made):
     made.write(f"workspaces/course/{QUIZ}", yaml.safe_dump(EVERY_KIND, sort_keys=False))
     editing(made, QUIZ).fill("Title", "New").press("Save")
     assert data_of(made, QUIZ) == EVERY_KIND | {"title": "New"}
+
+
+@pytest.mark.parametrize(("wording", "is_asked"), [("In front of me", False), ("Nowhere", True)])
+def test_an_answer_that_is_marked_in_one_tab_gets_its_wording_from_another(made, wording, is_asked):
+    tab, marked = editing(made, QUIZ), {"f-questions-0-answer": "f-questions-0-options-1"}
+    editing(made, QUIZ).fill("Option 2", wording).press("Save")
+    tab = tab.press("Save", 409 if is_asked else 200, **marked)
+    if is_asked:
+        tab.press("Save", **{tab.all("//*[@id='overlaps']//@name")[0]: "theirs"})
+    assert data_of(made, QUIZ)["questions"][0]["answer"] == wording
+
+
+def test_an_objective_is_replaced_any_number_of_times_under_new_ids(made):
+    for number in range(3, 11):
+        editing(made, PLAN).press("Remove objective 2").press("Add to objectives").press("Save")
+        assert data_of(made, PLAN)["objectives"][1]["id"] == f"u1-o{number}"
+
+
+def test_a_list_whose_ids_are_used_up_refuses_another(made):
+    made.edit(f"workspaces/course/{PLAN}", "modules:", "# Once: u1-o3 u1-o4 u1-o5 u1-o6 u1-o7 u1-o8\nmodules:")
+    editing(made, PLAN).press("Remove objective 2").press("Save")
+    assert "“Objectives” has no room for another" in editing(made, PLAN).press("Add to objectives", 400).text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_what_was_not_changed_keeps_its_bytes(made, encoding):
+    text = "---\r\n# Mine.\r\nunits: 2  # or 3\r\nversion: 1.10\r\nroom: 'Café'\r\nissue: 2\r\n---\r\nShadows.\r\n"
+    (brief := made.root / "workspaces/course/brief.md").write_bytes(text.encode(encoding))
+    editing(made, "brief.md").fill("Text", "Light.").fill("Issue", "2.10").press("Save")
+    assert brief.read_bytes() == text.replace("Shadows", "Light").replace("issue: 2", "issue: '2.10'").encode(encoding)
+
+
+def test_a_comment_in_a_member_outlasts_its_move(made):
+    made.edit(f"workspaces/course/{QUIZ}", "- id: q1", "- id: q1  # Too easy?")
+    editing(made, QUIZ).press("Move question 1 down").press("Save")
+    assert "# Too easy?" in made.read(f"workspaces/course/{QUIZ}")
+
+
+def test_a_view_names_the_members_of_a_list(made):
+    assert editing(made, "units/u1/u1-m1/lesson.md").all("//fieldset[legend='Timetable']//legend")[1] == "Activity 1"
+
+
+def test_a_file_that_will_have_to_follow_the_brief_is_named_and_does_not_hold_up_the_save(made):
+    tab = editing(made, "brief.md").fill("Minutes", "350").press("Check")
+    [said] = tab.all("//*[@id='checks']/div")
+    assert "“Outline” will have to follow. “Minutes” must be at least" in said and "The next run revises it" in said
+    assert not tab.all("//*[@id='checks']//a | //*[@aria-invalid]")
+    assert "/file/" in tab.press("Save").reply.request.path

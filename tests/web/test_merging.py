@@ -96,3 +96,49 @@ def test_only_the_overlap_is_shown(base, theirs, mine, shown, merged):
     asked = []
     assert merge(base, theirs, mine, lambda one: asked.append((one.theirs, one.mine)) or one.theirs) == merged
     assert asked == [shown]
+
+
+def activity(name, minutes):
+    return {"objective": "u1-o1", "name": name, "minutes": minutes}
+
+
+START, TORCH, END = activity("Warm up", 5), activity("Torch experiment", 30), activity("Exit ticket", 10)
+
+
+@pytest.mark.parametrize(
+    ("mine", "instead"),
+    [
+        ([START, END, activity("Homework talk", 30)], ABSENT),
+        ([START, activity("Homework talk", 30), END], activity("Homework talk", 30)),
+        ([START, END, activity("Torch experiment at home", 30)], activity("Torch experiment at home", 30)),
+    ],
+)
+def test_a_change_to_one_member_is_never_given_to_what_may_be_another(mine, instead):
+    asked, shorter = [], TORCH | {"minutes": 25}
+    assert merge([START, TORCH, END], [START, shorter, END], mine, lambda one: asked.append(one) or one.mine) == mine
+    assert [(one.theirs, one.mine) for one in asked] == [(shorter, instead)]
+
+
+def test_a_member_that_keeps_its_name_gets_both_changes():
+    theirs, mine = [START, TORCH | {"minutes": 25}], [TORCH | {"objective": "u1-o2"}, START]
+    assert merge([START, TORCH], theirs, mine, never) == [TORCH | {"minutes": 25, "objective": "u1-o2"}, START]
+
+
+@pytest.mark.parametrize("held", [str, lambda text: [text]])
+@pytest.mark.parametrize(
+    ("options", "answer", "is_asked", "right"),
+    [
+        (["Behind", "In front of me"], "Behind", False, "In front of me"),
+        (["Behind me", "In front"], "Behind me", False, "In front"),
+        (["Behind", "Nowhere"], "Behind", True, "In front"),
+        (["Behind"], "Behind", True, "In front"),
+    ],
+)
+def test_a_pick_follows_its_member_or_is_asked_about(held, options, answer, is_asked, right):
+    base = {"options": ["Behind", "In front"], "answer": held("Behind")}
+    changes, asked = ({"options": options, "answer": held(answer)}, base | {"answer": held("In front")}), []
+    for theirs, mine in (changes, changes[::-1]):
+        picks = [("also", "options"), ("answer", "options")]
+        merged = merge(base, theirs, mine, lambda one: asked.append(one) or one.base, picks)
+        assert merged == {"options": [options[0], right], "answer": held(right)}
+    assert [one.where[0] for one in asked] == ["options", "options"] * is_asked

@@ -51,20 +51,19 @@ def edit(name: str, path: str) -> ResponseReturnValue:
             return _save(workspace, editor, was_behind)
     # A member that was just added is not yet at fault for being empty.
     is_checked = request.method == "GET" or action in ("check", "save")
-    words = editor.words
     return render(
         "edit.html",
         workspace=workspace,
         path=path,
         editor=editor,
         form=editor.form,
-        words=words,
+        words=editor.words,
         focus=None if editor.choices else focus,
         was_merged=was_behind and not editor.is_behind,
         after_saving=what_follows_saving(workspace, path),
         approvals=workspace.approvals_of(path),
         is_waiting=writer and not writer.unit.is_whole,
-        faults=words.faults(editor.draft, editor.problems()) if is_checked else None,
+        faults=editor.faults() if is_checked else None,
         cards=open_cards(workspace, path=path),
         unanswered=workspace.snapshot.unanswered(path),
     )
@@ -98,7 +97,7 @@ def _save(workspace: Presenter, editor: Editor, was_behind: bool) -> ResponseRet
     if is_changed:
         workspace.decisions().settle(draft.path, request.form.getlist("settles"))
     workspace.publish()
-    endpoint = ".edit" if editor.problems() else "files.show"
+    endpoint = "files.show" if all(map(editor.must_follow, editor.problems())) else ".edit"
     also = [word for word, holds in said.items() if holds]
     return redirect_to(endpoint, name=workspace.name, path=draft.path, done="save", also=also)
 

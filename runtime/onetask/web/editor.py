@@ -13,12 +13,14 @@ from onetask.errors import BadInput, Problem
 from onetask.project.content import DATA_ENDINGS, Content, serialize
 from onetask.project.files import digest, storable, unix_newlines
 from onetask.project.misreadings import data_for_editing
+from onetask.project.splice import with_comments_of, with_data
 from onetask.schema import COUNT, find_violations
 from onetask.store.record import saved_versions
+from onetask.tools.files import with_text
 from onetask.views.lists import unused_id
 from onetask.web import form_text
 from onetask.web.checking import problems_in
-from onetask.web.form_words import Words
+from onetask.web.form_words import Fault, Words
 from onetask.web.forms import Field, Form, Removal
 from onetask.web.language import _
 from onetask.web.merging import ABSENT, Overlap, merge
@@ -74,21 +76,37 @@ class Editor:
 
     @property
     def draft(self) -> Content:
-        """The file that saving would write. If nothing was changed, its layout and its YAML comments stay."""
-        path, data = self.content.path, self.form.data_to_save
+        """The file that saving would write. What was not changed keeps its bytes, and no YAML comment is lost."""
+        now, data = self.content, self.form.data_to_save
         if isinstance(data, str):
-            is_unchanged = data.rstrip() == unix_newlines(self.content.text or "").rstrip()
-            return self.content if is_unchanged else Content(path, storable(data.rstrip("\n") + "\n").encode())
-        with suppress(BadInput):
-            if data == self.content.data:
-                return self.content
-        return Content(path, storable(serialize(path, data)).encode())
+            text = now.text if data.rstrip() == (now.text or "").rstrip() else data.rstrip("\n") + "\n"
+        else:
+            with suppress(BadInput):
+                if data == now.data:
+                    return now
+            text = with_comments_of(now, with_data(now, data))  # A member that has moved is written anew.
+        return now if text == now.text else Content(now.path, with_text(now.raw, storable(text or "")))
 
     def problems(self) -> list[Problem]:
         """Check the draft. A mistyped setting is named as such, and not by what it would break."""
         draft, is_settings = self.draft, self._schema and not self._unit and isinstance(self.form.data, dict)
         mistyped = find_violations(self.form.data, self._schema) if is_settings and self._schema else []
         return [Problem(draft.path, None, one.message) for one in mistyped] or problems_in(self._workspace, draft)
+
+    def must_follow(self, problem: Problem) -> bool:
+        """Return whether a problem is in a file that another step writes, and so is not to be mended here."""
+        writer = self._workspace.status.writer_of(problem.file)
+        is_elsewhere = writer is not None and writer.unit is not self._unit
+        return is_elsewhere and bool((other := self._workspace.snapshot.files.get(problem.file)) and other.text)
+
+    def faults(self) -> list[Fault]:
+        """Word the draft's problems, and then those that it would cause in other files, each in its own labels."""
+        problems = self.problems()
+        faults = self.words.faults(self.draft, [one for one in problems if not self.must_follow(one)])
+        for path in dict.fromkeys(one.file for one in problems if self.must_follow(one)):
+            other = Editor(self._workspace, path)
+            faults += other.words.must_follow(other.content, [one for one in problems if one.file == path])
+        return faults
 
     def has_own_pages(self, among: Field) -> bool:
         """Return whether a list's members have files of their own, and so are added, moved and removed elsewhere."""
@@ -111,7 +129,8 @@ class Editor:
             old, their, my = map(self._members_by_id, (base, theirs, mine))
             self.form.mend_ids([name for name in my.keys() & their.keys() - old.keys() if my[name] != their[name]])
             mine = self.form.data
-        merged = merge(base, theirs, mine, self._choose)
+        picks = {pick for one in (base, theirs, mine) for pick in self._form_for(one).picks}
+        merged = merge(base, theirs, mine, self._choose, sorted(picks))
         if all(one.chosen for one in self.choices):
             self.form, self._opened, self.choices = self._form_for(merged), texts[1], []
 
@@ -170,9 +189,8 @@ class Editor:
         return {"type": "object", "properties": properties} if keys else None
 
     def _new_id(self, candidates: Sequence[str], taken: Collection[str]) -> str | None:
-        """Prefer an id that no version of the file has had. One that anything is stored under is never given."""
+        """Return an id that no version of the file has had."""
         snapshot = self._workspace.snapshot
         copies = saved_versions(snapshot.workspace.project, snapshot.workspace.file_name(self.content.path)).values()
-        now = set(re.findall(r"[\w-]+", f"{self._opened} {self.content.text}")) & set(candidates) | set(taken)
-        earlier = {word for one in copies for word in re.findall(r"[\w-]+", one.read_text("utf-8", "replace"))}
-        return unused_id(snapshot, candidates, now | earlier) or unused_id(snapshot, candidates, taken)
+        texts = [self._opened, self.content.text, *(Content("", one.read_bytes()).text for one in copies)]
+        return unused_id(snapshot, candidates, {*taken, *re.findall(r"[\w-]+", " ".join(filter(None, texts)))})

@@ -102,6 +102,15 @@ class Words:
                 faults.append(self._fault(field, rest, problem, True))
         return list({fault.sentence: fault for fault in faults}.values())
 
+    def must_follow(self, stored: Content, problems: list[Problem]) -> list[Fault]:
+        """Word the problems that a draft of another file would cause in this one, for the page of that draft."""
+        title = self._reader.title(stored.path)
+        hint = _("You can save. The next run revises it, unless you edited or approved it: then change it yourself.")
+        return [
+            Fault(None, _("“%(file)s” will have to follow. %(fault)s", file=title, fault=one.sentence), hint)
+            for one in self.faults(stored, problems)
+        ]
+
     def _fault(self, field: Field | None, message: str, problem: Problem, is_named: bool) -> Fault:
         message, _since, origins = message.partition(", since ")
         if causes := _ORIGIN.findall(origins):

@@ -48,6 +48,7 @@ class Field:
     choices: dict[str, Any] = field(default_factory=dict)  # Each value that may be chosen, by its text.
     is_optional: bool = False  # Its group's schema does not require it.
     pick: Self | None = None  # For a list, the field that picks from its members.
+    member_label: str = ""  # For a list, what one of its members is called.
     is_deciding: bool = False  # Its value decides which other fields its group has.
     left_out: list[Self] = field(default_factory=list)  # For a group, the values that do not belong in it now.
 
@@ -76,11 +77,6 @@ class Field:
         """Name each value that will not be saved, with its text."""
         told = ((one.label, ", ".join(texts_in(one.value))) for one in self.left_out)
         return "; ".join(f"{label} ({words})" for label, words in told if words)
-
-    @property
-    def member_label(self) -> str:
-        """For a list, what one of its members is called."""
-        return self.label if self.label.endswith(("ss", "us")) else self.label.removesuffix("s") or _("Entry")
 
     @property
     def place(self) -> str:
@@ -148,6 +144,11 @@ class Form:
             for one in group.left_out:
                 del reduce(getitem, group.where, data)[one.where[-1]]
         return data
+
+    @property
+    def picks(self) -> set[tuple[str | int, str | int]]:
+        """The key of each pick, with that of the list that it picks from."""
+        return {(one.pick.where[-1], one.where[-1]) for one in self.root.walk() if one.pick}
 
     def find(self, where: Where) -> Field:
         """Return the field at this place, or else the nearest that holds the place."""
@@ -217,7 +218,12 @@ class Form:
         stem = taken[-1].rstrip("0123456789") if taken else "n"
         candidates = schema.get("enum") or [f"{stem}{number}" for number in range(1, len(taken) + 1000)]
         if (new := self._new_id(candidates, [*taken, *also_taken])) is None:
-            raise BadInput(_("“%(list)s” has no room for another. Rewrite one that is there.", list=among.label))
+            message = _(
+                "“%(list)s” has no room for another, since a new one never takes over from one that was removed. "
+                "If you have just removed one, save and try again. Or else rewrite one that is there.",
+                list=among.label,
+            )
+            raise BadInput(message)
         return new
 
     def _insert(self, among: Field, index: int) -> str:
@@ -281,6 +287,8 @@ class Form:
         if built.kind == "group":
             built.members = self._build_members(built)
         elif built.kind == "list":
+            singular = built.label if built.label.endswith(("ss", "us")) else built.label.removesuffix("s")
+            built.member_label = (where and self._labels.get(f"{where[-1]}[]")) or singular or _("Entry")
             for index, item in enumerate(value or ()):
                 member = self._build(built, (*where, index), built.member_label, item, schema.get("items"))
                 member.label += f" {index + 1}"
@@ -441,7 +449,8 @@ def _posted_value(leaf: Field, posted: MultiDict[str, str]) -> Any:
         return leaf.value
     is_untyped_number = not leaf.schema and leaf.parent and not leaf.parent.parent and re.fullmatch("[1-9][0-9]*", text)
     if (leaf.kind == "number" or is_untyped_number) and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,15})?", text.strip()):
-        return float(text) if "." in text else int(text)
+        number = float(text) if "." in text else int(text)
+        return number if leaf.schema or str(number) == text.strip() else text  # 1.10 may be no number.
     return leaf.choices.get(text, text)
 
 

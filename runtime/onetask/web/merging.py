@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import product
@@ -28,38 +28,83 @@ class Overlap:
 
 
 Choose = Callable[[Overlap], Any]
+Picks = Collection[tuple[Any, Any]]  # The key of each value that names members of a list beside it, and that list's.
 
 
-def merge(base: Any, theirs: Any, mine: Any, choose: Choose, where: Where = ()) -> Any:
-    """Return the base with both changes made. Where they overlap, `choose` gives the value."""
+def merge(base: Any, theirs: Any, mine: Any, choose: Choose, picks: Picks = (), where: Where = ()) -> Any:
+    """Return the base with both changes made. Where they overlap, or may, `choose` gives the value."""
     if theirs in (base, mine):
         return mine
     if mine == base:
         return theirs
     if isinstance(theirs, dict | list) and base is ABSENT:
         base = type(theirs)()
-    if all(isinstance(one, dict) for one in (base, theirs, mine)):
-        return _merge_members(base, theirs, mine, choose, {key: (*where, key) for key in (*mine, *theirs)})
-    if all(isinstance(one, list) for one in (base, theirs, mine)):
-        return _merge_lists(base, theirs, mine, choose, where)
-    if all(isinstance(one, str) for one in (base, theirs, mine)):
+    versions = (base, theirs, mine)
+    if all(isinstance(one, dict) for one in versions):
+        for among in dict.fromkeys(among for _pick, among in picks):
+            if all(isinstance(one.get(among), list) for one in versions):
+                keys = [pick for pick, each in picks if each == among]
+                versions = _with_list_merged(versions, among, keys, choose, (*where, among))
+        return _merge_members(versions, choose, picks, {key: (*where, key) for key in (*mine, *theirs)})
+    if all(isinstance(one, list) for one in versions):
+        return list(_merge_lists(_keyed(versions), choose, picks, where).values())
+    if all(isinstance(one, str) for one in versions):
         return _merge_texts(base, theirs, mine, choose, where)
     return choose(Overlap(where, base, theirs, mine))
 
 
-def _merge_members(base: Members, theirs: Members, mine: Members, choose: Choose, places: dict[Any, Where]) -> Members:
-    merged = {
-        key: merge(base.get(key, ABSENT), theirs.get(key, ABSENT), mine.get(key, ABSENT), choose, place)
-        for key, place in places.items()
-    }
+def _merge_members(
+    versions: Sequence[Members], choose: Choose, picks: Picks, places: dict[Any, Where], doubted: Collection[Any] = ()
+) -> Members:
+    merged = {}
+    for key, place in places.items():
+        was, their, my = (one.get(key, ABSENT) for one in versions)
+        is_asked = key in doubted
+        merged[key] = (
+            choose(Overlap(place, was, their, my)) if is_asked else merge(was, their, my, choose, picks, place)
+        )
     return {key: value for key, value in merged.items() if value is not ABSENT}
 
 
-def _merge_lists(base: list[Any], theirs: list[Any], mine: list[Any], choose: Choose, where: Where) -> list[Any]:
-    old, their, my = (_by_identity(one, base, all(map(_has_ids, (base, theirs, mine)))) for one in (base, theirs, mine))
+def _with_list_merged(groups: Sequence[Members], among: str, picks: list[str], choose: Choose, where: Where) -> Any:
+    """Give each version of a group the merged list, and its own picks in that list's wording.
+
+    A member that one has picked, and the other has removed or written anew, is asked about.
+    """
+    old, their, my = keyed = _keyed([one[among] for one in groups])
+    held = [[value for pick in picks for value in _as_list(one.get(pick))] for one in groups]
+    was_picked, they_pick, i_pick = (
+        {key for key in members if members[key] in values} for members, values in zip(keyed, held, strict=True)
+    )
+    doubted = {
+        key
+        for key in old.keys() & (they_pick ^ i_pick) - was_picked
+        if (other := (their if key in i_pick else my).get(key, "")) != old[key]
+        and _likeness(str(old[key]), str(other)) <= _ALIKE
+    }
+    merged, changed = _merge_lists(keyed, choose, (), where, doubted), []
+    for group, members in zip(map(dict, groups), keyed, strict=True):
+        wording = {str(members[key]): merged[key] for key in members.keys() & merged.keys()}
+        for pick in group.keys() & picks:
+            now = [wording.get(str(one), one) for one in _as_list(group[pick])]
+            group[pick] = now if isinstance(group[pick], list) else now[0]
+        changed.append(group | {among: list(merged.values())})
+    return changed
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _merge_lists(
+    keyed: Sequence[Members], choose: Choose, picks: Picks, where: Where, doubted: Collection[Any] = ()
+) -> Members:
+    old, their, my = keyed
     places = dict.fromkeys(their, where) | {key: (*where, index) for index, key in enumerate(my)}
-    merged = _merge_members(old, their, my, choose, places)
     shared = old.keys() & their.keys() & my.keys()
+    both_changed = (key for key in shared if old[key] != their[key] != my[key] != old[key])
+    unsure = (key for key in both_changed if not _is_one_member(key, keyed))
+    merged = _merge_members(keyed, choose, picks, places, {*doubted, *unsure})
     old_order, their_order, my_order = ([key for key in one if key in shared] for one in (old, their, my))
     follows_theirs = my_order == old_order != their_order
     if old_order != their_order != my_order != old_order:
@@ -72,7 +117,29 @@ def _merge_lists(base: list[Any], theirs: list[Any], mine: list[Any], choose: Ch
         if key not in order:
             order.insert(at, key)
         at = order.index(key) + 1
-    return [merged[key] for key in order if key in merged]
+    return {key: merged[key] for key in order if key in merged}
+
+
+def _is_one_member(key: Hashable, keyed: Sequence[Members]) -> bool:
+    """Return whether its versions may be merged part by part: it is a text, or has an id or a name all its own."""
+    if isinstance(key, str) or isinstance(keyed[0][key], str):
+        return True
+    name = _name(keyed[0][key])
+    return all([each for each, one in members.items() if _name(one) == name] == [key] for members in keyed)
+
+
+def _name(member: Any) -> str:
+    """Return the first of a member's texts that is no code, such as `c1`. Numbers and codes are shared by chance."""
+    texts = (one for one in (member.values() if isinstance(member, dict) else [member]) if isinstance(one, str))
+    return next((one for one in texts if not re.fullmatch(r"[A-Za-z][\w-]*\d|", one, re.A)), _values(member))
+
+
+def _values(member: Any) -> str:
+    return str(list(member.values()) if isinstance(member, dict) else member)
+
+
+def _keyed(versions: Sequence[list[Any]]) -> list[Members]:
+    return [_by_identity(one, versions[0], all(map(_has_ids, versions))) for one in versions]
 
 
 def _has_ids(members: list[Any]) -> bool:
@@ -95,7 +162,7 @@ def _by_identity(members: list[Any], base: list[Any], has_ids: bool) -> Members:
 
     pair((index, place) for index, place in product(range(len(new)), range(len(old))) if new[index] == old[place])
     changed = [index for index in range(len(new)) if index not in found]
-    alike = {(index, place): _likeness(new[index], old[place]) for index, place in product(changed, sorted(free))}
+    alike = {(at, place): _likeness(_name(members[at]), _name(base[place])) for at in changed for place in sorted(free)}
     pair(one for one in sorted(alike, key=alike.__getitem__, reverse=True) if alike[one] > _ALIKE)
     # One that was rewritten altogether still stands where it stood.
     pair((index, found[index - 1] + 1 if index else 0) for index in changed if index == 0 or index - 1 in found)

@@ -714,16 +714,17 @@ class _Filler:
                 raise BadInput(Problem(content.path, content.line(found.where), message, hint))
 
     def _free_ids(self, prefix: str, count: int) -> list[str]:
-        """Return the ids that the step's file has, made up to that many with ones that no item has had.
+        """Return the ids that the step's file has, made up to that many with later ones that no item has had.
 
-        A file that is not there may be written again for the items that it had, but for none that was retired.
+        A gap is never filled, since other files may still refer to what has left it. A file that is not there may be
+        written again for the items that it had, but for none that was retired.
         """
         path, had = self._unit.writes[0], self._expansion.item_ids
         own = self._lookups.files[path] = None if path.endswith("/") else self._expansion.files.get(path)
         pattern = rf"""\bid["']?: *["']?{re.escape(str(prefix))}([1-9][0-9]{{0,5}})(?![\w-])"""
         present = set(map(int, re.findall(pattern, own.text or ""))) if own else set()
         spent = had if present else {name for name, is_retired in had.items() if is_retired}
-        free = (number for number in itertools.count(1) if number not in present and f"{prefix}{number}" not in spent)
+        free = (number for number in itertools.count(max(present, default=0) + 1) if f"{prefix}{number}" not in spent)
         numbers = [*present, *itertools.islice(free, max(count - len(present), 0))]
         return [f"{prefix}{number}" for number in sorted(numbers)]
 
