@@ -82,6 +82,11 @@ fields:
   sequence[]: Step
   accepted[]: Answer
   pairs[]: Pair
+  equipment[]: Item
+  cannot_make[]: Request
+  unit_spellings[]: Spelling
+  home_languages[]: Language
+  headings[]: Heading
   true-false: True or false
   credit: Credit line for the cover
 # What the form for new work calls each of the workflow's options.

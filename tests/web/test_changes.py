@@ -255,7 +255,7 @@ class TestInItsOwnProcess:
         os.kill(int(process), signal.SIGKILL)
         may_answer.set()
         killed = self.at_rest(site)
-        assert "The run was killed." in killed.text and killed.all("//button") == ["Go on", "Drop it"]
+        assert "The run was cut off" in killed.text and killed.all("//button") == ["Go on", "Drop it"]
         killed.press("Go on")
         assert "Look over the change" in self.at_rest(site).text
 

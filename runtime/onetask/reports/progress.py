@@ -152,6 +152,7 @@ class Readiness:
     def __init__(self, status: Status) -> None:
         self._snapshot, self._status = status.snapshot, status
         self._rows = visible_rows(list(status.rows.values()))
+        self._problems: dict[str, list[Problem]] = {}  # By the keys of the steps that no run has checked.
 
     @property
     def is_done(self) -> bool:
@@ -227,7 +228,10 @@ class Readiness:
         """List a step's failed checks, even on a file that no run has seen yet. Only a run tries a `run` check."""
         if not isinstance(row.job, CheckJob):
             return row.problems
-        return [problem for content in row.job.contents for problem in self._status.static_problems(row.unit, content)]
+        if row.key not in self._problems:
+            found = (self._status.static_problems(row.unit, content) for content in row.job.contents)
+            self._problems[row.key] = [problem for problems in found for problem in problems]
+        return self._problems[row.key]
 
     def open_points(self, names: Naming | None = None, but: Row | None = None) -> list[str]:
         """List what whoever signs or hands out the work should know. None of it quotes the work."""

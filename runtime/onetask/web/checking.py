@@ -23,10 +23,12 @@ def problems_in(workspace: Presenter, draft: Content) -> list[Problem]:
 
 def _for_its_readers(workspace: Presenter, draft: Content) -> list[Problem]:
     """Return what would go wrong in the steps, if a file that no step writes, such as the brief, were this."""
-    supposed = Presenter.open(workspace.name).status  # The page's own status must go on seeing the stored file.
-    supposed.snapshot.files.suppose(draft)
+    supposed = workspace.status
+    if draft != workspace.snapshot.files.get(draft.path):
+        other = Presenter.open(workspace.name).status  # The page's own status must go on seeing the stored file.
+        other.snapshot.files.suppose(draft)
+        supposed = other.again()
     known = [one for one in _mistakes(workspace.status) if one.file != draft.path]
-    supposed = supposed.again()
     found = [one for one in _mistakes(supposed) if one not in known] or _newly_failed(workspace.status, supposed)
     return list(dict.fromkeys(replace(one, hint="") if "prompts/" in one.hint else one for one in found))
 
