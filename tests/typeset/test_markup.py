@@ -67,7 +67,7 @@ def test_they_reach_every_export_and_the_page(made):
         (out / "course-teacher-site/u1-quiz-key.html").read_text(),
         "".join(Cartridge(out / "course-teacher.imscc").tests[0].itertext()),
         (out / "course-teacher.gift.txt").read_text().replace("\\n", "\n").replace("\\:", ":"),
-        Site(made.root).open("w/course/file/units/u1/quiz.yaml").reply.text,
+        Site(made.root).open("w/course/file/units/u1/quiz.yaml").press("Mark as seen").reply.text,
     ):
         for part in (f"<pre><code>{CODE}", "<p>&lt;br&gt;</p>", "<strong>注意：</strong>看", "<code>  a\nb"):
             assert part in shown
@@ -120,7 +120,10 @@ def test_a_handout_keeps_its_stars_pipes_numbers_and_signs_in_every_export_and_o
     for shown in (
         (out / "course-student-site" / name).read_text(encoding="utf-8"),
         Cartridge(out / "course-student.imscc").files[f"pages/{name}"].decode(),
-        Site(made.root).open(f"w/course/file/units/u1/{path.parent.name}/materials.md").reply.text,
+        Site(made.root)
+        .open(f"w/course/file/units/u1/{path.parent.name}/materials.md")
+        .press("Mark as seen")
+        .reply.text,
     ):
         for part in (*PRODUCTS, '<li value="3">Three', "<td>|x| = 2</td>", "+ 5"):
             assert part in shown
