@@ -2,6 +2,7 @@
 # ruff: noqa: RUF001
 
 import base64
+import re
 
 import docx
 import pytest
@@ -56,6 +57,12 @@ def test_a_handout_keeps_the_indentation_of_lines_in_a_paragraph():
     assert markdown("if x:\n\tgo()").strip() == "<p>if x:<br>\n\xa0\xa0\xa0\xa0go()</p>"
 
 
+def on_the_page(home, path):
+    """A file's page, without the marks of what has changed and the names of its places."""
+    page = Site(home.root).open(f"w/course/file/{path}").press("Mark as seen").reply.text
+    return re.sub(r' data-place="[^"]*"', "", page)
+
+
 def test_they_reach_every_export_and_the_page(made):
     quiz, options = course.quiz("u1"), ["<br>", "**注意：**看", "  a\nb"]
     quiz["questions"][0] |= {"question": f"What prints?\n{CODE}", "options": options, "answer": options[2]}
@@ -67,7 +74,7 @@ def test_they_reach_every_export_and_the_page(made):
         (out / "course-teacher-site/u1-quiz-key.html").read_text(),
         "".join(Cartridge(out / "course-teacher.imscc").tests[0].itertext()),
         (out / "course-teacher.gift.txt").read_text().replace("\\n", "\n").replace("\\:", ":"),
-        Site(made.root).open("w/course/file/units/u1/quiz.yaml").press("Mark as seen").reply.text,
+        on_the_page(made, "units/u1/quiz.yaml"),
     ):
         for part in (f"<pre><code>{CODE}", "<p>&lt;br&gt;</p>", "<strong>注意：</strong>看", "<code>  a\nb"):
             assert part in shown
@@ -120,10 +127,7 @@ def test_a_handout_keeps_its_stars_pipes_numbers_and_signs_in_every_export_and_o
     for shown in (
         (out / "course-student-site" / name).read_text(encoding="utf-8"),
         Cartridge(out / "course-student.imscc").files[f"pages/{name}"].decode(),
-        Site(made.root)
-        .open(f"w/course/file/units/u1/{path.parent.name}/materials.md")
-        .press("Mark as seen")
-        .reply.text,
+        on_the_page(made, f"units/u1/{path.parent.name}/materials.md"),
     ):
         for part in (*PRODUCTS, '<li value="3">Three', "<td>|x| = 2</td>", "+ 5"):
             assert part in shown

@@ -60,3 +60,8 @@ def test_a_note_on_a_cell_has_a_row_of_its_own():
     tree = shown("| Knot | Use |\n|---|---|\n| Reef | Tying parcels |\n| Hitch | Boats |", "Reef | Tying parcels")
     assert [one.text_content().split()[0] for one in tree.iter("tr")] == ["Knot", "Reef", "[0]", "Hitch"]
     assert tree.xpath("//td/@colspan") == ["2"]
+
+
+def test_a_place_has_the_number_that_its_list_shows():
+    places = shown("2) Two\n5) Five\n6) Six").xpath("//li/@data-place")
+    assert places == ["2. Two", "5. Five", "6. Six"]

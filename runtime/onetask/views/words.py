@@ -94,9 +94,10 @@ def number_of(item: HtmlElement) -> int | None:
     parent = item.getparent()
     if item.tag != "li" or parent is None or parent.tag != "ol" or parent.get("type") or "gone" in item.classes:
         return None
-    start = parent.get("start", "")
-    earlier = sum("gone" not in one.classes for one in item.itersiblings("li", preceding=True))
-    return (int(start) if start.isdecimal() else 1) + earlier
+    shown = [one for one in (item, *item.itersiblings("li", preceding=True)) if "gone" not in one.classes]
+    given = [one.get("value", "") for one in shown]  # From this item back to the first.
+    given[-1] = given[-1] or parent.get("start", "1")
+    return next((int(value) + steps for steps, value in enumerate(given) if value.isdecimal()), len(given))
 
 
 def _opening_of(element: HtmlElement) -> str:
