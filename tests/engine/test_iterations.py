@@ -339,7 +339,8 @@ def test_a_clone_is_of_one_whole_repository_at_one_commit(home, loop, tmp_path):
     git(theirs, "commit", "--allow-empty", "-m", "Later")
     assert home.run() == [] and "has moved on since" in home.err
     tab = Site(home.root).open(f"w/{GATE.replace('/', '/gate/')}")
-    assert tab.all("//input[@name='file']/@value") == ["site/page.txt"] and "PASS" in tab.follow("the report").text
+    assert tab.all("//*[@id='decide']//input[@name='file']/@value") == ["site/page.txt"]
+    assert "PASS" in tab.follow("the report").text
     assert home.run("--dir", str(other), exits=2) == [] and "cloned from another repository" in home.err
     assert home.run("--dir", str(theirs.rename(tmp_path / "moved"))) == []
     home.write("workspaces/begun/site/mine.txt", "Mine.")

@@ -144,7 +144,8 @@ def test_the_sheet_its_key_every_format_and_the_page_agree(made):
     ticked = [f"{word} ◄" if word == "Fern" else word for word in shown]
     key = html.parse(out / "course-teacher-site/u1-quiz-key.html").xpath("//ol[@type='A']/li")
     assert [one.text_content().strip() for one in key] == ticked
-    assert Site(made.root).open("w/course/file/units/u1/quiz.yaml").all("//ol[@type='A']/li") == ticked
+    page = Site(made.root).open("w/course/file/units/u1/quiz.yaml").press("Mark as seen")
+    assert page.all("//ol[@type='A']/li") == ticked
     printed = docx.Document(out / "course-teacher-docx/u1-quiz.docx")
     assert words(" ".join(one.text for one in printed.paragraphs)) == shown
     assert words((out / "course-teacher.moodle.xml").read_text()) == shown

@@ -79,8 +79,9 @@ def test_from_a_brief_through_a_pause_to_sign_off_and_a_download(home, browser, 
         expect(page.locator("ins")).to_have_text(" Bring a torch.")
         page.get_by_role("button", name="Approve and sign off").dblclick()
         expect(page.locator("#summary")).to_have_text("Signed off.")
+        page.get_by_role("link", name="Download").click()
         with page.expect_download() as download:
-            page.get_by_role("link", name="Word files, teacher's edition").click()
+            page.get_by_role("row", name="Word files").get_by_role("link", name="Teacher").click()
         download.value.save_as(saved := tmp_path / download.value.suggested_filename)
     with zipfile.ZipFile(saved) as files:
         text = text_of(word_as_html(Path(files.extract("shadows-teacher.docx", tmp_path))))
@@ -94,7 +95,7 @@ def test_a_run_says_why_it_stopped_and_ends_when_asked_or_with_the_page(home, br
     with watched(browser, link) as page:
         begin(page, link)
         press(page, "Start")
-        expect(page.locator("#now .alert")).to_contain_text("No credit.")
+        expect(page.locator("#now .alert")).to_contain_text("has no credit left")
         release, run = threading.Event(), f"onetask.web.runs\0{home.root}\0"
         home.scripts[""] = lambda asked, number: release.wait(120) and course.sound(asked)
         press(page, "Go on with the run")
@@ -176,17 +177,12 @@ def test_findings_are_read_and_decided_beside_their_passages_on_a_phone_with_no_
         expect(page.locator("#open-findings h2")).to_have_text("1 open finding, from all reviews")
 
 
-def test_deciding_on_a_finding_warns_before_a_note_is_lost(faulted, browser, link):
-    page, warnings = browser.new_page(), []
-    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.dismiss()))
-    page.goto(f"{link}w/course/gate/final-sign-off")
-    page.get_by_label("Note").press_sequentially("Mine.")
-    with page.expect_event("dialog"):
-        page.get_by_role("button", name="Have it mended").first.click(no_wait_after=True)
-    expect(page.get_by_label("Note")).to_have_value("Mine.")
-    press(page, "Approve and sign off")
-    page.close()
-    assert warnings == ["beforeunload"]
+def test_a_note_outlasts_a_decision_on_a_finding(faulted, browser, link):
+    with watched(browser, link) as page:
+        page.goto(f"{link}w/course/gate/final-sign-off")
+        page.get_by_label("Note").press_sequentially("Mine.")
+        press(page, "Have it mended")
+        expect(page.get_by_label("Note")).to_have_value("Mine.")
 
 
 def test_every_kind_of_page_fits_a_phone_and_names_its_controls(example, browser, link):

@@ -16,6 +16,7 @@ AXE = "axe-core@4.14.1"
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 # Without this, addresses are of one kind of screen. A quiz and a lesson count as kinds of their own.
 ALIKE = r"motion|example|u\d[-\w]*|(?<=/gate/)(?!final).*|/version/.*|(?<=/file/|/edit/)(?!.*(quiz|lesson)).*"
+NOT_THE_PAGES_OWN = "//textarea | //head | //*[@class='document' or contains(@class, 'typed') or @id='mended']"
 JARGON = re.compile(
     r"\bexport [A-Z]|[A-Z]+_[A-Z]+|(?<!\S)--[a-z]|\b[a-z]+_[a-z]+\b|\w\[\d+\]|\bu\d+(-[om]\d+)?\b|/\w+\.md\b|\.yaml\b"
     r"|\$\d+\.\d{3}|(?i:\b(modules?|gates?|stale|workspaces?|milestones?|triage|yaml|frontmatter)\b)|a person's"
@@ -51,7 +52,7 @@ def screens(site):
 def test_no_screen_speaks_to_a_programmer(troubled):
     found = {}
     for path, tab in screens(Site(troubled.root)):
-        for quoted in tab.tree.xpath("//textarea | //head | //*[@class='document'] | //*[contains(@class, 'summary')]"):
+        for quoted in tab.tree.xpath(NOT_THE_PAGES_OWN):
             quoted.drop_tree()
         text = " ".join(" ".join(tab.tree.itertext()).split())
         found |= {
