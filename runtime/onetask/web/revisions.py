@@ -153,7 +153,7 @@ def show(name: str) -> ResponseReturnValue:
         can_stop=box.is_at_work,
         doing=_doing(workspace),
         is_planned_anew=bool(order and order.agreed and not box.error),
-        waiting=[workspace.entry(row) for row in workspace.rows if row.needs_a_person or row.stale_files],
+        waiting=[workspace.entry(row) for row in workspace.rows if workspace.waits_for_a_person(row)],
         budget=workspace.snapshot.settings.budget,
         default_budget=limits.DEFAULT_DOLLARS,
     )
