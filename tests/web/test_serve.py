@@ -12,7 +12,7 @@ import pytest
 from onetask.cli import share
 from onetask.project import Project
 from onetask.project.trust import trust_folder
-from onetask.web.links import SavedLink
+from onetask.web.saved_link import SavedLink
 from onetask.web.server import Server
 from support.browser import press, watched
 from support.page import Site

@@ -35,7 +35,7 @@ def serve(shared: Shared, host: str, port: int | None, opens: bool | None, new_l
     Whoever has the link that it prints can do all of that, and spend on your key. Outside a project, it uses the
     folder onetask-work in your home folder, which it makes the first time.
     """
-    from onetask.web.links import SavedLink  # on first use: `agents export` does without the page
+    from onetask.web.saved_link import SavedLink  # on first use: `agents export` does without the page
     from onetask.web.server import Server
 
     project = _project_to_serve(shared)

@@ -249,14 +249,14 @@ class Readiness:
         findings = [f"Findings that are still open: {len(self.findings)}."] if self.findings else []
         return [*on_gates, *(map(names.plainly, on_files) if names else on_files), *findings]
 
-    def before_signing(self, row: Row, names: Naming | None = None, with_findings: bool = False) -> list[str]:
+    def before_signing(self, row: Row, with_findings: bool = False) -> list[str]:
         """List the open points if this row is the sign-off, and otherwise none. Each open finding may follow."""
         last = self.sign_off
         if not (last and row.key == last.key):
             return []
-        points = self.open_points(names, but=last) + (list(map(str, self.findings)) if with_findings else [])
+        points = self.open_points(but=last) + (list(map(str, self.findings)) if with_findings else [])
         if carried := [one for one in self._rows if one.carried is not None and one.move is not Move.APPROVED]:
-            titles = some([names.of_row(one) if names else one.key for one in carried])
+            titles = some([one.key for one in carried])
             points.append(
                 f"A quick look found that later changes do not affect these, so they were not redone: {titles}."
             )

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from onetask.project.content import Content
 from onetask.typeset import maths
 from onetask.typeset.lint import figures_in
-from onetask.views.words import Word, inner_html, name_places, number_of, parse, shown_words, wrap
+from onetask.views.html_words import Word, inner_html, name_places, number_of, parse, shown_words, wrap
 
 # A passage that changed, as stretches of words that are "same", "del" or "ins". The first may be its "place".
 Passage = list[tuple[str, str]]

@@ -16,7 +16,7 @@ from lxml.html import HtmlElement
 from markupsafe import Markup
 
 from onetask.project.quotations import find_quotation
-from onetask.views.words import BLOCKS, Word, inner_html, name_places, parse, shown_words, wrap
+from onetask.views.html_words import BLOCKS, Word, inner_html, name_places, parse, shown_words, wrap
 
 # Within YAML's double quotes, a line break is written \n. Scripts that have no spaces go letter by letter.
 _WORD = regex.compile(r"\\n(*SKIP)(*FAIL)|[\u2e80-\u9fff\u0e00-\u0eff]|\d+(?:[.,]\d+)*|[\p{L}\p{M}]+")
